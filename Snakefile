@@ -1,0 +1,46 @@
+import atexit
+import sys
+from pathlib import Path
+
+# Under `module`, the only way to the workflow's own files.
+ROOT = Path(str(workflow.current_basedir))
+sys.path.insert(0, str(ROOT / "src"))
+
+from snakemake.exceptions import WorkflowError
+from undertone.errors import InputError
+from undertone.settings import load_settings
+
+if Path("config.yaml").exists():
+
+    configfile: "config.yaml"
+
+
+try:
+    SETTINGS = load_settings(ROOT / "presets", config)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+
+include: "rules/common.smk"
+include: "rules/data.smk"
+include: "rules/empathy.smk"
+include: "rules/stance.smk"
+include: "rules/threads.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        REPORT,
+
+
+onstart:
+    if SETTINGS.sample_data and "data_dir" in config:
+        logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
+
+
+onsuccess:
+    if rules.report in {job.rule for job in workflow.dag.jobs}:
+        # At exit, so that it is the last line, after Snakemake's own.
+        atexit.register(print, f"Report: {REPORT.absolute()}")

@@ -1,0 +1,78 @@
+# Every setting, at the papers' value. "ours" marks a value that a paper does not give.
+# A preset goes over this file, then config.yaml, then --config. Lists replace; dictionaries merge.
+# `name`, the folder under results_dir, is the preset's unless it is set.
+
+preset: sample
+studies: [empathy, stance, threads]
+data_dir: data
+results_dir: results
+cache_dir: .cache/undertone  # set aside for stored model calls; no rule writes there
+seed: 0
+sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
+verify_corpora: true   # refuse a corpus whose counts are not the published ones
+bootstrap_draws: 2000
+batch_size:            # texts at a time; changing it reruns nothing
+  scoring: 16
+  generation: 128
+
+# The models below are the papers'. The ledger compares a run with them, and a preset names
+# others from the catalogue, models.yaml.
+
+empathy:
+  models: [llama-3.1-8b, gemma-2-9b, qwen2.5-7b]  # probed and steered
+  judges: [gpt-4o, moonshot-v1-128k]
+  surface_encoders: [minilm, mpnet]
+  items_per_level: 100    # level-2 items per facet, and as many at level 0
+  probes:
+    folds: 5              # ours
+    shuffles: 200         # ours: label shuffles in the null
+    control_length: true  # ours: regress out log length beside the surface score
+  prompts:
+    emotional: 40         # drawn from ESConv; the 10 neutral ones ship with the package
+    min_words: 8          # ours: shorter situations are dropped
+  steering:
+    alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
+    max_new_tokens: 90
+
+stance:
+  rater: gpt-4o-mini
+  predictors: [gpt-3.5-turbo, gpt-4o-mini, deepseek-v3, gpt-4o]
+  items_per_corpus: null  # null is all
+  min_segment_share: 0.1  # ours: the least share of items between two breakpoints, or beyond one
+
+threads:
+  events:
+    train: [charliehebdo, ferguson, germanwings-crash]
+    validation: [ottawashooting]
+    test: [sydneysiege]
+  splits:
+    validation_threads: 175  # a seeded sample of the event; null is all
+    test_threads: 205
+    in_domain: true          # also train on a split by thread
+  labeller:
+    encoder: minilm          # ours
+    teacher: llama-3-8b      # labels the tags that no public corpus does
+    teacher_posts: 1000      # ours
+  encoder: deberta-base      # of the tree models; frozen, and never the labeller's
+  window: 16                 # D, the ancestors that a post attends to and can be attributed to
+  baselines: [text]
+  seeds: 3                   # seed, seed + 1, ...
+  network:
+    width: 128               # ours
+    layers: 2
+    dropout: 0.1
+    attribution: sparsemax   # or softmax
+  loss:                      # each term's λ; sentiment has 1
+    shift: 1                 # ours
+    attribution: 1           # ours
+    counterfactual: 1
+    sparsity: 0.1            # ours
+    invariance: 0.1
+    gamma: 0.02              # ours: the least δ that an observed tag should make
+    beta: 0.1                # ours: the price of δ for an absent tag
+  training:
+    learning_rate: 0.001     # ours: the paper's 2e-5 is for its encoder
+    threads_per_batch: 32
+    max_epochs: 30           # ours
+    patience: 3
+  hops: 2                    # k, how far down an effect is averaged

@@ -1,0 +1,28 @@
+# The bundled, model-written sample and the smallest models that work: a few minutes on 2 cores.
+sample_data: true
+verify_corpora: false
+bootstrap_draws: 500
+
+empathy:
+  models: [smollm2-135m]
+  judges: [flan-t5-base]
+  surface_encoders: [minilm]
+  items_per_level: 40
+  probes: {shuffles: 20}
+  prompts: {emotional: 10}
+  steering: {alphas: [-8, -4, 0, 4, 8], max_new_tokens: 24}
+
+stance:
+  rater: flan-t5-small
+  predictors: [flan-t5-small]
+
+threads:
+  events:
+    train: [bridge-closure, museum-theft, water-warning]
+    validation: [stadium-blackout]
+    test: [ferry-stranded]
+  splits: {in_domain: false}
+  labeller: {teacher: flan-t5-base, teacher_posts: 120}
+  encoder: minilm-l12
+  seeds: 2
+  training: {threads_per_batch: 6}

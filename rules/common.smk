@@ -1,0 +1,33 @@
+"""Names that all rules share."""
+
+from undertone.fingerprint import fingerprint
+from undertone.section import NAME_PATTERN
+
+RESULTS = SETTINGS.results_dir / SETTINGS.name
+CORPORA = RESULTS / "corpora"
+FIGURES = RESULTS / "figures"
+LOGS = RESULTS / "logs"
+ENV = str(ROOT / "envs" / "undertone.yaml")
+ALL_CORES = workflow.global_resources.get("_cores") or 1
+BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
+
+
+wildcard_constraints:
+    model=NAME_PATTERN,
+    setting="event_out|in_domain",
+    seed=r"\d+",
+
+
+def code(script):
+    """The hash of what a script uses of the library, so that an edit there reruns its rule."""
+    return fingerprint(ROOT / "scripts" / f"{script}.py")
+
+
+def named_model(wildcards):
+    return SETTINGS.model(wildcards.model)
+
+
+def figure(name):
+    """A figure's three outputs."""
+    suffixes = {"png": "png", "pdf": "pdf", "table": "parquet"}
+    return {output: FIGURES / f"{name}.{suffix}" for output, suffix in suffixes.items()}

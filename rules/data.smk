@@ -1,0 +1,43 @@
+"""From the published files to one table for each corpus."""
+
+import re
+
+from undertone.corpora import VERSION as READERS_VERSION
+from undertone.corpora.sources import BY_PATH, SOURCES
+
+DATA = ROOT / "sample" if SETTINGS.sample_data else SETTINGS.data_dir
+MISSING = [path for path, source in BY_PATH.items() if not source.locate(DATA).exists()]
+
+
+# Snakemake deletes an output before it remakes it. So only a missing file is an output, and not
+# even --forceall touches one that the user placed.
+rule download:
+    output:
+        file=SETTINGS.data_dir / "{file}",
+    wildcard_constraints:
+        file="|".join(map(re.escape, MISSING)) or "(?!)",
+    log:
+        LOGS / "download" / "{file}.log",
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/download.py"
+
+
+rule corpus:
+    input:
+        files=lambda wildcards: [source.locate(DATA) for source in SOURCES[wildcards.corpus]],
+    output:
+        table=CORPORA / "{corpus}.parquet",
+    wildcard_constraints:
+        corpus="|".join(SOURCES),
+    params:
+        readers=READERS_VERSION,
+        verify=SETTINGS.verify_corpora,
+    log:
+        LOGS / "corpus" / "{corpus}.log",
+    conda:
+        ENV
+    script:
+        "../scripts/corpus.py"

@@ -1,0 +1,9 @@
+from importlib import import_module
+from pathlib import Path
+
+from job import current_job
+
+with current_job() as job:
+    corpus = import_module(f"undertone.corpora.{job.wildcards.corpus}").CORPUS
+    rows = corpus.read([Path(file) for file in job.input.files], job.params.verify)
+    job.write("table", corpus.table, rows)

@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from job import current_job
+
+from undertone.corpora.download import download
+from undertone.corpora.sources import BY_PATH
+
+with current_job() as job:
+    download(BY_PATH[job.wildcards.file], Path(job.output.file))

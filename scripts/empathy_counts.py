@@ -1,0 +1,19 @@
+import pandas as pd
+from job import current_job
+
+from undertone.empathy.situations import usable_situations
+from undertone.report.counts import by_status, tally
+from undertone.report.tables import COUNTS
+
+with current_job() as job:
+    usable = usable_situations(job.read("esconv").situation, job.params.min_words)
+    readings = pd.read_parquet(
+        list(job.input.activations), columns=["status"], filters=[("layer", "==", 0)]
+    )
+    selections = {
+        "ESConv situations dropped as repeats, junk or too short": ~usable,
+        **by_status("probe items", readings.status),
+        **by_status("replies", job.read("generations").status),
+        **by_status("scores", job.read("scores").status),
+    }
+    job.write("counts", COUNTS, tally(selections))

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from job import current_job
+
+from undertone.storage import concatenate_tables
+
+with current_job() as job:
+    concatenate_tables(Path(job.output.table), map(Path, job.input), job.provenance())

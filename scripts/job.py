@@ -1,0 +1,111 @@
+"""What every script shares: the library's path, a log, and tables that record how they were made.
+
+Snakemake sets OMP_NUM_THREADS and its kin to the rule's `threads`, which torch and numpy follow.
+"""
+
+import logging
+import os
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+# A job in a conda environment does not see the installed package. In a checkout the library is in
+# src/, and in a wheel it is the folder above the workflow.
+WORKFLOW = Path(__file__).resolve().parents[1]
+if (WORKFLOW / "src").is_dir():
+    sys.path.insert(0, str(WORKFLOW / "src"))
+else:
+    sys.path.append(str(WORKFLOW.parents[1]))
+if not sys.stderr.isatty():
+    os.environ.setdefault("TQDM_MININTERVAL", "60")  # in a file, every redrawn bar stays
+
+import numpy as np
+import pandas as pd
+
+from undertone import storage
+from undertone.errors import InputError
+from undertone.models.interface import LoadedModel
+from undertone.models.settings import Model
+from undertone.schema import Table
+from undertone.stats.bootstrap import Bootstrap
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+M = TypeVar("M", bound=LoadedModel)
+
+
+class Job:
+    """One run of a rule. Inputs and outputs go by the names that the rule gives them."""
+
+    def __init__(self, snakemake: Any) -> None:
+        self.input, self.output = snakemake.input, snakemake.output
+        self.params, self.wildcards = snakemake.params, snakemake.wildcards
+        self.resources = snakemake.resources
+        self.name = "/".join([snakemake.rule, *snakemake.wildcards])
+        self.models: dict[str, Any] = {}
+
+    def read(self, name: str) -> pd.DataFrame:
+        """An input's table, or the rows of all its tables if it is a list."""
+        paths = self.input[name]
+        paths = [paths] if isinstance(paths, str) else paths
+        return pd.concat(map(storage.read_table, paths), ignore_index=True)
+
+    def rng(self) -> np.random.Generator:
+        """A stream of the job's own, so that a new draw in one rule moves none in another."""
+        return np.random.default_rng([self.params.seed, zlib.crc32(self.name.encode())])
+
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.rng(), self.params.draws)
+
+    def load(self, loader: Callable[[Model, int], M], entry: dict[str, Any]) -> M:
+        """Load a catalogue entry, and record it in what the job writes."""
+        model = loader(Model(**entry), self.resources.batch_size)
+        self.models[model.spec.name] = model.record()
+        return model
+
+    def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
+        storage.write_table(Path(self.output[name]), frame, table, self.provenance())
+        logging.info("wrote %d rows to %s", len(frame), self.output[name])
+
+    def write_figure(
+        self, table: Table, frame: pd.DataFrame, draw: "Callable[[pd.DataFrame], Figure]"
+    ) -> None:
+        """Draw from the stored table, so that the figure can show nothing that is not in it."""
+        from undertone.report.style import save_figure  # matplotlib is slow to import
+
+        self.write("table", table, frame)
+        stored = storage.read_table(self.output.table)
+        save_figure(lambda: draw(stored), self.output.png, self.output.pdf, self.params.sample_data)
+
+    def provenance(self) -> storage.Provenance:
+        """This job's seed, models and settings, over those of the tables that it was given."""
+        tables = (Path(path) for path in self.input if Path(path).suffix in {".parquet", ".png"})
+        made = storage.Provenance()
+        for path in tables:
+            made |= storage.read_metadata(path.with_suffix(".parquet")).provenance
+        settings = {self.name: dict(self.params.items())}
+        return made | storage.Provenance(self.params.get("seed"), self.models, settings)
+
+
+@contextmanager
+def current_job() -> Iterator[Job]:
+    """The job that Snakemake started this script for. Progress bars stay on the terminal."""
+    snakemake = sys.modules["__main__"].snakemake
+    with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log):
+        logging.basicConfig(stream=log, level=logging.INFO, format="%(asctime)s %(message)s")
+        logging.captureWarnings(True)
+        started = time.monotonic()
+        try:
+            yield Job(snakemake)
+        except InputError as error:
+            logging.error("%s", error)
+            sys.exit(f"\nUndertone: {error}\n")
+        except Exception:
+            logging.exception("the job failed")
+            raise
+        logging.info("done in %.1f s", time.monotonic() - started)

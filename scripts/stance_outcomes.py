@@ -1,0 +1,9 @@
+from job import current_job
+
+from undertone.stance.outcomes import join_outcomes, performance
+from undertone.stance.tables import METRICS, OUTCOMES
+
+with current_job() as job:
+    outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))
+    job.write("outcomes", OUTCOMES, outcomes)
+    job.write("metrics", METRICS, performance(outcomes, job.bootstrap()))

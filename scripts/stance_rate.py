@@ -1,0 +1,9 @@
+from job import current_job
+
+from undertone.models.backends import load_language_model
+from undertone.stance.rating import rate_items
+from undertone.stance.tables import RATINGS
+
+with current_job() as job:
+    model = job.load(load_language_model, job.params.model)
+    job.write("ratings", RATINGS, rate_items(model, job.read("sample")))

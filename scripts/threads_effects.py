@@ -1,0 +1,6 @@
+from job import current_job
+
+from undertone.threads.figures.effects import TABLE, draw, tabulate
+
+with current_job() as job:
+    job.write_figure(TABLE, tabulate(job.read("effects"), job.read("quality")), draw)

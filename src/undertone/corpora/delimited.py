@@ -1,0 +1,95 @@
+"""Tables in delimited text, as publishers and spreadsheets save them."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pandas as pd
+
+from undertone.corpora.files import CorpusError
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_LINES = 20
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells as stripped text, indexed by their row's line. "None" and "NA" are ordinary words."""
+
+    where: str
+    cells: pd.DataFrame
+
+    def text(self, column: str) -> pd.Series:
+        """A column in which no cell may be empty."""
+        values = self.cells[column]
+        self._reject(values == "", column, "some text")
+        return values
+
+    def coded(self, column: str, codes: Mapping[str, object]) -> pd.Series:
+        """A column translated by `codes`, whose keys are lower case. 1.0 is read as 1."""
+        values = self.cells[column].str.casefold().str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+        self._reject(~values.isin(list(codes)), column, f"one of {', '.join(codes)}")
+        return values.map(codes)
+
+    def _reject(self, wrong: pd.Series, column: str, expected: str) -> None:
+        if wrong.any():
+            line = wrong.idxmax()
+            found = self.cells.at[line, column]
+            raise CorpusError(
+                f"{self.where}, line {line}", f"column '{column}' has {found!r}, not {expected}"
+            )
+
+
+def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
+    """Read `columns` (lower case) from under the first line that names them all."""
+    lines = list(io.StringIO(text, newline=""))
+    header_line, separator, header = _find_header(lines, str(where), columns)
+    positions = [header.index(column) for column in columns]
+    width = max(position for position, name in enumerate(header) if name) + 1
+    rows = {}
+    for line, cells in _records(lines, header_line, separator, str(where)):
+        if len(cells) <= max(positions) or any(cells[width:]):
+            problem = f"the row has {len(cells)} cells, and the header {width}"
+            raise CorpusError(f"{where}, line {line}", problem)
+        rows[line] = [cells[position] for position in positions]
+    if not rows:
+        raise CorpusError(where, "there is no row under the header")
+    return Sheet(str(where), pd.DataFrame.from_dict(rows, orient="index", columns=list(columns)))
+
+
+def _find_header(
+    lines: Sequence[str], where: str, columns: Sequence[str]
+) -> tuple[int, str, list[str]]:
+    fewest_missing = list(columns)
+    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
+        for separator in SEPARATORS:
+            names = [name.strip().strip('"').strip().casefold() for name in line.split(separator)]
+            missing = [column for column in columns if column not in names]
+            if missing:
+                fewest_missing = min(fewest_missing, missing, key=len)
+                continue
+            for column in columns:
+                if names.count(column) > 1:
+                    raise CorpusError(f"{where}, line {number}", f"two columns are named {column}")
+            return number, separator, names
+    raise CorpusError(where, f"no header names the columns {', '.join(fewest_missing)}")
+
+
+def _records(
+    lines: Sequence[str], header_line: int, separator: str, where: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line on which it starts."""
+    body = islice(lines, header_line, None)
+    reader = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=True)
+    line = header_line + 1
+    try:
+        for row in reader:
+            cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in row]
+            if any(cells):
+                yield line, cells
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        problem = f"the row is cut short or has a stray quotation mark ({error})"
+        raise CorpusError(f"{where}, line {line}", problem) from error

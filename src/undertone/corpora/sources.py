@@ -1,0 +1,119 @@
+"""Each corpus's files: where they are published, on what terms, and where they lie on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str  # under the data folder
+    url: str
+    terms: str
+    sha256: str | None = None  # None where no checksum of the published file is known
+    other_forms: tuple[str, ...] = ()  # what may lie in its place, such as the unpacked folder
+
+    def locate(self, data_dir: Path) -> Path:
+        """The form that is present, or else the place to download to."""
+        forms = [data_dir / path for path in (self.path, *self.other_forms)]
+        return next((path for path in forms if path.exists()), forms[0])
+
+
+def _github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+
+
+def _epitome(name: str, sha256: str) -> Source:
+    commit = "0e11f98901527550885dbf253bd2af92dbcec43b"
+    url = _github("behavioral-data/Empathy-Mental-Health", commit, f"dataset/{name}")
+    return Source(f"epitome/{name}", url, "non-commercial research (Sharma et al. 2020)", sha256)
+
+
+def _pheme(name: str, figshare_file: int) -> Source:
+    return Source(
+        f"pheme/{name}.tar.bz2",
+        f"https://ndownloader.figshare.com/files/{figshare_file}",
+        "CC BY, and Twitter's terms (Zubiaga et al. 2016)",
+        other_forms=(f"pheme/{name}",),
+    )
+
+
+def _tweeteval(name: str, sha256: str) -> Source:
+    commit = "4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66"
+    url = _github("cardiffnlp/tweeteval", commit, f"datasets/{name}")
+    return Source(f"tweeteval/{name}", url, "each task's own (Barbieri et al. 2020)", sha256)
+
+
+_TWEETEVAL_SHA256 = {
+    "sentiment/val_text.txt": ("e5b021e6fc45064c260b09814b803d8f56cada519c4d952d72f43d48a350a964"),
+    "sentiment/val_labels.txt": (
+        "b4566926c72e2e4e2916c864def94e76c4cdde52446af2c7ba4fc2006e057e51"
+    ),
+    "sentiment/test_text.txt": ("09a93a55c63fd93f97485ef7302889d7edb4091cd49733aa37da094f0bfa0675"),
+    "sentiment/test_labels.txt": (
+        "6afb4afe9374d1f983bcf9a7c79b108d0f37fdf020a83f30488309bed215db9d"
+    ),
+    "offensive/train_text.txt": (
+        "78a7a32e38b10af7d8970b008bf17f661c8d0a90dad145fa0fa6a944669650db"
+    ),
+    "offensive/train_labels.txt": (
+        "c0b7d6ebdaa4ebcf6fc557ef1e775d92eda160218a0e3b1dd48eb8234dc892a6"
+    ),
+    "offensive/test_text.txt": ("25b08c3333c26190f1023961c4508ec9aab24d4722b1a3ea7a6040724c120547"),
+    "offensive/test_labels.txt": (
+        "41d05a7aa0b01f5dafab21b95adb4f979cb4226c046ff315702774d10dac1605"
+    ),
+    "irony/train_text.txt": ("a888125a44f7dfaa25b026318748d0e62cc9a300d20f66eafd62011a19eaea23"),
+    "irony/train_labels.txt": ("fc69e6106c0f1f433a91536e08f83c71a391d7b219f7684d42f243a8089af77d"),
+    "irony/test_text.txt": ("53103da934a7308eee82f05f2a9781a8ea3e88604fdc1e02d3101108505c64be"),
+    "irony/test_labels.txt": ("08e2095e1725e74907a380614c220204e356bb46e3e8c93deb74e83e5b15ab38"),
+}
+
+SOURCES: dict[str, tuple[Source, ...]] = {
+    "epitome": (
+        _epitome(
+            "emotional-reactions-reddit.csv",
+            "225b28ffdc257f8a997d557eb937e78b68235e6203c87c7e2203d00fef8545cc",
+        ),
+        _epitome(
+            "interpretations-reddit.csv",
+            "2cedbe4252c919d22a6f46685afa16d3192a91e3306c2d4a386be12a30ad3f29",
+        ),
+    ),
+    "esconv": (
+        Source(
+            "esconv/FailedESConv.json",
+            _github(
+                "thu-coai/Emotional-Support-Conversation",
+                "f262d062ad74cb39b17ea476facc81568ddcba24",
+                "FailedESConv.json",
+            ),
+            "CC BY-NC (Liu et al. 2021)",
+            "d21bad5409d88ecbca18abfee26a8c188d09c34b03962cb53a4c30d8de95b279",
+            other_forms=("esconv/ESConv.json",),
+        ),
+    ),
+    "semeval2016": (
+        Source(
+            "semeval2016/stancedataset.zip",
+            "http://alt.qcri.org/semeval2016/task6/data/uploads/stancedataset.zip",
+            "research, no redistribution (Mohammad et al. 2016)",
+            other_forms=("semeval2016/StanceDataset", "semeval2016/stancedataset"),
+        ),
+    ),
+    "vast": (
+        Source(
+            "vast/vast_test.csv",
+            _github(
+                "emilyallaway/zero-shot-stance",
+                "e7c4775182b184730f350995f8260579c9e066fe",
+                "data/VAST/vast_test.csv",
+            ),
+            "none stated (Allaway and McKeown 2020)",
+            "32931d3390c5bf71fcfbb98e517ae38a11388d4258afbb5b0d612a6211335cec",
+        ),
+    ),
+    "pheme": (_pheme("pheme-rnr-dataset", 6453753),),
+    "pheme_scheme": (_pheme("pheme-rumour-scheme-dataset", 4988998),),
+    "tweeteval": tuple(_tweeteval(name, sha256) for name, sha256 in _TWEETEVAL_SHA256.items()),
+}
+BY_PATH = {source.path: source for sources in SOURCES.values() for source in sources}

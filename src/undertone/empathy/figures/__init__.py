@@ -1,0 +1,1 @@
+"""Each figure: the table that it draws, its caption, and the drawing."""

@@ -1,0 +1,49 @@
+"""empathy_layers: how well each layer separates high from low empathy."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.empathy.tables import PROBES
+from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels
+
+TABLE = replace(
+    PROBES,
+    description="How far a difference-of-means probe separates level-2 from level-0 EPITOME "
+    "replies. Read the solid lines, which are held out: the dotted ones are fitted and scored on "
+    "the same items, and are high even for shuffled labels. Orange is what remains after "
+    "regressing out what the text's surface predicts. The control is the grey band, which holds "
+    "95% of held-out results under shuffled labels.",
+)
+LINES = {
+    "d_heldout": ("raw, held out", BLUE, "-"),
+    "d": ("raw, in sample", BLUE, ":"),
+    "d_residual_heldout": ("residual, held out", ORANGE, "-"),
+    "d_residual": ("residual, in sample", ORANGE, ":"),
+    "d_shuffled_heldout": ("shuffled, held out (95% band)", GREY, "-"),
+    "d_shuffled": ("shuffled, in sample", GREY, ":"),
+}
+
+
+def draw(probes: pd.DataFrame) -> Figure:
+    figure, axes = panels(probes.model.nunique(), probes.facet.nunique())
+    for axis, (_, rows) in zip(
+        axes.flat, probes.groupby(["model", "facet"], sort=False), strict=True
+    ):
+        _draw_panel(axis, rows)
+    for axis in axes[:, 0]:
+        axis.set_ylabel("Cohen's d")
+    legend_below(figure, columns=3)
+    return figure
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    low, high = rows.d_shuffled_heldout_low, rows.d_shuffled_heldout_high
+    axis.fill_between(rows.layer, low, high, color=GREY, alpha=0.2, linewidth=0)
+    for column, (label, color, line) in LINES.items():
+        axis.plot(rows.layer, rows[column], line, color=color, label=label)
+    peak = rows.loc[rows.d_residual.idxmax()]
+    axis.plot(peak.layer, peak.d_residual, "v", color="black", ms=6, label="the layer steered")
+    axis.set(xlabel="layer", title=f"{peak.model}: {peak.facet.capitalize()} (n = {peak.n})")

@@ -1,0 +1,122 @@
+"""Difference-of-means probes, with the text's surface regressed out.
+
+Activations are (items, layers, width), projections (items, layers), and `high` flags the items of
+the high class.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import StratifiedKFold
+
+from undertone.stats.association import cohens_d
+
+
+@dataclass(frozen=True)
+class Surface:
+    """What can be known of the items without the model."""
+
+    embeddings: np.ndarray
+    covariates: np.ndarray  # (items, any number), regressed out beside the surface score
+
+    def __getitem__(self, rows: np.ndarray) -> "Surface":
+        return Surface(self.embeddings[rows], self.covariates[rows])
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each item's scores, from a probe that never saw it."""
+
+    projections: np.ndarray
+    residuals: np.ndarray
+    residuals_at_peak: np.ndarray  # (items,), at the layer that the item's training folds chose
+
+
+def mean_difference(activations: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The unit direction from the low class's mean to the high class's: (layers, width)."""
+    weights = np.where(high, 1 / high.sum(), -1 / (~high).sum())
+    difference = np.tensordot(weights, activations, axes=1)
+    length = np.linalg.norm(difference, axis=-1, keepdims=True)
+    return np.asarray(difference / np.where(length, length, 1))
+
+
+def project(activations: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("ilw,lw->il", activations, directions))
+
+
+def residualise(projections: np.ndarray, regressors: np.ndarray) -> np.ndarray:
+    """What least squares on `regressors`, which hold a constant, leaves of each layer."""
+    return np.asarray(projections - regressors @ _slopes(projections, regressors))
+
+
+def in_sample(
+    activations: np.ndarray, surface: Surface, high: np.ndarray, folds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The projections on a direction fitted to all items, and their residuals."""
+    projections = project(activations, mean_difference(activations, high))
+    _, regressors = _cross_fit(activations, surface, high, folds)
+    return projections, residualise(projections, regressors)
+
+
+def held_out(activations: np.ndarray, surface: Surface, high: np.ndarray, folds: int) -> HeldOut:
+    """Choose direction, surface classifier, regression and peak layer inside each training fold.
+
+    The regression and the layer rest on cross-fitted projections. In-sample ones carry the labels,
+    which would steepen the regression and leave negative residuals where there is no signal.
+    """
+    projections, residuals = np.empty((2, *activations.shape[:2]))
+    at_peak = np.empty(len(high))
+    for train, test in _folds(high, folds):
+        inner, inner_regressors = _cross_fit(activations[train], surface[train], high[train], folds)
+        projections[test], regressors = _apply(activations, surface, high, train, test)
+        residuals[test] = projections[test] - regressors @ _slopes(inner, inner_regressors)
+        inner_residuals = residualise(inner, inner_regressors)
+        peak = peak_layer(cohens_d(inner_residuals, high[train]))
+        # Folds can choose different layers, whose scales differ many times over.
+        at_peak[test] = residuals[test, peak] / inner_residuals[:, peak].std()
+    return HeldOut(projections, residuals, at_peak)
+
+
+def peak_layer(d: np.ndarray) -> int:
+    return int(np.nanargmax(d))
+
+
+def compress(rows: np.ndarray) -> np.ndarray:
+    """Rotate (items, ..., width) into at most `items` dimensions, keeping every inner product.
+
+    Probes see only inner products, so hundreds of shuffles cost the same for a model of any width.
+    """
+    by_layer = np.moveaxis(rows - rows.mean(axis=0, dtype=np.float64), 0, -1)
+    return np.ascontiguousarray(np.moveaxis(np.linalg.qr(by_layer, mode="r"), -1, 0))
+
+
+def _cross_fit(
+    activations: np.ndarray, surface: Surface, high: np.ndarray, folds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    projections = np.empty(activations.shape[:2])
+    regressors = np.empty((len(high), 2 + surface.covariates.shape[1]))
+    for train, test in _folds(high, folds):
+        projections[test], regressors[test] = _apply(activations, surface, high, train, test)
+    return projections, regressors
+
+
+def _apply(
+    activations: np.ndarray, surface: Surface, high: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The test rows' projections and regressors, from fits to the training rows."""
+    seen = activations[train]
+    projections = project(activations[test] - seen.mean(axis=0), mean_difference(seen, high[train]))
+    classifier = RidgeClassifier().fit(surface.embeddings[train], high[train])
+    score = classifier.decision_function(surface.embeddings[test])
+    return projections, np.column_stack([np.ones(len(test)), score, surface.covariates[test]])
+
+
+def _slopes(projections: np.ndarray, regressors: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(regressors, projections)[0]
+
+
+def _folds(high: np.ndarray, folds: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Not shuffled: the items were drawn in random order."""
+    yield from StratifiedKFold(folds).split(high, high)

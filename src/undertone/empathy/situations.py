@@ -1,0 +1,33 @@
+"""The prompts that the models answer."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.empathy.settings import PromptSettings
+from undertone.errors import InputError
+from undertone.resources import load_prompts
+
+MIN_LETTER_SHARE = 0.7
+
+
+def usable_situations(situations: pd.Series, min_words: int) -> pd.Series:
+    """Flag those that are long enough, mostly letters, and no repeat up to case and punctuation."""
+    letters = situations.str.casefold().str.replace(r"[^a-z]", "", regex=True)
+    is_prose = letters.str.len() >= MIN_LETTER_SHARE * situations.str.replace(" ", "").str.len()
+    return (situations.str.split().str.len() >= min_words) & is_prose & ~letters.duplicated()
+
+
+def draw_prompts(
+    esconv: pd.DataFrame, settings: PromptSettings, rng: np.random.Generator
+) -> pd.DataFrame:
+    usable = esconv[usable_situations(esconv.situation, settings.min_words)]
+    if len(usable) < settings.emotional:
+        raise InputError(
+            f"ESConv has {len(usable)} usable situations. "
+            f"Lower empathy.prompts.emotional from {settings.emotional} to that or less."
+        )
+    drawn = usable.sample(settings.emotional, random_state=rng).sort_values("conversation")
+    rows = [(f"esconv-{row.conversation}", True, row.situation) for row in drawn.itertuples()]
+    neutral = load_prompts("empathy/prompts/neutral.yaml")
+    rows += [(f"neutral-{number}", False, text) for number, text in enumerate(neutral)]
+    return pd.DataFrame(rows, columns=["prompt_id", "emotional", "text"])

@@ -1,0 +1,37 @@
+"""Length-sorted batches, which waste little work on padding."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from tqdm import tqdm
+
+Tokens = Sequence[int]
+
+
+def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
+    """Yield the keys of `lengths` in batches, longest first so that memory runs out at once."""
+    order = sorted(lengths, key=lambda row: -lengths[row])
+    with tqdm(total=len(order), desc=label, unit="text") as progress:
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
+            yield rows
+            progress.update(len(rows))
+
+
+def pad(
+    rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device
+) -> dict[str, torch.Tensor]:
+    """Token ids and their mask. The mask comes from the lengths, as `pad_id` may be a real token."""
+    side = "left" if left else "right"
+    ids = [torch.tensor(row, dtype=torch.long) for row in rows]
+    ones = [torch.ones_like(row) for row in ids]
+    return {
+        "input_ids": pad_sequence(ids, True, pad_id, side).to(device),
+        "attention_mask": pad_sequence(ones, True, 0, side).to(device),
+    }
+
+
+def with_positions(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Number a left-padded batch from each row's first real token, as `generate` does."""
+    return batch | {"position_ids": (batch["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)}

@@ -1,0 +1,36 @@
+"""From a prompt to the tokens that a model expects."""
+
+from jinja2 import TemplateError
+from transformers import PreTrainedTokenizerBase
+
+from undertone.models.interface import Prompt
+
+
+class ChatFormat:
+    """Applies a tokenizer's chat template. A model that has none is given plain text."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
+        self.tokenizer = tokenizer
+        self.has_template = tokenizer.chat_template is not None
+        self.has_system_turn = self.has_template and self._accepts_system_turn()
+
+    def encode(self, prompt: Prompt) -> list[int]:
+        if prompt.system is not None and not self.has_system_turn:
+            prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")
+        text = self._render(prompt) if self.has_template else prompt.user
+        # A template holds its own BOS token, and the tokenizer would add a second.
+        return self.tokenizer.encode(text, add_special_tokens=not self.has_template, verbose=False)
+
+    def _render(self, prompt: Prompt) -> str:
+        turns = [("system", prompt.system), ("user", prompt.user)]
+        messages = [{"role": role, "content": text} for role, text in turns if text is not None]
+        return str(
+            self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        )
+
+    def _accepts_system_turn(self) -> bool:
+        try:
+            self._render(Prompt("", system=""))
+        except TemplateError:  # Gemma's template refuses one
+            return False
+        return True

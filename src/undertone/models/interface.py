@@ -1,0 +1,52 @@
+"""The one interface to every language model: a list in, and a list out in the same order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from undertone.models.settings import Model
+from undertone.status import Status
+
+
+@dataclass(frozen=True)
+class Prompt:
+    user: str
+    system: str | None = None
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to generate. Decoding is greedy."""
+
+    max_new_tokens: int
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A reply. One that reached its cap keeps its text, and has the status `truncated`."""
+
+    text: str | None
+    tokens: int | None
+    status: Status
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The chosen option. `probabilities` sum to 1 over the options, where the model has them."""
+
+    option: str | None
+    probabilities: Mapping[str, float] | None
+    status: Status
+
+
+class LoadedModel(Protocol):
+    spec: Model
+
+    def record(self) -> dict[str, Any]:
+        """What a table's metadata keeps of this model: its id, revision, dtype and so on."""
+
+
+class LanguageModel(LoadedModel, Protocol):
+    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]: ...
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]: ...

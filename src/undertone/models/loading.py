@@ -1,0 +1,88 @@
+"""Loading local weights."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import try_to_load_from_cache
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    GenerationConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
+
+from undertone.errors import InputError
+from undertone.models.device import best_device
+from undertone.models.settings import Model
+
+SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+
+
+def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
+    """`auto` is bfloat16 on a CUDA card that has it, and float32 everywhere else."""
+    name: str = spec.dtype
+    if name == "auto":
+        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        name = "bfloat16" if fast else "float32"
+    dtype: torch.dtype = getattr(torch, name)
+    return dtype
+
+
+def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """A causal or encoder-decoder model, set up for greedy decoding, and its tokenizer."""
+    device = best_device()
+    with explaining_failure(spec):
+        config = AutoConfig.from_pretrained(spec.id, revision=spec.revision)
+        tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
+        auto_class = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        network = auto_class.from_pretrained(
+            spec.id,
+            revision=spec.revision,
+            dtype=resolve_dtype(spec, device),
+            device_map="auto" if device.type == "cuda" else {"": device},
+            # Under SDPA a padded Gemma-2 batch gives NaN.
+            attn_implementation="eager" if config.model_type == "gemma2" else None,
+        )
+    # A checkpoint's own configuration can bring sampling or a repetition penalty.
+    network.generation_config = GenerationConfig(
+        do_sample=False,
+        pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
+        **{name: getattr(network.generation_config, name) for name in SPECIAL_TOKENS},
+    )
+    return network.eval(), tokenizer
+
+
+@contextmanager
+def explaining_failure(spec: Model) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The model '{spec.name}' could not be loaded from '{spec.id}'. Check "
+            f"models.{spec.name}.id and the connection; a gated model also needs HF_TOKEN.\n{error}"
+        ) from error
+
+
+def describe(spec: Model, network: Any, batch_size: int) -> dict[str, Any]:
+    """The facts that a result can depend on. In bfloat16 even the batch size is one."""
+    return {
+        "id": spec.id,
+        "revision": _loaded_commit(spec),
+        "dtype": str(network.dtype).removeprefix("torch."),
+        "device": network.device.type,
+        "batch_size": batch_size,
+    }
+
+
+def _loaded_commit(spec: Model) -> str | None:
+    """The hub's cache keeps each snapshot under its commit. A model in a folder has none."""
+    if Path(spec.id).is_dir():
+        return None
+    config = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)
+    return Path(config).parent.name if isinstance(config, str) else None

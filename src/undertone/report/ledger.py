@@ -1,0 +1,68 @@
+"""The ledger: a row for every claim, whether or not this run measured it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from undertone.report.tables import CLAIMS
+from undertone.report.verdict import Evidence, Verdict, decide
+
+SUBSTITUTED = " Substituted: "
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A proposition from a paper. `lacks` names what Undertone would need to measure it."""
+
+    claim_id: str
+    claim: str
+    statistic: str
+    paper_finding: str
+    lacks: str | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a study's run differs from its paper's."""
+
+    ran: bool
+    sample_data: bool
+    substitutions: Sequence[str]
+
+    @property
+    def kind(self) -> str:
+        if self.sample_data:
+            return "sample"
+        return "substituted" if self.substitutions else "reconstructed"
+
+
+def study_ledger(
+    study: str, claims: Sequence[Claim], evidence: pd.DataFrame | None, setup: Setup
+) -> pd.DataFrame:
+    """A row for each claim and subject. `evidence` is None where the study has measured none."""
+    if evidence is not None and (stray := set(evidence.claim_id) - {c.claim_id for c in claims}):
+        raise ValueError(f"evidence for claims that {study} does not have: {sorted(stray)}")
+    rows = [asdict(claim) | row for claim in claims for row in _verdicts(claim, evidence, setup)]
+    ledger = pd.DataFrame(rows, columns=list(CLAIMS.columns)).assign(study=study, setup=setup.kind)
+    if setup.kind == "substituted":
+        ledger["reason"] += f"{SUBSTITUTED}{'; '.join(setup.substitutions)}."
+    return ledger
+
+
+def _verdicts(
+    claim: Claim, evidence: pd.DataFrame | None, setup: Setup
+) -> Iterator[dict[str, Any]]:
+    if not setup.ran:
+        yield {"verdict": Verdict.NOT_RUN, "reason": "The study is not among this run's `studies`."}
+        return
+    rows = (
+        [] if evidence is None else evidence[evidence.claim_id == claim.claim_id].to_dict("records")
+    )
+    if not rows:
+        reason = f"Needs {claim.lacks}." if claim.lacks else "The run gave no value for it."
+        yield {"verdict": Verdict.NOT_RUN, "reason": reason}
+    for row in rows:
+        verdict, reason = decide(Evidence(**row))
+        yield row | {"verdict": verdict, "reason": reason}

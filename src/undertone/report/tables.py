@@ -1,0 +1,41 @@
+"""The tables that every study hands to the report, and the ledger itself."""
+
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
+
+EVIDENCE = Table(
+    "Each measured claim's statistic, and the state of the controls that it rests on.",
+    key=("claim_id", "subject"),
+    columns={
+        "claim_id": TEXT,
+        "subject": TEXT,
+        **ESTIMATE,
+        "threshold": Nullable(NUMBER),
+        "margin": Nullable(NUMBER),
+        "coarse": TEXT,
+        "fine": TEXT,
+        "floor": Nullable(NUMBER),
+    },
+)
+COUNTS = Table(
+    "What was kept, dropped or unreadable.",
+    key=("what",),
+    columns={"what": TEXT, "n": INTEGER, "out_of": INTEGER},
+)
+CLAIMS = Table(
+    "The ledger: each of the papers' claims, with its verdict.",
+    key=("claim_id", "subject"),
+    columns={
+        "claim_id": TEXT,
+        "subject": Nullable(TEXT),
+        "study": TEXT,
+        "claim": TEXT,
+        "statistic": TEXT,
+        "paper_finding": TEXT,
+        **ESTIMATE,
+        "threshold": Nullable(NUMBER),
+        "margin": Nullable(NUMBER),
+        "verdict": TEXT,
+        "setup": TEXT,
+        "reason": TEXT,
+    },
+)

@@ -1,0 +1,81 @@
+"""The one function that turns evidence into a verdict."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from undertone.stats.estimate import Estimate
+
+CHANCE_AUC = 0.5
+CONTROL_AUC = 0.65
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    INCONCLUSIVE = "inconclusive"
+    UNMEASURABLE = "unmeasurable"
+    NOT_RUN = "not run"
+
+
+class Control(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_RUN = "not run"
+    NOT_NEEDED = "not needed"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One claim about one subject. `margin` is the smallest effect that matters.
+
+    `floor` is the least value that may hold, which a claim about a control has.
+    """
+
+    claim_id: str
+    subject: str
+    value: float
+    ci_low: float
+    ci_high: float
+    threshold: float
+    margin: float
+    coarse: Control = Control.NOT_NEEDED
+    fine: Control = Control.NOT_NEEDED
+    floor: float = math.nan
+
+
+def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
+    """The claim that a control passes. It holds exactly when `control_result` says passed."""
+    margin = CONTROL_AUC - CHANCE_AUC
+    return Evidence(claim_id, subject, *auc, CHANCE_AUC, margin, floor=CONTROL_AUC)
+
+
+def control_result(auc: Estimate) -> Control:
+    """An AUC that could not be estimated has shown nothing, and fails."""
+    passed = auc.value >= CONTROL_AUC and auc.ci_low > CHANCE_AUC
+    return Control.PASSED if passed else Control.FAILED
+
+
+def decide(evidence: Evidence) -> tuple[Verdict, str]:
+    """The verdict and its reason. `holds` needs the coarse control, and `fails` the fine one too."""
+    if blocked := _blocked_by(evidence.coarse, "coarse control"):
+        return blocked
+    if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):
+        return Verdict.NOT_RUN, "Too few readable values for an interval."
+    if evidence.ci_low > evidence.threshold and not evidence.value < evidence.floor:
+        return Verdict.HOLDS, "The interval lies above the threshold."
+    if evidence.ci_high < evidence.threshold + evidence.margin:
+        return _blocked_by(evidence.fine, "fine control, which a null needs,") or (
+            Verdict.FAILS,
+            "The interval lies below the threshold plus the margin.",
+        )
+    return Verdict.INCONCLUSIVE, "The interval neither shows nor rules out an effect that matters."
+
+
+def _blocked_by(control: Control, name: str) -> tuple[Verdict, str] | None:
+    match control:
+        case Control.FAILED:
+            return Verdict.UNMEASURABLE, f"The instrument's {name} failed."
+        case Control.NOT_RUN:
+            return Verdict.NOT_RUN, f"The instrument's {name} was not run."
+    return None

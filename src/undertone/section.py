@@ -1,0 +1,25 @@
+"""The base of every group of settings."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    """Typed settings. They have no defaults: the papers' values are in presets/base.yaml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _without_repeats(values: list[T]) -> list[T]:
+    if len(set(values)) < len(values):
+        raise ValueError("lists a value twice")
+    return values
+
+
+Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_without_repeats)]
+# Names become folders and wildcards.
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", coerce_numbers_to_str=True)]

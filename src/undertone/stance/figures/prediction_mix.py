@@ -1,0 +1,59 @@
+"""stance_prediction_mix: which labels a model gives as items get harder."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, GREEN, VERMILION
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Table
+from undertone.stance.figures.grid import draw_grid
+from undertone.stance.items import LABELS
+from undertone.stance.outcomes import zero_shot_panels
+from undertone.stance.regimes import sici_bins
+from undertone.stats.bootstrap import Bootstrap
+
+TABLE = Table(
+    "The share of each predicted label in bins of SICI, with 95% bands over posts. The control is "
+    "the gold share in the same bin, dashed: a solid line above its dashed twin is a label that "
+    "the model over-predicts there. Unreadable replies belong to no label.",
+    key=("model", "corpus", "label", "sici"),
+    columns={
+        "model": TEXT,
+        "corpus": TEXT,
+        "items": INTEGER,
+        "label": TEXT,
+        "sici": NUMBER,
+        **ESTIMATE,
+        "gold_share": NUMBER,
+    },
+)
+LOOKS = {"favor": (BLUE, "o"), "against": (VERMILION, "s"), "none": (GREEN, "^")}
+
+
+def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    table = [
+        {
+            **panel,
+            "items": rows.sici.count(),
+            "label": label,
+            "sici": group.sici.mean(),
+            **bootstrap.mean(group.predicted == label, group.post_id)._asdict(),
+            "gold_share": (group.gold == label).mean(),
+        }
+        for panel, rows in zero_shot_panels(outcomes)
+        for group in sici_bins(rows)
+        for label in LABELS
+    ]
+    return pd.DataFrame(table, columns=list(TABLE.columns))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    return draw_grid(table, _draw_panel, "share of items", legend=3)
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    for label, (color, marker) in LOOKS.items():
+        share = rows[rows.label == label]
+        axis.fill_between(share.sici, share.ci_low, share.ci_high, color=color, alpha=0.12, lw=0)
+        axis.plot(share.sici, share.value, f"{marker}-", color=color, label=f"{label}, predicted")
+        axis.plot(share.sici, share.gold_share, "--", color=color, lw=1, label=f"{label}, gold")

@@ -1,0 +1,22 @@
+"""The Stance Inference Complexity Index."""
+
+import numpy as np
+
+DIMENSIONS = (
+    "visibility",
+    "scope",
+    "pragmatics",
+    "knowledge",
+    "context",
+    "ambiguity",
+    "polarity_gap",
+)
+# The paper does not give its reweighted variant. Ours counts the first three half as much again.
+REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
+
+
+def sici(d: np.ndarray, weights: tuple[float, ...] | None = None) -> np.ndarray:
+    """Equation (1), from 0 to 1, for scores of shape (..., 7). NaN if any dimension is."""
+    return np.asarray(
+        0.65 * np.average(d, axis=-1, weights=weights) / 4 + 0.35 * d.max(axis=-1) / 4
+    )

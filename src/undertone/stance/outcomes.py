@@ -1,0 +1,48 @@
+"""Predictions against gold labels."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from undertone.stance.items import LABELS
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.classification import macro_f1
+
+PANEL = ["model", "corpus"]
+MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
+    "accuracy": lambda gold, predicted: float(np.mean(gold == predicted)),
+    "macro_f1": partial(macro_f1, labels=LABELS),
+    "f_avg": partial(macro_f1, labels=("favor", "against")),
+}
+
+
+def join_outcomes(
+    items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame
+) -> pd.DataFrame:
+    """`ratings` are one rater's: SICI is held fixed for every model and method."""
+    outcomes = (
+        predictions.rename(columns={"label": "predicted"})
+        .merge(items.rename(columns={"label": "gold"}), on="item_id", validate="many_to_one")
+        .merge(ratings[["item_id", "sici"]], on="item_id", validate="many_to_one")
+    )
+    return outcomes.assign(correct=outcomes.predicted == outcomes.gold)
+
+
+def zero_shot_panels(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    """The baseline's outcomes for each model and corpus, with those two names."""
+    groups = outcomes[outcomes.method == "zero_shot"].groupby(PANEL, sort=False)
+    return [(dict(zip(PANEL, names, strict=True)), rows) for names, rows in groups]
+
+
+def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    table = []
+    for panel, rows in zero_shot_panels(outcomes):
+        gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
+        majority = np.full(len(rows), rows.gold.mode()[0])
+        for metric, measure in MEASURES.items():
+            estimate = bootstrap.statistic(measure, gold, predicted, clusters=rows.post_id)
+            extra = {"metric": metric, "n": len(rows), "majority": measure(gold, majority)}
+            table.append(panel | extra | estimate._asdict())
+    return pd.DataFrame(table)

@@ -1,0 +1,126 @@
+# The rater's rubric, model-written: the paper's is not public. Each dimension runs from 0 (no
+# burden) to 4 and is asked in a call of its own. No question asks for the stance.
+visibility:
+  low: 0
+  high: 4
+  scale: |
+    How hard is it to find the target in the text?
+    0: the target is named
+    2: it appears under another name, or through one of its parts
+    4: it has to be inferred from a related topic
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Does the text mention "{target}"? Answer yes or no.
+  yes_means: low
+scope:
+  low: 0
+  high: 4
+  scale: |
+    How far is the text's main subject from the target?
+    0: the text is about the target
+    2: the target shares the text with another subject
+    4: the text is about a neighbouring issue, or something else
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Is the text mainly about "{target}"? Answer yes or no.
+  yes_means: low
+pragmatics:
+  low: 0
+  high: 4
+  scale: |
+    How indirectly does the author put their view?
+    0: in plain words
+    2: partly by hints or rhetorical questions
+    4: wholly by irony, metaphor or insinuation
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Is the author being sarcastic or ironic? Answer yes or no.
+knowledge:
+  low: 0
+  high: 4
+  scale: |
+    How much background does a reader need to connect the text with the target?
+    0: none, the text is self-contained
+    2: general knowledge of public affairs
+    4: knowledge of a particular law, event or group
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Does the text refer to a specific law, event, person or group that a reader must know about? Answer yes or no.
+context:
+  low: 0
+  high: 4
+  scale: |
+    How much does the text depend on a conversation that is not shown?
+    0: it stands alone
+    2: it answers something, and the reader can guess what
+    4: it is a reply or quotation that makes no sense without its context
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Does the text quote or reply to something that someone else said? Answer yes or no.
+ambiguity:
+  low: 0
+  high: 4
+  scale: |
+    How much could careful readers disagree about the author's view of the target? Do not say
+    what the view is.
+    0: all would agree
+    2: a few would read it otherwise
+    4: the text is mixed, or says too little to tell
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Does the author make their opinion of "{target}" clear? Answer yes or no.
+  yes_means: low
+polarity_gap:
+  low: 0
+  high: 4
+  scale: |
+    How far does the text's tone mislead about the author's view of the target? Do not say what
+    the view is.
+    0: tone and view match
+    2: the tone is aimed partly at something else
+    4: they are opposed, as when praise is used to oppose
+
+    Target: {target}
+    Text: {text}
+
+    Answer with one digit from 0 to 4.
+  yes_no: |
+    Text: {text}
+
+    Is the tone of the text the opposite of how the author feels about "{target}"? Answer yes or no.

@@ -1,0 +1,7 @@
+# The zero-shot predictor's prompt, model-written.
+template: |
+  Text: {text}
+
+  What is the author's stance toward "{target}"? Answer with one word: favor, against or none.
+# The word that stands for each label in the reply.
+answers: {favor: favor, against: against, none: none}

@@ -1,0 +1,32 @@
+"""How far scores separate two groups, or move together."""
+
+import math
+
+import numpy as np
+from scipy.stats import rankdata
+
+
+def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The high rows' mean minus the others', in pooled standard deviations, for each column.
+
+    NaN where a group has fewer than two rows, or nothing varies within the groups.
+    """
+    upper, lower = scores[high], scores[~high]
+    if min(len(upper), len(lower)) < 2:
+        return np.full(scores.shape[1:], np.nan)
+    squares = len(upper) * upper.var(axis=0) + len(lower) * lower.var(axis=0)
+    spread = np.sqrt(squares / (len(scores) - 2))
+    return np.asarray((upper.mean(axis=0) - lower.mean(axis=0)) / np.where(spread, spread, np.nan))
+
+
+def auc(scores: np.ndarray, high: np.ndarray) -> float:
+    """The chance that a high row outscores a low one. A tie is a half; an empty group gives NaN."""
+    n_high, n_low = int(high.sum()), int((~high).sum())
+    if not (n_high and n_low):
+        return math.nan
+    return float((rankdata(scores)[high].sum() - n_high * (n_high + 1) / 2) / (n_high * n_low))
+
+
+def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
+    """NaN where either side is constant."""
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

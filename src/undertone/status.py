@@ -1,0 +1,15 @@
+"""Why a value is there, or why it is null."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """The values of every `status` column."""
+
+    OK = "ok"
+    TRUNCATED = "truncated"  # the reply reached its token cap
+    TOO_LONG = "too_long"  # the prompt does not fit the model's context
+    NOT_FINITE = "not_finite"  # the model gave NaN or infinity
+    NO_TEXT = "no_text"  # there was nothing to rate
+    TOO_FEW = "too_few"  # not enough data for the estimate
+    CONSTANT = "constant"  # the outcome does not vary

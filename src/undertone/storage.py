@@ -1,0 +1,114 @@
+"""Parquet files that say how they were made."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from undertone.errors import InputError
+from undertone.schema import Table
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"undertone"
+PACKAGES = (
+    *("undertone", "snakemake", "torch", "transformers", "sentence-transformers"),
+    *("numpy", "pandas", "pyarrow", "scipy", "scikit-learn"),
+)
+# Left to itself pandas turns integers and flags with a null into floats and objects.
+_NULLABLE_DTYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made a table and everything upstream of it."""
+
+    seed: int | None = None
+    models: Mapping[str, Any] = field(default_factory=dict)  # by name in the catalogue
+    settings: Mapping[str, Any] = field(default_factory=dict)  # by job
+
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance(
+            seed=self.seed if other.seed is None else other.seed,
+            models={**self.models, **other.models},
+            settings={**self.settings, **other.settings},
+        )
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a file records beside its rows."""
+
+    format_version: int
+    description: str
+    key: list[str]
+    packages: dict[str, str | None]
+    provenance: Provenance
+
+
+def write_table(path: Path, frame: pd.DataFrame, table: Table, provenance: Provenance) -> None:
+    """Check `frame` against its declaration and write it, whole or not at all."""
+    _write(path, table.to_arrow(frame), table.description, list(table.key), provenance)
+
+
+def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance) -> None:
+    """Join files of one declaration, such as one for each model, into one."""
+    first, *_ = parts = list(parts)
+    metadata = read_metadata(first)
+    rows = pa.concat_tables(pq.read_table(part) for part in parts)
+    _write(path, rows, metadata.description, metadata.key, provenance)
+
+
+def read_table(path: Path | str) -> pd.DataFrame:
+    """Read a table that Undertone wrote, with nulls kept as nulls."""
+    read_metadata(path)
+    rows = pq.read_table(path)
+    frame = rows.to_pandas()
+    for column in rows.schema:
+        if column.nullable and column.type in _NULLABLE_DTYPES:
+            frame[column.name] = rows[column.name].to_pandas(types_mapper=_NULLABLE_DTYPES.get)
+    return frame
+
+
+def read_metadata(path: Path | str) -> Metadata:
+    """A table's format version, description, key, package versions and provenance."""
+    try:
+        stored = json.loads((pq.read_schema(path).metadata or {})[METADATA_KEY])
+    except (pa.ArrowInvalid, KeyError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not a table that Undertone wrote. Delete it and run again."
+        ) from error
+    if stored["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {stored['format_version']}, and this Undertone reads up to "
+            f"{FORMAT_VERSION}. Upgrade Undertone."
+        )
+    return Metadata(**stored | {"provenance": Provenance(**stored["provenance"])})
+
+
+def _write(
+    path: Path, rows: pa.Table, description: str, key: list[str], provenance: Provenance
+) -> None:
+    if rows.select(key).group_by(key).aggregate([]).num_rows != rows.num_rows:
+        raise ValueError(f"{path}: the key {key} repeats")
+    packages = {name: _installed_version(name) for name in PACKAGES}
+    metadata = Metadata(FORMAT_VERSION, description, key, packages, provenance)
+    rows = rows.replace_schema_metadata({METADATA_KEY: json.dumps(asdict(metadata))})
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        pq.write_table(rows, partial, compression="zstd")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _installed_version(package: str) -> str | None:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return None

@@ -1,0 +1,87 @@
+"""Many reply trees as one set of tensors, with a row for each post."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from undertone.schema import matrix
+from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
+from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
+
+NO_LABEL = -1
+AUTHOR_FEATURES = 3
+
+
+@dataclass(frozen=True)
+class Forest:
+    # What a model reads.
+    parent: Tensor  # a row, or NO_POST
+    text: Tensor  # (posts, width)
+    depth: Tensor
+    delay: Tensor  # seconds since the parent, 0 at a root
+    author: Tensor  # (posts, AUTHOR_FEATURES)
+    tags: Tensor  # (posts, tags): 1, 0, or NaN where unknown
+    # What only losses and batching read.
+    thread: Tensor
+    event: Tensor
+    sentiment: Tensor
+    shift: Tensor  # NO_LABEL at a root
+    source: Tensor  # a column of `ancestors`, and NO_LABEL at a root
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    def ancestors(self, window: int) -> Tensor:
+        rows = ancestor_rows(self.parent.cpu().numpy(), window)
+        return torch.from_numpy(rows).to(self.parent.device)
+
+    def take(self, rows: Tensor, parent: Tensor) -> Self:
+        """The given rows, which may repeat, linked anew by `parent`."""
+        columns = {field.name: getattr(self, field.name)[rows] for field in fields(self)}
+        return replace(self, **columns | {"parent": parent})
+
+    def to(self, device: torch.device) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name).to(device) for f in fields(self)})
+
+    def batches(self, size: int, shuffle: bool = False) -> Iterator[tuple[Tensor, Self]]:
+        """`size` whole threads at a time, with the rows that they came from."""
+        threads = self.thread.unique()
+        for chosen in (threads[torch.randperm(len(threads))] if shuffle else threads).split(size):
+            rows = torch.isin(self.thread, chosen).nonzero()[:, 0]
+            parent = self.parent[rows]
+            moved = torch.where(parent == NO_POST, NO_POST, torch.searchsorted(rows, parent))
+            yield rows, self.take(rows, moved)
+
+
+def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataFrame) -> Forest:
+    """`posts` holds whole threads. The forest's rows are in its order."""
+    labelled = labels.set_index("post_id").loc[posts.post_id]
+    parents = parent_rows(posts)
+    seconds = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()
+    author = [posts.verified, np.log10(1 + posts.followers) / 5, posts.started_thread]
+    return Forest(
+        parent=_integers(parents),
+        text=_floats(matrix(embeddings.set_index("text_id").vector[posts.post_id])),
+        depth=_integers(posts.depth),
+        delay=_floats(np.where(parents == NO_POST, 0, seconds - seconds[parents])),
+        author=_floats(np.column_stack(author)),
+        tags=_floats(labelled[list(TAGS)].to_numpy(float, na_value=np.nan)),
+        thread=_integers(pd.factorize(posts.thread_id)[0]),
+        event=_integers(pd.factorize(posts.event)[0]),
+        sentiment=_integers(pd.Index(SENTIMENTS).get_indexer(labelled["sentiment"])),
+        shift=_integers(pd.Index(SHIFTS).get_indexer(labelled["shift"])),
+        source=_integers((labelled.source_hops - 1).fillna(NO_LABEL)),
+    )
+
+
+def _integers(values: np.ndarray | pd.Series) -> Tensor:
+    return torch.tensor(np.asarray(values, dtype=np.int64))
+
+
+def _floats(values: np.ndarray) -> Tensor:
+    return torch.tensor(values, dtype=torch.float32)

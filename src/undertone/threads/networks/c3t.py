@@ -1,0 +1,109 @@
+"""C3T, in the paper's notation.
+
+There are two streams. h knows a post's tags, and is what its descendants read. b has the same
+weights and the same messages from above, and never sees the post's own tags. The heads read
+z = b + W_u·u, so that forcing a post's own tag is one addition.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from undertone.threads.forest import AUTHOR_FEATURES, Forest
+from undertone.threads.networks import losses
+from undertone.threads.networks.base import Logits, TreeModel, mlp
+from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
+from undertone.threads.settings import LossSettings, NetworkSettings
+from undertone.threads.trees import NO_POST
+
+FEATURE_WIDTH = 16  # of the depth, time and tag embeddings
+MAX_DEPTH = 32  # deeper posts share an embedding
+MASKED = -1e4  # finite, so that a root's row of scores gives no NaN
+
+
+class TreeLayer(nn.Module):
+    """h ← GRU(h, [W_p·h_parent ; attention over the nearest ancestors]), and the same for b."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.w_p, self.query, self.key, self.value = (
+            nn.Linear(width, width, bias=False) for _ in range(4)
+        )
+        self.gru = nn.GRUCell(2 * width, width)
+
+    def forward(self, h: Tensor, b: Tensor, ancestors: Tensor) -> tuple[Tensor, Tensor]:
+        # The query comes from b: one from h would carry the post's own tags into b.
+        scores = ancestor_scores(self.query(b) / math.sqrt(b.shape[1]), self.key(h), ancestors)
+        attended = torch.einsum("pa,paw->pw", scores.softmax(dim=-1), self.value(h)[ancestors])
+        parent = ancestors[:, 0]
+        message = torch.cat([self.w_p(h)[parent], attended], dim=1) * (parent != NO_POST)[:, None]
+        return self.gru(message, h), self.gru(message, b)
+
+
+class C3T(TreeModel):
+    def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
+        super().__init__(text_width, window, settings)
+        self.text = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(settings.dropout))
+        self.depth = nn.Embedding(MAX_DEPTH + 1, FEATURE_WIDTH)
+        self.frequencies = nn.Parameter(torch.logspace(-1.5, 0.5, FEATURE_WIDTH))
+        self.r = nn.Parameter(torch.randn(len(TAGS), FEATURE_WIDTH))
+        self.input = mlp(text_width + 3 * FEATURE_WIDTH + AUTHOR_FEATURES, settings)
+        self.layers = nn.ModuleList(TreeLayer(settings.width) for _ in range(settings.layers))
+        self.dropout = nn.Dropout(settings.dropout)
+        self.w_u = nn.Linear(FEATURE_WIDTH, settings.width, bias=False)
+        self.w_c = nn.Linear(settings.width, settings.width, bias=False)
+        self.w_a = nn.Linear(settings.width, settings.width, bias=False)
+        self.sentiment = nn.Linear(settings.width, len(SENTIMENTS))
+        self.shift = nn.Linear(settings.width, len(SHIFTS))
+
+    def forward(self, forest: Forest) -> Logits:
+        ancestors = forest.ancestors(self.window)
+        return self.heads(self.represent(forest, ancestors), ancestors)
+
+    def represent(self, forest: Forest, ancestors: Tensor) -> Tensor:
+        """z, from h⁰ = MLP([e; p; t; a; u]). An unknown tag adds nothing to u."""
+        e = self.text(forest.text)
+        p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
+        t = torch.cos(forest.delay.asinh()[:, None] * self.frequencies)
+        u = forest.tags.nan_to_num() @ self.r
+        h = self.input(torch.cat([e, p, t, forest.author, u], dim=1))
+        b = self.input(torch.cat([e, p, t, forest.author, torch.zeros_like(u)], dim=1))
+        for layer in self.layers:
+            h, b = layer(h, b, ancestors)
+        z: Tensor = self.dropout(b) + self.w_u(u)
+        return z
+
+    def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
+        attribution = ancestor_scores(self.w_c(z) / math.sqrt(z.shape[1]), self.w_a(z), ancestors)
+        return Logits(self.sentiment(z), self.shift(z), attribution)
+
+    def forced(self, z: Tensor, tags: Tensor, v: float) -> Tensor:
+        """ŷ(m=v) for every post and tag m, from z(m=v) = b + W_u·(u + (v − T_m)·r_m)."""
+        moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.w_u(self.r)
+        return torch.softmax(self.sentiment(moved), dim=-1)
+
+    def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
+        ancestors = forest.ancestors(self.window)
+        z = self.represent(forest, ancestors)
+        logits = self.heads(z, ancestors)
+        assert logits.attribution is not None
+        attributed = (logits.attribution, forest.source, self.settings.attribution)
+        heads = [(logits.sentiment, forest.sentiment), (logits.shift, forest.shift)]
+        on, off = self.forced(z, forest.tags, 1), self.forced(z, forest.tags, 0)
+        return {
+            "sentiment": losses.classification(logits.sentiment, forest.sentiment),
+            "shift": losses.classification(logits.shift, forest.shift),
+            "attribution": losses.attribution(*attributed),
+            "counterfactual": losses.counterfactual(
+                on, off, forest.tags, settings.gamma, settings.beta
+            ),
+            "sparsity": losses.sparsity(*attributed),
+            "invariance": losses.invariance(heads, forest.event),
+        }
+
+
+def ancestor_scores(queries: Tensor, keys: Tensor, ancestors: Tensor) -> Tensor:
+    """Each post's query times each of its ancestors' keys."""
+    scores = torch.einsum("pw,paw->pa", queries, keys[ancestors])
+    return scores.masked_fill(ancestors == NO_POST, MASKED)

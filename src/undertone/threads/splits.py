@@ -1,0 +1,30 @@
+"""Which threads train, validate and test. A tree is never in two of them."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.threads.settings import SplitSettings
+
+
+def draw_splits(
+    posts: pd.DataFrame, settings: SplitSettings, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Split by event, and for `in_domain` deal the same threads into parts of the same sizes."""
+    threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
+    sizes = {
+        "train": None,
+        "validation": settings.validation_threads,
+        "test": settings.test_threads,
+    }
+    by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
+    by_setting = {
+        "event_out": by_event,
+        "in_domain": by_event.assign(split=rng.permutation(by_event.split)),
+    }
+    parts = (by_setting[name].assign(setting=name) for name in settings.names)
+    return pd.concat(parts, ignore_index=True)
+
+
+def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, split: str) -> pd.DataFrame:
+    threads = splits.thread_id[(splits.setting == setting) & (splits.split == split)]
+    return posts[posts.thread_id.isin(threads)].reset_index(drop=True)

@@ -1,0 +1,59 @@
+"""Reply trees from a table of posts."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.threads.settings import Events
+
+NO_POST = -1
+
+
+def parent_rows(posts: pd.DataFrame) -> np.ndarray:
+    """The position of each post's parent. NO_POST where the post's own thread does not hold it."""
+    rows = pd.Index(posts.post_id).get_indexer(posts.parent_id)
+    threads = posts.thread_id.to_numpy()
+    return np.where((rows != NO_POST) & (threads[rows] == threads), rows, NO_POST)
+
+
+def ancestor_rows(parents: np.ndarray, window: int) -> np.ndarray:
+    """(posts, up to `window`): the nearest ancestors, parent first, filled up with NO_POST."""
+    columns = [parents]
+    while len(columns) < window:
+        above = np.where(columns[-1] == NO_POST, NO_POST, parents[columns[-1]])
+        if (above == NO_POST).all():
+            break
+        columns.append(above)
+    return np.column_stack(columns)
+
+
+def depths(posts: pd.DataFrame) -> pd.Series:
+    """Hops to the thread's root, and null for a post that cannot be traced to it."""
+    parents = parent_rows(posts)
+    top = np.where(parents == NO_POST, np.arange(len(posts)), parents)
+    hops = (parents != NO_POST).astype(int)
+    for _ in range(len(posts).bit_length()):  # each round doubles the reach
+        hops, top = hops + hops[top], top[top]
+    if (looping := parents[top] != NO_POST).any():
+        cycle = sorted(posts.post_id.iloc[np.unique(top[looping])])
+        raise InputError(
+            f"These posts reply to each other in a circle: {', '.join(cycle[:20])}. "
+            "Correct the parent of one of them."
+        )
+    is_root = (posts.post_id == posts.thread_id).to_numpy()
+    return pd.Series(hops, index=posts.index, dtype="Int64").where(is_root[top])
+
+
+def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
+    """The posts that can be traced. Hanging the others on the root would invent their ancestry."""
+    split_of = {event: split for split, names in events for event in names}
+    if unknown := sorted(set(split_of) - set(posts.event)):
+        raise InputError(
+            f"threads.events names {', '.join(unknown)}, of which the corpus has no rumour thread. "
+            f"It has: {', '.join(sorted(set(posts.event)))}."
+        )
+    traced = posts.assign(depth=depths(posts)).dropna(subset="depth").reset_index(drop=True)
+    starter = traced.thread_id.map(traced.set_index("post_id").author_id)
+    return traced.assign(
+        split=traced.event.map(split_of), started_thread=traced.author_id == starter
+    )
