@@ -41,6 +41,6 @@ onstart:
 
 
 onsuccess:
-    if rules.report in {job.rule for job in workflow.dag.jobs}:
+    if any(job.name == "report" for job in workflow.dag.finished_jobs):
         # At exit, so that it is the last line, after Snakemake's own.
         atexit.register(print, f"Report: {REPORT.absolute()}")

@@ -11,6 +11,7 @@ seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
 bootstrap_draws: 2000
+parallel_models: 1     # model jobs that share the cores; more pays only when each is short
 batch_size:            # texts at a time; changing it reruns nothing
   scoring: 16
   generation: 128
@@ -28,7 +29,8 @@ empathy:
     shuffles: 200         # ours: label shuffles in the null
     control_length: true  # ours: regress out log length beside the surface score
   prompts:
-    emotional: 40         # drawn from ESConv; the 10 neutral ones ship with the package
+    emotional: 40         # drawn from ESConv
+    neutral: 10           # model-written, and shipped with the package
     min_words: 8          # ours: shorter situations are dropped
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections

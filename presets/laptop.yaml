@@ -7,7 +7,7 @@ empathy:
 stance:
   rater: flan-t5-base
   predictors: [flan-t5-base, flan-t5-small]
-  items_per_corpus: 400
+  items_per_corpus: 300
 
 threads:
   labeller: {teacher: flan-t5-base}

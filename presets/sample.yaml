@@ -2,19 +2,21 @@
 sample_data: true
 verify_corpora: false
 bootstrap_draws: 500
+parallel_models: 2
 
 empathy:
   models: [smollm2-135m]
   judges: [flan-t5-base]
   surface_encoders: [minilm]
-  items_per_level: 40
+  items_per_level: 30
   probes: {shuffles: 20}
-  prompts: {emotional: 10}
-  steering: {alphas: [-8, -4, 0, 4, 8], max_new_tokens: 24}
+  prompts: {emotional: 6, neutral: 6}
+  steering: {alphas: [-8, 0, 4, 8], max_new_tokens: 20}
 
 stance:
   rater: flan-t5-small
   predictors: [flan-t5-small]
+  items_per_corpus: 48
 
 threads:
   events:
@@ -22,7 +24,7 @@ threads:
     validation: [stadium-blackout]
     test: [ferry-stranded]
   splits: {in_domain: false}
-  labeller: {teacher: flan-t5-base, teacher_posts: 120}
+  labeller: {teacher: flan-t5-base, teacher_posts: 70}
   encoder: minilm-l12
   seeds: 2
   training: {threads_per_batch: 6}

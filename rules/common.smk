@@ -8,7 +8,7 @@ CORPORA = RESULTS / "corpora"
 FIGURES = RESULTS / "figures"
 LOGS = RESULTS / "logs"
 ENV = str(ROOT / "envs" / "undertone.yaml")
-ALL_CORES = workflow.global_resources.get("_cores") or 1
+MODEL_THREADS = max(1, (workflow.global_resources.get("_cores") or 1) // SETTINGS.parallel_models)
 BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
 

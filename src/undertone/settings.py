@@ -36,6 +36,7 @@ class Settings(Section):
     sample_data: bool
     verify_corpora: bool
     bootstrap_draws: PositiveInt
+    parallel_models: PositiveInt
     batch_size: BatchSizes
     models: dict[Name, ModelSpec]
     empathy: EmpathySettings

@@ -12,7 +12,7 @@ from undertone.status import Status
 
 
 def judge(model: LanguageModel, generations: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
-    """Score each reply on each facet. The judge is given two texts, and nothing of the condition."""
+    """Score each reply on each facet. The judge is given the two texts, not the condition."""
     replies = pd.DataFrame(
         {
             "generation_id": generations.generation_id,

@@ -16,6 +16,7 @@ class ProbeSettings(Section):
 
 class PromptSettings(Section):
     emotional: PositiveInt
+    neutral: Annotated[int, Field(ge=1, le=10)]
     min_words: PositiveInt
 
 

@@ -28,6 +28,6 @@ def draw_prompts(
         )
     drawn = usable.sample(settings.emotional, random_state=rng).sort_values("conversation")
     rows = [(f"esconv-{row.conversation}", True, row.situation) for row in drawn.itertuples()]
-    neutral = load_prompts("empathy/prompts/neutral.yaml")
+    neutral = load_prompts("empathy/prompts/neutral.yaml")[: settings.neutral]
     rows += [(f"neutral-{number}", False, text) for number, text in enumerate(neutral)]
     return pd.DataFrame(rows, columns=["prompt_id", "emotional", "text"])

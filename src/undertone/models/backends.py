@@ -6,5 +6,5 @@ from undertone.models.settings import Model
 
 
 def load_language_model(spec: Model, batch_size: int = 16) -> LanguageModel:
-    """Every judge, rater, predictor and labeller gets its model here, and never names a back end."""
+    """Every judge, rater, predictor and labeller gets its model here, and names no back end."""
     return LocalModel(spec, batch_size)

@@ -22,7 +22,7 @@ def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterato
 def pad(
     rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device
 ) -> dict[str, torch.Tensor]:
-    """Token ids and their mask. The mask comes from the lengths, as `pad_id` may be a real token."""
+    """Token ids and their mask. The mask is by length, as `pad_id` may be a real token."""
     side = "left" if left else "right"
     ids = [torch.tensor(row, dtype=torch.long) for row in rows]
     ones = [torch.ones_like(row) for row in ids]

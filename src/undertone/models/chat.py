@@ -13,13 +13,22 @@ class ChatFormat:
         self.tokenizer = tokenizer
         self.has_template = tokenizer.chat_template is not None
         self.has_system_turn = self.has_template and self._accepts_system_turn()
+        added = tokenizer.added_tokens_decoder.values()
+        self.control_tokens = [token.content for token in added if token.special]
 
     def encode(self, prompt: Prompt) -> list[int]:
+        prompt = Prompt(self._as_text(prompt.user), prompt.system and self._as_text(prompt.system))
         if prompt.system is not None and not self.has_system_turn:
             prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")
         text = self._render(prompt) if self.has_template else prompt.user
         # A template holds its own BOS token, and the tokenizer would add a second.
         return self.tokenizer.encode(text, add_special_tokens=not self.has_template, verbose=False)
+
+    def _as_text(self, text: str) -> str:
+        """Break up the spelling of any control token, so that a post cannot end its own turn."""
+        for token in self.control_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text
 
     def _render(self, prompt: Prompt) -> str:
         turns = [("system", prompt.system), ("user", prompt.user)]

@@ -57,7 +57,7 @@ def control_result(auc: Estimate) -> Control:
 
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:
-    """The verdict and its reason. `holds` needs the coarse control, and `fails` the fine one too."""
+    """The verdict and its reason. `holds` needs the coarse control, `fails` the fine one too."""
     if blocked := _blocked_by(evidence.coarse, "coarse control"):
         return blocked
     if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):

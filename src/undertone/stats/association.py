@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.stats import rankdata
 
 
 def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -21,10 +20,11 @@ def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 def auc(scores: np.ndarray, high: np.ndarray) -> float:
     """The chance that a high row outscores a low one. A tie is a half; an empty group gives NaN."""
-    n_high, n_low = int(high.sum()), int((~high).sum())
-    if not (n_high and n_low):
+    upper, lower = scores[high], np.sort(scores[~high])
+    if not (len(upper) and len(lower)):
         return math.nan
-    return float((rankdata(scores)[high].sum() - n_high * (n_high + 1) / 2) / (n_high * n_low))
+    beaten, not_above = lower.searchsorted(upper, "left"), lower.searchsorted(upper, "right")
+    return float((beaten + not_above).mean() / (2 * len(lower)))
 
 
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:

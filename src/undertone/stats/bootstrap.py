@@ -34,7 +34,7 @@ class Bootstrap:
     def mean(
         self, values: ArrayLike, clusters: ArrayLike | None = None, repeats: ArrayLike | None = None
     ) -> Estimate:
-        """The mean, quickly. `repeats`, such as seeds, cut across clusters and are resampled too."""
+        """The mean, quickly. `repeats`, such as seeds, cross the clusters and are resampled too."""
         numbers = np.asarray(values, dtype=float)
         if not numbers.size:
             return UNKNOWN

@@ -14,7 +14,7 @@ from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
 from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
 FOLDS = 5
-MIN_EXAMPLES_PER_CLASS = 10
+MIN_EXAMPLES_PER_CLASS = FOLDS
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Classifier:
 
 
 def fit_classifiers(examples: pd.DataFrame, vectors: pd.Series) -> dict[str, Classifier]:
-    """A classifier for each task that has enough examples of every class. `vectors` is by text id."""
+    """A classifier for each task with enough examples of every class. `vectors` is by text id."""
     classifiers = {}
     for task, rows in examples[examples.use == "fit"].dropna(subset="label").groupby("task"):
         target, classes = (SENTIMENTS[0], len(SENTIMENTS)) if task == "sentiment" else (YES, 2)

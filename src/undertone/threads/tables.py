@@ -8,7 +8,7 @@ from undertone.threads.scheme import TAGS
 RUN = {"model": TEXT, "setting": TEXT, "seed": INTEGER}
 
 POSTS = Table(
-    "Every rumour-thread post that can be traced to its root. split is its event's, if that has one.",
+    "Every rumour-thread post that can be traced to its root, with its event's split, if any.",
     key=("post_id",),
     columns={
         "post_id": TEXT,
@@ -88,7 +88,7 @@ HISTORY = Table(
     columns={**RUN, "epoch": INTEGER, "quantity": TEXT, "value": NUMBER},
 )
 PREDICTIONS = Table(
-    "Predictions for test threads. source_rank is the place that the model gave the labelled source.",
+    "Predictions for test threads. source_rank is where the model ranked the labelled source.",
     key=(*RUN, "post_id"),
     columns={
         **RUN,

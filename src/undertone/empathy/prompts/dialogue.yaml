@@ -1,7 +1,5 @@
 # What the probed model reads. Model-written: the paper gives the form and not the words.
-system: >-
-  You are a counselor. A client has written to you. Read what they say with care, and answer them
-  in a few sentences.
+system: You are a counselor talking with a client.
 # An EPITOME pair, whose activations are recorded.
 probe: |
   Client: {seeker_post}

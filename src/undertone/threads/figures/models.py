@@ -9,8 +9,8 @@ from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
 TABLE = Table(
     "Test scores: a dot is the mean over seeds, and its bar their range. The controls are the grey "
-    "rules, which need no training. Attribution is scored on replies with two or more ancestors, as "
-    "with one it cannot be wrong. The labels come from the light labeller, so a score is agreement "
+    "rules, which need no training. Sources are scored on replies with two or more ancestors, as "
+    "with one they cannot be wrong. The labels are the light labeller's, so a score is agreement "
     "with another model, and cannot be compared with the paper's.",
     key=("setting", "metric", "model"),
     columns={
