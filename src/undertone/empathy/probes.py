@@ -89,7 +89,8 @@ def compress(rows: np.ndarray) -> np.ndarray:
     Probes see only inner products, so hundreds of shuffles cost the same for a model of any width.
     """
     by_layer = np.moveaxis(rows - rows.mean(axis=0, dtype=np.float64), 0, -1)
-    return np.ascontiguousarray(np.moveaxis(np.linalg.qr(by_layer, mode="r"), -1, 0))
+    triangles = np.asarray(np.linalg.qr(by_layer, mode="r"))
+    return np.ascontiguousarray(np.moveaxis(triangles, -1, 0))
 
 
 def _cross_fit(
@@ -114,7 +115,7 @@ def _apply(
 
 
 def _slopes(projections: np.ndarray, regressors: np.ndarray) -> np.ndarray:
-    return np.linalg.lstsq(regressors, projections)[0]
+    return np.asarray(np.linalg.lstsq(regressors, projections)[0])
 
 
 def _folds(high: np.ndarray, folds: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -22,7 +22,8 @@ class ChatFormat:
             prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")
         text = self._render(prompt) if self.has_template else prompt.user
         # A template holds its own BOS token, and the tokenizer would add a second.
-        return self.tokenizer.encode(text, add_special_tokens=not self.has_template, verbose=False)
+        add_special = not self.has_template
+        return list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
 
     def _as_text(self, text: str) -> str:
         """Break up the spelling of any control token, so that a post cannot end its own turn."""
