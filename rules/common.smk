@@ -8,7 +8,6 @@ CORPORA = RESULTS / "corpora"
 FIGURES = RESULTS / "figures"
 LOGS = RESULTS / "logs"
 ENV = str(ROOT / "envs" / "undertone.yaml")
-MODEL_THREADS = max(1, (workflow.global_resources.get("_cores") or 1) // SETTINGS.parallel_models)
 BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
 
@@ -25,6 +24,10 @@ def code(script):
 
 def named_model(wildcards):
     return SETTINGS.model(wildcards.model)
+
+
+def model_threads(wildcards):
+    return max(1, workflow.cores // SETTINGS.parallel_models)
 
 
 def figure(name):

@@ -59,7 +59,7 @@ rule empathy_surface:
         encoders=[SETTINGS.model(name) for name in SETTINGS.empathy.surface_encoders],
     log:
         LOGS / "empathy_surface.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:
@@ -78,7 +78,7 @@ rule empathy_activations:
         model=named_model,
     log:
         LOGS / "empathy_activations" / "{model}.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:
@@ -120,7 +120,7 @@ rule empathy_steering:
         settings=SETTINGS.empathy.steering.model_dump(),
     log:
         LOGS / "empathy_steering" / "{model}.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.generation,
     conda:
@@ -158,7 +158,7 @@ rule empathy_judge:
         model=named_model,
     log:
         LOGS / "empathy_judge" / "{model}.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:

@@ -45,7 +45,7 @@ rule stance_rate:
         model=named_model,
     log:
         LOGS / "stance_rate" / "{model}.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:
@@ -77,7 +77,7 @@ rule stance_predict:
         model=named_model,
     log:
         LOGS / "stance_predict" / "{model}.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:

@@ -81,7 +81,7 @@ rule threads_teacher:
         posts=SETTINGS.threads.labeller.teacher_posts,
     log:
         LOGS / "threads_teacher.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:
@@ -101,7 +101,7 @@ rule threads_labeller_embeddings:
         model=SETTINGS.model(SETTINGS.threads.labeller.encoder),
     log:
         LOGS / "threads_labeller_embeddings.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:
@@ -142,7 +142,7 @@ rule threads_embeddings:
         model=SETTINGS.model(SETTINGS.threads.encoder),
     log:
         LOGS / "threads_embeddings.log",
-    threads: MODEL_THREADS
+    threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
     conda:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
 T = TypeVar("T")
 
@@ -23,3 +23,7 @@ Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_without_repea
 # Names become folders and wildcards.
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", coerce_numbers_to_str=True)]
+# A size, or null for all. The command line delivers a nested null as a word.
+SizeOrAll = Annotated[
+    PositiveInt | None, BeforeValidator(lambda size: None if size in ("null", "all") else size)
+]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from undertone.models.settings import Role
-from undertone.section import Distinct, Name, Section
+from undertone.section import Distinct, Name, Section, SizeOrAll
 
 TreeModelName = Literal["c3t", "text"]
 
@@ -24,8 +24,8 @@ class Events(Section):
 
 
 class SplitSettings(Section):
-    validation_threads: PositiveInt | None
-    test_threads: PositiveInt | None
+    validation_threads: SizeOrAll
+    test_threads: SizeOrAll
     in_domain: bool
 
     @property

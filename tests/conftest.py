@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from undertone.stats.bootstrap import Bootstrap
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the long tests")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("a long test: give --slow")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def bootstrap(rng):
+    return Bootstrap(rng, draws=300)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "UNDERTONE_DATA" not in os.environ:
+        pytest.skip("set UNDERTONE_DATA to the folder of the real corpora")
+    return Path(os.environ["UNDERTONE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The catalogue entry of a tiny model of an architecture, built on first use."""
+    from support.tiny_models import build
+
+    folder = tmp_path_factory.mktemp("models")
+    return lambda architecture: build(architecture, folder / architecture)

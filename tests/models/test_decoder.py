@@ -1,0 +1,104 @@
+"""The batched decoder against transformers used plainly, one unpadded prompt at a time."""
+
+import numpy as np
+import pytest
+import torch
+
+from undertone.errors import InputError
+from undertone.models.decoder import Addition, Decoder, _add
+from undertone.models.interface import Decoding, Prompt
+from undertone.status import Status
+
+TEXTS = ["Hi", "I have not slept well for a week, and work is too much.", "Why?", "My dog is ill."]
+PROMPTS = [Prompt(text, system="Be kind.") for text in TEXTS]
+NEW_TOKENS = 8
+
+
+@pytest.fixture(scope="module", params=["llama", "gemma2", "qwen2", "gpt2", "bloom"])
+def decoder(request, tiny):
+    return Decoder(tiny(request.param), batch_size=3)
+
+
+@torch.no_grad()
+def plain_greedy(decoder, prompt, addition=None):
+    """No batch, no cache and no `generate`."""
+
+    def add(module, inputs, output):
+        (output[0] if isinstance(output, tuple) else output).add_(torch.tensor(addition.vector))
+
+    hook = addition and decoder.layers[addition.layer].register_forward_hook(add)
+    ids, new = decoder.chat.encode(prompt), []
+    for _ in range(NEW_TOKENS):
+        token = int(decoder.network(torch.tensor([ids + new])).logits[0, -1].argmax())
+        if token == decoder.tokenizer.eos_token_id:
+            break
+        new.append(token)
+    if hook:
+        hook.remove()
+    return decoder.tokenizer.decode(new, skip_special_tokens=True).strip()
+
+
+@torch.no_grad()
+def test_batched_activations_equal_single_ones_and_precede_the_final_norm(decoder):
+    base = decoder.network.base_model
+    final_norm = base.norm if hasattr(base, "norm") else base.ln_f
+    for prompt, reading in zip(PROMPTS, decoder.activations(PROMPTS), strict=True):
+        ids = torch.tensor([decoder.chat.encode(prompt)])
+        states = [s[0, -1] for s in decoder.network(ids, output_hidden_states=True).hidden_states]
+        layers = torch.tensor(reading.layers)
+        torch.testing.assert_close(layers[:-1], torch.stack(states[1:-1]), atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(final_norm(layers[-1]), states[-1], atol=1e-3, rtol=1e-3)
+        assert not torch.allclose(layers[-1], states[-1], atol=1e-2)
+
+
+def test_batched_steering_equals_one_at_a_time(decoder, rng):
+    vector = rng.normal(size=32).astype(np.float32)
+    conditions = [None, Addition(0, 8 * vector), Addition(0, -8 * vector), Addition(2, 20 * vector)]
+    grid = [(prompt, addition) for prompt in PROMPTS for addition in conditions]
+    replies = decoder.steer(*zip(*grid, strict=True), Decoding(NEW_TOKENS))
+    assert [reply.text for reply in replies] == [plain_greedy(decoder, *pair) for pair in grid]
+    assert len({reply.text for reply in replies[:4]}) > 2
+
+
+def test_zero_strength_gives_the_unsteered_text_and_no_hook_stays(decoder):
+    decoding = Decoding(NEW_TOKENS)
+    before = decoder.generate(PROMPTS, decoding)
+    assert decoder.steer(PROMPTS, [Addition(1, np.zeros(32))] * 4, decoding) == before
+    assert decoder.steer(PROMPTS, [Addition(1, np.arange(32.0))] * 4, decoding) != before
+    assert decoder.generate(PROMPTS, decoding) == before
+
+
+def test_a_row_that_turns_to_nan_is_null_and_spares_its_neighbour(decoder):
+    broken = Addition(0, np.full(32, np.nan))
+    bad, good = decoder.steer(PROMPTS[:2], [broken, None], Decoding(NEW_TOKENS))
+    assert (bad.text, bad.status) == (None, Status.NOT_FINITE)
+    assert good.text == plain_greedy(decoder, PROMPTS[1])
+
+
+def test_the_vector_follows_the_layer_to_its_device_and_dtype():
+    moved = _add(torch.ones(2, 1, 4), torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta"))
+    assert (moved.device.type, moved.dtype) == ("meta", torch.bfloat16)
+
+
+def test_bfloat16_steers_and_is_recorded(tiny):
+    decoder = Decoder(tiny("gemma2").model_copy(update={"dtype": "bfloat16"}), batch_size=4)
+    replies = decoder.steer(PROMPTS, [Addition(1, np.ones(32))] * 4, Decoding(2))
+    assert all(reply.text is not None for reply in replies)
+    assert decoder.activations(PROMPTS)[0].layers.dtype == np.float32
+    assert decoder.record().items() >= {"dtype": "bfloat16", "batch_size": 4}.items()
+
+
+def test_gemma2_gets_eager_attention(tiny):
+    assert Decoder(tiny("gemma2")).network.config._attn_implementation == "eager"
+
+
+def test_a_prompt_past_the_context_is_null(tiny):
+    long, short = Decoder(tiny("llama")).activations([Prompt("x" * 300), Prompt("x")])
+    assert (long.layers, long.status, short.status) == (None, Status.TOO_LONG, Status.OK)
+
+
+def test_unusable_models_are_refused_with_the_remedy(tiny):
+    with pytest.raises(InputError, match="Name a causal one"):
+        Decoder(tiny("t5"))
+    with pytest.raises(InputError, match=r"Set models\.llama\.layers .* model\.layers"):
+        Decoder(tiny("llama").model_copy(update={"layers": "blocks"}))

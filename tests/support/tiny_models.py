@@ -1,0 +1,69 @@
+"""Randomly initialised models of real architectures, each with its family's trap."""
+
+import torch
+import transformers as tf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+from undertone.models.settings import Model
+
+SPECIAL = ["<pad>", "<s>", "</s>"]
+TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}</s>{% endfor %}[reply]"
+NO_SYSTEM = (
+    "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}"
+)
+TEMPLATES = {"llama": "<s>" + TURNS, "gemma2": NO_SYSTEM + "<s>" + TURNS, "qwen2": TURNS}
+VOCABULARY = {t: n for n, t in enumerate([*SPECIAL, *sorted(pre_tokenizers.ByteLevel.alphabet())])}
+TOKENS = {"vocab_size": len(VOCABULARY), "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
+SHAPE = {
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 3,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 256,
+    "initializer_range": 0.3,  # large enough for the text to depend on the prompt
+    "tie_word_embeddings": False,
+    **TOKENS,
+}
+CONFIGS = {
+    "llama": lambda: tf.LlamaConfig(**SHAPE),
+    "gemma2": lambda: tf.Gemma2Config(**SHAPE, head_dim=8, sliding_window=16),
+    "qwen2": lambda: tf.Qwen2Config(**SHAPE),
+    # Absolute positions, where wrong position ids show; rotary ones forgive a shift.
+    "gpt2": lambda: tf.GPT2Config(n_embd=32, n_layer=3, n_head=4, initializer_range=0.3, **TOKENS),
+    # Its blocks return tuples.
+    "bloom": lambda: tf.BloomConfig(
+        hidden_size=32, n_layer=3, n_head=4, initializer_range=0.3, **TOKENS
+    ),
+    "t5": lambda: tf.T5Config(
+        d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0, **TOKENS
+    ),
+}
+
+
+def build(architecture, folder):
+    if not folder.exists():
+        torch.manual_seed(0)
+        auto = tf.AutoModelForSeq2SeqLM if architecture == "t5" else tf.AutoModelForCausalLM
+        network = auto.from_config(CONFIGS[architecture]())
+        if architecture == "qwen2":
+            network.generation_config.update(
+                do_sample=True, temperature=3.0, repetition_penalty=5.0
+            )
+        network.save_pretrained(folder)
+        _tokenizer(architecture).save_pretrained(folder)
+    return Model(name=architecture, id=str(folder), dtype="float32")
+
+
+def _tokenizer(architecture):
+    backend = Tokenizer(models.BPE(VOCABULARY, []))
+    backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    backend.decoder = decoders.ByteLevel()
+    backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    return tf.PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        pad_token=None if architecture == "llama" else "<pad>",
+        bos_token="<s>",
+        eos_token="</s>",
+        chat_template=TEMPLATES.get(architecture),
+    )

@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import pytest
+from support import PRESETS
+
+from undertone.cli import with_cores
+from undertone.errors import InputError
+from undertone.settings import load_settings, substitutions
+
+
+def test_each_layer_goes_over_the_last():
+    given = {"preset": "laptop", "empathy": {"steering": {"alphas": ["0", "3"]}}, "seed": "7"}
+    settings = load_settings(PRESETS, given)
+    assert settings.empathy.steering.alphas == [0, 3]
+    assert settings.empathy.steering.max_new_tokens == 48
+    assert settings.empathy.items_per_level == 100
+    assert (settings.name, settings.seed, settings.sample_data) == ("laptop", 7, False)
+
+
+def test_values_as_the_command_line_delivers_them():
+    given = {"studies": "stance,threads", "name": 2026, "data_dir": "~/corpora"}
+    settings = load_settings(PRESETS, given | {"stance": {"items_per_corpus": "null"}})
+    assert (settings.studies, settings.name) == (["stance", "threads"], "2026")
+    assert settings.data_dir == Path.home() / "corpora"
+    assert settings.stance.items_per_corpus is None
+
+
+def test_a_user_adds_a_model_beside_the_catalogues():
+    given = {
+        "models": {"mine": {"id": "me/mine"}},
+        "stance": {"predictors": ["mine", "flan-t5-base"]},
+    }
+    assert load_settings(PRESETS, given).model("mine")["id"] == "me/mine"
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"sead": 1}, "sead: there is no such setting. Did you mean seed?"),
+        ({"threads": {"loss": {"gama": 1}}}, r"threads.loss.gama: .* threads.loss.gamma\?"),
+        ({"preset": "labtop"}, "no preset 'labtop'. Choose one of: laptop, sample"),
+        ({"seed": -1}, r"seed: .*\(got -1\)"),
+        ({"name": "../elsewhere"}, "name: "),
+        ({"studies": ["stance", "stance"]}, "lists a value twice"),
+        ({"stance": {"rater": "minilm"}}, "stance.rater: 'minilm' is not among .* language models"),
+        ({"threads": {"encoder": "minilm"}}, "encoder and labeller.encoder must differ"),
+        ({"threads": {"events": {"test": ["museum-theft"]}}}, "one split only"),
+        ({"empathy": {"steering": {"alphas": [2, 4]}}}, "must hold 0"),
+    ],
+)
+def test_a_wrong_setting_is_named(given, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(PRESETS, given)
+
+
+def test_substitutions_are_what_differs_from_the_paper():
+    settings = load_settings(PRESETS, {"preset": "laptop"})
+    assert substitutions(PRESETS, settings, "threads") == [
+        "labeller.teacher: flan-t5-base in place of llama-3-8b",
+        "encoder: mpnet in place of deberta-base",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("stance", "--cores=all stance"),
+        ("--cores", "--cores all"),
+        ("--cores stance", "--cores all stance"),
+        ("-c --config seed=1", "-c all --config seed=1"),
+        *((given, given) for given in ("--cores 2", "--cores all", "-c2", "--cores=1")),
+    ],
+)
+def test_a_missing_or_bare_cores_is_all(typed, meant):
+    assert with_cores(typed.split()) == meant.split()
