@@ -1,5 +1,6 @@
 """Text, JSON and archives, with errors that say which file is at fault."""
 
+import io
 import json
 import tarfile
 import zipfile
@@ -9,6 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from undertone.errors import InputError
+
+BUFFER_BYTES = 2**24
 
 
 class CorpusError(InputError):
@@ -69,7 +72,15 @@ def _entries(archive: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
                 with zipped.open(name) as member:
                     yield name, member.read
     else:
-        with tarfile.open(archive) as tarred:
+        yield from _tar_entries(archive)
+
+
+def _tar_entries(archive: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
+    """Decompress in long stretches: bzip2 is much slower when it alternates with small reads."""
+    with tarfile.open(archive) as compressed:
+        stream = io.BufferedReader(compressed.fileobj, BUFFER_BYTES)  # type: ignore[type-var]
+        stream.seek(0)
+        with tarfile.open(fileobj=stream, mode="r|") as tarred:
             for entry in tarred:
                 if entry.isfile() and (file := tarred.extractfile(entry)):
                     yield entry.name, file.read

@@ -7,8 +7,6 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 from undertone.models.settings import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
 
-TreeModelName = Literal["c3t", "text"]
-
 
 class Events(Section):
     train: Distinct[str]

@@ -1,0 +1,89 @@
+import math
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from undertone.report.ledger import Claim, Setup, study_ledger
+from undertone.report.page import Exhibit, render_page
+from undertone.report.verdict import (
+    Control,
+    Evidence,
+    Verdict,
+    control_evidence,
+    control_result,
+    decide,
+)
+from undertone.stats.estimate import Estimate
+from undertone.storage import Provenance
+
+CLAIMS = [
+    Claim("X1", "It rises.", "the rise", "yes"),
+    Claim("X2", "It lasts.", "time", "no", "a clock"),
+]
+
+
+def evidence(low, high, subject="m", **controls):
+    return Evidence("X1", subject, (low + high) / 2, low, high, threshold=0, margin=1, **controls)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "controls", "verdict"),
+    [
+        (0.1, 0.2, {}, "holds"),
+        (0.0, 0.9, {}, "fails"),
+        (-3, -2, {}, "fails"),
+        (-0.1, 1.0, {}, "inconclusive"),
+        (math.nan, math.nan, {}, "not run"),
+        (2, 3, {"coarse": Control.FAILED}, "unmeasurable"),
+        (-0.1, 0.1, {"coarse": Control.FAILED}, "unmeasurable"),
+        (2, 3, {"coarse": Control.NOT_RUN}, "not run"),
+        (2, 3, {"coarse": Control.PASSED, "fine": Control.FAILED}, "holds"),
+        (-0.1, 0.1, {"coarse": Control.PASSED, "fine": Control.FAILED}, "unmeasurable"),
+        (-0.1, 0.1, {"coarse": Control.PASSED, "fine": Control.PASSED}, "fails"),
+        (-0.1, 0.1, {"coarse": Control.PASSED, "fine": Control.NOT_RUN}, "not run"),
+    ],
+)
+def test_verdicts(low, high, controls, verdict):
+    assert decide(evidence(low, high, **controls))[0] == verdict
+
+
+@pytest.mark.parametrize(
+    ("auc", "result"),
+    [((0.65, 0.51, 0.8), "passed"), ((0.64, 0.6, 0.7), "failed"), ((0.9, 0.5, 1), "failed")],
+)
+def test_a_control_needs_both_its_level_and_its_interval(auc, result):
+    assert control_result(Estimate(*auc)) == result
+
+
+@given(st.lists(st.integers(40, 80), min_size=3, max_size=3).map(sorted))
+def test_a_claim_about_a_control_holds_exactly_when_it_passes(points):
+    auc = Estimate(points[1] / 100, points[0] / 100, points[2] / 100)
+    holds = decide(control_evidence("X1", "m", auc))[0] == Verdict.HOLDS
+    assert holds == (control_result(auc) == Control.PASSED)
+
+
+def test_every_claim_has_a_row_that_says_what_was_swapped_or_lacking():
+    rows = pd.DataFrame([evidence(1, 2, "a"), evidence(-1, 2, "b")])
+    ledger = study_ledger("x", CLAIMS, rows, Setup(True, False, ["model: small in place of big"]))
+    assert ledger.verdict.tolist() == ["holds", "inconclusive", "not run"]
+    assert set(ledger.setup) == {"substituted"}
+    assert ledger.reason[2] == "Needs a clock. Substituted: model: small in place of big."
+
+
+def test_a_study_that_was_left_out_is_not_run():
+    ledger = study_ledger("x", CLAIMS, None, Setup(False, False, []))
+    assert ledger.reason.str.contains("not among").all()
+    assert (set(ledger.verdict), set(ledger.setup)) == ({"not run"}, {"reconstructed"})
+
+
+def test_text_stays_text_in_the_page():
+    attack = "<script>alert(1)</script>"
+    ledger = study_ledger(
+        "x", CLAIMS, pd.DataFrame([evidence(1, 2, attack)]), Setup(True, False, [attack])
+    )
+    exhibits = {"x": [Exhibit("counts", attack, pd.DataFrame({"what": [attack]}), None)]}
+    page = render_page(ledger, exhibits, Provenance(), {}, {"name": attack, "sample_data": False})
+    assert "<script>" not in page
+    assert page.count("&lt;script&gt;") >= 6

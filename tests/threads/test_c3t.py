@@ -1,0 +1,108 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support.forests import SETTINGS, new_model, random_forest, random_tables
+
+from undertone.threads.counterfactuals import post_effects, tag_effects
+from undertone.threads.forest import build_forest
+
+SEEDS = st.integers(0, 10_000).map(np.random.default_rng)
+
+
+def hops_below(forest, post):
+    """Each descendant's distance, by walking."""
+    found = {}
+    for row, parent in enumerate(forest.parent.tolist()):
+        if parent == post or parent in found:
+            found[row] = found.get(parent, 0) + 1
+    return found
+
+
+def forcing(forest, post, tag, value):
+    tags = forest.tags.clone()
+    tags[post, tag] = value
+    return replace(forest, tags=tags)
+
+
+@given(SEEDS, st.integers(0, 20))
+def test_a_post_reaches_only_itself_and_its_descendants(rng, post):
+    model, forest = new_model(), random_forest(rng)
+    changed = forcing(forest, post, 0, 1 - forest.tags[post, 0])
+    changed = replace(changed, text=forest.text.index_fill(0, torch.tensor(post), 0))
+    moved = (model(changed).sentiment - model(forest).sentiment).abs().amax(dim=1) > 1e-7
+    below = hops_below(forest, post)
+    near = {row for row, hops in below.items() if hops <= model.window}
+    assert {post, *near} <= set(moved.nonzero()[:, 0].tolist()) <= {post, *below}
+
+
+@given(SEEDS)
+def test_a_prediction_does_not_depend_on_the_batch_or_on_any_label(rng):
+    model, forest = new_model(), random_forest(rng)
+    whole = model(forest).sentiment
+    for rows, batch in forest.batches(2, shuffle=True):
+        blind = replace(batch, sentiment=None, shift=None, source=None)
+        torch.testing.assert_close(model(blind).sentiment, whole[rows])
+
+
+def test_forcing_a_posts_own_tag_is_one_addition(rng):
+    model, forest = new_model(), random_forest(rng)
+    z = model.represent(forest, forest.ancestors(model.window))
+    for post, tag, value in [(0, 1, 1), (5, 2, 0), (5, 2, 1), (20, 7, 1)]:
+        again = model(forcing(forest, post, tag, value)).sentiment.softmax(dim=1)
+        torch.testing.assert_close(model.forced(z, forest.tags, value)[post, tag], again[post])
+
+
+@pytest.mark.parametrize("k", [1, 2, 5])
+@torch.no_grad()
+def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k):
+    model, forest = new_model(), random_forest(rng, threads=2, size=9)
+    model.r *= 20
+    forest.tags[0, 3] = torch.nan
+    expected = torch.full_like(forest.tags, torch.nan)
+    for post, tag in (~forest.tags.isnan()).nonzero().tolist():
+        on, off = (
+            model(forcing(forest, post, tag, v)).sentiment.softmax(dim=1)[:, 0] for v in (1, 0)
+        )
+        reached = [row for row, hops in hops_below(forest, post).items() if hops <= k]
+        expected[post, tag] = (on - off)[reached].mean()
+    assert expected.nan_to_num().abs().max() > 1e-3
+    torch.testing.assert_close(
+        tag_effects(model, forest, k), expected, equal_nan=True, atol=1e-6, rtol=1e-3
+    )
+
+
+def test_only_posts_with_a_reply_have_an_effect(rng):
+    tables = random_tables([None, 0, 1, None], rng)
+    effects = post_effects(new_model(), build_forest(*tables), tables[0], k=2)
+    assert (set(effects.post_id), len(effects), effects.effect.isna().sum()) == (
+        {"p0", "p1"},
+        16,
+        0,
+    )
+
+
+@pytest.mark.parametrize("normaliser", ["sparsemax", "softmax"])
+def test_all_six_losses_have_a_gradient(rng, normaliser):
+    model = new_model(attribution=normaliser)
+    terms = model.losses(random_forest(rng), SETTINGS.loss)
+    assert set(terms) == {
+        "sentiment",
+        "shift",
+        "attribution",
+        "counterfactual",
+        "sparsity",
+        "invariance",
+    }
+    for term in terms.values():
+        (gradient,) = torch.autograd.grad(term, model.r, retain_graph=True)
+        assert 0 < gradient.abs().sum() < torch.inf
+
+
+def test_a_batch_of_threads_without_replies_has_finite_losses(rng):
+    terms = new_model().losses(build_forest(*random_tables([None, None], rng)), SETTINGS.loss)
+    assert all(term.isfinite() for term in terms.values())
+    assert terms["shift"] == terms["attribution"] == terms["sparsity"] == 0

@@ -1,0 +1,106 @@
+"""The workflow without its models."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+import yaml
+from support import ROOT, SAMPLE
+from support.server import serving
+from support.workflow import copy_checkout, planned_rules, snakemake
+
+from undertone.corpora.sources import BY_PATH
+from undertone.storage import read_table
+
+OWN_DATA = ["--config", "preset=laptop", "verify_corpora=false"]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return copy_checkout(tmp_path)
+
+
+def test_lint_is_clean(checkout):
+    assert "Congratulations" in snakemake(checkout, "--lint")
+
+
+def test_one_figure_runs_only_what_it_needs(checkout):
+    steps = ["items", "surface", "activations", "probes", "by_model", "layers"]
+    rules = planned_rules(checkout, "results/sample/figures/empathy_layers.png")
+    assert rules == {"corpus", *(f"empathy_{step}" for step in steps)}
+
+
+@pytest.mark.parametrize("asked", [["stance"], ["--config", "studies=[stance]"]])
+def test_one_study_runs_no_other(checkout, asked):
+    studies = {rule.partition("_")[0] for rule in planned_rules(checkout, *asked)}
+    assert studies & {"empathy", "stance", "threads"} == {"stance"}
+
+
+def test_a_misspelt_setting_stops_the_run_before_any_job(checkout):
+    output = snakemake(checkout, "--config", "stance={raters: x}", succeeds=False)
+    assert "stance.raters: there is no such setting. Did you mean stance.rater?" in output
+    assert "Traceback" not in output
+    assert not (checkout / "results").exists()
+
+
+def test_a_truncated_corpus_gives_its_path_and_leaves_no_output(checkout):
+    file = shutil.copytree(SAMPLE, checkout / "data") / "pheme" / "pheme-rnr-dataset.tar.bz2"
+    file.write_bytes(file.read_bytes()[:5000])
+    output = snakemake(checkout, "results/laptop/corpora/pheme.parquet", *OWN_DATA, succeeds=False)
+    assert "Undertone: data/pheme/pheme-rnr-dataset.tar.bz2: the archive is cut short" in output
+    assert "Traceback" not in output
+    assert not list((checkout / "results").rglob("*.parquet*"))
+
+
+def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
+    source, target = (
+        BY_PATH["semeval2016/stancedataset.zip"],
+        "results/laptop/corpora/semeval2016.parquet",
+    )
+    sources = checkout / "src" / "undertone" / "corpora" / "sources.py"
+    with serving((SAMPLE / source.path).read_bytes()) as url:
+        assert source.url in sources.read_text()
+        sources.write_text(sources.read_text().replace(source.url, url))
+        snakemake(checkout, target, *OWN_DATA)
+    assert len(read_table(checkout / target)) == 135
+    assert planned_rules(checkout, target, *OWN_DATA) == set()
+    assert planned_rules(checkout, target, "--forceall", *OWN_DATA) == {"corpus"}
+
+
+def test_the_wheel_holds_a_workflow_that_runs_in_any_folder(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    (project := tmp_path / "project").mkdir()
+    command = f"import sys; sys.path.insert(0, {str(site)!r}); import undertone.cli as c; c.main()"
+    for arguments in (["--dry-run"], ["results/sample/empathy/prompts.parquet"]):
+        done = subprocess.run(
+            [sys.executable, "-c", command, *arguments], cwd=project, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        assert str(ROOT / "sample") not in done.stdout + done.stderr
+    assert len(read_table(project / "results/sample/empathy/prompts.parquet")) == 12
+
+
+def test_each_rule_fingerprints_its_own_script():
+    rules = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk")).split("\nrule ")
+    used = set()
+    for rule in rules:
+        scripts = re.findall(r'"\.\./scripts/(\w+)\.py"', rule)
+        used.update(scripts)
+        if not {"corpus", "download", "gather"} & set(scripts):
+            assert re.findall(r'code=code\("(\w+)"\)', rule) == scripts
+    assert used == {path.stem for path in (ROOT / "scripts").glob("*.py")} - {"job"}
+
+
+def test_the_conda_environment_has_the_packages_dependencies():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    environment = yaml.safe_load((ROOT / "envs" / "undertone.yaml").read_text())
+    assert environment["dependencies"][-1]["pip"] == project["dependencies"]

@@ -1,0 +1,144 @@
+"""The one real run: the sample preset, with its real models, in a copy of the checkout."""
+
+import re
+
+import pandas as pd
+import pytest
+from support.workflow import copy_checkout, planned_rules, snakemake
+
+from undertone.storage import read_metadata, read_table
+
+CONTRACT = {
+    "empathy/probes": "model facet layer d d_residual d_heldout d_residual_heldout "
+    "d_shuffled_heldout",
+    "empathy/generations": "generation_id model intervention direction layer alpha prompt_id text",
+    "empathy/scores": "generation_id instrument facet score status",
+    "stance/items": "item_id corpus target text label",
+    "stance/ratings": "item_id rater visibility scope pragmatics knowledge context ambiguity "
+    "polarity_gap sici",
+    "stance/predictions": "item_id model method label status",
+    "threads/posts": "post_id thread_id parent_id event split depth time text",
+    "threads/metrics": "model setting seed subset metric value",
+    "threads/labels": "post_id sentiment shift source_id labeller denial toxicity",
+    "threads/predictions": "post_id sentiment shift source_id model setting seed",
+    "threads/effects": "tag estimator k split subgroup ate ci_low ci_high n",
+    "claims": "claim_id subject study claim paper_finding value ci_low ci_high threshold verdict "
+    "setup reason",
+}
+FIGURES = {
+    "empathy_layers": "d_heldout",
+    "empathy_dose_response": "value",
+    "stance_regimes": "value",
+    "stance_prediction_mix": "value",
+    "threads_models": "mean",
+    "threads_effects": "ate",
+}
+ENDING = {"claims", "report", "all"}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
+    return folder, snakemake(folder)
+
+
+@pytest.fixture
+def results(run):
+    return run[0] / "results" / "sample"
+
+
+@pytest.fixture
+def edit(run):
+    """Edit a file of the checkout for one test."""
+    originals = {}
+
+    def apply(name, old, new):
+        path = run[0] / "src" / "undertone" / name
+        assert old in originals.setdefault(path, path.read_text())
+        path.write_text(path.read_text().replace(old, new))
+
+    yield apply
+    for path, text in originals.items():
+        path.write_text(text)
+
+
+def test_it_ends_with_the_reports_path_and_then_has_nothing_to_do(run, results):
+    assert run[1].splitlines()[-1] == f"Report: {results / 'report.html'}"
+    assert "Nothing to be done" in snakemake(run[0])
+
+
+@pytest.mark.parametrize("table", CONTRACT)
+def test_the_contracts_tables(results, table):
+    rows = read_table(results / f"{table}.parquet")
+    assert rows[CONTRACT[table].split()].notna().any().all()
+
+
+def test_a_table_records_all_that_made_it(results):
+    made = read_metadata(results / "empathy" / "scores.parquet").provenance
+    assert set(made.models) == {"minilm", "smollm2-135m", "flan-t5-base"}
+    assert all(len(model["revision"]) == 40 for model in made.models.values())
+    assert made.seed == 0
+    assert made.settings["empathy_steering/smollm2-135m"]["settings"]["alphas"] == [-8, 0, 4, 8]
+
+
+def test_the_ledger_has_all_31_claims(results):
+    claims = read_table(results / "claims.parquet")
+    numbers = {"E": 11, "S": 10, "T": 10}
+    assert set(claims.claim_id) == {
+        f"{s}{n + 1}" for s, last in numbers.items() for n in range(last)
+    }
+    assert set(claims.claim_id[claims.value.notna()]) == {"E1", "E2", "E3", "E7", "S2"}
+    assert set(claims.verdict[claims.value.isna()]) == {"not run"}
+    assert set(claims.setup) == {"sample"}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_each_figure_has_something_to_show(results, name):
+    assert read_table(results / "figures" / f"{name}.parquet")[FIGURES[name]].nunique() > 4
+    assert (results / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_report_stands_alone_and_says_that_it_is_the_sample(results):
+    page = (results / "report.html").read_text()
+    assert page.count("data:image/png;base64,") == len(FIGURES)
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert "Sample data." in page
+    assert not re.search(r">(nan|None|&lt;NA&gt;)<", page)
+
+
+def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
+    edit("empathy/prompts/judge.yaml", "sympathy", "pity")
+    after = {"scores", "controls", "evidence", "counts", "dose_response"}
+    assert planned_rules(run[0]) == {"empathy_judge", *(f"empathy_{r}" for r in after), *ENDING}
+
+
+def test_a_changed_figure_reruns_that_figure(run, edit):
+    edit("threads/figures/effects.py", "markersize=6", "markersize=7")
+    assert planned_rules(run[0]) == {"threads_effects", "report", "all"}
+
+
+def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
+    edit("empathy/steering.py", "The steering sweep", "The sweep")
+    edit("models/batching.py", 'unit="text"', 'unit="prompt"')
+    assert planned_rules(run[0]) == set()
+
+
+@pytest.mark.parametrize(
+    ("setting", "rules"),
+    [
+        ("stance={min_segment_share: 0.2}", {"stance_fits", "stance_regimes", *ENDING}),
+        ("batch_size={scoring: 4}", {"report", "all"}),
+    ],
+)
+def test_a_changed_setting_reruns_what_uses_it(run, setting, rules):
+    assert planned_rules(run[0], "--config", setting) == rules
+
+
+@pytest.mark.slow
+def test_a_second_clean_run_gives_equal_tables(run, results, tmp_path):
+    snakemake(copy_checkout(tmp_path))
+    tables = [path.relative_to(results) for path in results.rglob("*.parquet")]
+    assert len(tables) > len(CONTRACT)
+    for table in tables:
+        again = read_table(tmp_path / "results" / "sample" / table)
+        pd.testing.assert_frame_equal(again, read_table(results / table), obj=str(table))
