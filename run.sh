@@ -16,18 +16,24 @@ find_python() {
   return 1
 }
 
+venv=$PWD/.venv
+# Snakemake does not quote the interpreter's path, so that path may hold no space or bracket.
+if [[ $PWD == *[[:space:]\(\)\&\']* ]]; then
+  venv=${XDG_CACHE_HOME:-$HOME/.cache}/undertone/venv-$(pwd | cksum | cut -d' ' -f1)
+fi
+
 # The stamp is written last, so an interrupted install is picked up again.
 wanted=$(cat pyproject.toml constraints.txt | cksum)
-if [[ "$(cat .venv/installed 2>/dev/null)" != "$wanted" ]]; then
-  echo "Installing into .venv; this takes a few minutes." >&2
-  if [[ ! -x .venv/bin/pip ]]; then
+if [[ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]]; then
+  echo "Installing into $venv; this takes a few minutes." >&2
+  if [[ ! -x $venv/bin/pip ]]; then
     python=$(find_python)
-    "$python" -m venv .venv
+    "$python" -m venv "$venv"
   fi
-  .venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-  echo "$wanted" >.venv/installed
+  "$venv/bin/python" -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+  echo "$wanted" >"$venv/installed"
 fi
-export PATH="$PWD/.venv/bin:$PATH"
+export PATH="$venv/bin:$PATH"
 
 if [[ "${1:-}" == test ]]; then
   shift

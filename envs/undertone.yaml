@@ -18,6 +18,7 @@ dependencies:
       - pyyaml>=6,<7
       - safetensors>=0.6
       - scikit-learn>=1.7,<2
+      - scipy>=1.15,<2
       - sentence-transformers>=5.2,<7
       - snakemake>=9.27,<10
       - torch>=2.11,<3

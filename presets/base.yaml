@@ -26,8 +26,8 @@ empathy:
   items_per_level: 100    # level-2 items per facet, and as many at level 0
   probes:
     folds: 5              # ours
-    shuffles: 200         # ours: label shuffles in the null
     control_length: true  # ours: regress out log length beside the surface score
+  shuffles: 200           # ours: label shuffles in the probes' null
   prompts:
     emotional: 40         # drawn from ESConv
     neutral: 10           # model-written, and shipped with the package

@@ -7,8 +7,8 @@ empathy:
 stance:
   rater: flan-t5-base
   predictors: [flan-t5-base, flan-t5-small]
-  items_per_corpus: 300
+  items_per_corpus: 200
 
 threads:
   labeller: {teacher: flan-t5-base}
-  encoder: mpnet
+  encoder: minilm-l12

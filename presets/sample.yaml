@@ -9,7 +9,7 @@ empathy:
   judges: [flan-t5-base]
   surface_encoders: [minilm]
   items_per_level: 30
-  probes: {shuffles: 20}
+  shuffles: 20
   prompts: {emotional: 6, neutral: 6}
   steering: {alphas: [-8, 0, 4, 8], max_new_tokens: 20}
 

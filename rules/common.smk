@@ -13,6 +13,7 @@ BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
 wildcard_constraints:
     model=NAME_PATTERN,
+    judge=NAME_PATTERN,
     setting="event_out|in_domain",
     seed=r"\d+",
 

@@ -16,6 +16,9 @@ rule download:
         file=SETTINGS.data_dir / "{file}",
     wildcard_constraints:
         file="|".join(map(re.escape, MISSING)) or "(?!)",
+    params:
+        # Checked while planning: Snakemake would fail at making the folder, and name no address.
+        writable=lambda wildcards: BY_PATH[wildcards.file].check_destination(SETTINGS.data_dir),
     log:
         LOGS / "download" / "{file}.log",
     localrule: True

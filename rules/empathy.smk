@@ -1,6 +1,7 @@
 """Empathy: probe, steer, judge, control."""
 
 EMPATHY = RESULTS / "empathy"
+PER_MODEL = EMPATHY / "models" / "{model}"
 EMPATHY_EXHIBITS = [
     FIGURES / "empathy_layers.png",
     FIGURES / "empathy_dose_response.png",
@@ -72,7 +73,7 @@ rule empathy_activations:
     input:
         probe_items=EMPATHY / "items.parquet",
     output:
-        activations=EMPATHY / "models" / "{model}" / "activations.parquet",
+        activations=PER_MODEL / "activations.parquet",
     params:
         code=code("empathy_activations"),
         model=named_model,
@@ -91,15 +92,15 @@ rule empathy_probes:
     input:
         probe_items=EMPATHY / "items.parquet",
         surface=EMPATHY / "surface.parquet",
-        activations=EMPATHY / "models" / "{model}" / "activations.parquet",
+        activations=PER_MODEL / "activations.parquet",
     output:
-        probes=EMPATHY / "models" / "{model}" / "probes.parquet",
-        decoding=EMPATHY / "models" / "{model}" / "decoding.parquet",
-        directions=EMPATHY / "models" / "{model}" / "directions.parquet",
+        probes=PER_MODEL / "probes.parquet",
+        decoding=PER_MODEL / "decoding.parquet",
     params:
         code=code("empathy_probes"),
         **BOOTSTRAP,
         settings=SETTINGS.empathy.probes.model_dump(),
+        shuffles=SETTINGS.empathy.shuffles,
     log:
         LOGS / "empathy_probes" / "{model}.log",
     conda:
@@ -108,12 +109,31 @@ rule empathy_probes:
         "../scripts/empathy_probes.py"
 
 
+# Apart from the probes' null and intervals, so that more shuffles or draws repeat no steering.
+rule empathy_directions:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+        surface=EMPATHY / "surface.parquet",
+        activations=PER_MODEL / "activations.parquet",
+    output:
+        directions=PER_MODEL / "directions.parquet",
+    params:
+        code=code("empathy_directions"),
+        settings=SETTINGS.empathy.probes.model_dump(),
+    log:
+        LOGS / "empathy_directions" / "{model}.log",
+    conda:
+        ENV
+    script:
+        "../scripts/empathy_directions.py"
+
+
 rule empathy_steering:
     input:
         prompts=EMPATHY / "prompts.parquet",
-        directions=EMPATHY / "models" / "{model}" / "directions.parquet",
+        directions=PER_MODEL / "directions.parquet",
     output:
-        generations=EMPATHY / "models" / "{model}" / "generations.parquet",
+        generations=PER_MODEL / "generations.parquet",
     params:
         code=code("empathy_steering"),
         model=named_model,
@@ -131,10 +151,7 @@ rule empathy_steering:
 
 rule empathy_by_model:
     input:
-        expand(
-            EMPATHY / "models" / "{model}" / "{{table}}.parquet",
-            model=SETTINGS.empathy.models,
-        ),
+        expand(PER_MODEL / "{{table}}.parquet", model=SETTINGS.empathy.models),
     output:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:
@@ -150,14 +167,14 @@ rule empathy_by_model:
 rule empathy_judge:
     input:
         prompts=EMPATHY / "prompts.parquet",
-        generations=EMPATHY / "generations.parquet",
+        generations=PER_MODEL / "generations.parquet",
     output:
-        scores=EMPATHY / "judges" / "{model}.parquet",
+        scores=PER_MODEL / "judges" / "{judge}.parquet",
     params:
         code=code("empathy_judge"),
-        model=named_model,
+        model=lambda wildcards: SETTINGS.model(wildcards.judge),
     log:
-        LOGS / "empathy_judge" / "{model}.log",
+        LOGS / "empathy_judge" / "{model}" / "{judge}.log",
     threads: model_threads
     resources:
         batch_size=SETTINGS.batch_size.scoring,
@@ -169,7 +186,11 @@ rule empathy_judge:
 
 rule empathy_scores:
     input:
-        expand(EMPATHY / "judges" / "{model}.parquet", model=SETTINGS.empathy.judges),
+        expand(
+            PER_MODEL / "judges" / "{judge}.parquet",
+            model=SETTINGS.empathy.models,
+            judge=SETTINGS.empathy.judges,
+        ),
     output:
         table=EMPATHY / "scores.parquet",
     log:
@@ -220,10 +241,7 @@ rule empathy_evidence:
 rule empathy_counts:
     input:
         esconv=CORPORA / "esconv.parquet",
-        activations=expand(
-            EMPATHY / "models" / "{model}" / "activations.parquet",
-            model=SETTINGS.empathy.models,
-        ),
+        activations=expand(PER_MODEL / "activations.parquet", model=SETTINGS.empathy.models),
         generations=EMPATHY / "generations.parquet",
         scores=EMPATHY / "scores.parquet",
     output:

@@ -113,15 +113,13 @@ rule threads_labeller_embeddings:
 rule threads_labels:
     input:
         posts=THREADS / "posts.parquet",
-        examples=LABELLER / "examples.parquet",
-        teacher=LABELLER / "teacher.parquet",
+        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
         embeddings=LABELLER / "embeddings.parquet",
     output:
         labels=THREADS / "labels.parquet",
-        quality=THREADS / "label_quality.parquet",
+        checks=LABELLER / "checks.parquet",
     params:
         code=code("threads_labels"),
-        **BOOTSTRAP,
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_labels.log",
@@ -129,6 +127,25 @@ rule threads_labels:
         ENV
     script:
         "../scripts/threads_labels.py"
+
+
+rule threads_label_quality:
+    input:
+        posts=THREADS / "posts.parquet",
+        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
+        checks=LABELLER / "checks.parquet",
+        labels=THREADS / "labels.parquet",
+    output:
+        quality=THREADS / "label_quality.parquet",
+    params:
+        code=code("threads_label_quality"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_label_quality.log",
+    conda:
+        ENV
+    script:
+        "../scripts/threads_label_quality.py"
 
 
 rule threads_embeddings:
@@ -160,7 +177,6 @@ rule threads_train:
         predictions=RUN / "predictions.parquet",
     params:
         code=code("threads_train"),
-        seed=lambda wildcards: int(wildcards.seed),
         window=SETTINGS.threads.window,
         network=SETTINGS.threads.network.model_dump(),
         loss=SETTINGS.threads.loss.model_dump(),
@@ -250,6 +266,7 @@ rule threads_counts:
         posts=THREADS / "posts.parquet",
         splits=THREADS / "splits.parquet",
         teacher=LABELLER / "teacher.parquet",
+        labels=THREADS / "labels.parquet",
     output:
         counts=THREADS / "counts.parquet",
     params:

@@ -1,17 +1,14 @@
 import pandas as pd
 from job import current_job
 
-from undertone.empathy.probing import probe_facet
+from undertone.empathy.probe_data import by_facet
+from undertone.empathy.probing import probe
 from undertone.empathy.settings import ProbeSettings
-from undertone.empathy.tables import DECODING, DIRECTIONS, PROBES
+from undertone.empathy.tables import DECODING, PROBES
 
 with current_job() as job:
-    activations, surface = job.read("activations"), job.read("surface")
-    settings, bootstrap = ProbeSettings(**job.params.settings), job.bootstrap()
-    results = [
-        probe_facet(items, activations, surface, settings, bootstrap)
-        for _, items in job.read("probe_items").groupby("facet", sort=False)
-    ]
+    items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])
+    facets = by_facet(items, activations, surface, ProbeSettings(**job.params.settings))
+    results = [probe(data, job.params.shuffles, job.bootstrap()) for data in facets]
     job.write("probes", PROBES, pd.concat(result.layers for result in results))
     job.write("decoding", DECODING, pd.concat(result.decoding for result in results))
-    job.write("directions", DIRECTIONS, pd.concat(result.direction for result in results))

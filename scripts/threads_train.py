@@ -13,7 +13,11 @@ from undertone.threads.tables import HISTORY, PREDICTIONS
 from undertone.threads.training import train
 
 with current_job() as job:
-    run = {"model": job.wildcards.model, "setting": job.wildcards.setting, "seed": job.params.seed}
+    run = {
+        "model": job.wildcards.model,
+        "setting": job.wildcards.setting,
+        "seed": int(job.wildcards.seed),
+    }
     posts, splits, labels, embeddings = map(job.read, ["posts", "splits", "labels", "embeddings"])
     parts = [posts_of(posts, splits, run["setting"], s) for s in ("train", "validation", "test")]
     device = best_device()

@@ -26,6 +26,7 @@ def fingerprint(folder, edit=("", "", "")):
         (("study/helper.py", "return 1", "return 2"), True),
         (("study/prompt.yaml", "why", "how"), True),
         (("study/helper.py", '"Doc."', '"Better."  # and a comment'), False),
+        (("study/prompt.yaml", "why?", "why?  # a comment"), False),
         (("study/unused.py", "1", "2"), False),
         (("study/tables.py", "1", "2"), False),
         (("models/local.py", "1", "2"), False),

@@ -1,6 +1,7 @@
 """Imports run one way, and only the rules that need torch pay for it."""
 
 import ast
+import re
 import subprocess
 import sys
 
@@ -50,3 +51,10 @@ def test_the_other_scripts_do_not_load_torch():
 def test_planning_a_run_loads_no_numerical_library():
     modules = ["undertone.settings", "undertone.fingerprint", "undertone.corpora.sources"]
     assert "numpy" not in loaded_by(modules)
+
+
+def test_the_library_is_imported_only_in_the_form_that_fingerprints_follow():
+    for path in [*LIBRARY.rglob("*.py"), *(ROOT / "scripts").glob("*.py")]:
+        assert not re.search(r"^\s*(import undertone|from \.)", path.read_text(), re.MULTILINE), (
+            path
+        )

@@ -57,7 +57,7 @@ def test_substitutions_are_what_differs_from_the_paper():
     settings = load_settings(PRESETS, {"preset": "laptop"})
     assert substitutions(PRESETS, settings, "threads") == [
         "labeller.teacher: flan-t5-base in place of llama-3-8b",
-        "encoder: mpnet in place of deberta-base",
+        "encoder: minilm-l12 in place of deberta-base",
     ]
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import yaml
+
 from undertone import corpora, models
 from undertone.resources import PACKAGE
 
@@ -34,6 +36,8 @@ def fingerprint(script: Path, package: Path = PACKAGE) -> str:
         elif path.suffix == ".py":
             contents[name] = _code(path)
             pending.extend(_references(path, package))
+        elif path.suffix == ".yaml":
+            contents[name] = repr(yaml.safe_load(path.read_bytes()))
         else:
             contents[name] = path.read_text(encoding="utf-8")
     return hashlib.sha256(repr(sorted(contents.items())).encode()).hexdigest()[:16]

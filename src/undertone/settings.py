@@ -91,7 +91,10 @@ def substitutions(presets: Path, settings: Settings, study: Study) -> list[str]:
     """Each of a study's settings that differs from the paper's, in words."""
     section = getattr(settings, study)
     paper = dict(_flatten(section.model_validate(_read_base(presets)[study]).model_dump()))
-    return [
+    unchecked = (
+        [] if settings.verify_corpora else ["corpora not checked against the published ones"]
+    )
+    return unchecked + [
         f"{key}: {_spell(value)} in place of {_spell(paper.get(key))}"
         for key, value in _flatten(section.model_dump())
         if value != paper.get(key) and not isinstance(value, Mapping)

@@ -2,18 +2,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from undertone.empathy import probes
-from undertone.empathy.probing import probe_facet
+from undertone.empathy import probes, probing
+from undertone.empathy.directions import at_residual_peak
+from undertone.empathy.probe_data import by_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.errors import InputError
 from undertone.stats.association import cohens_d
 
 ITEMS, LAYERS, WIDTH = 120, 4, 150
 HIGH = np.arange(ITEMS) % 2 == 0
-SETTINGS = ProbeSettings(folds=4, shuffles=20, control_length=True)
+SETTINGS = ProbeSettings(folds=4, control_length=True)
 
 
-def probe(stream, bootstrap, embeddings=None, words=None, unread=0):
+def probe(stream, bootstrap, **options):
+    return probing.probe(probe_data(stream, bootstrap.rng, **options), 20, bootstrap)
+
+
+def probe_data(stream, rng, embeddings=None, words=None, unread=0):
     items = pd.DataFrame({"item_id": np.arange(ITEMS)[::-1], "facet": "resonance", "high": HIGH})
     items["response"] = ["word " * n for n in (np.full(ITEMS, 5) if words is None else words)]
     activations = pd.DataFrame(
@@ -24,9 +29,9 @@ def probe(stream, bootstrap, embeddings=None, words=None, unread=0):
         ],
         columns=["model", "item_id", "layer", "vector"],
     )
-    embeddings = bootstrap.rng.normal(size=(ITEMS, 3)) if embeddings is None else embeddings
+    embeddings = rng.normal(size=(ITEMS, 3)) if embeddings is None else embeddings
     surface = items[["item_id"]].assign(vector=list(embeddings))
-    return probe_facet(items, activations, surface, SETTINGS, bootstrap)
+    return next(by_facet(items, activations, surface, SETTINGS))
 
 
 @pytest.fixture
@@ -37,7 +42,10 @@ def noise(rng):
 def test_a_planted_direction_is_found_at_its_layer(noise, bootstrap):
     noise[HIGH, 2, 7] += 6
     result = probe(noise, bootstrap)
-    direction, decoding = result.direction.iloc[0], result.decoding.iloc[0]
+    direction, decoding = (
+        at_residual_peak(probe_data(noise, bootstrap.rng)),
+        result.decoding.iloc[0],
+    )
     assert (direction.layer, direction.vector.argmax()) == (2, 7)
     assert np.linalg.norm(direction.vector) == pytest.approx(1)
     assert direction.sigma == pytest.approx((noise[:, 2] @ direction.vector).std(ddof=1))

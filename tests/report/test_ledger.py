@@ -1,10 +1,12 @@
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from undertone.report.controls import control_auc
 from undertone.report.ledger import Claim, Setup, study_ledger
 from undertone.report.page import Exhibit, render_page
 from undertone.report.verdict import (
@@ -62,6 +64,16 @@ def test_a_claim_about_a_control_holds_exactly_when_it_passes(points):
     auc = Estimate(points[1] / 100, points[0] / 100, points[2] / 100)
     holds = decide(control_evidence("X1", "m", auc))[0] == Verdict.HOLDS
     assert holds == (control_result(auc) == Control.PASSED)
+
+
+def test_a_control_on_a_handful_of_items_is_not_run(bootstrap):
+    assert control_result(control_auc(range(44), np.arange(44) > 3, bootstrap)) == "not run"
+    assert control_result(control_auc(range(44), np.arange(44) > 4, bootstrap)) == "passed"
+
+
+def test_noise_seldom_passes_a_control(rng, bootstrap):
+    trials = (control_auc(rng.random(50), np.arange(50) >= 10, bootstrap) for _ in range(100))
+    assert sum(control_result(auc) == "passed" for auc in trials) <= 8
 
 
 def test_every_claim_has_a_row_that_says_what_was_swapped_or_lacking():

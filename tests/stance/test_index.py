@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from undertone.stance.index import REWEIGHTED, sici
+from undertone.stance.evidence import REWEIGHTED
+from undertone.stance.index import sici
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.repeats import widen_for_seeds
 
 
 def width(estimate):
@@ -33,10 +34,14 @@ def test_the_quick_mean_equals_the_general_bootstrap(rng):
     assert quick == pytest.approx(plain)
 
 
-def test_seeds_that_disagree_widen_the_interval(bootstrap):
-    threads, seeds = np.repeat(np.arange(40), 3), np.tile([0, 1, 2], 40)
-    assert width(bootstrap.mean(seeds, threads)) == 0
-    assert width(bootstrap.mean(seeds, threads, repeats=seeds)) > 1
+@pytest.mark.parametrize("seed_spread", [0.03, 1])
+def test_an_interval_over_threads_and_three_seeds_covers_the_truth(seed_spread, rng, bootstrap):
+    threads, covered = np.repeat(np.arange(60), 3), 0
+    for _ in range(300):
+        values = rng.normal(size=(60, 1)) + rng.normal(size=3, scale=seed_spread)
+        estimate = widen_for_seeds(bootstrap.mean(values.ravel(), threads), values.mean(axis=0))
+        covered += estimate.ci_low < 0 < estimate.ci_high
+    assert 0.92 <= covered / 300 <= 0.99
 
 
 def test_too_little_data_gives_no_interval(bootstrap):

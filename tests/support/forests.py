@@ -28,6 +28,7 @@ def posts_from(parents):
             "parent_id": pd.Series([None if p is None else f"p{p}" for p in parents], dtype="str"),
             "event": [f"event{int(thread[1:]) % 2}" for thread in threads],
             "time": pd.to_datetime(np.arange(len(parents)) * 60, unit="s", utc=True),
+            "text": "news",
             "verified": False,
             "followers": 10,
             "started_thread": [parent is None for parent in parents],

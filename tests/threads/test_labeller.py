@@ -5,7 +5,7 @@ from support.forests import posts_from
 from support.scripted import Scripted
 
 from undertone.threads.examples import from_scheme
-from undertone.threads.labeller import fit_classifiers, label_posts
+from undertone.threads.labeller import fit_classifiers, label_posts, score_checks
 from undertone.threads.quality import label_quality
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.teacher import teach
@@ -44,13 +44,27 @@ def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
     assert labels.loc[0, ["shift", "source_id", "source_hops"]].isna().all()
     assert labels.denial.tolist() == [False, True, False, False]
     assert labels.claim.isna().all()
-    quality = label_quality(examples, vectors, classifiers, labels, bootstrap).set_index("task")
+    checks = score_checks(examples, vectors, classifiers).reset_index()
+    quality = label_quality(examples, checks, labels, posts_from([None]), bootstrap).set_index(
+        "task"
+    )
     assert quality.control[["sentiment", "denial", "sarcasm"]].tolist() == [
         "passed",
         "passed",
         "failed",
     ]
     assert (quality.control["claim"], quality.status["claim"]) == ("not run", "too_few")
+
+
+def test_a_post_with_no_text_has_no_labels_and_its_reply_no_shift(planted):
+    posts = posts_from([None, 0, 1, 2]).assign(text=["news", "@someone", "what?", "that"])
+    labels = label_posts(posts, planted[1], fit_classifiers(*planted), window=16)
+    assert labels.loc[1].dropna().to_dict() == {
+        "post_id": "p1",
+        "labeller": "light",
+        "status": "no_text",
+    }
+    assert labels["shift"].notna().tolist() == [False, False, False, True]
 
 
 def test_a_source_lies_within_the_window(planted):

@@ -74,7 +74,13 @@ def test_scores_and_trivial_baselines_by_hand():
         shift=[None, "same", None, "same", "down", "same"],
         source_hops=[None, 1, None, 1, 1, 3],
     )
-    predictions = labels[2:].assign(model="m", setting="s", seed=0, source_rank=[None, 1, 2, 2])
+    posts = pd.concat([posts, posts[5:].assign(post_id="unlabelled")], ignore_index=True)
+    labels.loc[6, "post_id"] = "unlabelled"
+    predictions = (
+        labels[2:]
+        .fillna({"sentiment": "neutral"})
+        .assign(model="m", setting="s", seed=0, source_rank=[None, 1, 2, 2, None])
+    )
     table = score_models(predictions, posts, labels, splits, window=16)
     value = table.set_index(["model", "subset", "metric"]).value
     assert value["m", "all", "sentiment_f1"] == value["m", "all", "shift_f1"] == 1

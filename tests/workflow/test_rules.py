@@ -71,6 +71,13 @@ def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
     assert planned_rules(checkout, target, "--forceall", *OWN_DATA) == {"corpus"}
 
 
+def test_a_data_folder_that_takes_no_download_gives_the_address(checkout):
+    (checkout / "data").touch()
+    target = "results/laptop/corpora/vast.parquet"
+    output = snakemake(checkout, target, "--dry-run", *OWN_DATA, succeeds=False)
+    assert BY_PATH["vast/vast_test.csv"].url in output
+
+
 def test_the_wheel_holds_a_workflow_that_runs_in_any_folder(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],

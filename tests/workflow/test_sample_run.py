@@ -134,6 +134,12 @@ def test_a_changed_setting_reruns_what_uses_it(run, setting, rules):
     assert planned_rules(run[0], "--config", setting) == rules
 
 
+def test_more_draws_and_shuffles_rerun_no_model(run):
+    rules = planned_rules(run[0], "--config", "bootstrap_draws=600", "empathy={shuffles: 30}")
+    assert {"empathy_probes", "threads_ate"} <= rules
+    assert not rules & {"empathy_steering", "empathy_judge", "stance_rate", "threads_train"}
+
+
 @pytest.mark.slow
 def test_a_second_clean_run_gives_equal_tables(run, results, tmp_path):
     snakemake(copy_checkout(tmp_path))

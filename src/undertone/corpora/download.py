@@ -7,7 +7,6 @@ from pathlib import Path
 import pooch
 
 from undertone.corpora.sources import Source
-from undertone.errors import InputError
 
 TIMEOUT_SECONDS = 60
 ARCHIVE_CHECKS = {".zip": zipfile.is_zipfile, ".bz2": tarfile.is_tarfile}
@@ -24,10 +23,4 @@ def download(source: Source, destination: Path) -> None:
             destination.unlink()
             raise ValueError("the server sent something other than the archive")
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"{destination} is missing, and could not be downloaded.\n"
-            f"  Get it from: {source.url}\n"
-            f"  Put it at:   {destination.absolute()}\n"
-            f"  Its terms:   {source.terms}\n"
-            f"  The cause:   {error}"
-        ) from error
+        raise source.unavailable(destination, error) from error

@@ -1,7 +1,10 @@
 """Each corpus's files: where they are published, on what terms, and where they lie on disk."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+from undertone.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,21 @@ class Source:
         """The form that is present, or else the place to download to."""
         forms = [data_dir / path for path in (self.path, *self.other_forms)]
         return next((path for path in forms if path.exists()), forms[0])
+
+    def unavailable(self, destination: Path, cause: object) -> InputError:
+        return InputError(
+            f"{destination} is missing, and could not be downloaded.\n"
+            f"  Get it from: {self.url}\n"
+            f"  Put it at:   {destination.absolute()}\n"
+            f"  Its terms:   {self.terms}\n"
+            f"  The cause:   {cause}"
+        )
+
+    def check_destination(self, data_dir: Path) -> None:
+        destination = data_dir / self.path
+        folder = next(folder for folder in destination.absolute().parents if folder.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise self.unavailable(destination, f"{folder} is not a folder that can be written to")
 
 
 def _github(repository: str, commit: str, path: str) -> str:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from undertone.report.controls import control_auc
 from undertone.report.verdict import control_result
-from undertone.stats.association import auc
 from undertone.stats.bootstrap import Bootstrap
 
 GROUP = ["model", "instrument", "facet"]
@@ -18,7 +18,7 @@ def coarse_control(
     rows = []
     for group, scored in replies.groupby(GROUP, sort=False):
         read = scored.dropna(subset="score")
-        estimate = bootstrap.statistic(auc, read.score, read.emotional)
+        estimate = control_auc(read.score, read.emotional, bootstrap)
         rows.append(
             {
                 **dict(zip(GROUP, group, strict=True)),

@@ -10,7 +10,6 @@ from undertone.section import Distinct, Name, Section
 
 class ProbeSettings(Section):
     folds: Annotated[int, Field(ge=2)]
-    shuffles: PositiveInt
     control_length: bool
 
 
@@ -38,6 +37,7 @@ class EmpathySettings(Section):
     surface_encoders: Distinct[Name]
     items_per_level: Annotated[int, Field(ge=10)]
     probes: ProbeSettings
+    shuffles: PositiveInt
     prompts: PromptSettings
     steering: SteeringSettings
 

@@ -51,6 +51,7 @@ PROBES = Table(
         "d_shuffled_heldout": Nullable(NUMBER),
         "d_shuffled_heldout_low": Nullable(NUMBER),
         "d_shuffled_heldout_high": Nullable(NUMBER),
+        "d_shuffled_residual_heldout_high": Nullable(NUMBER),
     },
 )
 DECODING = Table(

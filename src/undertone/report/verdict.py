@@ -51,7 +51,8 @@ def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
 
 
 def control_result(auc: Estimate) -> Control:
-    """An AUC that could not be estimated has shown nothing, and fails."""
+    if math.isnan(auc.ci_low):
+        return Control.NOT_RUN
     passed = auc.value >= CONTROL_AUC and auc.ci_low > CHANCE_AUC
     return Control.PASSED if passed else Control.FAILED
 

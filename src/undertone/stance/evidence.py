@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from undertone.report.verdict import Evidence
-from undertone.stance.index import DIMENSIONS, REWEIGHTED, sici
+from undertone.stance.index import DIMENSIONS, sici
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
 
+# The paper does not give its reweighted variant. Ours counts the first three half as much again.
+REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
 WEIGHTS_THRESHOLD = 0.99
 WEIGHTS_MARGIN = 0.005  # half of the room that is left above the threshold
 

@@ -11,8 +11,6 @@ DIMENSIONS = (
     "ambiguity",
     "polarity_gap",
 )
-# The paper does not give its reweighted variant. Ours counts the first three half as much again.
-REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
 
 
 def sici(d: np.ndarray, weights: tuple[float, ...] | None = None) -> np.ndarray:

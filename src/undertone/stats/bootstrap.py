@@ -31,23 +31,17 @@ class Bootstrap:
         resamples = (np.repeat(np.arange(len(units)), n[units]) for n in self._counts(units))
         return percentile_interval(value, [of(*(a[rows] for a in arrays)) for rows in resamples])
 
-    def mean(
-        self, values: ArrayLike, clusters: ArrayLike | None = None, repeats: ArrayLike | None = None
-    ) -> Estimate:
-        """The mean, quickly. `repeats`, such as seeds, cross the clusters and are resampled too."""
+    def mean(self, values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
+        """`statistic` for the mean, without a loop."""
         numbers = np.asarray(values, dtype=float)
         if not numbers.size:
             return UNKNOWN
-        rows = _codes(np.arange(numbers.size) if clusters is None else clusters)
-        if rows.max() == 0:
+        units = _codes(np.arange(numbers.size) if clusters is None else clusters)
+        if units.max() == 0:
             return Estimate(float(numbers.mean()), math.nan, math.nan)
-        columns = np.zeros_like(rows) if repeats is None else _codes(repeats)
-        sums, sizes = np.zeros((2, rows.max() + 1, columns.max() + 1))
-        np.add.at(sums, (rows, columns), numbers)
-        np.add.at(sizes, (rows, columns), 1)
-        row_counts, column_counts = self._counts(rows), self._counts(columns)
-        total, size = (((row_counts @ cell) * column_counts).sum(axis=1) for cell in (sums, sizes))
-        return percentile_interval(float(numbers.mean()), total[size > 0] / size[size > 0])
+        counts = self._counts(units)
+        means = counts @ np.bincount(units, numbers) / (counts @ np.bincount(units))
+        return percentile_interval(float(numbers.mean()), means)
 
     def _counts(self, units: np.ndarray) -> np.ndarray:
         """(draws, units): how often each unit is in each resample."""

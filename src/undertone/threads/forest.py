@@ -29,9 +29,9 @@ class Forest:
     # What only losses and batching read.
     thread: Tensor
     event: Tensor
-    sentiment: Tensor
-    shift: Tensor  # NO_LABEL at a root
-    source: Tensor  # a column of `ancestors`, and NO_LABEL at a root
+    sentiment: Tensor  # each label is NO_LABEL where it is null
+    shift: Tensor
+    source: Tensor  # a column of `ancestors`
 
     def __len__(self) -> int:
         return len(self.parent)

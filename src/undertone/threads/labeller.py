@@ -9,8 +9,10 @@ from sklearn.model_selection import cross_val_predict
 
 from undertone.errors import InputError
 from undertone.schema import matrix
+from undertone.status import Status
 from undertone.threads.examples import YES
 from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
+from undertone.threads.text import normalise
 from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
 FOLDS = 5
@@ -28,6 +30,9 @@ class Classifier:
     def score(self, vectors: np.ndarray) -> np.ndarray:
         column = list(self.regression.classes_).index(self.target)
         return np.asarray(self.regression.predict_proba(vectors)[:, column])
+
+    def flag(self, vectors: np.ndarray) -> np.ndarray:
+        return self.score(vectors) > self.threshold
 
 
 def fit_classifiers(examples: pd.DataFrame, vectors: pd.Series) -> dict[str, Classifier]:
@@ -48,25 +53,38 @@ def fit_classifiers(examples: pd.DataFrame, vectors: pd.Series) -> dict[str, Cla
 def label_posts(
     posts: pd.DataFrame, vectors: pd.Series, classifiers: dict[str, Classifier], window: int
 ) -> pd.DataFrame:
+    """A post with no text but mentions gets no label, and its replies no shift."""
     embedded, parents = matrix(vectors[posts.post_id]), parent_rows(posts)
+    has_text, is_reply = (normalise(posts.text) != "").to_numpy(), parents != NO_POST
     sentiment = classifiers["sentiment"].regression.predict(embedded)
     ancestors = ancestor_rows(parents, window)
     choice = most_similar_ancestor(embedded, ancestors)
-    of_replies = pd.DataFrame(
-        {
-            "shift": shifts(sentiment, sentiment[parents]),
-            "source_id": posts.post_id.to_numpy()[ancestors[np.arange(len(posts)), choice]],
-            "source_hops": choice + 1,
-        }
-    )[parents != NO_POST]
-    tags = {
-        tag: classifiers[tag].score(embedded) > classifiers[tag].threshold
-        if tag in classifiers
-        else None
-        for tag in TAGS
+    of_replies = {
+        "shift": np.where(has_text[parents], shifts(sentiment, sentiment[parents]), np.array(None)),
+        "source_id": posts.post_id.to_numpy()[ancestors[np.arange(len(posts)), choice]],
+        "source_hops": choice + 1,
     }
-    labels = pd.DataFrame({"post_id": posts.post_id.to_numpy(), "sentiment": sentiment, **tags})
-    return labels.join(of_replies).assign(labeller="light")
+    tags = {tag: classifiers[tag].flag(embedded) if tag in classifiers else None for tag in TAGS}
+    labels = pd.DataFrame({"sentiment": sentiment, **tags}).join(pd.DataFrame(of_replies)[is_reply])
+    status = np.where(has_text, Status.OK, Status.NO_TEXT)
+    named = pd.DataFrame(
+        {"post_id": posts.post_id.to_numpy(), "labeller": "light", "status": status}
+    )
+    return named.join(labels[has_text])
+
+
+def score_checks(
+    examples: pd.DataFrame, vectors: pd.Series, classifiers: dict[str, Classifier]
+) -> pd.DataFrame:
+    """Each classifier's scores for the examples that were kept from it."""
+    return pd.concat(
+        rows.assign(
+            score=classifiers[task].score(matrix(vectors[rows.text_id])),
+            positive=rows.label == classifiers[task].target,
+        )
+        for task, rows in examples[examples.use == "check"].groupby("task")
+        if task in classifiers
+    )
 
 
 def shifts(sentiment: np.ndarray, parent_sentiment: np.ndarray) -> np.ndarray:

@@ -61,7 +61,8 @@ def _trivial(train: pd.DataFrame, test: pd.DataFrame, window: int) -> dict[str, 
 def _scores(test: pd.DataFrame, answers: pd.DataFrame) -> Iterator[dict[str, Any]]:
     for subset, least_depth in LEAST_DEPTH.items():
         for column in answers.columns.intersection([*CLASSES, "top1", "mrr"]):
-            rows = test.depth >= max(least_depth, column != "sentiment")  # a root has no parent
+            labelled = test[column if column in CLASSES else "source_hops"].notna()
+            rows = labelled & (test.depth >= least_depth)
             if column in CLASSES:
                 value = macro_f1(test[column][rows], answers[column][rows], CLASSES[column])
                 yield {"subset": subset, "metric": f"{column}_f1", "value": value, "n": rows.sum()}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from undertone.threads.forest import Forest
+from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.scheme import SENTIMENTS, SHIFTS
 from undertone.threads.trees import NO_POST
@@ -34,7 +34,8 @@ def _predict(model: TreeModel, batch: Forest, ids: np.ndarray) -> pd.DataFrame:
         order = logits.attribution.argsort(dim=1, descending=True, stable=True)
         chosen = batch.ancestors(model.window).gather(1, order[:, :1])[:, 0]
         place = (order == batch.source[:, None]).int().argmax(dim=1)
-        of_replies |= {"source_id": ids[chosen.tolist()], "source_rank": (place + 1).tolist()}
+        rank = torch.where(batch.source == NO_LABEL, torch.nan, place + 1)
+        of_replies |= {"source_id": ids[chosen.tolist()], "source_rank": rank.tolist()}
     sentiment = np.array(SENTIMENTS)[logits.sentiment.argmax(dim=1).tolist()]
     replies = pd.DataFrame(of_replies)[(batch.parent != NO_POST).tolist()]
     return pd.DataFrame({"post_id": ids, "sentiment": sentiment}).join(replies)

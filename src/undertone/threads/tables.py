@@ -58,17 +58,24 @@ LABELS = Table(
     columns={
         "post_id": TEXT,
         "labeller": TEXT,
-        "sentiment": TEXT,
+        "status": TEXT,
+        "sentiment": Nullable(TEXT),
         "shift": Nullable(TEXT),
         "source_id": Nullable(TEXT),
         "source_hops": Nullable(INTEGER),
         **dict.fromkeys(TAGS, Nullable(FLAG)),
     },
 )
+CHECKS = Table(
+    "The light labeller's score for each example that was kept from it, beside the human label.",
+    key=("task", "text_id"),
+    columns={"task": TEXT, "text_id": TEXT, "score": NUMBER, "positive": FLAG},
+)
 LABEL_QUALITY = Table(
     "The light labeller against labels that it was not fitted on. The value is an AUC (for "
     "sentiment, of negative against the rest), which passes at 0.65 with its interval above 0.5. "
-    "share is that of posts given the label. TweetEval is another domain than PHEME. Tags learnt "
+    "share is that of posts given the label. TweetEval is another domain than PHEME. Evidence was "
+    "not annotated for plain comments, so it is neither fitted nor checked on them. Tags learnt "
     "from a language model have no reference, and neither have the sources.",
     key=("task",),
     columns={

@@ -9,7 +9,7 @@ import torch
 from tqdm import trange
 
 from undertone.stats.classification import macro_f1
-from undertone.threads.forest import Forest
+from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.settings import LossSettings, TrainingSettings
@@ -63,4 +63,6 @@ def _sentiment_f1(model: TreeModel, forest: Forest, batch_size: int) -> float:
     predicted = torch.empty_like(forest.sentiment)
     for rows, batch in forest.batches(batch_size):
         predicted[rows] = model(batch).sentiment.argmax(dim=1)
-    return macro_f1(forest.sentiment.cpu().numpy(), predicted.cpu().numpy(), range(len(SENTIMENTS)))
+    labelled = forest.sentiment != NO_LABEL
+    gold, predicted = forest.sentiment[labelled], predicted[labelled]
+    return macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS)))

@@ -7,15 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.empathy.tables import PROBES
-from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels
+from undertone.report.style import BLUE, GREY, INK, ORANGE, legend_below, panels
 
 TABLE = replace(
     PROBES,
     description="How far a difference-of-means probe separates level-2 from level-0 EPITOME "
     "replies. Read the solid lines, which are held out: the dotted ones are fitted and scored on "
     "the same items, and are high even for shuffled labels. Orange is what remains after "
-    "regressing out what the text's surface predicts. The control is the grey band, which holds "
-    "95% of held-out results under shuffled labels.",
+    "regressing out one surface score, which cannot remove all that the surface predicts. The "
+    "controls are shuffled labels: the grey band holds 95% of their held-out results, and the "
+    "dashed line is the top of the same band for residuals.",
 )
 LINES = {
     "d_heldout": ("raw, held out", BLUE, "-"),
@@ -24,6 +25,7 @@ LINES = {
     "d_residual": ("residual, in sample", ORANGE, ":"),
     "d_shuffled_heldout": ("shuffled, held out (95% band)", GREY, "-"),
     "d_shuffled": ("shuffled, in sample", GREY, ":"),
+    "d_shuffled_residual_heldout_high": ("shuffled residual, held out (top of band)", INK, "--"),
 }
 
 
@@ -43,7 +45,14 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     low, high = rows.d_shuffled_heldout_low, rows.d_shuffled_heldout_high
     axis.fill_between(rows.layer, low, high, color=GREY, alpha=0.2, linewidth=0)
     for column, (label, color, line) in LINES.items():
-        axis.plot(rows.layer, rows[column], line, color=color, label=label)
+        axis.plot(
+            rows.layer,
+            rows[column],
+            line,
+            color=color,
+            label=label,
+            lw=0.8 if color == INK else 1.5,
+        )
     peak = rows.loc[rows.d_residual.idxmax()]
     axis.plot(peak.layer, peak.d_residual, "v", color="black", ms=6, label="the layer steered")
     axis.set(xlabel="layer", title=f"{peak.model}: {peak.facet.capitalize()} (n = {peak.n})")

@@ -19,7 +19,7 @@ from undertone.status import Status
 
 TABLE = Table(
     "Zero-shot accuracy in bins of SICI, with 95% intervals over posts, and the two-breakpoint fit "
-    "to the single items. The control is the grey line, the accuracy of always giving the corpus's "
+    "to the single items. The control is the grey line, the accuracy of always giving these items' "
     "most common label: where the two move together, SICI follows the gold labels and not the "
     "model. A fit finds breakpoints in any data. These have not been tested, nor has the rater.",
     key=("model", "corpus", "series", "sici"),
@@ -28,6 +28,7 @@ TABLE = Table(
         "corpus": TEXT,
         "items": INTEGER,
         "fit_status": TEXT,
+        "most_common": TEXT,
         "series": TEXT,
         "sici": NUMBER,
         **ESTIMATE,
@@ -39,7 +40,11 @@ def tabulate(outcomes: pd.DataFrame, fits: pd.DataFrame, bootstrap: Bootstrap) -
     table = []
     for panel, rows in zero_shot_panels(outcomes):
         fit = fits.set_index(list(panel)).loc[tuple(panel.values())]
-        shared = panel | {"items": fit.n, "fit_status": fit.status}
+        shared = panel | {
+            "items": fit.n,
+            "fit_status": fit.status,
+            "most_common": rows.gold.mode()[0],
+        }
         table += [shared | point for point in _points(rows, fit, bootstrap)]
     return pd.DataFrame(table, columns=list(TABLE.columns))
 
@@ -65,8 +70,9 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     bins, majority, fit = (rows[rows.series == name] for name in ("accuracy", "majority", "fit"))
     intervals(axis, bins.sici, bins, BLUE, "the model")
     axis.plot(majority.sici, majority.value, ".--", color=GREY, label="most common label")
+    axis.set_title(f"{axis.get_title()}\nmost common label: {rows.most_common.iloc[0]}")
     if fit.empty:
-        axis.set_title(f"{axis.get_title()}\nno fit: {rows.fit_status.iloc[0].replace('_', ' ')}")
+        axis.set_title(f"{axis.get_title()}; no fit: {rows.fit_status.iloc[0].replace('_', ' ')}")
         return
     axis.plot(fit.sici, fit.value, color=VERMILION, label="segmented fit")
     for boundary in fit.sici.iloc[1:-1]:

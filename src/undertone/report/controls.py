@@ -1,0 +1,20 @@
+"""A positive control: does an instrument separate two groups that are known to differ?"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from undertone.stats.association import auc
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate
+
+# With fewer, noise often separates the groups perfectly, and every resample then agrees.
+MIN_PER_GROUP = 5
+
+
+def control_auc(
+    scores: ArrayLike, high: ArrayLike, bootstrap: Bootstrap, clusters: ArrayLike | None = None
+) -> Estimate:
+    flags = np.asarray(high, dtype=bool)
+    if min(flags.sum(), (~flags).sum()) < MIN_PER_GROUP:
+        return UNKNOWN
+    return bootstrap.statistic(auc, scores, flags, clusters=clusters)
