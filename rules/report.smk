@@ -3,8 +3,14 @@
 from undertone.settings import STUDIES, substitutions
 
 REPORT = RESULTS / "report.html"
+# A report is sent on, so it holds no path of this machine.
+NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "models"}
 EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
-EVIDENCE = {"empathy": [EMPATHY / "evidence.parquet"], "stance": [STANCE / "evidence.parquet"], "threads": []}
+EVIDENCE = {
+    "empathy": [EMPATHY / "evidence.parquet"],
+    "stance": [STANCE / "evidence.parquet"],
+    "threads": [],
+}
 
 
 rule claims:
@@ -16,7 +22,7 @@ rule claims:
         code=code("claims"),
         studies=SETTINGS.studies,
         sample_data=SETTINGS.sample_data,
-        substitutions={study: substitutions(ROOT / "presets", SETTINGS, study) for study in STUDIES},
+        substitutions={name: substitutions(ROOT / "presets", SETTINGS, name) for name in STUDIES},
     log:
         LOGS / "claims.log",
     conda:
@@ -33,7 +39,7 @@ rule report:
         page=REPORT,
     params:
         code=code("report"),
-        settings=SETTINGS.model_dump(mode="json", exclude={"models", "data_dir", "results_dir", "cache_dir"}),
+        settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
     log:
         LOGS / "report.log",
     conda:

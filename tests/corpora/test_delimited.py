@@ -21,6 +21,7 @@ def read(text):
     [
         'text,level\n"a, b",0\nNone,2\n',
         'text,level\r"a, b",0\rNone,2',
+        'text,level\n"a, b",0E+00\nNone,2.00E+00',
         "Text;LEVEL\r\na, b;0\r\nNone;2,0\r\n",
         'My corpus\n\n"level"\t"text"\tnote\n0\ta, b\tx\n\t\t\n2.0\tNone\n\n',
         'sep=,\n text , level ,,\n "a, b", 0 ,,\nNone,2,,\n',

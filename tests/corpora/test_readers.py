@@ -114,3 +114,13 @@ def test_a_tweet_without_its_author_is_named(data):
     tweet.write_text(json.dumps({**json.loads(tweet.read_text()), "user": None}))
     with pytest.raises(InputError, match=tweet.name):
         read("pheme", data)
+
+
+def test_files_as_a_spreadsheet_or_an_old_mac_saves_them_read_the_same(data):
+    vast = data / SOURCES["vast"][0].path
+    resaved = pd.read_csv(vast).astype({"new_id": float, "label": float})
+    resaved.rename(columns=lambda name: name.replace("_", " ").title()).to_csv(vast, sep=";")
+    for path in (data / "tweeteval").rglob("*.txt"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    for name in ("vast", "tweeteval"):
+        pd.testing.assert_frame_equal(read(name, data), read(name))

@@ -27,9 +27,13 @@ class Sheet:
         self._reject(values == "", column, "some text")
         return values
 
+    def code(self, column: str) -> pd.Series:
+        """An id or a label. A spreadsheet may have saved 1 as 1.0, 1,0 or 1E+00."""
+        return self.text(column).str.replace(r"^(\d+)([.,]0+)?([eE]\+0+)?$", r"\1", regex=True)
+
     def coded(self, column: str, codes: Mapping[str, object]) -> pd.Series:
-        """A column translated by `codes`, whose keys are lower case. 1.0 is read as 1."""
-        values = self.cells[column].str.casefold().str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+        """A column translated by `codes`, whose keys are lower case."""
+        values = self.code(column).str.casefold()
         self._reject(~values.isin(list(codes)), column, f"one of {', '.join(codes)}")
         return values.map(codes)
 
@@ -43,7 +47,7 @@ class Sheet:
 
 
 def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
-    """Read `columns` (lower case) from under the first line that names them all."""
+    """Read `columns` (in lower case, with _ for a space) from under the first line that names them all."""
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, str(where), columns)
     positions = [header.index(column) for column in columns]
@@ -65,7 +69,9 @@ def _find_header(
     fewest_missing = list(columns)
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
         for separator in SEPARATORS:
-            names = [name.strip().strip('"').strip().casefold() for name in line.split(separator)]
+            names = [
+                "_".join(name.replace('"', "").casefold().split()) for name in line.split(separator)
+            ]
             missing = [column for column in columns if column not in names]
             if missing:
                 fewest_missing = min(fewest_missing, missing, key=len)

@@ -44,10 +44,10 @@ def read_semeval(archive: Path) -> pd.DataFrame:
 
 
 def _read_split(split: str, where: str, content: bytes) -> pd.DataFrame:
-    columns = ["tweet", "target", "stance", "opinion towards", "sentiment"]
+    columns = ["tweet", "target", "stance", "opinion_towards", "sentiment"]
     sheet = read_sheet(decode(content, where, "latin-1"), where, columns)
     # An opinion is a numbered sentence, whose wording varies.
-    opinions = replace(sheet, cells=sheet.cells[["opinion towards"]].map(lambda cell: cell[:1]))
+    opinions = replace(sheet, cells=sheet.cells[["opinion_towards"]].map(lambda cell: cell[:1]))
     return pd.DataFrame(
         {
             "item_id": [f"semeval-{split}-{row}" for row in range(len(sheet.cells))],
@@ -56,7 +56,7 @@ def _read_split(split: str, where: str, content: bytes) -> pd.DataFrame:
             "target": sheet.text("target"),
             "text": sheet.text("tweet").str.replace(r"(?i)\s*#SemST\b", "", regex=True),
             "label": sheet.coded("stance", LABELS),
-            "opinion_towards": opinions.coded("opinion towards", OPINIONS),
+            "opinion_towards": opinions.coded("opinion_towards", OPINIONS),
             "sentiment": sheet.coded("sentiment", SENTIMENTS),
         }
     )

@@ -1,5 +1,6 @@
 """TweetEval (Barbieri et al. 2020): tweets with human labels of sentiment, offence and irony."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -39,7 +40,7 @@ def _read_split(text_file: Path, label_file: Path) -> pd.DataFrame:
 
 def _lines(path: Path) -> Sheet:
     # Not splitlines(): a tweet may hold a Unicode line separator.
-    lines = [line.strip() for line in read_text(path).rstrip().split("\n")]
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", read_text(path).rstrip())]
     return Sheet(str(path), pd.DataFrame({"line": lines}, index=range(1, len(lines) + 1)))
 
 

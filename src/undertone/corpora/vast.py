@@ -32,7 +32,7 @@ FLAGS = {"seen?": "seen", "imp": "implicit", "sarc": "sarcasm", "qte": "quotatio
 def read_vast(path: Path) -> pd.DataFrame:
     columns = ["new_id", "topic_str", "post", "label", "type_idx", *FLAGS]
     sheet = read_sheet(read_text(path), path, columns)
-    ids = sheet.text("new_id")
+    ids = sheet.code("new_id")
     if (repeated := ids.duplicated()).any():
         raise CorpusError(f"{path}, line {repeated.idxmax()}", "its new_id is an earlier row's too")
     items = pd.DataFrame(
