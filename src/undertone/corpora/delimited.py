@@ -47,7 +47,7 @@ class Sheet:
 
 
 def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
-    """Read `columns` (in lower case, with _ for a space) from under the first line that names them all."""
+    """Read `columns` (lower case, _ for a space) from under the first line that names them all."""
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, str(where), columns)
     positions = [header.index(column) for column in columns]
