@@ -27,6 +27,7 @@ include: "rules/empathy.smk"
 include: "rules/stance.smk"
 include: "rules/threads.smk"
 include: "rules/report.smk"
+include: "rules/costs.smk"
 
 
 rule all:
@@ -36,6 +37,7 @@ rule all:
 
 
 onstart:
+    check_hosted_jobs(workflow.dag.needrun_jobs())
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./run.sh [SNAKEMAKE ARGUMENTS]     run the workflow
 # ./run.sh test [--slow] [PYTEST ARGUMENTS]     lint, check types, test
+# ./run.sh bench     measure speed, as ratios
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
@@ -41,5 +42,8 @@ if [[ "${1:-}" == test ]]; then
   ruff format --check .
   mypy
   exec pytest "$@"
+fi
+if [[ "${1:-}" == bench ]]; then
+  exec python -m benchmarks
 fi
 exec undertone "$@"

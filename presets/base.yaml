@@ -6,7 +6,7 @@ preset: sample
 studies: [empathy, stance, threads]
 data_dir: data
 results_dir: results
-cache_dir: .cache/undertone  # set aside for stored model calls; no rule writes there
+cache_dir: .cache/undertone  # every language-model call, shared by all runs
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
@@ -15,6 +15,12 @@ parallel_models: 1     # model jobs that share the cores; more pays only when ea
 batch_size:            # texts at a time; changing it reruns nothing
   scoring: 16
   generation: 128
+budget: 10             # US dollars that the run under `name` may spend in all; null is no cap
+replay: false          # take hosted replies from cache_dir alone: no key, no network
+calls:
+  timeout: 120         # seconds that a hosted reply may take
+  patience: 600        # seconds that a failing call is retried before its job stops
+  max_null_share: 0.05 # of the answers to one question; past it the rule fails
 
 # The models below are the papers'. The ledger compares a run with them, and a preset names
 # others from the catalogue, models.yaml.

@@ -1,9 +1,102 @@
-# The catalogue. Add your own under `models:` in config.yaml; docs/models.md lists the fields.
+# The catalogue. Add your own entries in config.yaml; docs/models.md and docs/hosted.md list the fields.
+providers:
+  openai:
+    base_url: https://api.openai.com/v1
+    key_variable: OPENAI_API_KEY
+    concurrency: 16
+    accepts: [max_completion_tokens, temperature, json_schema]
+  anthropic:
+    protocol: anthropic
+    base_url: https://api.anthropic.com
+    key_variable: ANTHROPIC_API_KEY
+    concurrency: 8
+    accepts: [json_schema]
+  deepseek:
+    base_url: https://api.deepseek.com
+    key_variable: DEEPSEEK_API_KEY
+    concurrency: 16
+    accepts: [temperature, json_object]
+  moonshot:
+    base_url: https://api.moonshot.ai/v1
+    key_variable: MOONSHOT_API_KEY
+    concurrency: 4
+    accepts: [max_completion_tokens, json_object]  # its temperature is fixed
+  vllm:
+    base_url: http://127.0.0.1:8000/v1
+    concurrency: 32
+    accepts: [temperature, json_schema, logprobs]
+  ollama:
+    base_url: http://127.0.0.1:11434/v1
+    concurrency: 2
+    accepts: [temperature, json_schema]
+
 models:
-  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, rates_by: yes_no}
-  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, rates_by: yes_no}
+  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, rates_by: yes_no, token_overhead: 30}
+  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, rates_by: yes_no, token_overhead: 30}
   flan-t5-small: {id: google/flan-t5-small, rates_by: yes_no}
   flan-t5-base: {id: google/flan-t5-base, rates_by: yes_no}
   minilm: {id: sentence-transformers/all-MiniLM-L6-v2, task: embedding}
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, task: embedding}
   mpnet: {id: sentence-transformers/all-mpnet-base-v2, task: embedding}
+
+  # Prices are US dollars for a million tokens, before any discount. Thinking is turned off where a
+  # model does it unasked: it is billed, and would use up the cap on an answer.
+  gpt-3.5-turbo:
+    id: gpt-3.5-turbo
+    provider: openai
+    accepts: [max_completion_tokens, temperature, json_object]
+    price: {input: 0.5, output: 1.5, date: 2026-12-25}
+    retires: 2026-10-23
+  gpt-4o:
+    id: gpt-4o
+    provider: openai
+    accepts: [max_completion_tokens, temperature, json_schema, logprobs]
+    price: {input: 2.5, output: 10, date: 2026-12-25}
+    retires: 2027-01-14
+    successor: gpt-6-luna
+  gpt-4o-mini:
+    id: gpt-4o-mini
+    provider: openai
+    accepts: [max_completion_tokens, temperature, json_schema, logprobs]
+    price: {input: 0.15, output: 0.6, date: 2026-12-25}
+    retires: 2027-01-14
+    successor: gpt-6-luna
+  gpt-6-luna:
+    id: gpt-6-luna
+    provider: openai
+    parameters: {reasoning_effort: none}  # only then does it take a temperature
+    price: {input: 0.1, output: 0.5, date: 2026-12-25}
+  deepseek-v3:
+    id: deepseek-chat
+    provider: deepseek
+    price: {input: 0.28, output: 0.42, date: 2026-12-25}
+    retires: 2026-07-24
+    successor: deepseek-flash
+  deepseek-flash:
+    id: deepseek-flash
+    provider: deepseek
+    parameters: {thinking: {type: disabled}}
+    price: {input: 0.3, output: 1.2, date: 2026-12-25}  # at peak hours
+  moonshot-v1-128k:
+    id: moonshot-v1-128k
+    provider: moonshot
+    parameters: {temperature: 1}  # as the empathy paper ran it
+    price: {input: 2, output: 5, date: 2026-12-25}
+    retires: 2026-08-31
+    successor: kimi-k2.6
+  kimi-k2.6:
+    id: kimi-k2.6
+    provider: moonshot
+    parameters: {thinking: {type: disabled}}
+    price: {input: 0.95, output: 4, date: 2026-12-25}
+  claude-haiku-4-5:
+    id: claude-haiku-4-5
+    provider: anthropic
+    price: {input: 1, output: 5, date: 2026-12-25}
+    successor: claude-haiku-5-5
+  claude-haiku-5-5:
+    id: claude-haiku-5-5
+    provider: anthropic
+    parameters: {thinking: {type: disabled}}
+    price: {input: 0.1, output: 0.5, date: 2026-12-25}
+    token_scale: 1.3

@@ -10,6 +10,9 @@ LOGS = RESULTS / "logs"
 ENV = str(ROOT / "envs" / "undertone.yaml")
 BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
+# Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
+workflow.register_resource("hosted", 1)
+
 
 wildcard_constraints:
     model=NAME_PATTERN,
@@ -23,12 +26,33 @@ def code(script):
     return fingerprint(ROOT / "scripts" / f"{script}.py")
 
 
+def entry(name):
+    """What a model's answers depend on, for `params`."""
+    return SETTINGS.model(name).behaviour()
+
+
 def named_model(wildcards):
-    return SETTINGS.model(wildcards.model)
+    return entry(wildcards.model)
 
 
 def model_threads(wildcards):
     return max(1, workflow.cores // SETTINGS.parallel_models)
+
+
+class RoleNeeds:
+    """What a rule needs whose model, `name(wildcards)`, may be local or hosted."""
+
+    def __init__(self, name):
+        self.name = name
+
+    def hosted(self, wildcards):
+        return int(SETTINGS.model(self.name(wildcards)).host is not None)
+
+    def threads(self, wildcards):
+        return 1 if self.hosted(wildcards) else model_threads(wildcards)
+
+
+NAMED = RoleNeeds(lambda wildcards: wildcards.model)
 
 
 def figure(name):

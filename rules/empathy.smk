@@ -2,6 +2,7 @@
 
 EMPATHY = RESULTS / "empathy"
 PER_MODEL = EMPATHY / "models" / "{model}"
+JUDGE = RoleNeeds(lambda wildcards: wildcards.judge)
 EMPATHY_EXHIBITS = [
     FIGURES / "empathy_layers.png",
     FIGURES / "empathy_dose_response.png",
@@ -57,7 +58,7 @@ rule empathy_surface:
         surface=EMPATHY / "surface.parquet",
     params:
         code=code("empathy_surface"),
-        encoders=[SETTINGS.model(name) for name in SETTINGS.empathy.surface_encoders],
+        encoders=[entry(name) for name in SETTINGS.empathy.surface_encoders],
     log:
         LOGS / "empathy_surface.log",
     threads: model_threads
@@ -172,11 +173,12 @@ rule empathy_judge:
         scores=PER_MODEL / "judges" / "{judge}.parquet",
     params:
         code=code("empathy_judge"),
-        model=lambda wildcards: SETTINGS.model(wildcards.judge),
+        model=lambda wildcards: entry(wildcards.judge),
     log:
         LOGS / "empathy_judge" / "{model}" / "{judge}.log",
-    threads: model_threads
+    threads: JUDGE.threads
     resources:
+        hosted=JUDGE.hosted,
         batch_size=SETTINGS.batch_size.scoring,
     conda:
         ENV

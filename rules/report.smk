@@ -4,7 +4,7 @@ from undertone.settings import STUDIES, substitutions
 
 REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
-NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "models"}
+NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "models", "providers"}
 EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
 EVIDENCE = {
     "empathy": [EMPATHY / "evidence.parquet"],
@@ -35,6 +35,7 @@ rule report:
     input:
         **{study: EXHIBITS[study] for study in SETTINGS.studies},
         claims=RESULTS / "claims.parquet",
+        usage=RESULTS / "usage.parquet",
     output:
         page=REPORT,
     params:

@@ -45,8 +45,9 @@ rule stance_rate:
         model=named_model,
     log:
         LOGS / "stance_rate" / "{model}.log",
-    threads: model_threads
+    threads: NAMED.threads
     resources:
+        hosted=NAMED.hosted,
         batch_size=SETTINGS.batch_size.scoring,
     conda:
         ENV
@@ -77,8 +78,9 @@ rule stance_predict:
         model=named_model,
     log:
         LOGS / "stance_predict" / "{model}.log",
-    threads: model_threads
+    threads: NAMED.threads
     resources:
+        hosted=NAMED.hosted,
         batch_size=SETTINGS.batch_size.scoring,
     conda:
         ENV

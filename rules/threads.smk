@@ -6,6 +6,7 @@ RUN = THREADS / "runs" / "{model}" / "{setting}" / "{seed}"
 C3T_RUN = THREADS / "runs" / "c3t" / "event_out" / "{seed}"
 SEEDS = range(SETTINGS.seed, SETTINGS.seed + SETTINGS.threads.seeds)
 FOREST = {name: THREADS / f"{name}.parquet" for name in ("posts", "splits", "labels", "embeddings")}
+TEACHER = RoleNeeds(lambda wildcards: SETTINGS.threads.labeller.teacher)
 THREADS_EXHIBITS = [
     FIGURES / "threads_models.png",
     FIGURES / "threads_effects.png",
@@ -77,12 +78,13 @@ rule threads_teacher:
     params:
         code=code("threads_teacher"),
         seed=SETTINGS.seed,
-        model=SETTINGS.model(SETTINGS.threads.labeller.teacher),
+        model=entry(SETTINGS.threads.labeller.teacher),
         posts=SETTINGS.threads.labeller.teacher_posts,
     log:
         LOGS / "threads_teacher.log",
-    threads: model_threads
+    threads: TEACHER.threads
     resources:
+        hosted=TEACHER.hosted,
         batch_size=SETTINGS.batch_size.scoring,
     conda:
         ENV
@@ -98,7 +100,7 @@ rule threads_labeller_embeddings:
         embeddings=LABELLER / "embeddings.parquet",
     params:
         code=code("threads_labeller_embeddings"),
-        model=SETTINGS.model(SETTINGS.threads.labeller.encoder),
+        model=entry(SETTINGS.threads.labeller.encoder),
     log:
         LOGS / "threads_labeller_embeddings.log",
     threads: model_threads
@@ -156,7 +158,7 @@ rule threads_embeddings:
         embeddings=THREADS / "embeddings.parquet",
     params:
         code=code("threads_embeddings"),
-        model=SETTINGS.model(SETTINGS.threads.encoder),
+        model=entry(SETTINGS.threads.encoder),
     log:
         LOGS / "threads_embeddings.log",
     threads: model_threads

@@ -6,6 +6,6 @@ from undertone.empathy.tables import GENERATIONS
 from undertone.models.decoder import Decoder
 
 with current_job() as job:
-    decoder, settings = job.load(Decoder, job.params.model), SteeringSettings(**job.params.settings)
+    decoder, settings = job.language_model(Decoder), SteeringSettings(**job.params.settings)
     generations = sweep(decoder, job.read("prompts"), job.read("directions"), settings)
     job.write("generations", GENERATIONS, generations)

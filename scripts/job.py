@@ -10,6 +10,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,9 +29,12 @@ import pandas as pd
 
 from undertone import storage
 from undertone.errors import InputError
+from undertone.models.calls import Run
 from undertone.models.interface import LoadedModel
+from undertone.models.receipts import Meter
 from undertone.models.settings import Model
 from undertone.schema import Table
+from undertone.settings import Settings, load_settings
 from undertone.stats.bootstrap import Bootstrap
 
 if TYPE_CHECKING:
@@ -47,7 +51,13 @@ class Job:
         self.params, self.wildcards = snakemake.params, snakemake.wildcards
         self.resources = snakemake.resources
         self.name = "/".join([snakemake.rule, *snakemake.wildcards])
-        self.models: dict[str, Any] = {}
+        self._config = snakemake.config
+        self._models: list[LoadedModel] = []
+
+    @cached_property
+    def settings(self) -> Settings:
+        """For what no result depends on, such as the budget. All else comes through `params`."""
+        return load_settings(WORKFLOW / "presets", self._config)
 
     def read(self, name: str) -> pd.DataFrame:
         """An input's table, or the rows of all its tables if it is a list."""
@@ -55,18 +65,25 @@ class Job:
         paths = [paths] if isinstance(paths, str) else paths
         return pd.concat(map(storage.read_table, paths), ignore_index=True)
 
-    def rng(self) -> np.random.Generator:
+    def rng(self, of: str | None = None) -> np.random.Generator:
         """A stream of the job's own, so that a new draw in one rule moves none in another."""
-        return np.random.default_rng([self.params.seed, zlib.crc32(self.name.encode())])
+        return np.random.default_rng([self.params.seed, zlib.crc32((of or self.name).encode())])
 
     def bootstrap(self) -> Bootstrap:
         return Bootstrap(self.rng(), self.params.draws)
 
     def load(self, loader: Callable[[Model, int], M], entry: dict[str, Any]) -> M:
         """Load a catalogue entry, and record it in what the job writes."""
-        model = loader(Model(**entry), self.resources.batch_size)
-        self.models[model.spec.name] = model.record()
+        model = loader(self.settings.model(entry["name"]), self.resources.batch_size)
+        self._models.append(model)
         return model
+
+    def language_model(self, loader: Callable[[Model, int, Run], M]) -> M:
+        """The rule's model, with the run's call cache and budget."""
+        settings, study = self.settings, self.name.partition("_")[0]
+        meter = Meter(settings.receipts_dir, study, settings.budget)
+        run = Run(settings.cache_dir, meter, settings.calls, settings.replay)
+        return self.load(lambda spec, batch_size: loader(spec, batch_size, run), self.params.model)
 
     def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
         storage.write_table(Path(self.output[name]), frame, table, self.provenance())
@@ -89,7 +106,8 @@ class Job:
         for path in tables:
             made |= storage.read_metadata(path.with_suffix(".parquet")).provenance
         settings = {self.name: dict(self.params.items())}
-        return made | storage.Provenance(self.params.get("seed"), self.models, settings)
+        models = {model.spec.name: model.record() for model in self._models}
+        return made | storage.Provenance(self.params.get("seed"), models, settings)
 
 
 @contextmanager
@@ -99,6 +117,8 @@ def current_job() -> Iterator[Job]:
     with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log):
         logging.basicConfig(stream=log, level=logging.INFO, format="%(asctime)s %(message)s")
         logging.captureWarnings(True)
+        logging.getLogger("httpx2").setLevel(logging.WARNING)  # or it logs every request
+        logging.getLogger("undertone").addHandler(logging.StreamHandler())  # to the terminal too
         started = time.monotonic()
         try:
             yield Job(snakemake)

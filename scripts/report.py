@@ -12,5 +12,6 @@ with current_job() as job:
         for study in settings["studies"]
     }
     packages = read_metadata(job.input.claims).packages
-    page = render_page(job.read("claims"), exhibits, job.provenance(), packages, settings)
+    usage = load_exhibit(Path(job.input.usage))
+    page = render_page(job.read("claims"), exhibits, usage, job.provenance(), packages, settings)
     Path(job.output.page).write_text(page, encoding="utf-8")

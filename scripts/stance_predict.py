@@ -5,5 +5,5 @@ from undertone.stance.prediction import zero_shot
 from undertone.stance.tables import PREDICTIONS
 
 with current_job() as job:
-    model = job.load(load_language_model, job.params.model)
+    model = job.language_model(load_language_model)
     job.write("predictions", PREDICTIONS, zero_shot(model, job.read("sample")))

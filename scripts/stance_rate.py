@@ -5,5 +5,5 @@ from undertone.stance.rating import rate_items
 from undertone.stance.tables import RATINGS
 
 with current_job() as job:
-    model = job.load(load_language_model, job.params.model)
+    model = job.language_model(load_language_model)
     job.write("ratings", RATINGS, rate_items(model, job.read("sample")))

@@ -16,9 +16,8 @@ MAY_IMPORT = {
     "report": {"report", "stats"},
 }
 NEED_TORCH = {
-    *(f"empathy_{step}" for step in ("surface", "activations", "steering", "judge")),
-    *(f"stance_{step}" for step in ("rate", "predict")),
-    *(f"threads_{step}" for step in ("teacher", "labeller_embeddings", "embeddings")),
+    *(f"empathy_{step}" for step in ("surface", "activations", "steering")),
+    *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads_{step}" for step in ("train", "counterfactuals")),
 }
 
@@ -45,11 +44,12 @@ def loaded_by(modules):
 
 def test_the_other_scripts_do_not_load_torch():
     scripts = [path for path in (ROOT / "scripts").glob("*.py") if path.stem not in NEED_TORCH]
-    assert "torch" not in loaded_by(imports(scripts) - {"job"})
+    assert "torch" not in loaded_by(imports(scripts) - {"job"} | {"undertone.models.hosted.model"})
 
 
 def test_planning_a_run_loads_no_numerical_library():
     modules = ["undertone.settings", "undertone.fingerprint", "undertone.corpora.sources"]
+    modules.append("undertone.models.preflight")
     assert "numpy" not in loaded_by(modules)
 
 

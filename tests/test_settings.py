@@ -30,7 +30,7 @@ def test_a_user_adds_a_model_beside_the_catalogues():
         "models": {"mine": {"id": "me/mine"}},
         "stance": {"predictors": ["mine", "flan-t5-base"]},
     }
-    assert load_settings(PRESETS, given).model("mine")["id"] == "me/mine"
+    assert load_settings(PRESETS, given).model("mine").id == "me/mine"
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,39 @@ def test_a_user_adds_a_model_beside_the_catalogues():
         ({"threads": {"encoder": "minilm"}}, "encoder and labeller.encoder must differ"),
         ({"threads": {"events": {"test": ["museum-theft"]}}}, "one split only"),
         ({"empathy": {"steering": {"alphas": [2, 4]}}}, "must hold 0"),
+        ({"empathy": {"models": ["gpt-4o"]}}, "empathy.models: .* local language models"),
+        ({"models": {"m": {"id": "m", "provider": "opnai"}}}, "'opnai' is not among the providers"),
+        ({"models": {"minilm": {"provider": "openai"}}}, "an embedding model runs locally"),
+        ({"models": {"gpt-4o": {"parameters": {"n": 2}}}}, "parameters may not set n"),
+        ({"providers": {"mine": {"base_url": "localhost:8000"}}}, "must be an address such as"),
+        ({"budget": -1}, "budget: "),
     ],
 )
 def test_a_wrong_setting_is_named(given, message):
     with pytest.raises(InputError, match=message):
         load_settings(PRESETS, given)
+
+
+@pytest.mark.parametrize(
+    "provider",
+    [
+        {"key_variable": "sk-secret"},
+        {"api_key": "sk-secret"},
+        {"base_url": "https://me:sk-secret@example.org/v1"},
+        {"base_url": "https://example.org/v1?key=sk-secret"},
+    ],
+)
+def test_a_key_in_the_settings_is_refused_and_not_said_back(provider):
+    with pytest.raises(InputError, match=r"providers\.openai") as caught:
+        load_settings(PRESETS, {"providers": {"openai": provider}})
+    assert "sk-secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("null", None), ("None", None), ("$2.5", 2.5), (0, 0)]
+)
+def test_a_budget_as_it_is_typed(typed, meant):
+    assert load_settings(PRESETS, {"budget": typed}).budget == meant
 
 
 def test_substitutions_are_what_differs_from_the_paper():

@@ -3,14 +3,22 @@
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import NonNegativeInt, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from undertone.empathy.settings import EmpathySettings
 from undertone.errors import InputError
-from undertone.models.settings import ModelSpec
+from undertone.models.settings import CallSettings, Model, ModelSpec, Provider
 from undertone.section import Distinct, Name, Section
 from undertone.stance.settings import StanceSettings
 from undertone.threads.settings import ThreadsSettings
@@ -18,6 +26,13 @@ from undertone.threads.settings import ThreadsSettings
 Study = Literal["empathy", "stance", "threads"]
 STUDIES: tuple[Study, ...] = get_args(Study)
 BASE_FILES = ("base", "models")
+
+
+def _dollars(typed: object) -> object:
+    """The command line delivers null as a word."""
+    if not isinstance(typed, str):
+        return typed
+    return None if typed.casefold() in {"null", "none"} else typed.removeprefix("$")
 
 
 class BatchSizes(Section):
@@ -38,6 +53,10 @@ class Settings(Section):
     bootstrap_draws: PositiveInt
     parallel_models: PositiveInt
     batch_size: BatchSizes
+    budget: Annotated[NonNegativeFloat | None, BeforeValidator(_dollars)]
+    replay: bool
+    calls: CallSettings
+    providers: dict[Name, Provider]
     models: dict[Name, ModelSpec]
     empathy: EmpathySettings
     stance: StanceSettings
@@ -56,19 +75,31 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _models_are_catalogued(self) -> Self:
+        for name, spec in self.models.items():
+            if spec.provider is not None and spec.provider not in self.providers:
+                raise ValueError(
+                    f"models.{name}.provider: '{spec.provider}' is not among the providers "
+                    f"({', '.join(self.providers)}). Pick one of them, or add it under `providers:`"
+                )
         for study in STUDIES:
-            for role, task, names in getattr(self, study).roles():
-                known = [name for name, spec in self.models.items() if spec.task == task]
-                for name in set(names).difference(known):
+            for role in getattr(self, study).roles():
+                known = [name for name, spec in self.models.items() if role.takes(spec)]
+                for name in set(role.names).difference(known):
                     raise ValueError(
-                        f"{study}.{role}: '{name}' is not among the catalogue's {task} models "
-                        f"({', '.join(known)}). Pick one of them, or add it under `models:`"
+                        f"{study}.{role.setting}: '{name}' is not among the catalogue's "
+                        f"{'local ' * role.local}{role.task} models ({', '.join(known)}). "
+                        "Pick one of them, or add it under `models:`"
                     )
         return self
 
-    def model(self, name: str) -> dict[str, Any]:
-        """A catalogue entry as plain data, for a rule's `params`."""
-        return {"name": name, **self.models[name].model_dump()}
+    def model(self, name: str) -> Model:
+        spec = self.models[name]
+        host = None if spec.provider is None else self.providers[spec.provider]
+        return Model(**dict(spec), name=name, host=host)
+
+    @property
+    def receipts_dir(self) -> Path:
+        return self.results_dir / self.name / "receipts"
 
 
 def load_settings(presets: Path, given: Mapping[str, Any]) -> Settings:
@@ -133,7 +164,8 @@ def _explain(problem: Mapping[str, Any], known_keys: list[str]) -> str:
         close = get_close_matches(key, known_keys, n=1)
         return f"{key}: there is no such setting." + (f" Did you mean {close[0]}?" if close else "")
     message = problem["msg"].removeprefix("Value error, ")
-    if not isinstance(problem["input"], Mapping):
+    # A key that was pasted into a provider's entry is not said back.
+    if not isinstance(problem["input"], Mapping) and not key.startswith("providers"):
         message += f" (got {problem['input']!r})"
     return f"{key}: {message}." if key else f"{message}."
 

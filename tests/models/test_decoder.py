@@ -62,10 +62,10 @@ def test_batched_steering_equals_one_at_a_time(decoder, rng):
 
 def test_zero_strength_gives_the_unsteered_text_and_no_hook_stays(decoder):
     decoding = Decoding(NEW_TOKENS)
-    before = decoder.generate(PROMPTS, decoding)
+    before = decoder.steer(PROMPTS, [None] * 4, decoding)
     assert decoder.steer(PROMPTS, [Addition(1, np.zeros(32))] * 4, decoding) == before
     assert decoder.steer(PROMPTS, [Addition(1, np.arange(32.0))] * 4, decoding) != before
-    assert decoder.generate(PROMPTS, decoding) == before
+    assert decoder.steer(PROMPTS, [None] * 4, decoding) == before
 
 
 def test_a_row_that_turns_to_nan_is_null_and_spares_its_neighbour(decoder):

@@ -3,7 +3,8 @@ import torch
 
 from undertone.errors import InputError
 from undertone.models.backends import load_language_model
-from undertone.models.interface import Decoding, Prompt
+from undertone.models.interface import Decoding, Generation, Prompt
+from undertone.models.logits import RowSampler
 from undertone.models.settings import Model
 from undertone.status import Status
 
@@ -34,9 +35,23 @@ def test_choose_gives_each_whole_options_share(tiny, architecture, options):
 
 def test_an_encoder_decoder_generates_the_same_in_any_batch(tiny):
     together, alone = (load_language_model(tiny("t5"), size) for size in (3, 1))
-    replies = together.generate(PROMPTS, Decoding(5))
-    assert replies == alone.generate(PROMPTS, Decoding(5))
-    assert {(reply.tokens, reply.status) for reply in replies} == {(5, Status.TRUNCATED)}
+    for model in (together, alone):
+        model.network.generation_config.forced_eos_token_id = 2
+    replies = together.generate(PROMPTS, Decoding(6, temperature=1))
+    assert replies == alone.generate(PROMPTS, Decoding(6, temperature=1))
+    assert len({reply.text for reply in replies}) == 3
+
+
+def test_a_reply_that_reaches_its_cap_is_null(tiny):
+    replies = load_language_model(tiny("llama")).generate(PROMPTS, Decoding(5))
+    assert set(replies) == {Generation(None, 5, Status.TRUNCATED)}
+
+
+def test_samples_follow_the_tempered_distribution():
+    logits = torch.tensor([[0.0, 1.0, 2.0]]).expand(4000, -1)
+    drawn = RowSampler(2.0, range(4000))(None, logits).argmax(dim=1)
+    expected = (logits[0] / 2).softmax(dim=0).tolist()
+    assert (drawn.bincount() / 4000).tolist() == pytest.approx(expected, abs=0.025)
 
 
 def test_a_reply_that_stops_by_itself_is_whole(tiny):

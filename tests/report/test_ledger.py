@@ -96,6 +96,8 @@ def test_text_stays_text_in_the_page():
         "x", CLAIMS, pd.DataFrame([evidence(1, 2, attack)]), Setup(True, False, [attack])
     )
     exhibits = {"x": [Exhibit("counts", attack, pd.DataFrame({"what": [attack]}), None)]}
-    page = render_page(ledger, exhibits, Provenance(), {}, {"name": attack, "sample_data": False})
+    usage = Exhibit("usage", "", pd.DataFrame({"model": [attack], "dollars": [np.nan]}), None)
+    settings = {"name": attack, "sample_data": False, "budget": None}
+    page = render_page(ledger, exhibits, usage, Provenance(), {}, settings)
     assert "<script>" not in page
     assert page.count("&lt;script&gt;") >= 6

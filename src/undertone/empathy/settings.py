@@ -43,7 +43,7 @@ class EmpathySettings(Section):
 
     def roles(self) -> list[Role]:
         return [
-            Role("models", "language", self.models),
+            Role("models", "language", self.models, local=True),
             Role("judges", "language", self.judges),
             Role("surface_encoders", "embedding", self.surface_encoders),
         ]

@@ -7,6 +7,7 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 Tokens = Sequence[int]
+Batch = dict[str, torch.Tensor]
 
 
 def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
@@ -19,9 +20,7 @@ def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterato
             progress.update(len(rows))
 
 
-def pad(
-    rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device
-) -> dict[str, torch.Tensor]:
+def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -> Batch:
     """Token ids and their mask. The mask is by length, as `pad_id` may be a real token."""
     side = "left" if left else "right"
     ids = [torch.tensor(row, dtype=torch.long) for row in rows]
@@ -32,6 +31,6 @@ def pad(
     }
 
 
-def with_positions(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+def with_positions(batch: Batch) -> Batch:
     """Number a left-padded batch from each row's first real token, as `generate` does."""
     return batch | {"position_ids": (batch["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)}

@@ -17,13 +17,16 @@ class ChatFormat:
         self.control_tokens = [token.content for token in added if token.special]
 
     def encode(self, prompt: Prompt) -> list[int]:
+        # A template holds its own BOS token, and the tokenizer would add a second.
+        add_special = not self.has_template
+        text = self.text(prompt)
+        return list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
+
+    def text(self, prompt: Prompt) -> str:
         prompt = Prompt(self._as_text(prompt.user), prompt.system and self._as_text(prompt.system))
         if prompt.system is not None and not self.has_system_turn:
             prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")
-        text = self._render(prompt) if self.has_template else prompt.user
-        # A template holds its own BOS token, and the tokenizer would add a second.
-        add_special = not self.has_template
-        return list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
+        return self._render(prompt) if self.has_template else prompt.user
 
     def _as_text(self, text: str) -> str:
         """Break up the spelling of any control token, so that a post cannot end its own turn."""

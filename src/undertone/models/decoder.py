@@ -1,5 +1,6 @@
 """A local causal model whose residual stream can be read and steered."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from torch import nn
 
 from undertone.errors import InputError
 from undertone.models.batching import with_positions
+from undertone.models.cache import Json
+from undertone.models.calls import Run
 from undertone.models.interface import Decoding, Generation, Prompt
-from undertone.models.local import LocalModel
+from undertone.models.local import LocalModel, stored_generation
 from undertone.models.settings import Model
 from undertone.status import Status
 
@@ -27,6 +30,10 @@ class Addition:
     layer: int
     vector: np.ndarray
 
+    def describe(self) -> Json:
+        content = np.asarray(self.vector, dtype="<f4").tobytes()
+        return {"add": hashlib.sha256(content).hexdigest(), "layer": int(self.layer)}
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -37,8 +44,8 @@ class Reading:
 class Decoder(LocalModel):
     """Layer n means the output of the n-th block, counted from 0, before any final norm."""
 
-    def __init__(self, spec: Model, batch_size: int = 16) -> None:
-        super().__init__(spec, batch_size)
+    def __init__(self, spec: Model, batch_size: int = 16, run: Run | None = None) -> None:
+        super().__init__(spec, batch_size, run)
         if not self.is_causal:
             raise InputError(
                 f"'{spec.name}' is an encoder-decoder, and only a causal model can be probed "
@@ -53,14 +60,13 @@ class Decoder(LocalModel):
         last: dict[int, torch.Tensor] = {}
 
         def keep(layer: int, hidden: torch.Tensor) -> torch.Tensor:
-            last[layer] = hidden[:, -1].to(
-                "cpu", torch.float32, copy=True
-            )  # padding is on the left
+            # Padding is on the left.
+            last[layer] = hidden[:, -1].to("cpu", torch.float32, copy=True)
             return hidden
 
         # Hooks, because the last of `hidden_states` has been through the final norm.
         with self._editing({layer: partial(keep, layer) for layer in range(len(self.layers))}):
-            for rows, batch in self._batches(prompts, 0, "reading"):
+            for rows, batch in self._batches(self._fitting(dict(enumerate(prompts)), 0)):
                 self.network.base_model(**with_positions(batch), use_cache=False)
                 for row, layers in zip(rows, np.stack(list(last.values()), axis=1), strict=True):
                     finite = np.isfinite(layers).all()
@@ -73,10 +79,12 @@ class Decoder(LocalModel):
         self, prompts: Sequence[Prompt], additions: Sequence[Addition | None], decoding: Decoding
     ) -> list[Generation]:
         """Generate with each prompt's own addition. Layers and strengths mix freely in a batch."""
-        if len(prompts) != len(additions):
-            raise ValueError("give one addition, or None, for each prompt")
         return self._generate(
-            prompts, decoding, lambda rows: self._editing(_adders([additions[n] for n in rows]))
+            prompts,
+            decoding,
+            [None if addition is None else addition.describe() for addition in additions],
+            lambda rows: self._editing(_adders([additions[row] for row in rows])),
+            stored_generation,
         )
 
     @contextmanager

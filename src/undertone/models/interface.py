@@ -16,18 +16,24 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How to generate. Decoding is greedy."""
+    """How to generate. Temperature 0 is greedy; each `sample` of a prompt is a draw of its own."""
 
     max_new_tokens: int
+    temperature: float = 0.0
+    sample: int = 0
 
 
 @dataclass(frozen=True)
 class Generation:
-    """A reply. One that reached its cap keeps its text, and has the status `truncated`."""
+    """A reply. One that reached its cap is `truncated`, and only steering keeps its text."""
 
     text: str | None
     tokens: int | None
     status: Status
+
+    @property
+    def is_null(self) -> bool:
+        return self.text is None
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Choice:
     option: str | None
     probabilities: Mapping[str, float] | None
     status: Status
+
+    @property
+    def is_null(self) -> bool:
+        return self.option is None
 
 
 class LoadedModel(Protocol):

@@ -18,6 +18,8 @@ from transformers import (
 )
 
 from undertone.errors import InputError
+from undertone.models import VERSION
+from undertone.models.cache import Json, digest
 from undertone.models.device import best_device
 from undertone.models.settings import Model
 
@@ -77,6 +79,17 @@ def describe(spec: Model, network: Any, batch_size: int) -> dict[str, Any]:
         "dtype": str(network.dtype).removeprefix("torch."),
         "device": network.device.type,
         "batch_size": batch_size,
+    }
+
+
+def identity(spec: Model, network: Any) -> Json:
+    """Which weights answer, for the call cache. Files in a folder can change under their name."""
+    files = [(path, path.stat()) for path in Path(spec.id).glob("*") if path.is_file()]
+    stamps = sorted((path.name, stat.st_size, stat.st_mtime_ns) for path, stat in files)
+    loaded = describe(spec, network, 0)
+    return {name: loaded[name] for name in ("id", "revision", "dtype")} | {
+        "files": digest(stamps) if stamps else None,
+        "back_end": VERSION,
     }
 
 

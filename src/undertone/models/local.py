@@ -1,31 +1,36 @@
 """A language model that runs in this process, causal or encoder-decoder."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict, replace
 from typing import Any
 
 import torch
-from transformers import LogitsProcessor, LogitsProcessorList
+from transformers import LogitsProcessorList
 
-from undertone.errors import InputError
-from undertone.models.batching import Tokens, pad, sorted_batches, with_positions
+from undertone.models.batching import Batch, pad, sorted_batches
+from undertone.models.cache import Json, digest
+from undertone.models.calls import Answer, Caller, Keep, Run
 from undertone.models.chat import ChatFormat
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
-from undertone.models.loading import describe, load_network
+from undertone.models.likelihood import option_shares, spell
+from undertone.models.loading import describe, identity, load_network
+from undertone.models.logits import FiniteWatch, RowSampler
+from undertone.models.receipts import Receipt
 from undertone.models.settings import Model
 from undertone.status import Status
 
-Batch = dict[str, torch.Tensor]
+Intervention = Callable[[list[int]], AbstractContextManager[None]]
 
 
 class LocalModel:
-    def __init__(self, spec: Model, batch_size: int = 16) -> None:
+    def __init__(self, spec: Model, batch_size: int = 16, run: Run | None = None) -> None:
         self.spec = spec
         self.batch_size = batch_size
         self.network: Any
         self.network, self.tokenizer = load_network(spec)
         self.chat = ChatFormat(self.tokenizer)
+        self.caller = Caller(spec.name, identity(spec, self.network), run)
         self.is_causal = not self.network.config.is_encoder_decoder
         declared = self.tokenizer.model_max_length
         config = self.network.config.get_text_config()
@@ -35,55 +40,93 @@ class LocalModel:
         return describe(self.spec, self.network, self.batch_size)
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        return self._generate(prompts, decoding, lambda rows: nullcontext())
+        plain = [None] * len(prompts)
+        return self._generate(prompts, decoding, plain, lambda rows: nullcontext(), _whole_reply)
 
-    @torch.inference_mode()
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         """Compare the options' probabilities as the start of the reply, capitalised or not."""
-        spellings = self._spell(options)
+        spellings = spell(options, self.tokenizer, self.spec.name)
+
+        def answer(rows: list[int], batch: Batch) -> list[Choice]:
+            shares = option_shares(self.network, batch, spellings)
+            return [_choice(options, row) for row in shares]
+
+        requests = [{"text": self.chat.text(p), "options": list(options)} for p in prompts]
         room = max(len(tokens) for _, tokens in spellings)
-        choices = [Choice(None, None, Status.TOO_LONG)] * len(prompts)
-        for rows, batch in self._batches(prompts, room, "choosing"):
-            scores = self._log_likelihoods(batch, [tokens for _, tokens in spellings])
-            owners = torch.tensor([option for option, _ in spellings])
-            by_option = [scores[:, owners == n].logsumexp(dim=1) for n in range(len(options))]
-            for row, shares in zip(rows, torch.stack(by_option, 1).softmax(dim=1), strict=True):
-                choices[row] = _choice(options, shares)
-        return choices
+        return self._ask(prompts, requests, room, answer, _stored_choice)
 
-    def _batches(
-        self, prompts: Sequence[Prompt], room: int, verb: str
-    ) -> Iterator[tuple[list[int], Batch]]:
-        """Rows and their padded tokens, without prompts that leave no `room` for the reply."""
-        encoded = [self.chat.encode(prompt) for prompt in prompts]
-        limit = self.context - room if self.is_causal else self.context
-        lengths = {row: len(tokens) for row, tokens in enumerate(encoded) if len(tokens) <= limit}
-        pad_id = self.network.generation_config.pad_token_id
-        for rows in sorted_batches(lengths, self.batch_size, f"{self.spec.name} {verb}"):
-            tokens = [encoded[row] for row in rows]
-            yield rows, pad(tokens, pad_id, self.is_causal, self.network.device)
-
-    @torch.inference_mode()
     def _generate(
         self,
         prompts: Sequence[Prompt],
         decoding: Decoding,
-        intervene: Callable[[list[int]], AbstractContextManager[None]],
+        edits: Sequence[Json | None],
+        intervene: Intervention,
+        read: Callable[[Json], Generation],
     ) -> list[Generation]:
-        replies = [Generation(None, None, Status.TOO_LONG)] * len(prompts)
-        for rows, batch in self._batches(prompts, decoding.max_new_tokens, "generating"):
-            watch = _FiniteWatch()
+        """`edits` describe, for the call cache, what `intervene` does to each row."""
+        how = asdict(decoding) | {"temperature": float(decoding.temperature)}
+        requests = [
+            {"text": self.chat.text(prompt), "edit": edit, **how}
+            for prompt, edit in zip(prompts, edits, strict=True)
+        ]
+
+        def answer(rows: list[int], batch: Batch) -> list[Generation]:
+            watch = FiniteWatch()
+            processors = LogitsProcessorList([watch])
+            if decoding.temperature:
+                seeds = [int(digest(requests[row])[:15], 16) for row in rows]
+                processors.append(RowSampler(decoding.temperature, seeds))
             with intervene(rows):
                 output = self.network.generate(
-                    **batch,
-                    max_new_tokens=decoding.max_new_tokens,
-                    logits_processor=LogitsProcessorList([watch]),
+                    **batch, max_new_tokens=decoding.max_new_tokens, logits_processor=processors
                 )
             start = batch["input_ids"].shape[1] if self.is_causal else 1
             finite = torch.stack(watch.steps, dim=1).tolist()
-            for row, tokens, sound in zip(rows, output[:, start:].tolist(), finite, strict=True):
-                replies[row] = self._reply(tokens, sound)
-        return replies
+            return list(map(self._reply, output[:, start:].tolist(), finite))
+
+        return self._ask(prompts, requests, decoding.max_new_tokens, answer, read)
+
+    @torch.inference_mode()
+    def _ask(
+        self,
+        prompts: Sequence[Prompt],
+        requests: Sequence[Json],
+        room: int,
+        answer: Callable[[list[int], Batch], list[Answer]],
+        read: Callable[[Json], Answer],
+    ) -> list[Answer]:
+        """Answer what the cache lacks, and store each batch as it ends."""
+
+        def send(missing: Mapping[str, int], keep: Keep) -> None:
+            keys = {row: key for key, row in missing.items()}
+            fitting = self._fitting({row: prompts[row] for row in keys}, room)
+            if too_long := [keys[row] for row in keys if row not in fitting]:
+                keep({key: {"status": Status.TOO_LONG} for key in too_long})
+            for rows, batch in self._batches(fitting):
+                replies = [asdict(reply) for reply in answer(rows, batch)]
+                receipt = Receipt(
+                    self.spec.name,
+                    calls=len(rows),
+                    input_tokens=int(batch["attention_mask"].sum()),
+                    output_tokens=sum(reply.get("tokens") or 0 for reply in replies),
+                )
+                self.caller.note(receipt)
+                keep({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
+
+        return self.caller.answers(requests, send, read)
+
+    def _fitting(self, prompts: Mapping[int, Prompt], room: int) -> dict[int, list[int]]:
+        """The tokens of the rows that leave `room` for the reply."""
+        limit = self.context - room if self.is_causal else self.context
+        encoded = {row: self.chat.encode(prompt) for row, prompt in prompts.items()}
+        return {row: tokens for row, tokens in encoded.items() if len(tokens) <= limit}
+
+    def _batches(self, encoded: Mapping[int, list[int]]) -> Iterator[tuple[list[int], Batch]]:
+        lengths = {row: len(tokens) for row, tokens in encoded.items()}
+        pad_id = self.network.generation_config.pad_token_id
+        for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
+            tokens = [encoded[row] for row in rows]
+            yield rows, pad(tokens, pad_id, self.is_causal, self.network.device)
 
     def _reply(self, tokens: list[int], finite: list[bool]) -> Generation:
         stops = self.network.generation_config.eos_token_id
@@ -94,78 +137,18 @@ class LocalModel:
         text = str(self.tokenizer.decode(tokens[:length], skip_special_tokens=True)).strip()
         return Generation(text, length, Status.OK if length < len(tokens) else Status.TRUNCATED)
 
-    def _spell(self, options: Sequence[str]) -> list[tuple[int, Tokens]]:
-        """Each distinct way to write an option, as its index and its tokens."""
-        spellings = {
-            (index, tuple(self.tokenizer.encode(text, add_special_tokens=False)))
-            for index, option in enumerate(options)
-            for text in (option, option.capitalize())
-        }
-        for index, tokens in spellings:
-            for other, longer in spellings:
-                if index != other and longer[: len(tokens)] == tokens:
-                    raise InputError(
-                        f"'{self.spec.name}' cannot tell the option '{options[index]}' from the "
-                        f"start of '{options[other]}'. Reword one of them."
-                    )
-        return sorted(spellings)
 
-    def _log_likelihoods(self, batch: Batch, endings: Sequence[Tokens]) -> torch.Tensor:
-        """(rows, endings). Endings that differ only in their last token share a forward pass."""
-        by_stem: dict[Tokens, list[int]] = defaultdict(list)
-        for column, ending in enumerate(endings):
-            by_stem[tuple(ending[:-1])].append(column)
-        next_logits = self._after_prompt(batch) if self.is_causal else self._after_encoder(batch)
-        scores = torch.empty(len(batch["input_ids"]), len(endings), dtype=torch.float64)
-        for stem, columns in by_stem.items():
-            log_probabilities = next_logits(stem).float().log_softmax(dim=-1)
-            for column in columns:
-                ending = list(endings[column])
-                picked = log_probabilities[:, list(range(len(ending))), ending]
-                scores[:, column] = picked.sum(dim=1).cpu()
-        return scores
-
-    def _after_prompt(self, batch: Batch) -> Callable[[Tokens], torch.Tensor]:
-        def next_logits(stem: Tokens) -> torch.Tensor:
-            ids, mask = batch["input_ids"], batch["attention_mask"]
-            tail = ids.new_tensor(stem).expand(len(ids), -1)
-            longer = {
-                "input_ids": torch.cat([ids, tail], dim=1),
-                "attention_mask": torch.cat([mask, torch.ones_like(tail)], dim=1),
-            }
-            kept = len(stem) + 1
-            output = self.network(**with_positions(longer), logits_to_keep=kept, use_cache=False)
-            logits: torch.Tensor = output.logits[:, -kept:]
-            return logits
-
-        return next_logits
-
-    def _after_encoder(self, batch: Batch) -> Callable[[Tokens], torch.Tensor]:
-        encoded = self.network.get_encoder()(**batch)
-        mask = batch["attention_mask"]
-
-        def next_logits(stem: Tokens) -> torch.Tensor:
-            start = [self.network.generation_config.decoder_start_token_id, *stem]
-            logits: torch.Tensor = self.network(
-                encoder_outputs=encoded,
-                attention_mask=mask,
-                decoder_input_ids=mask.new_tensor(start).expand(len(mask), -1),
-                use_cache=False,
-            ).logits
-            return logits
-
-        return next_logits
+def stored_generation(stored: Json) -> Generation:
+    return Generation(stored.get("text"), stored.get("tokens"), Status(stored["status"]))
 
 
-class _FiniteWatch(LogitsProcessor):
-    """Notes the rows whose logits are NaN, where argmax would pick a token all the same."""
+def _whole_reply(stored: Json) -> Generation:
+    reply = stored_generation(stored)
+    return reply if reply.status == Status.OK else replace(reply, text=None)
 
-    def __init__(self) -> None:
-        self.steps: list[torch.Tensor] = []
 
-    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        self.steps.append(scores.amax(dim=-1).isfinite())
-        return scores
+def _stored_choice(stored: Json) -> Choice:
+    return Choice(stored.get("option"), stored.get("probabilities"), Status(stored["status"]))
 
 
 def _choice(options: Sequence[str], shares: torch.Tensor) -> Choice:

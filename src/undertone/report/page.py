@@ -38,6 +38,7 @@ def load_exhibit(path: Path) -> Exhibit:
 def render_page(
     claims: pd.DataFrame,
     exhibits: Mapping[str, Sequence[Exhibit]],
+    usage: Exhibit,
     provenance: Provenance,
     packages: Mapping[str, str | None],
     settings: Mapping[str, Any],
@@ -53,6 +54,7 @@ def render_page(
         studies=dict(list(claims.groupby("study", sort=False))),
         verdicts=list(Verdict),
         exhibits=exhibits,
+        usage=usage,
         models=provenance.models,
         packages=packages,
         settings=settings,

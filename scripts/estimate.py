@@ -1,0 +1,34 @@
+import sys
+from datetime import date
+
+import pandas as pd
+from job import current_job
+
+from undertone.empathy.workload import rehearse as empathy
+from undertone.models.costs import describe_estimate
+from undertone.models.preflight import retirement
+from undertone.models.receipts import spent
+from undertone.models.rehearsal import Cast
+from undertone.models.tables import FORECAST
+from undertone.stance.workload import rehearse as stance
+from undertone.storage import read_table, write_table
+from undertone.threads.teacher import teach
+
+with current_job() as job:
+    settings = job.settings
+    casts = {study: Cast(settings.model) for study in settings.studies}
+    if "empathy" in casts:
+        empathy(casts["empathy"], settings.empathy, job.read("empathy"))
+    if "stance" in casts:
+        stance(casts["stance"], settings.stance, job.read("stance"))
+    if "threads" in casts:
+        labeller, rng = settings.threads.labeller, job.rng("threads_teacher")
+        teach(casts["threads"][labeller.teacher], job.read("threads"), labeller.teacher_posts, rng)
+
+    models = [(study, model) for study, cast in casts.items() for model in cast.values()]
+    bills = pd.DataFrame({"study": s, **model.bill(settings.cache_dir)} for s, model in models)
+    path = settings.results_dir / settings.name / "estimate.parquet"
+    write_table(path, bills, FORECAST, job.provenance())
+    notices = dict.fromkeys(retirement(model.spec, date.today()) for _, model in models)
+    summary = describe_estimate(read_table(path), spent(settings.receipts_dir), settings.budget)
+    print("", summary, *filter(None, notices), "", sep="\n", file=sys.__stdout__)

@@ -1,0 +1,105 @@
+"""The call cache: immutable files, written and then renamed, so that no job needs a lock.
+
+Each model has a folder. A call that was stored alone lies under its key, and is found without
+listing anything. Calls that were stored together are a chunk; chunks are all read at once.
+"""
+
+import gzip
+import hashlib
+import json
+import logging
+import zlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from undertone.errors import InputError
+
+FORMAT_VERSION = 1
+Json = dict[str, Any]
+log = logging.getLogger(__name__)
+
+
+def digest(value: object) -> str:
+    """The SHA-256 of the value as JSON, with sorted keys, no spaces, and only ASCII."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class CallCache:
+    """The stored replies of one model. A call's key is the `digest` of its request."""
+
+    def __init__(self, cache_dir: Path, model: Json) -> None:
+        self.model = model
+        self.folder = cache_dir / "calls" / digest(model)[:32]
+        self._chunked: dict[str, Json] | None = None
+
+    def get(self, keys: Iterable[str]) -> dict[str, Json]:
+        """The replies that are stored, by key."""
+        if self._chunked is None:
+            chunks = sorted(self.folder.glob("chunks/*.json.gz"))
+            self._chunked = {k: reply for path in chunks for k, reply in _read(path).items()}
+        found = {}
+        for key in keys:
+            if key in self._chunked:
+                found[key] = self._chunked[key]
+            else:
+                found |= _read(self._alone(key))
+        return found
+
+    def put(self, requests: Mapping[str, Json], replies: Mapping[str, Json]) -> None:
+        """Store `replies` in one file. Their requests go with them, so that keys can be remade."""
+        calls = {key: {"request": requests[key], "reply": replies[key]} for key in replies}
+        stored = {"format_version": FORMAT_VERSION, "model": self.model, "calls": calls}
+        chunk = self.folder / "chunks" / f"{digest(sorted(calls))}.json.gz"
+        path = chunk if len(calls) > 1 else self._alone(*calls)
+        _write(path, gzip.compress(json.dumps(stored).encode(), compresslevel=3))
+        if self._chunked is not None and path == chunk:
+            self._chunked.update(replies)
+
+    def check_writable(self) -> None:
+        """Before a reply is paid for, and not after."""
+        probe = self.folder / f".{uuid4().hex}"
+        _write(probe, b"?")
+        probe.unlink()
+
+    def _alone(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.json.gz"
+
+
+def _read(path: Path) -> dict[str, Json]:
+    try:
+        stored = json.loads(gzip.decompress(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError):  # gzip carries a checksum
+        log.warning("%s is damaged, so its calls count as not made. It is safe to delete.", path)
+        return {}
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be read ({error.strerror}). Get the right to read it, or set "
+            "another cache_dir."
+        ) from None
+    if stored["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {stored['format_version']}, and this Undertone reads up to "
+            f"{FORMAT_VERSION}. Upgrade Undertone."
+        )
+    return {key: call["reply"] for key, call in stored["calls"].items()}
+
+
+def _write(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"The call cache could not be written at {path.parent} ({error.strerror}). Make room "
+            "there, or set another cache_dir, and run again."
+        ) from None

@@ -1,0 +1,46 @@
+"""A run's usage as a table, and its estimate in words."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+
+import pandas as pd
+
+from undertone.models.receipts import Receipt
+from undertone.models.tables import USAGE
+
+
+def usage(receipts: Iterable[tuple[str, Receipt]]) -> pd.DataFrame:
+    """Sums by study and model. One call without a price makes its model's dollars null."""
+    columns = ["study", *(field.name for field in fields(Receipt))]
+    rows = pd.DataFrame([{"study": study, **vars(r)} for study, r in receipts], columns=columns)
+    groups = rows.drop(columns="id").astype({"dollars": float}).groupby(list(USAGE.key))
+    return groups.sum(skipna=False).reset_index()
+
+
+def describe_estimate(forecast: pd.DataFrame, spent: float, budget: float | None) -> str:
+    counts = ["calls", "cached", "input_tokens", "output_tokens"]
+    shown = forecast.assign(
+        **{column: list(map(_count, forecast[column])) for column in counts},
+        dollars=list(map(_money, forecast.dollars)),
+    ).fillna({"provider": "local", "price_date": "-"})
+    table = shown.rename(columns=lambda name: name.replace("_", " ")).to_string(index=False)
+
+    total, unpriced = forecast.dollars.sum(), forecast.model[forecast.dollars.isna()].unique()
+    without = f", without {', '.join(unpriced)}" if len(unpriced) else ""
+    if budget is None:
+        outlook = "There is no budget."
+    elif spent + total > budget:
+        outlook = f"The run would stop at its budget of {_money(budget)}: raise `budget`."
+    else:
+        outlook = f"The budget is {_money(budget)}."
+    return f"{table}\n\nTo pay: about {_money(total)}{without}. Spent: {_money(spent)}. {outlook}"
+
+
+def _count(number: int | None) -> str:
+    return "-" if pd.isna(number) else f"{number:,}"
+
+
+def _money(dollars: float) -> str:
+    if pd.isna(dollars):
+        return "no price"
+    return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${dollars:.4f}"

@@ -1,0 +1,1 @@
+"""Language models behind OpenAI's or Anthropic's protocol."""

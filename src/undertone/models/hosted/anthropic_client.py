@@ -1,0 +1,45 @@
+"""Anthropic's messages."""
+
+import anthropic
+from anthropic.types import Message
+
+from undertone.models.cache import Json
+from undertone.models.hosted.faults import as_faults
+from undertone.models.hosted.reply import Reply
+from undertone.status import Status
+
+STOPS = {
+    "end_turn": Status.OK,
+    "stop_sequence": Status.OK,
+    "max_tokens": Status.TRUNCATED,
+    "model_context_window_exceeded": Status.TRUNCATED,
+    "refusal": Status.REFUSED,
+}
+
+
+class AnthropicClient:
+    def __init__(self, base_url: str, key: str, timeout: float) -> None:
+        self.sdk = anthropic.Anthropic(
+            base_url=base_url, api_key=key, timeout=timeout, max_retries=0
+        )
+
+    def send(self, body: Json) -> Reply:
+        with as_faults(anthropic):
+            return _read(
+                self.sdk.messages.create(
+                    model=body["model"], max_tokens=body["max_tokens"], messages=[], extra_body=body
+                )
+            )
+
+    def close(self) -> None:
+        self.sdk.close()
+
+
+def _read(message: Message) -> Reply:
+    return Reply(
+        status=STOPS.get(str(message.stop_reason), Status.UNREADABLE),
+        text="".join(block.text for block in message.content if block.type == "text"),
+        served_by=message.model,
+        input_tokens=message.usage.input_tokens,
+        output_tokens=message.usage.output_tokens,
+    )

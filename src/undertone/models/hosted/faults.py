@@ -1,0 +1,96 @@
+"""What a failed attempt means: wait, stop, or give this one item up."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from types import ModuleType
+
+import httpx2
+
+
+class Kind(Enum):
+    PASSING = auto()
+    RATE_LIMIT = auto()
+    BAD_KEY = auto()
+    NO_CREDIT = auto()
+    NOT_FOUND = auto()
+    REJECTED = auto()
+    REFUSED = auto()
+    TOO_LONG = auto()
+
+
+# Providers tell these apart only in the body, by a type, a code or a phrase.
+_MARKS = {
+    Kind.NO_CREDIT: (
+        "insufficient_quota",  # OpenAI
+        "exceeded_current_quota",  # Moonshot
+        "enforced_spend_limit_reached",  # Anthropic, as are the next two
+        "credit balance is too low",
+        "reached your specified",
+    ),
+    Kind.REFUSED: ("content_filter", "content_policy", "invalid_prompt", "content exists risk"),
+    Kind.TOO_LONG: (
+        *("context_length_exceeded", "maximum context length"),
+        *("prompt is too long", "exceeded model token limit"),
+    ),
+}
+_BY_STATUS = {
+    401: Kind.BAD_KEY,
+    402: Kind.NO_CREDIT,
+    403: Kind.BAD_KEY,
+    404: Kind.NOT_FOUND,
+    408: Kind.PASSING,
+    409: Kind.PASSING,
+    413: Kind.TOO_LONG,
+    429: Kind.RATE_LIMIT,
+}
+
+
+@dataclass
+class Fault(Exception):
+    kind: Kind
+    detail: str
+    retry_after: float | None = None
+    may_be_billed: bool = False  # the request may have been served, and its reply lost
+
+
+@contextmanager
+def as_faults(sdk: ModuleType) -> Iterator[None]:
+    """Around one call through `sdk` and the reading of its reply. Both SDKs name errors alike."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise _from_response(error.response) from None
+    except sdk.APIConnectionError as error:
+        unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        detail = f"{error.message.rstrip('.')}: {error.__cause__}"
+        raise Fault(Kind.PASSING, detail, may_be_billed=not unsent) from None
+    except (ValueError, TypeError, AttributeError, LookupError):
+        # The SDKs do not validate a reply, so a malformed one shows only when it is read.
+        detail = "the reply does not follow the provider's protocol"
+        raise Fault(Kind.PASSING, detail, may_be_billed=True) from None
+
+
+def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
+    """The seconds that the server asks for, in any of the three spellings."""
+    try:
+        if "retry-after-ms" in headers:
+            return float(headers["retry-after-ms"]) / 1000
+        value = headers.get("retry-after", "")
+        if value.replace(".", "", 1).isdecimal():
+            return float(value)
+        return max(0.0, (parsedate_to_datetime(value) - now).total_seconds())
+    except (ValueError, TypeError):
+        return None
+
+
+def _from_response(response: httpx2.Response) -> Fault:
+    status, body = response.status_code, response.text.casefold()
+    marked = (kind for kind, marks in _MARKS.items() if any(mark in body for mark in marks))
+    kind = Kind.PASSING if status >= 500 else next(marked, _BY_STATUS.get(status, Kind.REJECTED))
+    # An answer to a bad key quotes part of it.
+    detail = f"HTTP {status}" if status == 401 else f"HTTP {status}: {response.text}"
+    return Fault(kind, detail, retry_after(response.headers, datetime.now(UTC)))

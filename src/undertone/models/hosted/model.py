@@ -1,0 +1,60 @@
+"""A language model that answers over HTTP."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from undertone.errors import InputError
+from undertone.models.cache import Json
+from undertone.models.calls import Answer, Caller, Keep, Run
+from undertone.models.hosted.answers import read_choice, read_generation
+from undertone.models.hosted.dispatch import Dispatch
+from undertone.models.hosted.reply import Reply
+from undertone.models.hosted.requests import identity, to_choose, to_generate
+from undertone.models.interface import Choice, Decoding, Generation, Prompt
+from undertone.models.settings import Model
+
+
+class HostedModel:
+    """It needs a key and the network only for a call that the cache does not have."""
+
+    def __init__(self, spec: Model, run: Run) -> None:
+        self.spec, self.run = spec, run
+        self.caller = Caller(spec.name, identity(spec), run)
+        self.served_by: set[str] = set()
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "id": self.spec.id,
+            "revision": self.spec.revision or ", ".join(sorted(self.served_by)) or None,
+            "dtype": None if self.spec.dtype == "auto" else self.spec.dtype,
+            "device": f"hosted by {self.spec.provider}",
+            "batch_size": None,
+        }
+
+    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
+        return self._ask([to_generate(self.spec, p, decoding) for p in prompts], read_generation)
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
+        requests = [to_choose(self.spec, prompt, options) for prompt in prompts]
+        return self._ask(requests, partial(read_choice, options=options))
+
+    def _ask(self, requests: Sequence[Json], read: Callable[[Reply], Answer]) -> list[Answer]:
+        def send(missing: Mapping[str, int], keep: Keep) -> None:
+            if self.run.replay:
+                raise InputError(
+                    f"{len(missing)} calls to '{self.spec.name}' are not in {self.run.cache_dir}, "
+                    "and replay=true makes none. Use the cache_dir, seed and settings of the run "
+                    "to be replayed, or drop replay."
+                )
+            bodies = {key: requests[row]["body"] for key, row in missing.items()}
+            Dispatch(self.spec, self.run).send(
+                bodies, lambda key, reply: keep({key: reply.model_dump(exclude_none=True)})
+            )
+
+        def read_stored(stored: Json) -> Answer:
+            reply = Reply(**stored)
+            self.served_by.update(filter(None, [reply.served_by]))
+            return read(reply)
+
+        return self.caller.answers(requests, send, read_stored)
