@@ -108,13 +108,13 @@ def test_the_report_stands_alone_and_says_that_it_is_the_sample(results):
 
 def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
     edit("empathy/prompts/judge.yaml", "sympathy", "pity")
-    after = {"scores", "controls", "evidence", "counts", "dose_response"}
-    assert planned_rules(run[0]) == {"empathy_judge", *(f"empathy_{r}" for r in after), *ENDING}
+    after = {"judge", "scores", "controls", "evidence", "counts", "dose_response"}
+    assert planned_rules(run[0]) == {*(f"empathy_{r}" for r in after), "usage", *ENDING}
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
     edit("threads/figures/effects.py", "markersize=6", "markersize=7")
-    assert planned_rules(run[0]) == {"threads_effects", "report", "all"}
+    assert planned_rules(run[0]) == {"threads_effects", "usage", "report", "all"}
 
 
 def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
@@ -126,7 +126,7 @@ def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
 @pytest.mark.parametrize(
     ("setting", "rules"),
     [
-        ("stance={min_segment_share: 0.2}", {"stance_fits", "stance_regimes", *ENDING}),
+        ("stance={min_segment_share: 0.2}", {"stance_fits", "stance_regimes", "usage", *ENDING}),
         ("batch_size={scoring: 4}", {"report", "all"}),
     ],
 )

@@ -41,10 +41,12 @@ def _without_thinking(reply: Reply) -> str:
 
 def _from_json(text: str, options: Sequence[str]) -> str | None:
     try:
-        answer = str(json.loads(text)[ANSWER_FIELD]).strip().casefold()
+        answer = json.loads(text)[ANSWER_FIELD]
     except (ValueError, KeyError):
         return None
-    return next((option for option in options if option.casefold() == answer), None)
+    if type(answer) not in (str, int):  # or null would read as the option "none"
+        return None
+    return next((o for o in options if o.casefold() == str(answer).strip().casefold()), None)
 
 
 def _from_prose(text: str, options: Sequence[str]) -> str | None:

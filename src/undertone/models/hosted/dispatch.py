@@ -22,7 +22,7 @@ from undertone.models.receipts import Receipt
 from undertone.models.settings import Model, Provider
 from undertone.status import Status
 
-BACK_OFF = tenacity.wait_exponential_jitter(initial=0.5, max=60, jitter=0.25)
+BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=60) + tenacity.wait_random(0, 0.25)
 HIDDEN_TOKENS = 500  # allowed for a provider's own additions to a request
 SECONDS_BETWEEN_WARNINGS = 60
 ITEM_FAULTS = {Kind.REFUSED: Status.REFUSED, Kind.TOO_LONG: Status.TOO_LONG}

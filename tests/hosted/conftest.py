@@ -1,0 +1,58 @@
+from contextlib import ExitStack
+
+import pytest
+import tenacity
+from support import PRESETS
+from support.provider import KEY, Provider
+
+from undertone.models.backends import load_language_model
+from undertone.models.calls import Run
+from undertone.models.costs import usage
+from undertone.models.hosted import dispatch
+from undertone.models.receipts import Meter, read_receipts
+from undertone.settings import load_settings
+
+# A dollar for the server's 100 input tokens, and nothing for output.
+PRICE = {"input": 10_000, "output": 0, "date": "2026-01-01"}
+
+
+@pytest.fixture(autouse=True)
+def _short_waits_and_a_key(monkeypatch):
+    monkeypatch.setattr(dispatch, "BACK_OFF", tenacity.wait_fixed(0.01))
+    monkeypatch.setenv("TEST_KEY", KEY)
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as servers:
+        yield lambda *arguments, **named: servers.enter_context(Provider(*arguments, **named))
+
+
+@pytest.fixture(params=["openai", "anthropic"])
+def server(request, serve):
+    return serve(request.param)
+
+
+@pytest.fixture
+def hosted(tmp_path):
+    """A model at `server`, as a job loads it. Without `name`, a new entry that costs PRICE."""
+
+    def load(server, name="mine", entry=None, concurrency=1, host=None, **given):
+        address = {"base_url": server.url, "key_variable": "TEST_KEY", "concurrency": concurrency}
+        mine = {"id": "mine", "provider": server.name, "price": PRICE} | (entry or {})
+        calls = {"max_null_share": 1, "patience": 30} | given.pop("calls", {})
+        given = {"budget": None, "calls": calls, "models": {"mine": mine}} | given
+        settings = load_settings(
+            PRESETS, given | {"providers": {server.name: address | (host or {})}}
+        )
+        meter = Meter(tmp_path / "receipts", "stance", settings.budget)
+        run = Run(tmp_path / "cache", meter, settings.calls, settings.replay)
+        assert settings.model(name).host.base_url == server.url
+        return load_language_model(settings.model(name), run=run)
+
+    return load
+
+
+@pytest.fixture
+def used(tmp_path):
+    return lambda: usage(read_receipts(tmp_path / "receipts")).iloc[0]
