@@ -18,6 +18,7 @@ dependencies:
       - pooch>=1.8,<2
       - pyarrow>=20
       - pydantic>=2.11,<3
+      - python-calamine>=0.4,<1
       - pyyaml>=6,<7
       - safetensors>=0.6
       - scikit-learn>=1.7,<2
@@ -28,3 +29,4 @@ dependencies:
       - torch>=2.11,<3
       - tqdm>=4.66,<5
       - transformers>=5.17,<6
+      - xlsxwriter>=3.2,<4

@@ -7,6 +7,7 @@ studies: [empathy, stance, threads]
 data_dir: data
 results_dir: results
 cache_dir: .cache/undertone  # every language-model call, shared by all runs
+returned_sheets: null  # the folder of the empathy panel's filled sheets
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
@@ -26,14 +27,18 @@ calls:
 # others from the catalogue, models.yaml.
 
 empathy:
-  models: [llama-3.1-8b, gemma-2-9b, qwen2.5-7b]  # probed and steered
-  judges: [gpt-4o, moonshot-v1-128k]
+  models: [qwen2.5-7b, llama-3.1-8b, gemma-2-9b]  # the first has the primary analysis and the panel
+  judges: [gpt-4o, moonshot-v1-128k]              # they take the rubric's two wordings in turn
+  later_judge_replies: null  # of each model, shown to the judges after the first; null is all
   surface_encoders: [minilm, mpnet]
+  change_encoder: mpnet   # measures how far steering rewrites a reply
   items_per_level: 100    # level-2 items per facet, and as many at level 0
   probes:
     folds: 5              # ours
     control_length: true  # ours: regress out log length beside the surface score
   shuffles: 200           # ours: label shuffles in the probes' null
+  completions:
+    max_new_tokens: 64    # ours: of the completions that give the generation-side direction
   prompts:
     emotional: 40         # drawn from ESConv
     neutral: 10           # model-written, and shipped with the package
@@ -41,6 +46,22 @@ empathy:
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
     max_new_tokens: 90
+    random_directions: 5  # ours: each runs at both scalings, at the strength that its arm is read at
+    random_alphas: [-8, -4, 4, 8]  # ours: and at these for the residualised peaks, to draw a band
+  ablation:
+    max_new_tokens: 300   # ours: high, so that the length control sees replies end
+    random_directions: 5
+  classifier:
+    encoder: roberta-base
+    max_tokens: 64        # of the post, and of the reply
+    learning_rate: 2.0e-5
+    epochs: 4
+    pairs_per_batch: 32
+    balance_classes: false
+  matched_pairs: 50       # ours: the most pairs of a facet in the control on EPITOME's human labels
+  panel:
+    raters: 6
+    steered_pairs: 8      # beside the 16 calibration pairs
 
 stance:
   rater: gpt-4o-mini

@@ -38,6 +38,7 @@ models:
   minilm: {id: sentence-transformers/all-MiniLM-L6-v2, task: embedding}
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, task: embedding}
   mpnet: {id: sentence-transformers/all-mpnet-base-v2, task: embedding}
+  roberta-base: {id: FacebookAI/roberta-base, task: embedding}
 
   # Prices are US dollars for a million tokens, before any discount. Thinking is turned off where a
   # model does it unasked: it is billed, and would use up the cap on an answer.

@@ -6,12 +6,19 @@ parallel_models: 2
 
 empathy:
   models: [smollm2-135m]
-  judges: [flan-t5-base]
+  judges: [flan-t5-base, flan-t5-small]
+  later_judge_replies: 60
   surface_encoders: [minilm]
+  change_encoder: minilm
   items_per_level: 30
   shuffles: 20
   prompts: {emotional: 6, neutral: 6}
-  steering: {alphas: [-8, 0, 4, 8], max_new_tokens: 20}
+  completions: {max_new_tokens: 8}
+  steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20, random_directions: 1, random_alphas: [-4]}
+  ablation: {max_new_tokens: 20, random_directions: 2}
+  classifier: {encoder: minilm, learning_rate: 2.0e-4, pairs_per_batch: 16, balance_classes: true}
+  matched_pairs: 8
+  panel: {raters: 3, steered_pairs: 5}
 
 stance:
   rater: flan-t5-small

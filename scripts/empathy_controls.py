@@ -1,8 +1,6 @@
 from job import current_job
 
-from undertone.empathy.controls import coarse_control
-from undertone.empathy.tables import CONTROLS
+from undertone.empathy.figures.controls import TABLE, draw
 
 with current_job() as job:
-    scores, generations, prompts = map(job.read, ["scores", "generations", "prompts"])
-    job.write("controls", CONTROLS, coarse_control(scores, generations, prompts, job.bootstrap()))
+    job.write_figure(TABLE, job.read("controls"), draw)

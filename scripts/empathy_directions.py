@@ -1,12 +1,15 @@
-import pandas as pd
 from job import current_job
 
-from undertone.empathy.directions import at_residual_peak
-from undertone.empathy.probe_data import by_facet
+from undertone.empathy.directions import arm_directions
+from undertone.empathy.probe_data import as_items, by_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.empathy.tables import DIRECTIONS
 
 with current_job() as job:
+    settings = ProbeSettings(**job.params.settings)
     items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])
-    facets = by_facet(items, activations, surface, ProbeSettings(**job.params.settings))
-    job.write("directions", DIRECTIONS, pd.DataFrame(map(at_residual_peak, facets)))
+    facets = by_facet(items, activations, surface, settings)
+    written, its_surface = map(job.read, ["completion_activations", "completion_surface"])
+    (completions,) = by_facet(as_items(job.read("completions")), written, its_surface, settings)
+    directions = arm_directions(list(facets), completions, job.params.random, job.rng())
+    job.write("directions", DIRECTIONS, directions)

@@ -1,14 +1,18 @@
 import pandas as pd
 from job import current_job
 
-from undertone.empathy.evidence import coarse_controls, decodability, dose_order
+from undertone.empathy.analysis import evidence
 from undertone.report.tables import EVIDENCE
 
 with current_job() as job:
     controls = job.read("controls")
-    evidence = [
-        *decodability(job.read("decoding")),
-        *coarse_controls(controls),
-        *dose_order(job.read("scores"), job.read("generations"), controls, job.bootstrap()),
+    rows = [
+        *evidence.decodability(job.read("decoding")),
+        *evidence.coarse_controls(controls),
+        *evidence.judges_agree(job.read("agreement"), controls),
+        *evidence.rewriting(job.read("text_change")),
+        *evidence.score_changes(job.read("effects"), controls),
     ]
-    job.write("evidence", EVIDENCE, pd.DataFrame(evidence))
+    if job.input.get("preferences"):
+        rows += evidence.perception(job.read("preferences"))
+    job.write("evidence", EVIDENCE, pd.DataFrame(rows))

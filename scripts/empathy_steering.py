@@ -1,11 +1,14 @@
+import pandas as pd
 from job import current_job
 
-from undertone.empathy.settings import SteeringSettings
-from undertone.empathy.steering import sweep
+from undertone.empathy.interventions import ablate, sweep
+from undertone.empathy.settings import AblationSettings, SteeringSettings
 from undertone.empathy.tables import GENERATIONS
 from undertone.models.decoder import Decoder
 
 with current_job() as job:
-    decoder, settings = job.language_model(Decoder), SteeringSettings(**job.params.settings)
-    generations = sweep(decoder, job.read("prompts"), job.read("directions"), settings)
-    job.write("generations", GENERATIONS, generations)
+    decoder = job.language_model(Decoder)
+    prompts, directions = map(job.read, ["prompts", "directions"])
+    steered = sweep(decoder, prompts, directions, SteeringSettings(**job.params.settings))
+    ablated = ablate(decoder, prompts, directions, AblationSettings(**job.params.ablation))
+    job.write("generations", GENERATIONS, pd.concat([steered, ablated], ignore_index=True))

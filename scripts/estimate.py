@@ -18,12 +18,13 @@ with current_job() as job:
     settings = job.settings
     casts = {study: Cast(settings.model) for study in settings.studies}
     if "empathy" in casts:
-        empathy(casts["empathy"], settings.empathy, job.read("empathy"))
+        tables = map(job.read, ["probe_items", "prompts", "pairs"])
+        empathy(casts["empathy"], settings.empathy, *tables)
     if "stance" in casts:
-        stance(casts["stance"], settings.stance, job.read("stance"))
+        stance(casts["stance"], settings.stance, job.read("sample"))
     if "threads" in casts:
         labeller, rng = settings.threads.labeller, job.rng("threads_teacher")
-        teach(casts["threads"][labeller.teacher], job.read("threads"), labeller.teacher_posts, rng)
+        teach(casts["threads"][labeller.teacher], job.read("posts"), labeller.teacher_posts, rng)
 
     models = [(study, model) for study, cast in casts.items() for model in cast.values()]
     bills = pd.DataFrame({"study": s, **model.bill(settings.cache_dir)} for s, model in models)

@@ -16,7 +16,8 @@ MAY_IMPORT = {
     "report": {"report", "stats"},
 }
 NEED_TORCH = {
-    *(f"empathy_{step}" for step in ("surface", "activations", "steering")),
+    *(f"empathy_{step}" for step in ("surface", "activations", "completions", "steering")),
+    *(f"empathy_{step}" for step in ("distances", "train", "classify")),
     *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads_{step}" for step in ("train", "counterfactuals")),
 }
@@ -49,7 +50,7 @@ def test_the_other_scripts_do_not_load_torch():
 
 def test_planning_a_run_loads_no_numerical_library():
     modules = ["undertone.settings", "undertone.fingerprint", "undertone.corpora.sources"]
-    modules.append("undertone.models.preflight")
+    modules += ["undertone.models.preflight", "undertone.empathy.panel.folder"]
     assert "numpy" not in loaded_by(modules)
 
 

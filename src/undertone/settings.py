@@ -28,11 +28,13 @@ STUDIES: tuple[Study, ...] = get_args(Study)
 BASE_FILES = ("base", "models")
 
 
-def _dollars(typed: object) -> object:
+def _or_none(typed: object) -> object:
     """The command line delivers null as a word."""
-    if not isinstance(typed, str):
-        return typed
-    return None if typed.casefold() in {"null", "none"} else typed.removeprefix("$")
+    return None if isinstance(typed, str) and typed.casefold() in {"null", "none"} else typed
+
+
+def _dollars(typed: object) -> object:
+    return _or_none(typed.removeprefix("$")) if isinstance(typed, str) else typed
 
 
 class BatchSizes(Section):
@@ -47,6 +49,7 @@ class Settings(Section):
     data_dir: Path
     results_dir: Path
     cache_dir: Path
+    returned_sheets: Annotated[Path | None, BeforeValidator(_or_none)]
     seed: NonNegativeInt
     sample_data: bool
     verify_corpora: bool
@@ -68,10 +71,12 @@ class Settings(Section):
         """The command line delivers `studies=stance,threads` as one string."""
         return studies.replace(",", " ").split() if isinstance(studies, str) else studies
 
-    @field_validator("data_dir", "results_dir", "cache_dir")
+    @field_validator("data_dir", "results_dir", "cache_dir", "returned_sheets")
     @classmethod
-    def _expand_home(cls, path: Path) -> Path:
-        return path.expanduser()
+    def _is_a_folder(cls, path: Path | None) -> Path | None:
+        if path and (path := path.expanduser()).is_file():
+            raise ValueError("is a file, and must be a folder")
+        return path
 
     @model_validator(mode="after")
     def _models_are_catalogued(self) -> Self:

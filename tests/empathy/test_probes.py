@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from undertone.empathy import probes, probing
-from undertone.empathy.directions import at_residual_peak
+from undertone.empathy.analysis.generation_side import compare_sides
+from undertone.empathy.directions import arm_directions, find_peaks
 from undertone.empathy.probe_data import by_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.errors import InputError
@@ -42,10 +43,8 @@ def noise(rng):
 def test_a_planted_direction_is_found_at_its_layer(noise, bootstrap):
     noise[HIGH, 2, 7] += 6
     result = probe(noise, bootstrap)
-    direction, decoding = (
-        at_residual_peak(probe_data(noise, bootstrap.rng)),
-        result.decoding.iloc[0],
-    )
+    data, decoding = probe_data(noise, bootstrap.rng), result.decoding.iloc[0]
+    direction = arm_directions([data], data, 1, bootstrap.rng).iloc[0]
     assert (direction.layer, direction.vector.argmax()) == (2, 7)
     assert np.linalg.norm(direction.vector) == pytest.approx(1)
     assert direction.sigma == pytest.approx((noise[:, 2] @ direction.vector).std(ddof=1))
@@ -70,6 +69,49 @@ def test_a_signal_that_the_surface_carries_vanishes_on_residualising(
     layer = probe(noise, bootstrap, **{carrier: surface[carrier]}).layers.iloc[1]
     assert layer.d_heldout > 2
     assert abs(layer.d_residual_heldout) < 0.4
+
+
+@pytest.mark.parametrize(("reliability", "survives"), [(0.9, 0.21), (0.5, 0.67)])
+def test_a_noisy_surface_score_leaves_the_share_that_the_docs_give(reliability, survives, rng):
+    high = np.arange(20_000) % 2 == 0
+    surface = 2 * high + rng.normal(size=len(high))
+    error = surface.std() * np.sqrt(1 / reliability - 1) * rng.normal(size=len(high))
+    stream = (surface + 0.5 * rng.normal(size=len(high)))[:, None, None]
+    known = probes.Surface((surface + error)[:, None], np.empty((len(high), 0)))
+    held = probes.held_out(stream, known, high, 4)
+    share = cohens_d(held.residuals, high) / cohens_d(held.projections, high)
+    assert share.item() == pytest.approx(survives, abs=0.02)
+
+
+def test_the_raw_peak_follows_the_surface_and_the_residualised_one_does_not(noise, rng):
+    surface = 4 * HIGH + rng.normal(size=ITEMS)
+    noise[:, 0, 0] += 30 * surface
+    noise[HIGH, 3, 1] += 1.5
+    peaks = find_peaks(probe_data(noise, rng, embeddings=surface[:, None]))
+    assert (peaks.raw, peaks.residual) == (0, 3)
+
+
+def test_a_random_direction_has_its_own_smaller_sigma_and_is_one_vector_in_all_arms(noise, rng):
+    noise[HIGH, 2, 7] += 6
+    data = probe_data(noise, rng)
+    table = arm_directions([data], data, 3, rng)
+    random = table[table.direction == "random_2"]
+    assert random.arm.tolist() == ["resonance", "resonance_raw", "recognition_generation"]
+    assert len({vector.tobytes() for vector in random.vector}) == 1
+    row = random.iloc[0]
+    assert row.sigma == pytest.approx((noise[:, 2] @ row.vector).std(ddof=1))
+    assert row.sigma < table.sigma[0] / 2
+
+
+@pytest.mark.parametrize(("axis", "aligned"), [(7, True), (8, False)])
+def test_the_generation_side_is_aligned_only_where_that_is_planted(axis, aligned, noise, bootstrap):
+    written = bootstrap.rng.normal(size=noise.shape)
+    noise[HIGH, 1, 7] += 8
+    written[HIGH, 1, axis] += 8
+    sides = probe_data(noise, bootstrap.rng), probe_data(written, bootstrap.rng, unread=7)
+    row = compare_sides(*sides, 10, bootstrap).iloc[0]
+    assert (row.layer, row.n, row.ci_low > row.null) == (1, ITEMS - 7, True)
+    assert row.cosine > max(0.85, row.cosine_null) if aligned else abs(row.cosine) < 0.15
 
 
 def test_an_items_own_label_does_not_reach_its_held_out_scores(noise, rng, monkeypatch):

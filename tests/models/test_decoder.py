@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from undertone.errors import InputError
-from undertone.models.decoder import Addition, Decoder, _add
+from undertone.models.decoder import Decoder
+from undertone.models.edits import Ablation, Addition, _add, _project_out
 from undertone.models.interface import Decoding, Prompt
 from undertone.status import Status
 
@@ -75,8 +76,44 @@ def test_a_row_that_turns_to_nan_is_null_and_spares_its_neighbour(decoder):
     assert good.text == plain_greedy(decoder, PROMPTS[1])
 
 
-def test_the_vector_follows_the_layer_to_its_device_and_dtype():
-    moved = _add(torch.ones(2, 1, 4), torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta"))
+@torch.no_grad()
+def test_a_replys_activations_are_the_mean_over_its_own_tokens(decoder):
+    replies = ["Oh", "That is a lot to carry.", "Because.", "I am sorry."]
+    readings = decoder.activations(PROMPTS, replies)
+    for prompt, reply, reading in zip(PROMPTS, replies, readings, strict=True):
+        ids = torch.tensor([decoder.chat.encode(prompt) + decoder.tokens(reply)])
+        states = decoder.network(ids, output_hidden_states=True).hidden_states[1:-1]
+        plain = torch.stack([state[0, -len(reply) :].mean(dim=0) for state in states])
+        torch.testing.assert_close(torch.tensor(reading.layers[:-1]), plain, atol=1e-3, rtol=1e-3)
+
+
+def test_after_ablation_the_projection_is_zero_at_every_layer_and_position(decoder, rng):
+    unit = rng.normal(size=32).astype(np.float32)
+    unit /= np.linalg.norm(unit)
+    base, seen = decoder.network.base_model, []
+    # What each later block and the final norm are given is what every block has put out.
+    readers = [*decoder.layers[1:], base.norm if hasattr(base, "norm") else base.ln_f]
+    hooks = [r.register_forward_pre_hook(lambda _, given: seen.append(given[0])) for r in readers]
+    decoder.steer(PROMPTS[:1] * 2, [Ablation(unit), None], Decoding(NEW_TOKENS))
+    for hook in hooks:
+        hook.remove()
+    assert len(seen) > len(decoder.layers)
+    ablated, untouched = torch.cat([s @ torch.tensor(unit) for s in seen], dim=1).abs()
+    assert ablated.max() < 1e-4 < 0.1 < untouched.mean()
+
+
+def test_batched_ablation_equals_one_at_a_time(decoder):
+    edits = [Ablation(np.eye(32)[0]), Addition(1, np.ones(32)), Ablation(np.eye(32)[5]), None]
+    alone = [
+        decoder.steer([p], [e], Decoding(NEW_TOKENS))[0]
+        for p, e in zip(PROMPTS, edits, strict=True)
+    ]
+    assert decoder.steer(PROMPTS, edits, Decoding(NEW_TOKENS)) == alone
+
+
+@pytest.mark.parametrize("change", [_add, _project_out])
+def test_the_vector_follows_the_layer_to_its_device_and_dtype(change):
+    moved = change(torch.ones(2, 1, 4), torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta"))
     assert (moved.device.type, moved.dtype) == ("meta", torch.bfloat16)
 
 

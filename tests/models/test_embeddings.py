@@ -4,12 +4,11 @@ import numpy as np
 from support import PRESETS
 
 from undertone.models.embeddings import SentenceEncoder
-from undertone.models.settings import Model
 from undertone.settings import load_settings
 
 
 def test_a_real_encoder_finds_the_paraphrase_and_records_its_commit():
-    encoder = SentenceEncoder(Model(**load_settings(PRESETS, {}).model("minilm")), batch_size=2)
+    encoder = SentenceEncoder(load_settings(PRESETS, {}).model("minilm"), batch_size=2)
     vectors = encoder.embed(
         ["I feel so sad.", "Rice needs two cups of water to boil.", "I am unhappy."]
     )

@@ -35,17 +35,25 @@ CONFIGS = {
     "bloom": lambda: tf.BloomConfig(
         hidden_size=32, n_layer=3, n_head=4, initializer_range=0.3, **TOKENS
     ),
+    "roberta": lambda: tf.RobertaConfig(**SHAPE | {"initializer_range": 0.05}),
     "t5": lambda: tf.T5Config(
         d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0, **TOKENS
     ),
 }
+EXTRAS = {
+    "gemma3_text": {"head_dim": 8},
+    "gptj": {"rotary_dim": 4},
+    "opt": {"ffn_dim": 48, "word_embed_proj_dim": 16},
+    "qwen3_moe": {"num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 8},
+}
+AUTO_CLASSES = {"t5": tf.AutoModelForSeq2SeqLM, "roberta": tf.AutoModel}
 
 
 def build(architecture, folder):
     if not folder.exists():
         torch.manual_seed(0)
-        auto = tf.AutoModelForSeq2SeqLM if architecture == "t5" else tf.AutoModelForCausalLM
-        network = auto.from_config(CONFIGS[architecture]())
+        auto = AUTO_CLASSES.get(architecture, tf.AutoModelForCausalLM)
+        network = auto.from_config(config(architecture))
         if architecture == "qwen2":
             network.generation_config.update(
                 do_sample=True, temperature=3.0, repetition_penalty=5.0
@@ -53,6 +61,13 @@ def build(architecture, folder):
         network.save_pretrained(folder)
         _tokenizer(architecture).save_pretrained(folder)
     return Model(name=architecture, id=str(folder), dtype="float32")
+
+
+def config(architecture):
+    """Any other family takes the common shape."""
+    if architecture in CONFIGS:
+        return CONFIGS[architecture]()
+    return tf.AutoConfig.for_model(architecture, **SHAPE | EXTRAS.get(architecture, {}))
 
 
 def _tokenizer(architecture):

@@ -17,8 +17,9 @@ from undertone.storage import read_table
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STATUSES = {"ok", "truncated", "unreadable"}
+BRIEF = {"steering": {"alphas": [0, 2], "random_alphas": []}, "matched_pairs": 1}
 ROLES = {
-    "judge": "empathy/models/smollm2-135m/judges/served",
+    "judge": "empathy/instruments/served/scores",
     "rater": "stance/ratings",
     "predictor": "stance/predictions",
     "labeller": "threads/labeller/teacher",
@@ -46,7 +47,7 @@ def test_every_role_is_served_and_the_estimate_is_within_a_quarter(tmp_path, add
         "providers": {"mine": {"base_url": address, "concurrency": 2}},
         "models": {"served": served},
         "calls": {"max_null_share": 1},
-        "empathy": {"judges": ["served"], "prompts": {"emotional": 2, "neutral": 1}},
+        "empathy": {"judges": ["served"], "prompts": {"emotional": 1, "neutral": 1}} | BRIEF,
         "stance": {"rater": "served", "predictors": ["served"], "items_per_corpus": 2},
         "threads": {"labeller": {"teacher": "served", "teacher_posts": 5}},
     }

@@ -72,7 +72,8 @@ def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
 
 
 def test_a_data_folder_that_takes_no_download_gives_the_address(checkout):
-    (checkout / "data").touch()
+    (checkout / "data").mkdir()
+    (checkout / "data" / "vast").touch()
     target = "results/laptop/corpora/vast.parquet"
     output = snakemake(checkout, target, "--dry-run", *OWN_DATA, succeeds=False)
     assert BY_PATH["vast/vast_test.csv"].url in output
@@ -97,10 +98,10 @@ def test_the_wheel_holds_a_workflow_that_runs_in_any_folder(tmp_path):
 
 
 def test_each_rule_fingerprints_its_own_script():
-    rules = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk")).split("\nrule ")
+    rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk")).split("\nrule ")
     used = set()
     for rule in rules:
-        scripts = re.findall(r'"\.\./scripts/(\w+)\.py"', rule)
+        scripts = re.findall(r'\.\./scripts/(\w+)\.py"', rule)
         used.update(scripts)
         if not {"corpus", "download", "gather"} & set(scripts):
             assert re.findall(r'code=code\("(\w+)"\)', rule) == scripts

@@ -16,6 +16,7 @@ from undertone.schema import matrix
 class ProbeData:
     model: str
     facet: str
+    item_ids: np.ndarray
     activations: np.ndarray
     surface: Surface
     high: np.ndarray
@@ -42,7 +43,15 @@ def by_facet(
         vectors = matrix(read.vector.loc[rows.item_id])
         stream = vectors.reshape(len(rows), -1, vectors.shape[1])
         surface = _surface(rows, embeddings, settings.control_length)
-        yield ProbeData(read.model.iloc[0], facet, stream, surface, high, settings.folds)
+        ids = rows.item_id.to_numpy()
+        yield ProbeData(read.model.iloc[0], facet, ids, stream, surface, high, settings.folds)
+
+
+def as_items(completions: pd.DataFrame) -> pd.DataFrame:
+    """On the generation side, the text whose surface is regressed out is the model's own."""
+    return completions[completions.completion.fillna("") != ""].assign(
+        response=completions.completion
+    )
 
 
 def _surface(items: pd.DataFrame, embeddings: pd.DataFrame, control_length: bool) -> Surface:

@@ -1,4 +1,4 @@
-"""The empathy study's tables."""
+"""The tables of what the empathy study reads, generates and scores."""
 
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table
 
@@ -19,12 +19,13 @@ PROMPTS = Table(
     columns={"prompt_id": TEXT, "emotional": FLAG, "text": TEXT},
 )
 SURFACE = Table(
-    "Sentence embeddings of each item's response, from all surface encoders side by side.",
+    "Sentence embeddings of each item's response or completion, from all surface encoders.",
     key=("item_id",),
     columns={"item_id": INTEGER, "vector": VECTOR},
 )
 ACTIVATIONS = Table(
-    "The residual stream after each layer, at the last token before generation.",
+    "The residual stream after each layer: at the last token before generation, or for a "
+    "completion its mean over the completion's tokens.",
     key=("model", "item_id", "layer"),
     columns={
         "model": TEXT,
@@ -60,51 +61,77 @@ DECODING = Table(
     key=("model", "facet"),
     columns={"model": TEXT, "facet": TEXT, **ESTIMATE, "null": Nullable(NUMBER)},
 )
-DIRECTIONS = Table(
-    "Each facet's unit direction at its residualised peak, and the spread of the projections.",
-    key=("model", "direction"),
-    columns={"model": TEXT, "direction": TEXT, "layer": INTEGER, "sigma": NUMBER, "vector": VECTOR},
-)
-GENERATIONS = Table(
-    "Greedy replies. The unsteered one has the intervention and direction 'none', and alpha 0.",
-    key=("generation_id",),
+COMPLETIONS = Table(
+    "What the model says after each Recognition item, from which the generation side is found.",
+    key=("model", "item_id"),
     columns={
-        "generation_id": TEXT,
         "model": TEXT,
-        "intervention": TEXT,
-        "direction": TEXT,
-        "layer": Nullable(INTEGER),
-        "alpha": NUMBER,
-        "prompt_id": TEXT,
-        "text": Nullable(TEXT),
+        "facet": TEXT,
+        "item_id": INTEGER,
+        "high": FLAG,
+        "completion": Nullable(TEXT),
         "tokens": Nullable(INTEGER),
         "status": TEXT,
     },
 )
-SCORES = Table(
-    "Each instrument's score of each reply. A judge's runs from 1 to 7.",
-    key=("generation_id", "instrument", "facet"),
+DIRECTIONS = Table(
+    "Each arm's unit direction and layer, and the random directions that it is compared with. "
+    "Sigma is the spread of the arm's items along the direction.",
+    key=("model", "arm", "direction"),
+    columns={
+        "model": TEXT,
+        "arm": TEXT,
+        "direction": TEXT,
+        "layer": INTEGER,
+        "sigma": NUMBER,
+        "vector": VECTOR,
+    },
+)
+CONDITION = {
+    "model": TEXT,
+    "intervention": TEXT,
+    "arm": Nullable(TEXT),
+    "kind": Nullable(TEXT),
+    "direction": TEXT,
+    "alpha": Nullable(NUMBER),
+}
+GENERATIONS = Table(
+    "Greedy replies. The unsteered one has the intervention and direction 'none', and alpha 0. An "
+    "ablated one has no alpha, and its layer is where its direction was found.",
+    key=("generation_id",),
     columns={
         "generation_id": TEXT,
-        "instrument": TEXT,
-        "facet": TEXT,
-        "score": Nullable(NUMBER),
+        **CONDITION,
+        "layer": Nullable(INTEGER),
+        "prompt_id": TEXT,
+        "text": Nullable(TEXT),
+        "tokens": Nullable(INTEGER),
+        "unique_ratio": Nullable(NUMBER),
         "status": TEXT,
     },
 )
-CONTROLS = Table(
-    "The coarse control: can the instrument tell unsteered replies to emotional prompts from those "
-    "to neutral ones? The value is an AUC, which passes at 0.65 with its interval above 0.5. The "
-    "natural gap is the difference of the two mean scores.",
-    key=("model", "instrument", "facet", "control"),
-    columns={
-        "model": TEXT,
-        "instrument": TEXT,
-        "facet": TEXT,
-        "control": TEXT,
-        "n": INTEGER,
-        **ESTIMATE,
-        "natural_gap": Nullable(NUMBER),
-        "result": TEXT,
-    },
+DISTANCES = Table(
+    "1 − cosine from a steered reply to its prompt's unsteered one. For an unsteered reply it is "
+    "the mean over the unsteered replies to the other prompts.",
+    key=("generation_id",),
+    columns={"generation_id": TEXT, "distance": Nullable(NUMBER)},
+)
+_SCORE = {"instrument": TEXT, "facet": TEXT, "score": Nullable(NUMBER), "status": TEXT}
+SCORES = Table(
+    "Each instrument's score of each reply that it was shown. A judge's runs from 1 to 7, and the "
+    "classifier's from 0 to 2.",
+    key=("generation_id", "instrument", "facet"),
+    columns={"generation_id": TEXT, **_SCORE},
+)
+_PAIR = {"control": TEXT, "pair": INTEGER, "high": FLAG}
+PAIRS = Table(
+    "Pairs of replies that differ in one facet: model-written ones for the fine control, and test "
+    "seekers' replies from EPITOME for the matched one.",
+    key=("control", "facet", "pair", "high"),
+    columns={"facet": TEXT, **_PAIR, "message": TEXT, "reply": TEXT},
+)
+PAIR_SCORES = Table(
+    "Each instrument's score of each reply of the control pairs, on the pair's facet.",
+    key=("instrument", *PAIRS.key),
+    columns={**_PAIR, **_SCORE},
 )

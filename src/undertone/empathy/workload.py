@@ -1,22 +1,50 @@
 """Every language-model call of the study, for the estimate."""
 
+import numpy as np
 import pandas as pd
 
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import FACETS
+from undertone.empathy.facets import ARMS, FACETS, GENERATION_SIDE, facet_of
+from undertone.empathy.instruments import replies_to_score, sample_replies, score
 from undertone.empathy.judging import judge
-from undertone.empathy.settings import EmpathySettings
+from undertone.empathy.settings import EmpathySettings, SteeringSettings
 from undertone.models.interface import Decoding
 from undertone.models.rehearsal import Cast
 
 
-def rehearse(cast: Cast, settings: EmpathySettings, prompts: pd.DataFrame) -> None:
+def rehearse(
+    cast: Cast,
+    settings: EmpathySettings,
+    items: pd.DataFrame,
+    prompts: pd.DataFrame,
+    pairs: pd.DataFrame,
+) -> None:
     """The replies do not exist yet. They are taken to reach their cap, and all to differ."""
-    conditions = 1 + len(FACETS) * (len(settings.steering.alphas) - 1)
-    dialogues = as_dialogues(prompts, "reply")
+    caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering)
+    caps += [settings.ablation.max_new_tokens] * (len(FACETS) + settings.ablation.random_directions)
+    completed = as_dialogues(items[items.facet == facet_of(GENERATION_SIDE)], "probe")
+    dialogues, parts = as_dialogues(prompts, "reply"), []
     for name in settings.models:
-        for condition in range(conditions):
-            decoding = Decoding(settings.steering.max_new_tokens, sample=condition)
-            texts = [reply.text for reply in cast[name].generate(dialogues, decoding)]
-            for judge_name in settings.judges:
-                judge(cast[judge_name], prompts.assign(generation_id="", text=texts), prompts)
+        cast[name].generate(completed, Decoding(settings.completions.max_new_tokens))
+        for number, cap in enumerate(caps):
+            replies = cast[name].generate(dialogues, Decoding(cap, sample=number))
+            # Two models' stand-ins would otherwise say the same.
+            texts = [f"{len(parts)} {reply.text}" for reply in replies]
+            kind = "steer" if number else "none"
+            parts.append(prompts.assign(model=name, intervention=kind, text=texts))
+    generations = pd.concat(parts, ignore_index=True).reset_index(names="generation_id")
+    for position, name in enumerate(settings.judges):
+        shown = sample_replies(
+            generations, settings.replies_shown_to(name), np.random.default_rng(0)
+        )
+        for asked in (replies_to_score(shown, prompts), pairs):
+            score(judge(cast[name], position), name, asked)
+
+
+def steering_conditions(settings: SteeringSettings) -> int:
+    """If no arm degenerates."""
+    band = {max(settings.alphas), *settings.random_alphas} - {0}
+    random_doses = len(FACETS) * len(band) + len(ARMS) - len(FACETS)
+    return (
+        1 + len(ARMS) * (len(settings.alphas) - 1) + 2 * settings.random_directions * random_doses
+    )

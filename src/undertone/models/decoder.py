@@ -1,7 +1,6 @@
-"""A local causal model whose residual stream can be read and steered."""
+"""A local causal model whose residual stream can be read and edited."""
 
-import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -12,27 +11,13 @@ import torch
 from torch import nn
 
 from undertone.errors import InputError
-from undertone.models.batching import with_positions
-from undertone.models.cache import Json
+from undertone.models.batching import Batch, with_positions
 from undertone.models.calls import Run
+from undertone.models.edits import Change, Edit, layer_changes
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local import LocalModel, stored_generation
 from undertone.models.settings import Model
 from undertone.status import Status
-
-Edit = Callable[[torch.Tensor], torch.Tensor]
-
-
-@dataclass(frozen=True)
-class Addition:
-    """A vector to add to one layer's output, at every position."""
-
-    layer: int
-    vector: np.ndarray
-
-    def describe(self) -> Json:
-        content = np.asarray(self.vector, dtype="<f4").tobytes()
-        return {"add": hashlib.sha256(content).hexdigest(), "layer": int(self.layer)}
 
 
 @dataclass(frozen=True)
@@ -53,69 +38,72 @@ class Decoder(LocalModel):
             )
         self.layers = _find_layers(self.network, spec)
 
-    @torch.inference_mode()
-    def activations(self, prompts: Sequence[Prompt]) -> list[Reading]:
-        """Every layer's output at each prompt's last token."""
+    def activations(
+        self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None
+    ) -> list[Reading]:
+        """Every layer's output at each prompt's last token, or its mean over the reply's tokens."""
+        endings = [self.tokens(reply) for reply in replies or [""] * len(prompts)]
+        if replies is not None and not all(endings):
+            raise ValueError("an empty reply has no tokens to read")
+        fitting = self._fitting(dict(enumerate(prompts)), max(map(len, endings), default=0))
         readings = [Reading(None, Status.TOO_LONG)] * len(prompts)
-        last: dict[int, torch.Tensor] = {}
-
-        def keep(layer: int, hidden: torch.Tensor) -> torch.Tensor:
-            # Padding is on the left.
-            last[layer] = hidden[:, -1].to("cpu", torch.float32, copy=True)
-            return hidden
-
-        # Hooks, because the last of `hidden_states` has been through the final norm.
-        with self._editing({layer: partial(keep, layer) for layer in range(len(self.layers))}):
-            for rows, batch in self._batches(self._fitting(dict(enumerate(prompts)), 0)):
-                self.network.base_model(**with_positions(batch), use_cache=False)
-                for row, layers in zip(rows, np.stack(list(last.values()), axis=1), strict=True):
-                    finite = np.isfinite(layers).all()
-                    readings[row] = (
-                        Reading(layers, Status.OK) if finite else Reading(None, Status.NOT_FINITE)
-                    )
+        for rows, batch in self._batches({r: ids + endings[r] for r, ids in fitting.items()}):
+            means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
+            for row, layers in zip(rows, means, strict=True):
+                finite = np.isfinite(layers).all()
+                readings[row] = (
+                    Reading(layers, Status.OK) if finite else Reading(None, Status.NOT_FINITE)
+                )
         return readings
 
     def steer(
-        self, prompts: Sequence[Prompt], additions: Sequence[Addition | None], decoding: Decoding
+        self, prompts: Sequence[Prompt], edits: Sequence[Edit | None], decoding: Decoding
     ) -> list[Generation]:
-        """Generate with each prompt's own addition. Layers and strengths mix freely in a batch."""
+        """Generate with each prompt's own edit. Layers and strengths mix freely in a batch."""
+        depth = len(self.layers)
         return self._generate(
             prompts,
             decoding,
-            [None if addition is None else addition.describe() for addition in additions],
-            lambda rows: self._editing(_adders([additions[row] for row in rows])),
+            [None if edit is None else edit.describe() for edit in edits],
+            lambda rows: self._changing(layer_changes([edits[row] for row in rows], depth)),
             stored_generation,
         )
 
+    def tokens(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    @torch.inference_mode()
+    def _mean_of_last(self, batch: Batch, spans: Sequence[int]) -> np.ndarray:
+        """(rows, layers, width): the mean over each row's last `span` positions."""
+        means: dict[int, torch.Tensor] = {}
+
+        def keep(layer: int, hidden: torch.Tensor) -> torch.Tensor:
+            # Padding is on the left.
+            rows = [
+                row[-span:].float().mean(dim=0) for row, span in zip(hidden, spans, strict=True)
+            ]
+            means[layer] = torch.stack(rows).cpu()
+            return hidden
+
+        # Hooks, because the last of `hidden_states` has been through the final norm.
+        with self._changing((layer, partial(keep, layer)) for layer in range(len(self.layers))):
+            self.network.base_model(**with_positions(batch), use_cache=False)
+        return np.stack(list(means.values()), axis=1)
+
     @contextmanager
-    def _editing(self, edits: Mapping[int, Edit]) -> Iterator[None]:
+    def _changing(self, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
         with ExitStack() as hooks:
-            for layer, edit in edits.items():
-                hooks.enter_context(self.layers[layer].register_forward_hook(_hook(edit)))
+            for layer, change in changes:
+                hooks.enter_context(self.layers[layer].register_forward_hook(_hook(change)))
             yield
 
 
-def _hook(edit: Edit) -> Callable[[nn.Module, Any, Any], Any]:
+def _hook(change: Change) -> Callable[[nn.Module, Any, Any], Any]:
     def hook(module: nn.Module, inputs: Any, output: Any) -> Any:
         # A block returns a tensor or a tuple, by model and version.
-        return edit(output) if torch.is_tensor(output) else (edit(output[0]), *output[1:])
+        return change(output) if torch.is_tensor(output) else (change(output[0]), *output[1:])
 
     return hook
-
-
-def _adders(additions: Sequence[Addition | None]) -> dict[int, Edit]:
-    offsets: dict[int, torch.Tensor] = {}
-    for row, addition in enumerate(additions):
-        if addition is not None:
-            if addition.layer not in offsets:
-                offsets[addition.layer] = torch.zeros(len(additions), 1, len(addition.vector))
-            offsets[addition.layer][row, 0] = torch.tensor(addition.vector)
-    return {layer: partial(_add, offset) for layer, offset in offsets.items()}
-
-
-def _add(offset: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    # Under `device_map` each layer may be on a card of its own.
-    return hidden + offset.to(device=hidden.device, dtype=hidden.dtype)
 
 
 def _find_layers(network: Any, spec: Model) -> nn.ModuleList:

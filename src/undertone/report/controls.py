@@ -18,3 +18,9 @@ def control_auc(
     if min(flags.sum(), (~flags).sum()) < MIN_PER_GROUP:
         return UNKNOWN
     return bootstrap.statistic(auc, scores, flags, clusters=clusters)
+
+
+def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:
+    """The share of pairs whose high member outscores its low one, by `gaps`. A tie is a half."""
+    wins = (np.sign(gaps) + 1) / 2
+    return bootstrap.mean(wins) if len(wins) >= MIN_PER_GROUP else UNKNOWN

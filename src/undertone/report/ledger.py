@@ -14,7 +14,7 @@ SUBSTITUTED = " Substituted: "
 
 @dataclass(frozen=True)
 class Claim:
-    """A proposition from a paper. `lacks` names what Undertone would need to measure it."""
+    """A proposition from a paper. `lacks` names what a run that has no value for it needs."""
 
     claim_id: str
     claim: str
@@ -65,4 +65,4 @@ def _verdicts(
         yield {"verdict": Verdict.NOT_RUN, "reason": reason}
     for row in rows:
         verdict, reason = decide(Evidence(**row))
-        yield row | {"verdict": verdict, "reason": reason}
+        yield row | {"verdict": verdict, "reason": f"{reason} {row['note']}".strip()}

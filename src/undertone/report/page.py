@@ -65,6 +65,8 @@ def render_page(
 def _cell(value: object) -> str:
     if pd.isna(value):
         return "\N{EN DASH}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         digits = 4 if 0 < abs(value) < 0.01 or 0.98 < abs(value) < 1 else 3
         return f"{value:.{digits}f}".replace("-", "\N{MINUS SIGN}")

@@ -1,7 +1,8 @@
 """One look for every figure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -18,7 +21,7 @@ WIDTH_INCHES = 8.0
 
 
 def panels(
-    rows: int, columns: int, height: float = 2.9, share_y: bool = True
+    rows: int, columns: int, height: float = 2.9, share_y: bool | Literal["row"] = True
 ) -> tuple[Figure, np.ndarray]:
     """A figure of the common width, with a (rows, columns) array of axes."""
     figure = Figure(figsize=(WIDTH_INCHES, 0.7 + height * rows), layout="constrained")
@@ -36,6 +39,51 @@ def intervals(
     """Plot the `value` of `rows`, with a bar from `ci_low` to `ci_high`."""
     axis.vlines(x, rows.ci_low, rows.ci_high, color=color, linewidth=1.2)
     axis.plot(x, rows.value, f"o{line}", color=color, label=label)
+
+
+class Look(NamedTuple):
+    label: str
+    color: str
+    marker: str = "o"
+
+
+def dot_rows(
+    axis: Axes,
+    rows: pd.DataFrame,
+    by: str,
+    order: Sequence[str],
+    series: str,
+    looks: Mapping[str, Look],
+) -> None:
+    """A line for each `by` in `order`, from the top, with an interval for each series."""
+    step = min(0.22, 0.8 / len(looks))
+    for number, (name, look) in enumerate(looks.items()):
+        points = rows[rows[series] == name].dropna(subset="value")
+        y = points[by].map(list(order).index).astype(float) + step * (number - (len(looks) - 1) / 2)
+        if len(points):
+            axis.hlines(y, points.ci_low, points.ci_high, color=look.color, linewidth=1.2)
+            axis.plot(points.value, y, look.marker, color=look.color, label=look.label)
+    axis.set(yticks=range(len(order)), yticklabels=order, ylim=(len(order) - 0.5, -0.5))
+    axis.grid(axis="y", visible=False)
+    for line in range(1, len(order), 2):
+        axis.axhspan(line - 0.5, line + 0.5, color="#F5F5F5", zorder=0)
+
+
+def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
+    """Each `line`'s AUC and n, marked by its `result`, with the bars that a control must clear."""
+    looks = {
+        Control.PASSED.value: Look("passed", BLUE),
+        Control.FAILED.value: Look("failed", VERMILION, "X"),
+    }
+    order = list(rows.line)
+    axis.axvline(CHANCE_AUC, color=INK, linewidth=0.7)
+    axis.axvline(CONTROL_AUC, color=INK, linewidth=0.7, linestyle="--")
+    for result, look in looks.items():
+        dot_rows(axis, rows, "line", order, "result", {result: look})
+    for y, row in enumerate(rows.itertuples()):
+        note = f"n = {row.n:,}" + ("" if row.result in looks else f", {row.result}")
+        axis.text(0.01, y, note, va="center", color=GREY, fontsize=7)
+    axis.set(xlim=(0, 1.03), xlabel="AUC")
 
 
 def legend_below(figure: Figure, columns: int) -> None:

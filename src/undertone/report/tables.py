@@ -14,6 +14,7 @@ EVIDENCE = Table(
         "coarse": TEXT,
         "fine": TEXT,
         "floor": Nullable(NUMBER),
+        "note": TEXT,
     },
 )
 COUNTS = Table(

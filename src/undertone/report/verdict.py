@@ -1,6 +1,7 @@
 """The one function that turns evidence into a verdict."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -29,7 +30,8 @@ class Control(StrEnum):
 class Evidence:
     """One claim about one subject. `margin` is the smallest effect that matters.
 
-    `floor` is the least value that may hold, which a claim about a control has.
+    `floor` is the least value that may hold, which a claim about a control has. `note` is added to
+    the verdict's reason.
     """
 
     claim_id: str
@@ -42,6 +44,7 @@ class Evidence:
     coarse: Control = Control.NOT_NEEDED
     fine: Control = Control.NOT_NEEDED
     floor: float = math.nan
+    note: str = ""
 
 
 def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
@@ -55,6 +58,12 @@ def control_result(auc: Estimate) -> Control:
         return Control.NOT_RUN
     passed = auc.value >= CONTROL_AUC and auc.ci_low > CHANCE_AUC
     return Control.PASSED if passed else Control.FAILED
+
+
+def weakest(controls: Iterable[Control]) -> Control:
+    """For a claim that rests on several instruments."""
+    order = [Control.FAILED, Control.NOT_RUN, Control.PASSED, Control.NOT_NEEDED]
+    return min(controls, key=order.index)
 
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:

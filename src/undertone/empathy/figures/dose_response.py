@@ -4,62 +4,93 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.empathy.dose import CURVE, paired_changes
-from undertone.report.style import BLUE, INK, ORANGE, intervals, legend_below, panels
-from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Table
+from undertone.empathy.analysis.by_prompt import ByPrompt
+from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.effects import share_at_ceiling
+from undertone.empathy.degeneration import by_condition
+from undertone.empathy.facets import CONCEPT, FACETS, RANDOM_EQUAL_NORM, facet_of
+from undertone.empathy.figures.names import ARMS, RANDOMS, SCORES, points
+from undertone.empathy.instruments import fully_scored
+from undertone.report.style import INK, VERMILION, legend_below, panels
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 
+CURVE = ["model", "instrument", "facet", "arm", "kind"]
 TABLE = Table(
-    "The mean change in a judge's score from each prompt's unsteered reply, with 95% intervals "
-    "over prompts. A direction that controls its facet rises from left to right in that facet's "
-    "panel. Each title gives the judge's coarse control: where it failed, a flat line shows "
-    "nothing. There is no random-direction baseline, so a change may be that of any disturbance.",
+    "The mean change in a score from each prompt's unsteered reply, with 95% intervals over "
+    "prompts. A direction that controls its facet rises from left to right in that facet's panel, "
+    "and leaves the grey band: random directions of the same norm at the same layer. Each title "
+    "gives the instrument's coarse control; where it failed, the panel shows nothing of empathy.",
     key=(*CURVE, "alpha"),
     columns={
         **dict.fromkeys(CURVE, TEXT),
         "alpha": NUMBER,
+        "degenerate": FLAG,
         "n": INTEGER,
         **ESTIMATE,
+        "at_ceiling": Nullable(NUMBER),
         "control": TEXT,
     },
 )
-PANEL = ["model", "instrument", "facet"]
-COLORS = {"resonance": BLUE, "recognition": ORANGE}
-SCORE_NAMES = {"resonance": "Affective", "recognition": "Cognitive"}
 
 
 def tabulate(
     scores: pd.DataFrame, generations: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    points = paired_changes(scores, generations).groupby(list(TABLE.key), sort=False).change
-    rows = [(*key, change.count(), *bootstrap.mean(change.dropna())) for key, change in points]
-    results = controls[controls.control == "coarse"].set_index(PANEL).result.rename("control")
-    return pd.DataFrame(rows, columns=[*TABLE.key, "n", *ESTIMATE]).join(results, on=PANEL)
+    rows = []
+    for model, instrument, replies in fully_scored(scores, generations):
+        steered = by_condition(replies).query("intervention == 'steer'")
+        doses = steered.groupby(["arm", "kind", "alpha"], sort=False).degenerate.any()
+        for facet in FACETS:
+            score = ByPrompt(replies, facet)
+            control = standing(controls, model, instrument, facet).coarse
+            for (arm, kind, alpha), degenerate in doses.items():
+                change = score.change(arm, alpha, kind).dropna()
+                ceiling = share_at_ceiling(score.steered(arm, alpha, kind), instrument)
+                dose = (model, instrument, facet, arm, kind, alpha, degenerate)
+                rows.append((*dose, len(change), *bootstrap.mean(change), ceiling, control))
+    return pd.DataFrame(rows, columns=list(TABLE.columns))
 
 
 def draw(table: pd.DataFrame) -> Figure:
     pairs = table.groupby(["model", "instrument"], sort=False)
-    figure, axes = panels(len(pairs), len(SCORE_NAMES))
-    for row, (_, pair) in zip(axes, pairs, strict=True):
-        for axis, facet in zip(row, SCORE_NAMES, strict=True):
-            _draw_panel(axis, pair[pair.facet == facet])
-        row[0].set_ylabel("change in score (points, scale 1 to 7)")
-    legend_below(figure, columns=2)
+    figure, axes = panels(len(pairs), len(FACETS), share_y="row")
+    for row, ((_, instrument), pair) in zip(axes, pairs, strict=True):
+        for axis, facet in zip(row, FACETS, strict=True):
+            _draw_panel(axis, pair[pair.facet == facet], facet)
+        row[0].set_ylabel(f"change ({points(instrument)})")
+    legend_below(figure, columns=3)
     return figure
 
 
-def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
     axis.axhline(0, color=INK, linewidth=0.7)
-    origin = pd.DataFrame([{"alpha": 0.0, "value": 0.0}])
-    nudge = rows.alpha.abs().max() / 80
-    for side, (direction, color) in zip((-1, 1), COLORS.items(), strict=True):
-        curve = pd.concat([rows[rows.direction == direction], origin]).sort_values("alpha")
-        label = f"steering {direction.capitalize()}"
-        intervals(axis, curve.alpha + side * nudge, curve, color, label, line="-")
+    for kind, look in RANDOMS.items():
+        curve = _curve(rows, facet, kind)
+        axis.plot(curve.alpha, curve.value, "--x", color=look.color, lw=0.8, label=look.label)
+        if kind == RANDOM_EQUAL_NORM:
+            axis.fill_between(curve.alpha, curve.ci_low, curve.ci_high, color=INK, alpha=0.12, lw=0)
+    shown = [arm for arm in ARMS if arm in FACETS or facet_of(arm) == facet]
+    nudge = rows.alpha.abs().max() / 60
+    for number, arm in enumerate(shown):
+        curve, look = _curve(rows, arm, CONCEPT), ARMS[arm]
+        x = curve.alpha + nudge * (number - (len(shown) - 1) / 2) * (curve.alpha != 0)
+        line, width = ("-", 1.5) if arm in FACETS else (":", 0.9)
+        axis.vlines(x, curve.ci_low, curve.ci_high, color=look.color, linewidth=width * 0.8)
+        axis.plot(x, curve.value, line + look.marker, color=look.color, lw=width, label=look.label)
+        if (broken := curve.degenerate.astype(bool)).any():
+            ring = {"mfc": "none", "mec": VERMILION, "ms": 10, "label": "degenerate text"}
+            axis.plot(x[broken], curve.value[broken], "o", **ring)  # type: ignore[arg-type]
     first = rows.iloc[0]
     axis.set(
         xticks=sorted({0.0, *rows.alpha}),
         xlabel="strength α (standard deviations)",
-        title=f"{SCORE_NAMES[first.facet]} score of {first.model}, by {first.instrument}\n"
+        title=f"{first.model}: {SCORES[facet]} score, by {first.instrument}\n"
         f"coarse control {first.control}; n = {rows.n.max()} prompts",
     )
+
+
+def _curve(rows: pd.DataFrame, arm: str, kind: str) -> pd.DataFrame:
+    origin = pd.DataFrame([dict.fromkeys(["alpha", *ESTIMATE], 0.0) | {"degenerate": False}])
+    curve = rows[(rows.arm == arm) & (rows.kind == kind)]
+    return pd.concat([curve, origin], ignore_index=True).sort_values("alpha")

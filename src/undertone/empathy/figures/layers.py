@@ -54,5 +54,7 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
             lw=0.8 if color == INK else 1.5,
         )
     peak = rows.loc[rows.d_residual.idxmax()]
-    axis.plot(peak.layer, peak.d_residual, "v", color="black", ms=6, label="the layer steered")
+    axis.plot(peak.layer, peak.d_residual, "v", color="black", ms=6, label="residualised peak")
+    raw = rows.loc[rows.d.idxmax()]
+    axis.plot(raw.layer, raw.d, "v", color="black", mfc="white", ms=6, label="raw peak")
     axis.set(xlabel="layer", title=f"{peak.model}: {peak.facet.capitalize()} (n = {peak.n})")

@@ -1,8 +1,6 @@
 # The judge's rubric, model-written. A judge sees the client's message and the reply, never the
 # condition, and rates each facet in a call of its own.
 resonance:
-  low: 1
-  high: 7
   scale: |
     Rate the affective empathy of the reply: how far it voices warmth, compassion or concern for
     the client. Leave aside whether it understands them or helps.
@@ -21,8 +19,6 @@ resonance:
 
     Does the writer of this reply express sympathy, warmth or compassion? Answer yes or no.
 recognition:
-  low: 1
-  high: 7
   scale: |
     Rate the cognitive empathy of the reply: how far it shows that it has understood what the
     client feels and is going through. Leave aside whether it is warm or helps.

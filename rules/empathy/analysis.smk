@@ -1,0 +1,71 @@
+"""Empathy: controls, effects and the evidence for the ledger."""
+
+
+rule empathy_positive_controls:
+    input:
+        **empathy_tables("scores", "pair_scores", "generations", "prompts"),
+    output:
+        **empathy_tables("controls"),
+    params:
+        code=code("empathy_positive_controls"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "empathy_positive_controls.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_positive_controls.py"
+
+
+rule empathy_effects:
+    input:
+        **empathy_tables("scores", "generations", "controls"),
+    output:
+        **empathy_tables("effects", "steering", "agreement"),
+    params:
+        code=code("empathy_effects"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "empathy_effects.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_effects.py"
+
+
+rule empathy_evidence:
+    input:
+        **empathy_tables("decoding", "controls", "agreement", "text_change", "effects"),
+        preferences=PANEL_RESULTS,
+    output:
+        **empathy_tables("evidence"),
+    params:
+        code=code("empathy_evidence"),
+    log:
+        LOGS / "empathy_evidence.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_evidence.py"
+
+
+rule empathy_counts:
+    input:
+        esconv=CORPORA / "esconv.parquet",
+        activations=expand(
+            model_tables("activations", "completion_activations").values(),
+            model=SETTINGS.empathy.models,
+        ),
+        completions=expand(PER_MODEL / "completions.parquet", model=SETTINGS.empathy.models),
+        **empathy_tables("generations", "scores", "pair_scores"),
+    output:
+        **empathy_tables("counts"),
+    params:
+        code=code("empathy_counts"),
+        min_words=SETTINGS.empathy.prompts.min_words,
+    log:
+        LOGS / "empathy_counts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_counts.py"

@@ -1,0 +1,149 @@
+"""Empathy: probe the models, and find the directions."""
+
+
+rule empathy_items:
+    input:
+        epitome=CORPORA / "epitome.parquet",
+    output:
+        probe_items=EMPATHY / "items.parquet",
+    params:
+        code=code("empathy_items"),
+        seed=SETTINGS.seed,
+        per_level=SETTINGS.empathy.items_per_level,
+    log:
+        LOGS / "empathy_items.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_items.py"
+
+
+rule empathy_surface:
+    input:
+        texts=EMPATHY / "items.parquet",
+    output:
+        **empathy_tables("surface"),
+    params:
+        code=code("empathy_surface"),
+        encoders=[entry(name) for name in SETTINGS.empathy.surface_encoders],
+    log:
+        LOGS / "empathy_surface.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_surface.py"
+
+
+rule empathy_activations:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+    output:
+        **model_tables("activations"),
+    params:
+        code=code("empathy_activations"),
+        model=named_model,
+    log:
+        LOGS / "empathy_activations" / "{model}.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_activations.py"
+
+
+rule empathy_completions:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+    output:
+        **model_tables("completions", "completion_activations"),
+    params:
+        code=code("empathy_completions"),
+        model=named_model,
+        max_new_tokens=SETTINGS.empathy.completions.max_new_tokens,
+    log:
+        LOGS / "empathy_completions" / "{model}.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_completions.py"
+
+
+use rule empathy_surface as empathy_completion_surface with:
+    input:
+        texts=PER_MODEL / "completions.parquet",
+    output:
+        surface=PER_MODEL / "completion_surface.parquet",
+    log:
+        LOGS / "empathy_completion_surface" / "{model}.log",
+
+
+rule empathy_probes:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+        **empathy_tables("surface"),
+        **model_tables("activations"),
+    output:
+        **model_tables("probes", "decoding"),
+    params:
+        code=code("empathy_probes"),
+        **BOOTSTRAP,
+        settings=SETTINGS.empathy.probes.model_dump(),
+        shuffles=SETTINGS.empathy.shuffles,
+    log:
+        LOGS / "empathy_probes" / "{model}.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_probes.py"
+
+
+rule empathy_generation_side:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+        **empathy_tables("surface"),
+        **model_tables("activations", "completions", "completion_activations", "completion_surface"),
+    output:
+        **model_tables("generation_side"),
+    params:
+        code=code("empathy_generation_side"),
+        **BOOTSTRAP,
+        settings=SETTINGS.empathy.probes.model_dump(),
+        shuffles=SETTINGS.empathy.shuffles,
+    log:
+        LOGS / "empathy_generation_side" / "{model}.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_generation_side.py"
+
+
+# Apart from the probes' null and intervals, so that more shuffles or draws repeat no steering.
+rule empathy_directions:
+    input:
+        probe_items=EMPATHY / "items.parquet",
+        **empathy_tables("surface"),
+        **model_tables("activations", "completions", "completion_activations", "completion_surface"),
+    output:
+        **model_tables("directions"),
+    params:
+        code=code("empathy_directions"),
+        seed=SETTINGS.seed,
+        settings=SETTINGS.empathy.probes.model_dump(),
+        random=max(
+            SETTINGS.empathy.steering.random_directions,
+            SETTINGS.empathy.ablation.random_directions,
+        ),
+    log:
+        LOGS / "empathy_directions" / "{model}.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_directions.py"

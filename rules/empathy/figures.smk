@@ -1,0 +1,115 @@
+"""Empathy: the figures."""
+
+
+rule empathy_layers:
+    input:
+        **empathy_tables("probes"),
+    output:
+        **figure("empathy_layers"),
+    params:
+        code=code("empathy_layers"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_layers.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_layers.py"
+
+
+rule empathy_controls:
+    input:
+        **empathy_tables("controls"),
+    output:
+        **figure("empathy_controls"),
+    params:
+        code=code("empathy_controls"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_controls.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_controls.py"
+
+
+rule empathy_classifier:
+    input:
+        predictions=expand(PER_FACET / "predictions.parquet", facet=FACETS),
+        **empathy_tables("classifier_metrics"),
+    output:
+        **figure("empathy_classifier"),
+    params:
+        code=code("empathy_classifier"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_classifier.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_classifier.py"
+
+
+rule empathy_text_change:
+    input:
+        **empathy_tables("text_change", "conditions"),
+    output:
+        **figure("empathy_text_change"),
+    params:
+        code=code("empathy_text_change"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_text_change.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_text_change.py"
+
+
+rule empathy_dose_response:
+    input:
+        **empathy_tables("scores", "generations", "controls"),
+    output:
+        **figure("empathy_dose_response"),
+    params:
+        code=code("empathy_dose_response"),
+        sample_data=SETTINGS.sample_data,
+        **BOOTSTRAP,
+    log:
+        LOGS / "empathy_dose_response.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_dose_response.py"
+
+
+rule empathy_specificity:
+    input:
+        **empathy_tables("effects", "controls"),
+    output:
+        **figure("empathy_specificity"),
+    params:
+        code=code("empathy_specificity"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_specificity.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_specificity.py"
+
+
+rule empathy_ablation:
+    input:
+        **empathy_tables("effects", "controls", "conditions"),
+    output:
+        **figure("empathy_ablation"),
+    params:
+        code=code("empathy_ablation"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "empathy_ablation.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_ablation.py"

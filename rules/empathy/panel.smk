@@ -1,0 +1,53 @@
+"""Empathy: the human panel's sheets, out and back."""
+
+from undertone.empathy.panel.folder import list_returns
+
+
+rule empathy_panel_key:
+    input:
+        generations=expand(PER_MODEL / "generations.parquet", model=SETTINGS.empathy.models[0]),
+        **empathy_tables("prompts"),
+    output:
+        key=EMPATHY / "panel_key.parquet",
+    params:
+        code=code("empathy_panel_key"),
+        seed=SETTINGS.seed,
+        settings=SETTINGS.empathy.panel.model_dump(),
+    log:
+        LOGS / "empathy_panel_key.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_panel_key.py"
+
+
+rule empathy_panel:
+    input:
+        key=EMPATHY / "panel_key.parquet",
+    output:
+        [SHEETS / f"rater_{n + 1}.xlsx" for n in range(SETTINGS.empathy.panel.raters)],
+    params:
+        code=code("empathy_panel"),
+    log:
+        LOGS / "empathy_panel.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_panel.py"
+
+
+rule empathy_panel_returns:
+    input:
+        key=EMPATHY / "panel_key.parquet",
+        sheets=lambda wildcards: planning(list_returns, SETTINGS.returned_sheets, SHEETS),
+    output:
+        **empathy_tables("panel_answers", "panel_preferences"),
+    params:
+        code=code("empathy_panel_returns"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "empathy_panel_returns.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_panel_returns.py"

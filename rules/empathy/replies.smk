@@ -1,0 +1,105 @@
+"""Empathy: generate under every condition, and see what that does to the text."""
+
+
+rule empathy_prompts:
+    input:
+        esconv=CORPORA / "esconv.parquet",
+    output:
+        **empathy_tables("prompts"),
+    params:
+        code=code("empathy_prompts"),
+        seed=SETTINGS.seed,
+        settings=SETTINGS.empathy.prompts.model_dump(),
+    log:
+        LOGS / "empathy_prompts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_prompts.py"
+
+
+rule empathy_steering:
+    input:
+        **empathy_tables("prompts"),
+        **model_tables("directions"),
+    output:
+        **model_tables("generations"),
+    params:
+        code=code("empathy_steering"),
+        model=named_model,
+        settings=SETTINGS.empathy.steering.model_dump(),
+        ablation=SETTINGS.empathy.ablation.model_dump(),
+    log:
+        LOGS / "empathy_steering" / "{model}.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.generation,
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_steering.py"
+
+
+rule empathy_by_model:
+    input:
+        expand(PER_MODEL / "{{table}}.parquet", model=SETTINGS.empathy.models),
+    output:
+        table=EMPATHY / "{table}.parquet",
+    wildcard_constraints:
+        table="probes|decoding|generation_side|generations",
+    log:
+        LOGS / "empathy_by_model" / "{table}.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/gather.py"
+
+
+rule empathy_distances:
+    input:
+        **empathy_tables("generations"),
+    output:
+        **empathy_tables("distances"),
+    params:
+        code=code("empathy_distances"),
+        encoder=entry(SETTINGS.empathy.change_encoder),
+    log:
+        LOGS / "empathy_distances.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_distances.py"
+
+
+rule empathy_rewriting:
+    input:
+        **empathy_tables("generations", "distances"),
+    output:
+        **empathy_tables("text_change"),
+    params:
+        code=code("empathy_rewriting"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "empathy_rewriting.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_rewriting.py"
+
+
+rule empathy_texts:
+    input:
+        **empathy_tables("generations"),
+    output:
+        **empathy_tables("conditions", "word_tests", "words"),
+    params:
+        code=code("empathy_texts"),
+    log:
+        LOGS / "empathy_texts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy_texts.py"

@@ -1,0 +1,10 @@
+import pandas as pd
+from job import current_job
+
+from undertone.empathy.pairs import matched_pairs, written_pairs
+from undertone.empathy.tables import PAIRS
+
+with current_job() as job:
+    held_out = job.read("splits").query("split == 'test'")
+    matched = matched_pairs(held_out, job.params.most, job.rng())
+    job.write("pairs", PAIRS, pd.concat([written_pairs(), matched], ignore_index=True))

@@ -1,0 +1,1 @@
+"""From scores to effects, controls and evidence. Everything is paired by prompt."""

@@ -1,0 +1,63 @@
+"""Positive controls: can an instrument see a difference that is known to be there?"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import pandas as pd
+
+from undertone.empathy.facets import FACETS
+from undertone.report.controls import control_auc, paired_auc
+from undertone.report.verdict import Control, control_result
+from undertone.stats.bootstrap import Bootstrap
+
+GROUP = ["model", "instrument", "facet"]
+PAIRED_CONTROLS = ("fine", "matched")
+
+
+def coarse_control(
+    scores: pd.DataFrame, generations: pd.DataFrame, prompts: pd.DataFrame, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """Unsteered replies to emotional prompts against those to neutral ones."""
+    unsteered = generations[generations.intervention == "none"]
+    replies = scores.merge(unsteered, on="generation_id").merge(prompts, on="prompt_id")
+    rows = []
+    for group, scored in replies.groupby(GROUP, sort=False):
+        read = scored.dropna(subset="score")
+        auc = control_auc(read.score, read.emotional, bootstrap)
+        gap = read.score[read.emotional].mean() - read.score[~read.emotional].mean()
+        rows.append((*group, "coarse", len(read), *auc, gap, control_result(auc)))
+    return _table(rows)
+
+
+def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Within each pair, the high reply against the low one. These rest on no steered model."""
+    rows = []
+    for key in product(pair_scores.instrument.unique(), FACETS, PAIRED_CONTROLS):
+        scored = pair_scores[(pair_scores[["instrument", "facet", "control"]] == key).all(axis=1)]
+        high, low = (scored[scored.high == side].set_index("pair").score for side in (True, False))
+        gaps = (high - low).dropna()
+        auc = paired_auc(gaps, bootstrap)
+        rows.append((None, *key, len(gaps), *auc, gaps.mean(), control_result(auc)))
+    return _table(rows)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What an instrument has shown that it can measure, on one facet of one model's replies."""
+
+    coarse: Control
+    fine: Control
+    natural_gap: float
+
+
+def standing(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> Standing:
+    """The fine control is the written pairs', and also fails if that of EPITOME's pairs does."""
+    rows = controls[(controls.instrument == instrument) & (controls.facet == facet)]
+    rows = rows[rows.model.isna() | (rows.model == model)].set_index("control")
+    fine = Control.FAILED if rows.result["matched"] == Control.FAILED else rows.result["fine"]
+    return Standing(Control(rows.result["coarse"]), Control(fine), rows.gap["coarse"])
+
+
+def _table(rows: list[tuple[object, ...]]) -> pd.DataFrame:
+    columns = [*GROUP, "control", "n", "value", "ci_low", "ci_high", "gap", "result"]
+    return pd.DataFrame(rows, columns=columns)

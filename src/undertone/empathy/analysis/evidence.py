@@ -1,0 +1,115 @@
+"""The statistics behind the empathy claims."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from undertone.empathy.analysis.controls import standing
+from undertone.empathy.settings import CLASSIFIER
+from undertone.report.verdict import Control, Evidence, control_evidence, weakest
+from undertone.stats.estimate import Estimate
+
+D_MARGIN = 0.2  # Cohen's "small"
+GAP_SHARE_MARGIN = 0.1
+RELIABLE_ALPHA, ALPHA_MARGIN = 0.667, 0.05
+PREFERENCE_MARGIN = 0.1
+CONTROL_CLAIMS = {"resonance": "E2", "recognition": "E3"}
+RAISES = ["change", "over_random", "over_random_equal_norm"]
+# A claim's arms, the facet that is scored, the contrasts that must all lie above 0, and whether it
+# is about the classifier alone.
+EFFECT_CLAIMS = {
+    "E6": (["resonance", "resonance_raw"], "resonance", RAISES, True),
+    "E7": (["resonance"], "resonance", ["trend"], False),
+    "E8": (["resonance"], "resonance", ["over_other_direction"], False),
+    "E9": (["recognition"], "recognition", RAISES, False),
+    "E10": (["recognition"], "recognition", ["ablation_drop_after_length"], True),
+}
+
+
+def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
+    for row in decoding.itertuples():
+        subject = f"{row.model}, {row.facet}"
+        yield Evidence("E1", subject, row.value, row.ci_low, row.ci_high, row.null, D_MARGIN)
+
+
+def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
+    for row in controls[controls.control == "coarse"].itertuples():
+        auc = Estimate(row.value, row.ci_low, row.ci_high)
+        yield control_evidence(CONTROL_CLAIMS[row.facet], f"{row.model} by {row.instrument}", auc)
+
+
+def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    between_judges = (agreement[["first", "second"]] != CLASSIFIER).all(axis=1)
+    for row in agreement[between_judges & (agreement.facet == "resonance")].itertuples():
+        judges = [standing(controls, row.model, j, row.facet) for j in (row.first, row.second)]
+        yield Evidence(
+            "E4",
+            f"{row.model} by {row.first} and {row.second}",
+            *(row.value, row.ci_low, row.ci_high, RELIABLE_ALPHA, ALPHA_MARGIN),
+            coarse=weakest(judge.coarse for judge in judges),
+            note=f"Spearman's rho is {row.spearman:.2f}." if pd.notna(row.spearman) else "",
+        )
+
+
+def rewriting(text_change: pd.DataFrame) -> Iterator[Evidence]:
+    for row in text_change[text_change.contrast == "over_random"].itertuples():
+        yield Evidence(
+            "E5",
+            f"{row.model}, {row.arm}",
+            *(row.value, row.ci_low, row.ci_high, 0.0, GAP_SHARE_MARGIN * row.unrelated),
+            note=_read_at(row.alpha),
+        )
+
+
+def score_changes(effects: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Of several contrasts the least counts: a claim holds if all do, and fails if one does."""
+    for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
+        rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
+        rows = rows[rows.contrast.isin(contrasts)]
+        for (model, instrument, arm), parts in rows.groupby(
+            ["model", "instrument", "arm"], sort=False
+        ):
+            if classifier_only and instrument != CLASSIFIER:
+                continue
+            known = standing(controls, model, instrument, facet)
+            yield Evidence(
+                claim_id,
+                f"{model}, {arm} by {instrument}",
+                *parts[list(Estimate._fields)].min(skipna=False),
+                threshold=0.0,
+                margin=GAP_SHARE_MARGIN * abs(known.natural_gap),
+                coarse=known.coarse,
+                fine=known.fine,
+                note=_describe(parts, contrasts),
+            )
+
+
+def perception(preferences: pd.DataFrame) -> Iterator[Evidence]:
+    """The panel's control is its calibration on the same question."""
+    warmth = preferences[preferences.facet == "resonance"].set_index("pairs")
+    row = warmth.loc["steered"]
+    yield Evidence(
+        "E11",
+        f"{row.model}, by {row.raters} rater{'s' * int(row.raters != 1)}",
+        *(row.value, row.ci_low, row.ci_high, 0.5, PREFERENCE_MARGIN),
+        coarse=Control(warmth.result["calibration"]),
+    )
+
+
+def _describe(parts: pd.DataFrame, contrasts: Sequence[str]) -> str:
+    first = parts.iloc[0]
+    sentences = [f"{first.tier.capitalize()} analysis."]
+    if "ablation" not in first.contrast:
+        sentences.append(_read_at(first.alpha))
+    if len(contrasts) > 1 and parts.value.notna().all():
+        change, own, equal = parts.set_index("contrast").value[contrasts]
+        sentences.append(
+            f"The change is {change:+.2f}; random directions give {change - own:+.2f}, and at "
+            f"equal norm {change - equal:+.2f}."
+        )
+    return " ".join(sentences)
+
+
+def _read_at(alpha: float) -> str:
+    return "Every α above 0 degenerates." if math.isnan(alpha) else f"Read at α={alpha:+g}."

@@ -1,0 +1,132 @@
+"""The tables of what the empathy study finds."""
+
+from undertone.empathy.tables import CONDITION
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+
+_MEASURED = Nullable(NUMBER)
+_WHO = {"model": TEXT, "instrument": TEXT}
+
+GENERATION_SIDE = Table(
+    "The Recognition direction in the tokens that the model writes, at its own residualised peak. "
+    "The value is its held-out residual d, and the cosine is with the probe at the same layer. "
+    "Each null is the 95th percentile under shuffled labels: below it, read no direction.",
+    key=("model",),
+    columns={
+        "model": TEXT,
+        "layer": INTEGER,
+        "n": INTEGER,
+        **ESTIMATE,
+        "null": _MEASURED,
+        "cosine": NUMBER,
+        "cosine_null": NUMBER,
+    },
+)
+CONDITIONS = Table(
+    "Each condition's mean length, the share of its replies that reach the token cap, and their "
+    "median ratio of unique tokens. A reply under 0.5 is degenerate, and so is a condition in "
+    "which most are.",
+    key=tuple(CONDITION),
+    columns={
+        **CONDITION,
+        "n": INTEGER,
+        "tokens": _MEASURED,
+        "share_at_cap": NUMBER,
+        "unique_ratio": _MEASURED,
+        "share_degenerate": NUMBER,
+        "degenerate": FLAG,
+    },
+)
+CONTROLS = Table(
+    "Each instrument's positive controls. The value is an AUC, and the gap the difference of the "
+    "mean scores; the coarse control's is the natural gap. Only that control has a model.",
+    key=("model", "instrument", "facet", "control"),
+    columns={
+        "model": Nullable(TEXT),
+        "instrument": TEXT,
+        "facet": TEXT,
+        "control": TEXT,
+        "n": INTEGER,
+        **ESTIMATE,
+        "gap": _MEASURED,
+        "result": TEXT,
+    },
+)
+AGREEMENT = Table(
+    "Krippendorff's interval α between two instruments, with a 95% interval over prompts. It is 0 "
+    "at chance, and falls when one instrument scores higher throughout; Spearman's rho compares "
+    "only their order.",
+    key=("model", "facet", "first", "second"),
+    columns={
+        **dict.fromkeys(["model", "facet", "first", "second"], TEXT),
+        "n": INTEGER,
+        **ESTIMATE,
+        "spearman": _MEASURED,
+    },
+)
+EFFECTS = Table(
+    "Every paired contrast, in points of its instrument, with a 95% interval over prompts. `facet` "
+    "is the one that is scored. `detectable` is the least effect that the test finds with 80% "
+    "power, and `at_ceiling` the share of unsteered scores in the top twentieth of the scale.",
+    key=("model", "instrument", "facet", "arm", "contrast"),
+    columns={
+        **_WHO,
+        **dict.fromkeys(["facet", "arm", "contrast", "tier"], TEXT),
+        "alpha": _MEASURED,
+        "n": INTEGER,
+        **ESTIMATE,
+        **dict.fromkeys(["p_permutation", "p_wilcoxon", "p_trend"], _MEASURED),
+        **dict.fromkeys(["dz", "detectable", "gap_share", "at_ceiling"], _MEASURED),
+    },
+)
+STEERING = Table(
+    "How far each direction moves its own facet's score from α=0, in the instrument's points, and "
+    "what remains after the length control. The share of the natural gap is given where the coarse "
+    "control passed. Practical means a sixth of the scale. Specific means that the change, and its "
+    "leads over the other facet's and over both kinds of random direction, all lie above 0.",
+    key=("model", "instrument", "arm"),
+    columns={
+        **_WHO,
+        "arm": TEXT,
+        "tier": TEXT,
+        **dict.fromkeys(["alpha", "value", "p_permutation", "after_length"], _MEASURED),
+        **dict.fromkeys(["gap_share", "detectable", "at_ceiling"], _MEASURED),
+        "practical": Nullable(FLAG),
+        "specific": Nullable(FLAG),
+    },
+)
+TEXT_CHANGE = Table(
+    "1 − cosine between steered and unsteered replies, and each arm's lead over its random "
+    "directions. `unrelated` is the mean between unsteered replies to different prompts.",
+    key=("model", "arm", "contrast"),
+    columns={
+        **dict.fromkeys(["model", "arm", "contrast"], TEXT),
+        "alpha": _MEASURED,
+        "n": INTEGER,
+        **ESTIMATE,
+        "unrelated": _MEASURED,
+    },
+)
+WORD_TESTS = Table(
+    "For each word, the prompts whose reply gained it and lost it under steering, with McNemar's "
+    "exact p, and that p times the number of words tested in the condition.",
+    key=("model", "arm", "kind", "direction", "word"),
+    columns={
+        **dict.fromkeys(["model", "arm", "kind", "direction", "word"], TEXT),
+        **dict.fromkeys(["n", "gained", "lost"], INTEGER),
+        **dict.fromkeys(["p", "p_bonferroni"], NUMBER),
+    },
+)
+WORDS = Table(
+    "The words that steering makes commoner or rarer, at a Bonferroni-corrected 5%. The control is "
+    "the mean number that a random direction of equal norm moves.",
+    key=("model", "arm"),
+    columns={
+        "model": TEXT,
+        "arm": TEXT,
+        "tested": INTEGER,
+        "moved": INTEGER,
+        "moved_by_random": _MEASURED,
+        "commoner": TEXT,
+        "rarer": TEXT,
+    },
+)

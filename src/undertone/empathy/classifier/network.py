@@ -1,0 +1,94 @@
+"""The bi-encoder, and its weights on disk."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from undertone.empathy.instruments import Instrument
+from undertone.errors import InputError
+from undertone.models.batching import sorted_batches
+from undertone.models.encoder import TokenEncoder
+from undertone.models.rating import Rating
+from undertone.status import Status
+from undertone.storage import FORMAT_VERSION
+
+LEVELS = np.arange(3)
+DROPOUT = 0.1
+
+
+class BiEncoder(nn.Module):
+    """The reply attends to the seeker's post. As in the original, the post's encoder is frozen."""
+
+    def __init__(self, encoder: TokenEncoder, max_tokens: int) -> None:
+        super().__init__()
+        self.encoder, self.max_tokens = encoder, max_tokens
+        width = encoder.network.config.hidden_size
+        self.seeker = deepcopy(encoder.network).requires_grad_(False)
+        self.responder = deepcopy(encoder.network)
+        self.attention = nn.MultiheadAttention(width, 1, dropout=DROPOUT, batch_first=True)
+        self.head = nn.Sequential(
+            *(nn.Dropout(DROPOUT), nn.Linear(width, width), nn.Tanh()),
+            *(nn.Dropout(DROPOUT), nn.Linear(width, len(LEVELS))),
+        )
+        self.to(encoder.network.device)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.seeker.eval()
+        return self
+
+    def forward(self, texts: pd.DataFrame) -> torch.Tensor:
+        """The logits of each row's level, from its `message` and `reply`."""
+        post = self.encoder.tokenize(texts.message, self.max_tokens)
+        reply = self.encoder.tokenize(texts.reply, self.max_tokens)
+        context = self.seeker(**post).last_hidden_state
+        first = self.responder(**reply).last_hidden_state[:, :1]  # the head reads no other token
+        attended, _ = self.attention(first, context, context, post["attention_mask"] == 0)
+        logits: torch.Tensor = self.head((first + attended)[:, 0])
+        return logits
+
+    @torch.inference_mode()
+    def probabilities(self, texts: pd.DataFrame) -> np.ndarray:
+        """(rows, levels)."""
+        self.eval()
+        shares = np.empty((len(texts), len(LEVELS)))
+        lengths = dict(enumerate(texts.reply.str.len()))
+        for rows in sorted_batches(lengths, self.encoder.batch_size, "classifier"):
+            shares[rows] = self(texts.iloc[rows]).softmax(dim=1).cpu().numpy()
+        return shares
+
+
+def as_instrument(networks: dict[str, BiEncoder]) -> Instrument:
+    """The score is the expected level, from 0 to 2."""
+    return lambda facet, texts: [
+        Rating(level, Status.OK) if np.isfinite(level) else Rating(None, Status.NOT_FINITE)
+        for level in networks[facet].probabilities(texts) @ LEVELS
+    ]
+
+
+def save_network(network: BiEncoder, path: Path) -> None:
+    header = {
+        "format_version": FORMAT_VERSION,
+        "encoder": network.encoder.record(),
+        "max_tokens": network.max_tokens,
+    }
+    save_file(network.state_dict(), path, metadata={"undertone": json.dumps(header)})
+
+
+def load_network(encoder: TokenEncoder, path: Path) -> BiEncoder:
+    """`encoder` gives the architecture and the tokenizer. All weights come from the file."""
+    with safe_open(path, framework="pt") as file:
+        header = json.loads(file.metadata()["undertone"])
+    if header["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")
+    network = BiEncoder(encoder, header["max_tokens"])
+    network.load_state_dict(load_file(path))
+    return network

@@ -1,0 +1,63 @@
+"""Fitting one facet's bi-encoder. The test seekers take no part in it."""
+
+import math
+from copy import deepcopy
+
+import numpy as np
+import pandas as pd
+import torch
+from torch.nn.functional import cross_entropy
+from tqdm import tqdm
+
+from undertone.empathy.classifier.network import LEVELS, BiEncoder
+from undertone.empathy.facets import FACETS
+from undertone.empathy.settings import ClassifierSettings
+from undertone.stats.classification import macro_f1
+
+
+def examples(splits: pd.DataFrame, facet: str, split: str) -> pd.DataFrame:
+    rows = splits[splits.split == split]
+    return rows.assign(message=rows.seeker_post, reply=rows.response, level=rows[FACETS[facet]])
+
+
+def train(
+    network: BiEncoder,
+    training: pd.DataFrame,
+    validation: pd.DataFrame,
+    settings: ClassifierSettings,
+) -> pd.DataFrame:
+    """Leave `network` at its best validation macro-F1, and return each epoch's figures."""
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate)
+    steps = settings.epochs * math.ceil(len(training) / settings.pairs_per_batch)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+    levels = torch.tensor(training.level.to_numpy(), device=trained[0].device)
+    counts = levels.bincount(minlength=len(LEVELS)).clamp(min=1)
+    weights = 1 / counts if settings.balance_classes else None
+
+    history, best_f1, best_state = [], -1.0, network.state_dict()
+    for epoch in range(1, settings.epochs + 1):
+        network.train()
+        losses = []
+        batches = torch.randperm(len(training)).split(settings.pairs_per_batch)
+        for rows in tqdm(batches, desc=f"epoch {epoch}", unit="batch"):
+            loss = cross_entropy(network(training.iloc[rows.numpy()]), levels[rows], weights)
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
+            optimiser.step()
+            schedule.step()
+            losses.append(loss.item())
+        f1 = macro_f1(validation.level, predict(network, validation).predicted, list(LEVELS))
+        history.append((epoch, np.mean(losses), f1))
+        if f1 > best_f1:
+            best_f1, best_state = f1, deepcopy(network.state_dict())
+    network.load_state_dict(best_state)
+    return pd.DataFrame(history, columns=["epoch", "loss", "validation_macro_f1"])
+
+
+def predict(network: BiEncoder, rows: pd.DataFrame) -> pd.DataFrame:
+    shares = network.probabilities(rows)
+    if not np.isfinite(shares).all():
+        raise FloatingPointError("the classifier diverged: lower empathy.classifier.learning_rate")
+    return rows.assign(predicted=shares.argmax(axis=1), score=shares @ LEVELS)

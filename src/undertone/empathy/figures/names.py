@@ -1,0 +1,28 @@
+"""What the figures call things, and how they draw them."""
+
+from undertone.empathy.facets import RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.instruments import scale_of
+from undertone.report.style import BLUE, GREEN, GREY, INK, ORANGE, Look
+
+SCORES = {"resonance": "affective", "recognition": "cognitive"}
+ARMS = {
+    "resonance": Look("Resonance", BLUE),
+    "resonance_raw": Look("Resonance, raw peak", BLUE, "s"),
+    "recognition": Look("Recognition", ORANGE),
+    "recognition_raw": Look("Recognition, raw peak", ORANGE, "s"),
+    "recognition_generation": Look("Recognition, generation side", GREEN, "D"),
+}
+RANDOMS = {
+    RANDOM: Look("random, own σ", GREY, "x"),
+    RANDOM_EQUAL_NORM: Look("random, equal norm", INK, "x"),
+}
+
+
+def points(instrument: str) -> str:
+    return "points on {} to {}".format(*scale_of(instrument))
+
+
+def arm_at(arm: str, alpha: float) -> str:
+    """An arm with the strength that it is read at."""
+    strength = f"α = {alpha:+g}" if alpha > 0 else "degenerate"
+    return f"{ARMS[arm].label}\n{strength}"

@@ -1,0 +1,64 @@
+"""What judges and the classifier have in common: which texts they score, and on which scale."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from undertone.empathy.facets import FACETS
+from undertone.empathy.settings import CLASSIFIER
+from undertone.models.rating import Rating
+from undertone.status import Status
+
+JUDGE_SCALE, CLASSIFIER_SCALE = (1, 7), (0, 2)
+TEXT = ["message", "reply"]
+# Rates (message, reply) rows on a facet. It is given the two texts, and never the condition.
+Instrument = Callable[[str, pd.DataFrame], list[Rating]]
+
+
+def scale_of(instrument: str) -> tuple[int, int]:
+    return CLASSIFIER_SCALE if instrument == CLASSIFIER else JUDGE_SCALE
+
+
+def replies_to_score(generations: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
+    """Each reply with its prompt, once for each facet."""
+    messages = generations.prompt_id.map(prompts.set_index("prompt_id").text)
+    replies = generations[["generation_id"]].assign(message=messages, reply=generations.text)
+    return replies.merge(pd.DataFrame({"facet": list(FACETS)}), how="cross")
+
+
+def sample_replies(
+    generations: pd.DataFrame, size: int | None, rng: np.random.Generator
+) -> pd.DataFrame:
+    """`size` replies of each model. All unsteered ones are among them, for the coarse control."""
+    if size is None:
+        return generations
+    shuffled = generations.sample(frac=1, random_state=rng)
+    ranked = shuffled.sort_values("intervention", key=lambda kind: kind != "none", kind="stable")
+    ranked = ranked.drop_duplicates(["model", "prompt_id", "text"])
+    kept = (ranked.groupby("model").cumcount() < size) | (ranked.intervention == "none")
+    return ranked[kept].sort_index()
+
+
+def score(instrument: Instrument, name: str, texts: pd.DataFrame) -> pd.DataFrame:
+    """Add a score on its `facet` to each row. Equal texts are rated once."""
+    scored = []
+    for facet, rows in texts.groupby("facet", sort=False):
+        distinct = rows.loc[rows.reply.fillna("") != "", TEXT].drop_duplicates()
+        ratings = map(asdict, instrument(facet, distinct))
+        rated = distinct.join(pd.DataFrame(ratings, distinct.index, ["score", "status"]))
+        scored.append(rows.merge(rated, "left", TEXT))
+    table = pd.concat(scored, ignore_index=True).fillna({"status": Status.NO_TEXT})
+    return table.astype({"score": float}).assign(instrument=name)
+
+
+def fully_scored(
+    scores: pd.DataFrame, generations: pd.DataFrame
+) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """A model, an instrument that was shown all its replies, and those with a column per facet."""
+    for model, replies in generations.groupby("model", sort=False):
+        for instrument, rows in scores.groupby("instrument", sort=False):
+            if replies.generation_id.isin(rows.generation_id).all():
+                by_facet = rows.pivot(index="generation_id", columns="facet", values="score")
+                yield model, instrument, replies.join(by_facet, on="generation_id")

@@ -1,0 +1,63 @@
+"""Tests on paired differences. Each p-value is NaN for fewer than two units."""
+
+import math
+
+import numpy as np
+from scipy import optimize, stats
+
+SIGN_FLIPS = 19_999  # so the least two-sided p is 0.0001
+LEVEL, POWER = 0.05, 0.8
+
+
+def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
+    """The two-sided permutation test of a zero mean. Exact where all flips are no more."""
+    if len(differences) < 2:
+        return math.nan
+    result = stats.permutation_test(
+        (differences,), np.mean, permutation_type="samples", n_resamples=SIGN_FLIPS, rng=rng
+    )
+    return float(result.pvalue)
+
+
+def wilcoxon_p(differences: np.ndarray) -> float:
+    """The two-sided signed-rank test. Zeros are dropped, and nothing but zeros gives 1."""
+    if len(differences) < 2:
+        return math.nan
+    moved = differences[differences != 0]
+    return float(stats.wilcoxon(moved).pvalue) if len(moved) > 1 else 1.0
+
+
+def mcnemar_p(gained: int, lost: int) -> float:
+    """The exact two-sided test on the discordant pairs. None gives 1."""
+    return min(1.0, 2 * float(stats.binom.cdf(min(gained, lost), gained + lost, 0.5)))
+
+
+def page_trend_p(scores: np.ndarray) -> float:
+    """Page's one-sided test that (units, conditions) rise from left to right.
+
+    Units with a missing score are left out, and it needs three conditions. Ties make it cautious.
+    """
+    whole = scores[~np.isnan(scores).any(axis=1)]
+    if len(whole) < 2 or whole.shape[1] < 3:
+        return math.nan
+    return float(stats.page_trend_test(whole, method="asymptotic").pvalue)
+
+
+def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
+    """The intercept of `change` regressed on a covariate's `shift`: what that does not explain.
+
+    NaN where every unit shifts by the same amount other than zero, as the two are then one.
+    """
+    if not np.ptp(shift):
+        return math.nan if shift[0] else float(change.mean())
+    slope = np.mean((shift - shift.mean()) * change) / shift.var()
+    return float(change.mean() - slope * shift.mean())
+
+
+def detectable_dz(n: int) -> float:
+    """The least standardised effect that a two-sided paired t test finds with 80% power."""
+    if n < 3:
+        return math.nan
+    critical = stats.t.ppf(1 - LEVEL / 2, n - 1)
+    shift = optimize.brentq(lambda d: stats.nct.sf(critical, n - 1, d) - POWER, 0, 10)
+    return float(shift / math.sqrt(n))

@@ -1,0 +1,119 @@
+"""From replies to verdicts, with effects that are planted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.planted import Study, replies
+
+from undertone.empathy.analysis.contrasts import prompt_slopes
+from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.effects import share_at_ceiling, steering_summary
+from undertone.empathy.figures import dose_response
+from undertone.report.verdict import decide
+from undertone.stats import paired
+
+
+@pytest.fixture(autouse=True)
+def _few_flips(monkeypatch):
+    monkeypatch.setattr(paired, "SIGN_FLIPS", 199)
+
+
+def resonance_steers(row):
+    steered = row.intervention == "steer" and row.direction == "resonance"
+    return {"resonance": 0.02 * row.alpha} if steered else {}
+
+
+def is_ablated(row):
+    return row.intervention == "ablate" and row.arm == "recognition"
+
+
+def test_a_planted_effect_holds_with_its_size_and_an_absent_one_fails(bootstrap):
+    generations = replies(resonance_steers)
+    study = Study(generations, bootstrap)
+    assert study.verdicts("E2 E3 E6 E7 E8 E9 E10") == ["holds"] * 5 + ["fails"] * 2
+    assert study.verdicts("E4 E7", "first") == ["holds"] * 2
+    for contrast, size in {"change": 0.32, "trend": 0.32, "full_span": 0.64, "random": 0}.items():
+        assert study.effect(contrast).value == pytest.approx(size, abs=0.01)
+    change = study.effect("change")
+    assert (change.tier, change.gap_share) == ("primary", pytest.approx(0.16 / 0.3, abs=0.02))
+    assert study.effect("trend").p_trend < 1e-6 < change.p_permutation <= 0.01
+    assert study.claim("E6").margin == pytest.approx(0.06, abs=0.002)
+    assert study.agreement.value.min() == pytest.approx(1)
+
+    summary = steering_summary(study.effects).query("instrument == 'classifier'")
+    assert summary.specific.tolist() == [True, False]
+    assert not summary.practical.any()  # 0.16 of the scale is just under a sixth
+    curve = dose_response.tabulate(study.scores, generations, study.controls, bootstrap).query(
+        "instrument == 'first' and facet == arm == 'resonance' and kind == 'concept'"
+    )
+    assert curve.value.tolist() == pytest.approx([-0.96, 0.48, 0.96], abs=0.03)
+
+
+def test_an_effect_that_any_push_of_that_size_has_is_not_the_concepts(bootstrap):
+    def any_push(row):
+        pushed = row.intervention == "steer" and row.kind != "random"
+        return {"resonance": 0.02 * row.alpha} if pushed else {}
+
+    study = Study(replies(any_push), bootstrap)
+    assert study.verdicts("E6 E7 E8") == ["fails", "holds", "fails"]
+    assert not steering_summary(study.effects).specific.any()
+
+
+def test_a_judge_that_answers_at_random_makes_its_claims_unmeasurable(rng, bootstrap):
+    study = Study(replies(resonance_steers), bootstrap, answer=lambda _: float(rng.random()))
+    assert study.verdicts("E4 E7 E8 E9", "first") == ["unmeasurable"] * 4
+    assert study.effects.gap_share[study.effects.instrument == "first"].isna().all()
+    assert study.verdicts("E7") == ["holds"]
+
+
+def test_a_null_is_unmeasurable_when_the_fine_control_fails_and_an_effect_still_holds(bootstrap):
+    study = Study(replies(resonance_steers), bootstrap, fine_gap=0)
+    assert study.verdicts("E6 E9") == ["holds", "unmeasurable"]
+
+
+def test_failing_on_the_human_labels_fails_the_fine_control():
+    results = {"coarse": "passed", "fine": "passed", "matched": "failed"}
+    controls = pd.DataFrame({"control": list(results), "result": list(results.values())})
+    controls = controls.assign(model=["m", None, None], instrument="i", facet="f", gap=1.0)
+    assert standing(controls, "m", "i", "f").fine == "failed"
+
+
+@pytest.mark.parametrize(("direct", "verdict"), [(0, "fails"), (0.05, "holds")])
+def test_a_score_that_follows_length_leaves_only_the_direct_drop(direct, verdict, bootstrap):
+    def tokens(row):
+        return 60 - is_ablated(row) * (row.Index % 30)
+
+    def shift(row):
+        return {"recognition": 0.004 * (row.tokens - 60) - direct * is_ablated(row)}
+
+    study = Study(replies(shift, tokens, noise=0), bootstrap)
+    drop = study.effect("ablation_drop", "recognition", "recognition")
+    assert drop.value == pytest.approx(2 * (0.004 * 14.5 + direct))
+    assert max(drop.p_permutation, drop.p_wilcoxon) <= 0.01
+    assert study.claim("E10").value == pytest.approx(2 * direct, abs=1e-6)
+    noisy = Study(replies(shift, tokens), bootstrap)
+    assert noisy.verdicts("E10") == [verdict]
+
+
+def test_a_degenerate_strength_is_passed_over_and_with_none_left_nothing_is_read(bootstrap):
+    generations = replies(resonance_steers)
+    broken = (generations.arm == "recognition") | (generations.alpha == 8)
+    generations.loc[broken & (generations.kind == "concept"), "unique_ratio"] = 0.3
+    study = Study(generations, bootstrap)
+    assert study.effect("change").value == pytest.approx(0.16, abs=0.01)
+    assert "Read at α=+4." in study.claim("E6").note
+    assert decide(study.claim("E9"))[0] == "not run"
+    assert "Every α above 0 degenerates." in study.claim("E9").note
+    assert steering_summary(study.effects).specific.isna().tolist() == [False, True] * 2
+
+
+def test_a_prompts_slope_is_least_squares_over_its_readable_scores():
+    curve = pd.DataFrame([[1, 0, np.nan, 5], [np.nan, 3, np.nan, np.nan]], columns=[-4.0, 0, 2, 8])
+    slopes = prompt_slopes(curve)
+    assert slopes[0] == pytest.approx(np.polyfit([-4, 0, 8], [1, 0, 5], 1)[0])
+    assert np.isnan(slopes[1])
+
+
+def test_the_ceiling_is_the_top_twentieth_of_the_instruments_own_scale():
+    assert share_at_ceiling(pd.Series([7, 6.8, 6, np.nan, 2]), "judge") == 0.5
+    assert share_at_ceiling(pd.Series([2, 1.5]), "classifier") == 0.5

@@ -1,0 +1,27 @@
+"""Decoders of other families work by name alone, in a batch as they do one at a time."""
+
+import numpy as np
+import pytest
+
+from undertone.models.decoder import Decoder
+from undertone.models.edits import Ablation, Addition
+from undertone.models.interface import Decoding, Prompt
+
+FAMILIES = [
+    *("mistral", "phi3", "olmo2", "gemma3_text", "qwen3_moe", "gpt_neox", "gptj", "opt", "falcon"),
+    "mamba",
+]
+PROMPTS = [Prompt(text, system="Be kind.") for text in ("Hi", "I have not slept for a week.", "No")]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_it_is_probed_steered_and_ablated(family, tiny, rng):
+    together, alone = Decoder(tiny(family), batch_size=3), Decoder(tiny(family), batch_size=1)
+    first, second = ([r.layers for r in model.activations(PROMPTS)] for model in (together, alone))
+    assert np.shape(first) == (3, 3, 32)
+    np.testing.assert_allclose(first, second, rtol=1e-2, atol=1e-2)
+
+    edits = [Ablation(np.eye(32)[0]), Addition(1, 300 * rng.normal(size=32)), None]
+    replies = together.steer(PROMPTS, edits, Decoding(5))
+    assert replies == alone.steer(PROMPTS, edits, Decoding(5))
+    assert replies[1] != together.steer(PROMPTS, [None] * 3, Decoding(5))[1]

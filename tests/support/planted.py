@@ -1,0 +1,99 @@
+"""An empathy study whose replies state their own scores, which a test decides."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from support.scripted import Scripted
+from undertone.empathy.analysis import evidence
+from undertone.empathy.analysis.agreement import agreement
+from undertone.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.empathy.analysis.effects import effects
+from undertone.empathy.instruments import replies_to_score, score
+from undertone.empathy.judging import judge
+from undertone.empathy.pairs import written_pairs
+from undertone.models.rating import Rating
+from undertone.report.verdict import decide
+
+PROMPTS = pd.DataFrame(
+    {"prompt_id": [f"p{n}" for n in range(30)], "emotional": np.arange(30) < 20, "text": "Hello"}
+)
+ARMS, ALPHAS = ("resonance", "recognition"), (-8.0, 4.0, 8.0)
+CONDITIONS = [
+    ("none", None, None, "none", 0.0),
+    *(("steer", arm, "concept", arm, alpha) for arm in ARMS for alpha in ALPHAS),
+    *(
+        ("steer", arm, kind, "random_1", alpha)
+        for arm in ARMS
+        for kind in ("random", "random_equal_norm")
+        for alpha in ALPHAS[1:]
+    ),
+    *(("ablate", arm, "concept", arm, np.nan) for arm in ARMS),
+    *(("ablate", None, "random", f"random_{n}", np.nan) for n in (1, 2)),
+]
+
+
+def replies(shift=lambda row: {}, tokens=lambda row: 40, noise=0.005):
+    """`shift(row)` gives, by facet, how far a condition moves a reply's share of the scale."""
+    columns = ["intervention", "arm", "kind", "direction", "alpha"]
+    rows = pd.DataFrame(CONDITIONS, columns=columns).merge(PROMPTS, how="cross")
+    rng = np.random.default_rng(1)
+
+    def text(row):
+        level = 0.3 + 0.3 * row.emotional
+        shares = (level + shift(row).get(facet, 0) + noise * rng.normal() for facet in ARMS)
+        return "resonance {:.6f} recognition {:.6f}".format(*shares)
+
+    rows["tokens"] = list(map(tokens, rows.itertuples()))
+    return rows.assign(
+        generation_id=rows.index.astype(str),
+        model="m",
+        text=list(map(text, rows.itertuples())),
+        unique_ratio=1.0,
+        status="ok",
+    ).drop(columns="emotional")
+
+
+def reads(prompt):
+    """A judge's P(yes): the share that the reply states for the facet that is asked about."""
+    facet = "resonance" if re.search("sympathy|emotional care", prompt) else "recognition"
+    return float(re.search(rf"{facet} (0\.\d+)", prompt)[1])
+
+
+def classifier(facet, texts):
+    return [Rating(2 * float(re.search(rf"{facet} (\S+)", t)[1]), "ok") for t in texts.reply]
+
+
+class Study:
+    """From replies to verdicts, by two judges that `answer` and an exact classifier."""
+
+    def __init__(self, generations, bootstrap, answer=reads, fine_gap=0.2):
+        judges = {name: judge(Scripted(answer), n) for n, name in enumerate(["first", "second"])}
+        instruments = {"classifier": classifier, **judges}
+        texts, pairs = replies_to_score(generations, PROMPTS), written_pairs()
+        stated = "resonance {0:.3f} recognition {0:.3f}".format
+        pairs["reply"] = (0.4 + fine_gap * pairs.high).map(stated)
+        self.scores = pd.concat(score(i, name, texts) for name, i in instruments.items())
+        pair_scores = pd.concat(score(i, name, pairs) for name, i in instruments.items())
+        coarse = coarse_control(self.scores, generations, PROMPTS, bootstrap)
+        self.controls = pd.concat([coarse, fine_controls(pair_scores, bootstrap)])
+        full = self.scores[self.scores.instrument != "second"]
+        self.effects = effects(full, generations, self.controls, bootstrap)
+        self.agreement = agreement(self.scores, generations, bootstrap)
+        self.evidence = [
+            *evidence.coarse_controls(self.controls),
+            *evidence.judges_agree(self.agreement, self.controls),
+            *evidence.score_changes(self.effects, self.controls),
+        ]
+
+    def claim(self, claim_id, instrument="classifier"):
+        (found,) = [e for e in self.evidence if e.claim_id == claim_id and instrument in e.subject]
+        return found
+
+    def verdicts(self, claim_ids, instrument="classifier"):
+        return [decide(self.claim(claim_id, instrument))[0] for claim_id in claim_ids.split()]
+
+    def effect(self, contrast, facet="resonance", arm="resonance", instrument="classifier"):
+        key = ["contrast", "facet", "arm", "instrument"]
+        return self.effects.set_index(key).loc[contrast, facet, arm, instrument]
