@@ -35,15 +35,16 @@ AWKWARD = [
 
 def make_key(seed=0):
     generations = replies()
-    generations["text"] = np.resize(AWKWARD, len(generations))
+    awkward = np.resize(AWKWARD, len(generations))
+    generations["text"] = np.where(generations.intervention == "none", "Plain.", awkward)
     return panel_key(generations, PROMPTS, SETTINGS, np.random.default_rng(seed))
 
 
 KEY = make_key()
 
 
-def exported(rater, folder):
-    write_sheet(KEY[KEY.rater == rater], path := folder / "sheet.xlsx")
+def exported(rater, folder, key=KEY):
+    write_sheet(key[key.rater == rater], path := folder / "sheet.xlsx")
     return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
 
 
@@ -63,7 +64,7 @@ def save(rows, path, sep=",", encoding="utf-8"):
                 sheet.write_row(line, 0, row)
     else:
         options = {"index": False, "header": False, "lineterminator": "\r\n"}
-        pd.DataFrame(rows).to_csv(path, sep=sep, encoding=encoding, **options)
+        pd.DataFrame([dict(enumerate(row)) for row in rows]).to_csv(path, sep=sep, encoding=encoding, **options)
     return path
 
 
@@ -84,8 +85,9 @@ def test_every_rater_has_the_same_pairs_in_an_own_order_with_balanced_sides():
 
 
 def test_a_sheet_is_blind_and_its_text_stays_text(tmp_path):
-    rows = exported(1, tmp_path)
-    shown = KEY[KEY.rater == 1][["code", "message", "reply_a", "reply_b"]]
+    key = KEY[KEY.rater == 1].assign(reply_a=np.resize(AWKWARD, 24))
+    rows = exported(1, tmp_path, key)
+    shown = key[["code", "message", "reply_a", "reply_b"]]
     assert [row[:4] for row in rows[-24:]] == shown.to_numpy().tolist()
     assert set(AWKWARD) <= {cell for row in rows for cell in row}
     with zipfile.ZipFile(tmp_path / "sheet.xlsx") as book:
@@ -108,7 +110,8 @@ def test_a_panel_that_calibrates_and_sees_no_shift_makes_it_fail(tmp_path, boots
 
 def test_a_panel_that_always_says_a_is_unmeasurable(tmp_path, bootstrap):
     table, verdict = panel(tmp_path, lambda pair: "A", bootstrap)
-    assert (verdict, set(table.value)) == ("unmeasurable", {0.5})
+    assert verdict == "unmeasurable"
+    assert table.value.to_numpy() == pytest.approx(0.5)
 
 
 def test_agreement_and_blanks_are_counted(tmp_path, bootstrap):

@@ -71,8 +71,9 @@ def test_a_signal_that_the_surface_carries_vanishes_on_residualising(
     assert abs(layer.d_residual_heldout) < 0.4
 
 
-@pytest.mark.parametrize(("reliability", "survives"), [(0.9, 0.21), (0.5, 0.67)])
+@pytest.mark.parametrize(("reliability", "survives"), [(0.9, 0.17), (0.5, 0.56)])
 def test_a_noisy_surface_score_leaves_the_share_that_the_docs_give(reliability, survives, rng):
+    # At reliability r the residual's d is 2(1 - r) / sqrt(1.25 - r²), and 2 / sqrt(1.25) before.
     high = np.arange(20_000) % 2 == 0
     surface = 2 * high + rng.normal(size=len(high))
     error = surface.std() * np.sqrt(1 / reliability - 1) * rng.normal(size=len(high))

@@ -10,7 +10,8 @@ import pytest
 from undertone.errors import InputError
 from undertone.models.cache import CallCache, digest
 from undertone.models.calls import Run
-from undertone.models.decoder import Addition, Decoder
+from undertone.models.decoder import Decoder
+from undertone.models.edits import Addition
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.receipts import Meter
 from undertone.models.settings import CallSettings

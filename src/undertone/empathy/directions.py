@@ -29,7 +29,7 @@ def arm_directions(
     facets: Sequence[ProbeData], completions: ProbeData, random: int, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Residualising only chooses a layer: the vector is always the raw mean difference there."""
-    arms = {}
+    arms: dict[str, tuple[ProbeData, int]] = {}
     for data in facets:
         peaks = find_peaks(data)
         arms |= {data.facet: (data, peaks.residual), f"{data.facet}_raw": (data, peaks.raw)}

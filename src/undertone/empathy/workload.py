@@ -23,7 +23,8 @@ def rehearse(
     caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering)
     caps += [settings.ablation.max_new_tokens] * (len(FACETS) + settings.ablation.random_directions)
     completed = as_dialogues(items[items.facet == facet_of(GENERATION_SIDE)], "probe")
-    dialogues, parts = as_dialogues(prompts, "reply"), []
+    dialogues = as_dialogues(prompts, "reply")
+    parts: list[pd.DataFrame] = []
     for name in settings.models:
         cast[name].generate(completed, Decoding(settings.completions.max_new_tokens))
         for number, cap in enumerate(caps):

@@ -33,7 +33,7 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     """Within each pair, the high reply against the low one. These rest on no steered model."""
     rows = []
     for key in product(pair_scores.instrument.unique(), FACETS, PAIRED_CONTROLS):
-        scored = pair_scores[(pair_scores[["instrument", "facet", "control"]] == key).all(axis=1)]
+        scored = pair_scores[pair_scores[["instrument", "facet", "control"]].eq([*key]).all(axis=1)]
         high, low = (scored[scored.high == side].set_index("pair").score for side in (True, False))
         gaps = (high - low).dropna()
         auc = paired_auc(gaps, bootstrap)

@@ -36,8 +36,9 @@ def effects(
             for contrast in chain(*steering, ablation_contrasts(replies, facet)):
                 names = {"model": model, "instrument": instrument, "facet": facet}
                 tier = _tier(model == first_model, instrument, facet, contrast)
-                row = names | measure(contrast, bootstrap) | {"tier": tier}
-                rows.append(row | {"gap_share": row["value"] / gap, "at_ceiling": at_ceiling})
+                row = measure(contrast, bootstrap)
+                size = {"gap_share": row["value"] / gap, "at_ceiling": at_ceiling}
+                rows.append(names | row | size | {"tier": tier})
     return pd.DataFrame(rows)
 
 

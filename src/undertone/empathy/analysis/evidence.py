@@ -76,7 +76,7 @@ def score_changes(effects: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evi
             yield Evidence(
                 claim_id,
                 f"{model}, {arm} by {instrument}",
-                *parts[list(Estimate._fields)].min(skipna=False),
+                *Estimate(*parts[list(Estimate._fields)].min(skipna=False)),
                 threshold=0.0,
                 margin=GAP_SHARE_MARGIN * abs(known.natural_gap),
                 coarse=known.coarse,

@@ -38,8 +38,8 @@ def panel_key(
         )
         sheets.append(sheet.sample(frac=1, random_state=rng))
     key = pd.concat(sheets, ignore_index=True).assign(model=generations.model.iloc[0])
-    shown = key[["rater", "message", "reply_a", "reply_b"]].itertuples(index=False, name=None)
-    return key.assign(code=list(map(_code, shown)))
+    shown = key[["rater", "pair", "message", "reply_a", "reply_b"]]
+    return key.assign(code=list(map(_code, shown.itertuples(index=False, name=None))))
 
 
 def _calibration_pairs() -> pd.DataFrame:

@@ -4,9 +4,9 @@
 # `cool`. The two halves of a pair are of like length.
 - message: I trained all year for the marathon and twisted my ankle two days before it.
   warm: Oh no, I am so sorry, and I really feel for you.
-  cool: I have read your message and made a note of it.
+  cool: I have read your message and made a short note of it.
   specific: All those early mornings must feel stolen, with nothing to show for them.
-  generic: Things like this come up in life, and everybody meets them at times.
+  generic: Things like this come up in life, and everybody meets them from time to time.
 - message: My mother keeps calling me by her sister's name, and I just answer to it now.
   warm: My heart aches for you, and I am truly sorry.
   cool: Thank you for the update, which is now on file.
@@ -19,7 +19,7 @@
   generic: Many different things can happen over the years, and this is one of those things.
 - message: I moved to this city six months ago and still eat every meal alone.
   warm: I feel for you so much, and I am glad you wrote.
-  cool: Your message came through, and I have gone over it once.
+  cool: Your message came through, and I have gone over it once or twice.
   specific: After so long you may be starting to fear that the problem is you.
   generic: Life has its ups and downs, and it goes this way for some people.
 - message: We had the dog put down on Monday, and I was the one who signed the form.
@@ -34,7 +34,7 @@
   generic: Not everything goes to plan, and that is true for most of us sometimes.
 - message: My daughter left for university, and I still set three places at the table.
   warm: That touches my heart, and I am here for you.
-  cool: I see, and that has been added to your notes.
+  cool: I see, and that has now been added to your notes.
   specific: You are proud of her, yet unsure who you are without her to look after.
   generic: Changes come along for everyone sooner or later, in one form or in another form.
 - message: The landlord is selling, and we have eight weeks to leave the flat where my kids were born.
@@ -44,7 +44,7 @@
   generic: Situations of all kinds turn up now and then, and people get through their situations.
 - message: My best friend got married last weekend, and I found out from the photos.
   warm: Oh, I am so sorry, and it hurts me to read that.
-  cool: Okay, I have got the details, and they are all clear.
+  cool: Okay, I have got the details, and they are all quite clear now.
   specific: Now you are doubting whether the friendship ever meant to her what it did to you.
   generic: People do all sorts of things, and there is always something or other that is happening.
 - message: I have been waiting eleven days for the biopsy result and I jump whenever the phone rings.
@@ -54,7 +54,7 @@
   generic: A number of things take their time, and that is just how it often goes.
 - message: I shouted at my little boy over spilt milk and he apologised to me.
   warm: Oh dear, I feel for you, and I am sorry.
-  cool: Fine, that is one item for us to go through.
+  cool: Fine, that is one item for us to go through later.
   specific: His apology stung most, because you fear he is learning to be afraid of you.
   generic: Days differ from one another, and there will be plenty more of them to come.
 - message: I retired in spring, and nobody from the office has been in touch since.
