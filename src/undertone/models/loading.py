@@ -21,6 +21,7 @@ from undertone.errors import InputError
 from undertone.models import VERSION
 from undertone.models.cache import Json, digest
 from undertone.models.device import best_device
+from undertone.models.onednn import use_onednn
 from undertone.models.settings import Model
 
 SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
@@ -57,6 +58,8 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
         pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
         **{name: getattr(network.generation_config, name) for name in SPECIAL_TOKENS},
     )
+    if device.type == "cpu":
+        use_onednn(network)
     return network.eval(), tokenizer
 
 
