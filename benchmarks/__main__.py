@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import hosted
+from benchmarks import breakpoints, hosted, linear
 from undertone.schema import NUMBER, TEXT, Table
 from undertone.storage import Provenance, write_table
 
@@ -12,7 +12,8 @@ TABLE = Table(
     columns={"work": TEXT, "baseline": TEXT, "ratio": NUMBER, "target": NUMBER},
 )
 
-rows = pd.DataFrame(hosted.measure(), columns=list(TABLE.columns))
+measured = [*hosted.measure(), *linear.measure(), *breakpoints.measure()]
+rows = pd.DataFrame(measured, columns=list(TABLE.columns))
 Path("results").mkdir(exist_ok=True)
 write_table(Path("results/benchmarks.parquet"), rows, TABLE, Provenance())
 print(rows.to_string(index=False, float_format="{:.3f}".format))

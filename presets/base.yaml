@@ -8,6 +8,9 @@ data_dir: data
 results_dir: results
 cache_dir: .cache/undertone  # every language-model call, shared by all runs
 returned_sheets: null  # the folder of the empathy panel's filled sheets
+own:                   # your files
+  passages: null       # background passages for the stance methods, in a column `text`
+  methods: []          # further stance methods, each a .yaml or .py file
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
@@ -65,9 +68,29 @@ empathy:
 
 stance:
   rater: gpt-4o-mini
-  predictors: [gpt-3.5-turbo, gpt-4o-mini, deepseek-v3, gpt-4o]
-  items_per_corpus: null  # null is all
-  min_segment_share: 0.1  # ours: the least share of items between two breakpoints, or beyond one
+  more_raters: [claude-haiku-4-5, deepseek-v3]
+  predictors: [gpt-4o-mini, gpt-3.5-turbo, deepseek-v3, gpt-4o]  # the first takes the methods
+  items_per_corpus: null     # null is all
+  agreement_per_corpus: 100  # of those, the items that the further raters see
+  development_items: 400     # ours: the SemEval training items of the target stance_rubric
+  min_segment_share: 0.1     # ours: the least share of items between two breakpoints, or beyond one
+  interventions:             # ours, but for their number and families
+    methods:
+      [definitions, few_shot, infer_indirect, be_cautious, clarify_scope, sici_aware,
+       chain_of_thought, multi_step, evidence_first, generated_knowledge,
+       nearest_examples, background_passages, self_consistency, debate, model_vote]
+    items_per_corpus: null   # of the sampled items; null is all
+    voters: [gpt-4o-mini, deepseek-v3, gpt-4o]  # the first predictor always votes, and breaks ties
+    notes:                   # what a method has the model write before it answers
+      max_new_tokens: 200
+      samples: 5             # of self-consistency
+      temperature: 0.7
+    retrieval:
+      encoder: minilm
+      examples_per_label: 2
+      nearest: 6
+      passages: 3
+      max_words: null        # of each text shown; null is all
 
 threads:
   events:

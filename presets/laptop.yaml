@@ -10,8 +10,14 @@ empathy:
 
 stance:
   rater: flan-t5-base
+  more_raters: [smollm2-360m]
   predictors: [flan-t5-base, flan-t5-small]
-  items_per_corpus: 200
+  items_per_corpus: 500
+  interventions:  # flan-t5 reads 512 tokens
+    items_per_corpus: 100
+    voters: [flan-t5-base, flan-t5-small, smollm2-135m]
+    notes: {max_new_tokens: 28, samples: 3}
+    retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
 
 threads:
   labeller: {teacher: flan-t5-base}

@@ -39,6 +39,11 @@ models:
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, task: embedding}
   mpnet: {id: sentence-transformers/all-mpnet-base-v2, task: embedding}
   roberta-base: {id: FacebookAI/roberta-base, task: embedding}
+  deberta-base: {id: microsoft/deberta-base, task: embedding}
+  qwen2.5-7b: {id: Qwen/Qwen2.5-7B-Instruct}
+  llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct}
+  llama-3.1-8b: {id: meta-llama/Llama-3.1-8B-Instruct}
+  gemma-2-9b: {id: google/gemma-2-9b-it}
 
   # Prices are US dollars for a million tokens, before any discount. Thinking is turned off where a
   # model does it unasked: it is billed, and would use up the cap on an answer.

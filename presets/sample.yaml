@@ -22,8 +22,15 @@ empathy:
 
 stance:
   rater: flan-t5-small
-  predictors: [flan-t5-small]
+  more_raters: [flan-t5-base]
+  predictors: [flan-t5-small, flan-t5-base]
   items_per_corpus: 48
+  agreement_per_corpus: 8
+  interventions:
+    items_per_corpus: 12
+    voters: [flan-t5-small, flan-t5-base, smollm2-135m]
+    notes: {max_new_tokens: 12, samples: 3}
+    retrieval: {examples_per_label: 1, nearest: 3}
 
 threads:
   events:

@@ -2,7 +2,7 @@
 
 WORKLOADS = {
     "empathy": {"probe_items": EMPATHY / "items.parquet", **empathy_tables("prompts", "pairs")},
-    "stance": {"sample": STANCE / "sample.parquet"},
+    "stance": {**stance_tables("sample", "training"), **OWN_PASSAGES},
     "threads": {"posts": THREADS / "posts.parquet"},
 }
 

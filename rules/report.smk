@@ -4,7 +4,7 @@ from undertone.settings import STUDIES, substitutions
 
 REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
-NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "models", "providers"}
+NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
 EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
 EVIDENCE = {
     "empathy": [EMPATHY / "evidence.parquet"],

@@ -10,7 +10,7 @@ from undertone.threads.claims import CLAIMS as THREADS
 with current_job() as job:
     ledgers = []
     for study, claims in {"empathy": EMPATHY, "stance": STANCE, "threads": THREADS}.items():
-        evidence = job.read(study) if job.input.get(study) else None
+        evidence = job.read_if_given(study)
         ran = study in job.params.studies
         setup = Setup(ran, job.params.sample_data, job.params.substitutions[study])
         ledgers.append(study_ledger(study, claims, evidence, setup))

@@ -21,7 +21,9 @@ with current_job() as job:
         tables = map(job.read, ["probe_items", "prompts", "pairs"])
         empathy(casts["empathy"], settings.empathy, *tables)
     if "stance" in casts:
-        stance(casts["stance"], settings.stance, job.read("sample"))
+        sample, training = job.read("sample"), job.read("training")
+        passages = job.read_if_given("passages")
+        stance(casts["stance"], settings.stance, sample, training, passages, settings.own.methods)
     if "threads" in casts:
         labeller, rng = settings.threads.labeller, job.rng("threads_teacher")
         teach(casts["threads"][labeller.teacher], job.read("posts"), labeller.teacher_posts, rng)

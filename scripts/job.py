@@ -65,6 +65,9 @@ class Job:
         paths = [paths] if isinstance(paths, str) else paths
         return pd.concat(map(storage.read_table, paths), ignore_index=True)
 
+    def read_if_given(self, name: str) -> pd.DataFrame | None:
+        return self.read(name) if self.input.get(name) else None
+
     def rng(self, of: str | None = None) -> np.random.Generator:
         """A stream of the job's own, so that a new draw in one rule moves none in another."""
         return np.random.default_rng([self.params.seed, zlib.crc32((of or self.name).encode())])

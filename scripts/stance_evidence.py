@@ -2,8 +2,25 @@ import pandas as pd
 from job import current_job
 
 from undertone.report.tables import EVIDENCE
-from undertone.stance.evidence import weight_independence
+from undertone.stance.analysis.evidence import (
+    OnTheIndex,
+    rater_agreement,
+    trade_off,
+    weight_independence,
+)
 
 with current_job() as job:
-    evidence = weight_independence(job.read("sample"), job.read("ratings"), job.bootstrap())
+    index = OnTheIndex(job.read("controls"), job.params.rater)
+    fits, abstention, methods = map(job.read, ["fits", "abstention", "best_methods"])
+    evidence = [
+        *rater_agreement(job.read("agreement")),
+        *weight_independence(job.read("sample"), job.read("ratings"), job.bootstrap()),
+        *index.lead_over_surface(job.read("proxies")),
+        *index.bends(fits),
+        *index.excess_of_against(job.read("errors")),
+        *index.rise_of_none(abstention, fits),
+        *index.gap_between_corpora(abstention),
+        *index.bottleneck(methods),
+        *trade_off(methods),
+    ]
     job.write("evidence", EVIDENCE, pd.DataFrame(evidence))

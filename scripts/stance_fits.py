@@ -1,7 +1,10 @@
 from job import current_job
 
-from undertone.stance.regimes import fit_regimes
-from undertone.stance.tables import FITS
+from undertone.stance.analysis.fits import fit_panels
+from undertone.stance.analysis.regimes import assign_regimes
+from undertone.stance.analysis.tables import FITS, REGIMES
 
 with current_job() as job:
-    job.write("fits", FITS, fit_regimes(job.read("outcomes"), job.params.min_share))
+    outcomes, min_share = job.read("outcomes"), job.params.min_share
+    job.write("fits", FITS, fit_panels(outcomes, min_share, job.bootstrap()))
+    job.write("regimes", REGIMES, assign_regimes(outcomes, min_share, job.rng("stance_folds")))

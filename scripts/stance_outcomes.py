@@ -1,7 +1,7 @@
 from job import current_job
 
-from undertone.stance.outcomes import join_outcomes, performance
-from undertone.stance.tables import METRICS, OUTCOMES
+from undertone.stance.analysis.outcomes import join_outcomes, performance
+from undertone.stance.analysis.tables import METRICS, OUTCOMES
 
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))

@@ -1,9 +1,10 @@
 from job import current_job
 
 from undertone.models.backends import load_language_model
+from undertone.stance.items import first_items
 from undertone.stance.prediction import zero_shot
 from undertone.stance.tables import PREDICTIONS
 
 with current_job() as job:
-    model = job.language_model(load_language_model)
-    job.write("predictions", PREDICTIONS, zero_shot(model, job.read("sample")))
+    items = first_items(job.read("sample"), job.params.per_corpus)
+    job.write("predictions", PREDICTIONS, zero_shot(job.language_model(load_language_model), items))

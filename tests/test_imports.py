@@ -18,6 +18,7 @@ MAY_IMPORT = {
 NEED_TORCH = {
     *(f"empathy_{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy_{step}" for step in ("distances", "train", "classify")),
+    "stance_exemplars",
     *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads_{step}" for step in ("train", "counterfactuals")),
 }

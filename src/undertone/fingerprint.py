@@ -19,6 +19,7 @@ from undertone.resources import PACKAGE
 VERSIONED = {"corpora": corpora.VERSION, "models": models.VERSION}
 # Declarations that many rules share. The values of settings are in `params` already.
 DECLARATIONS = {"errors", "schema", "settings", "status", "storage", "tables"}
+TEXT_FILES = (".yaml", ".html", ".csv")
 
 
 def fingerprint(script: Path, package: Path = PACKAGE) -> str:
@@ -45,9 +46,10 @@ def fingerprint(script: Path, package: Path = PACKAGE) -> str:
 
 @cache
 def _references(module: Path, package: Path) -> tuple[Path, ...]:
-    """The package's modules that `module` imports, and the text files that it names."""
+    """The package's modules that `module` imports, and the text files that it names or globs."""
     names = (name for node in ast.walk(_parse(module)) for name in _file_names(node))
-    return tuple(package / name for name in names if (package / name).is_file())
+    paths = (package.glob(name) if "/*." in name else [package / name] for name in names)
+    return tuple(path for found in paths for path in found if path.is_file())
 
 
 def _file_names(node: ast.AST) -> Iterator[str]:
@@ -56,7 +58,7 @@ def _file_names(node: ast.AST) -> Iterator[str]:
             parts = module.split(".")[1:]
             yield "/".join(parts) + ".py"
             yield from ("/".join([*parts, alias.name]) + ".py" for alias in names)
-        case ast.Constant(value=str(text)) if text.endswith((".yaml", ".html")) and " " not in text:
+        case ast.Constant(value=str(text)) if text.endswith(TEXT_FILES) and " " not in text:
             yield text
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     NonNegativeFloat,
     NonNegativeInt,
@@ -42,6 +43,32 @@ class BatchSizes(Section):
     generation: PositiveInt
 
 
+def _own_file(*suffixes: str) -> AfterValidator:
+    def check(path: Path) -> Path:
+        if not (path := path.expanduser()).is_file():
+            raise ValueError("is not a file")
+        if path.suffix.casefold() not in suffixes:
+            raise ValueError(f"must end in {', '.join(suffixes)}")
+        return path
+
+    return AfterValidator(check)
+
+
+class OwnFiles(Section):
+    passages: Annotated[
+        Annotated[Path, _own_file(".csv", ".tsv", ".txt")] | None, BeforeValidator(_or_none)
+    ]
+    methods: Annotated[
+        list[Annotated[Path, _own_file(".yaml", ".yml", ".py")]],
+        BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
+    ]
+
+    def substitutions(self, study: Study) -> list[str]:
+        files = {"own.passages": filter(None, [self.passages]), "own.methods": self.methods}
+        named = [f"{key}: {path.name}" for key, paths in files.items() for path in paths]
+        return named if study == "stance" else []
+
+
 class Settings(Section):
     preset: Name
     name: Name
@@ -50,6 +77,7 @@ class Settings(Section):
     results_dir: Path
     cache_dir: Path
     returned_sheets: Annotated[Path | None, BeforeValidator(_or_none)]
+    own: OwnFiles
     seed: NonNegativeInt
     sample_data: bool
     verify_corpora: bool
@@ -130,11 +158,12 @@ def substitutions(presets: Path, settings: Settings, study: Study) -> list[str]:
     unchecked = (
         [] if settings.verify_corpora else ["corpora not checked against the published ones"]
     )
-    return unchecked + [
+    changed = [
         f"{key}: {_spell(value)} in place of {_spell(paper.get(key))}"
         for key, value in _flatten(section.model_dump())
         if value != paper.get(key) and not isinstance(value, Mapping)
     ]
+    return unchecked + changed + settings.own.substitutions(study)
 
 
 def _read_base(presets: Path) -> dict[str, Any]:

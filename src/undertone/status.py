@@ -13,5 +13,6 @@ class Status(StrEnum):
     TOO_LONG = "too_long"  # the prompt does not fit the model's context
     NOT_FINITE = "not_finite"  # the model gave NaN or infinity
     NO_TEXT = "no_text"  # there was nothing to rate
+    NO_INDEX = "no_index"  # the item has no SICI
     TOO_FEW = "too_few"  # not enough data for the estimate
     CONSTANT = "constant"  # the outcome does not vary

@@ -64,7 +64,9 @@ def save(rows, path, sep=",", encoding="utf-8"):
                 sheet.write_row(line, 0, row)
     else:
         options = {"index": False, "header": False, "lineterminator": "\r\n"}
-        pd.DataFrame([dict(enumerate(row)) for row in rows]).to_csv(path, sep=sep, encoding=encoding, **options)
+        pd.DataFrame([dict(enumerate(row)) for row in rows]).to_csv(
+            path, sep=sep, encoding=encoding, **options
+        )
     return path
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.protocols import success
 from support.provider import Response
 
-from undertone.models.hosted.answers import read_choice
+from undertone.models.hosted.answers import read_choice, read_generation
 from undertone.models.hosted.reply import Reply, Token
 from undertone.models.interface import Prompt
 
@@ -68,3 +68,12 @@ def test_probabilities_come_from_the_token_that_begins_the_answer(serve, hosted)
     for _ in ("sent", "stored"):
         (choice,) = hosted(server).choose([Prompt("So?")], STANCES)
         assert choice.probabilities == pytest.approx({"favor": 0.25, "against": 0.75, "none": 0})
+
+
+def test_a_cut_note_keeps_its_text_only_when_asked_and_a_refusal_never():
+    cut, refused = (Reply(status=status, text="So far") for status in ("truncated", "refused"))
+    assert [read_generation(reply, keep_cut=True).text for reply in (cut, refused)] == [
+        "So far",
+        None,
+    ]
+    assert read_generation(cut).text is None

@@ -42,9 +42,11 @@ def test_an_encoder_decoder_generates_the_same_in_any_batch(tiny):
     assert len({reply.text for reply in replies}) == 3
 
 
-def test_a_reply_that_reaches_its_cap_is_null(tiny):
-    replies = load_language_model(tiny("llama")).generate(PROMPTS, Decoding(5))
-    assert set(replies) == {Generation(None, 5, Status.TRUNCATED)}
+def test_a_reply_that_reaches_its_cap_is_null_unless_it_is_asked_for(tiny):
+    model = load_language_model(tiny("llama"))
+    assert set(model.generate(PROMPTS, Decoding(5))) == {Generation(None, 5, Status.TRUNCATED)}
+    kept = model.generate(PROMPTS, Decoding(5, keep_cut=True))
+    assert {(bool(reply.text), reply.status) for reply in kept} == {(True, Status.TRUNCATED)}
 
 
 def test_samples_follow_the_tempered_distribution():

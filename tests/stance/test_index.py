@@ -1,15 +1,19 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from undertone.stance.evidence import REWEIGHTED
+from undertone.stance.analysis.evidence import REWEIGHTED
 from undertone.stance.index import sici
 
 
 @pytest.mark.parametrize(
     ("scores", "expected"),
-    [([0] * 7, 0), ([4] * 7, 1), ([2] * 7, 0.5), ([4, 0, 0, 0, 0, 0, 0], 0.65 / 7 + 0.35)],
+    [
+        ([0] * 7, 0),
+        ([4] * 7, 1),
+        ([2] * 7, 0.5),
+        ([4, 0, 0, 0, 0, 0, 0], 0.65 / 7 + 0.35),
+        ([1, 2, 0, 3, 0, 1, 0], 0.425),
+    ],
 )
 def test_worked_values(scores, expected):
     assert sici(np.array(scores)) == pytest.approx(expected)
@@ -19,6 +23,7 @@ def test_reweighting_moves_the_mean_and_not_the_maximum():
     assert sici(np.eye(7)[0] * 4, REWEIGHTED) == pytest.approx(0.65 * 1.5 / 8.5 + 0.35)
 
 
-@given(st.lists(st.integers(0, 3), min_size=7, max_size=7), st.integers(0, 6))
-def test_a_harder_dimension_raises_it_within_its_range(scores, dimension):
-    assert 0 <= sici(np.array(scores)) < sici(scores + np.eye(7)[dimension]) <= 1
+def test_range_and_monotonicity_on_all_78125_score_vectors():
+    index = sici(np.moveaxis(np.indices([5] * 7), 0, -1))
+    assert (index.size, index.min(), index.max()) == (78_125, 0, 1)
+    assert all((np.diff(index, axis=dimension) > 0).all() for dimension in range(7))

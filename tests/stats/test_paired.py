@@ -3,6 +3,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import norm
 
 from undertone.stats import paired
@@ -55,3 +57,21 @@ def test_the_remainder_is_the_regressions_intercept(rng):
 def test_the_detectable_effect_is_the_papers_at_fifty_prompts():
     assert paired.detectable_dz(50) == pytest.approx(0.404, abs=1e-3)
     assert paired.detectable_dz(3) > paired.detectable_dz(3000) > 0
+
+
+@given(st.integers(0, 30), st.integers(0, 30))
+def test_with_one_pair_in_each_cluster_it_is_mcnemars_test(gained, lost):
+    net_gains = np.array([1] * gained + [-1] * lost + [0])
+    assert paired.clustered_mcnemar_p(net_gains) == pytest.approx(paired.mcnemar_p(gained, lost))
+
+
+def test_the_clustered_test_equals_flipping_every_clusters_sign(rng):
+    net_gains = np.array([3, 2, -1, 4, 1, 0, -2, 1])
+    assert paired.clustered_mcnemar_p(net_gains) == pytest.approx(
+        paired.sign_flip_p(net_gains * 1.0, rng)
+    )
+
+
+def test_holm_on_worked_values():
+    adjusted = paired.holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
+    assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)

@@ -3,7 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from undertone.stats.segmented import fit_segmented
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.segmented import CUBIC, LINE, bend_test, fit_segmented, refit
 from undertone.status import Status
 
 
@@ -38,3 +39,67 @@ def test_the_fit_equals_trying_every_pair(rng):
 )
 def test_no_break_is_fitted_where_none_can_be(x, y, status):
     assert fit_segmented(x, y, min_share=0.1) is status
+
+
+def answers(rng, curve, posts=200):
+    """Three items to a post, which share their place and much of their luck."""
+    post = np.repeat(np.arange(posts), 3)
+    x = (rng.random(posts)[post] + 0.1 * rng.random(len(post))) / 1.1
+    luck = np.where(rng.random(len(post)) < 0.7, rng.random(posts)[post], rng.random(len(post)))
+    return x, (luck < curve(x)).astype(float), post
+
+
+def straight(x):
+    return 0.9 - 0.6 * x
+
+
+def arched(x):
+    return 0.3 + 2.2 * (x - 0.55) ** 2
+
+
+def logistic(x):
+    return 1 / (1 + np.exp(6 * (x - 0.5)))
+
+
+def broken(x):
+    return np.interp(x, [0, 0.4, 0.55, 1], [0.9, 0.9, 0.15, 0.3])
+
+
+def rejected(curve, degree, rng, sets=200):
+    tests = (bend_test(*answers(rng, curve), 0.1, Bootstrap(rng, 199), degree) for _ in range(sets))
+    return sum(test.p <= 0.05 for test in tests)
+
+
+@pytest.mark.parametrize(
+    ("curve", "degree"), [(straight, LINE), (arched, CUBIC), (logistic, CUBIC)]
+)
+def test_without_a_break_200_data_sets_are_rejected_at_the_nominal_rate(curve, degree, rng):
+    assert 3 <= rejected(curve, degree, rng) <= 19  # the central 99% of Binomial(200, 0.05)
+
+
+def test_a_smooth_curve_fools_the_test_of_a_line_and_a_break_is_found_by_both(rng):
+    counts = [
+        rejected(*case, rng, 20) for case in [(arched, LINE), (broken, LINE), (broken, CUBIC)]
+    ]
+    assert min(counts) >= 15
+
+
+def test_the_gain_and_a_null_draw_equal_refitting_from_scratch(rng):
+    x, y, post = answers(rng, broken, 40)
+    line = np.polyval(np.polyfit(x, y, 1), x)
+    signs = np.random.default_rng(1).choice([-1.0, 1.0], size=(1, 40))[0]
+    plain = [
+        np.polyfit(x, drawn, 1, full=True)[1][0] - fit_segmented(x, drawn, 0.1).rss
+        for drawn in (y, line + signs[post] * (y - line))
+    ]
+    test = bend_test(x, y, post, 0.1, Bootstrap(np.random.default_rng(1), 1), LINE)
+    assert [test.gain, *test.null_gains] == pytest.approx(np.array(plain) / (len(y) * y.var()))
+    assert refit(x, y, post, 0.1, Bootstrap(rng, 2)).gain.value == pytest.approx(test.gain)
+
+
+def test_the_breakpoints_intervals_hold_the_planted_ones_and_are_short(rng):
+    spreads = [refit(*answers(rng, broken), 0.1, Bootstrap(rng, 100)) for _ in range(20)]
+    for name, planted in {"b1": 0.4, "b2": 0.55}.items():
+        _, low, high = np.transpose([getattr(spread, name) for spread in spreads])
+        assert ((low <= planted) & (planted <= high)).sum() >= 17
+        assert np.median(high - low) < 0.2

@@ -17,7 +17,7 @@ from undertone.storage import read_metadata, read_table
 PRICE = {"input": 100, "output": 0, "date": "2026-01-01"}  # a cent for each of the server's calls
 CONCURRENCY = 4
 ITEMS = 20
-PREDICTIONS = "results/sample/stance/predictions.parquet"
+PREDICTIONS = "results/sample/stance/predictors/b.parquet"
 
 
 @pytest.fixture
@@ -34,17 +34,23 @@ def checkout(tmp_path, server, monkeypatch):
         "studies": ["stance"],
         "providers": {"openai": host},
         "models": {name: {"id": name, "provider": "openai", "price": PRICE} for name in "ab"},
-        "stance": {"rater": "a", "predictors": ["b"], "items_per_corpus": ITEMS // 2},
+        "stance": {
+            "rater": "a",
+            "more_raters": [],
+            "predictors": ["b"],
+            "items_per_corpus": ITEMS // 2,
+            "interventions": {"methods": ["chain_of_thought"]},
+        },
     }
     (copy_checkout(tmp_path) / "config.yaml").write_text(yaml.safe_dump(config))
     return tmp_path
 
 
 def test_from_the_estimate_through_a_spent_budget_to_a_replay(checkout, server, monkeypatch):
-    results, calls = checkout / "results" / "sample", 8 * ITEMS
+    results, calls = checkout / "results" / "sample", 10 * ITEMS
     monkeypatch.delenv("TEST_KEY")
     assert "To pay: about $" in snakemake(checkout, "estimate")
-    assert read_table(results / "estimate.parquet").calls.tolist() == [7 * ITEMS, ITEMS]
+    assert read_table(results / "estimate.parquet").calls.tolist() == [7 * ITEMS, 3 * ITEMS]
     refusal = snakemake(checkout, succeeds=False)
     assert "TEST_KEY is not set" in refusal
     assert "localrule" not in refusal
@@ -55,12 +61,12 @@ def test_from_the_estimate_through_a_spent_budget_to_a_replay(checkout, server, 
     assert "The budget of $1 is used up" in said
     assert "Traceback" not in said
     assert 80 <= len(server.bodies) <= 100
-    said += snakemake(checkout, "--config", "budget=2")
+    said += snakemake(checkout, "--config", "budget=2.5")
     assert len(server.bodies) == calls
     assert server.most_in_flight <= CONCURRENCY  # though two jobs were ready at once
     usage = read_table(results / "usage.parquet")
     assert (usage.calls.sum(), usage.input_tokens.sum()) == (calls, 100 * calls)
-    assert "The run has spent $1.600 of a budget of $2" in (results / "report.html").read_text()
+    assert "The run has spent $2.000 of a budget of $2.5" in (results / "report.html").read_text()
     rater = read_metadata(results / "stance" / "ratings.parquet").provenance.models["a"]
     assert rater["revision"] == "a-snapshot"
     assert KEY not in said

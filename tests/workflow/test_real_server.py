@@ -48,7 +48,13 @@ def test_every_role_is_served_and_the_estimate_is_within_a_quarter(tmp_path, add
         "models": {"served": served},
         "calls": {"max_null_share": 1},
         "empathy": {"judges": ["served"], "prompts": {"emotional": 1, "neutral": 1}} | BRIEF,
-        "stance": {"rater": "served", "predictors": ["served"], "items_per_corpus": 2},
+        "stance": {
+            "rater": "served",
+            "more_raters": [],
+            "predictors": ["served"],
+            "items_per_corpus": 2,
+            "interventions": {"methods": ["few_shot", "chain_of_thought"]},
+        },
         "threads": {"labeller": {"teacher": "served", "teacher_posts": 5}},
     }
     (copy_checkout(tmp_path) / "config.yaml").write_text(yaml.safe_dump(config))

@@ -112,3 +112,11 @@ def test_the_conda_environment_has_the_packages_dependencies():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     environment = yaml.safe_load((ROOT / "envs" / "undertone.yaml").read_text())
     assert environment["dependencies"][-1]["pip"] == project["dependencies"]
+
+
+@pytest.mark.parametrize("preset", ["open", "paper"])
+def test_the_full_presets_plan_and_take_every_stance_item(checkout, real_data, preset):
+    given = ["--config", f"preset={preset}", f"data_dir={real_data.absolute()}"]
+    assert {"stance_methods", "report"} <= planned_rules(checkout, *given)
+    snakemake(checkout, sample := f"results/{preset}/stance/sample.parquet", *given)
+    assert len(read_table(checkout / sample)) == 4255

@@ -1,9 +1,12 @@
 """The one real run: the sample preset, with its real models, in a copy of the checkout."""
 
 import re
+import shutil
 
 import pandas as pd
 import pytest
+import yaml
+from python_calamine import CalamineWorkbook
 from support.workflow import copy_checkout, planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
@@ -13,6 +16,7 @@ CONTRACT = {
     "d_shuffled_heldout",
     "empathy/generations": "generation_id model intervention direction layer alpha prompt_id text",
     "empathy/scores": "generation_id instrument facet score status",
+    "empathy/classifier_metrics": "facet macro_f1",
     "stance/items": "item_id corpus target text label",
     "stance/ratings": "item_id rater visibility scope pragmatics knowledge context ambiguity "
     "polarity_gap sici",
@@ -27,9 +31,16 @@ CONTRACT = {
 }
 FIGURES = {
     "empathy_layers": "d_heldout",
-    "empathy_dose_response": "value",
-    "stance_regimes": "value",
-    "stance_prediction_mix": "value",
+    "empathy_classifier": "n",
+    **{
+        f"empathy_{name}": "value"
+        for name in ["controls", "text_change", "dose_response", "specificity", "ablation"]
+    },
+    **{f"stance_{name}": "value" for name in ["reliability", "regimes", "proxies", "dimensions"]},
+    **{
+        f"stance_{name}": "value"
+        for name in ["prediction_mix", "errors", "corpora", "interventions"]
+    },
     "threads_models": "mean",
     "threads_effects": "ate",
 }
@@ -75,10 +86,10 @@ def test_the_contracts_tables(results, table):
 
 def test_a_table_records_all_that_made_it(results):
     made = read_metadata(results / "empathy" / "scores.parquet").provenance
-    assert set(made.models) == {"minilm", "smollm2-135m", "flan-t5-base"}
+    assert set(made.models) == {"minilm", "smollm2-135m", "flan-t5-base", "flan-t5-small"}
     assert all(len(model["revision"]) == 40 for model in made.models.values())
     assert made.seed == 0
-    assert made.settings["empathy_steering/smollm2-135m"]["settings"]["alphas"] == [-8, 0, 4, 8]
+    assert made.settings["empathy_steering/smollm2-135m"]["settings"]["alphas"] == [-4, 0, 4, 8]
 
 
 def test_the_ledger_has_all_31_claims(results):
@@ -87,8 +98,9 @@ def test_the_ledger_has_all_31_claims(results):
     assert set(claims.claim_id) == {
         f"{s}{n + 1}" for s, last in numbers.items() for n in range(last)
     }
-    assert set(claims.claim_id[claims.value.notna()]) == {"E1", "E2", "E3", "E7", "S2"}
-    assert set(claims.verdict[claims.value.isna()]) == {"not run"}
+    lacking = claims[claims.subject.isna()]
+    assert set(lacking.claim_id) == {"E11", *(f"T{n + 1}" for n in range(10))}
+    assert set(lacking.verdict) == {"not run"}
     assert set(claims.setup) == {"sample"}
 
 
@@ -108,8 +120,15 @@ def test_the_report_stands_alone_and_says_that_it_is_the_sample(results):
 
 def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
     edit("empathy/prompts/judge.yaml", "sympathy", "pity")
-    after = {"judge", "scores", "controls", "evidence", "counts", "dose_response"}
-    assert planned_rules(run[0]) == {*(f"empathy_{r}" for r in after), "usage", *ENDING}
+    rules = planned_rules(run[0])
+    assert {"empathy_judge", "empathy_effects", "empathy_evidence", *ENDING} <= rules
+    assert not rules & {"empathy_steering", "empathy_ablation", "empathy_train", "empathy_classify"}
+
+
+def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
+    edit("stance/prompts/methods/be_cautious.yaml", "Be cautious", "Be wary")
+    after = {"methods", "predictions", "changes", "interventions", "evidence", "counts"}
+    assert planned_rules(run[0]) == {*(f"stance_{r}" for r in after), "usage", *ENDING}
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
@@ -118,7 +137,7 @@ def test_a_changed_figure_reruns_that_figure(run, edit):
 
 
 def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
-    edit("empathy/steering.py", "The steering sweep", "The sweep")
+    edit("empathy/interventions.py", "Every prompt under", "Each prompt under")
     edit("models/batching.py", 'unit="text"', 'unit="prompt"')
     assert planned_rules(run[0]) == set()
 
@@ -126,7 +145,10 @@ def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
 @pytest.mark.parametrize(
     ("setting", "rules"),
     [
-        ("stance={min_segment_share: 0.2}", {"stance_fits", "stance_regimes", "usage", *ENDING}),
+        (
+            "threads={hops: 1}",
+            {"threads_counterfactuals", "threads_ate", "threads_effects", "usage", *ENDING},
+        ),
         ("batch_size={scoring: 4}", {"report", "all"}),
     ],
 )
@@ -138,6 +160,52 @@ def test_more_draws_and_shuffles_rerun_no_model(run):
     rules = planned_rules(run[0], "--config", "bootstrap_draws=600", "empathy={shuffles: 30}")
     assert {"empathy_probes", "threads_ate"} <= rules
     assert not rules & {"empathy_steering", "empathy_judge", "stance_rate", "threads_train"}
+
+
+def test_the_panels_sheets_go_out_and_give_e11_when_they_come_back(run, tmp_path):
+    folder = shutil.copytree(run[0], tmp_path / "copy")
+    empathy, returned = folder / "results" / "sample" / "empathy", tmp_path / "returned"
+    snakemake(folder, "empathy_panel")
+    right = read_table(empathy / "panel_key.parquet").set_index("code").high_side
+    returned.mkdir()
+    for sheet in (empathy / "panel_sheets").iterdir():
+        rows = CalamineWorkbook.from_path(sheet).get_sheet_by_index(0).to_python()
+        rows = [[*row[:4], *[right[row[0]]] * 2] if row[0] in right else row for row in rows]
+        pd.DataFrame(rows).to_csv(returned / f"{sheet.stem}.csv", index=False, header=False)
+    snakemake(folder, "--config", f"returned_sheets={returned}")
+    e11 = read_table(empathy.parent / "claims.parquet").set_index("claim_id").loc["E11"]
+    assert (e11.subject, e11.value, e11.verdict) == ("smollm2-135m, by 3 raters", 1, "holds")
+    assert str(returned) not in (empathy.parent / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_two_more_decoders_run_side_by_side(run, tiny, tmp_path):
+    folder = shutil.copytree(run[0], tmp_path / "copy")
+    names = ["gemma2", "gpt2"]
+    config = {
+        "studies": ["empathy"],
+        "models": {name: {"id": tiny(name).id} for name in names},
+        "empathy": {"models": names, "judges": ["flan-t5-small"]},
+        "calls": {"max_null_share": 1},
+    }
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    snakemake(folder)
+    claims = read_table(folder / "results" / "sample" / "claims.parquet")
+    for claim in ("E1", "E2", "E5", "E6", "E10"):
+        subjects = claims.subject[claims.claim_id == claim]
+        assert set(subjects.str.extract(r"(\w+)")[0]) == set(names)
+
+
+@pytest.mark.slow
+def test_a_users_method_and_passages_join_the_report(run, tmp_path):
+    folder = shutil.copytree(run[0], tmp_path / "copy")
+    (folder / "brief.yaml").write_text("answer: |\n  {passages}\n  Be brief. {baseline}\n")
+    (folder / "notes.csv").write_text("text\nUniforms cost money.\nWind is free.\n")
+    snakemake(folder, "--config", "own={methods: brief.yaml, passages: notes.csv}")
+    stance = folder / "results" / "sample" / "stance"
+    assert read_table(stance / "changes.parquet").method.nunique() == 16
+    passages = read_table(stance / "exemplars.parquet").query("slot == 'passages'")
+    assert set(passages.text) == {"Uniforms cost money.", "Wind is free."}
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from undertone.corpora.corpus import Corpus
-from undertone.corpora.delimited import read_sheet
+from undertone.corpora.delimited import Sheet, read_sheet
 from undertone.corpora.files import CorpusError, read_text
 from undertone.schema import FLAG, TEXT, Nullable, Table
 
@@ -24,30 +24,40 @@ TABLE = Table(
         "quotation": FLAG,
     },
 )
+COLUMNS = ["new_id", "topic_str", "post", "label", "type_idx"]
 LABELS = {"0": "against", "1": "favor", "2": "none"}
 IS_SYNTHETIC = {"1": False, "2": False, "3": False, "4": True}
 FLAGS = {"seen?": "seen", "imp": "implicit", "sarc": "sarcasm", "qte": "quotation"}
 
 
 def read_vast(path: Path) -> pd.DataFrame:
-    columns = ["new_id", "topic_str", "post", "label", "type_idx", *FLAGS]
-    sheet = read_sheet(read_text(path), path, columns)
+    sheet = read_sheet(read_text(path), path, [*COLUMNS, *FLAGS])
+    flags = {ours: sheet.coded(name, {"0": False, "1": True}) for name, ours in FLAGS.items()}
+    items = _items(sheet, "vast-").assign(**flags)
+    # Imp is 0 on every synthetic row, which is a filler and no judgment.
+    items["implicit"] = items["implicit"].astype("boolean").mask(items["synthetic"])
+    return items.reset_index(drop=True)
+
+
+def read_vast_train(path: Path) -> pd.DataFrame:
+    """The training file is optional, and has no columns of phenomena."""
+    return _items(read_sheet(read_text(path), path, COLUMNS), "vast-train-").reset_index(drop=True)
+
+
+def _items(sheet: Sheet, prefix: str) -> pd.DataFrame:
     ids = sheet.code("new_id")
     if (repeated := ids.duplicated()).any():
-        raise CorpusError(f"{path}, line {repeated.idxmax()}", "its new_id is an earlier row's too")
-    items = pd.DataFrame(
+        where = f"{sheet.where}, line {repeated.idxmax()}"
+        raise CorpusError(where, "its new_id is an earlier row's too")
+    return pd.DataFrame(
         {
-            "item_id": "vast-" + ids,
+            "item_id": prefix + ids,
             "target": sheet.text("topic_str"),  # a synthetic row's new_topic is not its target
             "text": sheet.text("post"),
             "label": sheet.coded("label", LABELS),
             "synthetic": sheet.coded("type_idx", IS_SYNTHETIC),
-            **{ours: sheet.coded(name, {"0": False, "1": True}) for name, ours in FLAGS.items()},
         }
     )
-    # Imp is 0 on every synthetic row, which is a filler and no judgment.
-    items["implicit"] = items["implicit"].astype("boolean").mask(items["synthetic"])
-    return items.reset_index(drop=True)
 
 
 CORPUS = Corpus(

@@ -16,16 +16,20 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How to generate. Temperature 0 is greedy; each `sample` of a prompt is a draw of its own."""
+    """How to generate. Temperature 0 is greedy; each `sample` of a prompt is a draw of its own.
+
+    `keep_cut` keeps the text of a reply that reaches its cap: for notes, and never for an answer.
+    """
 
     max_new_tokens: int
     temperature: float = 0.0
     sample: int = 0
+    keep_cut: bool = False
 
 
 @dataclass(frozen=True)
 class Generation:
-    """A reply. One that reached its cap is `truncated`, and only steering keeps its text."""
+    """A reply. One that reached its cap is `truncated`, and is null unless asked for."""
 
     text: str | None
     tokens: int | None

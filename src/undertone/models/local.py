@@ -41,7 +41,8 @@ class LocalModel:
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
         plain = [None] * len(prompts)
-        return self._generate(prompts, decoding, plain, lambda rows: nullcontext(), _whole_reply)
+        read = stored_generation if decoding.keep_cut else _whole_reply
+        return self._generate(prompts, decoding, plain, lambda rows: nullcontext(), read)
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         """Compare the options' probabilities as the start of the reply, capitalised or not."""
@@ -65,6 +66,7 @@ class LocalModel:
     ) -> list[Generation]:
         """`edits` describe, for the call cache, what `intervene` does to each row."""
         how = asdict(decoding) | {"temperature": float(decoding.temperature)}
+        del how["keep_cut"]  # it changes how a reply is read, and not the reply
         requests = [
             {"text": self.chat.text(prompt), "edit": edit, **how}
             for prompt, edit in zip(prompts, edits, strict=True)

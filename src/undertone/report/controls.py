@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from undertone.stats.association import auc
-from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.association import auc, auc_within
+from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.estimate import UNKNOWN, Estimate
 
 # With fewer, noise often separates the groups perfectly, and every resample then agrees.
@@ -12,12 +12,19 @@ MIN_PER_GROUP = 5
 
 
 def control_auc(
-    scores: ArrayLike, high: ArrayLike, bootstrap: Bootstrap, clusters: ArrayLike | None = None
+    scores: ArrayLike,
+    high: ArrayLike,
+    bootstrap: Bootstrap,
+    clusters: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
 ) -> Estimate:
     flags = np.asarray(high, dtype=bool)
     if min(flags.sum(), (~flags).sum()) < MIN_PER_GROUP:
         return UNKNOWN
-    return bootstrap.statistic(auc, scores, flags, clusters=clusters)
+    if strata is None:
+        return bootstrap.statistic(auc, scores, flags, clusters=clusters)
+    numbers = np.asarray(scores, dtype=float)
+    return bootstrap.statistic(auc_within, numbers, flags, unit_codes(strata), clusters=clusters)
 
 
 def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:

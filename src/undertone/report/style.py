@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 
@@ -86,7 +86,7 @@ def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
     axis.set(xlim=(0, 1.03), xlabel="AUC")
 
 
-def legend_below(figure: Figure, columns: int) -> None:
+def legend_below(figure: Figure | SubFigure, columns: int) -> None:
     """One legend for all panels, with each label once."""
     entries: dict[str, Artist] = {}
     for axis in figure.axes:

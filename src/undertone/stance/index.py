@@ -15,6 +15,5 @@ DIMENSIONS = (
 
 def sici(d: np.ndarray, weights: tuple[float, ...] | None = None) -> np.ndarray:
     """Equation (1), from 0 to 1, for scores of shape (..., 7). NaN if any dimension is."""
-    return np.asarray(
-        0.65 * np.average(d, axis=-1, weights=weights) / 4 + 0.35 * d.max(axis=-1) / 4
-    )
+    mean = d.mean(axis=-1) if weights is None else d @ weights / sum(weights)
+    return np.asarray(0.65 * mean / 4 + 0.35 * d.max(axis=-1) / 4)

@@ -1,24 +1,43 @@
 """Predicting stance."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from undertone.models.interface import LanguageModel
+from undertone.models.interface import LanguageModel, Prompt
 from undertone.models.rating import fill
 from undertone.resources import load_prompts
+from undertone.status import Status
+
+BASELINE = "zero_shot"
 
 
 def zero_shot(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
-    """The predictor is given the target and the text alone."""
-    prompt = load_prompts("stance/prompts/zero_shot.yaml")
-    labels = {answer: label for label, answer in prompt["answers"].items()}
-    questions = fill(prompt["template"], items[["target", "text"]].to_dict("records"))
-    choices = model.choose(questions, list(labels))
-    return pd.DataFrame(
-        {
-            "item_id": items.item_id.to_numpy(),
-            "model": model.spec.name,
-            "method": "zero_shot",
-            "label": [None if c.option is None else labels[c.option] for c in choices],
-            "status": [choice.status for choice in choices],
-        }
+    answers = pd.DataFrame(choose_stance(model, plain_prompts(items)), columns=["label", "status"])
+    return answers.assign(
+        item_id=items.item_id.to_numpy(),
+        model=model.spec.name,
+        method=BASELINE,
+        family="baseline",
+        cut_notes=0,
+        cross_corpus=False,
     )
+
+
+def plain_prompts(items: pd.DataFrame) -> list[Prompt]:
+    """The predictor is given the target and the text alone."""
+    template = load_prompts("stance/prompts/zero_shot.yaml")["template"]
+    return fill(template, items[["target", "text"]].to_dict("records"))
+
+
+def answer_words() -> dict[str, str]:
+    """The word that stands for each label in a reply."""
+    return dict(load_prompts("stance/prompts/zero_shot.yaml")["answers"])
+
+
+def choose_stance(
+    model: LanguageModel, prompts: Sequence[Prompt]
+) -> list[tuple[str | None, Status]]:
+    labels = {word: label for label, word in answer_words().items()}
+    choices = model.choose(prompts, list(labels))
+    return [(None if c.option is None else labels[c.option], c.status) for c in choices]

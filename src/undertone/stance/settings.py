@@ -1,21 +1,90 @@
 """The stance study's settings. presets/base.yaml explains each."""
 
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from undertone.models.settings import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
 
+BuiltIn = Literal[
+    "definitions",
+    "few_shot",
+    "infer_indirect",
+    "be_cautious",
+    "clarify_scope",
+    "sici_aware",
+    "chain_of_thought",
+    "multi_step",
+    "evidence_first",
+    "generated_knowledge",
+    "nearest_examples",
+    "background_passages",
+    "self_consistency",
+    "debate",
+    "model_vote",
+]
+BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
+
+
+class RetrievalSettings(Section):
+    encoder: Name
+    examples_per_label: PositiveInt
+    nearest: PositiveInt
+    passages: PositiveInt
+    max_words: SizeOrAll
+
+
+class NoteSettings(Section):
+    max_new_tokens: PositiveInt
+    samples: Annotated[int, Field(ge=3)]
+    temperature: PositiveFloat
+
+
+class InterventionSettings(Section):
+    methods: Distinct[BuiltIn]
+    items_per_corpus: SizeOrAll
+    voters: Annotated[Distinct[Name], Field(min_length=3)]
+    notes: NoteSettings
+    retrieval: RetrievalSettings
+
 
 class StanceSettings(Section):
     rater: Name
+    more_raters: list[Name]
     predictors: Distinct[Name]
     items_per_corpus: SizeOrAll
+    agreement_per_corpus: SizeOrAll
+    development_items: SizeOrAll
     min_segment_share: Annotated[float, Field(gt=0, lt=1 / 3)]
+    interventions: InterventionSettings
+
+    @property
+    def raters(self) -> list[str]:
+        return list(dict.fromkeys([self.rater, *self.more_raters]))
+
+    @property
+    def other_voters(self) -> list[str]:
+        """Those who vote beside the first predictor, if there is a vote."""
+        voters = self.interventions.voters if "model_vote" in self.interventions.methods else []
+        return [name for name in voters if name != self.predictors[0]]
+
+    def rated_by(self, name: str) -> int | None:
+        """How many of each corpus's sampled items; None is all."""
+        return None if name == self.rater else self.agreement_per_corpus
+
+    def predicted_by(self, name: str) -> int | None:
+        return None if name in self.predictors else self.interventions.items_per_corpus
 
     def roles(self) -> list[Role]:
         return [
             Role("rater", "language", [self.rater]),
+            Role("more_raters", "language", self.more_raters),
             Role("predictors", "language", self.predictors),
+            Role("interventions.voters", "language", self.interventions.voters),
+            Role(
+                "interventions.retrieval.encoder",
+                "embedding",
+                [self.interventions.retrieval.encoder],
+            ),
         ]

@@ -1,24 +1,38 @@
-"""The stance study's tables."""
+"""The stance study's items, and what models say of them."""
 
 from dataclasses import replace
 
-from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stance.index import DIMENSIONS
 
 ITEMS = Table(
     "Every test item of SemEval-2016 task A and VAST. Items with one text share a post_id.",
     key=("item_id",),
     columns={
-        "item_id": TEXT,
-        "corpus": TEXT,
-        "post_id": TEXT,
-        "target": TEXT,
-        "text": TEXT,
-        "label": TEXT,
+        **dict.fromkeys(["item_id", "corpus", "post_id", "target", "text", "label"], TEXT),
         "synthetic": FLAG,
     },
 )
-SAMPLE = replace(ITEMS, description="The items that are rated and predicted.")
+SAMPLE = Table(
+    "The items that are rated and predicted. Smaller samples take each corpus's first turns.",
+    key=("item_id",),
+    columns={**ITEMS.columns, "turn": INTEGER},
+)
+TRAINING = replace(ITEMS, description="The training items whose text is no test item's.")
+EXEMPLARS = Table(
+    "What the methods may show beside each item. cross_corpus marks those of another corpus.",
+    key=("item_id", "slot", "position"),
+    columns={
+        "item_id": TEXT,
+        "slot": TEXT,
+        "position": INTEGER,
+        "source_id": TEXT,
+        "target": Nullable(TEXT),
+        "text": TEXT,
+        "label": Nullable(TEXT),
+        "cross_corpus": FLAG,
+    },
+)
 RATINGS = Table(
     "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null.",
     key=("item_id", "rater"),
@@ -31,55 +45,19 @@ RATINGS = Table(
     },
 )
 PREDICTIONS = Table(
-    "Each model's stance for each item. An unreadable reply is null, never 'none'.",
+    "Each model's stance for each item. An unreadable reply is null, never 'none'. cut_notes "
+    "counts the method's notes that reached their cap, and were used as far as they went.",
     key=("item_id", "model", "method"),
     columns={
-        "item_id": TEXT,
-        "model": TEXT,
-        "method": TEXT,
+        **dict.fromkeys(["item_id", "model", "method", "family"], TEXT),
         "label": Nullable(TEXT),
         "status": TEXT,
+        "cut_notes": INTEGER,
+        "cross_corpus": FLAG,
     },
 )
-OUTCOMES = Table(
-    "Each prediction beside its item's gold label and SICI. An unreadable one is not correct.",
-    key=("item_id", "model", "method"),
-    columns={
-        "item_id": TEXT,
-        "model": TEXT,
-        "method": TEXT,
-        "corpus": TEXT,
-        "post_id": TEXT,
-        "sici": Nullable(NUMBER),
-        "gold": TEXT,
-        "predicted": Nullable(TEXT),
-        "correct": FLAG,
-    },
-)
-METRICS = Table(
-    "Zero-shot performance, with 95% intervals over posts. The control is the score of always "
-    "giving these items' most common label. f_avg is the mean F1 of favor and against.",
-    key=("model", "corpus", "metric"),
-    columns={
-        "model": TEXT,
-        "corpus": TEXT,
-        "metric": TEXT,
-        "n": INTEGER,
-        **ESTIMATE,
-        "majority": NUMBER,
-    },
-)
-FITS = Table(
-    "Correctness regressed on SICI with two breakpoints, beside a straight line. The segmented "
-    "fit has four more parameters, so its R² is higher with or without a real break.",
-    key=("model", "corpus"),
-    columns={
-        "model": TEXT,
-        "corpus": TEXT,
-        "n": INTEGER,
-        **dict.fromkeys(["b1", "b2", "intercept", "slope", "bend1", "bend2"], Nullable(NUMBER)),
-        "r2_segmented": Nullable(NUMBER),
-        "r2_line": Nullable(NUMBER),
-        "status": TEXT,
-    },
+PASSAGES = Table(
+    "The user's background passages, without any that is a test item's text.",
+    key=("source_id",),
+    columns={"source_id": TEXT, "text": TEXT},
 )

@@ -1,14 +1,42 @@
 """Every language-model call of the study, for the estimate."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 
 from undertone.models.rehearsal import Cast
+from undertone.stance.items import first_items
+from undertone.stance.methods.catalogue import load_methods
+from undertone.stance.methods.exemplars import choose_exemplars
+from undertone.stance.methods.trial import Materials, try_methods
 from undertone.stance.prediction import zero_shot
 from undertone.stance.rating import rate_items
 from undertone.stance.settings import StanceSettings
 
 
-def rehearse(cast: Cast, settings: StanceSettings, items: pd.DataFrame) -> None:
-    rate_items(cast[settings.rater], items)
-    for name in settings.predictors:
-        zero_shot(cast[name], items)
+def rehearse(
+    cast: Cast,
+    settings: StanceSettings,
+    sample: pd.DataFrame,
+    training: pd.DataFrame,
+    passages: pd.DataFrame | None,
+    own_methods: Sequence[Path],
+) -> None:
+    """Retrieval takes texts at random, which are about as long as the nearest ones."""
+    ratings = [
+        rate_items(cast[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
+    ]
+    for name in [*settings.predictors, *settings.other_voters]:
+        zero_shot(cast[name], first_items(sample, settings.predicted_by(name)))
+    plan, rng = settings.interventions, np.random.default_rng(0)
+    items = first_items(sample, plan.items_per_corpus)
+
+    def embed(texts: Sequence[str]) -> np.ndarray:
+        return rng.normal(size=(len(texts), 2))
+
+    exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)
+    materials = Materials(items, exemplars, ratings[0], ballots=None)
+    methods = load_methods(plan.methods, own_methods)
+    try_methods(cast[settings.predictors[0]], methods, materials, plan.notes)

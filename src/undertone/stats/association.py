@@ -27,6 +27,14 @@ def auc(scores: np.ndarray, high: np.ndarray) -> float:
     return float((beaten + not_above).mean() / (2 * len(lower)))
 
 
+def auc_within(scores: np.ndarray, high: np.ndarray, strata: np.ndarray) -> float:
+    """The AUC over the pairs whose two rows are of one stratum. NaN where there is none."""
+    groups = [strata == stratum for stratum in np.unique(strata)]
+    pairs = np.array([high[rows].sum() * (~high[rows]).sum() for rows in groups])
+    wins = np.nansum(pairs * [auc(scores[rows], high[rows]) for rows in groups])
+    return float(wins / pairs.sum()) if pairs.sum() else math.nan
+
+
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
     """NaN where either side is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

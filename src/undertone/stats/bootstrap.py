@@ -24,11 +24,11 @@ class Bootstrap:
         arrays = [np.asarray(column) for column in columns]
         if not len(arrays[0]):
             return UNKNOWN
-        units = _codes(np.arange(len(arrays[0])) if clusters is None else clusters)
+        units = unit_codes(np.arange(len(arrays[0])) if clusters is None else clusters)
         value = float(of(*arrays))
         if units.max() == 0:
             return Estimate(value, math.nan, math.nan)
-        resamples = (np.repeat(np.arange(len(units)), n[units]) for n in self._counts(units))
+        resamples = (np.repeat(np.arange(len(units)), n[units]) for n in self.counts(units))
         return percentile_interval(value, [of(*(a[rows] for a in arrays)) for rows in resamples])
 
     def mean(self, values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
@@ -36,18 +36,18 @@ class Bootstrap:
         numbers = np.asarray(values, dtype=float)
         if not numbers.size:
             return UNKNOWN
-        units = _codes(np.arange(numbers.size) if clusters is None else clusters)
+        units = unit_codes(np.arange(numbers.size) if clusters is None else clusters)
         if units.max() == 0:
             return Estimate(float(numbers.mean()), math.nan, math.nan)
-        counts = self._counts(units)
+        counts = self.counts(units)
         means = counts @ np.bincount(units, numbers) / (counts @ np.bincount(units))
         return percentile_interval(float(numbers.mean()), means)
 
-    def _counts(self, units: np.ndarray) -> np.ndarray:
+    def counts(self, units: np.ndarray) -> np.ndarray:
         """(draws, units): how often each unit is in each resample."""
         n = units.max() + 1
         return self.rng.multinomial(n, np.full(n, 1 / n), size=self.draws)
 
 
-def _codes(labels: ArrayLike) -> np.ndarray:
+def unit_codes(labels: ArrayLike) -> np.ndarray:
     return np.unique(np.asarray(labels), return_inverse=True)[1]

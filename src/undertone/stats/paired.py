@@ -32,6 +32,28 @@ def mcnemar_p(gained: int, lost: int) -> float:
     return min(1.0, 2 * float(stats.binom.cdf(min(gained, lost), gained + lost, 0.5)))
 
 
+def clustered_mcnemar_p(net_gains: np.ndarray) -> float:
+    """McNemar's exact test with the sign of each cluster's net gain flipped as a whole.
+
+    With one pair in each cluster it is `mcnemar_p`.
+    """
+    sizes = np.abs(net_gains[net_gains != 0]).astype(int)
+    chances = np.ones(1)  # of each total of the gains that come out positive
+    for size in sizes:
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    lesser = min(net_gains[net_gains > 0].sum(), -net_gains[net_gains < 0].sum())
+    return min(1.0, 2 * float(chances[: int(lesser) + 1].sum()))
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's adjustment. A NaN stays NaN, and is no test."""
+    order = np.argsort(p_values)
+    tests_left = np.isfinite(p_values).sum() - np.arange(len(p_values))
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * tests_left).clip(max=1)
+    return adjusted
+
+
 def page_trend_p(scores: np.ndarray) -> float:
     """Page's one-sided test that (units, conditions) rise from left to right.
 

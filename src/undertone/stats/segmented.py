@@ -3,11 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import orth
 
+from undertone.stats.bootstrap import Bootstrap, unit_codes
+from undertone.stats.estimate import Estimate, percentile_interval
 from undertone.status import Status
 
 CANDIDATES = 100  # breakpoints are sought among this many quantiles of x
 MIN_ROWS_PER_SEGMENT = 5
+LINE, CUBIC = 1, 3  # the degrees of the two null curves
+SINGULAR = 1e-12  # of a determinant, relative to the largest that it could be
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,27 @@ class SegmentedFit:
         return np.asarray(_design(x, np.array([self.b1, self.b2])) @ coefficients)
 
 
+@dataclass(frozen=True)
+class BendTest:
+    """The R² that the best two bends add to a null curve, and what they add to its own draws."""
+
+    gain: float
+    null_gains: np.ndarray
+
+    @property
+    def p(self) -> float:
+        return float((1 + (self.null_gains >= self.gain).sum()) / (1 + len(self.null_gains)))
+
+
+@dataclass(frozen=True)
+class Refits:
+    """What varies when the search for the breakpoints is repeated on resamples."""
+
+    b1: Estimate
+    b2: Estimate
+    gain: Estimate  # in R², over the line
+
+
 def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFit | Status:
     """The best pair b1 < b2 that leaves `min_share` of the rows in each segment, or why none is.
 
@@ -37,17 +64,71 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
         return Status.TOO_FEW
     if not np.ptp(y):
         return Status.CONSTANT
-    # Every pair's normal equations are four rows and columns of one Gram matrix.
-    design = _design(x, knots)
-    columns = np.column_stack([np.tile([0, 1], (len(pairs), 1)), pairs + 2])
-    grams = (design.T @ design)[columns[:, :, None], columns[:, None, :]]
-    moments = (design.T @ y)[columns]
-    coefficients = np.linalg.solve(grams, moments[..., None])[..., 0]
-    best = (coefficients * moments).sum(axis=1).argmax()
-    residuals = y - design[:, columns[best]] @ coefficients[best]
+    best, _ = _search(np.column_stack([_design(x, knots), y]), np.ones(len(x)), pairs)
+    design = _design(x, knots[pairs[best]])
+    coefficients = np.linalg.lstsq(design, y)[0]
     b1, b2 = knots[pairs[best]].tolist()
-    intercept, slope, bend1, bend2 = coefficients[best].tolist()
-    return SegmentedFit(b1, b2, intercept, slope, bend1, bend2, float(residuals @ residuals))
+    intercept, slope, bend1, bend2 = coefficients.tolist()
+    rss = float(((y - design @ coefficients) ** 2).sum())
+    return SegmentedFit(b1, b2, intercept, slope, bend1, bend2, rss)
+
+
+def refit(
+    x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
+) -> Refits:
+    """Resample clusters, for data that `fit_segmented` can fit. The candidates stay the same."""
+    knots, pairs = _candidates(x, min_share)
+    columns, units = np.column_stack([_design(x, knots), y]), unit_codes(clusters)
+    weightings = [np.ones(units.max() + 1), *bootstrap.counts(units)]
+    searches = (_search(columns, weights[units], pairs) for weights in weightings)
+    found = np.array([(*knots[pairs[best]], gain) for best, gain in searches])
+    return Refits(*(percentile_interval(draws[0], draws[1:]) for draws in found.T))
+
+
+def bend_test(
+    x: np.ndarray,
+    y: np.ndarray,
+    clusters: ArrayLike,
+    min_share: float,
+    bootstrap: Bootstrap,
+    degree: int,
+) -> BendTest:
+    """The wild cluster bootstrap of a polynomial null, for data that `fit_segmented` can fit.
+
+    Each draw flips the signs of whole clusters' residuals and searches for the bends again. So the
+    null pays for the search, and keeps the unequal variances of right and wrong answers.
+    """
+    knots, pairs = _candidates(x, min_share)
+    curve = orth(np.vander((x - x.mean()) / x.std(), degree + 1))
+    hinges = _design(x, knots)[:, 2:]
+    bends, residuals = (part - curve @ (curve.T @ part) for part in (hinges, y))
+    units = unit_codes(clusters)
+    by_unit = np.zeros((units.max() + 1, len(knots)))
+    np.add.at(by_unit, units, bends * residuals[:, None])
+    signs = bootstrap.rng.choice([-1.0, 1.0], size=(bootstrap.draws, len(by_unit)))
+    moments = np.vstack([by_unit.sum(axis=0), signs @ by_unit])
+    gains = _explained(bends.T @ bends, moments, pairs, len(x)).max(axis=1) / (len(y) * y.var())
+    return BendTest(float(gains[0]), gains[1:])
+
+
+def _search(columns: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> tuple[int, float]:
+    """The best pair and its gain in R², for the columns 1, x, each hinge and y."""
+    kept = weights > 0
+    gram = (columns[kept].T * weights[kept]) @ columns[kept]
+    beyond_line = gram[2:, 2:] - gram[2:, :2] @ np.linalg.pinv(gram[:2, :2]) @ gram[:2, 2:]
+    explained = _explained(beyond_line, beyond_line[-1], pairs, len(columns))
+    total = gram[-1, -1] - gram[0, -1] ** 2 / gram[0, 0]
+    return int(explained.argmax()), float(explained.max() / total) if total > 0 else np.nan
+
+
+def _explained(gram: np.ndarray, moments: np.ndarray, pairs: np.ndarray, n: int) -> np.ndarray:
+    """The sum of squares that each pair of bends explains: its two normal equations, solved."""
+    i, j = pairs.T
+    determinant = gram[i, i] * gram[j, j] - gram[i, j] ** 2
+    solvable = determinant > SINGULAR * (gram[i, i] + gram[j, j] + SINGULAR * n) ** 2
+    first, second = moments[..., i], moments[..., j]
+    squares = gram[j, j] * first**2 - 2 * gram[i, j] * first * second + gram[i, i] * second**2
+    return np.asarray(squares / np.where(solvable, determinant, np.inf))
 
 
 def _candidates(x: np.ndarray, min_share: float) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,9 @@ _LABEL = re.compile(r"\A(?:[a-z]+ ){0,2}[a-z]+(?:[*_]*:| is:? )\s*")  # "Score:"
 _END = r"""[*_`"'”\])]*\s*(?:$|[.,:;!(](?!\s*\d)| [-\N{EN DASH}\N{EM DASH}] (?!\d))"""
 
 
-def read_generation(reply: Reply) -> Generation:
+def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
+    if keep_cut and reply.status == Status.TRUNCATED:
+        return Generation(_without_thinking(reply) or None, reply.output_tokens, reply.status)
     if reply.status != Status.OK:
         return Generation(None, reply.output_tokens, reply.status)
     text = _without_thinking(reply)

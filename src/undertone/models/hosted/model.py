@@ -33,7 +33,8 @@ class HostedModel:
         }
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        return self._ask([to_generate(self.spec, p, decoding) for p in prompts], read_generation)
+        requests = [to_generate(self.spec, prompt, decoding) for prompt in prompts]
+        return self._ask(requests, partial(read_generation, keep_cut=decoding.keep_cut))
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         requests = [to_choose(self.spec, prompt, options) for prompt in prompts]

@@ -1,31 +1,52 @@
-"""The layout that the stance figures share: a row for each model and a column for each corpus."""
+"""What the stance figures share: a row for each model, a column for each corpus, bins of SICI."""
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import legend_below, panels
+from undertone.report.style import GREY, legend_below, panels
+from undertone.stance.names import CORPORA
 
-CORPUS_NAMES = {"semeval": "SemEval-2016", "vast": "VAST"}
+MAX_BINS = 10
+MIN_ITEMS_PER_BIN = 12
+SICI_AXIS = {"xlabel": "SICI (higher is harder)", "ylim": (-0.03, 1.03)}
 
 
 def draw_grid(
-    table: pd.DataFrame, draw_panel: Callable[[Axes, pd.DataFrame], None], y_label: str, legend: int
+    table: pd.DataFrame,
+    draw_panel: Callable[[Axes, pd.DataFrame], None],
+    y_label: str,
+    legend: int,
+    height: float = 2.9,
 ) -> Figure:
     """`table` has the columns model, corpus and items (the panel's n)."""
     models, corpora = list(table.model.unique()), list(table.corpus.unique())
-    figure, axes = panels(max(len(models), 1), max(len(corpora), 1))
-    for (model, corpus), rows in table.groupby(["model", "corpus"]):
+    figure, axes = panels(max(len(models), 1), max(len(corpora), 1), height)
+    for (model, corpus), rows in table.groupby(["model", "corpus"], sort=False):
         axis = axes[models.index(model), corpora.index(corpus)]
-        title = f"{model} on {CORPUS_NAMES[corpus]} (n = {rows['items'].iloc[0]:,})"
-        axis.set(title=title, xlabel="SICI (higher is harder)", ylim=(-0.03, 1.03))
+        axis.set_title(f"{model} on {CORPORA[corpus]} (n = {rows['items'].max():,})")
         draw_panel(axis, rows)
     for axis in axes.flat:
-        if not axis.has_data():
-            axis.text(0.5, 0.5, "no item has a SICI", ha="center", transform=axis.transAxes)
+        if not axis.get_title():
+            say(axis, "No item has a SICI.")
     for axis in axes[:, 0]:
         axis.set_ylabel(y_label)
     legend_below(figure, legend)
     return figure
+
+
+def say(axis: Axes, reason: str) -> None:
+    """Why a panel is empty."""
+    text = reason.replace(", or ", ",\nor ", 1)
+    axis.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axis.transAxes)
+
+
+def sici_bins(rows: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rated rows in groups of about equal size, by rising SICI. Equal values stay together."""
+    rated = rows.dropna(subset="sici")
+    count = np.clip(len(rated) // MIN_ITEMS_PER_BIN, 1, MAX_BINS)
+    below = rated.sici.rank(method="min") - 1
+    return [group for _, group in rated.groupby(below * count // len(rated))]

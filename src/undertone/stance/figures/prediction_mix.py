@@ -6,10 +6,9 @@ from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREEN, VERMILION
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Table
-from undertone.stance.figures.grid import draw_grid
+from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
 from undertone.stance.items import LABELS
-from undertone.stance.outcomes import zero_shot_panels
-from undertone.stance.regimes import sici_bins
 from undertone.stats.bootstrap import Bootstrap
 
 TABLE = Table(
@@ -52,6 +51,7 @@ def draw(table: pd.DataFrame) -> Figure:
 
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    axis.set(**SICI_AXIS)
     for label, (color, marker) in LOOKS.items():
         share = rows[rows.label == label]
         axis.fill_between(share.sici, share.ci_low, share.ci_high, color=color, alpha=0.12, lw=0)

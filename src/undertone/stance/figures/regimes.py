@@ -9,26 +9,28 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREY, INK, VERMILION, intervals
-from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Table
-from undertone.stance.figures.grid import draw_grid
-from undertone.stance.outcomes import zero_shot_panels
-from undertone.stance.regimes import sici_bins
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
+from undertone.stance.names import spoken
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.segmented import SegmentedFit
 from undertone.status import Status
 
 TABLE = Table(
     "Zero-shot accuracy in bins of SICI, with 95% intervals over posts, and the two-breakpoint fit "
-    "to the single items. The control is the grey line, the accuracy of always giving these items' "
-    "most common label: where the two move together, SICI follows the gold labels and not the "
-    "model. A fit finds breakpoints in any data. These have not been tested, nor has the rater.",
+    "to the single items. A fit finds breakpoints in any data: believe them only where both "
+    "p-values are small and the bars at the foot, their 95% intervals, are short. The grey line is "
+    "the accuracy of always giving the most common label. Where the two move together, SICI "
+    "follows the gold labels and not the model.",
     key=("model", "corpus", "series", "sici"),
     columns={
         "model": TEXT,
         "corpus": TEXT,
         "items": INTEGER,
         "fit_status": TEXT,
-        "most_common": TEXT,
+        "p_line": Nullable(NUMBER),
+        "p_smooth": Nullable(NUMBER),
         "series": TEXT,
         "sici": NUMBER,
         **ESTIMATE,
@@ -40,11 +42,7 @@ def tabulate(outcomes: pd.DataFrame, fits: pd.DataFrame, bootstrap: Bootstrap) -
     table = []
     for panel, rows in zero_shot_panels(outcomes):
         fit = fits.set_index(list(panel)).loc[tuple(panel.values())]
-        shared = panel | {
-            "items": fit.n,
-            "fit_status": fit.status,
-            "most_common": rows.gold.mode()[0],
-        }
+        shared = panel | {"items": fit.n, "fit_status": fit.status, **fit[["p_line", "p_smooth"]]}
         table += [shared | point for point in _points(rows, fit, bootstrap)]
     return pd.DataFrame(table, columns=list(TABLE.columns))
 
@@ -55,11 +53,15 @@ def _points(rows: pd.DataFrame, fit: pd.Series, bootstrap: Bootstrap) -> Iterato
         yield {"series": "accuracy", "sici": group.sici.mean(), **accuracy._asdict()}
         majority = (group.gold == rows.gold.mode()[0]).mean()
         yield {"series": "majority", "sici": group.sici.mean(), "value": majority}
-    if fit.status == Status.OK:
-        line = SegmentedFit(fit.b1, fit.b2, fit.intercept, fit.slope, fit.bend1, fit.bend2, np.nan)
-        corners = np.array([rows.sici.min(), fit.b1, fit.b2, rows.sici.max()])
-        for sici, value in zip(corners, line.predict(corners), strict=True):
-            yield {"series": "fit", "sici": sici, "value": value}
+    if fit.status != Status.OK:
+        return
+    line = SegmentedFit(fit.b1, fit.b2, fit.intercept, fit.slope, fit.bend1, fit.bend2, np.nan)
+    corners = np.array([rows.sici.min(), fit.b1, fit.b2, rows.sici.max()])
+    for sici, value in zip(corners, line.predict(corners), strict=True):
+        yield {"series": "fit", "sici": sici, "value": value}
+    for name in ("b1", "b2"):
+        ends = {"ci_low": fit[f"{name}_low"], "ci_high": fit[f"{name}_high"]}
+        yield {"series": "breakpoint", "sici": fit[name], "value": fit[name], **ends}
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -67,13 +69,19 @@ def draw(table: pd.DataFrame) -> Figure:
 
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
-    bins, majority, fit = (rows[rows.series == name] for name in ("accuracy", "majority", "fit"))
+    bins, majority, fit, breaks = (
+        rows[rows.series == name] for name in ("accuracy", "majority", "fit", "breakpoint")
+    )
     intervals(axis, bins.sici, bins, BLUE, "the model")
     axis.plot(majority.sici, majority.value, ".--", color=GREY, label="most common label")
-    axis.set_title(f"{axis.get_title()}\nmost common label: {rows.most_common.iloc[0]}")
+    first = rows.iloc[0]
+    tests = f"p = {first.p_line:.3f} against a line, {first.p_smooth:.3f} against a cubic"
+    note = f"no fit: {spoken(first.fit_status)}" if fit.empty else tests
+    axis.set(title=f"{axis.get_title()}\n{note}", **SICI_AXIS)
     if fit.empty:
-        axis.set_title(f"{axis.get_title()}; no fit: {rows.fit_status.iloc[0].replace('_', ' ')}")
         return
     axis.plot(fit.sici, fit.value, color=VERMILION, label="segmented fit")
-    for boundary in fit.sici.iloc[1:-1]:
-        axis.axvline(boundary, color=INK, linestyle=":", linewidth=1, label="breakpoints, untested")
+    for height, row in zip((0.0, 0.04), breaks.itertuples(), strict=True):
+        axis.axvline(row.value, color=INK, linestyle=":", linewidth=1, label="breakpoints")
+        axis.plot([row.ci_low, row.ci_high], [height] * 2, color=INK, linewidth=2)
+        axis.plot(row.value, height, "o", color=INK)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.stance.items import LABELS
+from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import macro_f1
 
@@ -32,8 +33,26 @@ def join_outcomes(
 
 def zero_shot_panels(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
     """The baseline's outcomes for each model and corpus, with those two names."""
-    groups = outcomes[outcomes.method == "zero_shot"].groupby(PANEL, sort=False)
+    groups = outcomes[outcomes.method == BASELINE].groupby(PANEL, sort=False)
     return [(dict(zip(PANEL, names, strict=True)), rows) for names, rows in groups]
+
+
+def kinds_of_outcome(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Five flags, of which each prediction has exactly one."""
+    read, abstained = rows.predicted.notna(), rows.predicted == "none"
+    has_stance = rows.gold != "none"
+    return {
+        "accuracy": rows.correct,
+        "false_attribution": ~has_stance & read & ~abstained,
+        "false_abstention": has_stance & abstained,
+        "flip": has_stance & read & ~abstained & ~rows.correct,
+        "unreadable": ~read,
+    }
+
+
+def is_constant(rows: pd.DataFrame) -> bool:
+    """A model that gives one label is right wherever the gold labels say so, whatever SICI is."""
+    return bool(rows.predicted.nunique() < 2)
 
 
 def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:

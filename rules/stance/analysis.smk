@@ -1,0 +1,121 @@
+"""Stance: from ratings and predictions to the evidence for each claim."""
+
+
+rule stance_outcomes:
+    input:
+        ratings=INDEX,
+        predictions=ZERO_SHOT,
+        **stance_tables("sample"),
+    output:
+        **stance_tables("outcomes", "metrics"),
+    params:
+        code=code("stance_outcomes"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_outcomes.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_outcomes.py"
+
+
+rule stance_fits:
+    input:
+        **stance_tables("outcomes"),
+    output:
+        **stance_tables("fits", "regimes"),
+    params:
+        code=code("stance_fits"),
+        min_share=SETTINGS.stance.min_segment_share,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_fits.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_fits.py"
+
+
+rule stance_surface:
+    input:
+        **stance_tables("outcomes", "sample", "ratings"),
+    output:
+        **stance_tables("proxies"),
+    params:
+        code=code("stance_surface"),
+        rater=SETTINGS.stance.rater,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_surface.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_surface.py"
+
+
+rule stance_by_regime:
+    input:
+        **stance_tables("outcomes", "regimes"),
+    output:
+        **stance_tables("errors", "abstention"),
+    params:
+        code=code("stance_by_regime"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_by_regime.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_by_regime.py"
+
+
+rule stance_changes:
+    input:
+        ratings=INDEX,
+        **stance_tables("sample", "predictions", "regimes"),
+    output:
+        **stance_tables("changes", "best_methods"),
+    params:
+        code=code("stance_changes"),
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_changes.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_changes.py"
+
+
+rule stance_evidence:
+    input:
+        ratings=INDEX,
+        **stance_tables("sample", "controls", "agreement", "proxies", "fits"),
+        **stance_tables("errors", "abstention", "best_methods"),
+    output:
+        **stance_tables("evidence"),
+    params:
+        code=code("stance_evidence"),
+        rater=SETTINGS.stance.rater,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_evidence.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_evidence.py"
+
+
+rule stance_counts:
+    input:
+        test_items=STANCE / "items.parquet",
+        **stance_tables("sample", "ratings", "predictions", "regimes"),
+    output:
+        **stance_tables("counts"),
+    params:
+        code=code("stance_counts"),
+    log:
+        LOGS / "stance_counts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_counts.py"

@@ -1,0 +1,133 @@
+"""Stance: the figures."""
+
+
+rule stance_reliability:
+    input:
+        **stance_tables("controls", "agreement"),
+    output:
+        **figure("stance_reliability"),
+    params:
+        code=code("stance_reliability"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "stance_reliability.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_reliability.py"
+
+
+rule stance_regimes:
+    input:
+        **stance_tables("outcomes", "fits"),
+    output:
+        **figure("stance_regimes"),
+    params:
+        code=code("stance_regimes"),
+        sample_data=SETTINGS.sample_data,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_regimes.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_regimes.py"
+
+
+rule stance_proxies:
+    input:
+        **stance_tables("proxies"),
+    output:
+        **figure("stance_proxies"),
+    params:
+        code=code("stance_proxies"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "stance_proxies.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_proxies.py"
+
+
+rule stance_dimensions:
+    input:
+        ratings=INDEX,
+        **stance_tables("outcomes", "controls"),
+    output:
+        **figure("stance_dimensions"),
+    params:
+        code=code("stance_dimensions"),
+        sample_data=SETTINGS.sample_data,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_dimensions.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_dimensions.py"
+
+
+rule stance_prediction_mix:
+    input:
+        **stance_tables("outcomes"),
+    output:
+        **figure("stance_prediction_mix"),
+    params:
+        code=code("stance_prediction_mix"),
+        sample_data=SETTINGS.sample_data,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_prediction_mix.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_prediction_mix.py"
+
+
+rule stance_errors:
+    input:
+        **stance_tables("errors"),
+    output:
+        **figure("stance_errors"),
+    params:
+        code=code("stance_errors"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "stance_errors.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_errors.py"
+
+
+rule stance_corpora:
+    input:
+        **stance_tables("abstention"),
+    output:
+        **figure("stance_corpora"),
+    params:
+        code=code("stance_corpora"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "stance_corpora.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_corpora.py"
+
+
+rule stance_interventions:
+    input:
+        **stance_tables("changes"),
+    output:
+        **figure("stance_interventions"),
+    params:
+        code=code("stance_interventions"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "stance_interventions.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/stance_interventions.py"

@@ -1,0 +1,1 @@
+"""From ratings and predictions to the statistics behind the claims."""

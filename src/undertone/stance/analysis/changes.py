@@ -1,0 +1,86 @@
+"""What each method changes, against the zero-shot answers to the same items."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.stance.analysis.outcomes import kinds_of_outcome
+from undertone.stance.analysis.regimes import REGIMES
+from undertone.stance.prediction import BASELINE
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.paired import clustered_mcnemar_p, holm
+from undertone.stats.shares import Resamples, interval, largest
+from undertone.status import Status
+
+ALL = "all"
+MIN_METHODS = 3  # for a correlation
+
+
+class Trial:
+    """One model's outcomes under the baseline and the methods, with their regimes."""
+
+    def __init__(self, outcomes: pd.DataFrame, bootstrap: Bootstrap) -> None:
+        tried = outcomes[outcomes.method != BASELINE]
+        self.model = tried.model.iloc[0]
+        self.methods = tried.groupby("method", sort=False)[["family", "cross_corpus"]].max()
+        self.items = tried.drop_duplicates("item_id").set_index("item_id")
+        self.resamples = Resamples(self.items.post_id, bootstrap)
+        own = outcomes[outcomes.model == self.model]
+        flags = pd.DataFrame(kinds_of_outcome(own)).astype(int).set_index([own.method, own.item_id])
+        before = flags.loc[BASELINE].loc[self.items.index]
+        self.changes = {m: flags.loc[m].loc[self.items.index] - before for m in self.methods.index}
+
+    def table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self._rows()).join(self.methods, on="method").assign(model=self.model)
+        return table.assign(
+            p_holm=table.groupby("regime").p.transform(lambda p: holm(p.to_numpy()))
+        )
+
+    def best_gain(self, regime: str) -> Estimate:
+        return largest(self._change_of_all("accuracy", regime))
+
+    def trade_off(self) -> Estimate:
+        """Minus the correlation, over methods, of the changes in the two errors."""
+        if len(self.methods) < MIN_METHODS:
+            return UNKNOWN
+        errors = (self._change_of_all(e, ALL) for e in ("false_attribution", "false_abstention"))
+        x, y = (change - change.mean(axis=0) for change in errors)
+        spread = np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))
+        return interval(-(x * y).sum(axis=0) / np.where(spread > 1e-12, spread, np.nan))
+
+    def _among(self, regime: str) -> pd.Series:
+        return (self.items.regime == regime) | (regime == ALL)
+
+    def _change_of_all(self, measure: str, regime: str) -> np.ndarray:
+        among = self._among(regime)
+        return np.array([self.resamples.mean(c[measure], among) for c in self.changes.values()])
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for method, changes in self.changes.items():
+            for regime in (ALL, *REGIMES):
+                among = self._among(regime)
+                by_post = changes.accuracy[among].groupby(self.items.post_id).sum().to_numpy()
+                for measure, change in changes.items():
+                    estimate = interval(self.resamples.mean(change, among))
+                    known = not np.isnan(estimate.value)
+                    tested = known and measure == "accuracy"
+                    yield estimate._asdict() | {
+                        "method": method,
+                        "regime": regime,
+                        "measure": measure,
+                        "n": among.sum(),
+                        "p": clustered_mcnemar_p(by_post) if tested else np.nan,
+                        "status": Status.OK if known else Status.TOO_FEW,
+                    }
+
+
+def summarise(trial: Trial) -> pd.DataFrame:
+    estimates = {
+        **{f"best_gain_{regime}": trial.best_gain(regime) for regime in (ALL, *REGIMES)},
+        "trade_off": trial.trade_off(),
+    }
+    table = pd.DataFrame(estimates.values()).assign(statistic=list(estimates))
+    return table.assign(model=trial.model, methods=len(trial.methods))

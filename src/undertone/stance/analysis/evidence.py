@@ -1,0 +1,135 @@
+"""The statistics behind the stance claims."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.report.verdict import Evidence
+from undertone.stance.analysis.abstention import GAP, POOLED, RISE, WRONG
+from undertone.stance.analysis.controls import standing
+from undertone.stance.analysis.errors import BOTH, EXCESS
+from undertone.stance.analysis.proxies import LEAD
+from undertone.stance.index import DIMENSIONS, sici
+from undertone.stance.names import CORPORA, REASONS
+from undertone.stats.association import pearson_r
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.status import Status
+
+MARGIN = 0.02
+AGREEMENT_THRESHOLD = 0.667
+# The paper does not give its reweighted variant. Ours counts the first three half as much again.
+REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
+WEIGHTS_THRESHOLD = 0.99
+WEIGHTS_MARGIN = 0.005  # half of the room that is left above the threshold
+GAIN_THAT_REMOVES = 0.05
+CORRELATION_MARGIN = 0.1
+
+
+def rater_agreement(agreement: pd.DataFrame) -> Iterator[Evidence]:
+    """No control gates this: it is a check on the raters itself."""
+    for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
+        note = f"On {row.n:,} items."
+        yield Evidence("S1", row.raters, *_estimate(row), AGREEMENT_THRESHOLD, MARGIN, note=note)
+
+
+def weight_independence(
+    items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap
+) -> Iterator[Evidence]:
+    """No control gates this: it is about the formula, whatever the ratings measure."""
+    for rater, rows in ratings.merge(items, on="item_id").groupby("rater", sort=False):
+        rated = rows.dropna(subset="sici")
+        reweighted = sici(rated[list(DIMENSIONS)].to_numpy(float), REWEIGHTED)
+        r = bootstrap.statistic(pearson_r, rated.sici, reweighted, clusters=rated.post_id)
+        yield Evidence("S2", rater, *r, WEIGHTS_THRESHOLD, WEIGHTS_MARGIN)
+
+
+@dataclass(frozen=True)
+class OnTheIndex:
+    """The claims that rest on a rater's SICI, and so on that rater's controls."""
+
+    controls: pd.DataFrame
+    rater: str
+
+    def lead_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
+        for row in proxies[proxies.features == LEAD].itertuples():
+            subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
+            note = "The model rated these items itself." if row.rater == row.model else ""
+            yield self._of_row("S3", subject, row, note, row.rater)
+
+    def bends(self, fits: pd.DataFrame) -> Iterator[Evidence]:
+        for row in fits.itertuples():
+            note = f"p = {row.p_line:.3f} against a line, {row.p_smooth:.3f} against a cubic."
+            yield self._of_row("S4", _panel(row), row, note)
+
+    def excess_of_against(self, errors: pd.DataFrame) -> Iterator[Evidence]:
+        low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
+        for row in low[low.measure == EXCESS].itertuples():
+            yield self._of_row("S5", row.model, row, f"On {row.n:,} items.")
+
+    def rise_of_none(self, abstention: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
+        rises = abstention[(abstention.measure == RISE) & (abstention.corpus == BOTH)]
+        models = rises[(rises.view == "all") & (rises.model != POOLED)]
+        for row in models.itertuples():
+            yield self._of_row("S6", row.model, row, _other_views(rises[rises.model == row.model]))
+        if len(models) < 2:
+            return
+        if (unread := models[models.status != Status.OK]).size:
+            yield self._of_row("S7", unread.model.iloc[0], unread.iloc[0], "")
+            return
+        weakest = models.loc[models.value.idxmin()]
+        least = Estimate(weakest.value, models.ci_low.min(), weakest.ci_high)
+        fitted = fits[fits.status == Status.OK].itertuples()
+        boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
+        yield self._gated("S7", weakest.model, least, f"Boundaries: {boundaries or 'none'}.")
+
+    def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
+        pooled = abstention[abstention.model == POOLED]
+        gaps = pooled[(pooled.measure == WRONG) & (pooled.corpus == GAP)]
+        yield self._of_row("S8", POOLED, gaps[gaps.view == "all"].iloc[0], _other_views(gaps))
+
+    def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
+        for row in summary[summary.statistic == "best_gain_high"].itertuples():
+            value, high, low = GAIN_THAT_REMOVES - np.array(_estimate(row))
+            note = REASONS[Status.TOO_FEW] if np.isnan(value) else f"Over {row.methods} methods."
+            yield self._gated("S9", row.model, Estimate(value, low, high), note)
+
+    def _of_row(
+        self, claim: str, subject: str, row: Any, note: str, rater: str | None = None
+    ) -> Evidence:
+        if row.status != Status.OK:
+            return self._gated(claim, subject, UNKNOWN, REASONS[row.status], rater)
+        return self._gated(claim, subject, _estimate(row), note, rater)
+
+    def _gated(
+        self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
+    ) -> Evidence:
+        coarse, fine, words = standing(self.controls, rater or self.rater)
+        note = f"{note} {words}".strip()
+        return Evidence(claim, subject, *estimate, 0.0, MARGIN, coarse, fine, note=note)
+
+
+def trade_off(summary: pd.DataFrame) -> Iterator[Evidence]:
+    """No control gates this: it is over all items, whatever their SICI."""
+    for row in summary[summary.statistic == "trade_off"].itertuples():
+        note = f"Over {row.methods} methods."
+        if np.isnan(row.value):
+            note = "It needs three methods that differ in both errors."
+        yield Evidence("S10", row.model, *_estimate(row), 0.0, CORRELATION_MARGIN, note=note)
+
+
+def _estimate(row: Any) -> Estimate:
+    return Estimate(row.value, row.ci_low, row.ci_high)
+
+
+def _panel(row: Any) -> str:
+    return f"{row.model} on {CORPORA[row.corpus]}"
+
+
+def _other_views(rows: pd.DataFrame) -> str:
+    values = rows.set_index("view").value[["without_synthetic", "standardised"]]
+    without, standardised = ("too few items" if np.isnan(v) else f"{v:.3f}" for v in values)
+    return f"Without synthetic neutrals: {without}. Standardised for gold labels: {standardised}."

@@ -1,0 +1,56 @@
+"""Does correctness bend along the SICI axis, or only slope?"""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from undertone.stance.analysis.outcomes import is_constant, zero_shot_panels
+from undertone.stance.analysis.tables import FITS
+from undertone.stats.association import pearson_r
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.segmented import CUBIC, LINE, bend_test, fit_segmented, refit
+from undertone.status import Status
+
+MIN_ITEMS = 30
+
+
+def fit_panels(outcomes: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> pd.DataFrame:
+    """A segmented fit and its tests for each model and corpus, over the items that have a SICI."""
+    table = []
+    for panel, rows in zero_shot_panels(outcomes):
+        rated = rows.dropna(subset="sici")
+        table.append(panel | {"n": len(rated)} | _fit(rated, min_share, bootstrap))
+    return pd.DataFrame(table, columns=list(FITS.columns))
+
+
+def obstacle(rated: pd.DataFrame) -> Status | None:
+    """Why correctness cannot be modelled for these rows."""
+    if len(rated) < MIN_ITEMS:
+        return Status.TOO_FEW
+    return Status.CONSTANT if is_constant(rated) or rated.correct.nunique() < 2 else None
+
+
+def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[str, object]:
+    x, y = rated.sici.to_numpy(float), rated.correct.to_numpy(float)
+    fit = obstacle(rated) or fit_segmented(x, y, min_share)
+    if isinstance(fit, Status):
+        return {"status": fit}
+    data = x, y, rated.post_id, min_share, bootstrap
+    line, smooth, spread = bend_test(*data, LINE), bend_test(*data, CUBIC), refit(*data)
+    return asdict(fit) | {
+        "b1_low": spread.b1.ci_low,
+        "b1_high": spread.b1.ci_high,
+        "b2_low": spread.b2.ci_low,
+        "b2_high": spread.b2.ci_high,
+        "r2_line": pearson_r(x, y) ** 2,
+        "r2_segmented": 1 - fit.rss / (len(y) * y.var()),
+        # The lower end inverts the test. The null's spread says nothing of a real gain's, so the
+        # upper end is from the resamples.
+        "value": line.gain - line.null_gains.mean(),
+        "ci_low": line.gain - np.quantile(line.null_gains, 0.975),
+        "ci_high": max(spread.gain.ci_high, line.gain) - line.null_gains.mean(),
+        "p_line": line.p,
+        "p_smooth": smooth.p,
+        "status": Status.OK,
+    }

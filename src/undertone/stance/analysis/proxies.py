@@ -1,0 +1,85 @@
+"""Does SICI predict correctness better than features of the surface?"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from undertone.stance.analysis.fits import obstacle
+from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.analysis.tables import PROXIES
+from undertone.stats.association import auc
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.importance import cluster_folds, held_out_ranks
+from undertone.status import Status
+
+WORD = re.compile(r"\w+(?:['\N{RIGHT SINGLE QUOTATION MARK}]\w+)*")
+NEGATION = re.compile(
+    r"no|not|never|none|nor|neither|nobody|nothing|nowhere|cannot|without|\w+n\Wt"
+    r"|(?:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|wo|would)nt"
+)
+SURFACE = ["length", "diversity", "negation"]
+FEATURES = {
+    "sici": ["sici"],
+    "surface": SURFACE,
+    **{name: [name] for name in SURFACE},
+    "both": ["sici", *SURFACE],
+}
+LEAD = "sici_minus_surface"
+
+
+def surface_features(text: str) -> tuple[float, float, float]:
+    """Log length in words, the share of distinct words, and the share of negations."""
+    words = WORD.findall(text.casefold())
+    count = max(len(words), 1)  # a text without words has none that is distinct, or a negation
+    negations = sum(bool(NEGATION.fullmatch(word)) for word in words)
+    return float(np.log1p(len(words))), len(set(words)) / count, negations / count
+
+
+def compare_proxies(
+    outcomes: pd.DataFrame,
+    items: pd.DataFrame,
+    ratings: pd.DataFrame,
+    rater: str,
+    bootstrap: Bootstrap,
+) -> pd.DataFrame:
+    """By `rater`'s SICI. For the predictor that is `rater` itself, by each other rater's too."""
+    surface = pd.DataFrame(map(surface_features, items.text), items.item_id, SURFACE)
+    table = []
+    for panel, rows in zero_shot_panels(outcomes):
+        for name in ratings.rater.unique() if panel["model"] == rater else [rater]:
+            index = ratings.loc[ratings.rater == name, ["item_id", "sici"]].dropna()
+            rated = rows.drop(columns="sici").merge(index).join(surface, on="item_id")
+            table += [
+                (*panel.values(), name, features, len(rated), *estimate, status)
+                for features, estimate, status in _aucs(rated, bootstrap)
+            ]
+    return pd.DataFrame(table, columns=list(PROXIES.columns))
+
+
+def _aucs(rated: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[tuple[str, Estimate, Status]]:
+    ranks = obstacle(rated) or _held_out(rated, bootstrap.rng)
+    if isinstance(ranks, Status):
+        yield from ((name, UNKNOWN, ranks) for name in [*FEATURES, LEAD])
+        return
+    correct, posts = rated.correct.to_numpy(), rated.post_id
+    for name, scores in ranks.items():
+        yield name, bootstrap.statistic(auc, scores, correct, clusters=posts), Status.OK
+    paired = ranks["sici"], ranks["surface"], correct
+    yield LEAD, bootstrap.statistic(_lead, *paired, clusters=posts), Status.OK
+
+
+def _held_out(rated: pd.DataFrame, rng: np.random.Generator) -> dict[str, np.ndarray] | Status:
+    folds, ranks = cluster_folds(rated.post_id, rng), {}
+    for name, columns in FEATURES.items():
+        scores = held_out_ranks(rated[columns].to_numpy(float), rated.correct.to_numpy(), folds)
+        if scores is None:
+            return Status.TOO_FEW
+        ranks[name] = scores
+    return ranks
+
+
+def _lead(first: np.ndarray, second: np.ndarray, correct: np.ndarray) -> float:
+    return auc(first, correct) - auc(second, correct)

@@ -1,0 +1,48 @@
+"""The low, middle and high regime that all models and methods share."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.stance.analysis.fits import MIN_ITEMS
+from undertone.stance.analysis.outcomes import is_constant
+from undertone.stats.importance import cluster_folds
+from undertone.stats.segmented import fit_segmented
+from undertone.status import Status
+
+REGIMES = ("low", "middle", "high")
+
+
+def assign_regimes(
+    outcomes: pd.DataFrame, min_share: float, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Each fold of posts is placed by boundaries that were fitted to the other folds.
+
+    They are fitted to an item's mean correctness over the predictors, in both corpora at once.
+    """
+    items = outcomes.drop_duplicates("item_id")[["item_id", "post_id", "sici"]]
+    items = items.assign(fold=cluster_folds(items.post_id, rng))
+    rated = outcomes.dropna(subset="sici")
+    folds = [
+        _place(held, rated[~rated.post_id.isin(held.post_id)], min_share)
+        for _, held in items.groupby("fold")
+    ]
+    table = pd.concat(folds).reindex(columns=[*items, "b1", "b2", "regime", "status"])
+    return table.assign(status=table.status.mask(table.sici.isna(), Status.NO_INDEX)).sort_index()
+
+
+def _place(held: pd.DataFrame, others: pd.DataFrame, min_share: float) -> pd.DataFrame:
+    if others.item_id.nunique() < MIN_ITEMS:
+        return held.assign(status=Status.TOO_FEW)
+    varying = others.groupby("model").filter(lambda rows: not is_constant(rows))
+    if varying.empty:
+        return held.assign(status=Status.CONSTANT)
+    x, y = varying.groupby("item_id")[["sici", "correct"]].mean().to_numpy(float).T
+    fit = fit_segmented(x, y, min_share)
+    if isinstance(fit, Status):
+        return held.assign(status=fit)
+    regime = pd.cut(held.sici, [-np.inf, fit.b1, fit.b2, np.inf], labels=REGIMES).astype("str")
+    return held.assign(b1=fit.b1, b2=fit.b2, regime=regime, status=Status.OK)
+
+
+def with_regimes(outcomes: pd.DataFrame, regimes: pd.DataFrame) -> pd.DataFrame:
+    return outcomes.merge(regimes[["item_id", "regime"]], on="item_id", validate="many_to_one")

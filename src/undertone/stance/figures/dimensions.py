@@ -1,0 +1,85 @@
+"""stance_dimensions: which of the seven dimensions accounts for a model's errors."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows
+from undertone.report.verdict import Control
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.stance.analysis.fits import obstacle
+from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.index import DIMENSIONS
+from undertone.stance.names import REASONS, spoken
+from undertone.stats.bootstrap import Bootstrap, unit_codes
+from undertone.stats.importance import shapley_r2
+from undertone.stats.shares import interval
+from undertone.status import Status
+
+TABLE = Table(
+    "Each dimension's part of the variance in correctness that all seven explain together (its "
+    "Shapley value), with 95% intervals over posts, and on the right its share of the total. The "
+    "control is the dashed line: the part that one in twenty shuffles of correctness gives to some "
+    "dimension. A dimension on which the rater failed its control is not shown to be what it says.",
+    key=("model", "corpus", "dimension"),
+    columns={
+        **dict.fromkeys(["model", "corpus", "dimension"], TEXT),
+        "items": INTEGER,
+        **ESTIMATE,
+        "share": Nullable(NUMBER),
+        "shuffled": Nullable(NUMBER),
+        "control": TEXT,
+        "status": TEXT,
+    },
+)
+LOOKS = {
+    Control.PASSED.value: Look("the rater passed", BLUE),
+    Control.FAILED.value: Look("the rater failed", VERMILION, "X"),
+    Control.NOT_RUN.value: Look("the rater was not checked", GREY, "s"),
+}
+
+
+def tabulate(
+    outcomes: pd.DataFrame, ratings: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """`ratings` are one rater's."""
+    results = controls[controls.rater == ratings.rater.iloc[0]].set_index("dimension").result
+    lines = pd.DataFrame({"dimension": DIMENSIONS, "control": results[list(DIMENSIONS)].array})
+    tables = []
+    for panel, rows in zero_shot_panels(outcomes):
+        rated = rows.dropna(subset="sici").merge(ratings[["item_id", *DIMENSIONS]])
+        status = obstacle(rated) or Status.OK
+        parts = lines.join(_parts(rated, bootstrap)) if status == Status.OK else lines
+        tables.append(parts.assign(**panel, items=len(rated), status=status))
+    return pd.concat(tables).reindex(columns=list(TABLE.columns))
+
+
+def _parts(rated: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    scores, correct = rated[list(DIMENSIONS)].to_numpy(float).T, rated.correct.to_numpy(float)
+    units = unit_codes(rated.post_id)
+    weightings = [None, *bootstrap.counts(units)[:, units]]
+    parts = shapley_r2(np.array([np.cov(scores, correct, fweights=w) for w in weightings]))
+    shuffles = [np.cov(scores, bootstrap.rng.permutation(correct)) for _ in range(bootstrap.draws)]
+    table = pd.DataFrame(map(interval, parts.T))
+    bar = np.quantile(shapley_r2(np.array(shuffles)).max(axis=1), 0.95)
+    return table.assign(share=table.value / table.value.sum(), shuffled=bar)
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    return draw_grid(table, _draw_panel, "", legend=4, height=2.4)
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    lines = rows.assign(line=rows.dimension.map(spoken))
+    for result, look in LOOKS.items():
+        dot_rows(axis, lines, "line", list(lines.line), "control", {result: look})
+    axis.set_xlabel("part of R²")
+    if rows.status.iloc[0] != Status.OK:
+        say(axis, REASONS[rows.status.iloc[0]])
+        return
+    axis.axvline(rows.shuffled.iloc[0], color=INK, linewidth=0.7, linestyle="--", label="shuffled")
+    for y, share in enumerate(rows.share):
+        text = "" if np.isnan(share) else f"{share:.0%}"
+        axis.text(1.01, y, text, va="center", color=GREY, transform=axis.get_yaxis_transform())

@@ -1,0 +1,47 @@
+"""stance_errors: the three kinds of error in each regime."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals
+from undertone.stance.analysis.errors import BOTH
+from undertone.stance.analysis.regimes import REGIMES
+from undertone.stance.analysis.tables import ERRORS
+from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.names import REASONS, spoken
+
+TABLE = replace(
+    ERRORS,
+    description="Each error's share of a regime's items, with 95% intervals over posts. False "
+    "attribution gives a stance where there is none, false abstention gives none where there is "
+    "one, and a flip gives the opposite one. The control is the dash: the share if the model's "
+    "answers were dealt to the items at random. It moves with the regime's gold labels alone.",
+)
+COLORS = {"false_attribution": VERMILION, "flip": BLUE, "false_abstention": GREEN}
+
+
+def tabulate(errors: pd.DataFrame) -> pd.DataFrame:
+    return errors[(errors.corpus != BOTH) & errors.measure.isin(list(COLORS))]
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    items = table.groupby(["model", "corpus", "measure"]).n.transform("sum")
+    return draw_grid(table.assign(items=items), _draw_panel, "share of items", legend=4, height=2.4)
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    for offset, (measure, color) in zip((-0.2, 0, 0.2), COLORS.items(), strict=True):
+        shares, x = rows[rows.measure == measure], np.arange(len(REGIMES)) + offset
+        axis.plot(x, shares.chance, "_", color=INK, markersize=13, label="by chance")
+        intervals(axis, x, shares, color, spoken(measure))
+    ticks = [
+        f"{row.regime}\n(n = {row.n:,})" for row in rows.drop_duplicates("regime").itertuples()
+    ]
+    axis.set(xticks=range(len(REGIMES)), xticklabels=ticks, xlim=(-0.5, len(REGIMES) - 0.5))
+    axis.grid(axis="x", visible=False)
+    if rows.value.isna().all():
+        say(axis, REASONS[rows.status.iloc[0]])

@@ -1,0 +1,57 @@
+"""stance_proxies: SICI against the surface features."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows
+from undertone.report.verdict import CHANCE_AUC
+from undertone.stance.analysis.proxies import LEAD
+from undertone.stance.analysis.tables import PROXIES
+from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.names import REASONS
+from undertone.status import Status
+
+TABLE = replace(
+    PROXIES,
+    description="How well each set of features tells a model's right answers from its wrong ones, "
+    "by cross-validation over posts, with 95% intervals. The surface features are the control. "
+    "Each title gives SICI's paired lead over all three. A model that rated the items itself is "
+    "shown again with each other rater's SICI, on the items that this rater saw.",
+)
+LINES = {
+    "sici": "SICI",
+    "surface": "all surface features",
+    "length": "length",
+    "diversity": "lexical diversity",
+    "negation": "negation density",
+    "both": "SICI and surface",
+}
+LOOKS = {
+    "sici": Look("SICI", BLUE),
+    "surface": Look("surface", GREY, "s"),
+    "both": Look("both", ORANGE, "^"),
+}
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    again = table.rater != table.rater.iloc[0]
+    models = table.model.mask(again, "rated by " + table.rater + ":\n" + table.model)
+    return draw_grid(table.assign(model=models, items=table.n), _draw_panel, "", 3, height=2.2)
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+    lead, aucs = rows[rows.features == LEAD].iloc[0], rows[rows.features != LEAD]
+    kinds = aucs.features.where(aucs.features.isin(list(LOOKS)), "surface")
+    lines = aucs.assign(line=aucs.features.map(LINES), kind=kinds)
+    axis.axvline(CHANCE_AUC, color=INK, linewidth=0.7)
+    for kind, look in LOOKS.items():
+        dot_rows(axis, lines, "line", list(LINES.values()), "kind", {kind: look})
+    axis.set(xlabel="AUC", xlim=(0.2, 1))
+    if lead.status != Status.OK:
+        say(axis, REASONS[lead.status])
+        return
+    note = f"lead {lead.value:+.2f} [{lead.ci_low:+.2f}, {lead.ci_high:+.2f}]".replace("-", "−")
+    axis.set_title(f"{axis.get_title()}\n{note}")

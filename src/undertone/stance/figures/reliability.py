@@ -1,0 +1,74 @@
+"""stance_reliability: can the raters measure the dimensions, and do they agree?"""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from undertone.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    WIDTH_INCHES,
+    Look,
+    dot_rows,
+    draw_controls,
+    legend_below,
+)
+from undertone.schema import ESTIMATE, INTEGER, TEXT, Nullable, Table
+from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
+from undertone.stance.names import spoken
+from undertone.stance.reference import NAME as REFERENCE
+
+TABLE = Table(
+    "Above: each rater's AUC between items that are known to be high and low, by the corpora's "
+    "human columns or else the model-labelled reference set. A control passes at the dashed line, "
+    "with its interval clear of the solid one. Any verdict that rests on SICI needs the first row, "
+    "and a null needs all of them. Below: agreement, with the bar that α must clear. Intervals are "
+    "95%, over posts.",
+    key=("dimension", "statistic", "raters"),
+    columns={
+        **dict.fromkeys(["dimension", "statistic", "raters"], TEXT),
+        "source": Nullable(TEXT),
+        "n": INTEGER,
+        **ESTIMATE,
+        "result": Nullable(TEXT),
+    },
+)
+
+
+def tabulate(controls: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFrame:
+    """Of the pairs, those with the first rater, whose SICI is the one that is used."""
+    with_first = agreement.raters.str.startswith(f"{controls.rater.iloc[0]} and ")
+    aucs = controls.rename(columns={"rater": "raters"}).assign(statistic="auc")
+    return pd.concat([aucs, agreement[with_first | (agreement.statistic == "alpha")]])
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(WIDTH_INCHES, 7.4), layout="constrained")
+    above, below = figure.subfigures(2, squeeze=False).flat
+    aucs = table[table.statistic == "auc"]
+    sources = aucs.source.replace(REFERENCE, "model-labelled")
+    raters = aucs.assign(line=aucs.dimension.map(spoken) + " (" + sources + ")")
+    axes = above.subplots(1, raters.raters.nunique(), sharey=True, squeeze=False)
+    for axis, (rater, rows) in zip(axes.flat, raters.groupby("raters", sort=False), strict=True):
+        draw_controls(axis, rows)
+        axis.set_title(rater)
+    legend_below(above, columns=2)
+    _draw_agreement(below.subplots(), table[table.statistic != "auc"])
+    legend_below(below, columns=2)
+    return figure
+
+
+def _draw_agreement(axis: Axes, rows: pd.DataFrame) -> None:
+    series = ("ρ: " + rows.raters).where(rows.statistic == "spearman", "α: all raters")
+    series += " (n = " + rows.groupby(series).n.transform("max").astype(str) + ")"
+    marks = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (GREY, "D")]
+    looks = {name: Look(name, *marks[n % len(marks)]) for n, name in enumerate(series.unique())}
+    lines = rows.assign(line=rows.dimension.map(spoken), series=series)
+    axis.axvline(0, color=INK, linewidth=0.7)
+    axis.axvline(AGREEMENT_THRESHOLD, color=INK, linewidth=0.7, linestyle="--")
+    dot_rows(axis, lines, "line", list(lines.line.unique()), "series", looks)
+    axis.set_xlim(right=1.03)
+    axis.set_xlabel("ordinal Krippendorff's α, or Spearman's ρ")

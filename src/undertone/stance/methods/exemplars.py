@@ -1,0 +1,74 @@
+"""Choosing the training items and passages that a method may show beside an item."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.stance.items import LABELS
+from undertone.stance.settings import RetrievalSettings
+
+Embed = Callable[[Sequence[str]], np.ndarray]
+SOURCE = ["source_id", "target", "text", "label"]
+
+
+def choose_exemplars(
+    items: pd.DataFrame,
+    training: pd.DataFrame,
+    passages: pd.DataFrame | None,
+    embed: Embed,
+    settings: RetrievalSettings,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """From the item's own corpus where it has training items, and otherwise from SemEval's."""
+    pool = items.corpus.where(items.corpus.isin(training.corpus), "semeval")
+    tables = []
+    for corpus, served in items.groupby(pool):
+        sources = training[training.corpus == corpus].rename(columns={"item_id": "source_id"})
+        for chosen in _from_pool(served, sources, passages, embed, settings, rng):
+            borrowed = chosen.item_id.isin(served.item_id[served.corpus != corpus])
+            tables.append(chosen.assign(cross_corpus=borrowed))
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(
+        text=[" ".join(text.split()[: settings.max_words]) for text in table.text],
+        position=table.groupby(["item_id", "slot"]).cumcount(),
+        cross_corpus=table.cross_corpus & ((table.slot != "passages") | (passages is None)),
+    )
+
+
+def _from_pool(
+    items: pd.DataFrame,
+    sources: pd.DataFrame,
+    passages: pd.DataFrame | None,
+    embed: Embed,
+    settings: RetrievalSettings,
+    rng: np.random.Generator,
+) -> Iterator[pd.DataFrame]:
+    shuffled = sources[SOURCE].sample(frac=1, random_state=rng)
+    fixed = shuffled.groupby("label").head(settings.examples_per_label)
+    if len(fixed) < settings.examples_per_label * len(LABELS):
+        raise InputError(
+            f"The training items lack {settings.examples_per_label} examples of some label. "
+            "Lower stance.interventions.retrieval.examples_per_label, or check the training file."
+        )
+    yield items[["item_id"]].merge(fixed, "cross").assign(slot="examples")
+
+    queries = embed(_with_target(items))
+    nearest = _nearest(items, sources, queries @ embed(_with_target(sources)).T, settings.nearest)
+    yield nearest[["item_id", *SOURCE]].assign(slot="nearest")
+
+    texts = (sources if passages is None else passages).drop_duplicates("text")
+    found = _nearest(items, texts, queries @ embed(texts.text.tolist()).T, settings.passages)
+    yield found[["item_id", "source_id", "text"]].assign(slot="passages")
+
+
+def _nearest(
+    items: pd.DataFrame, sources: pd.DataFrame, similarity: np.ndarray, count: int
+) -> pd.DataFrame:
+    best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
+    return sources.iloc[best.ravel()].assign(item_id=items.item_id.repeat(best.shape[1]).array)
+
+
+def _with_target(rows: pd.DataFrame) -> list[str]:
+    return list(rows.target + ". " + rows.text)

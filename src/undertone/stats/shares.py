@@ -1,0 +1,61 @@
+"""Shares of rows in one set of resamples, so that any sum or difference of them is paired."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from undertone.stats.bootstrap import Bootstrap, unit_codes
+from undertone.stats.estimate import UNKNOWN, Estimate, percentile_interval
+
+MIN_UNITS = 5
+
+
+class Resamples:
+    """Each statistic is an array: its observed value, and then its value in every resample."""
+
+    def __init__(self, clusters: ArrayLike, bootstrap: Bootstrap) -> None:
+        self._units, self._bootstrap = unit_codes(clusters), bootstrap
+        counts = bootstrap.counts(self._units) if len(self._units) else np.empty((0, 0))
+        self._weights = np.vstack([np.ones(counts.shape[1]), counts])
+
+    def mean(self, values: ArrayLike, among: ArrayLike) -> np.ndarray:
+        """NaN where the rows `among` come from fewer than MIN_UNITS clusters."""
+        rows = np.asarray(among, dtype=bool)
+        if self._units_in(rows) < MIN_UNITS:
+            return np.full(1 + self._bootstrap.draws, np.nan)
+        sizes = self._total(rows)
+        totals = self._total(np.where(rows, np.asarray(values, dtype=float), 0))
+        return np.asarray(totals / np.where(sizes, sizes, np.nan))
+
+    def share(self, flags: ArrayLike, among: ArrayLike) -> np.ndarray:
+        """The mean of flags. Resamples of a share of 0 or 1 never vary, which would claim a
+        certainty that few rows do not give, so Jeffreys' posterior stands in for them."""
+        shares = self.mean(flags, among)
+        if shares[0] in (0, 1):
+            units = self._units_in(np.asarray(among, dtype=bool))
+            hits = shares[0] * units
+            shares[1:] = self._bootstrap.rng.beta(hits + 0.5, units - hits + 0.5, len(shares) - 1)
+        return shares
+
+    def _total(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(self._weights @ np.bincount(self._units, values))
+
+    def _units_in(self, rows: np.ndarray) -> int:
+        return len(np.unique(self._units[rows]))
+
+
+def interval(statistic: np.ndarray) -> Estimate:
+    """Of an array that `Resamples` gave. The interval always holds the value."""
+    if np.isnan(statistic[0]):
+        return UNKNOWN
+    value, low, high = percentile_interval(float(statistic[0]), statistic[1:])
+    return Estimate(value, min(low, value), max(high, value))
+
+
+def largest(statistics: np.ndarray) -> Estimate:
+    """The largest of several, a row each, between the ends of their simultaneous intervals."""
+    observed = statistics[:, :1]
+    if np.isnan(observed).any():
+        return UNKNOWN
+    reach = float(np.nanquantile(np.abs(statistics[:, 1:] - observed).max(axis=0), 0.95))
+    best = float(observed.max())
+    return Estimate(best, best - reach, best + reach)

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.stances import items
+
+from undertone.corpora.semeval2016 import read_semeval
+from undertone.corpora.vast import read_vast
+from undertone.resources import PACKAGE
+from undertone.stance.analysis.agreement import agreement
+from undertone.stance.analysis.controls import known_marks, rater_controls, standing
+from undertone.stance.analysis.evidence import rater_agreement
+from undertone.stance.index import DIMENSIONS
+from undertone.stance.items import collect_items
+from undertone.stance.reference import NAME
+
+SAMPLE = PACKAGE.parents[1] / "sample"
+SEMEVAL = read_semeval(SAMPLE / "semeval2016/stancedataset.zip")
+VAST = read_vast(SAMPLE / "vast/vast_test.csv")
+ITEMS = collect_items(SEMEVAL, VAST)
+MARKS = known_marks(ITEMS, SEMEVAL, VAST)
+
+
+def rated(shown, score, rater="r"):
+    return shown[["item_id"]].assign(rater=rater, **{d: score(d) for d in ("sici", *DIMENSIONS)})
+
+
+def test_human_columns_decide_where_there_are_any():
+    by_reference = [name for name, (source, _) in MARKS.items() if source == NAME]
+    assert by_reference == ["sici", "knowledge", "ambiguity"]
+
+
+def test_a_polarity_gap_is_a_tone_against_the_stance():
+    tweets = items(
+        ["favor", "favor", "against", "against", "against", "none"],
+        sentiment=["positive", "negative", "positive", "negative", "neutral", "positive"],
+        opinion_towards="other",
+    )
+    _, marks = known_marks(tweets, tweets, VAST)["polarity_gap"]
+    assert marks.to_dict() == {"i0": False, "i1": True, "i2": True, "i3": False}
+
+
+def test_a_rater_who_knows_passes_and_one_who_guesses_does_not(rng, bootstrap):
+    knows = rated(ITEMS, lambda d: ITEMS.item_id.map(MARKS[d][1]).astype(float), "knows")
+    guesses = rated(ITEMS, lambda _: rng.random(len(ITEMS)), "guesses")
+    controls = rater_controls(ITEMS, pd.concat([knows, guesses]), MARKS, bootstrap)
+    assert set(controls.query("rater == 'knows'").value.dropna()) == {1}
+    assert (standing(controls, "knows")[0], standing(controls, "guesses")[1]) == (
+        "passed",
+        "failed",
+    )
+
+
+@pytest.mark.parametrize("cue", ["synthetic", "corpus == 'vast'"])
+def test_a_detector_of_synthetic_rows_or_of_the_corpus_is_at_chance(cue, bootstrap):
+    ratings = rated(ITEMS, lambda _: ITEMS.eval(cue).astype(float))
+    assert set(rater_controls(ITEMS, ratings, MARKS, bootstrap).value.dropna()) == {0.5}
+
+
+def test_a_detector_of_none_passes_nowhere(bootstrap):
+    ratings = rated(ITEMS, lambda _: (ITEMS.label == "none").astype(float))
+    assert "passed" not in set(rater_controls(ITEMS, ratings, MARKS, bootstrap).result)
+
+
+def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(bootstrap):
+    shown = items(["none"] * 60)
+    first = rated(shown, lambda _: np.linspace(0, 0.4, 60), "a")
+    second = rated(shown, lambda _: np.linspace(0.5, 0.9, 60), "b").head(40)
+    table = agreement(shown, pd.concat([first, second]), bootstrap)
+    (s1,) = rater_agreement(table)
+    assert (s1.subject, s1.note, s1.ci_high < 0) == ("a, b", "On 40 items.", True)
+    assert table.query("raters == 'a and b'").value.to_numpy() == pytest.approx(1)
+    assert not list(rater_agreement(agreement(shown, first, bootstrap)))

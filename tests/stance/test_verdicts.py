@@ -1,0 +1,138 @@
+"""From planted predictions, through every table and figure, to the verdicts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+from support.stances import outcomes, three_regimes
+
+from undertone.report.verdict import decide
+from undertone.stance.analysis import tables
+from undertone.stance.analysis.abstention import abstention
+from undertone.stance.analysis.changes import Trial, summarise
+from undertone.stance.analysis.errors import errors_by_regime
+from undertone.stance.analysis.evidence import OnTheIndex, trade_off
+from undertone.stance.analysis.fits import fit_panels
+from undertone.stance.analysis.proxies import compare_proxies
+from undertone.stance.analysis.regimes import assign_regimes, with_regimes
+from undertone.stance.figures import corpora, dimensions, errors, interventions, proxies, regimes
+from undertone.stance.index import DIMENSIONS
+from undertone.stats.bootstrap import Bootstrap
+
+
+def stored(table, frame):
+    return table.to_arrow(frame).to_pandas()
+
+
+class Study:
+    """Two models with the same answers, and methods that move some answers to or from none."""
+
+    def __init__(self, shown, predicted, sici, cure=False):
+        self.bootstrap = bootstrap = Bootstrap(rng := np.random.default_rng(0), 200)
+        self.outcomes = base = pd.concat(
+            [outcomes(shown, predicted, sici, model) for model in "ab"], ignore_index=True
+        )
+        self.ratings = shown[["item_id"]].assign(rater="r", sici=sici)
+        self.regimes = stored(tables.REGIMES, assign_regimes(base, 0.1, rng))
+        self.fits = stored(tables.FITS, fit_panels(base, 0.1, bootstrap))
+        compared = compare_proxies(base, shown, self.ratings, "r", bootstrap)
+        self.proxies = stored(tables.PROXIES, compared)
+        placed = with_regimes(base, self.regimes)
+        self.errors = stored(tables.ERRORS, errors_by_regime(placed, bootstrap))
+        self.abstention = stored(tables.ABSTENTION, abstention(placed, bootstrap))
+        answers = {
+            f"shy_{share}": np.where(rng.random(len(shown)) < share, "none", predicted)
+            for share in (0.1, 0.3, 0.6)
+        } | ({"cure": shown.label} if cure else {})
+        tried = [outcomes(shown, labels, sici, "a", name) for name, labels in answers.items()]
+        trial = Trial(with_regimes(pd.concat([base, *tried]), self.regimes), bootstrap)
+        self.changes = stored(tables.CHANGES, trial.table())
+        self.summary = stored(tables.METHODS_SUMMARY, summarise(trial))
+
+    def controls(self, index="passed", others="passed"):
+        results = [index] + [others] * len(DIMENSIONS)
+        return pd.DataFrame({"rater": "r", "dimension": ["sici", *DIMENSIONS], "result": results})
+
+    def evidence(self, **results):
+        index = OnTheIndex(self.controls(**results), "r")
+        return [
+            *index.lead_over_surface(self.proxies),
+            *index.bends(self.fits),
+            *index.excess_of_against(self.errors),
+            *index.rise_of_none(self.abstention, self.fits),
+            *index.gap_between_corpora(self.abstention),
+            *index.bottleneck(self.summary),
+            *trade_off(self.summary),
+        ]
+
+    def verdicts(self, **results):
+        rows = pd.Series({(e.claim_id, e.subject): decide(e)[0] for e in self.evidence(**results)})
+        return rows.groupby(level=0).agg(lambda v: ", ".join(sorted(set(v)))).to_dict()
+
+    def words_in_figures(self):
+        scores = self.ratings.assign(**dict.fromkeys(DIMENSIONS, self.ratings.sici))
+        rows = {
+            regimes: regimes.tabulate(self.outcomes, self.fits, self.bootstrap),
+            dimensions: dimensions.tabulate(self.outcomes, scores, self.controls(), self.bootstrap),
+            errors: errors.tabulate(self.errors),
+            proxies: self.proxies,
+            corpora: self.abstention,
+            interventions: self.changes,
+        }
+        figures = [figure.draw(stored(figure.TABLE, table)) for figure, table in rows.items()]
+        return [" ".join(t.get_text() for t in f.findobj(Text)).casefold() for f in figures]
+
+
+CLAIMS = [f"S{n}" for n in range(3, 11)]
+
+
+@pytest.fixture(scope="module")
+def story():
+    return Study(*three_regimes(np.random.default_rng(0), 6000))
+
+
+def test_the_papers_story_holds_where_it_is_planted(story):
+    assert story.verdicts() == dict.fromkeys(CLAIMS, "holds")
+    assert story.regimes[["b1", "b2"]].mean().tolist() == pytest.approx([0.35, 0.65], abs=0.06)
+
+
+def test_a_rater_who_fails_makes_all_that_rests_on_sici_unmeasurable(story):
+    assert story.verdicts(index="failed") == dict.fromkeys(CLAIMS, "unmeasurable") | {
+        "S10": "holds"
+    }
+
+
+def test_nothing_holds_of_an_unrelated_index_and_a_null_needs_every_dimension(rng):
+    shown, predicted, sici = three_regimes(rng)
+    study = Study(shown, predicted, rng.permutation(sici), cure=True)
+    verdicts = study.verdicts()
+    assert (verdicts["S4"], verdicts["S9"]) == ("fails", "fails")
+    assert "holds" not in " ".join(verdicts[claim] for claim in ("S3", "S6", "S7"))
+    assert study.verdicts(others="failed")["S4"] == "unmeasurable"
+
+
+@pytest.mark.parametrize(
+    ("size", "change", "status", "reason"),
+    [
+        (200, {"predicted": ["against"] * 200}, "constant", "The model gives one label"),
+        (200, {"predicted": [None] * 200}, "constant", "The model gives one label"),
+        (12, {}, "too_few", "Too few items"),
+        (200, {"sici": np.nan}, "too_few", "Too few items"),
+    ],
+)
+def test_degenerate_data_gives_a_reason_and_no_break(size, change, status, reason, rng):
+    planted = dict(zip(["shown", "predicted", "sici"], three_regimes(rng, size), strict=True))
+    study = Study(**planted | change)
+    assert (set(study.fits.status), study.fits.b1.count()) == ({status}, 0)
+    assert study.regimes.regime.count() == 0
+    resting = [e for e in study.evidence() if e.claim_id in CLAIMS[:-2]]
+    assert {(decide(e)[0], e.note.startswith(reason)) for e in resting} == {("not run", True)}
+    for words in study.words_in_figures():
+        assert any(why in words for why in ("too few", "one label", "constant", "no item has"))
+
+
+def test_an_index_of_two_values_gives_no_regimes(rng):
+    shown, predicted, sici = three_regimes(rng, 300)
+    study = Study(shown, predicted, sici.round())
+    assert set(study.regimes.status) == set(study.fits.status) == {"too_few"}
+    assert study.verdicts()["S6"] == "not run"

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.shares import Resamples, interval, largest
+
+
+def test_a_mean_equals_the_plain_bootstrap_of_its_clusters(rng):
+    values, clusters, among = rng.random(90), np.arange(90) // 3, rng.random(90) < 0.6
+    first, second = (Bootstrap(np.random.default_rng(1), 200) for _ in range(2))
+    plain = first.statistic(lambda v, kept: v[kept].mean(), values, among, clusters=clusters)
+    assert interval(Resamples(clusters, second).mean(values, among)) == pytest.approx(plain)
+
+
+def test_none_in_ten_has_jeffreys_upper_limit_and_four_give_nothing(rng):
+    resamples, never = Resamples(np.arange(10), Bootstrap(rng, 20_000)), np.zeros(10, dtype=bool)
+    assert interval(resamples.share(never, ~never)) == pytest.approx((0, 0, 0.217), abs=0.01)
+    assert np.isnan(interval(resamples.share(never, np.arange(10) < 4))).all()
+
+
+def test_the_best_of_fifteen_idle_methods_is_seldom_a_gain(rng):
+    def seems_to_gain():
+        resamples = Resamples(np.arange(100), Bootstrap(rng, 200))
+        gains = np.array([resamples.mean(rng.normal(size=100), [True] * 100) for _ in range(15)])
+        return largest(gains).ci_low > 0, interval(gains[gains[:, 0].argmax()]).ci_low > 0
+
+    simultaneous, picked = np.mean([seems_to_gain() for _ in range(200)], axis=0)
+    assert simultaneous < 0.06 < 0.2 < picked
