@@ -11,7 +11,7 @@ with current_job() as job:
         *evidence.coarse_controls(controls),
         *evidence.judges_agree(job.read("agreement"), controls),
         *evidence.rewriting(job.read("text_change")),
-        *evidence.score_changes(job.read("effects"), controls),
+        *evidence.score_changes(job.read("effects"), controls, job.read("conditions")),
     ]
     if job.input.get("preferences"):
         rows += evidence.perception(job.read("preferences"))

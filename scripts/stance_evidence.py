@@ -10,7 +10,7 @@ from undertone.stance.analysis.evidence import (
 )
 
 with current_job() as job:
-    index = OnTheIndex(job.read("controls"), job.params.rater)
+    index = OnTheIndex(job.read("controls"), job.params.rater, job.read("regimes"))
     fits, abstention, methods = map(job.read, ["fits", "abstention", "best_methods"])
     evidence = [
         *rater_agreement(job.read("agreement")),

@@ -4,7 +4,10 @@ from undertone import fingerprint as module
 
 FILES = {
     "script.py": "from undertone.study import method\nfrom undertone.models.local import Model",
-    "study/method.py": 'from undertone.study.helper import f\nPROMPT = "study/prompt.yaml"',
+    "study/method.py": "from undertone.study import errors, helper\n"
+    'PROMPTS = "study/prompt.yaml", "study/scores/*.csv"',
+    "study/errors.py": "X = 1",
+    "study/scores/any.csv": "1",
     "study/helper.py": 'from undertone.study.tables import T\ndef f():\n    "Doc."\n    return 1',
     "study/prompt.yaml": "question: why?",
     "study/tables.py": "T = 1",
@@ -25,6 +28,8 @@ def fingerprint(folder, edit=("", "", "")):
     [
         (("study/helper.py", "return 1", "return 2"), True),
         (("study/prompt.yaml", "why", "how"), True),
+        (("study/errors.py", "1", "2"), True),
+        (("study/scores/any.csv", "1", "2"), True),
         (("study/helper.py", '"Doc."', '"Better."  # and a comment'), False),
         (("study/prompt.yaml", "why?", "why?  # a comment"), False),
         (("study/unused.py", "1", "2"), False),

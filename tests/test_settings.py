@@ -38,7 +38,7 @@ def test_a_user_adds_a_model_beside_the_catalogues():
     [
         ({"sead": 1}, "sead: there is no such setting. Did you mean seed?"),
         ({"threads": {"loss": {"gama": 1}}}, r"threads.loss.gama: .* threads.loss.gamma\?"),
-        ({"preset": "labtop"}, "no preset 'labtop'. Choose one of: laptop, sample"),
+        ({"preset": "labtop"}, "no preset 'labtop'. Choose one of: laptop, open, paper, sample"),
         ({"seed": -1}, r"seed: .*\(got -1\)"),
         ({"name": "../elsewhere"}, "name: "),
         ({"studies": ["stance", "stance"]}, "lists a value twice"),

@@ -36,6 +36,7 @@ rule empathy_effects:
 rule empathy_evidence:
     input:
         **empathy_tables("decoding", "controls", "agreement", "text_change", "effects"),
+        **empathy_tables("conditions"),
         preferences=PANEL_RESULTS,
     output:
         **empathy_tables("evidence"),

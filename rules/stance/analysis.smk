@@ -90,7 +90,7 @@ rule stance_evidence:
     input:
         ratings=INDEX,
         **stance_tables("sample", "controls", "agreement", "proxies", "fits"),
-        **stance_tables("errors", "abstention", "best_methods"),
+        **stance_tables("regimes", "errors", "abstention", "best_methods"),
     output:
         **stance_tables("evidence"),
     params:

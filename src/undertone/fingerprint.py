@@ -18,7 +18,8 @@ from undertone.resources import PACKAGE
 # Raised by hand, so that a harmless edit there does not repeat a night on a GPU.
 VERSIONED = {"corpora": corpora.VERSION, "models": models.VERSION}
 # Declarations that many rules share. The values of settings are in `params` already.
-DECLARATIONS = {"errors", "schema", "settings", "status", "storage", "tables"}
+DECLARATIONS = {"errors.py", "schema.py", "status.py", "storage.py"}
+DECLARATIONS_ANYWHERE = {"settings.py", "tables.py"}
 TEXT_FILES = (".yaml", ".html", ".csv")
 
 
@@ -30,7 +31,7 @@ def fingerprint(script: Path, package: Path = PACKAGE) -> str:
         path = pending.pop()
         name = path.relative_to(package).as_posix()
         folder = name.partition("/")[0]
-        if name in contents or path.stem in DECLARATIONS:
+        if name in contents or name in DECLARATIONS or path.name in DECLARATIONS_ANYWHERE:
             continue
         if folder in VERSIONED:
             contents[folder] = str(VERSIONED[folder])

@@ -117,3 +117,11 @@ def test_a_prompts_slope_is_least_squares_over_its_readable_scores():
 def test_the_ceiling_is_the_top_twentieth_of_the_instruments_own_scale():
     assert share_at_ceiling(pd.Series([7, 6.8, 6, np.nan, 2]), "judge") == 0.5
     assert share_at_ceiling(pd.Series([2, 1.5]), "classifier") == 0.5
+
+
+def test_broken_text_spoils_an_ablation_and_is_named_in_a_baseline(bootstrap):
+    generations = replies(lambda row: {"recognition": -0.1 * is_ablated(row)})
+    broken = generations.apply(is_ablated, axis=1) | (generations.kind == "random_equal_norm")
+    study = Study(generations.assign(unique_ratio=np.where(broken, 0.3, 1)), bootstrap)
+    assert decide(study.claim("E10")) == ("unmeasurable", "The ablation breaks the text.")
+    assert "Of the replies at equal norm 100% are degenerate." in study.claim("E6").note

@@ -102,7 +102,7 @@ def test_the_dimension_that_causes_the_errors_gets_the_share(rng, bootstrap):
     rows = outcomes(shown, np.where(rng.random(500) < ratings.scope / 4, "none", "favor"), 0.5)
     controls = pd.DataFrame({"rater": "r", "dimension": DIMENSIONS, "result": "passed"})
     table = dimensions.tabulate(rows, ratings, controls, bootstrap)
-    assert table.dimension[table.value > table.shuffled].tolist() == ["scope"]
+    assert table.dimension[table.value > table.chance].tolist() == ["scope"]
     assert (table.share.sum(), table.share.max() > 0.9) == (pytest.approx(1), True)
 
 
@@ -134,3 +134,16 @@ def test_planted_abstention_shows_in_the_mix(bootstrap):
 def test_items_of_equal_sici_share_a_bin():
     bins = sici_bins(pd.DataFrame({"sici": [0.1] * 50 + [0.2] * 5 + [0.9] * 45}))
     assert [len(rows) for rows in bins] == [50, 50]
+
+
+def test_silence_cures_no_error(bootstrap):
+    shown, answers = (
+        items(["none"] * 20),
+        {"zero_shot": ["favor"] * 20, "mute": [None, "favor"] * 10},
+    )
+    rows = [outcomes(shown, a, 0.5, method=m, regime="low") for m, a in answers.items()]
+    table = Trial(pd.concat(rows), bootstrap).table().query("regime == 'all'").set_index("measure")
+    assert table.loc[["false_attribution", "unreadable"], ["value", "n"]].to_numpy().tolist() == [
+        [0, 10],
+        [0.5, 20],
+    ]

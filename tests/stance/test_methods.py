@@ -225,3 +225,23 @@ def test_a_faulty_method_is_named_with_its_remedy(name, content, message, tmp_pa
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         run(own=[tmp_path / name])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "One, two.\r\n\r\nThree; four.\r\n"),
+        ("a.tsv", "text\nOne, two.\nThree; four."),
+        ("a.csv", '\ufeffText\n"One, two."\nThree; four.'),
+        ("a.csv", 'id,text\n1,"One, two."\n2,\n3,Three; four.'),
+    ],
+)
+def test_passages_as_people_save_them(name, content, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert read_passages(tmp_path / name, ITEM).text.tolist() == ["One, two.", "Three; four."]
+
+
+def test_sici_aware_warns_of_no_dimension_that_was_rated_zero():
+    easy = materials().ratings.assign(**dict.fromkeys(DIMENSIONS, 0))
+    (prompt,) = run("sici_aware", given=replace(materials(), ratings=easy))[0].asked
+    assert "may" not in added(prompt)

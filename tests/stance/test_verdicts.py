@@ -54,7 +54,7 @@ class Study:
         return pd.DataFrame({"rater": "r", "dimension": ["sici", *DIMENSIONS], "result": results})
 
     def evidence(self, **results):
-        index = OnTheIndex(self.controls(**results), "r")
+        index = OnTheIndex(self.controls(**results), "r", self.regimes)
         return [
             *index.lead_over_surface(self.proxies),
             *index.bends(self.fits),
@@ -106,9 +106,17 @@ def test_nothing_holds_of_an_unrelated_index_and_a_null_needs_every_dimension(rn
     shown, predicted, sici = three_regimes(rng)
     study = Study(shown, predicted, rng.permutation(sici), cure=True)
     verdicts = study.verdicts()
-    assert (verdicts["S4"], verdicts["S9"]) == ("fails", "fails")
-    assert "holds" not in " ".join(verdicts[claim] for claim in ("S3", "S6", "S7"))
-    assert study.verdicts(others="failed")["S4"] == "unmeasurable"
+    assert "holds" not in " ".join(verdicts[claim] for claim in ("S3", "S4", "S6", "S7"))
+    assert (verdicts["S9"], study.verdicts(others="failed")["S9"]) == ("fails", "unmeasurable")
+
+
+def test_a_model_that_no_method_moves_from_one_label_has_no_verdict_on_methods(story, bootstrap):
+    base = story.outcomes.query("model == 'a'").assign(predicted="none")
+    tried = pd.concat(base.assign(method=name) for name in ("zero_shot", "x", "y", "z"))
+    summary = summarise(Trial(with_regimes(tried, story.regimes), bootstrap))
+    index = OnTheIndex(story.controls(), "r", story.regimes)
+    for evidence in [*index.bottleneck(summary), *trade_off(summary)]:
+        assert (decide(evidence)[0], "one label" in evidence.note) == ("not run", True)
 
 
 @pytest.mark.parametrize(

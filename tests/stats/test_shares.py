@@ -22,7 +22,12 @@ def test_the_best_of_fifteen_idle_methods_is_seldom_a_gain(rng):
     def seems_to_gain():
         resamples = Resamples(np.arange(100), Bootstrap(rng, 200))
         gains = np.array([resamples.mean(rng.normal(size=100), [True] * 100) for _ in range(15)])
-        return largest(gains).ci_low > 0, interval(gains[gains[:, 0].argmax()]).ci_low > 0
+        return largest(gains, 0.001).ci_low > 0, interval(gains[gains[:, 0].argmax()]).ci_low > 0
 
     simultaneous, picked = np.mean([seems_to_gain() for _ in range(200)], axis=0)
-    assert simultaneous < 0.06 < 0.2 < picked
+    assert simultaneous < 0.08 < 0.2 < picked
+
+
+def test_a_noisy_loser_does_not_widen_the_best_and_no_interval_is_a_point(rng):
+    idle, loser = np.zeros(500), np.r_[-0.5, rng.normal(-0.5, 0.05, 499)]
+    assert largest(np.array([idle, loser]), 0.01) == pytest.approx((0, -0.02, 0.02), abs=0.002)

@@ -10,6 +10,7 @@ from undertone.empathy.analysis import evidence
 from undertone.empathy.analysis.agreement import agreement
 from undertone.empathy.analysis.controls import coarse_control, fine_controls
 from undertone.empathy.analysis.effects import effects
+from undertone.empathy.degeneration import by_condition
 from undertone.empathy.instruments import replies_to_score, score
 from undertone.empathy.judging import judge
 from undertone.empathy.pairs import written_pairs
@@ -84,7 +85,7 @@ class Study:
         self.evidence = [
             *evidence.coarse_controls(self.controls),
             *evidence.judges_agree(self.agreement, self.controls),
-            *evidence.score_changes(self.effects, self.controls),
+            *evidence.score_changes(self.effects, self.controls, by_condition(generations)),
         ]
 
     def claim(self, claim_id, instrument="classifier"):

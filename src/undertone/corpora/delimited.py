@@ -10,7 +10,7 @@ import pandas as pd
 
 from undertone.corpora.files import CorpusError
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t,;|"  # a header of one column takes the first, which text seldom holds
 HEADER_WITHIN_LINES = 20
 
 

@@ -15,6 +15,7 @@ EVIDENCE = Table(
         "fine": TEXT,
         "floor": Nullable(NUMBER),
         "note": TEXT,
+        "spoilt": TEXT,
     },
 )
 COUNTS = Table(

@@ -31,7 +31,7 @@ class Evidence:
     """One claim about one subject. `margin` is the smallest effect that matters.
 
     `floor` is the least value that may hold, which a claim about a control has. `note` is added to
-    the verdict's reason.
+    the verdict's reason. `spoilt` says why the comparison means nothing, whatever the instrument.
     """
 
     claim_id: str
@@ -45,6 +45,7 @@ class Evidence:
     fine: Control = Control.NOT_NEEDED
     floor: float = math.nan
     note: str = ""
+    spoilt: str = ""
 
 
 def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
@@ -68,6 +69,8 @@ def weakest(controls: Iterable[Control]) -> Control:
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:
     """The verdict and its reason. `holds` needs the coarse control, `fails` the fine one too."""
+    if evidence.spoilt:
+        return Verdict.UNMEASURABLE, evidence.spoilt
     if blocked := _blocked_by(evidence.coarse, "coarse control"):
         return blocked
     if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):

@@ -7,6 +7,7 @@ from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.estimate import UNKNOWN, Estimate, percentile_interval
 
 MIN_UNITS = 5
+NORMAL_95 = 1.96
 
 
 class Resamples:
@@ -51,11 +52,15 @@ def interval(statistic: np.ndarray) -> Estimate:
     return Estimate(value, min(low, value), max(high, value))
 
 
-def largest(statistics: np.ndarray) -> Estimate:
-    """The largest of several, a row each, between the ends of their simultaneous intervals."""
-    observed = statistics[:, :1]
+def largest(statistics: np.ndarray, least_error: float) -> Estimate:
+    """The largest of several, a row each, between the ends of their simultaneous max-t intervals.
+
+    `least_error` is the standard error of a statistic whose resamples hardly vary.
+    """
+    observed, draws = statistics[:, :1], statistics[:, 1:]
     if np.isnan(observed).any():
         return UNKNOWN
-    reach = float(np.nanquantile(np.abs(statistics[:, 1:] - observed).max(axis=0), 0.95))
-    best = float(observed.max())
-    return Estimate(best, best - reach, best + reach)
+    errors = np.nanstd(draws, axis=1, keepdims=True).clip(min=least_error)
+    critical = np.nanquantile((np.abs(draws - observed) / errors).max(axis=0), 0.95)
+    reach = max(critical, NORMAL_95) * errors
+    return Estimate(*(float(end.max()) for end in (observed, observed - reach, observed + reach)))

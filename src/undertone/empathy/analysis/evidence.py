@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from undertone.empathy.analysis.controls import standing
+from undertone.empathy.facets import RANDOM_EQUAL_NORM
 from undertone.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control, Evidence, control_evidence, weakest
 from undertone.stats.estimate import Estimate
@@ -62,7 +63,9 @@ def rewriting(text_change: pd.DataFrame) -> Iterator[Evidence]:
         )
 
 
-def score_changes(effects: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+def score_changes(
+    effects: pd.DataFrame, controls: pd.DataFrame, conditions: pd.DataFrame
+) -> Iterator[Evidence]:
     """Of several contrasts the least counts: a claim holds if all do, and fails if one does."""
     for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
         rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
@@ -73,6 +76,8 @@ def score_changes(effects: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evi
             if classifier_only and instrument != CLASSIFIER:
                 continue
             known = standing(controls, model, instrument, facet)
+            of_arm = conditions[(conditions.model == model) & (conditions.arm == arm)]
+            remark, spoilt = _state_of_text(of_arm, parts.alpha.iloc[0], contrasts)
             yield Evidence(
                 claim_id,
                 f"{model}, {arm} by {instrument}",
@@ -81,7 +86,8 @@ def score_changes(effects: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evi
                 margin=GAP_SHARE_MARGIN * abs(known.natural_gap),
                 coarse=known.coarse,
                 fine=known.fine,
-                note=_describe(parts, contrasts),
+                note=f"{_describe(parts, contrasts)} {remark}".strip(),
+                spoilt=spoilt,
             )
 
 
@@ -109,6 +115,21 @@ def _describe(parts: pd.DataFrame, contrasts: Sequence[str]) -> str:
             f"equal norm {change - equal:+.2f}."
         )
     return " ".join(sentences)
+
+
+def _state_of_text(arm: pd.DataFrame, alpha: float, contrasts: Sequence[str]) -> tuple[str, str]:
+    """A remark on broken replies that a score rests on, and why they spoil it if they do."""
+    if "ablation" in contrasts[0]:
+        row = arm[arm.intervention == "ablate"].iloc[0]
+        remark = (
+            f"Of the ablated replies {row.share_degenerate:.0%} are degenerate, and "
+            f"{row.share_at_cap:.0%} reach the token cap."
+        )
+        return remark, "The ablation breaks the text." if row.degenerate else ""
+    randoms = arm[(arm.kind == RANDOM_EQUAL_NORM) & (arm.alpha == alpha)].share_degenerate
+    if contrasts != RAISES or not randoms.any():
+        return "", ""
+    return f"Of the replies at equal norm {randoms.mean():.0%} are degenerate.", ""
 
 
 def _read_at(alpha: float) -> str:

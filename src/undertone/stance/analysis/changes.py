@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import kinds_of_outcome
+from undertone.stance.analysis.outcomes import is_constant, kinds_of_outcome
 from undertone.stance.analysis.regimes import REGIMES
 from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
@@ -16,6 +16,7 @@ from undertone.stats.shares import Resamples, interval, largest
 from undertone.status import Status
 
 ALL = "all"
+ERRORS = ("false_attribution", "false_abstention", "flip")
 MIN_METHODS = 3  # for a correlation
 
 
@@ -31,7 +32,11 @@ class Trial:
         own = outcomes[outcomes.model == self.model]
         flags = pd.DataFrame(kinds_of_outcome(own)).astype(int).set_index([own.method, own.item_id])
         before = flags.loc[BASELINE].loc[self.items.index]
-        self.changes = {m: flags.loc[m].loc[self.items.index] - before for m in self.methods.index}
+        self.changes = {
+            method: _change(before, flags.loc[method].loc[self.items.index])
+            for method in self.methods.index
+        }
+        self.constant = is_constant(own[own.item_id.isin(self.items.index)])
 
     def table(self) -> pd.DataFrame:
         table = pd.DataFrame(self._rows()).join(self.methods, on="method").assign(model=self.model)
@@ -40,7 +45,9 @@ class Trial:
         )
 
     def best_gain(self, regime: str) -> Estimate:
-        return largest(self._change_of_all("accuracy", regime))
+        # With no changed answer among n, the upper limit is then near the rule of three's.
+        least_error = 1.5 / max(self.items.post_id[self._among(regime)].nunique(), 1)
+        return largest(self._change_of_all("accuracy", regime), least_error)
 
     def trade_off(self) -> Estimate:
         """Minus the correlation, over methods, of the changes in the two errors."""
@@ -56,7 +63,10 @@ class Trial:
 
     def _change_of_all(self, measure: str, regime: str) -> np.ndarray:
         among = self._among(regime)
-        return np.array([self.resamples.mean(c[measure], among) for c in self.changes.values()])
+        return np.array([self._mean(change[measure], among) for change in self.changes.values()])
+
+    def _mean(self, change: pd.Series, among: pd.Series) -> np.ndarray:
+        return self.resamples.mean(change, among & change.notna())
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for method, changes in self.changes.items():
@@ -64,17 +74,24 @@ class Trial:
                 among = self._among(regime)
                 by_post = changes.accuracy[among].groupby(self.items.post_id).sum().to_numpy()
                 for measure, change in changes.items():
-                    estimate = interval(self.resamples.mean(change, among))
+                    estimate = interval(self._mean(change, among))
                     known = not np.isnan(estimate.value)
                     tested = known and measure == "accuracy"
                     yield estimate._asdict() | {
                         "method": method,
                         "regime": regime,
                         "measure": measure,
-                        "n": among.sum(),
+                        "n": change[among].count(),
                         "p": clustered_mcnemar_p(by_post) if tested else np.nan,
                         "status": Status.OK if known else Status.TOO_FEW,
                     }
+
+
+def _change(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """The kinds of error are compared where both replies were read, or silence would cure them."""
+    change = (after - before).astype(float)
+    change.loc[(before.unreadable + after.unreadable) > 0, list(ERRORS)] = np.nan
+    return change
 
 
 def summarise(trial: Trial) -> pd.DataFrame:
@@ -83,4 +100,7 @@ def summarise(trial: Trial) -> pd.DataFrame:
         "trade_off": trial.trade_off(),
     }
     table = pd.DataFrame(estimates.values()).assign(statistic=list(estimates))
+    table["status"] = np.where(table.value.isna(), Status.TOO_FEW, Status.OK)
+    if trial.constant:
+        table = table.assign(**UNKNOWN._asdict(), status=Status.CONSTANT)
     return table.assign(model=trial.model, methods=len(trial.methods))

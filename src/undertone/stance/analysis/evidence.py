@@ -1,7 +1,7 @@
 """The statistics behind the stance claims."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.status import Status
 
 MARGIN = 0.02
+R2_MARGIN = MARGIN**2 / 0.25  # two fits that lie MARGIN apart, over the variance of a coin
+BY_REGIME = {"S5", "S6", "S7", "S8", "S9"}
 AGREEMENT_THRESHOLD = 0.667
 # The paper does not give its reweighted variant. Ours counts the first three half as much again.
 REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
@@ -27,6 +29,7 @@ WEIGHTS_THRESHOLD = 0.99
 WEIGHTS_MARGIN = 0.005  # half of the room that is left above the threshold
 GAIN_THAT_REMOVES = 0.05
 CORRELATION_MARGIN = 0.1
+TOO_FEW_METHODS = "Too few items, or fewer than three methods that differ in both errors."
 
 
 def rater_agreement(agreement: pd.DataFrame) -> Iterator[Evidence]:
@@ -53,17 +56,19 @@ class OnTheIndex:
 
     controls: pd.DataFrame
     rater: str
+    regimes: pd.DataFrame
 
     def lead_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
         for row in proxies[proxies.features == LEAD].itertuples():
             subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
-            note = "The model rated these items itself." if row.rater == row.model else ""
+            note = f"Accuracy {'rises' if row.r > 0 else 'falls'} with SICI (r = {row.r:.2f})."
+            note += " The model rated these items itself." * (row.rater == row.model)
             yield self._of_row("S3", subject, row, note, row.rater)
 
     def bends(self, fits: pd.DataFrame) -> Iterator[Evidence]:
         for row in fits.itertuples():
             note = f"p = {row.p_line:.3f} against a line, {row.p_smooth:.3f} against a cubic."
-            yield self._of_row("S4", _panel(row), row, note)
+            yield replace(self._of_row("S4", _panel(row), row, note), margin=R2_MARGIN)
 
     def excess_of_against(self, errors: pd.DataFrame) -> Iterator[Evidence]:
         low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
@@ -84,7 +89,7 @@ class OnTheIndex:
         least = Estimate(weakest.value, models.ci_low.min(), weakest.ci_high)
         fitted = fits[fits.status == Status.OK].itertuples()
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
-        yield self._gated("S7", weakest.model, least, f"Boundaries: {boundaries or 'none'}.")
+        yield self._gated("S7", weakest.model, least, f"Own boundaries: {boundaries or 'none'}.")
 
     def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
         pooled = abstention[abstention.model == POOLED]
@@ -94,7 +99,7 @@ class OnTheIndex:
     def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
         for row in summary[summary.statistic == "best_gain_high"].itertuples():
             value, high, low = GAIN_THAT_REMOVES - np.array(_estimate(row))
-            note = REASONS[Status.TOO_FEW] if np.isnan(value) else f"Over {row.methods} methods."
+            note = REASONS.get(row.status, f"Over {row.methods} methods.")
             yield self._gated("S9", row.model, Estimate(value, low, high), note)
 
     def _of_row(
@@ -108,7 +113,8 @@ class OnTheIndex:
         self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
     ) -> Evidence:
         coarse, fine, words = standing(self.controls, rater or self.rater)
-        note = f"{note} {words}".strip()
+        shared = _shared_boundaries(self.regimes) if claim in BY_REGIME else ""
+        note = " ".join(filter(None, [note, shared, words]))
         return Evidence(claim, subject, *estimate, 0.0, MARGIN, coarse, fine, note=note)
 
 
@@ -116,9 +122,19 @@ def trade_off(summary: pd.DataFrame) -> Iterator[Evidence]:
     """No control gates this: it is over all items, whatever their SICI."""
     for row in summary[summary.statistic == "trade_off"].itertuples():
         note = f"Over {row.methods} methods."
-        if np.isnan(row.value):
-            note = "It needs three methods that differ in both errors."
+        if row.status != Status.OK:
+            note = (REASONS | {Status.TOO_FEW: TOO_FEW_METHODS})[row.status]
         yield Evidence("S10", row.model, *_estimate(row), 0.0, CORRELATION_MARGIN, note=note)
+
+
+def _shared_boundaries(regimes: pd.DataFrame) -> str:
+    if regimes.b1.isna().all():
+        return ""
+    b1, b2 = (f"{ends.min():.2f} to {ends.max():.2f}" for ends in (regimes.b1, regimes.b2))
+    sentence = f"The folds put b1 at {b1} and b2 at {b2}"
+    if regimes.b1.max() > regimes.b2.min():
+        return f"{sentence}, so one SICI can be low in one fold and high in another."
+    return f"{sentence}."
 
 
 def _estimate(row: Any) -> Estimate:

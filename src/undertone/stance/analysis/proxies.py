@@ -9,7 +9,7 @@ import pandas as pd
 from undertone.stance.analysis.fits import obstacle
 from undertone.stance.analysis.outcomes import zero_shot_panels
 from undertone.stance.analysis.tables import PROXIES
-from undertone.stats.association import auc
+from undertone.stats.association import auc, pearson_r
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds, held_out_ranks
@@ -52,8 +52,13 @@ def compare_proxies(
         for name in ratings.rater.unique() if panel["model"] == rater else [rater]:
             index = ratings.loc[ratings.rater == name, ["item_id", "sici"]].dropna()
             rated = rows.drop(columns="sici").merge(index).join(surface, on="item_id")
+            r = (
+                np.nan
+                if obstacle(rated)
+                else pearson_r(*rated[["sici", "correct"]].to_numpy(float).T)
+            )
             table += [
-                (*panel.values(), name, features, len(rated), *estimate, status)
+                (*panel.values(), name, features, len(rated), r, *estimate, status)
                 for features, estimate, status in _aucs(rated, bootstrap)
             ]
     return pd.DataFrame(table, columns=list(PROXIES.columns))

@@ -69,11 +69,13 @@ REGIMES = Table(
     },
 )
 PROXIES = Table(
-    "The cross-validated AUC with which each set of features predicts a correct answer.",
+    "The cross-validated AUC with which each set of features predicts a correct answer. r is "
+    "the correlation of SICI with correctness, which is negative where harder items fail more.",
     key=("model", "corpus", "rater", "features"),
     columns={
         **dict.fromkeys(["model", "corpus", "rater", "features"], TEXT),
         "n": INTEGER,
+        "r": Nullable(NUMBER),
         **ESTIMATE,
         "status": TEXT,
     },
@@ -102,7 +104,8 @@ ABSTENTION = Table(
 )
 CHANGES = Table(
     "Each method's paired change in an outcome's share. p is McNemar's, on accuracy and clustered "
-    "by post, and p_holm corrects it for the methods of the regime.",
+    "by post, and p_holm corrects it for the methods of the regime. The three errors count only "
+    "items on which both replies were read.",
     key=("model", "method", "regime", "measure"),
     columns={
         **dict.fromkeys(["model", "method", "regime", "measure"], TEXT),
@@ -120,5 +123,5 @@ METHODS_SUMMARY = Table(
     "picked as the best. trade_off is minus the correlation, over methods, of the changes in false "
     "attribution and false abstention. The control is the zero-shot prompt on the same items.",
     key=("model", "statistic"),
-    columns={"model": TEXT, "statistic": TEXT, "methods": INTEGER, **ESTIMATE},
+    columns={"model": TEXT, "statistic": TEXT, "methods": INTEGER, **ESTIMATE, "status": TEXT},
 )

@@ -21,15 +21,16 @@ from undertone.status import Status
 TABLE = Table(
     "Each dimension's part of the variance in correctness that all seven explain together (its "
     "Shapley value), with 95% intervals over posts, and on the right its share of the total. The "
-    "control is the dashed line: the part that one in twenty shuffles of correctness gives to some "
-    "dimension. A dimension on which the rater failed its control is not shown to be what it says.",
+    "control is the dashed line: with each post's residuals flipped at random, some dimension "
+    "passes it one time in twenty. A dimension on which the rater failed its control is not shown "
+    "to be what it says.",
     key=("model", "corpus", "dimension"),
     columns={
         **dict.fromkeys(["model", "corpus", "dimension"], TEXT),
         "items": INTEGER,
         **ESTIMATE,
         "share": Nullable(NUMBER),
-        "shuffled": Nullable(NUMBER),
+        "chance": Nullable(NUMBER),
         "control": TEXT,
         "status": TEXT,
     },
@@ -61,10 +62,11 @@ def _parts(rated: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
     units = unit_codes(rated.post_id)
     weightings = [None, *bootstrap.counts(units)[:, units]]
     parts = shapley_r2(np.array([np.cov(scores, correct, fweights=w) for w in weightings]))
-    shuffles = [np.cov(scores, bootstrap.rng.permutation(correct)) for _ in range(bootstrap.draws)]
+    signs = bootstrap.rng.choice([-1, 1], size=(bootstrap.draws, units.max() + 1))
+    nulls = [np.cov(scores, flips[units] * (correct - correct.mean())) for flips in signs]
     table = pd.DataFrame(map(interval, parts.T))
-    bar = np.quantile(shapley_r2(np.array(shuffles)).max(axis=1), 0.95)
-    return table.assign(share=table.value / table.value.sum(), shuffled=bar)
+    bar = np.quantile(shapley_r2(np.array(nulls)).max(axis=1), 0.95)
+    return table.assign(share=table.value / table.value.sum(), chance=bar)
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -79,7 +81,7 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     if rows.status.iloc[0] != Status.OK:
         say(axis, REASONS[rows.status.iloc[0]])
         return
-    axis.axvline(rows.shuffled.iloc[0], color=INK, linewidth=0.7, linestyle="--", label="shuffled")
+    axis.axvline(rows.chance.iloc[0], color=INK, linewidth=0.7, linestyle="--", label="chance")
     for y, share in enumerate(rows.share):
         text = "" if np.isnan(share) else f"{share:.0%}"
         axis.text(1.01, y, text, va="center", color=GREY, transform=axis.get_yaxis_transform())

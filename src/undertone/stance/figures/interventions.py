@@ -27,11 +27,11 @@ from undertone.stats.paired import LEVEL
 TABLE = replace(
     CHANGES,
     description="Each method against the zero-shot prompt on the same items, which is the control "
-    "and the origin. Above: the change in the two errors' shares of all items. Methods that only "
-    "trade one for the other lie along the dashed line, and a real gain lies below it. Below: the "
-    "change in accuracy. A star marks McNemar's p below 0.05 after Holm's correction. Intervals "
-    "are 95%, over posts. A dagger marks a method that showed some items the texts of another "
-    "corpus.",
+    "and the origin. Above: the change in the two errors' shares, where both replies were read. "
+    "Methods that only trade one for the other lie along the dashed line. Below: the change in "
+    "accuracy, which counts flips and unreadable replies too. A star marks McNemar's p below 0.05 "
+    "after Holm's correction. Intervals are 95%, over posts. A dagger marks a method that showed "
+    "some items the texts of another corpus.",
 )
 MARKS = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (VERMILION, "D"), (INK, "v")]
 

@@ -1,5 +1,7 @@
 """The texts that a method's prompts may name."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,7 @@ from undertone.stance.prediction import answer_words, plain_prompts
 
 SHOWN = ("examples", "nearest", "passages")  # made of other texts than the item's
 SLOTS = ("target", "text", "baseline", *SHOWN, "hardest")
-HARDEST = 2
+HARDEST, LEAST_BURDEN = 2, 1
 
 
 def fill_slots(items: pd.DataFrame, exemplars: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
@@ -19,12 +21,15 @@ def fill_slots(items: pd.DataFrame, exemplars: pd.DataFrame, ratings: pd.DataFra
     shown["line"] = [wording[row["slot"]].format_map(row) for row in shown.to_dict("records")]
     lines = shown.sort_values("position").groupby(["slot", "item_id"]).line.agg("\n\n".join)
     scores = ratings.set_index("item_id").loc[items.item_id, list(DIMENSIONS)].to_numpy(float)
-    hints = np.array([wording["hardest"][name] for name in DIMENSIONS])
     return items.set_index("item_id")[["target", "text"]].assign(
         baseline=[prompt.user for prompt in plain_prompts(items)],
         **{slot: lines[slot].loc[items.item_id].to_numpy() for slot in SHOWN},
-        hardest=[
-            None if np.isnan(d).any() else " ".join(hints[np.argsort(-d, kind="stable")[:HARDEST]])
-            for d in scores
-        ],
+        hardest=[_hints(d, wording) for d in scores],
     )
+
+
+def _hints(scores: np.ndarray, wording: dict[str, Any]) -> str | None:
+    if np.isnan(scores).any():
+        return None
+    hard = [n for n in np.argsort(-scores, kind="stable")[:HARDEST] if scores[n] >= LEAST_BURDEN]
+    return " ".join(wording["hardest"][DIMENSIONS[n]] for n in hard) or str(wording["easy"])

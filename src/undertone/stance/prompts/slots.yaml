@@ -4,7 +4,8 @@ examples: &labelled |-
   Stance toward "{target}": {answer}
 nearest: *labelled
 passages: "- {text}"
-# A sentence for each dimension. An item is told those of its two highest.
+# A sentence for each dimension. An item is told those of its two highest that reach 1.
+easy: Nothing in it stands out as hard.
 hardest:
   visibility: The target may not be named.
   scope: The text may be mainly about a neighbouring issue.
