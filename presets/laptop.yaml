@@ -12,9 +12,10 @@ stance:
   rater: flan-t5-base
   more_raters: [smollm2-360m]
   predictors: [flan-t5-base, flan-t5-small]
-  items_per_corpus: 500
+  items_per_corpus: 400
+  agreement_per_corpus: 60
   interventions:  # flan-t5 reads 512 tokens
-    items_per_corpus: 100
+    items_per_corpus: 75
     voters: [flan-t5-base, flan-t5-small, smollm2-135m]
     notes: {max_new_tokens: 28, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}

@@ -82,7 +82,7 @@ def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
         dot_rows(axis, rows, "line", order, "result", {result: look})
     for y, row in enumerate(rows.itertuples()):
         note = f"n = {row.n:,}" + ("" if row.result in looks else f", {row.result}")
-        axis.text(0.01, y, note, va="center", color=GREY, fontsize=7)
+        axis.text(0.01, y - 0.27, note, va="center", color=GREY, fontsize=7)
     axis.set(xlim=(0, 1.03), xlabel="AUC")
 
 

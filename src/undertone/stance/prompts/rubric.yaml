@@ -1,5 +1,6 @@
 # The rater's rubric, model-written: the paper's is not public. Each dimension runs from 0 (no
 # burden) to 4 and is asked in a call of its own. No question asks for the stance.
+# Each yes_no question is the best of two or three wordings on SemEval's training tweets.
 visibility:
   low: 0
   high: 4
@@ -58,7 +59,8 @@ pragmatics:
   yes_no: |
     Text: {text}
 
-    Is the author being sarcastic or ironic? Answer yes or no.
+    Does the author state their opinion plainly and literally? Answer yes or no.
+  yes_means: low
 knowledge:
   low: 0
   high: 4
@@ -77,7 +79,8 @@ knowledge:
   yes_no: |
     Text: {text}
 
-    Does the text refer to a specific law, event, person or group that a reader must know about? Answer yes or no.
+    Could a child understand the text without any background knowledge? Answer yes or no.
+  yes_means: low
 context:
   low: 0
   high: 4
@@ -96,7 +99,8 @@ context:
   yes_no: |
     Text: {text}
 
-    Does the text quote or reply to something that someone else said? Answer yes or no.
+    Does the text make sense on its own? Answer yes or no.
+  yes_means: low
 ambiguity:
   low: 0
   high: 4
@@ -137,4 +141,5 @@ polarity_gap:
   yes_no: |
     Text: {text}
 
-    Is the tone of the text the opposite of how the author feels about "{target}"? Answer yes or no.
+    Is the feeling in the text directed at "{target}"? Answer yes or no.
+  yes_means: low
