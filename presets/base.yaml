@@ -102,13 +102,26 @@ threads:
     test_threads: 205
     in_domain: true          # also train on a split by thread
   labeller:
-    encoder: minilm          # ours
-    teacher: llama-3-8b      # labels the tags that no public corpus does
-    teacher_posts: 1000      # ours
-  encoder: deberta-base      # of the tree models; frozen, and never the labeller's
+    kind: llm                # or light: classifiers on sentence embeddings, for a CPU
+    teacher: llama-3-8b      # gives the tags; for light, examples of those that no corpus labels
+    annotator: phi-4         # ours: for llm, gives sentiment and sources; of no baseline's family
+    encoder: minilm          # ours: the light labeller's
+    teacher_posts: 1000      # ours: the light labeller's
+    coverage: 1.5            # ours: a threshold may flag this many times a tag's prevalence
+    abstention: 0.4          # if no tag is this probable, a post's tags are unknown
+  encoder: deberta-base      # of the tree models, and never the labeller's
+  fine_tuning: {enabled: true, learning_rate: 2.0e-5, max_tokens: 128}  # or else it is frozen
   window: 16                 # D, the ancestors that a post attends to and can be attributed to
-  baselines: [text]
+  baselines: [text, text_tags, bigcn, gacl, tgat, tgn]
+  ablations: [no_counterfactual, no_tags, no_invariance, parent_only, light_tags]
+  prompted:
+    models: [llama-3-8b, gemma-2-9b, qwen2.5-7b, mistral-7b]
+    shots: [0, 8]
+    replies: null            # of the test threads; null is all
+    max_words: null          # of each ancestor shown; null is all
+    summary_tokens: 80       # ours
   seeds: 3                   # seed, seed + 1, ...
+  in_domain_seeds: 3
   network:
     width: 128               # ours
     layers: 2
@@ -128,3 +141,4 @@ threads:
     max_epochs: 30           # ours
     patience: 3
   hops: 2                    # k, how far down an effect is averaged
+  planted_threads: 1000      # ours: in each simulated world

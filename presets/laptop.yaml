@@ -21,5 +21,10 @@ stance:
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
 
 threads:
-  labeller: {teacher: flan-t5-base}
+  # Calibrated, a weak classifier's probability of a rare tag seldom reaches 0.4.
+  labeller: {kind: light, teacher: flan-t5-base, abstention: 0.2}
   encoder: minilm-l12
+  fine_tuning: {enabled: false}
+  ablations: [no_counterfactual, no_tags, no_invariance, parent_only]
+  prompted: {models: [flan-t5-base], shots: [0, 3], replies: 250, max_words: 14, summary_tokens: 24}
+  in_domain_seeds: 1

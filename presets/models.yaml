@@ -44,6 +44,8 @@ models:
   llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct}
   llama-3.1-8b: {id: meta-llama/Llama-3.1-8B-Instruct}
   gemma-2-9b: {id: google/gemma-2-9b-it}
+  mistral-7b: {id: mistralai/Mistral-7B-Instruct-v0.3}
+  phi-4: {id: microsoft/phi-4}
 
   # Prices are US dollars for a million tokens, before any discount. Thinking is turned off where a
   # model does it unasked: it is billed, and would use up the cap on an answer.

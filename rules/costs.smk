@@ -3,7 +3,7 @@
 WORKLOADS = {
     "empathy": {"probe_items": EMPATHY / "items.parquet", **empathy_tables("prompts", "pairs")},
     "stance": {**stance_tables("sample", "training"), **OWN_PASSAGES},
-    "threads": {"posts": THREADS / "posts.parquet"},
+    "threads": {**threads_tables("posts", "splits"), **labeller_tables("examples")},
 }
 
 

@@ -6,16 +6,11 @@ REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
 NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
 EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
-EVIDENCE = {
-    "empathy": [EMPATHY / "evidence.parquet"],
-    "stance": [STANCE / "evidence.parquet"],
-    "threads": [],
-}
 
 
 rule claims:
     input:
-        **{study: EVIDENCE[study] for study in SETTINGS.studies},
+        **{study: RESULTS / study / "evidence.parquet" for study in SETTINGS.studies},
     output:
         claims=RESULTS / "claims.parquet",
     params:

@@ -12,7 +12,7 @@ from undertone.models.rehearsal import Cast
 from undertone.models.tables import FORECAST
 from undertone.stance.workload import rehearse as stance
 from undertone.storage import read_table, write_table
-from undertone.threads.teacher import teach
+from undertone.threads.workload import rehearse as threads
 
 with current_job() as job:
     settings = job.settings
@@ -25,8 +25,8 @@ with current_job() as job:
         passages = job.read_if_given("passages")
         stance(casts["stance"], settings.stance, sample, training, passages, settings.own.methods)
     if "threads" in casts:
-        labeller, rng = settings.threads.labeller, job.rng("threads_teacher")
-        teach(casts["threads"][labeller.teacher], job.read("posts"), labeller.teacher_posts, rng)
+        posts, splits, examples = map(job.read, ["posts", "splits", "examples"])
+        threads(casts["threads"], settings.threads, posts, splits, examples, job.rng)
 
     models = [(study, model) for study, cast in casts.items() for model in cast.values()]
     bills = pd.DataFrame({"study": s, **model.bill(settings.cache_dir)} for s, model in models)

@@ -68,6 +68,11 @@ class Job:
     def read_if_given(self, name: str) -> pd.DataFrame | None:
         return self.read(name) if self.input.get(name) else None
 
+    def read_own(self, name: str, column: str) -> pd.DataFrame:
+        """The rows whose `column` has the value of the rule's parameter of that name."""
+        rows = self.read(name)
+        return rows[rows[column] == self.params[column]]
+
     def rng(self, of: str | None = None) -> np.random.Generator:
         """A stream of the job's own, so that a new draw in one rule moves none in another."""
         return np.random.default_rng([self.params.seed, zlib.crc32((of or self.name).encode())])

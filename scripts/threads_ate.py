@@ -1,7 +1,15 @@
+import pandas as pd
 from job import current_job
 
-from undertone.threads.effects import average_effects
-from undertone.threads.tables import EFFECTS
+from undertone.threads.causal.effects import average_effects
+from undertone.threads.causal.observational import observed_effects
+from undertone.threads.causal.tables import EFFECTS, OVERLAP
 
 with current_job() as job:
-    job.write("effects", EFFECTS, average_effects(job.read("runs"), job.bootstrap()))
+    posts, bootstrap = job.read("posts"), job.bootstrap()
+    modelled = average_effects(job.read("post_effects"), posts, bootstrap)
+    observed = observed_effects(
+        posts.merge(job.read_own("labels", "labeller")), job.params.k, bootstrap
+    )
+    job.write("effects", EFFECTS, pd.concat([modelled, observed]))
+    job.write("overlap", OVERLAP, observed.query("subgroup == 'all' and estimator != 'plain'"))

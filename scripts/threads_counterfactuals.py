@@ -3,15 +3,21 @@ from pathlib import Path
 from job import current_job
 
 from undertone.models.device import best_device
-from undertone.threads.counterfactuals import post_effects
+from undertone.threads.causal.counterfactuals import post_effects
+from undertone.threads.causal.tables import ATTRIBUTIONS, POST_EFFECTS
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.weights import load_model
+from undertone.threads.prediction import attributions
+from undertone.threads.scheme import CROSS_PLATFORM
 from undertone.threads.splits import posts_of
-from undertone.threads.tables import POST_EFFECTS
 
 with current_job() as job:
-    posts = posts_of(job.read("posts"), job.read("splits"), "event_out", "test")
-    forest = build_forest(posts, job.read("labels"), job.read("embeddings")).to(best_device())
+    held_out = "validation", "test", CROSS_PLATFORM
+    posts = posts_of(job.read("posts"), job.read("splits"), "event_out", *held_out)
+    forest = build_forest(posts, job.read_own("labels", "labeller"), job.read("embeddings")).to(
+        best_device()
+    )
     model = load_model(Path(job.input.weights)).to(best_device())
     effects = post_effects(model, forest, posts, job.params.k)
     job.write("effects", POST_EFFECTS, effects.assign(seed=int(job.wildcards.seed)))
+    job.write("attributions", ATTRIBUTIONS, attributions(model, forest, posts.post_id))

@@ -1,9 +1,16 @@
+import pandas as pd
 from job import current_job
 
-from undertone.threads.quality import label_quality
-from undertone.threads.tables import LABEL_QUALITY
+from undertone.threads.labelling.quality import source_quality, task_quality
+from undertone.threads.labelling.tables import QUALITY
 
 with current_job() as job:
-    examples, checks, labels, posts = map(job.read, ["examples", "checks", "labels", "posts"])
-    quality = label_quality(examples, checks, labels, posts, job.bootstrap())
-    job.write("quality", LABEL_QUALITY, quality)
+    posts, checks, labels = map(job.read, ["posts", "checks", "labels"])
+    rows, bootstrap = [], job.bootstrap()
+    for name, readings in job.read("readings").groupby("labeller"):
+        own = checks[checks.labeller == name], labels[labels.labeller == name]
+        sources = source_quality(readings, posts, job.params.window, bootstrap)
+        rows += [
+            row | {"labeller": name} for row in (*task_quality(*own, posts, bootstrap), *sources)
+        ]
+    job.write("label_quality", QUALITY, pd.DataFrame(rows))

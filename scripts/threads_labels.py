@@ -1,12 +1,18 @@
+import pandas as pd
 from job import current_job
 
-from undertone.threads.labeller import fit_classifiers, label_posts, score_checks
-from undertone.threads.tables import CHECKS, LABELS
+from undertone.threads.labelling.calibration import calibrate, score_checks, with_probabilities
+from undertone.threads.labelling.labels import label_posts
+from undertone.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
 
 with current_job() as job:
-    examples = job.read("examples")
-    vectors = job.read("embeddings").set_index("text_id").vector
-    classifiers = fit_classifiers(examples, vectors)
-    labels = label_posts(job.read("posts"), vectors, classifiers, job.params.window)
-    job.write("labels", LABELS, labels)
-    job.write("checks", CHECKS, score_checks(examples, vectors, classifiers))
+    posts, examples, confidences = map(job.read, ["posts", "examples", "confidences"])
+    calibration = calibrate(examples, confidences, job.params.coverage)
+    tags, level = with_probabilities(confidences, calibration), job.params.abstention
+    labels = [
+        label_posts(posts, readings, tags[tags.labeller == name], level, job.rng())
+        for name, readings in job.read("readings").groupby("labeller")
+    ]
+    job.write("calibration", CALIBRATION, calibration)
+    job.write("labels", LABELS, pd.concat(labels))
+    job.write("checks", CHECKS, score_checks(examples, confidences, calibration))

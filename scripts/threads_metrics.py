@@ -1,10 +1,11 @@
 from job import current_job
 
-from undertone.threads.metrics import score_models
-from undertone.threads.tables import METRICS
+from undertone.threads.analysis.grading import grade
+from undertone.threads.analysis.metrics import score_models
+from undertone.threads.tables import GRADED, METRICS
 
 with current_job() as job:
-    predictions, posts, labels, splits = map(job.read, ["predictions", "posts", "labels", "splits"])
-    job.write(
-        "metrics", METRICS, score_models(predictions, posts, labels, splits, job.params.window)
-    )
+    labelled = job.read("posts").merge(job.read_own("labels", "labeller"))
+    graded = grade(job.read("predictions"), labelled, job.read("splits"), job.params.window)
+    job.write("graded", GRADED, graded)
+    job.write("metrics", METRICS, score_models(graded))

@@ -3,4 +3,7 @@ from job import current_job
 from undertone.threads.figures.models import TABLE, draw, tabulate
 
 with current_job() as job:
-    job.write_figure(TABLE, tabulate(job.read("metrics")), draw)
+    table = tabulate(
+        job.read("metrics"), job.read_own("label_quality", "labeller"), job.params.baselines
+    )
+    job.write_figure(TABLE, table, draw)

@@ -1,9 +1,29 @@
+from pathlib import Path
+
 from job import current_job
 
+from undertone.corpora.pheme import read_veracity
+from undertone.corpora.rumoureval import read_rumoureval
+from undertone.report.counts import tally
+from undertone.report.tables import COUNTS
+from undertone.threads.posts import collect_posts, usable_posts
 from undertone.threads.settings import Events
 from undertone.threads.tables import POSTS
-from undertone.threads.trees import build_trees
 
 with current_job() as job:
-    rumours = job.read("pheme").query("rumour")
-    job.write("posts", POSTS, build_trees(rumours, Events(**job.params.events)))
+    optional = ("veracity", "rumoureval", "rumoureval_key")
+    veracity, archive, key = (next(map(Path, job.input[name]), None) for name in optional)
+    collected = collect_posts(
+        job.read("pheme"),
+        job.read("annotations"),
+        read_veracity(veracity) if veracity else None,
+        read_rumoureval(archive, key) if archive else None,
+    )
+    posts = usable_posts(collected, Events(**job.params.events))
+    job.write("posts", POSTS, posts)
+    stub, kept = collected.time.isna(), collected.post_id.isin(posts.post_id)
+    dropped = {
+        "posts dropped, as they cannot be traced to the root": ~kept & ~stub,
+        "posts dropped, as they are Reddit's stubs for unfetched comments": stub,
+    }
+    job.write("dropped", COUNTS, tally(dropped))

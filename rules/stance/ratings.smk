@@ -1,13 +1,13 @@
 """Stance: the items, their ratings, and the raters' controls."""
 
-VAST_TRAIN = DATA / "vast" / "vast_train.csv"
+from undertone.corpora.sources import VAST_TRAIN, if_present
 
 
 rule stance_items:
     input:
         semeval=CORPORA / "semeval2016.parquet",
         vast=CORPORA / "vast.parquet",
-        vast_train=[VAST_TRAIN] if VAST_TRAIN.exists() else [],
+        vast_train=if_present(DATA, VAST_TRAIN),
     output:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),

@@ -1,33 +1,34 @@
-"""Threads: the counts and the figures."""
+"""Threads: the figures."""
 
 
-rule threads_counts:
+rule threads_calibration:
     input:
-        pheme=CORPORA / "pheme.parquet",
-        posts=THREADS / "posts.parquet",
-        splits=THREADS / "splits.parquet",
-        teacher=LABELLER / "teacher.parquet",
-        labels=THREADS / "labels.parquet",
+        **threads_tables("calibration"),
+        **labeller_tables("checks"),
     output:
-        counts=THREADS / "counts.parquet",
+        **figure("threads_calibration"),
     params:
-        code=code("threads_counts"),
+        code=code("threads_calibration"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
     log:
-        LOGS / "threads_counts.log",
+        LOGS / "threads_calibration.log",
     conda:
         ENV
     script:
-        "../../scripts/threads_counts.py"
+        "../../scripts/threads_calibration.py"
 
 
 rule threads_models:
     input:
-        metrics=THREADS / "metrics.parquet",
+        **threads_tables("metrics", "label_quality"),
     output:
         **figure("threads_models"),
     params:
         code=code("threads_models"),
         sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+        baselines=SETTINGS.threads.baselines,
     log:
         LOGS / "threads_models.log",
     conda:
@@ -36,18 +37,126 @@ rule threads_models:
         "../../scripts/threads_models.py"
 
 
+rule threads_ablations:
+    input:
+        **threads_tables("graded", "label_quality"),
+    output:
+        **figure("threads_ablations"),
+    params:
+        code=code("threads_ablations"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+        ablations=SETTINGS.threads.ablations,
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_ablations.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_ablations.py"
+
+
+rule threads_attribution_depth:
+    input:
+        **threads_tables("graded", "label_quality"),
+    output:
+        **figure("threads_attribution_depth"),
+    params:
+        code=code("threads_attribution_depth"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+        baselines=SETTINGS.threads.baselines,
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_attribution_depth.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_attribution_depth.py"
+
+
+rule threads_llm_context:
+    input:
+        **threads_tables("graded", "label_quality"),
+    output:
+        **figure("threads_llm_context"),
+    params:
+        code=code("threads_llm_context"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_llm_context.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_llm_context.py"
+
+
+rule threads_planted:
+    input:
+        **threads_tables("planted"),
+    output:
+        **figure("threads_planted"),
+    params:
+        code=code("threads_planted"),
+        sample_data=SETTINGS.sample_data,
+    log:
+        LOGS / "threads_planted.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_planted.py"
+
+
 rule threads_effects:
     input:
-        effects=THREADS / "effects.parquet",
-        quality=THREADS / "label_quality.parquet",
+        **threads_tables("effects", "label_quality"),
     output:
         **figure("threads_effects"),
     params:
         code=code("threads_effects"),
         sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
     log:
         LOGS / "threads_effects.log",
     conda:
         ENV
     script:
         "../../scripts/threads_effects.py"
+
+
+rule threads_subgroups:
+    input:
+        **threads_tables("effects", "label_quality"),
+    output:
+        **figure("threads_subgroups"),
+    params:
+        code=code("threads_subgroups"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+    log:
+        LOGS / "threads_subgroups.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_subgroups.py"
+
+
+rule threads_case:
+    input:
+        post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
+        attributions=expand(C3T_RUN / "attributions.parquet", seed=SETTINGS.seed),
+        **threads_tables("posts", "labels"),
+    output:
+        **figure("threads_case"),
+    params:
+        code=code("threads_case"),
+        sample_data=SETTINGS.sample_data,
+        labeller=LABELLING.kind,
+    log:
+        LOGS / "threads_case.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_case.py"

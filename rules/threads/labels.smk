@@ -1,46 +1,19 @@
-"""Threads: the trees and their labels."""
+"""Threads: the labellers and their controls."""
 
-
-rule threads_posts:
-    input:
-        pheme=CORPORA / "pheme.parquet",
-    output:
-        posts=THREADS / "posts.parquet",
-    params:
-        code=code("threads_posts"),
-        events=SETTINGS.threads.events.model_dump(),
-    log:
-        LOGS / "threads_posts.log",
-    conda:
-        ENV
-    script:
-        "../../scripts/threads_posts.py"
-
-
-rule threads_splits:
-    input:
-        posts=THREADS / "posts.parquet",
-    output:
-        splits=THREADS / "splits.parquet",
-    params:
-        code=code("threads_splits"),
-        seed=SETTINGS.seed,
-        settings=SETTINGS.threads.splits.model_dump(),
-    log:
-        LOGS / "threads_splits.log",
-    conda:
-        ENV
-    script:
-        "../../scripts/threads_splits.py"
+TEACHER = RoleNeeds(lambda wildcards: LABELLING.teacher)
+ANNOTATOR = RoleNeeds(lambda wildcards: LABELLING.annotator)
+USES_LLM = LABELLING.kind == "llm"
+CONFIDENCES = list(labeller_tables("light_confidences", *["llm_tags", "llm_sentiment"] * USES_LLM).values())
+READINGS = list(labeller_tables("light_readings", *["llm_readings"] * USES_LLM).values())
 
 
 rule threads_examples:
     input:
         tweeteval=CORPORA / "tweeteval.parquet",
         annotations=CORPORA / "pheme_scheme.parquet",
-        posts=THREADS / "posts.parquet",
+        **threads_tables("posts"),
     output:
-        examples=LABELLER / "examples.parquet",
+        **labeller_tables("examples"),
     params:
         code=code("threads_examples"),
     log:
@@ -53,14 +26,14 @@ rule threads_examples:
 
 rule threads_teacher:
     input:
-        posts=THREADS / "posts.parquet",
+        **threads_tables("posts"),
     output:
-        teacher=LABELLER / "teacher.parquet",
+        **labeller_tables("teacher"),
     params:
         code=code("threads_teacher"),
         seed=SETTINGS.seed,
-        model=entry(SETTINGS.threads.labeller.teacher),
-        posts=SETTINGS.threads.labeller.teacher_posts,
+        model=entry(LABELLING.teacher),
+        posts=LABELLING.teacher_posts,
     log:
         LOGS / "threads_teacher.log",
     threads: TEACHER.threads
@@ -75,35 +48,101 @@ rule threads_teacher:
 
 rule threads_labeller_embeddings:
     input:
-        posts=THREADS / "posts.parquet",
-        examples=LABELLER / "examples.parquet",
+        **threads_tables("posts"),
+        **labeller_tables("examples"),
     output:
-        embeddings=LABELLER / "embeddings.parquet",
+        **labeller_tables("embeddings"),
     params:
         code=code("threads_labeller_embeddings"),
-        model=entry(SETTINGS.threads.labeller.encoder),
+        model=entry(LABELLING.encoder),
     log:
         LOGS / "threads_labeller_embeddings.log",
     threads: model_threads
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        batch_size=SETTINGS.batch_size.generation,
     conda:
         ENV
     script:
         "../../scripts/threads_labeller_embeddings.py"
 
 
+rule threads_light:
+    input:
+        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
+        **threads_tables("posts"),
+        **labeller_tables("embeddings"),
+    output:
+        **labeller_tables("light_confidences", "light_readings"),
+    params:
+        code=code("threads_light"),
+        seed=SETTINGS.seed,
+        window=SETTINGS.threads.window,
+    log:
+        LOGS / "threads_light.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_light.py"
+
+
+rule threads_tagger:
+    input:
+        **threads_tables("posts"),
+        **labeller_tables("examples"),
+    output:
+        **labeller_tables("llm_tags"),
+    params:
+        code=code("threads_tagger"),
+        model=entry(LABELLING.teacher),
+    log:
+        LOGS / "threads_tagger.log",
+    threads: TEACHER.threads
+    resources:
+        hosted=TEACHER.hosted,
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_tagger.py"
+
+
+rule threads_annotator:
+    input:
+        **threads_tables("posts"),
+        **labeller_tables("examples"),
+    output:
+        **labeller_tables("llm_sentiment", "llm_readings"),
+    params:
+        code=code("threads_annotator"),
+        seed=SETTINGS.seed,
+        window=SETTINGS.threads.window,
+        model=entry(LABELLING.annotator),
+    log:
+        LOGS / "threads_annotator.log",
+    threads: ANNOTATOR.threads
+    resources:
+        hosted=ANNOTATOR.hosted,
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_annotator.py"
+
+
 rule threads_labels:
     input:
-        posts=THREADS / "posts.parquet",
-        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
-        embeddings=LABELLER / "embeddings.parquet",
+        confidences=CONFIDENCES,
+        readings=READINGS,
+        **threads_tables("posts"),
+        **labeller_tables("examples"),
     output:
-        labels=THREADS / "labels.parquet",
-        checks=LABELLER / "checks.parquet",
+        **threads_tables("labels", "calibration"),
+        **labeller_tables("checks"),
     params:
         code=code("threads_labels"),
-        window=SETTINGS.threads.window,
+        seed=SETTINGS.seed,
+        coverage=LABELLING.coverage,
+        abstention=LABELLING.abstention,
     log:
         LOGS / "threads_labels.log",
     conda:
@@ -114,14 +153,14 @@ rule threads_labels:
 
 rule threads_label_quality:
     input:
-        posts=THREADS / "posts.parquet",
-        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
-        checks=LABELLER / "checks.parquet",
-        labels=THREADS / "labels.parquet",
+        readings=READINGS,
+        **threads_tables("posts", "labels"),
+        **labeller_tables("checks"),
     output:
-        quality=THREADS / "label_quality.parquet",
+        **threads_tables("label_quality"),
     params:
         code=code("threads_label_quality"),
+        window=SETTINGS.threads.window,
         **BOOTSTRAP,
     log:
         LOGS / "threads_label_quality.log",

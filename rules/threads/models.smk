@@ -1,24 +1,4 @@
-"""Threads: the tree models and their effects."""
-
-
-rule threads_embeddings:
-    input:
-        posts=THREADS / "posts.parquet",
-        splits=THREADS / "splits.parquet",
-    output:
-        embeddings=THREADS / "embeddings.parquet",
-    params:
-        code=code("threads_embeddings"),
-        model=entry(SETTINGS.threads.encoder),
-    log:
-        LOGS / "threads_embeddings.log",
-    threads: model_threads
-    resources:
-        batch_size=SETTINGS.batch_size.scoring,
-    conda:
-        ENV
-    script:
-        "../../scripts/threads_embeddings.py"
+"""Threads: the tree models, the prompted ones, and their scores."""
 
 
 rule threads_train:
@@ -30,26 +10,51 @@ rule threads_train:
         predictions=RUN / "predictions.parquet",
     params:
         code=code("threads_train"),
+        labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
         network=SETTINGS.threads.network.model_dump(),
         loss=SETTINGS.threads.loss.model_dump(),
         training=SETTINGS.threads.training.model_dump(),
+        encoder=FINE_TUNING and entry(SETTINGS.threads.encoder),
+        encoder_rate=FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
     log:
-        LOGS / "threads_train" / "{model}-{setting}-{seed}.log",
+        LOGS / "threads_train" / "{model}" / "{setting}" / "{seed}.log",
+    resources:
+        batch_size=SETTINGS.batch_size.scoring,
     conda:
         ENV
     script:
         "../../scripts/threads_train.py"
 
 
+rule threads_prompted:
+    input:
+        **threads_tables("posts", "splits", "labels"),
+    output:
+        predictions=PROMPTED,
+    params:
+        code=code("threads_prompted"),
+        seed=SETTINGS.seed,
+        labeller=LABELLING.kind,
+        window=SETTINGS.threads.window,
+        model=named_model,
+        settings=SETTINGS.threads.prompted.model_dump(exclude={"models"}),
+    log:
+        LOGS / "threads_prompted" / "{model}.log",
+    threads: NAMED.threads
+    resources:
+        hosted=NAMED.hosted,
+        batch_size=SETTINGS.batch_size.scoring,
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_prompted.py"
+
+
 rule threads_predictions:
     input:
-        expand(
-            RUN / "predictions.parquet",
-            model=["c3t", *SETTINGS.threads.baselines],
-            setting=SETTINGS.threads.splits.names,
-            seed=SEEDS,
-        ),
+        [RUNS / model / setting / str(seed) / "predictions.parquet" for model, setting, seed in TRAINED],
+        expand(PROMPTED, model=SETTINGS.threads.prompted.models),
     output:
         table=THREADS / "predictions.parquet",
     log:
@@ -62,14 +67,12 @@ rule threads_predictions:
 
 rule threads_metrics:
     input:
-        predictions=THREADS / "predictions.parquet",
-        posts=THREADS / "posts.parquet",
-        labels=THREADS / "labels.parquet",
-        splits=THREADS / "splits.parquet",
+        **threads_tables("predictions", "posts", "labels", "splits"),
     output:
-        metrics=THREADS / "metrics.parquet",
+        **threads_tables("graded", "metrics"),
     params:
         code=code("threads_metrics"),
+        labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_metrics.log",
@@ -77,37 +80,3 @@ rule threads_metrics:
         ENV
     script:
         "../../scripts/threads_metrics.py"
-
-
-rule threads_counterfactuals:
-    input:
-        **FOREST,
-        weights=C3T_RUN / "weights.safetensors",
-        history=C3T_RUN / "history.parquet",
-    output:
-        effects=C3T_RUN / "post_effects.parquet",
-    params:
-        code=code("threads_counterfactuals"),
-        k=SETTINGS.threads.hops,
-    log:
-        LOGS / "threads_counterfactuals" / "{seed}.log",
-    conda:
-        ENV
-    script:
-        "../../scripts/threads_counterfactuals.py"
-
-
-rule threads_ate:
-    input:
-        runs=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
-    output:
-        effects=THREADS / "effects.parquet",
-    params:
-        code=code("threads_ate"),
-        **BOOTSTRAP,
-    log:
-        LOGS / "threads_ate.log",
-    conda:
-        ENV
-    script:
-        "../../scripts/threads_ate.py"

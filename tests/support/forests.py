@@ -7,9 +7,9 @@ import torch
 from support import PRESETS
 from undertone.settings import load_settings
 from undertone.threads.forest import build_forest
-from undertone.threads.labeller import shifts
+from undertone.threads.labelling.labels import shifts
 from undertone.threads.networks.weights import MODELS
-from undertone.threads.scheme import SENTIMENTS, TAGS
+from undertone.threads.scheme import ALL_TAGS, SENTIMENTS
 from undertone.threads.trees import depths
 
 SETTINGS = load_settings(PRESETS, {}).threads
@@ -29,6 +29,9 @@ def posts_from(parents):
             "event": [f"event{int(thread[1:]) % 2}" for thread in threads],
             "time": pd.to_datetime(np.arange(len(parents)) * 60, unit="s", utc=True),
             "text": "news",
+            "author_id": [f"a{row % 4}" for row in range(len(parents))],
+            "platform": "twitter",
+            "split": "test",
             "verified": False,
             "followers": 10,
             "started_thread": [parent is None for parent in parents],
@@ -48,13 +51,13 @@ def random_parents(rng, threads, size):
 def random_tables(parents, rng, sentiment=None):
     """Posts, labels and embeddings. `sentiment(tags)` may plant the labels."""
     posts = posts_from(parents)
-    tags = pd.DataFrame(rng.random((len(posts), len(TAGS))) < 0.3, columns=TAGS)
+    tags = pd.DataFrame(rng.random((len(posts), len(ALL_TAGS))) < 0.3, columns=ALL_TAGS)
     felt = rng.choice(SENTIMENTS, len(posts)) if sentiment is None else sentiment(tags)
     is_reply = posts.depth > 0
     labels = tags.astype("boolean").assign(
         post_id=posts.post_id,
         sentiment=felt,
-        shift=pd.Series(shifts(felt, felt[[p or 0 for p in parents]])).where(is_reply),
+        shift=shifts(pd.Series(felt), pd.Series(felt[[p or 0 for p in parents]])).where(is_reply),
         source_hops=posts.depth.clip(upper=2).where(is_reply),
     )
     vectors = list(rng.normal(size=(len(posts), WIDTH)))

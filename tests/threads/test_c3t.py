@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.forests import SETTINGS, new_model, random_forest, random_tables
 
-from undertone.threads.counterfactuals import post_effects, tag_effects
+from undertone.threads.causal.counterfactuals import post_effects, tag_effects
 from undertone.threads.forest import build_forest
 
 SEEDS = st.integers(0, 10_000).map(np.random.default_rng)
@@ -62,13 +62,14 @@ def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k):
     model, forest = new_model(), random_forest(rng, threads=2, size=9)
     model.r *= 20
     forest.tags[0, 3] = torch.nan
-    expected = torch.full_like(forest.tags, torch.nan)
+    expected = torch.full((k, *forest.tags.shape), torch.nan)
     for post, tag in (~forest.tags.isnan()).nonzero().tolist():
         on, off = (
             model(forcing(forest, post, tag, v)).sentiment.softmax(dim=1)[:, 0] for v in (1, 0)
         )
-        reached = [row for row, hops in hops_below(forest, post).items() if hops <= k]
-        expected[post, tag] = (on - off)[reached].mean()
+        for within in range(k):
+            reached = [row for row, hops in hops_below(forest, post).items() if hops <= within + 1]
+            expected[within, post, tag] = (on - off)[reached].mean()
     assert expected.nan_to_num().abs().max() > 1e-3
     torch.testing.assert_close(
         tag_effects(model, forest, k), expected, equal_nan=True, atol=1e-6, rtol=1e-3
@@ -77,10 +78,10 @@ def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k):
 
 def test_only_posts_with_a_reply_have_an_effect(rng):
     tables = random_tables([None, 0, 1, None], rng)
-    effects = post_effects(new_model(), build_forest(*tables), tables[0], k=2)
+    effects = post_effects(new_model(), build_forest(*tables), tables[0], hops=2)
     assert (set(effects.post_id), len(effects), effects.effect.isna().sum()) == (
         {"p0", "p1"},
-        16,
+        36,
         0,
     )
 
@@ -106,3 +107,61 @@ def test_a_batch_of_threads_without_replies_has_finite_losses(rng):
     terms = new_model().losses(build_forest(*random_tables([None, None], rng)), SETTINGS.loss)
     assert all(term.isfinite() for term in terms.values())
     assert terms["shift"] == terms["attribution"] == terms["sparsity"] == 0
+
+
+@given(SEEDS, st.integers(0, 20), st.integers(0, 8))
+def test_forcing_a_tag_moves_its_post_and_descendants_alone_and_to_its_own_value_nothing(
+    rng, post, tag
+):
+    model, forest = new_model(), random_forest(rng)
+    observed, before = forest.tags[post, tag], model(forest).sentiment
+    assert torch.equal(model(forcing(forest, post, tag, observed)).sentiment, before)
+    moved = (model(forcing(forest, post, tag, 1 - observed)).sentiment - before).abs().amax(dim=1)
+    assert (
+        {post} <= set((moved > 1e-7).nonzero()[:, 0].tolist()) <= {post, *hops_below(forest, post)}
+    )
+
+
+@torch.no_grad()
+def test_the_batched_model_equals_the_equations_post_by_post(rng):
+    model, forest = new_model(), random_forest(rng)
+
+    def line(post):
+        parent = int(forest.parent[post])
+        return [] if parent < 0 else [parent, *line(parent)][: model.window]
+
+    def state(post, layers, tagged):
+        if not layers:
+            u = forest.tags[post] @ model.r * tagged
+            e, p = model.text(forest.text[post]), model.depth(forest.depth[post])
+            return model.input(
+                torch.cat([e, p, model.time(forest.delay[post]), forest.author[post], u])
+            )
+        layer, message = model.layers[layers - 1], torch.zeros(32)
+        if above := [state(a, layers - 1, True) for a in line(post)]:
+            query = layer.query(state(post, layers - 1, False))
+            weights = torch.stack([query @ layer.key(h) / 4 for h in above]).softmax(dim=0)
+            attended = sum(w * layer.value(h) for w, h in zip(weights, above, strict=True))
+            message = torch.cat([layer.w_p(above[0]), attended])
+        return layer.gru(message, state(post, layers - 1, tagged))
+
+    z = [
+        state(post, 2, False) + model.w_u(forest.tags[post] @ model.r)
+        for post in range(len(forest))
+    ]
+    batched = model(forest)
+    torch.testing.assert_close(batched.sentiment, model.out.sentiment(torch.stack(z)))
+    scores = torch.stack([model.out.w_c(z[6]) @ model.out.w_a(z[a]) / 4 for a in line(6)])
+    torch.testing.assert_close(batched.attribution[6, : len(scores)], scores)
+
+
+@pytest.mark.parametrize("parents", [range(4999), [0] * 10_000], ids=["deep", "wide"])
+def test_a_chain_5000_deep_and_a_post_with_10000_replies(parents, rng):
+    tables = random_tables([None, *parents], rng)
+    forest = build_forest(*tables)
+    for name in ("c3t", "bigcn", "gacl", "tgat", "tgn"):
+        total = sum(new_model(name, window=16).train().losses(forest, SETTINGS.loss).values())
+        total.backward()
+        assert total.isfinite()
+    effects = post_effects(new_model(), forest, tables[0], hops=2)
+    assert effects.effect.count() == len(set(parents)) * 9 * 2

@@ -4,99 +4,154 @@ import pytest
 from support.forests import posts_from
 from support.scripted import Scripted
 
-from undertone.threads.examples import from_scheme
-from undertone.threads.labeller import fit_classifiers, label_posts, score_checks
-from undertone.threads.quality import label_quality
-from undertone.threads.scheme import SENTIMENTS
-from undertone.threads.teacher import teach
+from undertone.models.interface import Generation
+from undertone.status import Status
+from undertone.threads.context import ask_sources, with_context
+from undertone.threads.labelling import llm
+from undertone.threads.labelling.calibration import calibrate, score_checks, with_probabilities
+from undertone.threads.labelling.examples import from_reference, from_scheme
+from undertone.threads.labelling.labels import label_posts
+from undertone.threads.labelling.light import LightLabeller
+from undertone.threads.labelling.quality import choice_auc, source_quality, standing, task_quality
+from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.labelling.teacher import teach
+from undertone.threads.scheme import ALL_TAGS, SENTIMENTS, TAGS
 from undertone.threads.text import normalise
+
+CHAIN = posts_from([None, 0, 1, 2])
 
 
 @pytest.fixture
 def planted(rng):
     """Sentiment lies along three axes and denial along a fourth. Sarcasm is noise."""
-    vectors = rng.normal(size=(400, 6))
+    vectors = rng.normal(size=(600, 6))
     labels = {
         "sentiment": np.array(SENTIMENTS)[vectors[:, :3].argmax(axis=1)],
         "denial": np.where(vectors[:, 3] > 1, "yes", "no"),
-        "sarcasm": rng.choice(["yes", "no"], 400),
-        "claim": ["no"] * 400,
+        "sarcasm": rng.choice(["yes", "no"], 600),
+        "claim": ["no"] * 600,
     }
-    shared = {
-        "text_id": [f"e{n}" for n in range(400)],
-        "use": ["fit", "check"] * 200,
-        "origin": "x",
-    }
+    ids = [f"e{n}" for n in range(600)]
+    shared = {"text_id": ids, "use": ["fit", "calibrate", "check"] * 200, "origin": "x"}
     examples = pd.concat(pd.DataFrame(shared | {"task": t, "label": v}) for t, v in labels.items())
     posts = [[3, 0, 0, 0, 2, 0], [0, 0, 3, 3, 0, 0], [0, 3, 0, 0, 0, 0], [3, 0, 0, 0, 1, 0]]
-    ids = [*shared["text_id"], "p0", "p1", "p2", "p3"]
-    return examples, pd.Series([*vectors, *np.array(posts, float)], ids)
+    return examples, pd.Series([*vectors, *np.array(posts, float)], [*ids, *CHAIN.post_id])
+
+
+def label(examples, vectors, posts=CHAIN, window=16, abstention=0):
+    labeller, rng = LightLabeller(examples, posts, vectors), np.random.default_rng(0)
+    confidences = labeller.confidences()
+    calibration = calibrate(examples, confidences, coverage=1.5)
+    probabilities = with_probabilities(confidences, calibration)
+    labels = label_posts(posts, labeller.readings(window, rng), probabilities, abstention, rng)
+    return labels, calibration, score_checks(examples, confidences, calibration)
 
 
 def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
-    examples, vectors = planted
-    classifiers = fit_classifiers(examples, vectors)
-    labels = label_posts(posts_from([None, 0, 1, 2]), vectors, classifiers, window=16)
+    labels, calibration, checks = label(*planted)
     assert labels.sentiment.tolist() == ["negative", "positive", "neutral", "negative"]
     assert labels["shift"].tolist()[1:] == ["up", "down", "down"]
     assert labels.source_id.tolist()[1:] == ["p0", "p1", "p0"]
-    assert labels.source_hops.tolist()[1:] == [1, 1, 3]
     assert labels.loc[0, ["shift", "source_id", "source_hops"]].isna().all()
     assert labels.denial.tolist() == [False, True, False, False]
-    assert labels.claim.isna().all()
-    checks = score_checks(examples, vectors, classifiers).reset_index()
-    quality = label_quality(examples, checks, labels, posts_from([None]), bootstrap).set_index(
-        "task"
-    )
-    assert quality.control[["sentiment", "denial", "sarcasm"]].tolist() == [
-        "passed",
-        "passed",
-        "failed",
-    ]
-    assert (quality.control["claim"], quality.status["claim"]) == ("not run", "too_few")
+    assert (labels.claim.count(), calibration.set_index("tag").status["claim"]) == (0, "too_few")
+    quality = pd.DataFrame(task_quality(checks, labels, CHAIN, bootstrap))
+    results = [standing(quality, task)[0] for task in ("sentiment", "denial", "sarcasm", "claim")]
+    assert results == ["passed", "passed", "failed", "not run"]
 
 
 def test_a_post_with_no_text_has_no_labels_and_its_reply_no_shift(planted):
-    posts = posts_from([None, 0, 1, 2]).assign(text=["news", "@someone", "what?", "that"])
-    labels = label_posts(posts, planted[1], fit_classifiers(*planted), window=16)
-    assert labels.loc[1].dropna().to_dict() == {
-        "post_id": "p1",
-        "labeller": "light",
-        "status": "no_text",
-    }
+    labels = label(*planted, CHAIN.assign(text=["news", "@someone", "what?", "that"]))[0]
+    assert labels.loc[1, ["sentiment", "source_id", *ALL_TAGS]].isna().all()
+    assert labels.status.tolist() == ["ok", "no_text", "ok", "ok"]
     assert labels["shift"].notna().tolist() == [False, False, False, True]
 
 
+def test_where_no_tag_reaches_the_abstention_level_all_are_unknown(planted):
+    labels = label(*planted, abstention=0.9)[0]
+    assert labels.status.tolist() == ["abstained", "ok", "abstained", "abstained"]
+    assert labels[list(ALL_TAGS)].count(axis=1).tolist() == [0, 3, 0, 0]
+    assert labels.sentiment.notna().all()
+
+
 def test_a_source_lies_within_the_window(planted):
-    labels = label_posts(
-        posts_from([None, 0, 1, 2]), planted[1], fit_classifiers(*planted), window=2
-    )
-    assert labels.source_id[3] == "p2"
+    assert label(*planted, window=2)[0].source_id[3] == "p2"
 
 
-def test_nothing_is_fitted_on_the_check_examples(planted):
+def test_nothing_is_fitted_or_calibrated_on_the_check_examples(planted):
     examples, vectors = planted
-    spoilt = examples.assign(label=examples.label.where(examples.use == "fit", "yes"))
-    first, second = (fit_classifiers(rows, vectors)["denial"] for rows in (examples, spoilt))
-    assert first.threshold == second.threshold
-    np.testing.assert_array_equal(first.regression.coef_, second.regression.coef_)
+    spoilt = examples.assign(label=examples.label.mask(examples.use == "check", "yes"))
+    for first, second in zip(label(examples, vectors)[:2], label(spoilt, vectors), strict=False):
+        pd.testing.assert_frame_equal(first, second)
 
 
-def test_no_example_comes_from_the_test_event_or_from_a_question_not_asked(rng):
-    posts = posts_from([None] * 3).assign(split=["train", "validation", "test"], text="news")
-    annotations = posts[["post_id"]].assign(
-        response_type="disagreed", evidentiality=[None, "url-given", "x"]
+def test_the_test_event_only_checks_and_no_text_has_two_uses(rng):
+    ids = reference_labels().post_id[:3].to_list()
+    posts = posts_from([None] * 4).assign(split=["train", "validation", "test", "train"])
+    posts = posts.assign(post_id=[*ids, "other"], thread_id=[*ids, "other"])
+    annotations = posts[["post_id"]].assign(response_type="disagreed", evidentiality="url-given")
+    human = from_scheme(annotations, posts)
+    taught = teach(Scripted(lambda _: 0.9), posts, 10, rng)
+    examples = pd.concat([human, from_reference(posts, human), taught])
+    assert set(examples.use[examples.text_id == ids[2]]) == {"check"}
+    assert set(examples.groupby(["task", "text_id"]).use.nunique()) == {1}
+    assert sorted(examples.task[examples.use == "calibrate"]) == sorted(TAGS)
+    assert set(taught.text_id) == {"other"}
+
+
+class Picks(Scripted):
+    def __init__(self, pick):
+        super().__init__(
+            lambda text: "neutral" if "sentiment" in text else 0.8 if "?!" in text else 0.1
+        )
+        self.pick = pick
+
+    def generate(self, prompts, decoding):
+        return [Generation(self.pick(prompt.user), 1, Status.OK) for prompt in prompts]
+
+
+def names_the_root(prompt):
+    return next(line[0] for line in prompt.splitlines() if line.endswith("root"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "hops"),
+    [("1", 3), ("Post 3.", 1), ("4", None), ("0", None), ("1 or 2", None), ("the news", None)],
+)
+def test_a_source_is_one_number_of_the_list_which_ends_with_the_parent(answer, hops):
+    replies = with_context(CHAIN, 16).iloc[[1, 3]]
+    assert [hops for hops, _ in ask_sources(Picks(lambda _: answer), replies)] == [1, hops]
+
+
+@pytest.mark.parametrize(
+    ("pick", "result"), [(names_the_root, "passed"), (lambda _: "1", "failed")]
+)
+def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, rng, bootstrap):
+    posts = posts_from([None if n % 4 == 0 else n - 1 for n in range(160)])
+    ids = dict(zip(posts.post_id, reference_labels().post_id, strict=False))
+    posts = posts.replace(ids).assign(text=np.where(posts.depth, "reply", "root"))
+    none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
+    _, readings = llm.annotate(Picks(pick), posts, none, 16, rng)
+    assert list(source_quality(readings, posts, 16, bootstrap))[1]["control"] == result
+
+
+def test_the_llms_confidence_is_its_probability_of_yes():
+    tweet = {"task": "sarcasm", "origin": "TweetEval", "use": "check", "text_id": "t", "text": "?!"}
+    posts = CHAIN.assign(text=["news", "@a", "so", "really?!"])
+    table = llm.tag_confidences(Picks(None), posts, pd.DataFrame([tweet])).query(
+        "task == 'sarcasm'"
     )
-    assert from_scheme(annotations, posts)[
-        ["task", "text_id", "use", "label"]
-    ].to_numpy().tolist() == [
-        ["denial", "p0", "fit", "yes"],
-        ["denial", "p1", "check", "yes"],
-        ["question", "p0", "fit", "no"],
-        ["question", "p1", "check", "no"],
-        ["evidence", "p1", "check", "yes"],
-    ]
-    assert set(teach(Scripted(lambda _: 0.9), posts, 10, rng).text_id) == {"p0"}
+    assert table.set_index("text_id").confidence.to_dict() == {
+        "p0": 0.1,
+        "p2": 0.1,
+        "p3": 0.8,
+        "t": 0.8,
+    }
+
+
+@pytest.mark.parametrize("candidates", [2, 5, 16])
+def test_guessing_a_source_is_an_auc_of_a_half(candidates):
+    assert choice_auc(np.arange(candidates) == 0, np.array(candidates)).mean() == pytest.approx(0.5)
 
 
 def test_mentions_go_and_links_shrink():

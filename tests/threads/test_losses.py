@@ -5,7 +5,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from undertone.threads.networks import losses
-from undertone.threads.networks.c3t import MASKED
+from undertone.threads.networks.base import MASKED
 
 
 def test_the_counterfactual_loss_by_hand():

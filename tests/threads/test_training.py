@@ -3,19 +3,31 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.forests import SETTINGS, new_model, posts_from, random_parents, random_tables
+import torch
+from support.forests import SETTINGS, new_model, random_parents, random_tables
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from undertone.models.encoder import TokenEncoder
+from undertone.models.settings import Model
 from undertone.stats.classification import macro_f1
-from undertone.threads.counterfactuals import post_effects
-from undertone.threads.effects import average_effects
+from undertone.threads.causal.counterfactuals import post_effects
+from undertone.threads.embedding import tokenize_texts
 from undertone.threads.forest import build_forest
-from undertone.threads.metrics import score_models
-from undertone.threads.networks.weights import load_model, save_model
+from undertone.threads.networks.weights import MODELS, load_model, save_model
 from undertone.threads.prediction import predict
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.training import train
+from undertone.threads.variants import labels_for, loss_for
+from undertone.threads.variants import new_model as build
 
 SCHEDULE = SETTINGS.training.model_copy(update={"learning_rate": 0.02, "threads_per_batch": 8})
+ONE_EPOCH = SCHEDULE.model_copy(update={"max_epochs": 1})
+SMALL = {
+    "hidden_size": 16,
+    "intermediate_size": 16,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+}
 
 
 def planted(rng):
@@ -34,7 +46,7 @@ def f1(model, posts, labels, forest):
     return macro_f1(labels.sentiment, predicted, SENTIMENTS)
 
 
-def test_c3t_finds_the_planted_effect_that_text_cannot(rng, bootstrap, tmp_path):
+def test_c3t_finds_the_planted_effect_that_text_cannot(rng):
     training, validation, test = (planted(rng) for _ in range(3))
     c3t, text = new_model("c3t"), new_model("text")
     train(c3t, training[2], validation[2], SETTINGS.loss, SCHEDULE)
@@ -45,15 +57,50 @@ def test_c3t_finds_the_planted_effect_that_text_cannot(rng, bootstrap, tmp_path)
     assert by_epoch.index[-1] == by_epoch.idxmax() + SCHEDULE.patience
     assert f1(text, *validation) == pytest.approx(by_epoch.max())
 
-    posts, _, forest = test
-    effects = average_effects(post_effects(c3t, forest, posts, k=1).assign(seed=0), bootstrap)
-    toxicity = effects.tag == "toxicity"
-    assert (effects.ci_low[toxicity] > 0.5).all()
-    assert (effects.ate[~toxicity].abs() < 0.15).all()
+    effects = post_effects(c3t, test[2], test[0], hops=1).groupby("tag").effect.mean()
+    assert effects.toxicity > 0.5 > 0.15 > effects.drop("toxicity").abs().max()
 
-    save_model(c3t, "c3t", tmp_path / "weights.safetensors")
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_trained_model_reloads_to_the_same_predictions(name, rng, tmp_path):
+    posts, _, forest = planted(rng)
+    model = new_model(name)
+    train(model, forest, forest, loss_for(name, SETTINGS.loss), ONE_EPOCH)
+    save_model(model, name, tmp_path / "weights.safetensors")
     again = predict(load_model(tmp_path / "weights.safetensors"), forest, posts.post_id)
-    pd.testing.assert_frame_equal(again, predict(c3t, forest, posts.post_id))
+    pd.testing.assert_frame_equal(again, predict(model, forest, posts.post_id))
+
+
+def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tmp_path):
+    config = AutoConfig.for_model("deberta", vocab_size=300, relative_attention=True, **SMALL)
+    AutoModel.from_config(config).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(tiny("gpt2").id).save_pretrained(tmp_path)
+    encoder = TokenEncoder(Model(name="deberta", id=str(tmp_path)))
+    posts, labels, _ = planted(rng)
+    texts = (labels.sentiment + "!" * rng.integers(9)).set_axis(posts.post_id)
+    forest = build_forest(posts, labels, tokenize_texts(encoder, texts, max_tokens=12))
+    first = encoder.network.embeddings.word_embeddings.weight.clone()
+    model = build("c3t", 12, 3, SETTINGS.network, encoder.network)
+    train(model, forest, forest, SETTINGS.loss, ONE_EPOCH, encoder_rate=1e-5)
+    moved = (encoder.network.embeddings.word_embeddings.weight - first).abs().max()
+    assert 1e-5 < moved < 2e-4
+    model.eval()
+    torch.testing.assert_close(model.reader(forest.text)[:3], model.reader(forest.text[:3]))
+
+    save_model(model, "c3t", tmp_path / "weights.safetensors")
+    again = load_model(tmp_path / "weights.safetensors")
+    assert predict(again, forest, posts.post_id).equals(predict(model, forest, posts.post_id))
+    assert post_effects(again, forest, posts, hops=1).effect.notna().all()
+
+
+def test_the_light_tags_ablation_swaps_the_tags_and_keeps_the_targets(rng):
+    _, own, _ = planted(rng)
+    light = own.assign(labeller="light", sentiment="neutral", denial=~own.denial)
+    labels = labels_for("light_tags", pd.concat([own.assign(labeller="llm"), light]), "llm")
+    assert (labels.sentiment.equals(own.sentiment), labels.denial.equals(light.denial)) == (
+        True,
+        True,
+    )
 
 
 def test_the_predicted_source_is_an_ancestor_and_rank_one_means_right(rng):
@@ -64,29 +111,3 @@ def test_the_predicted_source_is_an_ancestor_and_rank_one_means_right(rng):
     within = [rows.parent_id, grandparent, grandparent.map(parent_of)]
     assert np.any([rows.source_id == ancestor for ancestor in within], axis=0).all()
     assert ((rows.source_rank == 1) == (rows.source_id == grandparent.fillna(rows.parent_id))).all()
-
-
-def test_scores_and_trivial_baselines_by_hand():
-    posts = posts_from([None, 0, None, 2, 3, 4])
-    splits = pd.DataFrame({"setting": "s", "thread_id": ["p0", "p2"], "split": ["train", "test"]})
-    labels = posts[["post_id"]].assign(
-        sentiment=["neutral"] * 4 + ["negative"] * 2,
-        shift=[None, "same", None, "same", "down", "same"],
-        source_hops=[None, 1, None, 1, 1, 3],
-    )
-    posts = pd.concat([posts, posts[5:].assign(post_id="unlabelled")], ignore_index=True)
-    labels.loc[6, "post_id"] = "unlabelled"
-    predictions = (
-        labels[2:]
-        .fillna({"sentiment": "neutral"})
-        .assign(model="m", setting="s", seed=0, source_rank=[None, 1, 2, 2, None])
-    )
-    table = score_models(predictions, posts, labels, splits, window=16)
-    value = table.set_index(["model", "subset", "metric"]).value
-    assert value["m", "all", "sentiment_f1"] == value["m", "all", "shift_f1"] == 1
-    assert (value["m", "all", "top1"], value["m", "deep", "top1"]) == (1 / 3, 0)
-    assert value["majority", "all", "sentiment_f1"] == pytest.approx(1 / 3)
-    assert value["always_parent", "deep", "mrr"] == pytest.approx((1 + 1 / 3) / 2)
-    assert value["always_root", "deep", "mrr"] == pytest.approx((1 / 2 + 1) / 2)
-    assert value["random", "deep", "top1"] == pytest.approx((1 / 2 + 1 / 3) / 2)
-    assert value["random", "deep", "mrr"] == pytest.approx((3 / 4 + 11 / 18) / 2)

@@ -42,7 +42,11 @@ FIGURES = {
         for name in ["prediction_mix", "errors", "corpora", "interventions"]
     },
     "threads_models": "mean",
-    "threads_effects": "ate",
+    **dict.fromkeys(["threads_effects", "threads_subgroups"], "ate"),
+    **{f"threads_{name}": "value" for name in ["attribution_depth", "llm_context", "planted"]},
+    "threads_ablations": "ci_high",
+    "threads_calibration": "observed",
+    "threads_case": "line",
 }
 ENDING = {"claims", "report", "all"}
 
@@ -99,7 +103,7 @@ def test_the_ledger_has_all_31_claims(results):
         f"{s}{n + 1}" for s, last in numbers.items() for n in range(last)
     }
     lacking = claims[claims.subject.isna()]
-    assert set(lacking.claim_id) == {"E11", *(f"T{n + 1}" for n in range(10))}
+    assert set(lacking.claim_id) == {"E11", "T3"}
     assert set(lacking.verdict) == {"not run"}
     assert set(claims.setup) == {"sample"}
 
@@ -132,8 +136,14 @@ def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
-    edit("threads/figures/effects.py", "markersize=6", "markersize=7")
-    assert planned_rules(run[0]) == {"threads_effects", "usage", "report", "all"}
+    edit("threads/figures/effects.py", "height=4.2", "height=4.3")
+    assert planned_rules(run[0]) == {
+        "threads_effects",
+        "threads_subgroups",
+        "usage",
+        "report",
+        "all",
+    }
 
 
 def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
@@ -146,8 +156,8 @@ def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
     ("setting", "rules"),
     [
         (
-            "threads={hops: 1}",
-            {"threads_counterfactuals", "threads_ate", "threads_effects", "usage", *ENDING},
+            "threads={planted_threads: 99}",
+            {"threads_simulation", "threads_planted", "threads_evidence", "usage", *ENDING},
         ),
         ("batch_size={scoring: 4}", {"report", "all"}),
     ],
@@ -206,6 +216,27 @@ def test_a_users_method_and_passages_join_the_report(run, tmp_path):
     assert read_table(stance / "changes.parquet").method.nunique() == 16
     passages = read_table(stance / "exemplars.parquet").query("slot == 'passages'")
     assert set(passages.text) == {"Uniforms cost money.", "Wind is free."}
+
+
+@pytest.mark.slow
+def test_the_llm_labeller_with_fine_tuning_runs_to_its_verdicts(run, tmp_path):
+    folder = shutil.copytree(run[0], tmp_path / "copy")
+    threads = {
+        "labeller": {"kind": "llm", "teacher": "flan-t5-small", "annotator": "flan-t5-small"},
+        "fine_tuning": {"enabled": True, "max_tokens": 12},
+        "training": {"max_epochs": 1},
+        "baselines": ["text"],
+        "ablations": ["light_tags"],
+        "prompted": {"models": []},
+    }
+    config = {"studies": ["threads"], "calls": {"max_null_share": 1}, "threads": threads}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    snakemake(folder)
+    results = folder / "results" / "sample"
+    labels = read_table(results / "threads" / "labels.parquet")
+    assert set(labels.dropna(subset=["sentiment", "question"]).labeller) == {"light", "llm"}
+    claims = read_table(results / "claims.parquet").dropna(subset="value")
+    assert {"T1", "T9"} <= set(claims.claim_id)
 
 
 @pytest.mark.slow

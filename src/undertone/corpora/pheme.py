@@ -31,6 +31,14 @@ TABLE = Table(
 SOURCE_FOLDERS = {"source-tweet", "source-tweets"}
 REPLY_FOLDERS = {"reactions", "replies"}
 IS_RUMOUR = {"rumours": True, "non-rumours": False}
+EVENT_SUFFIX = "-all-rnr-threads"
+# By the annotation's `misinformation` and `true`.
+VERACITY = {
+    ("1", "0"): "false",
+    ("1", "None"): "false",
+    ("0", "1"): "true",
+    ("0", "0"): "unverified",
+}
 TIME_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 
 
@@ -58,13 +66,17 @@ def _is_post(path: PurePosixPath) -> bool:
 
 def _post(path: PurePosixPath, tweet: Mapping[str, Any]) -> dict[str, Any]:
     event, kind, thread_id, folder, _ = path.parts[-5:]
-    is_reply = folder in REPLY_FOLDERS
+    return tweet_fields(tweet, folder in REPLY_FOLDERS) | {
+        "thread_id": thread_id,
+        "event": event.removesuffix(EVENT_SUFFIX),
+        "rumour": IS_RUMOUR[kind],
+    }
+
+
+def tweet_fields(tweet: Mapping[str, Any], is_reply: bool) -> dict[str, Any]:
     return {
         "post_id": tweet["id_str"],  # the numeric ids do not fit a float
-        "thread_id": thread_id,
         "parent_id": tweet["in_reply_to_status_id_str"] if is_reply else None,
-        "event": event,
-        "rumour": IS_RUMOUR[kind],
         "is_reply": is_reply,
         "time": datetime.strptime(tweet["created_at"], TIME_FORMAT),
         "text": html.unescape(tweet["text"]),
@@ -74,4 +86,32 @@ def _post(path: PurePosixPath, tweet: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-CORPUS = Corpus(TABLE, read_pheme, published={"post_id == thread_id": 5802, "text != ''": 102_440})
+def read_veracity(archive: Path) -> pd.Series:
+    """By rumour thread, from the release that has it. Null where the annotation does not say."""
+    verdicts = {}
+    for path, content in members(archive, lambda p: p.match("rumours/*/annotation.json")):
+        where = f"{archive} ({path})"
+        note = parse_json(decode(content, where), where)
+        flags = str(note.get("misinformation")), str(note.get("true"))
+        verdicts[path.parent.name] = VERACITY.get(flags)
+    if not verdicts:
+        raise CorpusError(archive, "it holds no rumours/<thread>/annotation.json")
+    return pd.Series(verdicts, dtype="str")
+
+
+# The releases differ in their other events and non-rumours, and agree on these.
+RUMOUR_THREADS = {
+    "charliehebdo": 458,
+    "ferguson": 284,
+    "germanwings-crash": 238,
+    "ottawashooting": 470,
+    "sydneysiege": 522,
+}
+CORPUS = Corpus(
+    TABLE,
+    read_pheme,
+    published={
+        f"post_id == thread_id and rumour and event == '{event}'": count
+        for event, count in RUMOUR_THREADS.items()
+    },
+)

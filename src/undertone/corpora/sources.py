@@ -46,12 +46,12 @@ def _epitome(name: str, sha256: str) -> Source:
     return Source(f"epitome/{name}", url, "non-commercial research (Sharma et al. 2020)", sha256)
 
 
-def _pheme(name: str, figshare_file: int) -> Source:
+def _pheme(name: str, figshare_file: int, *other_releases: str) -> Source:
     return Source(
         f"pheme/{name}.tar.bz2",
         f"https://ndownloader.figshare.com/files/{figshare_file}",
         "CC BY, and Twitter's terms (Zubiaga et al. 2016)",
-        other_forms=(f"pheme/{name}",),
+        other_forms=(f"pheme/{name}", *other_releases),
     )
 
 
@@ -85,6 +85,18 @@ _TWEETEVAL_SHA256 = {
     "irony/test_text.txt": ("53103da934a7308eee82f05f2a9781a8ea3e88604fdc1e02d3101108505c64be"),
     "irony/test_labels.txt": ("08e2095e1725e74907a380614c220204e356bb46e3e8c93deb74e83e5b15ab38"),
 }
+
+# Read where they are present, and never downloaded.
+PHEME_VERACITY = ("pheme/PHEME_veracity.tar.bz2", "pheme/all-rnr-annotated-threads")
+RUMOUREVAL = ("rumoureval/rumoureval-2019-test-data.zip", "rumoureval/rumoureval-2019-test-data")
+RUMOUREVAL_KEY = ("rumoureval/final-eval-key.json",)
+VAST_TRAIN = ("vast/vast_train.csv",)
+
+
+def if_present(data_dir: Path, forms: tuple[str, ...]) -> list[Path]:
+    """The first form that is there, or none."""
+    return [data_dir / form for form in forms if (data_dir / form).exists()][:1]
+
 
 SOURCES: dict[str, tuple[Source, ...]] = {
     "epitome": (
@@ -130,7 +142,7 @@ SOURCES: dict[str, tuple[Source, ...]] = {
             "32931d3390c5bf71fcfbb98e517ae38a11388d4258afbb5b0d612a6211335cec",
         ),
     ),
-    "pheme": (_pheme("pheme-rnr-dataset", 6453753),),
+    "pheme": (_pheme("pheme-rnr-dataset", 6453753, *PHEME_VERACITY),),
     "pheme_scheme": (_pheme("pheme-rumour-scheme-dataset", 4988998),),
     "tweeteval": tuple(_tweeteval(name, sha256) for name, sha256 in _TWEETEVAL_SHA256.items()),
 }

@@ -86,6 +86,12 @@ def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
     axis.set(xlim=(0, 1.03), xlabel="AUC")
 
 
+def say(axis: Axes, reason: str) -> None:
+    """Why a panel is empty."""
+    text = reason.replace(", or ", ",\nor ", 1)
+    axis.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axis.transAxes)
+
+
 def legend_below(figure: Figure | SubFigure, columns: int) -> None:
     """One legend for all panels, with each label once."""
     entries: dict[str, Artist] = {}

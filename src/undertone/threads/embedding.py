@@ -1,8 +1,10 @@
-"""Stored embeddings, so that an encoder reads each text once."""
+"""What is stored of each text, so that it is read once: an embedding, or its token ids."""
 
 import pandas as pd
 
 from undertone.models.embeddings import SentenceEncoder
+from undertone.models.encoder import TokenEncoder
+from undertone.threads.networks.reader import PADDING
 from undertone.threads.text import normalise
 
 
@@ -11,3 +13,9 @@ def embed_texts(encoder: SentenceEncoder, texts: pd.Series) -> pd.DataFrame:
     rows, distinct = pd.factorize(normalise(texts))
     vectors = encoder.embed(distinct.to_list())[rows]
     return pd.DataFrame({"text_id": texts.index, "vector": list(vectors)})
+
+
+def tokenize_texts(encoder: TokenEncoder, texts: pd.Series, max_tokens: int) -> pd.DataFrame:
+    batch = encoder.tokenize(normalise(texts).to_list(), max_tokens)
+    ids = batch["input_ids"].masked_fill(batch["attention_mask"] == 0, PADDING)
+    return pd.DataFrame({"text_id": texts.index, "vector": list(ids.float().cpu().numpy())})

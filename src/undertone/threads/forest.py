@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from undertone.schema import matrix
-from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
-from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
+from undertone.threads.scheme import ALL_TAGS, SENTIMENTS, SHIFTS
+from undertone.threads.trees import NO_POST, ancestor_rows, author_features, parent_rows
 
 NO_LABEL = -1
 AUTHOR_FEATURES = 3
@@ -21,13 +21,15 @@ AUTHOR_FEATURES = 3
 class Forest:
     # What a model reads.
     parent: Tensor  # a row, or NO_POST
-    text: Tensor  # (posts, width)
+    text: Tensor  # (posts, width): embeddings, or the token ids of an encoder that is fine-tuned
     depth: Tensor
     delay: Tensor  # seconds since the parent, 0 at a root
-    author: Tensor  # (posts, AUTHOR_FEATURES)
+    turn: Tensor  # how many posts of the thread are earlier
+    author: Tensor  # (posts, AUTHOR_FEATURES); 0 where the platform has none
+    speaker: Tensor  # one number for each author in each thread
     tags: Tensor  # (posts, tags): 1, 0, or NaN where unknown
-    # What only losses and batching read.
     thread: Tensor
+    # What only losses read.
     event: Tensor
     sentiment: Tensor  # each label is NO_LABEL where it is null
     shift: Tensor
@@ -59,18 +61,20 @@ class Forest:
 
 
 def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataFrame) -> Forest:
-    """`posts` holds whole threads. The forest's rows are in its order."""
+    """`posts` holds whole threads, and `labels` one labeller's. Rows are in the posts' order."""
     labelled = labels.set_index("post_id").loc[posts.post_id]
     parents = parent_rows(posts)
     seconds = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()
-    author = [posts.verified, np.log10(1 + posts.followers) / 5, posts.started_thread]
+    speakers = posts.groupby(["thread_id", posts.author_id.fillna(posts.post_id)]).ngroup()
     return Forest(
         parent=_integers(parents),
         text=_floats(matrix(embeddings.set_index("text_id").vector[posts.post_id])),
         depth=_integers(posts.depth),
         delay=_floats(np.where(parents == NO_POST, 0, seconds - seconds[parents])),
-        author=_floats(np.column_stack(author)),
-        tags=_floats(labelled[list(TAGS)].to_numpy(float, na_value=np.nan)),
+        turn=_integers(posts.groupby("thread_id").time.rank(method="min") - 1),
+        author=_floats(author_features(posts)),
+        speaker=_integers(speakers),
+        tags=_floats(labelled[list(ALL_TAGS)].to_numpy(float, na_value=np.nan)),
         thread=_integers(pd.factorize(posts.thread_id)[0]),
         event=_integers(pd.factorize(posts.event)[0]),
         sentiment=_integers(pd.Index(SENTIMENTS).get_indexer(labelled["sentiment"])),

@@ -1,6 +1,7 @@
 """The labels of the annotation layer (CaSiRe)."""
 
 SENTIMENTS = ("negative", "neutral", "positive")
+NEGATIVE = SENTIMENTS[0]
 SHIFTS = ("down", "same", "up")
 TAGS = (
     "claim",
@@ -12,3 +13,6 @@ TAGS = (
     "question",
     "derailment",
 )
+PLACEBO = "placebo"  # drawn at random, and otherwise a tag like the others
+ALL_TAGS = (*TAGS, PLACEBO)
+CROSS_PLATFORM = "cross_platform"  # the split of RumourEval's threads

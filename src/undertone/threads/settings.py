@@ -2,10 +2,20 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from undertone.models.settings import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
+
+Baseline = Literal["text", "text_tags", "bigcn", "gacl", "tgat", "tgn"]
+Ablation = Literal["no_counterfactual", "no_tags", "no_invariance", "parent_only", "light_tags"]
 
 
 class Events(Section):
@@ -32,9 +42,27 @@ class SplitSettings(Section):
 
 
 class LabellerSettings(Section):
-    encoder: Name
+    kind: Literal["llm", "light"]
     teacher: Name
+    annotator: Name
+    encoder: Name
     teacher_posts: PositiveInt
+    coverage: Annotated[float, Field(ge=1)]
+    abstention: Annotated[float, Field(ge=0, lt=1)]
+
+
+class FineTuning(Section):
+    enabled: bool
+    learning_rate: PositiveFloat
+    max_tokens: PositiveInt
+
+
+class PromptedSettings(Section):
+    models: list[Name]
+    shots: Distinct[NonNegativeInt]
+    replies: SizeOrAll
+    max_words: SizeOrAll
+    summary_tokens: PositiveInt
 
 
 class NetworkSettings(Section):
@@ -67,12 +95,17 @@ class ThreadsSettings(Section):
     labeller: LabellerSettings
     encoder: Name
     window: PositiveInt
-    baselines: Distinct[Literal["text"]]
+    fine_tuning: FineTuning
+    baselines: Distinct[Baseline]
+    ablations: list[Ablation]
+    prompted: PromptedSettings
     seeds: PositiveInt
+    in_domain_seeds: PositiveInt
     network: NetworkSettings
     loss: LossSettings
     training: TrainingSettings
     hops: PositiveInt
+    planted_threads: Annotated[int, Field(ge=50)]
 
     @model_validator(mode="after")
     def _encoders_differ(self) -> Self:
@@ -83,9 +116,36 @@ class ThreadsSettings(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _labels_can_be_compared(self) -> Self:
+        if self.labeller.kind == "light" and "light_tags" in self.ablations:
+            raise ValueError("the ablation light_tags needs labeller.kind llm. Leave it out")
+        if self.labeller.kind == "llm" and self.labeller.annotator in self.prompted.models:
+            raise ValueError(
+                "labeller.annotator may not be among prompted.models, or a baseline would be "
+                "scored against its own answers"
+            )
+        return self
+
+    def runs(self, first_seed: int) -> list[tuple[str, str, int]]:
+        """Each model, setting and seed that is trained. Ablations are event-out only."""
+        compared = ["c3t", *self.baselines]
+        plans = {
+            "event_out": ([*compared, *dict.fromkeys(self.ablations)], self.seeds),
+            "in_domain": (compared, self.in_domain_seeds),
+        }
+        return [
+            (model, setting, first_seed + n)
+            for setting in self.splits.names
+            for model in plans[setting][0]
+            for n in range(plans[setting][1])
+        ]
+
     def roles(self) -> list[Role]:
         return [
             Role("encoder", "embedding", [self.encoder]),
             Role("labeller.encoder", "embedding", [self.labeller.encoder]),
             Role("labeller.teacher", "language", [self.labeller.teacher]),
+            Role("labeller.annotator", "language", [self.labeller.annotator]),
+            Role("prompted.models", "language", self.prompted.models),
         ]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from undertone.threads.scheme import CROSS_PLATFORM
 from undertone.threads.settings import SplitSettings
 
 
@@ -18,13 +19,13 @@ def draw_splits(
     }
     by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
     by_setting = {
-        "event_out": by_event,
+        "event_out": pd.concat([by_event, threads[threads.split == CROSS_PLATFORM]]),
         "in_domain": by_event.assign(split=rng.permutation(by_event.split)),
     }
     parts = (by_setting[name].assign(setting=name) for name in settings.names)
     return pd.concat(parts, ignore_index=True)
 
 
-def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, split: str) -> pd.DataFrame:
-    threads = splits.thread_id[(splits.setting == setting) & (splits.split == split)]
+def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, *parts: str) -> pd.DataFrame:
+    threads = splits.thread_id[(splits.setting == setting) & splits.split.isin(parts)]
     return posts[posts.thread_id.isin(threads)].reset_index(drop=True)

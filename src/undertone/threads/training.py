@@ -21,9 +21,12 @@ def train(
     validation: Forest,
     loss: LossSettings,
     settings: TrainingSettings,
+    encoder_rate: float = 0.0,
 ) -> pd.DataFrame:
     """Leave `model` at its best validation sentiment macro-F1, and return each epoch's figures."""
-    optimiser = torch.optim.AdamW(model.parameters(), lr=settings.learning_rate)
+    own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
+    encoder = {"params": list(model.reader.parameters()), "lr": encoder_rate}
+    optimiser = torch.optim.AdamW([{"params": own}, encoder], lr=settings.learning_rate)
     history, best_f1, best_epoch, best_state = [], -1.0, 0, model.state_dict()
     for epoch in trange(1, settings.max_epochs + 1, desc="training", unit="epoch"):
         figures = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
@@ -45,12 +48,12 @@ def _epoch(
     batch_size: int,
 ) -> dict[str, float]:
     model.train()
-    lambdas = {"sentiment": 1.0, **loss.model_dump()}
+    lambdas = loss.model_dump()
     seen = defaultdict(list)
     for _, batch in forest.batches(batch_size, shuffle=True):
-        terms = model.losses(batch, loss)
+        terms = model.losses(model.read(batch), loss)
         optimiser.zero_grad()
-        torch.stack([lambdas[name] * term for name, term in terms.items()]).sum().backward()
+        torch.stack([lambdas.get(name, 1) * term for name, term in terms.items()]).sum().backward()
         optimiser.step()
         for name, term in terms.items():
             seen[name].append(term.item())
@@ -62,7 +65,7 @@ def _sentiment_f1(model: TreeModel, forest: Forest, batch_size: int) -> float:
     model.eval()
     predicted = torch.empty_like(forest.sentiment)
     for rows, batch in forest.batches(batch_size):
-        predicted[rows] = model(batch).sentiment.argmax(dim=1)
+        predicted[rows] = model(model.read(batch)).sentiment.argmax(dim=1)
     labelled = forest.sentiment != NO_LABEL
     gold, predicted = forest.sentiment[labelled], predicted[labelled]
     return macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS)))

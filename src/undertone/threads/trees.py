@@ -27,6 +27,15 @@ def ancestor_rows(parents: np.ndarray, window: int) -> np.ndarray:
     return np.column_stack(columns)
 
 
+def ancestor_ids(
+    posts: pd.DataFrame, post_ids: pd.Index | pd.Series, hops: pd.Series
+) -> np.ndarray:
+    """The id of each post's ancestor `hops` up, or None where that is null."""
+    steps, rows = hops.fillna(0).to_numpy(int), pd.Index(posts.post_id).get_indexer(post_ids)
+    ancestors = ancestor_rows(parent_rows(posts), steps.max(initial=1))
+    return np.where(steps > 0, posts.post_id.to_numpy()[ancestors[rows, steps - 1]], np.array(None))
+
+
 def depths(posts: pd.DataFrame) -> pd.Series:
     """Hops to the thread's root, and null for a post that cannot be traced to it."""
     parents = parent_rows(posts)
@@ -53,7 +62,14 @@ def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
             f"It has: {', '.join(sorted(set(posts.event)))}."
         )
     traced = posts.assign(depth=depths(posts)).dropna(subset="depth").reset_index(drop=True)
+    # A deleted account's posts have no author, and so did not start the thread.
     starter = traced.thread_id.map(traced.set_index("post_id").author_id)
     return traced.assign(
         split=traced.event.map(split_of), started_thread=traced.author_id == starter
     )
+
+
+def author_features(posts: pd.DataFrame) -> np.ndarray:
+    """Verified, log followers and started the thread. Reddit lacks the first two, which are 0."""
+    verified, followers = posts[["verified", "followers"]].to_numpy(float, na_value=0).T
+    return np.column_stack([verified, np.log10(1 + followers) / 5, posts.started_thread])

@@ -5,11 +5,10 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
+from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels, say
 from undertone.stance.analysis.abstention import POOLED, RISE, WRONG
 from undertone.stance.analysis.errors import BOTH
 from undertone.stance.analysis.tables import ABSTENTION
-from undertone.stance.figures.grid import say
 from undertone.stance.names import CORPORA, REASONS
 
 TABLE = replace(

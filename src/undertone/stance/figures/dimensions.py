@@ -5,12 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows
+from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows, say
 from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stance.analysis.fits import obstacle
 from undertone.stance.analysis.outcomes import zero_shot_panels
-from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.figures.grid import draw_grid
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import REASONS, spoken
 from undertone.stats.bootstrap import Bootstrap, unit_codes

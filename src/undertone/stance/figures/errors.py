@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals
+from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals, say
 from undertone.stance.analysis.errors import BOTH
 from undertone.stance.analysis.regimes import REGIMES
 from undertone.stance.analysis.tables import ERRORS
-from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.figures.grid import draw_grid
 from undertone.stance.names import REASONS, spoken
 
 TABLE = replace(

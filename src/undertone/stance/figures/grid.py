@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import GREY, legend_below, panels
+from undertone.report.style import legend_below, panels, say
 from undertone.stance.names import CORPORA
 
 MAX_BINS = 10
@@ -36,12 +36,6 @@ def draw_grid(
         axis.set_ylabel(y_label)
     legend_below(figure, legend)
     return figure
-
-
-def say(axis: Axes, reason: str) -> None:
-    """Why a panel is empty."""
-    text = reason.replace(", or ", ",\nor ", 1)
-    axis.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axis.transAxes)
 
 
 def sici_bins(rows: pd.DataFrame) -> list[pd.DataFrame]:

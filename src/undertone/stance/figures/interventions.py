@@ -17,10 +17,10 @@ from undertone.report.style import (
     WIDTH_INCHES,
     Look,
     dot_rows,
+    say,
 )
 from undertone.stance.analysis.changes import ALL
 from undertone.stance.analysis.tables import CHANGES
-from undertone.stance.figures.grid import say
 from undertone.stance.names import REASONS, spoken
 from undertone.stats.paired import LEVEL
 

@@ -6,11 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows
+from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows, say
 from undertone.report.verdict import CHANCE_AUC
 from undertone.stance.analysis.proxies import LEAD
 from undertone.stance.analysis.tables import PROXIES
-from undertone.stance.figures.grid import draw_grid, say
+from undertone.stance.figures.grid import draw_grid
 from undertone.stance.names import REASONS
 from undertone.status import Status
 

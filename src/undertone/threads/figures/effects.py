@@ -5,50 +5,75 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, INK, VERMILION, legend_below, panels
-from undertone.report.verdict import Control
+from undertone.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    Look,
+    dot_rows,
+    legend_below,
+    panels,
+)
 from undertone.schema import TEXT
-from undertone.threads.tables import EFFECTS
+from undertone.threads.causal.tables import EFFECTS
+from undertone.threads.scheme import ALL_TAGS, PLACEBO
 
 TABLE = replace(
     EFFECTS,
-    description="The change in C3T's P(negative) for a post's descendants when a tag is forced on "
-    "in place of off, on the held-out event, with 95% intervals over threads and seeds. A marker "
-    "shows whether the tag's labeller passed its control. These are observational, model-based "
-    "estimates. They assume order in time, consistency, positivity, limited interference, and "
-    "ignorability given the thread. With no placebo tag to give the noise floor, they show the "
-    "model's sensitivity to a tag, and not that the move has an effect.",
-    columns={**EFFECTS.columns, "control": TEXT},
+    description="A tag's effect on the negativity of a post's descendants, with 95% intervals over "
+    "threads. Left: the change in C3T's P(negative) on the held-out event when the tag is forced "
+    "on in place of off; the intervals allow for seeds, and the grey band is the placebo's. Right, "
+    "on its own scale: estimates from the labels alone, in all events. Each tag is given with its "
+    "labels' control. These are observational, model-based estimates. They assume order in time, "
+    "consistency, positivity, limited interference, and ignorability given the thread's context.",
+    columns={**EFFECTS.columns, "line": TEXT},
 )
-LOOKS = {
-    Control.PASSED: (BLUE, "o"),
-    Control.FAILED: (VERMILION, "X"),
-    Control.NOT_RUN: (GREY, "s"),
+OBSERVED = {
+    "plain": Look("plain difference", GREY, "s"),
+    "aipw": Look("doubly robust", ORANGE, "D"),
+    "aipw_adjusted": Look("the same, given the post's own labels", GREEN, "^"),
 }
 
 
+def with_lines(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
+    """`quality` is one labeller's."""
+    controls = quality.drop_duplicates("task").set_index("task").control
+    lines = {tag: f"{tag} ({controls[tag]})" if tag != PLACEBO else tag for tag in ALL_TAGS}
+    return effects.assign(line=effects.tag.map(lines))
+
+
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    return effects.assign(control=effects.tag.map(quality.set_index("task").control))
+    return with_lines(
+        effects[(effects.subgroup == "all") & effects.split.isin(["test", "all"])], quality
+    )
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    figure, axes = panels(1, 1)
-    axis, rows = axes[0, 0], table.sort_values("ate", ignore_index=True)
-    axis.axvline(0, color=INK, linewidth=0.7)
-    for control, (color, marker) in LOOKS.items():
-        tags = rows[rows.control == control].dropna(subset="ate")
-        if len(tags):
-            axis.hlines(tags.index, tags.ci_low, tags.ci_high, color=color)
-            label = f"labeller's control {control}"
-            axis.plot(tags.ate, tags.index, marker, color=color, markersize=6, label=label)
-    for y in rows.index[rows.ate.isna()]:
-        axis.text(0, y, "  no estimate: the tag could not be labelled", va="center", color=GREY)
-    axis.set(
-        yticks=rows.index,
-        yticklabels=rows.tag,
-        ylim=(-0.6, len(rows) - 0.4),
-        xlabel=f"change in P(negative) within {rows.k.max()} hops, tag on minus off",
-        title=f"C3T's sensitivity to each tag (n = {rows.n.max():,} posts with a reply)",
+    figure, axes = panels(1, 2, height=4.2)
+    table, order, k = (
+        table.rename(columns={"ate": "value"}),
+        list(table.line.unique()),
+        table.k.max(),
     )
+    modelled = table[(table.estimator == "c3t") & table.k.isin([1, k])]
+    hops = {
+        "1": Look("C3T, first hop", "#8FC1E3", "v"),
+        str(k): Look(f"C3T, within {k} hop{'s' * int(k > 1)}", BLUE),
+    }
+    dot_rows(axes[0, 0], modelled.astype({"k": str}), "line", order, "k", hops)
+    for row in (
+        modelled[(modelled.tag == PLACEBO) & (modelled.k == k)].dropna(subset="ci_low").itertuples()
+    ):
+        reach = max(abs(row.ci_low), abs(row.ci_high))
+        axes[0, 0].axvspan(-reach, reach, color=GREY, alpha=0.2, linewidth=0)
+    observed = table[table.estimator != "c3t"]
+    dot_rows(axes[0, 1], observed, "line", order, "estimator", OBSERVED)
+    titles = {"C3T's sensitivity": modelled, "From the labels": observed}
+    for axis, (title, rows) in zip(axes.flat, titles.items(), strict=True):
+        axis.axvline(0, color=INK, linewidth=0.7)
+        axis.set(title=f"{title} (n = {rows.n.max():,} posts)", xlabel="change in negativity")
+        axis.locator_params(axis="x", nbins=4)
     legend_below(figure, columns=3)
     return figure

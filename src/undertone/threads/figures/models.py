@@ -1,74 +1,93 @@
 """threads_models: C3T beside its baselines."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.threads.analysis.metrics import SOURCE_RULES
+from undertone.threads.figures.labels import label_note
+from undertone.threads.names import METRICS, SUBSETS, model_name
 
 TABLE = Table(
     "Test scores: a dot is the mean over seeds, and its bar their range. The controls are the grey "
     "rules, which need no training. Sources are scored on replies with two or more ancestors, as "
-    "with one they cannot be wrong. The labels are the light labeller's, so a score is agreement "
-    "with another model, and cannot be compared with the paper's.",
-    key=("setting", "metric", "model"),
+    "with one they cannot be wrong. The labels are model-labelled, and each title gives their "
+    "control: a score is agreement with another model, and cannot be compared with the paper's. "
+    "Bi-GCN and GACL read later posts.",
+    key=("test_set", "metric", "model"),
     columns={
-        "setting": TEXT,
-        "metric": TEXT,
-        "model": TEXT,
-        "subset": TEXT,
+        **dict.fromkeys(["test_set", "metric", "model", "labels"], TEXT),
         **dict.fromkeys(["mean", "lowest", "highest"], Nullable(NUMBER)),
         "seeds": INTEGER,
         "n": INTEGER,
     },
 )
-PANELS = {
-    "sentiment_f1": ("all", "Sentiment macro-F1"),
-    "shift_f1": ("all", "Shift macro-F1"),
-    "top1": ("deep", "Source Top-1"),
-    "mrr": ("deep", "Source MRR"),
+TEST_SETS = {
+    "held-out event": ("event_out", "all", "deep"),
+    "in-domain": ("in_domain", "all", "deep"),
+    "RumourEval, Twitter": ("event_out", "rumoureval_twitter", "rumoureval_twitter_deep"),
+    "RumourEval, Reddit": ("event_out", "rumoureval_reddit", "rumoureval_reddit_deep"),
 }
-SETTING_NAMES = {"event_out": "held-out event", "in_domain": "in-domain"}
-MODEL_NAMES = {"c3t": "C3T", "text": "text only"}
 
 
-def tabulate(metrics: pd.DataFrame) -> pd.DataFrame:
-    shown = metrics[metrics.subset == metrics.metric.map(lambda metric: PANELS[metric][0])]
-    return shown.groupby([*TABLE.key, "subset"], sort=False, as_index=False).agg(
-        mean=("value", "mean"),
-        lowest=("value", "min"),
-        highest=("value", "max"),
-        seeds=("seed", "count"),
-        n=("n", "first"),
+def tabulate(
+    metrics: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str]
+) -> pd.DataFrame:
+    compared = metrics[metrics.model.isin(["c3t", *baselines, "majority", *SOURCE_RULES])]
+    parts = []
+    for name, (setting, whole, deep) in TEST_SETS.items():
+        subset = compared.metric.map(SUBSETS).map({"all": whole, "deep": deep})
+        parts.append(
+            compared[(compared.setting == setting) & (compared.subset == subset)].assign(
+                test_set=name
+            )
+        )
+    table = (
+        pd.concat(parts)
+        .groupby(list(TABLE.key), sort=False, as_index=False)
+        .agg(
+            mean=("value", "mean"),
+            lowest=("value", "min"),
+            highest=("value", "max"),
+            seeds=("seed", "count"),
+            n=("n", "first"),
+        )
     )
+    return table.assign(labels=[label_note(quality, metric) for metric in table.metric])
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    settings = table.groupby("setting", sort=False)
-    figure, axes = panels(len(settings), len(PANELS), height=2.2)
-    models = list(table.model.unique())
-    for row, (setting, rows) in zip(axes, settings, strict=True):
-        for axis, (metric, (_, name)) in zip(row, PANELS.items(), strict=True):
+    test_sets, models = table.groupby("test_set", sort=False), list(table.model.unique())
+    figure, axes = panels(len(test_sets), len(METRICS), height=0.9 + 0.21 * len(models))
+    for row, (test_set, rows) in zip(axes, test_sets, strict=True):
+        for axis, (metric, name) in zip(row, METRICS.items(), strict=True):
             scores = rows[rows.metric == metric]
             _draw_panel(axis, scores, models)
-            axis.set(title=f"{name}\nn = {scores.n.max():,} posts", xlabel="points", xlim=(0, 100))
-        row[0].set_ylabel(SETTING_NAMES[setting], fontweight="bold")
-    names = [MODEL_NAMES.get(model, model.replace("_", " ")) for model in models]
-    axes[0, 0].set(yticks=range(len(models)), yticklabels=names, ylim=(len(models) - 0.5, -0.8))
+            notes = [f"n = {first.n:,}\n{first.labels}" for first in scores.head(1).itertuples()]
+            axis.set(xlabel="points", xlim=(0, 100))
+            axis.set_title("\n".join([name, *notes]), fontsize=8.5)
+        row[0].set_ylabel(test_set, fontweight="bold")
+    names = list(map(model_name, models))
+    axes[0, 0].set(yticks=range(len(models)), yticklabels=names, ylim=(len(models) - 0.5, -0.5))
     legend_below(figure, columns=3)
     return figure
 
 
 def _draw_panel(axis: Axes, scores: pd.DataFrame, models: list[str]) -> None:
+    axis.grid(axis="y", visible=False)
     for row in scores.dropna(subset="mean").itertuples():
         if not row.seeds:
             color, label = GREY, "rule without training"
-        elif row.model == "c3t":
-            color, label = BLUE, f"C3T ({row.seeds} seeds)"
         else:
-            color, label = ORANGE, "trained baseline"
+            color, label = (BLUE, "C3T") if row.model == "c3t" else (ORANGE, "trained baseline")
         y, points = models.index(row.model), 100 * row.mean
         axis.hlines(y, 100 * row.lowest, 100 * row.highest, color=color)
         axis.plot(points, y, "o", color=color, label=label)
-        axis.text(points, y - 0.22, f"{points:.1f}", ha="center", fontsize=8)
+        x, side = (
+            (100 * row.lowest - 5, "right") if points > 50 else (100 * row.highest + 5, "left")
+        )
+        axis.text(x, y, f"{points:.1f}", ha=side, va="center", fontsize=8)

@@ -6,20 +6,27 @@ z = b + W_u·u, so that forcing a post's own tag is one addition.
 """
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
 from undertone.threads.forest import AUTHOR_FEATURES, Forest
 from undertone.threads.networks import losses
-from undertone.threads.networks.base import Logits, TreeModel, mlp
-from undertone.threads.scheme import SENTIMENTS, SHIFTS, TAGS
+from undertone.threads.networks.base import (
+    FEATURE_WIDTH,
+    Heads,
+    Logits,
+    TimeEncoding,
+    TreeModel,
+    ancestor_scores,
+    mlp,
+)
+from undertone.threads.scheme import ALL_TAGS
 from undertone.threads.settings import LossSettings, NetworkSettings
 from undertone.threads.trees import NO_POST
 
-FEATURE_WIDTH = 16  # of the depth, time and tag embeddings
 MAX_DEPTH = 32  # deeper posts share an embedding
-MASKED = -1e4  # finite, so that a root's row of scores gives no NaN
 
 
 class TreeLayer(nn.Module):
@@ -44,18 +51,13 @@ class TreeLayer(nn.Module):
 class C3T(TreeModel):
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
-        self.text = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(settings.dropout))
         self.depth = nn.Embedding(MAX_DEPTH + 1, FEATURE_WIDTH)
-        self.frequencies = nn.Parameter(torch.logspace(-1.5, 0.5, FEATURE_WIDTH))
-        self.r = nn.Parameter(torch.randn(len(TAGS), FEATURE_WIDTH))
+        self.time = TimeEncoding()
+        self.r = nn.Parameter(torch.randn(len(ALL_TAGS), FEATURE_WIDTH))
         self.input = mlp(text_width + 3 * FEATURE_WIDTH + AUTHOR_FEATURES, settings)
         self.layers = nn.ModuleList(TreeLayer(settings.width) for _ in range(settings.layers))
-        self.dropout = nn.Dropout(settings.dropout)
         self.w_u = nn.Linear(FEATURE_WIDTH, settings.width, bias=False)
-        self.w_c = nn.Linear(settings.width, settings.width, bias=False)
-        self.w_a = nn.Linear(settings.width, settings.width, bias=False)
-        self.sentiment = nn.Linear(settings.width, len(SENTIMENTS))
-        self.shift = nn.Linear(settings.width, len(SHIFTS))
+        self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
         ancestors = forest.ancestors(self.window)
@@ -65,7 +67,7 @@ class C3T(TreeModel):
         """z, from h⁰ = MLP([e; p; t; a; u]). An unknown tag adds nothing to u."""
         e = self.text(forest.text)
         p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
-        t = torch.cos(forest.delay.asinh()[:, None] * self.frequencies)
+        t = self.time(forest.delay)
         u = forest.tags.nan_to_num() @ self.r
         h = self.input(torch.cat([e, p, t, forest.author, u], dim=1))
         b = self.input(torch.cat([e, p, t, forest.author, torch.zeros_like(u)], dim=1))
@@ -75,13 +77,13 @@ class C3T(TreeModel):
         return z
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
-        attribution = ancestor_scores(self.w_c(z) / math.sqrt(z.shape[1]), self.w_a(z), ancestors)
-        return Logits(self.sentiment(z), self.shift(z), attribution)
+        logits: Logits = self.out(z, ancestors)
+        return logits
 
     def forced(self, z: Tensor, tags: Tensor, v: float) -> Tensor:
         """ŷ(m=v) for every post and tag m, from z(m=v) = b + W_u·(u + (v − T_m)·r_m)."""
         moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.w_u(self.r)
-        return torch.softmax(self.sentiment(moved), dim=-1)
+        return torch.softmax(self.out.sentiment(moved), dim=-1)
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
         ancestors = forest.ancestors(self.window)
@@ -91,10 +93,7 @@ class C3T(TreeModel):
         attributed = (logits.attribution, forest.source, self.settings.attribution)
         heads = [(logits.sentiment, forest.sentiment), (logits.shift, forest.shift)]
         on, off = self.forced(z, forest.tags, 1), self.forced(z, forest.tags, 0)
-        return {
-            "sentiment": losses.classification(logits.sentiment, forest.sentiment),
-            "shift": losses.classification(logits.shift, forest.shift),
-            "attribution": losses.attribution(*attributed),
+        return self.supervised(logits, forest) | {
             "counterfactual": losses.counterfactual(
                 on, off, forest.tags, settings.gamma, settings.beta
             ),
@@ -103,7 +102,14 @@ class C3T(TreeModel):
         }
 
 
-def ancestor_scores(queries: Tensor, keys: Tensor, ancestors: Tensor) -> Tensor:
-    """Each post's query times each of its ancestors' keys."""
-    scores = torch.einsum("pw,paw->pa", queries, keys[ancestors])
-    return scores.masked_fill(ancestors == NO_POST, MASKED)
+class WithoutTags(C3T):
+    def read(self, forest: Forest) -> Forest:
+        return replace(super().read(forest), tags=torch.full_like(forest.tags, torch.nan))
+
+
+class ParentOnly(C3T):
+    """It attends as C3T does, and always names the parent as the source."""
+
+    def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
+        nearest_first = -torch.arange(ancestors.shape[1]).to(z).expand(ancestors.shape)
+        return replace(super().heads(z, ancestors), attribution=nearest_first)

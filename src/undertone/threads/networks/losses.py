@@ -10,7 +10,7 @@ from undertone.threads.forest import NO_LABEL
 
 def classification(logits: Tensor, labels: Tensor) -> Tensor:
     labelled = labels != NO_LABEL
-    return _mean(cross_entropy(logits[labelled], labels[labelled], reduction="none"))
+    return mean(cross_entropy(logits[labelled], labels[labelled], reduction="none"))
 
 
 def attribution(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
@@ -18,21 +18,28 @@ def attribution(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
     replies = sources != NO_LABEL
     if normaliser == "softmax" or not replies.any():
         return classification(scores, sources)
-    return _mean(sparsemax_loss(scores[replies], sources[replies]))
+    return mean(sparsemax_loss(scores[replies], sources[replies]))
+
+
+def attribution_weights(scores: Tensor, normaliser: str) -> Tensor:
+    weights: Tensor = (
+        scores.softmax(dim=-1) if normaliser == "softmax" else sparsemax(scores, dim=-1)
+    )
+    return weights
 
 
 def sparsity(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
     """The entropy of the attribution weights."""
-    weights = scores.softmax(dim=-1) if normaliser == "softmax" else sparsemax(scores, dim=-1)
+    weights = attribution_weights(scores, normaliser)
     entropy = -(weights * weights.clamp(min=1e-12).log()).sum(dim=-1)
-    return _mean(entropy[sources != NO_LABEL])
+    return mean(entropy[sources != NO_LABEL])
 
 
 def counterfactual(on: Tensor, off: Tensor, tags: Tensor, gamma: float, beta: float) -> Tensor:
     """T·max(0, γ − δ) + (1 − T)·β·δ with δ = ‖ŷ(m=1) − ŷ(m=0)‖², over the known tags."""
     known = ~tags.isnan()
     delta, present = (on - off).square().sum(dim=-1)[known], tags[known]
-    return _mean(present * (gamma - delta).clamp(min=0) + (1 - present) * beta * delta)
+    return mean(present * (gamma - delta).clamp(min=0) + (1 - present) * beta * delta)
 
 
 def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
@@ -48,5 +55,5 @@ def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
     return gradient.square().sum()
 
 
-def _mean(values: Tensor) -> Tensor:
+def mean(values: Tensor) -> Tensor:
     return values.sum() / max(len(values), 1)

@@ -1,33 +1,28 @@
-"""The text-only baseline: each post by itself."""
+"""The text baselines: each post by itself."""
 
-from torch import Tensor, nn
+import torch
+from torch import Tensor
 
 from undertone.threads.forest import Forest
-from undertone.threads.networks import losses
-from undertone.threads.networks.base import Logits, TreeModel, mlp
-from undertone.threads.scheme import SENTIMENTS, SHIFTS
-from undertone.threads.settings import LossSettings, NetworkSettings
+from undertone.threads.networks.base import Heads, Logits, TreeModel, mlp
+from undertone.threads.scheme import ALL_TAGS
+from undertone.threads.settings import NetworkSettings
 
 
 class TextOnly(TreeModel):
+    tags_seen = 0
+
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
-        self.encoder = nn.Sequential(
-            nn.LayerNorm(text_width),
-            nn.Dropout(settings.dropout),
-            mlp(text_width, settings),
-            nn.Dropout(settings.dropout),
-        )
-        self.sentiment = nn.Linear(settings.width, len(SENTIMENTS))
-        self.shift = nn.Linear(settings.width, len(SHIFTS))
+        self.input = mlp(text_width + self.tags_seen, settings)
+        self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        z = self.encoder(forest.text)
-        return Logits(self.sentiment(z), self.shift(z), attribution=None)
+        tags = forest.tags[:, : self.tags_seen].nan_to_num()
+        z: Tensor = self.input(torch.cat([self.text(forest.text), tags], dim=1))
+        logits: Logits = self.out(self.dropout(z), None)
+        return logits
 
-    def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        logits = self(forest)
-        return {
-            "sentiment": losses.classification(logits.sentiment, forest.sentiment),
-            "shift": losses.classification(logits.shift, forest.shift),
-        }
+
+class TextWithTags(TextOnly):
+    tags_seen = len(ALL_TAGS)

@@ -2,30 +2,47 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
+import safetensors.torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
 
 from undertone.errors import InputError
 from undertone.storage import FORMAT_VERSION
 from undertone.threads.networks.base import TreeModel
-from undertone.threads.networks.c3t import C3T
-from undertone.threads.networks.text import TextOnly
+from undertone.threads.networks.c3t import C3T, ParentOnly, WithoutTags
+from undertone.threads.networks.graph import GACL, BiGCN
+from undertone.threads.networks.temporal import TGAT, TGN
+from undertone.threads.networks.text import TextOnly, TextWithTags
 from undertone.threads.settings import NetworkSettings
 
-MODELS: dict[str, type[TreeModel]] = {"c3t": C3T, "text": TextOnly}
+MODELS: dict[str, type[TreeModel]] = {
+    "c3t": C3T,
+    "text": TextOnly,
+    "text_tags": TextWithTags,
+    "bigcn": BiGCN,
+    "gacl": GACL,
+    "tgat": TGAT,
+    "tgn": TGN,
+    "no_tags": WithoutTags,
+    "parent_only": ParentOnly,
+    # These differ in how they are trained.
+    **dict.fromkeys(["no_counterfactual", "no_invariance", "light_tags"], C3T),
+}
 
 
 def save_model(model: TreeModel, name: str, path: Path) -> None:
     """The file holds all that is needed to build the model again."""
+    encoder: Any = getattr(model.reader, "network", None)
     header = {
         "format_version": FORMAT_VERSION,
         "model": name,
         "text_width": model.text_width,
         "window": model.window,
         "settings": model.settings.model_dump(),
+        "encoder": encoder and json.loads(encoder.config.to_json_string()),
     }
-    save_file(model.state_dict(), path, metadata={"undertone": json.dumps(header)})
+    safetensors.torch.save_model(model, str(path), metadata={"undertone": json.dumps(header)})
 
 
 def load_model(path: Path) -> TreeModel:
@@ -35,5 +52,9 @@ def load_model(path: Path) -> TreeModel:
         raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")
     settings = NetworkSettings(**header["settings"])
     model = MODELS[header["model"]](header["text_width"], header["window"], settings)
-    model.load_state_dict(load_file(path))
+    if header["encoder"]:
+        from undertone.threads.networks.reader import blank_reader  # transformers is slow to import
+
+        model.reader = blank_reader(header["encoder"])
+    safetensors.torch.load_model(model, path)
     return model.eval()

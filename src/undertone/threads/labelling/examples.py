@@ -1,13 +1,16 @@
-"""The human labels that the light labeller is fitted on and checked against."""
+"""The labels that a labeller is fitted on, calibrated on and checked against. No text is in two."""
 
 import pandas as pd
+
+from undertone.threads.labelling.reference import REFERENCE, reference_labels
+from undertone.threads.scheme import TAGS
 
 YES, NO = "yes", "no"
 EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
 TWEETEVAL_USES = {"train": "fit", "val": "fit", "test": "check"}
-PHEME_USES = {"train": "fit", "validation": "check"}  # nothing is taken from the test event
+PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
 def from_tweeteval(tweets: pd.DataFrame) -> pd.DataFrame:
@@ -36,6 +39,23 @@ def from_scheme(annotations: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
         [
             examples("denial", "response_type", ["disagreed"]),
             examples("question", "response_type", ["appeal-for-more-information"]),
-            examples("evidence", "evidentiality", EVIDENCE_KINDS),
+            # Plain comments were not annotated, so these cannot say how common evidence is.
+            examples("evidence", "evidentiality", EVIDENCE_KINDS).query("use != 'calibrate'"),
         ]
     )
+
+
+def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:
+    """The validation event's replies calibrate the tags that `human` does not. The rest check."""
+    known = reference_labels().merge(posts.loc[posts.split.notna(), ["post_id", "split", "text"]])
+    known[list(TAGS)] = known[list(TAGS)].replace({1: YES, 0: NO})
+    rows = known.melt(["post_id", "split", "text"], ["sentiment", *TAGS], "task", "label")
+    calibrated = {"sentiment", *human.task[human.use == "calibrate"]}
+    calibrates = (rows.split == "validation") & ~rows.task.isin(calibrated)
+    rows = rows.assign(
+        text_id=rows.post_id,
+        origin=REFERENCE,
+        use=calibrates.map({True: "calibrate", False: "check"}),
+    )
+    seen = human.loc[human.use != "check"].set_index(["task", "text_id"]).index
+    return rows[~rows.set_index(["task", "text_id"]).index.isin(seen)]

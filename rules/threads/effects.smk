@@ -1,0 +1,96 @@
+"""Threads: the effects, their checks, and the evidence for each claim."""
+
+
+rule threads_counterfactuals:
+    input:
+        **FOREST,
+        weights=C3T_RUN / "weights.safetensors",
+        history=C3T_RUN / "history.parquet",
+    output:
+        effects=C3T_RUN / "post_effects.parquet",
+        attributions=C3T_RUN / "attributions.parquet",
+    params:
+        code=code("threads_counterfactuals"),
+        labeller=LABELLING.kind,
+        k=SETTINGS.threads.hops,
+    log:
+        LOGS / "threads_counterfactuals" / "{seed}.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_counterfactuals.py"
+
+
+rule threads_ate:
+    input:
+        post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
+        **threads_tables("posts", "labels"),
+    output:
+        **threads_tables("effects", "overlap"),
+    params:
+        code=code("threads_ate"),
+        labeller=LABELLING.kind,
+        k=SETTINGS.threads.hops,
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_ate.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_ate.py"
+
+
+rule threads_simulation:
+    output:
+        **threads_tables("planted"),
+    params:
+        code=code("threads_simulation"),
+        size=SETTINGS.threads.planted_threads,
+        window=SETTINGS.threads.window,
+        k=SETTINGS.threads.hops,
+        network=SETTINGS.threads.network.model_dump(),
+        loss=SETTINGS.threads.loss.model_dump(),
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_simulation.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_simulation.py"
+
+
+rule threads_evidence:
+    input:
+        post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
+        **threads_tables("posts", "graded", "effects", "planted", "label_quality"),
+    output:
+        **threads_tables("evidence"),
+    params:
+        code=code("threads_evidence"),
+        labeller=LABELLING.kind,
+        k=SETTINGS.threads.hops,
+        baselines=SETTINGS.threads.baselines,
+        **BOOTSTRAP,
+    log:
+        LOGS / "threads_evidence.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_evidence.py"
+
+
+rule threads_counts:
+    input:
+        confidences=CONFIDENCES,
+        **threads_tables("dropped", "posts", "splits", "labels", "predictions"),
+        **labeller_tables("teacher"),
+    output:
+        **threads_tables("counts"),
+    params:
+        code=code("threads_counts"),
+    log:
+        LOGS / "threads_counts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_counts.py"

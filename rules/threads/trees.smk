@@ -1,0 +1,60 @@
+"""Threads: the posts, their splits, and what the tree models read of their text."""
+
+from undertone.corpora.sources import PHEME_VERACITY, RUMOUREVAL, RUMOUREVAL_KEY, if_present
+
+
+rule threads_posts:
+    input:
+        pheme=CORPORA / "pheme.parquet",
+        annotations=CORPORA / "pheme_scheme.parquet",
+        veracity=if_present(DATA, PHEME_VERACITY),
+        rumoureval=if_present(DATA, RUMOUREVAL),
+        rumoureval_key=if_present(DATA, RUMOUREVAL_KEY),
+    output:
+        **threads_tables("posts", "dropped"),
+    params:
+        code=code("threads_posts"),
+        events=SETTINGS.threads.events.model_dump(),
+    log:
+        LOGS / "threads_posts.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_posts.py"
+
+
+rule threads_splits:
+    input:
+        **threads_tables("posts"),
+    output:
+        **threads_tables("splits"),
+    params:
+        code=code("threads_splits"),
+        seed=SETTINGS.seed,
+        settings=SETTINGS.threads.splits.model_dump(),
+    log:
+        LOGS / "threads_splits.log",
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_splits.py"
+
+
+rule threads_embeddings:
+    input:
+        **threads_tables("posts", "splits"),
+    output:
+        **threads_tables("embeddings"),
+    params:
+        code=code("threads_embeddings"),
+        model=entry(SETTINGS.threads.encoder),
+        max_tokens=FINE_TUNING and FINE_TUNING.max_tokens,
+    log:
+        LOGS / "threads_embeddings.log",
+    threads: model_threads
+    resources:
+        batch_size=SETTINGS.batch_size.generation,
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_embeddings.py"

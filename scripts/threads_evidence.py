@@ -1,0 +1,14 @@
+import pandas as pd
+from job import current_job
+
+from undertone.report.tables import EVIDENCE
+from undertone.threads.analysis.effect_claims import EffectClaims
+from undertone.threads.analysis.model_claims import ModelClaims
+from undertone.threads.causal.effects import PostEffects
+
+with current_job() as job:
+    quality, bootstrap = job.read_own("label_quality", "labeller"), job.bootstrap()
+    models = ModelClaims(job.read("graded"), quality, job.params.baselines, bootstrap)
+    by_post = PostEffects(job.read_own("post_effects", "k"), job.read("posts"), bootstrap)
+    effects = EffectClaims(by_post, job.read_own("effects", "k"), quality, job.read("planted"))
+    job.write("evidence", EVIDENCE, pd.DataFrame([*models.evidence(), *effects.evidence()]))

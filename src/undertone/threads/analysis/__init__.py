@@ -1,0 +1,1 @@
+"""From predictions and effects to the statistics behind the claims."""

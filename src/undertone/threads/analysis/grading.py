@@ -1,0 +1,70 @@
+"""Each model's answer for each test post, beside the label. Rules that need no training too."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.scheme import CROSS_PLATFORM
+from undertone.threads.splits import posts_of
+
+TASKS = ("sentiment", "shift")
+
+
+def grade(
+    predictions: pd.DataFrame, labelled: pd.DataFrame, splits: pd.DataFrame, window: int
+) -> pd.DataFrame:
+    """`labelled` are the posts with one labeller's labels. An invalid source is a wrong one."""
+    reference = reference_labels().set_index("post_id")
+    tables = []
+    for setting, runs in predictions.groupby("setting", sort=False):
+        test = posts_of(labelled, splits, setting, "test", CROSS_PLATFORM)
+        truth = test[["post_id", "thread_id", "depth"]].assign(
+            part=("rumoureval_" + test.platform).where(test.split == CROSS_PLATFORM, "test"),
+            sentiment_label=test.sentiment,
+            shift_label=test["shift"],
+            hops_label=test.source_hops.astype(float),
+            sentiment_reference=test.post_id.map(reference.sentiment),
+            hops_reference=test.post_id.map(reference.source_hops).astype(float),
+        )
+        train = posts_of(labelled, splits, setting, "train")
+        answers = [_scored(runs.merge(truth)), *_trivial(train, truth, window)]
+        tables.append(pd.concat(answers).assign(setting=setting))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _scored(rows: pd.DataFrame) -> pd.DataFrame:
+    """A model that names one source and ranks none is taken to rank the rest from the nearest."""
+    named, label = rows.source_hops.astype(float), rows.hops_label
+    implied = (label + (named > label)).mask(named == label, 1).where(named.notna(), np.inf)
+    rank = rows.source_rank.astype(float).fillna(implied)
+    asked = rows.source_status.notna()
+    return rows.assign(
+        top1=(rank == 1).astype(float).where(asked & label.notna()),
+        mrr=(1 / rank).where(asked & label.notna()),
+        reference_top1=(named == rows.hops_reference)
+        .astype(float)
+        .where(asked & rows.hops_reference.notna()),
+    )
+
+
+def _trivial(train: pd.DataFrame, truth: pd.DataFrame, window: int) -> Iterator[pd.DataFrame]:
+    """`always_root` ranks candidates from the farthest. `random` has its expected scores."""
+    yield truth.assign(model="majority", **{task: train[task].mode().get(0) for task in TASKS})
+    count = truth.depth.clip(1, window)
+    rules = {
+        "always_parent": (1, truth.hops_label),
+        "always_root": (count, count + 1 - truth.hops_label),
+    }
+    for name, (hops, rank) in rules.items():
+        yield _scored(
+            truth.assign(model=name, source_hops=hops, source_rank=rank, source_status="ok")
+        )
+    harmonic = np.cumsum(1 / np.arange(1, window + 1))[count - 1]
+    yield truth.assign(
+        model="random",
+        top1=(1 / count).where(truth.hops_label.notna()),
+        mrr=(harmonic / count).where(truth.hops_label.notna()),
+        reference_top1=(1 / count).where(truth.hops_reference.notna()),
+    )

@@ -1,0 +1,64 @@
+"""Forcing a tag at every post in one pass.
+
+A post's prediction depends on its own line of ancestors alone. So the forest is grown by k + 1
+copies of itself: in copy j, each post lives in the world where its j-th ancestor had the tag
+flipped. Its parent is then in copy j − 1, and copy 0, which holds the flipped posts, hangs on the
+untouched original.
+"""
+
+from dataclasses import replace
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from undertone.threads.causal.descendants import effects_table
+from undertone.threads.forest import Forest
+from undertone.threads.networks.base import TreeModel
+from undertone.threads.scheme import NEGATIVE, SENTIMENTS
+from undertone.threads.trees import NO_POST
+
+THREADS_PER_BATCH = 16
+
+
+@torch.no_grad()
+def post_effects(model: TreeModel, forest: Forest, posts: pd.DataFrame, hops: int) -> pd.DataFrame:
+    """A row for each k up to `hops`, tag, and post that has a reply. `posts` names the rows."""
+    model.eval()
+    effects = forest.tags.new_empty(hops, *forest.tags.shape)
+    for rows, batch in forest.batches(THREADS_PER_BATCH):
+        effects[:, rows] = tag_effects(model, model.read(batch), hops)
+    return effects_table(effects.cpu().numpy(), posts)
+
+
+@torch.no_grad()
+def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
+    """(k, posts, tags): on minus off, in the mean P(negative) of the descendants within k hops.
+
+    NaN for a post with no descendant, and for an unknown tag.
+    """
+    n = len(forest)
+    worlds = _with_copies(forest, hops)
+    forced = forest.ancestors(hops).T  # forced[j - 1] is the flipped post behind each row of copy j
+    reached = forced != NO_POST
+    cells = reached.nonzero()[:, 0], forced[reached]
+
+    def within_k(values: Tensor) -> Tensor:
+        return values.new_zeros(hops, n).index_put(cells, values, accumulate=True).cumsum(dim=0)
+
+    effects = []
+    for m, observed in enumerate(forest.tags.T):
+        tags = worlds.tags.clone()
+        tags[n : 2 * n, m] = 1 - observed
+        logits = model(replace(worlds, tags=tags)).sentiment
+        negative = logits.softmax(dim=1)[:, SENTIMENTS.index(NEGATIVE)].view(-1, n)
+        change = (negative[2 : 2 + len(forced)] - negative[0])[reached]
+        effects.append((1 - 2 * observed) * within_k(change) / within_k(torch.ones_like(change)))
+    return torch.stack(effects, dim=2)
+
+
+def _with_copies(forest: Forest, k: int) -> Forest:
+    n, parent = len(forest), forest.parent
+    offsets = [0, *range(0, (k + 1) * n, n)]
+    parents = [torch.where(parent == NO_POST, NO_POST, parent + offset) for offset in offsets]
+    return forest.take(torch.arange(n, device=parent.device).repeat(k + 2), torch.cat(parents))

@@ -1,0 +1,31 @@
+"""Quantities of a post that are averaged over its descendants."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.threads.scheme import ALL_TAGS
+from undertone.threads.trees import NO_POST
+
+
+def mean_below(values: np.ndarray, ancestors: np.ndarray) -> np.ndarray:
+    """For each post, the mean of what its descendants hold for it. NaN where none holds any.
+
+    `values` is like `ancestors`, with a column for each hop, or has one column for all of them.
+    """
+    values = np.broadcast_to(values, ancestors.shape)
+    held = (ancestors != NO_POST) & ~np.isnan(values)
+    counts = np.bincount(ancestors[held], minlength=len(ancestors))
+    totals = np.bincount(ancestors[held], values[held], minlength=len(ancestors))
+    return np.asarray(totals / np.where(counts, counts, np.nan))
+
+
+def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
+    """From (k, posts, tags) to rows, for the posts that have a reply."""
+    answered = posts.post_id.isin(posts.parent_id)
+    wide = pd.concat(
+        posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[
+            answered
+        ]
+        for k, by_tag in enumerate(effects, start=1)
+    )
+    return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")

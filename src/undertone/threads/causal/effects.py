@@ -1,0 +1,93 @@
+"""ATE_m(k): each tag's average effect on later negativity, as C3T has it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import Estimate
+from undertone.stats.repeats import widen_for_seeds
+from undertone.stats.shares import Resamples, interval
+from undertone.threads.causal.tables import EFFECTS
+from undertone.threads.scheme import PLACEBO
+
+ALL, HELD_OUT = "all", "held_out"
+SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
+
+
+class PostEffects:
+    """The effects at one k, with a row for each post, in one set of resamples of threads."""
+
+    def __init__(self, effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap) -> None:
+        self.by_seed = effects.pivot(index="post_id", columns=["tag", "seed"], values="effect")
+        early = posts.groupby("thread_id").time.rank(method="min", pct=True) <= 0.5
+        described = posts.assign(timing=np.where(early, "early", "late")).set_index("post_id")
+        self.posts = described.loc[self.by_seed.index]
+        self.resamples, self.bootstrap = Resamples(self.posts.thread_id, bootstrap), bootstrap
+
+    def ate(self, tag: str, among: pd.Series) -> Estimate:
+        """The mean over posts and seeds, with an interval that allows for threads and seeds."""
+        return widen_for_seeds(interval(self._draws(tag, among)), self.by_seed[tag][among].mean())
+
+    def beyond_placebo(self, tag: str, sign: int, among: pd.Series) -> Estimate:
+        """The effect in the direction of `sign`, less the size of the placebo's."""
+        draws = sign * self._draws(tag, among) - np.abs(self._draws(PLACEBO, among))
+        means = self.by_seed[among].mean()
+        return widen_for_seeds(interval(draws), sign * means[tag] - means[PLACEBO].abs())
+
+    def spread(self, tag: str) -> Estimate:
+        """The standard deviation of the events' effects, less its mean when threads swap events.
+
+        The lower end inverts that permutation test, and also allows for the placebo's spread.
+        """
+        events = [self.posts.event == event for event in self.posts.event.unique()]
+        own, placebo = (np.array([self._draws(t, e) for e in events]) for t in (tag, PLACEBO))
+        known = ~np.isnan(own[:, 0])
+        if known.sum() < 2:
+            return interval(np.full(2, np.nan))
+        observed = interval(own[known].std(axis=0))
+        null = self._null_spreads(tag, np.any(np.array(events)[known], axis=0))
+        floor = max(np.quantile(null, 0.975), placebo[known, 0].std())
+        value, high = observed.value - null.mean(), observed.ci_high - null.mean()
+        return Estimate(value, observed.value - floor, high)
+
+    def groups(self) -> Iterator[tuple[str, str, pd.Series]]:
+        """Each split as a whole, and the subgroups of all of them together."""
+        for split in self.posts.split.unique():
+            yield split, ALL, self.posts.split == split
+        for column in SUBGROUPS:
+            for value in sorted(self.posts[column].dropna().unique()):
+                yield HELD_OUT, f"{column}={value}", self.posts[column] == value
+
+    def _draws(self, tag: str, among: pd.Series) -> np.ndarray:
+        effect = self.by_seed[tag].mean(axis=1)
+        return self.resamples.mean(effect, among & effect.notna())
+
+    def _null_spreads(self, tag: str, among: np.ndarray) -> np.ndarray:
+        rows = self.posts.assign(effect=self.by_seed[tag].mean(axis=1))[among].dropna(
+            subset="effect"
+        )
+        threads = rows.groupby(["event", "thread_id"]).effect.agg(["sum", "count"])
+        events = np.tile(threads.index.codes[0], (self.bootstrap.draws, 1))
+        return np.array(
+            [
+                (np.bincount(dealt, threads["sum"]) / np.bincount(dealt, threads["count"])).std()
+                for dealt in self.bootstrap.rng.permuted(events, axis=1)
+            ]
+        )
+
+
+def average_effects(
+    effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    table = []
+    for k, rows in effects.groupby("k"):
+        at_k = PostEffects(rows, posts, bootstrap)
+        for split, subgroup, among in at_k.groups():
+            for tag in rows.tag.unique():
+                n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
+                table.append((tag, "c3t", k, split, subgroup, *at_k.ate(tag, among), n))
+    return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
+        columns=list(EFFECTS.columns)
+    )

@@ -1,0 +1,81 @@
+"""A post with what came before it, as a language model is shown it."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from undertone.models.interface import Decoding, LanguageModel, Prompt
+from undertone.resources import load_prompts
+from undertone.status import Status
+from undertone.threads.text import normalise
+from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
+
+ANSWER = Decoding(max_new_tokens=6, keep_cut=True)
+_NUMBER = re.compile(r"\D{0,12}(\d{1,3})(?!\d)\D*")
+
+
+def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:
+    """`posts` holds whole threads. `ancestors` lists their texts, the parent's first.
+
+    `max_words` cuts the ancestors, and never the post itself.
+    """
+    texts = normalise(posts.text)
+    short = np.array([" ".join(text.split()[:max_words]) for text in texts], dtype=object)
+    lines = [
+        list(short[rows[rows != NO_POST]]) for rows in ancestor_rows(parent_rows(posts), window)
+    ]
+    return posts.assign(
+        text=texts,
+        ancestors=lines,
+        parent=[line[0] if line else "" for line in lines],
+        root=posts.thread_id.map(pd.Series(short, posts.post_id)),
+    )
+
+
+def ask_sources(
+    model: LanguageModel,
+    replies: pd.DataFrame,
+    examples: pd.DataFrame | None = None,
+    rng: np.random.Generator | None = None,
+) -> list[tuple[int | None, Status]]:
+    """The hops to the ancestor that the model picks from a numbered list.
+
+    The list runs from the oldest to the parent, or with `rng` in a random order. A lone ancestor
+    is taken without a call.
+    """
+    shots = "" if examples is None else "".join(map(_solved, examples.itertuples()))
+    orders = [
+        np.arange(len(line))[::-1] if rng is None else rng.permutation(len(line))
+        for line in replies.ancestors
+    ]
+    asked = [
+        (row, order)
+        for row, order in zip(replies.itertuples(), orders, strict=True)
+        if len(order) > 1
+    ]
+    prompts = [Prompt(shots + _question(row.text, row.ancestors, order)) for row, order in asked]
+    answers = iter(model.generate(prompts, ANSWER))
+
+    def pick(order: np.ndarray) -> tuple[int | None, Status]:
+        if (answer := next(answers)).text is None:
+            return None, answer.status
+        found = _NUMBER.fullmatch(answer.text)
+        if not (found and 1 <= int(found[1]) <= len(order)):
+            return None, Status.UNREADABLE
+        return int(order[int(found[1]) - 1]) + 1, Status.OK
+
+    return [pick(order) if len(order) > 1 else (1, Status.OK) for order in orders]
+
+
+def _question(text: str, ancestors: Sequence[str], order: np.ndarray) -> str:
+    listed = "\n".join(f"{number}. {ancestors[n]}" for number, n in enumerate(order, start=1))
+    template = load_prompts("threads/prompts/source.yaml")["template"]
+    return str(template.format(candidates=listed, text=text)).strip()
+
+
+def _solved(example: pd.Series) -> str:
+    count = len(example.ancestors)
+    question = _question(example.text, example.ancestors, np.arange(count)[::-1])
+    return f"{question}\n{count + 1 - example.source_hops}\n\n"

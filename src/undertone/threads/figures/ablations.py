@@ -1,0 +1,53 @@
+"""threads_ablations: what each part of C3T adds."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
+from undertone.schema import ESTIMATE, TEXT, Table
+from undertone.stats.bootstrap import Bootstrap
+from undertone.threads.analysis.metrics import Scoreboard, subsets
+from undertone.threads.figures.labels import label_note
+from undertone.threads.names import METRICS, SUBSETS, model_name
+
+TABLE = Table(
+    "The full model's score minus each ablated one's on the held-out event, with 95% intervals "
+    "over threads and seeds. Right of zero, the part that was taken out helps. Each title gives "
+    "the control of the labels that the score rests on.",
+    key=("metric", "ablation"),
+    columns={"metric": TEXT, "ablation": TEXT, "labels": TEXT, **ESTIMATE},
+)
+SHOWN = ("sentiment_f1", "shift_f1", "top1")
+
+
+def tabulate(
+    graded: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
+) -> pd.DataFrame:
+    graded = graded[(graded.setting == "event_out") & graded.model.isin(["c3t", *ablations])]
+    table = []
+    for metric in SHOWN:
+        board = Scoreboard(graded[subsets(graded)[SUBSETS[metric]]], bootstrap)
+        for name in set(ablations).intersection(board.models(metric)):
+            lead = board.score("c3t", metric) - board.score(name, metric)
+            table.append((metric, name, label_note(quality, metric), *lead.estimate))
+    return pd.DataFrame(sorted(table), columns=list(TABLE.columns))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(1, len(SHOWN), height=1.8)
+    points = table.assign(line=table.ablation.map(model_name), series="lead")
+    points[list(ESTIMATE)] *= 100
+    for axis, metric in zip(axes.flat, SHOWN, strict=True):
+        rows = points[points.metric == metric]
+        axis.set(
+            title="\n".join([METRICS[metric], *rows.labels.unique()]),
+            xlabel="points lost without it",
+        )
+        if rows.empty:
+            say(axis, "No ablation was run.")
+            continue
+        axis.axvline(0, color=INK, linewidth=0.7)
+        dot_rows(axis, rows, "line", list(points.line.unique()), "series", {"lead": Look("", BLUE)})
+    return figure

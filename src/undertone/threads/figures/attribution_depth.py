@@ -1,0 +1,73 @@
+"""threads_attribution_depth: how attribution fares as the candidates multiply."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, GREY, ORANGE, intervals, legend_below, panels
+from undertone.schema import ESTIMATE, INTEGER, TEXT, Table
+from undertone.stats.bootstrap import Bootstrap
+from undertone.threads.analysis.metrics import SOURCE_RULES
+from undertone.threads.figures.labels import label_note
+from undertone.threads.names import model_name
+
+TABLE = Table(
+    "Top-1 on the held-out event by the reply's depth, with 95% intervals over threads, for C3T "
+    "and the best trained baseline. The grey rules are the control. Left: against the labeller's "
+    "sources, which the models were trained on. Right: against the model-labelled reference set, "
+    "which they never saw.",
+    key=("metric", "model", "depths"),
+    columns={
+        **dict.fromkeys(["metric", "model", "depths", "labels"], TEXT),
+        "n": INTEGER,
+        **ESTIMATE,
+    },
+)
+DEPTHS = {"2": 2, "3": 3, "4-5": 5, "6-9": 9, "10+": np.inf}
+TITLES = {"top1": "Against the labeller", "reference_top1": "Against the reference set"}
+RULE_LINES = dict(zip(SOURCE_RULES, ("-", "--", ":"), strict=True))
+
+
+def tabulate(
+    graded: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str], bootstrap: Bootstrap
+) -> pd.DataFrame:
+    deep = graded.query("setting == 'event_out' and part == 'test' and depth >= 2")
+    best = deep[deep.model.isin(baselines)].groupby("model").top1.mean().dropna().nlargest(1).index
+    rows = deep[deep.model.isin(["c3t", *best, *SOURCE_RULES])]
+    rows = rows.assign(depths=pd.cut(rows.depth, [1, *DEPTHS.values()], labels=list(DEPTHS)))
+    note = label_note(quality, "top1")
+    table = [
+        (
+            metric,
+            model,
+            depths,
+            note,
+            group.post_id.nunique(),
+            *bootstrap.mean(group[metric], group.thread_id),
+        )
+        for metric in TITLES
+        for (model, depths), group in rows.dropna(subset=metric).groupby(["model", "depths"])
+    ]
+    return pd.DataFrame(table, columns=list(TABLE.columns))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(1, len(TITLES))
+    for axis, (metric, title) in zip(axes.flat, TITLES.items(), strict=True):
+        shown = table[table.metric == metric]
+        for model, rows in shown.groupby("model"):
+            x = rows.depths.map(list(DEPTHS).index).to_numpy(float)
+            if model in RULE_LINES:
+                axis.plot(x, rows.value, RULE_LINES[model], color=GREY, label=model_name(model))
+            else:
+                color, offset = (BLUE, -0.06) if model == "c3t" else (ORANGE, 0.06)
+                intervals(axis, x + offset, rows, color, model_name(model), "-")
+        sizes = shown.groupby("depths").n.max()
+        ticks = [f"{depths}\nn = {sizes.get(depths, 0):,}" for depths in DEPTHS]
+        note = "".join(f": {labels}" for labels in shown.labels.unique() if metric == "top1")
+        axis.set(title=title + note, xlabel="depth", xticks=range(len(DEPTHS)), xticklabels=ticks)
+    axes[0, 0].set(ylabel="Top-1", ylim=(0, 1.03))
+    legend_below(figure, columns=5)
+    return figure

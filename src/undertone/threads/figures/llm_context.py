@@ -1,0 +1,77 @@
+"""threads_llm_context: what a prompted model gains from seeing more of the thread."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    Look,
+    dot_rows,
+    legend_below,
+    panels,
+    say,
+)
+from undertone.schema import ESTIMATE, TEXT, Table
+from undertone.stats.bootstrap import Bootstrap
+from undertone.threads.analysis.metrics import Scoreboard, is_prompted, subsets
+from undertone.threads.figures.labels import label_note
+from undertone.threads.names import METRICS, model_name
+
+TABLE = Table(
+    "The prompted models on a sample of the held-out event's replies, with 95% intervals over "
+    "threads. C3T and a rule without training, on the same replies, are the controls. An "
+    "unreadable answer is wrong. The light labeller reads no context, so with its labels only the "
+    "reference set can show a gain from context.",
+    key=("metric", "model", "context"),
+    columns={**dict.fromkeys(["metric", "model", "context", "labels"], TEXT), **ESTIMATE},
+)
+PANELS = {
+    "sentiment_f1": ("prompted", "majority"),
+    "reference_sentiment_f1": ("prompted", "majority"),
+    "shift_f1": ("prompted", "majority"),
+    "top1": ("prompted_deep", "always_parent"),
+}
+LOOKS = {
+    "post": Look("the post alone", ORANGE, "s"),
+    "parent": Look("with its parent", GREEN, "^"),
+    "ancestors": Look("with its ancestors", BLUE),
+    "c3t": Look("C3T", INK, "D"),
+    "rule": Look("majority, or always the parent", GREY, "v"),
+}
+
+
+def tabulate(graded: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    table = []
+    for metric, (subset, rule) in PANELS.items():
+        rows = graded[
+            subsets(graded)[subset] & (is_prompted(graded.model) | graded.model.isin(["c3t", rule]))
+        ]
+        board = Scoreboard(rows, bootstrap)
+        note = "by the reference set" if "reference" in metric else label_note(quality, metric)
+        for model in board.models(metric):
+            name, _, context = model.rpartition("/")
+            line = (
+                (model_name(name), context) if name else ("controls", model.replace(rule, "rule"))
+            )
+            table.append((metric, *line, note, *board.score(model, metric).estimate))
+    return pd.DataFrame(table, columns=list(TABLE.columns))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    lines = sorted(table.model.unique(), key=lambda name: name == "controls")
+    figure, axes = panels(1, len(PANELS), height=1 + 0.6 * max(len(lines), 1))
+    for axis, metric in zip(axes.flat, PANELS, strict=True):
+        rows = table[table.metric == metric]
+        title = "\n".join([METRICS[metric.removeprefix("reference_")], *rows.labels.unique()])
+        axis.set_title(title, fontsize=8.5)
+        axis.set_xlim(0, 1)
+        if rows.empty:
+            say(axis, "Not asked.")
+        else:
+            dot_rows(axis, rows, "model", lines, "context", LOOKS)
+    legend_below(figure, columns=3)
+    return figure

@@ -1,0 +1,58 @@
+"""threads_planted: the estimators on trees where the truth is known."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    Look,
+    dot_rows,
+    legend_below,
+    panels,
+)
+from undertone.threads.causal.tables import PLANTED_RESULTS
+from undertone.threads.names import model_name
+
+TABLE = replace(
+    PLANTED_RESULTS,
+    description="Simulated trees with planted effects and sources, with 95% intervals over "
+    "threads. Each estimate should lie on its black bar. A thread's heat confounds toxicity and "
+    "denial, which misleads the plain difference. Where the text reveals a post's sentiment, as "
+    "real text does, C3T need not look up the thread: the gap from blue to green is how far its "
+    "effects shrink.",
+)
+LOOKS = {
+    "hidden c3t": Look("C3T, the text hides the labels", BLUE),
+    "revealing c3t": Look("C3T, the text reveals them", GREEN, "^"),
+    "hidden aipw": Look("doubly robust", ORANGE, "D"),
+    "hidden plain": Look("plain difference, or a rule", GREY, "s"),
+}
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(1, 2, share_y=False)
+    table = table.assign(series=table.world + " " + table.estimator)
+    effects, sources = table[table.tag != "source"], table[table.tag == "source"]
+    truths = effects.groupby("tag", sort=False).truth.mean()
+    axis = axes[0, 0]
+    axis.axvline(0, color=INK, linewidth=0.7)
+    axis.plot(truths, range(len(truths)), "|", color=INK, markersize=28, markeredgewidth=1.5)
+    dot_rows(axis, effects, "tag", list(truths.index), "series", LOOKS)
+    axis.set(title="Planted effects", xlabel="change in negativity")
+    rules = sources.estimator != "c3t"
+    sources = sources.assign(
+        line=sources.estimator.map(model_name),
+        series=sources.series.mask(rules, sources.world + " plain"),
+    )
+    dot_rows(axes[0, 1], sources, "line", list(sources.line.unique()), "series", LOOKS)
+    axes[0, 1].set(
+        title="Planted sources", xlabel="Top-1, with two or more ancestors", xlim=(0, 1.03)
+    )
+    legend_below(figure, columns=2)
+    return figure

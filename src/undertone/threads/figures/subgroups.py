@@ -1,0 +1,39 @@
+"""threads_subgroups: C3T's effects, by when and where a post was written."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import BLUE, INK, Look, dot_rows, panels
+from undertone.threads.causal.effects import HELD_OUT
+from undertone.threads.figures import effects as headline
+
+TABLE = replace(
+    headline.TABLE,
+    description="Exploratory, and not corrected for the many comparisons: C3T's effects in "
+    "subgroups of all threads that it was not trained on, with 95% intervals over threads and "
+    "seeds. Early is the first half of a thread's posts. Veracity and stance are given where a "
+    "corpus has them. The placebo's panel is the control.",
+)
+COLUMNS = 3
+
+
+def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
+    return headline.with_lines(
+        effects[(effects.split == HELD_OUT) & (effects.k == effects.k.max())], quality
+    )
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": "))
+    order, tags = list(table.subgroup.unique()), table.groupby("line", sort=False)
+    figure, axes = panels(len(tags) // COLUMNS, COLUMNS, height=0.6 + 0.15 * len(order))
+    for axis, (line, rows) in zip(axes.flat, tags, strict=True):
+        axis.axvline(0, color=INK, linewidth=0.7)
+        dot_rows(axis, rows, "subgroup", order, "estimator", {"c3t": Look("", BLUE)})
+        axis.set_title(line)
+        axis.sharex(axes[0, 0])
+        axis.locator_params(axis="x", nbins=3)
+    figure.supxlabel("change in P(negative), tag on minus off", fontsize=9)
+    return figure

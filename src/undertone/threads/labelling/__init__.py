@@ -1,0 +1,1 @@
+"""The annotation layer (CaSiRe): two labellers, their calibration and their controls."""

@@ -1,0 +1,70 @@
+"""The light labeller: a logistic regression on sentence embeddings for each task."""
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from undertone.errors import InputError
+from undertone.schema import matrix
+from undertone.status import Status
+from undertone.threads.labelling.examples import YES
+from undertone.threads.scheme import NEGATIVE, SENTIMENTS
+from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
+
+NAME = "light"
+MIN_EXAMPLES_PER_CLASS = 5
+
+
+class LightLabeller:
+    """`vectors` is by text id. A task with too few examples of some class gets no classifier."""
+
+    def __init__(self, examples: pd.DataFrame, posts: pd.DataFrame, vectors: pd.Series) -> None:
+        self.examples, self.posts, self.vectors = examples, posts, vectors
+        self.classifiers = {}
+        for task, rows in examples[examples.use == "fit"].dropna(subset="label").groupby("task"):
+            classes = len(SENTIMENTS) if task == "sentiment" else 2
+            if (rows.label.value_counts() >= MIN_EXAMPLES_PER_CLASS).sum() == classes:
+                regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+                self.classifiers[task] = regression.fit(
+                    self._features(task, rows.text_id), rows.label
+                )
+        if "sentiment" not in self.classifiers:
+            raise InputError(
+                f"The labeller needs {MIN_EXAMPLES_PER_CLASS} examples of each sentiment. "
+                "Put TweetEval's whole sentiment/val files in the data folder."
+            )
+
+    def confidences(self) -> pd.DataFrame:
+        """For every post, and for the examples that calibrate or check a task."""
+        tables = []
+        for task, classifier in self.classifiers.items():
+            kept_back = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
+            ids = pd.concat([self.posts.post_id, kept_back.text_id]).drop_duplicates()
+            column = list(classifier.classes_).index(NEGATIVE if task == "sentiment" else YES)
+            scores = classifier.predict_proba(self._features(task, ids))[:, column]
+            tables.append(pd.DataFrame({"task": task, "text_id": ids, "confidence": scores}))
+        return pd.concat(tables, ignore_index=True).assign(labeller=NAME, status=Status.OK)
+
+    def readings(self, window: int, rng: np.random.Generator) -> pd.DataFrame:
+        """Each post's sentiment, and its source: the most similar ancestor, the first on a tie."""
+        embedded = matrix(self.vectors[self.posts.post_id])
+        ancestors = ancestor_rows(parent_rows(self.posts), window)
+        cosines = np.column_stack([(embedded * embedded[rows]).sum(axis=1) for rows in ancestors.T])
+        cosines[ancestors == NO_POST] = -np.inf
+        order = rng.permutation(ancestors.shape[1])
+        is_reply = ancestors[:, 0] != NO_POST
+        return self.posts[["post_id"]].assign(
+            labeller=NAME,
+            sentiment=self.classifiers["sentiment"].predict(embedded),
+            source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
+            shuffled_hops=np.where(is_reply, order[cosines[:, order].argmax(axis=1)] + 1, np.nan),
+            shuffled=is_reply,
+        )
+
+    def _features(self, task: str, ids: pd.Series) -> np.ndarray:
+        """Derailment is a relation, so its classifier also sees the likeness to the root."""
+        own = matrix(self.vectors[ids])
+        if task != "derailment":
+            return own
+        roots = matrix(self.vectors[self.posts.set_index("post_id").thread_id[ids]])
+        return np.column_stack([own, (own * roots).sum(axis=1)])

@@ -1,0 +1,65 @@
+"""The labellers' positive controls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.report.controls import MIN_PER_GROUP, control_auc
+from undertone.report.verdict import Control, control_result
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN
+from undertone.threads.labelling.reference import REFERENCE, reference_labels
+from undertone.threads.scheme import NEGATIVE, TAGS
+
+SOURCE = "source"
+SHUFFLED = "its own choice from a shuffled list"
+
+
+def task_quality(
+    checks: pd.DataFrame, labels: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
+) -> Iterator[dict[str, Any]]:
+    """One labeller's. PHEME's checks are resampled by thread, and TweetEval's one by one."""
+    units = checks.text_id.map(posts.set_index("post_id").thread_id).fillna(checks.text_id)
+    given = labels.assign(sentiment=labels.sentiment.dropna() == NEGATIVE)
+    for task in ("sentiment", *TAGS):
+        of_task = checks[checks.task == task]
+        for origin in dict.fromkeys([*of_task.origin, REFERENCE]):
+            rows = of_task[of_task.origin == origin]
+            auc = control_auc(rows.score, rows.positive, bootstrap, units[rows.index])
+            shares = {"share": given[task].astype(float).mean(), "expected": rows.positive.mean()}
+            names = {"task": task, "against": origin, "n": len(rows)}
+            yield names | shares | auc._asdict() | {"control": control_result(auc)}
+
+
+def source_quality(
+    readings: pd.DataFrame, posts: pd.DataFrame, window: int, bootstrap: Bootstrap
+) -> Iterator[dict[str, Any]]:
+    """One labeller's, on replies with two or more ancestors. `share` is that of the parent."""
+    deep = readings.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
+    reference = deep.post_id.map(reference_labels().set_index("post_id").source_hops)
+    others = {
+        REFERENCE: reference[reference <= window],
+        SHUFFLED: deep.shuffled_hops[deep.shuffled],
+    }
+    for against, hops in others.items():
+        rows = deep.loc[hops.index]
+        hit = (rows.source_hops == hops).fillna(False).to_numpy(bool)
+        wins = choice_auc(hit, rows.depth.clip(upper=window).to_numpy())
+        auc = bootstrap.mean(wins, rows.thread_id) if len(rows) >= MIN_PER_GROUP else UNKNOWN
+        shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
+        names = {"task": SOURCE, "against": against, "n": len(rows)}
+        yield names | shares | auc._asdict() | {"control": control_result(auc)}
+
+
+def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """A choice as an AUC of the true candidate against the rest, so that guessing gives a half."""
+    return np.where(hit, 1, 0.5 * (candidates - 2) / np.maximum(candidates - 1, 1))
+
+
+def standing(quality: pd.DataFrame, task: str) -> tuple[Control, Control]:
+    """One labeller's coarse and fine control: the first row, which is human where there is one,
+    and the row after it."""
+    first, *second = map(Control, quality.control[quality.task == task])
+    return first, second[0] if second else Control.NOT_NEEDED

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.forests import SETTINGS, posts_from, random_parents, random_tables
+from support.scripted import Scripted
+
+from undertone.report.verdict import decide
+from undertone.threads.analysis.grading import grade
+from undertone.threads.analysis.metrics import Scoreboard, score_models
+from undertone.threads.analysis.model_claims import ModelClaims
+from undertone.threads.context import with_context
+from undertone.threads.prompted import draw_examples, prompted_predictions
+from undertone.threads.scheme import SENTIMENTS, SHIFTS
+
+RUN = {"setting": "event_out", "seed": 0, "source_status": "ok", "source_rank": np.nan}
+
+
+def test_scores_and_trivial_baselines_on_worked_values():
+    labelled = posts_from([None, 0, None, 2, 3, 4, 4]).assign(
+        sentiment=["neutral"] * 4 + ["negative"] * 2 + [None],
+        shift=[None, "same", None, "same", "down", "same", None],
+        source_hops=[None, 1, None, 1, 1, 3, None],
+    )
+    splits = pd.DataFrame(
+        {"setting": "event_out", "thread_id": ["p0", "p2"], "split": ["train", "test"]}
+    )
+    answers = labelled.loc[2:, ["post_id", "sentiment", "shift"]].assign(**RUN)
+    ranked = answers.assign(model="m", source_hops=1, source_rank=[None, 1, 2, 2, None])
+    named = answers.assign(model="l/0-shot/ancestors", source_hops=[None, 1, None, 2, 1])
+    table = score_models(grade(pd.concat([ranked, named]), labelled, splits, window=16))
+    value = table.set_index(["model", "subset", "metric"]).value
+    assert value["m", "all", "sentiment_f1"] == value["m", "all", "shift_f1"] == 1
+    assert (value["m", "all", "top1"], value["m", "deep", "top1"]) == (1 / 3, 0)
+    assert value["l/0-shot/ancestors", "prompted_deep", "mrr"] == pytest.approx((0 + 1 / 3) / 2)
+    assert value["majority", "all", "sentiment_f1"] == pytest.approx(1 / 3)
+    assert value["always_parent", "deep", "mrr"] == pytest.approx((1 + 1 / 3) / 2)
+    assert value["always_root", "deep", "mrr"] == pytest.approx((1 / 2 + 1) / 2)
+    assert value["random", "deep", "top1"] == pytest.approx((1 / 2 + 1 / 3) / 2)
+    assert value["random", "deep", "mrr"] == pytest.approx((3 / 4 + 11 / 18) / 2)
+
+
+def planted_grades(rng, skill):
+    """`skill[model]` is its chance of being right in-domain, and on the held-out event."""
+    posts, labels, _ = random_tables(random_parents(rng, 200, 8), rng)
+    hops = pd.Series(rng.integers(posts.depth.clip(lower=1)) + 1).where(posts.depth > 0)
+    labelled = posts.merge(labels.assign(source_hops=hops))
+    settings, runs = ("in_domain", "event_out"), []
+    for model, chances in skill.items():
+        for setting, chance in zip(settings, chances, strict=True):
+            for seed in [None] if "/" in model else range(3):
+                right = rng.random(len(posts)) < chance
+                answers = {
+                    "sentiment": labelled.sentiment.where(
+                        right, rng.choice(SENTIMENTS, len(posts))
+                    ),
+                    "shift": labelled["shift"].where(right, rng.choice(SHIFTS, len(posts))),
+                    "source_hops": hops.where(right, 1),
+                }
+                names = RUN | {"model": model, "setting": setting, "seed": seed}
+                runs.append(posts[["post_id"]].assign(**answers, **names))
+    threads = posts.thread_id.unique()
+    parts = pd.DataFrame(
+        {"thread_id": threads, "split": np.resize(["train", "test"], len(threads))}
+    )
+    splits = parts.merge(pd.DataFrame({"setting": settings}), "cross")
+    return grade(pd.concat(runs).astype({"seed": float}), labelled, splits, window=16)
+
+
+def verdicts(graded, bootstrap, labeller="llm", source="passed"):
+    quality = pd.DataFrame({"task": ["sentiment", "source"], "control": ["passed", source]})
+    claims = ModelClaims(graded, quality.assign(labeller=labeller), ["text", "gacl"], bootstrap)
+    rows = pd.DataFrame((e.claim_id, e.subject, decide(e)[0]) for e in claims.evidence())
+    return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]
+
+
+STORY = {
+    "c3t": (0.85, 0.85),
+    "text": (0.5, 0.2),
+    "gacl": (0.8, 0.5),
+    **dict.fromkeys(["no_tags", "parent_only"], (0.3, 0.3)),
+    "l/0-shot/post": (0, 0.1),
+    "l/0-shot/ancestors": (0, 0.4),
+}
+
+
+def test_a_planted_lead_holds_over_the_best_baseline_if_the_labels_pass(rng, bootstrap):
+    graded = planted_grades(rng, STORY)
+    found, subjects = verdicts(graded, bootstrap)
+    assert found == {f"T{n}": "holds" for n in range(1, 8)}
+    assert subjects[0] == "Sentiment macro-F1, against GACL"
+    failed = verdicts(graded, bootstrap, source="failed")[0]
+    assert [failed[claim] for claim in ("T1", "T2", "T5", "T6")] == ["holds"] + ["unmeasurable"] * 3
+
+
+def test_a_planted_loss_fails_but_labels_without_context_cannot_fail_context(rng, bootstrap):
+    graded = planted_grades(rng, STORY | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
+    assert set(verdicts(graded, bootstrap)[0].values()) == {"fails"}
+    assert verdicts(graded, bootstrap, labeller="light")[0]["T4"] == "unmeasurable"
+
+
+def test_the_resampled_scores_equal_the_plain_ones(rng, bootstrap):
+    graded = planted_grades(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out'")
+    plain = score_models(graded).query("model == 'c3t' and subset == 'all'")
+    for metric, rows in plain.groupby("metric"):
+        seeds = Scoreboard(graded, bootstrap).score("c3t", metric).seeds
+        assert seeds.tolist() == pytest.approx(rows.value.tolist())
+
+
+def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of_its_own(rng):
+    posts, labels, _ = random_tables([None, 0, 1, None, 3, 4], rng)
+    shown = with_context(posts.assign(text="<" + posts.post_id + ">"), 16)
+    examples = draw_examples(shown[:3].merge(labels), 1, rng)
+    model = Scripted(lambda prompt: "up" if prompt.endswith("or up.") else "neutral")
+    shots = SETTINGS.prompted.model_copy(update={"shots": [0, 1]})
+    table = prompted_predictions(model, shown[5:], examples, shots)
+    marks = ["<p5>", "<p4>", "<note 0>", "<p2>"]
+    seen = [[mark in prompt for mark in marks] for prompt in model.asked[::2]]
+    assert seen == [[True, n > 0, n > 1, shot] for shot in (False, True) for n in range(3)]
+    assert "- <p3>\n- <p4>" in model.written[0][0]
+    assert table.model[5] == "scripted/1-shot/ancestors"
+    assert table.source_status.notna().tolist() == [False, False, True] * 2
