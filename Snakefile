@@ -22,6 +22,7 @@ except InputError as error:
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
 include: "rules/data.smk"
 include: "rules/empathy.smk"
 include: "rules/stance.smk"
@@ -37,7 +38,7 @@ rule all:
 
 
 onstart:
-    check_hosted_jobs(workflow.dag.needrun_jobs())
+    check_jobs(workflow.dag.needrun_jobs())
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
 

@@ -8,6 +8,7 @@ dependencies:
       - accelerate>=1.10,<2
       - anthropic>=2.25,<3
       - entmax>=1.3,<2
+      - filelock>=3.16,<5
       - httpx2>=2,<3
       - huggingface-hub>=1
       - jinja2>=3.1,<4
@@ -25,6 +26,7 @@ dependencies:
       - scipy>=1.15,<2
       - sentence-transformers>=5.2,<7
       - snakemake>=9.27,<10
+      - snakemake-executor-plugin-slurm>=2.8,<3
       - tenacity>=9,<10
       - torch>=2.11,<3
       - tqdm>=4.66,<5

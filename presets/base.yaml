@@ -16,9 +16,11 @@ sample_data: false     # read the bundled sample in place of data_dir, and say s
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
 bootstrap_draws: 2000
 parallel_models: 1     # model jobs that share the cores; more pays only when each is short
-batch_size:            # texts at a time; changing it reruns nothing
+gpu_memory: 40         # GB on one card, which decides how many a model gets; null uses no GPU
+batch_size:            # texts at a time; changing it reruns nothing, and a retry halves it
   scoring: 16
   generation: 128
+  fine_tuning: 64
 budget: 10             # US dollars that the run under `name` may spend in all; null is no cap
 replay: false          # take hosted replies from cache_dir alone: no key, no network
 calls:

@@ -31,21 +31,21 @@ providers:
     accepts: [temperature, json_schema]
 
 models:
-  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, rates_by: yes_no, token_overhead: 30}
-  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, rates_by: yes_no, token_overhead: 30}
-  flan-t5-small: {id: google/flan-t5-small, rates_by: yes_no}
-  flan-t5-base: {id: google/flan-t5-base, rates_by: yes_no}
-  minilm: {id: sentence-transformers/all-MiniLM-L6-v2, task: embedding}
-  minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, task: embedding}
-  mpnet: {id: sentence-transformers/all-mpnet-base-v2, task: embedding}
-  roberta-base: {id: FacebookAI/roberta-base, task: embedding}
-  deberta-base: {id: microsoft/deberta-base, task: embedding}
-  qwen2.5-7b: {id: Qwen/Qwen2.5-7B-Instruct}
-  llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct}
-  llama-3.1-8b: {id: meta-llama/Llama-3.1-8B-Instruct}
-  gemma-2-9b: {id: google/gemma-2-9b-it}
-  mistral-7b: {id: mistralai/Mistral-7B-Instruct-v0.3}
-  phi-4: {id: microsoft/phi-4}
+  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, billions: 0.135, rates_by: yes_no, token_overhead: 30}
+  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, rates_by: yes_no, token_overhead: 30}
+  flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no}
+  flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no}
+  minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding}
+  minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding}
+  mpnet: {id: sentence-transformers/all-mpnet-base-v2, billions: 0.11, task: embedding}
+  roberta-base: {id: FacebookAI/roberta-base, billions: 0.125, task: embedding}
+  deberta-base: {id: microsoft/deberta-base, billions: 0.14, task: embedding}
+  qwen2.5-7b: {id: Qwen/Qwen2.5-7B-Instruct, billions: 7.6}
+  llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct, billions: 8, gated: true}
+  llama-3.1-8b: {id: meta-llama/Llama-3.1-8B-Instruct, billions: 8, gated: true}
+  gemma-2-9b: {id: google/gemma-2-9b-it, billions: 9.2, gated: true}
+  mistral-7b: {id: mistralai/Mistral-7B-Instruct-v0.3, billions: 7.2}
+  phi-4: {id: microsoft/phi-4, billions: 14.7}
 
   # Prices are US dollars for a million tokens, before any discount. Thinking is turned off where a
   # model does it unasked: it is billed, and would use up the cap on an answer.

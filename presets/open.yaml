@@ -1,6 +1,7 @@
 # The whole corpora and open models, on a GPU. Llama and Gemma need a Hugging Face token.
+# All that is not here, such as the steered models and the whole threads study, is base.yaml's.
 empathy:
-  judges: [qwen2.5-7b, gemma-2-9b]
+  judges: [phi-4, mistral-7b]  # of other families than the models that they judge
 
 stance:
   rater: qwen2.5-7b

@@ -3,8 +3,10 @@
 import os
 from datetime import date
 
+from undertone.corpora.sources import BY_PATH
 from undertone.fingerprint import fingerprint
-from undertone.models.preflight import check_hosted, retirement
+from undertone.models.preflight import retirement
+from undertone.preflight import check_run
 from undertone.section import NAME_PATTERN
 
 RESULTS = SETTINGS.results_dir / SETTINGS.name
@@ -14,16 +16,12 @@ LOGS = RESULTS / "logs"
 ENV = str(ROOT / "envs" / "undertone.yaml")
 BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
-# Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
-workflow.register_resource("hosted", 1)
-
 if SETTINGS.replay:
     os.environ.update(HF_HUB_OFFLINE="1")  # jobs inherit it, and do not wait for the Hub
 
 
 wildcard_constraints:
     model=NAME_PATTERN,
-    judge=NAME_PATTERN,
     setting="event_out|in_domain",
     seed=r"\d+",
 
@@ -42,26 +40,6 @@ def named_model(wildcards):
     return entry(wildcards.model)
 
 
-def model_threads(wildcards):
-    return max(1, workflow.cores // SETTINGS.parallel_models)
-
-
-class RoleNeeds:
-    """What a rule needs whose model, `name(wildcards)`, may be local or hosted."""
-
-    def __init__(self, name):
-        self.name = name
-
-    def hosted(self, wildcards):
-        return int(SETTINGS.model(self.name(wildcards)).host is not None)
-
-    def threads(self, wildcards):
-        return 1 if self.hosted(wildcards) else model_threads(wildcards)
-
-
-NAMED = RoleNeeds(lambda wildcards: wildcards.model)
-
-
 def planning(step, *arguments):
     """Call the library while the run is planned, so that its errors show without a traceback."""
     try:
@@ -70,14 +48,19 @@ def planning(step, *arguments):
         raise WorkflowError(str(error)) from None
 
 
-def check_hosted_jobs(jobs):
+def check_jobs(jobs):
     """Only the jobs that are about to run count, so a finished study needs no key."""
-    if SETTINGS.replay:
-        return
-    names = {job.params.model["name"] for job in jobs if job.params.get("model")}
-    models = [SETTINGS.model(name) for name in sorted(names)]
-    planning(check_hosted, models, SETTINGS.budget, date.today())
-    for model in models:
+    jobs = list(jobs)
+
+    def wildcards_of(script):
+        return [job.wildcards for job in jobs if Path(str(job.rule.script)).stem == script]
+
+    missing = [BY_PATH[wildcards.file] for wildcards in wildcards_of("download")]
+    to_download = [SETTINGS.model(wildcards.model) for wildcards in wildcards_of("weights")]
+    hosted = {job.params.model["name"] for job in jobs if job.resources.get("hosted")}
+    to_call = [SETTINGS.model(name) for name in sorted(hosted)]
+    planning(check_run, SETTINGS, missing, to_download, to_call, date.today())
+    for model in [] if SETTINGS.replay else to_call:
         if notice := retirement(model, date.today()):
             logger.warning(notice)
 

@@ -16,6 +16,8 @@ rule estimate:
         seed=SETTINGS.seed,
     log:
         LOGS / "estimate.log",
+    resources:
+        **cpu_needs(),
     localrule: True
     conda:
         ENV
@@ -33,6 +35,8 @@ rule usage:
         code=code("usage"),
     log:
         LOGS / "usage.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -1,6 +1,4 @@
-"""From the published files to one table for each corpus."""
-
-import re
+"""Downloads, and from the published files to one table for each corpus."""
 
 from undertone.corpora import VERSION as READERS_VERSION
 from undertone.corpora.sources import BY_PATH, SOURCES
@@ -21,11 +19,30 @@ rule download:
         writable=lambda wildcards: BY_PATH[wildcards.file].check_destination(SETTINGS.data_dir),
     log:
         LOGS / "download" / "{file}.log",
+    resources:
+        **cpu_needs(),
     localrule: True
     conda:
         ENV
     script:
         "../scripts/download.py"
+
+
+# The files go to the Hub's cache, which may be emptied at any time. So the output is temporary, and
+# each run that loads a model looks again.
+rule weights:
+    output:
+        temp(touch(DOWNLOADED)),
+    log:
+        LOGS / "weights" / "{model}.log",
+    resources:
+        **cpu_needs(minutes=120),
+    priority: 1
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/weights.py"
 
 
 rule corpus:
@@ -40,6 +57,8 @@ rule corpus:
         verify=SETTINGS.verify_corpora,
     log:
         LOGS / "corpus" / "{corpus}.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -1,7 +1,5 @@
 """Empathy: probe, steer, score, control."""
 
-import re
-
 from undertone.empathy.facets import FACETS
 from undertone.empathy.settings import CLASSIFIER
 
@@ -10,7 +8,6 @@ PER_MODEL = EMPATHY / "models" / "{model}"
 PER_FACET = EMPATHY / "classifier" / "{facet}"
 INSTRUMENTS = EMPATHY / "instruments"
 SHEETS = EMPATHY / "panel_sheets"
-JUDGE = RoleNeeds(lambda wildcards: wildcards.judge)
 empathy_tables, model_tables = tables_in(EMPATHY), tables_in(PER_MODEL)
 
 PANEL_RESULTS = [EMPATHY / "panel_preferences.parquet"] if SETTINGS.returned_sheets else []

@@ -20,6 +20,8 @@ rule claims:
         substitutions={name: substitutions(ROOT / "presets", SETTINGS, name) for name in STUDIES},
     log:
         LOGS / "claims.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -38,6 +40,8 @@ rule report:
         settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
     log:
         LOGS / "report.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -5,8 +5,7 @@ RATER = STANCE / "raters" / "{model}.parquet"
 PREDICTOR = STANCE / "predictors" / "{model}.parquet"
 INDEX = expand(RATER, model=SETTINGS.stance.rater)  # the SICI that every analysis uses
 ZERO_SHOT = expand(PREDICTOR, model=SETTINGS.stance.predictors)
-FIRST_RATER = RoleNeeds(lambda wildcards: SETTINGS.stance.rater)
-FIRST_PREDICTOR = RoleNeeds(lambda wildcards: SETTINGS.stance.predictors[0])
+FIRST_PREDICTOR = SETTINGS.stance.predictors[0]
 INTERVENTIONS = SETTINGS.stance.interventions
 stance_tables = tables_in(STANCE)
 OWN_PASSAGES = stance_tables("passages") if SETTINGS.own.passages else {}

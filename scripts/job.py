@@ -9,7 +9,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -23,12 +23,18 @@ else:
     sys.path.append(str(WORKFLOW.parents[1]))
 if not sys.stderr.isatty():
     os.environ.setdefault("TQDM_MININTERVAL", "60")  # in a file, every redrawn bar stays
+SNAKEMAKE = sys.modules["__main__"].snakemake
+# The rule `weights` has fetched the files, and a compute node may have no network to wait for.
+if SNAKEMAKE.input.get("downloaded"):
+    os.environ["HF_HUB_OFFLINE"] = "1"
 
 import numpy as np
 import pandas as pd
 
 from undertone import storage
+from undertone.cards import VISIBLE, claim, visible_cards
 from undertone.errors import InputError
+from undertone.models.cache import digest
 from undertone.models.calls import Run
 from undertone.models.interface import LoadedModel
 from undertone.models.receipts import Meter
@@ -50,7 +56,8 @@ class Job:
         self.input, self.output = snakemake.input, snakemake.output
         self.params, self.wildcards = snakemake.params, snakemake.wildcards
         self.resources = snakemake.resources
-        self.name = "/".join([snakemake.rule, *snakemake.wildcards])
+        # From the log's path, which stays the same when a user's `module` renames the rule.
+        self.name = snakemake.log[0].rpartition("/logs/")[2].removesuffix(".log")
         self._config = snakemake.config
         self._models: list[LoadedModel] = []
 
@@ -93,6 +100,13 @@ class Job:
         run = Run(settings.cache_dir, meter, settings.calls, settings.replay)
         return self.load(lambda spec, batch_size: loader(spec, batch_size, run), self.params.model)
 
+    def resume_path(self) -> Path:
+        """For this very job on these inputs. It is no output, as a failed job loses those."""
+        inputs = [Path(path) for path in self.input if Path(path).suffix == ".parquet"]
+        stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in inputs]
+        run = digest([self.name, dict(self.params.items()), stamps])
+        return self.settings.cache_dir / "resume" / f"{run[:32]}.pt"
+
     def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
         storage.write_table(Path(self.output[name]), frame, table, self.provenance())
         logging.info("wrote %d rows to %s", len(frame), self.output[name])
@@ -118,18 +132,30 @@ class Job:
         return made | storage.Provenance(self.params.get("seed"), models, settings)
 
 
+def _show_own_cards(held: ExitStack) -> None:
+    """Before CUDA starts. A job that asked for no GPU sees none."""
+    if not (wanted := SNAKEMAKE.resources.gpu):
+        os.environ[VISIBLE] = ""
+    elif cards := visible_cards():
+        os.environ[VISIBLE] = ",".join(claim(cards, wanted, Path(".snakemake/cards"), held))
+
+
 @contextmanager
 def current_job() -> Iterator[Job]:
     """The job that Snakemake started this script for. Progress bars stay on the terminal."""
-    snakemake = sys.modules["__main__"].snakemake
-    with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log):
+    with (
+        Path(SNAKEMAKE.log[0]).open("w", encoding="utf-8") as log,
+        redirect_stdout(log),
+        ExitStack() as held,
+    ):
+        _show_own_cards(held)
         logging.basicConfig(stream=log, level=logging.INFO, format="%(asctime)s %(message)s")
         logging.captureWarnings(True)
         logging.getLogger("httpx2").setLevel(logging.WARNING)  # or it logs every request
         logging.getLogger("undertone").addHandler(logging.StreamHandler())  # to the terminal too
         started = time.monotonic()
         try:
-            yield Job(snakemake)
+            yield Job(SNAKEMAKE)
         except InputError as error:
             logging.error("%s", error)
             sys.exit(f"\nUndertone: {error}\n")

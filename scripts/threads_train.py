@@ -4,6 +4,7 @@ import torch
 from job import current_job
 
 from undertone.models.device import best_device
+from undertone.models.resume import ResumePoint
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.weights import save_model
 from undertone.threads.prediction import predict
@@ -29,7 +30,7 @@ with current_job() as job:
     if job.params.encoder:
         from undertone.models.encoder import TokenEncoder  # transformers is slow to import
 
-        encoder = job.load(TokenEncoder, job.params.encoder).network
+        encoder = job.load(TokenEncoder, job.params.encoder)
     network = NetworkSettings(**job.params.network)
     model = new_model(name, training.text.shape[1], job.params.window, network, encoder).to(
         best_device()
@@ -38,9 +39,11 @@ with current_job() as job:
         loss_for(name, LossSettings(**job.params.loss)),
         TrainingSettings(**job.params.training),
     )
-    history = train(model, training, validation, loss, schedule, job.params.encoder_rate)
+    resume = ResumePoint(job.resume_path())
+    history = train(model, training, validation, loss, schedule, job.params.encoder_rate, resume)
 
     run = {"model": name, "setting": setting, "seed": seed}
     save_model(model, name, Path(job.output.weights))
     job.write("history", HISTORY, history.assign(**run))
     job.write("predictions", PREDICTIONS, predict(model, test, tables[-1].post_id).assign(**run))
+    resume.clear()

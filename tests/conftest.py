@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+from support.workflow import copy_checkout, snakemake
 
 from undertone.stats.bootstrap import Bootstrap
 
@@ -44,3 +45,17 @@ def tiny(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("models")
     return lambda architecture: build(architecture, folder / architecture)
+
+
+@pytest.fixture(scope="session")
+def with_slurm():
+    if "UNDERTONE_SLURM" not in os.environ:
+        pytest.skip("set UNDERTONE_SLURM to a command that runs its arguments on a login node")
+    return os.environ["UNDERTONE_SLURM"]
+
+
+@pytest.fixture(scope="session")
+def sample_run(tmp_path_factory):
+    """The folder of the one real run, and all that it printed."""
+    folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
+    return folder, snakemake(folder)

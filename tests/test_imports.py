@@ -51,7 +51,7 @@ def test_the_other_scripts_do_not_load_torch():
 
 def test_planning_a_run_loads_no_numerical_library():
     modules = ["undertone.settings", "undertone.fingerprint", "undertone.corpora.sources"]
-    modules += ["undertone.models.preflight", "undertone.empathy.panel.folder"]
+    modules += ["undertone.preflight", "undertone.needs", "undertone.empathy.panel.folder"]
     assert "numpy" not in loaded_by(modules)
 
 

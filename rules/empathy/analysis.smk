@@ -11,6 +11,8 @@ rule empathy_positive_controls:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_positive_controls.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -27,6 +29,8 @@ rule empathy_effects:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_effects.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -44,6 +48,8 @@ rule empathy_evidence:
         code=code("empathy_evidence"),
     log:
         LOGS / "empathy_evidence.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -66,6 +72,8 @@ rule empathy_counts:
         min_words=SETTINGS.empathy.prompts.min_words,
     log:
         LOGS / "empathy_counts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

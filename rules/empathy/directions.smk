@@ -12,6 +12,8 @@ rule empathy_items:
         per_level=SETTINGS.empathy.items_per_level,
     log:
         LOGS / "empathy_items.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -21,6 +23,7 @@ rule empathy_items:
 rule empathy_surface:
     input:
         texts=EMPATHY / "items.parquet",
+        downloaded=downloaded(SETTINGS.empathy.surface_encoders),
     output:
         **empathy_tables("surface"),
     params:
@@ -28,9 +31,9 @@ rule empathy_surface:
         encoders=[entry(name) for name in SETTINGS.empathy.surface_encoders],
     log:
         LOGS / "empathy_surface.log",
-    threads: model_threads
+    threads: model_threads(SETTINGS.empathy.surface_encoders)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(SETTINGS.empathy.surface_encoders, minutes=20, gpu=False),
     conda:
         ENV
     script:
@@ -40,6 +43,7 @@ rule empathy_surface:
 rule empathy_activations:
     input:
         probe_items=EMPATHY / "items.parquet",
+        downloaded=downloaded(by_wildcard),
     output:
         **model_tables("activations"),
     params:
@@ -47,9 +51,9 @@ rule empathy_activations:
         model=named_model,
     log:
         LOGS / "empathy_activations" / "{model}.log",
-    threads: model_threads
+    threads: model_threads(by_wildcard)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=30),
     conda:
         ENV
     script:
@@ -59,6 +63,7 @@ rule empathy_activations:
 rule empathy_completions:
     input:
         probe_items=EMPATHY / "items.parquet",
+        downloaded=downloaded(by_wildcard),
     output:
         **model_tables("completions", "completion_activations"),
     params:
@@ -67,9 +72,9 @@ rule empathy_completions:
         max_new_tokens=SETTINGS.empathy.completions.max_new_tokens,
     log:
         LOGS / "empathy_completions" / "{model}.log",
-    threads: model_threads
+    threads: model_threads(by_wildcard)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=30),
     conda:
         ENV
     script:
@@ -79,6 +84,7 @@ rule empathy_completions:
 use rule empathy_surface as empathy_completion_surface with:
     input:
         texts=PER_MODEL / "completions.parquet",
+        downloaded=downloaded(SETTINGS.empathy.surface_encoders),
     output:
         surface=PER_MODEL / "completion_surface.parquet",
     log:
@@ -99,6 +105,8 @@ rule empathy_probes:
         shuffles=SETTINGS.empathy.shuffles,
     log:
         LOGS / "empathy_probes" / "{model}.log",
+    resources:
+        **cpu_needs(gigabytes=16, minutes=240),
     conda:
         ENV
     script:
@@ -119,6 +127,8 @@ rule empathy_generation_side:
         shuffles=SETTINGS.empathy.shuffles,
     log:
         LOGS / "empathy_generation_side" / "{model}.log",
+    resources:
+        **cpu_needs(gigabytes=16, minutes=120),
     conda:
         ENV
     script:
@@ -143,6 +153,8 @@ rule empathy_directions:
         ),
     log:
         LOGS / "empathy_directions" / "{model}.log",
+    resources:
+        **cpu_needs(gigabytes=16, minutes=60),
     conda:
         ENV
     script:

@@ -11,6 +11,8 @@ rule empathy_layers:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_layers.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -27,6 +29,8 @@ rule empathy_controls:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_controls.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -44,6 +48,8 @@ rule empathy_classifier:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_classifier.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -60,6 +66,8 @@ rule empathy_text_change:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_text_change.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -77,6 +85,8 @@ rule empathy_dose_response:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_dose_response.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -93,6 +103,8 @@ rule empathy_specificity:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_specificity.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -109,6 +121,8 @@ rule empathy_ablation:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "empathy_ablation.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -11,6 +11,8 @@ rule empathy_splits:
         seed=SETTINGS.seed,
     log:
         LOGS / "empathy_splits.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -28,6 +30,8 @@ rule empathy_pairs:
         most=SETTINGS.empathy.matched_pairs,
     log:
         LOGS / "empathy_pairs.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -37,6 +41,7 @@ rule empathy_pairs:
 rule empathy_train:
     input:
         **empathy_tables("splits"),
+        downloaded=downloaded(SETTINGS.empathy.classifier.encoder),
     output:
         weights=PER_FACET / "weights.safetensors",
         **tables_in(PER_FACET)("history", "predictions"),
@@ -47,9 +52,9 @@ rule empathy_train:
         settings=SETTINGS.empathy.classifier.model_dump(),
     log:
         LOGS / "empathy_train" / "{facet}.log",
-    threads: model_threads
+    threads: model_threads(SETTINGS.empathy.classifier.encoder)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(SETTINGS.empathy.classifier.encoder, minutes=60, work="fine_tuning"),
     conda:
         ENV
     script:
@@ -69,6 +74,8 @@ rule empathy_classifier_metrics:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_classifier_metrics.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -81,6 +88,7 @@ rule empathy_classify:
         history=expand(PER_FACET / "history.parquet", facet=FACETS),
         **{facet: str(PER_FACET / "weights.safetensors").format(facet=facet) for facet in FACETS},
         **empathy_tables("prompts", "generations", "pairs"),
+        downloaded=downloaded(SETTINGS.empathy.classifier.encoder),
     output:
         **tables_in(INSTRUMENTS / CLASSIFIER)("scores", "pair_scores"),
     params:
@@ -88,9 +96,9 @@ rule empathy_classify:
         encoder=entry(SETTINGS.empathy.classifier.encoder),
     log:
         LOGS / "empathy_classify.log",
-    threads: model_threads
+    threads: model_threads(SETTINGS.empathy.classifier.encoder)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(SETTINGS.empathy.classifier.encoder, minutes=30),
     conda:
         ENV
     script:
@@ -100,26 +108,32 @@ rule empathy_classify:
 rule empathy_judge:
     input:
         **empathy_tables("prompts", "generations", "pairs"),
+        downloaded=downloaded(by_wildcard),
     output:
-        **tables_in(INSTRUMENTS / "{judge}")("scores", "pair_scores"),
+        **tables_in(INSTRUMENTS / "{model}")("scores", "pair_scores"),
     wildcard_constraints:
-        judge="|".join(map(re.escape, SETTINGS.empathy.judges)),
+        model=name_pattern(SETTINGS.empathy.judges, hosted=False),
     params:
         code=code("empathy_judge"),
         seed=SETTINGS.seed,
-        model=lambda wildcards: entry(wildcards.judge),
-        position=lambda wildcards: SETTINGS.empathy.judges.index(wildcards.judge),
-        replies=lambda wildcards: SETTINGS.empathy.replies_shown_to(wildcards.judge),
+        model=named_model,
+        position=lambda wildcards: SETTINGS.empathy.judges.index(wildcards.model),
+        replies=lambda wildcards: SETTINGS.empathy.replies_shown_to(wildcards.model),
     log:
-        LOGS / "empathy_judge" / "{judge}.log",
-    threads: JUDGE.threads
+        LOGS / "empathy_judge" / "{model}.log",
+    threads: model_threads(by_wildcard)
     resources:
-        hosted=JUDGE.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=120),
     conda:
         ENV
     script:
         "../../scripts/empathy_judge.py"
+
+
+use rule empathy_judge as empathy_judge_hosted with:
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.empathy.judges, hosted=True),
+    localrule: True
 
 
 rule empathy_scores:
@@ -131,6 +145,8 @@ rule empathy_scores:
         table="scores|pair_scores",
     log:
         LOGS / "empathy_scores" / "{table}.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

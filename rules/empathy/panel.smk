@@ -15,6 +15,8 @@ rule empathy_panel_key:
         settings=SETTINGS.empathy.panel.model_dump(),
     log:
         LOGS / "empathy_panel_key.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -30,6 +32,8 @@ rule empathy_panel:
         code=code("empathy_panel"),
     log:
         LOGS / "empathy_panel.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -47,6 +51,8 @@ rule empathy_panel_returns:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_panel_returns.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -12,6 +12,8 @@ rule empathy_prompts:
         settings=SETTINGS.empathy.prompts.model_dump(),
     log:
         LOGS / "empathy_prompts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -22,6 +24,7 @@ rule empathy_steering:
     input:
         **empathy_tables("prompts"),
         **model_tables("directions"),
+        downloaded=downloaded(by_wildcard),
     output:
         **model_tables("generations"),
     params:
@@ -31,9 +34,9 @@ rule empathy_steering:
         ablation=SETTINGS.empathy.ablation.model_dump(),
     log:
         LOGS / "empathy_steering" / "{model}.log",
-    threads: model_threads
+    threads: model_threads(by_wildcard)
     resources:
-        batch_size=SETTINGS.batch_size.generation,
+        **model_needs(by_wildcard, minutes=120, work="generation"),
     conda:
         ENV
     script:
@@ -49,6 +52,8 @@ rule empathy_by_model:
         table="probes|decoding|generation_side|generations",
     log:
         LOGS / "empathy_by_model" / "{table}.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -58,6 +63,7 @@ rule empathy_by_model:
 rule empathy_distances:
     input:
         **empathy_tables("generations"),
+        downloaded=downloaded(SETTINGS.empathy.change_encoder),
     output:
         **empathy_tables("distances"),
     params:
@@ -65,9 +71,9 @@ rule empathy_distances:
         encoder=entry(SETTINGS.empathy.change_encoder),
     log:
         LOGS / "empathy_distances.log",
-    threads: model_threads
+    threads: model_threads(SETTINGS.empathy.change_encoder)
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(SETTINGS.empathy.change_encoder, minutes=30),
     conda:
         ENV
     script:
@@ -84,6 +90,8 @@ rule empathy_rewriting:
         **BOOTSTRAP,
     log:
         LOGS / "empathy_rewriting.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -99,6 +107,8 @@ rule empathy_texts:
         code=code("empathy_texts"),
     log:
         LOGS / "empathy_texts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

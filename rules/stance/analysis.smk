@@ -13,6 +13,8 @@ rule stance_outcomes:
         **BOOTSTRAP,
     log:
         LOGS / "stance_outcomes.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -30,6 +32,8 @@ rule stance_fits:
         **BOOTSTRAP,
     log:
         LOGS / "stance_fits.log",
+    resources:
+        **cpu_needs(minutes=60),
     conda:
         ENV
     script:
@@ -47,6 +51,8 @@ rule stance_surface:
         **BOOTSTRAP,
     log:
         LOGS / "stance_surface.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -63,6 +69,8 @@ rule stance_by_regime:
         **BOOTSTRAP,
     log:
         LOGS / "stance_by_regime.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -80,6 +88,8 @@ rule stance_changes:
         **BOOTSTRAP,
     log:
         LOGS / "stance_changes.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -99,6 +109,8 @@ rule stance_evidence:
         **BOOTSTRAP,
     log:
         LOGS / "stance_evidence.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -115,6 +127,8 @@ rule stance_counts:
         code=code("stance_counts"),
     log:
         LOGS / "stance_counts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

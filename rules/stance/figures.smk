@@ -11,6 +11,8 @@ rule stance_reliability:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "stance_reliability.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -28,6 +30,8 @@ rule stance_regimes:
         **BOOTSTRAP,
     log:
         LOGS / "stance_regimes.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -44,6 +48,8 @@ rule stance_proxies:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "stance_proxies.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -62,6 +68,8 @@ rule stance_dimensions:
         **BOOTSTRAP,
     log:
         LOGS / "stance_dimensions.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -79,6 +87,8 @@ rule stance_prediction_mix:
         **BOOTSTRAP,
     log:
         LOGS / "stance_prediction_mix.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -95,6 +105,8 @@ rule stance_errors:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "stance_errors.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -111,6 +123,8 @@ rule stance_corpora:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "stance_corpora.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -127,6 +141,8 @@ rule stance_interventions:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "stance_interventions.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -4,22 +4,30 @@
 rule stance_predict:
     input:
         **stance_tables("sample"),
+        downloaded=downloaded(by_wildcard),
     output:
         predictions=PREDICTOR,
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=False),
     params:
         code=code("stance_predict"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.predicted_by(wildcards.model),
     log:
         LOGS / "stance_predict" / "{model}.log",
-    threads: NAMED.threads
+    threads: model_threads(by_wildcard)
     resources:
-        hosted=NAMED.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=30),
     conda:
         ENV
     script:
         "../../scripts/stance_predict.py"
+
+
+use rule stance_predict as stance_predict_hosted with:
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=True),
+    localrule: True
 
 
 rule stance_passages:
@@ -32,6 +40,8 @@ rule stance_passages:
         code=code("stance_passages"),
     log:
         LOGS / "stance_passages.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -42,6 +52,7 @@ rule stance_exemplars:
     input:
         **stance_tables("sample", "training"),
         **OWN_PASSAGES,
+        downloaded=downloaded(INTERVENTIONS.retrieval.encoder),
     output:
         **stance_tables("exemplars"),
     params:
@@ -52,9 +63,9 @@ rule stance_exemplars:
         settings=INTERVENTIONS.retrieval.model_dump(),
     log:
         LOGS / "stance_exemplars.log",
-    threads: model_threads
+    threads: model_threads(INTERVENTIONS.retrieval.encoder)
     resources:
-        batch_size=SETTINGS.batch_size.generation,
+        **model_needs(INTERVENTIONS.retrieval.encoder, minutes=30, work="generation", gpu=False),
     conda:
         ENV
     script:
@@ -67,19 +78,20 @@ rule stance_methods:
         ballots=expand(PREDICTOR, model=SETTINGS.stance.other_voters),
         own_methods=SETTINGS.own.methods,
         **stance_tables("sample", "exemplars"),
+        downloaded=downloaded(FIRST_PREDICTOR),
     output:
         **stance_tables("methods"),
     params:
         code=code("stance_methods"),
-        model=entry(SETTINGS.stance.predictors[0]),
+        model=entry(FIRST_PREDICTOR),
         methods=INTERVENTIONS.methods,
         notes=INTERVENTIONS.notes.model_dump(),
     log:
         LOGS / "stance_methods.log",
-    threads: FIRST_PREDICTOR.threads
+    threads: model_threads(FIRST_PREDICTOR)
     resources:
-        hosted=FIRST_PREDICTOR.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(FIRST_PREDICTOR, minutes=480),
+    localrule: is_hosted(FIRST_PREDICTOR)
     conda:
         ENV
     script:
@@ -94,6 +106,8 @@ rule stance_predictions:
         table=STANCE / "predictions.parquet",
     log:
         LOGS / "stance_predictions.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -17,6 +17,8 @@ rule stance_items:
         per_corpus=SETTINGS.stance.items_per_corpus,
     log:
         LOGS / "stance_items.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -26,22 +28,30 @@ rule stance_items:
 rule stance_rate:
     input:
         **stance_tables("sample"),
+        downloaded=downloaded(by_wildcard),
     output:
         ratings=RATER,
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=False),
     params:
         code=code("stance_rate"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.rated_by(wildcards.model),
     log:
         LOGS / "stance_rate" / "{model}.log",
-    threads: NAMED.threads
+    threads: model_threads(by_wildcard)
     resources:
-        hosted=NAMED.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=120),
     conda:
         ENV
     script:
         "../../scripts/stance_rate.py"
+
+
+use rule stance_rate as stance_rate_hosted with:
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=True),
+    localrule: True
 
 
 rule stance_ratings:
@@ -51,6 +61,8 @@ rule stance_ratings:
         table=STANCE / "ratings.parquet",
     log:
         LOGS / "stance_ratings.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -69,6 +81,8 @@ rule stance_raters:
         **BOOTSTRAP,
     log:
         LOGS / "stance_raters.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -81,6 +95,7 @@ rule stance_rubric:
         semeval=CORPORA / "semeval2016.parquet",
         vast=CORPORA / "vast.parquet",
         **stance_tables("training"),
+        downloaded=downloaded(SETTINGS.stance.rater),
     output:
         **stance_tables("rubric_controls"),
     params:
@@ -90,10 +105,10 @@ rule stance_rubric:
         **BOOTSTRAP,
     log:
         LOGS / "stance_rubric.log",
-    threads: FIRST_RATER.threads
+    threads: model_threads(SETTINGS.stance.rater)
     resources:
-        hosted=FIRST_RATER.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(SETTINGS.stance.rater, minutes=30),
+    localrule: is_hosted(SETTINGS.stance.rater)
     conda:
         ENV
     script:

@@ -15,6 +15,8 @@ rule threads_counterfactuals:
         k=SETTINGS.threads.hops,
     log:
         LOGS / "threads_counterfactuals" / "{seed}.log",
+    resources:
+        **tree_model_needs(minutes=30),
     conda:
         ENV
     script:
@@ -34,6 +36,8 @@ rule threads_ate:
         **BOOTSTRAP,
     log:
         LOGS / "threads_ate.log",
+    resources:
+        **cpu_needs(gigabytes=8, minutes=60),
     conda:
         ENV
     script:
@@ -53,6 +57,8 @@ rule threads_simulation:
         **BOOTSTRAP,
     log:
         LOGS / "threads_simulation.log",
+    resources:
+        **cpu_needs(minutes=60),
     conda:
         ENV
     script:
@@ -73,6 +79,8 @@ rule threads_evidence:
         **BOOTSTRAP,
     log:
         LOGS / "threads_evidence.log",
+    resources:
+        **cpu_needs(gigabytes=8, minutes=60),
     conda:
         ENV
     script:
@@ -90,6 +98,8 @@ rule threads_counts:
         code=code("threads_counts"),
     log:
         LOGS / "threads_counts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

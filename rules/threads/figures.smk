@@ -13,6 +13,8 @@ rule threads_calibration:
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_calibration.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -31,6 +33,8 @@ rule threads_models:
         baselines=SETTINGS.threads.baselines,
     log:
         LOGS / "threads_models.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -50,6 +54,8 @@ rule threads_ablations:
         **BOOTSTRAP,
     log:
         LOGS / "threads_ablations.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -69,6 +75,8 @@ rule threads_attribution_depth:
         **BOOTSTRAP,
     log:
         LOGS / "threads_attribution_depth.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -87,6 +95,8 @@ rule threads_llm_context:
         **BOOTSTRAP,
     log:
         LOGS / "threads_llm_context.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -103,6 +113,8 @@ rule threads_planted:
         sample_data=SETTINGS.sample_data,
     log:
         LOGS / "threads_planted.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -120,6 +132,8 @@ rule threads_effects:
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_effects.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -137,6 +151,8 @@ rule threads_subgroups:
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_subgroups.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -156,6 +172,8 @@ rule threads_case:
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_case.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -1,7 +1,5 @@
 """Threads: the labellers and their controls."""
 
-TEACHER = RoleNeeds(lambda wildcards: LABELLING.teacher)
-ANNOTATOR = RoleNeeds(lambda wildcards: LABELLING.annotator)
 USES_LLM = LABELLING.kind == "llm"
 CONFIDENCES = list(labeller_tables("light_confidences", *["llm_tags", "llm_sentiment"] * USES_LLM).values())
 READINGS = list(labeller_tables("light_readings", *["llm_readings"] * USES_LLM).values())
@@ -18,6 +16,8 @@ rule threads_examples:
         code=code("threads_examples"),
     log:
         LOGS / "threads_examples.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -27,6 +27,7 @@ rule threads_examples:
 rule threads_teacher:
     input:
         **threads_tables("posts"),
+        downloaded=downloaded(LABELLING.teacher),
     output:
         **labeller_tables("teacher"),
     params:
@@ -36,10 +37,10 @@ rule threads_teacher:
         posts=LABELLING.teacher_posts,
     log:
         LOGS / "threads_teacher.log",
-    threads: TEACHER.threads
+    threads: model_threads(LABELLING.teacher)
     resources:
-        hosted=TEACHER.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(LABELLING.teacher, minutes=30),
+    localrule: is_hosted(LABELLING.teacher)
     conda:
         ENV
     script:
@@ -50,6 +51,7 @@ rule threads_labeller_embeddings:
     input:
         **threads_tables("posts"),
         **labeller_tables("examples"),
+        downloaded=downloaded(LABELLING.encoder),
     output:
         **labeller_tables("embeddings"),
     params:
@@ -57,9 +59,9 @@ rule threads_labeller_embeddings:
         model=entry(LABELLING.encoder),
     log:
         LOGS / "threads_labeller_embeddings.log",
-    threads: model_threads
+    threads: model_threads(LABELLING.encoder)
     resources:
-        batch_size=SETTINGS.batch_size.generation,
+        **model_needs(LABELLING.encoder, minutes=30, work="generation"),
     conda:
         ENV
     script:
@@ -79,6 +81,8 @@ rule threads_light:
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_light.log",
+    resources:
+        **cpu_needs(gigabytes=8),
     conda:
         ENV
     script:
@@ -89,6 +93,7 @@ rule threads_tagger:
     input:
         **threads_tables("posts"),
         **labeller_tables("examples"),
+        downloaded=downloaded(LABELLING.teacher),
     output:
         **labeller_tables("llm_tags"),
     params:
@@ -96,10 +101,10 @@ rule threads_tagger:
         model=entry(LABELLING.teacher),
     log:
         LOGS / "threads_tagger.log",
-    threads: TEACHER.threads
+    threads: model_threads(LABELLING.teacher)
     resources:
-        hosted=TEACHER.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(LABELLING.teacher, minutes=240),
+    localrule: is_hosted(LABELLING.teacher)
     conda:
         ENV
     script:
@@ -110,6 +115,7 @@ rule threads_annotator:
     input:
         **threads_tables("posts"),
         **labeller_tables("examples"),
+        downloaded=downloaded(LABELLING.annotator),
     output:
         **labeller_tables("llm_sentiment", "llm_readings"),
     params:
@@ -119,10 +125,10 @@ rule threads_annotator:
         model=entry(LABELLING.annotator),
     log:
         LOGS / "threads_annotator.log",
-    threads: ANNOTATOR.threads
+    threads: model_threads(LABELLING.annotator)
     resources:
-        hosted=ANNOTATOR.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(LABELLING.annotator, minutes=180),
+    localrule: is_hosted(LABELLING.annotator)
     conda:
         ENV
     script:
@@ -145,6 +151,8 @@ rule threads_labels:
         abstention=LABELLING.abstention,
     log:
         LOGS / "threads_labels.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -164,6 +172,8 @@ rule threads_label_quality:
         **BOOTSTRAP,
     log:
         LOGS / "threads_label_quality.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:

@@ -4,6 +4,7 @@
 rule threads_train:
     input:
         **FOREST,
+        downloaded=downloaded([SETTINGS.threads.encoder] if FINE_TUNING else []),
     output:
         weights=RUN / "weights.safetensors",
         history=RUN / "history.parquet",
@@ -20,7 +21,7 @@ rule threads_train:
     log:
         LOGS / "threads_train" / "{model}" / "{setting}" / "{seed}.log",
     resources:
-        batch_size=SETTINGS.batch_size.scoring,
+        **tree_model_needs(minutes=180),
     conda:
         ENV
     script:
@@ -30,8 +31,11 @@ rule threads_train:
 rule threads_prompted:
     input:
         **threads_tables("posts", "splits", "labels"),
+        downloaded=downloaded(by_wildcard),
     output:
         predictions=PROMPTED,
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=False),
     params:
         code=code("threads_prompted"),
         seed=SETTINGS.seed,
@@ -41,14 +45,19 @@ rule threads_prompted:
         settings=SETTINGS.threads.prompted.model_dump(exclude={"models"}),
     log:
         LOGS / "threads_prompted" / "{model}.log",
-    threads: NAMED.threads
+    threads: model_threads(by_wildcard)
     resources:
-        hosted=NAMED.hosted,
-        batch_size=SETTINGS.batch_size.scoring,
+        **model_needs(by_wildcard, minutes=240),
     conda:
         ENV
     script:
         "../../scripts/threads_prompted.py"
+
+
+use rule threads_prompted as threads_prompted_hosted with:
+    wildcard_constraints:
+        model=name_pattern(SETTINGS.models, hosted=True),
+    localrule: True
 
 
 rule threads_predictions:
@@ -59,6 +68,8 @@ rule threads_predictions:
         table=THREADS / "predictions.parquet",
     log:
         LOGS / "threads_predictions.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -76,6 +87,8 @@ rule threads_metrics:
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_metrics.log",
+    resources:
+        **cpu_needs(gigabytes=8),
     conda:
         ENV
     script:

@@ -17,6 +17,8 @@ rule threads_posts:
         events=SETTINGS.threads.events.model_dump(),
     log:
         LOGS / "threads_posts.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -34,6 +36,8 @@ rule threads_splits:
         settings=SETTINGS.threads.splits.model_dump(),
     log:
         LOGS / "threads_splits.log",
+    resources:
+        **cpu_needs(),
     conda:
         ENV
     script:
@@ -43,6 +47,7 @@ rule threads_splits:
 rule threads_embeddings:
     input:
         **threads_tables("posts", "splits"),
+        downloaded=downloaded(SETTINGS.threads.encoder),
     output:
         **threads_tables("embeddings"),
     params:
@@ -51,9 +56,9 @@ rule threads_embeddings:
         max_tokens=FINE_TUNING and FINE_TUNING.max_tokens,
     log:
         LOGS / "threads_embeddings.log",
-    threads: model_threads
+    threads: model_threads(SETTINGS.threads.encoder)
     resources:
-        batch_size=SETTINGS.batch_size.generation,
+        **model_needs(SETTINGS.threads.encoder, minutes=30, work="generation", gpu=not FINE_TUNING),
     conda:
         ENV
     script:

@@ -1,5 +1,6 @@
 """The `undertone` command: Snakemake, pointed at this workflow."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from snakemake.cli import main as snakemake
 from undertone.resources import PACKAGE
 
 CORES_FLAGS = ("--cores", "-c")
+TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
 
 
 def snakefile() -> Path:
@@ -28,5 +30,19 @@ def with_cores(arguments: list[str]) -> list[str]:
     return ["--cores=all", *arguments]
 
 
+def copy_templates(folder: Path) -> None:
+    """Give an installed Undertone's user the two files that are theirs to edit."""
+    for name in TEMPLATES:
+        if (destination := folder / name).exists():
+            print(f"Kept your {name}")
+        else:
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(snakefile().parent / name, destination)
+            print(f"Wrote {name}")
+
+
 def main() -> None:
+    if sys.argv[1:] == ["--init"]:
+        copy_templates(Path())
+        return
     snakemake([f"--snakefile={snakefile()}", *with_cores(sys.argv[1:])])

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     NonNegativeFloat,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     ValidationError,
     field_validator,
@@ -38,9 +39,14 @@ def _dollars(typed: object) -> object:
     return _or_none(typed.removeprefix("$")) if isinstance(typed, str) else typed
 
 
+def _gigabytes(typed: object) -> object:
+    return _or_none(typed.casefold().removesuffix("gb")) if isinstance(typed, str) else typed
+
+
 class BatchSizes(Section):
     scoring: PositiveInt
     generation: PositiveInt
+    fine_tuning: PositiveInt
 
 
 def _own_file(*suffixes: str) -> AfterValidator:
@@ -83,6 +89,7 @@ class Settings(Section):
     verify_corpora: bool
     bootstrap_draws: PositiveInt
     parallel_models: PositiveInt
+    gpu_memory: Annotated[PositiveFloat | None, BeforeValidator(_gigabytes)]
     batch_size: BatchSizes
     budget: Annotated[NonNegativeFloat | None, BeforeValidator(_dollars)]
     replay: bool

@@ -7,7 +7,7 @@ from support import PRESETS
 
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.preflight import check_hosted, retirement
+from undertone.models.preflight import hosted_obstacles, retirement
 from undertone.models.receipts import Meter, Receipt, spent
 from undertone.models.rehearsal import Rehearsal
 from undertone.models.tokens import estimate_tokens
@@ -119,15 +119,14 @@ def test_all_that_would_stop_a_job_is_said_in_one_message(monkeypatch):
     monkeypatch.setenv("MOONSHOT_API_KEY", "sk-se cret")
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     names = ["gpt-4o", "claude-haiku-4-5", "claude-haiku-5-5", "kimi-k2.6", "new", "flan-t5-base"]
-    with pytest.raises(InputError) as caught:
-        check_hosted(map(CATALOGUE.model, names), budget=1, today=date(2027, 1, 14))
-    assert [line.strip().partition(". ")[0] for line in str(caught.value).splitlines()[1:]] == [
+    problems = hosted_obstacles(map(CATALOGUE.model, names), budget=1, today=date(2027, 1, 14))
+    assert [problem.partition(". ")[0] for problem in problems] == [
         "'gpt-4o' was retired on 2027-01-14",
         "ANTHROPIC_API_KEY is not set",
         "MOONSHOT_API_KEY holds a character that no key has",
         "'new' has no price, so the budget cannot cap it",
     ]
-    assert "successor is 'gpt-6-luna'" in str(caught.value)
+    assert "successor is 'gpt-6-luna'" in problems[0]
 
 
 def test_a_retirement_is_announced_a_month_ahead():

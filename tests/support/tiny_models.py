@@ -2,8 +2,9 @@
 
 import torch
 import transformers as tf
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from support import ROOT
 from undertone.models.settings import Model
 
 SPECIAL = ["<pad>", "<s>", "</s>"]
@@ -12,6 +13,7 @@ NO_SYSTEM = (
     "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}"
 )
 TEMPLATES = {"llama": "<s>" + TURNS, "gemma2": NO_SYSTEM + "<s>" + TURNS, "qwen2": TURNS}
+TEMPLATES |= {"mistral": "<s>" + TURNS, "phi3": TURNS}
 VOCABULARY = {t: n for n, t in enumerate([*SPECIAL, *sorted(pre_tokenizers.ByteLevel.alphabet())])}
 TOKENS = {"vocab_size": len(VOCABULARY), "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
 SHAPE = {
@@ -46,6 +48,7 @@ EXTRAS = {
     "opt": {"ffn_dim": 48, "word_embed_proj_dim": 16},
     "qwen3_moe": {"num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 8},
 }
+ENCODERS = {name: {"initializer_range": 0.05} for name in ("roberta", "deberta", "bert", "mpnet")}
 AUTO_CLASSES = {"t5": tf.AutoModelForSeq2SeqLM, "roberta": tf.AutoModel}
 
 
@@ -59,8 +62,27 @@ def build(architecture, folder):
                 do_sample=True, temperature=3.0, repetition_penalty=5.0
             )
         network.save_pretrained(folder)
-        _tokenizer(architecture).save_pretrained(folder)
+        _tokenizer(architecture, _bytes()).save_pretrained(folder)
     return Model(name=architecture, id=str(folder), dtype="float32")
+
+
+def build_reader(architecture, folder):
+    """One with room for the studies' real prompts, and a vocabulary that keeps them short."""
+    if not folder.exists():
+        backend = _bytes()
+        prompts = sorted(map(str, (ROOT / "src").rglob("*.yaml")))
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        trainer = trainers.BpeTrainer(
+            vocab_size=1500, special_tokens=SPECIAL, initial_alphabet=alphabet, show_progress=False
+        )
+        backend.train(prompts, trainer)
+        shape = SHAPE | {"vocab_size": backend.get_vocab_size(), "max_position_embeddings": 4096}
+        shape |= {"head_dim": 8, "relative_attention": True} | ENCODERS.get(architecture, {})
+        auto = tf.AutoModel if architecture in ENCODERS else tf.AutoModelForCausalLM
+        torch.manual_seed(0)
+        auto.from_config(tf.AutoConfig.for_model(architecture, **shape)).save_pretrained(folder)
+        _tokenizer(architecture, backend).save_pretrained(folder)
+    return folder
 
 
 def config(architecture):
@@ -70,11 +92,15 @@ def config(architecture):
     return tf.AutoConfig.for_model(architecture, **SHAPE | EXTRAS.get(architecture, {}))
 
 
-def _tokenizer(architecture):
+def _bytes():
     backend = Tokenizer(models.BPE(VOCABULARY, []))
     backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     backend.decoder = decoders.ByteLevel()
     backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    return backend
+
+
+def _tokenizer(architecture, backend):
     return tf.PreTrainedTokenizerFast(
         tokenizer_object=backend,
         pad_token=None if architecture == "llama" else "<pad>",

@@ -1,13 +1,27 @@
 """Running the workflow as a user does, in a copy of the checkout."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 
-from support import ROOT
+import pandas as pd
 
-PARTS = ["Snakefile", "config.yaml", "envs", "presets", "rules", "sample", "scripts", "src"]
+from support import ROOT
+from undertone.storage import read_table
+
+PARTS = [
+    "Snakefile",
+    "config.yaml",
+    "envs",
+    "presets",
+    "profiles",
+    "rules",
+    "sample",
+    "scripts",
+    "src",
+]
 
 
 def copy_checkout(folder):
@@ -29,6 +43,32 @@ def snakemake(folder, *arguments, succeeds=True):
     return done.stdout
 
 
-def planned_rules(folder, *arguments):
+def planned_jobs(folder, *arguments):
+    """Each job's rule and resources."""
     output = snakemake(folder, "--dry-run", *arguments)
-    return set(re.findall(r"^(?:local)?rule (\w+):", output, flags=re.MULTILINE))
+    blocks = re.findall(r"^rule (\w+):.*?^    resources: (.*?)$", output, re.M | re.S)
+    return [
+        {"rule": rule, **dict(re.findall(r"(\w+)=([^,]*)", resources))}
+        for rule, resources in blocks
+    ]
+
+
+def planned_rules(folder, *arguments):
+    """Without `weights`, which only looks whether a model's files are there."""
+    return {job["rule"] for job in planned_jobs(folder, *arguments)} - {"weights"}
+
+
+def through_slurm(with_slurm, folder, *arguments):
+    """The scheduler's records of the jobs, in the order of their submission."""
+    command = [with_slurm, sys.executable, ROOT / "tests" / "support" / "cluster.py", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads((folder / "jobs.json").read_text())
+
+
+def assert_equal_tables(folder, reference, but=()):
+    tables = [path.relative_to(reference) for path in (reference / "results").rglob("*.parquet")]
+    assert len(tables) > 100
+    for table in (table for table in tables if table.stem not in but):
+        found, expected = read_table(folder / table), read_table(reference / table)
+        pd.testing.assert_frame_equal(found, expected, obj=str(table))

@@ -8,6 +8,7 @@ from support.forests import SETTINGS, new_model, random_parents, random_tables
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from undertone.models.encoder import TokenEncoder
+from undertone.models.resume import ResumePoint
 from undertone.models.settings import Model
 from undertone.stats.classification import macro_f1
 from undertone.threads.causal.counterfactuals import post_effects
@@ -71,6 +72,22 @@ def test_a_trained_model_reloads_to_the_same_predictions(name, rng, tmp_path):
     pd.testing.assert_frame_equal(again, predict(model, forest, posts.post_id))
 
 
+@pytest.mark.parametrize("killed_after", [1, 3])
+def test_an_interrupted_run_resumes_to_the_very_same_model(killed_after, rng, tmp_path):
+    _, _, forest = planted(rng)
+
+    def run(seed, epochs, resume=None):
+        model, schedule = new_model(), SCHEDULE.model_copy(update={"max_epochs": epochs})
+        torch.manual_seed(seed)
+        return model, train(model, forest, forest, SETTINGS.loss, schedule, resume=resume)
+
+    whole, expected = run(0, 3)
+    run(0, killed_after, resume := ResumePoint(tmp_path / "resume.pt"))
+    resumed, history = run(1, 3, resume)
+    pd.testing.assert_frame_equal(history, expected)
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
 def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tmp_path):
     config = AutoConfig.for_model("deberta", vocab_size=300, relative_attention=True, **SMALL)
     AutoModel.from_config(config).save_pretrained(tmp_path)
@@ -80,7 +97,7 @@ def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tm
     texts = (labels.sentiment + "!" * rng.integers(9)).set_axis(posts.post_id)
     forest = build_forest(posts, labels, tokenize_texts(encoder, texts, max_tokens=12))
     first = encoder.network.embeddings.word_embeddings.weight.clone()
-    model = build("c3t", 12, 3, SETTINGS.network, encoder.network)
+    model = build("c3t", 12, 3, SETTINGS.network, encoder)
     train(model, forest, forest, SETTINGS.loss, ONE_EPOCH, encoder_rate=1e-5)
     moved = (encoder.network.embeddings.word_embeddings.weight - first).abs().max()
     assert 1e-5 < moved < 2e-4

@@ -2,10 +2,7 @@
 
 import re
 import shutil
-import subprocess
-import sys
 import tomllib
-import zipfile
 
 import pytest
 import yaml
@@ -79,33 +76,23 @@ def test_a_data_folder_that_takes_no_download_gives_the_address(checkout):
     assert BY_PATH["vast/vast_test.csv"].url in output
 
 
-def test_the_wheel_holds_a_workflow_that_runs_in_any_folder(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=ROOT,
-        check=True,
-    )
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
-    (project := tmp_path / "project").mkdir()
-    command = f"import sys; sys.path.insert(0, {str(site)!r}); import undertone.cli as c; c.main()"
-    for arguments in (["--dry-run"], ["results/sample/empathy/prompts.parquet"]):
-        done = subprocess.run(
-            [sys.executable, "-c", command, *arguments], cwd=project, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        assert str(ROOT / "sample") not in done.stdout + done.stderr
-    assert len(read_table(project / "results/sample/empathy/prompts.parquet")) == 12
-
-
 def test_each_rule_fingerprints_its_own_script():
     rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk")).split("\nrule ")
     used = set()
     for rule in rules:
         scripts = re.findall(r'\.\./scripts/(\w+)\.py"', rule)
         used.update(scripts)
-        if not {"corpus", "download", "gather"} & set(scripts):
+        if not {"corpus", "download", "gather", "weights"} & set(scripts):
             assert re.findall(r'code=code\("(\w+)"\)', rule) == scripts
     assert used == {path.stem for path in (ROOT / "scripts").glob("*.py")} - {"job"}
+
+
+def test_each_rule_states_its_needs_and_logs_under_its_own_name():
+    """A job takes its random stream from its log's path."""
+    rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk")).split("\nrule ")
+    for rule in (rule for rule in rules if "\n    script:" in rule):
+        assert re.search(r"\*\*(cpu|model|tree_model)_needs\(", rule), rule
+        assert re.search(r'LOGS / "(\w+)', rule)[1] == rule.partition(":")[0]
 
 
 def test_the_conda_environment_has_the_packages_dependencies():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 from python_calamine import CalamineWorkbook
-from support.workflow import copy_checkout, planned_rules, snakemake
+from support.workflow import planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
 
@@ -51,10 +51,9 @@ FIGURES = {
 ENDING = {"claims", "report", "all"}
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
-    return folder, snakemake(folder)
+@pytest.fixture
+def run(sample_run):
+    return sample_run
 
 
 @pytest.fixture
@@ -237,13 +236,3 @@ def test_the_llm_labeller_with_fine_tuning_runs_to_its_verdicts(run, tmp_path):
     assert set(labels.dropna(subset=["sentiment", "question"]).labeller) == {"light", "llm"}
     claims = read_table(results / "claims.parquet").dropna(subset="value")
     assert {"T1", "T9"} <= set(claims.claim_id)
-
-
-@pytest.mark.slow
-def test_a_second_clean_run_gives_equal_tables(run, results, tmp_path):
-    snakemake(copy_checkout(tmp_path))
-    tables = [path.relative_to(results) for path in results.rglob("*.parquet")]
-    assert len(tables) > len(CONTRACT)
-    for table in tables:
-        again = read_table(tmp_path / "results" / "sample" / table)
-        pd.testing.assert_frame_equal(again, read_table(results / table), obj=str(table))

@@ -1,13 +1,17 @@
 """Where a model runs."""
 
+import os
+
 import torch
 from accelerate import PartialState
 
+from undertone.cards import VISIBLE
+
 
 def best_device() -> torch.device:
-    """CUDA, else MPS, else the CPU."""
+    """CUDA, else MPS, else the CPU. A job that is shown no card does not take MPS either."""
     _settle_cpu_kernels()
-    return torch.device(PartialState().device)
+    return torch.device(PartialState(cpu=os.environ.get(VISIBLE) == "").device)
 
 
 def _settle_cpu_kernels() -> None:

@@ -1,5 +1,6 @@
 """Loading local weights."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,7 @@ from undertone.models.onednn import use_onednn
 from undertone.models.settings import Model
 
 SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+log = logging.getLogger(__name__)
 
 
 def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
@@ -60,6 +62,12 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
     )
     if device.type == "cpu":
         use_onednn(network)
+    elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
+        log.warning(
+            "'%s' does not fit its cards, so part of it runs on the CPU, slowly. Set gpu_memory "
+            "to the GB of one card, and it gets enough of them.",
+            spec.name,
+        )
     return network.eval(), tokenizer
 
 

@@ -26,12 +26,10 @@ def api_key(provider: Provider) -> str | None:
     return key
 
 
-def check_hosted(models: Iterable[Model], budget: float | None, today: date) -> None:
-    """Raise one error with every retired model, missing key and missing price."""
-    problems = [problem for model in models for problem in _problems(model, budget, today)]
-    if problems:
-        listed = "".join(f"\n  {problem}" for problem in dict.fromkeys(problems))
-        raise InputError(f"No job was started:{listed}")
+def hosted_obstacles(models: Iterable[Model], budget: float | None, today: date) -> list[str]:
+    """Every retired model, missing key and missing price."""
+    problems = (problem for model in models for problem in _problems(model, budget, today))
+    return list(dict.fromkeys(problems))
 
 
 def retirement(model: Model, today: date) -> str | None:

@@ -66,6 +66,8 @@ class ModelSpec(Section):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     rates_by: Literal["scale", "yes_no"] = "scale"
     layers: str | None = None  # the dotted path of a decoder's layers, where they are not found
+    billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
+    gated: bool = False  # the Hub gives it only to a token that has accepted its licence
     provider: Name | None = None  # None for a model that runs in the job itself
     accepts: list[Feature] | None = None
     parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to every request

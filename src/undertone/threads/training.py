@@ -2,17 +2,28 @@
 
 from collections import defaultdict
 from copy import deepcopy
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import torch
 from tqdm import trange
 
+from undertone.models.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.settings import LossSettings, TrainingSettings
+
+
+@dataclass
+class _Progress:
+    epoch: int = 0
+    history: list[tuple[int, str, float]] = field(default_factory=list)
+    best_f1: float = -1.0
+    best_epoch: int = 0
+    best_state: dict[str, torch.Tensor] | None = None
 
 
 def train(
@@ -22,22 +33,27 @@ def train(
     loss: LossSettings,
     settings: TrainingSettings,
     encoder_rate: float = 0.0,
+    resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
     """Leave `model` at its best validation sentiment macro-F1, and return each epoch's figures."""
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
     encoder = {"params": list(model.reader.parameters()), "lr": encoder_rate}
     optimiser = torch.optim.AdamW([{"params": own}, encoder], lr=settings.learning_rate)
-    history, best_f1, best_epoch, best_state = [], -1.0, 0, model.state_dict()
-    for epoch in trange(1, settings.max_epochs + 1, desc="training", unit="epoch"):
+    resume = resume or ResumePoint()
+    so_far = _Progress(**resume.restore(model, optimiser) or {})
+    for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
+        if so_far.epoch - so_far.best_epoch >= settings.patience:
+            break
         figures = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
         figures["validation_f1"] = f1 = _sentiment_f1(model, validation, settings.threads_per_batch)
-        history += [(epoch, quantity, value) for quantity, value in figures.items()]
-        if f1 > best_f1:
-            best_f1, best_epoch, best_state = f1, epoch, deepcopy(model.state_dict())
-        elif epoch - best_epoch >= settings.patience:
-            break
-    model.load_state_dict(best_state)
-    return pd.DataFrame(history, columns=["epoch", "quantity", "value"])
+        so_far.epoch = epoch
+        so_far.history += [(epoch, quantity, float(value)) for quantity, value in figures.items()]
+        if f1 > so_far.best_f1:
+            so_far.best_f1, so_far.best_epoch = float(f1), epoch
+            so_far.best_state = deepcopy(model.state_dict())
+        resume.save(vars(so_far), model, optimiser)
+    model.load_state_dict(so_far.best_state or model.state_dict())
+    return pd.DataFrame(so_far.history, columns=["epoch", "quantity", "value"])
 
 
 def _epoch(

@@ -32,11 +32,11 @@ def labels_for(name: str, labels: pd.DataFrame, labeller: str) -> pd.DataFrame:
 def new_model(
     name: str, text_width: int, window: int, settings: NetworkSettings, encoder: Any = None
 ) -> TreeModel:
-    """With a transformers `encoder`, the model reads token ids and fine-tunes it."""
+    """With a `TokenEncoder`, the model reads token ids and fine-tunes it."""
     if encoder is None:
         return MODELS[name](text_width, window, settings)
     from undertone.threads.networks.reader import Reader  # transformers is slow to import
 
-    model = MODELS[name](encoder.config.hidden_size, window, settings)
-    model.reader = Reader(encoder)
+    model = MODELS[name](encoder.network.config.hidden_size, window, settings)
+    model.reader = Reader(encoder.network, encoder.batch_size)
     return model

@@ -8,7 +8,6 @@ from torch.utils.checkpoint import checkpoint
 from transformers import AutoConfig, AutoModel
 
 PADDING = -1
-POSTS_AT_ONCE = 64
 
 
 class Reader(nn.Module):
@@ -18,13 +17,13 @@ class Reader(nn.Module):
     read in pieces, each of which is computed again for its gradient.
     """
 
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, posts_at_once: int = 64) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.posts_at_once = network, posts_at_once
 
     def forward(self, tokens: Tensor) -> Tensor:
         order = (tokens != PADDING).sum(dim=1).argsort()
-        pieces = tokens[order].long().split(POSTS_AT_ONCE)
+        pieces = tokens[order].long().split(self.posts_at_once)
         read = [checkpoint(self._mean_state, piece, use_reentrant=False) for piece in pieces]
         return torch.cat(read)[order.argsort()]
 

@@ -1,0 +1,117 @@
+"""What the rules ask of a machine or a cluster. Memory and time grow with each attempt."""
+
+import re
+
+from undertone.cards import visible_cards
+from undertone.models.hub import is_on_hub
+from undertone.needs import Needs, halved
+
+CPU_THREADS = 8  # of a model job, on a cluster without GPUs
+DOWNLOADED = RESULTS / "downloaded" / "{model}"
+
+# Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
+workflow.register_resource("hosted", 1)
+# One job to a card, unless --resources or a profile gives another number.
+if workflow.global_resources.get("gpu").value is None and (CARDS := visible_cards()):
+    workflow.register_resource("gpu", len(CARDS))
+
+
+def cpu_needs(gigabytes=4, minutes=20):
+    return {
+        "mem_mb": lambda wildcards, attempt: 1000 * gigabytes * attempt,
+        "runtime": lambda wildcards, attempt: minutes * attempt,
+        "gpu": 0,
+    }
+
+
+def by_wildcard(wildcards):
+    """Stands for a model's name in a rule that has one job for each model."""
+    return wildcards.model
+
+
+def models_of(names, wildcards):
+    """`names` is a name, a list of them, or `by_wildcard`."""
+    names = names(wildcards) if callable(names) else names
+    return [SETTINGS.model(name) for name in ([names] if isinstance(names, str) else names)]
+
+
+def is_hosted(name):
+    return SETTINGS.model(name).host is not None
+
+
+def name_pattern(names, hosted):
+    """A rule is local or not as a whole, so one with a job for each model has a hosted twin."""
+    return "|".join(re.escape(name) for name in names if is_hosted(name) == hosted) or "(?!)"
+
+
+def downloaded(names):
+    """An input that has the models' files fetched first, and whose age reruns nothing."""
+    return ancient(
+        lambda wildcards: [
+            str(DOWNLOADED).format(model=model.name)
+            for model in models_of(names, wildcards)
+            if is_on_hub(model)
+        ]
+    )
+
+
+def largest(names, wildcards, work="scoring", gpu=True):
+    card_gb = SETTINGS.gpu_memory if gpu else None
+    needs = [Needs(model, work, card_gb) for model in models_of(names, wildcards)]
+    return max(needs, key=lambda need: need.working_gb)
+
+
+def model_threads(names):
+    def threads(wildcards):
+        needs = largest(names, wildcards)
+        if needs.model.host:
+            return 1
+        if workflow.non_local_exec or workflow.remote_exec:
+            return needs.threads if SETTINGS.gpu_memory else CPU_THREADS
+        return max(1, workflow.cores // SETTINGS.parallel_models)
+
+    return threads
+
+
+def model_needs(names, minutes, work="scoring", gpu=True):
+    """`minutes` are for a model of 8 billion parameters or fewer, at the full corpora's size."""
+
+    def needs(wildcards):
+        return largest(names, wildcards, work, gpu)
+
+    def hosted(wildcards):
+        return int(needs(wildcards).model.host is not None)
+
+    def gpus(wildcards):
+        return 0 if hosted(wildcards) else needs(wildcards).gpus
+
+    def mem_mb(wildcards, attempt):
+        return attempt * (4000 if hosted(wildcards) else needs(wildcards).mem_mb)
+
+    def batch_size(wildcards, attempt):
+        return halved(getattr(SETTINGS.batch_size, work), attempt)
+
+    return {
+        "hosted": hosted,
+        "gpu": gpus,
+        "mem_mb": mem_mb,
+        "runtime": lambda wildcards, attempt: attempt * needs(wildcards).runtime(minutes),
+        "batch_size": batch_size,
+        "slurm_partition": lambda wildcards: partition(gpus(wildcards)),
+    }
+
+
+def tree_model_needs(minutes):
+    """A tree model on stored embeddings is small, and is no work for a GPU."""
+    if SETTINGS.threads.fine_tuning.enabled:
+        return model_needs(SETTINGS.threads.encoder, minutes, work="fine_tuning")
+    return cpu_needs(gigabytes=8, minutes=minutes)
+
+
+def partition(gpus):
+    """The profile names both among its default resources. Without them SLURM chooses."""
+    if (defaults := workflow.resource_settings.default_resources) is None:
+        return None
+    name = defaults.get("gpu_partition").raw if gpus else None
+    name = name or defaults.get("slurm_partition").raw
+    return name and str(name).strip("'\"")

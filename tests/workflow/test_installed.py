@@ -1,0 +1,107 @@
+"""The workflow away from its checkout: from a wheel or git, as a module, and in conda."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from support import ROOT
+from support.workflow import assert_equal_tables, copy_checkout, snakemake
+
+from undertone.storage import read_table
+
+PROMPTS = "results/sample/empathy/prompts.parquet"
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def wheel(folder):
+    run(ROOT, sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    copy_checkout(folder)
+    for part in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / part, folder)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        run(folder, *git, *arguments)
+    return f"git+{folder.as_uri()}"
+
+
+def install(source, folder):
+    """The command, in a new environment that borrows only this one's dependencies."""
+    for name in ("source", "project"):
+        (folder / name).mkdir()
+    venv.create(environment := folder / "environment")
+    site = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    pip = [environment / "bin" / "python", "-m", "pip", "install", "--no-deps", "--no-index"]
+    run(folder, *pip, "--no-build-isolation", "--ignore-installed", source(folder / "source"))
+    return environment / "bin" / "undertone", folder / "project"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_command_writes_into_the_current_folder(source, tmp_path):
+    undertone, project = install(source, tmp_path)
+    (project / "config.yaml").write_text("seed: 1")
+    assert run(project, undertone, "--init").splitlines() == [
+        "Kept your config.yaml",
+        "Wrote profiles/slurm/config.yaml",
+    ]
+    said = run(project, undertone, "--dry-run", "--profile", "profiles/slurm")
+    said += run(project, undertone, PROMPTS)
+    assert "slurm_partition=gpu" in said
+    assert str(ROOT / "sample") not in said
+    assert len(read_table(project / PROMPTS)) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_command_runs_the_sample_to_the_same_tables(source, sample_run, tmp_path):
+    undertone, project = install(source, tmp_path)
+    # One starts from nothing, and so shows that a run repeats. The other shows that a cache moves.
+    if source is git_url:
+        shutil.copytree(sample_run[0] / ".cache", project / ".cache")
+    assert f"Report: {project}/results/sample/report.html" in run(project, undertone)
+    assert_equal_tables(project, sample_run[0], but={"usage"} if source is git_url else set())
+
+
+def test_as_a_module_with_renamed_rules_it_draws_the_same(tmp_path):
+    for name in ("checkout", "project"):
+        (tmp_path / name).mkdir()
+    checkout, project = copy_checkout(tmp_path / "checkout"), tmp_path / "project"
+    (project / "Snakefile").write_text(
+        'module undertone:\n    snakefile: "../checkout/Snakefile"\n    config: {"seed": 3}\n'
+        "use rule * from undertone as theirs_*\n"
+        "onstart:\n    undertone.onstart()\n"
+    )
+    assert "theirs_empathy_prompts" in snakemake(project, PROMPTS)
+    snakemake(checkout, PROMPTS, "--config", "seed=3")
+    assert read_table(project / PROMPTS).equals(read_table(checkout / PROMPTS))
+    assert "rule theirs_report:" in snakemake(project, "--dry-run")
+
+    text = (project / "Snakefile").read_text()
+    (project / "Snakefile").write_text(
+        text.replace('"seed": 3', '"models": {"minilm": {"id": "/x"}}')
+    )
+    assert "No job was started" in snakemake(project, succeeds=False)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("conda"), reason="needs conda")
+def test_a_model_job_runs_in_the_conda_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_CONSTRAINT", str(ROOT / "constraints.txt"))
+    target = "results/sample/empathy/surface.parquet"
+    assert "Activating conda environment" in snakemake(
+        copy_checkout(tmp_path), target, "--sdm=conda"
+    )
+    assert len(read_table(tmp_path / target)) > 0
