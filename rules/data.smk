@@ -28,11 +28,12 @@ rule download:
         "../scripts/download.py"
 
 
-# The files go to the Hub's cache, which may be emptied at any time. So the output is temporary, and
-# each run that loads a model looks again.
+# The files go to the Hub's cache, and the output says where.
 rule weights:
     output:
-        temp(touch(DOWNLOADED)),
+        folder=DOWNLOADED,
+    params:
+        source=lambda wildcards: SETTINGS.model(wildcards.model).model_dump(include={"id", "revision"}),
     log:
         LOGS / "weights" / "{model}.log",
     resources:

@@ -24,8 +24,10 @@ else:
 if not sys.stderr.isatty():
     os.environ.setdefault("TQDM_MININTERVAL", "60")  # in a file, every redrawn bar stays
 SNAKEMAKE = sys.modules["__main__"].snakemake
-# The rule `weights` has fetched the files, and a compute node may have no network to wait for.
-if SNAKEMAKE.input.get("downloaded"):
+# The rule `weights` has fetched the files, and a compute node may have no network to wait for. If
+# the Hub's cache has been emptied since, the job fetches them itself.
+FETCHED = [Path(Path(note).read_text("utf-8")) for note in SNAKEMAKE.input.get("downloaded") or []]
+if FETCHED and all(folder.is_dir() for folder in FETCHED):
     os.environ["HF_HUB_OFFLINE"] = "1"
 
 import numpy as np

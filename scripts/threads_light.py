@@ -7,4 +7,4 @@ with current_job() as job:
     vectors = job.read("embeddings").set_index("text_id").vector
     labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors)
     job.write("light_confidences", CONFIDENCES, labeller.confidences())
-    job.write("light_readings", READINGS, labeller.readings(job.params.window, job.rng()))
+    job.write("light_readings", READINGS, labeller.readings(job.params.window))

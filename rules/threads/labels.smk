@@ -77,7 +77,6 @@ rule threads_light:
         **labeller_tables("light_confidences", "light_readings"),
     params:
         code=code("threads_light"),
-        seed=SETTINGS.seed,
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_light.log",

@@ -54,8 +54,7 @@ def planned_jobs(folder, *arguments):
 
 
 def planned_rules(folder, *arguments):
-    """Without `weights`, which only looks whether a model's files are there."""
-    return {job["rule"] for job in planned_jobs(folder, *arguments)} - {"weights"}
+    return {job["rule"] for job in planned_jobs(folder, *arguments)}
 
 
 def through_slurm(with_slurm, folder, *arguments):

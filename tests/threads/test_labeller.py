@@ -12,7 +12,13 @@ from undertone.threads.labelling.calibration import calibrate, score_checks, wit
 from undertone.threads.labelling.examples import from_reference, from_scheme
 from undertone.threads.labelling.labels import label_posts
 from undertone.threads.labelling.light import LightLabeller
-from undertone.threads.labelling.quality import choice_auc, source_quality, standing, task_quality
+from undertone.threads.labelling.quality import (
+    balanced_agreement,
+    choice_auc,
+    source_quality,
+    standing,
+    task_quality,
+)
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.labelling.teacher import teach
 from undertone.threads.scheme import ALL_TAGS, SENTIMENTS, TAGS
@@ -43,7 +49,7 @@ def label(examples, vectors, posts=CHAIN, window=16, abstention=0):
     confidences = labeller.confidences()
     calibration = calibrate(examples, confidences, coverage=1.5)
     probabilities = with_probabilities(confidences, calibration)
-    labels = label_posts(posts, labeller.readings(window, rng), probabilities, abstention, rng)
+    labels = label_posts(posts, labeller.readings(window), probabilities, abstention, rng)
     return labels, calibration, score_checks(examples, confidences, calibration)
 
 
@@ -101,10 +107,13 @@ def test_the_test_event_only_checks_and_no_text_has_two_uses(rng):
 
 class Picks(Scripted):
     def __init__(self, pick):
-        super().__init__(
-            lambda text: "neutral" if "sentiment" in text else 0.8 if "?!" in text else 0.1
-        )
+        super().__init__(self._answer)
         self.pick = pick
+
+    def _answer(self, text):
+        if "Earlier posts" in text:
+            return self.pick(text)
+        return "neutral" if "sentiment" in text else 0.8 if "?!" in text else 0.1
 
     def generate(self, prompts, decoding):
         return [Generation(self.pick(prompt.user), 1, Status.OK) for prompt in prompts]
@@ -124,7 +133,7 @@ def test_a_source_is_one_number_of_the_list_which_ends_with_the_parent(answer, h
 
 
 @pytest.mark.parametrize(
-    ("pick", "result"), [(names_the_root, "passed"), (lambda _: "1", "failed")]
+    ("pick", "result"), [(names_the_root, "passed"), (lambda _: "A", "failed")]
 )
 def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, rng, bootstrap):
     posts = posts_from([None if n % 4 == 0 else n - 1 for n in range(160)])
@@ -132,7 +141,17 @@ def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, r
     posts = posts.replace(ids).assign(text=np.where(posts.depth, "reply", "root"))
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
     _, readings = llm.annotate(Picks(pick), posts, none, 16, rng)
+    assert readings.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
     assert list(source_quality(readings, posts, 16, bootstrap))[1]["control"] == result
+
+
+@pytest.mark.parametrize(
+    ("named", "value"), [([1, 1], 0.5), ([1, 3], 1), ([1, 2], 0.5), ([2, 3], 0.5)]
+)
+def test_always_naming_the_parent_earns_nothing_however_often_it_is_right(named, value, bootstrap):
+    replies = pd.DataFrame({"source_hops": np.repeat(named, [90, 10]), "thread_id": range(100)})
+    hops = pd.Series(np.repeat([1, 3], [90, 10]))
+    assert balanced_agreement(replies, hops, bootstrap).value == value
 
 
 def test_the_llms_confidence_is_its_probability_of_yes():

@@ -31,7 +31,7 @@ SMALL = {
     "bootstrap_draws": 100,
     "parallel_models": 2,
     "budget": None,
-    "calls": {"max_null_share": 1},  # random weights write no readable source
+    "calls": {"max_null_share": 1},  # random weights may end a reply at once
     "empathy": {
         "items_per_level": 20,
         "shuffles": 5,

@@ -1,17 +1,30 @@
 """Where a model runs."""
 
+import logging
 import os
+from functools import cache
 
 import torch
 from accelerate import PartialState
 
 from undertone.cards import VISIBLE
 
+log = logging.getLogger(__name__)
 
+
+@cache
 def best_device() -> torch.device:
     """CUDA, else MPS, else the CPU. A job that is shown no card does not take MPS either."""
     _settle_cpu_kernels()
-    return torch.device(PartialState(cpu=os.environ.get(VISIBLE) == "").device)
+    shown = os.environ.get(VISIBLE)
+    device = torch.device(PartialState(cpu=shown == "").device)
+    if shown and device.type != "cuda":
+        log.warning(
+            "This job was given a GPU that torch %s cannot use, and runs on the CPU. Install a "
+            "torch that matches the driver's CUDA, or give gpu_memory=null.",
+            torch.__version__,
+        )
+    return device
 
 
 def _settle_cpu_kernels() -> None:

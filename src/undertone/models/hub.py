@@ -15,7 +15,8 @@ def is_on_hub(spec: Model) -> bool:
     return spec.host is None and not Path(spec.id).is_dir()
 
 
-def download(spec: Model) -> None:
+def download(spec: Model) -> Path:
+    """The folder that now holds the files."""
     from huggingface_hub import snapshot_download  # planning a run imports this module
 
     def fetch(patterns: list[str]) -> Path:
@@ -29,7 +30,7 @@ def download(spec: Model) -> None:
         )
 
     try:
-        if not any(fetch(SAFETENSORS).glob("model*.safetensors")):
+        if not any((folder := fetch(SAFETENSORS)).glob("model*.safetensors")):
             fetch(PICKLED)
     except (OSError, ValueError) as error:
         raise InputError(
@@ -37,6 +38,7 @@ def download(spec: Model) -> None:
             f"models.{spec.name}.id and the connection. A gated model needs its licence accepted, "
             f"by the account of HF_TOKEN.\n{error}"
         ) from error
+    return folder
 
 
 def obstacle(spec: Model) -> str | None:

@@ -65,7 +65,7 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
     elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
         log.warning(
             "'%s' does not fit its cards, so part of it runs on the CPU, slowly. Set gpu_memory "
-            "to the GB of one card, and it gets enough of them.",
+            "to the GB of one card and, for cards without bfloat16, its dtype to float32.",
             spec.name,
         )
     return network.eval(), tokenizer

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
 BINS = 10
-SUREST = 1e-4  # a confidence of 0 or 1 has no logit
+SUREST = 1e-12  # a confidence of 0 or 1 has no logit
 WEAK_PENALTY = 100.0  # enough to keep a perfect separation finite
 
 

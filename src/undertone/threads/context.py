@@ -35,21 +35,14 @@ def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None)
 
 
 def ask_sources(
-    model: LanguageModel,
-    replies: pd.DataFrame,
-    examples: pd.DataFrame | None = None,
-    rng: np.random.Generator | None = None,
+    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame | None = None
 ) -> list[tuple[int | None, Status]]:
     """The hops to the ancestor that the model picks from a numbered list.
 
-    The list runs from the oldest to the parent, or with `rng` in a random order. A lone ancestor
-    is taken without a call.
+    The list runs from the oldest to the parent. A lone ancestor is taken without a call.
     """
     shots = "" if examples is None else "".join(map(_solved, examples.itertuples()))
-    orders = [
-        np.arange(len(line))[::-1] if rng is None else rng.permutation(len(line))
-        for line in replies.ancestors
-    ]
+    orders = [np.arange(len(line))[::-1] for line in replies.ancestors]
     asked = [
         (row, order)
         for row, order in zip(replies.itertuples(), orders, strict=True)

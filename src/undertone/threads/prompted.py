@@ -26,8 +26,8 @@ def draw_replies(test: pd.DataFrame, size: int | None, rng: np.random.Generator)
 
 
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Labelled training replies with two ancestors, which take the sentiments in turn."""
-    usable = training[training.depth == 2].dropna(subset=[*OPTIONS, "source_hops"])
+    """Labelled training replies with two or three ancestors, which take the sentiments in turn."""
+    usable = training[training.depth.between(2, 3)].dropna(subset=[*OPTIONS, "source_hops"])
     shuffled = usable.sample(frac=1, random_state=rng)
     turn = shuffled.groupby("sentiment").cumcount()
     return shuffled.loc[turn.sort_values(kind="stable").index[:count]]

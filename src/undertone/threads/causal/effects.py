@@ -50,7 +50,8 @@ class PostEffects:
         null = self._null_spreads(tag, np.any(np.array(events)[known], axis=0))
         floor = max(np.quantile(null, 0.975), placebo[known, 0].std())
         value, high = observed.value - null.mean(), observed.ci_high - null.mean()
-        return Estimate(value, observed.value - floor, high)
+        spreads = self.by_seed[tag].groupby(self.posts.event).mean().std(ddof=0)
+        return widen_for_seeds(Estimate(value, observed.value - floor, high), spreads)
 
     def groups(self) -> Iterator[tuple[str, str, pd.Series]]:
         """Each split as a whole, and the subgroups of all of them together."""

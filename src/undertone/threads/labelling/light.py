@@ -45,20 +45,19 @@ class LightLabeller:
             tables.append(pd.DataFrame({"task": task, "text_id": ids, "confidence": scores}))
         return pd.concat(tables, ignore_index=True).assign(labeller=NAME, status=Status.OK)
 
-    def readings(self, window: int, rng: np.random.Generator) -> pd.DataFrame:
+    def readings(self, window: int) -> pd.DataFrame:
         """Each post's sentiment, and its source: the most similar ancestor, the first on a tie."""
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)
         cosines = np.column_stack([(embedded * embedded[rows]).sum(axis=1) for rows in ancestors.T])
         cosines[ancestors == NO_POST] = -np.inf
-        order = rng.permutation(ancestors.shape[1])
         is_reply = ancestors[:, 0] != NO_POST
         return self.posts[["post_id"]].assign(
             labeller=NAME,
             sentiment=self.classifiers["sentiment"].predict(embedded),
             source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
-            shuffled_hops=np.where(is_reply, order[cosines[:, order].argmax(axis=1)] + 1, np.nan),
-            shuffled=is_reply,
+            shuffled_hops=None,
+            shuffled=False,  # a cosine knows no order, so that check could not fail
         )
 
     def _features(self, task: str, ids: pd.Series) -> np.ndarray:

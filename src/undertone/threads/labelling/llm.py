@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from undertone.models.interface import Choice, LanguageModel
 from undertone.models.rating import fill
 from undertone.resources import load_prompts
-from undertone.threads.context import ask_sources, with_context
+from undertone.threads.context import with_context
 from undertone.threads.labelling.examples import NO, YES
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import NEGATIVE, SENTIMENTS, TAGS
@@ -45,16 +46,46 @@ def annotate(
     choices = model.choose(fill(prompts["sentiment"], rows), SENTIMENTS)
     felt = pd.Series([choice.option for choice in choices], shown.post_id, dtype="str")
 
-    replies = with_context(posts, window).query("depth > 0 and text != ''")
+    replies = with_context(posts, min(window, len(ascii_uppercase))).query(
+        "depth > 0 and text != ''"
+    )
     again = replies[replies.post_id.isin(reference_labels().post_id)]
     readings = posts[["post_id"]].assign(
         labeller=NAME,
         sentiment=posts.post_id.map(felt),
-        source_hops=_hops(ask_sources(model, replies), replies),
-        shuffled_hops=_hops(ask_sources(model, again, rng=rng), again),
+        source_hops=choose_sources(model, replies),
+        shuffled_hops=choose_sources(model, again, rng),
         shuffled=posts.index.isin(again.index),
     )
     return _confidences(shown, "sentiment", choices, NEGATIVE), readings
+
+
+def choose_sources(
+    model: LanguageModel, replies: pd.DataFrame, rng: np.random.Generator | None = None
+) -> pd.Series:
+    """The hops to an ancestor that is chosen from a list: oldest first, or with `rng` shuffled.
+
+    The list is lettered, as a tokenizer may not tell the option 1 from the start of 10.
+    """
+    template = load_prompts("threads/prompts/labeller.yaml")["source"]
+    counts = replies.ancestors.map(len)
+    hops = pd.Series(1, replies.index, dtype="Int64")
+    for count, rows in replies[counts > 1].groupby(counts[counts > 1]):
+        letters = list(ascii_uppercase[:count])
+        orders = [
+            dict(zip(letters, rng.permutation(count) if rng else range(count)[::-1], strict=True))
+            for _ in rows.index
+        ]
+        shown = [
+            {"text": text, "candidates": "\n".join(f"{key}. {line[n]}" for key, n in order.items())}
+            for text, line, order in zip(rows.text, rows.ancestors, orders, strict=True)
+        ]
+        choices = model.choose(fill(template, shown), letters)
+        hops[rows.index] = [
+            None if choice.option is None else order[choice.option] + 1
+            for choice, order in zip(choices, orders, strict=True)
+        ]
+    return hops
 
 
 def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> list[Choice]:
@@ -82,7 +113,3 @@ def _confidences(
 
     columns = {"confidence": list(map(confidence, choices)), "status": [c.status for c in choices]}
     return pd.DataFrame({"labeller": NAME, "task": task, "text_id": shown.post_id.array, **columns})
-
-
-def _hops(answers: Sequence[tuple[int | None, object]], replies: pd.DataFrame) -> pd.Series:
-    return pd.Series([hops for hops, _ in answers], replies.index, dtype="Int64")

@@ -9,7 +9,7 @@ import pandas as pd
 from undertone.report.controls import MIN_PER_GROUP, control_auc
 from undertone.report.verdict import Control, control_result
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.estimate import UNKNOWN
+from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.threads.labelling.reference import REFERENCE, reference_labels
 from undertone.threads.scheme import NEGATIVE, TAGS
 
@@ -39,18 +39,29 @@ def source_quality(
     """One labeller's, on replies with two or more ancestors. `share` is that of the parent."""
     deep = readings.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
     reference = deep.post_id.map(reference_labels().set_index("post_id").source_hops)
-    others = {
-        REFERENCE: reference[reference <= window],
-        SHUFFLED: deep.shuffled_hops[deep.shuffled],
-    }
-    for against, hops in others.items():
-        rows = deep.loc[hops.index]
-        hit = (rows.source_hops == hops).fillna(False).to_numpy(bool)
-        wins = choice_auc(hit, rows.depth.clip(upper=window).to_numpy())
-        auc = bootstrap.mean(wins, rows.thread_id) if len(rows) >= MIN_PER_GROUP else UNKNOWN
+
+    def row(against: str, hops: pd.Series, auc: Estimate) -> dict[str, Any]:
         shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
-        names = {"task": SOURCE, "against": against, "n": len(rows)}
-        yield names | shares | auc._asdict() | {"control": control_result(auc)}
+        names = {"task": SOURCE, "against": against, "n": len(hops)}
+        return names | shares | auc._asdict() | {"control": control_result(auc)}
+
+    known = reference[reference <= window]
+    yield row(REFERENCE, known, balanced_agreement(deep.loc[known.index], known, bootstrap))
+    if readings.shuffled.any():
+        again = deep[deep.shuffled]
+        hit = (again.source_hops == again.shuffled_hops).fillna(False).to_numpy(bool)
+        wins = choice_auc(hit, again.depth.clip(upper=window).to_numpy())
+        auc = bootstrap.mean(wins, again.thread_id) if len(again) >= MIN_PER_GROUP else UNKNOWN
+        yield row(SHUFFLED, again.shuffled_hops, auc)
+
+
+def balanced_agreement(replies: pd.DataFrame, hops: pd.Series, bootstrap: Bootstrap) -> Estimate:
+    """The mean of the agreement where the source is the parent and where it is not, as an AUC.
+
+    Most sources are the parent, so plain agreement would pass a labeller that always says so.
+    """
+    hit, is_parent = (replies.source_hops == hops).to_numpy(bool), (hops == 1).to_numpy(bool)
+    return control_auc(hit == is_parent, is_parent, bootstrap, replies.thread_id)
 
 
 def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:

@@ -74,8 +74,9 @@ CHECKS = Table(
 )
 QUALITY = Table(
     "Each labeller against labels that it was not fitted or calibrated on. The value is an AUC "
-    "(for sentiment, of negative against the rest), which passes at 0.65 with its interval above "
-    "0.5. Any verdict on a label needs its first row, and a null its second too. share is that of "
+    "(for sentiment, of negative against the rest; for sources, always naming the parent gives "
+    "0.5), which passes at 0.65 with its interval above 0.5. "
+    "Any verdict on a label needs its first row, and a null its second too. share is that of "
     "posts given the label, or for sources the parent, and expected is that among the checks. "
     "TweetEval is another domain than PHEME. The reference set shows agreement between models, not "
     "truth.",

@@ -41,3 +41,10 @@ tags:
     Reply: {text}
 
     Is the reply about a different topic from the news? Answer yes or no.
+source: |
+  Earlier posts:
+  {candidates}
+
+  Reply: {text}
+
+  Which of the earlier posts is the reply's sentiment mainly a response to? Answer with its letter.

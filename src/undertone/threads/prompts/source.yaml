@@ -1,4 +1,4 @@
-# The question for a reply's causal source, model-written. Labeller and baselines share it.
+# The prompted baselines' question for a reply's causal source, model-written.
 template: |
   Earlier posts:
   {candidates}
