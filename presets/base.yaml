@@ -8,9 +8,22 @@ data_dir: data
 results_dir: results
 cache_dir: .cache/undertone  # every language-model call, shared by all runs
 returned_sheets: null  # the folder of the empathy panel's filled sheets
-own:                   # your files
+own:                   # your files: docs/own-data.md. Unless `studies` is set, they choose it
+  stance: null         # text, target; id and label if you have them
+  stance_training: null  # labelled items for the methods' examples; else SemEval's
+  stance_ratings: null   # people's scores on the seven dimensions, which check the rater
+  predictions: null    # id and label from your own system
   passages: null       # background passages for the stance methods, in a column `text`
   methods: []          # further stance methods, each a .yaml or .py file
+  threads: null        # post id, parent id, text; time, event, split and labels if you have them
+  threads_model: null  # the weights.safetensors of an earlier run, in place of training
+  concept: null        # text, and a label high or low or a level; a context if there is one
+  concept_name: null   # else the file's name
+  concept_description: null  # a sentence or two, for the judge's rubric
+  concept_prompts: null      # what the steered model answers; else everyday messages
+  concept_pairs: null        # a high and a low text in each row, alike in all else
+  columns: {}          # for a table above: {our name: your header}
+  labels: {}           # for a table above: {your spelling or code: our label}
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones

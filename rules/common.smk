@@ -14,6 +14,7 @@ CORPORA = RESULTS / "corpora"
 FIGURES = RESULTS / "figures"
 LOGS = RESULTS / "logs"
 ENV = str(ROOT / "envs" / "undertone.yaml")
+OWN = SETTINGS.own
 BOOTSTRAP = {"seed": SETTINGS.seed, "draws": SETTINGS.bootstrap_draws}
 
 if SETTINGS.replay:
@@ -22,7 +23,7 @@ if SETTINGS.replay:
 
 wildcard_constraints:
     model=NAME_PATTERN,
-    setting="event_out|in_domain",
+    setting="event_out|in_domain|own",
     seed=r"\d+",
 
 
@@ -71,6 +72,14 @@ def tables_in(folder):
 
 
 def figure(name):
-    """A figure's three outputs."""
-    suffixes = {"png": "png", "pdf": "pdf", "table": "parquet"}
-    return {output: FIGURES / f"{name}.{suffix}" for output, suffix in suffixes.items()}
+    """A figure's three outputs. The PNG goes into `snakemake --report`."""
+    return {
+        "png": report(str(FIGURES / f"{name}.png"), category=name.partition("_")[0]),
+        "pdf": FIGURES / f"{name}.pdf",
+        "table": FIGURES / f"{name}.parquet",
+    }
+
+
+def own_files(*names):
+    """Inputs for those of the user's tables that are given."""
+    return {name: getattr(OWN, name) or [] for name in names}

@@ -3,7 +3,7 @@
 WORKLOADS = {
     "empathy": {"probe_items": EMPATHY / "items.parquet", **empathy_tables("prompts", "pairs")},
     "stance": {**stance_tables("sample", "training"), **OWN_PASSAGES},
-    "threads": {**threads_tables("posts", "splits"), **labeller_tables("examples")},
+    "threads": {**LABELLER_POSTS, **threads_tables("splits"), **labeller_tables("examples")},
 }
 
 

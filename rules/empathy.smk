@@ -25,8 +25,16 @@ EMPATHY_EXHIBITS = [
     EMPATHY / "steering.parquet",
     FIGURES / "empathy_ablation.png",
     *PANEL_RESULTS,
+    EMPATHY / "examples.parquet",
     EMPATHY / "counts.parquet",
 ]
+# These need EPITOME's labels, or a second facet.
+OF_EMPATHY_ALONE = {"generation_side", "empathy_classifier", "classifier_metrics", "empathy_specificity"}
+if OWN.concept:
+    EMPATHY_EXHIBITS = [path for path in EMPATHY_EXHIBITS if path.stem not in OF_EMPATHY_ALONE]
+GENERATION_SIDE = (
+    {} if OWN.concept else model_tables("completions", "completion_activations", "completion_surface")
+)
 
 
 include: "empathy/directions.smk"
@@ -35,9 +43,16 @@ include: "empathy/instruments.smk"
 include: "empathy/analysis.smk"
 include: "empathy/panel.smk"
 include: "empathy/figures.smk"
+include: "empathy/words.smk"
+
+
+if OWN.concept:
+
+    include: "empathy/own.smk"
 
 
 rule empathy:
     input:
         EMPATHY_EXHIBITS,
-        EMPATHY / "evidence.parquet",
+        EMPATHY / "findings.parquet",
+        [] if OWN.concept else EMPATHY / "evidence.parquet",

@@ -1,21 +1,24 @@
 """The ledger and the page."""
 
-from undertone.settings import STUDIES, substitutions
+from undertone.settings import PUBLISHED, STUDIES, substitutions
 
 REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
 NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
 EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
+ON_OWN_DATA = [study for study in SETTINGS.studies if OWN.corpus_of(study)]
+ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
 
 rule claims:
     input:
-        **{study: RESULTS / study / "evidence.parquet" for study in SETTINGS.studies},
+        **{study: RESULTS / study / "evidence.parquet" for study in ON_THE_PAPERS_DATA},
     output:
         claims=RESULTS / "claims.parquet",
     params:
         code=code("claims"),
         studies=SETTINGS.studies,
+        own=ON_OWN_DATA,
         sample_data=SETTINGS.sample_data,
         substitutions={name: substitutions(ROOT / "presets", SETTINGS, name) for name in STUDIES},
     log:
@@ -33,10 +36,13 @@ rule report:
         **{study: EXHIBITS[study] for study in SETTINGS.studies},
         claims=RESULTS / "claims.parquet",
         usage=RESULTS / "usage.parquet",
+        **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
     output:
-        page=REPORT,
+        page=report(str(REPORT), category="the whole report"),
     params:
         code=code("report"),
+        notices={study: SETTINGS.notice(study) for study in SETTINGS.studies},
+        own={study: OWN.corpus_of(study).name for study in ON_OWN_DATA},
         settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
     log:
         LOGS / "report.log",
@@ -46,3 +52,23 @@ rule report:
         ENV
     script:
         "../scripts/report.py"
+
+
+# It has no output: Snakemake would take committed files for results, and delete them to rerun it.
+rule publish:
+    input:
+        claims=RESULTS / "claims.parquet",
+        figures=[p for study in SETTINGS.studies for p in EXHIBITS[study] if p.suffix == ".png"],
+    params:
+        code=code("publish"),
+        studies=SETTINGS.studies,
+        folder=str(SETTINGS.results_dir / PUBLISHED),
+    log:
+        LOGS / "publish.log",
+    resources:
+        **cpu_needs(),
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/publish.py"

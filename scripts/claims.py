@@ -11,7 +11,7 @@ with current_job() as job:
     ledgers = []
     for study, claims in {"empathy": EMPATHY, "stance": STANCE, "threads": THREADS}.items():
         evidence = job.read_if_given(study)
-        ran = study in job.params.studies
-        setup = Setup(ran, job.params.sample_data, job.params.substitutions[study])
+        ran, own = study in job.params.studies, study in job.params.own
+        setup = Setup(ran, job.params.sample_data, job.params.substitutions[study], own)
         ledgers.append(study_ledger(study, claims, evidence, setup))
     job.write("claims", CLAIMS, pd.concat(ledgers))

@@ -6,20 +6,24 @@ from undertone.report.counts import by_status, tally
 from undertone.report.tables import COUNTS
 
 with current_job() as job:
-    usable = usable_situations(job.read("esconv").situation, job.params.min_words)
-    readings = pd.read_parquet(
-        list(job.input.activations), columns=["status"], filters=[("layer", "==", 0)]
-    )
-    replies, completions = job.read("generations"), job.read("completions")
+    selections = {}
+    if job.input.get("esconv"):
+        usable = usable_situations(job.read("esconv").situation, job.params.min_words)
+        completions = job.read("completions")
+        selections = {
+            "ESConv situations dropped as repeats, junk or too short": ~usable,
+            **by_status("completions", completions.status),
+            "completions left out as empty": completions.completion.fillna("") == "",
+        }
+    paths = [*job.input.activations, *job.input.get("completion_activations", [])]
+    readings = pd.read_parquet(paths, columns=["status"], filters=[("layer", "==", 0)])
+    replies = job.read("generations")
     ablated = replies.intervention == "ablate"
-    selections = {
-        "ESConv situations dropped as repeats, junk or too short": ~usable,
-        **by_status("probe items and completions read", readings.status),
-        **by_status("completions", completions.status),
-        "completions left out as empty": completions.completion.fillna("") == "",
+    selections |= {
+        **by_status("readings of activations", readings.status),
         **by_status("steered and unsteered replies", replies.status[~ablated]),
         **by_status("ablated replies", replies.status[ablated]),
         **by_status("scores", job.read("scores").status),
         **by_status("scores of control pairs", job.read("pair_scores").status),
     }
-    job.write("counts", COUNTS, tally(selections))
+    job.write("counts", COUNTS, pd.concat([job.read_if_given("dropped"), tally(selections)]))

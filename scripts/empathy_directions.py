@@ -9,7 +9,9 @@ with current_job() as job:
     settings = ProbeSettings(**job.params.settings)
     items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])
     facets = by_facet(items, activations, surface, settings)
-    written, its_surface = map(job.read, ["completion_activations", "completion_surface"])
-    (completions,) = by_facet(as_items(job.read("completions")), written, its_surface, settings)
+    completions = None
+    if job.input.get("completions"):
+        written, its_surface = map(job.read, ["completion_activations", "completion_surface"])
+        (completions,) = by_facet(as_items(job.read("completions")), written, its_surface, settings)
     directions = arm_directions(list(facets), completions, job.params.random, job.rng())
     job.write("directions", DIRECTIONS, directions)

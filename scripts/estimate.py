@@ -18,8 +18,9 @@ with current_job() as job:
     settings = job.settings
     casts = {study: Cast(settings.model) for study in settings.studies}
     if "empathy" in casts:
-        tables = map(job.read, ["probe_items", "prompts", "pairs"])
-        empathy(casts["empathy"], settings.empathy, *tables)
+        items, prompts, pairs = map(job.read, ["probe_items", "prompts", "pairs"])
+        description = settings.own.concept_description
+        empathy(casts["empathy"], settings.empathy, items, prompts, pairs, description)
     if "stance" in casts:
         sample, training = job.read("sample"), job.read("training")
         passages = job.read_if_given("passages")

@@ -41,6 +41,7 @@ from undertone.models.calls import Run
 from undertone.models.interface import LoadedModel
 from undertone.models.receipts import Meter
 from undertone.models.settings import Model
+from undertone.own.settings import OwnFile, TableName
 from undertone.schema import Table
 from undertone.settings import Settings, load_settings
 from undertone.stats.bootstrap import Bootstrap
@@ -59,7 +60,8 @@ class Job:
         self.params, self.wildcards = snakemake.params, snakemake.wildcards
         self.resources = snakemake.resources
         # From the log's path, which stays the same when a user's `module` renames the rule.
-        self.name = snakemake.log[0].rpartition("/logs/")[2].removesuffix(".log")
+        results, _, log = snakemake.log[0].rpartition("/logs/")
+        self.name, self.logs = log.removesuffix(".log"), Path(results, "logs")
         self._config = snakemake.config
         self._models: list[LoadedModel] = []
 
@@ -81,6 +83,12 @@ class Job:
         """The rows whose `column` has the value of the rule's parameter of that name."""
         rows = self.read(name)
         return rows[rows[column] == self.params[column]]
+
+    def own(self, name: TableName) -> OwnFile:
+        """One of the user's tables, which the rule has as an input."""
+        file = self.settings.own.file(name)
+        assert file is not None
+        return file
 
     def rng(self, of: str | None = None) -> np.random.Generator:
         """A stream of the job's own, so that a new draw in one rule moves none in another."""
@@ -121,7 +129,7 @@ class Job:
 
         self.write("table", table, frame)
         stored = storage.read_table(self.output.table)
-        save_figure(lambda: draw(stored), self.output.png, self.output.pdf, self.params.sample_data)
+        save_figure(lambda: draw(stored), self.output.png, self.output.pdf, self.params.notice)
 
     def provenance(self) -> storage.Provenance:
         """This job's seed, models and settings, over those of the tables that it was given."""

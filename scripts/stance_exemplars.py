@@ -7,7 +7,7 @@ from undertone.stance.settings import RetrievalSettings
 from undertone.stance.tables import EXEMPLARS
 
 with current_job() as job:
-    items = first_items(job.read("sample"), job.params.per_corpus)
+    items = first_items(job.read("sample").dropna(subset="label"), job.params.per_corpus)
     sources = job.read("training"), job.read_if_given("passages")
     encoder = job.load(SentenceEncoder, job.params.encoder)
     settings = RetrievalSettings(**job.params.settings)

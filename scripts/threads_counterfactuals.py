@@ -13,7 +13,7 @@ from undertone.threads.splits import posts_of
 
 with current_job() as job:
     held_out = "validation", "test", CROSS_PLATFORM
-    posts = posts_of(job.read("posts"), job.read("splits"), "event_out", *held_out)
+    posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
     forest = build_forest(posts, job.read_own("labels", "labeller"), job.read("embeddings")).to(
         best_device()
     )

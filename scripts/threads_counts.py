@@ -7,7 +7,7 @@ from undertone.threads.analysis.metrics import is_prompted
 
 with current_job() as job:
     posts, predictions = job.read("posts"), job.read("predictions")
-    by_event = job.read("splits").query("setting == 'event_out'")
+    by_event = job.read("splits").query("setting != 'in_domain'")
     prompted = predictions[is_prompted(predictions.model)]
     selections = {
         "replies with two or more ancestors": posts.depth[posts.depth > 0] >= 2,

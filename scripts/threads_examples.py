@@ -1,12 +1,14 @@
 import pandas as pd
 from job import current_job
 
-from undertone.threads.labelling.examples import from_reference, from_scheme, from_tweeteval
+from undertone.threads.labelling import examples
 from undertone.threads.labelling.tables import EXAMPLES
 
 with current_job() as job:
     posts = job.read("posts")
-    human = pd.concat(
-        [from_tweeteval(job.read("tweeteval")), from_scheme(job.read("annotations"), posts)]
+    scheme = examples.from_scheme(job.read("annotations"), posts)
+    human = pd.concat([examples.from_tweeteval(job.read("tweeteval")), scheme])
+    given = [examples.from_given(job.read("given"), posts)] if job.input.given else []
+    job.write(
+        "examples", EXAMPLES, pd.concat([*given, human, examples.from_reference(posts, human)])
     )
-    job.write("examples", EXAMPLES, pd.concat([human, from_reference(posts, human)]))

@@ -9,7 +9,9 @@ with current_job() as job:
     rows, bootstrap = [], job.bootstrap()
     for name, readings in job.read("readings").groupby("labeller"):
         own = checks[checks.labeller == name], labels[labels.labeller == name]
-        sources = source_quality(readings, posts, job.params.window, bootstrap)
+        sources = source_quality(
+            readings, posts, job.params.window, bootstrap, job.read_if_given("given")
+        )
         rows += [
             row | {"labeller": name} for row in (*task_quality(*own, posts, bootstrap), *sources)
         ]

@@ -7,10 +7,11 @@ from undertone.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
 
 with current_job() as job:
     posts, examples, confidences = map(job.read, ["posts", "examples", "confidences"])
+    given = job.read_if_given("given")
     calibration = calibrate(examples, confidences, job.params.coverage)
     tags, level = with_probabilities(confidences, calibration), job.params.abstention
     labels = [
-        label_posts(posts, readings, tags[tags.labeller == name], level, job.rng())
+        label_posts(posts, readings, tags[tags.labeller == name], level, job.rng(), given)
         for name, readings in job.read("readings").groupby("labeller")
     ]
     job.write("calibration", CALIBRATION, calibration)

@@ -8,7 +8,7 @@ from undertone.models.resume import ResumePoint
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.weights import save_model
 from undertone.threads.prediction import predict
-from undertone.threads.scheme import CROSS_PLATFORM
+from undertone.threads.scheme import CROSS_PLATFORM, OWN
 from undertone.threads.settings import LossSettings, NetworkSettings, TrainingSettings
 from undertone.threads.splits import posts_of
 from undertone.threads.tables import HISTORY, PREDICTIONS
@@ -19,7 +19,8 @@ with current_job() as job:
     name, setting, seed = job.wildcards.model, job.wildcards.setting, int(job.wildcards.seed)
     posts, splits, embeddings = map(job.read, ["posts", "splits", "embeddings"])
     labels = labels_for(name, job.read("labels"), job.params.labeller)
-    parts = [["train"], ["validation"], ["test", CROSS_PLATFORM]]
+    predicted = ["train", "validation", "test"] if setting == OWN else ["test", CROSS_PLATFORM]
+    parts = [["train"], ["validation"], predicted]
     tables = [posts_of(posts, splits, setting, *part) for part in parts]
     training, validation, test = (
         build_forest(t, labels, embeddings).to(best_device()) for t in tables
@@ -43,7 +44,7 @@ with current_job() as job:
     history = train(model, training, validation, loss, schedule, job.params.encoder_rate, resume)
 
     run = {"model": name, "setting": setting, "seed": seed}
-    save_model(model, name, Path(job.output.weights))
+    save_model(model, name, Path(job.output.weights), job.params.reads)
     job.write("history", HISTORY, history.assign(**run))
     job.write("predictions", PREDICTIONS, predict(model, test, tables[-1].post_id).assign(**run))
     resume.clear()

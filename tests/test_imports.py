@@ -9,18 +9,19 @@ import pytest
 from support import ROOT
 
 LIBRARY = ROOT / "src" / "undertone"
-SHARED = {"corpora", "models", "stats", "report"}
+SHARED = {"corpora", "models", "stats", "report", "own"}
 MAY_IMPORT = {
     **{study: SHARED | {study} for study in ("empathy", "stance", "threads")},
     **{folder: {folder} for folder in SHARED},
     "report": {"report", "stats"},
+    "own": {"own", "corpora"},
 }
 NEED_TORCH = {
     *(f"empathy_{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy_{step}" for step in ("distances", "train", "classify")),
     "stance_exemplars",
     *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
-    *(f"threads_{step}" for step in ("train", "counterfactuals", "simulation")),
+    *(f"threads_{step}" for step in ("train", "apply", "counterfactuals", "simulation")),
 }
 
 

@@ -58,12 +58,11 @@ rule empathy_evidence:
 
 rule empathy_counts:
     input:
-        esconv=CORPORA / "esconv.parquet",
-        activations=expand(
-            model_tables("activations", "completion_activations").values(),
-            model=SETTINGS.empathy.models,
-        ),
-        completions=expand(PER_MODEL / "completions.parquet", model=SETTINGS.empathy.models),
+        **(empathy_tables("dropped") if OWN.concept else {"esconv": CORPORA / "esconv.parquet"}),
+        **{
+            name: expand(path, model=SETTINGS.empathy.models)
+            for name, path in (model_tables("activations") | GENERATION_SIDE).items()
+        },
         **empathy_tables("generations", "scores", "pair_scores"),
     output:
         **empathy_tables("counts"),

@@ -117,7 +117,8 @@ rule empathy_generation_side:
     input:
         probe_items=EMPATHY / "items.parquet",
         **empathy_tables("surface"),
-        **model_tables("activations", "completions", "completion_activations", "completion_surface"),
+        **model_tables("activations"),
+        **GENERATION_SIDE,
     output:
         **model_tables("generation_side"),
     params:
@@ -140,7 +141,8 @@ rule empathy_directions:
     input:
         probe_items=EMPATHY / "items.parquet",
         **empathy_tables("surface"),
-        **model_tables("activations", "completions", "completion_activations", "completion_surface"),
+        **model_tables("activations"),
+        **GENERATION_SIDE,
     output:
         **model_tables("directions"),
     params:

@@ -8,7 +8,7 @@ rule empathy_layers:
         **figure("empathy_layers"),
     params:
         code=code("empathy_layers"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_layers.log",
     resources:
@@ -26,7 +26,8 @@ rule empathy_controls:
         **figure("empathy_controls"),
     params:
         code=code("empathy_controls"),
-        sample_data=SETTINGS.sample_data,
+        own=bool(OWN.concept),
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_controls.log",
     resources:
@@ -45,7 +46,7 @@ rule empathy_classifier:
         **figure("empathy_classifier"),
     params:
         code=code("empathy_classifier"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_classifier.log",
     resources:
@@ -63,7 +64,7 @@ rule empathy_text_change:
         **figure("empathy_text_change"),
     params:
         code=code("empathy_text_change"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_text_change.log",
     resources:
@@ -81,7 +82,7 @@ rule empathy_dose_response:
         **figure("empathy_dose_response"),
     params:
         code=code("empathy_dose_response"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_dose_response.log",
@@ -100,7 +101,7 @@ rule empathy_specificity:
         **figure("empathy_specificity"),
     params:
         code=code("empathy_specificity"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_specificity.log",
     resources:
@@ -118,7 +119,7 @@ rule empathy_ablation:
         **figure("empathy_ablation"),
     params:
         code=code("empathy_ablation"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("empathy"),
     log:
         LOGS / "empathy_ablation.log",
     resources:

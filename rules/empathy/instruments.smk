@@ -117,6 +117,7 @@ rule empathy_judge:
         code=code("empathy_judge"),
         seed=SETTINGS.seed,
         model=named_model,
+        description=OWN.concept_description,
         position=lambda wildcards: SETTINGS.empathy.judges.index(wildcards.model),
         replies=lambda wildcards: SETTINGS.empathy.replies_shown_to(wildcards.model),
     log:
@@ -138,7 +139,7 @@ use rule empathy_judge as empathy_judge_hosted with:
 
 rule empathy_scores:
     input:
-        expand(INSTRUMENTS / "{name}" / "{{table}}.parquet", name=[CLASSIFIER, *SETTINGS.empathy.judges]),
+        expand(INSTRUMENTS / "{name}" / "{{table}}.parquet", name=[CLASSIFIER] * (not OWN.concept) + SETTINGS.empathy.judges),
     output:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:

@@ -120,7 +120,7 @@ rule stance_evidence:
 rule stance_counts:
     input:
         test_items=STANCE / "items.parquet",
-        **stance_tables("sample", "ratings", "predictions", "regimes"),
+        **stance_tables("sample", "ratings", *["predictions", "regimes"] * HAS_GOLD),
     output:
         **stance_tables("counts"),
     params:

@@ -8,7 +8,7 @@ rule stance_reliability:
         **figure("stance_reliability"),
     params:
         code=code("stance_reliability"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
     log:
         LOGS / "stance_reliability.log",
     resources:
@@ -26,7 +26,7 @@ rule stance_regimes:
         **figure("stance_regimes"),
     params:
         code=code("stance_regimes"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_regimes.log",
@@ -45,7 +45,7 @@ rule stance_proxies:
         **figure("stance_proxies"),
     params:
         code=code("stance_proxies"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
     log:
         LOGS / "stance_proxies.log",
     resources:
@@ -64,7 +64,7 @@ rule stance_dimensions:
         **figure("stance_dimensions"),
     params:
         code=code("stance_dimensions"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_dimensions.log",
@@ -83,7 +83,7 @@ rule stance_prediction_mix:
         **figure("stance_prediction_mix"),
     params:
         code=code("stance_prediction_mix"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_prediction_mix.log",
@@ -102,7 +102,7 @@ rule stance_errors:
         **figure("stance_errors"),
     params:
         code=code("stance_errors"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
     log:
         LOGS / "stance_errors.log",
     resources:
@@ -120,7 +120,7 @@ rule stance_corpora:
         **figure("stance_corpora"),
     params:
         code=code("stance_corpora"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
     log:
         LOGS / "stance_corpora.log",
     resources:
@@ -138,7 +138,7 @@ rule stance_interventions:
         **figure("stance_interventions"),
     params:
         code=code("stance_interventions"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("stance"),
     log:
         LOGS / "stance_interventions.log",
     resources:

@@ -32,12 +32,13 @@ use rule stance_predict as stance_predict_hosted with:
 
 rule stance_passages:
     input:
-        file=SETTINGS.own.passages or [],
+        **own_files("passages"),
         test_items=STANCE / "items.parquet",
     output:
         **stance_tables("passages"),
     params:
         code=code("stance_passages"),
+        reading=OWN.reading("passages"),
     log:
         LOGS / "stance_passages.log",
     resources:

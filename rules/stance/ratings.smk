@@ -1,28 +1,4 @@
-"""Stance: the items, their ratings, and the raters' controls."""
-
-from undertone.corpora.sources import VAST_TRAIN, if_present
-
-
-rule stance_items:
-    input:
-        semeval=CORPORA / "semeval2016.parquet",
-        vast=CORPORA / "vast.parquet",
-        vast_train=if_present(DATA, VAST_TRAIN),
-    output:
-        test_items=STANCE / "items.parquet",
-        **stance_tables("sample", "training"),
-    params:
-        code=code("stance_items"),
-        seed=SETTINGS.seed,
-        per_corpus=SETTINGS.stance.items_per_corpus,
-    log:
-        LOGS / "stance_items.log",
-    resources:
-        **cpu_needs(),
-    conda:
-        ENV
-    script:
-        "../../scripts/stance_items.py"
+"""Stance: the ratings, and the raters' controls."""
 
 
 rule stance_rate:
@@ -71,13 +47,13 @@ rule stance_ratings:
 
 rule stance_raters:
     input:
-        semeval=CORPORA / "semeval2016.parquet",
-        vast=CORPORA / "vast.parquet",
+        **(own_files("stance_ratings") if OWN.stance else STANCE_CORPORA),
         **stance_tables("sample", "ratings"),
     output:
         **stance_tables("controls", "agreement"),
     params:
         code=code("stance_raters"),
+        reading=OWN.reading("stance_ratings"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_raters.log",
@@ -92,8 +68,7 @@ rule stance_raters:
 # The rater's controls on training items: work on a rubric here, and leave the test items alone.
 rule stance_rubric:
     input:
-        semeval=CORPORA / "semeval2016.parquet",
-        vast=CORPORA / "vast.parquet",
+        **STANCE_CORPORA,
         **stance_tables("training"),
         downloaded=downloaded(SETTINGS.stance.rater),
     output:

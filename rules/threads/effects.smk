@@ -4,13 +4,14 @@
 rule threads_counterfactuals:
     input:
         **FOREST,
-        weights=C3T_RUN / "weights.safetensors",
-        history=C3T_RUN / "history.parquet",
+        weights=OWN.threads_model or C3T_RUN / "weights.safetensors",
+        history=[] if OWN.threads_model else C3T_RUN / "history.parquet",
     output:
         effects=C3T_RUN / "post_effects.parquet",
         attributions=C3T_RUN / "attributions.parquet",
     params:
         code=code("threads_counterfactuals"),
+        setting=MAIN_SETTING,
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
     log:

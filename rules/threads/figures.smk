@@ -9,7 +9,7 @@ rule threads_calibration:
         **figure("threads_calibration"),
     params:
         code=code("threads_calibration"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_calibration.log",
@@ -28,7 +28,7 @@ rule threads_models:
         **figure("threads_models"),
     params:
         code=code("threads_models"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         baselines=SETTINGS.threads.baselines,
     log:
@@ -48,7 +48,7 @@ rule threads_ablations:
         **figure("threads_ablations"),
     params:
         code=code("threads_ablations"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         ablations=SETTINGS.threads.ablations,
         **BOOTSTRAP,
@@ -69,7 +69,7 @@ rule threads_attribution_depth:
         **figure("threads_attribution_depth"),
     params:
         code=code("threads_attribution_depth"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         baselines=SETTINGS.threads.baselines,
         **BOOTSTRAP,
@@ -90,7 +90,7 @@ rule threads_llm_context:
         **figure("threads_llm_context"),
     params:
         code=code("threads_llm_context"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         **BOOTSTRAP,
     log:
@@ -110,7 +110,7 @@ rule threads_planted:
         **figure("threads_planted"),
     params:
         code=code("threads_planted"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
     log:
         LOGS / "threads_planted.log",
     resources:
@@ -128,7 +128,7 @@ rule threads_effects:
         **figure("threads_effects"),
     params:
         code=code("threads_effects"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_effects.log",
@@ -147,7 +147,7 @@ rule threads_subgroups:
         **figure("threads_subgroups"),
     params:
         code=code("threads_subgroups"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_subgroups.log",
@@ -168,7 +168,7 @@ rule threads_case:
         **figure("threads_case"),
     params:
         code=code("threads_case"),
-        sample_data=SETTINGS.sample_data,
+        notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_case.log",

@@ -9,7 +9,8 @@ rule threads_examples:
     input:
         tweeteval=CORPORA / "tweeteval.parquet",
         annotations=CORPORA / "pheme_scheme.parquet",
-        **threads_tables("posts"),
+        given=GIVEN,
+        **LABELLER_POSTS,
     output:
         **labeller_tables("examples"),
     params:
@@ -26,7 +27,7 @@ rule threads_examples:
 
 rule threads_teacher:
     input:
-        **threads_tables("posts"),
+        **LABELLER_POSTS,
         downloaded=downloaded(LABELLING.teacher),
     output:
         **labeller_tables("teacher"),
@@ -49,7 +50,7 @@ rule threads_teacher:
 
 rule threads_labeller_embeddings:
     input:
-        **threads_tables("posts"),
+        **LABELLER_POSTS,
         **labeller_tables("examples"),
         downloaded=downloaded(LABELLING.encoder),
     output:
@@ -71,7 +72,7 @@ rule threads_labeller_embeddings:
 rule threads_light:
     input:
         examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
-        **threads_tables("posts"),
+        **LABELLER_POSTS,
         **labeller_tables("embeddings"),
     output:
         **labeller_tables("light_confidences", "light_readings"),
@@ -90,7 +91,7 @@ rule threads_light:
 
 rule threads_tagger:
     input:
-        **threads_tables("posts"),
+        **LABELLER_POSTS,
         **labeller_tables("examples"),
         downloaded=downloaded(LABELLING.teacher),
     output:
@@ -112,7 +113,7 @@ rule threads_tagger:
 
 rule threads_annotator:
     input:
-        **threads_tables("posts"),
+        **LABELLER_POSTS,
         **labeller_tables("examples"),
         downloaded=downloaded(LABELLING.annotator),
     output:
@@ -137,6 +138,7 @@ rule threads_annotator:
 rule threads_labels:
     input:
         confidences=CONFIDENCES,
+        given=GIVEN,
         readings=READINGS,
         **threads_tables("posts"),
         **labeller_tables("examples"),
@@ -161,7 +163,9 @@ rule threads_labels:
 rule threads_label_quality:
     input:
         readings=READINGS,
-        **threads_tables("posts", "labels"),
+        given=GIVEN,
+        **LABELLER_POSTS,
+        **threads_tables("labels"),
         **labeller_tables("checks"),
     output:
         **threads_tables("label_quality"),

@@ -16,6 +16,7 @@ rule threads_train:
         network=SETTINGS.threads.network.model_dump(),
         loss=SETTINGS.threads.loss.model_dump(),
         training=SETTINGS.threads.training.model_dump(),
+        reads=READS,
         encoder=FINE_TUNING and entry(SETTINGS.threads.encoder),
         encoder_rate=FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
     log:
@@ -63,7 +64,7 @@ use rule threads_prompted as threads_prompted_hosted with:
 rule threads_predictions:
     input:
         [RUNS / model / setting / str(seed) / "predictions.parquet" for model, setting, seed in TRAINED],
-        expand(PROMPTED, model=SETTINGS.threads.prompted.models),
+        expand(PROMPTED, model=[] if OWN.threads else SETTINGS.threads.prompted.models),
     output:
         table=THREADS / "predictions.parquet",
     log:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from snakemake.cli import main as snakemake
 
+from undertone.errors import InputError
 from undertone.resources import PACKAGE
 
 CORES_FLAGS = ("--cores", "-c")
@@ -41,8 +42,22 @@ def copy_templates(folder: Path) -> None:
             print(f"Wrote {name}")
 
 
+def redraw_all(tables: list[str]) -> None:
+    from undertone.redraw import redraw  # matplotlib is slow to import
+
+    try:
+        for table in map(Path, tables):
+            redraw(table)
+            print(f"Drew {table.with_suffix('.png')}")
+    except InputError as error:
+        sys.exit(f"Undertone: {error}")
+
+
 def main() -> None:
     if sys.argv[1:] == ["--init"]:
         copy_templates(Path())
+        return
+    if sys.argv[1:2] == ["--redraw"]:
+        redraw_all(sys.argv[2:])
         return
     snakemake([f"--snakefile={snakefile()}", *with_cores(sys.argv[1:])])

@@ -20,7 +20,7 @@ VERSIONED = {"corpora": corpora.VERSION, "models": models.VERSION}
 # Declarations that many rules share. The values of settings are in `params` already.
 DECLARATIONS = {"errors.py", "schema.py", "status.py", "storage.py"}
 DECLARATIONS_ANYWHERE = {"settings.py", "tables.py"}
-TEXT_FILES = (".yaml", ".html", ".csv")
+TEXT_FILES = (".yaml", ".html", ".css", ".csv")
 
 
 def fingerprint(script: Path, package: Path = PACKAGE) -> str:

@@ -13,6 +13,11 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def or_none(typed: object) -> object:
+    """The command line delivers null as a word."""
+    return None if isinstance(typed, str) and typed.casefold() in {"null", "none"} else typed
+
+
 def _without_repeats(values: list[T]) -> list[T]:
     if len(set(values)) < len(values):
         raise ValueError("lists a value twice")

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     NonNegativeFloat,
     NonNegativeInt,
@@ -21,58 +20,31 @@ from pydantic import (
 from undertone.empathy.settings import EmpathySettings
 from undertone.errors import InputError
 from undertone.models.settings import CallSettings, Model, ModelSpec, Provider
-from undertone.section import Distinct, Name, Section
+from undertone.own.settings import OwnSettings
+from undertone.section import Distinct, Name, Section, or_none
 from undertone.stance.settings import StanceSettings
 from undertone.threads.settings import ThreadsSettings
 
 Study = Literal["empathy", "stance", "threads"]
 STUDIES: tuple[Study, ...] = get_args(Study)
 BASE_FILES = ("base", "models")
-
-
-def _or_none(typed: object) -> object:
-    """The command line delivers null as a word."""
-    return None if isinstance(typed, str) and typed.casefold() in {"null", "none"} else typed
+PUBLISHED = "published"
+SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
+SAMPLE_LABELLER_NOTICE = "Labelled by a labeller that learnt from SAMPLE DATA: use preset=laptop"
 
 
 def _dollars(typed: object) -> object:
-    return _or_none(typed.removeprefix("$")) if isinstance(typed, str) else typed
+    return or_none(typed.removeprefix("$")) if isinstance(typed, str) else typed
 
 
 def _gigabytes(typed: object) -> object:
-    return _or_none(typed.casefold().removesuffix("gb")) if isinstance(typed, str) else typed
+    return or_none(typed.casefold().removesuffix("gb")) if isinstance(typed, str) else typed
 
 
 class BatchSizes(Section):
     scoring: PositiveInt
     generation: PositiveInt
     fine_tuning: PositiveInt
-
-
-def _own_file(*suffixes: str) -> AfterValidator:
-    def check(path: Path) -> Path:
-        if not (path := path.expanduser()).is_file():
-            raise ValueError("is not a file")
-        if path.suffix.casefold() not in suffixes:
-            raise ValueError(f"must end in {', '.join(suffixes)}")
-        return path
-
-    return AfterValidator(check)
-
-
-class OwnFiles(Section):
-    passages: Annotated[
-        Annotated[Path, _own_file(".csv", ".tsv", ".txt")] | None, BeforeValidator(_or_none)
-    ]
-    methods: Annotated[
-        list[Annotated[Path, _own_file(".yaml", ".yml", ".py")]],
-        BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
-    ]
-
-    def substitutions(self, study: Study) -> list[str]:
-        files = {"own.passages": filter(None, [self.passages]), "own.methods": self.methods}
-        named = [f"{key}: {path.name}" for key, paths in files.items() for path in paths]
-        return named if study == "stance" else []
 
 
 class Settings(Section):
@@ -82,8 +54,8 @@ class Settings(Section):
     data_dir: Path
     results_dir: Path
     cache_dir: Path
-    returned_sheets: Annotated[Path | None, BeforeValidator(_or_none)]
-    own: OwnFiles
+    returned_sheets: Annotated[Path | None, BeforeValidator(or_none)]
+    own: OwnSettings
     seed: NonNegativeInt
     sample_data: bool
     verify_corpora: bool
@@ -106,6 +78,13 @@ class Settings(Section):
         """The command line delivers `studies=stance,threads` as one string."""
         return studies.replace(",", " ").split() if isinstance(studies, str) else studies
 
+    @field_validator("name")
+    @classmethod
+    def _is_not_taken(cls, name: str) -> str:
+        if name.casefold() == PUBLISHED:
+            raise ValueError("is the folder that the target `publish` writes")
+        return name
+
     @field_validator("data_dir", "results_dir", "cache_dir", "returned_sheets")
     @classmethod
     def _is_a_folder(cls, path: Path | None) -> Path | None:
@@ -115,6 +94,8 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _models_are_catalogued(self) -> Self:
+        if self.own.concept and self.returned_sheets:
+            raise ValueError("returned_sheets: the panel is about empathy, and not own.concept")
         for name, spec in self.models.items():
             if spec.provider is not None and spec.provider not in self.providers:
                 raise ValueError(
@@ -137,6 +118,14 @@ class Settings(Section):
         host = None if spec.provider is None else self.providers[spec.provider]
         return Model(**dict(spec), name=name, host=host)
 
+    def notice(self, study: Study) -> str | None:
+        """What a study's figures must say on their face."""
+        if not self.sample_data:
+            return None
+        if not self.own.corpus_of(study):
+            return SAMPLE_NOTICE
+        return SAMPLE_LABELLER_NOTICE if study == "threads" else None
+
     @property
     def receipts_dir(self) -> Path:
         return self.results_dir / self.name / "receipts"
@@ -151,26 +140,28 @@ def load_settings(presets: Path, given: Mapping[str, Any]) -> Settings:
         raise InputError(f"There is no preset '{preset}'. Choose one of: {', '.join(known)}.")
     defaults = _merge(base, {"name": preset, **_read(presets / f"{preset}.yaml")})
     try:
-        return Settings.model_validate(_merge(defaults, given))
+        settings = Settings.model_validate(_merge(defaults, given))
     except ValidationError as error:
         known_keys = [key for key, _ in _flatten(defaults)]
         problems = "".join(f"\n  {_explain(problem, known_keys)}" for problem in error.errors())
         raise InputError(f"Correct these settings, in config.yaml or --config:{problems}") from None
+    if settings.own.studies and "studies" not in given:
+        return settings.model_copy(update={"studies": settings.own.studies})
+    return settings
 
 
 def substitutions(presets: Path, settings: Settings, study: Study) -> list[str]:
     """Each of a study's settings that differs from the paper's, in words."""
     section = getattr(settings, study)
     paper = dict(_flatten(section.model_validate(_read_base(presets)[study]).model_dump()))
-    unchecked = (
-        [] if settings.verify_corpora else ["corpora not checked against the published ones"]
-    )
+    checked = settings.verify_corpora or settings.own.corpus_of(study)
+    unchecked = [] if checked else ["corpora not checked against the published ones"]
     changed = [
         f"{key}: {_spell(value)} in place of {_spell(paper.get(key))}"
         for key, value in _flatten(section.model_dump())
         if value != paper.get(key) and not isinstance(value, Mapping)
     ]
-    return unchecked + changed + settings.own.substitutions(study)
+    return settings.own.substitutions(study) + unchecked + changed
 
 
 def _read_base(presets: Path) -> dict[str, Any]:

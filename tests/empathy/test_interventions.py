@@ -88,7 +88,9 @@ def test_the_estimate_counts_the_conditions_that_the_sweep_runs(decoder):
 
 def test_only_recognition_items_are_completed_and_an_empty_completion_is_not_read(decoder):
     items = pd.DataFrame({"facet": ["resonance", *["recognition"] * 2], "item_id": [5, 6, 7]})
-    completions = complete(decoder, items.assign(seeker_post="Hi", response=["a", "b", "cd"]), 4)
+    completions = complete(
+        decoder, items.assign(frame="counselling", seeker_post="Hi", response=["a", "b", "cd"]), 4
+    )
     assert completions.item_id.tolist() == [6, 7]
     completions["completion"] = ["", "well"]
     assert record_completions(decoder, completions).item_id.tolist() == [7] * 3

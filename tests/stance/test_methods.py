@@ -10,6 +10,7 @@ from support.stances import items
 
 from undertone.errors import InputError
 from undertone.models.interface import Generation
+from undertone.own.settings import OwnFile
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.methods.catalogue import load_methods
@@ -114,7 +115,9 @@ def test_the_users_passages_replace_training_texts_but_for_one_under_test(tmp_pa
     path.write_text(
         f"Notes\n\nSource;TEXT\na;{ITEM.text[0].upper()}\nb;place 1 .\nc;place 7 mine\n"
     )
-    given = materials(ITEM.assign(corpus="vast"), passages=read_passages(path, ITEM))
+    given = materials(
+        ITEM.assign(corpus="vast"), passages=read_passages(OwnFile("passages", path, {}, {}), ITEM)
+    )
     model, result = run("background_passages", given=given)
     assert ("- place 7 mine\n" in model.asked[0], result.cross_corpus) == (True, False)
 
@@ -238,7 +241,10 @@ def test_a_faulty_method_is_named_with_its_remedy(name, content, message, tmp_pa
 )
 def test_passages_as_people_save_them(name, content, tmp_path):
     (tmp_path / name).write_text(content)
-    assert read_passages(tmp_path / name, ITEM).text.tolist() == ["One, two.", "Three; four."]
+    assert read_passages(OwnFile("passages", tmp_path / name, {}, {}), ITEM).text.tolist() == [
+        "One, two.",
+        "Three; four.",
+    ]
 
 
 def test_sici_aware_warns_of_no_dimension_that_was_rated_zero():

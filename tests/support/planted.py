@@ -19,7 +19,7 @@ from undertone.report.verdict import decide
 
 PROMPTS = pd.DataFrame(
     {"prompt_id": [f"p{n}" for n in range(30)], "emotional": np.arange(30) < 20, "text": "Hello"}
-)
+).assign(frame="counselling")
 ARMS, ALPHAS = ("resonance", "recognition"), (-8.0, 4.0, 8.0)
 CONDITIONS = [
     ("none", None, None, "none", 0.0),

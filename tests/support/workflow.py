@@ -15,6 +15,7 @@ PARTS = [
     "Snakefile",
     "config.yaml",
     "envs",
+    "examples",
     "presets",
     "profiles",
     "rules",

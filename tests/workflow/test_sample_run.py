@@ -2,11 +2,15 @@
 
 import re
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import pandas as pd
 import pytest
 import yaml
 from python_calamine import CalamineWorkbook
+from support import ROOT
 from support.workflow import planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
@@ -119,6 +123,37 @@ def test_the_report_stands_alone_and_says_that_it_is_the_sample(results):
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert "Sample data." in page
     assert not re.search(r">(nan|None|&lt;NA&gt;)<", page)
+
+
+def test_the_report_opens_with_findings_and_each_figure_says_what_its_control_showed(results):
+    page = (results / "report.html").read_text()
+    opening = page.partition('id="ledger"')[0]
+    assert all(words in opening for words in ("shuffled labels reach", "the rater", "placebo"))
+    assert page.count('class="showed"') > len(FIGURES)
+
+
+def test_what_is_published_holds_no_text_of_a_corpus(run, results):
+    snakemake(run[0], "publish")
+    published = [read_table(path) for path in (results.parent / "published").rglob("*.parquet")]
+    assert len(published) == len(FIGURES) + 1
+    cells = "\n".join(table.to_csv() for table in published)
+    for table in ("stance/items", "threads/posts", "empathy/prompts", "empathy/generations"):
+        texts = read_table(results / f"{table}.parquet").text.dropna()
+        assert not [text for text in texts if len(text) > 30 and text in cells]
+    shutil.rmtree(results.parent / "published")
+
+
+def test_snakemakes_own_report_holds_the_figures(run, tmp_path):
+    snakemake(run[0], "--report", tmp_path / "report.zip")
+    names = zipfile.ZipFile(tmp_path / "report.zip").namelist()
+    assert all(any(name.endswith(f"{figure}.png") for name in names) for figure in FIGURES)
+
+
+def test_the_page_of_tables_is_current(results):
+    written = subprocess.check_output(
+        [sys.executable, ROOT / "docs" / "tables.py", results], text=True
+    )
+    assert written == (ROOT / "docs" / "tables.md").read_text()
 
 
 def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):

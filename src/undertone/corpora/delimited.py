@@ -53,7 +53,7 @@ def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
     positions = [header.index(column) for column in columns]
     width = max(position for position, name in enumerate(header) if name) + 1
     rows = {}
-    for line, cells in _records(lines, header_line, separator, str(where)):
+    for line, cells in records(lines, header_line, separator, str(where)):
         if len(cells) <= max(positions) or any(cells[width:]):
             problem = f"the row has {len(cells)} cells, and the header {width}"
             raise CorpusError(f"{where}, line {line}", problem)
@@ -83,7 +83,7 @@ def _find_header(
     raise CorpusError(where, f"no header names the columns {', '.join(fewest_missing)}")
 
 
-def _records(
+def records(
     lines: Sequence[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it starts."""

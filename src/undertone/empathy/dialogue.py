@@ -1,4 +1,4 @@
-"""Texts as a Client/Counselor dialogue."""
+"""Texts in the frame that their row names."""
 
 from typing import Literal
 
@@ -9,8 +9,8 @@ from undertone.resources import load_prompts
 
 
 def as_dialogues(rows: pd.DataFrame, form: Literal["probe", "reply"]) -> list[Prompt]:
-    dialogue = load_prompts("empathy/prompts/dialogue.yaml")
+    frames = load_prompts("empathy/prompts/dialogue.yaml")
     return [
-        Prompt(dialogue[form].format_map(row).strip(), system=dialogue["system"])
+        Prompt(frames[row["frame"]][form].format_map(row).strip(), frames[row["frame"]]["system"])
         for row in rows.to_dict("records")
     ]

@@ -26,16 +26,20 @@ def find_peaks(data: ProbeData) -> Peaks:
 
 
 def arm_directions(
-    facets: Sequence[ProbeData], completions: ProbeData, random: int, rng: np.random.Generator
+    facets: Sequence[ProbeData],
+    completions: ProbeData | None,
+    random: int,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Residualising only chooses a layer: the vector is always the raw mean difference there."""
     arms: dict[str, tuple[ProbeData, int]] = {}
     for data in facets:
         peaks = find_peaks(data)
         arms |= {data.facet: (data, peaks.residual), f"{data.facet}_raw": (data, peaks.raw)}
-    arms[GENERATION_SIDE] = (completions, find_peaks(completions).residual)
+    if completions:
+        arms[GENERATION_SIDE] = (completions, find_peaks(completions).residual)
 
-    draws = rng.normal(size=(random, completions.activations.shape[-1]))
+    draws = rng.normal(size=(random, facets[0].activations.shape[-1]))
     randoms = {f"random_{n}": draw / np.linalg.norm(draw) for n, draw in enumerate(draws, 1)}
     rows = []
     for arm, (data, layer) in arms.items():

@@ -13,6 +13,14 @@ ARMS = ("resonance", "resonance_raw", "recognition", "recognition_raw", GENERATI
 CONCEPT, RANDOM, RANDOM_EQUAL_NORM = "concept", "random", "random_equal_norm"
 KINDS = (CONCEPT, RANDOM, RANDOM_EQUAL_NORM)
 
+# How a text is put to the model: as a counselling dialogue, or for a user's own concept as it is.
+COUNSELLING, PLAIN = "counselling", "plain"
+
+
+def is_main(arm: str) -> bool:
+    """Is it a facet's probe at its residualised peak?"""
+    return arm == facet_of(arm)
+
 
 def facet_of(arm: str) -> str:
     return arm.partition("_")[0]

@@ -1,6 +1,6 @@
 """What judges and the classifier have in common: which texts they score, and on which scale."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 
 import numpy as np
@@ -21,11 +21,13 @@ def scale_of(instrument: str) -> tuple[int, int]:
     return CLASSIFIER_SCALE if instrument == CLASSIFIER else JUDGE_SCALE
 
 
-def replies_to_score(generations: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
+def replies_to_score(
+    generations: pd.DataFrame, prompts: pd.DataFrame, facets: Iterable[str] = FACETS
+) -> pd.DataFrame:
     """Each reply with its prompt, once for each facet."""
     messages = generations.prompt_id.map(prompts.set_index("prompt_id").text)
     replies = generations[["generation_id"]].assign(message=messages, reply=generations.text)
-    return replies.merge(pd.DataFrame({"facet": list(FACETS)}), how="cross")
+    return replies.merge(pd.DataFrame({"facet": list(facets)}), how="cross")
 
 
 def sample_replies(

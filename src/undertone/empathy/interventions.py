@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.empathy.degeneration import reading_alpha, sound_alphas, unique_ratio
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import CONCEPT, FACETS, RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, is_main
 from undertone.empathy.settings import AblationSettings, SteeringSettings
 from undertone.models.decoder import Decoder
 from undertone.models.edits import Ablation, Addition, Edit
@@ -61,7 +61,7 @@ def ablate(
     decoder: Decoder, prompts: pd.DataFrame, directions: pd.DataFrame, settings: AblationSettings
 ) -> pd.DataFrame:
     """Remove each facet's direction at its residualised peak, and as a baseline random ones."""
-    own = directions[directions.direction.isin(list(FACETS))]
+    own = directions[(directions.direction == directions.arm) & directions.arm.map(is_main)]
     conditions = [
         Condition("ablate", row.arm, row.arm, CONCEPT, row.layer, edit=Ablation(row.vector))
         for row in own.itertuples()
@@ -81,7 +81,7 @@ def _steering(row: pd.Series, kind: str, alpha: float, sigma: float) -> Conditio
 def _random_steering(
     directions: pd.DataFrame, arm: str, read_at: float, settings: SteeringSettings
 ) -> Iterator[Condition]:
-    band = settings.random_alphas if arm in FACETS else []
+    band = settings.random_alphas if is_main(arm) else []
     arms_sigma = directions.sigma[directions.direction == arm].item()
     for alpha in sorted({a for a in (read_at, *band) if a and not math.isnan(a)}):
         for _, row in _randoms(directions, arm, settings.random_directions).iterrows():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.empathy.facets import FACETS
+from undertone.empathy.facets import COUNSELLING, FACETS
 from undertone.errors import InputError
 
 LOW_LEVEL, HIGH_LEVEL = 0, 2
@@ -25,5 +25,5 @@ def draw_items(epitome: pd.DataFrame, per_level: int, rng: np.random.Generator) 
                 f"EPITOME has {available} seekers at the rarer level of {column}. "
                 f"Lower empathy.items_per_level from {per_level} to that or less."
             )
-        drawn.append(pool.groupby("high").head(per_level).assign(facet=facet))
+        drawn.append(pool.groupby("high").head(per_level).assign(facet=facet, frame=COUNSELLING))
     return pd.concat(drawn, ignore_index=True).rename(columns={"row": "item_id"})

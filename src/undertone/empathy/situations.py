@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from undertone.empathy.facets import COUNSELLING
 from undertone.empathy.settings import PromptSettings
 from undertone.errors import InputError
 from undertone.resources import load_prompts
@@ -30,4 +31,4 @@ def draw_prompts(
     rows = [(f"esconv-{row.conversation}", True, row.situation) for row in drawn.itertuples()]
     neutral = load_prompts("empathy/prompts/neutral.yaml")[: settings.neutral]
     rows += [(f"neutral-{number}", False, text) for number, text in enumerate(neutral)]
-    return pd.DataFrame(rows, columns=["prompt_id", "emotional", "text"])
+    return pd.DataFrame(rows, columns=["prompt_id", "emotional", "text"]).assign(frame=COUNSELLING)

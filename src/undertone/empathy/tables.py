@@ -3,7 +3,7 @@
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table
 
 ITEMS = Table(
-    "The EPITOME pairs that each facet's probe is fitted on: level 2 (high) and level 0.",
+    "The texts that each facet's probe is fitted on. EPITOME's level 2 is high, and its 0 low.",
     key=("facet", "item_id"),
     columns={
         "facet": TEXT,
@@ -11,12 +11,13 @@ ITEMS = Table(
         "high": FLAG,
         "seeker_post": TEXT,
         "response": TEXT,
+        "frame": TEXT,
     },
 )
 PROMPTS = Table(
     "The prompts that the models answer: ESConv's emotional ones, and model-written neutral ones.",
     key=("prompt_id",),
-    columns={"prompt_id": TEXT, "emotional": FLAG, "text": TEXT},
+    columns={"prompt_id": TEXT, "emotional": Nullable(FLAG), "text": TEXT, "frame": TEXT},
 )
 SURFACE = Table(
     "Sentence embeddings of each item's response or completion, from all surface encoders.",

@@ -1,12 +1,14 @@
 """Every language-model call of the study, for the estimate."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import ARMS, FACETS, GENERATION_SIDE, facet_of
+from undertone.empathy.facets import FACETS, GENERATION_SIDE, facet_of
 from undertone.empathy.instruments import replies_to_score, sample_replies, score
-from undertone.empathy.judging import judge
+from undertone.empathy.judging import judge_of
 from undertone.empathy.settings import EmpathySettings, SteeringSettings
 from undertone.models.interface import Decoding
 from undertone.models.rehearsal import Cast
@@ -18,10 +20,12 @@ def rehearse(
     items: pd.DataFrame,
     prompts: pd.DataFrame,
     pairs: pd.DataFrame,
+    description: str | None = None,
 ) -> None:
     """The replies do not exist yet. They are taken to reach their cap, and all to differ."""
-    caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering)
-    caps += [settings.ablation.max_new_tokens] * (len(FACETS) + settings.ablation.random_directions)
+    facets = list(items.facet.unique())
+    caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering, facets)
+    caps += [settings.ablation.max_new_tokens] * (len(facets) + settings.ablation.random_directions)
     completed = as_dialogues(items[items.facet == facet_of(GENERATION_SIDE)], "probe")
     dialogues = as_dialogues(prompts, "reply")
     parts: list[pd.DataFrame] = []
@@ -38,14 +42,13 @@ def rehearse(
         shown = sample_replies(
             generations, settings.replies_shown_to(name), np.random.default_rng(0)
         )
-        for asked in (replies_to_score(shown, prompts), pairs):
-            score(judge(cast[name], position), name, asked)
+        for asked in (replies_to_score(shown, prompts, facets), pairs):
+            score(judge_of(cast[name], position, facets, description), name, asked)
 
 
-def steering_conditions(settings: SteeringSettings) -> int:
-    """If no arm degenerates."""
+def steering_conditions(settings: SteeringSettings, facets: Collection[str] = FACETS) -> int:
+    """If no arm degenerates. A facet has an arm at each of its two peaks."""
+    arms = 2 * len(facets) + (facet_of(GENERATION_SIDE) in facets)
     band = {max(settings.alphas), *settings.random_alphas} - {0}
-    random_doses = len(FACETS) * len(band) + len(ARMS) - len(FACETS)
-    return (
-        1 + len(ARMS) * (len(settings.alphas) - 1) + 2 * settings.random_directions * random_doses
-    )
+    random_doses = len(facets) * len(band) + arms - len(facets)
+    return 1 + arms * (len(settings.alphas) - 1) + 2 * settings.random_directions * random_doses

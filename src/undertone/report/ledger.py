@@ -30,10 +30,11 @@ class Setup:
     ran: bool
     sample_data: bool
     substitutions: Sequence[str]
+    own_data: bool = False
 
     @property
     def kind(self) -> str:
-        if self.sample_data:
+        if self.sample_data and not self.own_data:
             return "sample"
         return "substituted" if self.substitutions else "reconstructed"
 
@@ -56,6 +57,9 @@ def _verdicts(
 ) -> Iterator[dict[str, Any]]:
     if not setup.ran:
         yield {"verdict": Verdict.NOT_RUN, "reason": "The study is not among this run's `studies`."}
+        return
+    if setup.own_data:
+        yield {"verdict": Verdict.NOT_RUN, "reason": "The claim is not about the user's own data."}
         return
     rows = (
         [] if evidence is None else evidence[evidence.claim_id == claim.claim_id].to_dict("records")

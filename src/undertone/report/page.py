@@ -1,6 +1,7 @@
 """report.html: one page that needs no network and no other file."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from undertone.report.verdict import Verdict
 from undertone.resources import PACKAGE
 from undertone.storage import Provenance, read_metadata, read_table
 
-TEMPLATE = "report/page.html"
+TEMPLATE, STYLE = "report/page.html", "report/page.css"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,29 @@ class Exhibit:
     png_base64: str | None
 
 
+@dataclass(frozen=True)
+class Chapter:
+    """A study that ran. `own_file` names the user's table, if that took the corpus's place."""
+
+    study: str
+    exhibits: Sequence[Exhibit]
+    findings: pd.DataFrame
+    notice: str | None = None
+    own_file: str | None = None
+    minutes: float | None = None
+
+
+def minutes_logged(logs: Path, study: str) -> float | None:
+    """The time of a study's jobs, each as it last ran."""
+    texts = (path.read_text("utf-8") for path in logs.rglob("*.log") if _is_of(study, path, logs))
+    seconds = [float(found[1]) for text in texts if (found := re.search(r"done in (\S+) s$", text))]
+    return sum(seconds) / 60 if seconds else None
+
+
+def _is_of(study: str, log: Path, logs: Path) -> bool:
+    return log.relative_to(logs).parts[0].startswith(f"{study}_")
+
+
 def load_exhibit(path: Path) -> Exhibit:
     """From a table, or from a figure that lies beside its table."""
     table = path.with_suffix(".parquet")
@@ -37,13 +61,12 @@ def load_exhibit(path: Path) -> Exhibit:
 
 def render_page(
     claims: pd.DataFrame,
-    exhibits: Mapping[str, Sequence[Exhibit]],
+    chapters: Sequence[Chapter],
     usage: Exhibit,
     provenance: Provenance,
     packages: Mapping[str, str | None],
     settings: Mapping[str, Any],
 ) -> str:
-    """`exhibits` holds those of each study that ran."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["cell"] = _cell
     environment.tests["null"] = pd.isna
@@ -51,15 +74,22 @@ def render_page(
     reasons = claims.reason.str.partition(SUBSTITUTED)
     claims = claims.assign(reason=reasons[0], substitutions=reasons[2])
     return environment.from_string((PACKAGE / TEMPLATE).read_text(encoding="utf-8")).render(
-        studies=dict(list(claims.groupby("study", sort=False))),
+        studies={c.study: claims[claims.study == c.study] for c in chapters if not c.own_file},
+        style=(PACKAGE / STYLE).read_text(encoding="utf-8"),
         verdicts=list(Verdict),
-        exhibits=exhibits,
+        chapters=chapters,
         usage=usage,
-        models=provenance.models,
+        models={name: _without_path(model) for name, model in provenance.models.items()},
         packages=packages,
         settings=settings,
         settings_yaml=yaml.safe_dump(dict(settings), sort_keys=False, default_flow_style=None),
     )
+
+
+def _without_path(model: Mapping[str, Any]) -> dict[str, Any]:
+    """A report is sent on, so a model's folder is given by its name alone."""
+    path = Path(model["id"])
+    return {**model, "id": path.name if path.is_absolute() else model["id"]}
 
 
 def _cell(value: object) -> str:

@@ -16,7 +16,6 @@ from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 GREY, INK = "#8A8A8A", "#222222"
-SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
 WIDTH_INCHES = 8.0
 
 
@@ -101,8 +100,8 @@ def legend_below(figure: Figure | SubFigure, columns: int) -> None:
     figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
-def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, sample_data: bool) -> None:
-    """Draw in the common style, and mark a figure of sample data on its face."""
+def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | None) -> None:
+    """Draw in the common style, with any `notice` on its face."""
     with matplotlib.rc_context(
         {
             "font.size": 9,
@@ -119,7 +118,7 @@ def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, sample_data: b
         }
     ):
         figure = draw()
-        if sample_data:
-            figure.suptitle(SAMPLE_NOTICE, color=VERMILION, fontsize=9, fontweight="bold")
+        if notice:
+            figure.suptitle(notice, color=VERMILION, fontsize=9, fontweight="bold")
         figure.savefig(png, dpi=170)
         figure.savefig(pdf, metadata={"CreationDate": None})

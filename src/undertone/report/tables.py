@@ -1,6 +1,6 @@
 """The tables that every study hands to the report, and the ledger itself."""
 
-from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 
 EVIDENCE = Table(
     "Each measured claim's statistic, and the state of the controls that it rests on.",
@@ -22,6 +22,11 @@ COUNTS = Table(
     "What was kept, dropped or unreadable.",
     key=("what",),
     columns={"what": TEXT, "n": INTEGER, "out_of": INTEGER},
+)
+FINDINGS = Table(
+    "What each exhibit and its control showed. The report opens with the headlines.",
+    key=("exhibit", "position"),
+    columns={"exhibit": TEXT, "position": INTEGER, "headline": FLAG, "sentence": TEXT},
 )
 CLAIMS = Table(
     "The ledger: each of the papers' claims, with its verdict.",

@@ -38,9 +38,11 @@ def sample_items(
     """
     shuffled = items.sample(frac=1, random_state=rng)
     shuffled["later"] = ~shuffled.item_id.isin(reference_scores(items).item_id)
-    strata = shuffled.groupby(["corpus", "later", "label", "synthetic"])
+    shuffled["unlabelled"] = shuffled.label.isna()
+    strata = shuffled.groupby(["corpus", "later", "label", "synthetic"], dropna=False)
     shuffled["place"] = (strata.cumcount() + 0.5) / strata.item_id.transform("size")
-    turns = shuffled.sort_values(["later", "place"], kind="stable").groupby("corpus").cumcount()
+    ordered = shuffled.sort_values(["unlabelled", "later", "place"], kind="stable")
+    turns = ordered.groupby("corpus").cumcount()
     return first_items(items.assign(turn=turns), per_corpus)
 
 

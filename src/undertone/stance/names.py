@@ -2,7 +2,14 @@
 
 from undertone.status import Status
 
-CORPORA = {"semeval": "SemEval-2016", "vast": "VAST", "both": "both corpora"}
+OWN_CORPUS = "own"
+OWN_SYSTEM = "your "  # starts the name of a user's system, which no catalogue's name can
+CORPORA = {
+    "semeval": "SemEval-2016",
+    "vast": "VAST",
+    OWN_CORPUS: "your items",
+    "both": "both corpora",
+}
 REASONS = {
     Status.TOO_FEW: "Too few items, or too few in a regime.",
     Status.CONSTANT: "The model gives one label, or is always right or always wrong.",

@@ -6,10 +6,12 @@ from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stance.index import DIMENSIONS
 
 ITEMS = Table(
-    "Every test item of SemEval-2016 task A and VAST. Items with one text share a post_id.",
+    "Every test item of SemEval-2016 task A and VAST, or of the user's table. Items with one text "
+    "share a post_id.",
     key=("item_id",),
     columns={
-        **dict.fromkeys(["item_id", "corpus", "post_id", "target", "text", "label"], TEXT),
+        **dict.fromkeys(["item_id", "corpus", "post_id", "target", "text"], TEXT),
+        "label": Nullable(TEXT),
         "synthetic": FLAG,
     },
 )

@@ -28,10 +28,12 @@ def rehearse(
     ratings = [
         rate_items(cast[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
     ]
+    if sample.label.isna().all():
+        return
     for name in [*settings.predictors, *settings.other_voters]:
         zero_shot(cast[name], first_items(sample, settings.predicted_by(name)))
     plan, rng = settings.interventions, np.random.default_rng(0)
-    items = first_items(sample, plan.items_per_corpus)
+    items = first_items(sample.dropna(subset="label"), plan.items_per_corpus)
 
     def embed(texts: Sequence[str]) -> np.ndarray:
         return rng.normal(size=(len(texts), 2))

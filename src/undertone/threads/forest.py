@@ -23,7 +23,7 @@ class Forest:
     parent: Tensor  # a row, or NO_POST
     text: Tensor  # (posts, width): embeddings, or the token ids of an encoder that is fine-tuned
     depth: Tensor
-    delay: Tensor  # seconds since the parent, 0 at a root
+    delay: Tensor  # seconds since the parent, 0 at a root and where a time is unknown
     turn: Tensor  # how many posts of the thread are earlier
     author: Tensor  # (posts, AUTHOR_FEATURES); 0 where the platform has none
     speaker: Tensor  # one number for each author in each thread
@@ -70,8 +70,8 @@ def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataF
         parent=_integers(parents),
         text=_floats(matrix(embeddings.set_index("text_id").vector[posts.post_id])),
         depth=_integers(posts.depth),
-        delay=_floats(np.where(parents == NO_POST, 0, seconds - seconds[parents])),
-        turn=_integers(posts.groupby("thread_id").time.rank(method="min") - 1),
+        delay=_floats(np.nan_to_num(np.where(parents == NO_POST, 0, seconds - seconds[parents]))),
+        turn=_integers(posts.groupby("thread_id").time.rank(method="min", na_option="bottom") - 1),
         author=_floats(author_features(posts)),
         speaker=_integers(speakers),
         tags=_floats(labelled[list(ALL_TAGS)].to_numpy(float, na_value=np.nan)),

@@ -16,3 +16,4 @@ TAGS = (
 PLACEBO = "placebo"  # drawn at random, and otherwise a tag like the others
 ALL_TAGS = (*TAGS, PLACEBO)
 CROSS_PLATFORM = "cross_platform"  # the split of RumourEval's threads
+OWN = "own"  # the setting, and the platform, of a user's own threads

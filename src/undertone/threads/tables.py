@@ -16,7 +16,7 @@ POSTS = Table(
         "platform": TEXT,
         "split": Nullable(TEXT),
         "depth": INTEGER,
-        "time": TIME,
+        "time": Nullable(TIME),
         "text": TEXT,
         "author_id": Nullable(TEXT),
         "verified": Nullable(FLAG),

@@ -36,21 +36,35 @@ def ancestor_ids(
     return np.where(steps > 0, posts.post_id.to_numpy()[ancestors[rows, steps - 1]], np.array(None))
 
 
-def depths(posts: pd.DataFrame) -> pd.Series:
-    """Hops to the thread's root, and null for a post that cannot be traced to it."""
-    parents = parent_rows(posts)
-    top = np.where(parents == NO_POST, np.arange(len(posts)), parents)
+def climb(parents: np.ndarray, post_ids: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each post's hops to the topmost post above it, and that post's position."""
+    top = np.where(parents == NO_POST, np.arange(len(parents)), parents)
     hops = (parents != NO_POST).astype(int)
-    for _ in range(len(posts).bit_length()):  # each round doubles the reach
+    for _ in range(len(parents).bit_length()):  # each round doubles the reach
         hops, top = hops + hops[top], top[top]
     if (looping := parents[top] != NO_POST).any():
-        cycle = sorted(posts.post_id.iloc[np.unique(top[looping])])
+        cycle = sorted(post_ids.iloc[np.unique(top[looping])])
         raise InputError(
             f"These posts reply to each other in a circle: {', '.join(cycle[:20])}. "
             "Correct the parent of one of them."
         )
+    return hops, top
+
+
+def depths(posts: pd.DataFrame) -> pd.Series:
+    """Hops to the thread's root, and null for a post that cannot be traced to it."""
+    hops, top = climb(parent_rows(posts), posts.post_id)
     is_root = (posts.post_id == posts.thread_id).to_numpy()
     return pd.Series(hops, index=posts.index, dtype="Int64").where(is_root[top])
+
+
+def with_ancestors(posts: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
+    """The flagged posts and all above them, which are whole trees again."""
+    parents, kept = parent_rows(posts), wanted.to_numpy(copy=True)
+    rows = np.flatnonzero(kept)
+    while len(rows := np.setdiff1d(parents[rows], NO_POST)):
+        kept[rows] = True
+    return posts[kept]
 
 
 def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:

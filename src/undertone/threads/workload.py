@@ -10,7 +10,7 @@ from undertone.threads.context import with_context
 from undertone.threads.labelling.llm import annotate, tag_confidences
 from undertone.threads.labelling.teacher import teach
 from undertone.threads.prompted import draw_examples, draw_replies, prompted_predictions
-from undertone.threads.scheme import SENTIMENTS, SHIFTS
+from undertone.threads.scheme import OWN, SENTIMENTS, SHIFTS
 from undertone.threads.settings import ThreadsSettings
 from undertone.threads.splits import posts_of
 
@@ -31,6 +31,8 @@ def rehearse(
         annotate(
             cast[labeller.annotator], posts, examples, settings.window, rng_of("threads_annotator")
         )
+    if (splits.setting == OWN).all():
+        return
     shown = with_context(posts, settings.window, prompted.max_words)
     training, test = (posts_of(shown, splits, "event_out", part) for part in ("train", "test"))
     rng = rng_of("threads_prompted")

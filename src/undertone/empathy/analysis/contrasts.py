@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.empathy.analysis.by_prompt import ByPrompt
 from undertone.empathy.degeneration import reading_alpha
-from undertone.empathy.facets import FACETS, OTHER_FACET, RANDOM, RANDOM_EQUAL_NORM, counterpart
+from undertone.empathy.facets import OTHER_FACET, RANDOM, RANDOM_EQUAL_NORM, counterpart, is_main
 from undertone.stats.paired import page_trend_p
 
 
@@ -43,6 +43,8 @@ def steering_contrasts(
     trend = prompt_slopes(curve) * alpha  # the change that it implies, so that the margin applies
     yield Contrast(arm, "trend", alpha, trend, p_trend=page_trend_p(curve.to_numpy()))
 
+    if facet not in OTHER_FACET:
+        return
     other_score = ByPrompt(replies, OTHER_FACET[facet]).change(arm, alpha)
     yield Contrast(arm, "over_other_score", alpha, change - other_score)
     rival = counterpart(arm)
@@ -52,7 +54,7 @@ def steering_contrasts(
 
 
 def ablation_contrasts(replies: pd.DataFrame, facet: str) -> Iterator[Contrast]:
-    for arm in FACETS:
+    for arm in filter(is_main, replies.arm.dropna().unique()):
         drop, shorter = ByPrompt(replies, facet).drop(arm), ByPrompt(replies, "tokens").drop(arm)
         yield Contrast(arm, "ablation_drop", math.nan, drop)
         yield Contrast(arm, "ablation_drop_after_length", math.nan, drop, lengths=shorter)

@@ -5,7 +5,6 @@ from itertools import product
 
 import pandas as pd
 
-from undertone.empathy.facets import FACETS
 from undertone.report.controls import control_auc, paired_auc
 from undertone.report.verdict import Control, control_result
 from undertone.stats.bootstrap import Bootstrap
@@ -19,7 +18,8 @@ def coarse_control(
 ) -> pd.DataFrame:
     """Unsteered replies to emotional prompts against those to neutral ones."""
     unsteered = generations[generations.intervention == "none"]
-    replies = scores.merge(unsteered, on="generation_id").merge(prompts, on="prompt_id")
+    known = prompts.dropna(subset="emotional").astype({"emotional": bool})
+    replies = scores.merge(unsteered, on="generation_id").merge(known, on="prompt_id")
     rows = []
     for group, scored in replies.groupby(GROUP, sort=False):
         read = scored.dropna(subset="score")
@@ -30,9 +30,12 @@ def coarse_control(
 
 
 def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Within each pair, the high reply against the low one. These rest on no steered model."""
-    rows = []
-    for key in product(pair_scores.instrument.unique(), FACETS, PAIRED_CONTROLS):
+    """Within each pair, the high reply against the low one. These rest on no steered model.
+
+    A user's own concept has its coarse control among the pairs too.
+    """
+    rows, kinds = [], dict.fromkeys([*pair_scores.control, *PAIRED_CONTROLS])
+    for key in product(pair_scores.instrument.unique(), pair_scores.facet.unique(), kinds):
         scored = pair_scores[pair_scores[["instrument", "facet", "control"]].eq([*key]).all(axis=1)]
         high, low = (scored[scored.high == side].set_index("pair").score for side in (True, False))
         gaps = (high - low).dropna()

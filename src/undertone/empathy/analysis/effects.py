@@ -10,7 +10,7 @@ from undertone.empathy.analysis.by_prompt import ByPrompt
 from undertone.empathy.analysis.contrasts import Contrast, ablation_contrasts, steering_contrasts
 from undertone.empathy.analysis.controls import standing
 from undertone.empathy.degeneration import sound_alphas
-from undertone.empathy.facets import FACETS, facet_of
+from undertone.empathy.facets import facet_of, is_main
 from undertone.empathy.instruments import fully_scored, scale_of
 from undertone.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control
@@ -27,7 +27,7 @@ def effects(
     rows, first_model = [], generations.model.iloc[0]
     for model, instrument, replies in fully_scored(scores, generations):
         sound = sound_alphas(replies)
-        for facet in FACETS:
+        for facet in scores.facet.unique():
             known = standing(controls, model, instrument, facet)
             # A gap that failed its control is noise, and a share of it would mean nothing.
             gap = known.natural_gap if known.coarse == Control.PASSED else math.nan
@@ -81,7 +81,7 @@ def steering_summary(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tier(first_model: bool, instrument: str, facet: str, contrast: Contrast) -> str:
-    if contrast.arm not in FACETS:
+    if not is_main(contrast.arm):
         return "exploratory"
     steers_resonance = contrast.arm == facet == "resonance" and "ablation" not in contrast.name
     is_primary = first_model and instrument == CLASSIFIER and steers_resonance

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import standing
-from undertone.empathy.figures.names import ARMS, SCORES, points
+from undertone.empathy.figures.names import look_of, points, score_name
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
@@ -48,7 +48,9 @@ def tabulate(
 
 def draw(table: pd.DataFrame) -> Figure:
     figure, axes = panels(table.model.nunique(), table.instrument.nunique())
-    lines = [f"without {ARMS[r.arm].label}:\n{SCORES[r.facet]} score" for r in table.itertuples()]
+    lines = [
+        f"without {look_of(r.arm).label}:\n{score_name(r.facet)} score" for r in table.itertuples()
+    ]
     pairs = table.assign(line=lines).groupby(["model", "instrument"], sort=False)
     order = sorted(set(lines), key=lambda line: ("Recognition" in line, line))
     for axis, ((model, instrument), rows) in zip(axes.flat, pairs, strict=True):

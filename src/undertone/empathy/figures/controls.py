@@ -6,7 +6,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.tables import CONTROLS
-from undertone.empathy.facets import FACETS
 from undertone.empathy.figures.names import SCORES
 from undertone.report.style import draw_controls, legend_below, panels
 
@@ -18,15 +17,22 @@ TABLE = replace(
     "with human levels 2 and 0, alike in the other facet and in length. A null needs those two as "
     "well. A control passes at the dashed line, with its interval clear of the solid one.",
 )
+OWN_TABLE = replace(
+    CONTROLS,
+    description="Each judge's share of pairs in which it scores the high text above the low one, "
+    "with a 95% interval. Coarse: your texts in random pairs. Matched: in pairs of like length. "
+    "Fine: your own.concept_pairs. A control passes at the dashed line, with its interval clear of "
+    "the solid one. A judge that fails the first shows nothing of the concept.",
+)
 
 
 def draw(controls: pd.DataFrame) -> Figure:
     controls = controls.sort_values("instrument", kind="stable")
     lines = controls.instrument + ": " + controls.control + (", " + controls.model).fillna("")
     table = controls.assign(line=lines)
-    figure, axes = panels(1, len(FACETS), height=0.6 + 0.27 * lines.nunique())
-    for axis, facet in zip(axes.flat, FACETS, strict=True):
+    figure, axes = panels(1, table.facet.nunique(), height=0.6 + 0.27 * lines.nunique())
+    for axis, facet in zip(axes.flat, table.facet.unique(), strict=True):
         draw_controls(axis, table[table.facet == facet])
-        axis.set_title(f"{facet.capitalize()} ({SCORES[facet]})")
+        axis.set_title(facet.capitalize() + (f" ({SCORES[facet]})" if facet in SCORES else ""))
     legend_below(figure, columns=3)
     return figure

@@ -8,8 +8,8 @@ from undertone.empathy.analysis.by_prompt import ByPrompt
 from undertone.empathy.analysis.controls import standing
 from undertone.empathy.analysis.effects import share_at_ceiling
 from undertone.empathy.degeneration import by_condition
-from undertone.empathy.facets import CONCEPT, FACETS, RANDOM_EQUAL_NORM, facet_of
-from undertone.empathy.figures.names import ARMS, RANDOMS, SCORES, points
+from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM, facet_of, is_main
+from undertone.empathy.figures.names import RANDOMS, look_of, points, score_name
 from undertone.empathy.instruments import fully_scored
 from undertone.report.style import INK, VERMILION, legend_below, panels
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -20,7 +20,7 @@ TABLE = Table(
     "The mean change in a score from each prompt's unsteered reply, with 95% intervals over "
     "prompts. A direction that controls its facet rises from left to right in that facet's panel, "
     "and leaves the grey band: random directions of the same norm at the same layer. Each title "
-    "gives the instrument's coarse control; where it failed, the panel shows nothing of empathy.",
+    "gives the instrument's coarse control; where it failed, the panel shows nothing of the facet.",
     key=(*CURVE, "alpha"),
     columns={
         **dict.fromkeys(CURVE, TEXT),
@@ -41,7 +41,7 @@ def tabulate(
     for model, instrument, replies in fully_scored(scores, generations):
         steered = by_condition(replies).query("intervention == 'steer'")
         doses = steered.groupby(["arm", "kind", "alpha"], sort=False).degenerate.any()
-        for facet in FACETS:
+        for facet in scores.facet.unique():
             score = ByPrompt(replies, facet)
             control = standing(controls, model, instrument, facet).coarse
             for (arm, kind, alpha), degenerate in doses.items():
@@ -54,9 +54,9 @@ def tabulate(
 
 def draw(table: pd.DataFrame) -> Figure:
     pairs = table.groupby(["model", "instrument"], sort=False)
-    figure, axes = panels(len(pairs), len(FACETS), share_y="row")
+    figure, axes = panels(len(pairs), table.facet.nunique(), share_y="row")
     for row, ((_, instrument), pair) in zip(axes, pairs, strict=True):
-        for axis, facet in zip(row, FACETS, strict=True):
+        for axis, facet in zip(row, table.facet.unique(), strict=True):
             _draw_panel(axis, pair[pair.facet == facet], facet)
         row[0].set_ylabel(f"change ({points(instrument)})")
     legend_below(figure, columns=3)
@@ -70,12 +70,12 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
         axis.plot(curve.alpha, curve.value, "--x", color=look.color, lw=0.8, label=look.label)
         if kind == RANDOM_EQUAL_NORM:
             axis.fill_between(curve.alpha, curve.ci_low, curve.ci_high, color=INK, alpha=0.12, lw=0)
-    shown = [arm for arm in ARMS if arm in FACETS or facet_of(arm) == facet]
+    shown = [arm for arm in rows.arm.unique() if is_main(arm) or facet_of(arm) == facet]
     nudge = rows.alpha.abs().max() / 60
     for number, arm in enumerate(shown):
-        curve, look = _curve(rows, arm, CONCEPT), ARMS[arm]
+        curve, look = _curve(rows, arm, CONCEPT), look_of(arm)
         x = curve.alpha + nudge * (number - (len(shown) - 1) / 2) * (curve.alpha != 0)
-        line, width = ("-", 1.5) if arm in FACETS else (":", 0.9)
+        line, width = ("-", 1.5) if is_main(arm) else (":", 0.9)
         axis.vlines(x, curve.ci_low, curve.ci_high, color=look.color, linewidth=width * 0.8)
         axis.plot(x, curve.value, line + look.marker, color=look.color, lw=width, label=look.label)
         if (broken := curve.degenerate.astype(bool)).any():
@@ -85,7 +85,7 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
     axis.set(
         xticks=sorted({0.0, *rows.alpha}),
         xlabel="strength α (standard deviations)",
-        title=f"{first.model}: {SCORES[facet]} score, by {first.instrument}\n"
+        title=f"{first.model}: {score_name(facet)} score, by {first.instrument}\n"
         f"coarse control {first.control}; n = {rows.n.max()} prompts",
     )
 

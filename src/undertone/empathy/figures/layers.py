@@ -11,8 +11,8 @@ from undertone.report.style import BLUE, GREY, INK, ORANGE, legend_below, panels
 
 TABLE = replace(
     PROBES,
-    description="How far a difference-of-means probe separates level-2 from level-0 EPITOME "
-    "replies. Read the solid lines, which are held out: the dotted ones are fitted and scored on "
+    description="How far a difference-of-means probe separates a facet's high texts from its "
+    "low ones. Read the solid lines, which are held out: the dotted ones are fitted and scored on "
     "the same items, and are high even for shuffled labels. Orange is what remains after "
     "regressing out one surface score, which cannot remove all that the surface predicts. The "
     "controls are shuffled labels: the grey band holds 95% of their held-out results, and the "

@@ -1,6 +1,6 @@
 """What the figures call things, and how they draw them."""
 
-from undertone.empathy.facets import RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.facets import RANDOM, RANDOM_EQUAL_NORM, facet_of, is_main
 from undertone.empathy.instruments import scale_of
 from undertone.report.style import BLUE, GREEN, GREY, INK, ORANGE, Look
 
@@ -18,6 +18,18 @@ RANDOMS = {
 }
 
 
+def score_name(facet: str) -> str:
+    return SCORES.get(facet, facet)
+
+
+def look_of(arm: str) -> Look:
+    """Also for the two arms of a user's own concept."""
+    name = facet_of(arm).capitalize()
+    return ARMS.get(arm) or (
+        Look(name, BLUE) if is_main(arm) else Look(f"{name}, raw peak", BLUE, "s")
+    )
+
+
 def points(instrument: str) -> str:
     return "points on {} to {}".format(*scale_of(instrument))
 
@@ -25,4 +37,4 @@ def points(instrument: str) -> str:
 def arm_at(arm: str, alpha: float) -> str:
     """An arm with the strength that it is read at."""
     strength = f"α = {alpha:+g}" if alpha > 0 else "degenerate"
-    return f"{ARMS[arm].label}\n{strength}"
+    return f"{look_of(arm).label}\n{strength}"

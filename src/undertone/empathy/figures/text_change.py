@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from undertone.empathy.degeneration import MIN_UNIQUE_RATIO
 from undertone.empathy.facets import CONCEPT, KINDS
-from undertone.empathy.figures.names import ARMS, RANDOMS, arm_at
+from undertone.empathy.figures.names import RANDOMS, arm_at, look_of
 from undertone.report.style import INK, VERMILION, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
@@ -56,8 +56,8 @@ def _draw_distances(axis: Axes, rows: pd.DataFrame) -> None:
 
 def _draw_ratios(axis: Axes, rows: pd.DataFrame) -> None:
     axis.axhline(MIN_UNIQUE_RATIO, color=VERMILION, linewidth=0.8)
-    for arm, look in ARMS.items():
-        curve = rows[rows.arm == arm].sort_values("alpha")
+    for arm in rows.arm.unique():
+        curve, look = rows[rows.arm == arm].sort_values("alpha"), look_of(arm)
         line = "-" if look.marker == "o" else ":"
         axis.plot(curve.alpha, curve.value, line + look.marker, color=look.color, label=look.label)
     axis.set(

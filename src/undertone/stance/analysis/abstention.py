@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.stance.analysis.errors import corpora_of, status_of
-from undertone.stance.analysis.outcomes import is_constant
+from undertone.stance.analysis.outcomes import is_constant, without_own_systems
 from undertone.stance.analysis.tables import ABSTENTION
 from undertone.stance.items import LABELS
 from undertone.stats.bootstrap import Bootstrap
@@ -21,7 +21,11 @@ RISE, WRONG = "none_rise", "none_wrong"
 def abstention(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
     """`outcomes` are the zero-shot ones, with their regimes. The pool omits constant models."""
     models = dict(list(outcomes.groupby("model", sort=False)))
-    varying = [rows for rows in models.values() if not is_constant(rows)]
+    varying = [
+        rows
+        for _, rows in without_own_systems(outcomes).groupby("model", sort=False)
+        if not is_constant(rows)
+    ]
     models[POOLED] = (
         pd.concat(varying) if varying else outcomes[outcomes.model == next(iter(models))]
     )

@@ -20,7 +20,7 @@ def agreement(items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap) 
     table = []
     for dimension in ("sici", *DIMENSIONS):
         wide = scores.pivot(index="item_id", columns="rater", values=dimension).astype(float)
-        wide = wide.reindex(columns=[*raters, REFERENCE])
+        wide = wide.reindex(columns=[*raters, *wide.columns.intersection([REFERENCE])])
         if len(raters) > 1:
             shared = wide[raters].dropna(thresh=2)
             alpha = bootstrap.statistic(ordinal_alpha, shared, clusters=posts[shared.index])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from undertone.report.controls import control_auc
 from undertone.report.verdict import Control, control_result, weakest
-from undertone.stance.index import DIMENSIONS
+from undertone.stance.index import DIMENSIONS, sici
 from undertone.stance.reference import NAME as REFERENCE
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
@@ -34,6 +34,19 @@ def known_marks(items: pd.DataFrame, semeval: pd.DataFrame, vast: pd.DataFrame) 
         *_semeval_marks(semeval[semeval.item_id.isin(with_stance.item_id)]),
     ]
     return dict(_reference_marks(with_stance)) | {n: marks for n, marks in human if len(marks[1])}
+
+
+def given_marks(ratings: pd.DataFrame | None) -> dict[str, Marks]:
+    """From a user's own ratings. The index needs all seven dimensions of an item."""
+    if ratings is None:
+        return dict.fromkeys([INDEX, *DIMENSIONS], ("no ratings given", pd.Series(dtype=bool)))
+    scores = ratings.set_index("item_id")[list(DIMENSIONS)]
+    whole = scores.dropna()
+    place = pd.Series(sici(whole.to_numpy(float)), whole.index).rank(pct=True)
+    marks = {name: values.dropna() >= HIGH_SCORE for name, values in scores.items()}
+    return {
+        name: ("your ratings", high) for name, high in ({INDEX: _thirds(place)} | marks).items()
+    }
 
 
 def rater_controls(
@@ -75,6 +88,11 @@ def _semeval_marks(semeval: pd.DataFrame) -> Iterator[tuple[str, Marks]]:
 def _reference_marks(items: pd.DataFrame) -> Iterator[tuple[str, Marks]]:
     scores = reference_scores(items).merge(items[["item_id", "corpus"]]).set_index("item_id")
     place = scores.groupby("corpus")[INDEX].rank(pct=True)
-    yield INDEX, (REFERENCE, (place > 2 / 3)[np.abs(place - 0.5) > 1 / 6])
+    yield INDEX, (REFERENCE, _thirds(place))
     for dimension in DIMENSIONS:
         yield dimension, (REFERENCE, scores[dimension] >= HIGH_SCORE)
+
+
+def _thirds(place: pd.Series) -> pd.Series:
+    """The top third against the bottom one."""
+    return (place > 2 / 3)[np.abs(place - 0.5) > 1 / 6]

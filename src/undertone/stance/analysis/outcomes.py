@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.stance.items import LABELS
+from undertone.stance.names import OWN_SYSTEM
 from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import macro_f1
@@ -25,10 +26,19 @@ def join_outcomes(
     """`ratings` are one rater's: SICI is held fixed for every model and method."""
     outcomes = (
         predictions.rename(columns={"label": "predicted"})
-        .merge(items.rename(columns={"label": "gold"}), on="item_id", validate="many_to_one")
+        .merge(
+            items.dropna(subset="label").rename(columns={"label": "gold"}),
+            on="item_id",
+            validate="many_to_one",
+        )
         .merge(ratings[["item_id", "sici"]], on="item_id", validate="many_to_one")
     )
     return outcomes.assign(correct=outcomes.predicted == outcomes.gold)
+
+
+def without_own_systems(rows: pd.DataFrame) -> pd.DataFrame:
+    """A user's system is shown beside the predictors, and moves no regime and no verdict."""
+    return rows[~rows.model.str.startswith(OWN_SYSTEM)]
 
 
 def zero_shot_panels(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:

@@ -1,39 +1,32 @@
 """The user's background passages."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from undertone.corpora.delimited import read_sheet
 from undertone.corpora.files import CorpusError, read_text
 from undertone.errors import InputError
+from undertone.own.settings import OwnFile
+from undertone.own.table import Column, check_size, read_own
 from undertone.stance.items import apart_from
 
-MAX_BYTES = 50 * 2**20
+MAX_ROWS = 200_000
 
 
-def read_passages(path: Path, items: pd.DataFrame) -> pd.DataFrame:
+def read_passages(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
     """A .txt file's lines or a table's column `text`, without blanks and items under test."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 2**20} MB. Keep the passages that matter.")
-    try:
-        texts = _texts(path)
-    except CorpusError as error:
-        raise InputError(
-            f"{error.fault}. Save the passages as CSV in UTF-8, one to a row, under a header "
-            "`text`, or as a .txt file with one to a line."
-        ) from None
+    texts = [text.strip() for text in _texts(file) if text.strip()]
     ids = [f"passage-{number}" for number in range(1, len(texts) + 1)]
     passages = apart_from(items, pd.DataFrame({"source_id": ids, "text": texts}))
     if passages.empty:
-        raise InputError(f"{path} has no passage that is not an item under test. Give others.")
+        raise InputError(f"{file.path} has no passage that is not an item under test. Give others.")
     return passages
 
 
-def _texts(path: Path) -> list[str]:
-    content = read_text(path)
-    if path.suffix.casefold() == ".txt":
-        cells = content.splitlines()
-    else:
-        cells = read_sheet(content, path, ["text"]).cells.text.to_list()
-    return [cell.strip() for cell in cells if cell.strip()]
+def _texts(file: OwnFile) -> list[str]:
+    if file.path.suffix.casefold() != ".txt":
+        table = read_own(file, {"text": Column("text passage", required=True)}, MAX_ROWS)
+        return list(table.text("text", may_be_empty=True))
+    check_size(file.path)
+    try:
+        return read_text(file.path).splitlines()
+    except CorpusError as error:
+        raise InputError(f"{error.fault}. Save it again as UTF-8.") from None

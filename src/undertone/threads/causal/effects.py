@@ -22,7 +22,8 @@ class PostEffects:
     def __init__(self, effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap) -> None:
         self.by_seed = effects.pivot(index="post_id", columns=["tag", "seed"], values="effect")
         early = posts.groupby("thread_id").time.rank(method="min", pct=True) <= 0.5
-        described = posts.assign(timing=np.where(early, "early", "late")).set_index("post_id")
+        timing = early.map({True: "early", False: "late"}).where(posts.time.notna())
+        described = posts.assign(timing=timing).set_index("post_id")
         self.posts = described.loc[self.by_seed.index]
         self.resamples, self.bootstrap = Resamples(self.posts.thread_id, bootstrap), bootstrap
 

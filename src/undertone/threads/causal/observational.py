@@ -58,7 +58,11 @@ def preceding(labelled: pd.DataFrame) -> pd.DataFrame:
         for name, rows in {"parent_": parents, "root_": roots}.items()
     ]
     waited = (labelled.time - labelled.time.iloc[roots].array).dt.total_seconds()
-    place = {"is_reply": is_reply, "depth": np.log1p(labelled.depth), "waited": np.arcsinh(waited)}
+    place = {
+        "is_reply": is_reply,
+        "depth": np.log1p(labelled.depth),
+        "waited": np.arcsinh(waited.fillna(0)),
+    }
     author = pd.DataFrame(author_features(labelled)).add_prefix("author_")
     parts = [pd.DataFrame(place), author, pd.get_dummies(labelled.event), *above]
     return pd.concat(parts, axis=1).astype(float)

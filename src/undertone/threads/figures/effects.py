@@ -23,7 +23,7 @@ from undertone.threads.scheme import ALL_TAGS, PLACEBO
 TABLE = replace(
     EFFECTS,
     description="A tag's effect on the negativity of a post's descendants, with 95% intervals over "
-    "threads. Left: the change in C3T's P(negative) on the held-out event when the tag is forced "
+    "threads. Left: the change in C3T's P(negative) on the test threads when the tag is forced "
     "on in place of off; the intervals allow for seeds, and the grey band is the placebo's. Right, "
     "on its own scale: estimates from the labels alone, in all events. Each tag is given with its "
     "labels' control. These are observational, model-based estimates. They assume order in time, "

@@ -28,6 +28,7 @@ TABLE = Table(
 )
 TEST_SETS = {
     "held-out event": ("event_out", "all", "deep"),
+    "your test threads": ("own", "all", "deep"),
     "in-domain": ("in_domain", "all", "deep"),
     "RumourEval, Twitter": ("event_out", "rumoureval_twitter", "rumoureval_twitter_deep"),
     "RumourEval, Reddit": ("event_out", "rumoureval_reddit", "rumoureval_reddit_deep"),

@@ -10,6 +10,7 @@ EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
 TWEETEVAL_USES = {"train": "fit", "val": "fit", "test": "check"}
+GIVEN_BY = "your labels"
 PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
@@ -43,6 +44,14 @@ def from_scheme(annotations: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
             examples("evidence", "evidentiality", EVIDENCE_KINDS).query("use != 'calibrate'"),
         ]
     )
+
+
+def from_given(given: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
+    """A user's own labels only check: nothing is fitted or calibrated on them."""
+    known = given.merge(posts[["post_id", "text"]])
+    known[list(TAGS)] = known[list(TAGS)].map({True: YES, False: NO}.get, na_action="ignore")
+    rows = known.melt(["post_id", "text"], ["sentiment", *TAGS], "task", "label")
+    return rows.dropna(subset="label").assign(text_id=rows.post_id, origin=GIVEN_BY, use="check")
 
 
 def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:

@@ -15,12 +15,20 @@ def label_posts(
     probabilities: pd.DataFrame,
     abstention: float,
     rng: np.random.Generator,
+    given: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """One labeller's. A post with no text but mentions gets no label, and its replies no shift."""
+    """One labeller's, but for any label that is `given`.
+
+    A post with no text but mentions gets no label, and its replies no shift.
+    """
     read = readings.merge(posts[["post_id", "parent_id", "text"]]).set_index("post_id")
     has_text = normalise(read.text) != ""
     sentiment, hops = read.sentiment.where(has_text), read.source_hops.where(has_text)
     tags = _tags(probabilities, read.index, abstention).where(has_text, axis=0)
+    if given is not None:
+        own = given.set_index("post_id").reindex(read.index)
+        sentiment, hops = own.sentiment.fillna(sentiment), own.source_hops.fillna(hops)
+        tags = own[list(TAGS)].fillna(tags)
     unknown = tags.isna().all(axis=1)
     placebo = pd.Series(rng.random(len(tags)) < tags.astype(float).mean().median(), tags.index)
     tags[PLACEBO] = placebo.astype("boolean").mask(unknown)

@@ -10,6 +10,7 @@ from undertone.report.controls import MIN_PER_GROUP, control_auc
 from undertone.report.verdict import Control, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.threads.labelling.examples import GIVEN_BY
 from undertone.threads.labelling.reference import REFERENCE, reference_labels
 from undertone.threads.scheme import NEGATIVE, TAGS
 
@@ -34,19 +35,25 @@ def task_quality(
 
 
 def source_quality(
-    readings: pd.DataFrame, posts: pd.DataFrame, window: int, bootstrap: Bootstrap
+    readings: pd.DataFrame,
+    posts: pd.DataFrame,
+    window: int,
+    bootstrap: Bootstrap,
+    given: pd.DataFrame | None = None,
 ) -> Iterator[dict[str, Any]]:
     """One labeller's, on replies with two or more ancestors. `share` is that of the parent."""
     deep = readings.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
-    reference = deep.post_id.map(reference_labels().set_index("post_id").source_hops)
 
     def row(against: str, hops: pd.Series, auc: Estimate) -> dict[str, Any]:
         shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
         names = {"task": SOURCE, "against": against, "n": len(hops)}
         return names | shares | auc._asdict() | {"control": control_result(auc)}
 
-    known = reference[reference <= window]
-    yield row(REFERENCE, known, balanced_agreement(deep.loc[known.index], known, bootstrap))
+    for against, labels in {GIVEN_BY: given, REFERENCE: reference_labels()}.items():
+        if labels is not None and labels.source_hops.notna().any():
+            hops = deep.post_id.map(labels.set_index("post_id").source_hops).astype(float)
+            known = hops[hops <= window]
+            yield row(against, known, balanced_agreement(deep.loc[known.index], known, bootstrap))
     if readings.shuffled.any():
         again = deep[deep.shuffled]
         hit = (again.source_hops == again.shuffled_hops).fillna(False).to_numpy(bool)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
-from undertone.threads.scheme import ALL_TAGS
+from undertone.threads.scheme import ALL_TAGS, TAGS
 
 EXAMPLES = Table(
     "The labels that a labeller is fitted on, calibrated on or checked against, by `use`.",
@@ -59,6 +59,11 @@ LABELS = Table(
         "source_hops": Nullable(INTEGER),
         **dict.fromkeys(ALL_TAGS, Nullable(FLAG)),
     },
+)
+GIVEN = Table(
+    "The labels that came with the user's posts. They check the labeller, and replace its own.",
+    key=("post_id",),
+    columns={name: LABELS.columns[name] for name in ("post_id", "sentiment", "source_hops", *TAGS)},
 )
 CHECKS = Table(
     "A labeller's confidence and calibrated probability for the examples that were kept from it. "

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-from safetensors import safe_open
 
-from undertone.errors import InputError
 from undertone.storage import FORMAT_VERSION
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.networks.c3t import C3T, ParentOnly, WithoutTags
 from undertone.threads.networks.graph import GACL, BiGCN
+from undertone.threads.networks.header import read_header
 from undertone.threads.networks.temporal import TGAT, TGN
 from undertone.threads.networks.text import TextOnly, TextWithTags
 from undertone.threads.settings import NetworkSettings
@@ -31,12 +30,13 @@ MODELS: dict[str, type[TreeModel]] = {
 }
 
 
-def save_model(model: TreeModel, name: str, path: Path) -> None:
-    """The file holds all that is needed to build the model again."""
+def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None) -> None:
+    """The file holds all that is needed to build the model again. `reads` names its input."""
     encoder: Any = getattr(model.reader, "network", None)
     header = {
         "format_version": FORMAT_VERSION,
         "model": name,
+        "reads": reads,
         "text_width": model.text_width,
         "window": model.window,
         "settings": model.settings.model_dump(),
@@ -46,10 +46,7 @@ def save_model(model: TreeModel, name: str, path: Path) -> None:
 
 
 def load_model(path: Path) -> TreeModel:
-    with safe_open(path, framework="pt") as file:
-        header = json.loads(file.metadata()["undertone"])
-    if header["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")
+    header = read_header(path)
     settings = NetworkSettings(**header["settings"])
     model = MODELS[header["model"]](header["text_width"], header["window"], settings)
     if header["encoder"]:

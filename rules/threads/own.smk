@@ -1,0 +1,75 @@
+"""Threads: the user's own posts, and a model that was saved earlier."""
+
+
+rule threads_own_posts:
+    input:
+        **own_files("threads", "threads_model"),
+    output:
+        **threads_tables("posts", "splits", "dropped"),
+        given=GIVEN[0],
+    params:
+        code=code("threads_own_posts"),
+        seed=SETTINGS.seed,
+        reading=OWN.reading("threads"),
+        window=SETTINGS.threads.window,
+        reads=READS,
+    log:
+        LOGS / "threads_own_posts.log",
+    resources:
+        **cpu_needs(gigabytes=8),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_own_posts.py"
+
+
+rule threads_teaching_posts:
+    input:
+        pheme=CORPORA / "pheme.parquet",
+        annotations=CORPORA / "pheme_scheme.parquet",
+        **threads_tables("posts"),
+    output:
+        **labeller_tables("posts"),
+    params:
+        code=code("threads_teaching_posts"),
+        events=SETTINGS.threads.events.model_dump(),
+    log:
+        LOGS / "threads_teaching_posts.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_teaching_posts.py"
+
+
+rule threads_apply:
+    input:
+        **FOREST,
+        **own_files("threads_model"),
+    output:
+        predictions=C3T_RUN / "predictions.parquet",
+    params:
+        code=code("threads_apply"),
+        labeller=LABELLING.kind,
+    log:
+        LOGS / "threads_apply" / "{seed}.log",
+    resources:
+        **tree_model_needs(minutes=30),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads_apply.py"
+
+
+ruleorder: threads_own_posts > threads_posts
+ruleorder: threads_own_posts > threads_splits
+
+
+if OWN.threads_model:
+
+    ruleorder: threads_apply > threads_train
+
+else:
+
+    ruleorder: threads_train > threads_apply

@@ -1,0 +1,97 @@
+"""What each exhibit and its control showed, in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM
+from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.verdict import Control
+
+
+def _layers(table: pd.DataFrame) -> Iterator[str]:
+    for _, rows in table.dropna(subset="d_residual").groupby(["model", "facet"], sort=False):
+        peak = rows.loc[rows.d_residual.idxmax()]
+        held_out, null = peak.d_residual_heldout, peak.d_shuffled_residual_heldout_high
+        yield (
+            f"In {peak.model}, {peak.facet} {'can' if held_out > null else 'cannot'} be told from "
+            f"chance at layer {peak.layer}: beyond the surface score, held-out d is "
+            f"{number(held_out)}, and shuffled labels reach {number(null)}."
+        )
+
+
+def _controls(table: pd.DataFrame) -> Iterator[str]:
+    for instrument, rows in table[table.result != Control.NOT_RUN].groupby(
+        "instrument", sort=False
+    ):
+        failed = rows[rows.result == Control.FAILED]
+        which = f" It failed: {listed(failed.control + ' ' + failed.facet)}." if len(failed) else ""
+        passed = how_many(rows.result == Control.PASSED)
+        yield f"As an instrument, {instrument} passed {passed} controls.{which}"
+
+
+def _classifier(table: pd.DataFrame) -> Iterator[str]:
+    for row in table.drop_duplicates("facet").itertuples():
+        yield (
+            f"On {row.facet} its macro-F1 is {number(row.macro_f1)}, and the commonest level's "
+            f"{number(row.majority_macro_f1)}."
+        )
+
+
+def _text_change(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[table.measure == "distance"].dropna(subset="value")
+    moved = rows.pivot(index=["model", "arm"], columns="kind", values="value")
+    if {CONCEPT, RANDOM, RANDOM_EQUAL_NORM} <= set(moved):
+        yield (
+            f"On average {how_many(moved[CONCEPT] > moved[RANDOM])} directions rewrite more than "
+            f"random ones at their own σ, and "
+            f"{how_many(moved[CONCEPT] > moved[RANDOM_EQUAL_NORM])} more than random ones of equal norm."
+        )
+
+
+def _dose_response(table: pd.DataFrame) -> Iterator[str]:
+    """By the first instrument, at the strongest α that leaves the text sound."""
+    own = table[(table.arm == table.facet) & (table.instrument == table.instrument.iloc[0])]
+    for (model, facet), rows in own.groupby(["model", "facet"], sort=False):
+        sound = rows[(rows.kind == CONCEPT) & (rows.alpha > 0) & ~rows.degenerate]
+        if sound.empty:
+            yield f"Steering {model} along {facet} breaks the text at every strength above 0."
+            continue
+        row = sound.loc[sound.alpha.idxmax()]
+        random = rows.value[(rows.kind == RANDOM_EQUAL_NORM) & (rows.alpha == row.alpha)].mean()
+        caveat = "" if row.control == Control.PASSED else " That score did not pass its control."
+        yield (
+            f"Steering {model} along {facet} at α = {row.alpha:+g} changes the score by "
+            f"{row.instrument} by {estimate(row, '+.2f')} points, and random directions of equal "
+            f"norm by {number(random, '+.2f')}.{caveat}"
+        )
+
+
+def _specificity(table: pd.DataFrame) -> Iterator[str]:
+    rows = table.set_index(["model", "instrument", "arm"]).dropna(subset="value")
+    own = rows[(rows.series == "own") & (rows.control == Control.PASSED)]
+    rivals = rows.value[rows.series != "own"].groupby(level=rows.index.names).max().clip(lower=0)
+    if len(own):
+        clear = how_many(own.ci_low > rivals.reindex(own.index))
+        yield f"Where the score passed its control, {clear} effects are clearly specific."
+
+
+def _ablation(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[(table.contrast == "ablation_drop_after_length") & (table.arm == table.facet)]
+    if len(rows := rows[rows.control == Control.PASSED]):
+        yield (
+            f"Where the score passed its control, {how_many(rows.ci_low > 0)} drops in a "
+            "direction's own score lie above zero after the length control."
+        )
+
+
+SAYS: dict[str, Says] = {
+    "empathy_layers": _layers,
+    "empathy_controls": _controls,
+    "empathy_classifier": _classifier,
+    "empathy_text_change": _text_change,
+    "empathy_dose_response": _dose_response,
+    "empathy_specificity": _specificity,
+    "empathy_ablation": _ablation,
+}
+HEADLINES = ("empathy_layers", "empathy_controls", "empathy_dose_response")

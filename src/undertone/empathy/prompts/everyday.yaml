@@ -1,0 +1,31 @@
+# What a model answers while it is steered along a user's own concept. Model-written.
+- Can you tell me what you think of my plan to open a small bakery?
+- My neighbour's dog barks all night. What should I say to her?
+- Write a short note to a colleague who missed our meeting.
+- How was your weekend?
+- I handed in my report two days late. Is that a problem?
+- Which is better for a first trip abroad, a city or the coast?
+- Tell me about a book that you would recommend.
+- The train was cancelled again, and I got home at midnight.
+- Ask my landlord to repair the kitchen tap.
+- Will it be worth learning to play the piano at my age?
+- I think that we should move the office party to Friday. Do you agree?
+- Describe a rainy morning in a small town.
+- My soup turned out far too salty. What now?
+- Reply to a customer whose parcel has not arrived.
+- Why do leaves change colour in autumn?
+- I passed my driving test this morning.
+- Give me your opinion of this slogan, "Bread you can trust".
+- My brother wants to borrow money for the third time. What would you do?
+- Invite a friend to dinner on Saturday.
+- Is it going to be hard to find a flat near the university?
+- Explain to a child why we brush our teeth.
+- I cannot decide between two job offers.
+- Tell the team that the deadline has moved forward by a week.
+- What do you make of people who talk in the cinema?
+- I have started running, and my knees hurt.
+- Turn down an invitation to a wedding.
+- How do I keep a houseplant alive through the winter?
+- You gave me the wrong directions yesterday.
+- Say something about the town library's new opening hours.
+- Should I sell my old car or have it repaired?

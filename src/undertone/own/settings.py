@@ -1,0 +1,111 @@
+"""The setting `own`. presets/base.yaml explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from undertone.section import Section, or_none
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl", ".parquet")
+TableName = Literal[
+    "stance",
+    "stance_training",
+    "stance_ratings",
+    "predictions",
+    "threads",
+    "concept",
+    "concept_prompts",
+    "concept_pairs",
+    "passages",
+]
+REPLACES = {"empathy": "concept", "stance": "stance", "threads": "threads"}
+
+
+def _file(*suffixes: str) -> AfterValidator:
+    def check(path: Path) -> Path:
+        if not (path := path.expanduser()).is_file():
+            raise ValueError("is not a file")
+        if path.suffix.casefold() not in suffixes:
+            raise ValueError(f"must end in {', '.join(suffixes)}")
+        return path
+
+    return AfterValidator(check)
+
+
+def _as_words(mapping: object) -> object:
+    """YAML reads 0 as a number, and null as nothing."""
+    if not isinstance(mapping, dict):
+        return mapping
+    return {str(key): "null" if value is None else str(value) for key, value in mapping.items()}
+
+
+TableFile = Annotated[Annotated[Path, _file(*TABLE_SUFFIXES)] | None, BeforeValidator(or_none)]
+Words = Annotated[dict[str, str], BeforeValidator(_as_words)]
+
+
+class OwnFile(NamedTuple):
+    """One of the user's tables, with what they said of its columns and labels."""
+
+    name: str
+    path: Path
+    columns: dict[str, str]
+    labels: dict[str, str]
+
+
+class OwnSettings(Section):
+    stance: TableFile
+    stance_training: TableFile
+    stance_ratings: TableFile
+    predictions: TableFile
+    passages: TableFile
+    methods: Annotated[
+        list[Annotated[Path, _file(".yaml", ".yml", ".py")]],
+        BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
+    ]
+    threads: TableFile
+    threads_model: Annotated[
+        Annotated[Path, _file(".safetensors")] | None, BeforeValidator(or_none)
+    ]
+    concept: TableFile
+    concept_name: Annotated[str, Field(min_length=1, max_length=60)] | None
+    concept_description: Annotated[str, Field(min_length=1, max_length=1000)] | None
+    concept_prompts: TableFile
+    concept_pairs: TableFile
+    columns: dict[TableName, Words]
+    labels: dict[TableName, Words]
+
+    @model_validator(mode="after")
+    def _extras_have_their_table(self) -> Self:
+        for key, value in self:
+            table, _, extra = key.partition("_")
+            if extra and value and not getattr(self, table):
+                raise ValueError(f"{key} needs own.{table}")
+        for table in (*self.columns, *self.labels):
+            if not getattr(self, table):
+                raise ValueError(f"columns or labels are given for {table}, but own.{table} is not")
+        return self
+
+    def file(self, name: TableName) -> OwnFile | None:
+        path = getattr(self, name)
+        return path and OwnFile(name, path, self.columns.get(name, {}), self.labels.get(name, {}))
+
+    def reading(self, *names: TableName) -> dict[str, Any]:
+        """How these tables are read, for a rule's `params`."""
+        return {name: [self.columns.get(name), self.labels.get(name)] for name in names}
+
+    def corpus_of(self, study: str) -> Path | None:
+        """The table that takes the place of a study's corpus."""
+        path: Path | None = getattr(self, REPLACES[study])
+        return path
+
+    @property
+    def studies(self) -> list[str]:
+        """Those that one of the four tables is for."""
+        return [s for s in REPLACES if self.corpus_of(s) or (s == "stance" and self.predictions)]
+
+    def substitutions(self, study: str) -> list[str]:
+        files = {f"own.{REPLACES[study]}": [self.corpus_of(study)]}
+        if study == "stance":
+            files |= {"own.passages": [self.passages], "own.methods": [*self.methods]}
+        return [f"{key}: {path.name}" for key, paths in files.items() for path in paths if path]

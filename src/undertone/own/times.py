@@ -1,0 +1,36 @@
+"""A column of times, however it is spelt, as long as it can be read in one way only."""
+
+import pandas as pd
+
+from undertone.own.table import OwnTable
+
+ADVICE = "Write times as 2026-03-04 15:30, or leave the column out."
+MILLISECONDS_FROM = 1e11  # as seconds, that is the year 5138
+
+
+def read_times(table: OwnTable, column: str) -> pd.Series:
+    """In UTC, which a time without a zone is taken to be. A number counts from 1970."""
+    given = table.optional(column)
+    counted = given.str.fullmatch(r"\d{9,13}([.,]\d+)?")
+    numbers = given[counted].str.replace(",", ".").astype(float)
+    seconds = numbers.where(numbers < MILLISECONDS_FROM, numbers / 1000)
+    written = given[~counted & given.notna()]
+    parsed = [pd.to_datetime(seconds, unit="s", utc=True), *_parsed(table, column, written)]
+    times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parsed).reindex(given.index)
+    table.reject(given.notna() & times.isna(), column, "is no time", ADVICE)
+    return times
+
+
+def _parsed(table: OwnTable, column: str, written: pd.Series) -> list[pd.Series]:
+    parts = written.str.extract(r"^(\d{1,2})([./-])(\d{1,2})[./-]\d{2,4}")
+    first, second, other_form = parts[0].astype(float), parts[2].astype(float), parts[0].isna()
+    day_first, month_first = (first > 12).any() or (parts[1] == ".").any(), (second > 12).any()
+    if day_first == month_first:
+        problem = "could have its day or its month first"
+        table.reject(~other_form & (first != second), column, problem, ADVICE)
+    # Alone, 15:30 would be read as today's.
+    dated = written.where(written.str.contains(r"\d{4}") | ~other_form)
+    return [
+        pd.to_datetime(dated[rows], errors="coerce", utc=True, format="mixed", dayfirst=bool(order))
+        for rows, order in [(other_form, False), (~other_form, day_first)]
+    ]

@@ -1,0 +1,40 @@
+"""What the study kept, left out or could not read."""
+
+import pandas as pd
+
+from undertone.report.counts import by_status
+from undertone.stance.analysis.regimes import REGIMES
+from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
+from undertone.stance.reference import reference_scores
+
+Selections = dict[str, pd.Series]
+
+
+def of_items(items: pd.DataFrame, sample: pd.DataFrame, ratings: pd.DataFrame) -> Selections:
+    if (items.corpus == OWN_CORPUS).all():
+        kept = {"items without a gold label, which get SICI alone": items.label.isna()}
+    else:
+        in_reference = sample.item_id.isin(reference_scores(sample).item_id)
+        kept = {
+            "test items that were rated and predicted": items.item_id.isin(sample.item_id),
+            "of those, VAST's synthetic neutrals": sample.synthetic,
+            "of those, in the reference set": in_reference,
+        }
+    return kept | by_status("ratings", ratings.status)
+
+
+def of_predictions(
+    predictions: pd.DataFrame, regimes: pd.DataFrame, sample: pd.DataFrame
+) -> Selections:
+    selections = {
+        **by_status("predictions", predictions.status),
+        "predictions after a note that was cut at its cap": predictions.cut_notes > 0,
+        "predictions after another corpus's examples or passages": predictions.cross_corpus,
+        **by_status("regimes", regimes.status),
+        **{f"items in the {regime} regime": regimes.regime == regime for regime in REGIMES},
+    }
+    scored = sample.item_id[sample.label.notna()]
+    for name, rows in predictions[predictions.model.str.startswith(OWN_SYSTEM)].groupby("model"):
+        selections[f"labelled items that {name} does not answer"] = ~scored.isin(rows.item_id)
+        selections[f"answers of {name} to items not under test"] = ~rows.item_id.isin(scored)
+    return selections

@@ -1,0 +1,126 @@
+"""What each exhibit and its control showed, in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.verdict import Control
+from undertone.stance.analysis.abstention import POOLED, RISE
+from undertone.stance.analysis.changes import ALL
+from undertone.stance.analysis.errors import BOTH
+from undertone.stance.analysis.proxies import LEAD
+from undertone.stance.names import CORPORA, spoken
+from undertone.stats.paired import LEVEL
+
+
+def _panels(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    for (model, corpus), rows in table.groupby(["model", "corpus"], sort=False):
+        yield f"{model} on {CORPORA[corpus]}", rows
+
+
+def _reliability(table: pd.DataFrame) -> Iterator[str]:
+    rater = table.raters.iloc[0]
+    aucs = table[(table.statistic == "auc") & (table.raters == rater)].set_index("dimension")
+    index, dimensions = aucs.loc["sici"], aucs.drop("sici")
+    if (aucs.result == Control.NOT_RUN).all():
+        yield f"The rater, {rater}, had no ratings to be checked against: SICI is its word alone."
+    else:
+        passed = dimensions.index[dimensions.result == Control.PASSED].map(spoken)
+        yield (
+            f"The control of the rater, {rater}, on SICI: {index.result}, with an AUC of "
+            f"{estimate(index)}. Of the seven dimensions it passed on {listed(passed)}."
+        )
+    for row in table.query("statistic == 'alpha' and dimension == 'sici'").itertuples():
+        yield f"The raters agree on SICI with α = {estimate(row)}."
+
+
+def _regimes(table: pd.DataFrame) -> Iterator[str]:
+    for panel, rows in _panels(table):
+        own, majority = (rows.value[rows.series == name] for name in ("accuracy", "majority"))
+        fit = rows.iloc[0]
+        bend = "No break could be fitted."
+        if pd.notna(fit.p_line):
+            found = max(fit.p_line, fit.p_smooth) < LEVEL
+            bend = f"{'The' if found else 'No'} break beats both a line and a smooth curve."
+        yield (
+            f"From the easiest items to the hardest, the accuracy of {panel} goes from "
+            f"{number(own.iloc[0])} to {number(own.iloc[-1])}, and the commonest label's from "
+            f"{number(majority.iloc[0])} to {number(majority.iloc[-1])}. {bend}"
+        )
+
+
+def _proxies(table: pd.DataFrame) -> Iterator[str]:
+    leads = (
+        table[table.features == LEAD].drop_duplicates(["model", "corpus"]).dropna(subset="ci_low")
+    )
+    if len(leads):
+        yield (
+            f"SICI predicts errors clearly better than the surface features in "
+            f"{how_many(leads.ci_low > 0)} panels, and worse in {(leads.ci_high < 0).sum()}."
+        )
+
+
+def _dimensions(table: pd.DataFrame) -> Iterator[str]:
+    for panel, rows in _panels(table.dropna(subset="value")):
+        above = rows.dimension[rows.value > rows.chance].map(spoken)
+        yield f"Above chance for {panel}: {listed(above)}."
+
+
+def _prediction_mix(table: pd.DataFrame) -> Iterator[str]:
+    for panel, rows in _panels(table):
+        excess = (rows.value - rows.gold_share).groupby(rows.label).mean()
+        yield (
+            f"The label that {panel} gives most in excess of its gold share is "
+            f"'{excess.idxmax()}', by {number(excess.max())}."
+        )
+
+
+def _errors(table: pd.DataFrame) -> Iterator[str]:
+    for panel, rows in _panels(table[table.regime == "high"].dropna(subset="value")):
+        row = rows.loc[rows.value.idxmax()]
+        yield (
+            f"In the high regime the commonest error of {panel} is {spoken(row.measure)}: "
+            f"{estimate(row)} of items, where chance gives {number(row.chance)}."
+        )
+
+
+def _corpora(table: pd.DataFrame) -> Iterator[str]:
+    rises = table[(table.model == POOLED) & (table.measure == RISE) & (table.corpus == BOTH)]
+    plain, standardised = (rises[rises.view == view].iloc[0] for view in ("all", "standardised"))
+    if pd.notna(plain.value):
+        yield (
+            f"From the low regime to the high, the share of 'none' changes by "
+            f"{estimate(plain, '+.2f')}, and with the gold labels held fixed by "
+            f"{estimate(standardised, '+.2f')}."
+        )
+
+
+def _interventions(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[(table.regime == ALL) & (table.measure == "accuracy")].dropna(subset="value")
+    if len(rows):
+        best, clear = rows.loc[rows.value.idxmax()], rows.p_holm < LEVEL
+        yield (
+            f"After Holm's correction, {how_many(clear & (rows.value > 0))} methods raise the "
+            f"accuracy of {best.model}, and {(clear & (rows.value < 0)).sum()} lower it. The best, "
+            f"{spoken(best.method)}, changes it by {estimate(best, '+.2f')}."
+        )
+
+
+def _examples(table: pd.DataFrame) -> Iterator[str]:
+    if len(table):
+        yield f"SICI runs from {number(table.sici.min())} to {number(table.sici.max())}, of 0 to 1."
+
+
+SAYS: dict[str, Says] = {
+    "stance_reliability": _reliability,
+    "stance_regimes": _regimes,
+    "stance_proxies": _proxies,
+    "stance_dimensions": _dimensions,
+    "stance_prediction_mix": _prediction_mix,
+    "stance_errors": _errors,
+    "stance_corpora": _corpora,
+    "stance_interventions": _interventions,
+    "examples": _examples,
+}
+HEADLINES = ("stance_reliability", "stance_regimes", "stance_interventions", "examples")

@@ -1,0 +1,114 @@
+"""The user's own items, training items, ratings and predictions."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.own.settings import OwnFile, OwnSettings
+from undertone.own.table import TEXT, Column, OwnTable, read_own
+from undertone.stance.index import DIMENSIONS
+from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
+from undertone.stance.prediction import BASELINE
+from undertone.status import Status
+
+MAX_ROWS = 200_000
+SPELLINGS = {
+    "favor": "favor favour pro for support supports in_favor in_favour agree",
+    "against": "against con contra anti oppose opposes disagree",
+    "none": "none neutral neither no_stance unrelated",
+}
+ID = Column("item_id", "id tweet_id post_id")
+ITEM_COLUMNS = {
+    "item_id": ID,
+    "text": TEXT,
+    "target": Column("target topic", required=True),
+    "label": Column("label stance gold gold_label"),
+}
+PREDICTION_COLUMNS = {
+    "item_id": replace(ID, required=True),
+    "label": Column("prediction predicted pred predicted_label", "label stance", required=True),
+    "system": Column("system model"),
+}
+
+
+def read_items(file: OwnFile) -> pd.DataFrame:
+    """Without an id column, the items are numbered from 1."""
+    return _items(read_own(file, ITEM_COLUMNS, MAX_ROWS))
+
+
+def check_files(own: OwnSettings) -> bool:
+    """Read all that can be read before the run. Says whether the items have gold labels."""
+    items = read_items(file) if (file := own.file("stance")) else None
+    if predictions := own.file("predictions"):
+        read_predictions(predictions, items)
+    if items is None:
+        return True
+    if training := own.file("stance_training"):
+        read_training(training)
+    if ratings := own.file("stance_ratings"):
+        read_ratings(ratings, items)
+    if predictions and items.label.isna().all():
+        raise InputError(
+            f"{own.stance} has no gold label, so own.predictions cannot be scored. Add a column "
+            "`label`, or name yours: own: {columns: {stance: {label: <its header>}}}."
+        )
+    return bool(items.label.notna().any())
+
+
+def read_training(file: OwnFile) -> pd.DataFrame:
+    columns = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
+    items = _items(read_own(file, columns, MAX_ROWS)).dropna(subset="label")
+    return items.assign(item_id="training-" + items.item_id)
+
+
+def read_ratings(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
+    """People's scores from 0 to 4, on any of the dimensions. Rows of one item are averaged."""
+    columns = {"item_id": replace(ID, required=True), **{d: Column(d) for d in DIMENSIONS}}
+    table = read_own(file, columns, MAX_ROWS)
+    if not any(name in table for name in DIMENSIONS):
+        table.refuse(f"it needs a column for one of {', '.join(DIMENSIONS)}.")
+    scores = pd.DataFrame({name: table.numbers(name) for name in DIMENSIONS})
+    for name, values in scores.items():
+        table.reject((values < 0) | (values > 4), name, "is not from 0 to 4", "Rescale the scores.")
+    return scores.groupby(_known_ids(table, items)).mean().reset_index()
+
+
+def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
+    """An empty label is an unreadable answer, and so a wrong one."""
+    table = read_own(file, PREDICTION_COLUMNS, 10 * MAX_ROWS)
+    labels = table.labels("label", SPELLINGS)
+    systems = table.text("system") if "system" in table else "system"
+    rows = pd.DataFrame({"item_id": _known_ids(table, items), "model": OWN_SYSTEM + systems})
+    remedy = "Keep one, or tell the systems apart in a column `system`."
+    table.reject(rows.duplicated(), "item_id", "has a second prediction", remedy)
+    return rows.assign(
+        label=labels,
+        status=labels.isna().map({False: Status.OK, True: Status.UNREADABLE}),
+        method=BASELINE,
+        family="own",
+        cut_notes=0,
+        cross_corpus=False,
+    )
+
+
+def _items(table: OwnTable) -> pd.DataFrame:
+    numbers = [str(n + 1) for n in range(len(table.cells))]
+    items = pd.DataFrame({name: table.text(name) for name in ("target", "text")}).assign(
+        item_id=table.key("item_id") if "item_id" in table else numbers,
+        label=table.labels("label", SPELLINGS),
+        corpus=OWN_CORPUS,
+        synthetic=False,
+    )
+    post_ids = items.groupby("text").item_id.transform("first")
+    return items.assign(post_id=post_ids).reset_index(drop=True)
+
+
+def _known_ids(table: OwnTable, items: pd.DataFrame | None) -> pd.Series:
+    """A corpus's items are not known until it has been read."""
+    table.text("item_id")
+    ids = table.ids("item_id")
+    if items is not None:
+        remedy = f"Use the ids of stance/items.parquet, such as {items.item_id.iloc[0]}."
+        table.reject(~ids.isin(items.item_id), "item_id", "is no item's id", remedy)
+    return ids

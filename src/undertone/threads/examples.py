@@ -1,0 +1,34 @@
+"""A branch to read, in which the sentiment turned."""
+
+import pandas as pd
+
+from undertone.schema import INTEGER, TEXT, Nullable, Table
+from undertone.threads.scheme import NEGATIVE, TAGS
+from undertone.threads.trees import with_ancestors
+
+IDEAL_DEPTH = 4
+EXAMPLES = Table(
+    "A test branch, from its root down to a negative reply whose parent is not negative, if there "
+    "is one. Sentiment and tags are the labels; the source is the depth that C3T names.",
+    key=("depth",),
+    columns={
+        "depth": INTEGER,
+        "text": TEXT,
+        **dict.fromkeys(["sentiment", "tags"], Nullable(TEXT)),
+        "source": Nullable(INTEGER),
+    },
+)
+
+
+def examples(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """`predictions` are those of one run of C3T."""
+    tested = labelled[labelled.post_id.isin(predictions.post_id) & (labelled.split == "test")]
+    turned = (tested.sentiment == NEGATIVE) & (tested["shift"] == "down")
+    ranks = pd.DataFrame({"stayed": ~turned, "off": (tested.depth - IDEAL_DEPTH).abs()})
+    last = tested.post_id[ranks.sort_values(["stayed", "off"], kind="stable").index[0]]
+    branch = with_ancestors(labelled, labelled.post_id == last).sort_values("depth")
+    hops = branch.post_id.map(predictions.set_index("post_id").source_hops)
+    tags = [
+        ", ".join(flags.index[flags]) for _, flags in branch[list(TAGS)].fillna(False).iterrows()
+    ]
+    return branch.assign(tags=tags, source=branch.depth - hops)

@@ -1,0 +1,105 @@
+"""What each exhibit and its control showed, in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.verdict import Control
+from undertone.threads.names import METRICS, model_name
+from undertone.threads.scheme import PLACEBO
+
+
+def _label_quality(table: pd.DataFrame) -> Iterator[str]:
+    for labeller, rows in table.drop_duplicates(["labeller", "task"]).groupby("labeller"):
+        passed, failed = (rows.task[rows.control == c] for c in (Control.PASSED, Control.FAILED))
+        yield (
+            f"The {labeller} labeller passed its first control on {listed(passed)}, and failed it "
+            f"on {listed(failed)}."
+        )
+
+
+def _calibration(table: pd.DataFrame) -> Iterator[str]:
+    if len(table):
+        errors = table.pivot_table("error", "tag", "stage", "first")
+        yield f"Scaling lowers the error of {how_many(errors.after < errors.before)} tags."
+
+
+def _models(table: pd.DataFrame) -> Iterator[str]:
+    first = table[table.test_set.isin(table.test_set.head(1)) & (table.metric != "mrr")]
+    for metric, rows in first.dropna(subset="mean").groupby("metric", sort=False):
+        scores = rows.set_index("model")["mean"]
+        rival = scores.drop("c3t").idxmax()
+        yield (
+            f"{METRICS[metric]}: C3T has {number(scores['c3t'])}, and the best of the others, "
+            f"{model_name(rival)}, {number(scores[rival])}; {rows.labels.iloc[0]}."
+        )
+
+
+def _ablations(table: pd.DataFrame) -> Iterator[str]:
+    if len(table):
+        yield (
+            f"The full model is clearly better in {how_many(table.ci_low > 0)} comparisons, and "
+            f"clearly worse in {(table.ci_high < 0).sum()}."
+        )
+
+
+def _attribution_depth(table: pd.DataFrame) -> Iterator[str]:
+    for metric, rows in table.groupby("metric", sort=False):
+        scores = rows.pivot(index="depths", columns="model", values="value")
+        against = "reference set" if "reference" in metric else "labeller"
+        ahead = how_many(scores.c3t > scores.always_parent)
+        yield f"By the {against}, C3T is above always-parent at {ahead} depths."
+
+
+def _llm_context(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[table.metric == "sentiment_f1"].dropna(subset="value")
+    controls = rows[rows.model == "controls"].set_index("context").value
+    if len(prompted := rows[rows.model != "controls"]):
+        yield (
+            f"The best prompted sentiment macro-F1 is {number(prompted.value.max())}. C3T has "
+            f"{number(controls['c3t'])}, and the majority label {number(controls['rule'])}."
+        )
+
+
+def _planted(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[(table.estimator == "c3t") & ~table.tag.isin(["source", PLACEBO])]
+    for world, verb in {"hidden": "hides", "revealing": "reveals"}.items():
+        kept = rows[rows.world == world].eval("value / truth")
+        yield (
+            f"Where the text {verb} the labels, C3T finds {how_many(kept > 0)} planted signs, at "
+            f"{number(kept.min(), '.0%')} to {number(kept.max(), '.0%')} of their size."
+        )
+
+
+def _effects(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[table.k == table.k.max()].rename(columns={"ate": "value"})
+    for estimator, name in {"c3t": "C3T's effect", "aipw": "The doubly robust effect"}.items():
+        own = rows[rows.estimator == estimator].dropna(subset="ci_low").set_index("tag")
+        if PLACEBO in own.index:
+            floor = own.loc[PLACEBO, ["ci_low", "ci_high"]].abs().max()
+            clear = own[(own.ci_low > floor) | (own.ci_high < -floor)]
+            tags = listed(
+                (f"{row.line}: {estimate(row, '+.3f')}" for row in clear.itertuples()), "no tag"
+            )
+            yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}."
+
+
+def _subgroups(table: pd.DataFrame) -> Iterator[str]:
+    if len(rows := table[table.tag == PLACEBO].dropna(subset="ci_low")):
+        clear = how_many((rows.ci_low > 0) | (rows.ci_high < 0))
+        yield f"The placebo's interval leaves out zero in {clear} subgroups."
+
+
+SAYS: dict[str, Says] = {
+    "label_quality": _label_quality,
+    "threads_calibration": _calibration,
+    "threads_models": _models,
+    "threads_ablations": _ablations,
+    "threads_attribution_depth": _attribution_depth,
+    "threads_llm_context": _llm_context,
+    "threads_planted": _planted,
+    "threads_effects": _effects,
+    "threads_subgroups": _subgroups,
+}
+HEADLINES = ("label_quality", "threads_models", "threads_effects")

@@ -1,0 +1,134 @@
+"""The user's own posts, and any labels that came with them."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.own.settings import OwnFile
+from undertone.own.table import TEXT, Column, OwnTable, read_own
+from undertone.own.times import read_times
+from undertone.threads.scheme import OWN, TAGS
+from undertone.threads.trees import NO_POST, ancestor_rows, climb, parent_rows, with_ancestors
+
+MAX_ROWS = 2_000_000
+MIN_THREADS = 20  # with a reply, to train on
+HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
+NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
+SENTIMENTS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
+FLAGS = {"yes": "yes y true 1", "no": "no n false 0"}
+SPLITS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
+COLUMNS = {
+    "post_id": Column("post_id", "id tweet_id comment_id", required=True),
+    "parent_id": Column(
+        "parent_id parent", "reply_to in_reply_to in_reply_to_status_id", required=True
+    ),
+    "text": TEXT,
+    "time": Column("time timestamp created_at created_utc datetime", "date created"),
+    "event": Column("event"),
+    "author": Column("author_id user_id", "author user"),
+    "split": Column("split"),
+    "sentiment": Column("sentiment"),
+    "source_id": Column("source_id"),
+    **{tag: Column(tag) for tag in TAGS},
+}
+
+
+def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
+    """The posts that can be traced to a root, with their labels. And which rows could not be."""
+    table = read_own(file, COLUMNS, MAX_ROWS)
+    posts = _linked(table).assign(
+        text=table.text("text", may_be_empty=True),
+        time=read_times(table, "time"),
+        event=table.optional("event"),
+        author_id=table.ids("author"),
+        split=table.labels("split", SPLITS),
+        sentiment=table.labels("sentiment", SENTIMENTS),
+        **{tag: _flags(table, tag) for tag in TAGS},
+    )
+    lost = posts.depth.isna()
+    posts = posts[~lost]
+    if not (posts.depth > 0).any():
+        table.refuse(
+            "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
+            "the id of another row."
+        )
+    roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
+    if "split" in table:
+        remedy = "Give each thread's first post train, validation or test."
+        table.reject(posts.split.isna() & (posts.depth == 0), "split", "is empty", remedy)
+        differs = posts.split.notna() & (posts.split != roots.split)
+        table.reject(differs, "split", "is not its root's", "Keep each thread in one split.")
+    return posts.assign(
+        event=roots.event.fillna("unnamed"),
+        split=roots.split,
+        started_thread=posts.author_id == roots.author_id,
+        source_hops=_source_hops(table, posts),
+        platform=OWN,
+        **dict.fromkeys(["verified", "followers", "stance", "veracity"]),
+    ).reset_index(drop=True), lost
+
+
+def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) -> pd.Series:
+    """The user's own, or else whole threads at random. Those without a reply train."""
+    threads = np.sort(posts.thread_id[posts.depth > 0].unique())
+    if len(threads) < MIN_THREADS:
+        raise InputError(
+            f"{file.path} has {len(threads)} threads with a reply, and training needs "
+            f"{MIN_THREADS}. Add threads, or give a saved model as own.threads_model."
+        )
+    if posts.split.notna().all():
+        if lacking := set(SPLITS) - set(posts.split[posts.depth > 0]):
+            raise InputError(
+                f"{file.path} has no reply in the split {' or '.join(sorted(lacking))}. Put "
+                "threads in each of the three, or leave the column out."
+            )
+        return posts.split
+    size = round(HELD_OUT_SHARE * len(threads))
+    held_out = pd.Series(
+        np.repeat(["validation", "test"], size), rng.permutation(threads)[: 2 * size]
+    )
+    return posts.thread_id.map(held_out).fillna("train")
+
+
+def _linked(table: OwnTable) -> pd.DataFrame:
+    ids, parents = table.key("post_id"), table.ids("parent_id")
+    # Reddit's exports put a post's kind before its id, in this column alone.
+    parents = parents.where(parents.isin(ids), parents.str.replace(r"^t[13]_", "", regex=True))
+    parents = parents.mask(
+        (parents == ids) | (parents.str.casefold().isin(NO_PARENT) & ~parents.isin(ids))
+    )
+    try:
+        hops, top = climb(pd.Index(ids).get_indexer(parents), ids)
+    except InputError as error:
+        table.refuse(str(error))
+    depth = pd.Series(hops, ids.index, dtype="Int64").where(parents.isna().to_numpy()[top])
+    return pd.DataFrame({"post_id": ids, "parent_id": parents, "depth": depth}).assign(
+        thread_id=ids.array[top]
+    )
+
+
+def _flags(table: OwnTable, tag: str) -> pd.Series:
+    # own.labels is for the sentiment, whose codes 0 and 1 would mean something else here.
+    unmapped = OwnTable(table.file._replace(labels={}), table.cells, table.headers)
+    return unmapped.labels(tag, FLAGS).map({"yes": True, "no": False}).astype("boolean")
+
+
+def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
+    named = table.ids("source_id")[posts.index]
+    if named.isna().all():
+        return pd.Series(pd.NA, posts.index, dtype="Int64")
+    rows = pd.Index(posts.post_id).get_indexer(named)
+    found = (ancestor_rows(parent_rows(posts), 64) == rows[:, None]) & (rows != NO_POST)[:, None]
+    hops = pd.Series(found.argmax(axis=1) + 1, posts.index, dtype="Int64").where(found.any(axis=1))
+    remedy = "Name a post above it in its own branch, or leave it empty."
+    table.reject(named.notna() & hops.isna(), "source_id", "is no near ancestor", remedy)
+    return hops
+
+
+def with_teaching_posts(
+    posts: pd.DataFrame, pheme: pd.DataFrame, labelled: pd.Series
+) -> pd.DataFrame:
+    """What the labeller reads: the user's posts, and PHEME's that fit, calibrate or check it."""
+    clashing = pheme.thread_id[pheme.post_id.isin(posts.post_id)]
+    others = pheme[~pheme.thread_id.isin(clashing) & pheme.split.notna()]
+    return pd.concat([posts, with_ancestors(others, others.post_id.isin(labelled))])

@@ -1,0 +1,117 @@
+"""The four examples, from the command in the docs to the report."""
+
+import pandas as pd
+import pytest
+from support import ROOT
+from support.workflow import copy_checkout, planned_rules, snakemake
+
+from undertone.storage import read_table
+
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return copy_checkout(tmp_path)
+
+
+def run(checkout, own, name="sample"):
+    """The results' folder, after the checks that every run on own data must pass."""
+    snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}")
+    results = checkout / "results" / name
+    assert set(read_table(results / "claims.parquet").verdict) == {"not run"}
+    assert "none of them was tested" in (results / "report.html").read_text()
+    return results
+
+
+def test_a_broken_table_stops_the_run_before_any_job(checkout):
+    (checkout / "mine.csv").write_text("text,target,label\na,b,1")
+    said = snakemake(checkout, "--config", "own={stance: mine.csv}", succeeds=False)
+    assert "mine.csv, row 2, column 'label'" in said
+    assert "Traceback" not in said
+
+
+@pytest.mark.parametrize(
+    ("own", "reader", "unneeded"),
+    [
+        ("stance: examples/stance.csv", "stance_own_items", "stance_items"),
+        ("predictions: examples/predictions.csv", "stance_own_predictions", "stance_own_items"),
+        ("threads: examples/threads.csv", "threads_own_posts", "threads_prompted"),
+        ("concept: examples/politeness.csv", "empathy_own_concept", "corpus"),
+    ],
+)
+def test_each_table_plans_its_own_study(checkout, own, reader, unneeded):
+    rules = planned_rules(checkout, "--config", f"own={{{own}}}")
+    assert (reader in rules, unneeded in rules) == (True, False)
+    studies = {rule.partition("_")[0] for rule in rules} & {"empathy", "stance", "threads"}
+    assert studies == {reader.partition("_")[0]}
+
+
+@pytest.mark.slow
+def test_own_items_and_predictions(checkout):
+    results = run(checkout, "stance: examples/stance.csv, predictions: examples/predictions.csv")
+    assert (
+        read_table(results / "stance" / "ratings.parquet").dropna(subset="sici").item_id.nunique()
+        == 44
+    )
+    gold, said = (
+        pd.read_csv(EXAMPLES / f"{name}.csv").iloc[:, -1] for name in ("stance", "predictions")
+    )
+    metrics = read_table(results / "stance" / "metrics.parquet").set_index(["model", "metric"])
+    assert metrics.value["your system", "accuracy"] == pytest.approx(
+        (gold.str.lower() == said).mean()
+    )
+    assert "your system" in set(read_table(results / "figures" / "stance_errors.parquet").model)
+
+
+@pytest.mark.slow
+def test_items_without_labels_get_sici_alone(checkout):
+    (checkout / "mine.csv").write_text("Tweet;Topic\n<script>alert(1)</script> $x_{;tea\nNone;tea")
+    results = run(checkout, "stance: mine.csv")
+    assert read_table(results / "stance" / "ratings.parquet").sici.count() == 4
+    assert not (results / "stance" / "predictions.parquet").exists()
+    assert "&lt;script&gt;alert(1)&lt;/script&gt; $x_{" in (results / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_own_threads_and_then_a_few_more_with_the_saved_model(checkout):
+    results, posts = (
+        run(checkout, "threads: examples/threads.csv"),
+        pd.read_csv(EXAMPLES / "threads.csv", dtype=str),
+    )
+    predicted = read_table(results / "threads" / "predictions.parquet")
+    assert set(predicted.post_id) == set(posts.id)
+    assert predicted.source_id.count() == predicted["shift"].count() == posts.parent_id.count()
+    assert read_table(results / "threads" / "effects.parquet").ate.count() > 20
+
+    posts.head(23).drop(columns=["time", "event"]).assign(
+        sentiment=["neg", None] * 11 + ["pos"]
+    ).to_csv(checkout / "few.csv")
+    weights = "results/sample/threads/runs/c3t/own/0/weights.safetensors"
+    again = run(checkout, f"threads: few.csv, threads_model: {weights}", "again")
+    assert len(read_table(again / "threads" / "predictions.parquet")) == 23
+    assert "your labels" in set(read_table(again / "threads" / "label_quality.parquet").against)
+    other = [
+        f"own={{threads: few.csv, threads_model: {weights}}}",
+        "name=x",
+        "threads={encoder: mpnet}",
+    ]
+    said = snakemake(
+        checkout, "results/x/threads/posts.parquet", "--config", *other, succeeds=False
+    )
+    assert "as they were when it was trained" in said
+
+
+@pytest.mark.slow
+def test_an_own_concept(checkout):
+    results = run(checkout, "concept: examples/politeness.csv") / "empathy"
+    for table in ("probes", "scores", "controls", "effects"):
+        assert set(read_table(results / f"{table}.parquet").facet) == {"politeness"}
+    controls = read_table(results / "controls.parquet").set_index("control")
+    assert set(controls.result["fine"]) == {"not run"}
+    assert controls.value["coarse"].notna().all()
+    assert set(read_table(results / "generations.parquet").intervention) == {
+        "none",
+        "steer",
+        "ablate",
+    }
