@@ -10,9 +10,9 @@ from undertone.storage import read_metadata
 
 OPENING = """# Tables
 
-Every table of the `sample` run, from its own metadata. The key is in bold, and `?` marks a column that may
-be null. A table that is made for each model or seed is listed once. A figure's table is described by its
-caption in the report. [Outputs](outputs.md) says which names are promised to stay.
+Every table of the `sample` run, from its own metadata. The key is in bold, and `?` marks a column
+that may be null. A table that is made for each model or seed is listed once. A figure's table is
+described by its caption in the report. [Outputs](outputs.md) says which names are promised to stay.
 """
 
 

@@ -133,7 +133,8 @@ class Job:
 
     def provenance(self) -> storage.Provenance:
         """This job's seed, models and settings, over those of the tables that it was given."""
-        tables = (Path(path) for path in self.input if Path(path).suffix in {".parquet", ".png"})
+        ours = (path for path in map(Path, self.input) if self.logs.parent in path.parents)
+        tables = (path for path in ours if path.suffix in {".parquet", ".png"})
         made = storage.Provenance()
         for path in tables:
             made |= storage.read_metadata(path.with_suffix(".parquet")).provenance

@@ -117,7 +117,7 @@ rule empathy_judge:
         code=code("empathy_judge"),
         seed=SETTINGS.seed,
         model=named_model,
-        description=OWN.concept_description,
+        description=lambda wildcards: OWN.concept_description,  # or its braces would be wildcards
         position=lambda wildcards: SETTINGS.empathy.judges.index(wildcards.model),
         replies=lambda wildcards: SETTINGS.empathy.replies_shown_to(wildcards.model),
     log:

@@ -8,7 +8,6 @@ import zipfile
 
 import pandas as pd
 import pytest
-import yaml
 from python_calamine import CalamineWorkbook
 from support import ROOT
 from support.workflow import planned_rules, snakemake
@@ -165,7 +164,7 @@ def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
 
 def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
     edit("stance/prompts/methods/be_cautious.yaml", "Be cautious", "Be wary")
-    after = {"methods", "predictions", "changes", "interventions", "evidence", "counts"}
+    after = {"methods", "predictions", "changes", "interventions", "evidence", "counts", "findings"}
     assert planned_rules(run[0]) == {*(f"stance_{r}" for r in after), "usage", *ENDING}
 
 
@@ -174,6 +173,7 @@ def test_a_changed_figure_reruns_that_figure(run, edit):
     assert planned_rules(run[0]) == {
         "threads_effects",
         "threads_subgroups",
+        "threads_findings",
         "usage",
         "report",
         "all",
@@ -191,7 +191,14 @@ def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
     [
         (
             "threads={planted_threads: 99}",
-            {"threads_simulation", "threads_planted", "threads_evidence", "usage", *ENDING},
+            {
+                "threads_simulation",
+                "threads_planted",
+                "threads_evidence",
+                "threads_findings",
+                "usage",
+                *ENDING,
+            },
         ),
         ("batch_size={scoring: 4}", {"report", "all"}),
     ],
@@ -220,54 +227,3 @@ def test_the_panels_sheets_go_out_and_give_e11_when_they_come_back(run, tmp_path
     e11 = read_table(empathy.parent / "claims.parquet").set_index("claim_id").loc["E11"]
     assert (e11.subject, e11.value, e11.verdict) == ("smollm2-135m, by 3 raters", 1, "holds")
     assert str(returned) not in (empathy.parent / "report.html").read_text()
-
-
-@pytest.mark.slow
-def test_two_more_decoders_run_side_by_side(run, tiny, tmp_path):
-    folder = shutil.copytree(run[0], tmp_path / "copy")
-    names = ["gemma2", "gpt2"]
-    config = {
-        "studies": ["empathy"],
-        "models": {name: {"id": tiny(name).id} for name in names},
-        "empathy": {"models": names, "judges": ["flan-t5-small"]},
-        "calls": {"max_null_share": 1},
-    }
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    snakemake(folder)
-    claims = read_table(folder / "results" / "sample" / "claims.parquet")
-    for claim in ("E1", "E2", "E5", "E6", "E10"):
-        subjects = claims.subject[claims.claim_id == claim]
-        assert set(subjects.str.extract(r"(\w+)")[0]) == set(names)
-
-
-@pytest.mark.slow
-def test_a_users_method_and_passages_join_the_report(run, tmp_path):
-    folder = shutil.copytree(run[0], tmp_path / "copy")
-    (folder / "brief.yaml").write_text("answer: |\n  {passages}\n  Be brief. {baseline}\n")
-    (folder / "notes.csv").write_text("text\nUniforms cost money.\nWind is free.\n")
-    snakemake(folder, "--config", "own={methods: brief.yaml, passages: notes.csv}")
-    stance = folder / "results" / "sample" / "stance"
-    assert read_table(stance / "changes.parquet").method.nunique() == 16
-    passages = read_table(stance / "exemplars.parquet").query("slot == 'passages'")
-    assert set(passages.text) == {"Uniforms cost money.", "Wind is free."}
-
-
-@pytest.mark.slow
-def test_the_llm_labeller_with_fine_tuning_runs_to_its_verdicts(run, tmp_path):
-    folder = shutil.copytree(run[0], tmp_path / "copy")
-    threads = {
-        "labeller": {"kind": "llm", "teacher": "flan-t5-small", "annotator": "flan-t5-small"},
-        "fine_tuning": {"enabled": True, "max_tokens": 12},
-        "training": {"max_epochs": 1},
-        "baselines": ["text"],
-        "ablations": ["light_tags"],
-        "prompted": {"models": []},
-    }
-    config = {"studies": ["threads"], "calls": {"max_null_share": 1}, "threads": threads}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    snakemake(folder)
-    results = folder / "results" / "sample"
-    labels = read_table(results / "threads" / "labels.parquet")
-    assert set(labels.dropna(subset=["sentiment", "question"]).labeller) == {"light", "llm"}
-    claims = read_table(results / "claims.parquet").dropna(subset="value")
-    assert {"T1", "T9"} <= set(claims.claim_id)

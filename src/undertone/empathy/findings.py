@@ -45,7 +45,8 @@ def _text_change(table: pd.DataFrame) -> Iterator[str]:
         yield (
             f"On average {how_many(moved[CONCEPT] > moved[RANDOM])} directions rewrite more than "
             f"random ones at their own σ, and "
-            f"{how_many(moved[CONCEPT] > moved[RANDOM_EQUAL_NORM])} more than random ones of equal norm."
+            f"{how_many(moved[CONCEPT] > moved[RANDOM_EQUAL_NORM])} more than those of "
+            "equal norm."
         )
 
 

@@ -29,7 +29,8 @@ def grade(
             hops_reference=test.post_id.map(reference.source_hops).astype(float),
         )
         train = posts_of(labelled, splits, setting, "train")
-        answers = [_scored(runs.merge(truth)), *_trivial(train, truth, window)]
+        known = train if len(train) else test  # a saved model brings no training threads
+        answers = [_scored(runs.merge(truth)), *_trivial(known, truth, window)]
         tables.append(pd.concat(answers).assign(setting=setting))
     return pd.concat(tables, ignore_index=True)
 
