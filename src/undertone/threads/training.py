@@ -37,8 +37,10 @@ def train(
 ) -> pd.DataFrame:
     """Leave `model` at its best validation sentiment macro-F1, and return each epoch's figures."""
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
-    encoder = {"params": list(model.reader.parameters()), "lr": encoder_rate}
-    optimiser = torch.optim.AdamW([{"params": own}, encoder], lr=settings.learning_rate)
+    optimiser = torch.optim.AdamW(
+        [{"params": own}, {"params": list(model.reader.parameters()), "lr": encoder_rate}],
+        lr=settings.learning_rate,
+    )
     resume = resume or ResumePoint()
     so_far = _Progress(**resume.restore(model, optimiser) or {})
     for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):

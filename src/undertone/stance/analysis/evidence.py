@@ -67,7 +67,7 @@ class OnTheIndex:
 
     def bends(self, fits: pd.DataFrame) -> Iterator[Evidence]:
         for row in fits.itertuples():
-            note = f"p = {row.p_line:.3f} against a line, {row.p_smooth:.3f} against a cubic."
+            note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
             yield replace(self._of_row("S4", _panel(row), row, note), margin=R2_MARGIN)
 
     def excess_of_against(self, errors: pd.DataFrame) -> Iterator[Evidence]:

@@ -33,6 +33,7 @@ TABLE = replace(
     "after Holm's correction. Intervals are 95%, over posts. A dagger marks a method that showed "
     "some items the texts of another corpus.",
 )
+NEAR = 0.07  # of an axis
 MARKS = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (VERMILION, "D"), (INK, "v")]
 
 
@@ -66,9 +67,11 @@ def _draw_plane(axis: Axes, rows: pd.DataFrame, looks: dict[str, Look]) -> None:
         axis.hlines(up.value, across.ci_low, across.ci_high, color=look.color, alpha=0.2)
         axis.vlines(across.value, up.ci_low, up.ci_high, color=look.color, alpha=0.2)
         axis.plot(across.value, up.value, look.marker, color=look.color, label=family)
-    places = pd.DataFrame({"x": x.value, "y": y.value}).reset_index().groupby(["x", "y"]).number
-    for place, names in places:
-        axis.annotate(",".join(names), place, (3, 3), textcoords="offset points", fontsize=8)
+    points = pd.DataFrame({"x": x.value, "y": y.value}).dropna()
+    cells = (points / (NEAR * points.abs().max()).clip(lower=1e-9)).round()
+    for _, near in points.groupby([cells.x, cells.y]):  # they share a label, or theirs would overlap
+        label = ",".join(near.index)
+        axis.annotate(label, near.max(), (3, 3), textcoords="offset points", fontsize=8)
     axis.set(
         title=f"{rows.model.iloc[0]} (n = {rows.n.iloc[0]:,})",
         xlabel="change in false attribution",

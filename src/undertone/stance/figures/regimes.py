@@ -75,7 +75,7 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     intervals(axis, bins.sici, bins, BLUE, "the model")
     axis.plot(majority.sici, majority.value, ".--", color=GREY, label="most common label")
     first = rows.iloc[0]
-    tests = f"p = {first.p_line:.3f} against a line, {first.p_smooth:.3f} against a cubic"
+    tests = f"p = {first.p_line:.2g} against a line, {first.p_smooth:.2g} against a cubic"
     note = f"no fit: {spoken(first.fit_status)}" if fit.empty else tests
     axis.set(title=f"{axis.get_title()}\n{note}", **SICI_AXIS)
     if fit.empty:

@@ -44,6 +44,8 @@ class BiGCN(TreeModel):
     def forward(self, forest: Forest) -> Logits:
         x, root, parts = self.text(forest.text), _root_rows(forest), []
         for (first, second), upward in [(self.down, False), (self.up, True)]:
+            assert isinstance(first, Convolution)
+            assert isinstance(second, Convolution)
             edges = _edges(forest, DROP_EDGE * self.training)
             edges = edges.flip(0) if upward else edges
             h = first.over(x, edges)
