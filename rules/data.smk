@@ -14,9 +14,6 @@ rule download:
         file=SETTINGS.data_dir / "{file}",
     wildcard_constraints:
         file="|".join(map(re.escape, MISSING)) or "(?!)",
-    params:
-        # Checked while planning: Snakemake would fail at making the folder, and name no address.
-        writable=lambda wildcards: BY_PATH[wildcards.file].check_destination(SETTINGS.data_dir),
     log:
         LOGS / "download" / "{file}.log",
     resources:
@@ -48,7 +45,7 @@ rule weights:
 
 rule corpus:
     input:
-        files=lambda wildcards: [source.locate(DATA) for source in SOURCES[wildcards.corpus]],
+        files=lambda wildcards: [planning(s.place_in, DATA) for s in SOURCES[wildcards.corpus]],
     output:
         table=CORPORA / "{corpus}.parquet",
     wildcard_constraints:

@@ -29,6 +29,7 @@ SNAKEMAKE = sys.modules["__main__"].snakemake
 FETCHED = [Path(Path(note).read_text("utf-8")) for note in SNAKEMAKE.input.get("downloaded") or []]
 if FETCHED and all(folder.is_dir() for folder in FETCHED):
     os.environ["HF_HUB_OFFLINE"] = "1"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or it warns that it is offline
 
 import numpy as np
 import pandas as pd

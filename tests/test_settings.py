@@ -82,7 +82,8 @@ def test_a_budget_as_it_is_typed(typed, meant):
 
 
 def test_substitutions_are_what_differs_from_the_paper():
-    settings = load_settings(PRESETS, {"preset": "laptop"})
+    swapped = {"labeller": {"teacher": "flan-t5-base"}, "encoder": "minilm-l12"}
+    settings = load_settings(PRESETS, {"preset": "open", "threads": swapped})
     assert substitutions(PRESETS, settings, "threads") == [
         "labeller.teacher: flan-t5-base in place of llama-3-8b",
         "encoder: minilm-l12 in place of deberta-base",

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undertone.report.controls import control_auc
+from undertone.report.findings import findings
 from undertone.report.ledger import Claim, Setup, study_ledger
-from undertone.report.page import Exhibit, render_page
+from undertone.report.page import Chapter, Exhibit, render_page
 from undertone.report.verdict import (
     Control,
     Evidence,
@@ -95,9 +96,10 @@ def test_text_stays_text_in_the_page():
     ledger = study_ledger(
         "x", CLAIMS, pd.DataFrame([evidence(1, 2, attack)]), Setup(True, False, [attack])
     )
-    exhibits = {"x": [Exhibit("counts", attack, pd.DataFrame({"what": [attack]}), None)]}
+    exhibits = [Exhibit("counts", attack, pd.DataFrame({"what": [attack]}), None)]
+    chapters = [Chapter("x", exhibits, findings({}, {}, []))]
     usage = Exhibit("usage", "", pd.DataFrame({"model": [attack], "dollars": [np.nan]}), None)
     settings = {"name": attack, "sample_data": False, "budget": None}
-    page = render_page(ledger, exhibits, usage, Provenance(), {}, settings)
+    page = render_page(ledger, chapters, usage, Provenance(), {}, settings)
     assert "<script>" not in page
     assert page.count("&lt;script&gt;") >= 6

@@ -74,4 +74,8 @@ def test_every_role_is_served_and_the_estimate_is_within_a_quarter(tmp_path, add
     assert both.study.tolist() == ["empathy", "stance", "threads"]
     assert (both.calls > 0).all()
     assert not both.unconfirmed.any()
-    assert (both.input_tokens_estimated / both.input_tokens).between(0.75, 1.25).all()
+    # Steered replies that come out alike are judged once, which no estimate can know beforehand.
+    share = both.calls / both.calls_estimated
+    assert (share <= 1).all()
+    assert (share[both.study != "empathy"] == 1).all()
+    assert (share * both.input_tokens_estimated / both.input_tokens).between(0.75, 1.25).all()

@@ -29,11 +29,14 @@ class Source:
             f"  The cause:   {cause}"
         )
 
-    def check_destination(self, data_dir: Path) -> None:
-        destination = data_dir / self.path
-        folder = next(folder for folder in destination.absolute().parents if folder.exists())
+    def place_in(self, data_dir: Path) -> Path:
+        """`locate`, checked while planning: Snakemake would fail there, and name no address."""
+        if (path := self.locate(data_dir)).exists():
+            return path
+        folder = next(folder for folder in path.absolute().parents if folder.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise self.unavailable(destination, f"{folder} is not a folder that can be written to")
+            raise self.unavailable(path, f"{folder} is not a folder that can be written to")
+        return path
 
 
 def _github(repository: str, commit: str, path: str) -> str:

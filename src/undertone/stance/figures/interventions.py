@@ -69,7 +69,9 @@ def _draw_plane(axis: Axes, rows: pd.DataFrame, looks: dict[str, Look]) -> None:
         axis.plot(across.value, up.value, look.marker, color=look.color, label=family)
     points = pd.DataFrame({"x": x.value, "y": y.value}).dropna()
     cells = (points / (NEAR * points.abs().max()).clip(lower=1e-9)).round()
-    for _, near in points.groupby([cells.x, cells.y]):  # they share a label, or theirs would overlap
+    for _, near in points.groupby(
+        [cells.x, cells.y]
+    ):  # they share a label, or theirs would overlap
         label = ",".join(near.index)
         axis.annotate(label, near.max(), (3, 3), textcoords="offset points", fontsize=8)
     axis.set(

@@ -51,7 +51,7 @@ def from_given(given: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
     known = given.merge(posts[["post_id", "text"]])
     known[list(TAGS)] = known[list(TAGS)].map({True: YES, False: NO}.get, na_action="ignore")
     rows = known.melt(["post_id", "text"], ["sentiment", *TAGS], "task", "label")
-    return rows.dropna(subset="label").assign(text_id=rows.post_id, origin=GIVEN_BY, use="check")
+    return rows.assign(text_id=rows.post_id, origin=GIVEN_BY, use="check").dropna(subset="label")
 
 
 def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:
