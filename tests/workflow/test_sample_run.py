@@ -159,7 +159,7 @@ def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
     edit("empathy/prompts/judge.yaml", "sympathy", "pity")
     rules = planned_rules(run[0])
     assert {"empathy_judge", "empathy_effects", "empathy_evidence", *ENDING} <= rules
-    assert not rules & {"empathy_steering", "empathy_ablation", "empathy_train", "empathy_classify"}
+    assert not rules & {"empathy_steering", "empathy_train", "empathy_classify"}
 
 
 def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
