@@ -3,6 +3,7 @@
 from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,10 +38,11 @@ def train(
 ) -> pd.DataFrame:
     """Leave `model` at its best validation sentiment macro-F1, and return each epoch's figures."""
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
-    optimiser = torch.optim.AdamW(
-        [{"params": own}, {"params": list(model.reader.parameters()), "lr": encoder_rate}],
-        lr=settings.learning_rate,
-    )
+    groups: list[dict[str, Any]] = [
+        {"params": own},
+        {"params": list(model.reader.parameters()), "lr": encoder_rate},
+    ]
+    optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate)
     resume = resume or ResumePoint()
     so_far = _Progress(**resume.restore(model, optimiser) or {})
     for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
