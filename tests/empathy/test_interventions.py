@@ -7,7 +7,7 @@ from support.planted import PROMPTS
 from undertone.empathy.activations import complete, record_completions
 from undertone.empathy.degeneration import by_condition
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import ARMS
+from undertone.empathy.facets import GENERATION_SIDE
 from undertone.empathy.interventions import ablate, sweep
 from undertone.empathy.settings import AblationSettings, SteeringSettings
 from undertone.empathy.tables import GENERATIONS
@@ -18,6 +18,7 @@ from undertone.models.interface import Decoding, Generation
 from undertone.settings import load_settings
 
 AXES = np.eye(32, dtype=np.float32)
+ARMS = ("resonance", "resonance_raw", "recognition", "recognition_raw", GENERATION_SIDE)
 DIRECTIONS = pd.DataFrame(
     [
         (arm, name, 1, sigma, AXES[axis])

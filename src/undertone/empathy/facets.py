@@ -7,7 +7,6 @@ OTHER_FACET = {"resonance": "recognition", "recognition": "resonance"}
 # An arm is one direction at one layer, with the random directions that it is compared with. One
 # that bears a facet's bare name is the probe at its residualised peak.
 GENERATION_SIDE = "recognition_generation"
-ARMS = ("resonance", "resonance_raw", "recognition", "recognition_raw", GENERATION_SIDE)
 
 # What a steered reply was steered along, and how far.
 CONCEPT, RANDOM, RANDOM_EQUAL_NORM = "concept", "random", "random_equal_norm"

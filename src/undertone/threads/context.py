@@ -42,33 +42,27 @@ def ask_sources(
     The list runs from the oldest to the parent. A lone ancestor is taken without a call.
     """
     shots = "" if examples is None else "".join(map(_solved, examples.itertuples()))
-    orders = [np.arange(len(line))[::-1] for line in replies.ancestors]
-    asked = [
-        (row, order)
-        for row, order in zip(replies.itertuples(), orders, strict=True)
-        if len(order) > 1
-    ]
-    prompts = [Prompt(shots + _question(row.text, row.ancestors, order)) for row, order in asked]
+    asked = replies[replies.ancestors.map(len) > 1]
+    prompts = [Prompt(shots + _question(row.text, row.ancestors)) for row in asked.itertuples()]
     answers = iter(model.generate(prompts, ANSWER))
 
-    def pick(order: np.ndarray) -> tuple[int | None, Status]:
+    def pick(count: int) -> tuple[int | None, Status]:
         if (answer := next(answers)).text is None:
             return None, answer.status
         found = _NUMBER.fullmatch(answer.text)
-        if not (found and 1 <= int(found[1]) <= len(order)):
+        if not (found and 1 <= int(found[1]) <= count):
             return None, Status.UNREADABLE
-        return int(order[int(found[1]) - 1]) + 1, Status.OK
+        return count + 1 - int(found[1]), Status.OK
 
-    return [pick(order) if len(order) > 1 else (1, Status.OK) for order in orders]
+    return [pick(count) if count > 1 else (1, Status.OK) for count in map(len, replies.ancestors)]
 
 
-def _question(text: str, ancestors: Sequence[str], order: np.ndarray) -> str:
-    listed = "\n".join(f"{number}. {ancestors[n]}" for number, n in enumerate(order, start=1))
+def _question(text: str, ancestors: Sequence[str]) -> str:
+    listed = "\n".join(f"{n}. {post}" for n, post in enumerate(reversed(ancestors), start=1))
     template = load_prompts("threads/prompts/source.yaml")["template"]
     return str(template.format(candidates=listed, text=text)).strip()
 
 
 def _solved(example: pd.Series) -> str:
-    count = len(example.ancestors)
-    question = _question(example.text, example.ancestors, np.arange(count)[::-1])
-    return f"{question}\n{count + 1 - example.source_hops}\n\n"
+    number = len(example.ancestors) + 1 - example.source_hops
+    return f"{_question(example.text, example.ancestors)}\n{number}\n\n"
