@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python=3.11  # left open, conda takes the newest, for which pip may have to compile packages
   - pip
   - pip:
       - accelerate>=1.10,<2
@@ -10,7 +10,7 @@ dependencies:
       - entmax>=1.3,<2
       - filelock>=3.16,<5
       - httpx2>=2,<3
-      - huggingface-hub>=1
+      - huggingface-hub>=2
       - jinja2>=3.1,<4
       - matplotlib>=3.9,<4
       - numpy>=2,<3
@@ -30,5 +30,5 @@ dependencies:
       - tenacity>=9,<10
       - torch>=2.11,<3
       - tqdm>=4.66,<5
-      - transformers>=5.17,<6
+      - transformers>=5.27,<6
       - xlsxwriter>=3.2,<4

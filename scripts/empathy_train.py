@@ -8,6 +8,7 @@ from undertone.empathy.classifier.tables import HISTORY, PREDICTIONS
 from undertone.empathy.classifier.training import examples, predict, train
 from undertone.empathy.settings import ClassifierSettings
 from undertone.models.encoder import TokenEncoder
+from undertone.models.resume import ResumePoint
 
 with current_job() as job:
     facet, splits = job.wildcards.facet, job.read("splits")
@@ -18,8 +19,10 @@ with current_job() as job:
 
     torch.manual_seed(job.rng().integers(2**32))
     network = BiEncoder(job.load(TokenEncoder, job.params.encoder), settings.max_tokens)
-    history = train(network, training, validation, settings)
+    resume = ResumePoint(job.resume_path())
+    history = train(network, training, validation, settings, resume)
 
     save_network(network, Path(job.output.weights))
     job.write("history", HISTORY, history.assign(facet=facet))
     job.write("predictions", PREDICTIONS, predict(network, test).assign(facet=facet))
+    resume.clear()

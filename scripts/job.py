@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cached_property
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 from typing import TYPE_CHECKING, Any, TypeVar
 
 # A job in a conda environment does not see the installed package. In a checkout the library is in
@@ -23,6 +24,7 @@ else:
     sys.path.append(str(WORKFLOW.parents[1]))
 if not sys.stderr.isatty():
     os.environ.setdefault("TQDM_MININTERVAL", "60")  # in a file, every redrawn bar stays
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch's large tensors cost fewer page faults
 SNAKEMAKE = sys.modules["__main__"].snakemake
 # The rule `weights` has fetched the files, and a compute node may have no network to wait for. If
 # the Hub's cache has been emptied since, the job fetches them itself.
@@ -36,7 +38,7 @@ import pandas as pd
 
 from undertone import storage
 from undertone.cards import VISIBLE, claim, visible_cards
-from undertone.errors import InputError
+from undertone.errors import FULL_DISK, InputError, is_full_disk
 from undertone.models.cache import digest
 from undertone.models.calls import Run
 from undertone.models.interface import LoadedModel
@@ -80,7 +82,7 @@ class Job:
     def read_if_given(self, name: str) -> pd.DataFrame | None:
         return self.read(name) if self.input.get(name) else None
 
-    def read_own(self, name: str, column: str) -> pd.DataFrame:
+    def read_where(self, name: str, column: str) -> pd.DataFrame:
         """The rows whose `column` has the value of the rule's parameter of that name."""
         rows = self.read(name)
         return rows[rows[column] == self.params[column]]
@@ -155,23 +157,31 @@ def _show_own_cards(held: ExitStack) -> None:
 @contextmanager
 def current_job() -> Iterator[Job]:
     """The job that Snakemake started this script for. Progress bars stay on the terminal."""
-    with (
-        Path(SNAKEMAKE.log[0]).open("w", encoding="utf-8") as log,
-        redirect_stdout(log),
-        ExitStack() as held,
-    ):
-        _show_own_cards(held)
+    try:
+        with _logged(Path(SNAKEMAKE.log[0])), ExitStack() as held:
+            _show_own_cards(held)
+            yield Job(SNAKEMAKE)
+    except InputError as error:
+        sys.exit(f"\nUndertone: {error}\n")
+    except Exception as error:
+        if not is_full_disk(error):
+            raise
+        sys.exit(f"\nUndertone: {FULL_DISK} ({error}).\n")
+
+
+@contextmanager
+def _logged(path: Path) -> Iterator[None]:
+    with path.open("w", encoding="utf-8") as log, redirect_stdout(log):
         logging.basicConfig(stream=log, level=logging.INFO, format="%(asctime)s %(message)s")
         logging.captureWarnings(True)
+        logging.raiseExceptions = False  # on a full disk, each line would print a traceback
         logging.getLogger("httpx2").setLevel(logging.WARNING)  # or it logs every request
         logging.getLogger("undertone").addHandler(logging.StreamHandler())  # to the terminal too
         started = time.monotonic()
         try:
-            yield Job(SNAKEMAKE)
-        except InputError as error:
-            logging.error("%s", error)
-            sys.exit(f"\nUndertone: {error}\n")
-        except Exception:
-            logging.exception("the job failed")
+            yield
+        except Exception as error:
+            logging.error("%s", error, exc_info=not isinstance(error, InputError))
             raise
-        logging.info("done in %.1f s", time.monotonic() - started)
+        peak = getrusage(RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
+        logging.info("done in %.1f s, with %.2f GiB", time.monotonic() - started, peak)

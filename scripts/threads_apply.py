@@ -11,7 +11,7 @@ from undertone.threads.tables import PREDICTIONS
 
 with current_job() as job:
     posts, device = job.read("posts"), best_device()
-    forest = build_forest(posts, job.read_own("labels", "labeller"), job.read("embeddings"))
+    forest = build_forest(posts, job.read_where("labels", "labeller"), job.read("embeddings"))
     model = load_model(Path(job.input.threads_model)).to(device)
     rows = predict(model, forest.to(device), posts.post_id)
     run = {"model": "c3t", "setting": OWN, "seed": int(job.wildcards.seed)}

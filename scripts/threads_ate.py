@@ -9,7 +9,7 @@ with current_job() as job:
     posts, bootstrap = job.read("posts"), job.bootstrap()
     modelled = average_effects(job.read("post_effects"), posts, bootstrap)
     observed = observed_effects(
-        posts.merge(job.read_own("labels", "labeller")), job.params.k, bootstrap
+        posts.merge(job.read_where("labels", "labeller")), job.params.k, bootstrap
     )
     job.write("effects", EFFECTS, pd.concat([modelled, observed]))
     job.write("overlap", OVERLAP, observed.query("subgroup == 'all' and estimator != 'plain'"))

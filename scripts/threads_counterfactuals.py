@@ -14,7 +14,7 @@ from undertone.threads.splits import posts_of
 with current_job() as job:
     held_out = "validation", "test", CROSS_PLATFORM
     posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
-    forest = build_forest(posts, job.read_own("labels", "labeller"), job.read("embeddings")).to(
+    forest = build_forest(posts, job.read_where("labels", "labeller"), job.read("embeddings")).to(
         best_device()
     )
     model = load_model(Path(job.input.weights)).to(best_device())

@@ -7,8 +7,8 @@ from undertone.threads.analysis.model_claims import ModelClaims
 from undertone.threads.causal.effects import PostEffects
 
 with current_job() as job:
-    quality, bootstrap = job.read_own("label_quality", "labeller"), job.bootstrap()
+    quality, bootstrap = job.read_where("label_quality", "labeller"), job.bootstrap()
     models = ModelClaims(job.read("graded"), quality, job.params.baselines, bootstrap)
-    by_post = PostEffects(job.read_own("post_effects", "k"), job.read("posts"), bootstrap)
-    effects = EffectClaims(by_post, job.read_own("effects", "k"), quality, job.read("planted"))
+    by_post = PostEffects(job.read_where("post_effects", "k"), job.read("posts"), bootstrap)
+    effects = EffectClaims(by_post, job.read_where("effects", "k"), quality, job.read("planted"))
     job.write("evidence", EVIDENCE, pd.DataFrame([*models.evidence(), *effects.evidence()]))

@@ -4,6 +4,6 @@ from undertone.threads.figures.models import TABLE, draw, tabulate
 
 with current_job() as job:
     table = tabulate(
-        job.read("metrics"), job.read_own("label_quality", "labeller"), job.params.baselines
+        job.read("metrics"), job.read_where("label_quality", "labeller"), job.params.baselines
     )
     job.write_figure(TABLE, table, draw)

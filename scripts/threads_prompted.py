@@ -15,7 +15,7 @@ with current_job() as job:
     training, test = (posts_of(shown, splits, "event_out", part) for part in ("train", "test"))
     rng = job.rng("threads_prompted")  # the same replies and examples for every model
     replies = draw_replies(test, settings.replies, rng)
-    solved = training.merge(job.read_own("labels", "labeller"))
+    solved = training.merge(job.read_where("labels", "labeller"))
     examples = draw_examples(solved, max(settings.shots), rng)
     table = prompted_predictions(
         job.language_model(load_language_model), replies, examples, settings

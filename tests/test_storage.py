@@ -3,6 +3,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.faults import damage
 
 from undertone import storage
 from undertone.errors import InputError
@@ -61,5 +62,13 @@ def test_a_later_format_or_a_damaged_file_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Upgrade"):
         read_table(path)
     path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(InputError, match=r"t\.parquet is damaged"):
+        read_table(path)
+
+
+def test_damage_inside_a_file_is_found(tmp_path, rng):
+    rows = pd.DataFrame({"id": ["a"], "n": 1, "flag": True, "vector": [rng.random(9999)]})
+    write_table(path := tmp_path / "t.parquet", rows, TABLE, Provenance())
+    damage(path)
     with pytest.raises(InputError, match=r"t\.parquet is damaged"):
         read_table(path)

@@ -10,6 +10,7 @@ from undertone.errors import InputError
 from undertone.resources import PACKAGE
 
 CORES_FLAGS = ("--cores", "-c")
+LOCKS = Path(".snakemake/locks")
 TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
 
 
@@ -60,4 +61,11 @@ def main() -> None:
     if sys.argv[1:2] == ["--redraw"]:
         redraw_all(sys.argv[2:])
         return
-    snakemake([f"--snakefile={snakefile()}", *with_cores(sys.argv[1:])])
+    try:
+        # What a killed job left half written is made again.
+        snakemake([f"--snakefile={snakefile()}", "--rerun-incomplete", *with_cores(sys.argv[1:])])
+    except SystemExit as ending:
+        if ending.code and any(LOCKS.glob("*.lock")):
+            command = "./run.sh" if Path("run.sh").exists() else "undertone"
+            sys.exit(f"If a run in this folder was killed, and none is going: {command} --unlock")
+        raise

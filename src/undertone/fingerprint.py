@@ -18,7 +18,7 @@ from undertone.resources import PACKAGE
 # Raised by hand, so that a harmless edit there does not repeat a night on a GPU.
 VERSIONED = {"corpora": corpora.VERSION, "models": models.VERSION}
 # Declarations that many rules share. The values of settings are in `params` already.
-DECLARATIONS = {"errors.py", "schema.py", "status.py", "storage.py"}
+DECLARATIONS = {"errors.py", "files.py", "schema.py", "status.py", "storage.py"}
 DECLARATIONS_ANYWHERE = {"settings.py", "tables.py"}
 TEXT_FILES = (".yaml", ".html", ".css", ".csv")
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from undertone.errors import InputError
+from undertone.files import replacing
 from undertone.schema import Table
 
 FORMAT_VERSION = 1
@@ -60,14 +61,14 @@ def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance
     """Join files of one declaration, such as one for each model, into one."""
     first, *_ = parts = list(parts)
     metadata = read_metadata(first)
-    rows = pa.concat_tables(pq.read_table(part) for part in parts)
+    rows = pa.concat_tables(map(_read_rows, parts))
     _write(path, rows, metadata.description, metadata.key, provenance)
 
 
 def read_table(path: Path | str) -> pd.DataFrame:
     """Read a table that Undertone wrote, with nulls kept as nulls."""
     read_metadata(path)
-    rows = pq.read_table(path)
+    rows = _read_rows(path)
     frame = rows.to_pandas()
     for column in rows.schema:
         if column.nullable and column.type in _NULLABLE_DTYPES:
@@ -80,9 +81,7 @@ def read_metadata(path: Path | str) -> Metadata:
     try:
         stored = json.loads((pq.read_schema(path).metadata or {})[METADATA_KEY])
     except (pa.ArrowInvalid, KeyError) as error:
-        raise InputError(
-            f"{path} is damaged, or is not a table that Undertone wrote. Delete it and run again."
-        ) from error
+        raise _damaged(path) from error
     if stored["format_version"] > FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {stored['format_version']}, and this Undertone reads up to "
@@ -99,12 +98,21 @@ def _write(
     packages = {name: _installed_version(name) for name in PACKAGES}
     metadata = Metadata(FORMAT_VERSION, description, key, packages, provenance)
     rows = rows.replace_schema_metadata({METADATA_KEY: json.dumps(asdict(metadata))})
-    partial = path.with_name(f".{path.name}.partial")
+    with replacing(path) as partial:
+        pq.write_table(rows, partial, compression="zstd", write_page_checksum=True)
+
+
+def _read_rows(path: Path | str) -> pa.Table:
     try:
-        pq.write_table(rows, partial, compression="zstd")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        return pq.read_table(path, page_checksum_verification=True)
+    except (pa.ArrowInvalid, OSError) as error:
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path | str) -> InputError:
+    return InputError(
+        f"{path} is damaged, or is not a table that Undertone wrote. Delete it and run again."
+    )
 
 
 def _installed_version(package: str) -> str | None:

@@ -14,6 +14,7 @@ from undertone.empathy.classifier.network import (
 from undertone.empathy.classifier.training import predict, train
 from undertone.empathy.settings import ClassifierSettings
 from undertone.models.encoder import TokenEncoder
+from undertone.models.resume import ResumePoint
 
 SETTINGS = ClassifierSettings(
     encoder="x",
@@ -51,6 +52,22 @@ def test_it_learns_a_planted_rule_and_the_seekers_encoder_stays_as_it_was(traine
     assert predict(network, ROWS).predicted.tolist() == list(LEVEL)
     for side, frozen in [(network.seeker, True), (network.responder, False)]:
         assert all(map(torch.equal, side.parameters(), encoder.network.parameters())) == frozen
+
+
+def test_an_interrupted_training_resumes_to_the_very_same_network(trained, encoder, tmp_path):
+    class Interrupted(ResumePoint):
+        def save(self, progress, *parts):
+            super().save(progress, *parts)
+            if progress.epoch == 2:
+                raise KeyboardInterrupt
+
+    torch.manual_seed(0)
+    data, path = (ROWS[:45], ROWS[45:], SETTINGS), tmp_path / "resume.pt"
+    with pytest.raises(KeyboardInterrupt):
+        train(BiEncoder(encoder, SETTINGS.max_tokens), *data, Interrupted(path))
+    history = train(network := BiEncoder(encoder, SETTINGS.max_tokens), *data, ResumePoint(path))
+    pd.testing.assert_frame_equal(history, trained[1])
+    torch.testing.assert_close(network.state_dict(), trained[0].state_dict())
 
 
 def test_the_score_is_the_expected_level_whatever_the_batch_and_after_reloading(

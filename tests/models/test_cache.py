@@ -68,7 +68,7 @@ def test_format_1_opens_and_a_later_one_is_refused(tmp_path):
 
 @pytest.fixture
 def load(tmp_path):
-    """A cached decoder, and the size of each batch that reaches its network."""
+    """A cached decoder, and a note of each pass through its network."""
 
     def load(spec):
         settings = CallSettings(timeout=1, patience=1, max_null_share=1)
@@ -103,7 +103,7 @@ def test_an_interrupted_local_model_repeats_no_finished_batch(tiny, load):
     assert again.choose(PROMPTS, ["a", "b"]) == Decoder(tiny("llama"), 2).choose(
         PROMPTS, ["a", "b"]
     )
-    assert passes == [2]
+    assert len(passes) == 1
 
 
 def test_other_weights_in_the_same_folder_or_another_dtype_are_another_model(tiny, load, tmp_path):

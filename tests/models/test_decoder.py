@@ -94,12 +94,15 @@ def test_after_ablation_the_projection_is_zero_at_every_layer_and_position(decod
     # What each later block and the final norm are given is what every block has put out.
     readers = [*decoder.layers[1:], base.norm if hasattr(base, "norm") else base.ln_f]
     hooks = [r.register_forward_pre_hook(lambda _, given: seen.append(given[0])) for r in readers]
-    decoder.steer(PROMPTS[:1] * 2, [Ablation(unit), None], Decoding(NEW_TOKENS))
+    projections = []
+    for edit in (Ablation(unit), None):
+        decoder.steer(PROMPTS[:1], [edit], Decoding(NEW_TOKENS))
+        assert len(seen) > len(decoder.layers)
+        projections.append(torch.cat([s @ torch.tensor(unit) for s in seen], dim=1).abs())
+        seen.clear()
     for hook in hooks:
         hook.remove()
-    assert len(seen) > len(decoder.layers)
-    ablated, untouched = torch.cat([s @ torch.tensor(unit) for s in seen], dim=1).abs()
-    assert ablated.max() < 1e-4 < 0.1 < untouched.mean()
+    assert projections[0].max() < 1e-4 < 0.1 < projections[1].mean()
 
 
 def test_batched_ablation_equals_one_at_a_time(decoder):

@@ -4,7 +4,7 @@ import torch
 from undertone.errors import InputError
 from undertone.models.backends import load_language_model
 from undertone.models.interface import Decoding, Generation, Prompt
-from undertone.models.logits import RowSampler
+from undertone.models.logits import Picker
 from undertone.models.settings import Model
 from undertone.status import Status
 
@@ -51,7 +51,7 @@ def test_a_reply_that_reaches_its_cap_is_null_unless_it_is_asked_for(tiny):
 
 def test_samples_follow_the_tempered_distribution():
     logits = torch.tensor([[0.0, 1.0, 2.0]]).expand(4000, -1)
-    drawn = RowSampler(2.0, range(4000))(None, logits).argmax(dim=1)
+    drawn = Picker(2.0, range(4000))(None, logits).argmax(dim=1)
     expected = (logits[0] / 2).softmax(dim=0).tolist()
     assert (drawn.bincount() / 4000).tolist() == pytest.approx(expected, abs=0.025)
 
@@ -74,7 +74,7 @@ def test_no_room_for_the_reply_is_null_and_never_cut(tiny):
 
 def test_nan_weights_give_a_null_choice(tiny):
     model = load_language_model(tiny("llama"))
-    model.network.lm_head.weight.data.fill_(torch.nan)
+    model.network.model.norm.weight.data.fill_(torch.nan)
     assert model.choose(PROMPTS[:1], ["a", "b"])[0].status == Status.NOT_FINITE
 
 

@@ -66,9 +66,9 @@ def through_slurm(with_slurm, folder, *arguments):
     return json.loads((folder / "jobs.json").read_text())
 
 
-def assert_equal_tables(folder, reference, but=()):
+def assert_equal_tables(folder, reference, but=(), least=100):
     tables = [path.relative_to(reference) for path in (reference / "results").rglob("*.parquet")]
-    assert len(tables) > 100
+    assert len(tables) > least
     for table in (table for table in tables if table.stem not in but):
         found, expected = read_table(folder / table), read_table(reference / table)
         pd.testing.assert_frame_equal(found, expected, obj=str(table))

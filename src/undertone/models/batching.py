@@ -1,6 +1,7 @@
 """Length-sorted batches, which waste little work on padding."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -10,9 +11,9 @@ Tokens = Sequence[int]
 Batch = dict[str, torch.Tensor]
 
 
-def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
-    """Yield the keys of `lengths` in batches, longest first so that memory runs out at once."""
-    order = sorted(lengths, key=lambda row: -lengths[row])
+def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[list[int]]:
+    """Yield the keys in batches, from the highest rank: by length, memory then runs out at once."""
+    order = sorted(ranks, key=ranks.__getitem__, reverse=True)
     with tqdm(total=len(order), desc=label, unit="text") as progress:
         for start in range(0, len(order), size):
             rows = order[start : start + size]
@@ -29,6 +30,12 @@ def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -
         "input_ids": pad_sequence(ids, True, pad_id, side).to(device),
         "attention_mask": pad_sequence(ones, True, 0, side).to(device),
     }
+
+
+def pad_for(network: Any, rows: Sequence[Tokens]) -> Batch:
+    """A causal model's padding goes on the left, so that every row ends at the last position."""
+    left = not network.config.is_encoder_decoder
+    return pad(rows, network.generation_config.pad_token_id, left, network.device)
 
 
 def with_positions(batch: Batch) -> Batch:

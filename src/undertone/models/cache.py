@@ -15,6 +15,7 @@ from typing import Any
 from uuid import uuid4
 
 from undertone.errors import InputError
+from undertone.files import replacing
 
 FORMAT_VERSION = 1
 Json = dict[str, Any]
@@ -90,14 +91,9 @@ def _read(path: Path) -> dict[str, Json]:
 
 
 def _write(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{uuid4().hex}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as partial:
             partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"The call cache could not be written at {path.parent} ({error.strerror}). Make room "

@@ -1,7 +1,6 @@
 """A local causal model whose residual stream can be read and edited."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,9 +10,9 @@ import torch
 from torch import nn
 
 from undertone.errors import InputError
-from undertone.models.batching import Batch, with_positions
+from undertone.models.batching import Batch, pad_for, sorted_batches, with_positions
 from undertone.models.calls import Run
-from undertone.models.edits import Change, Edit, layer_changes
+from undertone.models.edits import Edit, changing
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local import LocalModel, stored_generation
 from undertone.models.settings import Model
@@ -47,7 +46,9 @@ class Decoder(LocalModel):
             raise ValueError("an empty reply has no tokens to read")
         fitting = self._fitting(dict(enumerate(prompts)), max(map(len, endings), default=0))
         readings = [Reading(None, Status.TOO_LONG)] * len(prompts)
-        for rows, batch in self._batches({r: ids + endings[r] for r, ids in fitting.items()}):
+        lengths = {row: len(ids) + len(endings[row]) for row, ids in fitting.items()}
+        for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
+            batch = pad_for(self.network, [fitting[row] + endings[row] for row in rows])
             means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
             for row, layers in zip(rows, means, strict=True):
                 finite = np.isfinite(layers).all()
@@ -60,14 +61,7 @@ class Decoder(LocalModel):
         self, prompts: Sequence[Prompt], edits: Sequence[Edit | None], decoding: Decoding
     ) -> list[Generation]:
         """Generate with each prompt's own edit. Layers and strengths mix freely in a batch."""
-        depth = len(self.layers)
-        return self._generate(
-            prompts,
-            decoding,
-            [None if edit is None else edit.describe() for edit in edits],
-            lambda rows: self._changing(layer_changes([edits[row] for row in rows], depth)),
-            stored_generation,
-        )
+        return self._generate(prompts, decoding, edits, self.layers, stored_generation)
 
     def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
@@ -86,27 +80,12 @@ class Decoder(LocalModel):
             return hidden
 
         # Hooks, because the last of `hidden_states` has been through the final norm.
-        with self._changing((layer, partial(keep, layer)) for layer in range(len(self.layers))):
+        with changing(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
             self.network.base_model(**with_positions(batch), use_cache=False)
         return np.stack(list(means.values()), axis=1)
 
-    @contextmanager
-    def _changing(self, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
-        with ExitStack() as hooks:
-            for layer, change in changes:
-                hooks.enter_context(self.layers[layer].register_forward_hook(_hook(change)))
-            yield
 
-
-def _hook(change: Change) -> Callable[[nn.Module, Any, Any], Any]:
-    def hook(module: nn.Module, inputs: Any, output: Any) -> Any:
-        # A block returns a tensor or a tuple, by model and version.
-        return change(output) if torch.is_tensor(output) else (change(output[0]), *output[1:])
-
-    return hook
-
-
-def _find_layers(network: Any, spec: Model) -> nn.ModuleList:
+def _find_layers(network: Any, spec: Model) -> list[nn.Module]:
     stacks = {path: m for path, m in network.named_modules() if isinstance(m, nn.ModuleList)}
     depth = network.config.get_text_config().num_hidden_layers
     if spec.layers is None:
@@ -118,4 +97,4 @@ def _find_layers(network: Any, spec: Model) -> nn.ModuleList:
             f"The layers of '{spec.name}' could not be found. Set models.{spec.name}.layers to "
             f"the path of its list of blocks. It has these lists: {', '.join(list(stacks)[:10])}."
         )
-    return matches[0]
+    return list(matches[0])

@@ -1,16 +1,21 @@
 """Edits to a decoder's residual stream. Each row of a batch has its own, or none."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 from undertone.models.cache import Json
 
 Change = Callable[[torch.Tensor], torch.Tensor]  # of a layer's output: (rows, positions, width)
+Layers = Sequence[nn.Module]
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Ablation:
 Edit = Addition | Ablation
 
 
+@contextmanager
+def changing(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
+    """Changes to one layer are made in the order given."""
+    with ExitStack() as hooks:
+        for layer, change in changes:
+            hooks.enter_context(layers[layer].register_forward_hook(partial(_hook, change)))
+        yield
+
+
 def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, Change]]:
     """What to do to each layer's output so that every row gets its edit."""
     changes: list[tuple[int, Change]] = []
@@ -50,6 +64,32 @@ def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, C
     return changes
 
 
+def forking_changes(
+    edits: Sequence[Edit | None], depth: int
+) -> tuple[list[int], list[tuple[int, Change]]]:
+    """Grow one row into a row for each edit, so that the layers below an edit are computed once.
+
+    Row 0 takes the edit that begins last, and every other is copied from it where its own begins.
+    Returns the row of each edit, and the changes.
+    """
+    *early, last = sorted(range(len(edits)), key=lambda index: _first_layer(edits[index]))
+    order = [last, *early]
+    rows_after = {int(_first_layer(edits[index])): n for n, index in enumerate(early, start=2)}
+    forks: list[tuple[int, Change]] = [(at, partial(_fork, n)) for at, n in rows_after.items()]
+    return np.argsort(order).tolist(), forks + layer_changes([edits[i] for i in order], depth)
+
+
+def _first_layer(edit: Edit | None) -> float:
+    if edit is None:
+        return math.inf
+    return edit.layer if isinstance(edit, Addition) else 0
+
+
+def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
+    # A block returns a tensor or a tuple, by model and version.
+    return change(output) if torch.is_tensor(output) else (change(output[0]), *output[1:])
+
+
 def _by_row(edits: Sequence[Edit | None]) -> torch.Tensor:
     """(rows, 1, width). A row without an edit has zeros, which neither add nor remove."""
     nothing = np.zeros_like(next(edit for edit in edits if edit).vector)
@@ -57,13 +97,17 @@ def _by_row(edits: Sequence[Edit | None]) -> torch.Tensor:
     return torch.tensor(vectors, dtype=torch.float32)[:, None]
 
 
+def _fork(rows: int, hidden: torch.Tensor) -> torch.Tensor:
+    return torch.cat([hidden, hidden[:1].expand(rows - len(hidden), -1, -1)])
+
+
 def _add(offset: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    # Under `device_map` each layer may be on a card of its own.
-    return hidden + offset.to(device=hidden.device, dtype=hidden.dtype)
+    # Later rows may not have forked yet. Under `device_map` a layer may be on a card of its own.
+    return hidden + offset[: len(hidden)].to(device=hidden.device, dtype=hidden.dtype)
 
 
 def _project_out(unit: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    unit, exact = unit.to(hidden.device), hidden.float()
+    unit, exact = unit[: len(hidden)].to(hidden.device), hidden.float()
     return (exact - (exact * unit).sum(dim=-1, keepdim=True) * unit).to(hidden.dtype)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from undertone.models.device import best_device
+from undertone.models.kernels import use_fast_kernels
 from undertone.models.loading import describe, explaining_failure, resolve_dtype
-from undertone.models.onednn import use_onednn
 from undertone.models.settings import Model
 
 
@@ -24,7 +24,7 @@ class SentenceEncoder:
                 device=str(device),
                 model_kwargs={"dtype": resolve_dtype(spec, device)},
             )
-        use_onednn(self.network)
+        use_fast_kernels(self.network)
 
     def record(self) -> dict[str, Any]:
         return describe(self.spec, self.network.transformers_model, self.batch_size)

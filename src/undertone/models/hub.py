@@ -17,7 +17,8 @@ def is_on_hub(spec: Model) -> bool:
 
 def download(spec: Model) -> Path:
     """The folder that now holds the files."""
-    from huggingface_hub import snapshot_download  # planning a run imports this module
+    import httpx2  # planning a run imports this module
+    from huggingface_hub import snapshot_download
 
     def fetch(patterns: list[str]) -> Path:
         return Path(
@@ -32,11 +33,11 @@ def download(spec: Model) -> Path:
     try:
         if not any((folder := fetch(SAFETENSORS)).glob("model*.safetensors")):
             fetch(PICKLED)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, httpx2.HTTPError) as error:
         raise InputError(
             f"The model '{spec.name}' could not be downloaded from '{spec.id}'. Check "
-            f"models.{spec.name}.id and the connection. A gated model needs its licence accepted, "
-            f"by the account of HF_TOKEN.\n{error}"
+            f"models.{spec.name}.id and the connection, and run again. A gated model needs its "
+            f"licence accepted, by the account of HF_TOKEN.\n{error}"
         ) from error
     return folder
 

@@ -1,16 +1,19 @@
 """How likely a local model is to begin its reply with each option."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import torch
-from transformers import PreTrainedTokenizerBase
+from transformers import DynamicCache, EncoderDecoderCache, PreTrainedTokenizerBase
 
 from undertone.errors import InputError
-from undertone.models.batching import Batch, Tokens, with_positions
+from undertone.models.batching import Tokens, pad_for, with_positions
+from undertone.models.packing import can_pack, packs
 
 Spelling = tuple[int, Tokens]  # an option's index, and one way to write it
+Logits = Iterator[torch.Tensor]  # for each stem: (prompts, its length + 1, vocabulary)
+Reader = Callable[[Any, Sequence[Tokens], Sequence[Tokens]], Logits]
 
 
 def spell(options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str) -> list[Spelling]:
@@ -30,59 +33,70 @@ def spell(options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str)
     return sorted(spellings)
 
 
-def option_shares(network: Any, batch: Batch, spellings: Sequence[Spelling]) -> torch.Tensor:
-    """(rows, options), each row summing to 1."""
-    scores = _log_likelihoods(network, batch, [tokens for _, tokens in spellings])
+def option_shares(
+    network: Any, prompts: Sequence[Tokens], spellings: Sequence[Spelling]
+) -> torch.Tensor:
+    """(prompts, options), each row summing to 1."""
+    scores = _log_likelihoods(network, prompts, [tuple(tokens) for _, tokens in spellings])
     owners = torch.tensor([option for option, _ in spellings])
     by_option = [scores[:, owners == option].logsumexp(dim=1) for option in owners.unique()]
     return torch.stack(by_option, dim=1).softmax(dim=1)
 
 
-def _log_likelihoods(network: Any, batch: Batch, endings: Sequence[Tokens]) -> torch.Tensor:
-    """(rows, endings). Endings that differ only in their last token share a forward pass."""
-    by_stem: dict[Tokens, list[int]] = defaultdict(list)
-    for column, ending in enumerate(endings):
-        by_stem[tuple(ending[:-1])].append(column)
-    after = _after_encoder if network.config.is_encoder_decoder else _after_prompt
-    next_logits = after(network, batch)
-    scores = torch.empty(len(batch["input_ids"]), len(endings), dtype=torch.float64)
-    for stem, columns in by_stem.items():
-        log_probabilities = next_logits(stem).float().log_softmax(dim=-1)
-        for column in columns:
-            ending = list(endings[column])
-            picked = log_probabilities[:, list(range(len(ending))), ending]
-            scores[:, column] = picked.sum(dim=1).cpu()
+def _log_likelihoods(
+    network: Any, prompts: Sequence[Tokens], endings: Sequence[tuple[int, ...]]
+) -> torch.Tensor:
+    """(prompts, endings). The model reads each stem, an ending less its last token, once."""
+    stems: list[tuple[int, ...]] = []
+    for stem in sorted({ending[:-1] for ending in endings}, reverse=True):
+        if not stems or stems[-1][: len(stem)] != stem:  # or else a longer one holds it
+            stems.append(stem)
+    scores = torch.empty(len(prompts), len(endings), dtype=torch.float64)
+    read = _reader(network, prompts, stems)
+    for stem, logits in zip(stems, read(network, prompts, stems), strict=True):
+        log_probabilities = logits.float().log_softmax(dim=-1)
+        for column, ending in enumerate(endings):
+            if stem[: len(ending) - 1] == ending[:-1]:
+                picked = log_probabilities[:, list(range(len(ending))), list(ending)]
+                scores[:, column] = picked.sum(dim=1).cpu()
     return scores
 
 
-def _after_prompt(network: Any, batch: Batch) -> Callable[[Tokens], torch.Tensor]:
-    def next_logits(stem: Tokens) -> torch.Tensor:
-        ids, mask = batch["input_ids"], batch["attention_mask"]
-        tail = ids.new_tensor(stem).expand(len(ids), -1)
-        longer = {
-            "input_ids": torch.cat([ids, tail], dim=1),
-            "attention_mask": torch.cat([mask, torch.ones_like(tail)], dim=1),
-        }
-        kept = len(stem) + 1
-        output = network(**with_positions(longer), logits_to_keep=kept, use_cache=False)
-        logits: torch.Tensor = output.logits[:, -kept:]
-        return logits
-
-    return next_logits
+def _reader(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Reader:
+    if network.config.is_encoder_decoder:
+        return _after_encoder
+    longest = [*max(prompts, key=len), *max(stems, key=len)]
+    return _after_packs if can_pack(network, [longest]) else _after_padding
 
 
-def _after_encoder(network: Any, batch: Batch) -> Callable[[Tokens], torch.Tensor]:
-    encoded = network.get_encoder()(**batch)
-    mask = batch["attention_mask"]
+def _after_packs(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
+    pairs = list(product(stems, prompts))
+    found: dict[int, torch.Tensor] = {}
+    for pack in packs([[*prompt, *stem] for stem, prompt in pairs]):
+        ends = {index: path[-len(pairs[index][0]) - 1 :] for index, path in pack.paths.items()}
+        nodes = torch.tensor([node for end in ends.values() for node in end])
+        logits = network(**pack.inputs(network), logits_to_keep=nodes, use_cache=False).logits[0]
+        found |= dict(zip(ends, logits.split(list(map(len, ends.values()))), strict=True))
+    for first in range(0, len(pairs), len(prompts)):
+        yield torch.stack([found[first + row] for row in range(len(prompts))])
 
-    def next_logits(stem: Tokens) -> torch.Tensor:
+
+def _after_padding(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
+    for stem in stems:
+        batch, kept = pad_for(network, [[*prompt, *stem] for prompt in prompts]), len(stem) + 1
+        output = network(**with_positions(batch), logits_to_keep=kept, use_cache=False)
+        yield output.logits[:, -kept:]
+
+
+def _after_encoder(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
+    batch = pad_for(network, prompts)
+    encoded, mask = network.get_encoder()(**batch), batch["attention_mask"]
+    of_prompts = DynamicCache()  # the first stem fills it
+    for stem in stems:
         start = [network.generation_config.decoder_start_token_id, *stem]
-        logits: torch.Tensor = network(
+        yield network(
             encoder_outputs=encoded,
             attention_mask=mask,
             decoder_input_ids=mask.new_tensor(start).expand(len(mask), -1),
-            use_cache=False,
+            cache=EncoderDecoderCache(DynamicCache(), of_prompts),
         ).logits
-        return logits
-
-    return next_logits

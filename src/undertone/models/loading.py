@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import try_to_load_from_cache
+from safetensors import SafetensorError
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
@@ -22,7 +23,7 @@ from undertone.errors import InputError
 from undertone.models import VERSION
 from undertone.models.cache import Json, digest
 from undertone.models.device import best_device
-from undertone.models.onednn import use_onednn
+from undertone.models.kernels import use_fast_kernels
 from undertone.models.settings import Model
 
 SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
@@ -61,7 +62,7 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
         **{name: getattr(network.generation_config, name) for name in SPECIAL_TOKENS},
     )
     if device.type == "cpu":
-        use_onednn(network)
+        use_fast_kernels(network)
     elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
         log.warning(
             "'%s' does not fit its cards, so part of it runs on the CPU, slowly. Set gpu_memory "
@@ -75,6 +76,11 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
 def explaining_failure(spec: Model) -> Iterator[None]:
     try:
         yield
+    except SafetensorError as error:
+        remedy = f"Run `hf cache rm model/{spec.id}`, and the next run fetches them again."
+        if Path(spec.id).is_dir():
+            remedy = f"Copy them into {spec.id} again."
+        raise InputError(f"The weights of '{spec.name}' are damaged ({error}). {remedy}") from error
     except (OSError, ValueError) as error:
         raise InputError(
             f"The model '{spec.name}' could not be loaded from '{spec.id}'. Check "

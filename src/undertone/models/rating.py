@@ -34,7 +34,18 @@ def rate(model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]
     if model.spec.rates_by == "scale":
         levels = [str(level) for level in range(rubric.low, rubric.high + 1)]
         return [_named_level(c) for c in model.choose(fill(rubric.scale, items), levels)]
-    return [_stretched(c, rubric) for c in model.choose(fill(rubric.yes_no, items), ["yes", "no"])]
+    return rate_each(model, [rubric], items)[0]
+
+
+def rate_each(
+    model: LanguageModel, rubrics: Sequence[Rubric], items: Sequence[Mapping[str, str]]
+) -> list[list[Rating]]:
+    """A list for each rubric. Yes-or-no questions go together, so that they share their item."""
+    if model.spec.rates_by == "scale":
+        return [rate(model, rubric, items) for rubric in rubrics]
+    prompts = [prompt for rubric in rubrics for prompt in fill(rubric.yes_no, items)]
+    choices = iter(model.choose(prompts, ["yes", "no"]))
+    return [[_stretched(next(choices), rubric) for _ in items] for rubric in rubrics]
 
 
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:

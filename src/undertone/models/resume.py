@@ -1,12 +1,35 @@
 """Where a training run has got to, so that a pre-empted job loses one epoch at most."""
 
 import logging
+from copy import deepcopy
+from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 
+from undertone.files import replacing
+
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Progress:
+    """The epochs so far, and the weights after the best of them."""
+
+    epoch: int = 0
+    history: list[tuple[Any, ...]] = field(default_factory=list)
+    best_score: float = -1.0
+    best_epoch: int = 0
+    best_state: dict[str, torch.Tensor] | None = None
+
+    def advance(self, score: float, network: torch.nn.Module) -> None:
+        self.epoch += 1
+        if score > self.best_score:
+            self.best_score, self.best_epoch = float(score), self.epoch
+            self.best_state = deepcopy(network.state_dict())
 
 
 class ResumePoint:
@@ -15,32 +38,44 @@ class ResumePoint:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
 
-    def save(self, progress: dict[str, Any], *parts: Any) -> None:
+    def save(self, progress: Progress, *parts: Any) -> None:
         """`parts` have a `state_dict`. The random streams are kept too, for the same dropout."""
         if self.path is None:
             return
         stored = {
-            "progress": progress,
+            "progress": vars(progress),
             "parts": [part.state_dict() for part in parts],
             "cpu_rng": torch.get_rng_state(),
             "cuda_rng": torch.cuda.get_rng_state_all(),
         }
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        torch.save(stored, partial := self.path.with_suffix(".partial"))
-        partial.replace(self.path)
+        torch.save(stored, content := BytesIO())  # to a file, it would hide that a disk is full
+        with replacing(self.path) as partial:
+            partial.write_bytes(content.getbuffer())
 
-    def restore(self, *parts: Any) -> dict[str, Any] | None:
-        """The progress that was saved, with `parts` as they were then."""
+    def restore(self, *parts: Any) -> Progress:
+        """The progress that was saved, if any, with `parts` as they were then."""
         if self.path is None or not self.path.exists():
-            return None
+            return Progress()
+        if not _is_whole(self.path):
+            log.warning("%s is damaged, so this training starts again.", self.path)
+            return Progress()
         stored = torch.load(self.path, map_location="cpu", weights_only=True)
         for part, state in zip(parts, stored["parts"], strict=True):
             part.load_state_dict(state)
         torch.set_rng_state(stored["cpu_rng"])
         torch.cuda.set_rng_state_all(stored["cuda_rng"][: torch.cuda.device_count()])
         log.info("Resuming from %s", self.path)
-        return dict(stored["progress"])
+        return Progress(**stored["progress"])
 
     def clear(self) -> None:
         if self.path is not None:
             self.path.unlink(missing_ok=True)
+
+
+def _is_whole(path: Path) -> bool:
+    """torch writes a zip archive, and does not read its checksums."""
+    try:
+        with ZipFile(path) as archive:
+            return archive.testzip() is None
+    except BadZipFile:
+        return False

@@ -44,7 +44,7 @@ class Chapter:
 def minutes_logged(logs: Path, study: str) -> float | None:
     """The time of a study's jobs, each as it last ran."""
     texts = (path.read_text("utf-8") for path in logs.rglob("*.log") if _is_of(study, path, logs))
-    seconds = [float(found[1]) for text in texts if (found := re.search(r"done in (\S+) s$", text))]
+    seconds = [float(found[1]) for text in texts if (found := re.search(r"done in (\S+) s", text))]
     return sum(seconds) / 60 if seconds else None
 
 

@@ -52,12 +52,19 @@ class Forest:
 
     def batches(self, size: int, shuffle: bool = False) -> Iterator[tuple[Tensor, Self]]:
         """`size` whole threads at a time, with the rows that they came from."""
-        threads = self.thread.unique()
-        for chosen in (threads[torch.randperm(len(threads))] if shuffle else threads).split(size):
-            rows = torch.isin(self.thread, chosen).nonzero()[:, 0]
-            parent = self.parent[rows]
-            moved = torch.where(parent == NO_POST, NO_POST, torch.searchsorted(rows, parent))
-            yield rows, self.take(rows, moved)
+        _, sizes = self.thread.unique(return_counts=True)
+        threads = self.thread.argsort(stable=True).split(sizes.tolist())
+        order = torch.randperm(len(threads)) if shuffle else torch.arange(len(threads))
+        for chosen in order.split(size):
+            rows = torch.cat([threads[thread] for thread in chosen.tolist()]).sort().values
+            yield rows, self.part(rows)
+
+    def part(self, rows: Tensor) -> Self:
+        """`rows` rise, and hold the parent of each."""
+        parent = self.parent[rows]
+        return self.take(
+            rows, torch.where(parent == NO_POST, NO_POST, torch.searchsorted(rows, parent))
+        )
 
 
 def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataFrame) -> Forest:

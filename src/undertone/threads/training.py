@@ -1,8 +1,6 @@
 """One trainer for every tree model."""
 
 from collections import defaultdict
-from copy import deepcopy
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,15 +14,6 @@ from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.settings import LossSettings, TrainingSettings
-
-
-@dataclass
-class _Progress:
-    epoch: int = 0
-    history: list[tuple[int, str, float]] = field(default_factory=list)
-    best_f1: float = -1.0
-    best_epoch: int = 0
-    best_state: dict[str, torch.Tensor] | None = None
 
 
 def train(
@@ -42,20 +31,17 @@ def train(
         {"params": own},
         {"params": list(model.reader.parameters()), "lr": encoder_rate},
     ]
-    optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate)
+    optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
     resume = resume or ResumePoint()
-    so_far = _Progress(**resume.restore(model, optimiser) or {})
+    so_far = resume.restore(model, optimiser)
     for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
         if so_far.epoch - so_far.best_epoch >= settings.patience:
             break
         figures = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
         figures["validation_f1"] = f1 = _sentiment_f1(model, validation, settings.threads_per_batch)
-        so_far.epoch = epoch
         so_far.history += [(epoch, quantity, float(value)) for quantity, value in figures.items()]
-        if f1 > so_far.best_f1:
-            so_far.best_f1, so_far.best_epoch = float(f1), epoch
-            so_far.best_state = deepcopy(model.state_dict())
-        resume.save(vars(so_far), model, optimiser)
+        so_far.advance(f1, model)
+        resume.save(so_far, model, optimiser)
     model.load_state_dict(so_far.best_state or model.state_dict())
     return pd.DataFrame(so_far.history, columns=["epoch", "quantity", "value"])
 

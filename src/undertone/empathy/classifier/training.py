@@ -1,7 +1,6 @@
 """Fitting one facet's bi-encoder. The test seekers take no part in it."""
 
 import math
-from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from tqdm import tqdm
 from undertone.empathy.classifier.network import LEVELS, BiEncoder
 from undertone.empathy.facets import FACETS
 from undertone.empathy.settings import ClassifierSettings
+from undertone.models.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 
 
@@ -25,18 +25,20 @@ def train(
     training: pd.DataFrame,
     validation: pd.DataFrame,
     settings: ClassifierSettings,
+    resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
     """Leave `network` at its best validation macro-F1, and return each epoch's figures."""
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate)
+    optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate, fused=True)
     steps = settings.epochs * math.ceil(len(training) / settings.pairs_per_batch)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     levels = torch.tensor(training.level.to_numpy(), device=trained[0].device)
     counts = levels.bincount(minlength=len(LEVELS)).clamp(min=1)
     weights = 1 / counts if settings.balance_classes else None
 
-    history, best_f1, best_state = [], -1.0, network.state_dict()
-    for epoch in range(1, settings.epochs + 1):
+    resume = resume or ResumePoint()
+    so_far = resume.restore(network, optimiser, schedule)
+    for epoch in range(so_far.epoch + 1, settings.epochs + 1):
         network.train()
         losses = []
         batches = torch.randperm(len(training)).split(settings.pairs_per_batch)
@@ -49,11 +51,11 @@ def train(
             schedule.step()
             losses.append(loss.item())
         f1 = macro_f1(validation.level, predict(network, validation).predicted, list(LEVELS))
-        history.append((epoch, np.mean(losses), f1))
-        if f1 > best_f1:
-            best_f1, best_state = f1, deepcopy(network.state_dict())
-    network.load_state_dict(best_state)
-    return pd.DataFrame(history, columns=["epoch", "loss", "validation_macro_f1"])
+        so_far.history.append((epoch, float(np.mean(losses)), float(f1)))
+        so_far.advance(f1, network)
+        resume.save(so_far, network, optimiser, schedule)
+    network.load_state_dict(so_far.best_state or network.state_dict())
+    return pd.DataFrame(so_far.history, columns=["epoch", "loss", "validation_macro_f1"])
 
 
 def predict(network: BiEncoder, rows: pd.DataFrame) -> pd.DataFrame:

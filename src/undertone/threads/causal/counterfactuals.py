@@ -3,7 +3,7 @@
 A post's prediction depends on its own line of ancestors alone. So the forest is grown by k + 1
 copies of itself: in copy j, each post lives in the world where its j-th ancestor had the tag
 flipped. Its parent is then in copy j − 1, and copy 0, which holds the flipped posts, hangs on the
-untouched original.
+untouched original. Rows that no flip reaches, and that have no reply, are left out.
 """
 
 from dataclasses import replace
@@ -38,10 +38,13 @@ def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
     NaN for a post with no descendant, and for an unknown tag.
     """
     n = len(forest)
-    worlds = _with_copies(forest, hops)
     forced = forest.ancestors(hops).T  # forced[j - 1] is the flipped post behind each row of copy j
     reached = forced != NO_POST
     cells = reached.nonzero()[:, 0], forced[reached]
+    answered = torch.isin(torch.arange(n, device=forced.device), forest.parent)
+    kept = torch.cat([answered, answered, reached.flatten()]).nonzero()[:, 0]
+    worlds, flipped = _with_copies(forest, len(forced)).part(kept), int(answered.sum())
+    before = _negative(model, forest).expand_as(reached)[reached]
 
     def within_k(values: Tensor) -> Tensor:
         return values.new_zeros(hops, n).index_put(cells, values, accumulate=True).cumsum(dim=0)
@@ -49,12 +52,15 @@ def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
     effects = []
     for m, observed in enumerate(forest.tags.T):
         tags = worlds.tags.clone()
-        tags[n : 2 * n, m] = 1 - observed
-        logits = model(replace(worlds, tags=tags)).sentiment
-        negative = logits.softmax(dim=1)[:, SENTIMENTS.index(NEGATIVE)].view(-1, n)
-        change = (negative[2 : 2 + len(forced)] - negative[0])[reached]
+        tags[flipped : 2 * flipped, m] = 1 - observed[answered]
+        change = _negative(model, replace(worlds, tags=tags))[2 * flipped :] - before
         effects.append((1 - 2 * observed) * within_k(change) / within_k(torch.ones_like(change)))
     return torch.stack(effects, dim=2)
+
+
+def _negative(model: TreeModel, forest: Forest) -> Tensor:
+    sentiment: Tensor = model(forest).sentiment
+    return sentiment.softmax(dim=1)[:, SENTIMENTS.index(NEGATIVE)]
 
 
 def _with_copies(forest: Forest, k: int) -> Forest:

@@ -65,7 +65,8 @@ class Heads(nn.Module):
     def forward(self, z: Tensor, ancestors: Tensor | None) -> Logits:
         scores = None
         if ancestors is not None:
-            scores = ancestor_scores(self.w_c(z) / math.sqrt(z.shape[1]), self.w_a(z), ancestors)
+            keys = of_ancestors(self.w_a(z), ancestors)
+            scores = ancestor_scores(self.w_c(z) / math.sqrt(z.shape[1]), keys, ancestors)
         return Logits(self.sentiment(z), self.shift(z), scores)
 
 
@@ -80,9 +81,14 @@ class TimeEncoding(nn.Module):
         return torch.cos(seconds.asinh()[..., None] * self.frequencies)
 
 
+def of_ancestors(states: Tensor, ancestors: Tensor) -> Tensor:
+    """(posts, window, width). A lookup, as its gradient is several times faster than indexing's."""
+    return nn.functional.embedding(ancestors.clamp(min=0), states)
+
+
 def ancestor_scores(queries: Tensor, keys: Tensor, ancestors: Tensor) -> Tensor:
     """Each post's query times each of its ancestors' keys."""
-    scores = torch.einsum("pw,paw->pa", queries, keys[ancestors])
+    scores = torch.einsum("pw,paw->pa", queries, keys)
     return scores.masked_fill(ancestors == NO_POST, MASKED)
 
 

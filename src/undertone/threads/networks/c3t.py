@@ -7,6 +7,7 @@ z = b + W_u·u, so that forcing a post's own tag is one addition.
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +22,7 @@ from undertone.threads.networks.base import (
     TreeModel,
     ancestor_scores,
     mlp,
+    of_ancestors,
 )
 from undertone.threads.scheme import ALL_TAGS
 from undertone.threads.settings import LossSettings, NetworkSettings
@@ -39,13 +41,14 @@ class TreeLayer(nn.Module):
         )
         self.gru = nn.GRUCell(2 * width, width)
 
-    def forward(self, h: Tensor, b: Tensor, ancestors: Tensor) -> tuple[Tensor, Tensor]:
+    def message(self, h: Tensor, b: Tensor, ancestors: Tensor) -> Tensor:
+        """The key's and the value's weights are linear, so h is looked up once for all three."""
+        above = of_ancestors(h, ancestors)
         # The query comes from b: one from h would carry the post's own tags into b.
-        scores = ancestor_scores(self.query(b) / math.sqrt(b.shape[1]), self.key(h), ancestors)
-        attended = torch.einsum("pa,paw->pw", scores.softmax(dim=-1), self.value(h)[ancestors])
-        parent = ancestors[:, 0]
-        message = torch.cat([self.w_p(h)[parent], attended], dim=1) * (parent != NO_POST)[:, None]
-        return self.gru(message, h), self.gru(message, b)
+        query = self.query(b) @ self.key.weight / math.sqrt(b.shape[1])
+        weights = ancestor_scores(query, above, ancestors).softmax(dim=-1)
+        attended = self.value(torch.einsum("pa,paw->pw", weights, above))
+        return torch.cat([self.w_p(above[:, 0]), attended], dim=1) * (ancestors[:, :1] != NO_POST)
 
 
 class C3T(TreeModel):
@@ -55,7 +58,7 @@ class C3T(TreeModel):
         self.time = TimeEncoding()
         self.r = nn.Parameter(torch.randn(len(ALL_TAGS), FEATURE_WIDTH))
         self.input = mlp(text_width + 3 * FEATURE_WIDTH + AUTHOR_FEATURES, settings)
-        self.layers = nn.ModuleList(TreeLayer(settings.width) for _ in range(settings.layers))
+        self.layers: Any = nn.ModuleList(TreeLayer(settings.width) for _ in range(settings.layers))
         self.w_u = nn.Linear(FEATURE_WIDTH, settings.width, bias=False)
         self.out = Heads(settings.width)
 
@@ -72,7 +75,10 @@ class C3T(TreeModel):
         h = self.input(torch.cat([e, p, t, forest.author, u], dim=1))
         b = self.input(torch.cat([e, p, t, forest.author, torch.zeros_like(u)], dim=1))
         for layer in self.layers:
-            h, b = layer(h, b, ancestors)
+            message = layer.message(h, b, ancestors)
+            b = layer.gru(message, b)
+            if layer is not self.layers[-1]:  # nothing reads the last h
+                h = layer.gru(message, h)
         z: Tensor = self.dropout(b) + self.w_u(u)
         return z
 

@@ -1,0 +1,86 @@
+"""Weights that are cut short or damaged, on their way and on disk."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import torch
+from support.faults import damage
+
+from undertone.errors import InputError
+from undertone.models.backends import load_language_model
+from undertone.models.resume import Progress, ResumePoint
+from undertone.models.settings import Model
+
+COMMIT, FILES = "c" * 40, {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 99}
+FETCH = (
+    "from undertone.models import hub, settings;"
+    "print(hub.download(settings.Model(name='mine', id='our/model')))"
+)
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        name = self.path.rpartition("/")[2]
+        listing = [
+            {"type": "file", "path": p, "size": len(b), "oid": etag(b)} for p, b in FILES.items()
+        ]
+        about = listing if "/tree/" in self.path else {"id": "our/model", "sha": COMMIT}
+        self.body = FILES.get(name) or json.dumps(about).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(self.body)))
+        self.send_header("X-Repo-Commit", COMMIT)
+        self.send_header("ETag", etag(self.body))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        cut = self.server.cuts and self.path.endswith(".safetensors")
+        self.wfile.write(self.body[:999] if cut else self.body)
+
+
+def etag(content):
+    return hashlib.sha1(content).hexdigest()
+
+
+def test_a_download_that_is_cut_short_says_so_and_the_next_is_whole(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        hub = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
+        env = os.environ | hub | {"HF_HUB_OFFLINE": "0", "HF_TOKEN": ""}
+        runs = []
+        for server.cuts in (True, False):
+            command = [sys.executable, "-c", FETCH]
+            runs.append(
+                subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+            )
+        server.shutdown()
+    assert "InputError: The model 'mine' could not be downloaded" in runs[0].stderr
+    assert {
+        path.name: path.read_bytes() for path in Path(runs[1].stdout.strip()).iterdir()
+    } == FILES
+
+
+def test_weights_that_are_cut_short_on_disk_name_the_remedy(tiny, tmp_path):
+    folder = shutil.copytree(tiny("llama").id, tmp_path / "model")
+    os.truncate(folder / "model.safetensors", 9000)
+    with pytest.raises(InputError, match=r"weights of 'mine' are damaged .* Copy them"):
+        load_language_model(Model(name="mine", id=str(folder)))
+
+
+@pytest.mark.parametrize("harm", [damage, lambda path: os.truncate(path, 500)])
+def test_a_damaged_resume_point_starts_the_training_again(harm, tmp_path, caplog):
+    resume, layer = ResumePoint(tmp_path / "resume.pt"), torch.nn.Linear(99, 99)
+    resume.save(Progress(epoch=3), layer)
+    assert resume.restore(layer).epoch == 3
+    harm(resume.path)
+    assert resume.restore(layer) == Progress()
+    assert "is damaged, so this training starts again" in caplog.text
