@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ./run.sh [SNAKEMAKE ARGUMENTS]     run the workflow
 # ./run.sh test [--slow] [PYTEST ARGUMENTS]     lint, check types, test
-# ./run.sh bench     measure speed, as ratios
+# ./run.sh bench [NAME ...]     measure speed, as ratios
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
@@ -44,6 +44,7 @@ if [[ "${1:-}" == test ]]; then
   exec pytest "$@"
 fi
 if [[ "${1:-}" == bench ]]; then
-  exec python -m benchmarks
+  shift
+  exec python -m benchmarks "$@"
 fi
 exec undertone "$@"

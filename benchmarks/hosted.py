@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.ratio import Ratio
 from undertone.models.backends import load_language_model
 from undertone.models.calls import Run
 from undertone.models.interface import Prompt
@@ -57,7 +58,7 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-def measure() -> Iterator[tuple[str, str, float, float]]:
+def measure() -> Iterator[Ratio]:
     with Server(("127.0.0.1", 0), Handler) as server:
         serving = multiprocessing.get_context("fork").Process(target=server.serve_forever)
         serving.start()
@@ -66,7 +67,7 @@ def measure() -> Iterator[tuple[str, str, float, float]]:
                 import_module(protocol)  # a job's cost, and not a call's
                 seconds = _time(f"http://127.0.0.1:{server.server_port}", protocol, concurrency)
                 limit = f"{concurrency} at once, {LATENCY} s each"
-                yield f"hosted calls, {protocol}", limit, ROUNDS * LATENCY / seconds, 0.9
+                yield Ratio(f"hosted calls, {protocol}", limit, ROUNDS * LATENCY / seconds, 0.9)
         finally:
             serving.kill()
 

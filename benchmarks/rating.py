@@ -1,0 +1,60 @@
+"""The seven dimensions by a local causal model, against a padded batch for each question."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from benchmarks.ratio import SETTINGS, Ratio, timed
+from undertone.models.local import LocalModel
+from undertone.resources import load_prompts
+from undertone.stance.index import DIMENSIONS
+from undertone.stance.rating import rate_items
+
+MODEL, ITEMS = SETTINGS.model("smollm2-135m"), 32
+
+
+def measure() -> Iterator[Ratio]:
+    """The items are short, like tweets. A longer item has more to share."""
+    items = pd.read_csv("examples/stance.csv").head(ITEMS).rename(columns=str.lower)
+    items = items.assign(item_id=items.index)
+    model, plain = LocalModel(MODEL, SETTINGS.batch_size.scoring), _PlainRater()
+    for warm_up in (lambda: rate_items(model, items[:1]), lambda: plain.rate(items[:1])):
+        warm_up()
+    ours, seconds = timed(lambda: rate_items(model, items))
+    theirs, plain_seconds = timed(lambda: plain.rate(items))
+    np.testing.assert_allclose(ours[list(DIMENSIONS)], theirs, atol=1e-3)
+    work = f"the seven dimensions of {ITEMS} items"
+    yield Ratio(work, "a padded batch for each question", plain_seconds / seconds, 2)
+
+
+class _PlainRater:
+    """Sorted by length, and with logits at the last position alone."""
+
+    def __init__(self) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(MODEL.id, padding_side="left")
+        self.network = AutoModelForCausalLM.from_pretrained(MODEL.id, dtype=torch.float32)
+        self.answers = self.tokenizer.convert_tokens_to_ids(["yes", "Yes", "no", "No"])
+
+    def rate(self, items: pd.DataFrame) -> np.ndarray:
+        rubrics = load_prompts("stance/prompts/rubric.yaml")
+        scores = np.empty((len(items), len(DIMENSIONS)))
+        order = torch.tensor(items.text.str.len().argsort().tolist())
+        for column, name in enumerate(DIMENSIONS):
+            for rows in (batch.tolist() for batch in order.split(SETTINGS.batch_size.scoring)):
+                shown = items.iloc[rows].to_dict("records")
+                scores[rows, column] = 4 * self._no(
+                    [rubrics[name]["yes_no"].format_map(i) for i in shown]
+                )
+        return scores
+
+    @torch.inference_mode()
+    def _no(self, questions: list[str]) -> np.ndarray:
+        talks = [[{"role": "user", "content": question.strip()}] for question in questions]
+        batch = self.tokenizer.apply_chat_template(
+            talks, add_generation_prompt=True, padding=True, return_tensors="pt"
+        )
+        logits = self.network(**batch, logits_to_keep=1, use_cache=False).logits[:, -1]
+        return logits[:, self.answers].softmax(dim=1)[:, 2:].sum(dim=1).numpy()
