@@ -19,9 +19,10 @@ TABLE = Table(
 names = sys.argv[1:] or USUAL
 if unknown := set(names) - {*USUAL, "scale"}:
     sys.exit(f"There is no benchmark {', '.join(unknown)}. There are {', '.join(USUAL)} and scale.")
-rows = pd.DataFrame(row for name in names for row in import_module(f"benchmarks.{name}").measure())
-path = Path("results", f"{'_'.join(['benchmarks', *sys.argv[1:]])}.parquet")
-write_table(path, rows, TABLE, Provenance())
-print(
-    rows.to_string(index=False, na_rep="", float_format="{:.3f}".format), f"Wrote {path}", sep="\n"
-)
+path, rows = Path("results", f"{'_'.join(['benchmarks', *sys.argv[1:]])}.parquet"), []
+for name in names:
+    for row in import_module(f"benchmarks.{name}").measure():
+        rows.append(row)
+        write_table(path, pd.DataFrame(rows), TABLE, Provenance())
+        print(f"{row.ratio:8.2f} (target: {row.target})  {row.work}, beside {row.baseline}")
+print(f"Wrote {path}")

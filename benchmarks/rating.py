@@ -1,6 +1,7 @@
 """The seven dimensions by a local causal model, against a padded batch for each question."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
 from undertone.models.local import LocalModel
+from undertone.own.settings import OwnFile
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS
+from undertone.stance.own import read_items
 from undertone.stance.rating import rate_items
 
 MODEL, ITEMS = SETTINGS.model("smollm2-135m"), 32
@@ -18,8 +21,7 @@ MODEL, ITEMS = SETTINGS.model("smollm2-135m"), 32
 
 def measure() -> Iterator[Ratio]:
     """The items are short, like tweets. A longer item has more to share."""
-    items = pd.read_csv("examples/stance.csv").head(ITEMS).rename(columns=str.lower)
-    items = items.assign(item_id=items.index)
+    items = read_items(OwnFile("stance", Path("examples/stance.csv"), {}, {})).head(ITEMS)
     model, plain = LocalModel(MODEL, SETTINGS.batch_size.scoring), _PlainRater()
     for warm_up in (lambda: rate_items(model, items[:1]), lambda: plain.rate(items[:1])):
         warm_up()

@@ -3,6 +3,7 @@
 Snakemake sets OMP_NUM_THREADS and its kin to the rule's `threads`, which torch and numpy follow.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -161,6 +162,7 @@ def current_job() -> Iterator[Job]:
         with _logged(Path(SNAKEMAKE.log[0])), ExitStack() as held:
             _show_own_cards(held)
             yield Job(SNAKEMAKE)
+        gc.freeze()  # or Python spends a second taking torch apart before it exits
     except InputError as error:
         sys.exit(f"\nUndertone: {error}\n")
     except Exception as error:

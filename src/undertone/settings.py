@@ -30,6 +30,9 @@ STUDIES: tuple[Study, ...] = get_args(Study)
 BASE_FILES = ("base", "models")
 PUBLISHED = "published"
 SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
+SAMPLE_MODELS_NOTICE = (
+    "SAMPLE PRESET: tiny models and short replies, which only show that a file works"
+)
 SAMPLE_LABELLER_NOTICE = "Labelled by a labeller that learnt from SAMPLE DATA: use preset=laptop"
 
 
@@ -124,7 +127,7 @@ class Settings(Section):
             return None
         if not self.own.corpus_of(study):
             return SAMPLE_NOTICE
-        return SAMPLE_LABELLER_NOTICE if study == "threads" else None
+        return SAMPLE_LABELLER_NOTICE if study == "threads" else SAMPLE_MODELS_NOTICE
 
     @property
     def receipts_dir(self) -> Path:

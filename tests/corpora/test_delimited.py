@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from undertone.corpora.delimited import SEPARATORS, read_sheet
@@ -36,6 +36,8 @@ def test_a_file_as_people_save_it_reads_the_same(text):
     st.sampled_from(SEPARATORS),
 )
 def test_any_text_survives_any_separator(texts, separator):
+    # Such a cell can look just like two rows of a TSV without quotes, and is then asked about.
+    assume(separator != "\t" or not any("\t" in text and "\n" in text for text in texts))
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([["text", "level"], *([t, 0] for t in texts)])
     assert [text for text, _ in read(file.getvalue())] == texts

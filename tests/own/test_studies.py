@@ -1,5 +1,6 @@
 """What each study makes of a user's table."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT
@@ -11,7 +12,16 @@ from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.settings import load_settings
 from undertone.stance.analysis.controls import given_marks
-from undertone.stance.own import check_files, read_items, read_predictions, read_ratings
+from undertone.stance.methods.exemplars import choose_exemplars
+from undertone.stance.own import (
+    check_files,
+    read_items,
+    read_predictions,
+    read_ratings,
+    read_training,
+)
+from undertone.threads.figures.labels import label_note
+from undertone.threads.labelling.examples import GIVEN_BY
 from undertone.threads.labelling.labels import label_posts
 from undertone.threads.own import assign_splits, read_posts, with_teaching_posts
 
@@ -31,9 +41,9 @@ def settings(**own):
     return load_settings(ROOT / "presets", {"own": own})
 
 
-def test_an_own_table_chooses_its_study_and_drops_the_samples_notice():
+def test_an_own_table_chooses_its_study_and_says_that_the_models_are_the_samples():
     chosen = settings(stance=EXAMPLES / "stance.csv")
-    assert (chosen.studies, chosen.notice("stance")) == (["stance"], None)
+    assert (chosen.studies, chosen.notice("stance")[:13]) == (["stance"], "SAMPLE PRESET")
     assert "SAMPLE DATA" in chosen.notice("empathy")
     with pytest.raises(InputError, match=r"concept_name needs own.concept"):
         settings(concept_name="wit")
@@ -145,3 +155,51 @@ def test_the_rubric_holds_the_users_words_as_text(rates_by):
     ratings = concept_judge(model, "Jokes with {braces}.")(facet_name("Dry_Wit"), texts)
     assert [rating.score for rating in ratings] == [7, 7]
     assert all("dry wit" in asked and "Jokes with {braces}." in asked for asked in model.asked)
+
+
+def test_a_gold_column_is_not_taken_for_the_predictions(table):
+    file = table("id,stance,y_pred\n1,favor,against")
+    with pytest.raises(InputError, match=r"'stance' may be the gold label.*label: y_pred"):
+        read_predictions(file, None)
+    assert list(read_predictions(file._replace(columns={"label": "y_pred"}), None).label) == [
+        "against"
+    ]
+
+
+def test_training_items_need_two_labels_and_not_three(table, rng):
+    training = read_training(table("text,target,label\na,t,pro\nb,t,con"))
+    items, retrieval = (
+        read_items(table("text,target\nc,t")),
+        settings().stance.interventions.retrieval,
+    )
+    chosen = choose_exemplars(
+        items, training, None, lambda texts: np.ones((len(texts), 2)), retrieval, rng
+    )
+    assert set(chosen.label[chosen.slot == "examples"]) == {"favor", "against"}
+    with pytest.raises(InputError, match="at least two of the labels"):
+        read_training(table("text,target,label\na,t,pro"))
+
+
+def test_a_code_far_from_the_levels_is_asked_about_and_can_be_waived(table):
+    content = "text,level\n" + "".join(f"t{level},{level}\n" for level in [1, 2, 3, 4, 5, 99])
+    with pytest.raises(InputError, match=r"row 7.*'99' lies far.*99: null"):
+        Concept.read(table(content), "wit", 1)
+    texts = Concept.read(table(content, labels={"99": "null"}), "wit", 1).texts
+    assert texts.high.tolist() == [False, False, pd.NA, True, True, pd.NA]
+
+
+def test_one_mapping_serves_the_sentiment_and_the_tags(table):
+    labels = {"0": "negative", "1": "positive", "toxic": "True", "ok": "no"}
+    content = "id,parent,text,sentiment,toxicity,denial\na,,x,0,toxic,0\nb,a,y,1,OK,1"
+    posts, _ = read_posts(table(content, labels=labels))
+    assert posts[["sentiment", "toxicity", "denial"]].to_numpy().tolist() == [
+        ["negative", True, False],
+        ["positive", False, True],
+    ]
+
+
+def test_too_few_given_labels_do_not_hide_the_labellers_control():
+    rows = [("sentiment", GIVEN_BY, None, "not run"), ("sentiment", "TweetEval", 0.8, "passed")]
+    quality = pd.DataFrame(rows, columns=["task", "against", "value", "control"])
+    assert label_note(quality, "shift_f1") == "your labels; any others passed (AUC 0.80)"
+    assert label_note(quality[1:], "shift_f1") == "labels passed (AUC 0.80)"

@@ -94,7 +94,9 @@ def test_words_that_look_like_nothing_and_long_ids_survive(form, tmp_path):
 @given(st.lists(st.text('ab ,;|\t"\n{}é', min_size=1).map(str.strip).filter(bool), min_size=1))
 def test_any_text_comes_back_as_it_was_saved(tmp_path_factory, texts):
     rows = [["target", "text"], *(["t", text] for text in texts)]
-    for form in ("csv", "semicolons", "tsv"):
+    # A quoted cell with a line break and a tab can look just like two rows of a TSV without quotes.
+    ambiguous = any("\n" in text and "\t" in text for text in texts)
+    for form in ["csv", "semicolons"] + ["tsv"] * (not ambiguous):
         path = save(tmp_path_factory.getbasetemp(), form, rows)
         assert list(read_items(own(path)).text) == texts
 
@@ -121,6 +123,7 @@ def test_other_headers_and_codes_are_read_as_stated(tmp_path):
         ("text,issue\na,b", "no column for target. Its header seems to be: text, issue"),
         ("target,text\na,b, and c", "row 2: it has more cells"),
         ('target,text\na,"b\nc,d', "line 2: the row is cut short"),
+        ("target,text,label\nx,one line\nanother,favor", "row 2: it has fewer cells"),
         ("target,text\n", "no row under the header"),
         ("", "no column for text, target"),
         ("target,text\na," + "x" * 20_001, "over 20,000 characters"),
@@ -167,6 +170,7 @@ def times(folder, *cells):
     [
         *["2026-03-14 15:30", "2026-03-14T16:30:00+01:00", "14/03/2026 15:30", "3/14/26 3:30 PM"],
         *["14.03.2026 15:30", "Sat Mar 14 15:30:00 +0000 2026", "1773502200", "1773502200000"],
+        "202603141530",
     ],
 )
 def test_a_time_in_its_usual_spellings(spelt, tmp_path):
@@ -181,3 +185,35 @@ def test_the_order_of_day_and_month_comes_from_the_column_or_is_asked_for(tmp_pa
             times(tmp_path, *cells)
     with pytest.raises(InputError, match=r"row 2.*is no time"):
         times(tmp_path, "15:30")
+
+
+@pytest.mark.parametrize("spelt", ["26-03-04 15:30", "1860", "2000", "1200-01-01", "99999999999"])
+def test_a_time_that_would_be_misread_is_refused(spelt, tmp_path):
+    with pytest.raises(InputError, match=f"row 2, column 'time': '{spelt}'"):
+        times(tmp_path, spelt)
+
+
+@pytest.mark.parametrize("header", ["Date, time", "Date;\ntime"])
+@pytest.mark.parametrize("form", ["csv", "semicolons"])
+def test_a_header_may_hold_the_separator_or_a_line_break(header, form, tmp_path):
+    path = save(tmp_path, form, [[header, "text", "target"], ["2020", "hello", "x"]])
+    assert read_items(own(path))[["text", "target"]].to_numpy().tolist() == [["hello", "x"]]
+
+
+def test_in_a_tsv_without_quoting_quotation_marks_are_text_or_else_asked_about(tmp_path):
+    def read(texts):
+        (path := tmp_path / "mine.tsv").write_text("\nx\t".join(["target\ttext", *texts]))
+        return list(read_items(own(path)).text)
+
+    texts = ['"Opened', "plain", 'closed"', '"Never again" he said']
+    assert read(texts) == texts
+    with pytest.raises(InputError, match="line 2: a quotation mark may be part of this text"):
+        read(texts[:3])
+
+
+def test_half_an_emoji_is_marked_and_the_rest_kept(tmp_path):
+    path = save(tmp_path, "jsonl", [["text", "target"], ["cut \ud83d", "whole \N{FIRE}"]])
+    assert list(read_items(own(path)).iloc[0][["text", "target"]]) == [
+        "cut \ufffd",
+        "whole \N{FIRE}",
+    ]

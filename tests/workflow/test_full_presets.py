@@ -1,5 +1,7 @@
 """`open` and `paper` on the sample's data, with tiny models of their architectures."""
 
+from contextlib import ExitStack
+
 import pytest
 import yaml
 from support import ROOT
@@ -70,15 +72,14 @@ def test_a_full_preset_runs_to_its_report(preset, dtype, tmp_path, monkeypatch):
         models[name] = {"id": str(build_reader(family, tmp_path / family)), "dtype": dtype}
     monkeypatch.setenv("TEST_KEY", KEY)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    with Provider() as openai, Provider("anthropic") as anthropic:
-        servers = dict.fromkeys(["openai", "deepseek", "moonshot"], openai) | {
-            "anthropic": anthropic
-        }
+    with ExitStack() as running:
+        names = "openai", "anthropic", "deepseek", "moonshot"
+        servers = {name: running.enter_context(Provider(name)) for name in names}
         providers = {n: {"base_url": s.url, "key_variable": "TEST_KEY"} for n, s in servers.items()}
         config = SMALL | {"preset": preset, "models": models, "providers": providers}
         (checkout / "config.yaml").write_text(yaml.safe_dump(config))
         snakemake(checkout, "--keep-going")
-    assert bool(openai.bodies) == bool(anthropic.bodies) == (preset == "paper")
+    assert {bool(server.bodies) for server in servers.values()} == {preset == "paper"}
     assert (results / "report.html").exists()
     claims = read_table(results / "claims.parquet")
     assert set(claims.claim_id[claims.subject.isna()]) == {"E11"}

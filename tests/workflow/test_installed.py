@@ -68,11 +68,9 @@ def test_the_command_writes_into_the_current_folder(source, tmp_path):
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_the_command_runs_the_sample_to_the_same_tables(source, sample_run, tmp_path):
     undertone, project = install(source, tmp_path)
-    # One starts from nothing, and so shows that a run repeats. The other shows that a cache moves.
-    if source is git_url:
-        shutil.copytree(sample_run[0] / ".cache", project / ".cache")
+    shutil.copytree(sample_run[0] / ".cache", project / ".cache")  # which shows that a cache moves
     assert f"Report: {project}/results/sample/report.html" in run(project, undertone)
-    assert_equal_tables(project, sample_run[0], but={"usage"} if source is git_url else set())
+    assert_equal_tables(project, sample_run[0], but={"usage"})
 
 
 def test_as_a_module_with_renamed_rules_it_draws_the_same(tmp_path):

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
+from typing import Any
 
 import pandas as pd
 
@@ -63,23 +66,29 @@ def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
     return Sheet(str(where), pd.DataFrame.from_dict(rows, orient="index", columns=list(columns)))
 
 
+def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """The first rows under each separator: the line on which one ends, that, and its cells."""
+    for start, separator in product(range(min(len(lines), HEADER_WITHIN_LINES)), SEPARATORS):
+        near = lines[start : start + HEADER_WITHIN_LINES]
+        reader = csv.reader(near, delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            cells = [cell.strip() for cell in next(reader)]
+            yield start + reader.line_num, separator, cells
+
+
 def _find_header(
     lines: Sequence[str], where: str, columns: Sequence[str]
 ) -> tuple[int, str, list[str]]:
     fewest_missing = list(columns)
-    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
-        for separator in SEPARATORS:
-            names = [
-                "_".join(name.replace('"', "").casefold().split()) for name in line.split(separator)
-            ]
-            missing = [column for column in columns if column not in names]
-            if missing:
-                fewest_missing = min(fewest_missing, missing, key=len)
-                continue
-            for column in columns:
-                if names.count(column) > 1:
-                    raise CorpusError(f"{where}, line {number}", f"two columns are named {column}")
-            return number, separator, names
+    for number, separator, cells in possible_headers(lines):
+        names = ["_".join(cell.casefold().split()) for cell in cells]
+        if missing := [column for column in columns if column not in names]:
+            fewest_missing = min(fewest_missing, missing, key=len)
+            continue
+        for column in columns:
+            if names.count(column) > 1:
+                raise CorpusError(f"{where}, line {number}", f"two columns are named {column}")
+        return number, separator, names
     raise CorpusError(where, f"no header names the columns {', '.join(fewest_missing)}")
 
 
@@ -87,15 +96,40 @@ def records(
     lines: Sequence[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it starts."""
+    literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)
+    quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
     body = islice(lines, header_line, None)
-    reader = csv.reader(body, delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(
+        body, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
+    )
     line = header_line + 1
     try:
         for row in reader:
-            cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in row]
+            found = map(_unquoted, row) if literal else row
+            cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in found]
             if any(cells):
                 yield line, cells
             line = header_line + reader.line_num + 1
     except csv.Error as error:
         problem = f"the row is cut short or has a stray quotation mark ({error})"
         raise CorpusError(f"{where}, line {line}", problem) from error
+
+
+def _has_a_row_on_each_line(lines: Sequence[str], header_line: int, where: str) -> bool:
+    """Many TSV files quote nothing, and a tweet's opening quotation mark must not join lines."""
+    tabs = {line.count("\t") for line in lines[header_line - 1 :] if line.strip()}
+    if len(tabs) > 1 or tabs == {0}:
+        return False
+    try:
+        rows = list(csv.reader(lines[header_line:], delimiter="\t", strict=True))
+    except csv.Error:
+        return True
+    for line, row in enumerate(rows, start=header_line + 1):
+        if any("\n" in cell or "\r" in cell for cell in row):
+            problem = "a quotation mark may be part of this text, or join the next lines to it"
+            raise CorpusError(f"{where}, line {line}", problem)
+    return True
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell

@@ -13,10 +13,12 @@ def _layers(table: pd.DataFrame) -> Iterator[str]:
     for _, rows in table.dropna(subset="d_residual").groupby(["model", "facet"], sort=False):
         peak = rows.loc[rows.d_residual.idxmax()]
         held_out, null = peak.d_residual_heldout, peak.d_shuffled_residual_heldout_high
+        above = rows.d_residual_heldout > rows.d_shuffled_residual_heldout_high
         yield (
-            f"In {peak.model}, {peak.facet} {'can' if held_out > null else 'cannot'} be told from "
-            f"chance at layer {peak.layer}: beyond the surface score, held-out d is "
-            f"{number(held_out)}, and shuffled labels reach {number(null)}."
+            f"In {peak.model}, {peak.facet} peaks in sample at layer {peak.layer}, where it "
+            f"{'can' if held_out > null else 'cannot'} be told from chance: beyond the surface "
+            f"score, held-out d is {number(held_out)}, and shuffled labels reach {number(null)}. "
+            f"It is above them at {how_many(above)} layers."
         )
 
 

@@ -1,7 +1,7 @@
 """The user's own concept: its texts, its prompts, and the pairs that check a judge of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,11 @@ from undertone.empathy.pairs import MAX_LENGTH_RATIO
 from undertone.empathy.tables import GENERATIONS
 from undertone.errors import InputError
 from undertone.own.settings import OwnFile
-from undertone.own.table import TEXT, Column, OwnTable, read_own
+from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
 from undertone.resources import load_prompts
 
 MAX_ROWS, MAX_PROMPTS = 200_000, 500
+WIDEST_STEP = 0.8  # of the levels' range. Past it, a code such as 99 would be an end by itself
 SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
 CONTEXT = Column("context", "prompt message question")
 COLUMNS = {
@@ -113,10 +114,19 @@ def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
 
 def _is_high(table: OwnTable) -> pd.Series:
     """Of numeric levels, the top third of their range is high and the bottom third low."""
-    numeric = table.optional("label").dropna().str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.5
-    if table.file.labels or not numeric:
+    given = table.optional("label").mask(table.waived("label"))
+    numeric = given.dropna().str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.5
+    if not numeric or set(table.file.labels.values()) - {UNLABELLED}:
         return table.labels("label", SPELLINGS).map({"high": True, "low": False}).astype("boolean")
-    levels = table.numbers("label")
+    levels = replace(table, cells=table.cells.assign(label=given.fillna(""))).numbers("label")
+    steps = np.diff(distinct := np.unique(levels.dropna()))
+    if len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
+        stray = distinct[0 if steps.argmax() == 0 else -1]
+        remedy = (
+            f"If it stands for no label, give own: {{labels: {{concept: {{{stray:g}: null}}}}}}. "
+            "If it is a level, map each level to high or low there."
+        )
+        table.reject(levels == stray, "label", "lies far from the other levels", remedy)
     place = 3 * (levels - levels.min()) / (levels.max() - levels.min())
     return (place >= 2).astype("boolean").where((place <= 1) | (place >= 2))
 

@@ -1,6 +1,7 @@
 """A file's rows as text. No library guesses a type, so "None" stays a word and an id its digits."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from undertone.corpora.delimited import HEADER_WITHIN_LINES, SEPARATORS, records
+from undertone.corpora.delimited import HEADER_WITHIN_LINES, possible_headers, records
 from undertone.corpora.files import CorpusError, read_text
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -41,10 +42,8 @@ def candidates(path: Path) -> Iterator[Candidate]:
 
 def _delimited(path: Path) -> Iterator[Candidate]:
     lines = list(StringIO(read_text(path), newline=""))
-    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
-        for separator in SEPARATORS:
-            rows = partial(records, lines, number, separator, str(path))
-            yield Candidate(None, line.split(separator), rows)
+    for number, separator, cells in possible_headers(lines):
+        yield Candidate(None, cells, partial(records, lines, number, separator, str(path)))
 
 
 def _workbook(path: Path) -> Iterator[Candidate]:
@@ -93,4 +92,9 @@ def _text(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value)) if abs(value) < EXACT_BELOW else f"{value:E}"
-    return str(value).replace("\r\n", "\n").strip()
+    # JSON can hold half of an emoji, where a tweet was cut.
+    return (
+        re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", str(value))
+        .replace("\r\n", "\n")
+        .strip()
+    )

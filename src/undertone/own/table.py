@@ -38,6 +38,7 @@ class OwnTable:
     file: OwnFile
     cells: pd.DataFrame
     headers: Mapping[str, str]
+    other_headers: Sequence[str]
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells
@@ -85,10 +86,9 @@ class OwnTable:
             _plain(word): label for label, words in spellings.items() for word in words.split()
         }
         stated = {_plain(word): _plain(meant) for word, meant in self.file.labels.items()}
-        given = _without_decimals(self.optional(column)).map(_plain, na_action="ignore")
+        given = self._spelt(column)
         meant = given.replace(stated)
-        waived = given.isin(list(stated)) & (meant == UNLABELLED)
-        unknown = given.notna() & ~meant.isin(list(known)) & ~waived
+        unknown = given.notna() & ~meant.isin(list(known)) & ~self.waived(column)
         example = f"{given[unknown].iloc[0]}: {next(iter(spellings))}" if unknown.any() else ""
         self.reject(
             unknown,
@@ -98,6 +98,15 @@ class OwnTable:
             f"or map it to {UNLABELLED} for no label.",
         )
         return meant.map(known).astype("str")
+
+    def waived(self, column: str) -> pd.Series:
+        """The cells whose spelling own.labels maps to no label."""
+        words = [word for word, meant in self.file.labels.items() if _plain(meant) == UNLABELLED]
+        return self._spelt(column).isin(list(map(_plain, words)))
+
+    def _spelt(self, column: str) -> pd.Series:
+        values = _without_decimals(self.optional(column))
+        return values.map({value: _plain(value) for value in values.dropna().unique()})
 
     def reject(self, wrong: pd.Series, column: str, problem: str, remedy: str) -> None:
         if wrong.any():
@@ -134,18 +143,22 @@ def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> Own
         )
         raise InputError(f"{file.path} has {problem}.")
     width = max(n for n, name in enumerate(found.header) if _plain(name)) + 1
+    last_used = max(positions.values())
     for number, cells in rows.items():
         if any(cells[width:]):
             raise InputError(
                 f"{file.path}, row {number}: it has more cells than the header. Put a text that "
                 "holds the separator in double quotes, or save the table as an Excel workbook."
             )
-    picked = {
-        name: [cells[n] if n < len(cells) else "" for cells in rows.values()]
-        for name, n in positions.items()
-    }
-    headers = {name: found.header[n].strip('" \r\n') for name, n in positions.items()}
-    return OwnTable(file, pd.DataFrame(picked, list(rows), dtype="str"), headers)
+        if len(cells) <= last_used:
+            raise InputError(
+                f"{file.path}, row {number}: it has fewer cells than the header. Put a text that "
+                "holds a line break in double quotes, and keep the separators of empty cells."
+            )
+    picked = {name: [cells[n] for cells in rows.values()] for name, n in positions.items()}
+    headers = {name: found.header[n] for name, n in positions.items()}
+    others = [header for header in found.header if header not in headers.values()]
+    return OwnTable(file, pd.DataFrame(picked, list(rows), dtype="str"), headers, others)
 
 
 def check_size(path: Path) -> None:
@@ -169,7 +182,7 @@ def _find_header(file: OwnFile, columns: Mapping[str, Column]) -> tuple[Candidat
         raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
     if not headers:
         *_, header, missing = nearest
-        seen = ", ".join(name.strip('" \r\n')[:30] for name in header[:20]) or "empty"
+        seen = ", ".join(name[:30] for name in header[:20]) or "empty"
         raise InputError(
             f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: {seen}. "
             f"Name yours: {_mapping(file, missing[0])}."
@@ -177,7 +190,7 @@ def _find_header(file: OwnFile, columns: Mapping[str, Column]) -> tuple[Candidat
     ((found, matches),) = headers.values()
     for name, positions in matches.items():
         if len(positions) > 1:
-            rivals = " and ".join(repr(found.header[n].strip()) for n in positions)
+            rivals = " and ".join(repr(found.header[n]) for n in positions)
             raise InputError(
                 f"{file.path}: the columns {rivals} could each be the {name}. Rename one, or name "
                 f"the right one: {_mapping(file, name)}."

@@ -5,19 +5,24 @@ import pandas as pd
 from undertone.own.table import OwnTable
 
 ADVICE = "Write times as 2026-03-04 15:30, or leave the column out."
+YEARS = (1970, 2100)
 MILLISECONDS_FROM = 1e11  # as seconds, that is the year 5138
 
 
 def read_times(table: OwnTable, column: str) -> pd.Series:
     """In UTC, which a time without a zone is taken to be. A number counts from 1970."""
     given = table.optional(column)
-    counted = given.str.fullmatch(r"\d{9,13}([.,]\d+)?")
+    counted = given.str.fullmatch(r"(\d{9,10}|\d{13})([.,]\d+)?")
     numbers = given[counted].str.replace(",", ".").astype(float)
     seconds = numbers.where(numbers < MILLISECONDS_FROM, numbers / 1000)
+    bare = given.str.fullmatch(r"\d{1,7}([.,]\d+)?")
+    table.reject(bare, column, "is no date, and too small for seconds since 1970", ADVICE)
+    short = given.str.match(r"\d\d-\d\d?-\d\d\b")
+    table.reject(short, column, "could have its year or its day first", ADVICE)
     written = given[~counted & given.notna()]
     parsed = [pd.to_datetime(seconds, unit="s", utc=True), *_parsed(table, column, written)]
     times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parsed).reindex(given.index)
-    table.reject(given.notna() & times.isna(), column, "is no time", ADVICE)
+    table.reject(given.notna() & ~times.dt.year.between(*YEARS), column, "is no time", ADVICE)
     return times
 
 

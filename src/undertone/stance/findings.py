@@ -38,6 +38,12 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
 def _regimes(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table):
         own, majority = (rows.value[rows.series == name] for name in ("accuracy", "majority"))
+        if len(own) < 2:
+            yield (
+                f"The accuracy of {panel} is {number(own.iloc[0])}, and the commonest label's "
+                f"{number(majority.iloc[0])}. There are too few items to compare easy with hard."
+            )
+            continue
         fit = rows.iloc[0]
         bend = "No break could be fitted."
         if pd.notna(fit.p_line):
@@ -78,7 +84,9 @@ def _prediction_mix(table: pd.DataFrame) -> Iterator[str]:
 
 def _errors(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table[table.regime == "high"].dropna(subset="value")):
-        row = rows.loc[rows.value.idxmax()]
+        if not (row := rows.loc[rows.value.idxmax()]).value:
+            yield f"In the high regime {panel} makes none of these errors."
+            continue
         yield (
             f"In the high regime the commonest error of {panel} is {spoken(row.measure)}: "
             f"{estimate(row)} of items, where chance gives {number(row.chance)}."

@@ -58,7 +58,9 @@ def check_files(own: OwnSettings) -> bool:
 
 def read_training(file: OwnFile) -> pd.DataFrame:
     columns = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
-    items = _items(read_own(file, columns, MAX_ROWS)).dropna(subset="label")
+    items = _items(table := read_own(file, columns, MAX_ROWS)).dropna(subset="label")
+    if items.label.nunique() < 2:
+        table.refuse("the methods' examples need at least two of the labels. Add labelled items.")
     return items.assign(item_id="training-" + items.item_id)
 
 
@@ -77,6 +79,12 @@ def read_ratings(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
 def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     """An empty label is an unreadable answer, and so a wrong one."""
     table = read_own(file, PREDICTION_COLUMNS, 10 * MAX_ROWS)
+    rivals = [header for header in table.other_headers if "pred" in header.casefold()]
+    if rivals and "label" not in file.columns and "pred" not in table.headers["label"].casefold():
+        table.refuse(
+            f"'{table.headers['label']}' may be the gold label, and '{rivals[0]}' your system's. "
+            f"Name the predictions: own: {{columns: {{predictions: {{label: {rivals[0]}}}}}}}."
+        )
     labels = table.labels("label", SPELLINGS)
     systems = table.text("system") if "system" in table else "system"
     rows = pd.DataFrame({"item_id": _known_ids(table, items), "model": OWN_SYSTEM + systems})

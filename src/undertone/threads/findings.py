@@ -6,17 +6,21 @@ import pandas as pd
 
 from undertone.report.findings import Says, estimate, how_many, listed, number
 from undertone.report.verdict import Control
+from undertone.threads.labelling.quality import first_controls
 from undertone.threads.names import METRICS, model_name
-from undertone.threads.scheme import PLACEBO
+from undertone.threads.scheme import PLACEBO, TAGS
 
 
 def _label_quality(table: pd.DataFrame) -> Iterator[str]:
-    for labeller, rows in table.drop_duplicates(["labeller", "task"]).groupby("labeller"):
+    for labeller, all_rows in table.groupby("labeller"):
+        rows = first_controls(all_rows).reset_index()
         passed, failed = (rows.task[rows.control == c] for c in (Control.PASSED, Control.FAILED))
         yield (
             f"The {labeller} labeller passed its first control on {listed(passed)}, and failed it "
             f"on {listed(failed)}."
         )
+        if rows.given.any():
+            yield f"Where you gave {listed(rows.task[rows.given])}, your labels replace its own."
 
 
 def _calibration(table: pd.DataFrame) -> Iterator[str]:
@@ -82,7 +86,9 @@ def _effects(table: pd.DataFrame) -> Iterator[str]:
             tags = listed(
                 (f"{row.line}: {estimate(row, '+.3f')}" for row in clear.itertuples()), "no tag"
             )
-            yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}."
+            unknown = [tag for tag in TAGS if tag not in own.index]
+            rest = f" It could not be estimated for {listed(unknown)}." if unknown else ""
+            yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}.{rest}"
 
 
 def _subgroups(table: pd.DataFrame) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """The user's own posts, and any labels that came with them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
 from undertone.own.settings import OwnFile
-from undertone.own.table import TEXT, Column, OwnTable, read_own
+from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
 from undertone.own.times import read_times
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.trees import NO_POST, ancestor_rows, climb, parent_rows, with_ancestors
@@ -108,9 +110,15 @@ def _linked(table: OwnTable) -> pd.DataFrame:
 
 
 def _flags(table: OwnTable, tag: str) -> pd.Series:
-    # own.labels is for the sentiment, whose codes 0 and 1 would mean something else here.
-    unmapped = OwnTable(table.file._replace(labels={}), table.cells, table.headers)
-    return unmapped.labels(tag, FLAGS).map({"yes": True, "no": False}).astype("boolean")
+    # The sentiment's codes, such as 0 and 1, mean something else here.
+    answers = " ".join(FLAGS.values()).split()
+    own = {
+        word: meant
+        for word, meant in table.file.labels.items()
+        if meant.casefold() in answers or (meant == UNLABELLED and word not in answers)
+    }
+    mapped = replace(table, file=table.file._replace(labels=own))
+    return mapped.labels(tag, FLAGS).map({"yes": True, "no": False}).astype("boolean")
 
 
 def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.stance.items import LABELS
 from undertone.stance.settings import RetrievalSettings
 
 Embed = Callable[[Sequence[str]], np.ndarray]
@@ -47,10 +46,9 @@ def _from_pool(
 ) -> Iterator[pd.DataFrame]:
     shuffled = sources[SOURCE].sample(frac=1, random_state=rng)
     fixed = shuffled.groupby("label").head(settings.examples_per_label)
-    if len(fixed) < settings.examples_per_label * len(LABELS):
+    if fixed.label.nunique() < 2:
         raise InputError(
-            f"The training items lack {settings.examples_per_label} examples of some label. "
-            "Lower stance.interventions.retrieval.examples_per_label, or check the training file."
+            "The training items that are no test item have fewer than two labels. Add others."
         )
     yield items[["item_id"]].merge(fixed, "cross").assign(slot="examples")
 

@@ -13,10 +13,10 @@ from undertone.threads.scheme import TAGS
 TABLE = Table(
     "An illustration, picked for its large effect and so not typical: of the held-out threads "
     "nearest to 14 posts, the one where removing an observed tag moves C3T most. Posts run down "
-    "the page, indented under their parents. Each has its model-labelled tags, with the change in "
-    "its descendants' P(negative) if that tag is removed, whose sign is the opposite of the tag's "
-    "effect. Arcs are the first seed's attribution weights. The posts' text is left out, so that "
-    "the figure can be published.",
+    "the page, indented under their parents. Each has its tags (model-labelled, unless you gave "
+    "them), with the change in its descendants' P(negative) if that tag is removed, whose sign is "
+    "the opposite of the tag's effect. Arcs are the first seed's attribution weights. The posts' "
+    "text is left out, so that the figure can be published.",
     key=("post_id", "ancestor_id"),
     columns={
         "post_id": TEXT,

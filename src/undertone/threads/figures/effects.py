@@ -18,7 +18,8 @@ from undertone.report.style import (
 )
 from undertone.schema import TEXT
 from undertone.threads.causal.tables import EFFECTS
-from undertone.threads.scheme import ALL_TAGS, PLACEBO
+from undertone.threads.labelling.quality import first_controls
+from undertone.threads.scheme import PLACEBO
 
 TABLE = replace(
     EFFECTS,
@@ -39,9 +40,11 @@ OBSERVED = {
 
 def with_lines(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
     """`quality` is one labeller's."""
-    controls = quality.drop_duplicates("task").set_index("task").control
-    lines = {tag: f"{tag} ({controls[tag]})" if tag != PLACEBO else tag for tag in ALL_TAGS}
-    return effects.assign(line=effects.tag.map(lines))
+    lines = {
+        row.Index: f"{row.Index} ({'yours; others ' * row.given}{row.control})"
+        for row in first_controls(quality).itertuples()
+    }
+    return effects.assign(line=effects.tag.map(lines | {PLACEBO: PLACEBO}))
 
 
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from undertone.threads.labelling.quality import SOURCE
+from undertone.threads.labelling.quality import SOURCE, first_controls
 
 
 def label_note(quality: pd.DataFrame, metric: str) -> str:
     """`quality` is one labeller's. Shift is derived from sentiment."""
     task = "sentiment" if metric.endswith("f1") else SOURCE
-    row = quality[quality.task == task].iloc[0]
+    row = first_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"
-    return f"labels {row.control}{auc}"
+    return f"{'your labels; any others' if row.given else 'labels'} {row.control}{auc}"

@@ -15,9 +15,9 @@ from undertone.threads.names import METRICS, SUBSETS, model_name
 TABLE = Table(
     "Test scores: a dot is the mean over seeds, and its bar their range. The controls are the grey "
     "rules, which need no training. Sources are scored on replies with two or more ancestors, as "
-    "with one they cannot be wrong. The labels are model-labelled, and each title gives their "
-    "control: a score is agreement with another model, and cannot be compared with the paper's. "
-    "Bi-GCN and GACL read later posts.",
+    "with one they cannot be wrong. Labels that you did not give are model-labelled, and each "
+    "title gives their control: a score on them is agreement with another model, and cannot be "
+    "compared with the paper's. Bi-GCN and GACL read later posts.",
     key=("test_set", "metric", "model"),
     columns={
         **dict.fromkeys(["test_set", "metric", "model", "labels"], TEXT),

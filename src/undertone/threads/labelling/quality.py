@@ -76,6 +76,13 @@ def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     return np.where(hit, 1, 0.5 * (candidates - 2) / np.maximum(candidates - 1, 1))
 
 
+def first_controls(quality: pd.DataFrame) -> pd.DataFrame:
+    """One labeller's, by task, with whether a user's own labels are `given` for it."""
+    theirs = quality.against == GIVEN_BY
+    first = quality[~(theirs & (quality.control == Control.NOT_RUN))].drop_duplicates("task")
+    return first.assign(given=first.task.isin(quality.task[theirs])).set_index("task")
+
+
 def standing(quality: pd.DataFrame, task: str) -> tuple[Control, Control]:
     """One labeller's coarse and fine control: the first row, which is human where there is one,
     and the row after it."""
