@@ -57,7 +57,8 @@ def test_predictions_are_of_known_items_and_one_to_a_system(table):
         ["your q", "unreadable"],
     ]
     assert rows.label.iloc[0] == "against"
-    for content, said in {"c,pro": "is no item's id", "a,pro\na,con": "second prediction"}.items():
+    faults = {"c,pro": "is no item's id", "a,pro\na,con": "second prediction", "a,": "no label"}
+    for content, said in faults.items():
         with pytest.raises(InputError, match=said):
             read_predictions(table(f"id,label\n{content}"), items)
 

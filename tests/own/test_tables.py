@@ -84,7 +84,7 @@ def test_each_example_reads_the_same_however_it_is_saved(name, form, tmp_path):
 @pytest.mark.parametrize("form", FORMS)
 def test_words_that_look_like_nothing_and_long_ids_survive(form, tmp_path):
     texts, ids = ["None", "NA", "null"], ["1583000000000000001", "007", "NaN"]
-    labels = ["None", " Favour", "PRO"]
+    labels = ["None", " Favour", "\N{FULLWIDTH LATIN CAPITAL LETTER P}RO"]
     rows = [["id", "Tweet", "Topic", "Stance"], *zip(ids, texts, texts, labels, strict=True)]
     items = read_items(own(save(tmp_path, form, rows)))
     assert (list(items.item_id), list(items.text), list(items.target)) == (ids, texts, texts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NoReturn
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -224,7 +225,7 @@ def _mapping(file: OwnFile, column: str) -> str:
 
 def _plain(word: str) -> str:
     """Post ID, post_id and postId are one name. A number keeps its sign."""
-    return re.sub(r'[\s_"]|(?<=\w)-', "", word.casefold())
+    return re.sub(r'[\s_"]|(?<=\w)-', "", normalize("NFKC", word).casefold())
 
 
 def _without_decimals(values: pd.Series) -> pd.Series:

@@ -86,6 +86,8 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
             f"Name the predictions: own: {{columns: {{predictions: {{label: {rivals[0]}}}}}}}."
         )
     labels = table.labels("label", SPELLINGS)
+    if labels.isna().all():
+        table.refuse(f"the column '{table.headers['label']}' holds no label. Fill it in.")
     systems = table.text("system") if "system" in table else "system"
     rows = pd.DataFrame({"item_id": _known_ids(table, items), "model": OWN_SYSTEM + systems})
     remedy = "Keep one, or tell the systems apart in a column `system`."
