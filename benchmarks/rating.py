@@ -9,6 +9,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
+from undertone.models.kernels import use_fast_kernels
 from undertone.models.local import LocalModel
 from undertone.own.settings import OwnFile
 from undertone.resources import load_prompts
@@ -26,10 +27,15 @@ def measure() -> Iterator[Ratio]:
     for warm_up in (lambda: rate_items(model, items[:1]), lambda: plain.rate(items[:1])):
         warm_up()
     ours, seconds = timed(lambda: rate_items(model, items))
-    theirs, plain_seconds = timed(lambda: plain.rate(items))
-    np.testing.assert_allclose(ours[list(DIMENSIONS)], theirs, atol=1e-3)
     work = f"the seven dimensions of {ITEMS} items"
-    yield Ratio(work, "a padded batch for each question", plain_seconds / seconds, 2)
+    for baseline, target in {
+        "a padded batch for each question": 2,
+        "the same, on our kernels": None,
+    }.items():
+        theirs, plain_seconds = timed(lambda: plain.rate(items))
+        np.testing.assert_allclose(ours[list(DIMENSIONS)], theirs, atol=1e-3)
+        yield Ratio(work, baseline, plain_seconds / seconds, target)
+        use_fast_kernels(plain.network)
 
 
 class _PlainRater:

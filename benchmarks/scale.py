@@ -23,7 +23,7 @@ from undertone.storage import read_table
 
 SAMPLE = Path("results/sample")
 DRAWS = int(os.environ.get("DRAWS", "200"))
-GROWTH, MOST_GIB = 10, 8
+GROWTH, MOST_GIB, NOTICEABLE_SECONDS = 10, 8, 3
 POST_IDS = ("post_id", "thread_id", "parent_id", "source_id", "ancestor_id", "text_id")
 # Copies for the real size: 100 prompts and 200 items a facet; 4,032 items; 100,000 posts.
 COPIES = {
@@ -48,10 +48,12 @@ def measure() -> Iterator[Ratio]:
     for study in os.environ.get("STUDIES", ",".join(COPIES)).split(","):
         real, large = (_run(study, times) for times in (1, GROWTH))
         print(real.join(large, rsuffix=f" at {GROWTH}×").to_string())
-        work = f"{study} at {GROWTH} times the real size"
-        yield Ratio(
-            work, f"{GROWTH} times the time", GROWTH * real.seconds.sum() / large.seconds.sum(), 1
-        )
+        work = f"{study} at {GROWTH} times the real size, {DRAWS:,} draws"
+        slow = large.seconds >= NOTICEABLE_SECONDS
+        worst = (GROWTH * real.seconds / large.seconds)[slow]
+        total = GROWTH * real.seconds.sum() / large.seconds.sum()
+        yield Ratio(work, f"{GROWTH} times the time", total, 1)
+        yield Ratio(work, f"the same for its worst step, {worst.idxmin()}", worst.min())
         yield Ratio(
             work, f"{GROWTH} times the memory", GROWTH * real.gib.max() / large.gib.max(), 1
         )

@@ -40,7 +40,8 @@ class PostByPost(C3T):
                     above = torch.stack([states[row][n] for row in line if row >= 0])
                     weights = (layer.key(above) @ layer.query(b) / len(b) ** 0.5).softmax(dim=0)
                     message = torch.cat([layer.w_p(above[0]), weights @ layer.value(above)])
-                h, b = layer.gru(message, h), layer.gru(message, b)
+                b = layer.gru(message, b)
+                h = h if layer is self.layers[-1] else layer.gru(message, h)
             z.append(self.dropout(b) + self.w_u(u))
         return torch.stack(z)
 

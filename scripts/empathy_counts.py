@@ -1,29 +1,16 @@
 import pandas as pd
 from job import current_job
 
-from undertone.empathy.situations import usable_situations
-from undertone.report.counts import by_status, tally
+from undertone.empathy.counts import of_answers, of_corpora
+from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
+from undertone.storage import read_table
 
 with current_job() as job:
     selections = {}
     if job.input.get("esconv"):
-        usable = usable_situations(job.read("esconv").situation, job.params.min_words)
-        completions = job.read("completions")
-        selections = {
-            "ESConv situations dropped as repeats, junk or too short": ~usable,
-            **by_status("completions", completions.status),
-            "completions left out as empty": completions.completion.fillna("") == "",
-        }
+        selections = of_corpora(job.read("esconv"), job.params.min_words, job.read("completions"))
     paths = [*job.input.activations, *job.input.get("completion_activations", [])]
-    readings = pd.read_parquet(paths, columns=["status"], filters=[("layer", "==", 0)])
-    replies = job.read("generations")
-    ablated = replies.intervention == "ablate"
-    selections |= {
-        **by_status("readings of activations", readings.status),
-        **by_status("steered and unsteered replies", replies.status[~ablated]),
-        **by_status("ablated replies", replies.status[ablated]),
-        **by_status("scores", job.read("scores").status),
-        **by_status("scores of control pairs", job.read("pair_scores").status),
-    }
+    readings = pd.concat((read_table(p, ["layer", "status"]) for p in paths), ignore_index=True)
+    selections |= of_answers(readings, *map(job.read, ["generations", "scores", "pair_scores"]))
     job.write("counts", COUNTS, pd.concat([job.read_if_given("dropped"), tally(selections)]))

@@ -1,6 +1,6 @@
 from job import current_job
 
-from undertone.empathy.examples import EXAMPLES, examples
+from undertone.empathy.excerpts import EXAMPLES, excerpts
 
 with current_job() as job:
-    job.write("examples", EXAMPLES, examples(job.read("generations"), job.read("prompts")))
+    job.write("examples", EXAMPLES, excerpts(job.read("generations"), job.read("prompts")))

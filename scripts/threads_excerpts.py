@@ -1,7 +1,7 @@
 from job import current_job
 
-from undertone.threads.examples import EXAMPLES, examples
+from undertone.threads.excerpts import EXAMPLES, excerpts
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))
-    job.write("examples", EXAMPLES, examples(labelled, job.read("predictions")))
+    job.write("examples", EXAMPLES, excerpts(labelled, job.read("predictions")))

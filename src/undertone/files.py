@@ -10,7 +10,7 @@ from uuid import uuid4
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which then takes the place of `path`. No two writers get the same one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid4().hex}.partial")
+    partial = path.with_name(f".{path.name}.{uuid4().hex}.partial")
     try:
         yield partial
         partial.replace(path)

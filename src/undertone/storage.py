@@ -65,10 +65,10 @@ def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance
     _write(path, rows, metadata.description, metadata.key, provenance)
 
 
-def read_table(path: Path | str) -> pd.DataFrame:
+def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFrame:
     """Read a table that Undertone wrote, with nulls kept as nulls."""
     read_metadata(path)
-    rows = _read_rows(path)
+    rows = _read_rows(path, columns)
     frame = rows.to_pandas()
     for column in rows.schema:
         if column.nullable and column.type in _NULLABLE_DTYPES:
@@ -102,9 +102,9 @@ def _write(
         pq.write_table(rows, partial, compression="zstd", write_page_checksum=True)
 
 
-def _read_rows(path: Path | str) -> pa.Table:
+def _read_rows(path: Path | str, columns: list[str] | None = None) -> pa.Table:
     try:
-        return pq.read_table(path, page_checksum_verification=True)
+        return pq.read_table(path, columns=columns, page_checksum_verification=True)
     except (pa.ArrowInvalid, OSError) as error:
         raise _damaged(path) from error
 

@@ -84,3 +84,10 @@ def test_a_damaged_resume_point_starts_the_training_again(harm, tmp_path, caplog
     harm(resume.path)
     assert resume.restore(layer) == Progress()
     assert "is damaged, so this training starts again" in caplog.text
+
+
+def test_a_finished_training_clears_what_a_kill_left_and_no_other_trainings_point(tmp_path):
+    for name in ("a.pt", ".a.pt.0123.partial", "b.pt"):
+        (tmp_path / name).touch()
+    ResumePoint(tmp_path / "a.pt").clear()
+    assert [path.name for path in tmp_path.iterdir()] == ["b.pt"]

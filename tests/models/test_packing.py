@@ -45,9 +45,9 @@ def tokens_read(decoder, layer, work):
 @given(st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=150), min_size=1, max_size=12))
 def test_each_node_sees_its_own_text_up_to_itself_and_nothing_else(texts):
     class Network:
-        dtype, device = torch.float32, "cpu"
+        dtype, device = torch.float32, torch.device("cpu")
 
-    found = list(packing.packs(texts))
+    found = list(packing.packs(texts, Network.device))
     assert sorted(index for pack in found for index in pack.paths) == list(range(len(texts)))
     for pack in found:
         inputs = pack.inputs(Network)
@@ -105,3 +105,14 @@ def test_a_text_longer_than_a_sliding_window_is_not_packed(tiny):
     network = Decoder(tiny("gemma2")).network
     assert packing.can_pack(network, [[1] * 16])
     assert not packing.can_pack(network, [[1], [1] * 17])
+
+
+def test_a_text_that_turns_to_nan_spares_the_others_in_its_pack(tiny):
+    model = Decoder(tiny("llama"))
+    model.network.model.embed_tokens.weight.data[model.tokens("#")] = torch.nan
+    prompts = [Prompt("a#"), Prompt("ab")]
+    assert [choice.status for choice in model.choose(prompts, ["x", "y"])] == ["not_finite", "ok"]
+    assert [reply.is_null for reply in model.steer(prompts, [None] * 2, Decoding(2))] == [
+        True,
+        False,
+    ]

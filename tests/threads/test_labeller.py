@@ -142,7 +142,7 @@ def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, r
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
     _, readings = llm.annotate(Picks(pick), posts, none, 16, rng)
     assert readings.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
-    assert list(source_quality(readings, posts, 16, bootstrap))[1]["control"] == result
+    assert list(source_quality(readings, posts, 16, bootstrap))[1]["result"] == result
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,9 @@ def planted_grades(rng, skill):
 
 
 def verdicts(graded, bootstrap, labeller="llm", source="passed"):
-    quality = pd.DataFrame({"task": ["sentiment", "source"], "control": ["passed", source]})
+    quality = pd.DataFrame(
+        {"task": ["sentiment", "source"], "against": "people", "result": ["passed", source]}
+    )
     claims = ModelClaims(graded, quality.assign(labeller=labeller), ["text", "gacl"], bootstrap)
     rows = pd.DataFrame((e.claim_id, e.subject, decide(e)[0]) for e in claims.evidence())
     return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]

@@ -72,7 +72,7 @@ def _reader(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) ->
 def _after_packs(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
     pairs = list(product(stems, prompts))
     found: dict[int, torch.Tensor] = {}
-    for pack in packs([[*prompt, *stem] for stem, prompt in pairs]):
+    for pack in packs([[*prompt, *stem] for stem, prompt in pairs], network.device):
         ends = {index: path[-len(pairs[index][0]) - 1 :] for index, path in pack.paths.items()}
         nodes = torch.tensor([node for end in ends.values() for node in end])
         logits = network(**pack.inputs(network), logits_to_keep=nodes, use_cache=False).logits[0]

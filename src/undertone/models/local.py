@@ -101,7 +101,14 @@ class LocalModel:
                 keep({key: {"status": Status.TOO_LONG} for key in too_long})
             ranks = {row: rank(tokens) for row, tokens in fitting.items()}
             for rows in sorted_batches(ranks, self.batch_size, self.spec.name):
-                replies = [asdict(reply) for reply in answer({row: fitting[row] for row in rows})]
+                batch = {row: fitting[row] for row in rows}
+                # In a pack one text's NaN reaches the others, so each such row is asked alone.
+                replies = [
+                    asdict(
+                        answer({row: batch[row]})[0] if reply.status == Status.NOT_FINITE else reply
+                    )
+                    for row, reply in zip(rows, answer(batch), strict=True)
+                ]
                 receipt = Receipt(
                     self.spec.name,
                     calls=len(rows),

@@ -18,8 +18,9 @@ from undertone.models.batching import Batch, Tokens
 
 # The families that take their mask and positions as given. A test holds each to the padded path.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "gpt2")
-# A pack's nodes beyond its longest text. Attention costs the square of a pack's size.
-BRANCH_NODES = 256
+# A pack's nodes beyond its longest text. Attention costs the square of a pack's size, and a GPU
+# needs a larger one to be kept busy.
+BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
 
 
 def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
@@ -48,9 +49,12 @@ class Pack:
         return {name: values[None].to(network.device) for name, values in batch.items()}
 
 
-def packs(texts: Sequence[Tokens]) -> Iterator[Pack]:
+def packs(texts: Sequence[Tokens], device: torch.device) -> Iterator[Pack]:
     """In dictionary order, a text has most in common with the one before it."""
-    limit = max(map(len, texts)) + BRANCH_NODES
+    longest = max(map(len, texts))  # a long one often opens with examples that all share
+    limit = longest + max(
+        longest // 2, BRANCH_NODES if device.type == "cpu" else BRANCH_NODES_OFF_CPU
+    )
     pack, text, path = Pack([], {}), list[int](), list[int]()
     for index in sorted(range(len(texts)), key=lambda index: tuple(texts[index])):
         before, text = text, list(texts[index])

@@ -63,7 +63,7 @@ def _read(
     """For each pack: the batch's rows in it, the stream and the nodes of each, and its states."""
     for grid in _grids(prompts, edits):
         streams, changes = forking_changes([edits[row] for row in grid[0]], len(layers))
-        for pack in packs([prompts[rows[0]] for rows in grid]):
+        for pack in packs([prompts[rows[0]] for rows in grid], network.device):
             with changing(layers, changes):
                 inputs = pack.inputs(network)
                 network.base_model(**inputs, cache=(read := DynamicCache()))

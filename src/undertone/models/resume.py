@@ -69,7 +69,8 @@ class ResumePoint:
 
     def clear(self) -> None:
         if self.path is not None:
-            self.path.unlink(missing_ok=True)
+            for path in self.path.parent.glob(f"*{self.path.name}*"):  # a kill can leave a part
+                path.unlink()
 
 
 def _is_whole(path: Path) -> bool:

@@ -1,19 +1,19 @@
 """Counts of what was kept, dropped or unreadable."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from undertone.status import Status
 
+Selections = dict[str, pd.Series]  # for each thing that is counted, a flag on each row
 
-def tally(selections: Mapping[str, pd.Series]) -> pd.DataFrame:
+
+def tally(selections: Selections) -> pd.DataFrame:
     """For each description, how many of its flags are set."""
     rows = [(what, int(flags.sum()), len(flags)) for what, flags in selections.items()]
     return pd.DataFrame(rows, columns=["what", "n", "out_of"])
 
 
-def by_status(noun: str, statuses: pd.Series) -> dict[str, pd.Series]:
+def by_status(noun: str, statuses: pd.Series) -> Selections:
     """A selection for `ok`, and one for each other status that occurs."""
     occurring = [status for status in Status if status == Status.OK or (statuses == status).any()]
     return {f"{noun} with status {status}": statuses == status for status in occurring}

@@ -2,12 +2,10 @@
 
 import pandas as pd
 
-from undertone.report.counts import by_status
+from undertone.report.counts import Selections, by_status
 from undertone.stance.analysis.regimes import REGIMES
 from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
 from undertone.stance.reference import reference_scores
-
-Selections = dict[str, pd.Series]
 
 
 def of_items(items: pd.DataFrame, sample: pd.DataFrame, ratings: pd.DataFrame) -> Selections:

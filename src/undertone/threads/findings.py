@@ -14,7 +14,7 @@ from undertone.threads.scheme import PLACEBO, TAGS
 def _label_quality(table: pd.DataFrame) -> Iterator[str]:
     for labeller, all_rows in table.groupby("labeller"):
         rows = first_controls(all_rows).reset_index()
-        passed, failed = (rows.task[rows.control == c] for c in (Control.PASSED, Control.FAILED))
+        passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
         yield (
             f"The {labeller} labeller passed its first control on {listed(passed)}, and failed it "
             f"on {listed(failed)}."

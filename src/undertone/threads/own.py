@@ -16,9 +16,9 @@ MAX_ROWS = 2_000_000
 MIN_THREADS = 20  # with a reply, to train on
 HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
 NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
-SENTIMENTS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
-FLAGS = {"yes": "yes y true 1", "no": "no n false 0"}
-SPLITS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
+SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
+FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
+SPLIT_WORDS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
 COLUMNS = {
     "post_id": Column("post_id", "id tweet_id comment_id", required=True),
     "parent_id": Column(
@@ -43,8 +43,8 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
         time=read_times(table, "time"),
         event=table.optional("event"),
         author_id=table.ids("author"),
-        split=table.labels("split", SPLITS),
-        sentiment=table.labels("sentiment", SENTIMENTS),
+        split=table.labels("split", SPLIT_WORDS),
+        sentiment=table.labels("sentiment", SENTIMENT_WORDS),
         **{tag: _flags(table, tag) for tag in TAGS},
     )
     lost = posts.depth.isna()
@@ -79,7 +79,7 @@ def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) 
             f"{MIN_THREADS}. Add threads, or give a saved model as own.threads_model."
         )
     if posts.split.notna().all():
-        if lacking := set(SPLITS) - set(posts.split[posts.depth > 0]):
+        if lacking := set(SPLIT_WORDS) - set(posts.split[posts.depth > 0]):
             raise InputError(
                 f"{file.path} has no reply in the split {' or '.join(sorted(lacking))}. Put "
                 "threads in each of the three, or leave the column out."
@@ -111,14 +111,14 @@ def _linked(table: OwnTable) -> pd.DataFrame:
 
 def _flags(table: OwnTable, tag: str) -> pd.Series:
     # The sentiment's codes, such as 0 and 1, mean something else here.
-    answers = " ".join(FLAGS.values()).split()
+    answers = " ".join(FLAG_WORDS.values()).split()
     own = {
         word: meant
         for word, meant in table.file.labels.items()
         if meant.casefold() in answers or (meant == UNLABELLED and word not in answers)
     }
     mapped = replace(table, file=table.file._replace(labels=own))
-    return mapped.labels(tag, FLAGS).map({"yes": True, "no": False}).astype("boolean")
+    return mapped.labels(tag, FLAG_WORDS).map({"yes": True, "no": False}).astype("boolean")
 
 
 def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:

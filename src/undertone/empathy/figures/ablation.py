@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import standing
-from undertone.empathy.figures.names import look_of, points, score_name
+from undertone.empathy.names import look_of, points, score_name
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 

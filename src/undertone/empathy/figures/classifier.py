@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.empathy.figures.names import SCORES
+from undertone.empathy.names import SCORES
 from undertone.report.style import INK, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.tables import CONTROLS
-from undertone.empathy.figures.names import SCORES
+from undertone.empathy.names import SCORES
 from undertone.report.style import draw_controls, legend_below, panels
 
 TABLE = replace(

@@ -9,8 +9,8 @@ from undertone.empathy.analysis.controls import standing
 from undertone.empathy.analysis.effects import share_at_ceiling
 from undertone.empathy.degeneration import by_condition
 from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM, facet_of, is_main
-from undertone.empathy.figures.names import RANDOMS, look_of, points, score_name
 from undertone.empathy.instruments import fully_scored
+from undertone.empathy.names import RANDOMS, look_of, points, score_name
 from undertone.report.style import INK, VERMILION, legend_below, panels
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap

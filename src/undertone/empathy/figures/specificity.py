@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import standing
 from undertone.empathy.facets import facet_of
-from undertone.empathy.figures.names import RANDOMS, SCORES, arm_at, points
+from undertone.empathy.names import RANDOMS, SCORES, arm_at, points
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 

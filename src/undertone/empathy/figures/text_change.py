@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from undertone.empathy.degeneration import MIN_UNIQUE_RATIO
 from undertone.empathy.facets import CONCEPT, KINDS
-from undertone.empathy.figures.names import RANDOMS, arm_at, look_of
+from undertone.empathy.names import RANDOMS, arm_at, look_of
 from undertone.report.style import INK, VERMILION, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 

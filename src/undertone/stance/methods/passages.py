@@ -7,8 +7,7 @@ from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.own.table import Column, check_size, read_own
 from undertone.stance.items import apart_from
-
-MAX_ROWS = 200_000
+from undertone.stance.own import MAX_ROWS
 
 
 def read_passages(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:

@@ -41,7 +41,7 @@ OBSERVED = {
 def with_lines(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
     """`quality` is one labeller's."""
     lines = {
-        row.Index: f"{row.Index} ({'yours; others ' * row.given}{row.control})"
+        row.Index: f"{row.Index} ({'yours; others ' * row.given}{row.result})"
         for row in first_controls(quality).itertuples()
     }
     return effects.assign(line=effects.tag.map(lines | {PLACEBO: PLACEBO}))

@@ -10,4 +10,4 @@ def label_note(quality: pd.DataFrame, metric: str) -> str:
     task = "sentiment" if metric.endswith("f1") else SOURCE
     row = first_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"
-    return f"{'your labels; any others' if row.given else 'labels'} {row.control}{auc}"
+    return f"{'your labels; any others' if row.given else 'labels'} {row.result}{auc}"

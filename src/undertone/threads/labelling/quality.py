@@ -31,7 +31,7 @@ def task_quality(
             auc = control_auc(rows.score, rows.positive, bootstrap, units[rows.index])
             shares = {"share": given[task].astype(float).mean(), "expected": rows.positive.mean()}
             names = {"task": task, "against": origin, "n": len(rows)}
-            yield names | shares | auc._asdict() | {"control": control_result(auc)}
+            yield names | shares | auc._asdict() | {"result": control_result(auc)}
 
 
 def source_quality(
@@ -47,7 +47,7 @@ def source_quality(
     def row(against: str, hops: pd.Series, auc: Estimate) -> dict[str, Any]:
         shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
         names = {"task": SOURCE, "against": against, "n": len(hops)}
-        return names | shares | auc._asdict() | {"control": control_result(auc)}
+        return names | shares | auc._asdict() | {"result": control_result(auc)}
 
     for against, labels in {GIVEN_BY: given, REFERENCE: reference_labels()}.items():
         if labels is not None and labels.source_hops.notna().any():
@@ -79,12 +79,12 @@ def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
 def first_controls(quality: pd.DataFrame) -> pd.DataFrame:
     """One labeller's, by task, with whether a user's own labels are `given` for it."""
     theirs = quality.against == GIVEN_BY
-    first = quality[~(theirs & (quality.control == Control.NOT_RUN))].drop_duplicates("task")
+    first = quality[~(theirs & (quality.result == Control.NOT_RUN))].drop_duplicates("task")
     return first.assign(given=first.task.isin(quality.task[theirs])).set_index("task")
 
 
 def standing(quality: pd.DataFrame, task: str) -> tuple[Control, Control]:
     """One labeller's coarse and fine control: the first row, which is human where there is one,
     and the row after it."""
-    first, *second = map(Control, quality.control[quality.task == task])
+    first, *second = map(Control, quality.result[quality.task == task])
     return first, second[0] if second else Control.NOT_NEEDED

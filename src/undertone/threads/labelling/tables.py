@@ -92,6 +92,6 @@ QUALITY = Table(
         "share": Nullable(NUMBER),
         "expected": Nullable(NUMBER),
         **ESTIMATE,
-        "control": TEXT,
+        "result": TEXT,
     },
 )

@@ -18,7 +18,7 @@ EXAMPLES = Table(
 )
 
 
-def examples(
+def excerpts(
     items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame | None
 ) -> pd.DataFrame:
     """`ratings` are one rater's."""

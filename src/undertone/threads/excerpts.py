@@ -20,7 +20,7 @@ EXAMPLES = Table(
 )
 
 
-def examples(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+def excerpts(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """`predictions` are those of one run of C3T."""
     tested = labelled[labelled.post_id.isin(predictions.post_id) & (labelled.split == "test")]
     turned = (tested.sentiment == NEGATIVE) & (tested["shift"] == "down")

@@ -12,7 +12,7 @@ EXAMPLES = Table(
 )
 
 
-def examples(generations: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
+def excerpts(generations: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
     prompt = prompts.iloc[0]
     first = (generations.model == generations.model.iloc[0]) & (
         generations.prompt_id == prompt.prompt_id
