@@ -109,7 +109,7 @@ def test_whole_threads_are_held_out_and_too_few_are_refused(rng):
     posts, _ = read_posts(file := OwnFile("threads", EXAMPLES / "threads.csv", {}, {}))
     splits = assign_splits(posts, file, rng).groupby(posts.thread_id)
     assert set(splits.nunique()) == {1}
-    assert splits.first().value_counts()[["validation", "test"]].tolist() == [3, 3]
+    assert splits.first().value_counts()[["validation", "test"]].tolist() == [5, 5]
     with pytest.raises(InputError, match=r"own.threads_model"):
         assign_splits(posts.head(30), file, rng)
 

@@ -89,6 +89,8 @@ def _effects(table: pd.DataFrame) -> Iterator[str]:
             unknown = [tag for tag in TAGS if tag not in own.index]
             rest = f" It could not be estimated for {listed(unknown)}." if unknown else ""
             yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}.{rest}"
+        else:
+            yield f"{name} on negativity cannot be set against a placebo: too few threads."
 
 
 def _subgroups(table: pd.DataFrame) -> Iterator[str]:

@@ -9,6 +9,7 @@ from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
 from undertone.own.times import read_times
+from undertone.stats.shares import MIN_UNITS
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.trees import NO_POST, ancestor_rows, climb, parent_rows, with_ancestors
 
@@ -85,7 +86,7 @@ def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) 
                 "threads in each of the three, or leave the column out."
             )
         return posts.split
-    size = round(HELD_OUT_SHARE * len(threads))
+    size = max(MIN_UNITS, round(HELD_OUT_SHARE * len(threads)))  # fewer give no effect
     held_out = pd.Series(
         np.repeat(["validation", "test"], size), rng.permutation(threads)[: 2 * size]
     )

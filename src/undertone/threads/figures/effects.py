@@ -15,6 +15,7 @@ from undertone.report.style import (
     dot_rows,
     legend_below,
     panels,
+    say,
 )
 from undertone.schema import TEXT
 from undertone.threads.causal.tables import EFFECTS
@@ -78,5 +79,7 @@ def draw(table: pd.DataFrame) -> Figure:
         axis.axvline(0, color=INK, linewidth=0.7)
         axis.set(title=f"{title} (n = {rows.n.max():,} posts)", xlabel="change in negativity")
         axis.locator_params(axis="x", nbins=4)
+        if rows.value.isna().all():
+            say(axis, "too few threads")
     legend_below(figure, columns=3)
     return figure
