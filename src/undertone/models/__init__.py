@@ -1,4 +1,4 @@
 """Language models and sentence encoders."""
 
 # Raise this when a change here alters what a model returns: every rule that uses one then reruns.
-VERSION = 1
+VERSION = 2
