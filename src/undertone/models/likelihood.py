@@ -1,6 +1,6 @@
 """How likely a local model is to begin its reply with each option."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -13,7 +13,6 @@ from undertone.models.packing import can_pack, packs
 
 Spelling = tuple[int, Tokens]  # an option's index, and one way to write it
 Logits = Iterator[torch.Tensor]  # for each stem: (prompts, its length + 1, vocabulary)
-Reader = Callable[[Any, Sequence[Tokens], Sequence[Tokens]], Logits]
 
 
 def spell(options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str) -> list[Spelling]:
@@ -52,8 +51,7 @@ def _log_likelihoods(
         if not stems or stems[-1][: len(stem)] != stem:  # or else a longer one holds it
             stems.append(stem)
     scores = torch.empty(len(prompts), len(endings), dtype=torch.float64)
-    read = _reader(network, prompts, stems)
-    for stem, logits in zip(stems, read(network, prompts, stems), strict=True):
+    for stem, logits in zip(stems, _logits(network, prompts, stems), strict=True):
         log_probabilities = logits.float().log_softmax(dim=-1)
         for column, ending in enumerate(endings):
             if stem[: len(ending) - 1] == ending[:-1]:
@@ -62,11 +60,12 @@ def _log_likelihoods(
     return scores
 
 
-def _reader(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Reader:
+def _logits(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
     if network.config.is_encoder_decoder:
-        return _after_encoder
+        return _after_encoder(network, prompts, stems)
     longest = [*max(prompts, key=len), *max(stems, key=len)]
-    return _after_packs if can_pack(network, [longest]) else _after_padding
+    after = _after_packs if can_pack(network, [longest]) else _after_padding
+    return after(network, prompts, stems)
 
 
 def _after_packs(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:

@@ -31,9 +31,6 @@ class Rating:
 
 def rate(model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]]) -> list[Rating]:
     """Rate each item in a call of its own. An item holds the values of the templates' fields."""
-    if model.spec.rates_by == "scale":
-        levels = [str(level) for level in range(rubric.low, rubric.high + 1)]
-        return [_named_level(c) for c in model.choose(fill(rubric.scale, items), levels)]
     return rate_each(model, [rubric], items)[0]
 
 
@@ -42,7 +39,7 @@ def rate_each(
 ) -> list[list[Rating]]:
     """A list for each rubric. Yes-or-no questions go together, so that they share their item."""
     if model.spec.rates_by == "scale":
-        return [rate(model, rubric, items) for rubric in rubrics]
+        return [_on_the_scale(model, rubric, items) for rubric in rubrics]
     prompts = [prompt for rubric in rubrics for prompt in fill(rubric.yes_no, items)]
     choices = iter(model.choose(prompts, ["yes", "no"]))
     return [[_stretched(next(choices), rubric) for _ in items] for rubric in rubrics]
@@ -51,6 +48,13 @@ def rate_each(
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
     """A prompt for each item. Braces in an item's own text stay text."""
     return [Prompt(template.format_map(item).strip()) for item in items]
+
+
+def _on_the_scale(
+    model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]]
+) -> list[Rating]:
+    levels = [str(level) for level in range(rubric.low, rubric.high + 1)]
+    return [_named_level(c) for c in model.choose(fill(rubric.scale, items), levels)]
 
 
 def _named_level(choice: Choice) -> Rating:
