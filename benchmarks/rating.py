@@ -1,6 +1,7 @@
 """The seven dimensions by a local causal model, against a padded batch for each question."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.ratio import SETTINGS, Ratio, timed
+from benchmarks.ratio import SETTINGS, Ratio, in_turns
 from undertone.models.kernels import use_fast_kernels
 from undertone.models.local import LocalModel
 from undertone.own.settings import OwnFile
@@ -17,25 +18,26 @@ from undertone.stance.index import DIMENSIONS
 from undertone.stance.own import read_items
 from undertone.stance.rating import rate_items
 
-MODEL, ITEMS = SETTINGS.model("smollm2-135m"), 32
+MODEL, ITEMS, ROUNDS = SETTINGS.model("smollm2-135m"), 32, 3
+TARGETS = {"a padded batch for each question": 2, "the same, on our kernels": None}
 
 
 def measure() -> Iterator[Ratio]:
     """The items are short, like tweets. A longer item has more to share."""
     items = read_items(OwnFile("stance", Path("examples/stance.csv"), {}, {})).head(ITEMS)
-    model, plain = LocalModel(MODEL, SETTINGS.batch_size.scoring), _PlainRater()
-    for warm_up in (lambda: rate_items(model, items[:1]), lambda: plain.rate(items[:1])):
-        warm_up()
-    ours, seconds = timed(lambda: rate_items(model, items))
-    work = f"the seven dimensions of {ITEMS} items"
-    for baseline, target in {
-        "a padded batch for each question": 2,
-        "the same, on our kernels": None,
-    }.items():
-        theirs, plain_seconds = timed(lambda: plain.rate(items))
-        np.testing.assert_allclose(ours[list(DIMENSIONS)], theirs, atol=1e-3)
-        yield Ratio(work, baseline, plain_seconds / seconds, target)
-        use_fast_kernels(plain.network)
+    model = LocalModel(MODEL, SETTINGS.batch_size.scoring)
+    plain, on_our_kernels = _PlainRater(), _PlainRater()
+    use_fast_kernels(on_our_kernels.network)
+
+    def packed(items: pd.DataFrame) -> np.ndarray:
+        return rate_items(model, items)[list(DIMENSIONS)].to_numpy(float)
+
+    raters = packed, plain.rate, on_our_kernels.rate
+    (ours, seconds), *others = in_turns([partial(rate, items) for rate in raters], ROUNDS)
+    for (baseline, target), (theirs, their_seconds) in zip(TARGETS.items(), others, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)
+        work = f"the seven dimensions of {ITEMS} items"
+        yield Ratio(work, baseline, their_seconds / seconds, target)
 
 
 class _PlainRater:

@@ -37,9 +37,9 @@ FIXED = {"examples", "teacher", "checks"}  # what teaches the labeller does not 
 DRAWING = {
     "empathy": ["items", "splits", "pairs", "prompts"],
     "stance": ["items"],
-    "threads": ["posts", "splits", "examples"],
+    "threads": ["posts", "splits", "labeller_examples"],
 }
-TREE_MODELS = {"threads_train", "threads_counterfactuals", "threads_simulation"}
+TREE_MODELS = {"threads_train", "threads_counterfactuals", "threads_planted"}
 
 
 def measure() -> Iterator[Ratio]:

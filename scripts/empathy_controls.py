@@ -1,6 +1,12 @@
+import pandas as pd
 from job import current_job
 
-from undertone.empathy.figures.controls import OWN_TABLE, TABLE, draw
+from undertone.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.empathy.analysis.tables import CONTROLS
 
 with current_job() as job:
-    job.write_figure(OWN_TABLE if job.params.own else TABLE, job.read("controls"), draw)
+    scores, generations, prompts = map(job.read, ["scores", "generations", "prompts"])
+    bootstrap = job.bootstrap()
+    coarse = coarse_control(scores, generations, prompts, bootstrap)
+    fine = fine_controls(job.read("pair_scores"), bootstrap)
+    job.write("controls", CONTROLS, pd.concat([coarse, fine], ignore_index=True))

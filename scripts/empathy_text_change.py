@@ -1,7 +1,8 @@
 from job import current_job
 
-from undertone.empathy.figures.text_change import TABLE, draw, tabulate
+from undertone.empathy.analysis.tables import TEXT_CHANGE
+from undertone.empathy.analysis.text_change import text_change
 
 with current_job() as job:
-    table = tabulate(job.read("text_change"), job.read("conditions"))
-    job.write_figure(TABLE, table, draw)
+    table = text_change(job.read("generations"), job.read("distances"), job.bootstrap())
+    job.write("text_change", TEXT_CHANGE, table)

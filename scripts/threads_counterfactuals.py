@@ -14,10 +14,9 @@ from undertone.threads.splits import posts_of
 with current_job() as job:
     held_out = "validation", "test", CROSS_PLATFORM
     posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
-    forest = build_forest(posts, job.read_where("labels", "labeller"), job.read("embeddings")).to(
-        best_device()
-    )
-    model = load_model(Path(job.input.weights)).to(best_device())
+    labels, device = job.read_where("labels", "labeller"), best_device()
+    forest = build_forest(posts, labels, job.read("embeddings")).to(device)
+    model = load_model(Path(job.input.weights)).to(device)
     effects = post_effects(model, forest, posts, job.params.k)
     job.write("effects", POST_EFFECTS, effects.assign(seed=int(job.wildcards.seed)))
     job.write("attributions", ATTRIBUTIONS, attributions(model, forest, posts.post_id))

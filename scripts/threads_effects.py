@@ -1,7 +1,15 @@
+import pandas as pd
 from job import current_job
 
-from undertone.threads.figures.effects import TABLE, draw, tabulate
+from undertone.threads.causal.effects import average_effects
+from undertone.threads.causal.observational import observed_effects
+from undertone.threads.causal.tables import EFFECTS, OVERLAP
 
 with current_job() as job:
-    table = tabulate(job.read("effects"), job.read_where("label_quality", "labeller"))
-    job.write_figure(TABLE, table, draw)
+    posts, bootstrap = job.read("posts"), job.bootstrap()
+    modelled = average_effects(job.read("post_effects"), posts, bootstrap)
+    observed = observed_effects(
+        posts.merge(job.read_where("labels", "labeller")), job.params.k, bootstrap
+    )
+    job.write("effects", EFFECTS, pd.concat([modelled, observed]))
+    job.write("overlap", OVERLAP, observed.query("subgroup == 'all' and estimator != 'plain'"))

@@ -4,10 +4,11 @@ from job import current_job
 
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
+from undertone.threads.counts import of_own_posts
 from undertone.threads.labelling.tables import GIVEN
 from undertone.threads.networks.header import check_fits
 from undertone.threads.own import assign_splits, read_posts
-from undertone.threads.scheme import OWN, TAGS
+from undertone.threads.scheme import OWN
 from undertone.threads.tables import POSTS, SPLITS
 
 with current_job() as job:
@@ -19,12 +20,4 @@ with current_job() as job:
     job.write("posts", POSTS, posts)
     job.write("splits", SPLITS, posts[posts.depth == 0].assign(setting=OWN))
     job.write("given", GIVEN, posts.assign(source_hops=posts.source_hops.mask(too_far)))
-    selections = {
-        "posts dropped, as they cannot be traced to a root": lost,
-        "posts without a time, whose delay the model reads as 0": posts.time.isna(),
-        "posts that came with a label": posts[["sentiment", "source_hops", *TAGS]]
-        .notna()
-        .any(axis=1),
-        "given sources left out, as they lie beyond threads.window": too_far,
-    }
-    job.write("dropped", COUNTS, tally(selections))
+    job.write("dropped", COUNTS, tally(of_own_posts(posts, lost, too_far)))

@@ -1,6 +1,10 @@
 from job import current_job
 
-from undertone.threads.figures.planted import TABLE, draw
+from undertone.threads.causal.recovery import Recovery
+from undertone.threads.causal.tables import PLANTED_RESULTS
+from undertone.threads.settings import LossSettings, NetworkSettings
 
 with current_job() as job:
-    job.write_figure(TABLE, job.read("planted"), draw)
+    model = NetworkSettings(**job.params.network), LossSettings(**job.params.loss)
+    recovery = Recovery(job.params.size, job.params.window, job.params.k, *model, job.bootstrap())
+    job.write("planted", PLANTED_RESULTS, recovery.table())

@@ -6,6 +6,7 @@ from undertone.corpora.pheme import read_veracity
 from undertone.corpora.rumoureval import read_rumoureval
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
+from undertone.threads.counts import of_corpora
 from undertone.threads.posts import collect_posts, usable_posts
 from undertone.threads.settings import Events
 from undertone.threads.tables import POSTS
@@ -21,9 +22,4 @@ with current_job() as job:
     )
     posts = usable_posts(collected, Events(**job.params.events))
     job.write("posts", POSTS, posts)
-    stub, kept = collected.time.isna(), collected.post_id.isin(posts.post_id)
-    dropped = {
-        "posts dropped, as they cannot be traced to the root": ~kept & ~stub,
-        "posts dropped, as they are Reddit's stubs for unfetched comments": stub,
-    }
-    job.write("dropped", COUNTS, tally(dropped))
+    job.write("dropped", COUNTS, tally(of_corpora(collected, posts)))

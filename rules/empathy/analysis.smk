@@ -1,22 +1,22 @@
 """Empathy: controls, effects and the evidence for the ledger."""
 
 
-rule empathy_positive_controls:
+rule empathy_controls:
     input:
         **empathy_tables("scores", "pair_scores", "generations", "prompts"),
     output:
         **empathy_tables("controls"),
     params:
-        code=code("empathy_positive_controls"),
+        code=code("empathy_controls"),
         **BOOTSTRAP,
     log:
-        LOGS / "empathy_positive_controls.log",
+        LOGS / "empathy_controls.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/empathy_positive_controls.py"
+        "../../scripts/empathy_controls.py"
 
 
 rule empathy_effects:

@@ -80,22 +80,22 @@ rule empathy_distances:
         "../../scripts/empathy_distances.py"
 
 
-rule empathy_rewriting:
+rule empathy_text_change:
     input:
         **empathy_tables("generations", "distances"),
     output:
         **empathy_tables("text_change"),
     params:
-        code=code("empathy_rewriting"),
+        code=code("empathy_text_change"),
         **BOOTSTRAP,
     log:
-        LOGS / "empathy_rewriting.log",
+        LOGS / "empathy_text_change.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/empathy_rewriting.py"
+        "../../scripts/empathy_text_change.py"
 
 
 rule empathy_texts:

@@ -40,23 +40,23 @@ rule stance_fits:
         "../../scripts/stance_fits.py"
 
 
-rule stance_surface:
+rule stance_proxies:
     input:
         **stance_tables("outcomes", "sample", "ratings"),
     output:
         **stance_tables("proxies"),
     params:
-        code=code("stance_surface"),
+        code=code("stance_proxies"),
         rater=SETTINGS.stance.rater,
         **BOOTSTRAP,
     log:
-        LOGS / "stance_surface.log",
+        LOGS / "stance_proxies.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_surface.py"
+        "../../scripts/stance_proxies.py"
 
 
 rule stance_by_regime:

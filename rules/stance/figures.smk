@@ -1,149 +1,149 @@
 """Stance: the figures."""
 
 
-rule stance_reliability:
+rule stance_figure_reliability:
     input:
         **stance_tables("controls", "agreement"),
     output:
         **figure("stance_reliability"),
     params:
-        code=code("stance_reliability"),
+        code=code("stance_figure_reliability"),
         notice=SETTINGS.notice("stance"),
     log:
-        LOGS / "stance_reliability.log",
+        LOGS / "stance_figure_reliability.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_reliability.py"
+        "../../scripts/stance_figure_reliability.py"
 
 
-rule stance_regimes:
+rule stance_figure_regimes:
     input:
         **stance_tables("outcomes", "fits"),
     output:
         **figure("stance_regimes"),
     params:
-        code=code("stance_regimes"),
+        code=code("stance_figure_regimes"),
         notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
-        LOGS / "stance_regimes.log",
+        LOGS / "stance_figure_regimes.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_regimes.py"
+        "../../scripts/stance_figure_regimes.py"
 
 
-rule stance_proxies:
+rule stance_figure_proxies:
     input:
         **stance_tables("proxies"),
     output:
         **figure("stance_proxies"),
     params:
-        code=code("stance_proxies"),
+        code=code("stance_figure_proxies"),
         notice=SETTINGS.notice("stance"),
     log:
-        LOGS / "stance_proxies.log",
+        LOGS / "stance_figure_proxies.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_proxies.py"
+        "../../scripts/stance_figure_proxies.py"
 
 
-rule stance_dimensions:
+rule stance_figure_dimensions:
     input:
         ratings=INDEX,
         **stance_tables("outcomes", "controls"),
     output:
         **figure("stance_dimensions"),
     params:
-        code=code("stance_dimensions"),
+        code=code("stance_figure_dimensions"),
         notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
-        LOGS / "stance_dimensions.log",
+        LOGS / "stance_figure_dimensions.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_dimensions.py"
+        "../../scripts/stance_figure_dimensions.py"
 
 
-rule stance_prediction_mix:
+rule stance_figure_prediction_mix:
     input:
         **stance_tables("outcomes"),
     output:
         **figure("stance_prediction_mix"),
     params:
-        code=code("stance_prediction_mix"),
+        code=code("stance_figure_prediction_mix"),
         notice=SETTINGS.notice("stance"),
         **BOOTSTRAP,
     log:
-        LOGS / "stance_prediction_mix.log",
+        LOGS / "stance_figure_prediction_mix.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_prediction_mix.py"
+        "../../scripts/stance_figure_prediction_mix.py"
 
 
-rule stance_errors:
+rule stance_figure_errors:
     input:
         **stance_tables("errors"),
     output:
         **figure("stance_errors"),
     params:
-        code=code("stance_errors"),
+        code=code("stance_figure_errors"),
         notice=SETTINGS.notice("stance"),
     log:
-        LOGS / "stance_errors.log",
+        LOGS / "stance_figure_errors.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_errors.py"
+        "../../scripts/stance_figure_errors.py"
 
 
-rule stance_corpora:
+rule stance_figure_corpora:
     input:
         **stance_tables("abstention"),
     output:
         **figure("stance_corpora"),
     params:
-        code=code("stance_corpora"),
+        code=code("stance_figure_corpora"),
         notice=SETTINGS.notice("stance"),
     log:
-        LOGS / "stance_corpora.log",
+        LOGS / "stance_figure_corpora.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_corpora.py"
+        "../../scripts/stance_figure_corpora.py"
 
 
-rule stance_interventions:
+rule stance_figure_interventions:
     input:
         **stance_tables("changes"),
     output:
         **figure("stance_interventions"),
     params:
-        code=code("stance_interventions"),
+        code=code("stance_figure_interventions"),
         notice=SETTINGS.notice("stance"),
     log:
-        LOGS / "stance_interventions.log",
+        LOGS / "stance_figure_interventions.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_interventions.py"
+        "../../scripts/stance_figure_interventions.py"

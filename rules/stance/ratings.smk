@@ -45,24 +45,24 @@ rule stance_ratings:
         "../../scripts/gather.py"
 
 
-rule stance_raters:
+rule stance_controls:
     input:
         **(own_files("stance_ratings") if OWN.stance else STANCE_CORPORA),
         **stance_tables("sample", "ratings"),
     output:
         **stance_tables("controls", "agreement"),
     params:
-        code=code("stance_raters"),
+        code=code("stance_controls"),
         reading=OWN.reading("stance_ratings"),
         **BOOTSTRAP,
     log:
-        LOGS / "stance_raters.log",
+        LOGS / "stance_controls.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/stance_raters.py"
+        "../../scripts/stance_controls.py"
 
 
 # The rater's controls on training items: work on a rubric here, and leave the test items alone.

@@ -24,32 +24,32 @@ rule threads_counterfactuals:
         "../../scripts/threads_counterfactuals.py"
 
 
-rule threads_ate:
+rule threads_effects:
     input:
         post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
         **threads_tables("posts", "labels"),
     output:
         **threads_tables("effects", "overlap"),
     params:
-        code=code("threads_ate"),
+        code=code("threads_effects"),
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
         **BOOTSTRAP,
     log:
-        LOGS / "threads_ate.log",
+        LOGS / "threads_effects.log",
     resources:
         **cpu_needs(gigabytes=8, minutes=60),
     conda:
         ENV
     script:
-        "../../scripts/threads_ate.py"
+        "../../scripts/threads_effects.py"
 
 
-rule threads_simulation:
+rule threads_planted:
     output:
         **threads_tables("planted"),
     params:
-        code=code("threads_simulation"),
+        code=code("threads_planted"),
         size=SETTINGS.threads.planted_threads,
         window=SETTINGS.threads.window,
         k=SETTINGS.threads.hops,
@@ -57,13 +57,13 @@ rule threads_simulation:
         loss=SETTINGS.threads.loss.model_dump(),
         **BOOTSTRAP,
     log:
-        LOGS / "threads_simulation.log",
+        LOGS / "threads_planted.log",
     resources:
         **cpu_needs(minutes=60),
     conda:
         ENV
     script:
-        "../../scripts/threads_simulation.py"
+        "../../scripts/threads_planted.py"
 
 
 rule threads_evidence:

@@ -1,165 +1,165 @@
 """Threads: the figures."""
 
 
-rule threads_calibration:
+rule threads_figure_calibration:
     input:
         **threads_tables("calibration"),
         **labeller_tables("checks"),
     output:
         **figure("threads_calibration"),
     params:
-        code=code("threads_calibration"),
+        code=code("threads_figure_calibration"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
-        LOGS / "threads_calibration.log",
+        LOGS / "threads_figure_calibration.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_calibration.py"
+        "../../scripts/threads_figure_calibration.py"
 
 
-rule threads_models:
+rule threads_figure_models:
     input:
         **threads_tables("metrics", "label_quality"),
     output:
         **figure("threads_models"),
     params:
-        code=code("threads_models"),
+        code=code("threads_figure_models"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         baselines=SETTINGS.threads.baselines,
     log:
-        LOGS / "threads_models.log",
+        LOGS / "threads_figure_models.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_models.py"
+        "../../scripts/threads_figure_models.py"
 
 
-rule threads_ablations:
+rule threads_figure_ablations:
     input:
         **threads_tables("graded", "label_quality"),
     output:
         **figure("threads_ablations"),
     params:
-        code=code("threads_ablations"),
+        code=code("threads_figure_ablations"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         ablations=SETTINGS.threads.ablations,
         **BOOTSTRAP,
     log:
-        LOGS / "threads_ablations.log",
+        LOGS / "threads_figure_ablations.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_ablations.py"
+        "../../scripts/threads_figure_ablations.py"
 
 
-rule threads_attribution_depth:
+rule threads_figure_attribution_depth:
     input:
         **threads_tables("graded", "label_quality"),
     output:
         **figure("threads_attribution_depth"),
     params:
-        code=code("threads_attribution_depth"),
+        code=code("threads_figure_attribution_depth"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         baselines=SETTINGS.threads.baselines,
         **BOOTSTRAP,
     log:
-        LOGS / "threads_attribution_depth.log",
+        LOGS / "threads_figure_attribution_depth.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_attribution_depth.py"
+        "../../scripts/threads_figure_attribution_depth.py"
 
 
-rule threads_llm_context:
+rule threads_figure_llm_context:
     input:
         **threads_tables("graded", "label_quality"),
     output:
         **figure("threads_llm_context"),
     params:
-        code=code("threads_llm_context"),
+        code=code("threads_figure_llm_context"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
         **BOOTSTRAP,
     log:
-        LOGS / "threads_llm_context.log",
+        LOGS / "threads_figure_llm_context.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_llm_context.py"
+        "../../scripts/threads_figure_llm_context.py"
 
 
-rule threads_planted:
+rule threads_figure_planted:
     input:
         **threads_tables("planted"),
     output:
         **figure("threads_planted"),
     params:
-        code=code("threads_planted"),
+        code=code("threads_figure_planted"),
         notice=SETTINGS.notice("threads"),
     log:
-        LOGS / "threads_planted.log",
+        LOGS / "threads_figure_planted.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_planted.py"
+        "../../scripts/threads_figure_planted.py"
 
 
-rule threads_effects:
+rule threads_figure_effects:
     input:
         **threads_tables("effects", "label_quality"),
     output:
         **figure("threads_effects"),
     params:
-        code=code("threads_effects"),
+        code=code("threads_figure_effects"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
-        LOGS / "threads_effects.log",
+        LOGS / "threads_figure_effects.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_effects.py"
+        "../../scripts/threads_figure_effects.py"
 
 
-rule threads_subgroups:
+rule threads_figure_subgroups:
     input:
         **threads_tables("effects", "label_quality"),
     output:
         **figure("threads_subgroups"),
     params:
-        code=code("threads_subgroups"),
+        code=code("threads_figure_subgroups"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
-        LOGS / "threads_subgroups.log",
+        LOGS / "threads_figure_subgroups.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_subgroups.py"
+        "../../scripts/threads_figure_subgroups.py"
 
 
-rule threads_case:
+rule threads_figure_case:
     input:
         post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
         attributions=expand(C3T_RUN / "attributions.parquet", seed=SETTINGS.seed),
@@ -167,14 +167,14 @@ rule threads_case:
     output:
         **figure("threads_case"),
     params:
-        code=code("threads_case"),
+        code=code("threads_figure_case"),
         notice=SETTINGS.notice("threads"),
         labeller=LABELLING.kind,
     log:
-        LOGS / "threads_case.log",
+        LOGS / "threads_figure_case.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_case.py"
+        "../../scripts/threads_figure_case.py"

@@ -5,7 +5,7 @@ CONFIDENCES = list(labeller_tables("light_confidences", *["llm_tags", "llm_senti
 READINGS = list(labeller_tables("light_readings", *["llm_readings"] * USES_LLM).values())
 
 
-rule threads_examples:
+rule threads_labeller_examples:
     input:
         tweeteval=CORPORA / "tweeteval.parquet",
         annotations=CORPORA / "pheme_scheme.parquet",
@@ -14,15 +14,15 @@ rule threads_examples:
     output:
         **labeller_tables("examples"),
     params:
-        code=code("threads_examples"),
+        code=code("threads_labeller_examples"),
     log:
-        LOGS / "threads_examples.log",
+        LOGS / "threads_labeller_examples.log",
     resources:
         **cpu_needs(),
     conda:
         ENV
     script:
-        "../../scripts/threads_examples.py"
+        "../../scripts/threads_labeller_examples.py"
 
 
 rule threads_teacher:

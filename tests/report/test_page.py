@@ -94,6 +94,6 @@ def test_a_studys_time_is_that_of_its_finished_jobs(tmp_path):
         "stance_fits": "done in 30.0 s\n",
         "stance_x": "failed",
     }
-    for name, text in (logs | {"threads_ate": "done in 6.0 s\n"}).items():
+    for name, text in (logs | {"threads_effects": "done in 6.0 s\n"}).items():
         (tmp_path / f"{name}.log").write_text(text)
     assert (minutes_logged(tmp_path, "stance"), minutes_logged(tmp_path, "empathy")) == (2, None)

@@ -44,7 +44,7 @@ def test_a_rater_who_knows_passes_and_one_who_guesses_does_not(rng, bootstrap):
     guesses = rated(ITEMS, lambda _: rng.random(len(ITEMS)), "guesses")
     controls = rater_controls(ITEMS, pd.concat([knows, guesses]), MARKS, bootstrap)
     assert set(controls.query("rater == 'knows'").value.dropna()) == {1}
-    assert (standing(controls, "knows")[0], standing(controls, "guesses")[1]) == (
+    assert (standing(controls, "knows").coarse, standing(controls, "guesses").fine) == (
         "passed",
         "failed",
     )

@@ -45,7 +45,7 @@ def test_c3t_recovers_planted_signs_and_sources_from_trees_whose_text_hides_them
     assert abs(found.value["placebo"]) < found.truth[list(PLANTED)].abs().min() / 5
     top1 = hidden.xs("source", level="tag").value
     assert top1["c3t"] > top1.drop("c3t").max() + 0.15
-    assert planted_standing(table)[0] == "passed"
+    assert planted_standing(table).coarse == "passed"
 
 
 @pytest.mark.parametrize(

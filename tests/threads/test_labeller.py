@@ -62,7 +62,9 @@ def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
     assert labels.denial.tolist() == [False, True, False, False]
     assert (labels.claim.count(), calibration.set_index("tag").status["claim"]) == (0, "too_few")
     quality = pd.DataFrame(task_quality(checks, labels, CHAIN, bootstrap))
-    results = [standing(quality, task)[0] for task in ("sentiment", "denial", "sarcasm", "claim")]
+    results = [
+        standing(quality, task).coarse for task in ("sentiment", "denial", "sarcasm", "claim")
+    ]
     assert results == ["passed", "passed", "failed", "not run"]
 
 

@@ -39,14 +39,14 @@ STUDIES = {
         "raters/flan-t5-small",
         ("predictors/flan-t5-base", "stance_predict/flan-t5-base"),
         None,
-        ("controls", "stance_raters"),
+        ("controls", "stance_controls"),
     ),
     "threads": Moments(
         "pheme/pheme-rnr-dataset.tar.bz2",
         "labeller/teacher",
         ("prompted/flan-t5-small", "threads_prompted/flan-t5-small"),
         ("runs/c3t/event_out/0/history", "threads_train/c3t/event_out/0"),
-        ("planted", "threads_simulation"),
+        ("planted", "threads_planted"),
     ),
 }
 
@@ -118,7 +118,9 @@ class Ordeal:
         run = Running(self.folder, self.study)
         run.until(lambda: len(list(self.results.rglob("*.log"))) > logs + 1)
         with filled(self.folder):
-            assert "No space left on device" in run.ends(well=False)
+            said = run.ends(well=False)
+        assert "No space left on device" in said
+        assert "Traceback" not in said
 
     def calls_from_the_cache(self):
         return sum(receipt.cached for _, receipt in read_receipts(self.results / "receipts"))

@@ -26,7 +26,7 @@ def test_lint_is_clean(checkout):
 
 
 def test_one_figure_runs_only_what_it_needs(checkout):
-    steps = ["items", "surface", "activations", "probes", "by_model", "layers"]
+    steps = ["items", "surface", "activations", "probes", "by_model", "figure_layers"]
     rules = planned_rules(checkout, "results/sample/figures/empathy_layers.png")
     assert rules == {"corpus", "weights", *(f"empathy_{step}" for step in steps)}
 

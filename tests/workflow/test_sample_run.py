@@ -164,15 +164,16 @@ def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
 
 def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
     edit("stance/prompts/methods/be_cautious.yaml", "Be cautious", "Be wary")
-    after = {"methods", "predictions", "changes", "interventions", "evidence", "counts", "findings"}
+    after = {"methods", "predictions", "changes", "evidence", "counts", "findings"}
+    after.add("figure_interventions")
     assert planned_rules(run[0]) == {*(f"stance_{r}" for r in after), "usage", *ENDING}
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
     edit("threads/figures/effects.py", "height=4.2", "height=4.3")
     assert planned_rules(run[0]) == {
-        "threads_effects",
-        "threads_subgroups",
+        "threads_figure_effects",
+        "threads_figure_subgroups",
         "threads_findings",
         "usage",
         "report",
@@ -192,8 +193,8 @@ def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
         (
             "threads={planted_threads: 99}",
             {
-                "threads_simulation",
                 "threads_planted",
+                "threads_figure_planted",
                 "threads_evidence",
                 "threads_findings",
                 "usage",
@@ -209,7 +210,7 @@ def test_a_changed_setting_reruns_what_uses_it(run, setting, rules):
 
 def test_more_draws_and_shuffles_rerun_no_model(run):
     rules = planned_rules(run[0], "--config", "bootstrap_draws=600", "empathy={shuffles: 30}")
-    assert {"empathy_probes", "threads_ate"} <= rules
+    assert {"empathy_probes", "threads_effects"} <= rules
     assert not rules & {"empathy_steering", "empathy_judge", "stance_rate", "threads_train"}
 
 

@@ -3,6 +3,7 @@
 # Each facet's column in EPITOME. Resonance is affective, and Recognition cognitive.
 FACETS = {"resonance": "emotional_reactions", "recognition": "interpretations"}
 OTHER_FACET = {"resonance": "recognition", "recognition": "resonance"}
+LEVELS = [0, 1, 2]  # of a facet in EPITOME: none, weak, strong
 
 # An arm is one direction at one layer, with the random directions that it is compared with. One
 # that bears a facet's bare name is the probe at its residualised peak.

@@ -53,6 +53,7 @@ def prefill(
                 forked = torch.tensor([s if s < len(states) else 0 for s in streams])
                 picked = states[forked[:, None].to(states.device), :, nodes.to(states.device)]
                 rooms[depth, kind][rows, :, width - nodes.shape[1] : width] = picked.transpose(1, 2)
+        read.layers.clear()  # or they are held while the next pack is read
     pairs = ((rooms[depth, "keys"], rooms[depth, "values"]) for depth in range(len(rooms) // 2))
     return Cache(layers=[RoomyLayer(keys, values, width) for keys, values in pairs])
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from undertone.stats.estimate import Estimate
 
@@ -24,6 +25,13 @@ class Control(StrEnum):
     FAILED = "failed"
     NOT_RUN = "not run"
     NOT_NEEDED = "not needed"
+
+
+class Standing(NamedTuple):
+    """What an instrument has shown that it can measure."""
+
+    coarse: Control
+    fine: Control
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from undertone.resources import load_prompts
 from undertone.status import Status
 from undertone.threads.context import ask_sources
 from undertone.threads.labelling.reference import reference_labels
-from undertone.threads.scheme import SENTIMENTS, SHIFTS
+from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.threads.settings import PromptedSettings
 
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
@@ -46,7 +46,7 @@ def prompted_predictions(
             table = table.join(_attribute(model, replies, examples.head(shots)))
         name = f"{model.spec.name}/{shots}-shot/{context}"
         tables.append(table.assign(post_id=replies.post_id.to_numpy(), model=name))
-    return pd.concat(tables, ignore_index=True).assign(setting="event_out", seed=None)
+    return pd.concat(tables, ignore_index=True).assign(setting=EVENT_OUT, seed=None)
 
 
 def _summarised(

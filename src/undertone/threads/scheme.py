@@ -15,5 +15,6 @@ TAGS = (
 )
 PLACEBO = "placebo"  # drawn at random, and otherwise a tag like the others
 ALL_TAGS = (*TAGS, PLACEBO)
+EVENT_OUT, IN_DOMAIN = "event_out", "in_domain"  # the settings: is the test event held out?
 CROSS_PLATFORM = "cross_platform"  # the split of RumourEval's threads
 OWN = "own"  # the setting, and the platform, of a user's own threads

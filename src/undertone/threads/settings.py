@@ -13,6 +13,7 @@ from pydantic import (
 
 from undertone.models.settings import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 Baseline = Literal["text", "text_tags", "bigcn", "gacl", "tgat", "tgn"]
 Ablation = Literal["no_counterfactual", "no_tags", "no_invariance", "parent_only", "light_tags"]
@@ -38,7 +39,7 @@ class SplitSettings(Section):
 
     @property
     def names(self) -> list[str]:
-        return ["event_out", "in_domain"] if self.in_domain else ["event_out"]
+        return [EVENT_OUT, IN_DOMAIN] if self.in_domain else [EVENT_OUT]
 
 
 class LabellerSettings(Section):
@@ -131,8 +132,8 @@ class ThreadsSettings(Section):
         """Each model, setting and seed that is trained. Ablations are event-out only."""
         compared = ["c3t", *self.baselines]
         plans = {
-            "event_out": ([*compared, *dict.fromkeys(self.ablations)], self.seeds),
-            "in_domain": (compared, self.in_domain_seeds),
+            EVENT_OUT: ([*compared, *dict.fromkeys(self.ablations)], self.seeds),
+            IN_DOMAIN: (compared, self.in_domain_seeds),
         }
         return [
             (model, setting, first_seed + n)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.threads.scheme import CROSS_PLATFORM
+from undertone.threads.scheme import CROSS_PLATFORM, EVENT_OUT, IN_DOMAIN, OWN
 from undertone.threads.settings import SplitSettings
 
 
@@ -19,11 +19,18 @@ def draw_splits(
     }
     by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
     by_setting = {
-        "event_out": pd.concat([by_event, threads[threads.split == CROSS_PLATFORM]]),
-        "in_domain": by_event.assign(split=rng.permutation(by_event.split)),
+        EVENT_OUT: pd.concat([by_event, threads[threads.split == CROSS_PLATFORM]]),
+        IN_DOMAIN: by_event.assign(split=rng.permutation(by_event.split)),
     }
     parts = (by_setting[name].assign(setting=name) for name in settings.names)
     return pd.concat(parts, ignore_index=True)
+
+
+def parts_of_a_run(posts: pd.DataFrame, splits: pd.DataFrame, setting: str) -> list[pd.DataFrame]:
+    """The posts that a model trains on, stops on and predicts. A user gets all of theirs back."""
+    predicted = ["train", "validation", "test"] if setting == OWN else ["test", CROSS_PLATFORM]
+    parts = ["train"], ["validation"], predicted
+    return [posts_of(posts, splits, setting, *part) for part in parts]
 
 
 def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, *parts: str) -> pd.DataFrame:

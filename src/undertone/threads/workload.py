@@ -10,7 +10,7 @@ from undertone.threads.context import with_context
 from undertone.threads.labelling.llm import annotate, tag_confidences
 from undertone.threads.labelling.teacher import teach
 from undertone.threads.prompted import draw_examples, draw_replies, prompted_predictions
-from undertone.threads.scheme import OWN, SENTIMENTS, SHIFTS
+from undertone.threads.scheme import EVENT_OUT, OWN, SENTIMENTS, SHIFTS
 from undertone.threads.settings import ThreadsSettings
 from undertone.threads.splits import posts_of
 
@@ -34,7 +34,7 @@ def rehearse(
     if (splits.setting == OWN).all():
         return
     shown = with_context(posts, settings.window, prompted.max_words)
-    training, test = (posts_of(shown, splits, "event_out", part) for part in ("train", "test"))
+    training, test = (posts_of(shown, splits, EVENT_OUT, part) for part in ("train", "test"))
     rng = rng_of("threads_prompted")
     replies = draw_replies(test, prompted.replies, rng)
     solved = training.assign(sentiment=SENTIMENTS[0], shift=SHIFTS[0], source_hops=1)

@@ -1,12 +1,11 @@
 """Positive controls: can an instrument see a difference that is known to be there?"""
 
-from dataclasses import dataclass
 from itertools import product
 
 import pandas as pd
 
 from undertone.report.controls import control_auc, paired_auc
-from undertone.report.verdict import Control, control_result
+from undertone.report.verdict import Control, Standing, control_result
 from undertone.stats.bootstrap import Bootstrap
 
 GROUP = ["model", "instrument", "facet"]
@@ -44,21 +43,21 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     return _table(rows)
 
 
-@dataclass(frozen=True)
-class Standing:
-    """What an instrument has shown that it can measure, on one facet of one model's replies."""
-
-    coarse: Control
-    fine: Control
-    natural_gap: float
-
-
 def standing(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> Standing:
     """The fine control is the written pairs', and also fails if that of EPITOME's pairs does."""
+    results = _by_control(controls, model, instrument, facet).result.map(Control)
+    fine = Control.FAILED if results["matched"] == Control.FAILED else results["fine"]
+    return Standing(results["coarse"], fine)
+
+
+def natural_gap(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> float:
+    """Between the scores of a model's replies to emotional and to neutral prompts."""
+    return float(_by_control(controls, model, instrument, facet).gap["coarse"])
+
+
+def _by_control(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> pd.DataFrame:
     rows = controls[(controls.instrument == instrument) & (controls.facet == facet)]
-    rows = rows[rows.model.isna() | (rows.model == model)].set_index("control")
-    fine = Control.FAILED if rows.result["matched"] == Control.FAILED else rows.result["fine"]
-    return Standing(Control(rows.result["coarse"]), Control(fine), rows.gap["coarse"])
+    return rows[rows.model.isna() | (rows.model == model)].set_index("control")
 
 
 def _table(rows: list[tuple[object, ...]]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.controls import natural_gap, standing
 from undertone.empathy.facets import RANDOM_EQUAL_NORM
 from undertone.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control, Evidence, control_evidence, weakest
@@ -83,7 +83,7 @@ def score_changes(
                 f"{model}, {arm} by {instrument}",
                 *Estimate(*parts[list(Estimate._fields)].min(skipna=False)),
                 threshold=0.0,
-                margin=GAP_SHARE_MARGIN * abs(known.natural_gap),
+                margin=GAP_SHARE_MARGIN * abs(natural_gap(controls, model, instrument, facet)),
                 coarse=known.coarse,
                 fine=known.fine,
                 note=f"{_describe(parts, contrasts)} {remark}".strip(),

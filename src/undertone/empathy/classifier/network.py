@@ -12,6 +12,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from undertone.empathy.facets import LEVELS
 from undertone.empathy.instruments import Instrument
 from undertone.errors import InputError
 from undertone.models.batching import sorted_batches
@@ -20,7 +21,6 @@ from undertone.models.rating import Rating
 from undertone.status import Status
 from undertone.storage import FORMAT_VERSION
 
-LEVELS = np.arange(3)
 DROPOUT = 0.1
 
 

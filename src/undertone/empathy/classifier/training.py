@@ -8,8 +8,8 @@ import torch
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
-from undertone.empathy.classifier.network import LEVELS, BiEncoder
-from undertone.empathy.facets import FACETS
+from undertone.empathy.classifier.network import BiEncoder
+from undertone.empathy.facets import FACETS, LEVELS
 from undertone.empathy.settings import ClassifierSettings
 from undertone.models.resume import ResumePoint
 from undertone.stats.classification import macro_f1
@@ -50,7 +50,7 @@ def train(
             optimiser.step()
             schedule.step()
             losses.append(loss.item())
-        f1 = macro_f1(validation.level, predict(network, validation).predicted, list(LEVELS))
+        f1 = macro_f1(validation.level, predict(network, validation).predicted, LEVELS)
         so_far.history.append((epoch, float(np.mean(losses)), float(f1)))
         so_far.advance(f1, network)
         resume.save(so_far, network, optimiser, schedule)

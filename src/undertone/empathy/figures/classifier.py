@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from undertone.empathy.facets import LEVELS
 from undertone.empathy.names import SCORES
 from undertone.report.style import INK, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
-LEVELS = [0, 1, 2]
 TABLE = Table(
     "The classifier against EPITOME's human levels, on seekers that it has not seen. Each cell has "
     "its count and its share of the row, and a good classifier is dark on the diagonal. The "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.report.controls import control_auc
-from undertone.report.verdict import Control, control_result, weakest
+from undertone.report.verdict import Control, Standing, control_result, weakest
 from undertone.stance.index import DIMENSIONS, sici
 from undertone.stance.reference import NAME as REFERENCE
 from undertone.stance.reference import reference_scores
@@ -64,12 +64,15 @@ def rater_controls(
     return pd.DataFrame(table)
 
 
-def standing(controls: pd.DataFrame, rater: str) -> tuple[Control, Control, str]:
-    """The coarse control is the index's, and the fine one all seven dimensions'. And in words."""
+def standing(controls: pd.DataFrame, rater: str) -> Standing:
+    """The coarse control is the index's, and the fine one all seven dimensions'."""
     results = controls[controls.rater == rater].set_index("dimension").result.map(Control)
-    dimensions = results[list(DIMENSIONS)]
-    passed = f"{(dimensions == Control.PASSED).sum()} of {len(DIMENSIONS)}"
-    return results[INDEX], weakest(dimensions), f"The rater passed on {passed} dimensions."
+    return Standing(results[INDEX], weakest(results[list(DIMENSIONS)]))
+
+
+def dimensions_passed(controls: pd.DataFrame, rater: str) -> int:
+    rows = controls[(controls.rater == rater) & controls.dimension.isin(DIMENSIONS)]
+    return int((rows.result == Control.PASSED).sum())
 
 
 def _vast_marks(vast: pd.DataFrame) -> Iterator[tuple[str, Marks]]:

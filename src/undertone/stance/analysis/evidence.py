@@ -9,7 +9,7 @@ import pandas as pd
 
 from undertone.report.verdict import Evidence
 from undertone.stance.analysis.abstention import GAP, POOLED, RISE, WRONG
-from undertone.stance.analysis.controls import standing
+from undertone.stance.analysis.controls import dimensions_passed, standing
 from undertone.stance.analysis.errors import BOTH, EXCESS
 from undertone.stance.analysis.proxies import LEAD
 from undertone.stance.index import DIMENSIONS, sici
@@ -112,7 +112,10 @@ class OnTheIndex:
     def _gated(
         self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
     ) -> Evidence:
-        coarse, fine, words = standing(self.controls, rater or self.rater)
+        rater = rater or self.rater
+        coarse, fine = standing(self.controls, rater)
+        passed = dimensions_passed(self.controls, rater)
+        words = f"The rater passed on {passed} of {len(DIMENSIONS)} dimensions."
         shared = _shared_boundaries(self.regimes) if claim in BY_REGIME else ""
         note = " ".join(filter(None, [note, shared, words]))
         return Evidence(claim, subject, *estimate, 0.0, MARGIN, coarse, fine, note=note)

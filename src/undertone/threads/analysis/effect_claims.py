@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.report.verdict import Control, Evidence, weakest
+from undertone.report.verdict import Control, Evidence, Standing, weakest
 from undertone.stats.estimate import Estimate
 from undertone.threads.causal.effects import PostEffects
 from undertone.threads.labelling.quality import standing
@@ -24,7 +24,7 @@ PLACEBO_SHARE = 0.2  # of the smallest planted effect
 KEPT_SHARE = 0.5  # of each planted effect, where the text reveals the labels
 
 
-def planted_standing(planted: pd.DataFrame) -> tuple[Control, Control]:
+def planted_standing(planted: pd.DataFrame) -> Standing:
     """Coarse: C3T finds the signs where the text hides the labels. Fine: where it reveals them,
     as real text does, enough of each effect is left for a null to mean something."""
     hidden, revealing = (
@@ -37,7 +37,7 @@ def planted_standing(planted: pd.DataFrame) -> tuple[Control, Control]:
     floor = PLACEBO_SHARE * hidden.truth.drop(PLACEBO).abs().min()
     coarse = (found > 0).all() and abs(hidden.value[PLACEBO]) < floor
     results = {True: Control.PASSED, False: Control.FAILED}
-    return results[bool(coarse)], results[bool((kept >= KEPT_SHARE).all())]
+    return Standing(results[bool(coarse)], results[bool((kept >= KEPT_SHARE).all())])
 
 
 @dataclass(frozen=True)

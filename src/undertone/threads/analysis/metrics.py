@@ -10,7 +10,7 @@ from undertone.stats.classification import macro_f1
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds
 from undertone.stats.shares import Resamples, interval
-from undertone.threads.scheme import SENTIMENTS, SHIFTS
+from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 
 # The answer's column, the label's, and the classes.
 F1S = {
@@ -33,7 +33,7 @@ def subsets(graded: pd.DataFrame) -> dict[str, pd.Series]:
     test, asked = graded.part == "test", graded.post_id[is_prompted(graded.model)]
     whole = {
         "all": test & ~is_prompted(graded.model),
-        "prompted": test & (graded.setting == "event_out") & graded.post_id.isin(asked),
+        "prompted": test & (graded.setting == EVENT_OUT) & graded.post_id.isin(asked),
         **{part: graded.part == part for part in graded.part.unique() if part != "test"},
     }
     deep = {

@@ -11,6 +11,7 @@ from undertone.stats.estimate import Estimate
 from undertone.threads.analysis.metrics import SOURCE_RULES, Scoreboard, is_prompted, subsets
 from undertone.threads.labelling.quality import SOURCE, standing
 from undertone.threads.names import METRICS, model_name
+from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 MARGIN = 0.02
 F1S = ("sentiment_f1", "shift_f1")
@@ -41,7 +42,7 @@ class ModelClaims:
         yield from self._lead("T2", "deep", "top1", [*self.baselines, *SOURCE_RULES])
         yield from self._smaller_drop()
         yield from self._context()
-        if board := self.boards.get(("event_out", "prompted_deep")):
+        if board := self.boards.get((EVENT_OUT, "prompted_deep")):
             models = board.graded.model
             yield from self._lead(
                 "T5", "prompted_deep", "top1", list(models[is_prompted(models)].unique())
@@ -55,7 +56,7 @@ class ModelClaims:
         self, claim: str, subset: str, metric: str, rivals: Sequence[str]
     ) -> Iterator[Evidence]:
         """Over the best rival. It holds only if the lead over every rival does."""
-        board = self.boards.get(("event_out", subset))
+        board = self.boards.get((EVENT_OUT, subset))
         if board is None or not (rivals := [r for r in rivals if r in board.models(metric)]):
             return
         own, scores = board.score("c3t", metric), {r: board.score(r, metric) for r in rivals}
@@ -70,9 +71,9 @@ class ModelClaims:
         )
 
     def _smaller_drop(self) -> Iterator[Evidence]:
-        if ("in_domain", "all") not in self.boards:
+        if (IN_DOMAIN, "all") not in self.boards:
             return
-        inside, out = (self.boards[setting, "all"] for setting in ("in_domain", "event_out"))
+        inside, out = (self.boards[setting, "all"] for setting in (IN_DOMAIN, EVENT_OUT))
         for metric in F1S:
             best = max(self.baselines, key=lambda name: out.score(name, metric).draws[0])
             own, other = (inside.score(m, metric) - out.score(m, metric) for m in ("c3t", best))
@@ -81,7 +82,7 @@ class ModelClaims:
             yield self._gated("T3", subject, metric, (other - own).estimate, note)
 
     def _context(self) -> Iterator[Evidence]:
-        if not (board := self.boards.get(("event_out", "prompted"))):
+        if not (board := self.boards.get((EVENT_OUT, "prompted"))):
             return
         for name in board.graded.model[board.graded.model.str.endswith("/ancestors")].unique():
             alone = name.replace("/ancestors", "/post")

@@ -12,11 +12,10 @@ from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 from undertone.stats.shares import Resamples, interval
 from undertone.threads.causal.descendants import mean_below
+from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.tables import EFFECTS
 from undertone.threads.scheme import ALL_TAGS, NEGATIVE
 from undertone.threads.trees import NO_POST, ancestor_rows, author_features, parent_rows
-
-ALL = "all"
 
 
 def observed_effects(labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> pd.DataFrame:

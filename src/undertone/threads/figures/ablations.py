@@ -11,6 +11,7 @@ from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.analysis.metrics import Scoreboard, subsets
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, SUBSETS, model_name
+from undertone.threads.scheme import EVENT_OUT
 
 TABLE = Table(
     "The full model's score minus each ablated one's on the held-out event, with 95% intervals "
@@ -25,7 +26,7 @@ SHOWN = ("sentiment_f1", "shift_f1", "top1")
 def tabulate(
     graded: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    graded = graded[(graded.setting == "event_out") & graded.model.isin(["c3t", *ablations])]
+    graded = graded[(graded.setting == EVENT_OUT) & graded.model.isin(["c3t", *ablations])]
     table = []
     for metric in SHOWN:
         board = Scoreboard(graded[subsets(graded)[SUBSETS[metric]]], bootstrap)

@@ -11,6 +11,7 @@ from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.analysis.metrics import SOURCE_RULES
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, SUBSETS, model_name
+from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 TABLE = Table(
     "Test scores: a dot is the mean over seeds, and its bar their range. The controls are the grey "
@@ -27,11 +28,11 @@ TABLE = Table(
     },
 )
 TEST_SETS = {
-    "held-out event": ("event_out", "all", "deep"),
+    "held-out event": (EVENT_OUT, "all", "deep"),
     "your test threads": ("own", "all", "deep"),
-    "in-domain": ("in_domain", "all", "deep"),
-    "RumourEval, Twitter": ("event_out", "rumoureval_twitter", "rumoureval_twitter_deep"),
-    "RumourEval, Reddit": ("event_out", "rumoureval_reddit", "rumoureval_reddit_deep"),
+    "in-domain": (IN_DOMAIN, "all", "deep"),
+    "RumourEval, Twitter": (EVENT_OUT, "rumoureval_twitter", "rumoureval_twitter_deep"),
+    "RumourEval, Reddit": (EVENT_OUT, "rumoureval_reddit", "rumoureval_reddit_deep"),
 }
 
 

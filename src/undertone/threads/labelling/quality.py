@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.report.controls import MIN_PER_GROUP, control_auc
-from undertone.report.verdict import Control, control_result
+from undertone.report.verdict import Control, Standing, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.threads.labelling.examples import GIVEN_BY
@@ -16,6 +16,25 @@ from undertone.threads.scheme import NEGATIVE, TAGS
 
 SOURCE = "source"
 SHUFFLED = "its own choice from a shuffled list"
+
+
+def label_quality(
+    checks: pd.DataFrame,
+    labels: pd.DataFrame,
+    readings: pd.DataFrame,
+    posts: pd.DataFrame,
+    window: int,
+    bootstrap: Bootstrap,
+    given: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """Each labeller's controls, for sentiment, the tags and the sources."""
+    rows = []
+    for name, its_readings in readings.groupby("labeller"):
+        its_checks, its_labels = (table[table.labeller == name] for table in (checks, labels))
+        tasks = task_quality(its_checks, its_labels, posts, bootstrap)
+        sources = source_quality(its_readings, posts, window, bootstrap, given)
+        rows += [row | {"labeller": name} for row in (*tasks, *sources)]
+    return pd.DataFrame(rows)
 
 
 def task_quality(
@@ -83,8 +102,7 @@ def first_controls(quality: pd.DataFrame) -> pd.DataFrame:
     return first.assign(given=first.task.isin(quality.task[theirs])).set_index("task")
 
 
-def standing(quality: pd.DataFrame, task: str) -> tuple[Control, Control]:
-    """One labeller's coarse and fine control: the first row, which is human where there is one,
-    and the row after it."""
+def standing(quality: pd.DataFrame, task: str) -> Standing:
+    """One labeller's. The first row, human where there is one, is coarse, and the next fine."""
     first, *second = map(Control, quality.result[quality.task == task])
-    return first, second[0] if second else Control.NOT_NEEDED
+    return Standing(first, second[0] if second else Control.NOT_NEEDED)
