@@ -6,17 +6,17 @@ parallel_models: 2
 
 empathy:
   models: [smollm2-135m]
-  judges: [flan-t5-base, flan-t5-small]
-  later_judge_replies: 60
+  judges: [flan-t5-small, flan-t5-base]
+  later_judge_replies: 40
   surface_encoders: [minilm]
   change_encoder: minilm
-  items_per_level: 30
+  items_per_level: 24
   shuffles: 20
   prompts: {emotional: 6, neutral: 6}
   completions: {max_new_tokens: 8}
   steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20, random_directions: 1, random_alphas: [-4]}
   ablation: {max_new_tokens: 20, random_directions: 2}
-  classifier: {encoder: minilm, learning_rate: 2.0e-4, pairs_per_batch: 16, balance_classes: true}
+  classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true}
   matched_pairs: 8
   panel: {raters: 3, steered_pairs: 5}
 
@@ -29,7 +29,7 @@ stance:
   interventions:
     items_per_corpus: 12
     voters: [flan-t5-small, flan-t5-base, smollm2-135m]
-    notes: {max_new_tokens: 12, samples: 3}
+    notes: {max_new_tokens: 10, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3}
 
 threads:

@@ -16,6 +16,7 @@ from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from typing import TYPE_CHECKING, Any, TypeVar
 
+gc.set_threshold(50_000)  # imports make a million objects, and none of them is garbage
 # A job in a conda environment does not see the installed package. In a checkout the library is in
 # src/, and in a wheel it is the folder above the workflow.
 WORKFLOW = Path(__file__).resolve().parents[1]

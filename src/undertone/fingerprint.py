@@ -39,7 +39,7 @@ def fingerprint(script: Path, package: Path = PACKAGE) -> str:
             contents[name] = _code(path)
             pending.extend(_references(path, package))
         elif path.suffix == ".yaml":
-            contents[name] = repr(yaml.safe_load(path.read_bytes()))
+            contents[name] = _values(path)
         else:
             contents[name] = path.read_text(encoding="utf-8")
     return hashlib.sha256(repr(sorted(contents.items())).encode()).hexdigest()[:16]
@@ -72,6 +72,11 @@ def _code(module: Path) -> str:
         ):
             del node.body[0]
     return ast.unparse(tree)
+
+
+@cache
+def _values(file: Path) -> str:
+    return repr(yaml.safe_load(file.read_bytes()))
 
 
 def _parse(module: Path) -> ast.Module:

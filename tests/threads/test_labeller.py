@@ -53,6 +53,13 @@ def label(examples, vectors, posts=CHAIN, window=16, abstention=0):
     return labels, calibration, score_checks(examples, confidences, calibration)
 
 
+def test_labels_are_the_same_when_the_posts_are_taken_a_few_at_a_time(planted, monkeypatch):
+    whole = label(*planted)
+    monkeypatch.setattr("undertone.threads.labelling.light.ROWS_AT_ONCE", 3)
+    for at_once, in_parts in zip(whole, label(*planted), strict=True):
+        pd.testing.assert_frame_equal(at_once, in_parts)
+
+
 def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
     labels, calibration, checks = label(*planted)
     assert labels.sentiment.tolist() == ["negative", "positive", "neutral", "negative"]

@@ -1,5 +1,7 @@
 """The light labeller: a logistic regression on sentence embeddings for each task."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +15,7 @@ from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
 NAME = "light"
 MIN_EXAMPLES_PER_CLASS = 5
+ROWS_AT_ONCE = 20_000  # a million embeddings are too large to copy whole
 
 
 class LightLabeller:
@@ -20,6 +23,7 @@ class LightLabeller:
 
     def __init__(self, examples: pd.DataFrame, posts: pd.DataFrame, vectors: pd.Series) -> None:
         self.examples, self.posts, self.vectors = examples, posts, vectors
+        self.roots = posts.set_index("post_id").thread_id
         self.classifiers = {}
         for task, rows in examples[examples.use == "fit"].dropna(subset="label").groupby("task"):
             classes = len(SENTIMENTS) if task == "sentiment" else 2
@@ -41,7 +45,8 @@ class LightLabeller:
             kept_back = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
             ids = pd.concat([self.posts.post_id, kept_back.text_id]).drop_duplicates()
             column = list(classifier.classes_).index(NEGATIVE if task == "sentiment" else YES)
-            scores = classifier.predict_proba(self._features(task, ids))[:, column]
+            parts = (self._features(task, ids.iloc[rows]) for rows in _slices(len(ids)))
+            scores = np.concatenate([classifier.predict_proba(part)[:, column] for part in parts])
             tables.append(pd.DataFrame({"task": task, "text_id": ids, "confidence": scores}))
         return pd.concat(tables, ignore_index=True).assign(labeller=NAME, status=Status.OK)
 
@@ -49,7 +54,12 @@ class LightLabeller:
         """Each post's sentiment, and its source: the most similar ancestor, the first on a tie."""
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)
-        cosines = np.column_stack([(embedded * embedded[rows]).sum(axis=1) for rows in ancestors.T])
+        cosines = np.concatenate(
+            [
+                np.einsum("pw,paw->pa", embedded[rows], embedded[ancestors[rows]])
+                for rows in _slices(len(embedded))
+            ]
+        )
         cosines[ancestors == NO_POST] = -np.inf
         is_reply = ancestors[:, 0] != NO_POST
         return self.posts[["post_id"]].assign(
@@ -65,5 +75,9 @@ class LightLabeller:
         own = matrix(self.vectors[ids])
         if task != "derailment":
             return own
-        roots = matrix(self.vectors[self.posts.set_index("post_id").thread_id[ids]])
+        roots = matrix(self.vectors[self.roots[ids]])
         return np.column_stack([own, (own * roots).sum(axis=1)])
+
+
+def _slices(length: int) -> Iterator[slice]:
+    return (slice(start, start + ROWS_AT_ONCE) for start in range(0, length, ROWS_AT_ONCE))
