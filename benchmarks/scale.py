@@ -84,7 +84,10 @@ def _run(study: str, times: int) -> pd.DataFrame:
                 Path(folder, "own.csv"), index=False
             )
             _snakemake(folder, ["results/sample/threads/posts.parquet"], ["own={threads: own.csv}"])
-        logs = {log.stem: log.read_text() for log in (results / "logs").rglob("*.log")}
+        logs = {
+            str(log.relative_to(results / "logs").with_suffix("")): log.read_text()
+            for log in results.glob("logs/**/*.log")
+        }
     found = pd.Series(logs).str.extract(r"done in (?P<seconds>\S+) s, with (?P<gib>\S+) GiB")
     return found.astype(float).sort_index()
 

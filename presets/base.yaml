@@ -31,9 +31,10 @@ bootstrap_draws: 2000
 parallel_models: 1     # model jobs that share the cores; more pays only when each is short
 gpu_memory: 40         # GB on one card, which decides how many a model gets; null uses no GPU
 batch_size:            # texts at a time; changing it reruns nothing, and a retry halves it
-  scoring: 16
-  generation: 128
-  fine_tuning: 64
+  scoring: 16          # every model job but those below
+  generation: 128      # steering and ablation
+  embedding: 128       # posts and retrieved texts
+  fine_tuning: 64      # the tree models' encoder; the classifier trains on its pairs_per_batch
 budget: 10             # US dollars that the run under `name` may spend in all; null is no cap
 replay: false          # take hosted replies from cache_dir alone: no key, no network
 calls:

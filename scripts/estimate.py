@@ -24,7 +24,8 @@ with current_job() as job:
     if "stance" in casts:
         sample, training = job.read("sample"), job.read("training")
         passages = job.read_if_given("passages")
-        stance(casts["stance"], settings.stance, sample, training, passages, settings.own.methods)
+        methods, seed = settings.own.methods, settings.seed
+        stance(casts["stance"], settings.stance, sample, training, passages, methods, seed)
     if "threads" in casts:
         posts, splits, examples = map(job.read, ["posts", "splits", "examples"])
         threads(casts["threads"], settings.threads, posts, splits, examples, job.rng)

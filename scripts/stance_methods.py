@@ -14,4 +14,6 @@ with current_job() as job:
     items = sample[sample.item_id.isin(exemplars.item_id)]
     materials = Materials(items, exemplars, job.read("ratings"), job.read_if_given("ballots"))
     model, notes = job.language_model(load_language_model), NoteSettings(**job.params.notes)
-    job.write("methods", PREDICTIONS, try_methods(model, methods, materials, notes))
+    job.write(
+        "methods", PREDICTIONS, try_methods(model, methods, materials, notes, job.params.seed)
+    )

@@ -6,14 +6,14 @@ from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 from undertone.threads.counts import of_own_posts
 from undertone.threads.labelling.tables import GIVEN
-from undertone.threads.networks.header import check_fits
+from undertone.threads.networks.saved import check_fits
 from undertone.threads.own import assign_splits, read_posts
 from undertone.threads.scheme import OWN
 from undertone.threads.tables import POSTS, SPLITS
 
 with current_job() as job:
     if saved := job.input.threads_model:
-        check_fits(Path(saved), job.params.reads)
+        check_fits(Path(saved), job.params.reads, job.params.window)
     posts, lost = read_posts(file := job.own("threads"))
     posts["split"] = "test" if saved else assign_splits(posts, file, job.rng())
     too_far = (posts.source_hops > job.params.window).fillna(False)

@@ -90,6 +90,35 @@ def test_substitutions_are_what_differs_from_the_paper():
     ]
 
 
+def test_another_model_under_the_papers_name_is_a_substitution():
+    given = {"preset": "open", "models": {"phi-4": {"id": "tiny"}}, "bootstrap_draws": 9}
+    assert substitutions(PRESETS, load_settings(PRESETS, given), "threads") == [
+        "bootstrap_draws: 9 in place of 2000",
+        "models.phi-4: another id than the catalogue's",
+    ]
+
+
+@pytest.mark.parametrize("null", ["null", "None", "NULL"])
+def test_null_as_the_command_line_delivers_it(null):
+    given = {"stance": {"items_per_corpus": null}, "own": {"concept_description": null}}
+    settings = load_settings(PRESETS, given | {"models": {"minilm": {"revision": null}}})
+    assert settings.stance.items_per_corpus is None
+    assert (settings.own.concept_description, settings.model("minilm").revision) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"stance": {"more_raters": ["flan-t5-base"] * 2}},
+        {"threads": {"ablations": ["no_tags"] * 2}},
+        {"threads": {"prompted": {"models": ["flan-t5-base"] * 2}}},
+    ],
+)
+def test_a_list_may_not_repeat_a_name(given):
+    with pytest.raises(InputError, match="lists a value twice"):
+        load_settings(PRESETS, given)
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [

@@ -66,7 +66,7 @@ rule stance_exemplars:
         LOGS / "stance_exemplars.log",
     threads: model_threads(INTERVENTIONS.retrieval.encoder)
     resources:
-        **model_needs(INTERVENTIONS.retrieval.encoder, minutes=30, work="generation", gpu=False),
+        **model_needs(INTERVENTIONS.retrieval.encoder, minutes=30, work="embedding", gpu=False),
     conda:
         ENV
     script:
@@ -87,6 +87,7 @@ rule stance_methods:
         model=entry(FIRST_PREDICTOR),
         methods=INTERVENTIONS.methods,
         notes=INTERVENTIONS.notes.model_dump(),
+        seed=SETTINGS.seed,
     log:
         LOGS / "stance_methods.log",
     threads: model_threads(FIRST_PREDICTOR)

@@ -62,7 +62,7 @@ rule threads_labeller_embeddings:
         LOGS / "threads_labeller_embeddings.log",
     threads: model_threads(LABELLING.encoder)
     resources:
-        **model_needs(LABELLING.encoder, minutes=30, work="generation"),
+        **model_needs(LABELLING.encoder, minutes=30, work="embedding"),
     conda:
         ENV
     script:

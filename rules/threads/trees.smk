@@ -58,7 +58,7 @@ rule threads_embeddings:
         LOGS / "threads_embeddings.log",
     threads: model_threads(SETTINGS.threads.encoder)
     resources:
-        **model_needs(SETTINGS.threads.encoder, minutes=30, work="generation", gpu=not FINE_TUNING),
+        **model_needs(SETTINGS.threads.encoder, minutes=30, work="embedding", gpu=not FINE_TUNING),
     conda:
         ENV
     script:

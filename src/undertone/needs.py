@@ -6,7 +6,7 @@ from typing import Literal
 
 from undertone.models.settings import ModelSpec
 
-Work = Literal["scoring", "generation", "fine_tuning"]
+Work = Literal["scoring", "generation", "embedding", "fine_tuning"]
 ASSUMED_BILLIONS = {"language": 8.0, "embedding": 0.4}  # for an entry that does not say
 REFERENCE_BILLIONS = 8  # the size that a rule's minutes are stated for
 # A multiple of the weights, and GB more. Generation keeps a large batch's keys and values, and
@@ -14,6 +14,7 @@ REFERENCE_BILLIONS = 8  # the size that a rule's minutes are stated for
 WORKING_MEMORY: dict[Work, tuple[float, float]] = {
     "scoring": (1.15, 3),
     "generation": (1.9, 3),
+    "embedding": (1.9, 3),
     "fine_tuning": (5, 12),
 }
 PYTHON_GB = 6  # the libraries and the job's tables

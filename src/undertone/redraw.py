@@ -19,6 +19,8 @@ def redraw(table: Path) -> None:
         raise InputError(
             f"{table} is no figure's table. Give a file figures/<study>_<name>.parquet."
         )
-    notice = read_metadata(table).provenance.settings.get(table.stem, {}).get("notice")
+    job = read_metadata(table).provenance.settings.get(f"{study}_figure_{name}")
+    if job is None:
+        raise InputError(f"{table} was not made as this figure's table. Give it its own name back.")
     outputs = table.with_suffix(".png"), table.with_suffix(".pdf")
-    save_figure(lambda: import_module(module).draw(read_table(table)), *outputs, notice)
+    save_figure(lambda: import_module(module).draw(read_table(table)), *outputs, job["notice"])

@@ -24,11 +24,12 @@ def _without_repeats(values: list[T]) -> list[T]:
     return values
 
 
+OrNone = Annotated[T | None, BeforeValidator(or_none)]
+DistinctOrEmpty = Annotated[list[T], AfterValidator(_without_repeats)]
 Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_without_repeats)]
 # Names become folders and wildcards.
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", coerce_numbers_to_str=True)]
-# A size, or null for all. The command line delivers a nested null as a word.
 SizeOrAll = Annotated[
-    PositiveInt | None, BeforeValidator(lambda size: None if size in ("null", "all") else size)
+    OrNone[PositiveInt], BeforeValidator(lambda size: None if size == "all" else size)
 ]

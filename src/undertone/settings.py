@@ -21,7 +21,7 @@ from undertone.empathy.settings import EmpathySettings
 from undertone.errors import InputError
 from undertone.models.settings import CallSettings, Model, ModelSpec, Provider
 from undertone.own.settings import OwnSettings
-from undertone.section import Distinct, Name, Section, or_none
+from undertone.section import Distinct, Name, OrNone, Section, or_none
 from undertone.stance.settings import StanceSettings
 from undertone.threads.settings import ThreadsSettings
 
@@ -47,6 +47,7 @@ def _gigabytes(typed: object) -> object:
 class BatchSizes(Section):
     scoring: PositiveInt
     generation: PositiveInt
+    embedding: PositiveInt
     fine_tuning: PositiveInt
 
 
@@ -57,7 +58,7 @@ class Settings(Section):
     data_dir: Path
     results_dir: Path
     cache_dir: Path
-    returned_sheets: Annotated[Path | None, BeforeValidator(or_none)]
+    returned_sheets: OrNone[Path]
     own: OwnSettings
     seed: NonNegativeInt
     sample_data: bool
@@ -155,16 +156,26 @@ def load_settings(presets: Path, given: Mapping[str, Any]) -> Settings:
 
 def substitutions(presets: Path, settings: Settings, study: Study) -> list[str]:
     """Each of a study's settings that differs from the paper's, in words."""
-    section = getattr(settings, study)
-    paper = dict(_flatten(section.model_validate(_read_base(presets)[study]).model_dump()))
+    section, base = getattr(settings, study), _read_base(presets)
+    paper = dict(_flatten(section.model_validate(base[study]).model_dump()))
+    paper["bootstrap_draws"] = base["bootstrap_draws"]
     checked = settings.verify_corpora or settings.own.corpus_of(study)
     unchecked = [] if checked else ["corpora not checked against the published ones"]
     changed = [
         f"{key}: {_spell(value)} in place of {_spell(paper.get(key))}"
-        for key, value in _flatten(section.model_dump())
+        for key, value in _flatten(
+            {**section.model_dump(), "bootstrap_draws": settings.bootstrap_draws}
+        )
         if value != paper.get(key) and not isinstance(value, Mapping)
     ]
-    return settings.own.substitutions(study) + unchecked + changed
+    used = dict.fromkeys(name for role in section.roles() for name in role.names)
+    redefined = [
+        f"models.{name}: another {', '.join(fields)} than the catalogue's"
+        for name in used
+        if name in base["models"]
+        and (fields := settings.models[name].differences(ModelSpec(**base["models"][name])))
+    ]
+    return settings.own.substitutions(study) + unchecked + changed + redefined
 
 
 def _read_base(presets: Path) -> dict[str, Any]:

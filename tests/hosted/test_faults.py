@@ -176,6 +176,12 @@ def test_too_many_nulls_stop_the_spending_as_soon_as_the_limit_is_passed(server,
     assert (sum(choice.is_null for choice in choices), len(server.bodies)) == (5, 40)
 
 
+def test_one_null_in_a_short_list_does_not_stop_the_job(server, hosted):
+    server.script = [server.says("It depends.")]
+    choices = hosted(server, calls={"max_null_share": 0.05}).choose(MANY[:3], OPTIONS)
+    assert sum(choice.is_null for choice in choices) == 1
+
+
 def test_the_providers_limit_is_reached_and_never_passed(serve, hosted):
     server = serve(latency=0.4)
     replies = hosted(server, concurrency=5).generate(MANY[:15], Decoding(9))

@@ -123,7 +123,7 @@ def test_the_labeller_reads_the_teaching_posts_with_their_ancestors_and_no_other
 
 def test_given_labels_replace_the_labellers_and_move_the_shift(table, rng):
     posts, _ = read_posts(table("id,parent,text,sentiment,denial\na,,x,,\nb,a,y,NEG,1"))
-    readings = posts[["post_id"]].assign(sentiment="neutral", source_hops=[None, 1])
+    readings = posts[["post_id"]].assign(sentiment="neutral", source_hops=[None, 1], status="ok")
     tags = pd.DataFrame(
         {"text_id": ["a", "b"], "task": "denial", "probability": 0.3, "threshold": 0.5}
     )

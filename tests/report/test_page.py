@@ -60,14 +60,31 @@ def test_a_post_stays_text_in_a_figure(tmp_path):
     assert not any(text.get_parse_math() for text in texts)
 
 
-def test_a_figure_is_drawn_again_from_its_table_alone(tmp_path):
-    write_table(
-        table := tmp_path / "empathy_controls.parquet", CONTROLS, controls.TABLE, Provenance()
-    )
-    redraw(table)
-    assert table.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+def test_a_figure_is_drawn_again_from_its_table_alone_and_keeps_its_notice(tmp_path):
+    table, pictures = tmp_path / "empathy_controls.parquet", set()
+    for notice in (None, None, "SAMPLE DATA"):
+        made = Provenance(settings={"empathy_figure_controls": {"notice": notice}})
+        write_table(table, CONTROLS, controls.TABLE, made)
+        redraw(table)
+        pictures.add(table.with_suffix(".png").read_bytes())
+    assert len(pictures) == 2
+    with pytest.raises(InputError, match="not made as this figure's table"):
+        redraw(table := table.rename(tmp_path / "empathy_layers.parquet"))
     with pytest.raises(InputError, match="no figure's table"):
         redraw(table.rename(tmp_path / "claims.parquet"))
+
+
+@pytest.mark.parametrize("later", [{"setup": "sample"}, {"verdict": "not run"}])
+def test_the_sample_or_a_users_data_does_not_replace_published_verdicts(tmp_path, later):
+    claims, folder = tmp_path / "claims.parquet", tmp_path / "published"
+    real = ledger(["stance"]).assign(verdict="holds", claim_id=["E1", "S1"])
+    write_table(claims, real, CLAIMS, Provenance())
+    publish(claims, [], ["stance"], folder)
+    before = (folder / "claims.md").read_text()
+    write_table(claims, real.assign(**later), CLAIMS, Provenance())
+    with pytest.raises(InputError, match=r"has verdicts on the real corpora for stance"):
+        publish(claims, [], ["stance"], folder)
+    assert (folder / "claims.md").read_text() == before
 
 
 def test_publishing_one_study_keeps_the_others_and_escapes_the_text(tmp_path):

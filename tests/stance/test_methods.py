@@ -42,11 +42,11 @@ def materials(item=ITEM, training=TRAINING, passages=None, votes=("none", "none"
     return Materials(item, exemplars, ratings, ballots)
 
 
-def run(name=None, answers=None, given=None, own=(), model=None):
+def run(name=None, answers=None, given=None, own=(), model=None, seed=0):
     replies = iter(answers or ["against"] * 9)
     model = model or Scripted(lambda _: WORDS.get(next(replies)))
     methods = load_methods([name] if name else [], own)
-    return model, try_methods(model, methods, given or materials(), NOTES).iloc[0]
+    return model, try_methods(model, methods, given or materials(), NOTES, seed).iloc[0]
 
 
 def added(prompt):
@@ -153,6 +153,12 @@ def test_self_consistency_samples_its_reasoning_and_takes_the_majority():
     assert [(d.temperature, d.sample) for _, d in model.written] == [(0.7, n) for n in range(3)]
     assert [f"<note {n}>" in prompt for n, prompt in enumerate(model.asked)] == [True] * 3
     assert result.label == "favor"
+
+
+def test_another_seed_samples_other_notes_and_asks_the_greedy_ones_alike():
+    for name, shared in {"self_consistency": 0, "chain_of_thought": 1}.items():
+        first, second = (set(run(name, seed=seed)[0].written) for seed in (0, 1))
+        assert len(first & second) == shared
 
 
 def test_a_debate_has_three_advocates_who_rebut_each_other_and_a_judge():

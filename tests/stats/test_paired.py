@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import norm
+from scipy.stats import norm, permutation_test
 
 from undertone.stats import paired
 
@@ -75,3 +75,12 @@ def test_the_clustered_test_equals_flipping_every_clusters_sign(rng):
 def test_holm_on_worked_values():
     adjusted = paired.holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
     assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)
+
+
+@pytest.mark.parametrize(("units", "error"), [(3, 1e-12), (14, 1e-12), (40, 0.03)])
+def test_sign_flips_give_scipys_p(units, error, rng):
+    differences = rng.normal(0.2, size=units).round(1)
+    theirs = permutation_test(
+        (differences,), np.mean, permutation_type="samples", n_resamples=19_999, rng=rng
+    )
+    assert paired.sign_flip_p(differences, rng) == pytest.approx(theirs.pvalue, abs=error)

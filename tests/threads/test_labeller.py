@@ -4,7 +4,7 @@ import pytest
 from support.forests import posts_from
 from support.scripted import Scripted
 
-from undertone.models.interface import Generation
+from undertone.models.interface import Choice, Generation
 from undertone.status import Status
 from undertone.threads.context import ask_sources, with_context
 from undertone.threads.labelling import llm
@@ -152,6 +152,19 @@ def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, r
     _, readings = llm.annotate(Picks(pick), posts, none, 16, rng)
     assert readings.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
     assert list(source_quality(readings, posts, 16, bootstrap))[1]["result"] == result
+
+
+def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):
+    class Refuses(Picks):
+        def choose(self, prompts, options):
+            refused = [Choice(None, None, Status.REFUSED)] * len(prompts)
+            return refused if "A" in options else super().choose(prompts, options)
+
+    none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
+    _, readings = llm.annotate(Refuses(lambda _: "A"), CHAIN, none, 16, rng)
+    tags = pd.DataFrame({"text_id": CHAIN.post_id, "task": "denial", "probability": 1.0})
+    labels = label_posts(CHAIN, readings, tags.assign(threshold=0.5), 0, rng)
+    assert list(labels.status) == ["ok", "ok", "refused", "refused"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 from support.forests import SETTINGS, posts_from, random_parents, random_tables
 from support.scripted import Scripted
 
+from undertone.errors import InputError
 from undertone.report.verdict import decide
 from undertone.threads.analysis.grading import grade
 from undertone.threads.analysis.metrics import Scoreboard, score_models
@@ -112,6 +113,8 @@ def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of
     posts, labels, _ = random_tables([None, 0, 1, None, 3, 4], rng)
     shown = with_context(posts.assign(text="<" + posts.post_id + ">"), 16)
     examples = draw_examples(shown[:3].merge(labels), 1, rng)
+    with pytest.raises(InputError, match=r"1 training replies .* asks for 2"):
+        draw_examples(shown[:3].merge(labels), 2, rng)
     model = Scripted(lambda prompt: "up" if prompt.endswith("or up.") else "neutral")
     shots = SETTINGS.prompted.model_copy(update={"shots": [0, 1]})
     table = prompted_predictions(model, shown[5:], examples, shots)

@@ -7,6 +7,7 @@ import torch
 from support.forests import SETTINGS, new_model, random_parents, random_tables
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from undertone.errors import InputError
 from undertone.models.encoder import TokenEncoder
 from undertone.models.resume import ResumePoint
 from undertone.models.settings import Model
@@ -14,6 +15,7 @@ from undertone.stats.classification import macro_f1
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.embedding import tokenize_texts
 from undertone.threads.forest import build_forest
+from undertone.threads.networks.saved import check_fits
 from undertone.threads.networks.weights import MODELS, load_model, save_model
 from undertone.threads.prediction import predict
 from undertone.threads.scheme import SENTIMENTS
@@ -70,6 +72,20 @@ def test_a_trained_model_reloads_to_the_same_predictions(name, rng, tmp_path):
     save_model(model, name, tmp_path / "weights.safetensors")
     again = predict(load_model(tmp_path / "weights.safetensors"), forest, posts.post_id)
     pd.testing.assert_frame_equal(again, predict(model, forest, posts.post_id))
+
+
+@pytest.mark.parametrize(
+    ("name", "reads", "further", "said"),
+    [
+        ("text", "e", 0, "not a C3T model"),
+        ("c3t", "another", 0, "reads e, and this run makes another"),
+        ("c3t", "e", 1, "Set threads.window to"),
+    ],
+)
+def test_a_saved_model_that_does_not_fit_the_run_is_refused(name, reads, further, said, tmp_path):
+    save_model(model := new_model(name), name, path := tmp_path / "weights.safetensors", "e")
+    with pytest.raises(InputError, match=said):
+        check_fits(path, reads, model.window + further)
 
 
 @pytest.mark.parametrize("killed_after", [1, 3])

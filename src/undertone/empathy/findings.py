@@ -15,10 +15,9 @@ def _layers(table: pd.DataFrame) -> Iterator[str]:
         held_out, null = peak.d_residual_heldout, peak.d_shuffled_residual_heldout_high
         above = rows.d_residual_heldout > rows.d_shuffled_residual_heldout_high
         yield (
-            f"In {peak.model}, {peak.facet} peaks in sample at layer {peak.layer}, where it "
-            f"{'can' if held_out > null else 'cannot'} be told from chance: beyond the surface "
-            f"score, held-out d is {number(held_out)}, and shuffled labels reach {number(null)}. "
-            f"It is above them at {how_many(above)} layers."
+            f"In {peak.model}, {peak.facet} peaks in sample at layer {peak.layer}. There, beyond "
+            f"the surface score, held-out d is {number(held_out)}, and shuffled labels reach "
+            f"{number(null)}. It is above them at {how_many(above)} layers."
         )
 
 
@@ -76,7 +75,10 @@ def _specificity(table: pd.DataFrame) -> Iterator[str]:
     rivals = rows.value[rows.series != "own"].groupby(level=rows.index.names).max().clip(lower=0)
     if len(own):
         clear = how_many(own.ci_low > rivals.reindex(own.index))
-        yield f"Where the score passed its control, {clear} effects are clearly specific."
+        yield (
+            f"Where the score passed its control, {clear} blue intervals lie to the right of zero "
+            "and of the three other points."
+        )
 
 
 def _ablation(table: pd.DataFrame) -> Iterator[str]:

@@ -36,10 +36,7 @@ class HeldOut:
 
 def mean_difference(activations: np.ndarray, high: np.ndarray) -> np.ndarray:
     """The unit direction from the low class's mean to the high class's: (layers, width)."""
-    weights = np.where(high, 1 / high.sum(), -1 / (~high).sum())
-    difference = np.tensordot(weights, activations, axes=1)
-    length = np.linalg.norm(difference, axis=-1, keepdims=True)
-    return np.asarray(difference / np.where(length, length, 1))
+    return _unit(np.tensordot(_contrast(high), activations, axes=1))
 
 
 def project(activations: np.ndarray, directions: np.ndarray) -> np.ndarray:
@@ -66,12 +63,11 @@ def held_out(activations: np.ndarray, surface: Surface, high: np.ndarray, folds:
     The regression and the layer rest on cross-fitted projections. In-sample ones carry the labels,
     which would steepen the regression and leave negative residuals where there is no signal.
     """
-    projections, residuals = np.empty((2, *activations.shape[:2]))
-    at_peak = np.empty(len(high))
+    projections, regressors = _cross_fit(activations, surface, high, folds)
+    residuals, at_peak = np.empty_like(projections), np.empty(len(high))
     for train, test in _folds(high, folds):
         inner, inner_regressors = _cross_fit(activations[train], surface[train], high[train], folds)
-        projections[test], regressors = _apply(activations, surface, high, train, test)
-        residuals[test] = projections[test] - regressors @ _slopes(inner, inner_regressors)
+        residuals[test] = projections[test] - regressors[test] @ _slopes(inner, inner_regressors)
         inner_residuals = residualise(inner, inner_regressors)
         peak = peak_layer(cohens_d(inner_residuals, high[train]))
         # Folds can choose different layers, whose scales differ many times over.
@@ -96,22 +92,29 @@ def compress(rows: np.ndarray) -> np.ndarray:
 def _cross_fit(
     activations: np.ndarray, surface: Surface, high: np.ndarray, folds: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    projections = np.empty(activations.shape[:2])
-    regressors = np.empty((len(high), 2 + surface.covariates.shape[1]))
-    for train, test in _folds(high, folds):
-        projections[test], regressors[test] = _apply(activations, surface, high, train, test)
-    return projections, regressors
+    """Each item's projections and regressors, from fits to the other folds."""
+    splits = list(_folds(high, folds))
+    contrasts = np.zeros((folds, len(high)))
+    for fold, (train, _) in enumerate(splits):
+        contrasts[fold, train] = _contrast(high[train])
+    # All folds at once, so that the activations are read twice and never copied.
+    directions = _unit(np.tensordot(contrasts, activations, axes=1))
+    by_fold = (activations.transpose(1, 0, 2) @ directions.transpose(1, 2, 0)).T
+    projections, score = np.empty(activations.shape[:2]), np.empty(len(high))
+    for along, (train, test) in zip(by_fold, splits, strict=True):
+        projections[test] = along[test] - along[train].mean(axis=0)
+        classifier = RidgeClassifier().fit(surface.embeddings[train], high[train])
+        score[test] = classifier.decision_function(surface.embeddings[test])
+    return projections, np.column_stack([np.ones(len(high)), score, surface.covariates])
 
 
-def _apply(
-    activations: np.ndarray, surface: Surface, high: np.ndarray, train: np.ndarray, test: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The test rows' projections and regressors, from fits to the training rows."""
-    seen = activations[train]
-    projections = project(activations[test] - seen.mean(axis=0), mean_difference(seen, high[train]))
-    classifier = RidgeClassifier().fit(surface.embeddings[train], high[train])
-    score = classifier.decision_function(surface.embeddings[test])
-    return projections, np.column_stack([np.ones(len(test)), score, surface.covariates[test]])
+def _contrast(high: np.ndarray) -> np.ndarray:
+    return np.where(high, 1 / high.sum(), -1 / (~high).sum())
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(length, length, 1))
 
 
 def _slopes(projections: np.ndarray, regressors: np.ndarray) -> np.ndarray:

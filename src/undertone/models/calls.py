@@ -23,6 +23,7 @@ REMEDIES = {
     Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens",
     Status.UNREADABLE: "list json_schema in models.{name}.accepts if the server has it",
 }
+FEWEST_ANSWERS = 40  # a shorter list may have the nulls of one this long, or one would stop the job
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class _NullLimit:
     def count(self, statuses: Iterable[Status]) -> None:
         with self._lock:
             self._statuses.update(statuses)
-            if self._statuses.total() / self.total <= self.limit:
+            if self._statuses.total() / max(self.total, FEWEST_ANSWERS) <= self.limit:
                 return
             found = ", ".join(f"{n} {status}" for status, n in self._statuses.most_common())
             remedies = "".join(f"{REMEDIES[s]}, " for s in self._statuses if s in REMEDIES)

@@ -15,13 +15,14 @@ from pydantic import (
     model_validator,
 )
 
-from undertone.section import Name, Section
+from undertone.section import Name, OrNone, Section
 
 Task = Literal["language", "embedding"]
 Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
 # The fields of an entry that an answer can depend on. A change of any other reruns nothing.
 LOCAL_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by", "layers"}
 HOSTED_BEHAVIOUR = (LOCAL_BEHAVIOUR - {"layers"}) | {"parameters", "answer_tokens"}
+WHICH_MODEL = ("id", "provider", "dtype", "rates_by", "parameters")
 SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
 SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 
@@ -29,7 +30,7 @@ SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 class Provider(Section):
     protocol: Literal["openai", "anthropic"] = "openai"
     base_url: str
-    key_variable: str | None = None  # None for a server that takes no key, and sends no bill
+    key_variable: OrNone[str] = None  # None for a server that takes no key, and sends no bill
     concurrency: Annotated[int, Field(ge=1, le=512)] = 4
     accepts: list[Feature] | None = None  # for each of its models that does not say
 
@@ -62,13 +63,13 @@ class Price(Section):
 class ModelSpec(Section):
     id: str  # a Hugging Face name, a folder, or the provider's name for the model
     task: Task = "language"
-    revision: str | None = None
+    revision: OrNone[str] = None
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     rates_by: Literal["scale", "yes_no"] = "scale"
-    layers: str | None = None  # the dotted path of a decoder's layers, where they are not found
+    layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
     billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
     gated: bool = False  # the Hub gives it only to a token that has accepted its licence
-    provider: Name | None = None  # None for a model that runs in the job itself
+    provider: OrNone[Name] = None  # None for a model that runs in the job itself
     accepts: list[Feature] | None = None
     parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to every request
     answer_tokens: PositiveInt = 64  # the cap on a reply that names an option
@@ -87,6 +88,10 @@ class ModelSpec(Section):
                 f"parameters may not set {', '.join(sorted(taken))}; a reply's cap is answer_tokens"
             )
         return self
+
+    def differences(self, other: "ModelSpec") -> list[str]:
+        """The fields that differ, of those that say which model answers, and how."""
+        return [field for field in WHICH_MODEL if getattr(self, field) != getattr(other, field)]
 
 
 class Model(ModelSpec):

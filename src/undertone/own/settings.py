@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from undertone.section import Section, or_none
+from undertone.section import OrNone, Section
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl", ".parquet")
 TableName = Literal[
@@ -40,7 +40,7 @@ def _as_words(mapping: object) -> object:
     return {str(key): "null" if value is None else str(value) for key, value in mapping.items()}
 
 
-TableFile = Annotated[Annotated[Path, _file(*TABLE_SUFFIXES)] | None, BeforeValidator(or_none)]
+TableFile = OrNone[Annotated[Path, _file(*TABLE_SUFFIXES)]]
 Words = Annotated[dict[str, str], BeforeValidator(_as_words)]
 
 
@@ -64,12 +64,10 @@ class OwnSettings(Section):
         BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
     ]
     threads: TableFile
-    threads_model: Annotated[
-        Annotated[Path, _file(".safetensors")] | None, BeforeValidator(or_none)
-    ]
+    threads_model: OrNone[Annotated[Path, _file(".safetensors")]]
     concept: TableFile
-    concept_name: Annotated[str, Field(min_length=1, max_length=60)] | None
-    concept_description: Annotated[str, Field(min_length=1, max_length=1000)] | None
+    concept_name: OrNone[Annotated[str, Field(min_length=1, max_length=60)]]
+    concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
     concept_prompts: TableFile
     concept_pairs: TableFile
     columns: dict[TableName, Words]

@@ -7,6 +7,7 @@ from undertone.stats.association import auc, auc_within
 from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.estimate import UNKNOWN, Estimate
 
+REFERENCE = "reference (model-labelled)"  # the name of a study's shipped reference set
 # With fewer, noise often separates the groups perfectly, and every resample then agrees.
 MIN_PER_GROUP = 5
 

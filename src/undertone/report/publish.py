@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from undertone.report.findings import estimate, number
+from undertone.errors import InputError
+from undertone.report.findings import estimate, listed, number
 from undertone.report.ledger import SUBSTITUTED
 from undertone.report.tables import CLAIMS
+from undertone.report.verdict import Verdict
 from undertone.storage import read_metadata, read_table, write_table
 
 LATEX = {
@@ -30,6 +32,11 @@ def publish(claims: Path, figures: Sequence[Path], studies: Collection[str], fol
     ledger, made = read_table(claims), read_metadata(claims).provenance
     if (earlier := folder / claims.name).exists():
         order, kept = ledger.study.unique().tolist(), read_table(earlier)
+        if lost := (_tested(kept) - _tested(ledger)).intersection(studies):
+            raise InputError(
+                f"{folder} has verdicts on the real corpora for {listed(sorted(lost))}, and this "
+                "run has none. Run with another results_dir, or move that folder away first."
+            )
         parts = [ledger[ledger.study.isin(studies)], kept[~kept.study.isin(studies)]]
         ledger = pd.concat(parts).sort_values(
             "study", key=lambda s: s.map(order.index), kind="stable"
@@ -63,6 +70,10 @@ def as_latex(ledger: pd.DataFrame) -> str:
     opening = [r"% Needs \usepackage{booktabs,longtable}", r"\begin{longtable}{lp{4cm}p{3cm}rll}"]
     head = [r"\toprule", header, r"\midrule", r"\endhead"]
     return "\n".join([*opening, *head, *rows, r"\bottomrule", r"\end{longtable}", ""])
+
+
+def _tested(ledger: pd.DataFrame) -> set[str]:
+    return set(ledger.study[(ledger.setup != "sample") & (ledger.verdict != Verdict.NOT_RUN)])
 
 
 def _shown(ledger: pd.DataFrame) -> pd.DataFrame:

@@ -4,11 +4,11 @@ import zlib
 
 import pandas as pd
 
+from undertone.report.controls import REFERENCE
 from undertone.resources import PACKAGE
 from undertone.stance.index import DIMENSIONS, sici
 
 FILES = "stance/reference_scores/*.csv"
-NAME = "reference (model-labelled)"
 
 
 def reference_scores(items: pd.DataFrame) -> pd.DataFrame:
@@ -16,4 +16,4 @@ def reference_scores(items: pd.DataFrame) -> pd.DataFrame:
     stored = pd.concat(map(pd.read_csv, sorted(PACKAGE.glob(FILES))))
     checksums = [zlib.crc32(f"{row.target}\n{row.text}".encode()) for row in items.itertuples()]
     scores = items[["item_id"]].assign(checksum=checksums).merge(stored).drop(columns="checksum")
-    return scores.assign(rater=NAME, sici=sici(scores[list(DIMENSIONS)].to_numpy(float)))
+    return scores.assign(rater=REFERENCE, sici=sici(scores[list(DIMENSIONS)].to_numpy(float)))

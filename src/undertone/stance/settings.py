@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from undertone.models.settings import Role
-from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 
 BuiltIn = Literal[
     "definitions",
@@ -51,7 +51,7 @@ class InterventionSettings(Section):
 
 class StanceSettings(Section):
     rater: Name
-    more_raters: list[Name]
+    more_raters: DistinctOrEmpty[Name]
     predictors: Distinct[Name]
     items_per_corpus: SizeOrAll
     agreement_per_corpus: SizeOrAll

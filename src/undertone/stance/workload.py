@@ -23,6 +23,7 @@ def rehearse(
     training: pd.DataFrame,
     passages: pd.DataFrame | None,
     own_methods: Sequence[Path],
+    seed: int,
 ) -> None:
     """Retrieval takes texts at random, which are about as long as the nearest ones."""
     ratings = [
@@ -41,4 +42,4 @@ def rehearse(
     exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)
     materials = Materials(items, exemplars, ratings[0], ballots=None)
     methods = load_methods(plan.methods, own_methods)
-    try_methods(cast[settings.predictors[0]], methods, materials, plan.notes)
+    try_methods(cast[settings.predictors[0]], methods, materials, plan.notes, seed)

@@ -10,13 +10,20 @@ LEVEL, POWER = 0.05, 0.8
 
 
 def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
-    """The two-sided permutation test of a zero mean. Exact where all flips are no more."""
-    if len(differences) < 2:
+    """The two-sided permutation test of a zero mean. Exact where all flips are no more.
+
+    scipy's `permutation_test` gives the same, and takes a second for each thousand units.
+    """
+    if (n := len(differences)) < 2:
         return math.nan
-    result = stats.permutation_test(
-        (differences,), np.mean, permutation_type="samples", n_resamples=SIGN_FLIPS, rng=rng
-    )
-    return float(result.pvalue)
+    if n <= math.log2(SIGN_FLIPS):
+        flipped = np.arange(1, 2**n)[:, None] >> np.arange(n) & 1
+    else:
+        flipped = rng.integers(2, size=(SIGN_FLIPS, n), dtype=bool)
+    # A flip lowers the sum by twice what it flips. The observed signs count as a draw.
+    lowered, tie = flipped @ differences, 1e-12 * np.abs(differences).sum()
+    rarer = min((lowered >= -tie).sum(), (lowered <= tie).sum())
+    return float(min(1, 2 * (1 + rarer) / (1 + len(flipped))))
 
 
 def wilcoxon_p(differences: np.ndarray) -> float:

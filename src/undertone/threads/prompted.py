@@ -1,11 +1,13 @@
 """The prompted baselines: a language model with more or less of the thread in view."""
 
+import logging
 from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.resources import load_prompts
 from undertone.status import Status
@@ -14,6 +16,7 @@ from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.threads.settings import PromptedSettings
 
+LOG = logging.getLogger(__name__)
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
 WIDEST = "ancestors"  # the context whose rows also hold the attribution
 
@@ -28,6 +31,11 @@ def draw_replies(test: pd.DataFrame, size: int | None, rng: np.random.Generator)
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
     """Labelled training replies with two or three ancestors, which take the sentiments in turn."""
     usable = training[training.depth.between(2, 3)].dropna(subset=[*OPTIONS, "source_hops"])
+    if len(usable) < count:
+        raise InputError(
+            f"{len(usable)} training replies can be examples, and threads.prompted.shots asks for "
+            f"{count}. Lower it, or train on more events."
+        )
     shuffled = usable.sample(frac=1, random_state=rng)
     turn = shuffled.groupby("sentiment").cumcount()
     return shuffled.loc[turn.sort_values(kind="stable").index[:count]]
@@ -39,6 +47,8 @@ def prompted_predictions(
     """Both tables are `with_context`, and only `examples` has labels."""
     prompts = load_prompts("threads/prompts/baselines.yaml")
     replies, examples = (_summarised(model, rows, settings) for rows in (replies, examples))
+    if failed := examples.summary.isna().sum():
+        LOG.warning("%d examples have no summary, and are not shown with the ancestors.", failed)
     tables = []
     for shots, context in product(settings.shots, prompts["contexts"]):
         table = pd.DataFrame(dict(_classify(model, replies, examples.head(shots), context)))
@@ -70,7 +80,7 @@ def _classify(
     statuses = np.where(asked, Status.OK, replies.summary_status).astype(object)
     for task, options in OPTIONS.items():
         template = prompts["contexts"][context] + prompts["questions"][task]
-        solved = examples.dropna(subset="summary").to_dict("records")
+        solved = examples[examples.summary.notna() | (context != WIDEST)].to_dict("records")
         shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in solved)
         questions = [
             Prompt(shots + template.format_map(r)) for r in replies[asked].to_dict("records")

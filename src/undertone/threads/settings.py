@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from undertone.models.settings import Role
-from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 Baseline = Literal["text", "text_tags", "bigcn", "gacl", "tgat", "tgn"]
@@ -59,7 +59,7 @@ class FineTuning(Section):
 
 
 class PromptedSettings(Section):
-    models: list[Name]
+    models: DistinctOrEmpty[Name]
     shots: Distinct[NonNegativeInt]
     replies: SizeOrAll
     max_words: SizeOrAll
@@ -98,7 +98,7 @@ class ThreadsSettings(Section):
     window: PositiveInt
     fine_tuning: FineTuning
     baselines: Distinct[Baseline]
-    ablations: list[Ablation]
+    ablations: DistinctOrEmpty[Ablation]
     prompted: PromptedSettings
     seeds: PositiveInt
     in_domain_seeds: PositiveInt
@@ -132,7 +132,7 @@ class ThreadsSettings(Section):
         """Each model, setting and seed that is trained. Ablations are event-out only."""
         compared = ["c3t", *self.baselines]
         plans = {
-            EVENT_OUT: ([*compared, *dict.fromkeys(self.ablations)], self.seeds),
+            EVENT_OUT: ([*compared, *self.ablations], self.seeds),
             IN_DOMAIN: (compared, self.in_domain_seeds),
         }
         return [

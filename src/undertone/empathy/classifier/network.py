@@ -1,6 +1,5 @@
 """The bi-encoder, and its weights on disk."""
 
-import json
 from copy import deepcopy
 from pathlib import Path
 from typing import Self
@@ -8,18 +7,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
-from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
 from undertone.empathy.facets import LEVELS
 from undertone.empathy.instruments import Instrument
-from undertone.errors import InputError
 from undertone.models.batching import sorted_batches
 from undertone.models.encoder import TokenEncoder
+from undertone.models.header import as_metadata, read_header
 from undertone.models.rating import Rating
 from undertone.status import Status
-from undertone.storage import FORMAT_VERSION
 
 DROPOUT = 0.1
 
@@ -75,20 +72,12 @@ def as_instrument(networks: dict[str, BiEncoder]) -> Instrument:
 
 
 def save_network(network: BiEncoder, path: Path) -> None:
-    header = {
-        "format_version": FORMAT_VERSION,
-        "encoder": network.encoder.record(),
-        "max_tokens": network.max_tokens,
-    }
-    save_file(network.state_dict(), path, metadata={"undertone": json.dumps(header)})
+    header = {"encoder": network.encoder.record(), "max_tokens": network.max_tokens}
+    save_file(network.state_dict(), path, metadata=as_metadata(header))
 
 
 def load_network(encoder: TokenEncoder, path: Path) -> BiEncoder:
     """`encoder` gives the architecture and the tokenizer. All weights come from the file."""
-    with safe_open(path, framework="pt") as file:
-        header = json.loads(file.metadata()["undertone"])
-    if header["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")
-    network = BiEncoder(encoder, header["max_tokens"])
+    network = BiEncoder(encoder, read_header(path)["max_tokens"])
     network.load_state_dict(load_file(path))
     return network

@@ -12,9 +12,9 @@ from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 KEY = ("model", "instrument", "arm", "series")
 TABLE = Table(
     "The change from the unsteered reply at each direction's largest strength that does not "
-    "degenerate, with 95% intervals over prompts. An effect is specific to its concept when the "
-    "blue point lies to the right of zero and of all three others. Titles name any coarse control "
-    "that did not pass: that facet's score shows nothing.",
+    "degenerate, with 95% intervals over prompts. A specific effect has its blue point to the "
+    "right of zero and of all three others; the steering table has the paired test. Titles name "
+    "any coarse control that did not pass: that facet's score shows nothing.",
     key=KEY,
     columns={
         **dict.fromkeys(KEY, TEXT),

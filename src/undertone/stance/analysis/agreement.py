@@ -4,9 +4,9 @@ from itertools import combinations
 
 import pandas as pd
 
+from undertone.report.controls import REFERENCE
 from undertone.stance.analysis.tables import AGREEMENT
 from undertone.stance.index import DIMENSIONS
-from undertone.stance.reference import NAME as REFERENCE
 from undertone.stance.reference import reference_scores
 from undertone.stats.agreement import ordinal_alpha, spearman_rho
 from undertone.stats.bootstrap import Bootstrap

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from undertone.report.controls import control_auc
+from undertone.report.controls import REFERENCE, control_auc
 from undertone.report.verdict import Control, Standing, control_result, weakest
 from undertone.stance.index import DIMENSIONS, sici
-from undertone.stance.reference import NAME as REFERENCE
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
 

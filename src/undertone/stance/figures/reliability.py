@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from undertone.report.controls import REFERENCE
 from undertone.report.style import (
     BLUE,
     GREEN,
@@ -19,7 +20,6 @@ from undertone.report.style import (
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Nullable, Table
 from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
 from undertone.stance.names import spoken
-from undertone.stance.reference import NAME as REFERENCE
 
 TABLE = Table(
     "Above: each rater's AUC between items that are known to be high and low, by the corpora's "

@@ -13,6 +13,7 @@ from undertone.stance.settings import NoteSettings
 from undertone.status import Status
 
 Column = Sequence[str | None]  # a value for each item; None where a step before it failed
+DRAWS_PER_SEED = 1000
 
 
 class Desk:
@@ -28,16 +29,18 @@ class Desk:
         slots: pd.DataFrame,
         ballots: Sequence[Column],
         settings: NoteSettings,
+        seed: int,
     ) -> None:
         self.model, self.slots, self.ballots, self.settings = model, slots, ballots, settings
+        self.first_draw = seed * DRAWS_PER_SEED
         self.faults: dict[int, Status] = {}
         self.cut_notes = [0] * len(slots)
         self.named: set[str] = set()
 
     def write(self, template: str, draw: int | None = None, **notes: Column) -> Column:
         """A free reply: greedy, or else the sampled draw of that number."""
-        temperature = 0.0 if draw is None else self.settings.temperature
-        decoding = Decoding(self.settings.max_new_tokens, temperature, draw or 0, keep_cut=True)
+        how = (0.0, 0) if draw is None else (self.settings.temperature, self.first_draw + draw)
+        decoding = Decoding(self.settings.max_new_tokens, *how, keep_cut=True)
         rows, prompts = self._prompts(template, notes)
         replies = self.model.generate(prompts, decoding)
         for row, reply in zip(rows, replies, strict=True):

@@ -27,7 +27,11 @@ class Materials:
 
 
 def try_methods(
-    model: LanguageModel, methods: Sequence[Method], materials: Materials, settings: NoteSettings
+    model: LanguageModel,
+    methods: Sequence[Method],
+    materials: Materials,
+    settings: NoteSettings,
+    seed: int,
 ) -> pd.DataFrame:
     slots = fill_slots(materials.items, materials.exemplars, materials.ratings)
     votes = [] if materials.ballots is None else _by_voter(materials.ballots, slots.index)
@@ -35,7 +39,7 @@ def try_methods(
     tables = []
     for method in methods:
         logging.info("method %s", method.name)
-        desk = Desk(model, slots, votes, settings)
+        desk = Desk(model, slots, votes, settings, seed)
         labels = _labels(method, desk)
         columns = {
             "item_id": slots.index,

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from undertone.threads.labelling.reference import REFERENCE, reference_labels
+from undertone.report.controls import REFERENCE
+from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import TAGS
 
 YES, NO = "yes", "no"

@@ -32,13 +32,10 @@ def label_posts(
     unknown = tags.isna().all(axis=1)
     placebo = pd.Series(rng.random(len(tags)) < tags.astype(float).mean().median(), tags.index)
     tags[PLACEBO] = placebo.astype("boolean").mask(unknown)
-    causes = {
-        Status.NO_TEXT: ~has_text,
-        Status.UNREADABLE: sentiment.isna() | (hops.isna() & read.parent_id.notna()),
-        Status.ABSTAINED: unknown,
-    }
+    unread = sentiment.isna() | (hops.isna() & read.parent_id.notna())
+    causes = Status.NO_TEXT, read.status, Status.ABSTAINED
     return read.assign(
-        status=np.select(list(causes.values()), list(causes), Status.OK),
+        status=np.select([~has_text, unread, unknown], causes, Status.OK),
         sentiment=sentiment,
         shift=shifts(sentiment, read.parent_id.map(sentiment)),
         source_hops=hops,

@@ -66,6 +66,7 @@ class LightLabeller:
             labeller=NAME,
             sentiment=self.classifiers["sentiment"].predict(embedded),
             source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
+            status=Status.OK,
             shuffled_hops=None,
             shuffled=False,  # a cosine knows no order, so that check could not fail
         )

@@ -10,6 +10,7 @@ import pandas as pd
 from undertone.models.interface import Choice, LanguageModel
 from undertone.models.rating import fill
 from undertone.resources import load_prompts
+from undertone.status import Status
 from undertone.threads.context import with_context
 from undertone.threads.labelling.examples import NO, YES
 from undertone.threads.labelling.reference import reference_labels
@@ -45,24 +46,29 @@ def annotate(
     rows = shown.assign(parent=parents).to_dict("records")
     choices = model.choose(fill(prompts["sentiment"], rows), SENTIMENTS)
     felt = pd.Series([choice.option for choice in choices], shown.post_id, dtype="str")
+    statuses = pd.Series([choice.status for choice in choices], shown.post_id, dtype="str")
 
     replies = with_context(posts, min(window, len(ascii_uppercase))).query(
         "depth > 0 and text != ''"
     )
     again = replies[replies.post_id.isin(reference_labels().post_id)]
+    sources, status = choose_sources(model, replies), posts.post_id.map(statuses)
     readings = posts[["post_id"]].assign(
         labeller=NAME,
         sentiment=posts.post_id.map(felt),
-        source_hops=choose_sources(model, replies),
-        shuffled_hops=choose_sources(model, again, rng),
+        source_hops=sources.hops,
+        shuffled_hops=choose_sources(model, again, rng).hops,
         shuffled=posts.index.isin(again.index),
+        status=status.mask((status == Status.OK) & (posts.depth > 0), sources.status).fillna(
+            Status.NO_TEXT
+        ),
     )
     return _confidences(shown, "sentiment", choices, NEGATIVE), readings
 
 
 def choose_sources(
     model: LanguageModel, replies: pd.DataFrame, rng: np.random.Generator | None = None
-) -> pd.Series:
+) -> pd.DataFrame:
     """The hops to an ancestor that is chosen from a list: oldest first, or with `rng` shuffled.
 
     The list is lettered, as a tokenizer may not tell the option 1 from the start of 10.
@@ -70,6 +76,7 @@ def choose_sources(
     template = load_prompts("threads/prompts/labeller.yaml")["source"]
     counts = replies.ancestors.map(len)
     hops = pd.Series(1, replies.index, dtype="Int64")
+    status = pd.Series(Status.OK, replies.index, dtype="str")
     for count, rows in replies[counts > 1].groupby(counts[counts > 1]):
         letters = list(ascii_uppercase[:count])
         orders = [
@@ -85,7 +92,8 @@ def choose_sources(
             None if choice.option is None else order[choice.option] + 1
             for choice, order in zip(choices, orders, strict=True)
         ]
-    return hops
+        status[rows.index] = [choice.status for choice in choices]
+    return pd.DataFrame({"hops": hops, "status": status})
 
 
 def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> list[Choice]:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.report.controls import MIN_PER_GROUP, control_auc
+from undertone.report.controls import MIN_PER_GROUP, REFERENCE, control_auc
 from undertone.report.verdict import Control, Standing, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.threads.labelling.examples import GIVEN_BY
-from undertone.threads.labelling.reference import REFERENCE, reference_labels
+from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import NEGATIVE, TAGS
 
 SOURCE = "source"

@@ -7,7 +7,6 @@ import pandas as pd
 from undertone.resources import PACKAGE
 
 FILES = "threads/reference_labels/*.csv"
-REFERENCE = "reference (model-labelled)"
 
 
 @cache

@@ -35,6 +35,7 @@ READINGS = Table(
         "source_hops": Nullable(INTEGER),
         "shuffled": FLAG,
         "shuffled_hops": Nullable(INTEGER),
+        "status": TEXT,
     },
 )
 CALIBRATION = Table(

@@ -6,11 +6,10 @@ from typing import Any
 
 import safetensors.torch
 
-from undertone.storage import FORMAT_VERSION
+from undertone.models.header import as_metadata, read_header
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.networks.c3t import C3T, ParentOnly, WithoutTags
 from undertone.threads.networks.graph import GACL, BiGCN
-from undertone.threads.networks.header import read_header
 from undertone.threads.networks.temporal import TGAT, TGN
 from undertone.threads.networks.text import TextOnly, TextWithTags
 from undertone.threads.settings import NetworkSettings
@@ -34,7 +33,6 @@ def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None
     """The file holds all that is needed to build the model again. `reads` names its input."""
     encoder: Any = getattr(model.reader, "network", None)
     header = {
-        "format_version": FORMAT_VERSION,
         "model": name,
         "reads": reads,
         "text_width": model.text_width,
@@ -42,7 +40,7 @@ def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None
         "settings": model.settings.model_dump(),
         "encoder": encoder and json.loads(encoder.config.to_json_string()),
     }
-    safetensors.torch.save_model(model, str(path), metadata={"undertone": json.dumps(header)})
+    safetensors.torch.save_model(model, str(path), metadata=as_metadata(header))
 
 
 def load_model(path: Path) -> TreeModel:
