@@ -4,7 +4,6 @@ The tables of a finished sample run are copied under new ids, and the workflow's
 on them. So what a model made is there, and no model is loaded.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -22,7 +21,7 @@ from benchmarks.ratio import Ratio
 from undertone.storage import read_table
 
 SAMPLE = Path("results/sample")
-DRAWS = int(os.environ.get("DRAWS", "200"))
+DRAWS = 200
 GROWTH, MOST_GIB, NOTICEABLE_SECONDS = 10, 8, 3
 POST_IDS = ("post_id", "thread_id", "parent_id", "source_id", "ancestor_id", "text_id")
 # Copies for the real size: 100 prompts and 200 items a facet; 4,032 items; 100,000 posts.
@@ -45,7 +44,7 @@ TREE_MODELS = {"threads_train", "threads_counterfactuals", "threads_planted"}
 def measure() -> Iterator[Ratio]:
     if not (SAMPLE / "report.html").exists():
         sys.exit("This benchmark enlarges the sample's results. Make them first: ./run.sh")
-    for study in os.environ.get("STUDIES", ",".join(COPIES)).split(","):
+    for study in COPIES:
         real, large = (_run(study, times) for times in (1, GROWTH))
         print(real.join(large, rsuffix=f" at {GROWTH}×").to_string())
         work = f"{study} at {GROWTH} times the real size, {DRAWS:,} draws"
@@ -103,7 +102,10 @@ def _snakemake(folder: str, arguments: Sequence[str], settings: Sequence[str]) -
 def _enlarge(path: Path, copies: dict[str, int]) -> None:
     rows = pq.read_table(path)
     if ids := [column for column in copies if column in rows.column_names]:
-        more = (_renamed(rows, ids, copy) for copy in range(1, copies[ids[0]]))
+        # Beside the posts' embeddings lie those of the labeller's examples, which do not grow.
+        posts = pq.read_table(SAMPLE / "threads/posts.parquet")["post_id"]
+        growing = rows.filter(pc.is_in(rows["text_id"], posts)) if "text_id" in ids else rows
+        more = (_renamed(growing, ids, copy) for copy in range(1, copies[ids[0]]))
         pq.write_table(pa.concat_tables([rows, *more]), path, compression="zstd")
 
 

@@ -103,8 +103,14 @@ def _write(
 
 
 def _read_rows(path: Path | str, columns: list[str] | None = None) -> pa.Table:
+    """In batches: read at once, a column of vectors takes three times its size."""
+    options = {"pre_buffer": False, "buffer_size": 2**20, "page_checksum_verification": True}
     try:
-        return pq.read_table(path, columns=columns, page_checksum_verification=True)
+        with pq.ParquetFile(path, **options) as file:
+            schema = (
+                file.schema_arrow.empty_table().select(columns or file.schema_arrow.names).schema
+            )
+            return pa.Table.from_batches(file.iter_batches(columns=schema.names), schema)
     except (pa.ArrowInvalid, OSError) as error:
         raise _damaged(path) from error
 

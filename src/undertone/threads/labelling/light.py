@@ -54,17 +54,15 @@ class LightLabeller:
         """Each post's sentiment, and its source: the most similar ancestor, the first on a tie."""
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)
-        cosines = np.concatenate(
-            [
-                np.einsum("pw,paw->pa", embedded[rows], embedded[ancestors[rows]])
-                for rows in _slices(len(embedded))
-            ]
-        )
+        cosines, sentiments = np.empty(ancestors.shape), np.empty(len(embedded), dtype=object)
+        for rows in _slices(len(embedded)):
+            cosines[rows] = np.einsum("pw,paw->pa", embedded[rows], embedded[ancestors[rows]])
+            sentiments[rows] = self.classifiers["sentiment"].predict(embedded[rows])
         cosines[ancestors == NO_POST] = -np.inf
         is_reply = ancestors[:, 0] != NO_POST
         return self.posts[["post_id"]].assign(
             labeller=NAME,
-            sentiment=self.classifiers["sentiment"].predict(embedded),
+            sentiment=sentiments,
             source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
             status=Status.OK,
             shuffled_hops=None,
