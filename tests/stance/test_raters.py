@@ -5,13 +5,13 @@ from support.stances import items
 
 from undertone.corpora.semeval2016 import read_semeval
 from undertone.corpora.vast import read_vast
+from undertone.report.controls import REFERENCE
 from undertone.resources import PACKAGE
 from undertone.stance.analysis.agreement import agreement
 from undertone.stance.analysis.controls import known_marks, rater_controls, standing
 from undertone.stance.analysis.evidence import rater_agreement
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import collect_items
-from undertone.stance.reference import NAME
 
 SAMPLE = PACKAGE.parents[1] / "sample"
 SEMEVAL = read_semeval(SAMPLE / "semeval2016/stancedataset.zip")
@@ -25,7 +25,7 @@ def rated(shown, score, rater="r"):
 
 
 def test_human_columns_decide_where_there_are_any():
-    by_reference = [name for name, (source, _) in MARKS.items() if source == NAME]
+    by_reference = [name for name, (source, _) in MARKS.items() if source == REFERENCE]
     assert by_reference == ["sici", "knowledge", "ambiguity"]
 
 

@@ -1,12 +1,12 @@
 """The one real run: the sample preset, with its real models, in a copy of the checkout."""
 
+import csv
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
 
-import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
@@ -223,7 +223,8 @@ def test_the_panels_sheets_go_out_and_give_e11_when_they_come_back(run, tmp_path
     for sheet in (empathy / "panel_sheets").iterdir():
         rows = CalamineWorkbook.from_path(sheet).get_sheet_by_index(0).to_python()
         rows = [[*row[:4], *[right[row[0]]] * 2] if row[0] in right else row for row in rows]
-        pd.DataFrame(rows).to_csv(returned / f"{sheet.stem}.csv", index=False, header=False)
+        with (returned / f"{sheet.stem}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(rows)
     snakemake(folder, "--config", f"returned_sheets={returned}")
     e11 = read_table(empathy.parent / "claims.parquet").set_index("claim_id").loc["E11"]
     assert (e11.subject, e11.value, e11.verdict) == ("smollm2-135m, by 3 raters", 1, "holds")

@@ -109,7 +109,7 @@ def _cross_fit(
 
 
 def _contrast(high: np.ndarray) -> np.ndarray:
-    return np.where(high, 1 / high.sum(), -1 / (~high).sum())
+    return np.asarray(np.where(high, 1 / high.sum(), -1 / (~high).sum()))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
     if (n := len(differences)) < 2:
         return math.nan
     if n <= math.log2(SIGN_FLIPS):
-        flipped = np.arange(1, 2**n)[:, None] >> np.arange(n) & 1
+        flipped = (np.arange(1, 2**n)[:, None] >> np.arange(n) & 1).astype(bool)
     else:
         flipped = rng.integers(2, size=(SIGN_FLIPS, n), dtype=bool)
     # A flip lowers the sum by twice what it flips. The observed signs count as a draw.
