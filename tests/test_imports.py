@@ -21,7 +21,7 @@ NEED_TORCH = {
     *(f"empathy_{step}" for step in ("distances", "train", "classify")),
     "stance_exemplars",
     *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
-    *(f"threads_{step}" for step in ("train", "apply", "counterfactuals", "simulation")),
+    *(f"threads_{step}" for step in ("train", "apply", "counterfactuals", "planted")),
 }
 
 

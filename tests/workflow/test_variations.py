@@ -16,7 +16,8 @@ def test_two_more_decoders_run_side_by_side(sample_run, tiny, tmp_path):
     config = {
         "studies": ["empathy"],
         "models": {name: {"id": tiny(name).id} for name in names},
-        "empathy": {"models": names, "judges": ["flan-t5-small"]},
+        # Random weights leave many completions empty, and five folds would lack items.
+        "empathy": {"models": names, "judges": ["flan-t5-small"], "probes": {"folds": 3}},
         "calls": {"max_null_share": 1},
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
