@@ -83,13 +83,18 @@ class PostEffects:
 def average_effects(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    table = []
-    for k, rows in effects.groupby("k"):
-        at_k = PostEffects(rows, posts, bootstrap)
-        for split, subgroup, among in at_k.groups():
-            for tag in rows.tag.unique():
-                n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
-                table.append((tag, "c3t", k, split, subgroup, *at_k.ate(tag, among), n))
+    table = [row for _, rows in effects.groupby("k") for row in _at_one_k(rows, posts, bootstrap)]
     return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
         columns=list(EFFECTS.columns)
     )
+
+
+def _at_one_k(
+    effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
+) -> Iterator[tuple[object, ...]]:
+    """The resamples, 2 GB on a million posts, are freed before those of the next k are drawn."""
+    at_k, k, tags = PostEffects(effects, posts, bootstrap), effects.k.iloc[0], effects.tag.unique()
+    for split, subgroup, among in at_k.groups():
+        for tag in tags:
+            n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
+            yield tag, "c3t", k, split, subgroup, *at_k.ate(tag, among), n
