@@ -1,10 +1,14 @@
 import atexit
+import os
 import sys
 from pathlib import Path
 
 # Under `module`, the only way to the workflow's own files.
 ROOT = Path(str(workflow.current_basedir))
-sys.path.insert(0, str(ROOT / "src"))
+if (LIBRARY := ROOT / "src").is_dir():
+    # A checkout's rules use its own library, here and in their jobs, even if another is installed.
+    sys.path.insert(0, str(LIBRARY))
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(LIBRARY), os.getenv("PYTHONPATH")])))
 
 from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
@@ -22,11 +26,18 @@ except InputError as error:
 
 
 include: "rules/common.smk"
+include: "rules/reruns.smk"
 include: "rules/resources.smk"
 include: "rules/data.smk"
-include: "rules/empathy.smk"
-include: "rules/stance.smk"
-include: "rules/threads.smk"
+
+
+for study in STUDIES:
+
+    include: f"rules/{study}/main.smk"
+
+
+include: "rules/figures.smk"
+include: "rules/findings.smk"
 include: "rules/report.smk"
 include: "rules/costs.smk"
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from benchmarks.ratio import Ratio
 from undertone.models.backends import load_language_model
-from undertone.models.calls import Run
+from undertone.models.calls import CallContext
 from undertone.models.interface import Prompt
-from undertone.models.receipts import Meter
+from undertone.models.usage import BudgetTracker
 from undertone.settings import load_settings
 
 LATENCY = 0.3  # seconds; a provider's short reply takes that or longer
@@ -84,7 +84,9 @@ def _time(address: str, provider: str, concurrency: int) -> float:
     expected = [OPTIONS[n % len(OPTIONS)] for n in range(ROUNDS * concurrency)]
     prompts = [Prompt(f"{n} {'word ' * 150}{option}") for n, option in enumerate(expected)]
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(Path(folder), Meter(Path(folder), "bench", settings.budget), settings.calls)
+        run = CallContext(
+            Path(folder), BudgetTracker(Path(folder), "bench", settings.budget), settings.calls
+        )
         started = time.perf_counter()
         choices = load_language_model(settings.model("m"), run=run).choose(prompts, OPTIONS)
         seconds = time.perf_counter() - started

@@ -9,7 +9,7 @@ import torch
 from transformers import T5Config, T5EncoderModel
 
 from benchmarks.ratio import Ratio, timed
-from undertone.models.kernels import use_fast_kernels
+from undertone.models.local.kernels import use_fast_kernels
 
 FLAN_T5_BASE = T5Config(
     d_model=768, d_ff=2048, num_layers=12, num_heads=12, feed_forward_proj="gated-gelu"

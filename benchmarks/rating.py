@@ -10,8 +10,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import SETTINGS, Ratio, in_turns
-from undertone.models.kernels import use_fast_kernels
-from undertone.models.local import LocalModel
+from undertone.models.local.kernels import use_fast_kernels
+from undertone.models.local.model import LocalModel
 from undertone.own.settings import OwnFile
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS

@@ -17,10 +17,10 @@ import torch
 from benchmarks.ratio import SETTINGS, Ratio, timed
 from undertone.empathy.dialogue import as_dialogues
 from undertone.empathy.facets import COUNSELLING
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Addition
 from undertone.models.interface import Decoding
-from undertone.models.kernels import use_fast_kernels
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Addition
+from undertone.models.local.kernels import use_fast_kernels
 from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more

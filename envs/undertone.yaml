@@ -27,6 +27,7 @@ dependencies:
       - sentence-transformers>=5.2,<7
       - snakemake>=9.27,<10
       - snakemake-executor-plugin-slurm>=2.8,<3
+      - statsmodels>=0.14.5,<1
       - tenacity>=9,<10
       - torch>=2.11,<3
       - tqdm>=4.66,<5

@@ -3,7 +3,7 @@
 # `name`, the folder under results_dir, is the preset's unless it is set.
 
 preset: sample
-studies: [empathy, stance, threads]
+studies: all           # or a list of some of empathy, stance and threads
 data_dir: data
 results_dir: results
 cache_dir: .cache/undertone  # every language-model call, shared by all runs

@@ -1,13 +1,16 @@
 """Names that all rules share."""
 
-import os
 from datetime import date
+from functools import cache
 
 from undertone.corpora.sources import BY_PATH
-from undertone.fingerprint import fingerprint
-from undertone.models.preflight import retirement
-from undertone.preflight import check_run
+from undertone.runtime.fingerprint import fingerprint
+from undertone.models.hosted.preflight import retirement
+from undertone.runtime.parameters import model_parameter
+from undertone.runtime.preflight import check_run
 from undertone.section import NAME_PATTERN
+from undertone.studies import STUDIES
+from undertone.study import Figure
 
 RESULTS = SETTINGS.results_dir / SETTINGS.name
 CORPORA = RESULTS / "corpora"
@@ -27,14 +30,19 @@ wildcard_constraints:
     seed=r"\d+",
 
 
-def code(script):
-    """The hash of what a script uses of the library, so that an edit there reruns its rule."""
-    return fingerprint(ROOT / "scripts" / f"{script}.py")
+@cache
+def code(script, *names):
+    """The hash of a script and what it uses of the library, so that an edit reruns its rule.
+
+    `names` are the modules, or `module:name`, that the script imports only as it runs.
+    """
+    return fingerprint(ROOT / "scripts" / f"{script}.py", names)
 
 
+@cache
 def entry(name):
     """What a model's answers depend on, for `params`."""
-    return SETTINGS.model(name).behaviour()
+    return model_parameter(SETTINGS.model(name))
 
 
 def named_model(wildcards):
@@ -71,15 +79,22 @@ def tables_in(folder):
     return lambda *names: {name: folder / f"{name}.parquet" for name in names}
 
 
-def figure(name):
-    """A figure's three outputs. The PNG goes into `snakemake --report`."""
-    return {
-        "png": report(str(FIGURES / f"{name}.png"), category=name.partition("_")[0]),
-        "pdf": FIGURES / f"{name}.pdf",
-        "table": FIGURES / f"{name}.parquet",
-    }
-
-
 def own_files(*names):
     """Inputs for those of the user's tables that are given."""
     return {name: getattr(OWN, name) or [] for name in names}
+
+
+def path_of(study, item):
+    """The file that stands for a figure or a table in the report."""
+    if isinstance(item, Figure):
+        return FIGURES / f"{study}_{item.name}.png"
+    return RESULTS / study / f"{item.name}.parquet"
+
+
+DECLARED_ITEMS = {
+    name: planning(study.report, SETTINGS, getattr(SETTINGS, name)) for name, study in STUDIES.items()
+}
+REPORT_ITEMS = {
+    study: [path_of(study, item) for item in items if item.shown]
+    for study, items in DECLARED_ITEMS.items()
+}

@@ -1,19 +1,24 @@
 """What the model calls will cost, and what they have cost."""
 
 WORKLOADS = {
-    "empathy": {"probe_items": EMPATHY / "items.parquet", **empathy_tables("prompts", "pairs")},
-    "stance": {**stance_tables("sample", "training"), **OWN_PASSAGES},
-    "threads": {**LABELLER_POSTS, **threads_tables("splits"), **labeller_tables("examples")},
+    name: STUDIES[name].workload(SETTINGS, getattr(SETTINGS, name))
+    for name in SETTINGS.studies
+    if STUDIES[name].workload
 }
 
 
 # It has no output, so it runs each time: the answer changes as the call cache fills.
 rule estimate:
     input:
-        **{name: path for study in SETTINGS.studies for name, path in WORKLOADS[study].items()},
+        **{
+            f"{study}_{name}": RESULTS / study / f"{path}.parquet"
+            for study, tables in WORKLOADS.items()
+            for name, path in tables.items()
+        },
     params:
         code=code("estimate"),
         seed=SETTINGS.seed,
+        tables={study: list(tables) for study, tables in WORKLOADS.items()},
     log:
         LOGS / "estimate.log",
     resources:
@@ -25,10 +30,10 @@ rule estimate:
         "../scripts/estimate.py"
 
 
-# The exhibits are inputs only because every model job comes before one of them.
+# The report's items are inputs only because every model job comes before one of them.
 rule usage:
     input:
-        [EXHIBITS[study] for study in SETTINGS.studies],
+        [REPORT_ITEMS[study] for study in SETTINGS.studies],
     output:
         usage=RESULTS / "usage.parquet",
     params:

@@ -1,6 +1,5 @@
 """Downloads, and from the published files to one table for each corpus."""
 
-from undertone.corpora import VERSION as READERS_VERSION
 from undertone.corpora.sources import BY_PATH, SOURCES
 
 DATA = ROOT / "sample" if SETTINGS.sample_data else SETTINGS.data_dir
@@ -51,7 +50,7 @@ rule corpus:
     wildcard_constraints:
         corpus="|".join(SOURCES),
     params:
-        readers=READERS_VERSION,
+        code=lambda wildcards: code("corpus", f"undertone.corpora.{wildcards.corpus}:CORPUS"),
         verify=SETTINGS.verify_corpora,
     log:
         LOGS / "corpus" / "{corpus}.log",

@@ -1,12 +1,13 @@
 """The ledger and the page."""
 
-from undertone.settings import PUBLISHED, STUDIES, substitutions
+from undertone.general_settings import PUBLISHED
+from undertone.models.cache import digest
+from undertone.runtime.substitutions import substitutions
 
 REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
 NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
-EXHIBITS = {"empathy": EMPATHY_EXHIBITS, "stance": STANCE_EXHIBITS, "threads": THREADS_EXHIBITS}
-ON_OWN_DATA = [study for study in SETTINGS.studies if OWN.corpus_of(study)]
+ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_corpus(study)]
 ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
 
@@ -17,6 +18,7 @@ rule claims:
         claims=RESULTS / "claims.parquet",
     params:
         code=code("claims"),
+        claims=digest([vars(claim) for study in STUDIES.values() for claim in study.claims]),
         studies=SETTINGS.studies,
         own=ON_OWN_DATA,
         sample_data=SETTINGS.sample_data,
@@ -33,7 +35,7 @@ rule claims:
 
 rule report:
     input:
-        **{study: EXHIBITS[study] for study in SETTINGS.studies},
+        **{study: REPORT_ITEMS[study] for study in SETTINGS.studies},
         claims=RESULTS / "claims.parquet",
         usage=RESULTS / "usage.parquet",
         **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
@@ -42,7 +44,7 @@ rule report:
     params:
         code=code("report"),
         notices={study: SETTINGS.notice(study) for study in SETTINGS.studies},
-        own={study: OWN.corpus_of(study).name for study in ON_OWN_DATA},
+        own={study: SETTINGS.own_corpus(study).name for study in ON_OWN_DATA},
         settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
     log:
         LOGS / "report.log",
@@ -58,7 +60,7 @@ rule report:
 rule publish:
     input:
         claims=RESULTS / "claims.parquet",
-        figures=[p for study in SETTINGS.studies for p in EXHIBITS[study] if p.suffix == ".png"],
+        figures=[p for study in SETTINGS.studies for p in REPORT_ITEMS[study] if p.suffix == ".png"],
     params:
         code=code("publish"),
         studies=SETTINGS.studies,

@@ -2,18 +2,18 @@
 
 import re
 
-from undertone.cards import visible_cards
-from undertone.models.hub import is_on_hub
-from undertone.needs import Needs, halved
+from undertone.runtime.gpus import visible_gpus
+from undertone.models.local.hub import is_on_hub
+from undertone.runtime.resources import Needs, halved
 
 CPU_THREADS = 8  # of a model job, on a cluster without GPUs
 DOWNLOADED = RESULTS / "downloaded" / "{model}"
 
 # Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
 workflow.register_resource("hosted", 1)
-# One job to a card, unless --resources or a profile gives another number.
-if workflow.global_resources.get("gpu").value is None and (CARDS := visible_cards()):
-    workflow.register_resource("gpu", len(CARDS))
+# One job to a GPU, unless --resources or a profile gives another number.
+if workflow.global_resources.get("gpu").value is None and (GPUS := visible_gpus()):
+    workflow.register_resource("gpu", len(GPUS))
 
 
 def cpu_needs(gigabytes=4, minutes=20):
@@ -56,8 +56,8 @@ def downloaded(names):
 
 
 def largest(names, wildcards, work="scoring", gpu=True):
-    card_gb = SETTINGS.gpu_memory if gpu else None
-    needs = [Needs(model, work, card_gb) for model in models_of(names, wildcards)]
+    gpu_gb = SETTINGS.gpu_memory if gpu else None
+    needs = [Needs(model, work, gpu_gb) for model in models_of(names, wildcards)]
     return max(needs, key=lambda need: need.working_gb)
 
 

@@ -1,17 +1,17 @@
-import pandas as pd
-from job import current_job
+"""Give each claim of every study its verdict, from the evidence of the studies that ran."""
 
-from undertone.empathy.claims import CLAIMS as EMPATHY
+from undertone.runtime.script import current_job
+
+import pandas as pd
+
 from undertone.report.ledger import Setup, study_ledger
 from undertone.report.tables import CLAIMS
-from undertone.stance.claims import CLAIMS as STANCE
-from undertone.threads.claims import CLAIMS as THREADS
+from undertone.studies import STUDIES
 
 with current_job() as job:
     ledgers = []
-    for study, claims in {"empathy": EMPATHY, "stance": STANCE, "threads": THREADS}.items():
-        evidence = job.read_if_given(study)
-        ran, own = study in job.params.studies, study in job.params.own
-        setup = Setup(ran, job.params.sample_data, job.params.substitutions[study], own)
-        ledgers.append(study_ledger(study, claims, evidence, setup))
+    for name, study in STUDIES.items():
+        ran, own = name in job.params.studies, name in job.params.own
+        setup = Setup(ran, job.params.sample_data, job.params.substitutions[name], own)
+        ledgers.append(study_ledger(name, study.claims, job.read_if_given(name), setup))
     job.write("claims", CLAIMS, pd.concat(ledgers))

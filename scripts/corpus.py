@@ -1,7 +1,9 @@
+"""Read one public corpus from its published files into a table."""
+
 from importlib import import_module
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
 with current_job() as job:
     corpus = import_module(f"undertone.corpora.{job.wildcards.corpus}").CORPUS

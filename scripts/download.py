@@ -1,6 +1,8 @@
+"""Download one file of a public corpus."""
+
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
 from undertone.corpora.download import download
 from undertone.corpora.sources import BY_PATH

@@ -1,39 +1,33 @@
+"""Count the model calls that the run has still to make, and print what they will cost."""
+
 import sys
 from datetime import date
+from importlib import import_module
+
+from undertone.runtime.script import current_job
 
 import pandas as pd
-from job import current_job
 
-from undertone.empathy.workload import rehearse as empathy
 from undertone.models.costs import describe_estimate
-from undertone.models.preflight import retirement
-from undertone.models.receipts import spent
-from undertone.models.rehearsal import Cast
+from undertone.models.dry_run import DryRunModels
+from undertone.models.hosted.preflight import retirement
 from undertone.models.tables import FORECAST
-from undertone.stance.workload import rehearse as stance
+from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
-from undertone.threads.workload import rehearse as threads
 
 with current_job() as job:
-    settings = job.settings
-    casts = {study: Cast(settings.model) for study in settings.studies}
-    if "empathy" in casts:
-        items, prompts, pairs = map(job.read, ["probe_items", "prompts", "pairs"])
-        description = settings.own.concept_description
-        empathy(casts["empathy"], settings.empathy, items, prompts, pairs, description)
-    if "stance" in casts:
-        sample, training = job.read("sample"), job.read("training")
-        passages = job.read_if_given("passages")
-        methods, seed = settings.own.methods, settings.seed
-        stance(casts["stance"], settings.stance, sample, training, passages, methods, seed)
-    if "threads" in casts:
-        posts, splits, examples = map(job.read, ["posts", "splits", "examples"])
-        threads(casts["threads"], settings.threads, posts, splits, examples, job.rng)
+    settings, called = job.settings, []
+    for study, names in job.params.tables.items():
+        models = DryRunModels(settings.model)
+        tables = {name: job.read(f"{study}_{name}") for name in names}
+        workload = import_module(f"undertone.{study}.workload")
+        workload.dry_run(models, settings, getattr(settings, study), **tables)
+        called += [(study, model) for model in models.values()]
 
-    models = [(study, model) for study, cast in casts.items() for model in cast.values()]
-    bills = pd.DataFrame({"study": s, **model.bill(settings.cache_dir)} for s, model in models)
-    path = settings.results_dir / settings.name / "estimate.parquet"
-    write_table(path, bills, FORECAST, job.provenance())
-    notices = dict.fromkeys(retirement(model.spec, date.today()) for _, model in models)
-    summary = describe_estimate(read_table(path), spent(settings.receipts_dir), settings.budget)
+    bills = [{"study": study, **model.bill(settings.cache_dir)} for study, model in called]
+    path = job.results / "estimate.parquet"
+    rows = pd.DataFrame(bills, columns=list(FORECAST.columns))
+    write_table(path, rows, FORECAST, job.provenance())
+    notices = dict.fromkeys(retirement(model.spec, date.today()) for _, model in called)
+    summary = describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget)
     print("", summary, *filter(None, notices), "", sep="\n", file=sys.__stdout__)

@@ -1,6 +1,8 @@
+"""Join tables of one declaration, such as one for each model, into one."""
+
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
 from undertone.storage import concatenate_tables
 

@@ -1,7 +1,9 @@
+"""Copy the ledger and the figures, which hold no corpus text, to the published folder."""
+
 import sys
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
 from undertone.report.publish import publish
 

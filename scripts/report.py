@@ -1,6 +1,8 @@
+"""Write report.html from the ledger and each study's figures, tables and findings."""
+
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
 from undertone.report.page import Chapter, load_exhibit, minutes_logged, render_page
 from undertone.storage import read_metadata
@@ -14,7 +16,7 @@ with current_job() as job:
             job.read(f"{study}_findings"),
             job.params.notices[study],
             job.params.own.get(study),
-            minutes_logged(job.logs, study),
+            minutes_logged(job.results / "logs", study),
         )
         for study in settings["studies"]
     ]

@@ -1,8 +1,10 @@
-from job import current_job
+"""Sum the run's model calls, tokens and dollars by study and model."""
+
+from undertone.runtime.script import current_job
 
 from undertone.models.costs import usage
-from undertone.models.receipts import read_receipts
 from undertone.models.tables import USAGE
+from undertone.models.usage import read_usage_records
 
 with current_job() as job:
-    job.write("usage", USAGE, usage(read_receipts(job.settings.receipts_dir)))
+    job.write("usage", USAGE, usage(read_usage_records(job.settings.usage_dir)))

@@ -1,8 +1,10 @@
+"""Fetch a model's files into the Hub's cache, and note where they are."""
+
 from pathlib import Path
 
-from job import current_job
+from undertone.runtime.script import current_job
 
-from undertone.models.hub import download
+from undertone.models.local.hub import download
 
 with current_job() as job:
     folder = download(job.settings.model(job.wildcards.model))

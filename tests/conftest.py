@@ -13,12 +13,19 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the long tests")
+    parser.addoption("--e2e", action="store_true", help="also run the end-to-end tests")
+    parser.addoption("--slow", action="store_true", help="also run those, and the longest tests")
 
 
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
-        pytest.skip("a long test: give --slow")
+def pytest_collection_modifyitems(config, items):
+    """A test that needs the sample's run is end-to-end without being marked so."""
+    slow = config.getoption("--slow")
+    for item in items:
+        if item.get_closest_marker("slow") and not slow:
+            item.add_marker(pytest.mark.skip(reason="a long test: give --slow"))
+        elif item.get_closest_marker("e2e") or "sample_run" in item.fixturenames:
+            if not (slow or config.getoption("--e2e")):
+                item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
 
 
 @pytest.fixture

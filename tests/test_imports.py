@@ -51,8 +51,12 @@ def test_the_other_scripts_do_not_load_torch():
 
 
 def test_planning_a_run_loads_no_numerical_library():
-    modules = ["undertone.settings", "undertone.fingerprint", "undertone.corpora.sources"]
-    modules += ["undertone.preflight", "undertone.needs", "undertone.empathy.panel.folder"]
+    modules = ["undertone.settings", "undertone.runtime.fingerprint", "undertone.corpora.sources"]
+    modules += [
+        "undertone.runtime.preflight",
+        "undertone.runtime.resources",
+        "undertone.empathy.panel.folder",
+    ]
     assert "numpy" not in loaded_by(modules)
 
 

@@ -5,7 +5,8 @@ from support import PRESETS
 
 from undertone.cli import with_cores
 from undertone.errors import InputError
-from undertone.settings import load_settings, substitutions
+from undertone.runtime.substitutions import substitutions
+from undertone.settings import load_settings
 
 
 def test_each_layer_goes_over_the_last():

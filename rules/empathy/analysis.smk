@@ -7,7 +7,7 @@ rule empathy_controls:
     output:
         **empathy_tables("controls"),
     params:
-        code=code("empathy_controls"),
+        code=code("empathy/controls"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_controls.log",
@@ -16,7 +16,7 @@ rule empathy_controls:
     conda:
         ENV
     script:
-        "../../scripts/empathy_controls.py"
+        "../../scripts/empathy/controls.py"
 
 
 rule empathy_effects:
@@ -25,7 +25,7 @@ rule empathy_effects:
     output:
         **empathy_tables("effects", "steering", "agreement"),
     params:
-        code=code("empathy_effects"),
+        code=code("empathy/effects"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_effects.log",
@@ -34,7 +34,7 @@ rule empathy_effects:
     conda:
         ENV
     script:
-        "../../scripts/empathy_effects.py"
+        "../../scripts/empathy/effects.py"
 
 
 rule empathy_evidence:
@@ -45,7 +45,7 @@ rule empathy_evidence:
     output:
         **empathy_tables("evidence"),
     params:
-        code=code("empathy_evidence"),
+        code=code("empathy/evidence"),
     log:
         LOGS / "empathy_evidence.log",
     resources:
@@ -53,7 +53,7 @@ rule empathy_evidence:
     conda:
         ENV
     script:
-        "../../scripts/empathy_evidence.py"
+        "../../scripts/empathy/evidence.py"
 
 
 rule empathy_counts:
@@ -67,7 +67,7 @@ rule empathy_counts:
     output:
         **empathy_tables("counts"),
     params:
-        code=code("empathy_counts"),
+        code=code("empathy/counts"),
         min_words=SETTINGS.empathy.prompts.min_words,
     log:
         LOGS / "empathy_counts.log",
@@ -76,4 +76,4 @@ rule empathy_counts:
     conda:
         ENV
     script:
-        "../../scripts/empathy_counts.py"
+        "../../scripts/empathy/counts.py"

@@ -7,7 +7,7 @@ rule empathy_items:
     output:
         probe_items=EMPATHY / "items.parquet",
     params:
-        code=code("empathy_items"),
+        code=code("empathy/items"),
         seed=SETTINGS.seed,
         per_level=SETTINGS.empathy.items_per_level,
     log:
@@ -17,7 +17,7 @@ rule empathy_items:
     conda:
         ENV
     script:
-        "../../scripts/empathy_items.py"
+        "../../scripts/empathy/items.py"
 
 
 rule empathy_surface:
@@ -27,7 +27,7 @@ rule empathy_surface:
     output:
         **empathy_tables("surface"),
     params:
-        code=code("empathy_surface"),
+        code=code("empathy/surface"),
         encoders=[entry(name) for name in SETTINGS.empathy.surface_encoders],
     log:
         LOGS / "empathy_surface.log",
@@ -37,7 +37,7 @@ rule empathy_surface:
     conda:
         ENV
     script:
-        "../../scripts/empathy_surface.py"
+        "../../scripts/empathy/surface.py"
 
 
 rule empathy_activations:
@@ -47,7 +47,7 @@ rule empathy_activations:
     output:
         **model_tables("activations"),
     params:
-        code=code("empathy_activations"),
+        code=code("empathy/activations"),
         model=named_model,
     log:
         LOGS / "empathy_activations" / "{model}.log",
@@ -57,7 +57,7 @@ rule empathy_activations:
     conda:
         ENV
     script:
-        "../../scripts/empathy_activations.py"
+        "../../scripts/empathy/activations.py"
 
 
 rule empathy_completions:
@@ -67,7 +67,7 @@ rule empathy_completions:
     output:
         **model_tables("completions", "completion_activations"),
     params:
-        code=code("empathy_completions"),
+        code=code("empathy/completions"),
         model=named_model,
         max_new_tokens=SETTINGS.empathy.completions.max_new_tokens,
     log:
@@ -78,7 +78,7 @@ rule empathy_completions:
     conda:
         ENV
     script:
-        "../../scripts/empathy_completions.py"
+        "../../scripts/empathy/completions.py"
 
 
 use rule empathy_surface as empathy_completion_surface with:
@@ -99,7 +99,7 @@ rule empathy_probes:
     output:
         **model_tables("probes", "decoding"),
     params:
-        code=code("empathy_probes"),
+        code=code("empathy/probes"),
         **BOOTSTRAP,
         settings=SETTINGS.empathy.probes.model_dump(),
         shuffles=SETTINGS.empathy.shuffles,
@@ -110,7 +110,7 @@ rule empathy_probes:
     conda:
         ENV
     script:
-        "../../scripts/empathy_probes.py"
+        "../../scripts/empathy/probes.py"
 
 
 rule empathy_generation_side:
@@ -122,7 +122,7 @@ rule empathy_generation_side:
     output:
         **model_tables("generation_side"),
     params:
-        code=code("empathy_generation_side"),
+        code=code("empathy/generation_side"),
         **BOOTSTRAP,
         settings=SETTINGS.empathy.probes.model_dump(),
         shuffles=SETTINGS.empathy.shuffles,
@@ -133,7 +133,7 @@ rule empathy_generation_side:
     conda:
         ENV
     script:
-        "../../scripts/empathy_generation_side.py"
+        "../../scripts/empathy/generation_side.py"
 
 
 # Apart from the probes' null and intervals, so that more shuffles or draws repeat no steering.
@@ -146,7 +146,7 @@ rule empathy_directions:
     output:
         **model_tables("directions"),
     params:
-        code=code("empathy_directions"),
+        code=code("empathy/directions"),
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.probes.model_dump(),
         random=max(
@@ -160,4 +160,4 @@ rule empathy_directions:
     conda:
         ENV
     script:
-        "../../scripts/empathy_directions.py"
+        "../../scripts/empathy/directions.py"

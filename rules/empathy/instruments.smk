@@ -7,7 +7,7 @@ rule empathy_splits:
     output:
         **empathy_tables("splits"),
     params:
-        code=code("empathy_splits"),
+        code=code("empathy/splits"),
         seed=SETTINGS.seed,
     log:
         LOGS / "empathy_splits.log",
@@ -16,7 +16,7 @@ rule empathy_splits:
     conda:
         ENV
     script:
-        "../../scripts/empathy_splits.py"
+        "../../scripts/empathy/splits.py"
 
 
 rule empathy_pairs:
@@ -25,7 +25,7 @@ rule empathy_pairs:
     output:
         **empathy_tables("pairs"),
     params:
-        code=code("empathy_pairs"),
+        code=code("empathy/pairs"),
         seed=SETTINGS.seed,
         most=SETTINGS.empathy.matched_pairs,
     log:
@@ -35,7 +35,7 @@ rule empathy_pairs:
     conda:
         ENV
     script:
-        "../../scripts/empathy_pairs.py"
+        "../../scripts/empathy/pairs.py"
 
 
 rule empathy_train:
@@ -46,7 +46,7 @@ rule empathy_train:
         weights=PER_FACET / "weights.safetensors",
         **tables_in(PER_FACET)("history", "predictions"),
     params:
-        code=code("empathy_train"),
+        code=code("empathy/train"),
         seed=SETTINGS.seed,
         encoder=entry(SETTINGS.empathy.classifier.encoder),
         settings=SETTINGS.empathy.classifier.model_dump(),
@@ -58,7 +58,7 @@ rule empathy_train:
     conda:
         ENV
     script:
-        "../../scripts/empathy_train.py"
+        "../../scripts/empathy/train.py"
 
 
 rule empathy_classifier_metrics:
@@ -70,7 +70,7 @@ rule empathy_classifier_metrics:
     output:
         **empathy_tables("classifier_metrics"),
     params:
-        code=code("empathy_classifier_metrics"),
+        code=code("empathy/classifier_metrics"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_classifier_metrics.log",
@@ -79,7 +79,7 @@ rule empathy_classifier_metrics:
     conda:
         ENV
     script:
-        "../../scripts/empathy_classifier_metrics.py"
+        "../../scripts/empathy/classifier_metrics.py"
 
 
 # The history is an input so that the scores record how the classifier was trained.
@@ -92,7 +92,7 @@ rule empathy_classify:
     output:
         **tables_in(INSTRUMENTS / CLASSIFIER)("scores", "pair_scores"),
     params:
-        code=code("empathy_classify"),
+        code=code("empathy/classify"),
         encoder=entry(SETTINGS.empathy.classifier.encoder),
     log:
         LOGS / "empathy_classify.log",
@@ -102,7 +102,7 @@ rule empathy_classify:
     conda:
         ENV
     script:
-        "../../scripts/empathy_classify.py"
+        "../../scripts/empathy/classify.py"
 
 
 rule empathy_judge:
@@ -114,7 +114,7 @@ rule empathy_judge:
     wildcard_constraints:
         model=name_pattern(SETTINGS.empathy.judges, hosted=False),
     params:
-        code=code("empathy_judge"),
+        code=code("empathy/judge"),
         seed=SETTINGS.seed,
         model=named_model,
         description=lambda wildcards: OWN.concept_description,  # or its braces would be wildcards
@@ -128,7 +128,7 @@ rule empathy_judge:
     conda:
         ENV
     script:
-        "../../scripts/empathy_judge.py"
+        "../../scripts/empathy/judge.py"
 
 
 use rule empathy_judge as empathy_judge_hosted with:
@@ -144,6 +144,8 @@ rule empathy_scores:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:
         table="scores|pair_scores",
+    params:
+        code=code("gather"),
     log:
         LOGS / "empathy_scores" / "{table}.log",
     resources:

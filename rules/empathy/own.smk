@@ -8,7 +8,7 @@ rule empathy_own_concept:
         probe_items=EMPATHY / "items.parquet",
         **empathy_tables("prompts", "pairs", "dropped"),
     params:
-        code=code("empathy_own_concept"),
+        code=code("empathy/own_concept"),
         seed=SETTINGS.seed,
         reading=OWN.reading("concept", "concept_prompts", "concept_pairs"),
         name=lambda wildcards: OWN.concept_name or OWN.concept.stem,
@@ -23,7 +23,7 @@ rule empathy_own_concept:
     conda:
         ENV
     script:
-        "../../scripts/empathy_own_concept.py"
+        "../../scripts/empathy/own_concept.py"
 
 
 ruleorder: empathy_own_concept > empathy_items

@@ -10,7 +10,7 @@ rule empathy_panel_key:
     output:
         key=EMPATHY / "panel_key.parquet",
     params:
-        code=code("empathy_panel_key"),
+        code=code("empathy/panel_key"),
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.panel.model_dump(),
     log:
@@ -20,7 +20,7 @@ rule empathy_panel_key:
     conda:
         ENV
     script:
-        "../../scripts/empathy_panel_key.py"
+        "../../scripts/empathy/panel_key.py"
 
 
 rule empathy_panel:
@@ -29,7 +29,7 @@ rule empathy_panel:
     output:
         [SHEETS / f"rater_{n + 1}.xlsx" for n in range(SETTINGS.empathy.panel.raters)],
     params:
-        code=code("empathy_panel"),
+        code=code("empathy/panel"),
     log:
         LOGS / "empathy_panel.log",
     resources:
@@ -37,7 +37,7 @@ rule empathy_panel:
     conda:
         ENV
     script:
-        "../../scripts/empathy_panel.py"
+        "../../scripts/empathy/panel.py"
 
 
 rule empathy_panel_returns:
@@ -47,7 +47,7 @@ rule empathy_panel_returns:
     output:
         **empathy_tables("panel_answers", "panel_preferences"),
     params:
-        code=code("empathy_panel_returns"),
+        code=code("empathy/panel_returns"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_panel_returns.log",
@@ -56,4 +56,4 @@ rule empathy_panel_returns:
     conda:
         ENV
     script:
-        "../../scripts/empathy_panel_returns.py"
+        "../../scripts/empathy/panel_returns.py"

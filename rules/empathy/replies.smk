@@ -7,7 +7,7 @@ rule empathy_prompts:
     output:
         **empathy_tables("prompts"),
     params:
-        code=code("empathy_prompts"),
+        code=code("empathy/prompts"),
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.prompts.model_dump(),
     log:
@@ -17,7 +17,7 @@ rule empathy_prompts:
     conda:
         ENV
     script:
-        "../../scripts/empathy_prompts.py"
+        "../../scripts/empathy/prompts.py"
 
 
 rule empathy_steering:
@@ -28,7 +28,7 @@ rule empathy_steering:
     output:
         **model_tables("generations"),
     params:
-        code=code("empathy_steering"),
+        code=code("empathy/steering"),
         model=named_model,
         settings=SETTINGS.empathy.steering.model_dump(),
         ablation=SETTINGS.empathy.ablation.model_dump(),
@@ -40,7 +40,7 @@ rule empathy_steering:
     conda:
         ENV
     script:
-        "../../scripts/empathy_steering.py"
+        "../../scripts/empathy/steering.py"
 
 
 rule empathy_by_model:
@@ -50,6 +50,8 @@ rule empathy_by_model:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:
         table="probes|decoding|generation_side|generations",
+    params:
+        code=code("gather"),
     log:
         LOGS / "empathy_by_model" / "{table}.log",
     resources:
@@ -67,7 +69,7 @@ rule empathy_distances:
     output:
         **empathy_tables("distances"),
     params:
-        code=code("empathy_distances"),
+        code=code("empathy/distances"),
         encoder=entry(SETTINGS.empathy.change_encoder),
     log:
         LOGS / "empathy_distances.log",
@@ -77,7 +79,7 @@ rule empathy_distances:
     conda:
         ENV
     script:
-        "../../scripts/empathy_distances.py"
+        "../../scripts/empathy/distances.py"
 
 
 rule empathy_text_change:
@@ -86,7 +88,7 @@ rule empathy_text_change:
     output:
         **empathy_tables("text_change"),
     params:
-        code=code("empathy_text_change"),
+        code=code("empathy/text_change"),
         **BOOTSTRAP,
     log:
         LOGS / "empathy_text_change.log",
@@ -95,7 +97,7 @@ rule empathy_text_change:
     conda:
         ENV
     script:
-        "../../scripts/empathy_text_change.py"
+        "../../scripts/empathy/text_change.py"
 
 
 rule empathy_texts:
@@ -104,7 +106,7 @@ rule empathy_texts:
     output:
         **empathy_tables("conditions", "word_tests", "words"),
     params:
-        code=code("empathy_texts"),
+        code=code("empathy/texts"),
     log:
         LOGS / "empathy_texts.log",
     resources:
@@ -112,4 +114,4 @@ rule empathy_texts:
     conda:
         ENV
     script:
-        "../../scripts/empathy_texts.py"
+        "../../scripts/empathy/texts.py"

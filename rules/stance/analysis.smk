@@ -9,7 +9,7 @@ rule stance_outcomes:
     output:
         **stance_tables("outcomes", "metrics"),
     params:
-        code=code("stance_outcomes"),
+        code=code("stance/outcomes"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_outcomes.log",
@@ -18,7 +18,7 @@ rule stance_outcomes:
     conda:
         ENV
     script:
-        "../../scripts/stance_outcomes.py"
+        "../../scripts/stance/outcomes.py"
 
 
 rule stance_fits:
@@ -27,7 +27,7 @@ rule stance_fits:
     output:
         **stance_tables("fits", "regimes"),
     params:
-        code=code("stance_fits"),
+        code=code("stance/fits"),
         min_share=SETTINGS.stance.min_segment_share,
         **BOOTSTRAP,
     log:
@@ -37,7 +37,7 @@ rule stance_fits:
     conda:
         ENV
     script:
-        "../../scripts/stance_fits.py"
+        "../../scripts/stance/fits.py"
 
 
 rule stance_proxies:
@@ -46,7 +46,7 @@ rule stance_proxies:
     output:
         **stance_tables("proxies"),
     params:
-        code=code("stance_proxies"),
+        code=code("stance/proxies"),
         rater=SETTINGS.stance.rater,
         **BOOTSTRAP,
     log:
@@ -56,7 +56,7 @@ rule stance_proxies:
     conda:
         ENV
     script:
-        "../../scripts/stance_proxies.py"
+        "../../scripts/stance/proxies.py"
 
 
 rule stance_by_regime:
@@ -65,7 +65,7 @@ rule stance_by_regime:
     output:
         **stance_tables("errors", "abstention"),
     params:
-        code=code("stance_by_regime"),
+        code=code("stance/by_regime"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_by_regime.log",
@@ -74,7 +74,7 @@ rule stance_by_regime:
     conda:
         ENV
     script:
-        "../../scripts/stance_by_regime.py"
+        "../../scripts/stance/by_regime.py"
 
 
 rule stance_changes:
@@ -84,7 +84,7 @@ rule stance_changes:
     output:
         **stance_tables("changes", "best_methods"),
     params:
-        code=code("stance_changes"),
+        code=code("stance/changes"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_changes.log",
@@ -93,7 +93,7 @@ rule stance_changes:
     conda:
         ENV
     script:
-        "../../scripts/stance_changes.py"
+        "../../scripts/stance/changes.py"
 
 
 rule stance_evidence:
@@ -104,7 +104,7 @@ rule stance_evidence:
     output:
         **stance_tables("evidence"),
     params:
-        code=code("stance_evidence"),
+        code=code("stance/evidence"),
         rater=SETTINGS.stance.rater,
         **BOOTSTRAP,
     log:
@@ -114,7 +114,7 @@ rule stance_evidence:
     conda:
         ENV
     script:
-        "../../scripts/stance_evidence.py"
+        "../../scripts/stance/evidence.py"
 
 
 rule stance_counts:
@@ -124,7 +124,7 @@ rule stance_counts:
     output:
         **stance_tables("counts"),
     params:
-        code=code("stance_counts"),
+        code=code("stance/counts"),
     log:
         LOGS / "stance_counts.log",
     resources:
@@ -132,4 +132,4 @@ rule stance_counts:
     conda:
         ENV
     script:
-        "../../scripts/stance_counts.py"
+        "../../scripts/stance/counts.py"

@@ -11,7 +11,7 @@ rule stance_items:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),
     params:
-        code=code("stance_items"),
+        code=code("stance/items"),
         seed=SETTINGS.seed,
         per_corpus=SETTINGS.stance.items_per_corpus,
     log:
@@ -21,7 +21,7 @@ rule stance_items:
     conda:
         ENV
     script:
-        "../../scripts/stance_items.py"
+        "../../scripts/stance/items.py"
 
 
 rule stance_own_items:
@@ -32,7 +32,7 @@ rule stance_own_items:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),
     params:
-        code=code("stance_own_items"),
+        code=code("stance/own_items"),
         seed=SETTINGS.seed,
         reading=OWN.reading("stance", "stance_training"),
     log:
@@ -42,7 +42,7 @@ rule stance_own_items:
     conda:
         ENV
     script:
-        "../../scripts/stance_own_items.py"
+        "../../scripts/stance/own_items.py"
 
 
 rule stance_own_predictions:
@@ -52,7 +52,7 @@ rule stance_own_predictions:
     output:
         predictions=STANCE / "own_predictions.parquet",
     params:
-        code=code("stance_own_predictions"),
+        code=code("stance/own_predictions"),
         reading=OWN.reading("predictions"),
     log:
         LOGS / "stance_own_predictions.log",
@@ -62,7 +62,7 @@ rule stance_own_predictions:
     conda:
         ENV
     script:
-        "../../scripts/stance_own_predictions.py"
+        "../../scripts/stance/own_predictions.py"
 
 
 if OWN.stance:

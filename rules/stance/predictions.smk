@@ -10,7 +10,7 @@ rule stance_predict:
     wildcard_constraints:
         model=name_pattern(SETTINGS.models, hosted=False),
     params:
-        code=code("stance_predict"),
+        code=code("stance/predict"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.predicted_by(wildcards.model),
     log:
@@ -21,7 +21,7 @@ rule stance_predict:
     conda:
         ENV
     script:
-        "../../scripts/stance_predict.py"
+        "../../scripts/stance/predict.py"
 
 
 use rule stance_predict as stance_predict_hosted with:
@@ -37,7 +37,7 @@ rule stance_passages:
     output:
         **stance_tables("passages"),
     params:
-        code=code("stance_passages"),
+        code=code("stance/passages"),
         reading=OWN.reading("passages"),
     log:
         LOGS / "stance_passages.log",
@@ -46,7 +46,7 @@ rule stance_passages:
     conda:
         ENV
     script:
-        "../../scripts/stance_passages.py"
+        "../../scripts/stance/passages.py"
 
 
 rule stance_exemplars:
@@ -57,7 +57,7 @@ rule stance_exemplars:
     output:
         **stance_tables("exemplars"),
     params:
-        code=code("stance_exemplars"),
+        code=code("stance/exemplars"),
         seed=SETTINGS.seed,
         per_corpus=INTERVENTIONS.items_per_corpus,
         encoder=entry(INTERVENTIONS.retrieval.encoder),
@@ -70,7 +70,7 @@ rule stance_exemplars:
     conda:
         ENV
     script:
-        "../../scripts/stance_exemplars.py"
+        "../../scripts/stance/exemplars.py"
 
 
 rule stance_methods:
@@ -83,7 +83,7 @@ rule stance_methods:
     output:
         **stance_tables("methods"),
     params:
-        code=code("stance_methods"),
+        code=code("stance/methods"),
         model=entry(FIRST_PREDICTOR),
         methods=INTERVENTIONS.methods,
         notes=INTERVENTIONS.notes.model_dump(),
@@ -97,7 +97,7 @@ rule stance_methods:
     conda:
         ENV
     script:
-        "../../scripts/stance_methods.py"
+        "../../scripts/stance/methods.py"
 
 
 rule stance_predictions:
@@ -106,6 +106,8 @@ rule stance_predictions:
         STANCE / "methods.parquet",
     output:
         table=STANCE / "predictions.parquet",
+    params:
+        code=code("gather"),
     log:
         LOGS / "stance_predictions.log",
     resources:

@@ -10,7 +10,7 @@ rule stance_rate:
     wildcard_constraints:
         model=name_pattern(SETTINGS.models, hosted=False),
     params:
-        code=code("stance_rate"),
+        code=code("stance/rate"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.rated_by(wildcards.model),
     log:
@@ -21,7 +21,7 @@ rule stance_rate:
     conda:
         ENV
     script:
-        "../../scripts/stance_rate.py"
+        "../../scripts/stance/rate.py"
 
 
 use rule stance_rate as stance_rate_hosted with:
@@ -35,6 +35,8 @@ rule stance_ratings:
         expand(RATER, model=SETTINGS.stance.raters),
     output:
         table=STANCE / "ratings.parquet",
+    params:
+        code=code("gather"),
     log:
         LOGS / "stance_ratings.log",
     resources:
@@ -52,7 +54,7 @@ rule stance_controls:
     output:
         **stance_tables("controls", "agreement"),
     params:
-        code=code("stance_controls"),
+        code=code("stance/controls"),
         reading=OWN.reading("stance_ratings"),
         **BOOTSTRAP,
     log:
@@ -62,7 +64,7 @@ rule stance_controls:
     conda:
         ENV
     script:
-        "../../scripts/stance_controls.py"
+        "../../scripts/stance/controls.py"
 
 
 # The rater's controls on training items: work on a rubric here, and leave the test items alone.
@@ -74,7 +76,7 @@ rule stance_rubric:
     output:
         **stance_tables("rubric_controls"),
     params:
-        code=code("stance_rubric"),
+        code=code("stance/rubric"),
         model=entry(SETTINGS.stance.rater),
         size=SETTINGS.stance.development_items,
         **BOOTSTRAP,
@@ -87,4 +89,4 @@ rule stance_rubric:
     conda:
         ENV
     script:
-        "../../scripts/stance_rubric.py"
+        "../../scripts/stance/rubric.py"

@@ -10,7 +10,7 @@ rule threads_counterfactuals:
         effects=C3T_RUN / "post_effects.parquet",
         attributions=C3T_RUN / "attributions.parquet",
     params:
-        code=code("threads_counterfactuals"),
+        code=code("threads/counterfactuals"),
         setting=MAIN_SETTING,
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
@@ -21,7 +21,7 @@ rule threads_counterfactuals:
     conda:
         ENV
     script:
-        "../../scripts/threads_counterfactuals.py"
+        "../../scripts/threads/counterfactuals.py"
 
 
 rule threads_effects:
@@ -31,7 +31,7 @@ rule threads_effects:
     output:
         **threads_tables("effects", "overlap"),
     params:
-        code=code("threads_effects"),
+        code=code("threads/effects"),
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
         **BOOTSTRAP,
@@ -42,14 +42,14 @@ rule threads_effects:
     conda:
         ENV
     script:
-        "../../scripts/threads_effects.py"
+        "../../scripts/threads/effects.py"
 
 
 rule threads_planted:
     output:
         **threads_tables("planted"),
     params:
-        code=code("threads_planted"),
+        code=code("threads/planted"),
         size=SETTINGS.threads.planted_threads,
         window=SETTINGS.threads.window,
         k=SETTINGS.threads.hops,
@@ -63,7 +63,7 @@ rule threads_planted:
     conda:
         ENV
     script:
-        "../../scripts/threads_planted.py"
+        "../../scripts/threads/planted.py"
 
 
 rule threads_evidence:
@@ -73,7 +73,7 @@ rule threads_evidence:
     output:
         **threads_tables("evidence"),
     params:
-        code=code("threads_evidence"),
+        code=code("threads/evidence"),
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
         baselines=SETTINGS.threads.baselines,
@@ -85,7 +85,7 @@ rule threads_evidence:
     conda:
         ENV
     script:
-        "../../scripts/threads_evidence.py"
+        "../../scripts/threads/evidence.py"
 
 
 rule threads_counts:
@@ -96,7 +96,7 @@ rule threads_counts:
     output:
         **threads_tables("counts"),
     params:
-        code=code("threads_counts"),
+        code=code("threads/counts"),
     log:
         LOGS / "threads_counts.log",
     resources:
@@ -104,4 +104,4 @@ rule threads_counts:
     conda:
         ENV
     script:
-        "../../scripts/threads_counts.py"
+        "../../scripts/threads/counts.py"

@@ -14,7 +14,7 @@ rule threads_labeller_examples:
     output:
         **labeller_tables("examples"),
     params:
-        code=code("threads_labeller_examples"),
+        code=code("threads/labeller_examples"),
     log:
         LOGS / "threads_labeller_examples.log",
     resources:
@@ -22,7 +22,7 @@ rule threads_labeller_examples:
     conda:
         ENV
     script:
-        "../../scripts/threads_labeller_examples.py"
+        "../../scripts/threads/labeller_examples.py"
 
 
 rule threads_teacher:
@@ -32,7 +32,7 @@ rule threads_teacher:
     output:
         **labeller_tables("teacher"),
     params:
-        code=code("threads_teacher"),
+        code=code("threads/teacher"),
         seed=SETTINGS.seed,
         model=entry(LABELLING.teacher),
         posts=LABELLING.teacher_posts,
@@ -45,7 +45,7 @@ rule threads_teacher:
     conda:
         ENV
     script:
-        "../../scripts/threads_teacher.py"
+        "../../scripts/threads/teacher.py"
 
 
 rule threads_labeller_embeddings:
@@ -56,7 +56,7 @@ rule threads_labeller_embeddings:
     output:
         **labeller_tables("embeddings"),
     params:
-        code=code("threads_labeller_embeddings"),
+        code=code("threads/labeller_embeddings"),
         model=entry(LABELLING.encoder),
     log:
         LOGS / "threads_labeller_embeddings.log",
@@ -66,7 +66,7 @@ rule threads_labeller_embeddings:
     conda:
         ENV
     script:
-        "../../scripts/threads_labeller_embeddings.py"
+        "../../scripts/threads/labeller_embeddings.py"
 
 
 rule threads_light:
@@ -77,7 +77,7 @@ rule threads_light:
     output:
         **labeller_tables("light_confidences", "light_readings"),
     params:
-        code=code("threads_light"),
+        code=code("threads/light"),
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_light.log",
@@ -86,7 +86,7 @@ rule threads_light:
     conda:
         ENV
     script:
-        "../../scripts/threads_light.py"
+        "../../scripts/threads/light.py"
 
 
 rule threads_tagger:
@@ -97,7 +97,7 @@ rule threads_tagger:
     output:
         **labeller_tables("llm_tags"),
     params:
-        code=code("threads_tagger"),
+        code=code("threads/tagger"),
         model=entry(LABELLING.teacher),
     log:
         LOGS / "threads_tagger.log",
@@ -108,7 +108,7 @@ rule threads_tagger:
     conda:
         ENV
     script:
-        "../../scripts/threads_tagger.py"
+        "../../scripts/threads/tagger.py"
 
 
 rule threads_annotator:
@@ -119,7 +119,7 @@ rule threads_annotator:
     output:
         **labeller_tables("llm_sentiment", "llm_readings"),
     params:
-        code=code("threads_annotator"),
+        code=code("threads/annotator"),
         seed=SETTINGS.seed,
         window=SETTINGS.threads.window,
         model=entry(LABELLING.annotator),
@@ -132,7 +132,7 @@ rule threads_annotator:
     conda:
         ENV
     script:
-        "../../scripts/threads_annotator.py"
+        "../../scripts/threads/annotator.py"
 
 
 rule threads_labels:
@@ -146,7 +146,7 @@ rule threads_labels:
         **threads_tables("labels", "calibration"),
         **labeller_tables("checks"),
     params:
-        code=code("threads_labels"),
+        code=code("threads/labels"),
         seed=SETTINGS.seed,
         coverage=LABELLING.coverage,
         abstention=LABELLING.abstention,
@@ -157,7 +157,7 @@ rule threads_labels:
     conda:
         ENV
     script:
-        "../../scripts/threads_labels.py"
+        "../../scripts/threads/labels.py"
 
 
 rule threads_label_quality:
@@ -170,7 +170,7 @@ rule threads_label_quality:
     output:
         **threads_tables("label_quality"),
     params:
-        code=code("threads_label_quality"),
+        code=code("threads/label_quality"),
         window=SETTINGS.threads.window,
         **BOOTSTRAP,
     log:
@@ -180,4 +180,4 @@ rule threads_label_quality:
     conda:
         ENV
     script:
-        "../../scripts/threads_label_quality.py"
+        "../../scripts/threads/label_quality.py"

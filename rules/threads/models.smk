@@ -10,7 +10,7 @@ rule threads_train:
         history=RUN / "history.parquet",
         predictions=RUN / "predictions.parquet",
     params:
-        code=code("threads_train"),
+        code=code("threads/train"),
         labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
         network=SETTINGS.threads.network.model_dump(),
@@ -26,7 +26,7 @@ rule threads_train:
     conda:
         ENV
     script:
-        "../../scripts/threads_train.py"
+        "../../scripts/threads/train.py"
 
 
 rule threads_prompted:
@@ -38,7 +38,7 @@ rule threads_prompted:
     wildcard_constraints:
         model=name_pattern(SETTINGS.models, hosted=False),
     params:
-        code=code("threads_prompted"),
+        code=code("threads/prompted"),
         seed=SETTINGS.seed,
         labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
@@ -52,7 +52,7 @@ rule threads_prompted:
     conda:
         ENV
     script:
-        "../../scripts/threads_prompted.py"
+        "../../scripts/threads/prompted.py"
 
 
 use rule threads_prompted as threads_prompted_hosted with:
@@ -67,6 +67,8 @@ rule threads_predictions:
         expand(PROMPTED, model=[] if OWN.threads else SETTINGS.threads.prompted.models),
     output:
         table=THREADS / "predictions.parquet",
+    params:
+        code=code("gather"),
     log:
         LOGS / "threads_predictions.log",
     resources:
@@ -83,7 +85,7 @@ rule threads_metrics:
     output:
         **threads_tables("graded", "metrics"),
     params:
-        code=code("threads_metrics"),
+        code=code("threads/metrics"),
         labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
     log:
@@ -93,4 +95,4 @@ rule threads_metrics:
     conda:
         ENV
     script:
-        "../../scripts/threads_metrics.py"
+        "../../scripts/threads/metrics.py"

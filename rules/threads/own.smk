@@ -8,7 +8,7 @@ rule threads_own_posts:
         **threads_tables("posts", "splits", "dropped"),
         given=GIVEN[0],
     params:
-        code=code("threads_own_posts"),
+        code=code("threads/own_posts"),
         seed=SETTINGS.seed,
         reading=OWN.reading("threads"),
         window=SETTINGS.threads.window,
@@ -20,7 +20,7 @@ rule threads_own_posts:
     conda:
         ENV
     script:
-        "../../scripts/threads_own_posts.py"
+        "../../scripts/threads/own_posts.py"
 
 
 rule threads_teaching_posts:
@@ -31,7 +31,7 @@ rule threads_teaching_posts:
     output:
         **labeller_tables("posts"),
     params:
-        code=code("threads_teaching_posts"),
+        code=code("threads/teaching_posts"),
         events=SETTINGS.threads.events.model_dump(),
     log:
         LOGS / "threads_teaching_posts.log",
@@ -40,7 +40,7 @@ rule threads_teaching_posts:
     conda:
         ENV
     script:
-        "../../scripts/threads_teaching_posts.py"
+        "../../scripts/threads/teaching_posts.py"
 
 
 rule threads_apply:
@@ -50,7 +50,7 @@ rule threads_apply:
     output:
         predictions=C3T_RUN / "predictions.parquet",
     params:
-        code=code("threads_apply"),
+        code=code("threads/apply"),
         labeller=LABELLING.kind,
     log:
         LOGS / "threads_apply" / "{seed}.log",
@@ -59,7 +59,7 @@ rule threads_apply:
     conda:
         ENV
     script:
-        "../../scripts/threads_apply.py"
+        "../../scripts/threads/apply.py"
 
 
 ruleorder: threads_own_posts > threads_posts

@@ -13,7 +13,7 @@ rule threads_posts:
     output:
         **threads_tables("posts", "dropped"),
     params:
-        code=code("threads_posts"),
+        code=code("threads/posts"),
         events=SETTINGS.threads.events.model_dump(),
     log:
         LOGS / "threads_posts.log",
@@ -22,7 +22,7 @@ rule threads_posts:
     conda:
         ENV
     script:
-        "../../scripts/threads_posts.py"
+        "../../scripts/threads/posts.py"
 
 
 rule threads_splits:
@@ -31,7 +31,7 @@ rule threads_splits:
     output:
         **threads_tables("splits"),
     params:
-        code=code("threads_splits"),
+        code=code("threads/splits"),
         seed=SETTINGS.seed,
         settings=SETTINGS.threads.splits.model_dump(),
     log:
@@ -41,7 +41,7 @@ rule threads_splits:
     conda:
         ENV
     script:
-        "../../scripts/threads_splits.py"
+        "../../scripts/threads/splits.py"
 
 
 rule threads_embeddings:
@@ -51,7 +51,7 @@ rule threads_embeddings:
     output:
         **threads_tables("embeddings"),
     params:
-        code=code("threads_embeddings"),
+        code=code("threads/embeddings"),
         model=entry(SETTINGS.threads.encoder),
         max_tokens=FINE_TUNING and FINE_TUNING.max_tokens,
     log:
@@ -62,4 +62,4 @@ rule threads_embeddings:
     conda:
         ENV
     script:
-        "../../scripts/threads_embeddings.py"
+        "../../scripts/threads/embeddings.py"

@@ -7,17 +7,11 @@ from pathlib import Path
 from snakemake.cli import main as snakemake
 
 from undertone.errors import InputError
-from undertone.resources import PACKAGE
+from undertone.resources import WORKFLOW
 
 CORES_FLAGS = ("--cores", "-c")
 LOCKS = Path(".snakemake/locks")
 TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
-
-
-def snakefile() -> Path:
-    """The workflow: inside the package when that came from a wheel, else in the checkout."""
-    packaged = PACKAGE / "workflow" / "Snakefile"
-    return packaged if packaged.exists() else PACKAGE.parents[1] / "Snakefile"
 
 
 def with_cores(arguments: list[str]) -> list[str]:
@@ -39,12 +33,12 @@ def copy_templates(folder: Path) -> None:
             print(f"Kept your {name}")
         else:
             destination.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(snakefile().parent / name, destination)
+            shutil.copyfile(WORKFLOW / name, destination)
             print(f"Wrote {name}")
 
 
 def redraw_all(tables: list[str]) -> None:
-    from undertone.redraw import redraw  # matplotlib is slow to import
+    from undertone.report.redraw import redraw  # matplotlib is slow to import
 
     try:
         for table in map(Path, tables):
@@ -63,7 +57,13 @@ def main() -> None:
         return
     try:
         # What a killed job left half written is made again.
-        snakemake([f"--snakefile={snakefile()}", "--rerun-incomplete", *with_cores(sys.argv[1:])])
+        snakemake(
+            [
+                f"--snakefile={WORKFLOW / 'Snakefile'}",
+                "--rerun-incomplete",
+                *with_cores(sys.argv[1:]),
+            ]
+        )
     except SystemExit as ending:
         if ending.code and any(LOCKS.glob("*.lock")):
             command = "./run.sh" if Path("run.sh").exists() else "undertone"

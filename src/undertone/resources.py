@@ -1,4 +1,4 @@
-"""Prompts, rubrics and other text that ships in the package."""
+"""The files that ship with the package: prompts, rubrics, presets and the workflow."""
 
 from pathlib import Path
 from typing import Any
@@ -6,11 +6,19 @@ from typing import Any
 import yaml
 
 PACKAGE = Path(__file__).parent
+# A wheel holds the workflow inside the package, and a checkout holds the package in src/.
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+PRESETS = WORKFLOW / "presets"
 
 
 def load_prompts(name: str) -> Any:
-    """Read a prompt file, such as "stance/prompts/rubric.yaml".
+    """Read a prompt file.
 
-    Give the name as one string literal: that is how `fingerprint` sees which rules use the file.
+    Args:
+        name: Its path in the package, such as "stance/prompts/rubric.yaml". Write it as one string
+            literal: that is how the rerun hash sees which rules use the file.
+
+    Returns:
+        What the YAML holds.
     """
     return yaml.safe_load((PACKAGE / name).read_text(encoding="utf-8"))

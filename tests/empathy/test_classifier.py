@@ -13,8 +13,8 @@ from undertone.empathy.classifier.network import (
 )
 from undertone.empathy.classifier.training import predict, train
 from undertone.empathy.settings import ClassifierSettings
-from undertone.models.encoder import TokenEncoder
-from undertone.models.resume import ResumePoint
+from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.resume import ResumePoint
 
 SETTINGS = ClassifierSettings(
     encoder="x",

@@ -12,9 +12,9 @@ from undertone.empathy.interventions import ablate, sweep
 from undertone.empathy.settings import AblationSettings, SteeringSettings
 from undertone.empathy.tables import GENERATIONS
 from undertone.empathy.workload import steering_conditions
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Ablation, Addition
 from undertone.models.interface import Decoding, Generation
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition
 from undertone.settings import load_settings
 
 AXES = np.eye(32, dtype=np.float32)

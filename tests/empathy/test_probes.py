@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from undertone.empathy import probes, probing
 from undertone.empathy.analysis.generation_side import compare_sides
 from undertone.empathy.directions import arm_directions, find_peaks
 from undertone.empathy.probe_data import by_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.errors import InputError
 from undertone.stats.association import cohens_d
+from undertone.steering import probes, probing
 
 ITEMS, LAYERS, WIDTH = 120, 4, 150
 HIGH = np.arange(ITEMS) % 2 == 0

@@ -6,7 +6,7 @@ import pytest
 from support.planted import Study, replies
 
 from undertone.empathy.analysis.contrasts import prompt_slopes
-from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling, steering_summary
 from undertone.empathy.figures import dose_response
 from undertone.report.verdict import decide
@@ -75,7 +75,7 @@ def test_failing_on_the_human_labels_fails_the_fine_control():
     results = {"coarse": "passed", "fine": "passed", "matched": "failed"}
     controls = pd.DataFrame({"control": list(results), "result": list(results.values())})
     controls = controls.assign(model=["m", None, None], instrument="i", facet="f", gap=1.0)
-    assert standing(controls, "m", "i", "f").fine == "failed"
+    assert control_results(controls, "m", "i", "f").fine == "failed"
 
 
 @pytest.mark.parametrize(("direct", "verdict"), [(0, "fails"), (0.05, "holds")])

@@ -6,10 +6,10 @@ from support import PRESETS
 from support.provider import KEY, Provider
 
 from undertone.models.backends import load_language_model
-from undertone.models.calls import Run
+from undertone.models.calls import CallContext
 from undertone.models.costs import usage
 from undertone.models.hosted import dispatch
-from undertone.models.receipts import Meter, read_receipts
+from undertone.models.usage import BudgetTracker, read_usage_records
 from undertone.settings import load_settings
 
 # A dollar for the server's 100 input tokens, and nothing for output.
@@ -45,8 +45,8 @@ def hosted(tmp_path):
         settings = load_settings(
             PRESETS, given | {"providers": {server.name: address | (host or {})}}
         )
-        meter = Meter(tmp_path / "receipts", "stance", settings.budget)
-        run = Run(tmp_path / "cache", meter, settings.calls, settings.replay)
+        budget = BudgetTracker(tmp_path / "receipts", "stance", settings.budget)
+        run = CallContext(tmp_path / "cache", budget, settings.calls, settings.replay)
         assert settings.model(name).host.base_url == server.url
         return load_language_model(settings.model(name), run=run)
 
@@ -55,4 +55,4 @@ def hosted(tmp_path):
 
 @pytest.fixture
 def used(tmp_path):
-    return lambda: usage(read_receipts(tmp_path / "receipts")).iloc[0]
+    return lambda: usage(read_usage_records(tmp_path / "receipts")).iloc[0]

@@ -6,11 +6,11 @@ import pytest
 from support import PRESETS
 
 from undertone.errors import InputError
+from undertone.models.dry_run import DryRunModel
+from undertone.models.hosted.preflight import hosted_obstacles, retirement
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.preflight import hosted_obstacles, retirement
-from undertone.models.receipts import Meter, Receipt, spent
-from undertone.models.rehearsal import Rehearsal
 from undertone.models.tokens import estimate_tokens
+from undertone.models.usage import BudgetTracker, UsageRecord, spent
 from undertone.settings import load_settings
 
 OPTIONS = ["yes", "no"]
@@ -78,18 +78,18 @@ def test_the_budget_holds_across_jobs_and_raising_it_carries_on(serve, hosted, u
 
 
 def test_a_call_in_flight_at_a_kill_stays_on_the_bill(tmp_path):
-    meter = Meter(tmp_path, "stance", budget=5)
-    meter.hold(Receipt("m", unconfirmed=1, dollars=3))
-    with meter.path.open("a") as file:
+    budget = BudgetTracker(tmp_path, "stance", budget=5)
+    budget.hold(UsageRecord("m", unconfirmed=1, dollars=3))
+    with budget.path.open("a") as file:
         file.write('{"format_version": 1, "mod')
     assert spent(tmp_path) == 3
     with pytest.raises(InputError, match="used up"):
-        Meter(tmp_path, "threads", budget=5).hold(Receipt("m", dollars=3))
+        BudgetTracker(tmp_path, "threads", budget=5).hold(UsageRecord("m", dollars=3))
 
 
 def test_a_damaged_receipt_is_named(tmp_path):
-    (meter := Meter(tmp_path, "stance", None)).add(Receipt("m"))
-    meter.path.write_text(meter.path.read_text() + "\0\0\n")
+    (budget := BudgetTracker(tmp_path, "stance", None)).add(UsageRecord("m"))
+    budget.path.write_text(budget.path.read_text() + "\0\0\n")
     with pytest.raises(InputError, match=r"jsonl, line 2: .* Delete the line"):
         spent(tmp_path)
 
@@ -103,7 +103,7 @@ def test_without_a_price_the_dollars_are_null_and_no_budget_is_pretended(server,
 
 def test_a_rehearsal_counts_what_is_left_to_send(server, hosted, tmp_path):
     (model := hosted(server)).choose(MANY[:10], OPTIONS)
-    (rehearsal := Rehearsal(model.spec)).choose(MANY * 2, OPTIONS)
+    (rehearsal := DryRunModel(model.spec)).choose(MANY * 2, OPTIONS)
     bill = rehearsal.bill(tmp_path / "cache")
     assert (bill["calls"], bill["cached"], len(server.bodies)) == (20, 10, 10)
     assert bill["dollars"] == pytest.approx(bill["input_tokens"] / 100)

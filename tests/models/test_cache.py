@@ -9,12 +9,12 @@ import pytest
 
 from undertone.errors import InputError
 from undertone.models.cache import CallCache, digest
-from undertone.models.calls import Run
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Addition
+from undertone.models.calls import CallContext
+from undertone.models.catalogue import CallSettings
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.receipts import Meter
-from undertone.models.settings import CallSettings
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Addition
+from undertone.models.usage import BudgetTracker
 
 MODEL = {"id": "m"}
 REQUESTS = {digest({"n": n}): {"n": n} for n in range(60)}
@@ -72,7 +72,9 @@ def load(tmp_path):
 
     def load(spec):
         settings = CallSettings(timeout=1, patience=1, max_null_share=1)
-        decoder = Decoder(spec, 2, Run(tmp_path, Meter(tmp_path / "r", "x", None), settings))
+        decoder = Decoder(
+            spec, 2, CallContext(tmp_path, BudgetTracker(tmp_path / "r", "x", None), settings)
+        )
         passes = []
         decoder.network.register_forward_hook(lambda m, i, out: passes.append(len(out.logits)))
         return decoder, passes

@@ -16,8 +16,8 @@ from support.faults import damage
 
 from undertone.errors import InputError
 from undertone.models.backends import load_language_model
-from undertone.models.resume import Progress, ResumePoint
-from undertone.models.settings import Model
+from undertone.models.catalogue import Model
+from undertone.models.local.resume import Progress, ResumePoint
 
 COMMIT, FILES = "c" * 40, {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 99}
 FETCH = (

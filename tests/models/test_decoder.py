@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from undertone.errors import InputError
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Ablation, Addition, _add, _project_out
 from undertone.models.interface import Decoding, Prompt
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition, _add, _project_out
 from undertone.status import Status
 
 TEXTS = ["Hi", "I have not slept well for a week, and work is too much.", "Why?", "My dog is ill."]

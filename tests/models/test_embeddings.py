@@ -3,7 +3,7 @@ import re
 import numpy as np
 from support import PRESETS
 
-from undertone.models.embeddings import SentenceEncoder
+from undertone.models.local.embeddings import SentenceEncoder
 from undertone.settings import load_settings
 
 

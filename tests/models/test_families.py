@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Ablation, Addition
 from undertone.models.interface import Decoding, Prompt
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition
 
 FAMILIES = [
     *("mistral", "phi3", "olmo2", "gemma3_text", "qwen3_moe", "gpt_neox", "gptj", "opt", "falcon"),

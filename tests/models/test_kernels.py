@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from torch import nn
 from transformers.activations import NewGELUActivation
 
-from undertone.models.kernels import use_fast_kernels
+from undertone.models.local.kernels import use_fast_kernels
 
 
 @given(st.lists(st.integers(0, 9), max_size=3), st.integers(1, 70), st.booleans(), st.booleans())

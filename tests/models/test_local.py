@@ -3,9 +3,9 @@ import torch
 
 from undertone.errors import InputError
 from undertone.models.backends import load_language_model
+from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
-from undertone.models.logits import Picker
-from undertone.models.settings import Model
+from undertone.models.local.logits import Picker
 from undertone.status import Status
 
 PROMPTS = [

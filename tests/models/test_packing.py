@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.tiny_models import build_reader
 
-from undertone.models import packing
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Ablation, Addition
+from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.settings import Model
+from undertone.models.local import packing
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition
 
 TEXTS = ["", "I", "I am", "I am so very tired of it all.", "I was there.", "Why not? " * 40]
 PROMPTS = [Prompt(text, system="Be kind.") for text in TEXTS]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from undertone.report.controls import control_auc
+from undertone.annotation.controls import control_auc
 from undertone.report.findings import findings
 from undertone.report.ledger import Claim, Setup, study_ledger
 from undertone.report.page import Chapter, Exhibit, render_page

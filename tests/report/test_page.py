@@ -6,11 +6,11 @@ from matplotlib.text import Text
 
 from undertone.empathy.figures import controls
 from undertone.errors import InputError
-from undertone.redraw import redraw
 from undertone.report.findings import findings
 from undertone.report.ledger import Claim, Setup, study_ledger
 from undertone.report.page import Chapter, Exhibit, minutes_logged, render_page
 from undertone.report.publish import publish
+from undertone.report.redraw import redraw
 from undertone.report.style import save_figure
 from undertone.report.tables import CLAIMS
 from undertone.storage import Provenance, read_table, write_table

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from support.stances import items
 
+from undertone.annotation.controls import REFERENCE
 from undertone.corpora.semeval2016 import read_semeval
 from undertone.corpora.vast import read_vast
-from undertone.report.controls import REFERENCE
 from undertone.resources import PACKAGE
 from undertone.stance.analysis.agreement import agreement
-from undertone.stance.analysis.controls import known_marks, rater_controls, standing
+from undertone.stance.analysis.controls import control_results, known_marks, rater_controls
 from undertone.stance.analysis.evidence import rater_agreement
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import collect_items
@@ -44,7 +44,10 @@ def test_a_rater_who_knows_passes_and_one_who_guesses_does_not(rng, bootstrap):
     guesses = rated(ITEMS, lambda _: rng.random(len(ITEMS)), "guesses")
     controls = rater_controls(ITEMS, pd.concat([knows, guesses]), MARKS, bootstrap)
     assert set(controls.query("rater == 'knows'").value.dropna()) == {1}
-    assert (standing(controls, "knows").coarse, standing(controls, "guesses").fine) == (
+    assert (
+        control_results(controls, "knows").coarse,
+        control_results(controls, "guesses").fine,
+    ) == (
         "passed",
         "failed",
     )

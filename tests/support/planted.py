@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from support.scripted import Scripted
+from undertone.annotation.rating import Rating
 from undertone.empathy.analysis import evidence
 from undertone.empathy.analysis.agreement import agreement
 from undertone.empathy.analysis.controls import coarse_control, fine_controls
@@ -14,7 +15,6 @@ from undertone.empathy.degeneration import by_condition
 from undertone.empathy.instruments import replies_to_score, score
 from undertone.empathy.judging import judge
 from undertone.empathy.pairs import written_pairs
-from undertone.models.rating import Rating
 from undertone.report.verdict import decide
 
 PROMPTS = pd.DataFrame(

@@ -1,7 +1,7 @@
 """A language model whose answers a test decides."""
 
+from undertone.models.catalogue import Model
 from undertone.models.interface import Choice, Generation
-from undertone.models.settings import Model
 from undertone.status import Status
 
 

@@ -5,7 +5,7 @@ import transformers as tf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from support import ROOT
-from undertone.models.settings import Model
+from undertone.models.catalogue import Model
 
 SPECIAL = ["<pad>", "<s>", "</s>"]
 TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}</s>{% endfor %}[reply]"

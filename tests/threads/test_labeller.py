@@ -15,8 +15,8 @@ from undertone.threads.labelling.light import LightLabeller
 from undertone.threads.labelling.quality import (
     balanced_agreement,
     choice_auc,
+    control_results,
     source_quality,
-    standing,
     task_quality,
 )
 from undertone.threads.labelling.reference import reference_labels
@@ -70,7 +70,8 @@ def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
     assert (labels.claim.count(), calibration.set_index("tag").status["claim"]) == (0, "too_few")
     quality = pd.DataFrame(task_quality(checks, labels, CHAIN, bootstrap))
     results = [
-        standing(quality, task).coarse for task in ("sentiment", "denial", "sarcasm", "claim")
+        control_results(quality, task).coarse
+        for task in ("sentiment", "denial", "sarcasm", "claim")
     ]
     assert results == ["passed", "passed", "failed", "not run"]
 

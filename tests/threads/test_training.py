@@ -8,9 +8,9 @@ from support.forests import SETTINGS, new_model, random_parents, random_tables
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from undertone.errors import InputError
-from undertone.models.encoder import TokenEncoder
-from undertone.models.resume import ResumePoint
-from undertone.models.settings import Model
+from undertone.models.catalogue import Model
+from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.embedding import tokenize_texts

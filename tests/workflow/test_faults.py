@@ -11,7 +11,7 @@ from support.faults import Running, damage, filled, small_disk
 from support.server import serving
 from support.workflow import assert_equal_tables, copy_checkout
 
-from undertone.models.receipts import read_receipts
+from undertone.models.usage import read_usage_records
 from undertone.storage import read_table
 
 
@@ -123,7 +123,7 @@ class Ordeal:
         assert "Traceback" not in said
 
     def calls_from_the_cache(self):
-        return sum(receipt.cached for _, receipt in read_receipts(self.results / "receipts"))
+        return sum(receipt.cached for _, receipt in read_usage_records(self.results / "receipts"))
 
 
 @pytest.mark.slow

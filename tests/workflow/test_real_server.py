@@ -12,7 +12,7 @@ import yaml
 from support.workflow import copy_checkout, snakemake
 
 from undertone.models.costs import usage
-from undertone.models.receipts import read_receipts
+from undertone.models.usage import read_usage_records
 from undertone.storage import read_table
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -68,7 +68,7 @@ def test_every_role_is_served_and_the_estimate_is_within_a_quarter(tmp_path, add
         assert set(read_table(results / f"{table}.parquet").status) <= STATUSES
 
     estimate = read_table(results / "estimate.parquet").query("model == 'served'")
-    counted = usage(read_receipts(results / "receipts")).query("model == 'served'")
+    counted = usage(read_usage_records(results / "receipts")).query("model == 'served'")
     both = estimate.merge(counted, on="study", suffixes=("_estimated", ""))
     print(both.filter(regex="study|calls|input"))
     assert both.study.tolist() == ["empathy", "stance", "threads"]

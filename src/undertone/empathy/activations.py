@@ -7,8 +7,8 @@ import pandas as pd
 
 from undertone.empathy.dialogue import as_dialogues
 from undertone.empathy.facets import GENERATION_SIDE, facet_of
-from undertone.models.decoder import Decoder, Reading
 from undertone.models.interface import Decoding
+from undertone.models.local.decoder import Decoder, Reading
 
 
 def record_activations(decoder: Decoder, items: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.empathy import probes
 from undertone.empathy.facets import GENERATION_SIDE
 from undertone.empathy.probe_data import ProbeData
 from undertone.stats.association import cohens_d
+from undertone.steering import probes
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM
-from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
 
 
@@ -90,7 +90,7 @@ def _ablation(table: pd.DataFrame) -> Iterator[str]:
         )
 
 
-SAYS: dict[str, Says] = {
+SUMMARIES: dict[str, Summary] = {
     "empathy_layers": _layers,
     "empathy_controls": _controls,
     "empathy_classifier": _classifier,

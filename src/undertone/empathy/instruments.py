@@ -6,9 +6,9 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.rating import Rating
 from undertone.empathy.facets import FACETS
 from undertone.empathy.settings import CLASSIFIER
-from undertone.models.rating import Rating
 from undertone.status import Status
 
 JUDGE_SCALE, CLASSIFIER_SCALE = (1, 7), (0, 2)

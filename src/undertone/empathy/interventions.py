@@ -10,9 +10,9 @@ from undertone.empathy.degeneration import reading_alpha, sound_alphas, unique_r
 from undertone.empathy.dialogue import as_dialogues
 from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, is_main
 from undertone.empathy.settings import AblationSettings, SteeringSettings
-from undertone.models.decoder import Decoder
-from undertone.models.edits import Ablation, Addition, Edit
 from undertone.models.interface import Decoding
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition, Edit
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from undertone.annotation.rating import Rating, Rubric, rate
 from undertone.empathy.facets import FACETS
 from undertone.empathy.instruments import JUDGE_SCALE, Instrument
 from undertone.models.interface import LanguageModel
-from undertone.models.rating import Rating, Rubric, rate
 from undertone.resources import load_prompts
 
 WORDINGS = ("empathy/prompts/judge.yaml", "empathy/prompts/judge_parallel.yaml")

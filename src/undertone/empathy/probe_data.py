@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.empathy.probes import Surface, compress
 from undertone.empathy.settings import ProbeSettings
 from undertone.errors import InputError
 from undertone.schema import matrix
+from undertone.steering.probes import Surface, compress
 
 
 @dataclass(frozen=True)

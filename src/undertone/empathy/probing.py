@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from tqdm import trange
 
-from undertone.empathy import probes
 from undertone.empathy.probe_data import ProbeData
 from undertone.stats.association import cohens_d
 from undertone.stats.bootstrap import Bootstrap
+from undertone.steering import probes
 
 NULL_QUANTILE = 0.95
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
-from undertone.models.settings import Role
+from undertone.models.catalogue import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.study import StudySettings
 
 CLASSIFIER = "classifier"  # its name among the instruments
 
@@ -58,7 +59,7 @@ class PanelSettings(Section):
     steered_pairs: PositiveInt
 
 
-class EmpathySettings(Section):
+class EmpathySettings(StudySettings):
     models: Distinct[Name]
     judges: Distinct[Name]
     later_judge_replies: SizeOrAll

@@ -10,17 +10,18 @@ from undertone.empathy.facets import FACETS, GENERATION_SIDE, facet_of
 from undertone.empathy.instruments import replies_to_score, sample_replies, score
 from undertone.empathy.judging import judge_of
 from undertone.empathy.settings import EmpathySettings, SteeringSettings
+from undertone.general_settings import GeneralSettings
+from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import Decoding
-from undertone.models.rehearsal import Cast
 
 
-def rehearse(
-    cast: Cast,
+def dry_run(
+    models: DryRunModels,
+    run: GeneralSettings,
     settings: EmpathySettings,
     items: pd.DataFrame,
     prompts: pd.DataFrame,
     pairs: pd.DataFrame,
-    description: str | None = None,
 ) -> None:
     """The replies do not exist yet. They are taken to reach their cap, and all to differ."""
     facets = list(items.facet.unique())
@@ -30,9 +31,9 @@ def rehearse(
     dialogues = as_dialogues(prompts, "reply")
     parts: list[pd.DataFrame] = []
     for name in settings.models:
-        cast[name].generate(completed, Decoding(settings.completions.max_new_tokens))
+        models[name].generate(completed, Decoding(settings.completions.max_new_tokens))
         for number, cap in enumerate(caps):
-            replies = cast[name].generate(dialogues, Decoding(cap, sample=number))
+            replies = models[name].generate(dialogues, Decoding(cap, sample=number))
             # Two models' stand-ins would otherwise say the same.
             texts = [f"{len(parts)} {reply.text}" for reply in replies]
             kind = "steer" if number else "none"
@@ -43,7 +44,9 @@ def rehearse(
             generations, settings.replies_shown_to(name), np.random.default_rng(0)
         )
         for asked in (replies_to_score(shown, prompts, facets), pairs):
-            score(judge_of(cast[name], position, facets, description), name, asked)
+            score(
+                judge_of(models[name], position, facets, run.own.concept_description), name, asked
+            )
 
 
 def steering_conditions(settings: SteeringSettings, facets: Collection[str] = FACETS) -> int:

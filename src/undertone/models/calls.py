@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from undertone.errors import InputError
 from undertone.models.cache import CallCache, Json, digest
+from undertone.models.catalogue import CallSettings
 from undertone.models.interface import Choice, Generation
-from undertone.models.receipts import Meter, Receipt
-from undertone.models.settings import CallSettings
+from undertone.models.usage import BudgetTracker, UsageRecord
 from undertone.status import Status
 
 Answer = TypeVar("Answer", Choice, Generation)
@@ -27,17 +27,17 @@ FEWEST_ANSWERS = 40  # a shorter list may have the nulls of one this long, or on
 
 
 @dataclass(frozen=True)
-class Run:
+class CallContext:
     """What the calls of a run share. A model that is given none stores and counts nothing."""
 
     cache_dir: Path
-    meter: Meter
+    budget: BudgetTracker
     settings: CallSettings
     replay: bool = False
 
 
 class Caller:
-    def __init__(self, name: str, identity: Json, run: Run | None) -> None:
+    def __init__(self, name: str, identity: Json, run: CallContext | None) -> None:
         self.name, self.run = name, run
         self.cache = run and CallCache(run.cache_dir, identity)
 
@@ -61,7 +61,7 @@ class Caller:
             take(replies)
 
         if self.cache and (stored := self.cache.get(by_key)):
-            self.note(Receipt(self.name, cached=len(stored)))
+            self.note(UsageRecord(self.name, cached=len(stored)))
             take(stored)
         if missing := {key: row for row, key in enumerate(keys) if key not in answers}:
             if self.cache:
@@ -69,15 +69,15 @@ class Caller:
             send(missing, keep)
         return [answers[key] for key in keys]
 
-    def note(self, receipt: Receipt) -> None:
+    def note(self, receipt: UsageRecord) -> None:
         if self.run:
-            self.run.meter.add(receipt)
+            self.run.budget.add(receipt)
 
 
 class _NullLimit:
     """Stops as soon as the limit is sure to be passed, so that no more is paid for."""
 
-    def __init__(self, name: str, total: int, run: Run | None) -> None:
+    def __init__(self, name: str, total: int, run: CallContext | None) -> None:
         self.name, self.total = name, total
         self.limit = run.settings.max_null_share if run else 1.0
         self._statuses: Counter[Status] = Counter()

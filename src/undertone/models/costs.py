@@ -5,13 +5,13 @@ from dataclasses import fields
 
 import pandas as pd
 
-from undertone.models.receipts import Receipt
 from undertone.models.tables import USAGE
+from undertone.models.usage import UsageRecord
 
 
-def usage(receipts: Iterable[tuple[str, Receipt]]) -> pd.DataFrame:
+def usage(receipts: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
     """Sums by study and model. One call without a price makes its model's dollars null."""
-    columns = ["study", *(field.name for field in fields(Receipt))]
+    columns = ["study", *(field.name for field in fields(UsageRecord))]
     rows = pd.DataFrame([{"study": study, **vars(r)} for study, r in receipts], columns=columns)
     groups = rows.drop(columns="id").astype({"dollars": float}).groupby(list(USAGE.key))
     return groups.sum(skipna=False).reset_index()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from undertone.models.settings import Model
+from undertone.models.catalogue import Model
 from undertone.status import Status
 
 

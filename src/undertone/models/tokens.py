@@ -2,7 +2,7 @@
 
 import re
 
-from undertone.models.settings import Model
+from undertone.models.catalogue import Model
 
 # Byte-pair tokenizers give about one token to each of these: a short word or a piece of a long one,
 # a few capitals, a few digits, and one or two other characters.

@@ -19,7 +19,6 @@ TableName = Literal[
     "concept_pairs",
     "passages",
 ]
-REPLACES = {"empathy": "concept", "stance": "stance", "threads": "threads"}
 
 
 def _file(*suffixes: str) -> AfterValidator:
@@ -91,19 +90,3 @@ class OwnSettings(Section):
     def reading(self, *names: TableName) -> dict[str, Any]:
         """How these tables are read, for a rule's `params`."""
         return {name: [self.columns.get(name), self.labels.get(name)] for name in names}
-
-    def corpus_of(self, study: str) -> Path | None:
-        """The table that takes the place of a study's corpus."""
-        path: Path | None = getattr(self, REPLACES[study])
-        return path
-
-    @property
-    def studies(self) -> list[str]:
-        """Those that one of the four tables is for."""
-        return [s for s in REPLACES if self.corpus_of(s) or (s == "stance" and self.predictions)]
-
-    def substitutions(self, study: str) -> list[str]:
-        files = {f"own.{REPLACES[study]}": [self.corpus_of(study)]}
-        if study == "stance":
-            files |= {"own.passages": [self.passages], "own.methods": [*self.methods]}
-        return [f"{key}: {path.name}" for key, paths in files.items() for path in paths if path]

@@ -9,7 +9,7 @@ import pandas as pd
 from undertone.report.tables import FINDINGS
 from undertone.storage import read_table
 
-Says = Callable[[pd.DataFrame], Iterable[str]]
+Summary = Callable[[pd.DataFrame], Iterable[str]]
 
 
 def load_tables(exhibits: Iterable[str]) -> dict[str, pd.DataFrame]:
@@ -18,7 +18,7 @@ def load_tables(exhibits: Iterable[str]) -> dict[str, pd.DataFrame]:
 
 
 def findings(
-    exhibits: Mapping[str, pd.DataFrame], says: Mapping[str, Says], headlines: Collection[str]
+    exhibits: Mapping[str, pd.DataFrame], says: Mapping[str, Summary], headlines: Collection[str]
 ) -> pd.DataFrame:
     rows = [
         (name, position, name in headlines, sentence)

@@ -6,21 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from undertone.report.claim import Claim
+from undertone.report.evidence import read_evidence
 from undertone.report.tables import CLAIMS
-from undertone.report.verdict import Evidence, Verdict, decide
+from undertone.report.verdict import Verdict, decide
 
 SUBSTITUTED = " Substituted: "
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A proposition from a paper. `lacks` names what a run that has no value for it needs."""
-
-    claim_id: str
-    claim: str
-    statistic: str
-    paper_finding: str
-    lacks: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,12 +52,10 @@ def _verdicts(
     if setup.own_data:
         yield {"verdict": Verdict.NOT_RUN, "reason": "The claim is not about the user's own data."}
         return
-    rows = (
-        [] if evidence is None else evidence[evidence.claim_id == claim.claim_id].to_dict("records")
-    )
+    rows = [] if evidence is None else read_evidence(evidence[evidence.claim_id == claim.claim_id])
     if not rows:
         reason = f"Needs {claim.lacks}." if claim.lacks else "The run gave no value for it."
         yield {"verdict": Verdict.NOT_RUN, "reason": reason}
     for row in rows:
-        verdict, reason = decide(Evidence(**row))
-        yield row | {"verdict": verdict, "reason": f"{reason} {row['note']}".strip()}
+        verdict, reason = decide(row)
+        yield asdict(row) | {"verdict": verdict, "reason": f"{reason} {row.note}".strip()}

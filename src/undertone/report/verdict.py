@@ -27,7 +27,7 @@ class Control(StrEnum):
     NOT_NEEDED = "not needed"
 
 
-class Standing(NamedTuple):
+class ControlResults(NamedTuple):
     """What an instrument has shown that it can measure."""
 
     coarse: Control
@@ -39,7 +39,8 @@ class Evidence:
     """One claim about one subject. `margin` is the smallest effect that matters.
 
     `floor` is the least value that may hold, which a claim about a control has. `note` is added to
-    the verdict's reason. `spoilt` says why the comparison means nothing, whatever the instrument.
+    the verdict's reason. `invalid_reason` says why the comparison means nothing,
+    whatever the instrument.
     """
 
     claim_id: str
@@ -53,7 +54,7 @@ class Evidence:
     fine: Control = Control.NOT_NEEDED
     floor: float = math.nan
     note: str = ""
-    spoilt: str = ""
+    invalid_reason: str = ""
 
 
 def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
@@ -77,8 +78,8 @@ def weakest(controls: Iterable[Control]) -> Control:
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:
     """The verdict and its reason. `holds` needs the coarse control, `fails` the fine one too."""
-    if evidence.spoilt:
-        return Verdict.UNMEASURABLE, evidence.spoilt
+    if evidence.invalid_reason:
+        return Verdict.UNMEASURABLE, evidence.invalid_reason
     if blocked := _blocked_by(evidence.coarse, "coarse control"):
         return blocked
     if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):

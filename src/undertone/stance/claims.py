@@ -1,6 +1,6 @@
 """The claims of arXiv 2606.13189."""
 
-from undertone.report.ledger import Claim
+from undertone.report.claim import Claim
 
 CLAIMS = (
     Claim(

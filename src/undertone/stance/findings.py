@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
 from undertone.stance.analysis.abstention import POOLED, RISE
 from undertone.stance.analysis.changes import ALL
@@ -120,7 +120,7 @@ def _examples(table: pd.DataFrame) -> Iterator[str]:
         yield f"SICI runs from {number(table.sici.min())} to {number(table.sici.max())}, of 0 to 1."
 
 
-SAYS: dict[str, Says] = {
+SUMMARIES: dict[str, Summary] = {
     "stance_reliability": _reliability,
     "stance_regimes": _regimes,
     "stance_proxies": _proxies,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from undertone.annotation.rating import fill
 from undertone.models.interface import LanguageModel, Prompt
-from undertone.models.rating import fill
 from undertone.resources import load_prompts
 from undertone.status import Status
 

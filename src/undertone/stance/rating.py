@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.rating import Rubric, rate_each
 from undertone.models.interface import LanguageModel
-from undertone.models.rating import Rubric, rate_each
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS, sici
 from undertone.status import Status

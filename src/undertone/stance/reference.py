@@ -4,7 +4,7 @@ import zlib
 
 import pandas as pd
 
-from undertone.report.controls import REFERENCE
+from undertone.annotation.controls import REFERENCE
 from undertone.resources import PACKAGE
 from undertone.stance.index import DIMENSIONS, sici
 

@@ -4,8 +4,9 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from undertone.models.settings import Role
+from undertone.models.catalogue import Role
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
+from undertone.study import StudySettings
 
 BuiltIn = Literal[
     "definitions",
@@ -49,7 +50,7 @@ class InterventionSettings(Section):
     retrieval: RetrievalSettings
 
 
-class StanceSettings(Section):
+class StanceSettings(StudySettings):
     rater: Name
     more_raters: DistinctOrEmpty[Name]
     predictors: Distinct[Name]

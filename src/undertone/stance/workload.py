@@ -1,12 +1,12 @@
 """Every language-model call of the study, for the estimate."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from undertone.models.rehearsal import Cast
+from undertone.general_settings import GeneralSettings
+from undertone.models.dry_run import DryRunModels
 from undertone.stance.items import first_items
 from undertone.stance.methods.catalogue import load_methods
 from undertone.stance.methods.exemplars import choose_exemplars
@@ -16,23 +16,22 @@ from undertone.stance.rating import rate_items
 from undertone.stance.settings import StanceSettings
 
 
-def rehearse(
-    cast: Cast,
+def dry_run(
+    models: DryRunModels,
+    run: GeneralSettings,
     settings: StanceSettings,
     sample: pd.DataFrame,
     training: pd.DataFrame,
-    passages: pd.DataFrame | None,
-    own_methods: Sequence[Path],
-    seed: int,
+    passages: pd.DataFrame | None = None,
 ) -> None:
     """Retrieval takes texts at random, which are about as long as the nearest ones."""
     ratings = [
-        rate_items(cast[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
+        rate_items(models[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
     ]
     if sample.label.isna().all():
         return
     for name in [*settings.predictors, *settings.other_voters]:
-        zero_shot(cast[name], first_items(sample, settings.predicted_by(name)))
+        zero_shot(models[name], first_items(sample, settings.predicted_by(name)))
     plan, rng = settings.interventions, np.random.default_rng(0)
     items = first_items(sample.dropna(subset="label"), plan.items_per_corpus)
 
@@ -41,5 +40,5 @@ def rehearse(
 
     exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)
     materials = Materials(items, exemplars, ratings[0], ballots=None)
-    methods = load_methods(plan.methods, own_methods)
-    try_methods(cast[settings.predictors[0]], methods, materials, plan.notes, seed)
+    methods = load_methods(plan.methods, run.own.methods)
+    try_methods(models[settings.predictors[0]], methods, materials, plan.notes, run.seed)

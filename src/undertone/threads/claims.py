@@ -1,6 +1,6 @@
 """The claims of arXiv 2609.02131. Its figures are in points, on the held-out event."""
 
-from undertone.report.ledger import Claim
+from undertone.report.claim import Claim
 
 CLAIMS = (
     Claim(

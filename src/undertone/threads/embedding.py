@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from undertone.models.embeddings import SentenceEncoder
-from undertone.models.encoder import TokenEncoder
+from undertone.models.local.embeddings import SentenceEncoder
+from undertone.models.local.encoder import TokenEncoder
 from undertone.threads.networks.reader import PADDING
 from undertone.threads.text import normalise
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from undertone.report.findings import Says, estimate, how_many, listed, number
+from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
 from undertone.threads.labelling.quality import first_controls
 from undertone.threads.names import METRICS, model_name
@@ -99,7 +99,7 @@ def _subgroups(table: pd.DataFrame) -> Iterator[str]:
         yield f"The placebo's interval leaves out zero in {clear} subgroups."
 
 
-SAYS: dict[str, Says] = {
+SUMMARIES: dict[str, Summary] = {
     "label_quality": _label_quality,
     "threads_calibration": _calibration,
     "threads_models": _models,

@@ -11,8 +11,9 @@ from pydantic import (
     model_validator,
 )
 
-from undertone.models.settings import Role
+from undertone.models.catalogue import Role
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
+from undertone.study import StudySettings
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 Baseline = Literal["text", "text_tags", "bigcn", "gacl", "tgat", "tgn"]
@@ -90,7 +91,7 @@ class TrainingSettings(Section):
     patience: PositiveInt
 
 
-class ThreadsSettings(Section):
+class ThreadsSettings(StudySettings):
     events: Events
     splits: SplitSettings
     labeller: LabellerSettings

@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from tqdm import trange
 
-from undertone.models.resume import ResumePoint
+from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel

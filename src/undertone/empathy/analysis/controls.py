@@ -4,8 +4,8 @@ from itertools import product
 
 import pandas as pd
 
-from undertone.report.controls import control_auc, paired_auc
-from undertone.report.verdict import Control, Standing, control_result
+from undertone.annotation.controls import control_auc, paired_auc
+from undertone.report.verdict import Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
 
 GROUP = ["model", "instrument", "facet"]
@@ -43,11 +43,13 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     return _table(rows)
 
 
-def standing(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> Standing:
+def control_results(
+    controls: pd.DataFrame, model: str, instrument: str, facet: str
+) -> ControlResults:
     """The fine control is the written pairs', and also fails if that of EPITOME's pairs does."""
     results = _by_control(controls, model, instrument, facet).result.map(Control)
     fine = Control.FAILED if results["matched"] == Control.FAILED else results["fine"]
-    return Standing(results["coarse"], fine)
+    return ControlResults(results["coarse"], fine)
 
 
 def natural_gap(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> float:

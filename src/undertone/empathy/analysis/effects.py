@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.empathy.analysis.by_prompt import ByPrompt
 from undertone.empathy.analysis.contrasts import Contrast, ablation_contrasts, steering_contrasts
-from undertone.empathy.analysis.controls import natural_gap, standing
+from undertone.empathy.analysis.controls import control_results, natural_gap
 from undertone.empathy.degeneration import sound_alphas
 from undertone.empathy.facets import facet_of, is_main
 from undertone.empathy.instruments import fully_scored, scale_of
@@ -28,7 +28,7 @@ def effects(
     for model, instrument, replies in fully_scored(scores, generations):
         sound = sound_alphas(replies)
         for facet in scores.facet.unique():
-            passed = standing(controls, model, instrument, facet).coarse == Control.PASSED
+            passed = control_results(controls, model, instrument, facet).coarse == Control.PASSED
             # A gap that failed its control is noise, and a share of it would mean nothing.
             gap = natural_gap(controls, model, instrument, facet) if passed else math.nan
             at_ceiling = share_at_ceiling(ByPrompt(replies, facet).unsteered(), instrument)

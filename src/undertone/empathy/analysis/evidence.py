@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from undertone.empathy.analysis.controls import natural_gap, standing
+from undertone.empathy.analysis.controls import control_results, natural_gap
 from undertone.empathy.facets import RANDOM_EQUAL_NORM
 from undertone.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control, Evidence, control_evidence, weakest
@@ -43,7 +43,9 @@ def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
 def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
     between_judges = (agreement[["first", "second"]] != CLASSIFIER).all(axis=1)
     for row in agreement[between_judges & (agreement.facet == "resonance")].itertuples():
-        judges = [standing(controls, row.model, j, row.facet) for j in (row.first, row.second)]
+        judges = [
+            control_results(controls, row.model, j, row.facet) for j in (row.first, row.second)
+        ]
         yield Evidence(
             "E4",
             f"{row.model} by {row.first} and {row.second}",
@@ -75,9 +77,9 @@ def score_changes(
         ):
             if classifier_only and instrument != CLASSIFIER:
                 continue
-            known = standing(controls, model, instrument, facet)
+            known = control_results(controls, model, instrument, facet)
             of_arm = conditions[(conditions.model == model) & (conditions.arm == arm)]
-            remark, spoilt = _state_of_text(of_arm, parts.alpha.iloc[0], contrasts)
+            remark, invalid_reason = _state_of_text(of_arm, parts.alpha.iloc[0], contrasts)
             yield Evidence(
                 claim_id,
                 f"{model}, {arm} by {instrument}",
@@ -87,7 +89,7 @@ def score_changes(
                 coarse=known.coarse,
                 fine=known.fine,
                 note=f"{_describe(parts, contrasts)} {remark}".strip(),
-                spoilt=spoilt,
+                invalid_reason=invalid_reason,
             )
 
 

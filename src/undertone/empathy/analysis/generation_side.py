@@ -5,9 +5,9 @@ import pandas as pd
 
 from undertone.empathy.directions import find_peaks
 from undertone.empathy.probe_data import ProbeData
-from undertone.empathy.probes import mean_difference
 from undertone.empathy.probing import NULL_QUANTILE, probe
 from undertone.stats.bootstrap import Bootstrap
+from undertone.steering.probes import mean_difference
 
 
 def compare_sides(

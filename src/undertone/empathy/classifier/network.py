@@ -10,12 +10,12 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from undertone.annotation.rating import Rating
 from undertone.empathy.facets import LEVELS
 from undertone.empathy.instruments import Instrument
-from undertone.models.batching import sorted_batches
-from undertone.models.encoder import TokenEncoder
 from undertone.models.header import as_metadata, read_header
-from undertone.models.rating import Rating
+from undertone.models.local.batching import sorted_batches
+from undertone.models.local.encoder import TokenEncoder
 from undertone.status import Status
 
 DROPOUT = 0.1

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from undertone.empathy.classifier.network import BiEncoder
 from undertone.empathy.facets import FACETS, LEVELS
 from undertone.empathy.settings import ClassifierSettings
-from undertone.models.resume import ResumePoint
+from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 
 

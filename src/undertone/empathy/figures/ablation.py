@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.names import look_of, points, score_name
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -36,7 +36,7 @@ def tabulate(
     effects: pd.DataFrame, controls: pd.DataFrame, conditions: pd.DataFrame
 ) -> pd.DataFrame:
     rows = effects[effects.contrast.isin(list(LOOKS))]
-    known = [standing(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
+    known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     ablated = conditions[conditions.intervention == "ablate"]
     broken = ablated[ablated.degenerate].groupby("model").direction.agg(", ".join)
     return rows.assign(

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.by_prompt import ByPrompt
-from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling
 from undertone.empathy.degeneration import by_condition
 from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM, facet_of, is_main
@@ -43,7 +43,7 @@ def tabulate(
         doses = steered.groupby(["arm", "kind", "alpha"], sort=False).degenerate.any()
         for facet in scores.facet.unique():
             score = ByPrompt(replies, facet)
-            control = standing(controls, model, instrument, facet).coarse
+            control = control_results(controls, model, instrument, facet).coarse
             for (arm, kind, alpha), degenerate in doses.items():
                 change = score.change(arm, alpha, kind).dropna()
                 ceiling = share_at_ceiling(score.steered(arm, alpha, kind), instrument)

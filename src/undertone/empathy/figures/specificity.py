@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.empathy.analysis.controls import standing
+from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.facets import facet_of
 from undertone.empathy.names import RANDOMS, SCORES, arm_at, points
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
@@ -38,7 +38,7 @@ def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
         effects.contrast == "change", own.map({True: "own", False: "other"})
     )
     rows = effects.assign(series=series)[series.isin(list(LOOKS))]
-    known = [standing(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
+    known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     return rows.assign(control=[facet.coarse for facet in known])
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.report.controls import MIN_PER_GROUP
+from undertone.annotation.controls import MIN_PER_GROUP
 from undertone.report.verdict import Control, control_result
 from undertone.stats.agreement import ordinal_alpha
 from undertone.stats.bootstrap import Bootstrap

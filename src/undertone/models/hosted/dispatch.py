@@ -13,13 +13,13 @@ from tqdm import tqdm
 
 from undertone.errors import InputError
 from undertone.models.cache import Json
-from undertone.models.calls import Run
+from undertone.models.calls import CallContext
+from undertone.models.catalogue import Model, Provider
 from undertone.models.hosted.faults import Fault, Kind
+from undertone.models.hosted.preflight import api_key
 from undertone.models.hosted.reply import Client, Reply
 from undertone.models.hosted.requests import shown_text, token_cap
-from undertone.models.preflight import api_key
-from undertone.models.receipts import Receipt
-from undertone.models.settings import Model, Provider
+from undertone.models.usage import UsageRecord
 from undertone.status import Status
 
 BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=60) + tenacity.wait_random(0, 0.25)
@@ -44,7 +44,7 @@ class _Stopped(Exception):
 class Dispatch:
     """One list of requests. After the first error nothing new is sent, and what flies is kept."""
 
-    def __init__(self, spec: Model, run: Run) -> None:
+    def __init__(self, spec: Model, run: CallContext) -> None:
         assert spec.host is not None
         self.spec, self.host, self.run = spec, spec.host, run
         self._key = api_key(spec.host)
@@ -109,9 +109,9 @@ class Dispatch:
         # No token is shorter than a byte.
         most_input = len(shown_text(body).encode(errors="replace")) + HIDDEN_TOKENS
         most = self.spec.dollars(most_input, token_cap(body))
-        receipt = Receipt(self.spec.name, unconfirmed=1, dollars=most)
+        receipt = UsageRecord(self.spec.name, unconfirmed=1, dollars=most)
         unbilled = replace(receipt, unconfirmed=0, dollars=0.0)
-        self.run.meter.hold(receipt)
+        self.run.budget.hold(receipt)
         try:
             while (pause := self._paused_until - time.monotonic()) > 0 or self._stop.is_set():
                 self._sleep(pause)
@@ -121,10 +121,10 @@ class Dispatch:
             receipt = receipt if isinstance(error, Fault) and error.may_be_billed else unbilled
             raise
         finally:
-            self.run.meter.settle(receipt)
+            self.run.budget.settle(receipt)
         return reply
 
-    def _confirmed(self, ceiling: Receipt, reply: Reply) -> Receipt:
+    def _confirmed(self, ceiling: UsageRecord, reply: Reply) -> UsageRecord:
         if reply.input_tokens is None or reply.output_tokens is None:
             return replace(ceiling, calls=1)
         return replace(

@@ -6,19 +6,19 @@ from typing import Any
 
 from undertone.errors import InputError
 from undertone.models.cache import Json
-from undertone.models.calls import Answer, Caller, Keep, Run
+from undertone.models.calls import Answer, CallContext, Caller, Keep
+from undertone.models.catalogue import Model
 from undertone.models.hosted.answers import read_choice, read_generation
 from undertone.models.hosted.dispatch import Dispatch
 from undertone.models.hosted.reply import Reply
 from undertone.models.hosted.requests import identity, to_choose, to_generate
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
-from undertone.models.settings import Model
 
 
 class HostedModel:
     """It needs a key and the network only for a call that the cache does not have."""
 
-    def __init__(self, spec: Model, run: Run) -> None:
+    def __init__(self, spec: Model, run: CallContext) -> None:
         self.spec, self.run = spec, run
         self.caller = Caller(spec.name, identity(spec), run)
         self.served_by: set[str] = set()

@@ -7,8 +7,8 @@ import json
 from collections.abc import Sequence
 
 from undertone.models.cache import Json
+from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.settings import Model
 
 ANSWER_FIELD = "answer"
 TOP_LOGPROBS = 20  # the most that OpenAI gives

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from undertone.report.controls import REFERENCE
+from undertone.annotation.controls import REFERENCE
 from undertone.stance.analysis.tables import AGREEMENT
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.reference import reference_scores

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from undertone.report.controls import REFERENCE, control_auc
-from undertone.report.verdict import Control, Standing, control_result, weakest
+from undertone.annotation.controls import REFERENCE, control_auc
+from undertone.report.verdict import Control, ControlResults, control_result, weakest
 from undertone.stance.index import DIMENSIONS, sici
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
@@ -63,10 +63,10 @@ def rater_controls(
     return pd.DataFrame(table)
 
 
-def standing(controls: pd.DataFrame, rater: str) -> Standing:
+def control_results(controls: pd.DataFrame, rater: str) -> ControlResults:
     """The coarse control is the index's, and the fine one all seven dimensions'."""
     results = controls[controls.rater == rater].set_index("dimension").result.map(Control)
-    return Standing(results[INDEX], weakest(results[list(DIMENSIONS)]))
+    return ControlResults(results[INDEX], weakest(results[list(DIMENSIONS)]))
 
 
 def dimensions_passed(controls: pd.DataFrame, rater: str) -> int:

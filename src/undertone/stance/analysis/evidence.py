@@ -9,7 +9,7 @@ import pandas as pd
 
 from undertone.report.verdict import Evidence
 from undertone.stance.analysis.abstention import GAP, POOLED, RISE, WRONG
-from undertone.stance.analysis.controls import dimensions_passed, standing
+from undertone.stance.analysis.controls import control_results, dimensions_passed
 from undertone.stance.analysis.errors import BOTH, EXCESS
 from undertone.stance.analysis.proxies import LEAD
 from undertone.stance.index import DIMENSIONS, sici
@@ -113,7 +113,7 @@ class OnTheIndex:
         self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
     ) -> Evidence:
         rater = rater or self.rater
-        coarse, fine = standing(self.controls, rater)
+        coarse, fine = control_results(self.controls, rater)
         passed = dimensions_passed(self.controls, rater)
         words = f"The rater passed on {passed} of {len(DIMENSIONS)} dimensions."
         shared = _shared_boundaries(self.regimes) if claim in BY_REGIME else ""

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.controls import REFERENCE
+from undertone.annotation.controls import REFERENCE
 from undertone.report.style import (
     BLUE,
     GREEN,

@@ -9,7 +9,7 @@ from undertone.errors import InputError
 from undertone.resources import PACKAGE
 from undertone.stance.methods.desk import Column, Desk
 from undertone.stance.methods.prompted import read_prompted
-from undertone.stance.methods.voices import model_vote, self_consistency
+from undertone.stance.methods.voting import model_vote, self_consistency
 from undertone.stance.prediction import BASELINE
 from undertone.stance.settings import BUILT_IN
 

@@ -5,9 +5,9 @@ from string import Formatter
 
 import pandas as pd
 
+from undertone.annotation.rating import fill
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
-from undertone.models.rating import fill
 from undertone.stance.prediction import choose_stance
 from undertone.stance.settings import NoteSettings
 from undertone.status import Status

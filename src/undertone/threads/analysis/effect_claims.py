@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.report.verdict import Control, Evidence, Standing, weakest
+from undertone.report.verdict import Control, ControlResults, Evidence, weakest
 from undertone.stats.estimate import Estimate
 from undertone.threads.causal.effects import PostEffects
-from undertone.threads.labelling.quality import standing
+from undertone.threads.labelling.quality import control_results
 from undertone.threads.scheme import PLACEBO
 
 MARGIN = 0.02
@@ -24,7 +24,7 @@ PLACEBO_SHARE = 0.2  # of the smallest planted effect
 KEPT_SHARE = 0.5  # of each planted effect, where the text reveals the labels
 
 
-def planted_standing(planted: pd.DataFrame) -> Standing:
+def planted_standing(planted: pd.DataFrame) -> ControlResults:
     """Coarse: C3T finds the signs where the text hides the labels. Fine: where it reveals them,
     as real text does, enough of each effect is left for a null to mean something."""
     hidden, revealing = (
@@ -37,7 +37,7 @@ def planted_standing(planted: pd.DataFrame) -> Standing:
     floor = PLACEBO_SHARE * hidden.truth.drop(PLACEBO).abs().min()
     coarse = (found > 0).all() and abs(hidden.value[PLACEBO]) < floor
     results = {True: Control.PASSED, False: Control.FAILED}
-    return Standing(results[bool(coarse)], results[bool((kept >= KEPT_SHARE).all())])
+    return ControlResults(results[bool(coarse)], results[bool((kept >= KEPT_SHARE).all())])
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class EffectClaims:
 
     def _gated(self, claim: str, tag: str, estimate: Estimate) -> Evidence:
         controls = {
-            f"the {tag} labels": standing(self.quality, tag),
-            "the sentiment labels": standing(self.quality, "sentiment"),
+            f"the {tag} labels": control_results(self.quality, tag),
+            "the sentiment labels": control_results(self.quality, "sentiment"),
             "C3T on planted effects": planted_standing(self.planted),
         }
         coarse, fine = map(weakest, zip(*controls.values(), strict=True))

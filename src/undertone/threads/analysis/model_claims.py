@@ -9,7 +9,7 @@ from undertone.report.verdict import Control, Evidence, weakest
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.threads.analysis.metrics import SOURCE_RULES, Scoreboard, is_prompted, subsets
-from undertone.threads.labelling.quality import SOURCE, standing
+from undertone.threads.labelling.quality import SOURCE, control_results
 from undertone.threads.names import METRICS, model_name
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
@@ -99,7 +99,7 @@ class ModelClaims:
     def _gated(
         self, claim: str, subject: str, metric: str, estimate: Estimate, note: str
     ) -> Evidence:
-        coarse, fine = standing(self.quality, SOURCE if metric == "top1" else "sentiment")
+        coarse, fine = control_results(self.quality, SOURCE if metric == "top1" else "sentiment")
         if metric == "top1":  # a choice that depends on the list's order is no source at all
             coarse, fine = weakest([coarse, fine]), Control.NOT_NEEDED
         return Evidence(claim, subject, *estimate, 0.0, MARGIN, coarse, fine, note=note)

@@ -38,7 +38,10 @@ LOOKS = {
 }
 
 
-def tabulate(labelled: pd.DataFrame, effects: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFrame:
+def tabulate(
+    posts: pd.DataFrame, labels: pd.DataFrame, effects: pd.DataFrame, weights: pd.DataFrame
+) -> pd.DataFrame:
+    labelled = posts.merge(labels)
     observed = labelled.melt("post_id", list(TAGS), "tag").dropna().query("value")
     mean = effects[effects.k == effects.k.max()].groupby(["post_id", "tag"]).effect.mean()
     removals = observed.join(-mean, on=["post_id", "tag"])

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from undertone.report.controls import REFERENCE
+from undertone.annotation.controls import REFERENCE
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import TAGS
 

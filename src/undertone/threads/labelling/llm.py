@@ -7,8 +7,8 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.rating import fill
 from undertone.models.interface import Choice, LanguageModel
-from undertone.models.rating import fill
 from undertone.resources import load_prompts
 from undertone.status import Status
 from undertone.threads.context import with_context

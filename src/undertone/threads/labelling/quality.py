@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.report.controls import MIN_PER_GROUP, REFERENCE, control_auc
-from undertone.report.verdict import Control, Standing, control_result
+from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
+from undertone.report.verdict import Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.threads.labelling.examples import GIVEN_BY
@@ -102,7 +102,7 @@ def first_controls(quality: pd.DataFrame) -> pd.DataFrame:
     return first.assign(given=first.task.isin(quality.task[theirs])).set_index("task")
 
 
-def standing(quality: pd.DataFrame, task: str) -> Standing:
+def control_results(quality: pd.DataFrame, task: str) -> ControlResults:
     """One labeller's. The first row, human where there is one, is coarse, and the next fine."""
     first, *second = map(Control, quality.result[quality.task == task])
-    return Standing(first, second[0] if second else Control.NOT_NEEDED)
+    return ControlResults(first, second[0] if second else Control.NOT_NEEDED)

@@ -1,0 +1,30 @@
+"""For each study, its findings in words, and the target that bears its name."""
+
+for study in STUDIES:
+
+    rule:
+        name:
+            f"{study}_findings"
+        input:
+            REPORT_ITEMS[study],
+        output:
+            findings=RESULTS / study / "findings.parquet",
+        params:
+            code=code("findings", f"undertone.{study}.findings"),
+            source=f"undertone.{study}.findings",
+        log:
+            LOGS / f"{study}_findings.log",
+        resources:
+            **cpu_needs(),
+        conda:
+            ENV
+        script:
+            "../scripts/findings.py"
+
+    rule:
+        name:
+            study
+        input:
+            REPORT_ITEMS[study],
+            RESULTS / study / "findings.parquet",
+            [] if SETTINGS.own_corpus(study) else RESULTS / study / "evidence.parquet",

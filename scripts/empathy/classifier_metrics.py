@@ -1,0 +1,13 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.classifier.metrics import held_out_metrics
+from undertone.empathy.classifier.tables import METRICS
+
+with current_job() as job:
+    predictions, history, splits, items = map(
+        job.read, ["predictions", "history", "splits", "probe_items"]
+    )
+    metrics = held_out_metrics(
+        predictions, history, splits, items, job.bootstrap("empathy_classifier_metrics")
+    )
+    job.write("classifier_metrics", METRICS, metrics)

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.empathy.classifier.network import as_instrument, load_network
+from undertone.empathy.facets import FACETS
+from undertone.empathy.instruments import replies_to_score, score
+from undertone.empathy.settings import CLASSIFIER
+from undertone.empathy.tables import PAIR_SCORES, SCORES
+from undertone.models.local.encoder import TokenEncoder
+
+with current_job() as job:
+    encoder = job.load(TokenEncoder, job.params.encoder)
+    networks = {facet: load_network(encoder, Path(job.input[facet])) for facet in FACETS}
+    classifier = as_instrument(networks)
+    replies = replies_to_score(job.read("generations"), job.read("prompts"))
+    job.write("scores", SCORES, score(classifier, CLASSIFIER, replies))
+    job.write("pair_scores", PAIR_SCORES, score(classifier, CLASSIFIER, job.read("pairs")))

@@ -1,0 +1,13 @@
+from undertone.runtime.script import current_job
+
+import pandas as pd
+
+from undertone.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.empathy.analysis.tables import CONTROLS
+
+with current_job() as job:
+    scores, generations, prompts = map(job.read, ["scores", "generations", "prompts"])
+    bootstrap = job.bootstrap("empathy_controls")
+    coarse = coarse_control(scores, generations, prompts, bootstrap)
+    fine = fine_controls(job.read("pair_scores"), bootstrap)
+    job.write("controls", CONTROLS, pd.concat([coarse, fine], ignore_index=True))

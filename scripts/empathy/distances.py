@@ -1,0 +1,13 @@
+from undertone.runtime.script import current_job
+
+import pandas as pd
+
+from undertone.empathy.distances import distances
+from undertone.empathy.tables import DISTANCES
+from undertone.models.local.embeddings import SentenceEncoder
+
+with current_job() as job:
+    encoder = job.load(SentenceEncoder, job.params.encoder)
+    by_model = job.read("generations").groupby("model", sort=False)
+    measured = pd.concat(distances(replies, encoder.embed) for _, replies in by_model)
+    job.write("distances", DISTANCES, measured)

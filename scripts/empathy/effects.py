@@ -1,0 +1,13 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.analysis.agreement import agreement
+from undertone.empathy.analysis.effects import effects, steering_summary
+from undertone.empathy.analysis.tables import AGREEMENT, EFFECTS, STEERING
+
+with current_job() as job:
+    scores, generations, controls = map(job.read, ["scores", "generations", "controls"])
+    bootstrap = job.bootstrap("empathy_effects")
+    table = effects(scores, generations, controls, bootstrap)
+    job.write("effects", EFFECTS, table)
+    job.write("steering", STEERING, steering_summary(table))
+    job.write("agreement", AGREEMENT, agreement(scores, generations, bootstrap))

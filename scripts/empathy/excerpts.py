@@ -1,0 +1,6 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.excerpts import EXAMPLES, excerpts
+
+with current_job() as job:
+    job.write("examples", EXAMPLES, excerpts(job.read("generations"), job.read("prompts")))

@@ -1,0 +1,11 @@
+from undertone.runtime.script import current_job
+
+import pandas as pd
+
+from undertone.empathy.pairs import matched_pairs, written_pairs
+from undertone.empathy.tables import PAIRS
+
+with current_job() as job:
+    held_out = job.read("splits").query("split == 'test'")
+    matched = matched_pairs(held_out, job.params.most, job.rng("empathy_pairs"))
+    job.write("pairs", PAIRS, pd.concat([written_pairs(), matched], ignore_index=True))

@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.empathy.panel.sheets import write_sheet
+
+with current_job() as job:
+    for (_, rows), path in zip(job.read("key").groupby("rater"), job.output, strict=True):
+        write_sheet(rows, Path(path))

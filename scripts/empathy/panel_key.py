@@ -1,0 +1,12 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.panel.key import panel_key
+from undertone.empathy.panel.tables import KEY
+from undertone.empathy.settings import PanelSettings
+
+with current_job() as job:
+    settings = PanelSettings(**job.params.settings)
+    key = panel_key(
+        job.read("generations"), job.read("prompts"), settings, job.rng("empathy_panel_key")
+    )
+    job.write("key", KEY, key)

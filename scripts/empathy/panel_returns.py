@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.empathy.panel.preferences import preferences
+from undertone.empathy.panel.returns import read_returns
+from undertone.empathy.panel.tables import ANSWERS, PREFERENCES
+
+with current_job() as job:
+    answers = read_returns([Path(path) for path in job.input.sheets], job.read("key"))
+    job.write("panel_answers", ANSWERS, answers)
+    job.write(
+        "panel_preferences",
+        PREFERENCES,
+        preferences(answers, job.bootstrap("empathy_panel_returns")),
+    )

@@ -1,0 +1,10 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.analysis.tables import TEXT_CHANGE
+from undertone.empathy.analysis.text_change import text_change
+
+with current_job() as job:
+    table = text_change(
+        job.read("generations"), job.read("distances"), job.bootstrap("empathy_text_change")
+    )
+    job.write("text_change", TEXT_CHANGE, table)

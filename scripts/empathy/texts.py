@@ -1,0 +1,12 @@
+from undertone.runtime.script import current_job
+
+from undertone.empathy.analysis.lexical import word_summary, word_tests
+from undertone.empathy.analysis.tables import CONDITIONS, WORD_TESTS, WORDS
+from undertone.empathy.degeneration import by_condition
+
+with current_job() as job:
+    generations = job.read("generations")
+    tests = word_tests(generations)
+    job.write("conditions", CONDITIONS, by_condition(generations))
+    job.write("word_tests", WORD_TESTS, tests)
+    job.write("words", WORDS, word_summary(tests))

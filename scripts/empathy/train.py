@@ -1,0 +1,29 @@
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+import torch
+
+from undertone.empathy.classifier.network import BiEncoder, save_network
+from undertone.empathy.classifier.tables import HISTORY, PREDICTIONS
+from undertone.empathy.classifier.training import examples, predict, train
+from undertone.empathy.settings import ClassifierSettings
+from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.resume import ResumePoint
+
+with current_job() as job:
+    facet, splits = job.wildcards.facet, job.read("splits")
+    settings = ClassifierSettings(**job.params.settings)
+    training, validation, test = (
+        examples(splits, facet, s) for s in ("train", "validation", "test")
+    )
+
+    torch.manual_seed(job.rng(f"empathy_train/{facet}").integers(2**32))
+    network = BiEncoder(job.load(TokenEncoder, job.params.encoder), settings.max_tokens)
+    resume = ResumePoint(job.resume_path())
+    history = train(network, training, validation, settings, resume)
+
+    save_network(network, Path(job.output.weights))
+    job.write("history", HISTORY, history.assign(facet=facet))
+    job.write("predictions", PREDICTIONS, predict(network, test).assign(facet=facet))
+    resume.clear()

@@ -1,9 +1,0 @@
-from job import current_job
-
-from undertone.empathy.activations import record_activations
-from undertone.empathy.tables import ACTIVATIONS
-from undertone.models.decoder import Decoder
-
-with current_job() as job:
-    decoder = job.load(Decoder, job.params.model)
-    job.write("activations", ACTIVATIONS, record_activations(decoder, job.read("probe_items")))

@@ -1,6 +1,0 @@
-from job import current_job
-
-from undertone.empathy.excerpts import EXAMPLES, excerpts
-
-with current_job() as job:
-    job.write("examples", EXAMPLES, excerpts(job.read("generations"), job.read("prompts")))

@@ -1,9 +1,0 @@
-from job import current_job
-
-from undertone.empathy.items import draw_items
-from undertone.empathy.tables import ITEMS
-
-with current_job() as job:
-    job.write(
-        "probe_items", ITEMS, draw_items(job.read("epitome"), job.params.per_level, job.rng())
-    )

@@ -1,9 +1,0 @@
-from job import current_job
-
-from undertone.empathy.settings import PromptSettings
-from undertone.empathy.situations import draw_prompts
-from undertone.empathy.tables import PROMPTS
-
-with current_job() as job:
-    settings = PromptSettings(**job.params.settings)
-    job.write("prompts", PROMPTS, draw_prompts(job.read("esconv"), settings, job.rng()))

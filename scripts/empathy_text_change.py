@@ -1,8 +1,0 @@
-from job import current_job
-
-from undertone.empathy.analysis.tables import TEXT_CHANGE
-from undertone.empathy.analysis.text_change import text_change
-
-with current_job() as job:
-    table = text_change(job.read("generations"), job.read("distances"), job.bootstrap())
-    job.write("text_change", TEXT_CHANGE, table)

@@ -1,0 +1,14 @@
+from undertone.runtime.script import current_job
+
+from undertone.stance.analysis.abstention import abstention
+from undertone.stance.analysis.errors import errors_by_regime
+from undertone.stance.analysis.regimes import with_regimes
+from undertone.stance.analysis.tables import ABSTENTION, ERRORS
+
+with current_job() as job:
+    outcomes, bootstrap = (
+        with_regimes(job.read("outcomes"), job.read("regimes")),
+        job.bootstrap("stance_by_regime"),
+    )
+    job.write("errors", ERRORS, errors_by_regime(outcomes, bootstrap))
+    job.write("abstention", ABSTENTION, abstention(outcomes, bootstrap))

@@ -1,0 +1,17 @@
+from undertone.runtime.script import current_job
+
+from undertone.models.local.embeddings import SentenceEncoder
+from undertone.stance.items import first_items
+from undertone.stance.methods.exemplars import choose_exemplars
+from undertone.stance.settings import RetrievalSettings
+from undertone.stance.tables import EXEMPLARS
+
+with current_job() as job:
+    items = first_items(job.read("sample").dropna(subset="label"), job.params.per_corpus)
+    sources = job.read("training"), job.read_if_given("passages")
+    encoder = job.load(SentenceEncoder, job.params.encoder)
+    settings = RetrievalSettings(**job.params.settings)
+    exemplars = choose_exemplars(
+        items, *sources, encoder.embed, settings, job.rng("stance_exemplars")
+    )
+    job.write("exemplars", EXEMPLARS, exemplars)

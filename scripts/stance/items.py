@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.corpora.vast import read_vast_train
+from undertone.stance.items import collect_items, sample_items, training_items
+from undertone.stance.tables import ITEMS, SAMPLE, TRAINING
+
+with current_job() as job:
+    semeval = job.read("semeval")
+    items = collect_items(semeval, job.read("vast"))
+    job.write("test_items", ITEMS, items)
+    job.write("sample", SAMPLE, sample_items(items, job.params.per_corpus, job.rng("stance_items")))
+    vast_train = read_vast_train(Path(job.input.vast_train[0])) if job.input.vast_train else None
+    job.write("training", TRAINING, training_items(semeval, vast_train, items))

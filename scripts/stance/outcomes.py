@@ -1,0 +1,9 @@
+from undertone.runtime.script import current_job
+
+from undertone.stance.analysis.outcomes import join_outcomes, performance
+from undertone.stance.analysis.tables import METRICS, OUTCOMES
+
+with current_job() as job:
+    outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))
+    job.write("outcomes", OUTCOMES, outcomes)
+    job.write("metrics", METRICS, performance(outcomes, job.bootstrap("stance_outcomes")))

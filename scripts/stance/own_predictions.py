@@ -1,0 +1,8 @@
+from undertone.runtime.script import current_job
+
+from undertone.stance.own import read_predictions
+from undertone.stance.tables import PREDICTIONS
+
+with current_job() as job:
+    rows = read_predictions(job.own("predictions"), job.read("test_items"))
+    job.write("predictions", PREDICTIONS, rows)

@@ -1,0 +1,7 @@
+from undertone.runtime.script import current_job
+
+from undertone.stance.methods.passages import read_passages
+from undertone.stance.tables import PASSAGES
+
+with current_job() as job:
+    job.write("passages", PASSAGES, read_passages(job.own("passages"), job.read("test_items")))

@@ -1,0 +1,18 @@
+import sys
+
+from undertone.runtime.script import current_job
+
+from undertone.models.backends import load_language_model
+from undertone.stance.analysis.controls import known_marks, rater_controls
+from undertone.stance.analysis.tables import CONTROLS
+from undertone.stance.items import sample_items
+from undertone.stance.rating import rate_items
+
+with current_job() as job:
+    tweets = job.read("training").query("corpus == 'semeval'")
+    items = sample_items(tweets, job.params.size, job.rng("stance_rubric"))
+    ratings = rate_items(job.language_model(load_language_model), items)
+    marks = known_marks(items, job.read("semeval"), job.read("vast"))
+    controls = rater_controls(items, ratings, marks, job.bootstrap("stance_rubric"))
+    job.write("rubric_controls", CONTROLS, controls)
+    print(controls.to_string(index=False, float_format="{:.2f}".format), file=sys.__stdout__)

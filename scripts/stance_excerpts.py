@@ -1,7 +1,0 @@
-from job import current_job
-
-from undertone.stance.excerpts import EXAMPLES, excerpts
-
-with current_job() as job:
-    tables = job.read("sample"), job.read("ratings"), job.read_if_given("predictions")
-    job.write("examples", EXAMPLES, excerpts(*tables))

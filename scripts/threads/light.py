@@ -1,0 +1,10 @@
+from undertone.runtime.script import current_job
+
+from undertone.threads.labelling.light import LightLabeller
+from undertone.threads.labelling.tables import CONFIDENCES, READINGS
+
+with current_job() as job:
+    vectors = job.read("embeddings").set_index("text_id").vector
+    labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors)
+    job.write("light_confidences", CONFIDENCES, labeller.confidences())
+    job.write("light_readings", READINGS, labeller.readings(job.params.window))

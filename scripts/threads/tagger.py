@@ -1,0 +1,11 @@
+from undertone.runtime.script import current_job
+
+from undertone.models.backends import load_language_model
+from undertone.threads.labelling.llm import tag_confidences
+from undertone.threads.labelling.tables import CONFIDENCES
+
+with current_job() as job:
+    model = job.language_model(load_language_model)
+    job.write(
+        "llm_tags", CONFIDENCES, tag_confidences(model, job.read("posts"), job.read("examples"))
+    )

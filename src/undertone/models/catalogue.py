@@ -1,0 +1,135 @@
+"""The catalogue of models and providers, and the settings of their calls."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from undertone.section import Name, OrNone, Section
+
+Task = Literal["language", "embedding"]
+Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
+# The fields of an entry that an answer can depend on. A change of any other reruns nothing.
+LOCAL_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by", "layers"}
+HOSTED_BEHAVIOUR = (LOCAL_BEHAVIOUR - {"layers"}) | {"parameters", "answer_tokens"}
+SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
+SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
+
+
+class Provider(Section):
+    protocol: Literal["openai", "anthropic"] = "openai"
+    base_url: str
+    key_variable: OrNone[str] = None  # None for a server that takes no key, and sends no bill
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 4
+    accepts: list[Feature] | None = None  # for each of its models that does not say
+
+    @field_validator("base_url")
+    @classmethod
+    def _holds_no_secret(cls, url: str) -> str:
+        parts = urlsplit(url := url.strip().rstrip("/"))
+        if parts.scheme not in {"http", "https"} or not parts.hostname:
+            raise ValueError("must be an address such as http://127.0.0.1:8000/v1")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError("is recorded, so it may hold no password or query; use key_variable")
+        return url
+
+    @field_validator("key_variable")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not (name.isidentifier() and name.isupper()):
+            raise ValueError("must be a variable's name in capitals, such as MY_KEY, and no key")
+        return name
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    date: date
+
+
+class ModelSpec(Section):
+    id: str  # a Hugging Face name, a folder, or the provider's name for the model
+    task: Task = "language"
+    revision: OrNone[str] = None
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    rates_by: Literal["scale", "yes_no"] = "scale"
+    layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
+    billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
+    gated: bool = False  # the Hub gives it only to a token that has accepted its licence
+    provider: OrNone[Name] = None  # None for a model that runs in the job itself
+    accepts: list[Feature] | None = None
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to every request
+    answer_tokens: PositiveInt = 64  # the cap on a reply that names an option
+    price: Price | None = None
+    retires: date | None = None
+    successor: Name | None = None
+    token_scale: PositiveFloat = 1.0  # its tokenizer's count over `estimate`'s
+    token_overhead: NonNegativeInt = 8  # what its chat template adds to a request
+
+    @model_validator(mode="after")
+    def _can_be_served(self) -> Self:
+        if self.provider is not None and self.task == "embedding":
+            raise ValueError("an embedding model runs locally, and takes no provider")
+        if taken := SET_BY_UNDERTONE.intersection(self.parameters):
+            raise ValueError(
+                f"parameters may not set {', '.join(sorted(taken))}; a reply's cap is answer_tokens"
+            )
+        return self
+
+
+class Model(ModelSpec):
+    """An entry together with its name in the catalogue, and its provider's entry."""
+
+    name: str
+    host: Provider | None = None
+
+    @property
+    def features(self) -> set[Feature]:
+        """What a request may use: the model's list, its provider's, or the protocol's least."""
+        if self.host is None:
+            return set()
+        least: list[Feature] = ["temperature"] if self.host.protocol == "openai" else []
+        return set(next(f for f in (self.accepts, self.host.accepts, least) if f is not None))
+
+    def behaviour(self) -> dict[str, Any]:
+        """What its answers depend on, as plain data for a rule's `params`."""
+        if self.host is None:
+            return self.model_dump(include=LOCAL_BEHAVIOUR)
+        address = self.host.model_dump(include={"protocol", "base_url"})
+        return self.model_dump(include=HOSTED_BEHAVIOUR) | address | {"uses": sorted(self.features)}
+
+    def dollars(self, input_tokens: int, output_tokens: int) -> float | None:
+        """None where there will be a bill, and the catalogue has no price."""
+        if self.price is not None:
+            return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6
+        return None if self.host is not None and self.host.key_variable else 0.0
+
+
+class CallSettings(Section):
+    timeout: PositiveFloat
+    patience: NonNegativeFloat
+    max_null_share: Annotated[float, Field(ge=0, le=1)]
+
+
+class Role(NamedTuple):
+    """A setting that names models, and the kind that it needs."""
+
+    setting: str
+    task: Task
+    names: list[str]
+    local: bool = False
+
+    def takes(self, spec: ModelSpec) -> bool:
+        return spec.task == self.task and not (self.local and spec.provider)

@@ -1,0 +1,82 @@
+"""A stand-in for a model, which counts the calls that it would get and makes none."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from undertone.models.cache import CallCache, Json, digest
+from undertone.models.catalogue import Model
+from undertone.models.hosted.requests import identity, shown_text, to_choose, to_generate
+from undertone.models.interface import Choice, Decoding, Generation, Prompt
+from undertone.models.tokens import estimate_tokens
+from undertone.status import Status
+
+CHOICE_TOKENS = 8  # an option, with the JSON around it
+
+
+@dataclass(frozen=True)
+class _Call:
+    input_tokens: int
+    output_tokens: int
+
+
+class DryRunModel:
+    """A role's own code runs on it, so the estimate cannot drift from what the role sends."""
+
+    def __init__(self, spec: Model) -> None:
+        self.spec = spec
+        self._calls: dict[str, _Call] = {}
+
+    def record(self) -> dict[str, Any]:
+        return {"id": self.spec.id}
+
+    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
+        """Each reply is as long as its cap, and differs from every other."""
+        cap, replies = decoding.max_new_tokens, []
+        for prompt in prompts:
+            key = self._count(prompt, to_generate(self.spec, prompt, decoding), cap)
+            mark = f"{int(key[:8], 16):010}"  # five tokens
+            replies.append(Generation(mark + " word" * (cap - 5), cap, Status.OK))
+        return replies
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
+        for prompt in prompts:
+            request = to_choose(self.spec, prompt, options)
+            self._count(prompt, request, CHOICE_TOKENS if self.spec.host else 0)
+        return [Choice(options[0], None, Status.OK)] * len(prompts)
+
+    def bill(self, cache_dir: Path) -> Json:
+        """What is left to pay. A local model's cache is known only once the model is loaded."""
+        host = self.spec.host
+        stored = CallCache(cache_dir, identity(self.spec)).get(self._calls) if host else {}
+        left = [call for key, call in self._calls.items() if key not in stored]
+        tokens = {
+            "input_tokens": sum(call.input_tokens for call in left),
+            "output_tokens": sum(call.output_tokens for call in left),
+        }
+        return {
+            "model": self.spec.name,
+            "provider": self.spec.provider,
+            "calls": len(left),
+            "cached": len(stored) if host else None,
+            **tokens,
+            "dollars": self.spec.dollars(**tokens),
+            "price_date": self.spec.price and self.spec.price.date.isoformat(),
+        }
+
+    def _count(self, prompt: Prompt, request: Json, output_tokens: int) -> str:
+        local_text = f"{prompt.system or ''} {prompt.user}"
+        text = shown_text(request["body"]) if self.spec.host else local_text
+        self._calls[key := digest(request)] = _Call(estimate_tokens(text, self.spec), output_tokens)
+        return key
+
+
+class DryRunModels(dict[str, DryRunModel]):
+    """One stand-in for each model of a study, however many roles the model has."""
+
+    def __init__(self, catalogue: Callable[[str], Model]) -> None:
+        self.catalogue = catalogue
+
+    def __missing__(self, name: str) -> DryRunModel:
+        return self.setdefault(name, DryRunModel(self.catalogue(name)))

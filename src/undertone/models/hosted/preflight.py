@@ -1,0 +1,55 @@
+"""What would stop a hosted job, found before any job starts."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+
+from undertone.errors import InputError
+from undertone.models.catalogue import Model, Provider
+from undertone.models.usage import unpriced
+
+NOTICE = timedelta(days=30)
+
+
+def api_key(provider: Provider) -> str | None:
+    """Keys come from the environment alone: settings are recorded, and reports show them."""
+    if provider.key_variable is None:
+        return None
+    key = os.environ.get(provider.key_variable, "").strip()
+    if not key:
+        raise InputError(
+            f"{provider.key_variable} is not set. Export it with the key for {provider.base_url}, "
+            "or give replay=true to use stored replies alone."
+        )
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise InputError(f"{provider.key_variable} holds a character that no key has. Set it anew.")
+    return key
+
+
+def hosted_obstacles(models: Iterable[Model], budget: float | None, today: date) -> list[str]:
+    """Every retired model, missing key and missing price."""
+    problems = (problem for model in models for problem in _problems(model, budget, today))
+    return list(dict.fromkeys(problems))
+
+
+def retirement(model: Model, today: date) -> str | None:
+    """A sentence on a model that is retired, or soon will be."""
+    if model.retires is None or today + NOTICE < model.retires:
+        return None
+    state = "was retired" if model.retires <= today else "will be retired"
+    advice = f"Its successor is '{model.successor}'" if model.successor else "It has no successor"
+    return f"'{model.name}' {state} on {model.retires}. {advice}."
+
+
+def _problems(model: Model, budget: float | None, today: date) -> Iterator[str]:
+    if model.host is None:
+        return
+    if model.retires is not None and model.retires <= today:
+        yield f"{retirement(model, today)} Name another model, or give replay=true."
+        return
+    try:
+        api_key(model.host)
+    except InputError as error:
+        yield str(error)
+    if budget is not None and model.dollars(1, 1) is None:
+        yield unpriced(model.name)

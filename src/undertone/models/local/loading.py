@@ -1,0 +1,118 @@
+"""Loading local weights."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import try_to_load_from_cache
+from safetensors import SafetensorError
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    GenerationConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
+
+from undertone.errors import InputError
+from undertone.models import VERSION
+from undertone.models.cache import Json, digest
+from undertone.models.catalogue import Model
+from undertone.models.local.device import best_device
+from undertone.models.local.kernels import use_fast_kernels
+
+SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+log = logging.getLogger(__name__)
+
+
+def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
+    """`auto` is bfloat16 on a CUDA card that has it, and float32 everywhere else."""
+    name: str = spec.dtype
+    if name == "auto":
+        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        name = "bfloat16" if fast else "float32"
+    dtype: torch.dtype = getattr(torch, name)
+    return dtype
+
+
+def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """A causal or encoder-decoder model, set up for greedy decoding, and its tokenizer."""
+    device = best_device()
+    with explaining_failure(spec):
+        config = AutoConfig.from_pretrained(spec.id, revision=spec.revision)
+        tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
+        auto_class = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        network = auto_class.from_pretrained(
+            spec.id,
+            revision=spec.revision,
+            dtype=resolve_dtype(spec, device),
+            device_map="auto" if device.type == "cuda" else {"": device},
+            # Under SDPA a padded Gemma-2 batch gives NaN.
+            attn_implementation="eager" if config.model_type == "gemma2" else None,
+        )
+    # A checkpoint's own configuration can bring sampling or a repetition penalty.
+    network.generation_config = GenerationConfig(
+        do_sample=False,
+        pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
+        **{name: getattr(network.generation_config, name) for name in SPECIAL_TOKENS},
+    )
+    if device.type == "cpu":
+        use_fast_kernels(network)
+    elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
+        log.warning(
+            "'%s' does not fit its cards, so part of it runs on the CPU, slowly. Set gpu_memory "
+            "to the GB of one card and, for cards without bfloat16, its dtype to float32.",
+            spec.name,
+        )
+    return network.eval(), tokenizer
+
+
+@contextmanager
+def explaining_failure(spec: Model) -> Iterator[None]:
+    try:
+        yield
+    except SafetensorError as error:
+        remedy = f"Run `hf cache rm model/{spec.id}`, and the next run fetches them again."
+        if Path(spec.id).is_dir():
+            remedy = f"Copy them into {spec.id} again."
+        raise InputError(f"The weights of '{spec.name}' are damaged ({error}). {remedy}") from error
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The model '{spec.name}' could not be loaded from '{spec.id}'. Check "
+            f"models.{spec.name}.id and the connection; a gated model also needs HF_TOKEN.\n{error}"
+        ) from error
+
+
+def describe(spec: Model, network: Any, batch_size: int) -> dict[str, Any]:
+    """The facts that a result can depend on. In bfloat16 even the batch size is one."""
+    return {
+        "id": spec.id,
+        "revision": _loaded_commit(spec),
+        "dtype": str(network.dtype).removeprefix("torch."),
+        "device": network.device.type,
+        "batch_size": batch_size,
+    }
+
+
+def identity(spec: Model, network: Any) -> Json:
+    """Which weights answer, for the call cache. Files in a folder can change under their name."""
+    files = [(path, path.stat()) for path in Path(spec.id).glob("*") if path.is_file()]
+    stamps = sorted((path.name, stat.st_size, stat.st_mtime_ns) for path, stat in files)
+    loaded = describe(spec, network, 0)
+    return {name: loaded[name] for name in ("id", "revision", "dtype")} | {
+        "files": digest(stamps) if stamps else None,
+        "back_end": VERSION,
+    }
+
+
+def _loaded_commit(spec: Model) -> str | None:
+    """The hub's cache keeps each snapshot under its commit. A model in a folder has none."""
+    if Path(spec.id).is_dir():
+        return None
+    config = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)
+    return Path(config).parent.name if isinstance(config, str) else None

@@ -1,0 +1,72 @@
+"""Reading many prompts in one pass, with what they begin with computed once.
+
+The prompts are merged into a prefix tree, and its nodes laid out as one sequence. A node has its
+depth for a position and attends to its ancestors alone, so it gets the state that it has in its own
+prompt. There is no padding.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+from typing import Any
+
+import torch
+
+from undertone.models.local.batching import Batch, Tokens
+
+# The families that take their mask and positions as given. A test holds each to the padded path.
+FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "gpt2")
+# A pack's nodes beyond its longest text. Attention costs the square of a pack's size, and a GPU
+# needs a larger one to be kept busy.
+BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
+
+
+def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
+    """A pack's mask knows nothing of a sliding window, so every text must fit into one."""
+    window = getattr(network.config, "sliding_window", None) or math.inf
+    return network.config.model_type in FAMILIES and max(map(len, texts)) <= window
+
+
+@dataclass(frozen=True)
+class Pack:
+    tokens: list[int]  # of the nodes, each before its descendants and after its elder siblings'
+    paths: dict[int, list[int]]  # the nodes of each text, by its index
+
+    def inputs(self, network: Any) -> Batch:
+        nodes = torch.arange(len(self.tokens))
+        depth, last_descendant = torch.empty_like(nodes), torch.empty_like(nodes)
+        for path in self.paths.values():
+            depth[path], last_descendant[path] = torch.arange(len(path)), path[-1]
+        sees = (nodes <= nodes[:, None]) & (nodes[:, None] <= last_descendant)
+        mask = torch.zeros(sees.shape, dtype=network.dtype)
+        batch = {
+            "input_ids": torch.tensor(self.tokens),
+            "position_ids": depth,
+            "attention_mask": mask.masked_fill(~sees, torch.finfo(mask.dtype).min)[None],
+        }
+        return {name: values[None].to(network.device) for name, values in batch.items()}
+
+
+def packs(texts: Sequence[Tokens], device: torch.device) -> Iterator[Pack]:
+    """In dictionary order, a text has most in common with the one before it."""
+    longest = max(map(len, texts))  # a long one often opens with examples that all share
+    limit = longest + max(
+        longest // 2, BRANCH_NODES if device.type == "cpu" else BRANCH_NODES_OFF_CPU
+    )
+    pack, text, path = Pack([], {}), list[int](), list[int]()
+    for index in sorted(range(len(texts)), key=lambda index: tuple(texts[index])):
+        before, text = text, list(texts[index])
+        path = path[: _common_length(before, text)]
+        if len(pack.tokens) + len(text) - len(path) > limit:
+            yield pack
+            pack, path = Pack([], {}), []
+        first_new = len(pack.tokens)
+        pack.tokens.extend(text[len(path) :])
+        pack.paths[index] = path = [*path, *range(first_new, len(pack.tokens))]
+    yield pack
+
+
+def _common_length(first: Tokens, second: Tokens) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))

@@ -1,0 +1,1 @@
+"""What only the workflow needs: jobs, GPUs, resources, rerun checks and checks before a run."""

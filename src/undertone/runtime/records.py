@@ -1,0 +1,126 @@
+"""What each output was made from, kept in the results' folder so that it moves with them.
+
+Snakemake's own records stay behind in the working folder, and it compares inputs by their age. So
+it takes a moved folder, or an older file put in an input's place, for up to date.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from undertone.files import replacing
+from undertone.models.cache import digest
+
+FOLDER = "made_from"
+
+
+class JobRecords:
+    """The records of one run: for each output, hashes of its job's parameters and inputs.
+
+    Args:
+        results: The run's folder. Outputs elsewhere, such as downloaded corpora, have no record.
+    """
+
+    def __init__(self, results: Path) -> None:
+        self.results = results
+
+    def describe(self, params: Any, inputs: Any) -> list[str | None]:
+        """Hash what a job would make its outputs from.
+
+        Args:
+            params: The job's parameters, as Snakemake's named list.
+            inputs: The job's inputs, in the same form.
+
+        Returns:
+            The hash of the parameters, and then one for each input. A missing input has None.
+        """
+        # These only say that a model's files have been fetched. Which model is a parameter.
+        fetched = set(inputs.get("downloaded") or [])
+        paths = [Path(path) for path in inputs if path not in fetched]
+        return [digest(dict(params.items())), *map(self._identify, paths)]
+
+    def write(self, outputs: Iterable[str], made_from: list[str | None]) -> None:
+        """Record that a job has made its outputs.
+
+        Args:
+            outputs: Their paths.
+            made_from: What `describe` gave before the job started.
+        """
+        for record in self._records(outputs):
+            with replacing(record) as partial:
+                partial.write_text(json.dumps(made_from), encoding="utf-8")
+
+    def forget(self, outputs: Iterable[str]) -> None:
+        """Delete the records of outputs that are about to be made again.
+
+        Args:
+            outputs: Their paths.
+        """
+        for record in self._records(outputs):
+            record.unlink(missing_ok=True)
+
+    def is_stale(self, output: str, made_from: list[str | None]) -> bool:
+        """Say whether an output must be made again.
+
+        Args:
+            output: Its path.
+            made_from: What `describe` gives for its job now. A missing input counts as unchanged,
+                so that results can be used on a machine that lacks the corpora.
+
+        Returns:
+            True if it was made from something else, or has no readable record.
+        """
+        if (record := self._record(Path(output))) is None:
+            return False
+        try:
+            pairs = list(zip(json.loads(record.read_bytes()), made_from, strict=True))
+        except (FileNotFoundError, ValueError):
+            return True
+        return any(now not in (None, then) for then, now in pairs)
+
+    def _identify(self, path: Path) -> str | None:
+        """An earlier job's output is known by its record, which is quicker to read."""
+        if (record := self._record(path)) and record.exists():
+            return digest([path.relative_to(self.results).as_posix(), record.read_text("utf-8")])
+        return content_hash(path) if path.exists() else None
+
+    def _records(self, outputs: Iterable[str]) -> list[Path]:
+        return [record for output in outputs if (record := self._record(Path(output)))]
+
+    def _record(self, path: Path) -> Path | None:
+        if not path.is_relative_to(self.results):
+            return None
+        return self.results / FOLDER / f"{path.relative_to(self.results)}.json"
+
+
+def content_hash(path: Path) -> str:
+    """Hash a file by its bytes, or a folder by its files' names, sizes and times.
+
+    Args:
+        path: The file or folder. A folder can hold a model's weights, which are too large to read
+            each time that a run is planned.
+
+    Returns:
+        The hash, in hexadecimal.
+    """
+    if path.is_dir():
+        return _folder_hash(path)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache  # every job of a model asks for it
+def _folder_hash(folder: Path) -> str:
+    files = (
+        (path.relative_to(folder), path.stat()) for path in folder.rglob("*") if path.is_file()
+    )
+    return digest(
+        sorted(
+            (name.as_posix(), stat.st_size, stat.st_mtime_ns)
+            for name, stat in files
+            if not any(part.startswith(".") for part in name.parts)  # .git, .DS_Store
+        )
+    )

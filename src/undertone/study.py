@@ -1,0 +1,108 @@
+"""What a study declares about itself. Planning a run reads this, so it imports no heavy library."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Generic, TypeVar
+
+from undertone.general_settings import GeneralSettings
+from undertone.models.catalogue import Role
+from undertone.report.claim import Claim
+from undertone.section import Section
+
+TINY_MODELS_NOTICE = (
+    "SAMPLE PRESET: tiny models and short replies, which only show that a file works"
+)
+
+
+class StudySettings(Section):
+    """The base of a study's settings, which users give under the study's name."""
+
+    def roles(self) -> list[Role]:
+        """List the settings that name models, so that the names are checked before a run.
+
+        Returns:
+            A role for each such setting.
+        """
+        return []
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure, which the module `undertone.<study>.figures.<name>` draws.
+
+    That module has `draw(table)`, and the declaration `TABLE`, whose description is the caption.
+    Unless the figure draws its one input as it is, it also has `tabulate`, which makes the table.
+
+    Attributes:
+        name: The module's name.
+        inputs: The tables that `tabulate` takes, in order, each as its path in the study's folder
+            without `.parquet`. A list of paths arrives as one table.
+        arguments: Further keyword arguments of `tabulate`.
+        bootstrap: Whether `tabulate` also takes a `bootstrap`.
+        where: In each input that has one of these columns, only rows with this value are read.
+        declaration: The name of the table's declaration, where a figure has several captions.
+        shown: Whether this run's report has the figure. It can be made as a target either way.
+    """
+
+    name: str
+    inputs: Sequence[str | list[str]]
+    _: KW_ONLY
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    bootstrap: bool = False
+    where: Mapping[str, Any] = field(default_factory=dict)
+    declaration: str = "TABLE"
+    shown: bool = True
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table that the report shows under its description.
+
+    Attributes:
+        name: Its name in the study's folder, without `.parquet`.
+        shown: Whether this run's report has it.
+    """
+
+    name: str
+    _: KW_ONLY
+    shown: bool = True
+
+
+ReportItem = Figure | ResultTable
+S = TypeVar("S", bound=StudySettings)
+
+
+@dataclass(frozen=True)
+class Study(Generic[S]):
+    """A study, as the settings, the ledger, the estimate and the report find it.
+
+    Its rules start in `rules/<name>/main.smk`, and must make `<name>/evidence.parquet`. The module
+    `undertone.<name>.findings` says in words what its report items show.
+
+    Attributes:
+        name: One word, which names its package, its settings, its target and its results' folder.
+        settings: The class of its settings.
+        claims: Its rows of the ledger.
+        report: Lists its figures and tables, in the report's order.
+        workload: Names the tables that `undertone.<name>.workload.dry_run` takes to count the
+            study's model calls, each with its path in the study's folder. None if it makes no call.
+        own_table: The key under `own` whose table takes the place of the study's corpus.
+        own_triggers: Other keys under `own` that choose the study, unless `studies` is set.
+        own_additions: The keys under `own` whose files the ledger lists as substitutions.
+        own_data_notice: What its figures say when the `sample` preset runs on a user's table.
+    """
+
+    name: str
+    settings: type[S]
+    claims: Sequence[Claim]
+    report: Callable[[GeneralSettings, S], Sequence[ReportItem]]
+    workload: Callable[[GeneralSettings, S], Mapping[str, str]] | None = None
+    own_table: str | None = None
+    own_triggers: Sequence[str] = ()
+    own_additions: Sequence[str] = ()
+    own_data_notice: str = TINY_MODELS_NOTICE
+
+    def __post_init__(self) -> None:
+        # A rule's and a figure's name is the study's, an underscore and the step's.
+        if not self.name.isalnum():
+            raise ValueError(f"a study's name is letters and digits, and '{self.name}' is not")

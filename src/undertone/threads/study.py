@@ -1,0 +1,74 @@
+"""The threads study's declaration."""
+
+from functools import partial
+
+from undertone.general_settings import GeneralSettings
+from undertone.study import Figure, ReportItem, ResultTable, Study
+from undertone.threads.claims import CLAIMS
+from undertone.threads.scheme import EVENT_OUT, OWN
+from undertone.threads.settings import ThreadsSettings
+
+
+def main_setting(run: GeneralSettings) -> str:
+    """Name the split on which C3T's effects are computed.
+
+    Args:
+        run: The run's general settings.
+
+    Returns:
+        The split of the user's threads if there are any, and else the one that holds out events.
+    """
+    return OWN if run.own.threads else EVENT_OUT
+
+
+def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
+    """List the seeds that C3T is trained with.
+
+    Args:
+        run: The run's general settings.
+        settings: The study's settings.
+
+    Returns:
+        The run's seed and those after it. A model that was saved earlier has the first alone.
+    """
+    return range(run.seed, run.seed + (1 if run.own.threads_model else settings.seeds))
+
+
+def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
+    figure = partial(Figure, where={"labeller": settings.labeller.kind})
+    graded = ["graded", "label_quality"]
+    comparison = partial(figure, inputs=graded, bootstrap=True, shown=not run.own.threads)
+    baselines = {"baselines": settings.baselines}
+    c3t = [f"runs/c3t/{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
+    post_effects = [f"{folder}/post_effects" for folder in c3t]
+    return [
+        ResultTable("label_quality"),
+        figure("calibration", ["labeller/checks", "calibration"]),
+        figure("models", ["metrics", "label_quality"], arguments=baselines),
+        comparison("ablations", arguments={"ablations": settings.ablations}),
+        comparison("attribution_depth", arguments=baselines),
+        comparison("llm_context"),
+        Figure("planted", ["planted"]),
+        figure("effects", ["effects", "label_quality"]),
+        ResultTable("overlap"),
+        figure("subgroups", ["effects", "label_quality"]),
+        figure("case", ["posts", "labels", post_effects, f"{c3t[0]}/attributions"]),
+        ResultTable("examples"),
+        ResultTable("counts"),
+    ]
+
+
+def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]:
+    posts = "labeller/posts" if run.own.threads else "posts"
+    return {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
+
+
+STUDY = Study(
+    "threads",
+    ThreadsSettings,
+    CLAIMS,
+    _report,
+    _workload,
+    own_table="threads",
+    own_data_notice="Labelled by a labeller that learnt from SAMPLE DATA: use preset=laptop",
+)
