@@ -20,12 +20,12 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     """A test that needs the sample's run is end-to-end without being marked so."""
     slow = config.getoption("--slow")
+    e2e = slow or config.getoption("--e2e")
     for item in items:
-        if item.get_closest_marker("slow") and not slow:
+        if not slow and item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.skip(reason="a long test: give --slow"))
-        elif item.get_closest_marker("e2e") or "sample_run" in item.fixturenames:
-            if not (slow or config.getoption("--e2e")):
-                item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
+        elif not e2e and (item.get_closest_marker("e2e") or "sample_run" in item.fixturenames):
+            item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
 
 
 @pytest.fixture
