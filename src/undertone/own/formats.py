@@ -54,7 +54,7 @@ def _workbook(path: Path) -> Iterator[Candidate]:
         raise CorpusError(path, f"it is damaged, or is no workbook ({error})") from error
     for name, grid in grids.items():
         for number, row in enumerate(grid[:HEADER_WITHIN_LINES], start=1):
-            yield Candidate(name, list(map(_text, row)), partial(_numbered, grid, number))
+            yield Candidate(name, list(map(cell_text, row)), partial(_numbered, grid, number))
 
 
 def _json_lines(path: Path) -> Iterator[Candidate]:
@@ -82,12 +82,12 @@ def _parquet(path: Path) -> Iterator[Candidate]:
 
 def _numbered(grid: Sequence[Sequence[object]], skipped: int) -> Rows:
     for number, row in enumerate(islice(grid, skipped, None), start=skipped + 1):
-        if any(cells := list(map(_text, row))):
+        if any(cells := list(map(cell_text, row))):
             yield number, cells
 
 
-def _text(value: object) -> str:
-    """A float too large to be exact keeps its exponent, by which it is refused as an id."""
+def cell_text(value: object) -> str:
+    """Return `value` as text. A float too large to be exact keeps its exponent, and so is no id."""
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():

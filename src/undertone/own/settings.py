@@ -1,10 +1,11 @@
 """The setting `own`. presets/base.yaml explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from undertone.own.sources import OwnFile as OwnFile
 from undertone.section import OrNone, Section
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl", ".parquet")
@@ -41,15 +42,6 @@ def _as_words(mapping: object) -> object:
 
 TableFile = OrNone[Annotated[Path, _file(*TABLE_SUFFIXES)]]
 Words = Annotated[dict[str, str], BeforeValidator(_as_words)]
-
-
-class OwnFile(NamedTuple):
-    """One of the user's tables, with what they said of its columns and labels."""
-
-    name: str
-    path: Path
-    columns: dict[str, str]
-    labels: dict[str, str]
 
 
 class OwnSettings(Section):

@@ -1,34 +1,29 @@
 """A user's table under our column names, with errors that give the row, column and remedy."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
-from unicodedata import normalize
+from typing import NoReturn, Self
 
 import pandas as pd
 
 from undertone.corpora.files import CorpusError
 from undertone.errors import InputError
+from undertone.own.columns import Column as Column
+from undertone.own.columns import (
+    Matches,
+    match_columns,
+    missing_columns,
+    normalised,
+    single_positions,
+)
 from undertone.own.formats import Candidate, candidates
-from undertone.own.settings import OwnFile
+from undertone.own.sources import UNLABELLED as UNLABELLED
+from undertone.own.sources import OwnFile, Source
 
 MAX_BYTES = 500 * 2**20
 MAX_CHARACTERS = 20_000
-UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
-
-
-@dataclass(frozen=True)
-class Column:
-    """A header from `usual` is the column. One from `vague` is, if there is none from `usual`."""
-
-    usual: str
-    vague: str = ""
-    required: bool = False
-
-
 TEXT = Column("text tweet post tweet_text full_text", "body content comment sentence", True)
 
 
@@ -36,10 +31,18 @@ TEXT = Column("text tweet post tweet_text full_text", "body content comment sent
 class OwnTable:
     """Cells as text, indexed by their row in the file. `headers` has the user's name for each."""
 
-    file: OwnFile
+    file: Source
     cells: pd.DataFrame
     headers: Mapping[str, str]
     other_headers: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, file: Source, cells: pd.DataFrame, header: Sequence[str], positions: Mapping[str, int]
+    ) -> Self:
+        """Return the table of `file` whose `cells` are from these `positions` of `header`."""
+        headers = {name: header[n] for name, n in positions.items()}
+        return cls(file, cells, headers, [each for each in header if each not in headers.values()])
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells
@@ -84,30 +87,27 @@ class OwnTable:
     def labels(self, column: str, spellings: Mapping[str, str]) -> pd.Series:
         """Null where empty. `spellings` lists those of each label, and own.labels adds to them."""
         known = {
-            _plain(word): label for label, words in spellings.items() for word in words.split()
+            normalised(word): label for label, words in spellings.items() for word in words.split()
         }
-        stated = {_plain(word): _plain(meant) for word, meant in self.file.labels.items()}
+        stated = {normalised(word): normalised(meant) for word, meant in self.file.labels.items()}
         given = self._spelt(column)
         meant = given.replace(stated)
         unknown = given.notna() & ~meant.isin(list(known)) & ~self.waived(column)
-        example = f"{given[unknown].iloc[0]}: {next(iter(spellings))}" if unknown.any() else ""
-        self.reject(
-            unknown,
-            column,
-            f"is none of {', '.join(spellings)}",
-            f"Say what it means, as in own: {{labels: {{{self.file.name}: {{{example}}}}}}}, "
-            f"or map it to {UNLABELLED} for no label.",
-        )
+        if unknown.any():
+            remedy = self.file.label_remedy(given[unknown].iloc[0], next(iter(spellings)))
+            self.reject(unknown, column, f"is none of {', '.join(spellings)}", remedy)
         return meant.map(known).astype("str")
 
     def waived(self, column: str) -> pd.Series:
         """The cells whose spelling own.labels maps to no label."""
-        words = [word for word, meant in self.file.labels.items() if _plain(meant) == UNLABELLED]
-        return self._spelt(column).isin(list(map(_plain, words)))
+        words = [
+            word for word, meant in self.file.labels.items() if normalised(meant) == UNLABELLED
+        ]
+        return self._spelt(column).isin(list(map(normalised, words)))
 
     def _spelt(self, column: str) -> pd.Series:
         values = _without_decimals(self.optional(column))
-        return values.map({value: _plain(value) for value in values.dropna().unique()})
+        return values.map({value: normalised(value) for value in values.dropna().unique()})
 
     def reject(self, wrong: pd.Series, column: str, problem: str, remedy: str) -> None:
         if wrong.any():
@@ -116,12 +116,12 @@ class OwnTable:
             shown = f"{cell[:60]!r} " if cell else "the cell "
             more = f" ({others:,} more rows are like it)" if others else ""
             raise InputError(
-                f"{self.file.path}, row {row}, column '{self.headers[column]}': {shown}{problem}"
+                f"{self.file.locate(row)}, column '{self.headers[column]}': {shown}{problem}"
                 f"{more}. {remedy}"
             )
 
     def refuse(self, problem: str) -> NoReturn:
-        raise InputError(f"{self.file.path}: {problem}")
+        raise InputError(f"{self.file.locate()}: {problem}")
 
 
 def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> OwnTable:
@@ -143,7 +143,7 @@ def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> Own
             f"over {max_rows:,} rows. Split it" if rows else "no row under the header. Add some"
         )
         raise InputError(f"{file.path} has {problem}.")
-    width = max(n for n, name in enumerate(found.header) if _plain(name)) + 1
+    width = max(n for n, name in enumerate(found.header) if normalised(name)) + 1
     last_used = max(positions.values())
     for number, cells in rows.items():
         if any(cells[width:]):
@@ -157,9 +157,7 @@ def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> Own
                 "holds a line break in double quotes, and keep the separators of empty cells."
             )
     picked = {name: [cells[n] for cells in rows.values()] for name, n in positions.items()}
-    headers = {name: found.header[n] for name, n in positions.items()}
-    others = [header for header in found.header if header not in headers.values()]
-    return OwnTable(file, pd.DataFrame(picked, list(rows), dtype="str"), headers, others)
+    return OwnTable.of(file, pd.DataFrame(picked, list(rows), dtype="str"), found.header, positions)
 
 
 def check_size(path: Path) -> None:
@@ -168,12 +166,12 @@ def check_size(path: Path) -> None:
 
 
 def _find_header(file: OwnFile, columns: Mapping[str, Column]) -> tuple[Candidate, dict[str, int]]:
-    needed = [name for name, column in columns.items() if column.required or name in file.columns]
-    headers: dict[str | None, tuple[Candidate, dict[str, list[int]]]] = {}
+    needed = missing_columns({}, columns, file.columns)
+    headers: dict[str | None, tuple[Candidate, Matches]] = {}
     nearest: tuple[int, int, Sequence[str], list[str]] = (-1, 0, [], needed)
     for candidate in candidates(file.path):
-        matches = _matches(candidate.header, columns, file.columns)
-        if missing := [name for name in needed if name not in matches]:
+        matches = match_columns(candidate.header, columns, file.columns)
+        if missing := missing_columns(matches, columns, file.columns):
             rank = len(matches), len(candidate.header), candidate.header, missing
             nearest = max(nearest, rank, key=lambda each: each[:2])
         else:
@@ -186,46 +184,10 @@ def _find_header(file: OwnFile, columns: Mapping[str, Column]) -> tuple[Candidat
         seen = ", ".join(name[:30] for name in header[:20]) or "empty"
         raise InputError(
             f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: {seen}. "
-            f"Name yours: {_mapping(file, missing[0])}."
+            f"Name yours: {file.column_remedy(missing[0])}."
         )
     ((found, matches),) = headers.values()
-    for name, positions in matches.items():
-        if len(positions) > 1:
-            rivals = " and ".join(repr(found.header[n]) for n in positions)
-            raise InputError(
-                f"{file.path}: the columns {rivals} could each be the {name}. Rename one, or name "
-                f"the right one: {_mapping(file, name)}."
-            )
-    return found, {name: positions[0] for name, positions in matches.items()}
-
-
-def _matches(
-    header: Sequence[str], columns: Mapping[str, Column], stated: Mapping[str, str]
-) -> dict[str, list[int]]:
-    names, taken = list(map(_plain, header)), set(map(_plain, stated.values()))
-
-    def positions(words: set[str]) -> list[int]:
-        return [n for n, name in enumerate(names) if name in words]
-
-    def usual(words: str) -> list[int]:
-        return positions(set(map(_plain, words.split())) - taken)
-
-    found = {
-        name: positions({_plain(stated[name])})
-        if name in stated
-        else usual(column.usual) or usual(column.vague)
-        for name, column in columns.items()
-    }
-    return {name: places for name, places in found.items() if places}
-
-
-def _mapping(file: OwnFile, column: str) -> str:
-    return f"own: {{columns: {{{file.name}: {{{column}: <its header>}}}}}}"
-
-
-def _plain(word: str) -> str:
-    """Post ID, post_id and postId are one name. A number keeps its sign."""
-    return re.sub(r'[\s_"]|(?<=\w)-', "", normalize("NFKC", word).casefold())
+    return found, single_positions(matches, found.header, file)
 
 
 def _without_decimals(values: pd.Series) -> pd.Series:

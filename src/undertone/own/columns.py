@@ -1,0 +1,81 @@
+"""Matches the headers of a user's table to the columns that we need."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from undertone.errors import InputError
+from undertone.own.sources import Source
+
+Matches = Mapping[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Column:
+    """The headers under which a column is recognised.
+
+    Attributes:
+        usual: Headers that name it, separated by spaces.
+        vague: Headers that name it only where the table has none from `usual`.
+        required: Whether a table without it is refused.
+    """
+
+    usual: str
+    vague: str = ""
+    required: bool = False
+
+
+def match_columns(
+    header: Sequence[str], columns: Mapping[str, Column], stated: Mapping[str, str]
+) -> Matches:
+    """Find the headers that could be each column.
+
+    Args:
+        header: The table's headers, in order.
+        columns: The wanted columns, by our names.
+        stated: Our name for a column, with the header that the user says it has.
+
+    Returns:
+        The positions of the headers that fit each column. A column that none fits is left out.
+    """
+    names, taken = list(map(normalised, header)), set(map(normalised, stated.values()))
+
+    def positions(words: set[str]) -> list[int]:
+        return [n for n, name in enumerate(names) if name in words]
+
+    def usual(words: str) -> list[int]:
+        return positions(set(map(normalised, words.split())) - taken)
+
+    found = {
+        name: positions({normalised(stated[name])})
+        if name in stated
+        else usual(column.usual) or usual(column.vague)
+        for name, column in columns.items()
+    }
+    return {name: places for name, places in found.items() if places}
+
+
+def missing_columns(
+    matches: Matches, columns: Mapping[str, Column], stated: Mapping[str, str]
+) -> list[str]:
+    """Return those of `columns` that are required or `stated` by the user, and not in `matches`."""
+    needed = [name for name, column in columns.items() if column.required or name in stated]
+    return [name for name in needed if name not in matches]
+
+
+def single_positions(matches: Matches, header: Sequence[str], source: Source) -> dict[str, int]:
+    """Return each column's one position in `header`, and refuse `source` if `matches` has two."""
+    for name, positions in matches.items():
+        if len(positions) > 1:
+            rivals = " and ".join(repr(header[n]) for n in positions)
+            raise InputError(
+                f"{source.locate()}: the columns {rivals} could each be the {name}. Rename one, or "
+                f"name the right one: {source.column_remedy(name)}."
+            )
+    return {name: positions[0] for name, positions in matches.items()}
+
+
+def normalised(word: str) -> str:
+    """Return `word` without case or separators, as in Post ID and postId. A minus sign stays."""
+    return re.sub(r'[\s_"]|(?<=\w)-', "", normalize("NFKC", word).casefold())

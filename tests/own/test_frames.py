@@ -1,0 +1,76 @@
+"""Data frames as notebooks hold them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from undertone.errors import InputError
+from undertone.own.frames import read_frame
+from undertone.own.table import TEXT, Column
+
+COLUMNS = {"text": TEXT, "label": Column("label stance")}
+SPELLINGS = {"high": "high true 1", "low": "low false 0"}
+
+
+def read(frame):
+    return read_frame(frame, "texts", COLUMNS, max_rows=3)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["High ", "low", None],
+        [True, False, pd.NA],
+        [1.0, 0.0, np.nan],
+        pd.array([1, 0, None], "Int64"),
+        pd.array([True, False, None], "boolean"),
+        np.array([1, 0, np.nan], "float32"),
+        pd.Categorical(["high", "low", None]),
+        pd.Categorical([1, 0, None]),
+    ],
+)
+def test_labels_of_any_type_are_read_by_position(labels):
+    frame = pd.DataFrame({"Tweet": ["a", "b", 3], "stance": labels, 7: [[], [], []]}, [9, 9, 2])
+    before = frame.copy()
+    table = read(frame)
+    assert table.text("text").to_dict() == {0: "a", 1: "b", 2: "3"}
+    assert table.labels("label", SPELLINGS).fillna("null").tolist() == ["high", "low", "null"]
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("index", "row"),
+    [
+        ([5, 3], "row 3,"),
+        (["x", "y"], "row 'y',"),
+        ([4, 4], r"row 4 \(position 1\),"),
+        (pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]), r"row \('a', 2\),"),
+    ],
+)
+def test_an_error_names_the_argument_and_the_index_label(index, row):
+    with pytest.raises(InputError, match=f"`texts`, {row} column 'post': the cell is empty"):
+        read(pd.DataFrame({"post": ["a", None]}, index)).text("text")
+
+
+def test_our_own_name_settles_which_column_is_meant():
+    assert read(pd.DataFrame({"tweet": ["a"], "text": ["b"]})).text("text").tolist() == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (["a"], "must be a pandas DataFrame, and is of type list"),
+        (pd.Series(["a"]), "is of type Series"),
+        (pd.DataFrame({"text": []}), "has no rows"),
+        (pd.DataFrame({"text": list("abcd")}), "over 3 rows"),
+        (pd.DataFrame({"words": ["a"]}), r"no column for text.*words.*texts\.rename"),
+        (pd.DataFrame({"tweet": ["a"], "post": ["b"]}), r"could each be the text.*texts\.rename"),
+        (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "could each be the text"),
+        (pd.DataFrame({"text": [["a", "b"]]}), "row 0, column 'text': the cell is of type list"),
+        (pd.DataFrame({"text": ["a"], "label": [7]}), "'7' is none of high, low. Map the column"),
+    ],
+)
+def test_a_refusal_gives_a_remedy_for_a_notebook(frame, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(frame).labels("label", SPELLINGS)
+    assert "own" not in str(caught.value)
