@@ -78,13 +78,13 @@ def test_the_budget_holds_across_jobs_and_raising_it_carries_on(serve, hosted, u
 
 
 def test_a_call_in_flight_at_a_kill_stays_on_the_bill(tmp_path):
-    budget = BudgetTracker(tmp_path, "stance", budget=5)
-    budget.hold(UsageRecord("m", unconfirmed=1, dollars=3))
+    budget = BudgetTracker(tmp_path, "stance", limit=5)
+    budget.reserve(UsageRecord("m", unconfirmed=1, dollars=3))
     with budget.path.open("a") as file:
         file.write('{"format_version": 1, "mod')
     assert spent(tmp_path) == 3
     with pytest.raises(InputError, match="used up"):
-        BudgetTracker(tmp_path, "threads", budget=5).hold(UsageRecord("m", dollars=3))
+        BudgetTracker(tmp_path, "threads", limit=5).reserve(UsageRecord("m", dollars=3))
 
 
 def test_a_damaged_receipt_is_named(tmp_path):

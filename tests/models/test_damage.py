@@ -21,8 +21,8 @@ from undertone.models.local.resume import Progress, ResumePoint
 
 COMMIT, FILES = "c" * 40, {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 99}
 FETCH = (
-    "from undertone.models import hub, settings;"
-    "print(hub.download(settings.Model(name='mine', id='our/model')))"
+    "from undertone.models import catalogue; from undertone.models.local import hub;"
+    "print(hub.download(catalogue.Model(name='mine', id='our/model')))"
 )
 
 

@@ -11,7 +11,7 @@ from undertone.errors import InputError
 from undertone.models.cache import CallCache, Json, digest
 from undertone.models.catalogue import CallSettings
 from undertone.models.interface import Choice, Generation
-from undertone.models.usage import BudgetTracker, UsageRecord
+from undertone.models.usage import Budget, UsageRecord
 from undertone.status import Status
 
 Answer = TypeVar("Answer", Choice, Generation)
@@ -30,16 +30,17 @@ FEWEST_ANSWERS = 40  # a shorter list may have the nulls of one this long, or on
 class CallContext:
     """What the calls of a run share. A model that is given none stores and counts nothing."""
 
-    cache_dir: Path
-    budget: BudgetTracker
+    cache_dir: Path | None
+    budget: Budget
     settings: CallSettings
     replay: bool = False
 
 
 class Caller:
-    def __init__(self, name: str, identity: Json, run: CallContext | None) -> None:
+    def __init__(self, name: str, identity: Json | None, run: CallContext | None) -> None:
         self.name, self.run = name, run
-        self.cache = run and CallCache(run.cache_dir, identity)
+        folder = run and run.cache_dir
+        self.cache = CallCache(folder, identity) if folder and identity else None
 
     def answers(
         self, requests: Sequence[Json], send: Send, read: Callable[[Json], Answer]

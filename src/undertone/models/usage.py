@@ -43,18 +43,96 @@ def spent(folder: Path) -> float:
     return sum(receipt.dollars or 0.0 for _, receipt in read_usage_records(folder))
 
 
-class BudgetTracker:
-    """Writes one job's receipts. Hosted jobs run one at a time, so only its threads compete."""
+class Budget:
+    """A cap on spending, which the threads of one model share. It keeps its count in memory.
 
-    def __init__(self, folder: Path, study: str, budget: float | None) -> None:
-        self.folder, self.budget = folder, budget
-        self.path = folder / study / f"{uuid4().hex}.jsonl"
-        self._spent: float | None = None
-        self._held: dict[str, float] = {}
+    Args:
+        limit: The cap in US dollars, or None for no cap.
+    """
+
+    def __init__(self, limit: float | None) -> None:
+        self.limit = limit
+        self._spent = 0.0
+        self._reserved: dict[str, float] = {}
         self._turn = threading.Condition()
 
-    def add(self, receipt: UsageRecord) -> None:
-        line = json.dumps({"format_version": FORMAT_VERSION, **asdict(receipt)})
+    @property
+    def spent(self) -> float:
+        """The US dollars that the finished calls have cost."""
+        return self._spent
+
+    def add(self, record: UsageRecord) -> None:
+        """Log `record`. Only a `BudgetTracker` keeps a log."""
+
+    def reserve(self, ceiling: UsageRecord) -> None:
+        """Set aside the most that a call can cost, before it is sent. `settle` must follow.
+
+        Args:
+            ceiling: The call's record, with that cost.
+
+        Raises:
+            InputError: If it does not fit the budget even with no other call in flight.
+        """
+        with self._turn:
+            # The calls in flight will cost less than is reserved for them, which may make room.
+            self._turn.wait_for(lambda: self._fits(ceiling) or not self._reserved)
+            if not self._fits(ceiling):
+                raise InputError(f"The budget of ${self.limit:g} is used up: {self._remedy()}")
+            self.add(ceiling)
+            self._reserved[ceiling.id] = ceiling.dollars or 0.0
+
+    def settle(self, record: UsageRecord) -> None:
+        """Replace a reservation by `record`, which has the same id and what the call did cost."""
+        with self._turn:
+            del self._reserved[record.id]
+            self._spent += record.dollars or 0.0
+            self._turn.notify_all()
+            self.add(record)
+
+    def _fits(self, record: UsageRecord) -> bool:
+        if self.limit is None or record.dollars == 0:
+            return True
+        if record.dollars is None:
+            raise InputError(self._unpriced(record.model))
+        return self.spent + sum(self._reserved.values()) + record.dollars <= self.limit
+
+    def _remedy(self) -> str:
+        return (
+            f"this model has spent ${self.spent:.4f}. Load it again with a larger `budget`: the "
+            "replies that are in the call cache are not paid for twice."
+        )
+
+    def _unpriced(self, name: str) -> str:
+        return (
+            f"'{name}' has no price, so the budget cannot cap it. Load it with `price`, or with "
+            "budget=None."
+        )
+
+
+class BudgetTracker(Budget):
+    """The budget of a workflow run, as one job sees it. It writes the job's usage records.
+
+    Hosted jobs run one at a time, so only this job's threads compete for what is left.
+
+    Args:
+        folder: The folder of the run's usage records, whose spending counts against the budget.
+        study: The study that the job belongs to.
+        limit: The run's cap in US dollars, or None for no cap.
+    """
+
+    def __init__(self, folder: Path, study: str, limit: float | None) -> None:
+        super().__init__(limit)
+        self.folder, self.path = folder, folder / study / f"{uuid4().hex}.jsonl"
+        self._earlier: float | None = None
+
+    @property
+    def spent(self) -> float:
+        """The US dollars that the whole run has spent, as of this job's latest call."""
+        return (self._earlier or 0.0) + self._spent
+
+    def add(self, record: UsageRecord) -> None:
+        """Append `record` to this job's file."""
+        line = json.dumps({"format_version": FORMAT_VERSION, **asdict(record)})
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self._turn, self.path.open("a", encoding="utf-8") as file:
@@ -64,35 +142,21 @@ class BudgetTracker:
                 f"{self.path} could not be written ({error.strerror}). Make room, and run again."
             ) from None
 
-    def hold(self, ceiling: UsageRecord) -> None:
-        """Set aside the most that a call can cost before it is sent. `settle` must follow."""
+    def reserve(self, ceiling: UsageRecord) -> None:
+        """Set `ceiling` aside, having read at the first call what earlier jobs have spent."""
         with self._turn:
-            if self._spent is None:
-                self._spent = spent(self.folder)
-            # The calls in flight will cost less than is held for them, which may make room.
-            self._turn.wait_for(lambda: self._fits(ceiling) or not self._held)
-            if not self._fits(ceiling):
-                raise InputError(
-                    f"The budget of ${self.budget:g} is used up: this run has spent "
-                    f"${self._spent:.4f}. Every reply is stored. Raise `budget` and run again to "
-                    "carry on; the target `estimate` says what the rest will cost."
-                )
-            self.add(ceiling)
-            self._held[ceiling.id] = ceiling.dollars or 0.0
+            if self._earlier is None:
+                self._earlier = spent(self.folder)
+        super().reserve(ceiling)
 
-    def settle(self, receipt: UsageRecord) -> None:
-        with self._turn:
-            del self._held[receipt.id]
-            self._spent = (self._spent or 0.0) + (receipt.dollars or 0.0)
-            self._turn.notify_all()
-            self.add(receipt)
+    def _remedy(self) -> str:
+        return (
+            f"this run has spent ${self.spent:.4f}. Every reply is stored. Raise `budget` and run "
+            "again to carry on; the target `estimate` says what the rest will cost."
+        )
 
-    def _fits(self, receipt: UsageRecord) -> bool:
-        if self.budget is None or receipt.dollars == 0:
-            return True
-        if receipt.dollars is None:
-            raise InputError(unpriced(receipt.model))
-        return (self._spent or 0.0) + sum(self._held.values()) + receipt.dollars <= self.budget
+    def _unpriced(self, name: str) -> str:
+        return unpriced(name)
 
 
 def unpriced(name: str) -> str:

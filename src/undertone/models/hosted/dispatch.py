@@ -111,7 +111,7 @@ class Dispatch:
         most = self.spec.dollars(most_input, token_cap(body))
         receipt = UsageRecord(self.spec.name, unconfirmed=1, dollars=most)
         unbilled = replace(receipt, unconfirmed=0, dollars=0.0)
-        self.run.budget.hold(receipt)
+        self.run.budget.reserve(receipt)
         try:
             while (pause := self._paused_until - time.monotonic()) > 0 or self._stop.is_set():
                 self._sleep(pause)

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 from torch import nn
 
-from undertone.errors import InputError
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
 from undertone.models.local.edits import Edit, changing
+from undertone.models.local.layers import check_causal, find_layers
+from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
 from undertone.status import Status
 
@@ -28,14 +28,22 @@ class Reading:
 class Decoder(LocalModel):
     """Layer n means the output of the n-th block, counted from 0, before any final norm."""
 
-    def __init__(self, spec: Model, batch_size: int = 16, run: CallContext | None = None) -> None:
-        super().__init__(spec, batch_size, run)
-        if not self.is_causal:
-            raise InputError(
-                f"'{spec.name}' is an encoder-decoder, and only a causal model can be probed "
-                "or steered. Name a causal one."
-            )
-        self.layers = _find_layers(self.network, spec)
+    def __init__(
+        self,
+        spec: Model,
+        batch_size: int = 16,
+        calls: CallContext | None = None,
+        weights: Weights | None = None,
+    ) -> None:
+        super().__init__(spec, batch_size, calls, weights)
+        check_causal(self.network.config, spec.name)
+        if spec.layers is not None:  # a wrong path is refused at once
+            self.layers = find_layers(self.network, spec.layers, spec.name)
+
+    @cached_property
+    def layers(self) -> list[nn.Module]:
+        """The blocks. They are found at first use, as rating and generating need none."""
+        return find_layers(self.network, name=self.spec.name)
 
     def activations(
         self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None
@@ -48,8 +56,9 @@ class Decoder(LocalModel):
         readings = [Reading(None, Status.TOO_LONG)] * len(prompts)
         lengths = {row: len(ids) + len(endings[row]) for row, ids in fitting.items()}
         for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
-            batch = pad_for(self.network, [fitting[row] + endings[row] for row in rows])
-            means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
+            with self.weights.inference():
+                batch = pad_for(self.network, [fitting[row] + endings[row] for row in rows])
+                means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
             for row, layers in zip(rows, means, strict=True):
                 finite = np.isfinite(layers).all()
                 readings[row] = (
@@ -66,7 +75,6 @@ class Decoder(LocalModel):
     def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
-    @torch.inference_mode()
     def _mean_of_last(self, batch: Batch, spans: Sequence[int]) -> np.ndarray:
         """(rows, layers, width): the mean over each row's last `span` positions."""
         means: dict[int, torch.Tensor] = {}
@@ -83,18 +91,3 @@ class Decoder(LocalModel):
         with changing(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
             self.network.base_model(**with_positions(batch), use_cache=False)
         return np.stack(list(means.values()), axis=1)
-
-
-def _find_layers(network: Any, spec: Model) -> list[nn.Module]:
-    stacks = {path: m for path, m in network.named_modules() if isinstance(m, nn.ModuleList)}
-    depth = network.config.get_text_config().num_hidden_layers
-    if spec.layers is None:
-        matches = [stack for stack in stacks.values() if len(stack) == depth]
-    else:
-        matches = [stack for path, stack in stacks.items() if path == spec.layers]
-    if len(matches) != 1:
-        raise InputError(
-            f"The layers of '{spec.name}' could not be found. Set models.{spec.name}.layers to "
-            f"the path of its list of blocks. It has these lists: {', '.join(list(stacks)[:10])}."
-        )
-    return list(matches[0])

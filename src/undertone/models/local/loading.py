@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from transformers import (
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
     GenerationConfig,
-    PreTrainedModel,
     PreTrainedTokenizerBase,
 )
 
@@ -30,6 +30,41 @@ SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Weights:
+    """A transformers language model, with its tokenizer.
+
+    Attributes:
+        network: The model, causal or encoder-decoder.
+        tokenizer: Its tokenizer.
+        borrowed: Whether the user loaded it. It must then be left as it was, and may have changed
+            since the last call.
+    """
+
+    network: Any
+    tokenizer: PreTrainedTokenizerBase
+    borrowed: bool = False
+
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        """Run the network in eval mode, without gradients, and with greedy decoding."""
+        if not self.borrowed:
+            with torch.inference_mode():
+                yield
+            return
+        modes = [(module, module.training) for module in self.network.modules()]
+        config = self.network.generation_config
+        try:
+            self.network.eval().generation_config = _greedy(config, self.tokenizer)
+            # A buffer that was renewed in inference mode would break the user's next training step.
+            with torch.no_grad():
+                yield
+        finally:
+            self.network.generation_config = config
+            for module, training in modes:
+                module.training = training
+
+
 def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
     """`auto` is bfloat16 on a CUDA card that has it, and float32 everywhere else."""
     name: str = spec.dtype
@@ -40,8 +75,8 @@ def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
     return dtype
 
 
-def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """A causal or encoder-decoder model, set up for greedy decoding, and its tokenizer."""
+def load_weights(spec: Model) -> Weights:
+    """Return the language model of the entry `spec`, on the best device and decoding greedily."""
     device = best_device()
     with explaining_failure(spec):
         config = AutoConfig.from_pretrained(spec.id, revision=spec.revision)
@@ -55,12 +90,7 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
             # Under SDPA a padded Gemma-2 batch gives NaN.
             attn_implementation="eager" if config.model_type == "gemma2" else None,
         )
-    # A checkpoint's own configuration can bring sampling or a repetition penalty.
-    network.generation_config = GenerationConfig(
-        do_sample=False,
-        pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
-        **{name: getattr(network.generation_config, name) for name in SPECIAL_TOKENS},
-    )
+    network.generation_config = _greedy(network.generation_config, tokenizer)
     if device.type == "cpu":
         use_fast_kernels(network)
     elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
@@ -69,7 +99,46 @@ def load_network(spec: Model) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]
             "to the GB of one card and, for cards without bfloat16, its dtype to float32.",
             spec.name,
         )
-    return network.eval(), tokenizer
+    return Weights(network.eval(), tokenizer)
+
+
+def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
+    """Check a transformers model that the user has loaded, and change nothing in it.
+
+    Args:
+        spec: Its entry, whose `id` is where it came from.
+        network: The model.
+        tokenizer: Its tokenizer. By default it is loaded from where the model came from.
+
+    Returns:
+        The two together, marked as borrowed.
+
+    Raises:
+        InputError: If the model cannot generate, or there is no tokenizer.
+    """
+    if not (hasattr(network, "can_generate") and network.can_generate()):
+        raise InputError(
+            f"A {type(network).__name__} has no language-modelling head. Load the model with "
+            "AutoModelForCausalLM or AutoModelForSeq2SeqLM."
+        )
+    remedy = f"Give the tokenizer of '{spec.name}', as in load_model(model, tokenizer=tokenizer)."
+    if tokenizer is None and network.config.name_or_path:
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(spec.id)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{remedy}\n{error}") from error
+    if not isinstance(tokenizer, PreTrainedTokenizerBase):
+        raise InputError(remedy)
+    return Weights(network, tokenizer, borrowed=True)
+
+
+def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> GenerationConfig:
+    """Keep the special tokens alone: a checkpoint can bring sampling or a repetition penalty."""
+    return GenerationConfig(
+        do_sample=False,
+        pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
+        **{name: getattr(config, name) for name in SPECIAL_TOKENS},
+    )
 
 
 @contextmanager
@@ -88,11 +157,11 @@ def explaining_failure(spec: Model) -> Iterator[None]:
         ) from error
 
 
-def describe(spec: Model, network: Any, batch_size: int) -> dict[str, Any]:
+def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False) -> dict[str, Any]:
     """The facts that a result can depend on. In bfloat16 even the batch size is one."""
     return {
         "id": spec.id,
-        "revision": _loaded_commit(spec),
+        "revision": None if borrowed else _loaded_commit(spec),
         "dtype": str(network.dtype).removeprefix("torch."),
         "device": network.device.type,
         "batch_size": batch_size,

@@ -15,7 +15,7 @@ from undertone.models.local.chat import ChatFormat
 from undertone.models.local.decoding import decode, stop_tokens
 from undertone.models.local.edits import Edit, Layers
 from undertone.models.local.likelihood import option_shares, spell
-from undertone.models.local.loading import describe, identity, load_network
+from undertone.models.local.loading import Weights, describe, identity, load_weights
 from undertone.models.local.logits import Picker
 from undertone.models.local.packing import can_pack
 from undertone.models.usage import UsageRecord
@@ -23,20 +23,27 @@ from undertone.status import Status
 
 
 class LocalModel:
-    def __init__(self, spec: Model, batch_size: int = 16, run: CallContext | None = None) -> None:
+    def __init__(
+        self,
+        spec: Model,
+        batch_size: int = 16,
+        calls: CallContext | None = None,
+        weights: Weights | None = None,
+    ) -> None:
         self.spec = spec
         self.batch_size = batch_size
-        self.network: Any
-        self.network, self.tokenizer = load_network(spec)
+        self.weights = weights or load_weights(spec)
+        self.network, self.tokenizer = self.weights.network, self.weights.tokenizer
         self.chat = ChatFormat(self.tokenizer)
-        self.caller = Caller(spec.name, identity(spec, self.network), run)
+        cached_as = None if self.weights.borrowed else identity(spec, self.network)
+        self.caller = Caller(spec.name, cached_as, calls)
         self.is_causal = not self.network.config.is_encoder_decoder
         declared = self.tokenizer.model_max_length
         config = self.network.config.get_text_config()
         self.context = min(declared, getattr(config, "max_position_embeddings", declared))
 
     def record(self) -> dict[str, Any]:
-        return describe(self.spec, self.network, self.batch_size)
+        return describe(self.spec, self.network, self.batch_size, self.weights.borrowed)
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
         read = stored_generation if decoding.keep_cut else _whole_reply
@@ -82,7 +89,6 @@ class LocalModel:
 
         return self._ask(prompts, requests, cap, lambda tokens: (len(tokens), tokens), answer, read)
 
-    @torch.inference_mode()
     def _ask(
         self,
         prompts: Sequence[Prompt],
@@ -118,7 +124,8 @@ class LocalModel:
                 self.caller.note(receipt)
                 keep({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
 
-        return self.caller.answers(requests, send, read)
+        with self.weights.inference():
+            return self.caller.answers(requests, send, read)
 
     def _fitting(self, prompts: Mapping[int, Prompt], room: int) -> dict[int, list[int]]:
         """The tokens of the rows that leave `room` for the reply."""

@@ -18,6 +18,8 @@ from undertone.models.local.batching import Batch, Tokens
 
 # The families that take their mask and positions as given. A test holds each to the padded path.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "gpt2")
+# Flash attention, which a user may have chosen, ignores a mask of this shape.
+MASKED_ATTENTION = ("sdpa", "eager")
 # A pack's nodes beyond its longest text. Attention costs the square of a pack's size, and a GPU
 # needs a larger one to be kept busy.
 BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
@@ -26,7 +28,8 @@ BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
 def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
     """A pack's mask knows nothing of a sliding window, so every text must fit into one."""
     window = getattr(network.config, "sliding_window", None) or math.inf
-    return network.config.model_type in FAMILIES and max(map(len, texts)) <= window
+    takes_mask = network.config._attn_implementation in MASKED_ATTENTION
+    return network.config.model_type in FAMILIES and takes_mask and max(map(len, texts)) <= window
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,51 @@
+"""Find the transformer blocks of a causal model."""
+
+from typing import Any
+
+from torch import nn
+
+from undertone.errors import InputError
+
+
+def find_layers(network: Any, path: str | None = None, name: str | None = None) -> list[nn.Module]:
+    """Find a causal transformers model's blocks, whose outputs are its residual stream.
+
+    Args:
+        network: The transformers model.
+        path: The dotted path of its list of blocks, such as "model.layers". By default that is the
+            one `ModuleList` that is as long as the model's config says the model is deep.
+        name: What an error calls the model.
+
+    Returns:
+        The blocks, from the first to the last.
+
+    Raises:
+        InputError: If it is no causal model, or if no list, or more than one, fits.
+    """
+    if not (isinstance(network, nn.Module) and hasattr(network, "config")):
+        raise InputError(f"A transformers model is needed, and not a {type(network).__name__}.")
+    config: Any = network.config
+    name = name or config.name_or_path or type(network).__name__
+    check_causal(config, name)
+    stacks = {at: m for at, m in network.named_modules() if isinstance(m, nn.ModuleList)}
+    if path is None:
+        depth = getattr(config.get_text_config(), "num_hidden_layers", None)
+        matches = [stack for stack in stacks.values() if len(stack) == depth]
+    else:
+        matches = [stack for at, stack in stacks.items() if at == path]
+    if len(matches) != 1:
+        raise InputError(
+            f"The layers of '{name}' could not be found. Set models.{name}.layers (in Python, "
+            "`layers`) to the path of its list of blocks. It has these lists: "
+            f"{', '.join(list(stacks)[:10])}."
+        )
+    return list(matches[0])
+
+
+def check_causal(config: Any, name: str) -> None:
+    """Raise an `InputError` if `config`, of the model called `name`, is an encoder-decoder's."""
+    if config.is_encoder_decoder:
+        raise InputError(
+            f"'{name}' is an encoder-decoder, and only a causal model can be probed or steered. "
+            "Name a causal one."
+        )
