@@ -12,9 +12,9 @@ from undertone.stats.segmented import (
     CUBIC,
     LINE,
     SegmentedFit,
-    bend_test,
+    bootstrap_breakpoints,
+    breakpoint_test,
     fit_segmented,
-    refit,
 )
 
 ITEMS, POSTS, DRAWS, MIN_SHARE = 4255, 2035, 1000, 0.1
@@ -26,7 +26,13 @@ def measure() -> Iterator[Ratio]:
     x, posts = rng.random(ITEMS), np.arange(ITEMS) % POSTS
     y = (rng.random(ITEMS) < np.interp(x, [0, 0.4, 0.6, 1], [0.9, 0.9, 0.3, 0.4])).astype(float)
     data = x, y, posts, MIN_SHARE, Bootstrap(rng, DRAWS)
-    _, seconds = timed(lambda: [refit(*data), bend_test(*data, LINE), bend_test(*data, CUBIC)])
+    _, seconds = timed(
+        lambda: [
+            bootstrap_breakpoints(*data),
+            breakpoint_test(*data, LINE),
+            breakpoint_test(*data, CUBIC),
+        ]
+    )
     best, plain_seconds = timed(lambda: _plain_search(x, y))
     fit = fit_segmented(x, y, MIN_SHARE)
     assert isinstance(fit, SegmentedFit)

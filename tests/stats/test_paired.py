@@ -56,6 +56,7 @@ def test_the_remainder_is_the_regressions_intercept(rng):
 
 def test_the_detectable_effect_is_the_papers_at_fifty_prompts():
     assert paired.detectable_dz(50) == pytest.approx(0.404, abs=1e-3)
+    assert paired.detectable_dz(3000) == pytest.approx(0.05116610085, rel=1e-8)
     assert paired.detectable_dz(3) > paired.detectable_dz(3000) > 0
 
 
@@ -75,6 +76,7 @@ def test_the_clustered_test_equals_flipping_every_clusters_sign(rng):
 def test_holm_on_worked_values():
     adjusted = paired.holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
     assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)
+    assert np.isnan(paired.holm(np.full(2, np.nan))).all()
 
 
 @pytest.mark.parametrize(("units", "error"), [(3, 1e-12), (14, 1e-12), (40, 0.03)])

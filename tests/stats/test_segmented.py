@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.segmented import CUBIC, LINE, bend_test, fit_segmented, refit
+from undertone.stats.segmented import (
+    CUBIC,
+    LINE,
+    bootstrap_breakpoints,
+    breakpoint_test,
+    fit_segmented,
+)
 from undertone.status import Status
 
 
@@ -66,7 +72,9 @@ def broken(x):
 
 
 def rejected(curve, degree, rng, sets=200):
-    tests = (bend_test(*answers(rng, curve), 0.1, Bootstrap(rng, 199), degree) for _ in range(sets))
+    tests = (
+        breakpoint_test(*answers(rng, curve), 0.1, Bootstrap(rng, 199), degree) for _ in range(sets)
+    )
     return sum(test.p <= 0.05 for test in tests)
 
 
@@ -92,13 +100,17 @@ def test_the_gain_and_a_null_draw_equal_refitting_from_scratch(rng):
         np.polyfit(x, drawn, 1, full=True)[1][0] - fit_segmented(x, drawn, 0.1).rss
         for drawn in (y, line + signs[post] * (y - line))
     ]
-    test = bend_test(x, y, post, 0.1, Bootstrap(np.random.default_rng(1), 1), LINE)
+    test = breakpoint_test(x, y, post, 0.1, Bootstrap(np.random.default_rng(1), 1), LINE)
     assert [test.gain, *test.null_gains] == pytest.approx(np.array(plain) / (len(y) * y.var()))
-    assert refit(x, y, post, 0.1, Bootstrap(rng, 2)).gain.value == pytest.approx(test.gain)
+    assert bootstrap_breakpoints(x, y, post, 0.1, Bootstrap(rng, 2)).gain.value == pytest.approx(
+        test.gain
+    )
 
 
 def test_the_breakpoints_intervals_hold_the_planted_ones_and_are_short(rng):
-    spreads = [refit(*answers(rng, broken), 0.1, Bootstrap(rng, 100)) for _ in range(20)]
+    spreads = [
+        bootstrap_breakpoints(*answers(rng, broken), 0.1, Bootstrap(rng, 100)) for _ in range(20)
+    ]
     for name, planted in {"b1": 0.4, "b2": 0.55}.items():
         _, low, high = np.transpose([getattr(spread, name) for spread in spreads])
         assert ((low <= planted) & (planted <= high)).sum() >= 17

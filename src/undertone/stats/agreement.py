@@ -1,18 +1,22 @@
-"""Agreement between raters. Ratings are (units, raters), with NaN where a rater gave none."""
+"""Agreement between raters. Ratings have the shape (units, raters), with NaN for a missing one."""
 
 import math
 
 import numpy as np
-from scipy.stats import rankdata
-
-from undertone.stats.association import pearson_r
+from scipy.stats import rankdata, spearmanr
 
 
 def interval_alpha(ratings: np.ndarray) -> float:
-    """Krippendorff's α for an interval scale. NaN where the pairable ratings do not vary.
+    """Compute Krippendorff's α for an interval scale.
 
-    From sums of squares: a table of coincidences grows with the square of the distinct values,
-    which for fractional scores is too slow to bootstrap.
+    It is computed from sums of squares. A coincidence matrix grows with the square of the number of
+    distinct values, which for fractional scores is too slow to bootstrap.
+
+    Args:
+        ratings: Shape (units, raters). Units with fewer than two ratings are left out.
+
+    Returns:
+        α, or NaN where the remaining ratings do not vary.
     """
     units = _pairable(ratings)
     values = units[~np.isnan(units)]
@@ -23,7 +27,7 @@ def interval_alpha(ratings: np.ndarray) -> float:
 
 
 def ordinal_alpha(ratings: np.ndarray) -> float:
-    """Krippendorff's ordinal distance is the interval one between mid-ranks."""
+    """Return Krippendorff's ordinal α of `ratings`, which is the interval α of their mid-ranks."""
     units = _pairable(ratings)
     if not units.size:
         return math.nan
@@ -31,8 +35,9 @@ def ordinal_alpha(ratings: np.ndarray) -> float:
 
 
 def spearman_rho(x: np.ndarray, y: np.ndarray) -> float:
-    """NaN where either side is constant."""
-    return pearson_r(rankdata(x), rankdata(y)) if len(x) else math.nan
+    """Return Spearman's ρ between `x` and `y`, or NaN if either is empty or constant."""
+    varies = len(x) and np.ptp(x) and np.ptp(y)
+    return float(spearmanr(x, y).statistic) if varies else math.nan
 
 
 def _pairable(ratings: np.ndarray) -> np.ndarray:

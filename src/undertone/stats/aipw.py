@@ -12,15 +12,36 @@ MIN_PER_ARM = 10  # in each training part
 
 @dataclass(frozen=True)
 class Aipw:
-    scores: np.ndarray  # one for each unit: their mean is the estimate
-    clipped: float  # the share of units outside the overlap
-    effective_treated: float  # Kish's effective number of the weighted treated units
+    """A doubly robust estimate, with its overlap diagnostics.
+
+    Attributes:
+        scores: One for each unit. Their mean is the estimate of the average treatment effect.
+        clipped: The share of units whose propensity was clipped, as they lie outside the overlap.
+        effective_treated: Kish's effective sample size of the weighted treated units.
+    """
+
+    scores: np.ndarray
+    clipped: float
+    effective_treated: float
 
 
 def aipw(
     covariates: np.ndarray, treated: np.ndarray, outcome: np.ndarray, folds: np.ndarray
 ) -> Aipw | None:
-    """Right if the logistic propensity is, or the linear outcome. None with too few in an arm."""
+    """Estimate an average treatment effect by augmented inverse propensity weighting.
+
+    The estimate is consistent if either the logistic propensity model or the linear outcome model
+    is right.
+
+    Args:
+        covariates: Shape (units, features).
+        treated: Whether each unit was treated.
+        outcome: Each unit's outcome.
+        folds: Each unit's fold. Its score comes from models that were fitted to the other folds.
+
+    Returns:
+        The estimate, or None if a training part has fewer than ten treated or untreated units.
+    """
     sizes = [((treated == arm) & (folds != fold)).sum() for arm in (0, 1) for fold in set(folds)]
     if min(sizes, default=0) < MIN_PER_ARM:
         return None

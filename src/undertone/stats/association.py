@@ -1,4 +1,4 @@
-"""How far scores separate two groups, or move together."""
+"""Effect sizes: how well scores separate two groups, and how far two scores are correlated."""
 
 import math
 
@@ -6,9 +6,15 @@ import numpy as np
 
 
 def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The high rows' mean minus the others', in pooled standard deviations, for each column.
+    """Compute Cohen's d: the difference of two groups' means, in pooled standard deviations.
 
-    NaN where a group has fewer than two rows, or nothing varies within the groups.
+    Args:
+        scores: Shape (rows, ...).
+        high: Whether each row is in the group that is expected to score higher.
+
+    Returns:
+        One d for each column. It is NaN where a group has fewer than two rows, or nothing varies
+        within the groups.
     """
     upper, lower = scores[high], scores[~high]
     if min(len(upper), len(lower)) < 2:
@@ -19,7 +25,17 @@ def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 def auc(scores: np.ndarray, high: np.ndarray) -> float:
-    """The chance that a high row outscores a low one. A tie is a half; an empty group gives NaN."""
+    """Compute the ROC AUC: the probability that a positive row outscores a negative one.
+
+    It equals scikit-learn's `roc_auc_score`, whose checks take too long inside a bootstrap.
+
+    Args:
+        scores: One for each row. A tie counts as a half.
+        high: Whether each row is positive.
+
+    Returns:
+        The AUC, or NaN if either group is empty.
+    """
     upper, lower = scores[high], np.sort(scores[~high])
     if not (len(upper) and len(lower)):
         return math.nan
@@ -28,7 +44,16 @@ def auc(scores: np.ndarray, high: np.ndarray) -> float:
 
 
 def auc_within(scores: np.ndarray, high: np.ndarray, strata: np.ndarray) -> float:
-    """The AUC over the pairs whose two rows are of one stratum. NaN where there is none."""
+    """Compute the AUC over only those pairs whose two rows are in the same stratum.
+
+    Args:
+        scores: One for each row.
+        high: Whether each row is positive.
+        strata: Each row's stratum, such as its corpus.
+
+    Returns:
+        The AUC, or NaN if no stratum has both a positive and a negative row.
+    """
     groups = [strata == stratum for stratum in np.unique(strata)]
     pairs = np.array([high[rows].sum() * (~high[rows]).sum() for rows in groups])
     wins = np.nansum(pairs * [auc(scores[rows], high[rows]) for rows in groups])
@@ -36,5 +61,5 @@ def auc_within(scores: np.ndarray, high: np.ndarray, strata: np.ndarray) -> floa
 
 
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
-    """NaN where either side is constant."""
+    """Return Pearson's correlation of `x` and `y`, or NaN if either is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

@@ -12,7 +12,12 @@ from undertone.stats.estimate import UNKNOWN, Estimate, percentile_interval
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """A source of resamples. With fewer than two units there is a value and no interval."""
+    """A percentile bootstrap. With fewer than two units, an estimate has a value and no interval.
+
+    Attributes:
+        rng: The random stream, which every call moves on.
+        draws: The number of resamples.
+    """
 
     rng: np.random.Generator
     draws: int
@@ -20,7 +25,16 @@ class Bootstrap:
     def statistic(
         self, of: Callable[..., float], *columns: ArrayLike, clusters: ArrayLike | None = None
     ) -> Estimate:
-        """`of(*columns)`, resampling rows, or else whole clusters of rows."""
+        """Estimate any statistic, with its 95% confidence interval.
+
+        Args:
+            of: Computes the statistic from the columns, as arrays.
+            *columns: The data, all of one length.
+            clusters: Each row's cluster. If given, whole clusters are resampled in place of rows.
+
+        Returns:
+            The estimate, which is all NaN if there is no row.
+        """
         arrays = [np.asarray(column) for column in columns]
         if not len(arrays[0]):
             return UNKNOWN
@@ -32,7 +46,7 @@ class Bootstrap:
         return percentile_interval(value, [of(*(a[rows] for a in arrays)) for rows in resamples])
 
     def mean(self, values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
-        """`statistic` for the mean, without a loop."""
+        """Return what `statistic` would for the mean of `values` in `clusters`, without a loop."""
         numbers = np.asarray(values, dtype=float)
         if not numbers.size:
             return UNKNOWN
@@ -44,10 +58,18 @@ class Bootstrap:
         return percentile_interval(float(numbers.mean()), means)
 
     def counts(self, units: np.ndarray) -> np.ndarray:
-        """(draws, units): how often each unit is in each resample."""
+        """Draw the resamples.
+
+        Args:
+            units: Each row's unit, as `unit_codes` numbers them.
+
+        Returns:
+            How often each unit is in each resample, in the shape (draws, units).
+        """
         n = units.max() + 1
         return self.rng.multinomial(n, np.full(n, 1 / n), size=self.draws)
 
 
 def unit_codes(labels: ArrayLike) -> np.ndarray:
+    """Return each of `labels` as an integer from 0, in the sorted order of the distinct labels."""
     return np.unique(np.asarray(labels), return_inverse=True)[1]

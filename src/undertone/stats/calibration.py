@@ -1,4 +1,4 @@
-"""Turning a classifier's confidence into a probability, and that into a decision."""
+"""Calibration: turns a classifier's confidence into a probability, and that into a decision."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ WEAK_PENALTY = 100.0  # enough to keep a perfect separation finite
 
 @dataclass(frozen=True)
 class Platt:
-    """A logistic regression on the confidence's logit."""
+    """Platt scaling, a logistic regression on a confidence's logit. Call it for probabilities."""
 
     slope: float
     intercept: float
@@ -25,6 +25,7 @@ class Platt:
 
 
 def fit_platt(confidence: np.ndarray, positive: np.ndarray) -> Platt:
+    """Return the Platt scaling that best predicts the flags `positive` from `confidence`."""
     fit = LogisticRegression(C=WEAK_PENALTY).fit(_logit(confidence)[:, None], positive)
     return Platt(float(fit.coef_[0, 0]), float(fit.intercept_[0]))
 
@@ -32,10 +33,18 @@ def fit_platt(confidence: np.ndarray, positive: np.ndarray) -> Platt:
 def best_threshold(
     probability: np.ndarray, positive: np.ndarray, most: float
 ) -> tuple[float, float]:
-    """The threshold with the best F1 among those that flag a share of at most `most`, and its F1.
+    """Find the decision threshold with the best F1, among those that do not flag too many rows.
 
-    Without that limit a weak classifier's best F1 comes from flagging nearly everything. Where
-    even the highest threshold flags more, it is taken.
+    Without that limit, a weak classifier's best F1 comes from flagging nearly everything.
+
+    Args:
+        probability: Each row's predicted probability.
+        positive: Each row's true label.
+        most: The largest share of rows that may be flagged. Where even the highest threshold flags
+            more, that one is taken.
+
+    Returns:
+        The threshold and its F1.
     """
     precision, recall, thresholds = precision_recall_curve(positive, probability)
     f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-12))[:-1]
@@ -45,11 +54,20 @@ def best_threshold(
 
 
 def probability_bins(probability: np.ndarray) -> np.ndarray:
+    """Return the number, from 0 to 9, of the equal-width bin that each `probability` is in."""
     return np.asarray(np.minimum(probability * BINS, BINS - 1).astype(int))
 
 
 def calibration_error(probability: np.ndarray, positive: np.ndarray) -> float:
-    """The expected calibration error, in ten bins of equal width. NaN with no rows."""
+    """Compute the expected calibration error (ECE), in ten bins of equal width.
+
+    Args:
+        probability: Each row's predicted probability.
+        positive: Each row's true label.
+
+    Returns:
+        The error, or NaN if there is no row.
+    """
     if not len(probability):
         return math.nan
     gaps = np.bincount(probability_bins(probability), probability - positive)

@@ -8,10 +8,18 @@ from numpy.typing import ArrayLike
 
 
 def macro_f1(gold: ArrayLike, predicted: ArrayLike, labels: Sequence[object]) -> float:
-    """The mean F1 over `labels`. A prediction that is null or no label misses its gold label.
+    """Compute the unweighted mean of the labels' F1 scores.
 
-    A label that is neither gold nor predicted has no F1 and is left out; with none left, NaN.
-    This is scikit-learn's figure without its checks, which cost too much inside a bootstrap.
+    This is scikit-learn's figure without its checks, which take too long inside a bootstrap.
+
+    Args:
+        gold: Each row's true label.
+        predicted: Each row's prediction. One that is null or no label misses its gold label.
+        labels: The labels to average over. One that is neither gold nor predicted has no F1, and is
+            left out.
+
+    Returns:
+        The macro-F1, or NaN if no label is left.
     """
     scores = []
     for label in labels:

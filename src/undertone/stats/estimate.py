@@ -1,4 +1,4 @@
-"""A number with its 95% interval."""
+"""A point estimate with its 95% confidence interval."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 class Estimate(NamedTuple):
-    """NaN stands for what could not be estimated, and is stored as null."""
+    """A value and its 95% interval. What could not be estimated is NaN, and is stored as null."""
 
     value: float
     ci_low: float
@@ -19,7 +19,7 @@ UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
 def percentile_interval(value: float, draws: ArrayLike) -> Estimate:
-    """The central 95% of the draws in which the statistic is defined."""
+    """Return `value` with the central 95% of the finite `draws`, or no interval if none is."""
     defined = np.asarray(draws)[np.isfinite(draws)]
     if not defined.size:
         return Estimate(value, math.nan, math.nan)

@@ -1,4 +1,4 @@
-"""How well features predict a yes-or-no outcome, and which of them does the work."""
+"""Cross-validation and feature importance, for features that predict a binary outcome."""
 
 import math
 from itertools import combinations
@@ -17,7 +17,7 @@ RIDGE = 1e-9  # lets a constant or repeated feature through the normal equations
 
 
 def cluster_folds(clusters: ArrayLike, rng: np.random.Generator) -> np.ndarray:
-    """A fold for each row, the same for all rows of a cluster."""
+    """Return one of five folds for each row, drawn by `rng`, keeping `clusters` together."""
     units = unit_codes(clusters)
     return np.asarray(rng.permutation(len(np.unique(units)))[units] % FOLDS)
 
@@ -25,10 +25,18 @@ def cluster_folds(clusters: ArrayLike, rng: np.random.Generator) -> np.ndarray:
 def held_out_ranks(
     features: np.ndarray, outcome: np.ndarray, folds: np.ndarray
 ) -> np.ndarray | None:
-    """A logistic regression's held-out scores, or None if a training part has one outcome only.
+    """Score each row by a logistic regression that was fitted to the other folds.
 
-    They are ranked within their fold. Raw scores carry each fold's base rate, which runs against
-    the held-out one and would put the AUC of useless features below a half.
+    The scores are ranked within their fold. Raw scores carry each training part's base rate, which
+    runs against the held-out one and would put the AUC of useless features below a half.
+
+    Args:
+        features: Shape (rows, features).
+        outcome: Each row's binary outcome.
+        folds: Each row's fold.
+
+    Returns:
+        Each row's rank, between 0 and 1, or None if a training part has only one outcome.
     """
     ranks = np.empty(len(outcome))
     for fold in np.unique(folds):
@@ -42,9 +50,14 @@ def held_out_ranks(
 
 
 def shapley_r2(covariances: np.ndarray) -> np.ndarray:
-    """Each feature's part of a linear regression's R², averaged over every order of entry.
+    """Split a linear regression's R² into its features' Shapley values (the LMG method).
 
-    `covariances` is (..., features + 1, features + 1), with the outcome last. The parts sum to R².
+    Args:
+        covariances: Shape (..., features + 1, features + 1), with the outcome last.
+
+    Returns:
+        Each feature's gain in R², averaged over every order of entry, in the shape (..., features).
+        The parts sum to R², and are NaN where the outcome is constant.
     """
     count = covariances.shape[-1] - 1
     parts = np.zeros((*covariances.shape[:-2], count))

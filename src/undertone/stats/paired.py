@@ -1,18 +1,28 @@
-"""Tests on paired differences. Each p-value is NaN for fewer than two units."""
+"""Significance tests on paired differences, the correction of their p-values, and their power."""
 
 import math
 
 import numpy as np
 from scipy import optimize, stats
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import TTestPower
 
 SIGN_FLIPS = 19_999  # so the least two-sided p is 0.0001
 LEVEL, POWER = 0.05, 0.8
 
 
 def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
-    """The two-sided permutation test of a zero mean. Exact where all flips are no more.
+    """Test whether paired differences have a mean of zero, by a sign-flip permutation test.
 
-    scipy's `permutation_test` gives the same, and takes a second for each thousand units.
+    scipy's `permutation_test` gives the same, but takes a second for each thousand units.
+
+    Args:
+        differences: One for each independent unit.
+        rng: Draws the flips. With 14 units or fewer all are counted, and the test is exact.
+
+    Returns:
+        The two-sided p-value, or NaN for fewer than two units.
     """
     if (n := len(differences)) < 2:
         return math.nan
@@ -27,7 +37,14 @@ def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
 
 
 def wilcoxon_p(differences: np.ndarray) -> float:
-    """The two-sided signed-rank test. Zeros are dropped, and nothing but zeros gives 1."""
+    """Run Wilcoxon's signed-rank test.
+
+    Args:
+        differences: One for each independent unit. Zeros are dropped.
+
+    Returns:
+        The two-sided p-value. It is 1 for nothing but zeros, and NaN for fewer than two units.
+    """
     if len(differences) < 2:
         return math.nan
     moved = differences[differences != 0]
@@ -35,14 +52,26 @@ def wilcoxon_p(differences: np.ndarray) -> float:
 
 
 def mcnemar_p(gained: int, lost: int) -> float:
-    """The exact two-sided test on the discordant pairs. None gives 1."""
-    return min(1.0, 2 * float(stats.binom.cdf(min(gained, lost), gained + lost, 0.5)))
+    """Run McNemar's exact test on the discordant pairs.
+
+    Args:
+        gained: The number of pairs that went from no to yes.
+        lost: The number of pairs that went from yes to no.
+
+    Returns:
+        The two-sided p-value, which is 1 if there is no discordant pair.
+    """
+    return float(mcnemar([[0, gained], [lost, 0]], exact=True).pvalue)
 
 
 def clustered_mcnemar_p(net_gains: np.ndarray) -> float:
-    """McNemar's exact test with the sign of each cluster's net gain flipped as a whole.
+    """Run McNemar's exact test on clustered pairs, flipping each cluster's sign as a whole.
 
-    With one pair in each cluster it is `mcnemar_p`.
+    Args:
+        net_gains: For each cluster, its pairs that were gained minus those that were lost.
+
+    Returns:
+        The two-sided p-value. With one pair in each cluster it equals `mcnemar_p`.
     """
     sizes = np.abs(net_gains[net_gains != 0]).astype(int)
     chances = np.ones(1)  # of each total of the gains that come out positive
@@ -53,18 +82,21 @@ def clustered_mcnemar_p(net_gains: np.ndarray) -> float:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's adjustment. A NaN stays NaN, and is no test."""
-    order = np.argsort(p_values)
-    tests_left = np.isfinite(p_values).sum() - np.arange(len(p_values))
-    adjusted = np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * tests_left).clip(max=1)
+    """Return `p_values` after Holm's correction. A NaN stays NaN, and is not counted as a test."""
+    tested, adjusted = ~np.isnan(p_values), np.full(len(p_values), np.nan)
+    if tested.any():
+        adjusted[tested] = multipletests(p_values[tested], method="holm")[1]
     return adjusted
 
 
 def page_trend_p(scores: np.ndarray) -> float:
-    """Page's one-sided test that (units, conditions) rise from left to right.
+    """Run Page's test that scores rise over ordered conditions. Ties make it conservative.
 
-    Units with a missing score are left out, and it needs three conditions. Ties make it cautious.
+    Args:
+        scores: Shape (units, conditions). Units with a missing score are left out.
+
+    Returns:
+        The one-sided p-value, or NaN for fewer than two units or three conditions.
     """
     whole = scores[~np.isnan(scores).any(axis=1)]
     if len(whole) < 2 or whole.shape[1] < 3:
@@ -73,9 +105,15 @@ def page_trend_p(scores: np.ndarray) -> float:
 
 
 def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
-    """The intercept of `change` regressed on a covariate's `shift`: what that does not explain.
+    """Estimate the part of a mean change that a covariate's change does not explain.
 
-    NaN where every unit shifts by the same amount other than zero, as the two are then one.
+    Args:
+        change: Each unit's change in the outcome.
+        shift: Each unit's change in the covariate, such as a reply's length.
+
+    Returns:
+        The intercept of `change` regressed on `shift`. It is NaN where every unit shifts by the
+        same amount other than zero, as the two cannot then be told apart.
     """
     if not np.ptp(shift):
         return math.nan if shift[0] else float(change.mean())
@@ -84,9 +122,20 @@ def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
 
 
 def detectable_dz(n: int) -> float:
-    """The least standardised effect that a two-sided paired t test finds with 80% power."""
+    """Find the minimum detectable effect of a two-sided paired t test, at 5% and with 80% power.
+
+    Args:
+        n: The number of pairs.
+
+    Returns:
+        The effect as Cohen's dz, or NaN for fewer than three pairs.
+    """
     if n < 3:
         return math.nan
-    critical = stats.t.ppf(1 - LEVEL / 2, n - 1)
-    shift = optimize.brentq(lambda d: stats.nct.sf(critical, n - 1, d) - POWER, 0, 10)
-    return float(shift / math.sqrt(n))
+
+    def shortfall(dz: float) -> float:
+        # A significant result of the wrong sign is no detection, so one tail is counted.
+        return float(POWER - TTestPower().power(dz, n, LEVEL / 2, alternative="larger"))
+
+    # `solve_power` stops at five decimals, which is only four digits for thousands of pairs.
+    return float(optimize.brentq(shortfall, 0, 10 / math.sqrt(n)))

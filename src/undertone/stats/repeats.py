@@ -10,9 +10,16 @@ from undertone.stats.estimate import Estimate
 
 
 def widen_for_seeds(estimate: Estimate, seed_values: ArrayLike) -> Estimate:
-    """Add Student's t interval over seeds to each side, in quadrature. One seed adds nothing.
+    """Widen an interval by Student's t interval over training seeds, added in quadrature.
 
     Resampling the seeds would not do: three of them give an interval that covers 3 times in 4.
+
+    Args:
+        estimate: The estimate, with an interval that allows for the test data alone.
+        seed_values: The statistic under each seed.
+
+    Returns:
+        The same value with a wider interval. One seed adds nothing.
     """
     values = np.asarray(seed_values, dtype=float)
     if len(values) < 2:

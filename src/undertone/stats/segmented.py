@@ -1,4 +1,4 @@
-"""Least-squares regression on a continuous line with two bends."""
+"""Segmented regression: a continuous piecewise-linear fit with two breakpoints, and its test."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,17 @@ SINGULAR = 1e-12  # of a determinant, relative to the largest that it could be
 
 @dataclass(frozen=True)
 class SegmentedFit:
-    """y = intercept + slope·x + bend1·max(0, x − b1) + bend2·max(0, x − b2)."""
+    """The fit y = intercept + slope·x + bend1·max(0, x − b1) + bend2·max(0, x − b2).
+
+    Attributes:
+        b1: The lower breakpoint.
+        b2: The upper breakpoint.
+        intercept: The first segment's value at 0.
+        slope: The first segment's slope.
+        bend1: The change of slope at b1.
+        bend2: The change of slope at b2.
+        rss: The residual sum of squares.
+    """
 
     b1: float
     b2: float
@@ -29,35 +39,56 @@ class SegmentedFit:
     rss: float
 
     def predict(self, x: np.ndarray) -> np.ndarray:
+        """Return the fitted value at each `x`."""
         coefficients = np.array([self.intercept, self.slope, self.bend1, self.bend2])
         return np.asarray(_design(x, np.array([self.b1, self.b2])) @ coefficients)
 
 
 @dataclass(frozen=True)
-class BendTest:
-    """The R² that the best two bends add to a null curve, and what they add to its own draws."""
+class BreakpointTest:
+    """The result of testing two breakpoints against a polynomial null.
+
+    Attributes:
+        gain: The R² that the best two breakpoints add to the null curve.
+        null_gains: What they add in each data set that was drawn from that curve.
+    """
 
     gain: float
     null_gains: np.ndarray
 
     @property
     def p(self) -> float:
+        """The one-sided p-value, in which the observed data count as a draw."""
         return float((1 + (self.null_gains >= self.gain).sum()) / (1 + len(self.null_gains)))
 
 
 @dataclass(frozen=True)
-class Refits:
-    """What varies when the search for the breakpoints is repeated on resamples."""
+class BreakpointIntervals:
+    """Bootstrap intervals from repeating the search for the breakpoints on resamples.
+
+    Attributes:
+        b1: The lower breakpoint.
+        b2: The upper breakpoint.
+        gain: The gain in R² over a straight line.
+    """
 
     b1: Estimate
     b2: Estimate
-    gain: Estimate  # in R², over the line
+    gain: Estimate
 
 
 def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFit | Status:
-    """The best pair b1 < b2 that leaves `min_share` of the rows in each segment, or why none is.
+    """Fit a segmented regression by least squares, searching percentiles for its breakpoints.
 
     A pair is found in any data that varies, so a fit is no evidence that there is a break.
+
+    Args:
+        x: The predictor.
+        y: The outcome.
+        min_share: The least share of the rows that each of the three segments must hold.
+
+    Returns:
+        The best fit, or else the reason that there is none: `too_few` or `constant`.
     """
     knots, pairs = _candidates(x, min_share)
     if not len(pairs):
@@ -73,30 +104,52 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
     return SegmentedFit(b1, b2, intercept, slope, bend1, bend2, rss)
 
 
-def refit(
+def bootstrap_breakpoints(
     x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
-) -> Refits:
-    """Resample clusters, for data that `fit_segmented` can fit. The candidates stay the same."""
+) -> BreakpointIntervals:
+    """Bootstrap the breakpoints and their gain in R². The candidate breakpoints stay the same.
+
+    Args:
+        x: The predictor, of data that `fit_segmented` can fit.
+        y: The outcome.
+        clusters: Each row's cluster, which is the unit that is resampled.
+        min_share: The least share of the rows in a segment.
+        bootstrap: The source of the resamples.
+
+    Returns:
+        The three estimates, with their intervals.
+    """
     knots, pairs = _candidates(x, min_share)
     columns, units = np.column_stack([_design(x, knots), y]), unit_codes(clusters)
     weightings = [np.ones(units.max() + 1), *bootstrap.counts(units)]
     searches = (_search(columns, weights[units], pairs) for weights in weightings)
     found = np.array([(*knots[pairs[best]], gain) for best, gain in searches])
-    return Refits(*(percentile_interval(draws[0], draws[1:]) for draws in found.T))
+    return BreakpointIntervals(*(percentile_interval(draws[0], draws[1:]) for draws in found.T))
 
 
-def bend_test(
+def breakpoint_test(
     x: np.ndarray,
     y: np.ndarray,
     clusters: ArrayLike,
     min_share: float,
     bootstrap: Bootstrap,
     degree: int,
-) -> BendTest:
-    """The wild cluster bootstrap of a polynomial null, for data that `fit_segmented` can fit.
+) -> BreakpointTest:
+    """Test two breakpoints against a polynomial null, by the wild cluster bootstrap.
 
-    Each draw flips the signs of whole clusters' residuals and searches for the bends again. So the
-    null pays for the search, and keeps the unequal variances of right and wrong answers.
+    Each draw flips the signs of whole clusters' residuals and searches for the breakpoints again.
+    So the null allows for the search, and keeps the unequal variances of right and wrong answers.
+
+    Args:
+        x: The predictor, of data that `fit_segmented` can fit.
+        y: The outcome.
+        clusters: Each row's cluster.
+        min_share: The least share of the rows in a segment.
+        bootstrap: The source of the signs, and the number of draws.
+        degree: The degree of the null curve, such as `LINE` or `CUBIC`.
+
+    Returns:
+        The observed gain in R² and its null distribution.
     """
     knots, pairs = _candidates(x, min_share)
     curve = orth(np.vander((x - x.mean()) / x.std(), degree + 1))
@@ -108,11 +161,11 @@ def bend_test(
     signs = bootstrap.rng.choice([-1.0, 1.0], size=(bootstrap.draws, len(by_unit)))
     moments = np.vstack([by_unit.sum(axis=0), signs @ by_unit])
     gains = _explained(bends.T @ bends, moments, pairs, len(x)).max(axis=1) / (len(y) * y.var())
-    return BendTest(float(gains[0]), gains[1:])
+    return BreakpointTest(float(gains[0]), gains[1:])
 
 
 def _search(columns: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> tuple[int, float]:
-    """The best pair and its gain in R², for the columns 1, x, each hinge and y."""
+    """Find the best pair and its gain in R², given the columns 1, x, each hinge and y."""
     kept = weights > 0
     gram = (columns[kept].T * weights[kept]) @ columns[kept]
     beyond_line = gram[2:, 2:] - gram[2:, :2] @ np.linalg.pinv(gram[:2, :2]) @ gram[:2, 2:]
@@ -122,7 +175,7 @@ def _search(columns: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> tupl
 
 
 def _explained(gram: np.ndarray, moments: np.ndarray, pairs: np.ndarray, n: int) -> np.ndarray:
-    """The sum of squares that each pair of bends explains: its two normal equations, solved."""
+    """Solve each pair of hinges' two normal equations for the sum of squares that it explains."""
     i, j = pairs.T
     determinant = gram[i, i] * gram[j, j] - gram[i, j] ** 2
     solvable = determinant > SINGULAR * (gram[i, i] + gram[j, j] + SINGULAR * n) ** 2
@@ -132,7 +185,7 @@ def _explained(gram: np.ndarray, moments: np.ndarray, pairs: np.ndarray, n: int)
 
 
 def _candidates(x: np.ndarray, min_share: float) -> tuple[np.ndarray, np.ndarray]:
-    """Observed values to bend at, and the index pairs that leave every segment enough rows."""
+    """List the candidate breakpoints, and the index pairs that leave each segment enough rows."""
     if not len(x):
         return np.empty(0), np.empty((0, 2), dtype=int)
     knots = np.unique(np.quantile(x, np.linspace(0, 1, CANDIDATES + 1), method="lower"))

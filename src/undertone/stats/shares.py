@@ -1,4 +1,4 @@
-"""Shares of rows in one set of resamples, so that any sum or difference of them is paired."""
+"""Bootstrapped proportions that share their resamples, so that their differences are paired."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,15 @@ NORMAL_95 = 1.96
 
 
 class Resamples:
-    """Each statistic is an array: its observed value, and then its value in every resample."""
+    """One set of cluster resamples of a table, from which many statistics are computed.
+
+    Each statistic is an array: its observed value, and then its value in every resample. Add or
+    subtract such arrays freely, and pass the result to `interval`.
+
+    Args:
+        clusters: Each row's cluster.
+        bootstrap: The source of the resamples.
+    """
 
     def __init__(self, clusters: ArrayLike, bootstrap: Bootstrap) -> None:
         self._units, self._bootstrap = unit_codes(clusters), bootstrap
@@ -19,7 +27,15 @@ class Resamples:
         self._weights = np.vstack([np.ones(counts.shape[1]), counts])
 
     def mean(self, values: ArrayLike, among: ArrayLike) -> np.ndarray:
-        """NaN where the rows `among` come from fewer than MIN_UNITS clusters."""
+        """Compute a mean over some of the rows, in the data and in every resample.
+
+        Args:
+            values: One for each row of the table.
+            among: Whether each row counts.
+
+        Returns:
+            The statistic. It is all NaN where those rows come from fewer than five clusters.
+        """
         rows = np.asarray(among, dtype=bool)
         if self._units_in(rows) < MIN_UNITS:
             return np.full(1 + self._bootstrap.draws, np.nan)
@@ -28,8 +44,18 @@ class Resamples:
         return np.asarray(totals / np.where(sizes, sizes, np.nan))
 
     def share(self, flags: ArrayLike, among: ArrayLike) -> np.ndarray:
-        """The mean of flags. Resamples of a share of 0 or 1 never vary, which would claim a
-        certainty that few rows do not give, so Jeffreys' posterior stands in for them."""
+        """Compute a proportion over some of the rows, in the data and in every resample.
+
+        Resamples of a proportion of 0 or 1 never vary, which would claim a certainty that few rows
+        do not give. Draws from Jeffreys' posterior take their place.
+
+        Args:
+            flags: One for each row of the table.
+            among: Whether each row counts.
+
+        Returns:
+            The statistic, as for `mean`.
+        """
         shares = self.mean(flags, among)
         if shares[0] in (0, 1):
             units = self._units_in(np.asarray(among, dtype=bool))
@@ -45,7 +71,7 @@ class Resamples:
 
 
 def interval(statistic: np.ndarray) -> Estimate:
-    """Of an array that `Resamples` gave. The interval always holds the value."""
+    """Return a `statistic` from `Resamples` as an estimate, whose interval always holds it."""
     if np.isnan(statistic[0]):
         return UNKNOWN
     value, low, high = percentile_interval(float(statistic[0]), statistic[1:])
@@ -53,9 +79,15 @@ def interval(statistic: np.ndarray) -> Estimate:
 
 
 def largest(statistics: np.ndarray, least_error: float) -> Estimate:
-    """The largest of several, a row each, between the ends of their simultaneous max-t intervals.
+    """Estimate the largest of several statistics, allowing for its being picked as the largest.
 
-    `least_error` is the standard error of a statistic whose resamples hardly vary.
+    Args:
+        statistics: A row for each statistic, as `Resamples` gives them.
+        least_error: The standard error that is assumed where a statistic's resamples vary less.
+
+    Returns:
+        The largest value, between the largest ends of the simultaneous max-t intervals. It is all
+        NaN if any of the statistics is.
     """
     observed, draws = statistics[:, :1], statistics[:, 1:]
     if np.isnan(observed).any():

@@ -9,7 +9,13 @@ from undertone.stance.analysis.outcomes import is_constant, zero_shot_panels
 from undertone.stance.analysis.tables import FITS
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.segmented import CUBIC, LINE, bend_test, fit_segmented, refit
+from undertone.stats.segmented import (
+    CUBIC,
+    LINE,
+    bootstrap_breakpoints,
+    breakpoint_test,
+    fit_segmented,
+)
 from undertone.status import Status
 
 MIN_ITEMS = 30
@@ -37,7 +43,11 @@ def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[st
     if isinstance(fit, Status):
         return {"status": fit}
     data = x, y, rated.post_id, min_share, bootstrap
-    line, smooth, spread = bend_test(*data, LINE), bend_test(*data, CUBIC), refit(*data)
+    line, smooth, spread = (
+        breakpoint_test(*data, LINE),
+        breakpoint_test(*data, CUBIC),
+        bootstrap_breakpoints(*data),
+    )
     return asdict(fit) | {
         "b1_low": spread.b1.ci_low,
         "b1_high": spread.b1.ci_high,
