@@ -1,5 +1,6 @@
 """Threads: build trees, label, train, force tags."""
 
+from undertone.runtime.fingerprint import fingerprint
 from undertone.threads.study import main_setting, training_seeds
 
 THREADS = RESULTS / "threads"
@@ -19,6 +20,8 @@ READS = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNIN
 # On a user's posts the labeller also reads those of PHEME that it is fitted on.
 LABELLER_POSTS = (labeller_tables if OWN.threads else threads_tables)("posts")
 GIVEN = [THREADS / "given_labels.parquet"] if OWN.threads else []
+# Part of the embedding cache's key, so that an edit to the encoder does not replay old vectors.
+ENCODER_CODE = fingerprint(None, ["undertone.models.local.embeddings:SentenceEncoder"])
 
 
 include: "trees.smk"

@@ -1,5 +1,7 @@
 """Threads: the tree models, the prompted ones, and their scores."""
 
+from undertone.threads.variants import VARIANTS
+
 
 rule threads_train:
     input:
@@ -9,16 +11,18 @@ rule threads_train:
         weights=RUN / "weights.safetensors",
         history=RUN / "history.parquet",
         predictions=RUN / "predictions.parquet",
+    wildcard_constraints:
+        model="|".join(VARIANTS),
     params:
-        code=code("threads/train"),
-        labeller=LABELLING.kind,
-        window=SETTINGS.threads.window,
-        network=SETTINGS.threads.network.model_dump(),
-        loss=SETTINGS.threads.loss.model_dump(),
-        training=SETTINGS.threads.training.model_dump(),
+        code=lambda wildcards: code("threads/train", VARIANTS[wildcards.model].network),
+        variant=lambda wildcards: VARIANTS[wildcards.model]._asdict(),
+        settings={
+            "labeller": LABELLING.kind,
+            "encoder_rate": FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
+            **SETTINGS.threads.model_dump(include={"window", "network", "loss", "training"}),
+        },
         reads=READS,
         encoder=FINE_TUNING and entry(SETTINGS.threads.encoder),
-        encoder_rate=FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
     log:
         LOGS / "threads_train" / "{model}" / "{setting}" / "{seed}.log",
     resources:

@@ -4,7 +4,8 @@ from undertone.runtime.script import current_job
 
 from undertone.models.local.device import best_device
 from undertone.threads.forest import build_forest
-from undertone.threads.networks.weights import load_model
+from undertone.threads.networks.c3t import C3T
+from undertone.threads.networks.weights import load_as
 from undertone.threads.prediction import predict
 from undertone.threads.scheme import OWN
 from undertone.threads.tables import PREDICTIONS
@@ -12,7 +13,7 @@ from undertone.threads.tables import PREDICTIONS
 with current_job() as job:
     posts, device = job.read("posts"), best_device()
     forest = build_forest(posts, job.read_where("labels", "labeller"), job.read("embeddings"))
-    model = load_model(Path(job.input.threads_model)).to(device)
+    model = load_as(C3T, Path(job.input.threads_model)).to(device)
     rows = predict(model, forest.to(device), posts.post_id)
     run = {"model": "c3t", "setting": OWN, "seed": int(job.wildcards.seed)}
     job.write("predictions", PREDICTIONS, rows.assign(**run))

@@ -6,7 +6,8 @@ from undertone.models.local.device import best_device
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.causal.tables import ATTRIBUTIONS, POST_EFFECTS
 from undertone.threads.forest import build_forest
-from undertone.threads.networks.weights import load_model
+from undertone.threads.networks.c3t import C3T
+from undertone.threads.networks.weights import load_as
 from undertone.threads.prediction import attributions
 from undertone.threads.scheme import CROSS_PLATFORM
 from undertone.threads.splits import posts_of
@@ -16,7 +17,7 @@ with current_job() as job:
     posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
     labels, device = job.read_where("labels", "labeller"), best_device()
     forest = build_forest(posts, labels, job.read("embeddings")).to(device)
-    model = load_model(Path(job.input.weights)).to(device)
+    model = load_as(C3T, Path(job.input.weights)).to(device)
     effects = post_effects(model, forest, posts, job.params.k)
     job.write("effects", POST_EFFECTS, effects.assign(seed=int(job.wildcards.seed)))
     job.write("attributions", ATTRIBUTIONS, attributions(model, forest, posts.post_id))

@@ -1,17 +1,23 @@
+"""Embed the posts for the tree models, or tokenize them if the encoder is to be fine-tuned."""
+
 from undertone.runtime.script import current_job
 
+from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.embeddings import SentenceEncoder
 from undertone.models.local.encoder import TokenEncoder
-from undertone.threads.embedding import embed_texts, tokenize_texts
+from undertone.threads.embedding import embed_texts, split_texts, tokenize_texts
 from undertone.threads.tables import EMBEDDINGS
 
 with current_job() as job:
-    posts = job.read("posts").set_index("post_id")
-    used = posts.text[posts.thread_id.isin(job.read("splits").thread_id)]
+    texts = split_texts(job.read("posts"), job.read("splits"))
     if job.params.max_tokens:
-        table = tokenize_texts(
-            job.load(TokenEncoder, job.params.model), used, job.params.max_tokens
-        )
+        tokenizer = job.load(TokenEncoder, job.params.model)
+        table = tokenize_texts(tokenizer, texts, job.params.max_tokens)
     else:
-        table = embed_texts(job.load(SentenceEncoder, job.params.model), used)
+        encoder = CachedEncoder(
+            job.load(SentenceEncoder, job.params.model),
+            job.settings.cache_dir,
+            depends_on=[job.params.model, job.params.encoder_code],
+        )
+        table = embed_texts(encoder, texts)
     job.write("embeddings", EMBEDDINGS, table)

@@ -1,11 +1,17 @@
+"""Embed the posts and the labelled examples for the light labeller."""
+
 from undertone.runtime.script import current_job
 
+from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.embeddings import SentenceEncoder
-from undertone.threads.embedding import embed_texts
+from undertone.threads.embedding import embed_texts, labeller_texts
 from undertone.threads.tables import EMBEDDINGS
 
 with current_job() as job:
-    posts = job.read("posts").set_index("post_id").text
-    examples = job.read("examples").drop_duplicates("text_id").set_index("text_id").text
-    encoder = job.load(SentenceEncoder, job.params.model)
-    job.write("embeddings", EMBEDDINGS, embed_texts(encoder, posts.combine_first(examples)))
+    encoder = CachedEncoder(
+        job.load(SentenceEncoder, job.params.model),
+        job.settings.cache_dir,
+        depends_on=[job.params.model, job.params.encoder_code],
+    )
+    texts = labeller_texts(job.read("posts"), job.read("examples"))
+    job.write("embeddings", EMBEDDINGS, embed_texts(encoder, texts))

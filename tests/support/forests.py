@@ -8,9 +8,10 @@ from support import PRESETS
 from undertone.settings import load_settings
 from undertone.threads.forest import build_forest
 from undertone.threads.labelling.labels import shifts
-from undertone.threads.networks.weights import MODELS
+from undertone.threads.runs import new_model as build
 from undertone.threads.scheme import ALL_TAGS, SENTIMENTS
 from undertone.threads.trees import depths
+from undertone.threads.variants import VARIANTS
 
 SETTINGS = load_settings(PRESETS, {}).threads
 WIDTH = 8
@@ -71,4 +72,4 @@ def random_forest(rng, threads=3, size=7):
 def new_model(name="c3t", window=3, **network):
     torch.manual_seed(0)
     settings = SETTINGS.network.model_copy(update={"width": 16, **network})
-    return MODELS[name](WIDTH, window, settings).eval()
+    return build(VARIANTS[name], WIDTH, window, settings).eval()

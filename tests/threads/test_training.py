@@ -16,12 +16,13 @@ from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.embedding import tokenize_texts
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.saved import check_fits
-from undertone.threads.networks.weights import MODELS, load_model, save_model
+from undertone.threads.networks.weights import load_model, save_model
 from undertone.threads.prediction import predict
+from undertone.threads.runs import labels_for, loss_for
+from undertone.threads.runs import new_model as build
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.training import train
-from undertone.threads.variants import labels_for, loss_for
-from undertone.threads.variants import new_model as build
+from undertone.threads.variants import VARIANTS
 
 SCHEDULE = SETTINGS.training.model_copy(update={"learning_rate": 0.02, "threads_per_batch": 8})
 ONE_EPOCH = SCHEDULE.model_copy(update={"max_epochs": 1})
@@ -64,11 +65,11 @@ def test_c3t_finds_the_planted_effect_that_text_cannot(rng):
     assert effects.toxicity > 0.5 > 0.15 > effects.drop("toxicity").abs().max()
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", VARIANTS)
 def test_a_trained_model_reloads_to_the_same_predictions(name, rng, tmp_path):
     posts, _, forest = planted(rng)
     model = new_model(name)
-    train(model, forest, forest, loss_for(name, SETTINGS.loss), ONE_EPOCH)
+    train(model, forest, forest, loss_for(VARIANTS[name], SETTINGS.loss), ONE_EPOCH)
     save_model(model, name, tmp_path / "weights.safetensors")
     again = predict(load_model(tmp_path / "weights.safetensors"), forest, posts.post_id)
     pd.testing.assert_frame_equal(again, predict(model, forest, posts.post_id))
@@ -113,7 +114,7 @@ def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tm
     texts = (labels.sentiment + "!" * rng.integers(9)).set_axis(posts.post_id)
     forest = build_forest(posts, labels, tokenize_texts(encoder, texts, max_tokens=12))
     first = encoder.network.embeddings.word_embeddings.weight.clone()
-    model = build("c3t", 12, 3, SETTINGS.network, encoder)
+    model = build(VARIANTS["c3t"], 12, 3, SETTINGS.network, encoder)
     train(model, forest, forest, SETTINGS.loss, ONE_EPOCH, encoder_rate=1e-5)
     moved = (encoder.network.embeddings.word_embeddings.weight - first).abs().max()
     assert 1e-5 < moved < 2e-4
@@ -129,7 +130,9 @@ def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tm
 def test_the_light_tags_ablation_swaps_the_tags_and_keeps_the_targets(rng):
     _, own, _ = planted(rng)
     light = own.assign(labeller="light", sentiment="neutral", denial=~own.denial)
-    labels = labels_for("light_tags", pd.concat([own.assign(labeller="llm"), light]), "llm")
+    labels = labels_for(
+        VARIANTS["light_tags"], pd.concat([own.assign(labeller="llm"), light]), "llm"
+    )
     assert (labels.sentiment.equals(own.sentiment), labels.denial.equals(light.denial)) == (
         True,
         True,

@@ -91,6 +91,26 @@ class TrainingSettings(Section):
     patience: PositiveInt
 
 
+class RunSettings(Section):
+    """The part of the study's settings that decides a training run.
+
+    Attributes:
+        labeller: The labeller whose labels are the targets.
+        window: How many ancestors a post attends to.
+        network: The network's size.
+        loss: The loss terms' weights.
+        training: The optimiser's schedule.
+        encoder_rate: The learning rate of a text encoder that is fine-tuned.
+    """
+
+    labeller: str
+    window: PositiveInt
+    network: NetworkSettings
+    loss: LossSettings
+    training: TrainingSettings
+    encoder_rate: NonNegativeFloat
+
+
 class ThreadsSettings(StudySettings):
     events: Events
     splits: SplitSettings

@@ -1,42 +1,42 @@
-"""What sets each model's training apart."""
+"""The tree models by name: C3T, its baselines and its ablations.
 
-from typing import Any
+A network is named by a string, for two reasons. Planning a run reads this table, and must not
+import torch. And a training job is given only its own entry, so that its rerun hash covers its own
+network and no other.
+"""
 
-import pandas as pd
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from undertone.threads.networks.base import TreeModel
-from undertone.threads.networks.weights import MODELS
-from undertone.threads.scheme import ALL_TAGS
-from undertone.threads.settings import LossSettings, NetworkSettings
 
-DROPPED_LOSSES = {
-    "no_counterfactual": ["counterfactual"],
-    "no_invariance": ["invariance"],
-    "parent_only": ["attribution", "sparsity"],
+class Variant(NamedTuple):
+    """A tree model: its network, and how its training differs from C3T's.
+
+    Attributes:
+        network: Its subclass of `TreeModel`, as `module:name`.
+        dropped_losses: The loss terms whose weight is set to 0.
+        tags_from: The labeller whose tags it reads, if not the one that gives its targets.
+    """
+
+    network: str
+    dropped_losses: Sequence[str] = ()
+    tags_from: str | None = None
+
+
+C3T_NETWORK = "undertone.threads.networks.c3t:C3T"
+VARIANTS = {
+    "c3t": Variant(C3T_NETWORK),
+    "text": Variant("undertone.threads.networks.text:TextOnly"),
+    "text_tags": Variant("undertone.threads.networks.text:TextWithTags"),
+    "bigcn": Variant("undertone.threads.networks.graph:BiGCN"),
+    "gacl": Variant("undertone.threads.networks.graph:GACL"),
+    "tgat": Variant("undertone.threads.networks.temporal:TGAT"),
+    "tgn": Variant("undertone.threads.networks.temporal:TGN"),
+    "no_tags": Variant("undertone.threads.networks.c3t:WithoutTags"),
+    "parent_only": Variant(
+        "undertone.threads.networks.c3t:ParentOnly", dropped_losses=["attribution", "sparsity"]
+    ),
+    "no_counterfactual": Variant(C3T_NETWORK, dropped_losses=["counterfactual"]),
+    "no_invariance": Variant(C3T_NETWORK, dropped_losses=["invariance"]),
+    "light_tags": Variant(C3T_NETWORK, tags_from="light"),
 }
-
-
-def loss_for(name: str, settings: LossSettings) -> LossSettings:
-    return settings.model_copy(update=dict.fromkeys(DROPPED_LOSSES.get(name, []), 0.0))
-
-
-def labels_for(name: str, labels: pd.DataFrame, labeller: str) -> pd.DataFrame:
-    """`labeller`'s. The ablation light_tags keeps its targets, and takes the other's tags."""
-    own = labels[labels.labeller == labeller]
-    if name != "light_tags":
-        return own
-    light = labels.loc[labels.labeller == "light", ["post_id", *ALL_TAGS]]
-    return own.drop(columns=list(ALL_TAGS)).merge(light)
-
-
-def new_model(
-    name: str, text_width: int, window: int, settings: NetworkSettings, encoder: Any = None
-) -> TreeModel:
-    """With a `TokenEncoder`, the model reads token ids and fine-tunes it."""
-    if encoder is None:
-        return MODELS[name](text_width, window, settings)
-    from undertone.threads.networks.reader import Reader  # transformers is slow to import
-
-    model = MODELS[name](encoder.network.config.hidden_size, window, settings)
-    model.reader = Reader(encoder.network, encoder.batch_size)
-    return model

@@ -1,32 +1,16 @@
-"""The models by name, and their weights on disk."""
+"""A tree model's weights on disk."""
 
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import safetensors.torch
 
 from undertone.models.header import as_metadata, read_header
 from undertone.threads.networks.base import TreeModel
-from undertone.threads.networks.c3t import C3T, ParentOnly, WithoutTags
-from undertone.threads.networks.graph import GACL, BiGCN
-from undertone.threads.networks.temporal import TGAT, TGN
-from undertone.threads.networks.text import TextOnly, TextWithTags
 from undertone.threads.settings import NetworkSettings
-
-MODELS: dict[str, type[TreeModel]] = {
-    "c3t": C3T,
-    "text": TextOnly,
-    "text_tags": TextWithTags,
-    "bigcn": BiGCN,
-    "gacl": GACL,
-    "tgat": TGAT,
-    "tgn": TGN,
-    "no_tags": WithoutTags,
-    "parent_only": ParentOnly,
-    # These differ in how they are trained.
-    **dict.fromkeys(["no_counterfactual", "no_invariance", "light_tags"], C3T),
-}
+from undertone.threads.variants import VARIANTS
 
 
 def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None) -> None:
@@ -44,9 +28,32 @@ def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None
 
 
 def load_model(path: Path) -> TreeModel:
+    """Load a saved tree model of any kind.
+
+    Args:
+        path: A file that `save_model` wrote.
+
+    Returns:
+        The model that the file names, on the CPU and in evaluation mode.
+    """
+    return load_as(resolve_name(VARIANTS[read_header(path)["model"]].network), path)
+
+
+def load_as(network: type[TreeModel], path: Path) -> TreeModel:
+    """Load a saved tree model whose network is known.
+
+    A script calls this in place of `load_model`, so that its rerun hash covers that network.
+
+    Args:
+        network: The model's class.
+        path: A file that `save_model` wrote.
+
+    Returns:
+        The model, on the CPU and in evaluation mode.
+    """
     header = read_header(path)
     settings = NetworkSettings(**header["settings"])
-    model = MODELS[header["model"]](header["text_width"], header["window"], settings)
+    model = network(header["text_width"], header["window"], settings)
     if header["encoder"]:
         from undertone.threads.networks.reader import blank_reader  # transformers is slow to import
 
