@@ -4,7 +4,7 @@ from pathlib import Path
 
 from undertone.runtime.script import current_job
 
-from undertone.report.page import Chapter, load_exhibit, minutes_logged, render_page
+from undertone.report.page import Chapter, load_item, minutes_logged, render_page
 from undertone.storage import read_metadata
 
 with current_job() as job:
@@ -12,7 +12,7 @@ with current_job() as job:
     chapters = [
         Chapter(
             study,
-            [load_exhibit(Path(path)) for path in job.input[study]],
+            [load_item(Path(path)) for path in job.input[study]],
             job.read(f"{study}_findings"),
             job.params.notices[study],
             job.params.own.get(study),
@@ -21,6 +21,6 @@ with current_job() as job:
         for study in settings["studies"]
     ]
     packages = read_metadata(job.input.claims).packages
-    usage = load_exhibit(Path(job.input.usage))
+    usage = load_item(Path(job.input.usage))
     page = render_page(job.read("claims"), chapters, usage, job.provenance(), packages, settings)
     Path(job.output.page).write_text(page, encoding="utf-8")

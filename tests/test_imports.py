@@ -8,20 +8,25 @@ import sys
 import pytest
 from support import ROOT
 
+from undertone.studies import STUDIES
+
 LIBRARY = ROOT / "src" / "undertone"
-SHARED = {"corpora", "models", "stats", "report", "own"}
+FOUNDATION = {"models", "stats", "corpora", "own", "report"}
+METHODS = {"steering", "annotation"}
+WORKFLOW = {"runtime", "settings", "studies"}
 MAY_IMPORT = {
-    **{study: SHARED | {study} for study in ("empathy", "stance", "threads")},
-    **{folder: {folder} for folder in SHARED},
-    "report": {"report", "stats"},
-    "own": {"own", "corpora"},
+    **{folder: set() for folder in FOUNDATION},
+    "report": {"stats"},
+    "own": {"corpora"},
+    **dict.fromkeys(METHODS, FOUNDATION | METHODS),
+    **dict.fromkeys(STUDIES, FOUNDATION | METHODS),
 }
 NEED_TORCH = {
-    *(f"empathy_{step}" for step in ("surface", "activations", "completions", "steering")),
-    *(f"empathy_{step}" for step in ("distances", "train", "classify")),
-    "stance_exemplars",
-    *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings")),
-    *(f"threads_{step}" for step in ("train", "apply", "counterfactuals", "planted")),
+    *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
+    *(f"empathy/{step}" for step in ("distances", "train", "classify")),
+    "stance/exemplars",
+    *(f"threads/{step}" for step in ("labeller_embeddings", "embeddings")),
+    *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted")),
 }
 
 
@@ -33,10 +38,9 @@ def imports(paths):
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_a_folder_imports_only_what_lies_below_it(folder):
-    names = [name.split(".") for name in imports((LIBRARY / folder).rglob("*.py"))]
-    assert {name[1] for name in names if name[0] == "undertone"} & set(MAY_IMPORT) <= MAY_IMPORT[
-        folder
-    ]
+    names = [[*name.split("."), ""] for name in imports((LIBRARY / folder).rglob("*.py"))]
+    layered = {name[1] for name in names if name[0] == "undertone"} & {*MAY_IMPORT, *WORKFLOW}
+    assert layered <= MAY_IMPORT[folder] | {folder}
     assert "snakemake" not in {name[0] for name in names}
 
 
@@ -46,22 +50,26 @@ def loaded_by(modules):
 
 
 def test_the_other_scripts_do_not_load_torch():
-    scripts = [path for path in (ROOT / "scripts").glob("*.py") if path.stem not in NEED_TORCH]
-    assert "torch" not in loaded_by(imports(scripts) - {"job"} | {"undertone.models.hosted.model"})
+    scripts = set((ROOT / "scripts").rglob("*.py"))
+    scripts -= {ROOT / "scripts" / f"{name}.py" for name in NEED_TORCH}
+    modules = imports(scripts) | {"undertone.models.hosted.model", "undertone.runtime.job"}
+    for pattern in ("*/figures/*.py", "*/findings.py", "*/workload.py"):
+        paths = (path.relative_to(LIBRARY.parent).with_suffix("") for path in LIBRARY.glob(pattern))
+        modules |= {".".join(path.parts) for path in paths}
+    assert "torch" not in loaded_by(modules)
 
 
 def test_planning_a_run_loads_no_numerical_library():
-    modules = ["undertone.settings", "undertone.runtime.fingerprint", "undertone.corpora.sources"]
-    modules += [
-        "undertone.runtime.preflight",
-        "undertone.runtime.resources",
-        "undertone.empathy.panel.folder",
-    ]
-    assert "numpy" not in loaded_by(modules)
+    rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk"))
+    assert "numpy" not in loaded_by(set(re.findall(r"^from (undertone\S+)", rules, re.MULTILINE)))
 
 
-def test_the_library_is_imported_only_in_the_form_that_fingerprints_follow():
-    for path in [*LIBRARY.rglob("*.py"), *(ROOT / "scripts").glob("*.py")]:
-        assert not re.search(r"^\s*(import undertone|from \.)", path.read_text(), re.MULTILINE), (
-            path
-        )
+def test_importing_the_package_loads_nothing_else():
+    loaded = loaded_by({"undertone"})
+    assert not {"torch", "numpy", "pydantic"} & set(loaded)
+    assert [name for name in loaded if name.startswith("undertone")] == ["undertone"]
+
+
+def test_the_library_is_imported_only_in_the_form_that_the_rerun_hash_follows():
+    for path in [*LIBRARY.rglob("*.py"), *(ROOT / "scripts").rglob("*.py")]:
+        assert not re.search(r"^\s*from (\.|\S+ import \*)", path.read_text(), re.MULTILINE), path

@@ -1,12 +1,15 @@
 from pathlib import Path
 
 import pytest
-from support import PRESETS
+import yaml
+from support import PRESETS, ROOT
 
 from undertone.cli import with_cores
 from undertone.errors import InputError
 from undertone.runtime.substitutions import substitutions
-from undertone.settings import load_settings
+from undertone.settings import flatten, load_settings
+
+EXAMPLE = ROOT / "examples" / "stance.csv"
 
 
 def test_each_layer_goes_over_the_last():
@@ -16,6 +19,12 @@ def test_each_layer_goes_over_the_last():
     assert settings.empathy.steering.max_new_tokens == 48
     assert settings.empathy.items_per_level == 100
     assert (settings.name, settings.seed, settings.sample_data) == ("laptop", 7, False)
+
+
+def test_every_released_setting_is_still_there():
+    released = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())
+    known = dict(flatten(load_settings(PRESETS, {}).model_dump()))
+    assert set(released["settings"]) <= set(known)
 
 
 def test_values_as_the_command_line_delivers_them():
@@ -43,6 +52,7 @@ def test_a_user_adds_a_model_beside_the_catalogues():
         ({"seed": -1}, r"seed: .*\(got -1\)"),
         ({"name": "../elsewhere"}, "name: "),
         ({"studies": ["stance", "stance"]}, "lists a value twice"),
+        ({"studies": "stanse"}, "studies: must be `all`, or some of empathy, stance, threads"),
         ({"stance": {"rater": "minilm"}}, "stance.rater: 'minilm' is not among .* language models"),
         ({"threads": {"encoder": "minilm"}}, "encoder and labeller.encoder must differ"),
         ({"threads": {"events": {"test": ["museum-theft"]}}}, "one split only"),
@@ -97,6 +107,31 @@ def test_another_model_under_the_papers_name_is_a_substitution():
         "bootstrap_draws: 9 in place of 2000",
         "models.phi-4: another id than the catalogue's",
     ]
+
+
+def test_another_server_under_the_papers_provider_is_a_substitution():
+    def swapped(provider):
+        settings = load_settings(PRESETS, {"preset": "paper", "providers": {"openai": provider}})
+        return [swap for swap in substitutions(PRESETS, settings, "stance") if "providers" in swap]
+
+    assert swapped({"base_url": "http://127.0.0.1:9/v1"}) == [
+        "providers.openai: another base_url than the catalogue's"
+    ]
+    assert swapped({"concurrency": 1, "key_variable": "OTHER_KEY"}) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "studies"),
+    [
+        ({}, ["empathy", "stance", "threads"]),
+        ({"own": {"predictions": EXAMPLE}}, ["stance"]),
+        ({"own": {"threads": EXAMPLE, "concept": EXAMPLE}}, ["empathy", "threads"]),
+        ({"own": {"passages": EXAMPLE}}, ["empathy", "stance", "threads"]),
+        ({"own": {"stance": EXAMPLE}, "studies": "all"}, ["empathy", "stance", "threads"]),
+    ],
+)
+def test_own_tables_choose_the_studies_unless_they_are_set(given, studies):
+    assert load_settings(PRESETS, given).studies == studies
 
 
 @pytest.mark.parametrize("null", ["null", "None", "NULL"])

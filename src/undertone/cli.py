@@ -15,7 +15,7 @@ TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
 
 
 def with_cores(arguments: list[str]) -> list[str]:
-    """Read a missing or bare `--cores` as `--cores all`."""
+    """Return Snakemake's `arguments`, with a missing or bare `--cores` read as `--cores all`."""
     for position, argument in enumerate(arguments):
         if argument in CORES_FLAGS:
             before, after = arguments[: position + 1], arguments[position + 1 :]
@@ -27,7 +27,7 @@ def with_cores(arguments: list[str]) -> list[str]:
 
 
 def copy_templates(folder: Path) -> None:
-    """Give an installed Undertone's user the two files that are theirs to edit."""
+    """Copy into `folder` the two files that are a user's to edit, unless it has them."""
     for name in TEMPLATES:
         if (destination := folder / name).exists():
             print(f"Kept your {name}")
@@ -38,6 +38,7 @@ def copy_templates(folder: Path) -> None:
 
 
 def redraw_all(tables: list[str]) -> None:
+    """Draw each figure again from its table, given by the paths in `tables`."""
     from undertone.report.redraw import redraw  # matplotlib is slow to import
 
     try:
@@ -49,6 +50,7 @@ def redraw_all(tables: list[str]) -> None:
 
 
 def main() -> None:
+    """Run the command: `--init`, `--redraw`, or else Snakemake on this workflow."""
     if sys.argv[1:] == ["--init"]:
         copy_templates(Path())
         return

@@ -7,9 +7,20 @@ FULL_DISK = "The disk is full. Make room, and run again: what has finished is ke
 
 
 class InputError(Exception):
-    """A file, setting or model cannot be used. The message names it and gives the remedy."""
+    """A file, setting, argument or model cannot be used. The message names it and gives the remedy.
+
+    Example:
+        >>> try:
+        ...     ut.load_run("examples")
+        ... except ut.InputError as error:
+        ...     print(error)
+        examples holds no tables. Give a run's folder, such as results/laptop.
+    """
 
 
 def is_full_disk(error: Exception) -> bool:
-    """By its words, as safetensors and XlsxWriter wrap the system's error in types of their own."""
+    """Return whether `error` says that the disk is full.
+
+    It goes by the words, as safetensors and XlsxWriter wrap the system's error in their own types.
+    """
     return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))

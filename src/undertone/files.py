@@ -8,7 +8,14 @@ from uuid import uuid4
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which then takes the place of `path`. No two writers get the same one."""
+    """Write a file whole or not at all.
+
+    Args:
+        path: The file to write.
+
+    Yields:
+        A temporary path that no other writer gets. It takes the place of `path` if all goes well.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid4().hex}.partial")
     try:

@@ -24,14 +24,22 @@ class Nullable:
 
 @dataclass(frozen=True)
 class Table:
-    """A table's declaration. `description` is stored with it, and is its caption in the report."""
+    """A table's declaration.
+
+    Attributes:
+        description: What the table holds. It is stored with it, and is its caption in the report.
+        key: The columns that identify a row.
+        columns: Each column's type.
+    """
 
     description: str
     key: tuple[str, ...]
     columns: Mapping[str, pa.DataType | Nullable]
 
     def to_arrow(self, frame: pd.DataFrame) -> pa.Table:
-        """The declared columns of `frame`. A missing column, wrong type or stray null raises."""
+        """Return the declared columns of `frame`. A missing one, a wrong type or a stray null
+        raises.
+        """
         fields, arrays = [], []
         for name, declared in self.columns.items():
             nullable = isinstance(declared, Nullable)
@@ -44,7 +52,7 @@ class Table:
 
 
 def matrix(vectors: pd.Series) -> np.ndarray:
-    """A VECTOR column as one (rows, size) array."""
+    """Return the VECTOR column `vectors` as one (rows, size) array."""
     return np.stack(vectors.to_list())
 
 

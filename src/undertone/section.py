@@ -8,13 +8,13 @@ T = TypeVar("T")
 
 
 class Section(BaseModel):
-    """Typed settings. They have no defaults: the papers' values are in presets/base.yaml."""
+    """A group of typed settings. The papers' values are in presets/base.yaml."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 def or_none(typed: object) -> object:
-    """The command line delivers null as a word."""
+    """Return None for the word "null", as the command line delivers it, and else `typed`."""
     return None if isinstance(typed, str) and typed.casefold() in {"null", "none"} else typed
 
 

@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 METADATA_KEY = b"undertone"
 PACKAGES = (
     *("undertone", "snakemake", "torch", "transformers", "sentence-transformers"),
-    *("numpy", "pandas", "pyarrow", "scipy", "scikit-learn"),
+    *("numpy", "pandas", "pyarrow", "scipy", "scikit-learn", "statsmodels"),
 )
 # Left to itself pandas turns integers and flags with a null into floats and objects.
 _NULLABLE_DTYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -27,11 +27,17 @@ _NULLABLE_DTYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 @dataclass(frozen=True)
 class Provenance:
-    """What made a table and everything upstream of it."""
+    """What made a table and everything upstream of it.
+
+    Attributes:
+        seed: The run's seed, or None if nothing random went into the table.
+        models: The id, revision, dtype, device and batch size of each model, by its catalogue name.
+        settings: The parameters and the code's hash of each job, by the job's name.
+    """
 
     seed: int | None = None
-    models: Mapping[str, Any] = field(default_factory=dict)  # by name in the catalogue
-    settings: Mapping[str, Any] = field(default_factory=dict)  # by job
+    models: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     def __or__(self, other: "Provenance") -> "Provenance":
         return Provenance(
@@ -43,7 +49,15 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Metadata:
-    """What a file records beside its rows."""
+    """What a table's file records beside its rows.
+
+    Attributes:
+        format_version: The version of the file's format.
+        description: What the table holds.
+        key: The columns that identify a row.
+        packages: The versions of Undertone and the main libraries.
+        provenance: The seed, models and settings that made it.
+    """
 
     format_version: int
     description: str
@@ -53,12 +67,25 @@ class Metadata:
 
 
 def write_table(path: Path, frame: pd.DataFrame, table: Table, provenance: Provenance) -> None:
-    """Check `frame` against its declaration and write it, whole or not at all."""
+    """Check rows against their declaration and write them, whole or not at all.
+
+    Args:
+        path: The Parquet file.
+        frame: The rows. Columns that are not declared are left out.
+        table: The declaration.
+        provenance: What made the rows.
+    """
     _write(path, table.to_arrow(frame), table.description, list(table.key), provenance)
 
 
 def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance) -> None:
-    """Join files of one declaration, such as one for each model, into one."""
+    """Join files of one declaration, such as one for each model, into one.
+
+    Args:
+        path: The file to write.
+        parts: The files to read.
+        provenance: What made them.
+    """
     first, *_ = parts = list(parts)
     metadata = read_metadata(first)
     rows = pa.concat_tables(map(_read_rows, parts))
@@ -66,7 +93,23 @@ def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance
 
 
 def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFrame:
-    """Read a table that Undertone wrote, with nulls kept as nulls."""
+    """Read a table that Undertone wrote.
+
+    Args:
+        path: The Parquet file.
+        columns: The columns to read, or None for all.
+
+    Returns:
+        The rows. Integers and flags that may be null keep their type, and their nulls.
+
+    Raises:
+        InputError: If the file is damaged, or comes from a later Undertone.
+
+    Example:
+        >>> from undertone.storage import read_table
+        >>> read_table("results/published/claims.parquet", ["claim_id"]).claim_id[0]
+        'E1'
+    """
     read_metadata(path)
     rows = _read_rows(path, columns)
     frame = rows.to_pandas()
@@ -77,7 +120,22 @@ def read_table(path: Path | str, columns: list[str] | None = None) -> pd.DataFra
 
 
 def read_metadata(path: Path | str) -> Metadata:
-    """A table's format version, description, key, package versions and provenance."""
+    """Read what a table records about itself, without its rows.
+
+    Args:
+        path: The Parquet file.
+
+    Returns:
+        Its `format_version`, `description`, `key`, `packages` and `provenance`.
+
+    Raises:
+        InputError: If the file is damaged, or comes from a later Undertone.
+
+    Example:
+        >>> from undertone.storage import read_metadata
+        >>> read_metadata("results/published/claims.parquet").key
+        ['claim_id', 'subject']
+    """
     try:
         stored = json.loads((pq.read_schema(path).metadata or {})[METADATA_KEY])
     except (pa.ArrowInvalid, KeyError) as error:

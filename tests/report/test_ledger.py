@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undertone.annotation.controls import control_auc
+from undertone.report.claim import Claim
+from undertone.report.evidence import evidence_table
 from undertone.report.findings import findings
-from undertone.report.ledger import Claim, Setup, study_ledger
-from undertone.report.page import Chapter, Exhibit, render_page
+from undertone.report.ledger import Setup, study_ledger
+from undertone.report.page import Chapter, ShownItem, render_page
 from undertone.report.verdict import (
     Control,
     Evidence,
@@ -78,7 +80,7 @@ def test_noise_seldom_passes_a_control(rng, bootstrap):
 
 
 def test_every_claim_has_a_row_that_says_what_was_swapped_or_lacking():
-    rows = pd.DataFrame([evidence(1, 2, "a"), evidence(-1, 2, "b")])
+    rows = evidence_table([evidence(1, 2, "a"), evidence(-1, 2, "b")])
     ledger = study_ledger("x", CLAIMS, rows, Setup(True, False, ["model: small in place of big"]))
     assert ledger.verdict.tolist() == ["holds", "inconclusive", "not run"]
     assert set(ledger.setup) == {"substituted"}
@@ -94,11 +96,11 @@ def test_a_study_that_was_left_out_is_not_run():
 def test_text_stays_text_in_the_page():
     attack = "<script>alert(1)</script>"
     ledger = study_ledger(
-        "x", CLAIMS, pd.DataFrame([evidence(1, 2, attack)]), Setup(True, False, [attack])
+        "x", CLAIMS, evidence_table([evidence(1, 2, attack)]), Setup(True, False, [attack])
     )
-    exhibits = [Exhibit("counts", attack, pd.DataFrame({"what": [attack]}), None)]
-    chapters = [Chapter("x", exhibits, findings({}, {}, []))]
-    usage = Exhibit("usage", "", pd.DataFrame({"model": [attack], "dollars": [np.nan]}), None)
+    items = [ShownItem("counts", attack, pd.DataFrame({"what": [attack]}), None)]
+    chapters = [Chapter("x", items, findings({}, {}, []))]
+    usage = ShownItem("usage", "", pd.DataFrame({"model": [attack], "dollars": [np.nan]}), None)
     settings = {"name": attack, "sample_data": False, "budget": None}
     page = render_page(ledger, chapters, usage, Provenance(), {}, settings)
     assert "<script>" not in page

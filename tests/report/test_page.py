@@ -8,7 +8,7 @@ from undertone.empathy.figures import controls
 from undertone.errors import InputError
 from undertone.report.findings import findings
 from undertone.report.ledger import Claim, Setup, study_ledger
-from undertone.report.page import Chapter, Exhibit, minutes_logged, render_page
+from undertone.report.page import Chapter, ShownItem, minutes_logged, render_page
 from undertone.report.publish import publish
 from undertone.report.redraw import redraw
 from undertone.report.style import save_figure
@@ -30,11 +30,11 @@ def ledger(studies, claim="It works.", own=False):
 
 
 def test_a_post_stays_text_in_the_page():
-    exhibit = Exhibit("examples", "Posts.", pd.DataFrame({"text": [POST]}), None)
-    said = findings({"examples": exhibit.rows}, {"examples": lambda rows: rows.text}, ["examples"])
-    usage = Exhibit("usage", "", pd.DataFrame({"model": ["m"], "dollars": [0.0]}), None)
+    item = ShownItem("examples", "Posts.", pd.DataFrame({"text": [POST]}), None)
+    said = findings({"examples": item.rows}, {"examples": lambda rows: rows.text}, ["examples"])
+    usage = ShownItem("usage", "", pd.DataFrame({"model": ["m"], "dollars": [0.0]}), None)
     chapter, settings = (
-        Chapter("stance", [exhibit], said, own_file=POST),
+        Chapter("stance", [item], said, own_file=POST),
         {"name": "n", "budget": None, "sample_data": True},
     )
     made = Provenance(

@@ -39,6 +39,7 @@ def gpus_of(job):
     return job.get("TresPerJob", "")
 
 
+@pytest.mark.e2e
 def test_a_cancelled_job_is_retried_with_more_room_and_half_the_batch(checkout, tiny, with_slurm):
     config = {"models": {"flan-t5-small": {"id": tiny("t5").id}}}
     (checkout / "config.yaml").write_text(yaml.safe_dump(config))
@@ -79,25 +80,27 @@ def test_a_full_preset_keeps_the_network_on_the_login_node_and_the_gpus_for_mode
         assert (job["rule"] in local) == needs_network, job
         assert min(int(job["mem_mb"]), int(job["runtime"])) > 0
         assert job["slurm_partition"] == ("cpu" if job["gpu"] == "0" else "gpu")
-    cards = {job["rule"]: int(job["gpu"]) for job in jobs}
-    assert (cards["threads_annotator"], cards["threads_tagger"], cards["report"]) == (2, 1, 0)
+    gpus = {job["rule"]: int(job["gpu"]) for job in jobs}
+    assert (gpus["threads_annotator"], gpus["threads_tagger"], gpus["report"]) == (2, 1, 0)
     assert [job["gpu"] for job in jobs if job["rule"] == "threads_train"] == ["1"] * 57
     assert any(job.get("hosted") == "1" for job in jobs) == (preset == "paper")
 
 
-def test_without_gpu_memory_no_job_asks_for_a_card(checkout):
+def test_without_gpu_memory_no_job_asks_for_a_gpu(checkout):
     jobs = planned_jobs(checkout, "--profile=profiles/slurm", "--config", "gpu_memory=null")
     assert {(job.get("gpu", "0"), job["slurm_partition"]) for job in jobs} == {("0", "cpu")}
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize(
-    ("cards", "allowed", "seen"),
+    ("gpus", "allowed", "seen"),
     [("4,7", [], ["4", "7"]), ("4", [], ["4", "alone"]), ("4", ["--resources=gpu=2"], ["4", "4"])],
 )
-def test_on_one_machine_jobs_share_no_card_unasked(checkout, monkeypatch, cards, allowed, seen):
+def test_on_one_machine_jobs_share_no_gpu_unasked(checkout, monkeypatch, gpus, allowed, seen):
     """Two raters' scripts are replaced by one that waits for the other, and says what it sees."""
-    (checkout / "scripts" / "stance_rate.py").write_text(
-        "import os, time\nfrom pathlib import Path\nfrom job import current_job\n"
+    (checkout / "scripts" / "stance" / "rate.py").write_text(
+        "import os, time\nfrom pathlib import Path\n"
+        "from undertone.runtime.script import current_job\n"
         "with current_job() as job:\n"
         "    Path(job.wildcards.model + '.started').touch()\n"
         "    for _ in range(60):\n"
@@ -106,9 +109,9 @@ def test_on_one_machine_jobs_share_no_card_unasked(checkout, monkeypatch, cards,
         "    time.sleep(1)\n"
         "    Path(job.output[0]).write_text(os.environ['CUDA_VISIBLE_DEVICES'] if met else 'alone')"
     )
-    config = {"models": {name: {"id": str(checkout)} for name in "ab"}}
+    config = {"models": {name: {"id": str(checkout / "envs")} for name in "ab"}}
     (checkout / "config.yaml").write_text(yaml.safe_dump(config))
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", cards)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", gpus)
     outputs = [f"results/sample/stance/raters/{name}.parquet" for name in "ab"]
     snakemake(checkout, *outputs, "--cores=2", *allowed)
     assert sorted((checkout / output).read_text() for output in outputs) == seen

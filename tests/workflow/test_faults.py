@@ -51,7 +51,7 @@ STUDIES = {
 }
 
 
-class Ordeal:
+class FaultyRun:
     def __init__(self, folder, study):
         self.folder, self.study, self.results = folder, study, folder / "results" / "sample"
         self.cache = folder / ".cache" / "undertone"
@@ -123,25 +123,29 @@ class Ordeal:
         assert "Traceback" not in said
 
     def calls_from_the_cache(self):
-        return sum(receipt.cached for _, receipt in read_usage_records(self.results / "receipts"))
+        return sum(record.cached for _, record in read_usage_records(self.results / "receipts"))
+
+
+def test_a_run_that_is_killed_among_its_calls_recovers(sample_run, tmp_path):
+    run = FaultyRun(copy_checkout(tmp_path), "stance")
+    run.kill_among_calls_and_damage_one("raters/flan-t5-small", "stance_rate/flan-t5-small")
+    assert_equal_tables(sample_run[0], tmp_path, least=5)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("study", STUDIES)
 def test_after_every_fault_the_tables_are_those_of_an_undisturbed_run(study, sample_run, tmp_path):
     with small_disk(tmp_path) as folder:
-        ordeal, moments = Ordeal(copy_checkout(folder), study), STUDIES[study]
-        ordeal.cut_a_download_short(moments.download)
-        ordeal.kill(
-            Running(folder, study).until(lambda: any(folder.glob("results/*/logs/corpus/*")))
-        )
-        ordeal.run_twice_at_once(moments.shared)
-        ordeal.kill_among_calls_and_damage_one(*moments.calling)
+        run, moments = FaultyRun(copy_checkout(folder), study), STUDIES[study]
+        run.cut_a_download_short(moments.download)
+        run.kill(Running(folder, study).until(lambda: any(folder.glob("results/*/logs/corpus/*"))))
+        run.run_twice_at_once(moments.shared)
+        run.kill_among_calls_and_damage_one(*moments.calling)
         if moments.training:
-            ordeal.kill_in_training(*moments.training)
-        ordeal.kill(ordeal.inside(*moments.counting))
-        ordeal.fill_the_disk()
+            run.kill_in_training(*moments.training)
+        run.kill(run.inside(*moments.counting))
+        run.fill_the_disk()
         Running(folder, study).ends()
         shutil.rmtree(folder / "results" / "twin")
-        assert (ordeal.results / study / "evidence.parquet").exists()
+        assert (run.results / study / "evidence.parquet").exists()
         assert_equal_tables(sample_run[0], folder, least=25)

@@ -47,7 +47,7 @@ def test_each_table_plans_its_own_study(checkout, own, reader, unneeded):
     assert studies == {reader.partition("_")[0]}
 
 
-@pytest.mark.slow
+@pytest.mark.e2e
 def test_own_items_and_predictions(checkout):
     results = run(checkout, "stance: examples/stance.csv, predictions: examples/predictions.csv")
     assert (

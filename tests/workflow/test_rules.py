@@ -13,6 +13,7 @@ from support.workflow import copy_checkout, planned_rules, snakemake
 from undertone.corpora.sources import BY_PATH
 from undertone.storage import read_table
 
+RELEASED = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())
 OWN_DATA = ["--config", "preset=laptop", "verify_corpora=false"]
 
 
@@ -53,6 +54,7 @@ def test_a_truncated_corpus_gives_its_path_and_leaves_no_output(checkout):
     assert not list((checkout / "results").rglob("*.parquet*"))
 
 
+@pytest.mark.e2e
 def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
     source, target = (
         BY_PATH["semeval2016/stancedataset.zip"],
@@ -76,23 +78,33 @@ def test_a_data_folder_that_takes_no_download_gives_the_address(checkout):
     assert BY_PATH["vast/vast_test.csv"].url in output
 
 
+def written_rules():
+    text = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk"))
+    return [rule for rule in re.split(r"\n *rule\b ?", text) if re.search(r"\n +script:", rule)]
+
+
 def test_each_rule_fingerprints_its_own_script():
-    rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk")).split("\nrule ")
     used = set()
-    for rule in rules:
-        scripts = re.findall(r'\.\./scripts/(\w+)\.py"', rule)
-        used.update(scripts)
-        if not {"corpus", "download", "gather", "weights"} & set(scripts):
-            assert re.findall(r'code=code\("(\w+)"\)', rule) == scripts
-    assert used == {path.stem for path in (ROOT / "scripts").glob("*.py")} - {"job"}
+    for rule in written_rules():
+        (script,) = re.findall(r'\.\./scripts/([\w/]+)\.py"', rule)
+        used.add(ROOT / "scripts" / f"{script}.py")
+        if script not in {"download", "weights", "figure"}:
+            assert re.search(rf'code=.*code\(\s*"{script}"', rule, re.S), rule
+    assert used == set((ROOT / "scripts").rglob("*.py"))
 
 
 def test_each_rule_states_its_needs_and_logs_under_its_own_name():
-    """A job takes its random stream from its log's path."""
-    rules = "".join(path.read_text() for path in (ROOT / "rules").rglob("*.smk")).split("\nrule ")
-    for rule in (rule for rule in rules if "\n    script:" in rule):
+    """A table's provenance names each job after its log."""
+    for rule in written_rules():
         assert re.search(r"\*\*(cpu|model|tree_model)_needs\(", rule), rule
-        assert re.search(r'LOGS / "(\w+)', rule)[1] == rule.partition(":")[0]
+        name = rule.partition(":")[0] or re.search(r'name:\s+f"(.+)"', rule)[1]
+        assert re.search(r'LOGS / f?"(.+?)(\.log)?"', rule)[1] == name
+
+
+def test_every_released_rule_is_still_there(checkout):
+    own = "own={concept: examples/politeness.csv, threads: examples/threads.csv}"
+    listed = snakemake(checkout, "--list-rules", "--config", own).split()
+    assert set(RELEASED["rules"]) <= set(listed)
 
 
 def test_the_conda_environment_has_the_packages_dependencies():
@@ -101,6 +113,7 @@ def test_the_conda_environment_has_the_packages_dependencies():
     assert environment["dependencies"][-1]["pip"] == project["dependencies"]
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize("preset", ["open", "paper"])
 def test_the_full_presets_plan_and_take_every_stance_item(checkout, real_data, preset):
     given = ["--config", f"preset={preset}", f"data_dir={real_data.absolute()}"]

@@ -169,6 +169,19 @@ def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
     assert planned_rules(run[0]) == {*(f"stance_{r}" for r in after), "usage", *ENDING}
 
 
+def test_a_changed_rating_formula_reruns_what_is_rated(run, edit):
+    edit("annotation/rating.py", "(rubric.high - rubric.low) * ", "(rubric.high - rubric.low) / ")
+    rules = planned_rules(run[0])
+    assert {"empathy_judge", "stance_rate", *ENDING} <= rules
+    assert not rules & {"empathy_steering", "stance_predict", "empathy_train"}
+
+
+def test_an_edit_to_one_tree_model_retrains_that_one(run, edit):
+    edit("threads/networks/temporal.py", "class TGN(", "@final\nclass TGN(")
+    planned = snakemake(run[0], "--dry-run")
+    assert re.findall(r"log: \S+/threads_train/(\w+)/", planned) == ["tgn"]
+
+
 def test_a_changed_figure_reruns_that_figure(run, edit):
     edit("threads/figures/effects.py", "height=4.2", "height=4.3")
     assert planned_rules(run[0]) == {
@@ -181,9 +194,11 @@ def test_a_changed_figure_reruns_that_figure(run, edit):
     }
 
 
-def test_comments_and_the_model_layers_plumbing_rerun_nothing(run, edit):
-    edit("empathy/interventions.py", "Every prompt under", "Each prompt under")
-    edit("models/batching.py", 'unit="text"', 'unit="prompt"')
+def test_comments_messages_and_plumbing_rerun_nothing(run, edit):
+    for path in [*(run[0] / "scripts").rglob("*.py"), *(run[0] / "src").rglob("*.py")]:
+        path.write_text(f"# A comment.\n{path.read_text()}")
+    edit("models/cache.py", "compresslevel=3", "compresslevel=4")
+    edit("empathy/items.py", "EPITOME has", "EPITOME holds")
     assert planned_rules(run[0]) == set()
 
 

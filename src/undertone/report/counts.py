@@ -8,12 +8,20 @@ Selections = dict[str, pd.Series]  # for each thing that is counted, a flag on e
 
 
 def tally(selections: Selections) -> pd.DataFrame:
-    """For each description, how many of its flags are set."""
+    """Return the table `COUNTS`: for each of the `selections`, how many of its flags are set."""
     rows = [(what, int(flags.sum()), len(flags)) for what, flags in selections.items()]
     return pd.DataFrame(rows, columns=["what", "n", "out_of"])
 
 
 def by_status(noun: str, statuses: pd.Series) -> Selections:
-    """A selection for `ok`, and one for each other status that occurs."""
+    """Select rows by their status, for `tally`.
+
+    Args:
+        noun: What the rows are, in the plural.
+        statuses: Each row's status.
+
+    Returns:
+        A selection for `ok`, and one for each other status that occurs.
+    """
     occurring = [status for status in Status if status == Status.OK or (statuses == status).any()]
     return {f"{noun} with status {status}": statuses == status for status in occurring}

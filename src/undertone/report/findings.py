@@ -1,4 +1,4 @@
-"""Sentences that are computed from a study's exhibits."""
+"""Sentences that are computed from a study's figures and tables."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -9,41 +9,56 @@ import pandas as pd
 from undertone.report.tables import FINDINGS
 from undertone.storage import read_table
 
-Summary = Callable[[pd.DataFrame], Iterable[str]]
+Summary = Callable[[pd.DataFrame], Iterable[str]]  # from a table to sentences about it
 
 
-def load_tables(exhibits: Iterable[str]) -> dict[str, pd.DataFrame]:
-    """By name. A figure's table lies beside it."""
-    return {path.stem: read_table(path.with_suffix(".parquet")) for path in map(Path, exhibits)}
+def load_tables(items: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """Return the table of each figure or table whose path is in `items`, by its name."""
+    return {path.stem: read_table(path.with_suffix(".parquet")) for path in map(Path, items)}
 
 
 def findings(
-    exhibits: Mapping[str, pd.DataFrame], says: Mapping[str, Summary], headlines: Collection[str]
+    items: Mapping[str, pd.DataFrame], summaries: Mapping[str, Summary], headlines: Collection[str]
 ) -> pd.DataFrame:
+    """Say in sentences what a study's figures and tables show.
+
+    Args:
+        items: The table of each figure or table in the report, by its name.
+        summaries: For some of those names, the function that gives the sentences.
+        headlines: The names whose sentences open the report.
+
+    Returns:
+        The table `FINDINGS`, with a row for each sentence.
+    """
     rows = [
         (name, position, name in headlines, sentence)
-        for name, table in exhibits.items()
-        if name in says
-        for position, sentence in enumerate(list(says[name](table)) or ["Too few data to say."])
+        for name, table in items.items()
+        if name in summaries
+        for position, sentence in enumerate(
+            list(summaries[name](table)) or ["Too few data to say."]
+        )
     ]
     return pd.DataFrame(rows, columns=list(FINDINGS.columns))
 
 
 def number(value: float, form: str = ".2f") -> str:
+    """Return `value` in the format `form`, with a true minus sign, or "unknown" if it is null."""
     return "unknown" if pd.isna(value) else format(value, form).replace("-", "\N{MINUS SIGN}")
 
 
 def estimate(row: Any, form: str = ".2f") -> str:
-    """Of anything with a `value`, `ci_low` and `ci_high`."""
+    """Return the `value` of `row` in the format `form`, with its interval if it has one."""
     if pd.isna(row.ci_low):
         return number(row.value, form)
     return f"{number(row.value, form)} ({number(row.ci_low, form)} to {number(row.ci_high, form)})"
 
 
 def listed(names: Iterable[str], otherwise: str = "none") -> str:
+    """Return the distinct `names` as "a, b and c", or `otherwise` if there are none."""
     *others, last = list(dict.fromkeys(names)) or [otherwise]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def how_many(flags: pd.Series) -> str:
+    """Return how many `flags` are set, as "3 of 8"."""
     return f"{flags.sum()} of {len(flags)}"

@@ -16,7 +16,14 @@ SUBSTITUTED = " Substituted: "
 
 @dataclass(frozen=True)
 class Setup:
-    """How a study's run differs from its paper's."""
+    """How a study's run differs from its paper's.
+
+    Attributes:
+        ran: Whether the study is among the run's `studies`.
+        sample_data: Whether the run reads the bundled sample.
+        substitutions: Each difference from the paper, in words.
+        own_data: Whether the user's table took the place of the corpus.
+    """
 
     ran: bool
     sample_data: bool
@@ -25,6 +32,7 @@ class Setup:
 
     @property
     def kind(self) -> str:
+        """The ledger's `setup`: sample, substituted or reconstructed."""
         if self.sample_data and not self.own_data:
             return "sample"
         return "substituted" if self.substitutions else "reconstructed"
@@ -33,7 +41,17 @@ class Setup:
 def study_ledger(
     study: str, claims: Sequence[Claim], evidence: pd.DataFrame | None, setup: Setup
 ) -> pd.DataFrame:
-    """A row for each claim and subject. `evidence` is None where the study has measured none."""
+    """Give each of a study's claims its verdict.
+
+    Args:
+        study: The study's name.
+        claims: Its claims.
+        evidence: Its table `EVIDENCE`, or None if it has measured nothing.
+        setup: How its run differs from the paper's.
+
+    Returns:
+        Rows of the table `CLAIMS`: one for each claim and subject, and at least one for each claim.
+    """
     if evidence is not None and (stray := set(evidence.claim_id) - {c.claim_id for c in claims}):
         raise ValueError(f"evidence for claims that {study} does not have: {sorted(stray)}")
     rows = [asdict(claim) | row for claim in claims for row in _verdicts(claim, evidence, setup)]

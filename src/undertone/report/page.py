@@ -20,8 +20,8 @@ TEMPLATE, STYLE = "report/page.html", "report/page.css"
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """A table under its own description, or the figure that draws it."""
+class ShownItem:
+    """A table as the report shows it: under its description, or as the figure that draws it."""
 
     name: str
     caption: str
@@ -34,7 +34,7 @@ class Chapter:
     """A study that ran. `own_file` names the user's table, if that took the corpus's place."""
 
     study: str
-    exhibits: Sequence[Exhibit]
+    report_items: Sequence[ShownItem]
     findings: pd.DataFrame
     notice: str | None = None
     own_file: str | None = None
@@ -42,7 +42,7 @@ class Chapter:
 
 
 def minutes_logged(logs: Path, study: str) -> float | None:
-    """The time of a study's jobs, each as it last ran."""
+    """Return the minutes that the jobs of `study` last took, by the folder `logs`, or None."""
     texts = (path.read_text("utf-8") for path in logs.rglob("*.log") if _is_of(study, path, logs))
     seconds = [float(found[1]) for text in texts if (found := re.search(r"done in (\S+) s", text))]
     return sum(seconds) / 60 if seconds else None
@@ -52,21 +52,34 @@ def _is_of(study: str, log: Path, logs: Path) -> bool:
     return log.relative_to(logs).parts[0].startswith(f"{study}_")
 
 
-def load_exhibit(path: Path) -> Exhibit:
-    """From a table, or from a figure that lies beside its table."""
+def load_item(path: Path) -> ShownItem:
+    """Return what the report shows of `path`: a table, or a PNG that lies beside its table."""
     table = path.with_suffix(".parquet")
     image = base64.b64encode(path.read_bytes()).decode() if path.suffix == ".png" else None
-    return Exhibit(path.stem, read_metadata(table).description, read_table(table), image)
+    return ShownItem(path.stem, read_metadata(table).description, read_table(table), image)
 
 
 def render_page(
     claims: pd.DataFrame,
     chapters: Sequence[Chapter],
-    usage: Exhibit,
+    usage: ShownItem,
     provenance: Provenance,
     packages: Mapping[str, str | None],
     settings: Mapping[str, Any],
 ) -> str:
+    """Lay out the report.
+
+    Args:
+        claims: The ledger.
+        chapters: The studies that ran.
+        usage: The table of model calls.
+        provenance: What made the results, for the list of models.
+        packages: The version of each main library.
+        settings: The settings to show, which must hold no path of this machine.
+
+    Returns:
+        The page as HTML, with its figures inside.
+    """
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["cell"] = _cell
     environment.tests["null"] = pd.isna

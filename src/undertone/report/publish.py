@@ -28,7 +28,17 @@ LATEX = {
 
 
 def publish(claims: Path, figures: Sequence[Path], studies: Collection[str], folder: Path) -> None:
-    """Replace what `folder` has of these studies, and keep what it has of the others."""
+    """Copy a run's ledger and figures to the folder of published results.
+
+    Args:
+        claims: The run's `claims.parquet`.
+        figures: The PNG of each figure. Its PDF and its table go with it.
+        studies: The studies whose files and rows are replaced. Those of the others are kept.
+        folder: Where to publish.
+
+    Raises:
+        InputError: If verdicts on the real corpora would be replaced by a run that has none.
+    """
     ledger, made = read_table(claims), read_metadata(claims).provenance
     if (earlier := folder / claims.name).exists():
         order, kept = ledger.study.unique().tolist(), read_table(earlier)
@@ -54,6 +64,7 @@ def publish(claims: Path, figures: Sequence[Path], studies: Collection[str], fol
 
 
 def as_markdown(ledger: pd.DataFrame) -> str:
+    """Return the `ledger` as a Markdown table, with each study's substitutions below it."""
     shown = _shown(ledger).assign(reason=ledger.reason.str.partition(SUBSTITUTED)[0].array)
     rows = [list(shown), ["---"] * shown.shape[1], *shown.map(_markdown).to_numpy()]
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
@@ -63,6 +74,7 @@ def as_markdown(ledger: pd.DataFrame) -> str:
 
 
 def as_latex(ledger: pd.DataFrame) -> str:
+    """Return the `ledger` as a LaTeX longtable."""
     shown = (
         _shown(ledger).drop(columns="claim").map(lambda cell: cell.translate(str.maketrans(LATEX)))
     )

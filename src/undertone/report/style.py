@@ -22,7 +22,17 @@ WIDTH_INCHES = 8.0
 def panels(
     rows: int, columns: int, height: float = 2.9, share_y: bool | Literal["row"] = True
 ) -> tuple[Figure, np.ndarray]:
-    """A figure of the common width, with a (rows, columns) array of axes."""
+    """Start a figure of the common width.
+
+    Args:
+        rows: How many rows of panels it has.
+        columns: How many columns.
+        height: A row's height in inches.
+        share_y: Whether all panels, or those of a row, share their y axis.
+
+    Returns:
+        The figure, and a (rows, columns) array of its axes.
+    """
     figure = Figure(figsize=(WIDTH_INCHES, 0.7 + height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, sharey=share_y)
 
@@ -35,12 +45,23 @@ def intervals(
     label: str,
     line: str = "",
 ) -> None:
-    """Plot the `value` of `rows`, with a bar from `ci_low` to `ci_high`."""
+    """Plot estimates as points with vertical bars.
+
+    Args:
+        axis: The panel.
+        x: Each estimate's position.
+        rows: The estimates, with `value`, `ci_low` and `ci_high`.
+        color: Their colour.
+        label: Their name in the legend.
+        line: The style of a line that joins the points, if any.
+    """
     axis.vlines(x, rows.ci_low, rows.ci_high, color=color, linewidth=1.2)
     axis.plot(x, rows.value, f"o{line}", color=color, label=label)
 
 
 class Look(NamedTuple):
+    """How a series is named and drawn."""
+
     label: str
     color: str
     marker: str = "o"
@@ -54,7 +75,16 @@ def dot_rows(
     series: str,
     looks: Mapping[str, Look],
 ) -> None:
-    """A line for each `by` in `order`, from the top, with an interval for each series."""
+    """Plot estimates as a forest plot: a line for each category, with an interval for each series.
+
+    Args:
+        axis: The panel.
+        rows: The estimates, with `value`, `ci_low` and `ci_high`.
+        by: The column that names a row's category.
+        order: The categories, from the top.
+        series: The column that names a row's series.
+        looks: How to draw each series. Others are left out.
+    """
     step = min(0.22, 0.8 / len(looks))
     for number, (name, look) in enumerate(looks.items()):
         points = rows[rows[series] == name].dropna(subset="value")
@@ -69,7 +99,12 @@ def dot_rows(
 
 
 def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
-    """Each `line`'s AUC and n, marked by its `result`, with the bars that a control must clear."""
+    """Plot positive controls, with the two lines that a control must clear.
+
+    Args:
+        axis: The panel.
+        rows: For each control its name in `line`, its AUC with an interval, `n` and `result`.
+    """
     looks = {
         Control.PASSED.value: Look("passed", BLUE),
         Control.FAILED.value: Look("failed", VERMILION, "X"),
@@ -86,13 +121,13 @@ def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
 
 
 def say(axis: Axes, reason: str) -> None:
-    """Why a panel is empty."""
+    """Write in the middle of `axis` the `reason` why that panel is empty."""
     text = reason.replace(", or ", ",\nor ", 1)
     axis.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axis.transAxes)
 
 
 def legend_below(figure: Figure | SubFigure, columns: int) -> None:
-    """One legend for all panels, with each label once."""
+    """Put one legend of so many `columns` below all panels of `figure`, with each label once."""
     entries: dict[str, Artist] = {}
     for axis in figure.axes:
         handles, labels = axis.get_legend_handles_labels()
@@ -101,7 +136,14 @@ def legend_below(figure: Figure | SubFigure, columns: int) -> None:
 
 
 def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | None) -> None:
-    """Draw in the common style, with any `notice` on its face."""
+    """Draw a figure in the common style, and save it.
+
+    Args:
+        draw: Makes the figure.
+        png: Where to save it as PNG.
+        pdf: Where to save it as PDF.
+        notice: A warning to print across its top, if any.
+    """
     with matplotlib.rc_context(
         {
             "font.size": 9,

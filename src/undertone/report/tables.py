@@ -3,7 +3,8 @@
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 
 EVIDENCE = Table(
-    "Each measured claim's statistic, and the state of the controls that it rests on.",
+    "Each measured claim's statistic, and the state of the controls that it rests on. "
+    "`spoilt` gives the reason where the comparison is invalid.",
     key=("claim_id", "subject"),
     columns={
         "claim_id": TEXT,
@@ -24,7 +25,8 @@ COUNTS = Table(
     columns={"what": TEXT, "n": INTEGER, "out_of": INTEGER},
 )
 FINDINGS = Table(
-    "What each exhibit and its control showed. The report opens with the headlines.",
+    "What each figure or table of the report, named in `exhibit`, and its control showed. The "
+    "report opens with the headlines.",
     key=("exhibit", "position"),
     columns={"exhibit": TEXT, "position": INTEGER, "headline": FLAG, "sentence": TEXT},
 )

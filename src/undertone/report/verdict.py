@@ -13,6 +13,8 @@ CONTROL_AUC = 0.65
 
 
 class Verdict(StrEnum):
+    """What a run says of a claim. docs/ledger.md defines each."""
+
     HOLDS = "holds"
     FAILS = "fails"
     INCONCLUSIVE = "inconclusive"
@@ -21,6 +23,8 @@ class Verdict(StrEnum):
 
 
 class Control(StrEnum):
+    """The outcome of a positive control."""
+
     PASSED = "passed"
     FAILED = "failed"
     NOT_RUN = "not run"
@@ -28,7 +32,12 @@ class Control(StrEnum):
 
 
 class ControlResults(NamedTuple):
-    """What an instrument has shown that it can measure."""
+    """What an instrument has shown that it can measure.
+
+    Attributes:
+        coarse: Whether it sees a large known difference, which any verdict needs.
+        fine: Whether it sees a small one, which the verdict `fails` needs as well.
+    """
 
     coarse: Control
     fine: Control
@@ -36,11 +45,21 @@ class ControlResults(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """One claim about one subject. `margin` is the smallest effect that matters.
+    """The measurement of one claim about one subject.
 
-    `floor` is the least value that may hold, which a claim about a control has. `note` is added to
-    the verdict's reason. `invalid_reason` says why the comparison means nothing,
-    whatever the instrument.
+    Attributes:
+        claim_id: The claim.
+        subject: What was measured, such as a model.
+        value: The statistic.
+        ci_low: The lower end of its 95% interval.
+        ci_high: The upper end.
+        threshold: What the statistic must exceed.
+        margin: The smallest effect that matters.
+        coarse: The outcome of the instrument's coarse control.
+        fine: That of its fine control.
+        floor: The least value that may hold, which a claim about a control has.
+        note: A remark that is added to the verdict's reason.
+        invalid_reason: Why the comparison means nothing, whatever the instrument.
     """
 
     claim_id: str
@@ -58,12 +77,22 @@ class Evidence:
 
 
 def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
-    """The claim that a control passes. It holds exactly when `control_result` says passed."""
+    """State that a control passes, as evidence for a claim.
+
+    Args:
+        claim_id: The claim.
+        subject: The instrument.
+        auc: The control's AUC with its interval.
+
+    Returns:
+        Evidence that holds exactly when `control_result` says passed.
+    """
     margin = CONTROL_AUC - CHANCE_AUC
     return Evidence(claim_id, subject, *auc, CHANCE_AUC, margin, floor=CONTROL_AUC)
 
 
 def control_result(auc: Estimate) -> Control:
+    """Return whether a control with this `auc` passed. Without an interval it was not run."""
     if math.isnan(auc.ci_low):
         return Control.NOT_RUN
     passed = auc.value >= CONTROL_AUC and auc.ci_low > CHANCE_AUC
@@ -71,13 +100,20 @@ def control_result(auc: Estimate) -> Control:
 
 
 def weakest(controls: Iterable[Control]) -> Control:
-    """For a claim that rests on several instruments."""
+    """Return the worst of `controls`, for a claim that rests on several instruments."""
     order = [Control.FAILED, Control.NOT_RUN, Control.PASSED, Control.NOT_NEEDED]
     return min(controls, key=order.index)
 
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:
-    """The verdict and its reason. `holds` needs the coarse control, `fails` the fine one too."""
+    """Turn evidence into a verdict. `holds` needs the coarse control, and `fails` the fine one too.
+
+    Args:
+        evidence: The claim's statistic and controls.
+
+    Returns:
+        The verdict, and its reason as a sentence.
+    """
     if evidence.invalid_reason:
         return Verdict.UNMEASURABLE, evidence.invalid_reason
     if blocked := _blocked_by(evidence.coarse, "coarse control"):

@@ -29,11 +29,19 @@ LEFT_OUT = {
     "models.cache": "tests/models/test_cache.py",
     "models.calls": "tests/models/test_cache.py",
     "models.hosted.dispatch": "tests/hosted/test_faults.py",
+    "models.hosted.faults": "tests/hosted/test_faults.py",
+    "models.hosted.anthropic_client": "tests/hosted/test_answers.py",
+    "models.hosted.openai_client": "tests/hosted/test_answers.py",
     "models.local.hub": "tests/models/test_damage.py",
     "models.usage": "tests/hosted/test_spending.py",
     # They pick a back end, whose hash is in the model's own parameter: see `model_parameter`.
     "models.load": "tests/models/test_load.py",
     "models.backends": "tests/models/test_local.py",
+}
+# What a job hands to its script, which so uses it without importing it.
+FROM_THE_JOB = {
+    "job.bootstrap(": Reference("undertone.stats.bootstrap", "Bootstrap"),
+    "job.rng(": Reference("undertone.stats.streams", "random_stream"),
 }
 
 
@@ -71,12 +79,14 @@ def reached(
     contents: dict[str, str] = {}
     pending = [Reference(*name.split(":")) for name in names]
     for reference in pending:
-        if _source(reference.module, package) is None:
-            raise ValueError(f"there is no module {reference.module}")
+        source = _source(reference.module, package)
+        if source is None or not read_module(source).code_of(reference.name).text:
+            raise ValueError(f"the library has no {':'.join(filter(None, reference))}")
     if script:
         whole = read_module(script).code_of(None)
         contents["script"] = whole.text
         pending += whole.references
+        pending += [reference for call, reference in FROM_THE_JOB.items() if call in whole.text]
         contents |= _files(whole.files, package)
     seen = set()
     while pending:

@@ -21,7 +21,18 @@ def check_run(
     to_call: Sequence[Model],
     today: date,
 ) -> None:
-    """Raise one error with every corpus and model that cannot be had, and every missing key."""
+    """Check that the corpora, models and keys which a run needs can be had.
+
+    Args:
+        settings: The run's settings.
+        missing: The corpus files that it will download.
+        to_download: The models that it will fetch from the Hub.
+        to_call: The hosted models that it will call.
+        today: The date, against which a model may be retired.
+
+    Raises:
+        InputError: With every problem at once.
+    """
     with ThreadPoolExecutor(max(1, len(missing))) as pool:
         corpora = list(pool.map(partial(corpus_obstacle, data_dir=settings.data_dir), missing))
     hosted = [] if settings.replay else hosted_obstacles(to_call, settings.budget, today)

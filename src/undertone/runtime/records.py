@@ -77,14 +77,14 @@ class JobRecords:
             return False
         try:
             pairs = list(zip(json.loads(record.read_bytes()), made_from, strict=True))
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, TypeError, ValueError):
             return True
         return any(now not in (None, then) for then, now in pairs)
 
     def _identify(self, path: Path) -> str | None:
         """An earlier job's output is known by its record, which is quicker to read."""
         if (record := self._record(path)) and record.exists():
-            return digest([path.relative_to(self.results).as_posix(), record.read_text("utf-8")])
+            return digest([path.relative_to(self.results).as_posix(), content_hash(record)])
         return content_hash(path) if path.exists() else None
 
     def _records(self, outputs: Iterable[str]) -> list[Path]:

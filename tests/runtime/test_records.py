@@ -1,0 +1,73 @@
+import os
+import shutil
+
+import pytest
+from snakemake.iocontainers import Namedlist
+
+from undertone.models.catalogue import Model
+from undertone.runtime.parameters import model_parameter
+from undertone.runtime.records import JobRecords, content_hash
+
+
+def described(results, inputs, **params):
+    inputs = Namedlist(fromdict={name: str(path) for name, path in inputs.items()})
+    return JobRecords(results).describe(Namedlist(fromdict=params), inputs)
+
+
+def make(output, inputs, **params):
+    output.parent.mkdir(exist_ok=True)
+    output.write_text("rows")
+    JobRecords(output.parent).write([output], described(output.parent, inputs, **params))
+
+
+def is_stale(output, inputs, **params):
+    return JobRecords(output.parent).is_stale(output, described(output.parent, inputs, **params))
+
+
+@pytest.fixture
+def source(tmp_path):
+    (tmp_path / "mine.csv").write_text("a")
+    return tmp_path / "mine.csv"
+
+
+def test_a_moved_output_is_judged_by_what_made_it(tmp_path, source):
+    make(tmp_path / "A" / "first", {"file": source}, seed=0)
+    make(tmp_path / "A" / "second", {"table": tmp_path / "A" / "first"})
+    first, second = (tmp_path / "B" / name for name in ("first", "second"))
+    shutil.move(tmp_path / "A", tmp_path / "B")
+    assert not is_stale(first, {"file": source}, seed=0)
+    assert not is_stale(second, {"table": first})
+    assert is_stale(first, {"file": source}, seed=1)
+    assert is_stale(first, {"file": source, "another": source}, seed=0)
+    make(first, {"file": source}, seed=1)
+    assert is_stale(second, {"table": first})
+
+
+def test_an_input_counts_by_its_content_unless_it_is_gone(tmp_path, source):
+    make(output := tmp_path / "A" / "table", {"file": source})
+    source.touch()
+    assert not is_stale(output, {"file": source})
+    source.write_text("b")
+    os.utime(source, (0, 0))
+    assert is_stale(output, {"file": source})
+    source.unlink()
+    assert not is_stale(output, {"file": source})
+
+
+@pytest.mark.parametrize("content", [None, b"", b"\xff", b"7"])
+def test_an_output_without_a_readable_record_is_stale(tmp_path, content):
+    make(output := tmp_path / "A" / "table", {})
+    (record,) = output.parent.rglob("*.json")
+    record.unlink() if content is None else record.write_bytes(content)
+    assert is_stale(output, {})
+
+
+def test_a_models_folder_counts_by_its_files(tmp_path):
+    for name, content in {"one": "a", "copy": "a", "other": "ab"}.items():
+        (tmp_path / name / "pooling").mkdir(parents=True)
+        (tmp_path / name / "pooling" / "weights").write_text(content)
+        os.utime(tmp_path / name / "pooling" / "weights", (0, 0))
+    (tmp_path / "copy" / ".DS_Store").touch()
+    one, copy, other = (content_hash(tmp_path / name) for name in ("one", "copy", "other"))
+    assert one == copy != other
+    assert model_parameter(Model(name="m", id=str(tmp_path / "one")))["files"] == one
