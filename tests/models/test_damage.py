@@ -19,16 +19,23 @@ from undertone.models.backends import load_language_model
 from undertone.models.catalogue import Model
 from undertone.models.local.resume import Progress, ResumePoint
 
-COMMIT, FILES = "c" * 40, {"config.json": b"{}", "model.safetensors": bytes(range(256)) * 99}
+COMMIT = "c" * 40
+# A job loads its model offline, so a template that was not fetched would change every prompt.
+NEEDED = ["config.json", "generation_config.json", "tokenizer_config.json", "chat_template.jinja"]
+NEEDED += ["merges.txt", "spiece.model", "1_Pooling/config.json"]
+WANTED = {name: name.encode() for name in NEEDED} | {"model.safetensors": bytes(range(256)) * 99}
+FILES = WANTED | {name: name.encode() for name in ("pytorch_model.bin", "onnx/config.json")}
 FETCH = (
+    "import time; time.sleep = lambda seconds: None;"
     "from undertone.models import catalogue; from undertone.models.local import hub;"
-    "print(hub.download(catalogue.Model(name='mine', id='our/model')))"
+    "print(hub.download(catalogue.Model(name='mine', id='our/model', revision='v2')))"
 )
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        name = self.path.rpartition("/")[2]
+        self.server.paths.append(self.path)
+        name = self.path.partition(f"/resolve/{COMMIT}/")[2]
         listing = [
             {"type": "file", "path": p, "size": len(b), "oid": etag(b)} for p, b in FILES.items()
         ]
@@ -50,13 +57,13 @@ def etag(content):
     return hashlib.sha1(content).hexdigest()
 
 
-def test_a_download_that_is_cut_short_says_so_and_the_next_is_whole(tmp_path):
+def test_a_cut_download_says_so_and_the_next_has_the_revisions_files(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         hub = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
         env = os.environ | hub | {"HF_HUB_OFFLINE": "0", "HF_TOKEN": ""}
-        runs = []
+        runs, server.paths = [], []
         for server.cuts in (True, False):
             command = [sys.executable, "-c", FETCH]
             runs.append(
@@ -64,9 +71,10 @@ def test_a_download_that_is_cut_short_says_so_and_the_next_is_whole(tmp_path):
             )
         server.shutdown()
     assert "InputError: The model 'mine' could not be downloaded" in runs[0].stderr
-    assert {
-        path.name: path.read_bytes() for path in Path(runs[1].stdout.strip()).iterdir()
-    } == FILES
+    folder = Path(runs[1].stdout.strip())
+    files = (path for path in folder.rglob("*") if path.is_file())
+    assert {path.relative_to(folder).as_posix(): path.read_bytes() for path in files} == WANTED
+    assert any("/revision/v2" in path for path in server.paths)
 
 
 def test_weights_that_are_cut_short_on_disk_name_the_remedy(tiny, tmp_path):

@@ -5,7 +5,7 @@ from undertone.errors import InputError
 from undertone.models.backends import load_language_model
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
-from undertone.models.local.logits import Picker
+from undertone.models.local.logits import TokenSampler
 from undertone.status import Status
 
 PROMPTS = [
@@ -51,7 +51,7 @@ def test_a_reply_that_reaches_its_cap_is_null_unless_it_is_asked_for(tiny):
 
 def test_samples_follow_the_tempered_distribution():
     logits = torch.tensor([[0.0, 1.0, 2.0]]).expand(4000, -1)
-    drawn = Picker(2.0, range(4000))(None, logits).argmax(dim=1)
+    drawn = TokenSampler(2.0, range(4000))(None, logits).argmax(dim=1)
     expected = (logits[0] / 2).softmax(dim=0).tolist()
     assert (drawn.bincount() / 4000).tolist() == pytest.approx(expected, abs=0.025)
 

@@ -1,5 +1,8 @@
 """Randomly initialised models of real architectures, each with its family's trap."""
 
+import zlib
+
+import numpy as np
 import torch
 import transformers as tf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -61,6 +64,23 @@ def build(architecture, folder):
             network.generation_config.update(
                 do_sample=True, temperature=3.0, repetition_penalty=5.0
             )
+        network.save_pretrained(folder)
+        _tokenizer(architecture, _bytes()).save_pretrained(folder)
+    return Model(name=architecture, id=str(folder), dtype="float32")
+
+
+def build_from_numpy(architecture, folder):
+    """One whose weights stay the same when torch or transformers changes its initialisers."""
+    if not folder.exists():
+        auto = AUTO_CLASSES.get(architecture, tf.AutoModelForCausalLM)
+        network = auto.from_config(config(architecture))
+        for name, weight in network.named_parameters():
+            # numpy promises this stream for ever, unlike a Generator's.
+            values = np.random.RandomState(zlib.crc32(name.encode())).normal(0, 0.3, weight.shape)
+            is_gain = weight.ndim == 1 and name.endswith("weight")
+            weight.data.copy_(torch.tensor(values + is_gain))
+        # Several stop tokens, so that some replies end before their cap.
+        network.generation_config.eos_token_id = list(range(2, len(VOCABULARY), 12))
         network.save_pretrained(folder)
         _tokenizer(architecture, _bytes()).save_pretrained(folder)
     return Model(name=architecture, id=str(folder), dtype="float32")

@@ -8,7 +8,7 @@ from transformers import LogitsProcessorList
 
 from undertone.models.local.batching import Tokens, pad_for
 from undertone.models.local.edits import Edit, Layers, changing, layer_changes
-from undertone.models.local.logits import Picker
+from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
 from undertone.models.local.prefill import prefill
 
@@ -21,16 +21,16 @@ def decode(
     layers: Layers,
     prompts: Sequence[Tokens],
     edits: Sequence[Edit | None],
-    picker: Picker,
+    sampler: TokenSampler,
     cap: int,
 ) -> list[list[int]]:
     """Each row's new tokens. Those after its first stop token mean nothing."""
     if can_pack(network, prompts):
-        return _from_packs(network, layers, prompts, edits, picker, cap)
+        return _from_packs(network, layers, prompts, edits, sampler, cap)
     batch = pad_for(network, prompts)
     with changing(layers, layer_changes(edits, len(layers))):
         output = network.generate(
-            **batch, max_new_tokens=cap, logits_processor=LogitsProcessorList([picker])
+            **batch, max_new_tokens=cap, logits_processor=LogitsProcessorList([sampler])
         )
     start = 1 if network.config.is_encoder_decoder else batch["input_ids"].shape[1]
     return list(output[:, start:].tolist())
@@ -46,7 +46,7 @@ def _from_packs(
     layers: Layers,
     prompts: Sequence[Tokens],
     edits: Sequence[Edit | None],
-    picker: Picker,
+    sampler: TokenSampler,
     cap: int,
 ) -> list[list[int]]:
     cache, batch = prefill(network, layers, prompts, edits, cap), pad_for(network, prompts)
@@ -58,18 +58,18 @@ def _from_packs(
         positions = mask.sum(dim=1, keepdim=True) - 1
         with changing(layers, changes):
             output = network(latest, attention_mask=mask, position_ids=positions, cache=cache)
-        latest = picker(None, output.logits[:, -1].float()).argmax(dim=1, keepdim=True).to(mask)
+        latest = sampler(None, output.logits[:, -1].float()).argmax(dim=1, keepdim=True).to(mask)
         mask = torch.cat([mask, torch.ones_like(latest)], dim=1)
-        for row, token in zip(picker.rows, latest[:, 0].tolist(), strict=True):
+        for row, token in zip(sampler.rows, latest[:, 0].tolist(), strict=True):
             replies[row].append(token)
             if token in stops:
                 finished.add(row)
-        staying = [place for place, row in enumerate(picker.rows) if row not in finished]
+        staying = [place for place, row in enumerate(sampler.rows) if row not in finished]
         if not staying:
             break
-        if len(staying) <= (1 - LEAVING_SHARE) * len(picker.rows):
+        if len(staying) <= (1 - LEAVING_SHARE) * len(sampler.rows):
             cache.batch_select_indices(torch.tensor(staying))
             latest, mask = latest[staying], mask[staying]
-            picker.rows = [picker.rows[place] for place in staying]
-            changes = layer_changes([edits[row] for row in picker.rows], len(layers))
+            sampler.rows = [sampler.rows[place] for place in staying]
+            changes = layer_changes([edits[row] for row in sampler.rows], len(layers))
     return replies

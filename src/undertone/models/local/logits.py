@@ -7,7 +7,7 @@ import torch
 from transformers import LogitsProcessor
 
 
-class Picker(LogitsProcessor):
+class TokenSampler(LogitsProcessor):
     """Above temperature 0 it makes the argmax a sample, by Gumbel noise.
 
     With a seed each, rows ignore their batch. It notes the steps at which a row's logits are NaN,

@@ -16,7 +16,7 @@ from undertone.models.local.decoding import decode, stop_tokens
 from undertone.models.local.edits import Edit, Layers
 from undertone.models.local.likelihood import option_shares, spell
 from undertone.models.local.loading import Weights, describe, identity, load_weights
-from undertone.models.local.logits import Picker
+from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
@@ -83,9 +83,9 @@ class LocalModel:
 
         def answer(batch: Mapping[int, Tokens]) -> list[Generation]:
             seeds = [int(digest(requests[row])[:15], 16) for row in batch]
-            picker, own = Picker(decoding.temperature, seeds), [edits[row] for row in batch]
-            replies = decode(self.network, layers, list(batch.values()), own, picker, cap)
-            return list(map(self._reply, replies, picker.finite))
+            sampler, own = TokenSampler(decoding.temperature, seeds), [edits[row] for row in batch]
+            replies = decode(self.network, layers, list(batch.values()), own, sampler, cap)
+            return list(map(self._reply, replies, sampler.finite))
 
         return self._ask(prompts, requests, cap, lambda tokens: (len(tokens), tokens), answer, read)
 
