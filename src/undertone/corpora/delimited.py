@@ -1,4 +1,4 @@
-"""Tables in delimited text, as publishers and spreadsheets save them."""
+"""Reads tables in delimited text, as publishers and spreadsheets save them."""
 
 import csv
 import io
@@ -19,23 +19,28 @@ HEADER_WITHIN_LINES = 20
 
 @dataclass(frozen=True)
 class Sheet:
-    """Cells as stripped text, indexed by their row's line. "None" and "NA" are ordinary words."""
+    """A table's cells as stripped text, in which "None" and "NA" are ordinary words.
+
+    Attributes:
+        where: How errors name the file.
+        cells: The cells, indexed by the line on which their row starts.
+    """
 
     where: str
     cells: pd.DataFrame
 
     def text(self, column: str) -> pd.Series:
-        """A column in which no cell may be empty."""
+        """Return the cells of `column`, and refuse the file if one is empty."""
         values = self.cells[column]
         self._reject(values == "", column, "some text")
         return values
 
     def code(self, column: str) -> pd.Series:
-        """An id or a label. A spreadsheet may have saved 1 as 1.0, 1,0 or 1E+00."""
+        """Return `column` as ids or codes. A spreadsheet's 1.0, 1,0 or 1E+00 is read as 1."""
         return self.text(column).str.replace(r"^(\d+)([.,]0+)?([eE]\+0+)?$", r"\1", regex=True)
 
     def coded(self, column: str, codes: Mapping[str, object]) -> pd.Series:
-        """A column translated by `codes`, whose keys are lower case."""
+        """Return `column` translated by `codes`, whose keys are lower case. Others are refused."""
         values = self.code(column).str.casefold()
         self._reject(~values.isin(list(codes)), column, f"one of {', '.join(codes)}")
         return values.map(codes)
@@ -50,7 +55,19 @@ class Sheet:
 
 
 def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
-    """Read `columns` (lower case, _ for a space) from under the first line that names them all."""
+    """Read some columns of a delimited text, from under the first line that names them all.
+
+    Args:
+        text: The file's content, with tabs, commas, semicolons or bars between its cells.
+        where: How errors name the file.
+        columns: The wanted headers, in lower case and with _ for a space.
+
+    Returns:
+        The rows that are not empty.
+
+    Raises:
+        CorpusError: There is no such header or no row, or a row does not fit the header.
+    """
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, str(where), columns)
     positions = [header.index(column) for column in columns]
@@ -67,7 +84,14 @@ def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
 
 
 def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """The first rows under each separator: the line on which one ends, that, and its cells."""
+    """Split each of a file's first lines by each separator, as any of them may be the header.
+
+    Args:
+        lines: The file's lines.
+
+    Yields:
+        The number of the line on which the row ends, the separator, and the cells.
+    """
     for start, separator in product(range(min(len(lines), HEADER_WITHIN_LINES)), SEPARATORS):
         near = lines[start : start + HEADER_WITHIN_LINES]
         reader = csv.reader(near, delimiter=separator, skipinitialspace=True)
@@ -95,7 +119,21 @@ def _find_header(
 def records(
     lines: Sequence[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the line on which it starts."""
+    """Parse the rows under a header.
+
+    Args:
+        lines: The file's lines.
+        header_line: The number, from 1, of the line on which the header ends.
+        separator: The character between cells.
+        where: How errors name the file.
+
+    Yields:
+        The number of the line on which a row starts, and its stripped cells. Empty rows are
+        skipped.
+
+    Raises:
+        CorpusError: A row is cut short, or has a stray quotation mark.
+    """
     literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)
     quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
     body = islice(lines, header_line, None)
@@ -116,7 +154,7 @@ def records(
 
 
 def _has_a_row_on_each_line(lines: Sequence[str], header_line: int, where: str) -> bool:
-    """Many TSV files quote nothing, and a tweet's opening quotation mark must not join lines."""
+    """Detect a TSV file that quotes nothing, where a tweet's quotation mark must join no lines."""
     tabs = {line.count("\t") for line in lines[header_line - 1 :] if line.strip()}
     if len(tabs) > 1 or tabs == {0}:
         return False

@@ -1,4 +1,4 @@
-"""Fetching a corpus file."""
+"""Downloads a corpus file, and checks beforehand that it can be had."""
 
 import tarfile
 import zipfile
@@ -12,7 +12,15 @@ ARCHIVE_CHECKS = {".zip": zipfile.is_zipfile, ".bz2": tarfile.is_tarfile}
 
 
 def download(source: Source, destination: Path) -> None:
-    """Leave the whole, checked file at `destination`, or nothing."""
+    """Download a file, leaving either all of it, checked, or nothing.
+
+    Args:
+        source: The published file.
+        destination: Where to put it.
+
+    Raises:
+        InputError: It could not be had. The message says where to get it and where to put it.
+    """
     import pooch  # planning a run imports this module
 
     fetch = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
@@ -28,7 +36,15 @@ def download(source: Source, destination: Path) -> None:
 
 
 def obstacle(source: Source, data_dir: Path) -> str | None:
-    """Why the download would fail. It asks by GET, as figshare's storage refuses a HEAD."""
+    """Ask a file's server whether it can be downloaded, by GET, as figshare's storage refuses HEAD.
+
+    Args:
+        source: The published file.
+        data_dir: The data folder, which the message names.
+
+    Returns:
+        A message that says why the download would fail, or None if the server offers the file.
+    """
     import httpx2
 
     try:

@@ -31,12 +31,20 @@ COLUMNS = {
 
 
 def read_epitome(reactions_file: Path, interpretations_file: Path) -> pd.DataFrame:
-    """Ids repeat, so the two files are joined by position."""
+    """Read EPITOME's two files, which are joined by position because their ids repeat.
+
+    Args:
+        reactions_file: The levels of emotional reaction.
+        interpretations_file: The levels of interpretation, for the same pairs in the same order.
+
+    Returns:
+        A row for each pair of a post and a reply, with both levels, from 0 to 2.
+    """
     reactions, interpretations = _read_file(reactions_file), _read_file(interpretations_file)
     if len(reactions) != len(interpretations):
         shorter = reactions_file if len(reactions) < len(interpretations) else interpretations_file
         counts = sorted([len(reactions), len(interpretations)])
-        raise CorpusError(shorter, f"it has {counts[0]:,} rows, and its twin {counts[1]:,}")
+        raise CorpusError(shorter, f"it has {counts[0]:,} rows, and the other file {counts[1]:,}")
     ids = ["seeker_id", "response_id"]
     differs = (reactions[ids].to_numpy() != interpretations[ids].to_numpy()).any(axis=1)
     if differs.any():

@@ -16,6 +16,7 @@ TABLE = Table(
 
 
 def read_esconv(path: Path) -> pd.DataFrame:
+    """Return the number and the situation of each conversation in the JSON file at `path`."""
     conversations = parse_json(read_text(path), path)
     if not isinstance(conversations, list) or not conversations:
         raise CorpusError(path, "it is not a list of conversations")

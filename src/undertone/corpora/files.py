@@ -1,4 +1,4 @@
-"""Text, JSON and archives, with errors that say which file is at fault."""
+"""Reads text, JSON and archives, with errors that name the file."""
 
 import io
 import json
@@ -15,7 +15,15 @@ BUFFER_BYTES = 2**24
 
 
 class CorpusError(InputError):
-    """A corpus file is missing, cut short or not the one that was expected."""
+    """A corpus file is missing, cut short or not the one that was expected.
+
+    Args:
+        where: The file, and the line if it is known.
+        problem: What is wrong with it.
+
+    Attributes:
+        fault: The message without its remedy, for a caller whose file is no corpus.
+    """
 
     def __init__(self, where: object, problem: str) -> None:
         self.fault = f"{where}: {problem}"
@@ -26,6 +34,7 @@ class CorpusError(InputError):
 
 
 def decode(content: bytes, where: object, encoding: str = "utf-8-sig") -> str:
+    """Return `content` as text in `encoding`, or refuse it, naming `where` and the line."""
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
@@ -34,6 +43,7 @@ def decode(content: bytes, where: object, encoding: str = "utf-8-sig") -> str:
 
 
 def read_text(path: Path) -> str:
+    """Return the UTF-8 text of the file at `path`, without a byte-order mark."""
     try:
         return decode(path.read_bytes(), path)
     except OSError as error:
@@ -41,6 +51,7 @@ def read_text(path: Path) -> str:
 
 
 def parse_json(text: str, where: object) -> Any:
+    """Return the value of the JSON `text`, or refuse it, naming `where` it is from."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -50,11 +61,22 @@ def parse_json(text: str, where: object) -> Any:
 def members(
     archive: Path, wanted: Callable[[PurePosixPath], bool]
 ) -> Iterator[tuple[PurePosixPath, bytes]]:
-    """The wanted files of a zip, a tar or an unpacked folder, in one pass and without unpacking."""
+    """Read files from an archive, in one pass and without unpacking it.
+
+    Args:
+        archive: A zip file, a tar file, or the folder that one was unpacked to.
+        wanted: Says from a file's path in the archive whether to read it.
+
+    Yields:
+        Each wanted file's path and content. Hidden files are skipped.
+
+    Raises:
+        CorpusError: The archive is missing or damaged.
+    """
     try:
         for name, read in _entries(archive):
             path = PurePosixPath(name)
-            if not path.name.startswith(".") and wanted(path):  # macOS adds ._* twins
+            if not path.name.startswith(".") and wanted(path):  # macOS adds ._* files
                 yield path, read()
     except FileNotFoundError as error:
         raise CorpusError(archive, "there is no such file") from error

@@ -43,6 +43,7 @@ TIME_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 
 
 def read_pheme(archive: Path) -> pd.DataFrame:
+    """Return each distinct post in PHEME's `archive`, by event and thread, the source first."""
     posts = []
     for path, content in members(archive, _is_post):
         where = f"{archive} ({path})"
@@ -74,6 +75,7 @@ def _post(path: PurePosixPath, tweet: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def tweet_fields(tweet: Mapping[str, Any], is_reply: bool) -> dict[str, Any]:
+    """Return the fields that we keep of a `tweet`'s JSON. It has a parent only if `is_reply`."""
     return {
         "post_id": tweet["id_str"],  # the numeric ids do not fit a float
         "parent_id": tweet["in_reply_to_status_id_str"] if is_reply else None,
@@ -87,16 +89,23 @@ def tweet_fields(tweet: Mapping[str, Any], is_reply: bool) -> dict[str, Any]:
 
 
 def read_veracity(archive: Path) -> pd.Series:
-    """By rumour thread, from the release that has it. Null where the annotation does not say."""
-    verdicts = {}
+    """Read whether each rumour turned out to be true.
+
+    Args:
+        archive: PHEME's veracity release.
+
+    Returns:
+        By thread id, true, false or unverified. It is null where the annotation does not say.
+    """
+    veracities = {}
     for path, content in members(archive, lambda p: p.match("rumours/*/annotation.json")):
         where = f"{archive} ({path})"
         note = parse_json(decode(content, where), where)
         flags = str(note.get("misinformation")), str(note.get("true"))
-        verdicts[path.parent.name] = VERACITY.get(flags)
-    if not verdicts:
+        veracities[path.parent.name] = VERACITY.get(flags)
+    if not veracities:
         raise CorpusError(archive, "it holds no rumours/<thread>/annotation.json")
-    return pd.Series(verdicts, dtype="str")
+    return pd.Series(veracities, dtype="str")
 
 
 # The releases differ in their other events and non-rumours, and agree on these.

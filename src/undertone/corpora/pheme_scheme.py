@@ -18,6 +18,7 @@ ANNOTATIONS = "en-scheme-annotations.json"
 
 
 def read_scheme(archive: Path) -> pd.DataFrame:
+    """Return the response type and the evidence of each annotated English post in `archive`."""
     files = list(members(archive, lambda path: path.name == ANNOTATIONS))
     if not files:
         raise CorpusError(archive, f"it holds no {ANNOTATIONS}")

@@ -15,7 +15,16 @@ GONE = {"[deleted]", "[removed]"}
 
 
 def read_rumoureval(archive: Path, key: Path | None) -> pd.DataFrame:
-    """Reddit's "more" stubs stand for comments that were not fetched, and have no time or text."""
+    """Read RumourEval's test threads.
+
+    Args:
+        archive: The test data, packed or unpacked.
+        key: The file of gold labels, or None to leave stance and veracity null.
+
+    Returns:
+        A row for each post, with its platform. Reddit's "more" stubs stand for comments that were
+        not fetched, and have no time or text.
+    """
     posts = []
     for path, content in members(archive, _is_post):
         where = f"{archive} ({path})"

@@ -32,6 +32,7 @@ SENTIMENTS = {"pos": "positive", "neg": "negative", "other": "neutral"}
 
 
 def read_semeval(archive: Path) -> pd.DataFrame:
+    """Return the training and test tweets in SemEval-2016's `archive`, without their #SemST."""
     files = {
         path.name: (f"{archive} ({path})", content)
         for path, content in members(archive, lambda path: path.name in SPLITS)

@@ -9,18 +9,29 @@ from undertone.errors import InputError
 
 @dataclass(frozen=True)
 class Source:
-    path: str  # under the data folder
+    """A published file of a corpus.
+
+    Attributes:
+        path: Its place under the data folder.
+        url: Where it is downloaded from.
+        terms: Its terms of use, and its credit.
+        sha256: Its checksum, or None where none is known.
+        other_forms: What may be there in its place, such as the unpacked folder.
+    """
+
+    path: str
     url: str
     terms: str
-    sha256: str | None = None  # None where no checksum of the published file is known
-    other_forms: tuple[str, ...] = ()  # what may lie in its place, such as the unpacked folder
+    sha256: str | None = None
+    other_forms: tuple[str, ...] = ()
 
     def locate(self, data_dir: Path) -> Path:
-        """The form that is present, or else the place to download to."""
+        """Return the form of the file that is in `data_dir`, or else the path to download to."""
         forms = [data_dir / path for path in (self.path, *self.other_forms)]
         return next((path for path in forms if path.exists()), forms[0])
 
     def unavailable(self, destination: Path, cause: object) -> InputError:
+        """Return an error that says how to fetch the file to `destination`, and its `cause`."""
         return InputError(
             f"{destination} is missing, and could not be downloaded.\n"
             f"  Get it from: {self.url}\n"
@@ -30,7 +41,19 @@ class Source:
         )
 
     def place_in(self, data_dir: Path) -> Path:
-        """`locate`, checked while planning: Snakemake would fail there, and name no address."""
+        """Locate the file while a run is planned, and check that a missing one can be written.
+
+        Snakemake would otherwise fail on the folder later, and name no address.
+
+        Args:
+            data_dir: The data folder.
+
+        Returns:
+            What `locate` does.
+
+        Raises:
+            InputError: The file is missing, and its folder cannot be written to.
+        """
         if (path := self.locate(data_dir)).exists():
             return path
         folder = next(folder for folder in path.absolute().parents if folder.exists())
@@ -65,11 +88,11 @@ def _tweeteval(name: str, sha256: str) -> Source:
 
 
 _TWEETEVAL_SHA256 = {
-    "sentiment/val_text.txt": ("e5b021e6fc45064c260b09814b803d8f56cada519c4d952d72f43d48a350a964"),
+    "sentiment/val_text.txt": "e5b021e6fc45064c260b09814b803d8f56cada519c4d952d72f43d48a350a964",
     "sentiment/val_labels.txt": (
         "b4566926c72e2e4e2916c864def94e76c4cdde52446af2c7ba4fc2006e057e51"
     ),
-    "sentiment/test_text.txt": ("09a93a55c63fd93f97485ef7302889d7edb4091cd49733aa37da094f0bfa0675"),
+    "sentiment/test_text.txt": "09a93a55c63fd93f97485ef7302889d7edb4091cd49733aa37da094f0bfa0675",
     "sentiment/test_labels.txt": (
         "6afb4afe9374d1f983bcf9a7c79b108d0f37fdf020a83f30488309bed215db9d"
     ),
@@ -79,14 +102,14 @@ _TWEETEVAL_SHA256 = {
     "offensive/train_labels.txt": (
         "c0b7d6ebdaa4ebcf6fc557ef1e775d92eda160218a0e3b1dd48eb8234dc892a6"
     ),
-    "offensive/test_text.txt": ("25b08c3333c26190f1023961c4508ec9aab24d4722b1a3ea7a6040724c120547"),
+    "offensive/test_text.txt": "25b08c3333c26190f1023961c4508ec9aab24d4722b1a3ea7a6040724c120547",
     "offensive/test_labels.txt": (
         "41d05a7aa0b01f5dafab21b95adb4f979cb4226c046ff315702774d10dac1605"
     ),
-    "irony/train_text.txt": ("a888125a44f7dfaa25b026318748d0e62cc9a300d20f66eafd62011a19eaea23"),
-    "irony/train_labels.txt": ("fc69e6106c0f1f433a91536e08f83c71a391d7b219f7684d42f243a8089af77d"),
-    "irony/test_text.txt": ("53103da934a7308eee82f05f2a9781a8ea3e88604fdc1e02d3101108505c64be"),
-    "irony/test_labels.txt": ("08e2095e1725e74907a380614c220204e356bb46e3e8c93deb74e83e5b15ab38"),
+    "irony/train_text.txt": "a888125a44f7dfaa25b026318748d0e62cc9a300d20f66eafd62011a19eaea23",
+    "irony/train_labels.txt": "fc69e6106c0f1f433a91536e08f83c71a391d7b219f7684d42f243a8089af77d",
+    "irony/test_text.txt": "53103da934a7308eee82f05f2a9781a8ea3e88604fdc1e02d3101108505c64be",
+    "irony/test_labels.txt": "08e2095e1725e74907a380614c220204e356bb46e3e8c93deb74e83e5b15ab38",
 }
 
 # Read where they are present, and never downloaded.
@@ -97,7 +120,7 @@ VAST_TRAIN = ("vast/vast_train.csv",)
 
 
 def if_present(data_dir: Path, forms: tuple[str, ...]) -> list[Path]:
-    """The first form that is there, or none."""
+    """Return a list of the first of `forms` that is in `data_dir`, or an empty list."""
     return [data_dir / form for form in forms if (data_dir / form).exists()][:1]
 
 

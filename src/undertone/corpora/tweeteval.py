@@ -23,7 +23,14 @@ LABELS = {
 
 
 def read_tweeteval(*files: Path) -> pd.DataFrame:
-    """`files` alternate: <task>/<split>_text.txt, then its <split>_labels.txt."""
+    """Read some of TweetEval's tasks and splits.
+
+    Args:
+        *files: In turn a <task>/<split>_text.txt and its <split>_labels.txt.
+
+    Returns:
+        A row for each tweet, with its task, its split and its label's name.
+    """
     pairs = zip(files[::2], files[1::2], strict=True)
     return pd.concat([_read_split(*pair) for pair in pairs], ignore_index=True)
 

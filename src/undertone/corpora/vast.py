@@ -31,6 +31,7 @@ FLAGS = {"seen?": "seen", "imp": "implicit", "sarc": "sarcasm", "qte": "quotatio
 
 
 def read_vast(path: Path) -> pd.DataFrame:
+    """Return the items of VAST's test file at `path`, with its annotations, such as sarcasm."""
     sheet = read_sheet(read_text(path), path, [*COLUMNS, *FLAGS])
     flags = {ours: sheet.coded(name, {"0": False, "1": True}) for name, ours in FLAGS.items()}
     items = _items(sheet, "vast-").assign(**flags)
@@ -40,7 +41,7 @@ def read_vast(path: Path) -> pd.DataFrame:
 
 
 def read_vast_train(path: Path) -> pd.DataFrame:
-    """The training file is optional, and has no columns of phenomena."""
+    """Return the items of VAST's optional training file at `path`, which has no annotations."""
     return _items(read_sheet(read_text(path), path, COLUMNS), "vast-train-").reset_index(drop=True)
 
 

@@ -1,1 +1,1 @@
-"""Reading the tables that users bring, in the forms in which people save them."""
+"""Reads the tables that users bring, as files in any usual format or as data frames."""

@@ -1,4 +1,4 @@
-"""A file's rows as text. No library guesses a type, so "None" stays a word and an id its digits."""
+"""Reads a file's rows as text. No type is guessed, so "None" stays a word and an id its digits."""
 
 import json
 import re
@@ -22,7 +22,13 @@ EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 
 @dataclass(frozen=True)
 class Candidate:
-    """A row that may be the header, and the numbered rows under it."""
+    """A row of a file that may be the table's header.
+
+    Attributes:
+        sheet: The workbook's sheet that it is on, or None in any other format.
+        header: Its cells.
+        rows: Reads the rows under it that are not empty, each with its number in the file.
+    """
 
     sheet: str | None
     header: Sequence[str]
@@ -30,6 +36,7 @@ class Candidate:
 
 
 def candidates(path: Path) -> Iterator[Candidate]:
+    """Return the rows that may be the header of the file at `path`, whose suffix is its format."""
     match path.suffix.casefold():
         case ".xlsx" | ".xls" | ".ods":
             return _workbook(path)

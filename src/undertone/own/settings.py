@@ -34,7 +34,7 @@ def _file(*suffixes: str) -> AfterValidator:
 
 
 def _as_words(mapping: object) -> object:
-    """YAML reads 0 as a number, and null as nothing."""
+    """Turn keys and values back into text, as YAML reads 0 as a number and null as None."""
     if not isinstance(mapping, dict):
         return mapping
     return {str(key): "null" if value is None else str(value) for key, value in mapping.items()}
@@ -45,6 +45,8 @@ Words = Annotated[dict[str, str], BeforeValidator(_as_words)]
 
 
 class OwnSettings(Section):
+    """The user's files, with the meanings of their headers and labels."""
+
     stance: TableFile
     stance_training: TableFile
     stance_ratings: TableFile
@@ -76,9 +78,10 @@ class OwnSettings(Section):
         return self
 
     def file(self, name: TableName) -> OwnFile | None:
+        """Return the table `name` with its settings, or None if the user has not given it."""
         path = getattr(self, name)
         return path and OwnFile(name, path, self.columns.get(name, {}), self.labels.get(name, {}))
 
     def reading(self, *names: TableName) -> dict[str, Any]:
-        """How these tables are read, for a rule's `params`."""
+        """Return the settings by which the tables `names` are read, for a rule's `params`."""
         return {name: [self.columns.get(name), self.labels.get(name)] for name in names}

@@ -29,7 +29,16 @@ TEXT = Column("text tweet post tweet_text full_text", "body content comment sent
 
 @dataclass(frozen=True)
 class OwnTable:
-    """Cells as text, indexed by their row in the file. `headers` has the user's name for each."""
+    """A user's table under our column names, whose methods read a column and check it.
+
+    A method that finds a bad cell raises an `InputError` that gives its row and column.
+
+    Attributes:
+        file: The file or data frame that it came from.
+        cells: The cells as text, indexed by their row in the file, or their position in the frame.
+        headers: The user's header for each of our columns.
+        other_headers: The user's headers that are none of our columns.
+    """
 
     file: Source
     cells: pd.DataFrame
@@ -48,6 +57,7 @@ class OwnTable:
         return column in self.cells
 
     def text(self, column: str, may_be_empty: bool = False) -> pd.Series:
+        """Return `column` as text. Long cells are refused, and empty ones unless `may_be_empty`."""
         values = self.optional(column).fillna("")
         if not may_be_empty:
             self.reject(values == "", column, "is empty", "Fill it in, or delete the row.")
@@ -56,11 +66,12 @@ class OwnTable:
         return values
 
     def optional(self, column: str) -> pd.Series:
-        """Null where the cell is empty, or the column absent."""
+        """Return `column` as text, which is null where the cell is empty or the column absent."""
         values = self.cells.get(column, pd.Series("", self.cells.index, dtype="str"))
         return values.where(values != "")
 
     def ids(self, column: str) -> pd.Series:
+        """Return `column` as ids, null where empty. One that a spreadsheet rounded is refused."""
         values = _without_decimals(self.optional(column))
         self.reject(
             values.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+"),
@@ -71,13 +82,14 @@ class OwnTable:
         return values
 
     def key(self, column: str) -> pd.Series:
-        """Ids that are present and distinct."""
+        """Return `column` as ids, each of which must be present and distinct."""
         self.text(column)
         ids = self.ids(column)
         self.reject(ids.duplicated(), column, "repeats an id", "Give each row an id of its own.")
         return ids
 
     def numbers(self, column: str) -> pd.Series:
+        """Return `column` as finite floats, NaN where empty. A decimal comma is accepted."""
         given = self.optional(column)
         numbers = pd.to_numeric(given.str.replace(",", "."), errors="coerce").astype(float)
         wrong = given.notna() & ~(numbers.abs() < float("inf"))
@@ -85,7 +97,16 @@ class OwnTable:
         return numbers
 
     def labels(self, column: str, spellings: Mapping[str, str]) -> pd.Series:
-        """Null where empty. `spellings` lists those of each label, and own.labels adds to them."""
+        """Read a column of labels, whatever their case and spacing.
+
+        Args:
+            column: Our name for the column.
+            spellings: Each label, with its spellings separated by spaces. For a file, own.labels
+                adds to them. Any other spelling is refused.
+
+        Returns:
+            Each row's label. It is null where the cell is empty, or is mapped to no label.
+        """
         known = {
             normalised(word): label for label, words in spellings.items() for word in words.split()
         }
@@ -99,7 +120,7 @@ class OwnTable:
         return meant.map(known).astype("str")
 
     def waived(self, column: str) -> pd.Series:
-        """The cells whose spelling own.labels maps to no label."""
+        """Return which cells of `column` have a spelling that own.labels maps to no label."""
         words = [
             word for word, meant in self.file.labels.items() if normalised(meant) == UNLABELLED
         ]
@@ -110,6 +131,14 @@ class OwnTable:
         return values.map({value: normalised(value) for value in values.dropna().unique()})
 
     def reject(self, wrong: pd.Series, column: str, problem: str, remedy: str) -> None:
+        """Refuse the table if any cell is wrong, quoting the first and counting the others.
+
+        Args:
+            wrong: Whether each row's cell is wrong.
+            column: Our name for the column.
+            problem: What is wrong, as it follows the quoted cell, such as "is no number".
+            remedy: A sentence that says what to do.
+        """
         if wrong.any():
             row, others = wrong.idxmax(), int(wrong.sum()) - 1
             cell = self.cells.at[row, column]
@@ -121,10 +150,25 @@ class OwnTable:
             )
 
     def refuse(self, problem: str) -> NoReturn:
+        """Raise an `InputError` that names the table, and gives the `problem` and its remedy."""
         raise InputError(f"{self.file.locate()}: {problem}")
 
 
 def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> OwnTable:
+    """Find the header of a user's file, and read the wanted columns under it.
+
+    Args:
+        file: The file, with what the settings say of its headers.
+        columns: Our name for each wanted column, with the headers that it may have.
+        max_rows: The most rows that are accepted.
+
+    Returns:
+        The rows that are not empty, indexed by their number in the file.
+
+    Raises:
+        InputError: The file cannot be read, has no rows or too many, lacks a required column, has
+            two that could be the same one, or has a row that does not fit its header.
+    """
     if stray := set(file.columns) - set(columns):
         raise InputError(
             f"own.columns.{file.name} maps {', '.join(sorted(stray))}. Its keys are our names "
@@ -161,6 +205,7 @@ def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> Own
 
 
 def check_size(path: Path) -> None:
+    """Refuse the file at `path` if it is over 500 MB, before it is read into memory."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 2**20} MB. Split it, or take a part.")
 

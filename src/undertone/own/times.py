@@ -1,4 +1,4 @@
-"""A column of times, however it is spelt, as long as it can be read in one way only."""
+"""Reads a column of times in any format, as long as it is unambiguous."""
 
 import pandas as pd
 
@@ -10,7 +10,18 @@ MILLISECONDS_FROM = 1e11  # as seconds, that is the year 5138
 
 
 def read_times(table: OwnTable, column: str) -> pd.Series:
-    """In UTC, which a time without a zone is taken to be. A number counts from 1970."""
+    """Read a column of dates, times or Unix timestamps.
+
+    Args:
+        table: The user's table.
+        column: Our name for the column. A number in it is seconds or milliseconds since 1970.
+
+    Returns:
+        The times in UTC, which a time without a zone is taken to be. An empty cell is null.
+
+    Raises:
+        InputError: A cell is no time, or the order of its day, month and year cannot be told.
+    """
     given = table.optional(column)
     counted = given.str.fullmatch(r"(\d{9,10}|\d{13})([.,]\d+)?")
     numbers = given[counted].str.replace(",", ".").astype(float)
