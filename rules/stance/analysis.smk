@@ -3,8 +3,8 @@
 
 rule stance_outcomes:
     input:
-        ratings=INDEX,
-        predictions=ZERO_SHOT,
+        ratings=SICI_RATINGS,
+        predictions=ZERO_SHOT_PREDICTIONS,
         **stance_tables("sample"),
     output:
         **stance_tables("outcomes", "metrics"),
@@ -79,7 +79,7 @@ rule stance_by_regime:
 
 rule stance_changes:
     input:
-        ratings=INDEX,
+        ratings=SICI_RATINGS,
         **stance_tables("sample", "predictions", "regimes"),
     output:
         **stance_tables("changes", "best_methods"),
@@ -98,7 +98,7 @@ rule stance_changes:
 
 rule stance_evidence:
     input:
-        ratings=INDEX,
+        ratings=SICI_RATINGS,
         **stance_tables("sample", "controls", "agreement", "proxies", "fits"),
         **stance_tables("regimes", "errors", "abstention", "best_methods"),
     output:
@@ -120,7 +120,8 @@ rule stance_evidence:
 rule stance_counts:
     input:
         test_items=STANCE / "items.parquet",
-        **stance_tables("sample", "ratings", *["predictions", "regimes"] * HAS_GOLD),
+        **stance_tables("sample", "ratings"),
+        **(stance_tables("predictions", "regimes") if HAS_GOLD_LABELS else {}),
     output:
         **stance_tables("counts"),
     params:

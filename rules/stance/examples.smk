@@ -3,8 +3,8 @@
 
 rule stance_excerpts:
     input:
-        ratings=INDEX,
-        predictions=ZERO_SHOT if HAS_GOLD else [],
+        ratings=SICI_RATINGS,
+        predictions=ZERO_SHOT_PREDICTIONS if HAS_GOLD_LABELS else [],
         **stance_tables("sample"),
     output:
         **stance_tables("examples"),

@@ -1,20 +1,27 @@
-"""Stance: rate, predict, fit, intervene."""
+"""The stance study: rate items with SICI, predict their stance, and analyse the errors.
+
+This file names what the stages share, and includes them in the order in which they run.
+"""
 
 from undertone.stance.study import has_gold_labels
 
-HAS_GOLD = planning(has_gold_labels, OWN)
+# Without gold labels, which a user's items may lack, the study ends with the ratings.
+HAS_GOLD_LABELS = planning(has_gold_labels, OWN)
 
 STANCE = RESULTS / "stance"
-RATER = STANCE / "raters" / "{model}.parquet"
-PREDICTOR = STANCE / "predictors" / "{model}.parquet"
-INDEX = expand(RATER, model=SETTINGS.stance.rater)  # the SICI that every analysis uses
-OWN_PREDICTIONS = [STANCE / "own_predictions.parquet"] if OWN.predictions else []
-ZERO_SHOT = expand(PREDICTOR, model=SETTINGS.stance.predictors) + OWN_PREDICTIONS
-FIRST_PREDICTOR = SETTINGS.stance.predictors[0]
-INTERVENTIONS = SETTINGS.stance.interventions
 stance_tables = tables_in(STANCE)
 STANCE_CORPORA = {"semeval": CORPORA / "semeval2016.parquet", "vast": CORPORA / "vast.parquet"}
-OWN_PASSAGES = stance_tables("passages") if SETTINGS.own.passages else {}
+
+# Every analysis uses the first rater's SICI. The other raters are there to check it.
+RATINGS_BY_MODEL = STANCE / "raters" / "{model}.parquet"
+SICI_RATINGS = expand(RATINGS_BY_MODEL, model=SETTINGS.stance.rater)
+
+# The user's own classifiers are scored beside the predictors.
+PREDICTIONS_BY_MODEL = STANCE / "predictors" / "{model}.parquet"
+ZERO_SHOT_PREDICTIONS = [
+    *expand(PREDICTIONS_BY_MODEL, model=SETTINGS.stance.predictors),
+    *([STANCE / "own_predictions.parquet"] if OWN.predictions else []),
+]
 
 
 include: "items.smk"

@@ -1,12 +1,15 @@
 """Stance: the zero-shot predictions, and the methods."""
 
+FIRST_PREDICTOR = SETTINGS.stance.predictors[0]  # the one that the methods are run on
+INTERVENTIONS = SETTINGS.stance.interventions
+
 
 rule stance_predict:
     input:
         **stance_tables("sample"),
         downloaded=downloaded(by_wildcard),
     output:
-        predictions=PREDICTOR,
+        predictions=PREDICTIONS_BY_MODEL,
     wildcard_constraints:
         model=name_pattern(SETTINGS.models, hosted=False),
     params:
@@ -52,7 +55,7 @@ rule stance_passages:
 rule stance_exemplars:
     input:
         **stance_tables("sample", "training"),
-        **OWN_PASSAGES,
+        **(stance_tables("passages") if OWN.passages else {}),
         downloaded=downloaded(INTERVENTIONS.retrieval.encoder),
     output:
         **stance_tables("exemplars"),
@@ -75,9 +78,9 @@ rule stance_exemplars:
 
 rule stance_methods:
     input:
-        ratings=INDEX,
-        ballots=expand(PREDICTOR, model=SETTINGS.stance.other_voters),
-        own_methods=SETTINGS.own.methods,
+        ratings=SICI_RATINGS,
+        other_votes=expand(PREDICTIONS_BY_MODEL, model=SETTINGS.stance.other_voters),
+        own_methods=OWN.methods,
         **stance_tables("sample", "exemplars"),
         downloaded=downloaded(FIRST_PREDICTOR),
     output:
@@ -102,7 +105,7 @@ rule stance_methods:
 
 rule stance_predictions:
     input:
-        ZERO_SHOT,
+        ZERO_SHOT_PREDICTIONS,
         STANCE / "methods.parquet",
     output:
         table=STANCE / "predictions.parquet",

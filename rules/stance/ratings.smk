@@ -6,7 +6,7 @@ rule stance_rate:
         **stance_tables("sample"),
         downloaded=downloaded(by_wildcard),
     output:
-        ratings=RATER,
+        ratings=RATINGS_BY_MODEL,
     wildcard_constraints:
         model=name_pattern(SETTINGS.models, hosted=False),
     params:
@@ -32,7 +32,7 @@ use rule stance_rate as stance_rate_hosted with:
 
 rule stance_ratings:
     input:
-        expand(RATER, model=SETTINGS.stance.raters),
+        expand(RATINGS_BY_MODEL, model=SETTINGS.stance.raters),
     output:
         table=STANCE / "ratings.parquet",
     params:

@@ -1,3 +1,5 @@
+"""Tabulate each predictor's kinds of error and its use of 'none', in each regime of SICI."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.analysis.abstention import abstention
@@ -6,9 +8,7 @@ from undertone.stance.analysis.regimes import with_regimes
 from undertone.stance.analysis.tables import ABSTENTION, ERRORS
 
 with current_job() as job:
-    outcomes, bootstrap = (
-        with_regimes(job.read("outcomes"), job.read("regimes")),
-        job.bootstrap("stance_by_regime"),
-    )
+    outcomes = with_regimes(job.read("outcomes"), job.read("regimes"))
+    bootstrap = job.bootstrap("stance_by_regime")
     job.write("errors", ERRORS, errors_by_regime(outcomes, bootstrap))
     job.write("abstention", ABSTENTION, abstention(outcomes, bootstrap))

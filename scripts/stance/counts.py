@@ -1,12 +1,14 @@
+"""Count the items, ratings and predictions that were kept, left out or unreadable."""
+
 from undertone.runtime.script import current_job
 
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
-from undertone.stance.counts import of_items, of_predictions
+from undertone.stance.counts import item_counts, prediction_counts
 
 with current_job() as job:
     sample = job.read("sample")
-    selections = of_items(job.read("test_items"), sample, job.read("ratings"))
+    selections = item_counts(job.read("test_items"), sample, job.read("ratings"))
     if job.input.get("predictions"):
-        selections |= of_predictions(job.read("predictions"), job.read("regimes"), sample)
+        selections |= prediction_counts(job.read("predictions"), job.read("regimes"), sample)
     job.write("counts", COUNTS, tally(selections))

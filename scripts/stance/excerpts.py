@@ -1,3 +1,5 @@
+"""Pick the hardest and the easiest items by SICI, for the report to quote."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.excerpts import EXAMPLES, excerpts

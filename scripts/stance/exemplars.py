@@ -1,3 +1,5 @@
+"""Choose the labelled examples and the passages that the methods may show beside each item."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.local.embeddings import SentenceEncoder
@@ -8,10 +10,9 @@ from undertone.stance.tables import EXEMPLARS
 
 with current_job() as job:
     items = first_items(job.read("sample").dropna(subset="label"), job.params.per_corpus)
-    sources = job.read("training"), job.read_if_given("passages")
+    training, passages = job.read("training"), job.read_if_given("passages")
     encoder = job.load(SentenceEncoder, job.params.encoder)
     settings = RetrievalSettings(**job.params.settings)
-    exemplars = choose_exemplars(
-        items, *sources, encoder.embed, settings, job.rng("stance_exemplars")
-    )
+    rng = job.rng("stance_exemplars")
+    exemplars = choose_exemplars(items, training, passages, encoder.embed, settings, rng)
     job.write("exemplars", EXEMPLARS, exemplars)

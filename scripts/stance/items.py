@@ -1,3 +1,5 @@
+"""Collect the test items of SemEval-2016 and VAST, sample them, and set training items aside."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

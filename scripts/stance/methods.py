@@ -1,10 +1,12 @@
+"""Have the first predictor answer the items again with each method, built in or the user's."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
 from undertone.stance.methods.catalogue import load_methods
-from undertone.stance.methods.trial import Materials, try_methods
+from undertone.stance.methods.run import MethodInputs, run_methods
 from undertone.stance.settings import NoteSettings
 from undertone.stance.tables import PREDICTIONS
 
@@ -12,8 +14,6 @@ with current_job() as job:
     methods = load_methods(job.params.methods, [Path(file) for file in job.input.own_methods])
     sample, exemplars = job.read("sample"), job.read("exemplars")
     items = sample[sample.item_id.isin(exemplars.item_id)]
-    materials = Materials(items, exemplars, job.read("ratings"), job.read_if_given("ballots"))
+    inputs = MethodInputs(items, exemplars, job.read("ratings"), job.read_if_given("other_votes"))
     model, notes = job.language_model(load_language_model), NoteSettings(**job.params.notes)
-    job.write(
-        "methods", PREDICTIONS, try_methods(model, methods, materials, notes, job.params.seed)
-    )
+    job.write("methods", PREDICTIONS, run_methods(model, methods, inputs, notes, job.params.seed))

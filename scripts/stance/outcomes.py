@@ -1,3 +1,5 @@
+"""Join the zero-shot predictions to the gold labels and SICI, and score each predictor."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.analysis.outcomes import join_outcomes, performance

@@ -1,3 +1,5 @@
+"""Read the predictions of the user's own classifiers, and check their ids against the items."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.own import read_predictions

@@ -1,3 +1,5 @@
+"""Read the user's background passages, leaving out any that is a test item's text."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.methods.passages import read_passages

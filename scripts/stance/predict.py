@@ -1,3 +1,5 @@
+"""Have one model predict each sampled item's stance, zero-shot."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model

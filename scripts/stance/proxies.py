@@ -1,3 +1,5 @@
+"""Compare SICI with surface features of the text, as predictors of a correct answer."""
+
 from undertone.runtime.script import current_job
 
 from undertone.stance.analysis.proxies import compare_proxies
@@ -5,7 +7,6 @@ from undertone.stance.analysis.tables import PROXIES
 
 with current_job() as job:
     outcomes, items, ratings = map(job.read, ["outcomes", "sample", "ratings"])
-    proxies = compare_proxies(
-        outcomes, items, ratings, job.params.rater, job.bootstrap("stance_proxies")
-    )
+    bootstrap = job.bootstrap("stance_proxies")
+    proxies = compare_proxies(outcomes, items, ratings, job.params.rater, bootstrap)
     job.write("proxies", PROXIES, proxies)

@@ -1,3 +1,5 @@
+"""Have one model rate each sampled item on the seven dimensions, and compute its SICI."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model

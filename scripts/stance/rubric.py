@@ -1,9 +1,11 @@
+"""Print the rater's controls on SemEval's training tweets, so that a rubric can be tuned there."""
+
 import sys
 
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.stance.analysis.controls import known_marks, rater_controls
+from undertone.stance.analysis.controls import corpus_control_labels, rater_controls
 from undertone.stance.analysis.tables import CONTROLS
 from undertone.stance.items import sample_items
 from undertone.stance.rating import rate_items
@@ -12,7 +14,7 @@ with current_job() as job:
     tweets = job.read("training").query("corpus == 'semeval'")
     items = sample_items(tweets, job.params.size, job.rng("stance_rubric"))
     ratings = rate_items(job.language_model(load_language_model), items)
-    marks = known_marks(items, job.read("semeval"), job.read("vast"))
-    controls = rater_controls(items, ratings, marks, job.bootstrap("stance_rubric"))
+    labels = corpus_control_labels(items, job.read("semeval"), job.read("vast"))
+    controls = rater_controls(items, ratings, labels, job.bootstrap("stance_rubric"))
     job.write("rubric_controls", CONTROLS, controls)
     print(controls.to_string(index=False, float_format="{:.2f}".format), file=sys.__stdout__)

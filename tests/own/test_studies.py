@@ -11,7 +11,7 @@ from undertone.empathy.own import Concept, facet_name
 from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.settings import load_settings
-from undertone.stance.analysis.controls import given_marks
+from undertone.stance.analysis.controls import own_control_labels
 from undertone.stance.methods.exemplars import choose_exemplars
 from undertone.stance.own import (
     check_files,
@@ -57,8 +57,8 @@ def test_predictions_are_of_known_items_and_one_to_a_system(table):
         ["your q", "unreadable"],
     ]
     assert rows.label.iloc[0] == "against"
-    faults = {"c,pro": "is no item's id", "a,pro\na,con": "second prediction", "a,": "no label"}
-    for content, said in faults.items():
+    failures = {"c,pro": "is no item's id", "a,pro\na,con": "second prediction", "a,": "no label"}
+    for content, said in failures.items():
         with pytest.raises(InputError, match=said):
             read_predictions(table(f"id,label\n{content}"), items)
 
@@ -75,7 +75,7 @@ def test_predictions_need_gold_labels(table):
 
 def test_peoples_ratings_are_averaged_and_mark_only_their_dimension(table):
     items = read_items(table("text,target\nx,t\ny,t"))
-    marks = given_marks(read_ratings(table("id;Scope\n1;1\n1;3,5\n2;0"), items))
+    marks = own_control_labels(read_ratings(table("id;Scope\n1;1\n1;3,5\n2;0"), items))
     assert marks["scope"][1].to_dict() == {"1": True, "2": False}
     assert marks["sici"][1].empty
 

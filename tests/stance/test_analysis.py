@@ -4,9 +4,9 @@ import pytest
 from support.stances import items, outcomes, three_regimes
 
 from undertone.stance.analysis.abstention import abstention
-from undertone.stance.analysis.changes import Trial
+from undertone.stance.analysis.changes import MethodComparison
 from undertone.stance.analysis.errors import errors_by_regime
-from undertone.stance.analysis.outcomes import kinds_of_outcome, performance
+from undertone.stance.analysis.outcomes import outcome_flags, performance
 from undertone.stance.analysis.proxies import compare_proxies, surface_features
 from undertone.stance.analysis.regimes import assign_regimes
 from undertone.stance.figures import dimensions, prediction_mix
@@ -29,7 +29,7 @@ def test_an_unreadable_reply_is_wrong_even_where_gold_is_none(bootstrap):
 
 def test_every_pair_of_labels_is_one_kind_of_outcome():
     rows = outcomes(items(np.repeat(LABELS, 4)), [*LABELS, None] * 3, 0.5)
-    kinds = pd.DataFrame(kinds_of_outcome(rows))
+    kinds = pd.DataFrame(outcome_flags(rows))
     assert set(kinds.sum(axis=1)) == {1}
     assert kinds.idxmax(axis=1).to_numpy().reshape(3, 4).tolist() == [
         ["accuracy", "flip", "false_abstention", "unreadable"],
@@ -114,14 +114,16 @@ def test_methods_are_paired_by_item_clustered_by_post_and_corrected(bootstrap):
         "idle": ["none"] * 40,
     }
     rows = [outcomes(shown, a, 0.5, method=m, regime="high")[::-1] for m, a in answers.items()]
-    trial = Trial(pd.concat([rows[0][::-1], *rows[1:]], ignore_index=True), bootstrap)
-    table = trial.table().query("regime == 'high'").set_index(["method", "measure"])
+    comparison = MethodComparison(
+        pd.concat([rows[0][::-1], *rows[1:]], ignore_index=True), bootstrap
+    )
+    table = comparison.table().query("regime == 'high'").set_index(["method", "measure"])
     helps = table.loc["helps", "accuracy"]
     assert (helps.value, helps.p, helps.p_holm) == pytest.approx((0.3, 2 / 2**6, 4 / 2**6))
     assert table.value["helps", "false_abstention"] == pytest.approx(-0.3)
     assert table.p["idle", "accuracy"] == 1
-    assert trial.best_gain("high").value == pytest.approx(0.3)
-    assert np.isnan([trial.best_gain("low").value, trial.trade_off().value]).all()
+    assert comparison.best_gain("high").value == pytest.approx(0.3)
+    assert np.isnan([comparison.best_gain("low").value, comparison.trade_off().value]).all()
 
 
 def test_planted_abstention_shows_in_the_mix(bootstrap):
@@ -142,7 +144,12 @@ def test_silence_cures_no_error(bootstrap):
         {"zero_shot": ["favor"] * 20, "mute": [None, "favor"] * 10},
     )
     rows = [outcomes(shown, a, 0.5, method=m, regime="low") for m, a in answers.items()]
-    table = Trial(pd.concat(rows), bootstrap).table().query("regime == 'all'").set_index("measure")
+    table = (
+        MethodComparison(pd.concat(rows), bootstrap)
+        .table()
+        .query("regime == 'all'")
+        .set_index("measure")
+    )
     assert table.loc[["false_attribution", "unreadable"], ["value", "n"]].to_numpy().tolist() == [
         [0, 10],
         [0.5, 20],

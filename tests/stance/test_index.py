@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from undertone.stance.analysis.evidence import REWEIGHTED
-from undertone.stance.index import sici
+from undertone.stance.index import sici_of_scores
 
 
 @pytest.mark.parametrize(
@@ -16,14 +16,14 @@ from undertone.stance.index import sici
     ],
 )
 def test_worked_values(scores, expected):
-    assert sici(np.array(scores)) == pytest.approx(expected)
+    assert sici_of_scores(np.array(scores)) == pytest.approx(expected)
 
 
 def test_reweighting_moves_the_mean_and_not_the_maximum():
-    assert sici(np.eye(7)[0] * 4, REWEIGHTED) == pytest.approx(0.65 * 1.5 / 8.5 + 0.35)
+    assert sici_of_scores(np.eye(7)[0] * 4, REWEIGHTED) == pytest.approx(0.65 * 1.5 / 8.5 + 0.35)
 
 
 def test_range_and_monotonicity_on_all_78125_score_vectors():
-    index = sici(np.moveaxis(np.indices([5] * 7), 0, -1))
+    index = sici_of_scores(np.moveaxis(np.indices([5] * 7), 0, -1))
     assert (index.size, index.min(), index.max()) == (78_125, 0, 1)
     assert all((np.diff(index, axis=dimension) > 0).all() for dimension in range(7))

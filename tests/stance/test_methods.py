@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from support import ROOT
 from support.scripted import Scripted
 from support.stances import items
 
@@ -16,7 +17,7 @@ from undertone.stance.index import DIMENSIONS
 from undertone.stance.methods.catalogue import load_methods
 from undertone.stance.methods.exemplars import choose_exemplars
 from undertone.stance.methods.passages import read_passages
-from undertone.stance.methods.trial import Materials, try_methods
+from undertone.stance.methods.run import MethodInputs, run_methods
 from undertone.stance.prediction import answer_words, plain_prompts
 from undertone.stance.settings import BUILT_IN, NoteSettings, RetrievalSettings
 from undertone.status import Status
@@ -34,19 +35,19 @@ def embed(texts):
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def materials(item=ITEM, training=TRAINING, passages=None, votes=("none", "none")):
+def inputs(item=ITEM, training=TRAINING, passages=None, votes=("none", "none")):
     rng = np.random.default_rng(0)
     exemplars = choose_exemplars(item, training, passages, embed, RETRIEVAL, rng)
     ratings = item[["item_id"]].assign(**dict(zip(DIMENSIONS, [0, 1, 4, 0, 3, 1, 2], strict=True)))
-    ballots = pd.DataFrame({"item_id": "i0", "model": ["a", "b"], "label": pd.array(votes, "str")})
-    return Materials(item, exemplars, ratings, ballots)
+    others = pd.DataFrame({"item_id": "i0", "model": ["a", "b"], "label": pd.array(votes, "str")})
+    return MethodInputs(item, exemplars, ratings, others)
 
 
 def run(name=None, answers=None, given=None, own=(), model=None, seed=0):
     replies = iter(answers or ["against"] * 9)
     model = model or Scripted(lambda _: WORDS.get(next(replies)))
     methods = load_methods([name] if name else [], own)
-    return model, try_methods(model, methods, given or materials(), NOTES, seed).iloc[0]
+    return model, run_methods(model, methods, given or inputs(), NOTES, seed).iloc[0]
 
 
 def added(prompt):
@@ -63,7 +64,7 @@ def test_there_are_fifteen_in_four_families_and_no_two_send_the_same():
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_no_method_sees_the_gold_label(name):
-    first, second = run(name)[0], run(name, given=materials(ITEM.assign(label="none")))[0]
+    first, second = run(name)[0], run(name, given=inputs(ITEM.assign(label="none")))[0]
     assert (first.asked, first.written) == (second.asked, second.written)
 
 
@@ -87,7 +88,7 @@ def test_sici_aware_names_the_two_hardest_dimensions():
     hints = load_prompts("stance/prompts/slots.yaml")["hardest"]
     (prompt,) = run("sici_aware")[0].asked
     assert [name for name, hint in hints.items() if hint in prompt] == ["pragmatics", "context"]
-    unrated = replace(materials(), ratings=materials().ratings.assign(scope=np.nan))
+    unrated = replace(inputs(), ratings=inputs().ratings.assign(scope=np.nan))
     model, result = run("sici_aware", given=unrated)
     assert (model.asked, pd.isna(result.label), result.status) == ([], True, "no_text")
 
@@ -115,7 +116,7 @@ def test_the_users_passages_replace_training_texts_but_for_one_under_test(tmp_pa
     path.write_text(
         f"Notes\n\nSource;TEXT\na;{ITEM.text[0].upper()}\nb;place 1 .\nc;place 7 mine\n"
     )
-    given = materials(
+    given = inputs(
         ITEM.assign(corpus="vast"), passages=read_passages(OwnFile("passages", path, {}, {}), ITEM)
     )
     model, result = run("background_passages", given=given)
@@ -126,8 +127,8 @@ def test_vast_borrows_examples_only_where_it_has_none_and_is_then_marked():
     item, own = ITEM.assign(corpus="vast"), TRAINING.assign(corpus="vast", target="owls")
     both = pd.concat([TRAINING, own.assign(item_id="v" + own.item_id)])
     for name in ("few_shot", "nearest_examples"):
-        assert run(name, given=materials(item))[1].cross_corpus
-        model, result = run(name, given=materials(item, both))
+        assert run(name, given=inputs(item))[1].cross_corpus
+        model, result = run(name, given=inputs(item, both))
         assert (result.cross_corpus, "cats" in added(model.asked[0])) == (False, False)
 
 
@@ -179,7 +180,7 @@ def test_a_debate_has_three_advocates_who_rebut_each_other_and_a_judge():
     ],
 )
 def test_the_vote_counts_the_other_models(own, votes, label):
-    model, result = run("model_vote", [own], materials(votes=votes))
+    model, result = run("model_vote", [own], inputs(votes=votes))
     assert (model.asked, result.label, result.status) == ([BASELINE], label, "ok")
 
 
@@ -197,21 +198,44 @@ def test_a_failed_note_ends_its_item_and_a_cut_one_is_counted(reply, expected):
     assert (len(model.asked), result.status, result.cut_notes) == expected
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("mine.yaml", "notes:\n  gist: 'Sum up: {text}'\nanswer: '{gist} {baseline}'"),
-        (
-            "mine.py",
-            "def method(desk):\n"
-            "    return desk.decide('{gist} {baseline}', gist=desk.write('Sum up: {text}'))",
-        ),
-    ],
-)
-def test_a_sixteenth_is_a_file(name, content, tmp_path):
-    (tmp_path / name).write_text(content)
+# Word for word what docs/stance.md has given since the first release. Users' files look like these.
+RELEASED_EXAMPLES = {
+    "gist.yaml": """\
+notes:             # optional: written in turn, and each a slot of the prompts after it
+  gist: |
+    Sum up in one sentence: {text}
+answer: |
+  In short: {gist}
+
+  {baseline}
+""",
+    "gist.py": r"""def method(desk):
+    gist = desk.write("Sum up in one sentence: {text}")  # draw=0, 1, ... samples a reply
+    return desk.decide("In short: {gist}\n\n{baseline}", gist=gist)
+""",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_EXAMPLES)
+def test_a_method_file_as_the_released_docs_give_it_runs(name, tmp_path):
+    assert RELEASED_EXAMPLES[name] in (ROOT / "docs/stance.md").read_text(encoding="utf-8")
+    (tmp_path / name).write_text(RELEASED_EXAMPLES[name])
     model, result = run(own=[tmp_path / name])
-    assert (model.asked, result.method, result.family) == ([f"<note 0> {BASELINE}"], "mine", "own")
+    assert [prompt for prompt, _ in model.written] == [f"Sum up in one sentence: {ITEM.text[0]}"]
+    assert model.asked == [f"In short: <note 0>\n\n{BASELINE}"]
+    assert (result.method, result.family, result.label) == ("gist", "own", "against")
+
+
+def test_a_method_file_may_sample_and_name_every_documented_slot(tmp_path):
+    (path := tmp_path / "mine.py").write_text(
+        "def method(desk):\n"
+        "    notes = desk.write('{target} {examples} {nearest} {passages} {hardest}', draw=1)\n"
+        "    assert notes == ['<note 0>']\n"
+        "    return desk.decide('{baseline}')"
+    )
+    model, result = run(own=[path])
+    ((_, decoding),) = model.written
+    assert (decoding.temperature, decoding.sample, result.status) == (0.7, 1, "ok")
 
 
 @pytest.mark.parametrize(
@@ -219,7 +243,7 @@ def test_a_sixteenth_is_a_file(name, content, tmp_path):
     [
         ("a.yaml", "answer: '{label} {text}'", r"\{label\}, which is no plain slot"),
         ("a.yaml", "answer: '{text.__class__}'", "no plain slot"),
-        ("a.yaml", "answer: '{text'", "brace without its twin"),
+        ("a.yaml", "answer: '{text'", "unmatched brace"),
         ("a.yaml", "answer: Well?", "no prompt shows the item"),
         ("a.yaml", "answer: {baseline}", "Begin each prompt with"),
         ("a.yaml", "answer: Text: {text}", "line 1"),
@@ -254,6 +278,6 @@ def test_passages_as_people_save_them(name, content, tmp_path):
 
 
 def test_sici_aware_warns_of_no_dimension_that_was_rated_zero():
-    easy = materials().ratings.assign(**dict.fromkeys(DIMENSIONS, 0))
-    (prompt,) = run("sici_aware", given=replace(materials(), ratings=easy))[0].asked
+    easy = inputs().ratings.assign(**dict.fromkeys(DIMENSIONS, 0))
+    (prompt,) = run("sici_aware", given=replace(inputs(), ratings=easy))[0].asked
     assert "may" not in added(prompt)

@@ -8,7 +8,11 @@ from undertone.corpora.semeval2016 import read_semeval
 from undertone.corpora.vast import read_vast
 from undertone.resources import PACKAGE
 from undertone.stance.analysis.agreement import agreement
-from undertone.stance.analysis.controls import control_results, known_marks, rater_controls
+from undertone.stance.analysis.controls import (
+    control_results,
+    corpus_control_labels,
+    rater_controls,
+)
 from undertone.stance.analysis.evidence import rater_agreement
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import collect_items
@@ -17,7 +21,7 @@ SAMPLE = PACKAGE.parents[1] / "sample"
 SEMEVAL = read_semeval(SAMPLE / "semeval2016/stancedataset.zip")
 VAST = read_vast(SAMPLE / "vast/vast_test.csv")
 ITEMS = collect_items(SEMEVAL, VAST)
-MARKS = known_marks(ITEMS, SEMEVAL, VAST)
+CONTROL_LABELS = corpus_control_labels(ITEMS, SEMEVAL, VAST)
 
 
 def rated(shown, score, rater="r"):
@@ -25,7 +29,7 @@ def rated(shown, score, rater="r"):
 
 
 def test_human_columns_decide_where_there_are_any():
-    by_reference = [name for name, (source, _) in MARKS.items() if source == REFERENCE]
+    by_reference = [name for name, (source, _) in CONTROL_LABELS.items() if source == REFERENCE]
     assert by_reference == ["sici", "knowledge", "ambiguity"]
 
 
@@ -35,14 +39,14 @@ def test_a_polarity_gap_is_a_tone_against_the_stance():
         sentiment=["positive", "negative", "positive", "negative", "neutral", "positive"],
         opinion_towards="other",
     )
-    _, marks = known_marks(tweets, tweets, VAST)["polarity_gap"]
-    assert marks.to_dict() == {"i0": False, "i1": True, "i2": True, "i3": False}
+    _, labels = corpus_control_labels(tweets, tweets, VAST)["polarity_gap"]
+    assert labels.to_dict() == {"i0": False, "i1": True, "i2": True, "i3": False}
 
 
 def test_a_rater_who_knows_passes_and_one_who_guesses_does_not(rng, bootstrap):
-    knows = rated(ITEMS, lambda d: ITEMS.item_id.map(MARKS[d][1]).astype(float), "knows")
+    knows = rated(ITEMS, lambda d: ITEMS.item_id.map(CONTROL_LABELS[d][1]).astype(float), "knows")
     guesses = rated(ITEMS, lambda _: rng.random(len(ITEMS)), "guesses")
-    controls = rater_controls(ITEMS, pd.concat([knows, guesses]), MARKS, bootstrap)
+    controls = rater_controls(ITEMS, pd.concat([knows, guesses]), CONTROL_LABELS, bootstrap)
     assert set(controls.query("rater == 'knows'").value.dropna()) == {1}
     assert (
         control_results(controls, "knows").coarse,
@@ -56,12 +60,12 @@ def test_a_rater_who_knows_passes_and_one_who_guesses_does_not(rng, bootstrap):
 @pytest.mark.parametrize("cue", ["synthetic", "corpus == 'vast'"])
 def test_a_detector_of_synthetic_rows_or_of_the_corpus_is_at_chance(cue, bootstrap):
     ratings = rated(ITEMS, lambda _: ITEMS.eval(cue).astype(float))
-    assert set(rater_controls(ITEMS, ratings, MARKS, bootstrap).value.dropna()) == {0.5}
+    assert set(rater_controls(ITEMS, ratings, CONTROL_LABELS, bootstrap).value.dropna()) == {0.5}
 
 
 def test_a_detector_of_none_passes_nowhere(bootstrap):
     ratings = rated(ITEMS, lambda _: (ITEMS.label == "none").astype(float))
-    assert "passed" not in set(rater_controls(ITEMS, ratings, MARKS, bootstrap).result)
+    assert "passed" not in set(rater_controls(ITEMS, ratings, CONTROL_LABELS, bootstrap).result)
 
 
 def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(bootstrap):

@@ -9,10 +9,10 @@ from support.stances import outcomes, three_regimes
 from undertone.report.verdict import decide
 from undertone.stance.analysis import tables
 from undertone.stance.analysis.abstention import abstention
-from undertone.stance.analysis.changes import Trial, summarise
+from undertone.stance.analysis.changes import MethodComparison, summarise_methods
 from undertone.stance.analysis.errors import errors_by_regime
-from undertone.stance.analysis.evidence import OnTheIndex, trade_off
-from undertone.stance.analysis.fits import fit_panels
+from undertone.stance.analysis.evidence import SiciEvidence, trade_off
+from undertone.stance.analysis.fits import fit_each_group
 from undertone.stance.analysis.proxies import compare_proxies
 from undertone.stance.analysis.regimes import assign_regimes, with_regimes
 from undertone.stance.figures import corpora, dimensions, errors, interventions, proxies, regimes
@@ -34,7 +34,7 @@ class Study:
         )
         self.ratings = shown[["item_id"]].assign(rater="r", sici=sici)
         self.regimes = stored(tables.REGIMES, assign_regimes(base, 0.1, rng))
-        self.fits = stored(tables.FITS, fit_panels(base, 0.1, bootstrap))
+        self.fits = stored(tables.FITS, fit_each_group(base, 0.1, bootstrap))
         compared = compare_proxies(base, shown, self.ratings, "r", bootstrap)
         self.proxies = stored(tables.PROXIES, compared)
         placed = with_regimes(base, self.regimes)
@@ -45,19 +45,21 @@ class Study:
             for share in (0.1, 0.3, 0.6)
         } | ({"cure": shown.label} if cure else {})
         tried = [outcomes(shown, labels, sici, "a", name) for name, labels in answers.items()]
-        trial = Trial(with_regimes(pd.concat([base, *tried]), self.regimes), bootstrap)
-        self.changes = stored(tables.CHANGES, trial.table())
-        self.summary = stored(tables.METHODS_SUMMARY, summarise(trial))
+        comparison = MethodComparison(
+            with_regimes(pd.concat([base, *tried]), self.regimes), bootstrap
+        )
+        self.changes = stored(tables.CHANGES, comparison.table())
+        self.summary = stored(tables.METHODS_SUMMARY, summarise_methods(comparison))
 
     def controls(self, index="passed", others="passed"):
         results = [index] + [others] * len(DIMENSIONS)
         return pd.DataFrame({"rater": "r", "dimension": ["sici", *DIMENSIONS], "result": results})
 
     def evidence(self, **results):
-        index = OnTheIndex(self.controls(**results), "r", self.regimes)
+        index = SiciEvidence(self.controls(**results), "r", self.regimes)
         return [
-            *index.lead_over_surface(self.proxies),
-            *index.bends(self.fits),
+            *index.gain_over_surface(self.proxies),
+            *index.breakpoints(self.fits),
             *index.excess_of_against(self.errors),
             *index.rise_of_none(self.abstention, self.fits),
             *index.gap_between_corpora(self.abstention),
@@ -113,8 +115,8 @@ def test_nothing_holds_of_an_unrelated_index_and_a_null_needs_every_dimension(rn
 def test_a_model_that_no_method_moves_from_one_label_has_no_verdict_on_methods(story, bootstrap):
     base = story.outcomes.query("model == 'a'").assign(predicted="none")
     tried = pd.concat(base.assign(method=name) for name in ("zero_shot", "x", "y", "z"))
-    summary = summarise(Trial(with_regimes(tried, story.regimes), bootstrap))
-    index = OnTheIndex(story.controls(), "r", story.regimes)
+    summary = summarise_methods(MethodComparison(with_regimes(tried, story.regimes), bootstrap))
+    index = SiciEvidence(story.controls(), "r", story.regimes)
     for evidence in [*index.bottleneck(summary), *trade_off(summary)]:
         assert (decide(evidence)[0], "one label" in evidence.note) == ("not run", True)
 

@@ -1,4 +1,4 @@
-"""What the study kept, left out or could not read."""
+"""Counts of what the study kept, left out or could not read."""
 
 import pandas as pd
 
@@ -8,7 +8,17 @@ from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
 from undertone.stance.reference import reference_scores
 
 
-def of_items(items: pd.DataFrame, sample: pd.DataFrame, ratings: pd.DataFrame) -> Selections:
+def item_counts(items: pd.DataFrame, sample: pd.DataFrame, ratings: pd.DataFrame) -> Selections:
+    """Select the items and ratings that the table of counts reports.
+
+    Args:
+        items: Every test item.
+        sample: The items that were rated.
+        ratings: All raters' ratings.
+
+    Returns:
+        Each count's description, with a flag for each row that it is counted over.
+    """
     if (items.corpus == OWN_CORPUS).all():
         kept = {"items without a gold label, which get SICI alone": items.label.isna()}
     else:
@@ -21,9 +31,19 @@ def of_items(items: pd.DataFrame, sample: pd.DataFrame, ratings: pd.DataFrame) -
     return kept | by_status("ratings", ratings.status)
 
 
-def of_predictions(
+def prediction_counts(
     predictions: pd.DataFrame, regimes: pd.DataFrame, sample: pd.DataFrame
 ) -> Selections:
+    """Select the predictions and regimes that the table of counts reports.
+
+    Args:
+        predictions: Those of all models and methods, and of the user's systems.
+        regimes: Each item's regime.
+        sample: The items under test.
+
+    Returns:
+        Each count's description, with a flag for each row that it is counted over.
+    """
     selections = {
         **by_status("predictions", predictions.status),
         "predictions after a note that was cut at its cap": predictions.cut_notes > 0,

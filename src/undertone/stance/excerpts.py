@@ -1,4 +1,4 @@
-"""Items to read, from the two ends of the index."""
+"""Example items for the report, from the two ends of the index."""
 
 import pandas as pd
 
@@ -21,7 +21,16 @@ EXAMPLES = Table(
 def excerpts(
     items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame | None
 ) -> pd.DataFrame:
-    """`ratings` are one rater's."""
+    """Pick the six hardest and the two easiest items.
+
+    Args:
+        items: The items under test.
+        ratings: One rater's ratings.
+        predictions: The predictions, or None where the items have no gold labels.
+
+    Returns:
+        The items by falling SICI, with the models' zero-shot labels in one text, `answers`.
+    """
     ranked = (
         items.merge(ratings)
         .dropna(subset="sici")

@@ -1,4 +1,4 @@
-"""What each exhibit and its control showed, in words."""
+"""The sentences in which the report says what each figure or table, and its control, showed."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from undertone.report.verdict import Control
 from undertone.stance.analysis.abstention import POOLED, RISE
 from undertone.stance.analysis.changes import ALL
 from undertone.stance.analysis.errors import BOTH
-from undertone.stance.analysis.proxies import LEAD
-from undertone.stance.names import CORPORA, spoken
+from undertone.stance.analysis.proxies import AUC_GAIN
+from undertone.stance.names import CORPORA, display_name
 from undertone.stats.paired import LEVEL
 
 
@@ -26,7 +26,7 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
     if (aucs.result == Control.NOT_RUN).all():
         yield f"The rater, {rater}, had no ratings to be checked against: SICI is its word alone."
     else:
-        passed = dimensions.index[dimensions.result == Control.PASSED].map(spoken)
+        passed = dimensions.index[dimensions.result == Control.PASSED].map(display_name)
         yield (
             f"The control of the rater, {rater}, on SICI: {index.result}, with an AUC of "
             f"{estimate(index)}. Of the seven dimensions it passed on {listed(passed)}."
@@ -57,19 +57,21 @@ def _regimes(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _proxies(table: pd.DataFrame) -> Iterator[str]:
-    leads = (
-        table[table.features == LEAD].drop_duplicates(["model", "corpus"]).dropna(subset="ci_low")
+    gains = (
+        table[table.features == AUC_GAIN]
+        .drop_duplicates(["model", "corpus"])
+        .dropna(subset="ci_low")
     )
-    if len(leads):
+    if len(gains):
         yield (
             f"SICI predicts errors clearly better than the surface features in "
-            f"{how_many(leads.ci_low > 0)} panels, and worse in {(leads.ci_high < 0).sum()}."
+            f"{how_many(gains.ci_low > 0)} panels, and worse in {(gains.ci_high < 0).sum()}."
         )
 
 
 def _dimensions(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table.dropna(subset="value")):
-        above = rows.dimension[rows.value > rows.chance].map(spoken)
+        above = rows.dimension[rows.value > rows.chance].map(display_name)
         yield f"Above chance for {panel}: {listed(above)}."
 
 
@@ -88,7 +90,7 @@ def _errors(table: pd.DataFrame) -> Iterator[str]:
             yield f"In the high regime {panel} makes none of these errors."
             continue
         yield (
-            f"In the high regime the commonest error of {panel} is {spoken(row.measure)}: "
+            f"In the high regime the commonest error of {panel} is {display_name(row.measure)}: "
             f"{estimate(row)} of items, where chance gives {number(row.chance)}."
         )
 
@@ -111,7 +113,7 @@ def _interventions(table: pd.DataFrame) -> Iterator[str]:
         yield (
             f"After Holm's correction, {how_many(clear & (rows.value > 0))} methods raise the "
             f"accuracy of {best.model}, and {(clear & (rows.value < 0)).sum()} lower it. The best, "
-            f"{spoken(best.method)}, changes it by {estimate(best, '+.2f')}."
+            f"{display_name(best.method)}, changes it by {estimate(best, '+.2f')}."
         )
 
 

@@ -1,4 +1,4 @@
-"""How things are called in the figures and the ledger."""
+"""The names under which corpora, systems and statuses appear in the figures and the ledger."""
 
 from undertone.status import Status
 
@@ -16,5 +16,6 @@ REASONS = {
 }
 
 
-def spoken(name: str) -> str:
+def display_name(name: str) -> str:
+    """Return a column's or method's `name` as it is written in a sentence or on an axis."""
     return name.replace("_", " ").replace("sici", "SICI")

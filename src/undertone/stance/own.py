@@ -1,4 +1,4 @@
-"""The user's own items, training items, ratings and predictions."""
+"""Readers for the user's own items, training items, ratings and predictions."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from undertone.errors import InputError
 from undertone.own.settings import OwnFile, OwnSettings
 from undertone.own.table import TEXT, Column, OwnTable, read_own
 from undertone.stance.index import DIMENSIONS
+from undertone.stance.items import training_items, without_test_texts
 from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
 from undertone.stance.prediction import BASELINE
 from undertone.status import Status
@@ -33,12 +34,22 @@ PREDICTION_COLUMNS = {
 
 
 def read_items(file: OwnFile) -> pd.DataFrame:
-    """Without an id column, the items are numbered from 1."""
+    """Return the items in `file`. Without an id column, they are numbered from 1."""
     return _items(read_own(file, ITEM_COLUMNS, MAX_ROWS))
 
 
 def check_files(own: OwnSettings) -> bool:
-    """Read all that can be read before the run. Says whether the items have gold labels."""
+    """Read each of the user's stance tables, so that an error in one stops the run at its start.
+
+    Args:
+        own: The setting `own`.
+
+    Returns:
+        Whether the run's items have any gold label, as the corpora's do.
+
+    Raises:
+        InputError: A table cannot be used, or there are predictions and no gold labels.
+    """
     items = read_items(file) if (file := own.file("stance")) else None
     if predictions := own.file("predictions"):
         read_predictions(predictions, items)
@@ -57,6 +68,7 @@ def check_files(own: OwnSettings) -> bool:
 
 
 def read_training(file: OwnFile) -> pd.DataFrame:
+    """Return the labelled items in `file`, which must have at least two different labels."""
     columns = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
     items = _items(table := read_own(file, columns, MAX_ROWS)).dropna(subset="label")
     if items.label.nunique() < 2:
@@ -64,8 +76,34 @@ def read_training(file: OwnFile) -> pd.DataFrame:
     return items.assign(item_id="training-" + items.item_id)
 
 
+def training_for_own_items(
+    items: pd.DataFrame, file: OwnFile | None, semeval: pd.DataFrame | None
+) -> pd.DataFrame:
+    """Choose the labelled items that the methods may show beside the user's items.
+
+    Args:
+        items: The user's items.
+        file: The user's training items, which are used if there are any.
+        semeval: The SemEval-2016 corpus, or None where no method runs for want of gold labels.
+
+    Returns:
+        The training items whose text is no test item's. With neither source there are none.
+    """
+    if file:
+        return without_test_texts(items, read_training(file))
+    return items.head(0) if semeval is None else training_items(semeval, None, items)
+
+
 def read_ratings(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
-    """People's scores from 0 to 4, on any of the dimensions. Rows of one item are averaged."""
+    """Read people's ratings of the user's items, against which the raters are checked.
+
+    Args:
+        file: A table of scores from 0 to 4, on any of the dimensions.
+        items: The user's items, whose ids the table must use.
+
+    Returns:
+        A row for each rated item, with its mean on each dimension, or null where it has no score.
+    """
     columns = {"item_id": replace(ID, required=True), **{d: Column(d) for d in DIMENSIONS}}
     table = read_own(file, columns, MAX_ROWS)
     if not any(name in table for name in DIMENSIONS):
@@ -77,7 +115,15 @@ def read_ratings(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
-    """An empty label is an unreadable answer, and so a wrong one."""
+    """Read the predictions of the user's classifiers.
+
+    Args:
+        file: A table with a label for each item and system.
+        items: The items whose ids it must use, or None while those are not yet known.
+
+    Returns:
+        Rows of the table `PREDICTIONS`. An empty label is an unreadable answer, and so a wrong one.
+    """
     table = read_own(file, PREDICTION_COLUMNS, 10 * MAX_ROWS)
     rivals = [header for header in table.other_headers if "pred" in header.casefold()]
     if rivals and "label" not in file.columns and "pred" not in table.headers["label"].casefold():
@@ -115,7 +161,7 @@ def _items(table: OwnTable) -> pd.DataFrame:
 
 
 def _known_ids(table: OwnTable, items: pd.DataFrame | None) -> pd.Series:
-    """A corpus's items are not known until it has been read."""
+    """Read the ids, and check them against `items`, which are None until a corpus is read."""
     table.text("item_id")
     ids = table.ids("item_id")
     if items is not None:

@@ -1,17 +1,89 @@
-"""Rating the seven dimensions."""
+"""Rates items on the seven dimensions of SICI."""
+
+import logging
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.rating import Rubric, rate_each
+from undertone.errors import InputError
 from undertone.models.interface import LanguageModel
+from undertone.models.load import load_model
+from undertone.own.frames import read_frame
 from undertone.resources import load_prompts
-from undertone.stance.index import DIMENSIONS, sici
+from undertone.stance.index import DIMENSIONS, sici_of_scores
+from undertone.stance.own import ITEM_COLUMNS, MAX_ROWS
 from undertone.status import Status
+
+RESULT_COLUMNS = (*DIMENSIONS, "sici", "status")
+log = logging.getLogger(__name__)
+
+
+def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") -> pd.DataFrame:
+    """Score how hard each item's stance is to infer, by the Stance Inference Complexity Index.
+
+    A language model rates each item from 0 (easy) to 4 on seven dimensions, and is shown only the
+    text and the target. SICI is 0.65 times their mean plus 0.35 times their maximum, divided by 4.
+    docs/stance.md defines the dimensions.
+
+    The scores are the rater's word alone, and two raters' levels differ, so compare only items that
+    one rater scored. The stance study checks a rater against items that are known to differ.
+
+    Args:
+        items: A data frame with the columns `text` and `target`, or their other names in
+            docs/own-data.md. No other column is read, so labels may be coded in any way. It is not
+            modified.
+        rater: A model's name in the catalogue, a Hub id, a folder, or a loaded model. Pass the
+            result of `load_model` to set its options, or to load it once for many calls.
+        prefix: Put before the name of each new column. Use it to add a second rater's scores, or
+            where `items` has a column such as `context` or `status` already.
+
+    Returns:
+        A copy of `items`, in its order and with its index, and with nine more columns:
+        `visibility`, `scope`, `pragmatics`, `knowledge`, `context`, `ambiguity` and `polarity_gap`,
+        each from 0 to 4, `sici`, from 0 to 1, and `status`. Where the status is not "ok", `sici` is
+        NaN and the status says why: "no_text" for an empty text or target, "too_long" for an item
+        that does not fit the model's context, or "refused" or "unreadable" for its reply. A warning
+        counts those rows.
+
+    Raises:
+        InputError: If `items` lacks one of the two columns, has nothing to rate, has a text of over
+            20,000 characters, or has a column that the result would overwrite. All this is checked
+            before the model is loaded.
+
+    Example:
+        >>> texts = ["School uniforms should be banned.", "Oh great, another year in a blazer."]
+        >>> items = pd.DataFrame({"text": texts, "target": "school uniforms"})
+        >>> rated = ut.sici(items, rater="flan-t5-small")
+        >>> list(rated.columns[-3:])
+        ['polarity_gap', 'sici', 'status']
+        >>> rated.sici.between(0, 1).tolist(), rated.status.tolist()
+        ([True, True], ['ok', 'ok'])
+    """
+    rateable = _rateable_items(items)
+    names = _new_names(items, prefix)
+    ratings = rate_items(load_model(rater), rateable).set_index("item_id")
+    ratings = ratings.reindex(range(len(items)))
+    ratings["status"] = ratings.status.fillna(Status.NO_TEXT).map(str)
+    if len(failed := ratings.status[ratings.status != Status.OK]):
+        reasons = ", ".join(f"{n:,} {status}" for status, n in failed.value_counts().items())
+        log.warning("%d of %d items have no SICI: %s.", len(failed), len(items), reasons)
+    # By position, as the user's index may repeat a label.
+    return items.assign(**{name: ratings[column].to_numpy() for column, name in names.items()})
 
 
 def rate_items(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
-    """The rater is given the target and the text alone. The status is the first fault's, if any."""
+    """Rate each item on each dimension, in a call of its own, and compute its SICI.
+
+    Args:
+        model: The rater. It is shown only the target and the text.
+        items: A table with item_id, target and text.
+
+    Returns:
+        A row of the table `RATINGS` for each item, in order. Its status is that of the first
+        dimension that could not be rated, or `ok`.
+    """
     rubrics = load_prompts("stance/prompts/rubric.yaml")
     shown = items[["target", "text"]].to_dict("records")
     by_dimension = rate_each(model, [Rubric(**rubrics[name]) for name in DIMENSIONS], shown)
@@ -20,6 +92,30 @@ def rate_items(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(scores, columns=list(DIMENSIONS)).assign(
         item_id=items.item_id.to_numpy(),
         rater=model.spec.name,
-        sici=sici(scores),
+        sici=sici_of_scores(scores),
         status=[next((r.status for r in rs if r.score is None), Status.OK) for rs in by_item],
     )
+
+
+def _rateable_items(items: pd.DataFrame) -> pd.DataFrame:
+    """Check the user's frame, and keep the rows with a text and a target. An id is a position."""
+    columns = {name: ITEM_COLUMNS[name] for name in ("text", "target")}
+    table = read_frame(items, "items", columns, MAX_ROWS)
+    cells = pd.DataFrame({name: table.text(name, may_be_empty=True) for name in columns})
+    rateable = cells[(cells != "").all(axis="columns")]
+    if rateable.empty:
+        table.refuse("no row has both a text and a target. Fill them in.")
+    return rateable.reset_index(names="item_id")
+
+
+def _new_names(items: pd.DataFrame, prefix: str) -> dict[str, str]:
+    """Name the result's columns, and refuse a name that the user's frame has already."""
+    if not isinstance(prefix, str):
+        raise InputError(f"`prefix` must be a string, such as 'rated_', and is {prefix!r}.")
+    names = {column: prefix + column for column in RESULT_COLUMNS}
+    if taken := [name for name in names.values() if name in items.columns]:
+        raise InputError(
+            f"`items` has {', '.join(taken)} among its columns, which the result would overwrite. "
+            f"Rename or drop yours, or pass prefix='{prefix}new_' to name the new columns apart."
+        )
+    return names

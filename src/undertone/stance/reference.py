@@ -6,14 +6,25 @@ import pandas as pd
 
 from undertone.annotation.controls import REFERENCE
 from undertone.resources import PACKAGE
-from undertone.stance.index import DIMENSIONS, sici
+from undertone.stance.index import DIMENSIONS, sici_of_scores
 
 FILES = "stance/reference_scores/*.csv"
 
 
 def reference_scores(items: pd.DataFrame) -> pd.DataFrame:
-    """For the items that have them. The checksum keeps a score from an id whose text changed."""
+    """Look up the reference set's scores.
+
+    A checksum of the target and the text keeps a score from an id whose text has changed.
+
+    Args:
+        items: A table with item_id, target and text.
+
+    Returns:
+        The seven scores and the SICI of those items that are in the reference set.
+    """
     stored = pd.concat(map(pd.read_csv, sorted(PACKAGE.glob(FILES))))
     checksums = [zlib.crc32(f"{row.target}\n{row.text}".encode()) for row in items.itertuples()]
     scores = items[["item_id"]].assign(checksum=checksums).merge(stored).drop(columns="checksum")
-    return scores.assign(rater=REFERENCE, sici=sici(scores[list(DIMENSIONS)].to_numpy(float)))
+    return scores.assign(
+        rater=REFERENCE, sici=sici_of_scores(scores[list(DIMENSIONS)].to_numpy(float))
+    )

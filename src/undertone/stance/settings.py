@@ -29,6 +29,8 @@ BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
 
 
 class RetrievalSettings(Section):
+    """How many examples and passages the methods show, and the encoder that finds them."""
+
     encoder: Name
     examples_per_label: PositiveInt
     nearest: PositiveInt
@@ -37,12 +39,16 @@ class RetrievalSettings(Section):
 
 
 class NoteSettings(Section):
+    """How the model writes a note, which is any text that a method asks for before the answer."""
+
     max_new_tokens: PositiveInt
     samples: Annotated[int, Field(ge=3)]
     temperature: PositiveFloat
 
 
 class InterventionSettings(Section):
+    """Which methods are compared with the zero-shot prompt, and on how many items."""
+
     methods: Distinct[BuiltIn]
     items_per_corpus: SizeOrAll
     voters: Annotated[Distinct[Name], Field(min_length=3)]
@@ -51,6 +57,8 @@ class InterventionSettings(Section):
 
 
 class StanceSettings(StudySettings):
+    """The setting `stance`."""
+
     rater: Name
     more_raters: DistinctOrEmpty[Name]
     predictors: Distinct[Name]
@@ -62,22 +70,25 @@ class StanceSettings(StudySettings):
 
     @property
     def raters(self) -> list[str]:
+        """Every rater, starting with the one whose SICI is used."""
         return list(dict.fromkeys([self.rater, *self.more_raters]))
 
     @property
     def other_voters(self) -> list[str]:
-        """Those who vote beside the first predictor, if there is a vote."""
+        """The models that vote beside the first predictor, if `model_vote` is run."""
         voters = self.interventions.voters if "model_vote" in self.interventions.methods else []
         return [name for name in voters if name != self.predictors[0]]
 
     def rated_by(self, name: str) -> int | None:
-        """How many of each corpus's sampled items; None is all."""
+        """Return how many sampled items of each corpus the model `name` rates, or None for all."""
         return None if name == self.rater else self.agreement_per_corpus
 
     def predicted_by(self, name: str) -> int | None:
+        """Return how many sampled items of each corpus the model `name` labels, or None for all."""
         return None if name in self.predictors else self.interventions.items_per_corpus
 
     def roles(self) -> list[Role]:
+        """Return the settings that name the raters, predictors, voters and the encoder."""
         return [
             Role("rater", "language", [self.rater]),
             Role("more_raters", "language", self.more_raters),

@@ -1,4 +1,4 @@
-"""The stance study's items, and what models say of them."""
+"""The declarations of the stance study's tables of items, ratings and predictions."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Every language-model call of the study, for the estimate."""
+"""A dry run of the study's language-model calls, from which its cost is estimated."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from undertone.models.dry_run import DryRunModels
 from undertone.stance.items import first_items
 from undertone.stance.methods.catalogue import load_methods
 from undertone.stance.methods.exemplars import choose_exemplars
-from undertone.stance.methods.trial import Materials, try_methods
+from undertone.stance.methods.run import MethodInputs, run_methods
 from undertone.stance.prediction import zero_shot
 from undertone.stance.rating import rate_items
 from undertone.stance.settings import StanceSettings
@@ -24,7 +24,18 @@ def dry_run(
     training: pd.DataFrame,
     passages: pd.DataFrame | None = None,
 ) -> None:
-    """Retrieval takes texts at random, which are about as long as the nearest ones."""
+    """Make every call of the study to models that only count them.
+
+    Retrieval takes texts at random, which are about as long as the nearest ones.
+
+    Args:
+        models: The counting models, by name.
+        run: The general settings.
+        settings: The study's settings.
+        sample: The items under test.
+        training: The training items.
+        passages: The user's background passages, if any.
+    """
     ratings = [
         rate_items(models[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
     ]
@@ -39,6 +50,6 @@ def dry_run(
         return rng.normal(size=(len(texts), 2))
 
     exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)
-    materials = Materials(items, exemplars, ratings[0], ballots=None)
+    inputs = MethodInputs(items, exemplars, ratings[0], other_votes=None)
     methods = load_methods(plan.methods, run.own.methods)
-    try_methods(models[settings.predictors[0]], methods, materials, plan.notes, run.seed)
+    run_methods(models[settings.predictors[0]], methods, inputs, plan.notes, run.seed)

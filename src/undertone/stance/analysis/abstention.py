@@ -1,4 +1,4 @@
-"""Does 'none' rise with SICI, is it then wrong, and is that more than the gold labels' doing?"""
+"""Measures how predictions of 'none' rise with SICI, and how much of that the gold labels cause."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.errors import corpora_of, status_of
+from undertone.stance.analysis.errors import corpus_masks, status_of
 from undertone.stance.analysis.outcomes import is_constant, without_own_systems
 from undertone.stance.analysis.tables import ABSTENTION
 from undertone.stance.items import LABELS
@@ -19,7 +19,19 @@ RISE, WRONG = "none_rise", "none_wrong"
 
 
 def abstention(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """`outcomes` are the zero-shot ones, with their regimes. The pool omits constant models."""
+    """Measure the rise of 'none' from the low regime to the high, and its error rate there.
+
+    Each is also computed without synthetic items and standardised for the gold labels, and the rise
+    within each gold label.
+
+    Args:
+        outcomes: The zero-shot outcomes, with their regimes.
+        bootstrap: The source of the resamples.
+
+    Returns:
+        The table `ABSTENTION`, for each model and for the predictors pooled. The pool leaves out
+        the user's systems, and models that give only one label.
+    """
     models = dict(list(outcomes.groupby("model", sort=False)))
     varying = [
         rows
@@ -39,7 +51,7 @@ def abstention(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class _View:
-    """Some of the rows, counted as they come or with each gold label at a fixed share."""
+    """A subset of the rows, either unweighted or with each gold label at a fixed share."""
 
     rows: pd.DataFrame
     resamples: Resamples
@@ -52,7 +64,7 @@ class _View:
         return np.asarray(sum(self._none_by_gold(among, self.gold_shares).values()))
 
     def wrong_share(self, among: pd.Series) -> np.ndarray:
-        """Of the predictions of none."""
+        """Compute the share of the predictions of 'none' whose gold label is a stance."""
         if self.gold_shares is None:
             abstained = among & self.kept & (self.rows.predicted == "none")
             return self.resamples.share(self.rows.gold != "none", abstained)
@@ -82,7 +94,7 @@ def _statistics(
     single = {f"gold_{label}": _View(rows, resamples, rows.gold == label) for label in LABELS}
     low, high = rows.regime == "low", rows.regime == "high"
     for name, view in (mixed | single).items():
-        for corpus, within in corpora_of(rows).items():
+        for corpus, within in corpus_masks(rows).items():
             yield name, RISE, corpus, view.none_share(within & high) - view.none_share(within & low)
     for name, view in mixed.items():  # within one gold label, none is always wrong or never
         wrong = {c: view.wrong_share(high & (rows.corpus == c)) for c in ("semeval", "vast")}

@@ -1,4 +1,4 @@
-"""Do the raters agree with each other, and with the reference set?"""
+"""Measures the raters' agreement with each other, and with the reference set."""
 
 from itertools import combinations
 
@@ -13,7 +13,18 @@ from undertone.stats.bootstrap import Bootstrap
 
 
 def agreement(items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """The reference set is no rater of the run: it is in the pairs, and not in α."""
+    """Compute Krippendorff's α over all raters, and Spearman's ρ for each pair.
+
+    The reference set is no rater of the run, so it is in the pairs and not in α.
+
+    Args:
+        items: The items under test.
+        ratings: All raters' ratings.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The table `AGREEMENT`, for SICI and for each dimension.
+    """
     raters = list(ratings.rater.unique())
     scores = pd.concat([ratings, reference_scores(items)])
     posts = items.set_index("item_id").post_id

@@ -1,4 +1,4 @@
-"""What each method changes, against the zero-shot answers to the same items."""
+"""Compares each method's answers with the zero-shot answers to the same items."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import is_constant, kinds_of_outcome
+from undertone.stance.analysis.outcomes import is_constant, outcome_flags
 from undertone.stance.analysis.regimes import REGIMES
 from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
@@ -20,8 +20,13 @@ ERRORS = ("false_attribution", "false_abstention", "flip")
 MIN_METHODS = 3  # for a correlation
 
 
-class Trial:
-    """One model's outcomes under the baseline and the methods, with their regimes."""
+class MethodComparison:
+    """The paired comparison of each method with the zero-shot baseline, for one model.
+
+    Args:
+        outcomes: The outcomes under the baseline and the methods, with their regimes.
+        bootstrap: The source of the resamples, which all of its statistics share.
+    """
 
     def __init__(self, outcomes: pd.DataFrame, bootstrap: Bootstrap) -> None:
         tried = outcomes[outcomes.method != BASELINE]
@@ -30,7 +35,7 @@ class Trial:
         self.items = tried.drop_duplicates("item_id").set_index("item_id")
         self.resamples = Resamples(self.items.post_id, bootstrap)
         own = outcomes[outcomes.model == self.model]
-        flags = pd.DataFrame(kinds_of_outcome(own)).astype(int).set_index([own.method, own.item_id])
+        flags = pd.DataFrame(outcome_flags(own)).astype(int).set_index([own.method, own.item_id])
         before = flags.loc[BASELINE].loc[self.items.index]
         self.changes = {
             method: _change(before, flags.loc[method].loc[self.items.index])
@@ -39,18 +44,25 @@ class Trial:
         self.constant = is_constant(own[own.item_id.isin(self.items.index)])
 
     def table(self) -> pd.DataFrame:
+        """Return the table `CHANGES`: each method's change in each outcome, in each regime."""
         table = pd.DataFrame(self._rows()).join(self.methods, on="method").assign(model=self.model)
         return table.assign(
             p_holm=table.groupby("regime").p.transform(lambda p: holm(p.to_numpy()))
         )
 
     def best_gain(self, regime: str) -> Estimate:
+        """Return the best method's gain in accuracy in `regime`, allowing for its selection."""
         # With no changed answer among n, the upper limit is then near the rule of three's.
         least_error = 1.5 / max(self.items.post_id[self._among(regime)].nunique(), 1)
         return largest(self._change_of_all("accuracy", regime), least_error)
 
     def trade_off(self) -> Estimate:
-        """Minus the correlation, over methods, of the changes in the two errors."""
+        """Measure how far methods trade false attribution for false abstention.
+
+        Returns:
+            Minus the correlation, over methods, of the changes in those two errors. It is all NaN
+            for fewer than three methods.
+        """
         if len(self.methods) < MIN_METHODS:
             return UNKNOWN
         errors = (self._change_of_all(e, ALL) for e in ("false_attribution", "false_abstention"))
@@ -88,19 +100,20 @@ class Trial:
 
 
 def _change(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """The kinds of error are compared where both replies were read, or silence would cure them."""
+    """Subtract the flags. Errors count only where both replies were read, or silence cures them."""
     change = (after - before).astype(float)
     change.loc[(before.unreadable + after.unreadable) > 0, list(ERRORS)] = np.nan
     return change
 
 
-def summarise(trial: Trial) -> pd.DataFrame:
+def summarise_methods(comparison: MethodComparison) -> pd.DataFrame:
+    """Return the table `METHODS_SUMMARY` of `comparison`: its best gains and its trade-off."""
     estimates = {
-        **{f"best_gain_{regime}": trial.best_gain(regime) for regime in (ALL, *REGIMES)},
-        "trade_off": trial.trade_off(),
+        **{f"best_gain_{regime}": comparison.best_gain(regime) for regime in (ALL, *REGIMES)},
+        "trade_off": comparison.trade_off(),
     }
     table = pd.DataFrame(estimates.values()).assign(statistic=list(estimates))
     table["status"] = np.where(table.value.isna(), Status.TOO_FEW, Status.OK)
-    if trial.constant:
+    if comparison.constant:
         table = table.assign(**UNKNOWN._asdict(), status=Status.CONSTANT)
-    return table.assign(model=trial.model, methods=len(trial.methods))
+    return table.assign(model=comparison.model, methods=len(comparison.methods))

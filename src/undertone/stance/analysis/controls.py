@@ -7,54 +7,89 @@ import pandas as pd
 
 from undertone.annotation.controls import REFERENCE, control_auc
 from undertone.report.verdict import Control, ControlResults, control_result, weakest
-from undertone.stance.index import DIMENSIONS, sici
+from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
 
 INDEX = "sici"
-HIGH_SCORE = 2  # the least reference score that counts as a burden
+HIGH_SCORE = 2  # the least reference score that counts as high
 VAST_COLUMNS = {
     "visibility": ("implicit", "VAST Imp"),
     "pragmatics": ("sarcasm", "VAST Sarc"),
     "context": ("quotation", "VAST Qte"),
 }
-Marks = tuple[str, pd.Series]  # their source, and for each item_id whether it is high
+ControlLabels = tuple[str, pd.Series]  # their source, and for each item_id whether it is high
 
 
-def known_marks(items: pd.DataFrame, semeval: pd.DataFrame, vast: pd.DataFrame) -> dict[str, Marks]:
-    """For each dimension and the index: a corpus's human column, or else the reference set.
+def corpus_control_labels(
+    items: pd.DataFrame, semeval: pd.DataFrame, vast: pd.DataFrame
+) -> dict[str, ControlLabels]:
+    """Label items as high or low on each dimension, by a corpus's human column where it has one.
 
-    Synthetic rows are never used, and only VAST's own columns use items whose stance is none.
-    Otherwise a detector of none would pass.
+    Elsewhere the reference set decides. Synthetic rows are never used, and only VAST's own columns
+    use items whose stance is none. Otherwise a detector of none would pass.
+
+    Args:
+        items: The items that were rated.
+        semeval: The SemEval-2016 corpus.
+        vast: The VAST corpus.
+
+    Returns:
+        For SICI and each dimension, the labels' source and whether each item_id is high.
     """
     with_stance = items[items.label != "none"]
     human = [
-        *_vast_marks(vast[vast.item_id.isin(items.item_id) & ~vast.synthetic]),
-        *_semeval_marks(semeval[semeval.item_id.isin(with_stance.item_id)]),
+        *_vast_labels(vast[vast.item_id.isin(items.item_id) & ~vast.synthetic]),
+        *_semeval_labels(semeval[semeval.item_id.isin(with_stance.item_id)]),
     ]
-    return dict(_reference_marks(with_stance)) | {n: marks for n, marks in human if len(marks[1])}
+    return dict(_reference_labels(with_stance)) | {
+        n: labels for n, labels in human if len(labels[1])
+    }
 
 
-def given_marks(ratings: pd.DataFrame | None) -> dict[str, Marks]:
-    """From a user's own ratings. The index needs all seven dimensions of an item."""
+def own_control_labels(ratings: pd.DataFrame | None) -> dict[str, ControlLabels]:
+    """Label items as high or low on each dimension, by the user's own ratings.
+
+    Args:
+        ratings: A row of scores for each item, or None if the user gave none.
+
+    Returns:
+        What `corpus_control_labels` does. Only items with all seven scores get a label for SICI.
+    """
     if ratings is None:
         return dict.fromkeys([INDEX, *DIMENSIONS], ("no ratings given", pd.Series(dtype=bool)))
     scores = ratings.set_index("item_id")[list(DIMENSIONS)]
     whole = scores.dropna()
-    place = pd.Series(sici(whole.to_numpy(float)), whole.index).rank(pct=True)
-    marks = {name: values.dropna() >= HIGH_SCORE for name, values in scores.items()}
+    percentile = pd.Series(sici_of_scores(whole.to_numpy(float)), whole.index).rank(pct=True)
+    labels = {name: values.dropna() >= HIGH_SCORE for name, values in scores.items()}
     return {
-        name: ("your ratings", high) for name, high in ({INDEX: _thirds(place)} | marks).items()
+        name: ("your ratings", high)
+        for name, high in ({INDEX: _top_against_bottom_third(percentile)} | labels).items()
     }
 
 
 def rater_controls(
-    items: pd.DataFrame, ratings: pd.DataFrame, marks: dict[str, Marks], bootstrap: Bootstrap
+    items: pd.DataFrame,
+    ratings: pd.DataFrame,
+    labels: dict[str, ControlLabels],
+    bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """Items are compared within their corpus, so that telling the corpora apart earns nothing."""
+    """Measure how well each rater's scores separate the high items from the low ones.
+
+    Items are compared within their corpus, so that telling the corpora apart earns nothing.
+
+    Args:
+        items: The items that were rated.
+        ratings: All raters' ratings.
+        labels: The items that are known to be high or low on each dimension.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The table `CONTROLS`: an AUC and a result for each rater and dimension.
+    """
     table = []
     for rater, rated in ratings.merge(items, on="item_id").groupby("rater", sort=False):
-        for dimension, (source, high) in marks.items():
+        for dimension, (source, high) in labels.items():
             rows = rated.assign(high=rated.item_id.map(high)).dropna(subset=["high", dimension])
             auc = control_auc(rows[dimension], rows.high, bootstrap, rows.post_id, rows.corpus)
             sizes = {"n": len(rows), "n_high": int(rows.high.sum())}
@@ -64,37 +99,38 @@ def rater_controls(
 
 
 def control_results(controls: pd.DataFrame, rater: str) -> ControlResults:
-    """The coarse control is the index's, and the fine one all seven dimensions'."""
+    """Return `rater`'s results in `controls`: coarse is SICI's, and fine the worst dimension's."""
     results = controls[controls.rater == rater].set_index("dimension").result.map(Control)
     return ControlResults(results[INDEX], weakest(results[list(DIMENSIONS)]))
 
 
 def dimensions_passed(controls: pd.DataFrame, rater: str) -> int:
+    """Return on how many of the seven dimensions `rater` passed in the table `controls`."""
     rows = controls[(controls.rater == rater) & controls.dimension.isin(DIMENSIONS)]
     return int((rows.result == Control.PASSED).sum())
 
 
-def _vast_marks(vast: pd.DataFrame) -> Iterator[tuple[str, Marks]]:
+def _vast_labels(vast: pd.DataFrame) -> Iterator[tuple[str, ControlLabels]]:
     for dimension, (column, source) in VAST_COLUMNS.items():
         yield dimension, (source, vast.set_index("item_id")[column].astype(bool))
 
 
-def _semeval_marks(semeval: pd.DataFrame) -> Iterator[tuple[str, Marks]]:
+def _semeval_labels(semeval: pd.DataFrame) -> Iterator[tuple[str, ControlLabels]]:
     tweets = semeval.set_index("item_id")
     yield "scope", ("SemEval Opinion Towards", tweets.opinion_towards != "target")
-    toned = tweets[tweets.sentiment != "neutral"]
-    opposed = (toned.sentiment == "positive") != (toned.label == "favor")
+    with_sentiment = tweets[tweets.sentiment != "neutral"]
+    opposed = (with_sentiment.sentiment == "positive") != (with_sentiment.label == "favor")
     yield "polarity_gap", ("SemEval Sentiment", opposed)
 
 
-def _reference_marks(items: pd.DataFrame) -> Iterator[tuple[str, Marks]]:
+def _reference_labels(items: pd.DataFrame) -> Iterator[tuple[str, ControlLabels]]:
     scores = reference_scores(items).merge(items[["item_id", "corpus"]]).set_index("item_id")
-    place = scores.groupby("corpus")[INDEX].rank(pct=True)
-    yield INDEX, (REFERENCE, _thirds(place))
+    percentile = scores.groupby("corpus")[INDEX].rank(pct=True)
+    yield INDEX, (REFERENCE, _top_against_bottom_third(percentile))
     for dimension in DIMENSIONS:
         yield dimension, (REFERENCE, scores[dimension] >= HIGH_SCORE)
 
 
-def _thirds(place: pd.Series) -> pd.Series:
-    """The top third against the bottom one."""
-    return (place > 2 / 3)[np.abs(place - 0.5) > 1 / 6]
+def _top_against_bottom_third(percentile: pd.Series) -> pd.Series:
+    """Flag the top third as high and the bottom third as low, and drop the middle."""
+    return (percentile > 2 / 3)[np.abs(percentile - 0.5) > 1 / 6]

@@ -1,6 +1,6 @@
-"""The statistics behind the stance claims."""
+"""The statistics behind the stance claims, each with its threshold, margin and controls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +11,9 @@ from undertone.report.verdict import Evidence
 from undertone.stance.analysis.abstention import GAP, POOLED, RISE, WRONG
 from undertone.stance.analysis.controls import control_results, dimensions_passed
 from undertone.stance.analysis.errors import BOTH, EXCESS
-from undertone.stance.analysis.proxies import LEAD
-from undertone.stance.index import DIMENSIONS, sici
+from undertone.stance.analysis.outcomes import without_own_systems
+from undertone.stance.analysis.proxies import AUC_GAIN
+from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.names import CORPORA, REASONS
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
@@ -32,8 +33,40 @@ CORRELATION_MARGIN = 0.1
 TOO_FEW_METHODS = "Too few items, or fewer than three methods that differ in both errors."
 
 
+def collect_evidence(
+    tables: Mapping[str, pd.DataFrame], rater: str, bootstrap: Bootstrap
+) -> list[Evidence]:
+    """Gather the evidence for all ten claims. The user's own systems are left out of it.
+
+    Args:
+        tables: The study's tables sample, controls, agreement, proxies, fits, regimes, errors,
+            abstention and best_methods, by those names, and the first rater's ratings.
+        rater: The rater whose SICI is used.
+        bootstrap: The source of the resamples.
+
+    Returns:
+        A piece of evidence for each claim and subject.
+    """
+    index = SiciEvidence(tables["controls"], rater, tables["regimes"])
+    fits, abstention, methods, proxies, errors = (
+        without_own_systems(tables[name])
+        for name in ("fits", "abstention", "best_methods", "proxies", "errors")
+    )
+    return [
+        *rater_agreement(tables["agreement"]),
+        *weight_independence(tables["sample"], tables["ratings"], bootstrap),
+        *index.gain_over_surface(proxies),
+        *index.breakpoints(fits),
+        *index.excess_of_against(errors),
+        *index.rise_of_none(abstention, fits),
+        *index.gap_between_corpora(abstention),
+        *index.bottleneck(methods),
+        *trade_off(methods),
+    ]
+
+
 def rater_agreement(agreement: pd.DataFrame) -> Iterator[Evidence]:
-    """No control gates this: it is a check on the raters itself."""
+    """Yield S1 from the table `agreement`. It is itself a check on raters, and needs no control."""
     for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
         note = f"On {row.n:,} items."
         yield Evidence("S1", row.raters, *_estimate(row), AGREEMENT_THRESHOLD, MARGIN, note=note)
@@ -42,40 +75,61 @@ def rater_agreement(agreement: pd.DataFrame) -> Iterator[Evidence]:
 def weight_independence(
     items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap
 ) -> Iterator[Evidence]:
-    """No control gates this: it is about the formula, whatever the ratings measure."""
+    """Correlate SICI with a reweighted index, for S2.
+
+    It needs no control, as it is about the formula, whatever the ratings measure.
+
+    Args:
+        items: The items under test.
+        ratings: The ratings.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Yields:
+        The evidence for each rater.
+    """
     for rater, rows in ratings.merge(items, on="item_id").groupby("rater", sort=False):
         rated = rows.dropna(subset="sici")
-        reweighted = sici(rated[list(DIMENSIONS)].to_numpy(float), REWEIGHTED)
+        reweighted = sici_of_scores(rated[list(DIMENSIONS)].to_numpy(float), REWEIGHTED)
         r = bootstrap.statistic(pearson_r, rated.sici, reweighted, clusters=rated.post_id)
         yield Evidence("S2", rater, *r, WEIGHTS_THRESHOLD, WEIGHTS_MARGIN)
 
 
 @dataclass(frozen=True)
-class OnTheIndex:
-    """The claims that rest on a rater's SICI, and so on that rater's controls."""
+class SiciEvidence:
+    """The evidence for the claims that rest on a rater's SICI, and so on that rater's controls.
+
+    Attributes:
+        controls: All raters' controls.
+        rater: The rater whose SICI is used.
+        regimes: Each item's regime, whose boundaries the notes quote.
+    """
 
     controls: pd.DataFrame
     rater: str
     regimes: pd.DataFrame
 
-    def lead_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
-        for row in proxies[proxies.features == LEAD].itertuples():
+    def gain_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S3 from `proxies`: SICI's AUC minus that of the surface features."""
+        for row in proxies[proxies.features == AUC_GAIN].itertuples():
             subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
             note = f"Accuracy {'rises' if row.r > 0 else 'falls'} with SICI (r = {row.r:.2f})."
             note += " The model rated these items itself." * (row.rater == row.model)
             yield self._of_row("S3", subject, row, note, row.rater)
 
-    def bends(self, fits: pd.DataFrame) -> Iterator[Evidence]:
+    def breakpoints(self, fits: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S4 from `fits`: the segmented fit's gain in R² over a straight line."""
         for row in fits.itertuples():
             note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
             yield replace(self._of_row("S4", _panel(row), row, note), margin=R2_MARGIN)
 
     def excess_of_against(self, errors: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S5 from `errors`: how far each model over-predicts 'against' in the low regime."""
         low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
         for row in low[low.measure == EXCESS].itertuples():
             yield self._of_row("S5", row.model, row, f"On {row.n:,} items.")
 
     def rise_of_none(self, abstention: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S6 and S7: the rise of 'none' in `abstention`, with the boundaries in `fits`."""
         rises = abstention[(abstention.measure == RISE) & (abstention.corpus == BOTH)]
         models = rises[(rises.view == "all") & (rises.model != POOLED)]
         for row in models.itertuples():
@@ -89,27 +143,31 @@ class OnTheIndex:
         least = Estimate(weakest.value, models.ci_low.min(), weakest.ci_high)
         fitted = fits[fits.status == Status.OK].itertuples()
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
-        yield self._gated("S7", weakest.model, least, f"Own boundaries: {boundaries or 'none'}.")
+        yield self._with_controls(
+            "S7", weakest.model, least, f"Own boundaries: {boundaries or 'none'}."
+        )
 
     def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S8 from `abstention`: the error rate of 'none' in SemEval minus that in VAST."""
         pooled = abstention[abstention.model == POOLED]
         gaps = pooled[(pooled.measure == WRONG) & (pooled.corpus == GAP)]
         yield self._of_row("S8", POOLED, gaps[gaps.view == "all"].iloc[0], _other_views(gaps))
 
     def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S9 from the methods' `summary`: 0.05 minus the best gain in the high regime."""
         for row in summary[summary.statistic == "best_gain_high"].itertuples():
             value, high, low = GAIN_THAT_REMOVES - np.array(_estimate(row))
             note = REASONS.get(row.status, f"Over {row.methods} methods.")
-            yield self._gated("S9", row.model, Estimate(value, low, high), note)
+            yield self._with_controls("S9", row.model, Estimate(value, low, high), note)
 
     def _of_row(
         self, claim: str, subject: str, row: Any, note: str, rater: str | None = None
     ) -> Evidence:
         if row.status != Status.OK:
-            return self._gated(claim, subject, UNKNOWN, REASONS[row.status], rater)
-        return self._gated(claim, subject, _estimate(row), note, rater)
+            return self._with_controls(claim, subject, UNKNOWN, REASONS[row.status], rater)
+        return self._with_controls(claim, subject, _estimate(row), note, rater)
 
-    def _gated(
+    def _with_controls(
         self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
     ) -> Evidence:
         rater = rater or self.rater
@@ -122,7 +180,7 @@ class OnTheIndex:
 
 
 def trade_off(summary: pd.DataFrame) -> Iterator[Evidence]:
-    """No control gates this: it is over all items, whatever their SICI."""
+    """Yield S10 from the methods' `summary`. It does not rest on SICI, and so needs no control."""
     for row in summary[summary.statistic == "trade_off"].itertuples():
         note = f"Over {row.methods} methods."
         if row.status != Status.OK:

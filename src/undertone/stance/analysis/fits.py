@@ -1,11 +1,11 @@
-"""Does correctness bend along the SICI axis, or only slope?"""
+"""Fits correctness to SICI with two breakpoints, and tests whether they beat a smooth curve."""
 
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import is_constant, zero_shot_panels
+from undertone.stance.analysis.outcomes import is_constant, zero_shot_groups
 from undertone.stance.analysis.tables import FITS
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
@@ -21,17 +21,26 @@ from undertone.status import Status
 MIN_ITEMS = 30
 
 
-def fit_panels(outcomes: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> pd.DataFrame:
-    """A segmented fit and its tests for each model and corpus, over the items that have a SICI."""
+def fit_each_group(outcomes: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Fit and test a segmented regression for each model and corpus.
+
+    Args:
+        outcomes: The outcomes, of which the zero-shot ones that have a SICI are used.
+        min_share: The least share of the items in a segment.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The table `FITS`. Where no fit can be made, the status says why.
+    """
     table = []
-    for panel, rows in zero_shot_panels(outcomes):
+    for panel, rows in zero_shot_groups(outcomes):
         rated = rows.dropna(subset="sici")
         table.append(panel | {"n": len(rated)} | _fit(rated, min_share, bootstrap))
     return pd.DataFrame(table, columns=list(FITS.columns))
 
 
-def obstacle(rated: pd.DataFrame) -> Status | None:
-    """Why correctness cannot be modelled for these rows."""
+def why_unfit(rated: pd.DataFrame) -> Status | None:
+    """Return why correctness cannot be modelled for the outcomes `rated`, or None if it can."""
     if len(rated) < MIN_ITEMS:
         return Status.TOO_FEW
     return Status.CONSTANT if is_constant(rated) or rated.correct.nunique() < 2 else None
@@ -39,7 +48,7 @@ def obstacle(rated: pd.DataFrame) -> Status | None:
 
 def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[str, object]:
     x, y = rated.sici.to_numpy(float), rated.correct.to_numpy(float)
-    fit = obstacle(rated) or fit_segmented(x, y, min_share)
+    fit = why_unfit(rated) or fit_segmented(x, y, min_share)
     if isinstance(fit, Status):
         return {"status": fit}
     data = x, y, rated.post_id, min_share, bootstrap

@@ -1,4 +1,4 @@
-"""Predictions against gold labels."""
+"""Scores predictions against gold labels."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,7 @@ from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import macro_f1
 
-PANEL = ["model", "corpus"]
+MODEL_AND_CORPUS = ["model", "corpus"]
 MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "accuracy": lambda gold, predicted: float(np.mean(gold == predicted)),
     "macro_f1": partial(macro_f1, labels=LABELS),
@@ -23,7 +23,16 @@ MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
 def join_outcomes(
     items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame
 ) -> pd.DataFrame:
-    """`ratings` are one rater's: SICI is held fixed for every model and method."""
+    """Join each prediction to its item's gold label and SICI.
+
+    Args:
+        items: The items under test. Those without a gold label are left out.
+        ratings: One rater's ratings, so that SICI is the same for every model and method.
+        predictions: The predictions.
+
+    Returns:
+        A row for each prediction, with gold, predicted and correct. An unreadable one is wrong.
+    """
     outcomes = (
         predictions.rename(columns={"label": "predicted"})
         .merge(
@@ -37,18 +46,18 @@ def join_outcomes(
 
 
 def without_own_systems(rows: pd.DataFrame) -> pd.DataFrame:
-    """A user's system is shown beside the predictors, and moves no regime and no verdict."""
+    """Return `rows` without the user's systems, which must move no regime and no verdict."""
     return rows[~rows.model.str.startswith(OWN_SYSTEM)]
 
 
-def zero_shot_panels(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
-    """The baseline's outcomes for each model and corpus, with those two names."""
-    groups = outcomes[outcomes.method == BASELINE].groupby(PANEL, sort=False)
-    return [(dict(zip(PANEL, names, strict=True)), rows) for names, rows in groups]
+def zero_shot_groups(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    """Return the zero-shot `outcomes` of each model and corpus, after a dict of those two names."""
+    groups = outcomes[outcomes.method == BASELINE].groupby(MODEL_AND_CORPUS, sort=False)
+    return [(dict(zip(MODEL_AND_CORPUS, names, strict=True)), rows) for names, rows in groups]
 
 
-def kinds_of_outcome(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """Five flags, of which each prediction has exactly one."""
+def outcome_flags(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return five flags for the outcomes `rows`, of which each row has exactly one."""
     read, abstained = rows.predicted.notna(), rows.predicted == "none"
     has_stance = rows.gold != "none"
     return {
@@ -61,13 +70,31 @@ def kinds_of_outcome(rows: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def is_constant(rows: pd.DataFrame) -> bool:
-    """A model that gives one label is right wherever the gold labels say so, whatever SICI is."""
+    """Tell whether a model gives only one label.
+
+    Such a model is right wherever the gold labels say so, whatever SICI is.
+
+    Args:
+        rows: One model's outcomes.
+
+    Returns:
+        True if its readable predictions have fewer than two labels.
+    """
     return bool(rows.predicted.nunique() < 2)
 
 
 def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Score each model on each corpus, beside the majority-class baseline.
+
+    Args:
+        outcomes: The outcomes, of which the zero-shot ones are used.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The table `METRICS`: accuracy, macro-F1 and SemEval's f_avg.
+    """
     table = []
-    for panel, rows in zero_shot_panels(outcomes):
+    for panel, rows in zero_shot_groups(outcomes):
         gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
         majority = np.full(len(rows), rows.gold.mode()[0])
         for metric, measure in MEASURES.items():

@@ -1,4 +1,4 @@
-"""Does SICI predict correctness better than features of the surface?"""
+"""Tests whether SICI predicts a correct answer better than surface features of the text do."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.fits import obstacle
-from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.analysis.fits import why_unfit
+from undertone.stance.analysis.outcomes import zero_shot_groups
 from undertone.stance.analysis.tables import PROXIES
 from undertone.stats.association import auc, pearson_r
 from undertone.stats.bootstrap import Bootstrap
@@ -27,11 +27,11 @@ FEATURES = {
     **{name: [name] for name in SURFACE},
     "both": ["sici", *SURFACE],
 }
-LEAD = "sici_minus_surface"
+AUC_GAIN = "sici_minus_surface"
 
 
 def surface_features(text: str) -> tuple[float, float, float]:
-    """Log length in words, the share of distinct words, and the share of negations."""
+    """Return the log word count of `text`, its type-token ratio and its share of negations."""
     words = WORD.findall(text.casefold())
     count = max(len(words), 1)  # a text without words has none that is distinct, or a negation
     negations = sum(bool(NEGATION.fullmatch(word)) for word in words)
@@ -45,18 +45,27 @@ def compare_proxies(
     rater: str,
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """By `rater`'s SICI. For the predictor that is `rater` itself, by each other rater's too."""
+    """Compute the cross-validated AUC with which each set of features predicts a correct answer.
+
+    Args:
+        outcomes: The outcomes, of which the zero-shot ones are used.
+        items: The items under test, with their texts.
+        ratings: All raters' ratings.
+        rater: The rater whose SICI is used. A predictor that is this rater is also tested with each
+            other rater's.
+        bootstrap: The source of the folds and the resamples, which are of posts.
+
+    Returns:
+        The table `PROXIES`.
+    """
     surface = pd.DataFrame(map(surface_features, items.text), items.item_id, SURFACE)
     table = []
-    for panel, rows in zero_shot_panels(outcomes):
+    for panel, rows in zero_shot_groups(outcomes):
         for name in ratings.rater.unique() if panel["model"] == rater else [rater]:
             index = ratings.loc[ratings.rater == name, ["item_id", "sici"]].dropna()
             rated = rows.drop(columns="sici").merge(index).join(surface, on="item_id")
-            r = (
-                np.nan
-                if obstacle(rated)
-                else pearson_r(*rated[["sici", "correct"]].to_numpy(float).T)
-            )
+            sici, correct = rated[["sici", "correct"]].to_numpy(float).T
+            r = np.nan if why_unfit(rated) else pearson_r(sici, correct)
             table += [
                 (*panel.values(), name, features, len(rated), r, *estimate, status)
                 for features, estimate, status in _aucs(rated, bootstrap)
@@ -65,15 +74,15 @@ def compare_proxies(
 
 
 def _aucs(rated: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[tuple[str, Estimate, Status]]:
-    ranks = obstacle(rated) or _held_out(rated, bootstrap.rng)
+    ranks = why_unfit(rated) or _held_out(rated, bootstrap.rng)
     if isinstance(ranks, Status):
-        yield from ((name, UNKNOWN, ranks) for name in [*FEATURES, LEAD])
+        yield from ((name, UNKNOWN, ranks) for name in [*FEATURES, AUC_GAIN])
         return
     correct, posts = rated.correct.to_numpy(), rated.post_id
     for name, scores in ranks.items():
         yield name, bootstrap.statistic(auc, scores, correct, clusters=posts), Status.OK
     paired = ranks["sici"], ranks["surface"], correct
-    yield LEAD, bootstrap.statistic(_lead, *paired, clusters=posts), Status.OK
+    yield AUC_GAIN, bootstrap.statistic(_auc_gain, *paired, clusters=posts), Status.OK
 
 
 def _held_out(rated: pd.DataFrame, rng: np.random.Generator) -> dict[str, np.ndarray] | Status:
@@ -86,5 +95,5 @@ def _held_out(rated: pd.DataFrame, rng: np.random.Generator) -> dict[str, np.nda
     return ranks
 
 
-def _lead(first: np.ndarray, second: np.ndarray, correct: np.ndarray) -> float:
+def _auc_gain(first: np.ndarray, second: np.ndarray, correct: np.ndarray) -> float:
     return auc(first, correct) - auc(second, correct)

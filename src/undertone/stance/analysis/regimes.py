@@ -1,4 +1,4 @@
-"""The low, middle and high regime that all models and methods share."""
+"""The regimes: the low, middle and high ranges of SICI, which all models and methods share."""
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,19 @@ REGIMES = ("low", "middle", "high")
 def assign_regimes(
     outcomes: pd.DataFrame, min_share: float, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Each fold of posts is placed by boundaries that were fitted to the other folds.
+    """Put each fold of posts into regimes, by boundaries that were fitted to the other folds.
 
-    They are fitted to an item's mean correctness over the predictors, in both corpora at once.
+    The boundaries are fitted to an item's mean correctness over the predictors, in both corpora at
+    once.
+
+    Args:
+        outcomes: The predictors' zero-shot outcomes.
+        min_share: The least share of the items in a regime.
+        rng: Draws the folds.
+
+    Returns:
+        A row for each item, with its fold's boundaries and its regime. Where the regime is null,
+        the status says why.
     """
     items = outcomes.drop_duplicates("item_id")[["item_id", "post_id", "sici"]]
     items = items.assign(fold=cluster_folds(items.post_id, rng))
@@ -45,4 +55,5 @@ def _place(held: pd.DataFrame, others: pd.DataFrame, min_share: float) -> pd.Dat
 
 
 def with_regimes(outcomes: pd.DataFrame, regimes: pd.DataFrame) -> pd.DataFrame:
+    """Return `outcomes` with a column for the regime that each item has in `regimes`."""
     return outcomes.merge(regimes[["item_id", "regime"]], on="item_id", validate="many_to_one")

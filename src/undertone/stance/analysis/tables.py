@@ -16,7 +16,7 @@ OUTCOMES = Table(
 )
 METRICS = Table(
     "Zero-shot performance, with 95% intervals over posts. The control is the score of always "
-    "giving these items' most common label. f_avg is the mean F1 of favor and against.",
+    "predicting these items' majority class. f_avg is the mean F1 of favor and against.",
     key=("model", "corpus", "metric"),
     columns={
         **dict.fromkeys(["model", "corpus", "metric"], TEXT),
@@ -82,7 +82,7 @@ PROXIES = Table(
 )
 ERRORS = Table(
     "Each outcome's and predicted label's share of a regime's items. `chance` is what it would be "
-    "if the model's answers on the corpus were dealt to the items at random.",
+    "if the model's answers on the corpus were shuffled among its items.",
     key=("model", "corpus", "regime", "measure"),
     columns={
         **dict.fromkeys(["model", "corpus", "regime", "measure"], TEXT),

@@ -1,4 +1,4 @@
-"""stance_corpora: abstention at high SICI in each corpus, and how much of it the labels make."""
+"""The figure of abstention at high SICI in each corpus, and of how much the labels cause."""
 
 from dataclasses import replace
 
@@ -39,6 +39,7 @@ LABELS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a row of two panels for each model."""
     if table.model.nunique() == 2:  # the pool of one model is that model
         table = table[table.model != POOLED]
     figure, axes = panels(table.model.nunique(), len(LABELS), height=2.4)

@@ -1,4 +1,4 @@
-"""stance_dimensions: which of the seven dimensions accounts for a model's errors."""
+"""The figure of which of the seven dimensions account for a model's errors."""
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows, say
 from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
-from undertone.stance.analysis.fits import obstacle
-from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.analysis.fits import why_unfit
+from undertone.stance.analysis.outcomes import zero_shot_groups
 from undertone.stance.figures.grid import draw_grid
 from undertone.stance.index import DIMENSIONS
-from undertone.stance.names import REASONS, spoken
+from undertone.stance.names import REASONS, display_name
 from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.importance import shapley_r2
 from undertone.stats.shares import interval
@@ -45,13 +45,23 @@ LOOKS = {
 def tabulate(
     outcomes: pd.DataFrame, ratings: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """`ratings` are one rater's."""
+    """Split the variance in correctness among the dimensions, for each model and corpus.
+
+    Args:
+        outcomes: The zero-shot outcomes.
+        ratings: One rater's ratings.
+        controls: The raters' controls.
+        bootstrap: The source of the resamples and of the null's signs.
+
+    Returns:
+        The figure's table.
+    """
     results = controls[controls.rater == ratings.rater.iloc[0]].set_index("dimension").result
     lines = pd.DataFrame({"dimension": DIMENSIONS, "control": results[list(DIMENSIONS)].array})
     tables = []
-    for panel, rows in zero_shot_panels(outcomes):
+    for panel, rows in zero_shot_groups(outcomes):
         rated = rows.dropna(subset="sici").merge(ratings[["item_id", *DIMENSIONS]])
-        status = obstacle(rated) or Status.OK
+        status = why_unfit(rated) or Status.OK
         parts = lines.join(_parts(rated, bootstrap)) if status == Status.OK else lines
         tables.append(parts.assign(**panel, items=len(rated), status=status))
     return pd.concat(tables).reindex(columns=list(TABLE.columns))
@@ -70,11 +80,12 @@ def _parts(rated: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model and corpus."""
     return draw_grid(table, _draw_panel, "", legend=4, height=2.4)
 
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
-    lines = rows.assign(line=rows.dimension.map(spoken))
+    lines = rows.assign(line=rows.dimension.map(display_name))
     for result, look in LOOKS.items():
         dot_rows(axis, lines, "line", list(lines.line), "control", {result: look})
     axis.set_xlabel("part of R²")

@@ -22,7 +22,18 @@ def draw_grid(
     legend: int,
     height: float = 2.9,
 ) -> Figure:
-    """`table` has the columns model, corpus and items (the panel's n)."""
+    """Draw a grid of panels, with a row for each model and a column for each corpus.
+
+    Args:
+        table: The rows to draw, with the columns model, corpus and items, which is the panel's n.
+        draw_panel: Draws one model's rows on one corpus into an axis.
+        y_label: The label of the first column's vertical axes.
+        legend: The number of columns in the legend.
+        height: A row's height, in inches.
+
+    Returns:
+        The figure.
+    """
     models, corpora = list(table.model.unique()), list(table.corpus.unique())
     figure, axes = panels(max(len(models), 1), max(len(corpora), 1), height)
     for (model, corpus), rows in table.groupby(["model", "corpus"], sort=False):
@@ -39,7 +50,7 @@ def draw_grid(
 
 
 def sici_bins(rows: pd.DataFrame) -> list[pd.DataFrame]:
-    """The rated rows in groups of about equal size, by rising SICI. Equal values stay together."""
+    """Return the rated `rows` in quantile bins of rising SICI. Equal values stay together."""
     rated = rows.dropna(subset="sici")
     count = np.clip(len(rated) // MIN_ITEMS_PER_BIN, 1, MAX_BINS)
     below = rated.sici.rank(method="min") - 1

@@ -1,4 +1,4 @@
-"""stance_interventions: where each method moves a model's errors."""
+"""The figure of how each method changes a model's errors."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -21,7 +21,7 @@ from undertone.report.style import (
 )
 from undertone.stance.analysis.changes import ALL
 from undertone.stance.analysis.tables import CHANGES
-from undertone.stance.names import REASONS, spoken
+from undertone.stance.names import REASONS, display_name
 from undertone.stats.paired import LEVEL
 
 TABLE = replace(
@@ -34,14 +34,19 @@ TABLE = replace(
     "some items the texts of another corpus.",
 )
 NEAR = 0.07  # of an axis
-MARKS = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (VERMILION, "D"), (INK, "v")]
+MARKERS = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (VERMILION, "D"), (INK, "v")]
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`: the two errors' trade-off above, and accuracy below."""
     numbers = pd.Series(pd.factorize(table.method)[0] + 1, table.index).astype(str)
     dagger = table.cross_corpus.map({True: " †", False: ""})
-    table = table.assign(number=numbers, line=numbers + "  " + table.method.map(spoken) + dagger)
-    looks = {name: Look(name, *mark) for name, mark in zip(table.family.unique(), cycle(MARKS))}
+    table = table.assign(
+        number=numbers, line=numbers + "  " + table.method.map(display_name) + dagger
+    )
+    looks = {
+        name: Look(name, *marker) for name, marker in zip(table.family.unique(), cycle(MARKERS))
+    }
     heights = [4.2, 0.9 + 0.21 * table.method.nunique()]
     figure = Figure(figsize=(WIDTH_INCHES, sum(heights)), layout="constrained")
     above, below = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
@@ -69,9 +74,8 @@ def _draw_plane(axis: Axes, rows: pd.DataFrame, looks: dict[str, Look]) -> None:
         axis.plot(across.value, up.value, look.marker, color=look.color, label=family)
     points = pd.DataFrame({"x": x.value, "y": y.value}).dropna()
     cells = (points / (NEAR * points.abs().max()).clip(lower=1e-9)).round()
-    for _, near in points.groupby(
-        [cells.x, cells.y]
-    ):  # they share a label, or theirs would overlap
+    # Points that lie close together share a label, as their own would overlap.
+    for _, near in points.groupby([cells.x, cells.y]):
         label = ",".join(near.index)
         axis.annotate(label, near.max(), (3, 3), textcoords="offset points", fontsize=8)
     axis.set(

@@ -1,4 +1,4 @@
-"""stance_prediction_mix: which labels a model gives as items get harder."""
+"""The figure of which labels a model gives as items get harder."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -6,15 +6,15 @@ from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREEN, VERMILION
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Table
-from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.analysis.outcomes import zero_shot_groups
 from undertone.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
 from undertone.stance.items import LABELS
 from undertone.stats.bootstrap import Bootstrap
 
 TABLE = Table(
     "The share of each predicted label in bins of SICI, with 95% bands over posts. The control is "
-    "the gold share in the same bin, dashed: a solid line above its dashed twin is a label that "
-    "the model over-predicts there. Unreadable replies belong to no label.",
+    "the gold share in the same bin, dashed: a solid line above the dashed one of its colour is "
+    "a label that the model over-predicts there. Unreadable replies belong to no label.",
     key=("model", "corpus", "label", "sici"),
     columns={
         "model": TEXT,
@@ -30,6 +30,7 @@ LOOKS = {"favor": (BLUE, "o"), "against": (VERMILION, "s"), "none": (GREEN, "^")
 
 
 def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Return each label's share of `outcomes` in bins of SICI, with intervals from `bootstrap`."""
     table = [
         {
             **panel,
@@ -39,7 +40,7 @@ def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
             **bootstrap.mean(group.predicted == label, group.post_id)._asdict(),
             "gold_share": (group.gold == label).mean(),
         }
-        for panel, rows in zero_shot_panels(outcomes)
+        for panel, rows in zero_shot_groups(outcomes)
         for group in sici_bins(rows)
         for label in LABELS
     ]
@@ -47,6 +48,7 @@ def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model and corpus."""
     return draw_grid(table, _draw_panel, "share of items", legend=3)
 
 

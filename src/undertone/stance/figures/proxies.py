@@ -1,4 +1,4 @@
-"""stance_proxies: SICI against the surface features."""
+"""The figure of SICI against the surface features, as predictors of a correct answer."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows, say
 from undertone.report.verdict import CHANCE_AUC
-from undertone.stance.analysis.proxies import LEAD
+from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.analysis.tables import PROXIES
 from undertone.stance.figures.grid import draw_grid
 from undertone.stance.names import REASONS
@@ -37,13 +37,14 @@ LOOKS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model, rater and corpus."""
     again = table.rater != table.rater.iloc[0]
     models = table.model.mask(again, "rated by " + table.rater + ":\n" + table.model)
     return draw_grid(table.assign(model=models, items=table.n), _draw_panel, "", 3, height=2.2)
 
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
-    lead, aucs = rows[rows.features == LEAD].iloc[0], rows[rows.features != LEAD]
+    lead, aucs = rows[rows.features == AUC_GAIN].iloc[0], rows[rows.features != AUC_GAIN]
     kinds = aucs.features.where(aucs.features.isin(list(LOOKS)), "surface")
     lines = aucs.assign(line=aucs.features.map(LINES), kind=kinds)
     axis.axvline(CHANCE_AUC, color=INK, linewidth=0.7)

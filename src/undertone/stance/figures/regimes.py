@@ -1,4 +1,4 @@
-"""stance_regimes: accuracy against SICI, with the segmented fit."""
+"""The figure of accuracy against SICI, with the segmented fit."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREY, INK, VERMILION, intervals
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
-from undertone.stance.analysis.outcomes import zero_shot_panels
+from undertone.stance.analysis.outcomes import zero_shot_groups
 from undertone.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
-from undertone.stance.names import spoken
+from undertone.stance.names import display_name
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.segmented import SegmentedFit
 from undertone.status import Status
@@ -21,7 +21,7 @@ TABLE = Table(
     "Zero-shot accuracy in bins of SICI, with 95% intervals over posts, and the two-breakpoint fit "
     "to the single items. A fit finds breakpoints in any data: believe them only where both "
     "p-values are small and the bars at the foot, their 95% intervals, are short. The grey line is "
-    "the accuracy of always giving the most common label. Where the two move together, SICI "
+    "the accuracy of always predicting the majority class. Where the two move together, SICI "
     "follows the gold labels and not the model.",
     key=("model", "corpus", "series", "sici"),
     columns={
@@ -39,8 +39,18 @@ TABLE = Table(
 
 
 def tabulate(outcomes: pd.DataFrame, fits: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Compute the points of each model's and corpus's panel.
+
+    Args:
+        outcomes: The zero-shot outcomes.
+        fits: The segmented fits.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The figure's table, whose series are accuracy, majority, fit and breakpoint.
+    """
     table = []
-    for panel, rows in zero_shot_panels(outcomes):
+    for panel, rows in zero_shot_groups(outcomes):
         fit = fits.set_index(list(panel)).loc[tuple(panel.values())]
         shared = panel | {"items": fit.n, "fit_status": fit.status, **fit[["p_line", "p_smooth"]]}
         table += [shared | point for point in _points(rows, fit, bootstrap)]
@@ -65,6 +75,7 @@ def _points(rows: pd.DataFrame, fit: pd.Series, bootstrap: Bootstrap) -> Iterato
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model and corpus."""
     return draw_grid(table, _draw_panel, "accuracy", legend=4)
 
 
@@ -73,10 +84,10 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
         rows[rows.series == name] for name in ("accuracy", "majority", "fit", "breakpoint")
     )
     intervals(axis, bins.sici, bins, BLUE, "the model")
-    axis.plot(majority.sici, majority.value, ".--", color=GREY, label="most common label")
+    axis.plot(majority.sici, majority.value, ".--", color=GREY, label="majority class")
     first = rows.iloc[0]
     tests = f"p = {first.p_line:.2g} against a line, {first.p_smooth:.2g} against a cubic"
-    note = f"no fit: {spoken(first.fit_status)}" if fit.empty else tests
+    note = f"no fit: {display_name(first.fit_status)}" if fit.empty else tests
     axis.set(title=f"{axis.get_title()}\n{note}", **SICI_AXIS)
     if fit.empty:
         return

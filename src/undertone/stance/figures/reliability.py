@@ -1,4 +1,4 @@
-"""stance_reliability: can the raters measure the dimensions, and do they agree?"""
+"""The figure of whether the raters can measure the dimensions, and whether they agree."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ from undertone.report.style import (
 )
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Nullable, Table
 from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
-from undertone.stance.names import spoken
+from undertone.stance.names import display_name
 
 TABLE = Table(
     "Above: each rater's AUC between items that are known to be high and low, by the corpora's "
@@ -39,18 +39,19 @@ TABLE = Table(
 
 
 def tabulate(controls: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFrame:
-    """Of the pairs, those with the first rater, whose SICI is the one that is used."""
+    """Return the `controls` with the rows of `agreement` that involve the first rater."""
     with_first = agreement.raters.str.startswith(f"{controls.rater.iloc[0]} and ")
     aucs = controls.rename(columns={"rater": "raters"}).assign(statistic="auc")
     return pd.concat([aucs, agreement[with_first | (agreement.statistic == "alpha")]])
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`: each rater's controls above, and their agreement below."""
     figure = Figure(figsize=(WIDTH_INCHES, 7.4), layout="constrained")
     above, below = figure.subfigures(2, squeeze=False).flat
     aucs = table[table.statistic == "auc"]
     sources = aucs.source.replace(REFERENCE, "model-labelled")
-    raters = aucs.assign(line=aucs.dimension.map(spoken) + " (" + sources + ")")
+    raters = aucs.assign(line=aucs.dimension.map(display_name) + " (" + sources + ")")
     axes = above.subplots(1, raters.raters.nunique(), sharey=True, squeeze=False)
     for axis, (rater, rows) in zip(axes.flat, raters.groupby("raters", sort=False), strict=True):
         draw_controls(axis, rows)
@@ -64,9 +65,9 @@ def draw(table: pd.DataFrame) -> Figure:
 def _draw_agreement(axis: Axes, rows: pd.DataFrame) -> None:
     series = ("ρ: " + rows.raters).where(rows.statistic == "spearman", "α: all raters")
     series += " (n = " + rows.groupby(series).n.transform("max").astype(str) + ")"
-    marks = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (GREY, "D")]
-    looks = {name: Look(name, *marks[n % len(marks)]) for n, name in enumerate(series.unique())}
-    lines = rows.assign(line=rows.dimension.map(spoken), series=series)
+    markers = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (GREY, "D")]
+    looks = {name: Look(name, *markers[n % len(markers)]) for n, name in enumerate(series.unique())}
+    lines = rows.assign(line=rows.dimension.map(display_name), series=series)
     axis.axvline(0, color=INK, linewidth=0.7)
     axis.axvline(AGREEMENT_THRESHOLD, color=INK, linewidth=0.7, linestyle="--")
     dot_rows(axis, lines, "line", list(lines.line.unique()), "series", looks)

@@ -1,1 +1,1 @@
-"""The interventions: other ways to ask a predictor, each compared with asking it plainly."""
+"""The paper's interventions: ways to prompt a predictor, each compared with zero-shot."""

@@ -1,4 +1,4 @@
-"""From names and the user's files to methods."""
+"""Finds the methods, by a built-in one's name or in a user's file."""
 
 import runpy
 from collections.abc import Callable, Sequence
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from undertone.errors import InputError
 from undertone.resources import PACKAGE
-from undertone.stance.methods.desk import Column, Desk
-from undertone.stance.methods.prompted import read_prompted
+from undertone.stance.methods.desk import Desk, PerItem
+from undertone.stance.methods.prompt_file import read_prompt_method
 from undertone.stance.methods.voting import model_vote, self_consistency
 from undertone.stance.prediction import BASELINE
 from undertone.stance.settings import BUILT_IN
@@ -19,13 +19,32 @@ FUNCTIONS = {"self_consistency": self_consistency, "model_vote": model_vote}
 
 @dataclass(frozen=True)
 class Method:
+    """One way to have a model predict stance.
+
+    Attributes:
+        name: Its name in the tables.
+        family: The group of methods that the figure shows it in.
+        run: Takes a desk, and returns a label or None for each item.
+    """
+
     name: str
     family: str
-    run: Callable[[Desk], Column]
+    run: Callable[[Desk], PerItem]
 
 
 def load_methods(names: Sequence[str], own: Sequence[Path]) -> list[Method]:
-    """The built-in methods in `names`, and then one for each file, which bears its name."""
+    """Load the methods of a run.
+
+    Args:
+        names: The built-in methods.
+        own: The user's YAML and Python files. Each is a method, which has the file's name.
+
+    Returns:
+        The built-in methods in the given order, and then the user's.
+
+    Raises:
+        InputError: A file's name is taken, or it holds no method.
+    """
     built_in = {path.stem: _from_file(path) for path in PACKAGE.glob(PROMPT_FILES)}
     built_in |= {name: Method(name, "several voices", run) for name, run in FUNCTIONS.items()}
     taken = {BASELINE, *BUILT_IN}
@@ -38,8 +57,8 @@ def load_methods(names: Sequence[str], own: Sequence[Path]) -> list[Method]:
 
 def _from_file(path: Path) -> Method:
     if path.suffix.casefold() != ".py":
-        prompted = read_prompted(path)
-        return Method(path.stem, prompted.family, prompted)
+        method = read_prompt_method(path)
+        return Method(path.stem, method.family, method)
     if not callable(run := runpy.run_path(str(path)).get("method")):
         raise InputError(f"{path} must define a function `method(desk)`; see docs/stance.md.")
     return Method(path.stem, "own", run)

@@ -1,4 +1,4 @@
-"""Choosing the training items and passages that a method may show beside an item."""
+"""Chooses the training items and passages that a method may show beside an item."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -20,7 +20,25 @@ def choose_exemplars(
     settings: RetrievalSettings,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """From the item's own corpus where it has training items, and otherwise from SemEval's."""
+    """Choose each item's few-shot examples, nearest examples and background passages.
+
+    They come from the item's own corpus where that has training items, and otherwise from
+    SemEval's, which `cross_corpus` records.
+
+    Args:
+        items: The items that the methods answer.
+        training: The labelled training items.
+        passages: The user's passages, or None to use the training texts without their labels.
+        embed: Turns texts into vectors, whose dot product is their similarity.
+        settings: How many of each kind to choose.
+        rng: Draws the few-shot examples, which are the same for all items of a corpus.
+
+    Returns:
+        Rows of the table `EXEMPLARS`.
+
+    Raises:
+        InputError: The training items have fewer than two labels.
+    """
     pool = items.corpus.where(items.corpus.isin(training.corpus), "semeval")
     tables = []
     for corpus, served in items.groupby(pool):

@@ -1,4 +1,4 @@
-"""The user's background passages."""
+"""Reads the user's background passages."""
 
 import pandas as pd
 
@@ -6,15 +6,23 @@ from undertone.corpora.files import CorpusError, read_text
 from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.own.table import Column, check_size, read_own
-from undertone.stance.items import apart_from
+from undertone.stance.items import without_test_texts
 from undertone.stance.own import MAX_ROWS
 
 
 def read_passages(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
-    """A .txt file's lines or a table's column `text`, without blanks and items under test."""
+    """Read the passages that the method `background_passages` retrieves from.
+
+    Args:
+        file: A .txt file with a passage on each line, or a table with the column `text`.
+        items: The items under test, whose texts are left out, as are blank passages.
+
+    Returns:
+        A table with source_id and text.
+    """
     texts = [text.strip() for text in _texts(file) if text.strip()]
     ids = [f"passage-{number}" for number in range(1, len(texts) + 1)]
-    passages = apart_from(items, pd.DataFrame({"source_id": ids, "text": texts}))
+    passages = without_test_texts(items, pd.DataFrame({"source_id": ids, "text": texts}))
     if passages.empty:
         raise InputError(f"{file.path} has no passage that is not an item under test. Give others.")
     return passages

@@ -1,4 +1,4 @@
-"""The texts that a method's prompts may name."""
+"""The slots: texts about an item that a method's prompts may name in braces."""
 
 from typing import Any
 
@@ -11,11 +11,22 @@ from undertone.stance.prediction import answer_words, plain_prompts
 
 SHOWN = ("examples", "nearest", "passages")  # made of other texts than the item's
 SLOTS = ("target", "text", "baseline", *SHOWN, "hardest")
-HARDEST, LEAST_BURDEN = 2, 1
+HARDEST = 2  # how many of an item's dimensions the slot `hardest` names
+MIN_HARD_SCORE = 1
 
 
 def fill_slots(items: pd.DataFrame, exemplars: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
-    """Indexed by item_id. `hardest` is null for an item that has no SICI."""
+    """Write out every slot for each item.
+
+    Args:
+        items: The items that the methods answer.
+        exemplars: Their examples and passages.
+        ratings: One rater's ratings.
+
+    Returns:
+        A column for each of `SLOTS`, indexed by item_id. `hardest` is null for an item without
+        SICI.
+    """
     wording = load_prompts("stance/prompts/slots.yaml")
     shown = exemplars.assign(answer=exemplars.label.map(answer_words()))
     shown["line"] = [wording[row["slot"]].format_map(row) for row in shown.to_dict("records")]
@@ -31,5 +42,5 @@ def fill_slots(items: pd.DataFrame, exemplars: pd.DataFrame, ratings: pd.DataFra
 def _hints(scores: np.ndarray, wording: dict[str, Any]) -> str | None:
     if np.isnan(scores).any():
         return None
-    hard = [n for n in np.argsort(-scores, kind="stable")[:HARDEST] if scores[n] >= LEAST_BURDEN]
+    hard = [n for n in np.argsort(-scores, kind="stable")[:HARDEST] if scores[n] >= MIN_HARD_SCORE]
     return " ".join(wording["hardest"][DIMENSIONS[n]] for n in hard) or str(wording["easy"])

@@ -1,23 +1,25 @@
-"""The methods that count votes."""
+"""The methods that take a vote."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from undertone.resources import load_prompts
-from undertone.stance.methods.desk import Column, Desk
-from undertone.stance.methods.prompted import Prompted
+from undertone.stance.methods.desk import Desk, PerItem
+from undertone.stance.methods.prompt_file import PromptMethod
 
 
-def self_consistency(desk: Desk) -> Column:
-    reason = Prompted(**load_prompts("stance/prompts/methods/chain_of_thought.yaml"))
-    return plurality([reason(desk, draw) for draw in range(desk.settings.samples)])
+def self_consistency(desk: Desk) -> PerItem:
+    """Return each item's plurality label over several sampled chains of thought on `desk`."""
+    reason = PromptMethod(**load_prompts("stance/prompts/methods/chain_of_thought.yaml"))
+    return _plurality_vote([reason(desk, draw) for draw in range(desk.settings.samples)])
 
 
-def model_vote(desk: Desk) -> Column:
-    return plurality([desk.decide("{baseline}"), *desk.ballots])
+def model_vote(desk: Desk) -> PerItem:
+    """Return each item's plurality label over the predictor on `desk` and the other voters."""
+    return _plurality_vote([desk.decide("{baseline}"), *desk.other_votes])
 
 
-def plurality(voices: Sequence[Column]) -> Column:
-    """Each item's most common readable answer. A tie goes to the earliest voice."""
-    tallies = (Counter(filter(None, answers)) for answers in zip(*voices, strict=True))
+def _plurality_vote(votes: Sequence[PerItem]) -> PerItem:
+    """Pick each item's most frequent readable label. A tie goes to the earliest voter."""
+    tallies = (Counter(filter(None, answers)) for answers in zip(*votes, strict=True))
     return [tally.most_common(1)[0][0] if tally else None for tally in tallies]

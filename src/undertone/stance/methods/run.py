@@ -1,4 +1,4 @@
-"""Running the methods."""
+"""Runs the methods, and collects their predictions."""
 
 import logging
 from collections.abc import Sequence
@@ -10,32 +10,55 @@ from undertone.errors import InputError
 from undertone.models.interface import LanguageModel
 from undertone.stance.items import LABELS
 from undertone.stance.methods.catalogue import Method
-from undertone.stance.methods.desk import Column, Desk
+from undertone.stance.methods.desk import Desk, PerItem
 from undertone.stance.methods.slots import fill_slots
 from undertone.stance.settings import NoteSettings
 from undertone.status import Status
 
 
 @dataclass(frozen=True)
-class Materials:
-    """The tables that methods draw on. `ballots` are the other voters' zero-shot predictions."""
+class MethodInputs:
+    """The tables that the methods draw on.
+
+    Attributes:
+        items: The items to answer.
+        exemplars: Their examples and passages.
+        ratings: One rater's ratings.
+        other_votes: The other voters' zero-shot predictions, or None if there is no vote.
+    """
 
     items: pd.DataFrame
     exemplars: pd.DataFrame
     ratings: pd.DataFrame
-    ballots: pd.DataFrame | None
+    other_votes: pd.DataFrame | None
 
 
-def try_methods(
+def run_methods(
     model: LanguageModel,
     methods: Sequence[Method],
-    materials: Materials,
+    inputs: MethodInputs,
     settings: NoteSettings,
     seed: int,
 ) -> pd.DataFrame:
-    slots = fill_slots(materials.items, materials.exemplars, materials.ratings)
-    votes = [] if materials.ballots is None else _by_voter(materials.ballots, slots.index)
-    borrowed = materials.exemplars[materials.exemplars.cross_corpus]
+    """Have a model answer the items with each method in turn.
+
+    Args:
+        model: The predictor.
+        methods: The methods, each of which gets a desk of its own.
+        inputs: The items, and what may be shown beside them.
+        settings: How notes are written.
+        seed: The run's seed.
+
+    Returns:
+        A row of the table `PREDICTIONS` for each method and item.
+
+    Raises:
+        InputError: A method names an unknown slot, or does not return a label or None for each
+            item.
+    """
+    slots = fill_slots(inputs.items, inputs.exemplars, inputs.ratings)
+    votes = [] if inputs.other_votes is None else _by_voter(inputs.other_votes, slots.index)
+    borrowed = inputs.exemplars[inputs.exemplars.cross_corpus]
     tables = []
     for method in methods:
         logging.info("method %s", method.name)
@@ -45,17 +68,17 @@ def try_methods(
             "item_id": slots.index,
             "label": labels,
             "status": [
-                Status.OK if label else desk.faults.get(row, Status.UNREADABLE)
+                Status.OK if label else desk.failures.get(row, Status.UNREADABLE)
                 for row, label in enumerate(labels)
             ],
             "cut_notes": desk.cut_notes,
-            "cross_corpus": slots.index.isin(borrowed.item_id[borrowed.slot.isin(desk.named)]),
+            "cross_corpus": slots.index.isin(borrowed.item_id[borrowed.slot.isin(desk.used_slots)]),
         }
         tables.append(pd.DataFrame(columns).assign(method=method.name, family=method.family))
     return pd.concat(tables, ignore_index=True).assign(model=model.spec.name)
 
 
-def _labels(method: Method, desk: Desk) -> Column:
+def _labels(method: Method, desk: Desk) -> PerItem:
     try:
         labels = method.run(desk)
     except InputError as error:
@@ -68,8 +91,8 @@ def _labels(method: Method, desk: Desk) -> Column:
     return list(labels)
 
 
-def _by_voter(ballots: pd.DataFrame, item_ids: pd.Index) -> list[Column]:
+def _by_voter(predictions: pd.DataFrame, item_ids: pd.Index) -> list[PerItem]:
     return [
         [label if label in LABELS else None for label in rows.label.loc[item_ids].fillna("")]
-        for _, rows in ballots.set_index("item_id").groupby("model", sort=False)
+        for _, rows in predictions.set_index("item_id").groupby("model", sort=False)
     ]

@@ -1,4 +1,4 @@
-"""A method that is a prompt file: notes that the model writes in turn, and then its answer."""
+"""Methods that are written as a YAML file of prompts."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,38 +8,47 @@ from pydantic import Field, ValidationError
 
 from undertone.errors import InputError
 from undertone.section import Section
-from undertone.stance.methods.desk import Column, Desk, slots_of
+from undertone.stance.methods.desk import Desk, PerItem, slots_in
 from undertone.stance.methods.slots import SLOTS
 
 Template = Annotated[str, Field(min_length=1)]
 
 
-class Prompted(Section):
+class PromptMethod(Section):
+    """A method in which the model writes notes in turn, and then answers.
+
+    Attributes:
+        family: The group of methods that the figure shows it in.
+        notes: Each note's name and prompt. A note is a slot of the prompts after it.
+        answer: The prompt that asks for the stance.
+    """
+
     family: str = "own"
     notes: dict[str, Template] = Field(default_factory=dict)
     answer: Template
 
-    def __call__(self, desk: Desk, draw: int | None = None) -> Column:
-        """Each note is a slot of the prompts after it."""
-        notes: dict[str, Column] = {}
+    def __call__(self, desk: Desk, draw: int | None = None) -> PerItem:
+        """Return each item's label from `desk`, with greedy notes or else those of this `draw`."""
+        notes: dict[str, PerItem] = {}
         for name, template in self.notes.items():
             notes[name] = desk.write(template, draw, **notes)
         return desk.decide(self.answer, **notes)
 
     def slots(self) -> set[str]:
-        """Those that its prompts name. One that does not exist by then is an error."""
+        """Return the slots that the prompts name, and refuse one that does not exist by then."""
         known, named = list(SLOTS), set()
         for name, template in self.notes.items():
             if name in {*known, "draw", "template"} or not name.isidentifier():
                 raise InputError(f"a note cannot be called '{name}'. Give it another, one word.")
-            named.update(slots_of(template, known))
+            named.update(slots_in(template, known))
             known.append(name)
-        return named.union(slots_of(self.answer, known))
+        return named.union(slots_in(self.answer, known))
 
 
-def read_prompted(path: Path) -> Prompted:
+def read_prompt_method(path: Path) -> PromptMethod:
+    """Return the method in the YAML file at `path`, after checking its keys and slots."""
     try:
-        method = Prompted.model_validate(yaml.safe_load(path.read_bytes()))
+        method = PromptMethod.model_validate(yaml.safe_load(path.read_bytes()))
         if not method.slots() & {"text", "baseline"}:
             raise InputError("no prompt shows the item. Put {text} or {baseline} in one.")
     except yaml.YAMLError as error:
