@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./run.sh [SNAKEMAKE ARGUMENTS]     run the workflow
-# ./run.sh test [--slow] [PYTEST ARGUMENTS]     lint, check types, test
+# ./run.sh test [--e2e | --slow] [PYTEST ARGUMENTS]     lint, check types, test
+# ./run.sh test FILE [PYTEST ARGUMENTS]     only that file's or folder's tests
 # ./run.sh bench [NAME ...]     measure speed, as ratios
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
@@ -38,10 +39,15 @@ export PATH="$venv/bin:$PATH"
 
 if [[ "${1:-}" == test ]]; then
   shift
+  for argument in "$@"; do
+    if [[ $argument == tests/?* ]]; then
+      exec pytest "$@"
+    fi
+  done
   ruff check .
   ruff format --check .
   mypy
-  exec pytest "$@"
+  exec pytest --numprocesses auto --maxprocesses 4 --dist loadgroup "$@"
 fi
 if [[ "${1:-}" == bench ]]; then
   shift

@@ -10,6 +10,8 @@ from undertone.stats.bootstrap import Bootstrap
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # each core has a process already
 
 
 def pytest_addoption(parser):
@@ -17,14 +19,17 @@ def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run those, and the longest tests")
 
 
+@pytest.hookimpl(tryfirst=True)  # before pytest-xdist reads the groups
 def pytest_collection_modifyitems(config, items):
-    """A test that needs the sample's run is end-to-end without being marked so."""
     slow = config.getoption("--slow")
     e2e = slow or config.getoption("--e2e")
     for item in items:
+        needs_sample = "sample_run" in item.fixturenames
+        # One process runs a group, so that it builds the group's fixtures once.
+        item.add_marker(pytest.mark.xdist_group("sample" if needs_sample else item.path.stem))
         if not slow and item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.skip(reason="a long test: give --slow"))
-        elif not e2e and (item.get_closest_marker("e2e") or "sample_run" in item.fixturenames):
+        elif not e2e and (needs_sample or item.get_closest_marker("e2e")):
             item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
 
 

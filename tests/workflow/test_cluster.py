@@ -67,6 +67,7 @@ def test_the_sample_gives_the_same_tables_through_slurm(checkout, sample_run, wi
 
 
 @pytest.mark.parametrize("preset", ["open", "paper"])
+@pytest.mark.e2e
 def test_a_full_preset_keeps_the_network_on_the_login_node_and_the_gpus_for_models(
     checkout, preset
 ):
@@ -86,6 +87,7 @@ def test_a_full_preset_keeps_the_network_on_the_login_node_and_the_gpus_for_mode
     assert any(job.get("hosted") == "1" for job in jobs) == (preset == "paper")
 
 
+@pytest.mark.e2e
 def test_without_gpu_memory_no_job_asks_for_a_gpu(checkout):
     jobs = planned_jobs(checkout, "--profile=profiles/slurm", "--config", "gpu_memory=null")
     assert {(job.get("gpu", "0"), job["slurm_partition"]) for job in jobs} == {("0", "cpu")}

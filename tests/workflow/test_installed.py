@@ -1,5 +1,7 @@
 """The workflow away from its checkout: from a wheel or git, as a module, and in conda."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +19,8 @@ PROMPTS = "results/sample/empathy/prompts.parquet"
 
 
 def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -49,7 +52,19 @@ def install(source, folder):
     return environment / "bin" / "undertone", folder / "project"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.e2e
+def test_the_readmes_python_runs_from_a_wheel(tmp_path):
+    undertone, project = install(wheel, tmp_path)
+    shutil.copytree(ROOT / "examples", project / "examples")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    checks = "print(ut.__file__, len(rated), rated.sici.count(), reply[0]['generated_text'])"
+    said = run(project, undertone.with_name("python"), "-c", "\n".join([*blocks, checks]))
+    assert re.search(rf"{re.escape(str(tmp_path))}\S+ 44 44 \S", said), said
+    assert any((project / ".cache" / "undertone" / "calls").rglob("*.gz"))
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize("source", [wheel, pytest.param(git_url, marks=pytest.mark.slow)])
 def test_the_command_writes_into_the_current_folder(source, tmp_path):
     undertone, project = install(source, tmp_path)
     (project / "config.yaml").write_text("seed: 1")
@@ -73,6 +88,7 @@ def test_the_command_runs_the_sample_to_the_same_tables(source, sample_run, tmp_
     assert_equal_tables(project, sample_run[0], but={"usage"})
 
 
+@pytest.mark.e2e
 def test_as_a_module_with_renamed_rules_it_draws_the_same(tmp_path):
     for name in ("checkout", "project"):
         (tmp_path / name).mkdir()

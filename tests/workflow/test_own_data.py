@@ -40,6 +40,7 @@ def test_a_broken_table_stops_the_run_before_any_job(checkout):
         ("concept: examples/politeness.csv", "empathy_own_concept", "corpus"),
     ],
 )
+@pytest.mark.e2e
 def test_each_table_plans_its_own_study(checkout, own, reader, unneeded):
     rules = planned_rules(checkout, "--config", f"own={{{own}}}")
     assert (reader in rules, unneeded in rules) == (True, False)

@@ -10,6 +10,8 @@ from support.workflow import copy_checkout, planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
 
+pytestmark = pytest.mark.e2e
+
 SAMPLE = "results/sample/stance/sample.parquet"
 
 
@@ -52,7 +54,6 @@ def test_an_edit_to_a_reader_or_a_declaration_reruns_it(checkout, file, old, new
     assert (planned.count("\nrule corpus:"), planned.count("\nrule stance_items:")) == (corpora, 1)
 
 
-@pytest.mark.e2e
 def test_an_older_file_moved_over_the_users_table_is_read(checkout):
     for name in ("older", "mine"):
         (checkout / f"{name}.csv").write_text(f"text,target\n{name} text,tea")
@@ -84,7 +85,6 @@ def test_a_script_runs_alone_in_a_debugger(checkout):
     assert not read_table(checkout / SAMPLE).equals(before)
 
 
-@pytest.mark.e2e
 @pytest.mark.parametrize(
     ("script", "message"),
     [

@@ -33,6 +33,7 @@ def test_one_figure_runs_only_what_it_needs(checkout):
 
 
 @pytest.mark.parametrize("asked", [["stance"], ["--config", "studies=[stance]"]])
+@pytest.mark.e2e
 def test_one_study_runs_no_other(checkout, asked):
     studies = {rule.partition("_")[0] for rule in planned_rules(checkout, *asked)}
     assert studies & {"empathy", "stance", "threads"} == {"stance"}
@@ -45,6 +46,7 @@ def test_a_misspelt_setting_stops_the_run_before_any_job(checkout):
     assert not (checkout / "results").exists()
 
 
+@pytest.mark.e2e
 def test_a_truncated_corpus_gives_its_path_and_leaves_no_output(checkout):
     file = shutil.copytree(SAMPLE, checkout / "data") / "pheme" / "pheme-rnr-dataset.tar.bz2"
     file.write_bytes(file.read_bytes()[:5000])
@@ -70,6 +72,7 @@ def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
     assert planned_rules(checkout, target, "--forceall", *OWN_DATA) == {"corpus"}
 
 
+@pytest.mark.e2e
 def test_a_data_folder_that_takes_no_download_gives_the_address(checkout):
     (checkout / "data").mkdir()
     (checkout / "data" / "vast").touch()
