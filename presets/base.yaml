@@ -29,7 +29,7 @@ sample_data: false     # read the bundled sample in place of data_dir, and say s
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
 bootstrap_draws: 2000
 parallel_models: 1     # model jobs that share the cores; more pays only when each is short
-gpu_memory: 40         # GB on one card, which decides how many a model gets; null uses no GPU
+gpu_memory: 40         # GB on one GPU, which decides how many a model gets; null uses no GPU
 batch_size:            # texts at a time; changing it reruns nothing, and a retry halves it
   scoring: 16          # every model job but those below
   generation: 128      # steering and ablation
