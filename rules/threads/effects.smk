@@ -3,7 +3,7 @@
 
 rule threads_counterfactuals:
     input:
-        **FOREST,
+        **TREE_MODEL_INPUTS,
         weights=OWN.threads_model or C3T_RUN / "weights.safetensors",
         history=[] if OWN.threads_model else C3T_RUN / "history.parquet",
     output:

@@ -2,14 +2,14 @@
 
 USES_LLM = LABELLING.kind == "llm"
 CONFIDENCES = list(labeller_tables("light_confidences", *["llm_tags", "llm_sentiment"] * USES_LLM).values())
-READINGS = list(labeller_tables("light_readings", *["llm_readings"] * USES_LLM).values())
+RAW_LABELS = list(labeller_tables("light_readings", *["llm_readings"] * USES_LLM).values())
 
 
 rule threads_labeller_examples:
     input:
         tweeteval=CORPORA / "tweeteval.parquet",
         annotations=CORPORA / "pheme_scheme.parquet",
-        given=GIVEN,
+        user_labels=USER_LABELS,
         **LABELLER_POSTS,
     output:
         **labeller_tables("examples"),
@@ -139,8 +139,8 @@ rule threads_annotator:
 rule threads_labels:
     input:
         confidences=CONFIDENCES,
-        given=GIVEN,
-        readings=READINGS,
+        user_labels=USER_LABELS,
+        raw_labels=RAW_LABELS,
         **threads_tables("posts"),
         **labeller_tables("examples"),
     output:
@@ -163,8 +163,8 @@ rule threads_labels:
 
 rule threads_label_quality:
     input:
-        readings=READINGS,
-        given=GIVEN,
+        raw_labels=RAW_LABELS,
+        user_labels=USER_LABELS,
         **LABELLER_POSTS,
         **threads_tables("labels"),
         **labeller_tables("checks"),

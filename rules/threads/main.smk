@@ -1,27 +1,33 @@
-"""Threads: build trees, label, train, force tags."""
+"""The threads study: build reply trees, label them, train the tree models, and estimate effects.
+
+This file has the names that the study's rules share.
+"""
 
 from undertone.runtime.fingerprint import fingerprint
 from undertone.threads.study import main_setting, training_seeds
 
+# Settings.
+LABELLING = SETTINGS.threads.labeller
+FINE_TUNING = SETTINGS.threads.fine_tuning if SETTINGS.threads.fine_tuning.enabled else None
+MAIN_SETTING = main_setting(SETTINGS)
+SEEDS = training_seeds(SETTINGS, SETTINGS.threads)
+# What a tree model takes of a post's text. Saved weights record it, and fit no other.
+TEXT_INPUT = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNING else "'s embeddings")
+# Part of the embedding cache's key, so that an edit to the encoder does not replay old vectors.
+ENCODER_CODE = fingerprint(None, ["undertone.models.local.embeddings:SentenceEncoder"])
+
+# Folders.
 THREADS = RESULTS / "threads"
 LABELLER = THREADS / "labeller"
 RUNS = THREADS / "runs"
-RUN = RUNS / "{model}" / "{setting}" / "{seed}"
-MAIN_SETTING = main_setting(SETTINGS)
 C3T_RUN = RUNS / "c3t" / MAIN_SETTING / "{seed}"
-PROMPTED = THREADS / "prompted" / "{model}.parquet"
-SEEDS = training_seeds(SETTINGS, SETTINGS.threads)
-TRAINED = [("c3t", "own", s) for s in SEEDS] if OWN.threads else SETTINGS.threads.runs(SETTINGS.seed)
-LABELLING = SETTINGS.threads.labeller
-FINE_TUNING = SETTINGS.threads.fine_tuning if SETTINGS.threads.fine_tuning.enabled else None
 threads_tables, labeller_tables = tables_in(THREADS), tables_in(LABELLER)
-FOREST = threads_tables("posts", "splits", "labels", "embeddings")
-READS = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNING else "'s embeddings")
-# On a user's posts the labeller also reads those of PHEME that it is fitted on.
+
+# Inputs of several rules.
+TREE_MODEL_INPUTS = threads_tables("posts", "splits", "labels", "embeddings")
+USER_LABELS = [THREADS / "given_labels.parquet"] if OWN.threads else []
+# Beside a user's posts, the labeller reads those of PHEME that it is fitted and checked on.
 LABELLER_POSTS = (labeller_tables if OWN.threads else threads_tables)("posts")
-GIVEN = [THREADS / "given_labels.parquet"] if OWN.threads else []
-# Part of the embedding cache's key, so that an edit to the encoder does not replay old vectors.
-ENCODER_CODE = fingerprint(None, ["undertone.models.local.embeddings:SentenceEncoder"])
 
 
 include: "trees.smk"

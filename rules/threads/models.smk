@@ -2,10 +2,15 @@
 
 from undertone.threads.variants import VARIANTS
 
+RUN = RUNS / "{model}" / "{setting}" / "{seed}"
+PROMPTED = THREADS / "prompted" / "{model}.parquet"
+# Each model, setting and seed. On a user's threads only C3T is run.
+TRAINED = [("c3t", MAIN_SETTING, s) for s in SEEDS] if OWN.threads else SETTINGS.threads.runs(SETTINGS.seed)
+
 
 rule threads_train:
     input:
-        **FOREST,
+        **TREE_MODEL_INPUTS,
         downloaded=downloaded([SETTINGS.threads.encoder] if FINE_TUNING else []),
     output:
         weights=RUN / "weights.safetensors",
@@ -21,7 +26,7 @@ rule threads_train:
             "encoder_rate": FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
             **SETTINGS.threads.model_dump(include={"window", "network", "loss", "training"}),
         },
-        reads=READS,
+        text_input=TEXT_INPUT,
         encoder=FINE_TUNING and entry(SETTINGS.threads.encoder),
     log:
         LOGS / "threads_train" / "{model}" / "{setting}" / "{seed}.log",

@@ -6,13 +6,13 @@ rule threads_own_posts:
         **own_files("threads", "threads_model"),
     output:
         **threads_tables("posts", "splits", "dropped"),
-        given=GIVEN[0],
+        user_labels=USER_LABELS[0],
     params:
         code=code("threads/own_posts"),
         seed=SETTINGS.seed,
         reading=OWN.reading("threads"),
         window=SETTINGS.threads.window,
-        reads=READS,
+        text_input=TEXT_INPUT,
     log:
         LOGS / "threads_own_posts.log",
     resources:
@@ -45,7 +45,7 @@ rule threads_teaching_posts:
 
 rule threads_apply:
     input:
-        **FOREST,
+        **TREE_MODEL_INPUTS,
         **own_files("threads_model"),
     output:
         predictions=C3T_RUN / "predictions.parquet",

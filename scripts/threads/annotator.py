@@ -1,14 +1,17 @@
+"""Have a language model label each post's sentiment, and choose each reply's source."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
 from undertone.threads.labelling.llm import annotate
-from undertone.threads.labelling.tables import CONFIDENCES, READINGS
+from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
+from undertone.threads.streams import ANNOTATOR_STREAM
 
 with current_job() as job:
     model = job.language_model(load_language_model)
     posts, examples = job.read("posts"), job.read("examples")
-    confidences, readings = annotate(
-        model, posts, examples, job.params.window, job.rng("threads_annotator")
+    confidences, raw_labels = annotate(
+        model, posts, examples, job.params.window, job.rng(ANNOTATOR_STREAM)
     )
     job.write("llm_sentiment", CONFIDENCES, confidences)
-    job.write("llm_readings", READINGS, readings)
+    job.write("llm_readings", RAW_LABELS, raw_labels)

@@ -1,3 +1,5 @@
+"""Predict the user's posts with a C3T model that an earlier run saved."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

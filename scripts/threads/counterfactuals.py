@@ -1,3 +1,5 @@
+"""Force each tag on and off at every held-out post, and record C3T's effects and attributions."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

@@ -1,3 +1,5 @@
+"""Estimate each tag's average effect on later negativity, by C3T and from the labels alone."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd

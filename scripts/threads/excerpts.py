@@ -1,7 +1,9 @@
+"""Pick a test branch in which the sentiment turned, for the report to quote."""
+
 from undertone.runtime.script import current_job
 
-from undertone.threads.excerpts import EXAMPLES, excerpts
+from undertone.threads.excerpts import EXAMPLES, example_branch
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))
-    job.write("examples", EXAMPLES, excerpts(labelled, job.read("predictions")))
+    job.write("examples", EXAMPLES, example_branch(labelled, job.read("predictions")))

@@ -1,12 +1,17 @@
+"""Check each labeller against labels that it was neither fitted nor calibrated on."""
+
 from undertone.runtime.script import current_job
 
 from undertone.threads.labelling.quality import label_quality
 from undertone.threads.labelling.tables import QUALITY
 
 with current_job() as job:
-    checks, labels, readings, posts = map(job.read, ["checks", "labels", "readings", "posts"])
-    window, given = job.params.window, job.read_if_given("given")
+    checks, labels, raw_labels, posts = map(job.read, ["checks", "labels", "raw_labels", "posts"])
+    user_labels, bootstrap = (
+        job.read_if_given("user_labels"),
+        job.bootstrap("threads_label_quality"),
+    )
     quality = label_quality(
-        checks, labels, readings, posts, window, job.bootstrap("threads_label_quality"), given
+        checks, labels, raw_labels, posts, job.params.window, bootstrap, user_labels
     )
     job.write("label_quality", QUALITY, quality)

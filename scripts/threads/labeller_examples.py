@@ -1,15 +1,11 @@
+"""Gather the labelled examples that the labellers are fitted, calibrated and checked on."""
+
 from undertone.runtime.script import current_job
 
-import pandas as pd
-
-from undertone.threads.labelling import examples
+from undertone.threads.labelling.examples import collect_examples
 from undertone.threads.labelling.tables import EXAMPLES
 
 with current_job() as job:
-    posts = job.read("posts")
-    scheme = examples.from_scheme(job.read("annotations"), posts)
-    human = pd.concat([examples.from_tweeteval(job.read("tweeteval")), scheme])
-    given = [examples.from_given(job.read("given"), posts)] if job.input.given else []
-    job.write(
-        "examples", EXAMPLES, pd.concat([*given, human, examples.from_reference(posts, human)])
-    )
+    posts, tweeteval, annotations = map(job.read, ["posts", "tweeteval", "annotations"])
+    examples = collect_examples(posts, tweeteval, annotations, job.read_if_given("user_labels"))
+    job.write("examples", EXAMPLES, examples)

@@ -1,22 +1,22 @@
+"""Calibrate each labeller's confidences, and turn its answers into each post's labels."""
+
 from undertone.runtime.script import current_job
 
-import pandas as pd
-
 from undertone.threads.labelling.calibration import calibrate, score_checks, with_probabilities
-from undertone.threads.labelling.labels import label_posts
+from undertone.threads.labelling.labels import label_with_each
 from undertone.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
 
 with current_job() as job:
-    posts, examples, confidences = map(job.read, ["posts", "examples", "confidences"])
-    given = job.read_if_given("given")
+    examples, confidences = job.read("examples"), job.read("confidences")
     calibration = calibrate(examples, confidences, job.params.coverage)
-    tags, level = with_probabilities(confidences, calibration), job.params.abstention
-    labels = [
-        label_posts(
-            posts, readings, tags[tags.labeller == name], level, job.rng("threads_labels"), given
-        )
-        for name, readings in job.read("readings").groupby("labeller")
-    ]
+    labels = label_with_each(
+        job.read("posts"),
+        job.read("raw_labels"),
+        with_probabilities(confidences, calibration),
+        job.params.abstention,
+        job.rng("threads_labels"),
+        job.read_if_given("user_labels"),
+    )
     job.write("calibration", CALIBRATION, calibration)
-    job.write("labels", LABELS, pd.concat(labels))
+    job.write("labels", LABELS, labels)
     job.write("checks", CHECKS, score_checks(examples, confidences, calibration))

@@ -1,10 +1,12 @@
+"""Fit the light labeller's classifiers on sentence embeddings, and apply them to every post."""
+
 from undertone.runtime.script import current_job
 
 from undertone.threads.labelling.light import LightLabeller
-from undertone.threads.labelling.tables import CONFIDENCES, READINGS
+from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 
 with current_job() as job:
     vectors = job.read("embeddings").set_index("text_id").vector
     labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors)
     job.write("light_confidences", CONFIDENCES, labeller.confidences())
-    job.write("light_readings", READINGS, labeller.readings(job.params.window))
+    job.write("light_readings", RAW_LABELS, labeller.raw_labels(job.params.window))

@@ -1,11 +1,15 @@
+"""Score every model's test predictions against the labels."""
+
 from undertone.runtime.script import current_job
 
-from undertone.threads.analysis.grading import grade
 from undertone.threads.analysis.metrics import score_models
-from undertone.threads.tables import GRADED, METRICS
+from undertone.threads.analysis.scoring import score_predictions
+from undertone.threads.tables import METRICS, SCORED_PREDICTIONS
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))
-    graded = grade(job.read("predictions"), labelled, job.read("splits"), job.params.window)
-    job.write("graded", GRADED, graded)
-    job.write("metrics", METRICS, score_models(graded))
+    scored = score_predictions(
+        job.read("predictions"), labelled, job.read("splits"), job.params.window
+    )
+    job.write("graded", SCORED_PREDICTIONS, scored)
+    job.write("metrics", METRICS, score_models(scored))

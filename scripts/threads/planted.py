@@ -1,12 +1,18 @@
+"""Run the estimators on simulated trees whose effects and sources are known."""
+
 from undertone.runtime.script import current_job
 
-from undertone.threads.causal.recovery import Recovery
+from undertone.threads.causal.planted import PlantedEffectCheck
 from undertone.threads.causal.tables import PLANTED_RESULTS
 from undertone.threads.settings import LossSettings, NetworkSettings
 
 with current_job() as job:
-    model = NetworkSettings(**job.params.network), LossSettings(**job.params.loss)
-    recovery = Recovery(
-        job.params.size, job.params.window, job.params.k, *model, job.bootstrap("threads_planted")
+    check = PlantedEffectCheck(
+        threads=job.params.size,
+        window=job.params.window,
+        k=job.params.k,
+        network=NetworkSettings(**job.params.network),
+        loss=LossSettings(**job.params.loss),
+        bootstrap=job.bootstrap("threads_planted"),
     )
-    job.write("planted", PLANTED_RESULTS, recovery.table())
+    job.write("planted", PLANTED_RESULTS, check.table())

@@ -1,3 +1,5 @@
+"""Draw the threads that train, validate and test in each setting."""
+
 from undertone.runtime.script import current_job
 
 from undertone.threads.settings import SplitSettings

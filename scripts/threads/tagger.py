@@ -1,3 +1,5 @@
+"""Ask a language model for its confidence in each tag of each post."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
@@ -6,6 +8,5 @@ from undertone.threads.labelling.tables import CONFIDENCES
 
 with current_job() as job:
     model = job.language_model(load_language_model)
-    job.write(
-        "llm_tags", CONFIDENCES, tag_confidences(model, job.read("posts"), job.read("examples"))
-    )
+    confidences = tag_confidences(model, job.read("posts"), job.read("examples"))
+    job.write("llm_tags", CONFIDENCES, confidences)

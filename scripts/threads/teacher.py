@@ -1,13 +1,13 @@
+"""Have a language model label training posts, for the tags that no public corpus labels."""
+
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
 from undertone.threads.labelling.tables import TEACHER
-from undertone.threads.labelling.teacher import teach
+from undertone.threads.labelling.teacher import teacher_examples
+from undertone.threads.streams import TEACHER_STREAM
 
 with current_job() as job:
     model = job.language_model(load_language_model)
-    job.write(
-        "teacher",
-        TEACHER,
-        teach(model, job.read("posts"), job.params.posts, job.rng("threads_teacher")),
-    )
+    examples = teacher_examples(model, job.read("posts"), job.params.posts, job.rng(TEACHER_STREAM))
+    job.write("teacher", TEACHER, examples)

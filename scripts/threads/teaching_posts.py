@@ -1,16 +1,15 @@
+"""Add to the user's posts those of PHEME that the labeller is fitted and checked on."""
+
 from undertone.runtime.script import current_job
 
-import pandas as pd
-
-from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.labelling.reference import labelled_ids
 from undertone.threads.own import with_teaching_posts
-from undertone.threads.posts import collect_posts, usable_posts
+from undertone.threads.posts import corpus_posts
 from undertone.threads.settings import Events
 from undertone.threads.tables import POSTS
 
 with current_job() as job:
     annotations = job.read("annotations")
-    collected = collect_posts(job.read("pheme"), annotations, None, None)
-    pheme = usable_posts(collected, Events(**job.params.events))
-    labelled = pd.concat([annotations.post_id, reference_labels().post_id])
-    job.write("posts", POSTS, with_teaching_posts(job.read("posts"), pheme, labelled))
+    pheme, _ = corpus_posts(job.read("pheme"), annotations, Events(**job.params.events))
+    posts = with_teaching_posts(job.read("posts"), pheme, labelled_ids(annotations))
+    job.write("posts", POSTS, posts)

@@ -9,7 +9,7 @@ from undertone.models.local.resume import ResumePoint
 from undertone.threads.networks.weights import save_model
 from undertone.threads.runs import train_variant
 from undertone.threads.settings import RunSettings
-from undertone.threads.splits import parts_of_a_run
+from undertone.threads.splits import train_validation_test
 from undertone.threads.tables import HISTORY, PREDICTIONS
 from undertone.threads.variants import Variant
 
@@ -25,7 +25,7 @@ with current_job() as job:
     resume = ResumePoint(job.resume_path())
     model, history, predictions = train_variant(
         Variant(**job.params.variant),
-        parts_of_a_run(job.read("posts"), job.read("splits"), setting),
+        train_validation_test(job.read("posts"), job.read("splits"), setting),
         job.read("labels"),
         job.read("embeddings"),
         RunSettings(**job.params.settings),
@@ -34,7 +34,7 @@ with current_job() as job:
         resume=resume,
     )
     run = {"model": name, "setting": setting, "seed": seed}
-    save_model(model, name, Path(job.output.weights), job.params.reads)
+    save_model(model, name, Path(job.output.weights), job.params.text_input)
     job.write("history", HISTORY, history.assign(**run))
     job.write("predictions", PREDICTIONS, predictions.assign(**run))
     resume.clear()

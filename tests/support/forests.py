@@ -53,12 +53,12 @@ def random_tables(parents, rng, sentiment=None):
     """Posts, labels and embeddings. `sentiment(tags)` may plant the labels."""
     posts = posts_from(parents)
     tags = pd.DataFrame(rng.random((len(posts), len(ALL_TAGS))) < 0.3, columns=ALL_TAGS)
-    felt = rng.choice(SENTIMENTS, len(posts)) if sentiment is None else sentiment(tags)
+    drawn = rng.choice(SENTIMENTS, len(posts)) if sentiment is None else sentiment(tags)
     is_reply = posts.depth > 0
     labels = tags.astype("boolean").assign(
         post_id=posts.post_id,
-        sentiment=felt,
-        shift=shifts(pd.Series(felt), pd.Series(felt[[p or 0 for p in parents]])).where(is_reply),
+        sentiment=drawn,
+        shift=shifts(pd.Series(drawn), pd.Series(drawn[[p or 0 for p in parents]])).where(is_reply),
         source_hops=posts.depth.clip(upper=2).where(is_reply),
     )
     vectors = list(rng.normal(size=(len(posts), WIDTH)))

@@ -72,7 +72,9 @@ def test_a_prediction_does_not_depend_on_the_order_of_rows_or_the_batch(name, rn
 )
 def test_which_models_see_the_tags(name, moves, rng):
     model, forest = new_model(name), random_forest(rng)
-    first, second = (model(model.read(f)) for f in (forest, replace(forest, tags=1 - forest.tags)))
+    first, second = (
+        model(model.prepare(f)) for f in (forest, replace(forest, tags=1 - forest.tags))
+    )
     assert torch.equal(first.sentiment, second.sentiment) != moves
 
 
@@ -85,7 +87,9 @@ def test_the_convolution_is_the_normalised_adjacency_matrix():
     adjacency = torch.tensor([[1.0, 1, 1], [1, 1, 0], [1, 0, 1]])
     scale = adjacency.sum(dim=1).rsqrt()
     expected = ((scale[:, None] * adjacency * scale) @ x @ layer.weight.T + layer.bias).relu()
-    torch.testing.assert_close(layer.over(x, torch.tensor([[0, 0, 1, 2], [1, 2, 0, 0]])), expected)
+    torch.testing.assert_close(
+        layer.propagate(x, torch.tensor([[0, 0, 1, 2], [1, 2, 0, 0]])), expected
+    )
 
 
 def test_supervised_contrast_on_a_worked_value():

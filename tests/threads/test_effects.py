@@ -4,10 +4,10 @@ import pytest
 from support.forests import SETTINGS, posts_from
 
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.effect_claims import planted_standing
+from undertone.threads.analysis.effect_claims import planted_control_results
 from undertone.threads.causal.effects import PostEffects, average_effects
-from undertone.threads.causal.observational import observed_effects, preceding
-from undertone.threads.causal.recovery import Recovery
+from undertone.threads.causal.observational import observed_effects, pre_treatment_covariates
+from undertone.threads.causal.planted import PlantedEffectCheck
 from undertone.threads.causal.simulator import PLANTED, simulate
 
 
@@ -32,20 +32,22 @@ def test_no_covariate_comes_from_the_post_or_after_it(rng):
     changed = labelled.assign(
         denial=labelled.denial ^ later, sentiment=labelled.sentiment.mask(later, "positive")
     )
-    moved = (preceding(labelled) != preceding(changed)).any(axis=1)
+    moved = (pre_treatment_covariates(labelled) != pre_treatment_covariates(changed)).any(axis=1)
     assert moved.tolist() == (labelled.depth > 2).tolist()
 
 
 @pytest.mark.slow
 def test_c3t_recovers_planted_signs_and_sources_from_trees_whose_text_hides_them(rng):
-    table = Recovery(1000, 16, 2, SETTINGS.network, SETTINGS.loss, Bootstrap(rng, 200)).table()
+    table = PlantedEffectCheck(
+        1000, 16, 2, SETTINGS.network, SETTINGS.loss, Bootstrap(rng, 200)
+    ).table()
     hidden = table.query("world == 'hidden'").set_index(["estimator", "tag"])
     found = hidden.loc["c3t"]
     assert (found.value / found.truth)[list(PLANTED)].gt(0).all()
     assert abs(found.value["placebo"]) < found.truth[list(PLANTED)].abs().min() / 5
     top1 = hidden.xs("source", level="tag").value
     assert top1["c3t"] > top1.drop("c3t").max() + 0.15
-    assert planted_standing(table).coarse == "passed"
+    assert planted_control_results(table).coarse == "passed"
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def test_the_planted_controls(hidden, revealing, results):
             "value": [*hidden, 1, *revealing, 1],
         }
     )
-    assert planted_standing(table.assign(estimator="c3t")) == results
+    assert planted_control_results(table.assign(estimator="c3t")) == results
 
 
 def made_up(rng, **means):

@@ -20,7 +20,7 @@ from undertone.threads.labelling.quality import (
     task_quality,
 )
 from undertone.threads.labelling.reference import reference_labels
-from undertone.threads.labelling.teacher import teach
+from undertone.threads.labelling.teacher import teacher_examples
 from undertone.threads.scheme import ALL_TAGS, SENTIMENTS, TAGS
 from undertone.threads.text import normalise
 
@@ -49,7 +49,7 @@ def label(examples, vectors, posts=CHAIN, window=16, abstention=0):
     confidences = labeller.confidences()
     calibration = calibrate(examples, confidences, coverage=1.5)
     probabilities = with_probabilities(confidences, calibration)
-    labels = label_posts(posts, labeller.readings(window), probabilities, abstention, rng)
+    labels = label_posts(posts, labeller.raw_labels(window), probabilities, abstention, rng)
     return labels, calibration, score_checks(examples, confidences, calibration)
 
 
@@ -96,8 +96,8 @@ def test_a_source_lies_within_the_window(planted):
 
 def test_nothing_is_fitted_or_calibrated_on_the_check_examples(planted):
     examples, vectors = planted
-    spoilt = examples.assign(label=examples.label.mask(examples.use == "check", "yes"))
-    for first, second in zip(label(examples, vectors)[:2], label(spoilt, vectors), strict=False):
+    corrupted = examples.assign(label=examples.label.mask(examples.use == "check", "yes"))
+    for first, second in zip(label(examples, vectors)[:2], label(corrupted, vectors), strict=False):
         pd.testing.assert_frame_equal(first, second)
 
 
@@ -107,12 +107,12 @@ def test_the_test_event_only_checks_and_no_text_has_two_uses(rng):
     posts = posts.assign(post_id=[*ids, "other"], thread_id=[*ids, "other"])
     annotations = posts[["post_id"]].assign(response_type="disagreed", evidentiality="url-given")
     human = from_scheme(annotations, posts)
-    taught = teach(Scripted(lambda _: 0.9), posts, 10, rng)
-    examples = pd.concat([human, from_reference(posts, human), taught])
+    from_teacher = teacher_examples(Scripted(lambda _: 0.9), posts, 10, rng)
+    examples = pd.concat([human, from_reference(posts, human), from_teacher])
     assert set(examples.use[examples.text_id == ids[2]]) == {"check"}
     assert set(examples.groupby(["task", "text_id"]).use.nunique()) == {1}
     assert sorted(examples.task[examples.use == "calibrate"]) == sorted(TAGS)
-    assert set(taught.text_id) == {"other"}
+    assert set(from_teacher.text_id) == {"other"}
 
 
 class Picks(Scripted):
@@ -150,9 +150,9 @@ def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, r
     ids = dict(zip(posts.post_id, reference_labels().post_id, strict=False))
     posts = posts.replace(ids).assign(text=np.where(posts.depth, "reply", "root"))
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
-    _, readings = llm.annotate(Picks(pick), posts, none, 16, rng)
-    assert readings.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
-    assert list(source_quality(readings, posts, 16, bootstrap))[1]["result"] == result
+    _, raw_labels = llm.annotate(Picks(pick), posts, none, 16, rng)
+    assert raw_labels.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
+    assert list(source_quality(raw_labels, posts, 16, bootstrap))[1]["result"] == result
 
 
 def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):
@@ -162,9 +162,9 @@ def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):
             return refused if "A" in options else super().choose(prompts, options)
 
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
-    _, readings = llm.annotate(Refuses(lambda _: "A"), CHAIN, none, 16, rng)
+    _, raw_labels = llm.annotate(Refuses(lambda _: "A"), CHAIN, none, 16, rng)
     tags = pd.DataFrame({"text_id": CHAIN.post_id, "task": "denial", "probability": 1.0})
-    labels = label_posts(CHAIN, readings, tags.assign(threshold=0.5), 0, rng)
+    labels = label_posts(CHAIN, raw_labels, tags.assign(threshold=0.5), 0, rng)
     assert list(labels.status) == ["ok", "ok", "refused", "refused"]
 
 

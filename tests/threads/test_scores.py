@@ -6,9 +6,9 @@ from support.scripted import Scripted
 
 from undertone.errors import InputError
 from undertone.report.verdict import decide
-from undertone.threads.analysis.grading import grade
-from undertone.threads.analysis.metrics import Scoreboard, score_models
+from undertone.threads.analysis.metrics import PairedScorer, score_models
 from undertone.threads.analysis.model_claims import ModelClaims
+from undertone.threads.analysis.scoring import score_predictions
 from undertone.threads.context import with_context
 from undertone.threads.prompted import draw_examples, prompted_predictions
 from undertone.threads.scheme import SENTIMENTS, SHIFTS
@@ -28,7 +28,7 @@ def test_scores_and_trivial_baselines_on_worked_values():
     answers = labelled.loc[2:, ["post_id", "sentiment", "shift"]].assign(**RUN)
     ranked = answers.assign(model="m", source_hops=1, source_rank=[None, 1, 2, 2, None])
     named = answers.assign(model="l/0-shot/ancestors", source_hops=[None, 1, None, 2, 1])
-    table = score_models(grade(pd.concat([ranked, named]), labelled, splits, window=16))
+    table = score_models(score_predictions(pd.concat([ranked, named]), labelled, splits, window=16))
     value = table.set_index(["model", "subset", "metric"]).value
     assert value["m", "all", "sentiment_f1"] == value["m", "all", "shift_f1"] == 1
     assert (value["m", "all", "top1"], value["m", "deep", "top1"]) == (1 / 3, 0)
@@ -64,14 +64,14 @@ def planted_grades(rng, skill):
         {"thread_id": threads, "split": np.resize(["train", "test"], len(threads))}
     )
     splits = parts.merge(pd.DataFrame({"setting": settings}), "cross")
-    return grade(pd.concat(runs).astype({"seed": float}), labelled, splits, window=16)
+    return score_predictions(pd.concat(runs).astype({"seed": float}), labelled, splits, window=16)
 
 
-def verdicts(graded, bootstrap, labeller="llm", source="passed"):
+def verdicts(scored, bootstrap, labeller="llm", source="passed"):
     quality = pd.DataFrame(
         {"task": ["sentiment", "source"], "against": "people", "result": ["passed", source]}
     )
-    claims = ModelClaims(graded, quality.assign(labeller=labeller), ["text", "gacl"], bootstrap)
+    claims = ModelClaims(scored, quality.assign(labeller=labeller), ["text", "gacl"], bootstrap)
     rows = pd.DataFrame((e.claim_id, e.subject, decide(e)[0]) for e in claims.evidence())
     return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]
 
@@ -87,25 +87,25 @@ STORY = {
 
 
 def test_a_planted_lead_holds_over_the_best_baseline_if_the_labels_pass(rng, bootstrap):
-    graded = planted_grades(rng, STORY)
-    found, subjects = verdicts(graded, bootstrap)
+    scored = planted_grades(rng, STORY)
+    found, subjects = verdicts(scored, bootstrap)
     assert found == {f"T{n}": "holds" for n in range(1, 8)}
     assert subjects[0] == "Sentiment macro-F1, against GACL"
-    failed = verdicts(graded, bootstrap, source="failed")[0]
+    failed = verdicts(scored, bootstrap, source="failed")[0]
     assert [failed[claim] for claim in ("T1", "T2", "T5", "T6")] == ["holds"] + ["unmeasurable"] * 3
 
 
 def test_a_planted_loss_fails_but_labels_without_context_cannot_fail_context(rng, bootstrap):
-    graded = planted_grades(rng, STORY | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
-    assert set(verdicts(graded, bootstrap)[0].values()) == {"fails"}
-    assert verdicts(graded, bootstrap, labeller="light")[0]["T4"] == "unmeasurable"
+    scored = planted_grades(rng, STORY | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
+    assert set(verdicts(scored, bootstrap)[0].values()) == {"fails"}
+    assert verdicts(scored, bootstrap, labeller="light")[0]["T4"] == "unmeasurable"
 
 
 def test_the_resampled_scores_equal_the_plain_ones(rng, bootstrap):
-    graded = planted_grades(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out'")
-    plain = score_models(graded).query("model == 'c3t' and subset == 'all'")
+    scored = planted_grades(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out'")
+    plain = score_models(scored).query("model == 'c3t' and subset == 'all'")
     for metric, rows in plain.groupby("metric"):
-        seeds = Scoreboard(graded, bootstrap).score("c3t", metric).seeds
+        seeds = PairedScorer(scored, bootstrap).score("c3t", metric).seeds
         assert seeds.tolist() == pytest.approx(rows.value.tolist())
 
 

@@ -15,7 +15,7 @@ from undertone.stats.classification import macro_f1
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.embedding import tokenize_texts
 from undertone.threads.forest import build_forest
-from undertone.threads.networks.saved import check_fits
+from undertone.threads.networks.compatibility import check_compatible
 from undertone.threads.networks.weights import load_model, save_model
 from undertone.threads.prediction import predict
 from undertone.threads.runs import labels_for, loss_for
@@ -86,7 +86,7 @@ def test_a_trained_model_reloads_to_the_same_predictions(name, rng, tmp_path):
 def test_a_saved_model_that_does_not_fit_the_run_is_refused(name, reads, further, said, tmp_path):
     save_model(model := new_model(name), name, path := tmp_path / "weights.safetensors", "e")
     with pytest.raises(InputError, match=said):
-        check_fits(path, reads, model.window + further)
+        check_compatible(path, reads, model.window + further)
 
 
 @pytest.mark.parametrize("killed_after", [1, 3])

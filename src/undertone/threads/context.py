@@ -17,9 +17,16 @@ _NUMBER = re.compile(r"\D{0,12}(\d{1,3})(?!\d)\D*")
 
 
 def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:
-    """`posts` holds whole threads. `ancestors` lists their texts, the parent's first.
+    """Add to each post the texts above it.
 
-    `max_words` cuts the ancestors, and never the post itself.
+    Args:
+        posts: Whole threads.
+        window: How many ancestors are kept.
+        max_words: Where an ancestor's text is cut. The post's own never is.
+
+    Returns:
+        The posts with `text` normalised, and with `ancestors` (a list, the parent's text first),
+        `parent` (empty at a root) and `root`.
     """
     texts = normalise(posts.text)
     short = np.array([" ".join(text.split()[:max_words]) for text in texts], dtype=object)
@@ -37,11 +44,20 @@ def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None)
 def ask_sources(
     model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame | None = None
 ) -> list[tuple[int | None, Status]]:
-    """The hops to the ancestor that the model picks from a numbered list.
+    """Have a model pick each reply's source from a numbered list of its ancestors.
 
     The list runs from the oldest to the parent. A lone ancestor is taken without a call.
+
+    Args:
+        model: The model.
+        replies: The replies, from `with_context`.
+        examples: Few-shot examples of the same form, with `source_hops`.
+
+    Returns:
+        For each reply, the hops up to its source and a status. The hops are None if the answer is
+        invalid.
     """
-    shots = "" if examples is None else "".join(map(_solved, examples.itertuples()))
+    shots = "" if examples is None else "".join(map(_worked_example, examples.itertuples()))
     asked = replies[replies.ancestors.map(len) > 1]
     prompts = [Prompt(shots + _question(row.text, row.ancestors)) for row in asked.itertuples()]
     answers = iter(model.generate(prompts, ANSWER))
@@ -63,6 +79,6 @@ def _question(text: str, ancestors: Sequence[str]) -> str:
     return str(template.format(candidates=listed, text=text)).strip()
 
 
-def _solved(example: pd.Series) -> str:
+def _worked_example(example: pd.Series) -> str:
     number = len(example.ancestors) + 1 - example.source_hops
     return f"{_question(example.text, example.ancestors)}\n{number}\n\n"

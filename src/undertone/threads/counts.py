@@ -1,4 +1,4 @@
-"""What the study kept, left out or could not read."""
+"""Counts of what the study kept, left out or could not read."""
 
 import pandas as pd
 
@@ -7,7 +7,8 @@ from undertone.threads.analysis.metrics import is_prompted
 from undertone.threads.scheme import IN_DOMAIN, TAGS
 
 
-def of_corpora(collected: pd.DataFrame, posts: pd.DataFrame) -> Selections:
+def corpus_counts(collected: pd.DataFrame, posts: pd.DataFrame) -> Selections:
+    """Return flags for the `collected` posts that are not among the usable `posts`, by cause."""
     stub, kept = collected.time.isna(), collected.post_id.isin(posts.post_id)
     return {
         "posts dropped, as they cannot be traced to the root": ~kept & ~stub,
@@ -15,7 +16,17 @@ def of_corpora(collected: pd.DataFrame, posts: pd.DataFrame) -> Selections:
     }
 
 
-def of_own_posts(posts: pd.DataFrame, lost: pd.Series, too_far: pd.Series) -> Selections:
+def own_post_counts(posts: pd.DataFrame, lost: pd.Series, too_far: pd.Series) -> Selections:
+    """Flag what became of the rows of a user's table.
+
+    Args:
+        posts: The posts that were kept.
+        lost: Whether each row could not be traced to a root.
+        too_far: Whether each post's labelled source lies beyond the window.
+
+    Returns:
+        The flags to count, by their description.
+    """
     labels = posts[["sentiment", "source_hops", *TAGS]]
     return {
         "posts dropped, as they cannot be traced to a root": lost,
@@ -25,7 +36,8 @@ def of_own_posts(posts: pd.DataFrame, lost: pd.Series, too_far: pd.Series) -> Se
     }
 
 
-def of_posts(posts: pd.DataFrame, splits: pd.DataFrame) -> Selections:
+def split_counts(posts: pd.DataFrame, splits: pd.DataFrame) -> Selections:
+    """Return flags for the deep replies in `posts`, and for the threads in each of `splits`."""
     by_event = splits.split[splits.setting != IN_DOMAIN]
     return {
         "replies with two or more ancestors": posts.depth[posts.depth > 0] >= 2,
@@ -33,12 +45,23 @@ def of_posts(posts: pd.DataFrame, splits: pd.DataFrame) -> Selections:
     }
 
 
-def of_answers(
+def answer_counts(
     teacher: pd.DataFrame,
     confidences: pd.DataFrame,
     predictions: pd.DataFrame,
     labels: pd.DataFrame,
 ) -> Selections:
+    """Flag the models' answers by their status.
+
+    Args:
+        teacher: The teacher's examples.
+        confidences: The labellers' confidences.
+        predictions: All models' predictions, of which the prompted models' count.
+        labels: The labellers' final labels.
+
+    Returns:
+        The flags to count, by their description.
+    """
     prompted = predictions[is_prompted(predictions.model)]
     selections = {
         **by_status("teacher's answers", teacher.status),

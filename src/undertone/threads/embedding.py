@@ -4,7 +4,7 @@ import pandas as pd
 
 from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.encoder import TokenEncoder
-from undertone.threads.networks.reader import PADDING
+from undertone.threads.networks.text_encoder import PADDING
 from undertone.threads.text import normalise
 
 

@@ -1,4 +1,4 @@
-"""A branch to read, in which the sentiment turned."""
+"""An example branch for the report, in which the sentiment turned."""
 
 import pandas as pd
 
@@ -20,8 +20,17 @@ EXAMPLES = Table(
 )
 
 
-def excerpts(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """`predictions` are those of one run of C3T."""
+def example_branch(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Pick a test branch that ends in a negative reply to a post that is not negative.
+
+    Args:
+        labelled: The posts, with one labeller's labels.
+        predictions: Those of one run of C3T.
+
+    Returns:
+        The rows of `EXAMPLES`, for the branch nearest to `IDEAL_DEPTH`. If no reply turned, it is
+        any branch near that depth.
+    """
     tested = labelled[labelled.post_id.isin(predictions.post_id) & (labelled.split == "test")]
     turned = (tested.sentiment == NEGATIVE) & (tested["shift"] == "down")
     ranks = pd.DataFrame({"stayed": ~turned, "off": (tested.depth - IDEAL_DEPTH).abs()})

@@ -1,4 +1,4 @@
-"""What each exhibit and its control showed, in words."""
+"""What each figure or table of the report showed, with its control, in words."""
 
 from collections.abc import Iterator
 
@@ -6,21 +6,21 @@ import pandas as pd
 
 from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
-from undertone.threads.labelling.quality import first_controls
+from undertone.threads.labelling.quality import primary_controls
 from undertone.threads.names import METRICS, model_name
 from undertone.threads.scheme import PLACEBO, TAGS
 
 
 def _label_quality(table: pd.DataFrame) -> Iterator[str]:
     for labeller, all_rows in table.groupby("labeller"):
-        rows = first_controls(all_rows).reset_index()
+        rows = primary_controls(all_rows).reset_index()
         passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
         yield (
             f"The {labeller} labeller passed its first control on {listed(passed)}, and failed it "
             f"on {listed(failed)}."
         )
-        if rows.given.any():
-            yield f"Where you gave {listed(rows.task[rows.given])}, your labels replace its own."
+        if rows.by_user.any():
+            yield f"Where you gave {listed(rows.task[rows.by_user])}, your labels replace its own."
 
 
 def _calibration(table: pd.DataFrame) -> Iterator[str]:

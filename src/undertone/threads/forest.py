@@ -19,48 +19,74 @@ AUTHOR_FEATURES = 3
 
 @dataclass(frozen=True)
 class Forest:
-    # What a model reads.
-    parent: Tensor  # a row, or NO_POST
-    text: Tensor  # (posts, width): embeddings, or the token ids of an encoder that is fine-tuned
+    """A batch of reply trees. Only the losses read the last four fields.
+
+    Attributes:
+        parent: The parent's row, or `NO_POST`.
+        text: (posts, width): embeddings, or the token ids for an encoder that is fine-tuned.
+        depth: The hops to the root.
+        delay: The seconds since the parent. It is 0 at a root, and where a time is unknown.
+        turn: How many posts of the thread are earlier.
+        author: (posts, `AUTHOR_FEATURES`), with 0 for a feature that the platform lacks.
+        speaker: One number for each author in each thread.
+        tags: (posts, tags): 1, 0, or NaN where unknown.
+        thread: One number for each thread.
+        event: One number for each event.
+        sentiment: The label's position in `SENTIMENTS`. Each label is `NO_LABEL` where it is null.
+        shift: The label's position in `SHIFTS`.
+        source: The labelled source, as a column of `ancestors`.
+    """
+
+    parent: Tensor
+    text: Tensor
     depth: Tensor
-    delay: Tensor  # seconds since the parent, 0 at a root and where a time is unknown
-    turn: Tensor  # how many posts of the thread are earlier
-    author: Tensor  # (posts, AUTHOR_FEATURES); 0 where the platform has none
-    speaker: Tensor  # one number for each author in each thread
-    tags: Tensor  # (posts, tags): 1, 0, or NaN where unknown
+    delay: Tensor
+    turn: Tensor
+    author: Tensor
+    speaker: Tensor
+    tags: Tensor
     thread: Tensor
-    # What only losses read.
     event: Tensor
-    sentiment: Tensor  # each label is NO_LABEL where it is null
+    sentiment: Tensor
     shift: Tensor
-    source: Tensor  # a column of `ancestors`
+    source: Tensor
 
     def __len__(self) -> int:
         return len(self.parent)
 
     def ancestors(self, window: int) -> Tensor:
+        """Return the rows of each post's nearest `window` ancestors, as `ancestor_rows` does."""
         rows = ancestor_rows(self.parent.cpu().numpy(), window)
         return torch.from_numpy(rows).to(self.parent.device)
 
     def take(self, rows: Tensor, parent: Tensor) -> Self:
-        """The given rows, which may repeat, linked anew by `parent`."""
+        """Return the given `rows`, which may repeat, with `parent` as their new links."""
         columns = {field.name: getattr(self, field.name)[rows] for field in fields(self)}
         return replace(self, **columns | {"parent": parent})
 
     def to(self, device: torch.device) -> Self:
+        """Return the same forest on `device`."""
         return replace(self, **{f.name: getattr(self, f.name).to(device) for f in fields(self)})
 
     def batches(self, size: int, shuffle: bool = False) -> Iterator[tuple[Tensor, Self]]:
-        """`size` whole threads at a time, with the rows that they came from."""
+        """Split the forest into batches of whole threads.
+
+        Args:
+            size: The number of threads in a batch.
+            shuffle: Whether to draw the threads' order from torch's global generator.
+
+        Yields:
+            Each batch's rows in this forest, and the batch.
+        """
         _, sizes = self.thread.unique(return_counts=True)
         threads = self.thread.argsort(stable=True).split(sizes.tolist())
         order = torch.randperm(len(threads)) if shuffle else torch.arange(len(threads))
         for chosen in order.split(size):
             rows = torch.cat([threads[thread] for thread in chosen.tolist()]).sort().values
-            yield rows, self.part(rows)
+            yield rows, self.subset(rows)
 
-    def part(self, rows: Tensor) -> Self:
-        """`rows` rise, and hold the parent of each."""
+    def subset(self, rows: Tensor) -> Self:
+        """Return the forest of `rows`, which must be sorted and include each one's parent."""
         parent = self.parent[rows]
         return self.take(
             rows, torch.where(parent == NO_POST, NO_POST, torch.searchsorted(rows, parent))
@@ -68,7 +94,16 @@ class Forest:
 
 
 def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataFrame) -> Forest:
-    """`posts` holds whole threads, and `labels` one labeller's. Rows are in the posts' order."""
+    """Turn tables into the tensors that a tree model takes.
+
+    Args:
+        posts: Whole threads.
+        labels: One labeller's labels for at least those posts.
+        embeddings: A `vector` for each, by `text_id`.
+
+    Returns:
+        A forest on the CPU, with its rows in the order of `posts`.
+    """
     labelled = labels.set_index("post_id").loc[posts.post_id]
     parents = parent_rows(posts)
     seconds = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()

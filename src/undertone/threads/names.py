@@ -1,4 +1,4 @@
-"""How things are called in the figures and the ledger."""
+"""The display names of models and metrics, for the figures and the ledger."""
 
 MODELS = {
     "c3t": "C3T",
@@ -22,4 +22,5 @@ SUBSETS = {"sentiment_f1": "all", "shift_f1": "all", "top1": "deep", "mrr": "dee
 
 
 def model_name(model: str) -> str:
+    """Return the display name of `model`, which may be a tree model, a prompted one or a rule."""
     return model.replace("/", ", ") if "/" in model else MODELS.get(model, model.replace("_", " "))

@@ -1,6 +1,7 @@
 """The user's own posts, and any labels that came with them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,17 @@ from undertone.errors import InputError
 from undertone.own.settings import OwnFile
 from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
 from undertone.own.times import read_times
+from undertone.report.counts import tally
 from undertone.stats.shares import MIN_UNITS
+from undertone.threads.counts import own_post_counts
 from undertone.threads.scheme import OWN, TAGS
-from undertone.threads.trees import NO_POST, ancestor_rows, climb, parent_rows, with_ancestors
+from undertone.threads.trees import (
+    NO_POST,
+    ancestor_rows,
+    parent_rows,
+    trace_upward,
+    with_ancestors,
+)
 
 MAX_ROWS = 2_000_000
 MIN_THREADS = 20  # with a reply, to train on
@@ -36,8 +45,60 @@ COLUMNS = {
 }
 
 
+class OwnThreads(NamedTuple):
+    """A user's threads, as the study's tables.
+
+    Attributes:
+        posts: The rows of `POSTS`.
+        splits: The rows of `SPLITS`.
+        user_labels: The rows of `USER_LABELS`.
+        dropped: The counts of what was left out or missing.
+    """
+
+    posts: pd.DataFrame
+    splits: pd.DataFrame
+    user_labels: pd.DataFrame
+    dropped: pd.DataFrame
+
+
+def prepare_threads(
+    file: OwnFile, window: int, rng: np.random.Generator, *, for_training: bool
+) -> OwnThreads:
+    """Read a user's posts, and split their threads.
+
+    Args:
+        file: The user's table.
+        window: A labelled source that lies more hops up than this is left out, and counted.
+        rng: Draws the split, if the table has none.
+        for_training: Whether a model is to be trained. Otherwise every thread is a test thread.
+
+    Returns:
+        The tables.
+    """
+    posts, lost = read_posts(file)
+    posts["split"] = assign_splits(posts, file, rng) if for_training else "test"
+    too_far = (posts.source_hops > window).fillna(False)
+    return OwnThreads(
+        posts,
+        posts[posts.depth == 0].assign(setting=OWN),
+        posts.assign(source_hops=posts.source_hops.mask(too_far)),
+        tally(own_post_counts(posts, lost, too_far)),
+    )
+
+
 def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
-    """The posts that can be traced to a root, with their labels. And which rows could not be."""
+    """Read a user's table of posts, and link them into trees.
+
+    Args:
+        file: The user's table.
+
+    Returns:
+        The posts that can be traced to a root, with any labels that came with them, and a flag for
+        each row of the file that cannot.
+
+    Raises:
+        InputError: If a cell cannot be read, posts reply in a cycle, or no reply reaches a root.
+    """
     table = read_own(file, COLUMNS, MAX_ROWS)
     posts = _linked(table).assign(
         text=table.text("text", may_be_empty=True),
@@ -72,7 +133,20 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) -> pd.Series:
-    """The user's own, or else whole threads at random. Those without a reply train."""
+    """Put each thread in the training, validation or test split.
+
+    Args:
+        posts: What `read_posts` gave.
+        file: The user's table, for messages.
+        rng: Draws the held-out threads.
+
+    Returns:
+        Each post's split: the user's own if the table has one, and otherwise by thread at random. A
+        thread without a reply is then a training thread.
+
+    Raises:
+        InputError: If too few threads have a reply, or one of the user's splits has none.
+    """
     threads = np.sort(posts.thread_id[posts.depth > 0].unique())
     if len(threads) < MIN_THREADS:
         raise InputError(
@@ -101,7 +175,7 @@ def _linked(table: OwnTable) -> pd.DataFrame:
         (parents == ids) | (parents.str.casefold().isin(NO_PARENT) & ~parents.isin(ids))
     )
     try:
-        hops, top = climb(pd.Index(ids).get_indexer(parents), ids)
+        hops, top = trace_upward(pd.Index(ids).get_indexer(parents), ids)
     except InputError as error:
         table.refuse(str(error))
     depth = pd.Series(hops, ids.index, dtype="Int64").where(parents.isna().to_numpy()[top])
@@ -137,7 +211,16 @@ def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
 def with_teaching_posts(
     posts: pd.DataFrame, pheme: pd.DataFrame, labelled: pd.Series
 ) -> pd.DataFrame:
-    """What the labeller reads: the user's posts, and PHEME's that fit, calibrate or check it."""
+    """Add to a user's posts those of PHEME that fit, calibrate or check the labeller.
+
+    Args:
+        posts: The user's posts.
+        pheme: PHEME's posts. A thread that shares a post's id with the user's is left out.
+        labelled: The ids of PHEME's posts that have labels.
+
+    Returns:
+        The user's posts, and then the labelled ones with their ancestors.
+    """
     clashing = pheme.thread_id[pheme.post_id.isin(posts.post_id)]
     others = pheme[~pheme.thread_id.isin(clashing) & pheme.split.notna()]
     return pd.concat([posts, with_ancestors(others, others.post_id.isin(labelled))])

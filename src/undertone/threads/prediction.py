@@ -17,13 +17,31 @@ THREADS_PER_BATCH = 64
 
 
 def predict(model: TreeModel, forest: Forest, post_ids: pd.Series) -> pd.DataFrame:
-    """`post_ids` names the forest's rows. A root has no shift and no source."""
+    """Predict each post's sentiment, shift and source.
+
+    Args:
+        model: A trained model.
+        forest: The threads.
+        post_ids: The id of each of the forest's rows.
+
+    Returns:
+        Rows of `PREDICTIONS`, without the run's columns. A root has no shift and no source.
+    """
     parts = (_predict(*each, model.window) for each in _run(model, forest, post_ids))
     return pd.concat(parts, ignore_index=True).assign(status=Status.OK)
 
 
 def attributions(model: TreeModel, forest: Forest, post_ids: pd.Series) -> pd.DataFrame:
-    """Each reply's weights above zero on its ancestors."""
+    """List each reply's attribution weights on its ancestors.
+
+    Args:
+        model: A trained model that names sources.
+        forest: The threads.
+        post_ids: The id of each of the forest's rows.
+
+    Returns:
+        `post_id`, `ancestor_id` and `weight`, for the weights above zero.
+    """
     parts = []
     for logits, batch, ids in _run(model, forest, post_ids):
         assert logits.attribution is not None
@@ -43,7 +61,7 @@ def _run(
     model.eval()
     ids = post_ids.to_numpy()
     for rows, batch in forest.batches(THREADS_PER_BATCH):
-        yield model(model.read(batch)), batch, ids[rows.tolist()]
+        yield model(model.prepare(batch)), batch, ids[rows.tolist()]
 
 
 def _predict(logits: Logits, batch: Forest, ids: np.ndarray, window: int) -> pd.DataFrame:

@@ -11,25 +11,66 @@ from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.resources import load_prompts
 from undertone.status import Status
-from undertone.threads.context import ask_sources
+from undertone.threads.context import ask_sources, with_context
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.threads.settings import PromptedSettings
+from undertone.threads.splits import posts_of
+from undertone.threads.trees import ancestor_ids
 
 LOG = logging.getLogger(__name__)
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
-WIDEST = "ancestors"  # the context whose rows also hold the attribution
+FULL_CONTEXT = "ancestors"  # the context whose rows also hold the attribution
 
 
-def draw_replies(test: pd.DataFrame, size: int | None, rng: np.random.Generator) -> pd.DataFrame:
-    """The test replies that the models are asked about: the reference set's, and then any."""
+def draw_inputs(
+    posts: pd.DataFrame,
+    splits: pd.DataFrame,
+    labels: pd.DataFrame,
+    window: int,
+    settings: PromptedSettings,
+    rng: np.random.Generator,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Draw the test replies that the models are asked about, and the few-shot examples.
+
+    Args:
+        posts: Whole threads.
+        splits: The splits, of which the one by event is used.
+        labels: One labeller's labels, which the examples show.
+        window: How many ancestors are shown.
+        settings: How many replies and examples to draw, and where to cut an ancestor.
+        rng: Draws both.
+
+    Returns:
+        The replies and the examples, for `prompted_predictions`.
+    """
+    shown = with_context(posts, window, settings.max_words)
+    training, test = (posts_of(shown, splits, EVENT_OUT, part) for part in ("train", "test"))
+    replies = _draw_replies(test, settings.replies, rng)
+    return replies, draw_examples(training.merge(labels), max(settings.shots), rng)
+
+
+def _draw_replies(test: pd.DataFrame, size: int | None, rng: np.random.Generator) -> pd.DataFrame:
+    """Draw `size` test replies with a text, taking the reference set's first."""
     replies = test[(test.depth > 0) & (test.text != "")].sample(frac=1, random_state=rng)
     later = ~replies.post_id.isin(reference_labels().post_id)
     return replies.loc[later.sort_values(kind="stable").index[:size]].sort_index()
 
 
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Labelled training replies with two or three ancestors, which take the sentiments in turn."""
+    """Draw few-shot examples among the labelled replies with two or three ancestors.
+
+    Args:
+        training: The training posts, from `with_context`, with their labels.
+        count: How many to draw.
+        rng: Draws them.
+
+    Returns:
+        The examples, in an order that takes the sentiments in turn.
+
+    Raises:
+        InputError: If there are fewer than `count`.
+    """
     usable = training[training.depth.between(2, 3)].dropna(subset=[*OPTIONS, "source_hops"])
     if len(usable) < count:
         raise InputError(
@@ -44,7 +85,18 @@ def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) 
 def prompted_predictions(
     model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, settings: PromptedSettings
 ) -> pd.DataFrame:
-    """Both tables are `with_context`, and only `examples` has labels."""
+    """Ask a model about each reply, with each number of examples and each amount of context.
+
+    Args:
+        model: The model.
+        replies: The replies, from `with_context`.
+        examples: Few-shot examples of the same form, with their labels.
+        settings: The numbers of examples, and the length of a summary of the ancestors.
+
+    Returns:
+        Predictions whose `model` is `<model>/<n>-shot/<context>`. Only those with the ancestors as
+        context have `source_hops`.
+    """
     prompts = load_prompts("threads/prompts/baselines.yaml")
     replies, examples = (_summarised(model, rows, settings) for rows in (replies, examples))
     if failed := examples.summary.isna().sum():
@@ -52,11 +104,17 @@ def prompted_predictions(
     tables = []
     for shots, context in product(settings.shots, prompts["contexts"]):
         table = pd.DataFrame(dict(_classify(model, replies, examples.head(shots), context)))
-        if context == WIDEST:
-            table = table.join(_attribute(model, replies, examples.head(shots)))
+        if context == FULL_CONTEXT:
+            table = table.join(_source_columns(model, replies, examples.head(shots)))
         name = f"{model.spec.name}/{shots}-shot/{context}"
         tables.append(table.assign(post_id=replies.post_id.to_numpy(), model=name))
     return pd.concat(tables, ignore_index=True).assign(setting=EVENT_OUT, seed=None)
+
+
+def with_source_ids(predictions: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
+    """Return `predictions` with the id in `posts` of each named source, and with no rank."""
+    sources = ancestor_ids(posts, predictions.post_id, predictions.source_hops)
+    return predictions.assign(source_id=sources, source_rank=None)
 
 
 def _summarised(
@@ -74,14 +132,17 @@ def _summarised(
 def _classify(
     model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, context: str
 ) -> Iterator[tuple[str, list[str | None]]]:
-    """A reply whose summary failed is not asked about in the context that needs it."""
+    """Yield the columns sentiment, shift and status, for one amount of context.
+
+    A reply whose summary failed is not asked about in the context that needs it.
+    """
     prompts = load_prompts("threads/prompts/baselines.yaml")
-    asked = (replies.summary.notna() | (context != WIDEST)).to_numpy()
+    asked = (replies.summary.notna() | (context != FULL_CONTEXT)).to_numpy()
     statuses = np.where(asked, Status.OK, replies.summary_status).astype(object)
     for task, options in OPTIONS.items():
         template = prompts["contexts"][context] + prompts["questions"][task]
-        solved = examples[examples.summary.notna() | (context != WIDEST)].to_dict("records")
-        shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in solved)
+        worked = examples[examples.summary.notna() | (context != FULL_CONTEXT)].to_dict("records")
+        shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in worked)
         questions = [
             Prompt(shots + template.format_map(r)) for r in replies[asked].to_dict("records")
         ]
@@ -96,7 +157,9 @@ def _classify(
     yield "status", list(statuses)
 
 
-def _attribute(model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
+def _source_columns(
+    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame
+) -> pd.DataFrame:
     return pd.DataFrame(
         ask_sources(model, replies, examples), columns=["source_hops", "source_status"]
     )

@@ -104,8 +104,10 @@ def new_model(
     network: type[TreeModel] = resolve_name(variant.network)
     if encoder is None:
         return network(text_width, window, settings)
-    from undertone.threads.networks.reader import Reader  # transformers is slow to import
+    from undertone.threads.networks.text_encoder import (
+        TextEncoder,
+    )  # transformers is slow to import
 
     model = network(encoder.network.config.hidden_size, window, settings)
-    model.reader = Reader(encoder.network, encoder.batch_size)
+    model.reader = TextEncoder(encoder.network, encoder.batch_size)
     return model

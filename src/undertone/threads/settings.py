@@ -21,6 +21,8 @@ Ablation = Literal["no_counterfactual", "no_tags", "no_invariance", "parent_only
 
 
 class Events(Section):
+    """The PHEME events of each split. No event may be in two."""
+
     train: Distinct[str]
     validation: Distinct[str]
     test: Distinct[str]
@@ -34,16 +36,21 @@ class Events(Section):
 
 
 class SplitSettings(Section):
+    """How many threads validate and test, and whether to train in-domain too."""
+
     validation_threads: SizeOrAll
     test_threads: SizeOrAll
     in_domain: bool
 
     @property
     def names(self) -> list[str]:
+        """The settings that models are trained in: `event_out`, and maybe `in_domain`."""
         return [EVENT_OUT, IN_DOMAIN] if self.in_domain else [EVENT_OUT]
 
 
 class LabellerSettings(Section):
+    """Which labeller gives the labels, its models, and how its tags are thresholded."""
+
     kind: Literal["llm", "light"]
     teacher: Name
     annotator: Name
@@ -54,12 +61,16 @@ class LabellerSettings(Section):
 
 
 class FineTuning(Section):
+    """Whether and how the text encoder is trained with the tree model."""
+
     enabled: bool
     learning_rate: PositiveFloat
     max_tokens: PositiveInt
 
 
 class PromptedSettings(Section):
+    """The prompted baselines: their models, and what they are shown."""
+
     models: DistinctOrEmpty[Name]
     shots: Distinct[NonNegativeInt]
     replies: SizeOrAll
@@ -68,6 +79,8 @@ class PromptedSettings(Section):
 
 
 class NetworkSettings(Section):
+    """The size of every tree model, and how it normalises attribution scores."""
+
     width: PositiveInt
     layers: PositiveInt
     dropout: Annotated[float, Field(ge=0, lt=1)]
@@ -75,6 +88,8 @@ class NetworkSettings(Section):
 
 
 class LossSettings(Section):
+    """The weight λ of each loss term, and the counterfactual loss's γ and β."""
+
     shift: NonNegativeFloat
     attribution: NonNegativeFloat
     counterfactual: NonNegativeFloat
@@ -85,6 +100,8 @@ class LossSettings(Section):
 
 
 class TrainingSettings(Section):
+    """The optimiser's learning rate and batch size, and when training stops."""
+
     learning_rate: PositiveFloat
     threads_per_batch: PositiveInt
     max_epochs: PositiveInt
@@ -112,6 +129,8 @@ class RunSettings(Section):
 
 
 class ThreadsSettings(StudySettings):
+    """The settings under `threads`."""
+
     events: Events
     splits: SplitSettings
     labeller: LabellerSettings
@@ -150,7 +169,14 @@ class ThreadsSettings(StudySettings):
         return self
 
     def runs(self, first_seed: int) -> list[tuple[str, str, int]]:
-        """Each model, setting and seed that is trained. Ablations are event-out only."""
+        """List the training runs. Ablations are trained only with the test event held out.
+
+        Args:
+            first_seed: The seed of each model's first run.
+
+        Returns:
+            The model, setting and seed of each run.
+        """
         compared = ["c3t", *self.baselines]
         plans = {
             EVENT_OUT: ([*compared, *self.ablations], self.seeds),
@@ -164,6 +190,7 @@ class ThreadsSettings(StudySettings):
         ]
 
     def roles(self) -> list[Role]:
+        """Return the settings that name models, each with the kind of model that it needs."""
         return [
             Role("encoder", "embedding", [self.encoder]),
             Role("labeller.encoder", "embedding", [self.labeller.encoder]),

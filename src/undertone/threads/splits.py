@@ -10,7 +10,16 @@ from undertone.threads.settings import SplitSettings
 def draw_splits(
     posts: pd.DataFrame, settings: SplitSettings, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Split by event, and for `in_domain` deal the same threads into parts of the same sizes."""
+    """Split the threads by event, and for `in_domain` also at random.
+
+    Args:
+        posts: The posts, each with its event's `split`.
+        settings: The sizes of the validation and test samples.
+        rng: Draws the samples, and the in-domain split.
+
+    Returns:
+        The rows of `SPLITS`. The in-domain split has the same threads, in parts of the same sizes.
+    """
     threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
     sizes = {
         "train": None,
@@ -26,13 +35,25 @@ def draw_splits(
     return pd.concat(parts, ignore_index=True)
 
 
-def parts_of_a_run(posts: pd.DataFrame, splits: pd.DataFrame, setting: str) -> list[pd.DataFrame]:
-    """The posts that a model trains on, stops on and predicts. A user gets all of theirs back."""
+def train_validation_test(
+    posts: pd.DataFrame, splits: pd.DataFrame, setting: str
+) -> list[pd.DataFrame]:
+    """Select the posts that a model trains on, stops early on and predicts.
+
+    Args:
+        posts: All posts.
+        splits: The rows of `SPLITS`.
+        setting: The split to use.
+
+    Returns:
+        The three tables. For a user's own threads the third holds every post.
+    """
     predicted = ["train", "validation", "test"] if setting == OWN else ["test", CROSS_PLATFORM]
     parts = ["train"], ["validation"], predicted
     return [posts_of(posts, splits, setting, *part) for part in parts]
 
 
 def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, *parts: str) -> pd.DataFrame:
+    """Return the `posts` whose thread is in one of the `parts` of `splits`, under `setting`."""
     threads = splits.thread_id[(splits.setting == setting) & splits.split.isin(parts)]
     return posts[posts.thread_id.isin(threads)].reset_index(drop=True)

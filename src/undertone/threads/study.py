@@ -36,8 +36,8 @@ def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
 
 def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
     figure = partial(Figure, where={"labeller": settings.labeller.kind})
-    graded = ["graded", "label_quality"]
-    comparison = partial(figure, inputs=graded, bootstrap=True, shown=not run.own.threads)
+    scored = ["graded", "label_quality"]
+    comparison = partial(figure, inputs=scored, bootstrap=True, shown=not run.own.threads)
     baselines = {"baselines": settings.baselines}
     c3t = [f"runs/c3t/{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
     post_effects = [f"{folder}/post_effects" for folder in c3t]

@@ -55,7 +55,7 @@ PREDICTIONS = Table(
         "source_status": Nullable(TEXT),
     },
 )
-GRADED = Table(
+SCORED_PREDICTIONS = Table(
     "Each answer beside the labeller's label and the reference set's.",
     key=(*RUN, "post_id"),
     columns={

@@ -25,7 +25,20 @@ def train(
     encoder_rate: float = 0.0,
     resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
-    """Leave `model` at its best validation sentiment macro-F1, and return each epoch's figures."""
+    """Train a model with AdamW, and stop early on validation sentiment macro-F1.
+
+    Args:
+        model: The model, which is left at its best epoch.
+        training: The training threads.
+        validation: The validation threads.
+        loss: The weight of each loss term.
+        settings: The learning rate, the batch size and the stopping rule.
+        encoder_rate: The learning rate of a text encoder that is fine-tuned.
+        resume: Where a checkpoint is kept after each epoch, and continued from.
+
+    Returns:
+        `epoch`, `quantity` and `value`: each epoch's mean unweighted losses, and `validation_f1`.
+    """
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
     groups: list[dict[str, Any]] = [
         {"params": own},
@@ -37,9 +50,9 @@ def train(
     for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
         if so_far.epoch - so_far.best_epoch >= settings.patience:
             break
-        figures = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
-        figures["validation_f1"] = f1 = _sentiment_f1(model, validation, settings.threads_per_batch)
-        so_far.history += [(epoch, quantity, float(value)) for quantity, value in figures.items()]
+        metrics = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
+        metrics["validation_f1"] = f1 = _sentiment_f1(model, validation, settings.threads_per_batch)
+        so_far.history += [(epoch, quantity, float(value)) for quantity, value in metrics.items()]
         so_far.advance(f1, model)
         resume.save(so_far, model, optimiser)
     model.load_state_dict(so_far.best_state or model.state_dict())
@@ -57,7 +70,7 @@ def _epoch(
     lambdas = loss.model_dump()
     seen = defaultdict(list)
     for _, batch in forest.batches(batch_size, shuffle=True):
-        terms = model.losses(model.read(batch), loss)
+        terms = model.losses(model.prepare(batch), loss)
         optimiser.zero_grad()
         torch.stack([lambdas.get(name, 1) * term for name, term in terms.items()]).sum().backward()
         optimiser.step()
@@ -71,7 +84,7 @@ def _sentiment_f1(model: TreeModel, forest: Forest, batch_size: int) -> float:
     model.eval()
     predicted = torch.empty_like(forest.sentiment)
     for rows, batch in forest.batches(batch_size):
-        predicted[rows] = model(model.read(batch)).sentiment.argmax(dim=1)
+        predicted[rows] = model(model.prepare(batch)).sentiment.argmax(dim=1)
     labelled = forest.sentiment != NO_LABEL
     gold, predicted = forest.sentiment[labelled], predicted[labelled]
     return macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS)))

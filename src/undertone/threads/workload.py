@@ -1,17 +1,18 @@
 """Every language-model call of the study, for the estimate."""
 
+from functools import partial
+
 import pandas as pd
 
 from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.stats.streams import random_stream
-from undertone.threads.context import with_context
 from undertone.threads.labelling.llm import annotate, tag_confidences
-from undertone.threads.labelling.teacher import teach
-from undertone.threads.prompted import draw_examples, draw_replies, prompted_predictions
-from undertone.threads.scheme import EVENT_OUT, OWN, SENTIMENTS, SHIFTS
+from undertone.threads.labelling.teacher import teacher_examples
+from undertone.threads.prompted import draw_inputs, prompted_predictions
+from undertone.threads.scheme import OWN, SENTIMENTS, SHIFTS
 from undertone.threads.settings import ThreadsSettings
-from undertone.threads.splits import posts_of
+from undertone.threads.streams import ANNOTATOR_STREAM, PROMPTED_STREAM, TEACHER_STREAM
 
 
 def dry_run(
@@ -22,30 +23,30 @@ def dry_run(
     splits: pd.DataFrame,
     examples: pd.DataFrame,
 ) -> None:
-    """The examples' labels are stand-ins of the same length."""
+    """Make every language-model call of the study, on models that only count them.
+
+    The few-shot examples have no labels yet, and get stand-ins of the same length.
+
+    Args:
+        models: The dry-run models, by name.
+        run: The run's general settings.
+        settings: The study's settings.
+        posts: The posts that the labeller reads.
+        splits: The threads' splits.
+        examples: The labeller's examples.
+    """
     labeller, prompted = settings.labeller, settings.prompted
-    teach(
-        models[labeller.teacher],
-        posts,
-        labeller.teacher_posts,
-        random_stream(run.seed, "threads_teacher"),
+    stream = partial(random_stream, run.seed)
+    teacher_examples(
+        models[labeller.teacher], posts, labeller.teacher_posts, stream(TEACHER_STREAM)
     )
     if labeller.kind == "llm":
         tag_confidences(models[labeller.teacher], posts, examples)
-        annotate(
-            models[labeller.annotator],
-            posts,
-            examples,
-            settings.window,
-            random_stream(run.seed, "threads_annotator"),
-        )
+        annotator = models[labeller.annotator]
+        annotate(annotator, posts, examples, settings.window, stream(ANNOTATOR_STREAM))
     if (splits.setting == OWN).all():
         return
-    shown = with_context(posts, settings.window, prompted.max_words)
-    training, test = (posts_of(shown, splits, EVENT_OUT, part) for part in ("train", "test"))
-    rng = random_stream(run.seed, "threads_prompted")
-    replies = draw_replies(test, prompted.replies, rng)
-    solved = training.assign(sentiment=SENTIMENTS[0], shift=SHIFTS[0], source_hops=1)
-    shots = draw_examples(solved, max(prompted.shots), rng)
+    labels = posts[["post_id"]].assign(sentiment=SENTIMENTS[0], shift=SHIFTS[0], source_hops=1)
+    inputs = draw_inputs(posts, splits, labels, settings.window, prompted, stream(PROMPTED_STREAM))
     for name in prompted.models:
-        prompted_predictions(models[name], replies, shots, prompted)
+        prompted_predictions(models[name], *inputs, prompted)

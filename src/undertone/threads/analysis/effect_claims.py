@@ -24,9 +24,17 @@ PLACEBO_SHARE = 0.2  # of the smallest planted effect
 KEPT_SHARE = 0.5  # of each planted effect, where the text reveals the labels
 
 
-def planted_standing(planted: pd.DataFrame) -> ControlResults:
-    """Coarse: C3T finds the signs where the text hides the labels. Fine: where it reveals them,
-    as real text does, enough of each effect is left for a null to mean something."""
+def planted_control_results(planted: pd.DataFrame) -> ControlResults:
+    """Decide whether C3T passed its controls on the planted effects.
+
+    Args:
+        planted: The rows of `PLANTED_RESULTS`.
+
+    Returns:
+        The coarse control passes if C3T finds every sign, and only a small placebo effect, where
+        the text hides the labels. The fine one passes if, where the text reveals them as real text
+        does, enough of each effect is left for a null result to mean something.
+    """
     hidden, revealing = (
         planted[(planted.world == world) & (planted.estimator == "c3t")]
         .set_index("tag")
@@ -42,7 +50,14 @@ def planted_standing(planted: pd.DataFrame) -> ControlResults:
 
 @dataclass(frozen=True)
 class EffectClaims:
-    """`effects` and `averages` are at one k, and `quality` is one labeller's."""
+    """The evidence for the claims about effects.
+
+    Attributes:
+        effects: C3T's effect at each post, at one k.
+        averages: The rows of `EFFECTS` at that k.
+        quality: One labeller's rows of `QUALITY`.
+        planted: The rows of `PLANTED_RESULTS`.
+    """
 
     effects: PostEffects
     averages: pd.DataFrame
@@ -50,26 +65,27 @@ class EffectClaims:
     planted: pd.DataFrame
 
     def evidence(self) -> Iterator[Evidence]:
+        """Yield the evidence for each tag of T8, T9 and T10."""
         test = self.effects.posts.split == "test"
         for tag, (claim, sign) in DIRECTED.items():
-            yield self._gated(claim, tag, self.effects.beyond_placebo(tag, sign, test))
+            yield self._with_controls(claim, tag, self.effects.beyond_placebo(tag, sign, test))
         for tag in BY_EVENT:
-            yield self._gated("T10", tag, self.effects.spread(tag))
+            yield self._with_controls("T10", tag, self.effects.spread(tag))
 
-    def _gated(self, claim: str, tag: str, estimate: Estimate) -> Evidence:
+    def _with_controls(self, claim: str, tag: str, estimate: Estimate) -> Evidence:
         controls = {
             f"the {tag} labels": control_results(self.quality, tag),
             "the sentiment labels": control_results(self.quality, "sentiment"),
-            "C3T on planted effects": planted_standing(self.planted),
+            "C3T on planted effects": planted_control_results(self.planted),
         }
         coarse, fine = map(weakest, zip(*controls.values(), strict=True))
         failed = [name for name, results in controls.items() if Control.FAILED in results]
-        note = self._beside(tag) + (
+        note = self._comparison_note(tag) + (
             f" A control failed for: {', '.join(failed)}." if failed else ""
         )
         return Evidence(claim, tag, *estimate, 0.0, MARGIN, coarse, fine, note=note.strip())
 
-    def _beside(self, tag: str) -> str:
+    def _comparison_note(self, tag: str) -> str:
         rows, sentences = self.averages[self.averages.tag == tag].dropna(subset="ate"), []
         for row in rows.query("estimator == 'aipw' and subgroup == 'all'").itertuples():
             sentences.append(f"AIPW gives {row.ate:+.3f} [{row.ci_low:+.3f}, {row.ci_high:+.3f}].")

@@ -23,19 +23,36 @@ THREADS_PER_BATCH = 16
 
 @torch.no_grad()
 def post_effects(model: TreeModel, forest: Forest, posts: pd.DataFrame, hops: int) -> pd.DataFrame:
-    """A row for each k up to `hops`, tag, and post that has a reply. `posts` names the rows."""
+    """Compute the effect of forcing each tag at each post that has a reply.
+
+    Args:
+        model: A trained model whose predictions depend on ancestors alone.
+        forest: The threads.
+        posts: Their posts, in the forest's order.
+        hops: The largest k, which is how far down an effect is averaged.
+
+    Returns:
+        `post_id`, `thread_id`, `k`, `tag` and `effect`, for each k from 1 to `hops`.
+    """
     model.eval()
     effects = forest.tags.new_empty(hops, *forest.tags.shape)
     for rows, batch in forest.batches(THREADS_PER_BATCH):
-        effects[:, rows] = tag_effects(model, model.read(batch), hops)
+        effects[:, rows] = tag_effects(model, model.prepare(batch), hops)
     return effects_table(effects.cpu().numpy(), posts)
 
 
 @torch.no_grad()
 def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
-    """(k, posts, tags): on minus off, in the mean P(negative) of the descendants within k hops.
+    """Compute the effects for one batch of threads, in one pass for each tag.
 
-    NaN for a post with no descendant, and for an unknown tag.
+    Args:
+        model: As for `post_effects`, in evaluation mode.
+        forest: The batch, after the model's `prepare`.
+        hops: As for `post_effects`.
+
+    Returns:
+        (k, posts, tags): the mean P(negative) of the descendants within k hops with the tag on,
+        minus that with it off. It is NaN for a post with no descendant, and for an unknown tag.
     """
     n = len(forest)
     forced = forest.ancestors(hops).T  # forced[j - 1] is the flipped post behind each row of copy j
@@ -43,7 +60,7 @@ def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
     cells = reached.nonzero()[:, 0], forced[reached]
     answered = torch.isin(torch.arange(n, device=forced.device), forest.parent)
     kept = torch.cat([answered, answered, reached.flatten()]).nonzero()[:, 0]
-    worlds, flipped = _with_copies(forest, len(forced)).part(kept), int(answered.sum())
+    worlds, flipped = _with_copies(forest, len(forced)).subset(kept), int(answered.sum())
     before = _negative(model, forest).expand_as(reached)[reached]
 
     def within_k(values: Tensor) -> Tensor:

@@ -7,10 +7,15 @@ from undertone.threads.scheme import ALL_TAGS
 from undertone.threads.trees import NO_POST
 
 
-def mean_below(values: np.ndarray, ancestors: np.ndarray) -> np.ndarray:
-    """For each post, the mean of what its descendants hold for it. NaN where none holds any.
+def mean_over_descendants(values: np.ndarray, ancestors: np.ndarray) -> np.ndarray:
+    """Average, for each post, the values that its descendants hold for it.
 
-    `values` is like `ancestors`, with a column for each hop, or has one column for all of them.
+    Args:
+        values: In the shape of `ancestors`, with a column for each hop, or one column for all hops.
+        ancestors: What `ancestor_rows` gave.
+
+    Returns:
+        A mean for each post, which is NaN where no descendant has a value.
     """
     values = np.broadcast_to(values, ancestors.shape)
     held = (ancestors != NO_POST) & ~np.isnan(values)
@@ -20,7 +25,7 @@ def mean_below(values: np.ndarray, ancestors: np.ndarray) -> np.ndarray:
 
 
 def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
-    """From (k, posts, tags) to rows, for the posts that have a reply."""
+    """Return the (k, posts, tags) array `effects` as rows, for the `posts` that have a reply."""
     answered = posts.post_id.isin(posts.parent_id)
     wide = pd.concat(
         posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[

@@ -17,7 +17,17 @@ SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
 
 
 class PostEffects:
-    """The effects at one k, with a row for each post, in one set of resamples of threads."""
+    """C3T's effects at one k, with one set of resamples of threads for all estimates.
+
+    Args:
+        effects: The rows of `POST_EFFECTS` at that k, for all seeds.
+        posts: The posts.
+        bootstrap: Resamples threads.
+
+    Attributes:
+        by_seed: The effects, with a row for each post and a column for each tag and seed.
+        posts: Those posts, by id, with `timing`. An argument `among` flags some of its rows.
+    """
 
     def __init__(self, effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap) -> None:
         self.by_seed = effects.pivot(index="post_id", columns=["tag", "seed"], values="effect")
@@ -28,19 +38,42 @@ class PostEffects:
         self.resamples, self.bootstrap = Resamples(self.posts.thread_id, bootstrap), bootstrap
 
     def ate(self, tag: str, among: pd.Series) -> Estimate:
-        """The mean over posts and seeds, with an interval that allows for threads and seeds."""
+        """Estimate a tag's average treatment effect.
+
+        Args:
+            tag: The tag.
+            among: Flags the posts to average over.
+
+        Returns:
+            The mean over posts and seeds, with an interval that allows for threads and seeds.
+        """
         return widen_for_seeds(interval(self._draws(tag, among)), self.by_seed[tag][among].mean())
 
     def beyond_placebo(self, tag: str, sign: int, among: pd.Series) -> Estimate:
-        """The effect in the direction of `sign`, less the size of the placebo's."""
+        """Estimate by how much a tag's effect exceeds the placebo's.
+
+        Args:
+            tag: The tag.
+            sign: The direction that is claimed, 1 or −1.
+            among: Flags the posts to average over.
+
+        Returns:
+            The effect in that direction minus the size of the placebo's, with its interval.
+        """
         draws = sign * self._draws(tag, among) - np.abs(self._draws(PLACEBO, among))
         means = self.by_seed[among].mean()
         return widen_for_seeds(interval(draws), sign * means[tag] - means[PLACEBO].abs())
 
     def spread(self, tag: str) -> Estimate:
-        """The standard deviation of the events' effects, less its mean when threads swap events.
+        """Estimate how much a tag's effect differs between events.
 
-        The lower end inverts that permutation test, and also allows for the placebo's spread.
+        Args:
+            tag: The tag.
+
+        Returns:
+            The standard deviation of the events' effects, minus its mean when threads are permuted
+            among events. The interval's lower end inverts that permutation test, and also allows
+            for the placebo's spread. All is NaN with fewer than two events.
         """
         events = [self.posts.event == event for event in self.posts.event.unique()]
         own, placebo = (np.array([self._draws(t, e) for e in events]) for t in (tag, PLACEBO))
@@ -55,7 +88,11 @@ class PostEffects:
         return widen_for_seeds(Estimate(value, observed.value - floor, high), spreads)
 
     def groups(self) -> Iterator[tuple[str, str, pd.Series]]:
-        """Each split as a whole, and the subgroups of all of them together."""
+        """List each split as a whole, and then the subgroups of all splits together.
+
+        Yields:
+            The split's name, the subgroup's name, and flags for its posts.
+        """
         for split in self.posts.split.unique():
             yield split, ALL, self.posts.split == split
         for column in SUBGROUPS:
@@ -74,8 +111,10 @@ class PostEffects:
         events = np.tile(threads.index.codes[0], (self.bootstrap.draws, 1))
         return np.array(
             [
-                (np.bincount(dealt, threads["sum"]) / np.bincount(dealt, threads["count"])).std()
-                for dealt in self.bootstrap.rng.permuted(events, axis=1)
+                (
+                    np.bincount(permuted, threads["sum"]) / np.bincount(permuted, threads["count"])
+                ).std()
+                for permuted in self.bootstrap.rng.permuted(events, axis=1)
             ]
         )
 
@@ -83,6 +122,16 @@ class PostEffects:
 def average_effects(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
+    """Average C3T's effects for each k, tag, split and subgroup.
+
+    Args:
+        effects: The rows of `POST_EFFECTS`, for all seeds.
+        posts: The posts.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The rows of `EFFECTS` whose estimator is `c3t`.
+    """
     table = [row for _, rows in effects.groupby("k") for row in _at_one_k(rows, posts, bootstrap)]
     return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
         columns=list(EFFECTS.columns)
@@ -92,7 +141,7 @@ def average_effects(
 def _at_one_k(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> Iterator[tuple[object, ...]]:
-    """The resamples, 2 GB on a million posts, are freed before those of the next k are drawn."""
+    """Yield the rows of one k. Its resamples, 2 GB on a million posts, are then freed."""
     at_k, k, tags = PostEffects(effects, posts, bootstrap), effects.k.iloc[0], effects.tag.unique()
     for split, subgroup, among in at_k.groups():
         for tag in tags:

@@ -11,7 +11,7 @@ from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 from undertone.stats.shares import Resamples, interval
-from undertone.threads.causal.descendants import mean_below
+from undertone.threads.causal.descendants import mean_over_descendants
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.tables import EFFECTS
 from undertone.threads.scheme import ALL_TAGS, NEGATIVE
@@ -19,11 +19,21 @@ from undertone.threads.trees import NO_POST, ancestor_rows, author_features, par
 
 
 def observed_effects(labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> pd.DataFrame:
-    """`labelled` holds whole threads, with one labeller's labels."""
+    """Estimate each tag's effect on the share of a post's descendants that are negative.
+
+    Args:
+        labelled: Whole threads, with one labeller's labels.
+        k: How many hops down the descendants count.
+        bootstrap: Resamples threads, and draws the folds for cross-fitting.
+
+    Returns:
+        Rows of `EFFECTS`. `plain` is the difference in means, `aipw` is doubly robust given what
+        precedes the post, and `aipw_adjusted` also adjusts for the post's own other labels.
+    """
     labelled = labelled.reset_index(drop=True)
     negative = (labelled.sentiment == NEGATIVE).where(labelled.sentiment.notna()).to_numpy(float)
-    outcome = mean_below(negative[:, None], ancestor_rows(parent_rows(labelled), k))
-    own, before = _own_labels(labelled), preceding(labelled)
+    outcome = mean_over_descendants(negative[:, None], ancestor_rows(parent_rows(labelled), k))
+    own, before = _own_labels(labelled), pre_treatment_covariates(labelled)
     table = []
     for tag in ALL_TAGS:
         rows = labelled[tag].notna() & ~np.isnan(outcome)
@@ -47,8 +57,16 @@ def observed_effects(labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> pd
     )
 
 
-def preceding(labelled: pd.DataFrame) -> pd.DataFrame:
-    """What is settled before a post is written: its place, its author, and the labels above it."""
+def pre_treatment_covariates(labelled: pd.DataFrame) -> pd.DataFrame:
+    """Collect what is settled before a post is written.
+
+    Args:
+        labelled: Whole threads with their labels, indexed from 0.
+
+    Returns:
+        Numbers for each post: its depth, delay, author and event, and its parent's and root's
+        labels.
+    """
     parents, own = parent_rows(labelled), _own_labels(labelled)
     roots = pd.Index(labelled.post_id).get_indexer(labelled.thread_id)
     is_reply = parents != NO_POST
@@ -68,7 +86,7 @@ def preceding(labelled: pd.DataFrame) -> pd.DataFrame:
 
 
 def _own_labels(labelled: pd.DataFrame) -> pd.DataFrame:
-    """A label that is missing is none of the sentiments, or has `tags_unknown`."""
+    """Return the labels one-hot. A null sentiment is all 0, and null tags set `tags_unknown`."""
     tags = labelled[list(ALL_TAGS)].astype(float)
     known = tags.fillna(0).assign(tags_unknown=tags.isna().all(axis=1))
     return known.join(pd.get_dummies(labelled.sentiment)).astype(float)

@@ -1,8 +1,8 @@
-"""Reply trees whose sources and effects are known.
+"""Simulated reply trees whose sources and effects are known.
 
-A reply's source is its nearest ancestor with a planted tag, or else its farthest. The source's
-tags and the thread's heat set the chance that the reply is negative. Heat also makes toxicity and
-denial commoner, so it confounds them, and it shows in the authors' followers.
+A reply's source is its nearest ancestor with a planted tag, or else its farthest. The source's tags
+and the thread's heat, a latent variable, set the chance that the reply is negative. Heat also makes
+toxicity and denial more common, so it confounds them, and it shows in the authors' followers.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from undertone.threads.causal.descendants import effects_table, mean_below
+from undertone.threads.causal.descendants import effects_table, mean_over_descendants
 from undertone.threads.labelling.labels import shifts
 from undertone.threads.scheme import ALL_TAGS, SENTIMENTS
 from undertone.threads.trees import NO_POST, ancestor_rows, depths
@@ -24,27 +24,49 @@ POSTS_PER_THREAD = 12
 CONTINUES = 0.6  # the chance that a post answers the latest one
 EVENTS = 3
 TEXT_WIDTH = 16
-LEGIBILITY = 3.0  # how far a label moves a text that reveals it, in units of its noise
+SIGNAL_TO_NOISE = 3.0  # how far a label moves a text that reveals it, in units of its noise
 
 
 @dataclass(frozen=True)
-class World:
+class Simulation:
+    """Simulated threads, as the study's tables.
+
+    Attributes:
+        posts: The posts, which have no text.
+        labels: Their true labels.
+        embeddings: The vectors that stand for their texts.
+        effects: The true effects of forcing each post's tags, as `effects_table` gives them.
+    """
+
     posts: pd.DataFrame
     labels: pd.DataFrame
     embeddings: pd.DataFrame
-    effects: pd.DataFrame  # the true ones, of forcing each post's tags
+    effects: pd.DataFrame
 
 
-def simulate(threads: int, window: int, k: int, revealing: bool, rng: np.random.Generator) -> World:
-    """The text is noise, to which a `revealing` one adds the post's sentiment and tags."""
+def simulate(
+    threads: int, window: int, k: int, revealing: bool, rng: np.random.Generator
+) -> Simulation:
+    """Simulate threads with the effects in `PLANTED`.
+
+    Args:
+        threads: How many, each of `POSTS_PER_THREAD` posts.
+        window: How many ancestors can be a source.
+        k: The most hops down that a true effect is averaged.
+        revealing: Whether a post's embedding shows its sentiment and tags. Otherwise it is noise.
+        rng: Draws everything.
+
+    Returns:
+        The threads, with their true labels and effects.
+    """
     heat = np.repeat(rng.normal(size=threads), POSTS_PER_THREAD)
     posts, parents = _trees(heat, rng)
     ancestors = ancestor_rows(parents, window)
     odds = logit(PREVALENCE) + np.outer(heat, np.isin(ALL_TAGS, CONFOUNDED)) * 0.8
     tags = rng.random(odds.shape) < expit(odds)
     chance, source = _respond(tags[ancestors], ancestors, heat)
-    felt = np.where(rng.random(len(heat)) < chance, 0, np.where(rng.random(len(heat)) < 0.8, 1, 2))
-    sentiment = pd.Series(np.array(SENTIMENTS)[felt])
+    drawn = np.where(rng.random(len(heat)) < chance, 0, np.where(rng.random(len(heat)) < 0.8, 1, 2))
+    sentiment = pd.Series(np.array(SENTIMENTS)[drawn])
     labels = pd.DataFrame(tags, columns=ALL_TAGS, dtype="boolean").assign(
         post_id=posts.post_id,
         sentiment=sentiment,
@@ -52,11 +74,11 @@ def simulate(threads: int, window: int, k: int, revealing: bool, rng: np.random.
         source_hops=np.where(parents == NO_POST, np.nan, source + 1),
     )
     text = rng.normal(size=(len(heat), TEXT_WIDTH))
-    shown = np.column_stack([np.eye(len(SENTIMENTS))[felt], tags])
-    text[:, : shown.shape[1]] += revealing * LEGIBILITY * shown
+    shown = np.column_stack([np.eye(len(SENTIMENTS))[drawn], tags])
+    text[:, : shown.shape[1]] += revealing * SIGNAL_TO_NOISE * shown
     embeddings = pd.DataFrame({"text_id": posts.post_id, "vector": list(text)})
     truth = effects_table(_true_effects(tags, ancestors, heat, k), posts)
-    return World(posts, labels, embeddings, truth)
+    return Simulation(posts, labels, embeddings, truth)
 
 
 def _trees(heat: np.ndarray, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
@@ -83,10 +105,15 @@ def _trees(heat: np.ndarray, rng: np.random.Generator) -> tuple[pd.DataFrame, np
 def _respond(
     above: np.ndarray, ancestors: np.ndarray, heat: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """From (posts, ancestors, tags): the chance of being negative, and the source's column."""
+    """Return each post's chance of being negative, and its source's column of `ancestors`.
+
+    `above` is (posts, ancestors, tags), and holds the ancestors' tags.
+    """
     real = ancestors != NO_POST
-    charged = (above & (LOG_ODDS != 0)).any(axis=2) & real
-    source = np.where(charged.any(axis=1), charged.argmax(axis=1), real.sum(axis=1) - 1)
+    has_planted_tag = (above & (LOG_ODDS != 0)).any(axis=2) & real
+    source = np.where(
+        has_planted_tag.any(axis=1), has_planted_tag.argmax(axis=1), real.sum(axis=1) - 1
+    )
     push = above[np.arange(len(above)), source] @ LOG_ODDS
     return expit(heat + push * real[:, 0]), source
 
@@ -104,7 +131,7 @@ def _true_effects(tags: np.ndarray, ancestors: np.ndarray, heat: np.ndarray, k: 
             [chance(h, tag, True) - chance(h, tag, False) for h in range(reach)]
         )
         for hops in range(1, k + 1):
-            effects[hops - 1, :, tag] = mean_below(
+            effects[hops - 1, :, tag] = mean_over_descendants(
                 changes[:, :hops], ancestors[:, : min(hops, reach)]
             )
     return effects

@@ -1,1 +1,1 @@
-"""Each figure: the table that it draws, its caption, and the drawing."""
+"""The study's figures. Each module has the table that it draws, its caption and the drawing."""

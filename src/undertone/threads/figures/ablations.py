@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
 from undertone.schema import ESTIMATE, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.metrics import Scoreboard, subsets
+from undertone.threads.analysis.metrics import PairedScorer, subsets
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, SUBSETS, model_name
 from undertone.threads.scheme import EVENT_OUT
@@ -24,19 +24,31 @@ SHOWN = ("sentiment_f1", "shift_f1", "top1")
 
 
 def tabulate(
-    graded: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
+    scored: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    graded = graded[(graded.setting == EVENT_OUT) & graded.model.isin(["c3t", *ablations])]
+    """Compare the full model with each ablation, on the held-out event.
+
+    Args:
+        scored: The rows of `SCORED_PREDICTIONS`.
+        quality: One labeller's rows of `QUALITY`.
+        ablations: The ablations' names.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The rows of `TABLE`.
+    """
+    scored = scored[(scored.setting == EVENT_OUT) & scored.model.isin(["c3t", *ablations])]
     table = []
     for metric in SHOWN:
-        board = Scoreboard(graded[subsets(graded)[SUBSETS[metric]]], bootstrap)
-        for name in set(ablations).intersection(board.models(metric)):
-            lead = board.score("c3t", metric) - board.score(name, metric)
+        scorer = PairedScorer(scored[subsets(scored)[SUBSETS[metric]]], bootstrap)
+        for name in set(ablations).intersection(scorer.models(metric)):
+            lead = scorer.score("c3t", metric) - scorer.score(name, metric)
             table.append((metric, name, label_note(quality, metric), *lead.estimate))
     return pd.DataFrame(sorted(table), columns=list(TABLE.columns))
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return a panel for each metric in `table`, with a row for each ablation."""
     figure, axes = panels(1, len(SHOWN), height=1.8)
     points = table.assign(line=table.ablation.map(model_name), series="lead")
     points[list(ESTIMATE)] *= 100

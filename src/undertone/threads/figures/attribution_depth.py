@@ -1,4 +1,4 @@
-"""threads_attribution_depth: how attribution fares as the candidates multiply."""
+"""threads_attribution_depth: how attribution accuracy changes with the number of ancestors."""
 
 from collections.abc import Sequence
 
@@ -31,9 +31,20 @@ RULE_LINES = dict(zip(SOURCE_RULES, ("-", "--", ":"), strict=True))
 
 
 def tabulate(
-    graded: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str], bootstrap: Bootstrap
+    scored: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    deep = graded.query("setting == 'event_out' and part == 'test' and depth >= 2")
+    """Compute Top-1 by depth for C3T, the best trained baseline and the rules.
+
+    Args:
+        scored: The rows of `SCORED_PREDICTIONS`.
+        quality: One labeller's rows of `QUALITY`.
+        baselines: The trained baselines' names.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The rows of `TABLE`.
+    """
+    deep = scored.query("setting == 'event_out' and part == 'test' and depth >= 2")
     best = deep[deep.model.isin(baselines)].groupby("model").top1.mean().dropna().nlargest(1).index
     rows = deep[deep.model.isin(["c3t", *best, *SOURCE_RULES])]
     rows = rows.assign(depths=pd.cut(rows.depth, [1, *DEPTHS.values()], labels=list(DEPTHS)))
@@ -54,6 +65,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return Top-1 against depth from `table`, in a panel for each set of labels."""
     figure, axes = panels(1, len(TITLES))
     for axis, (metric, title) in zip(axes.flat, TITLES.items(), strict=True):
         shown = table[table.metric == metric]

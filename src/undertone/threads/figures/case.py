@@ -41,6 +41,17 @@ LOOKS = {
 def tabulate(
     posts: pd.DataFrame, labels: pd.DataFrame, effects: pd.DataFrame, weights: pd.DataFrame
 ) -> pd.DataFrame:
+    """Pick the thread to show, and lay out its posts.
+
+    Args:
+        posts: The posts.
+        labels: One labeller's labels.
+        effects: The rows of `POST_EFFECTS`, for all seeds.
+        weights: The first seed's rows of `ATTRIBUTIONS`.
+
+    Returns:
+        The rows of `TABLE`, in depth-first order.
+    """
     labelled = posts.merge(labels)
     observed = labelled.melt("post_id", list(TAGS), "tag").dropna().query("value")
     mean = effects[effects.k == effects.k.max()].groupby(["post_id", "tag"]).effect.mean()
@@ -50,9 +61,9 @@ def tabulate(
         .groupby("thread_id")
         .depth.agg(["size", "max"])
     )
-    awkward = (threads["size"] - IDEAL_POSTS).abs() + IDEAL_POSTS * (threads["max"] < 3)
+    penalty = (threads["size"] - IDEAL_POSTS).abs() + IDEAL_POSTS * (threads["max"] < 3)
     candidates = labelled[
-        labelled.thread_id.isin(awkward.nsmallest(min(CANDIDATES, 1 + len(threads) // 4)).index)
+        labelled.thread_id.isin(penalty.nsmallest(min(CANDIDATES, 1 + len(threads) // 4)).index)
     ]
     moved = candidates.post_id.map(removals.effect.abs().groupby(removals.post_id).max())
     thread = candidates.thread_id[moved.fillna(0).idxmax()]
@@ -73,6 +84,7 @@ def _walk(posts: pd.DataFrame, root: str) -> Iterator[str]:
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the thread in `table` as an indented tree, with arcs for the attribution weights."""
     posts = table.drop_duplicates("post_id").set_index("post_id").fillna({"sentiment": "no label"})
     figure, axes = panels(1, 1, height=0.4 + 0.26 * min(len(posts), 60))
     axis, right = axes[0, 0], posts.depth.max() + 1

@@ -19,7 +19,7 @@ from undertone.report.style import (
 )
 from undertone.schema import TEXT
 from undertone.threads.causal.tables import EFFECTS
-from undertone.threads.labelling.quality import first_controls
+from undertone.threads.labelling.quality import primary_controls
 from undertone.threads.scheme import PLACEBO
 
 TABLE = replace(
@@ -39,22 +39,27 @@ OBSERVED = {
 }
 
 
-def with_lines(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    """`quality` is one labeller's."""
+def with_row_labels(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
+    """Return `effects` with a `line` that names each tag and its control in `quality`.
+
+    `quality` holds one labeller's rows.
+    """
     lines = {
-        row.Index: f"{row.Index} ({'yours; others ' * row.given}{row.result})"
-        for row in first_controls(quality).itertuples()
+        row.Index: f"{row.Index} ({'yours; others ' * row.by_user}{row.result})"
+        for row in primary_controls(quality).itertuples()
     }
     return effects.assign(line=effects.tag.map(lines | {PLACEBO: PLACEBO}))
 
 
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    return with_lines(
+    """Return the overall rows of `effects`, each labelled with its tag's control in `quality`."""
+    return with_row_labels(
         effects[(effects.subgroup == "all") & effects.split.isin(["test", "all"])], quality
     )
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the effects in `table`: C3T's on the left, and those from the labels on the right."""
     figure, axes = panels(1, 2, height=4.2)
     table, order, k = (
         table.rename(columns={"ate": "value"}),

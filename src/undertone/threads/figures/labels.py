@@ -2,12 +2,20 @@
 
 import pandas as pd
 
-from undertone.threads.labelling.quality import SOURCE, first_controls
+from undertone.threads.labelling.quality import SOURCE, primary_controls
 
 
 def label_note(quality: pd.DataFrame, metric: str) -> str:
-    """`quality` is one labeller's. Shift is derived from sentiment."""
+    """Say how the labels behind a metric did in their control.
+
+    Args:
+        quality: One labeller's rows of `QUALITY`.
+        metric: The metric. Shift is derived from sentiment, and so has its control.
+
+    Returns:
+        A few words for a panel's title, such as "labels passed (AUC 0.80)".
+    """
     task = "sentiment" if metric.endswith("f1") else SOURCE
-    row = first_controls(quality).loc[task]
+    row = primary_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"
-    return f"{'your labels; any others' if row.given else 'labels'} {row.result}{auc}"
+    return f"{'your labels; any others' if row.by_user else 'labels'} {row.result}{auc}"

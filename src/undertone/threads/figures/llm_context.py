@@ -17,7 +17,7 @@ from undertone.report.style import (
 )
 from undertone.schema import ESTIMATE, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.metrics import Scoreboard, is_prompted, subsets
+from undertone.threads.analysis.metrics import PairedScorer, is_prompted, subsets
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, model_name
 
@@ -44,24 +44,35 @@ LOOKS = {
 }
 
 
-def tabulate(graded: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Score each prompted model with each context, beside C3T and a rule on the same replies.
+
+    Args:
+        scored: The rows of `SCORED_PREDICTIONS`.
+        quality: One labeller's rows of `QUALITY`.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The rows of `TABLE`.
+    """
     table = []
     for metric, (subset, rule) in PANELS.items():
-        rows = graded[
-            subsets(graded)[subset] & (is_prompted(graded.model) | graded.model.isin(["c3t", rule]))
+        rows = scored[
+            subsets(scored)[subset] & (is_prompted(scored.model) | scored.model.isin(["c3t", rule]))
         ]
-        board = Scoreboard(rows, bootstrap)
+        scorer = PairedScorer(rows, bootstrap)
         note = "by the reference set" if "reference" in metric else label_note(quality, metric)
-        for model in board.models(metric):
+        for model in scorer.models(metric):
             name, _, context = model.rpartition("/")
             line = (
                 (model_name(name), context) if name else ("controls", model.replace(rule, "rule"))
             )
-            table.append((metric, *line, note, *board.score(model, metric).estimate))
+            table.append((metric, *line, note, *scorer.score(model, metric).estimate))
     return pd.DataFrame(table, columns=list(TABLE.columns))
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return a panel for each metric in `table`, with a row for each model."""
     lines = sorted(table.model.unique(), key=lambda name: name == "controls")
     figure, axes = panels(1, len(PANELS), height=1 + 0.6 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):

@@ -39,6 +39,16 @@ TEST_SETS = {
 def tabulate(
     metrics: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str]
 ) -> pd.DataFrame:
+    """Summarise each model's test scores over its seeds.
+
+    Args:
+        metrics: The rows of `METRICS`.
+        quality: One labeller's rows of `QUALITY`.
+        baselines: The trained baselines' names.
+
+    Returns:
+        The rows of `TABLE`.
+    """
     compared = metrics[metrics.model.isin(["c3t", *baselines, "majority", *SOURCE_RULES])]
     parts = []
     for name, (setting, whole, deep) in TEST_SETS.items():
@@ -63,6 +73,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return a panel for each test set and metric in `table`, with a row for each model."""
     test_sets, models = table.groupby("test_set", sort=False), list(table.model.unique())
     figure, axes = panels(len(test_sets), len(METRICS), height=0.9 + 0.21 * len(models))
     for row, (test_set, rows) in zip(axes, test_sets, strict=True):

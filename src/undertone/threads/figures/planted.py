@@ -36,6 +36,7 @@ LOOKS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the estimates of effects and of sources in `table`, each beside the truth."""
     figure, axes = panels(1, 2, share_y=False)
     table = table.assign(series=table.world + " " + table.estimator)
     effects, sources = table[table.tag != "source"], table[table.tag == "source"]

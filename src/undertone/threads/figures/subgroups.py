@@ -20,12 +20,14 @@ COLUMNS = 3
 
 
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    return headline.with_lines(
+    """Return the subgroups of `effects` at the largest k, with the controls in `quality`."""
+    return headline.with_row_labels(
         effects[(effects.split == HELD_OUT) & (effects.k == effects.k.max())], quality
     )
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return a panel for each tag in `table`, with a row for each subgroup."""
     table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": "))
     order, tags = list(table.subgroup.unique()), table.groupby("line", sort=False)
     figure, axes = panels(len(tags) // COLUMNS, COLUMNS, height=0.6 + 0.15 * len(order))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
+from undertone.annotation.codebook import YES
 from undertone.errors import InputError
 from undertone.schema import matrix
 from undertone.status import Status
-from undertone.threads.labelling.examples import YES
 from undertone.threads.scheme import NEGATIVE, SENTIMENTS
 from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
@@ -19,7 +19,17 @@ ROWS_AT_ONCE = 20_000  # a million embeddings are too large to copy whole
 
 
 class LightLabeller:
-    """`vectors` is by text id. A task with too few examples of some class gets no classifier."""
+    """A labeller for a CPU, which fits a classifier for each task as it is made.
+
+    Args:
+        examples: The labelled examples. Those whose `use` is `fit` train it, and a task with too
+            few of some class gets no classifier.
+        posts: The posts to label, as whole threads.
+        vectors: The embeddings of both, by text id.
+
+    Raises:
+        InputError: If sentiment has too few examples.
+    """
 
     def __init__(self, examples: pd.DataFrame, posts: pd.DataFrame, vectors: pd.Series) -> None:
         self.examples, self.posts, self.vectors = examples, posts, vectors
@@ -39,19 +49,26 @@ class LightLabeller:
             )
 
     def confidences(self) -> pd.DataFrame:
-        """For every post, and for the examples that calibrate or check a task."""
+        """Return the rows of `CONFIDENCES`, for the posts and for the examples not fitted on."""
         tables = []
         for task, classifier in self.classifiers.items():
-            kept_back = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
-            ids = pd.concat([self.posts.post_id, kept_back.text_id]).drop_duplicates()
+            held_out = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
+            ids = pd.concat([self.posts.post_id, held_out.text_id]).drop_duplicates()
             column = list(classifier.classes_).index(NEGATIVE if task == "sentiment" else YES)
             parts = (self._features(task, ids.iloc[rows]) for rows in _slices(len(ids)))
             scores = np.concatenate([classifier.predict_proba(part)[:, column] for part in parts])
             tables.append(pd.DataFrame({"task": task, "text_id": ids, "confidence": scores}))
         return pd.concat(tables, ignore_index=True).assign(labeller=NAME, status=Status.OK)
 
-    def readings(self, window: int) -> pd.DataFrame:
-        """Each post's sentiment, and its source: the most similar ancestor, the first on a tie."""
+    def raw_labels(self, window: int) -> pd.DataFrame:
+        """Predict each post's sentiment, and take its most similar ancestor as its source.
+
+        Args:
+            window: How many ancestors can be the source. On a tie the nearest is taken.
+
+        Returns:
+            The rows of `RAW_LABELS`.
+        """
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)
         cosines, sentiments = np.empty(ancestors.shape), np.empty(len(embedded), dtype=object)
@@ -70,7 +87,7 @@ class LightLabeller:
         )
 
     def _features(self, task: str, ids: pd.Series) -> np.ndarray:
-        """Derailment is a relation, so its classifier also sees the likeness to the root."""
+        """Return the embeddings. Derailment is a relation, and also gets the cosine to the root."""
         own = matrix(self.vectors[ids])
         if task != "derailment":
             return own

@@ -1,18 +1,16 @@
 """The LLM labeller: one model's confidence in each tag, and another's sentiment and sources."""
 
-import math
-from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.codebook import label_texts
 from undertone.annotation.rating import fill
-from undertone.models.interface import Choice, LanguageModel
+from undertone.models.interface import LanguageModel
 from undertone.resources import load_prompts
 from undertone.status import Status
 from undertone.threads.context import with_context
-from undertone.threads.labelling.examples import NO, YES
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import NEGATIVE, SENTIMENTS, TAGS
 from undertone.threads.text import normalise
@@ -23,12 +21,21 @@ NAME = "llm"
 def tag_confidences(
     model: LanguageModel, posts: pd.DataFrame, examples: pd.DataFrame
 ) -> pd.DataFrame:
-    """For `posts`, and for the examples that calibrate or check a tag."""
+    """Ask a model whether each text has each tag.
+
+    Args:
+        model: The labeller.
+        posts: Whole threads. A post with no text is not asked about.
+        examples: The labelled examples. TweetEval's that calibrate or check a tag are asked about
+            too.
+
+    Returns:
+        Rows of `CONFIDENCES`.
+    """
     tables = []
     for tag in TAGS:
         shown = _texts(posts, examples, tag)
-        choices = ask_tag(model, tag, shown)
-        tables.append(_confidences(shown, tag, choices, YES))
+        tables.append(_confidences(ask_tag(model, tag, shown), tag))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -39,39 +46,51 @@ def annotate(
     window: int,
     rng: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Confidences in negative sentiment, and each post's sentiment and source."""
+    """Ask a model for each post's sentiment and each reply's source.
+
+    Args:
+        model: The labeller.
+        posts: Whole threads.
+        examples: The labelled examples. TweetEval's that check sentiment are asked about too.
+        window: How many ancestors can be the source. At most 26 are listed, one for each letter.
+        rng: Shuffles the ancestors of the reference set's replies, which are asked about a second
+            time as a control for position bias.
+
+    Returns:
+        The confidences in negative sentiment, as rows of `CONFIDENCES`, and the rows of
+        `RAW_LABELS`.
+    """
     prompts = load_prompts("threads/prompts/labeller.yaml")
     shown = _texts(posts, examples, "sentiment")
     parents = [prompts["in_reply_to"].format(parent=text) if text else "" for text in shown.parent]
-    rows = shown.assign(parent=parents).to_dict("records")
-    choices = model.choose(fill(prompts["sentiment"], rows), SENTIMENTS)
-    felt = pd.Series([choice.option for choice in choices], shown.post_id, dtype="str")
-    statuses = pd.Series([choice.status for choice in choices], shown.post_id, dtype="str")
+    texts = shown.assign(parent=parents).set_index("post_id")
+    answers = label_texts(model, prompts["sentiment"], texts, options=SENTIMENTS, positive=NEGATIVE)
 
     replies = with_context(posts, min(window, len(ascii_uppercase))).query(
         "depth > 0 and text != ''"
     )
     again = replies[replies.post_id.isin(reference_labels().post_id)]
-    sources, status = choose_sources(model, replies), posts.post_id.map(statuses)
-    readings = posts[["post_id"]].assign(
+    sources, status = _choose_sources(model, replies), posts.post_id.map(answers.status)
+    raw_labels = posts[["post_id"]].assign(
         labeller=NAME,
-        sentiment=posts.post_id.map(felt),
+        sentiment=posts.post_id.map(answers.label),
         source_hops=sources.hops,
-        shuffled_hops=choose_sources(model, again, rng).hops,
+        shuffled_hops=_choose_sources(model, again, rng).hops,
         shuffled=posts.index.isin(again.index),
         status=status.mask((status == Status.OK) & (posts.depth > 0), sources.status).fillna(
             Status.NO_TEXT
         ),
     )
-    return _confidences(shown, "sentiment", choices, NEGATIVE), readings
+    return _confidences(answers, "sentiment"), raw_labels
 
 
-def choose_sources(
+def _choose_sources(
     model: LanguageModel, replies: pd.DataFrame, rng: np.random.Generator | None = None
 ) -> pd.DataFrame:
-    """The hops to an ancestor that is chosen from a list: oldest first, or with `rng` shuffled.
+    """Have the model pick each reply's source from a list, and return its `hops` and `status`.
 
-    The list is lettered, as a tokenizer may not tell the option 1 from the start of 10.
+    The list runs from the oldest ancestor, or is shuffled by `rng`. It is lettered, as a tokenizer
+    may not tell the option 1 from the start of 10.
     """
     template = load_prompts("threads/prompts/labeller.yaml")["source"]
     counts = replies.ancestors.map(len)
@@ -96,9 +115,19 @@ def choose_sources(
     return pd.DataFrame({"hops": hops, "status": status})
 
 
-def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> list[Choice]:
+def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> pd.DataFrame:
+    """Ask a model the codebook's yes-or-no question for one tag.
+
+    Args:
+        model: The labeller.
+        tag: The tag.
+        shown: The texts, with the columns that `with_context` adds.
+
+    Returns:
+        `label`, `confidence` and `status`, by post id.
+    """
     template = load_prompts("threads/prompts/labeller.yaml")["tags"][tag]
-    return model.choose(fill(template, shown.to_dict("records")), [YES, NO])
+    return label_texts(model, template, shown.set_index("post_id"))
 
 
 def _texts(posts: pd.DataFrame, examples: pd.DataFrame, task: str) -> pd.DataFrame:
@@ -109,15 +138,6 @@ def _texts(posts: pd.DataFrame, examples: pd.DataFrame, task: str) -> pd.DataFra
     return pd.concat([with_context(posts, window=1), alone]).query("text != ''")
 
 
-def _confidences(
-    shown: pd.DataFrame, task: str, choices: Sequence[Choice], of: str
-) -> pd.DataFrame:
-    """A model that gives no probabilities is sure, or sure not."""
-
-    def confidence(choice: Choice) -> float:
-        if choice.option is None:
-            return math.nan
-        return choice.probabilities[of] if choice.probabilities else float(choice.option == of)
-
-    columns = {"confidence": list(map(confidence, choices)), "status": [c.status for c in choices]}
-    return pd.DataFrame({"labeller": NAME, "task": task, "text_id": shown.post_id.array, **columns})
+def _confidences(answers: pd.DataFrame, task: str) -> pd.DataFrame:
+    rows = answers[["confidence", "status"]].reset_index(names="text_id")
+    return rows.assign(labeller=NAME, task=task)

@@ -1,4 +1,4 @@
-"""The labellers' positive controls."""
+"""The labellers' positive controls: agreement with labels that they never saw."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,18 +21,31 @@ SHUFFLED = "its own choice from a shuffled list"
 def label_quality(
     checks: pd.DataFrame,
     labels: pd.DataFrame,
-    readings: pd.DataFrame,
+    raw_labels: pd.DataFrame,
     posts: pd.DataFrame,
     window: int,
     bootstrap: Bootstrap,
-    given: pd.DataFrame | None,
+    user_labels: pd.DataFrame | None,
 ) -> pd.DataFrame:
-    """Each labeller's controls, for sentiment, the tags and the sources."""
+    """Run each labeller's controls, for sentiment, the tags and the sources.
+
+    Args:
+        checks: The labellers' scores for the held-out examples.
+        labels: Their final labels.
+        raw_labels: Their own sentiments and sources, before a user's replace them.
+        posts: The posts that they read.
+        window: How many ancestors can be a source.
+        bootstrap: Gives the intervals.
+        user_labels: The labels that came with a user's posts, if any.
+
+    Returns:
+        The rows of `QUALITY`.
+    """
     rows = []
-    for name, its_readings in readings.groupby("labeller"):
+    for name, its_raw_labels in raw_labels.groupby("labeller"):
         its_checks, its_labels = (table[table.labeller == name] for table in (checks, labels))
         tasks = task_quality(its_checks, its_labels, posts, bootstrap)
-        sources = source_quality(its_readings, posts, window, bootstrap, given)
+        sources = source_quality(its_raw_labels, posts, window, bootstrap, user_labels)
         rows += [row | {"labeller": name} for row in (*tasks, *sources)]
     return pd.DataFrame(rows)
 
@@ -40,40 +53,65 @@ def label_quality(
 def task_quality(
     checks: pd.DataFrame, labels: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> Iterator[dict[str, Any]]:
-    """One labeller's. PHEME's checks are resampled by thread, and TweetEval's one by one."""
+    """Compute one labeller's AUC for sentiment and each tag, against each set of labels.
+
+    Args:
+        checks: Its scores for the held-out examples.
+        labels: Its final labels, for the share of posts that have each.
+        posts: The posts that it read.
+        bootstrap: Resamples PHEME's examples by thread, and TweetEval's one by one.
+
+    Yields:
+        Rows of `QUALITY`, without `labeller`.
+    """
     units = checks.text_id.map(posts.set_index("post_id").thread_id).fillna(checks.text_id)
-    given = labels.assign(sentiment=labels.sentiment.dropna() == NEGATIVE)
+    assigned = labels.assign(sentiment=labels.sentiment.dropna() == NEGATIVE)
     for task in ("sentiment", *TAGS):
         of_task = checks[checks.task == task]
         for origin in dict.fromkeys([*of_task.origin, REFERENCE]):
             rows = of_task[of_task.origin == origin]
             auc = control_auc(rows.score, rows.positive, bootstrap, units[rows.index])
-            shares = {"share": given[task].astype(float).mean(), "expected": rows.positive.mean()}
+            shares = {
+                "share": assigned[task].astype(float).mean(),
+                "expected": rows.positive.mean(),
+            }
             names = {"task": task, "against": origin, "n": len(rows)}
             yield names | shares | auc._asdict() | {"result": control_result(auc)}
 
 
 def source_quality(
-    readings: pd.DataFrame,
+    raw_labels: pd.DataFrame,
     posts: pd.DataFrame,
     window: int,
     bootstrap: Bootstrap,
-    given: pd.DataFrame | None = None,
+    user_labels: pd.DataFrame | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """One labeller's, on replies with two or more ancestors. `share` is that of the parent."""
-    deep = readings.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
+    """Check one labeller's sources, on the replies with two or more ancestors.
+
+    Args:
+        raw_labels: Its sources.
+        posts: The posts that it read.
+        window: How many ancestors can be a source. A labelled source beyond it is left out.
+        bootstrap: Resamples threads.
+        user_labels: The labels that came with a user's posts, if any.
+
+    Yields:
+        Rows of `QUALITY`, without `labeller`: against the user's sources, the reference set's, and
+        its own choice from a shuffled list. `share` is how often it names the parent.
+    """
+    deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
 
     def row(against: str, hops: pd.Series, auc: Estimate) -> dict[str, Any]:
         shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
         names = {"task": SOURCE, "against": against, "n": len(hops)}
         return names | shares | auc._asdict() | {"result": control_result(auc)}
 
-    for against, labels in {GIVEN_BY: given, REFERENCE: reference_labels()}.items():
+    for against, labels in {GIVEN_BY: user_labels, REFERENCE: reference_labels()}.items():
         if labels is not None and labels.source_hops.notna().any():
             hops = deep.post_id.map(labels.set_index("post_id").source_hops).astype(float)
             known = hops[hops <= window]
             yield row(against, known, balanced_agreement(deep.loc[known.index], known, bootstrap))
-    if readings.shuffled.any():
+    if raw_labels.shuffled.any():
         again = deep[deep.shuffled]
         hit = (again.source_hops == again.shuffled_hops).fillna(False).to_numpy(bool)
         wins = choice_auc(hit, again.depth.clip(upper=window).to_numpy())
@@ -82,27 +120,60 @@ def source_quality(
 
 
 def balanced_agreement(replies: pd.DataFrame, hops: pd.Series, bootstrap: Bootstrap) -> Estimate:
-    """The mean of the agreement where the source is the parent and where it is not, as an AUC.
+    """Average the agreement where the source is the parent with that where it is not.
 
     Most sources are the parent, so plain agreement would pass a labeller that always says so.
+
+    Args:
+        replies: The labeller's `source_hops`, with `thread_id`.
+        hops: The sources that it is checked against.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The balanced accuracy, which is on an AUC's scale: always naming the parent gives 0.5.
     """
     hit, is_parent = (replies.source_hops == hops).to_numpy(bool), (hops == 1).to_numpy(bool)
     return control_auc(hit == is_parent, is_parent, bootstrap, replies.thread_id)
 
 
 def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """A choice as an AUC of the true candidate against the rest, so that guessing gives a half."""
+    """Express a choice as an AUC of the true candidate against the rest.
+
+    Args:
+        hit: Whether each choice was right.
+        candidates: How many there were to choose from.
+
+    Returns:
+        Each choice's AUC, whose mean under guessing is 0.5.
+    """
     return np.where(hit, 1, 0.5 * (candidates - 2) / np.maximum(candidates - 1, 1))
 
 
-def first_controls(quality: pd.DataFrame) -> pd.DataFrame:
-    """One labeller's, by task, with whether a user's own labels are `given` for it."""
-    theirs = quality.against == GIVEN_BY
-    first = quality[~(theirs & (quality.result == Control.NOT_RUN))].drop_duplicates("task")
-    return first.assign(given=first.task.isin(quality.task[theirs])).set_index("task")
+def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
+    """Pick the control that figures and findings quote for each task.
+
+    Args:
+        quality: One labeller's rows of `QUALITY`.
+
+    Returns:
+        Each task's first row, indexed by task, passing over a user's labels that were too few to
+        check. `by_user` says whether the user gave labels for the task.
+    """
+    by_user = quality.against == GIVEN_BY
+    first = quality[~(by_user & (quality.result == Control.NOT_RUN))].drop_duplicates("task")
+    return first.assign(by_user=first.task.isin(quality.task[by_user])).set_index("task")
 
 
 def control_results(quality: pd.DataFrame, task: str) -> ControlResults:
-    """One labeller's. The first row, human where there is one, is coarse, and the next fine."""
+    """Look up the two controls that a verdict on a task's labels depends on.
+
+    Args:
+        quality: One labeller's rows of `QUALITY`.
+        task: `sentiment`, `source` or a tag.
+
+    Returns:
+        As the coarse control the task's first row, which is against human labels if there are any,
+        and as the fine one its second.
+    """
     first, *second = map(Control, quality.result[quality.task == task])
     return ControlResults(first, second[0] if second else Control.NOT_NEEDED)

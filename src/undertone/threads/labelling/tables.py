@@ -24,7 +24,7 @@ CONFIDENCES = Table(
         "status": TEXT,
     },
 )
-READINGS = Table(
+RAW_LABELS = Table(
     "A labeller's sentiment and source for each post. Where `shuffled`, it chose a second time "
     "from the same ancestors in another order.",
     key=("labeller", "post_id"),
@@ -61,7 +61,7 @@ LABELS = Table(
         **dict.fromkeys(ALL_TAGS, Nullable(FLAG)),
     },
 )
-GIVEN = Table(
+USER_LABELS = Table(
     "The labels that came with the user's posts. They check the labeller, and replace its own.",
     key=("post_id",),
     columns={name: LABELS.columns[name] for name in ("post_id", "sentiment", "source_hops", *TAGS)},

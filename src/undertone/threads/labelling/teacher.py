@@ -8,21 +8,29 @@ from undertone.threads.context import with_context
 from undertone.threads.labelling.llm import ask_tag
 from undertone.threads.labelling.reference import reference_labels
 
-TAUGHT = ("claim", "authority", "derailment")
+TEACHER_TAGS = ("claim", "authority", "derailment")
 
 
-def teach(
+def teacher_examples(
     model: LanguageModel, posts: pd.DataFrame, size: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Examples for the light labeller, from at most `size` posts of the training events."""
+    """Have a language model label training examples for the light labeller.
+
+    Args:
+        model: The teacher.
+        posts: Whole threads. Only the training events' posts outside the reference set are drawn.
+        size: The most posts to label.
+        rng: Draws them.
+
+    Returns:
+        The rows of `TEACHER`, one for each post and each of `TEACHER_TAGS`.
+    """
     shown = with_context(posts[posts.split == "train"], window=1)
     usable = shown[(shown.text != "") & ~shown.post_id.isin(reference_labels().post_id)]
     drawn = usable.sample(frac=1, random_state=rng).head(size)
-    examples = []
-    for tag in TAUGHT:
-        choices = ask_tag(model, tag, drawn)
-        labels, statuses = [c.option for c in choices], [c.status for c in choices]
-        examples.append(drawn.assign(task=tag, label=labels, status=statuses))
+    examples = [
+        drawn.join(ask_tag(model, tag, drawn), "post_id").assign(task=tag) for tag in TEACHER_TAGS
+    ]
     origin = f"model-labelled by {model.spec.name}"
     return (
         pd.concat(examples).rename(columns={"post_id": "text_id"}).assign(origin=origin, use="fit")

@@ -1,4 +1,4 @@
-"""What the trainer asks of a model, and the parts that the models share."""
+"""The base class of the tree models, and the layers that they share."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,32 +18,62 @@ MASKED = -1e4  # finite, so that a root's row of scores gives no NaN
 
 @dataclass(frozen=True)
 class Logits:
+    """A tree model's outputs, with a row for each post.
+
+    Attributes:
+        sentiment: (posts, 3), in the order of `SENTIMENTS`.
+        shift: (posts, 3), in the order of `SHIFTS`.
+        attribution: A score for each column of `Forest.ancestors`. None if the model names no
+            source.
+    """
+
     sentiment: Tensor
     shift: Tensor
-    attribution: Tensor | None  # over `Forest.ancestors`, for a model that attributes
+    attribution: Tensor | None
 
 
 class TreeModel(nn.Module):
-    """`forward` and `losses` take a forest that has been through `read`."""
+    """A model that predicts each post's sentiment, shift and source from a `Forest`.
+
+    `forward` and `losses` take a forest that has been through `prepare`.
+
+    Args:
+        text_width: The width of a post's embedding.
+        window: How many ancestors a post can attend to, and be attributed to.
+        settings: The network's size.
+    """
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__()
         self.text_width, self.window, self.settings = text_width, window, settings
-        self.reader: nn.Module = nn.Identity()  # or an encoder that is fine-tuned
+        # A `TextEncoder` if one is fine-tuned. The attribute's name is in saved weights' keys.
+        self.reader: nn.Module = nn.Identity()
         self.text = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(settings.dropout))
         self.dropout = nn.Dropout(settings.dropout)
 
-    def read(self, forest: Forest) -> Forest:
+    def prepare(self, forest: Forest) -> Forest:
+        """Return `forest` with its token ids encoded, if the model fine-tunes a text encoder."""
         return replace(forest, text=self.reader(forest.text))
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`."""
         raise NotImplementedError
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Unweighted terms. One that bears the name of a λ in `settings` is weighted by it."""
+        """Compute the terms of the training loss.
+
+        Args:
+            forest: A batch of threads, with their labels.
+            settings: The loss's hyperparameters.
+
+        Returns:
+            Unweighted scalars by name. The trainer weights a term that has the name of a λ in
+            `settings` by that λ, and any other by 1.
+        """
         return self.supervised(self(forest), forest)
 
     def supervised(self, logits: Logits, forest: Forest) -> dict[str, Tensor]:
+        """Return the loss of each head's `logits` against the labels in `forest`, by name."""
         terms = {
             "sentiment": losses.classification(logits.sentiment, forest.sentiment),
             "shift": losses.classification(logits.shift, forest.shift),
@@ -55,7 +85,11 @@ class TreeModel(nn.Module):
 
 
 class Heads(nn.Module):
-    """Sentiment, shift, and attribution (W_c·z_i)ᵀ(W_a·z_a) if it is given the ancestors."""
+    """The output heads: sentiment, shift, and the attribution score (W_c·z_i)ᵀ(W_a·z_a).
+
+    Args:
+        width: The width of a post's representation z.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -63,36 +97,62 @@ class Heads(nn.Module):
         self.w_c, self.w_a = (nn.Linear(width, width, bias=False) for _ in range(2))
 
     def forward(self, z: Tensor, ancestors: Tensor | None) -> Logits:
+        """Return the logits of the representations `z`, with attribution if given `ancestors`."""
         scores = None
         if ancestors is not None:
-            keys = of_ancestors(self.w_a(z), ancestors)
+            keys = gather_ancestors(self.w_a(z), ancestors)
             scores = ancestor_scores(self.w_c(z) / math.sqrt(z.shape[1]), keys, ancestors)
         return Logits(self.sentiment(z), self.shift(z), scores)
 
 
 class TimeEncoding(nn.Module):
-    """Cosines of learnt frequencies. asinh tames gaps that run from seconds to weeks."""
+    """An encoding of a time gap as cosines of learnt frequencies.
+
+    The gap goes through asinh first, since gaps run from seconds to weeks.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.frequencies = nn.Parameter(torch.logspace(-1.5, 0.5, FEATURE_WIDTH))
 
     def forward(self, seconds: Tensor) -> Tensor:
+        """Return `FEATURE_WIDTH` features, in a new last axis, for each gap in `seconds`."""
         return torch.cos(seconds.asinh()[..., None] * self.frequencies)
 
 
-def of_ancestors(states: Tensor, ancestors: Tensor) -> Tensor:
-    """(posts, window, width). A lookup, as its gradient is several times faster than indexing's."""
+def gather_ancestors(states: Tensor, ancestors: Tensor) -> Tensor:
+    """Look up the states of each post's ancestors.
+
+    It uses an embedding lookup, whose gradient is several times faster than that of indexing.
+
+    Args:
+        states: (posts, width).
+        ancestors: (posts, window), as `Forest.ancestors` gives them.
+
+    Returns:
+        (posts, window, width). An ancestor that is `NO_POST` gets row 0, which the caller must
+        mask.
+    """
     return nn.functional.embedding(ancestors.clamp(min=0), states)
 
 
 def ancestor_scores(queries: Tensor, keys: Tensor, ancestors: Tensor) -> Tensor:
-    """Each post's query times each of its ancestors' keys."""
+    """Take the dot product of each post's query with each of its ancestors' keys.
+
+    Args:
+        queries: (posts, width).
+        keys: (posts, window, width).
+        ancestors: (posts, window), as `Forest.ancestors` gives them.
+
+    Returns:
+        (posts, window), with `MASKED` where there is no ancestor.
+    """
     scores = torch.einsum("pw,paw->pa", queries, keys)
     return scores.masked_fill(ancestors == NO_POST, MASKED)
 
 
 def mlp(inputs: int, settings: NetworkSettings) -> nn.Module:
+    """Return a two-layer perceptron from `inputs` features to the width in `settings`."""
     return nn.Sequential(
         nn.Linear(inputs, settings.width), nn.GELU(), nn.Linear(settings.width, settings.width)
     )

@@ -21,8 +21,8 @@ from undertone.threads.networks.base import (
     TimeEncoding,
     TreeModel,
     ancestor_scores,
+    gather_ancestors,
     mlp,
-    of_ancestors,
 )
 from undertone.threads.scheme import ALL_TAGS
 from undertone.threads.settings import LossSettings, NetworkSettings
@@ -32,7 +32,14 @@ MAX_DEPTH = 32  # deeper posts share an embedding
 
 
 class TreeLayer(nn.Module):
-    """h ← GRU(h, [W_p·h_parent ; attention over the nearest ancestors]), and the same for b."""
+    """One layer of C3T, which passes a message from a post's ancestors down to it.
+
+    The update is h ← GRU(h, [W_p·h_parent ; attention over the nearest ancestors]), and the same
+    for b.
+
+    Args:
+        width: The width of h and b.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -42,8 +49,20 @@ class TreeLayer(nn.Module):
         self.gru = nn.GRUCell(2 * width, width)
 
     def message(self, h: Tensor, b: Tensor, ancestors: Tensor) -> Tensor:
-        """The key's and the value's weights are linear, so h is looked up once for all three."""
-        above = of_ancestors(h, ancestors)
+        """Compute what each post receives from its ancestors.
+
+        The key's and the value's weights are linear, so h is looked up once for the parent, the
+        keys and the values.
+
+        Args:
+            h: (posts, width), the stream that knows a post's tags.
+            b: (posts, width), the stream that does not.
+            ancestors: (posts, window), as `Forest.ancestors` gives them.
+
+        Returns:
+            (posts, 2 · width): the parent's part and the attention's. It is 0 at a root.
+        """
+        above = gather_ancestors(h, ancestors)
         # The query comes from b: one from h would carry the post's own tags into b.
         query = self.query(b) @ self.key.weight / math.sqrt(b.shape[1])
         weights = ancestor_scores(query, above, ancestors).softmax(dim=-1)
@@ -52,6 +71,8 @@ class TreeLayer(nn.Module):
 
 
 class C3T(TreeModel):
+    """The paper's model, with the arguments of `TreeModel`. A post sees only its ancestors."""
+
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
         self.depth = nn.Embedding(MAX_DEPTH + 1, FEATURE_WIDTH)
@@ -63,11 +84,22 @@ class C3T(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`."""
         ancestors = forest.ancestors(self.window)
         return self.heads(self.represent(forest, ancestors), ancestors)
 
     def represent(self, forest: Forest, ancestors: Tensor) -> Tensor:
-        """z, from h⁰ = MLP([e; p; t; a; u]). An unknown tag adds nothing to u."""
+        """Compute each post's representation z, from h⁰ = MLP([e; p; t; a; u]).
+
+        The inputs are the text, depth, time, author and tags. An unknown tag adds nothing to u.
+
+        Args:
+            forest: The threads.
+            ancestors: Their `Forest.ancestors`.
+
+        Returns:
+            (posts, width).
+        """
         e = self.text(forest.text)
         p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
         t = self.time(forest.delay)
@@ -83,15 +115,28 @@ class C3T(TreeModel):
         return z
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
+        """Return the logits of the representations `z`, with attribution over `ancestors`."""
         logits: Logits = self.out(z, ancestors)
         return logits
 
     def forced(self, z: Tensor, tags: Tensor, v: float) -> Tensor:
-        """ŷ(m=v) for every post and tag m, from z(m=v) = b + W_u·(u + (v − T_m)·r_m)."""
+        """Predict each post's sentiment with each of its own tags m forced to a value.
+
+        It uses z(m=v) = b + W_u·(u + (v − T_m)·r_m), and so needs no further pass.
+
+        Args:
+            z: (posts, width), from `represent`.
+            tags: (posts, tags), the observed T.
+            v: The forced value, 0 or 1.
+
+        Returns:
+            (posts, tags, 3): the probabilities ŷ(m=v).
+        """
         moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.w_u(self.r)
         return torch.softmax(self.out.sentiment(moved), dim=-1)
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
+        """Return the six unweighted terms on `forest`. `settings` gives the margin γ and β."""
         ancestors = forest.ancestors(self.window)
         z = self.represent(forest, ancestors)
         logits = self.heads(z, ancestors)
@@ -109,13 +154,17 @@ class C3T(TreeModel):
 
 
 class WithoutTags(C3T):
-    def read(self, forest: Forest) -> Forest:
-        return replace(super().read(forest), tags=torch.full_like(forest.tags, torch.nan))
+    """The ablation of C3T that sees no tags."""
+
+    def prepare(self, forest: Forest) -> Forest:
+        """Return `forest` as C3T prepares it, but with every tag unknown."""
+        return replace(super().prepare(forest), tags=torch.full_like(forest.tags, torch.nan))
 
 
 class ParentOnly(C3T):
-    """It attends as C3T does, and always names the parent as the source."""
+    """The ablation that attends as C3T does, but always names the parent as the source."""
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
+        """Return C3T's logits of `z`, but with `ancestors` ranked from the nearest."""
         nearest_first = -torch.arange(ancestors.shape[1]).to(z).expand(ancestors.shape)
         return replace(super().heads(z, ancestors), attribution=nearest_first)

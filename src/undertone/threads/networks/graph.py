@@ -19,9 +19,10 @@ ADVERSARIAL_RADIUS = 0.1  # of a representation's length
 
 
 class Convolution(nn.Linear):
-    """A GCN layer over (2, edges) from sender to receiver, with self-loops."""
+    """A graph convolution (GCN) layer with self-loops, with the arguments of `nn.Linear`."""
 
-    def over(self, x: Tensor, edges: Tensor) -> Tensor:
+    def propagate(self, x: Tensor, edges: Tensor) -> Tensor:
+        """Return the new states of the nodes `x`, given (2, n) `edges` from sender to receiver."""
         senders, receivers = edges
         scale = (1 + torch.bincount(receivers, minlength=len(x))).rsqrt()[:, None]
         sent = nn.functional.linear(x, self.weight) * scale
@@ -42,22 +43,29 @@ class BiGCN(TreeModel):
         self.out = Heads(width)
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`. In training, edges are dropped at random."""
         x, root, parts = self.text(forest.text), _root_rows(forest), []
         for (first, second), upward in [(self.down, False), (self.up, True)]:
             assert isinstance(first, Convolution)
             assert isinstance(second, Convolution)
             edges = _edges(forest, DROP_EDGE * self.training)
             edges = edges.flip(0) if upward else edges
-            h = first.over(x, edges)
-            parts += [second.over(torch.cat([self.dropout(h), x[root]], dim=1), edges), h[root]]
+            h = first.propagate(x, edges)
+            parts += [
+                second.propagate(torch.cat([self.dropout(h), x[root]], dim=1), edges),
+                h[root],
+            ]
         z = self.dropout(self.join(torch.cat(parts, dim=1)))
         logits: Logits = self.out(z, forest.ancestors(self.window))
         return logits
 
 
 class GACL(TreeModel):
-    """A GCN trained by supervised contrast between two corrupted views of the trees, against a
-    network that perturbs one of them to make the contrast hard."""
+    """A GCN that is trained with graph adversarial contrastive learning.
+
+    A supervised contrastive loss compares two corrupted views of the trees, while an adversary
+    perturbs one of them to make that hard.
+    """
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
@@ -68,19 +76,28 @@ class GACL(TreeModel):
         self.out = Heads(width)
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`."""
         logits: Logits = self.out(self.view(forest), forest.ancestors(self.window))
         return logits
 
     def view(self, forest: Forest) -> Tensor:
-        """In training, each call drops other edges and masks other posts."""
+        """Encode one view of the trees. In training, each call drops other edges and posts.
+
+        Args:
+            forest: The threads.
+
+        Returns:
+            (posts, width).
+        """
         x, edges = self.text(forest.text), _edges(forest, DROP_EDGE * self.training)
         edges = torch.cat([edges, edges.flip(0)], dim=1)
         masked = x * (torch.rand_like(x[:, :1]) >= MASK_POST * self.training)
-        h = self.second.over(self.first.over(masked, edges), edges)
+        h = self.second.propagate(self.first.propagate(masked, edges), edges)
         z: Tensor = self.dropout(self.join(torch.cat([h, x], dim=1)))
         return z
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
+        """Return the supervised terms and the contrastive one on `forest`. `settings` is unused."""
         z, other = self.view(forest), self.view(forest)
         rows = (forest.sentiment != NO_LABEL).nonzero()[:, 0]
         rows = rows[torch.randperm(len(rows))[:CONTRASTED_POSTS]]
@@ -95,7 +112,16 @@ class GACL(TreeModel):
 
 
 def supervised_contrast(z: Tensor, labels: Tensor) -> Tensor:
-    """The mean negative log share, among all other rows, of those with the same label."""
+    """Compute the supervised contrastive loss.
+
+    Args:
+        z: (rows, width).
+        labels: Each row's class, which at least one other row must share.
+
+    Returns:
+        The mean negative log probability of the rows with the same label, in a softmax over the
+        cosine similarities to all other rows.
+    """
     itself = torch.eye(len(z), dtype=torch.bool, device=z.device)
     similarity = (normalize(z) @ normalize(z).T / TEMPERATURE).masked_fill(itself, MASKED)
     alike = (labels[:, None] == labels) & ~itself
@@ -103,7 +129,7 @@ def supervised_contrast(z: Tensor, labels: Tensor) -> Tensor:
 
 
 def _edges(forest: Forest, drop: float) -> Tensor:
-    """(2, edges), from parent to reply."""
+    """Return (2, edges) from parent to reply, each left out with the probability `drop`."""
     kept = (forest.parent != NO_POST) & (torch.rand_like(forest.delay) >= drop)
     return torch.stack([forest.parent[kept], kept.nonzero()[:, 0]])
 

@@ -23,7 +23,11 @@ ROUNDS_PER_DOUBLING = 2  # of a thread's length, in which TGN's memory is update
 
 
 class TemporalAttention(nn.Module):
-    """A node attends to its neighbours, each joined with an encoding of how long ago it came."""
+    """Attention over a node's neighbours, each joined with an encoding of its age.
+
+    Args:
+        settings: The network's size.
+    """
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -33,6 +37,17 @@ class TemporalAttention(nn.Module):
         self.merge = mlp(2 * width + FEATURE_WIDTH, settings)
 
     def forward(self, own: Tensor, neighbours: Tensor, ages: Tensor, present: Tensor) -> Tensor:
+        """Update each node from its neighbours.
+
+        Args:
+            own: (nodes, width).
+            neighbours: (nodes, n, width).
+            ages: (nodes, n), how many seconds earlier each neighbour came.
+            present: (nodes, n), false where there is no neighbour.
+
+        Returns:
+            (nodes, width).
+        """
         keys = torch.cat([neighbours, self.time(ages)], dim=-1)
         scores = torch.einsum("pw,pnw->pn", self.query(own), keys) / math.sqrt(keys.shape[-1])
         weights = scores.masked_fill(~present, MASKED).softmax(dim=1) * present
@@ -42,8 +57,11 @@ class TemporalAttention(nn.Module):
 
 
 class TGAT(TreeModel):
-    """Two layers. When a reply comes, its one neighbour is its parent, whose neighbours by then
-    are the grandparent and the earlier replies."""
+    """A temporal graph attention network of two layers.
+
+    When a reply comes, its one neighbour is its parent, whose neighbours by then are the
+    grandparent and the earlier replies.
+    """
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
@@ -52,6 +70,7 @@ class TGAT(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`."""
         h, parent, delay = self.input(self.text(forest.text)), forest.parent, forest.delay[:, None]
         is_reply = (parent != NO_POST)[:, None]
         siblings = earlier_siblings(forest)
@@ -65,11 +84,13 @@ class TGAT(TreeModel):
 
 
 class TGN(TreeModel):
-    """Each author has a memory in each thread, which a GRU updates from what they write and what
-    they are told. A post is embedded by temporal attention over its parent, with both memories.
+    """A temporal graph network, with a memory for each author in each thread.
 
-    As in TGN, events update the memory in batches, by their mean message. The batches grow with
-    the thread, so that a thread of n posts takes about 2·log2(n) rounds.
+    A GRU updates the memory from what the author writes and is told. A post is embedded by temporal
+    attention over its parent, with the memories of both authors.
+
+    As in TGN, events update the memory in batches, by their mean message. These rounds grow with
+    the thread, so that a thread of n posts takes about 2·log2(n) of them.
     """
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
@@ -80,15 +101,25 @@ class TGN(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
+        """Return the logits of each post in `forest`."""
         h, is_reply = self.input(self.text(forest.text)), forest.parent != NO_POST
-        own, addressed = self.remember(forest, h).unbind(dim=1)
+        own, addressed = self.memories(forest, h).unbind(dim=1)
         parent = (h[forest.parent] + addressed)[:, None]
         z = self.embed(h + own, parent, forest.delay[:, None], is_reply[:, None])
         logits: Logits = self.out(self.dropout(z), forest.ancestors(self.window))
         return logits
 
-    def remember(self, forest: Forest, h: Tensor) -> Tensor:
-        """(posts, 2, width): the memories of a post's author and addressee, before its round."""
+    def memories(self, forest: Forest, h: Tensor) -> Tensor:
+        """Run the authors' memories through each thread.
+
+        Args:
+            forest: The threads.
+            h: (posts, width), each post's own features.
+
+        Returns:
+            (posts, 2, width): the memories of a post's author and of its parent's, as they were
+            before the post's round.
+        """
         author = forest.speaker.unique(return_inverse=True)[1]
         pairs = torch.stack(
             [author, author[forest.parent].where(forest.parent != NO_POST, author)], dim=1
@@ -100,18 +131,25 @@ class TGN(TreeModel):
             order.append(rows := (rounds == number).nonzero()[:, 0])
             read.append(before := memory[pairs[rows]])
             messages = torch.cat([before.flip(1), events[rows, None].expand(-1, 2, -1)], dim=2)
-            told, place, count = (
+            nodes, place, count = (
                 pairs[rows].flatten().unique(return_inverse=True, return_counts=True)
             )
-            total = h.new_zeros(len(told), messages.shape[2]).index_add(
+            total = h.new_zeros(len(nodes), messages.shape[2]).index_add(
                 0, place, messages.flatten(0, 1)
             )
-            memory = memory.index_copy(0, told, self.update(total / count[:, None], memory[told]))
+            memory = memory.index_copy(0, nodes, self.update(total / count[:, None], memory[nodes]))
         return torch.cat(read)[torch.cat(order).argsort()]
 
 
 def earlier_siblings(forest: Forest) -> Tensor:
-    """(posts, NEIGHBOURS): the latest earlier replies to the same parent, filled with NO_POST."""
+    """Find each post's latest earlier replies to the same parent.
+
+    Args:
+        forest: The threads.
+
+    Returns:
+        (posts, `NEIGHBOURS`) rows, the latest first, filled up with `NO_POST`.
+    """
     place = forest.parent * (int(forest.turn.max()) + 1) + forest.turn
     ordered, order = place.sort(stable=True)
     before = torch.searchsorted(ordered, place)[:, None] - 1 - torch.arange(NEIGHBOURS).to(place)

@@ -10,19 +10,24 @@ from undertone.threads.settings import NetworkSettings
 
 
 class TextOnly(TreeModel):
-    tags_seen = 0
+    """A perceptron on a post's embedding. It names no source."""
+
+    n_tags = 0
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
-        self.input = mlp(text_width + self.tags_seen, settings)
+        self.input = mlp(text_width + self.n_tags, settings)
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        tags = forest.tags[:, : self.tags_seen].nan_to_num()
+        """Return the sentiment and shift logits of each post in `forest`."""
+        tags = forest.tags[:, : self.n_tags].nan_to_num()
         z: Tensor = self.input(torch.cat([self.text(forest.text), tags], dim=1))
         logits: Logits = self.out(self.dropout(z), None)
         return logits
 
 
 class TextWithTags(TextOnly):
-    tags_seen = len(ALL_TAGS)
+    """The same perceptron on a post's embedding and its own tags."""
+
+    n_tags = len(ALL_TAGS)

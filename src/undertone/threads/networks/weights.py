@@ -13,12 +13,19 @@ from undertone.threads.settings import NetworkSettings
 from undertone.threads.variants import VARIANTS
 
 
-def save_model(model: TreeModel, name: str, path: Path, reads: str | None = None) -> None:
-    """The file holds all that is needed to build the model again. `reads` names its input."""
+def save_model(model: TreeModel, name: str, path: Path, text_input: str | None = None) -> None:
+    """Save a tree model as safetensors, with a header that is enough to build it again.
+
+    Args:
+        model: The model.
+        name: Its key in `VARIANTS`.
+        path: The file to write.
+        text_input: The encoder's id, and whether the model takes its embeddings or its tokens.
+    """
     encoder: Any = getattr(model.reader, "network", None)
     header = {
         "model": name,
-        "reads": reads,
+        "reads": text_input,
         "text_width": model.text_width,
         "window": model.window,
         "settings": model.settings.model_dump(),
@@ -55,8 +62,10 @@ def load_as(network: type[TreeModel], path: Path) -> TreeModel:
     settings = NetworkSettings(**header["settings"])
     model = network(header["text_width"], header["window"], settings)
     if header["encoder"]:
-        from undertone.threads.networks.reader import blank_reader  # transformers is slow to import
+        from undertone.threads.networks.text_encoder import (
+            blank_encoder,
+        )  # transformers is slow to import
 
-        model.reader = blank_reader(header["encoder"])
+        model.reader = blank_encoder(header["encoder"])
     safetensors.torch.load_model(model, path)
     return model.eval()

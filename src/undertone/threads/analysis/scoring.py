@@ -1,4 +1,4 @@
-"""Each model's answer for each test post, beside the label. Rules that need no training too."""
+"""Each model's prediction for each test post, scored against its label."""
 
 from collections.abc import Iterator
 
@@ -12,10 +12,21 @@ from undertone.threads.splits import posts_of
 TASKS = ("sentiment", "shift")
 
 
-def grade(
+def score_predictions(
     predictions: pd.DataFrame, labelled: pd.DataFrame, splits: pd.DataFrame, window: int
 ) -> pd.DataFrame:
-    """`labelled` are the posts with one labeller's labels. An invalid source is a wrong one."""
+    """Score the predictions post by post, and add the baselines that need no training.
+
+    Args:
+        predictions: All models' predictions. An invalid source counts as a wrong one.
+        labelled: The posts, with one labeller's labels.
+        splits: The rows of `SPLITS`.
+        window: How many ancestors can be a source.
+
+    Returns:
+        The rows of `SCORED_PREDICTIONS`, with the models `majority`, `always_parent`, `always_root`
+        and `random` added.
+    """
     reference = reference_labels().set_index("post_id")
     tables = []
     for setting, runs in predictions.groupby("setting", sort=False):
@@ -30,13 +41,13 @@ def grade(
         )
         train = posts_of(labelled, splits, setting, "train")
         known = train if len(train) else test  # a saved model brings no training threads
-        answers = [_scored(runs.merge(truth)), *_trivial(known, truth, window)]
+        answers = [_score_sources(runs.merge(truth)), *_rule_baselines(known, truth, window)]
         tables.append(pd.concat(answers).assign(setting=setting))
     return pd.concat(tables, ignore_index=True)
 
 
-def _scored(rows: pd.DataFrame) -> pd.DataFrame:
-    """A model that names one source and ranks none is taken to rank the rest from the nearest."""
+def _score_sources(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add Top-1 and MRR. A model that names just one source ranks the rest from the nearest."""
     named, label = rows.source_hops.astype(float), rows.hops_label
     implied = (label + (named > label)).mask(named == label, 1).where(named.notna(), np.inf)
     rank = rows.source_rank.astype(float).fillna(implied)
@@ -50,8 +61,10 @@ def _scored(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _trivial(train: pd.DataFrame, truth: pd.DataFrame, window: int) -> Iterator[pd.DataFrame]:
-    """`always_root` ranks candidates from the farthest. `random` has its expected scores."""
+def _rule_baselines(
+    train: pd.DataFrame, truth: pd.DataFrame, window: int
+) -> Iterator[pd.DataFrame]:
+    """Yield the rules' rows. `always_root` ranks from the farthest, and `random` gets its mean."""
     yield truth.assign(model="majority", **{task: train[task].mode().get(0) for task in TASKS})
     count = truth.depth.clip(1, window)
     rules = {
@@ -59,7 +72,7 @@ def _trivial(train: pd.DataFrame, truth: pd.DataFrame, window: int) -> Iterator[
         "always_root": (count, count + 1 - truth.hops_label),
     }
     for name, (hops, rank) in rules.items():
-        yield _scored(
+        yield _score_sources(
             truth.assign(model=name, source_hops=hops, source_rank=rank, source_status="ok")
         )
     harmonic = np.cumsum(1 / np.arange(1, window + 1))[count - 1]

@@ -1,4 +1,4 @@
-"""The estimators' positive control: do they find what was planted?"""
+"""The estimators' positive control: whether they recover effects that were planted."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import torch
 from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.causal.observational import observed_effects
-from undertone.threads.causal.simulator import PLANTED, TEXT_WIDTH, World, simulate
+from undertone.threads.causal.simulator import PLANTED, TEXT_WIDTH, Simulation, simulate
 from undertone.threads.causal.tables import PLANTED_RESULTS
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.c3t import C3T
@@ -19,13 +19,24 @@ from undertone.threads.scheme import PLACEBO
 from undertone.threads.settings import LossSettings, NetworkSettings, TrainingSettings
 from undertone.threads.training import train
 
-# Simulated sentiment is a coin's toss, so its F1 is noisy and needs more patience.
+# Simulated sentiment is drawn at random, so its F1 is noisy and needs more patience.
 SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epochs=25, patience=8)
 Row = tuple[str, str, float, float, float, float]
 
 
 @dataclass(frozen=True)
-class Recovery:
+class PlantedEffectCheck:
+    """A run of the estimators on simulated trees, whose text hides or reveals the labels.
+
+    Attributes:
+        threads: How many threads C3T trains on. A quarter as many validate, and half as many test.
+        window: How many ancestors can be a source.
+        k: How many hops down an effect is averaged.
+        network: C3T's size.
+        loss: Its loss weights.
+        bootstrap: Gives the intervals, and all other random draws.
+    """
+
     threads: int
     window: int
     k: int
@@ -34,6 +45,7 @@ class Recovery:
     bootstrap: Bootstrap
 
     def table(self) -> pd.DataFrame:
+        """Return the rows of `PLANTED_RESULTS`, after training C3T on each kind of text."""
         rows = [(world, *row) for world in ("hidden", "revealing") for row in self._world(world)]
         return pd.DataFrame(rows, columns=list(PLANTED_RESULTS.columns))
 
@@ -70,12 +82,12 @@ class Recovery:
                     truth = self._truth(training, row.tag)
                     yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high
 
-    def _truth(self, world: World, tag: str) -> float:
+    def _truth(self, world: Simulation, tag: str) -> float:
         return float(
             world.effects.effect[(world.effects.tag == tag) & (world.effects.k == self.k)].mean()
         )
 
-    def _sources(self, world: World, predicted: pd.DataFrame) -> Iterator[Row]:
+    def _sources(self, world: Simulation, predicted: pd.DataFrame) -> Iterator[Row]:
         deep = (
             world.posts.merge(world.labels)
             .merge(predicted[["post_id", "source_rank"]])

@@ -10,11 +10,15 @@ from transformers import AutoConfig, AutoModel
 PADDING = -1
 
 
-class Reader(nn.Module):
-    """From token ids to the mean of their states.
+class TextEncoder(nn.Module):
+    """A transformer that turns token ids into the mean of their last hidden states.
 
-    A batch of threads has hundreds of posts, whose activations would not fit a card. So they are
-    read in pieces, each of which is computed again for its gradient.
+    A batch of threads has hundreds of posts, whose activations would not fit a GPU. So they are
+    encoded in pieces, with gradient checkpointing.
+
+    Args:
+        network: The transformers model.
+        posts_at_once: The size of a piece.
     """
 
     def __init__(self, network: Any, posts_at_once: int = 64) -> None:
@@ -22,6 +26,7 @@ class Reader(nn.Module):
         self.network, self.posts_at_once = network, posts_at_once
 
     def forward(self, tokens: Tensor) -> Tensor:
+        """Return (posts, width) for `tokens`: (posts, length) ids, filled up with `PADDING`."""
         order = (tokens != PADDING).sum(dim=1).argsort()
         pieces = tokens[order].long().split(self.posts_at_once)
         read = [checkpoint(self._mean_state, piece, use_reentrant=False) for piece in pieces]
@@ -35,6 +40,6 @@ class Reader(nn.Module):
         return (states * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True).clamp(min=1)
 
 
-def blank_reader(config: dict[str, Any]) -> Reader:
-    """One of the same architecture, for stored weights to be loaded into."""
-    return Reader(AutoModel.from_config(AutoConfig.for_model(**config)))
+def blank_encoder(config: dict[str, Any]) -> TextEncoder:
+    """Return an untrained encoder with the transformers `config`, to load saved weights into."""
+    return TextEncoder(AutoModel.from_config(AutoConfig.for_model(**config)))
