@@ -3,7 +3,7 @@
 from undertone.runtime.script import current_job
 
 from undertone.threads.labelling.reference import labelled_ids
-from undertone.threads.own import with_teaching_posts
+from undertone.threads.own import with_pheme_examples
 from undertone.threads.posts import corpus_posts
 from undertone.threads.settings import Events
 from undertone.threads.tables import POSTS
@@ -11,5 +11,5 @@ from undertone.threads.tables import POSTS
 with current_job() as job:
     annotations = job.read("annotations")
     pheme, _ = corpus_posts(job.read("pheme"), annotations, Events(**job.params.events))
-    posts = with_teaching_posts(job.read("posts"), pheme, labelled_ids(annotations))
+    posts = with_pheme_examples(job.read("posts"), pheme, labelled_ids(annotations))
     job.write("posts", POSTS, posts)

@@ -21,9 +21,9 @@ from undertone.stance.own import (
     read_training,
 )
 from undertone.threads.figures.labels import label_note
-from undertone.threads.labelling.examples import GIVEN_BY
+from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.labelling.labels import label_posts
-from undertone.threads.own import assign_splits, read_posts, with_teaching_posts
+from undertone.threads.own import assign_splits, read_posts, with_pheme_examples
 
 EXAMPLES = ROOT / "examples"
 
@@ -117,7 +117,7 @@ def test_whole_threads_are_held_out_and_too_few_are_refused(rng):
 def test_the_labeller_reads_the_teaching_posts_with_their_ancestors_and_no_others(table):
     own, _ = read_posts(table("id,parent,text\nx,,x\ny,x,y"))
     pheme, _ = read_posts(table("id,parent,text\na,,a\nb,a,b\nc,b,c\nd,a,d"))
-    read = with_teaching_posts(own, pheme.assign(split="train"), pd.Series(["c"]))
+    read = with_pheme_examples(own, pheme.assign(split="train"), pd.Series(["c"]))
     assert list(read.post_id) == ["x", "y", "a", "b", "c"]
 
 
@@ -200,7 +200,7 @@ def test_one_mapping_serves_the_sentiment_and_the_tags(table):
 
 
 def test_too_few_given_labels_do_not_hide_the_labellers_control():
-    rows = [("sentiment", GIVEN_BY, None, "not run"), ("sentiment", "TweetEval", 0.8, "passed")]
+    rows = [("sentiment", USER_ORIGIN, None, "not run"), ("sentiment", "TweetEval", 0.8, "passed")]
     quality = pd.DataFrame(rows, columns=["task", "against", "value", "result"])
     assert label_note(quality, "shift_f1") == "your labels; any others passed (AUC 0.80)"
     assert label_note(quality[1:], "shift_f1") == "labels passed (AUC 0.80)"

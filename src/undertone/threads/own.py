@@ -208,7 +208,7 @@ def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
     return hops
 
 
-def with_teaching_posts(
+def with_pheme_examples(
     posts: pd.DataFrame, pheme: pd.DataFrame, labelled: pd.Series
 ) -> pd.DataFrame:
     """Add to a user's posts those of PHEME that fit, calibrate or check the labeller.

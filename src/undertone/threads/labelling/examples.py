@@ -14,7 +14,7 @@ EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
 TWEETEVAL_USES = {"train": "fit", "val": "fit", "test": "check"}
-GIVEN_BY = "your labels"
+USER_ORIGIN = "your labels"
 PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
@@ -87,7 +87,7 @@ def _from_user_labels(user_labels: pd.DataFrame, posts: pd.DataFrame) -> pd.Data
     known = user_labels.merge(posts[["post_id", "text"]])
     known[list(TAGS)] = known[list(TAGS)].map({True: YES, False: NO}.get, na_action="ignore")
     rows = known.melt(["post_id", "text"], ["sentiment", *TAGS], "task", "label")
-    return rows.assign(text_id=rows.post_id, origin=GIVEN_BY, use="check").dropna(subset="label")
+    return rows.assign(text_id=rows.post_id, origin=USER_ORIGIN, use="check").dropna(subset="label")
 
 
 def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:

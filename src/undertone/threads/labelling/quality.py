@@ -10,7 +10,7 @@ from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
 from undertone.report.verdict import Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.threads.labelling.examples import GIVEN_BY
+from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import NEGATIVE, TAGS
 
@@ -106,7 +106,7 @@ def source_quality(
         names = {"task": SOURCE, "against": against, "n": len(hops)}
         return names | shares | auc._asdict() | {"result": control_result(auc)}
 
-    for against, labels in {GIVEN_BY: user_labels, REFERENCE: reference_labels()}.items():
+    for against, labels in {USER_ORIGIN: user_labels, REFERENCE: reference_labels()}.items():
         if labels is not None and labels.source_hops.notna().any():
             hops = deep.post_id.map(labels.set_index("post_id").source_hops).astype(float)
             known = hops[hops <= window]
@@ -159,7 +159,7 @@ def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
         Each task's first row, indexed by task, passing over a user's labels that were too few to
         check. `by_user` says whether the user gave labels for the task.
     """
-    by_user = quality.against == GIVEN_BY
+    by_user = quality.against == USER_ORIGIN
     first = quality[~(by_user & (quality.result == Control.NOT_RUN))].drop_duplicates("task")
     return first.assign(by_user=first.task.isin(quality.task[by_user])).set_index("task")
 
