@@ -1,6 +1,6 @@
 """Hosted calls against the most that a provider's limit and latency allow.
 
-The timed path is a job's: the SDK, the budget, the receipts and the call cache.
+The timed path is a job's: the SDK, the budget, the usage records and the call cache.
 """
 
 import json
@@ -84,11 +84,11 @@ def _time(address: str, provider: str, concurrency: int) -> float:
     expected = [OPTIONS[n % len(OPTIONS)] for n in range(ROUNDS * concurrency)]
     prompts = [Prompt(f"{n} {'word ' * 150}{option}") for n, option in enumerate(expected)]
     with tempfile.TemporaryDirectory() as folder:
-        run = CallContext(
+        context = CallContext(
             Path(folder), BudgetTracker(Path(folder), "bench", settings.budget), settings.calls
         )
         started = time.perf_counter()
-        choices = load_language_model(settings.model("m"), run=run).choose(prompts, OPTIONS)
+        choices = load_language_model(settings.model("m"), calls=context).choose(prompts, OPTIONS)
         seconds = time.perf_counter() - started
     if [choice.option for choice in choices] != expected:
         raise AssertionError("the answers are not those that the server gave")

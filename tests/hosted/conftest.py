@@ -45,14 +45,14 @@ def hosted(tmp_path):
         settings = load_settings(
             PRESETS, given | {"providers": {server.name: address | (host or {})}}
         )
-        budget = BudgetTracker(tmp_path / "receipts", "stance", settings.budget)
-        run = CallContext(tmp_path / "cache", budget, settings.calls, settings.replay)
+        budget = BudgetTracker(tmp_path / "usage", "stance", settings.budget)
+        context = CallContext(tmp_path / "cache", budget, settings.calls, settings.replay)
         assert settings.model(name).host.base_url == server.url
-        return load_language_model(settings.model(name), run=run)
+        return load_language_model(settings.model(name), calls=context)
 
     return load
 
 
 @pytest.fixture
 def used(tmp_path):
-    return lambda: usage(read_usage_records(tmp_path / "receipts")).iloc[0]
+    return lambda: usage(read_usage_records(tmp_path / "usage")).iloc[0]

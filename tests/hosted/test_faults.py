@@ -25,7 +25,7 @@ LOST_REPLIES = {
 
 
 @pytest.mark.parametrize("status", [408, 429, 500, 502, 503, 529])
-def test_a_passing_error_is_retried_and_costs_nothing(server, hosted, used, status):
+def test_a_transient_error_is_retried_and_costs_nothing(server, hosted, used, status):
     server.script = [server.fails(status, "some_error")] * 3
     assert hosted(server).choose(ONE, OPTIONS)[0].status == "ok"
     assert len(server.bodies) == 4

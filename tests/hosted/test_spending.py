@@ -77,7 +77,7 @@ def test_the_budget_holds_across_jobs_and_raising_it_carries_on(serve, hosted, u
     assert len(server.bodies) == used().dollars == 30
 
 
-def test_a_call_in_flight_at_a_kill_stays_on_the_bill(tmp_path):
+def test_a_call_in_flight_at_a_kill_still_counts_as_spent(tmp_path):
     budget = BudgetTracker(tmp_path, "stance", limit=5)
     budget.reserve(UsageRecord("m", unconfirmed=1, dollars=3))
     with budget.path.open("a") as file:
@@ -87,7 +87,7 @@ def test_a_call_in_flight_at_a_kill_stays_on_the_bill(tmp_path):
         BudgetTracker(tmp_path, "threads", limit=5).reserve(UsageRecord("m", dollars=3))
 
 
-def test_a_damaged_receipt_is_named(tmp_path):
+def test_a_damaged_usage_record_is_named(tmp_path):
     (budget := BudgetTracker(tmp_path, "stance", None)).add(UsageRecord("m"))
     budget.path.write_text(budget.path.read_text() + "\0\0\n")
     with pytest.raises(InputError, match=r"jsonl, line 2: .* Delete the line"):
@@ -101,10 +101,10 @@ def test_without_a_price_the_dollars_are_null_and_no_budget_is_pretended(server,
     assert used().isna().dollars
 
 
-def test_a_rehearsal_counts_what_is_left_to_send(server, hosted, tmp_path):
+def test_a_dry_run_counts_what_is_left_to_send(server, hosted, tmp_path):
     (model := hosted(server)).choose(MANY[:10], OPTIONS)
-    (rehearsal := DryRunModel(model.spec)).choose(MANY * 2, OPTIONS)
-    bill = rehearsal.bill(tmp_path / "cache")
+    (dry_run := DryRunModel(model.spec)).choose(MANY * 2, OPTIONS)
+    bill = dry_run.bill(tmp_path / "cache")
     assert (bill["calls"], bill["cached"], len(server.bodies)) == (20, 10, 10)
     assert bill["dollars"] == pytest.approx(bill["input_tokens"] / 100)
 

@@ -20,6 +20,7 @@ from undertone.models.local import loading
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Addition
 from undertone.models.local.layers import find_layers
+from undertone.models.local.packing import can_pack
 from undertone.models.usage import BudgetTracker, read_usage_records
 from undertone.settings import load_settings
 from undertone.status import Status
@@ -67,6 +68,13 @@ def test_a_name_or_its_hub_id_gets_the_workflows_entry(name, tiny, monkeypatch):
     weights = loading.load_weights(tiny("llama"))
     monkeypatch.setattr(loading, "load_weights", lambda spec: weights)
     assert load_model(name).spec == load_settings(PRESETS, {}).model("qwen2.5-7b")
+
+
+def test_a_model_under_flash_attention_is_not_packed(tiny):
+    network = load_model(tiny("llama").id).network
+    assert can_pack(network, [[1, 2]])
+    network.config._attn_implementation_internal = "flash_attention_2"
+    assert not can_pack(network, [[1, 2]])
 
 
 def test_the_defaults_and_hosted_entries_are_the_workflows():

@@ -19,6 +19,18 @@ def control_auc(
     clusters: ArrayLike | None = None,
     strata: ArrayLike | None = None,
 ) -> Estimate:
+    """Estimate how well scores separate two groups that are known to differ.
+
+    Args:
+        scores: The instrument's score for each row.
+        high: Whether each row is in the group that should score higher.
+        bootstrap: Draws the confidence interval.
+        clusters: The unit of each row that is resampled. By default it is the row.
+        strata: Each row's stratum, if rows are to be compared only within one.
+
+    Returns:
+        The ROC AUC with its interval, which is unknown if a group has fewer than five rows.
+    """
     flags = np.asarray(high, dtype=bool)
     if min(flags.sum(), (~flags).sum()) < MIN_PER_GROUP:
         return UNKNOWN
@@ -29,6 +41,14 @@ def control_auc(
 
 
 def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:
-    """The share of pairs whose high member outscores its low one, by `gaps`. A tie is a half."""
+    """Estimate the share of pairs whose high member outscores its low one. A tie is a half.
+
+    Args:
+        gaps: For each pair, the high member's score less the low one's.
+        bootstrap: Draws the confidence interval.
+
+    Returns:
+        The share with its interval, which is unknown with fewer than five pairs.
+    """
     wins = (np.sign(gaps) + 1) / 2
     return bootstrap.mean(wins) if len(wins) >= MIN_PER_GROUP else UNKNOWN

@@ -1,7 +1,7 @@
-"""Rating on a scale, in the way that the model can manage.
+"""Rate texts on a scale, in the way that the model can manage.
 
-A capable model names a level. A small one gives noise when asked for a digit, but carries signal
-in the probability of "yes", which is stretched over the same scale.
+A capable model names a level. A small one gives noise when asked for a digit, but carries signal in
+the probability of "yes", which is rescaled to the same range.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,15 @@ from undertone.status import Status
 
 @dataclass(frozen=True)
 class Rubric:
-    """One quality's two read-outs, as templates with `{field}` slots."""
+    """The two ways to ask for one quality, as templates with `{field}` slots.
+
+    Attributes:
+        low: The scale's lowest level.
+        high: Its highest level.
+        scale: The prompt that asks for a level.
+        yes_no: The yes-or-no question for a small model.
+        yes_means: The end of the scale that "yes" stands for.
+    """
 
     low: int
     high: int
@@ -25,32 +33,53 @@ class Rubric:
 
 @dataclass(frozen=True)
 class Rating:
+    """A score on a rubric's scale, or None, with the status that says why."""
+
     score: float | None
     status: Status
 
 
 def rate(model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]]) -> list[Rating]:
-    """Rate each item in a call of its own. An item holds the values of the templates' fields."""
+    """Rate each item on one rubric, in a call of its own.
+
+    Args:
+        model: The rater. Its entry's `rates_by` says which of the rubric's prompts it gets.
+        rubric: The quality to rate.
+        items: For each item, the values of the templates' fields.
+
+    Returns:
+        A rating for each item.
+    """
     return rate_each(model, [rubric], items)[0]
 
 
 def rate_each(
     model: LanguageModel, rubrics: Sequence[Rubric], items: Sequence[Mapping[str, str]]
 ) -> list[list[Rating]]:
-    """A list for each rubric. Yes-or-no questions go together, so that they share their item."""
+    """Rate each item on several rubrics.
+
+    Args:
+        model: The rater.
+        rubrics: The qualities. Their yes-or-no questions are asked together, so that a local model
+            reads an item's text once.
+        items: For each item, the values of the templates' fields.
+
+    Returns:
+        For each rubric, a rating for each item.
+    """
     if model.spec.rates_by == "scale":
-        return [_on_the_scale(model, rubric, items) for rubric in rubrics]
+        return [_rate_by_level(model, rubric, items) for rubric in rubrics]
     prompts = [prompt for rubric in rubrics for prompt in fill(rubric.yes_no, items)]
     choices = iter(model.choose(prompts, ["yes", "no"]))
-    return [[_stretched(next(choices), rubric) for _ in items] for rubric in rubrics]
+    return [[_rescaled(next(choices), rubric) for _ in items] for rubric in rubrics]
 
 
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
-    """A prompt for each item. Braces in an item's own text stay text."""
+    """Return `template` as a prompt for each of `items`. Braces in an item's own text stay text."""
     return [Prompt(template.format_map(item).strip()) for item in items]
 
 
-def _on_the_scale(
+def _rate_by_level(
     model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]]
 ) -> list[Rating]:
     levels = [str(level) for level in range(rubric.low, rubric.high + 1)]
@@ -61,7 +90,7 @@ def _named_level(choice: Choice) -> Rating:
     return Rating(None if choice.option is None else float(choice.option), choice.status)
 
 
-def _stretched(choice: Choice, rubric: Rubric) -> Rating:
+def _rescaled(choice: Choice, rubric: Rubric) -> Rating:
     if choice.option is None:
         return Rating(None, choice.status)
     high_answer = "yes" if rubric.yes_means == "high" else "no"

@@ -1,4 +1,5 @@
-"""Language models and sentence encoders."""
+"""Language models and text encoders: their interface, catalogue, back ends and call cache."""
 
-# Raise this when a change here alters what a model returns: every rule that uses one then reruns.
+# Raise this when a change alters what a local model returns. It is part of the call cache's key, so
+# the old replies are no longer used. tests/models/test_pinned.py fails until it is raised.
 VERSION = 2

@@ -1,4 +1,4 @@
-"""From a catalogue entry to a language model."""
+"""Pick the back end for a catalogue entry, in a workflow job."""
 
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
@@ -6,16 +6,25 @@ from undertone.models.interface import LanguageModel
 
 
 def load_language_model(
-    spec: Model, batch_size: int = 16, run: CallContext | None = None
+    spec: Model, batch_size: int = 16, calls: CallContext | None = None
 ) -> LanguageModel:
-    """Every judge, rater, predictor and labeller gets its model here, and names no back end."""
+    """Load a model for any judge, rater, predictor or labeller, which then names no back end.
+
+    Args:
+        spec: Its catalogue entry.
+        batch_size: How many texts a local model takes at a time.
+        calls: The run's call cache and budget. A hosted model needs them.
+
+    Returns:
+        A local model, or a hosted one if the entry has a provider.
+    """
     # Imported here, so that a hosted job does not pay for torch.
     if spec.host is None:
         from undertone.models.local.model import LocalModel
 
-        return LocalModel(spec, batch_size, run)
+        return LocalModel(spec, batch_size, calls)
     from undertone.models.hosted.model import HostedModel
 
-    if run is None:
+    if calls is None:
         raise ValueError("a hosted model needs a CallContext, or its replies would be lost")
-    return HostedModel(spec, run)
+    return HostedModel(spec, calls)

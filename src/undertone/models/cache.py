@@ -23,13 +23,18 @@ log = logging.getLogger(__name__)
 
 
 def digest(value: object) -> str:
-    """The SHA-256 of the value as JSON, with sorted keys, no spaces, and only ASCII."""
+    """Return the SHA-256 of `value` as JSON, with sorted keys, no spaces, and only ASCII."""
     text = json.dumps(value, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 class CallCache:
-    """The stored replies of one model. A call's key is the `digest` of its request."""
+    """The stored replies of one model. A call's key is the `digest` of its request.
+
+    Args:
+        cache_dir: The folder that all models' caches share.
+        model: The model's identity, which names its folder.
+    """
 
     def __init__(self, cache_dir: Path, model: Json) -> None:
         self.model = model
@@ -37,7 +42,7 @@ class CallCache:
         self._chunked: dict[str, Json] | None = None
 
     def get(self, keys: Iterable[str]) -> dict[str, Json]:
-        """The replies that are stored, by key."""
+        """Return the stored reply of each of `keys` that has one, by key."""
         if self._chunked is None:
             chunks = sorted(self.folder.glob("chunks/*.json.gz"))
             self._chunked = {k: reply for path in chunks for k, reply in _read(path).items()}
@@ -50,7 +55,12 @@ class CallCache:
         return found
 
     def put(self, requests: Mapping[str, Json], replies: Mapping[str, Json]) -> None:
-        """Store `replies` in one file. Their requests go with them, so that keys can be remade."""
+        """Store replies in one file, with their requests, so that the keys can be computed again.
+
+        Args:
+            requests: The requests by key. It may hold more than were answered.
+            replies: The replies by key.
+        """
         calls = {key: {"request": requests[key], "reply": replies[key]} for key in replies}
         stored = {"format_version": FORMAT_VERSION, "model": self.model, "calls": calls}
         chunk = self.folder / "chunks" / f"{digest(sorted(calls))}.json.gz"
@@ -60,7 +70,7 @@ class CallCache:
             self._chunked.update(replies)
 
     def check_writable(self) -> None:
-        """Before a reply is paid for, and not after."""
+        """Raise an `InputError` if a reply could not be stored. Call it before paying for one."""
         probe = self.folder / f".{uuid4().hex}"
         _write(probe, b"?")
         probe.unlink()

@@ -15,20 +15,27 @@ from undertone.models.usage import Budget, UsageRecord
 from undertone.status import Status
 
 Answer = TypeVar("Answer", Choice, Generation)
-Keep = Callable[[Mapping[str, Json]], None]
-# Given each missing key with a row that asks for it, hands `Keep` the replies as they come.
-Send = Callable[[Mapping[str, int], Keep], None]
+Store = Callable[[Mapping[str, Json]], None]
+# Takes each missing key with a row that asks for it, and hands replies to `Store` as they come.
+Send = Callable[[Mapping[str, int], Store], None]
 
 REMEDIES = {
     Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens",
     Status.UNREADABLE: "list json_schema in models.{name}.accepts if the server has it",
 }
-FEWEST_ANSWERS = 40  # a shorter list may have the nulls of one this long, or one would stop the job
+FEWEST_ANSWERS = 40  # a shorter list counts as this long, so that one null does not stop a job
 
 
 @dataclass(frozen=True)
 class CallContext:
-    """What the calls of a run share. A model that is given none stores and counts nothing."""
+    """What the model calls of a run share. A model that is given none stores and counts nothing.
+
+    Attributes:
+        cache_dir: The folder of the call cache, or None for no cache.
+        budget: The cap on spending, which also takes the usage records.
+        settings: Time-outs, and the share of null answers that is tolerated.
+        replay: Whether a hosted call that is not in the cache is an error.
+    """
 
     cache_dir: Path | None
     budget: Budget
@@ -37,50 +44,71 @@ class CallContext:
 
 
 class Caller:
-    def __init__(self, name: str, identity: Json | None, run: CallContext | None) -> None:
-        self.name, self.run = name, run
-        folder = run and run.cache_dir
+    """Answers one model's requests from the call cache, and has the back end send the rest.
+
+    Args:
+        name: The model's name, for usage records and errors.
+        identity: What tells its replies from another model's. With None, nothing is cached.
+        calls: The call cache, budget and limits.
+    """
+
+    def __init__(self, name: str, identity: Json | None, calls: CallContext | None) -> None:
+        self.name, self.calls = name, calls
+        folder = calls and calls.cache_dir
         self.cache = CallCache(folder, identity) if folder and identity else None
 
     def answers(
         self, requests: Sequence[Json], send: Send, read: Callable[[Json], Answer]
     ) -> list[Answer]:
-        """`read` of each request's reply. Only distinct requests that are not stored are sent."""
+        """Answer a list of requests. Only the distinct ones that are not stored are sent.
+
+        Args:
+            requests: Each request as JSON, whose digest is its key.
+            send: Gets the replies that are missing, and hands them over as they arrive.
+            read: Turns a stored reply into an answer.
+
+        Returns:
+            An answer for each request, in order.
+
+        Raises:
+            InputError: If too many answers are null, or the cache cannot be written.
+        """
         keys = [digest(request) for request in requests]
         by_key = dict(zip(keys, requests, strict=True))
         answers: dict[str, Answer] = {}
-        nulls = _NullLimit(self.name, len(by_key), self.run)
+        nulls = _NullCounter(self.name, len(by_key), self.calls)
 
         def take(replies: Mapping[str, Json]) -> None:
             taken = {key: read(reply) for key, reply in replies.items()}
             answers.update(taken)
             nulls.count(answer.status for answer in taken.values() if answer.is_null)
 
-        def keep(replies: Mapping[str, Json]) -> None:
+        def store(replies: Mapping[str, Json]) -> None:
             if self.cache:
                 self.cache.put(by_key, replies)
             take(replies)
 
         if self.cache and (stored := self.cache.get(by_key)):
-            self.note(UsageRecord(self.name, cached=len(stored)))
+            self.record_usage(UsageRecord(self.name, cached=len(stored)))
             take(stored)
         if missing := {key: row for row, key in enumerate(keys) if key not in answers}:
             if self.cache:
                 self.cache.check_writable()
-            send(missing, keep)
+            send(missing, store)
         return [answers[key] for key in keys]
 
-    def note(self, receipt: UsageRecord) -> None:
-        if self.run:
-            self.run.budget.add(receipt)
+    def record_usage(self, record: UsageRecord) -> None:
+        """Add `record` to the run's usage, if there is a run."""
+        if self.calls:
+            self.calls.budget.add(record)
 
 
-class _NullLimit:
-    """Stops as soon as the limit is sure to be passed, so that no more is paid for."""
+class _NullCounter:
+    """Raises as soon as a list's null share is sure to pass the limit, so no more is paid for."""
 
-    def __init__(self, name: str, total: int, run: CallContext | None) -> None:
+    def __init__(self, name: str, total: int, calls: CallContext | None) -> None:
         self.name, self.total = name, total
-        self.limit = run.settings.max_null_share if run else 1.0
+        self.limit = calls.settings.max_null_share if calls else 1.0
         self._statuses: Counter[Status] = Counter()
         self._lock = threading.Lock()
 
@@ -94,5 +122,6 @@ class _NullLimit:
         raise InputError(
             f"More than {self.limit * 100:g}% of the {self.total} answers asked of '{self.name}' "
             f"are null ({found}). Name another model, {remedies.format(name=self.name)}or raise "
-            "calls.max_null_share to go on with the nulls. Every reply so far is stored."
+            "calls.max_null_share to go on with the nulls. Every reply so far is stored. In "
+            "Python, these settings are options of load_model."
         )

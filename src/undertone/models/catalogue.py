@@ -27,6 +27,8 @@ SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 
 
 class Provider(Section):
+    """A server of hosted models. docs/hosted.md explains each field."""
+
     protocol: Literal["openai", "anthropic"] = "openai"
     base_url: str
     key_variable: OrNone[str] = None  # None for a server that takes no key, and sends no bill
@@ -52,7 +54,7 @@ class Provider(Section):
 
 
 class Price(Section):
-    """US dollars for a million tokens."""
+    """A hosted model's price in US dollars for a million tokens, and the day it was looked up."""
 
     input: NonNegativeFloat
     output: NonNegativeFloat
@@ -60,6 +62,8 @@ class Price(Section):
 
 
 class ModelSpec(Section):
+    """A catalogue entry as it is written. docs/models.md and docs/hosted.md explain each field."""
+
     id: str  # a Hugging Face name, a folder, or the provider's name for the model
     task: Task = "language"
     revision: OrNone[str] = None
@@ -90,41 +94,65 @@ class ModelSpec(Section):
 
 
 class Model(ModelSpec):
-    """An entry together with its name in the catalogue, and its provider's entry."""
+    """A catalogue entry, together with its `name` and its provider's entry, `host`."""
 
     name: str
     host: Provider | None = None
 
     @property
     def features(self) -> set[Feature]:
-        """What a request may use: the model's list, its provider's, or the protocol's least."""
+        """What a request may use: the model's own list, else its provider's, else a minimum."""
         if self.host is None:
             return set()
         least: list[Feature] = ["temperature"] if self.host.protocol == "openai" else []
         return set(next(f for f in (self.accepts, self.host.accepts, least) if f is not None))
 
     def behaviour(self) -> dict[str, Any]:
-        """What its answers depend on, as plain data for a rule's `params`."""
+        """Return the fields that its answers depend on, as plain data for a rule's `params`."""
         if self.host is None:
             return self.model_dump(include=LOCAL_BEHAVIOUR)
         address = self.host.model_dump(include={"protocol", "base_url"})
         return self.model_dump(include=HOSTED_BEHAVIOUR) | address | {"uses": sorted(self.features)}
 
     def dollars(self, input_tokens: int, output_tokens: int) -> float | None:
-        """None where there will be a bill, and the catalogue has no price."""
+        """Price a call, or many.
+
+        Args:
+            input_tokens: The tokens that were sent.
+            output_tokens: The tokens that came back.
+
+        Returns:
+            US dollars, or None if the provider bills and the catalogue has no price. A local model,
+            or a server without a key, costs 0 unless it has a price.
+        """
         if self.price is not None:
             return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6
         return None if self.host is not None and self.host.key_variable else 0.0
 
 
 class CallSettings(Section):
+    """The limits on model calls.
+
+    Attributes:
+        timeout: The seconds that a hosted reply may take.
+        patience: The seconds for which a failing hosted call is retried.
+        max_null_share: The share of one list's answers that may be null before the job fails.
+    """
+
     timeout: PositiveFloat
     patience: NonNegativeFloat
     max_null_share: Annotated[float, Field(ge=0, le=1)]
 
 
 class Role(NamedTuple):
-    """A setting that names models, and the kind that it needs."""
+    """A setting that names models, and the kind of model that it needs.
+
+    Attributes:
+        setting: Its key in the study's settings.
+        task: Whether it needs language models or embedding models.
+        names: The catalogue names that it holds.
+        local: Whether the models must run in the job itself.
+    """
 
     setting: str
     task: Task
@@ -132,4 +160,5 @@ class Role(NamedTuple):
     local: bool = False
 
     def takes(self, spec: ModelSpec) -> bool:
+        """Return whether the entry `spec` can fill this role."""
         return spec.task == self.task and not (self.local and spec.provider)

@@ -1,4 +1,4 @@
-"""A run's usage as a table, and its estimate in words."""
+"""Sum up what a run has used, and put its cost estimate into words."""
 
 from collections.abc import Iterable
 from dataclasses import fields
@@ -9,15 +9,32 @@ from undertone.models.tables import USAGE
 from undertone.models.usage import UsageRecord
 
 
-def usage(receipts: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
-    """Sums by study and model. One call without a price makes its model's dollars null."""
+def usage(records: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
+    """Sum usage records by study and model.
+
+    Args:
+        records: Each record with its study, as `read_usage_records` gives them.
+
+    Returns:
+        The rows of the table `USAGE`. One call without a price makes its model's dollars null.
+    """
     columns = ["study", *(field.name for field in fields(UsageRecord))]
-    rows = pd.DataFrame([{"study": study, **vars(r)} for study, r in receipts], columns=columns)
+    rows = pd.DataFrame([{"study": study, **vars(r)} for study, r in records], columns=columns)
     groups = rows.drop(columns="id").astype({"dollars": float}).groupby(list(USAGE.key))
     return groups.sum(skipna=False).reset_index()
 
 
 def describe_estimate(forecast: pd.DataFrame, spent: float, budget: float | None) -> str:
+    """Write the text that the target `estimate` prints.
+
+    Args:
+        forecast: The rows of the table `FORECAST`.
+        spent: The US dollars that the run has already spent.
+        budget: Its cap in US dollars, or None.
+
+    Returns:
+        The table, and a line on the total and whether it fits the budget.
+    """
     counts = ["calls", "cached", "input_tokens", "output_tokens"]
     shown = forecast.assign(
         **{column: list(map(_count, forecast[column])) for column in counts},

@@ -22,17 +22,21 @@ class _Call:
 
 
 class DryRunModel:
-    """A role's own code runs on it, so the estimate cannot drift from what the role sends."""
+    """A `LanguageModel` that counts the distinct calls to the entry `spec`, and makes none.
+
+    A role's own code runs on it, so the estimate cannot drift from what the role sends.
+    """
 
     def __init__(self, spec: Model) -> None:
         self.spec = spec
         self._calls: dict[str, _Call] = {}
 
     def record(self) -> dict[str, Any]:
+        """Return the model's id, which is all that is known of a model that is not loaded."""
         return {"id": self.spec.id}
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Each reply is as long as its cap, and differs from every other."""
+        """Return placeholders for `prompts`, all different and as long as `decoding` allows."""
         cap, replies = decoding.max_new_tokens, []
         for prompt in prompts:
             key = self._count(prompt, to_generate(self.spec, prompt, decoding), cap)
@@ -41,13 +45,22 @@ class DryRunModel:
         return replies
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
+        """Return the first of `options` for each of `prompts`."""
         for prompt in prompts:
             request = to_choose(self.spec, prompt, options)
             self._count(prompt, request, CHOICE_TOKENS if self.spec.host else 0)
         return [Choice(options[0], None, Status.OK)] * len(prompts)
 
     def bill(self, cache_dir: Path) -> Json:
-        """What is left to pay. A local model's cache is known only once the model is loaded."""
+        """Add up the calls that are still to be made.
+
+        Args:
+            cache_dir: The call cache, whose hosted calls are left out. A local model's cache is
+                known only once the model is loaded, so its `cached` is None.
+
+        Returns:
+            A row of the table `FORECAST`, without its study.
+        """
         host = self.spec.host
         stored = CallCache(cache_dir, identity(self.spec)).get(self._calls) if host else {}
         left = [call for key, call in self._calls.items() if key not in stored]
@@ -73,7 +86,11 @@ class DryRunModel:
 
 
 class DryRunModels(dict[str, DryRunModel]):
-    """One stand-in for each model of a study, however many roles the model has."""
+    """A study's `DryRunModel`s by name, made at first use: one for all of a model's roles.
+
+    Args:
+        catalogue: Looks a name's entry up.
+    """
 
     def __init__(self, catalogue: Callable[[str], Model]) -> None:
         self.catalogue = catalogue

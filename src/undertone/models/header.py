@@ -1,4 +1,4 @@
-"""What a file of trained weights says of itself. Reading it needs no torch."""
+"""The header that a file of trained weights has in its metadata. Reading it needs no torch."""
 
 import json
 from pathlib import Path
@@ -13,10 +13,23 @@ KEY = "undertone"
 
 
 def as_metadata(header: dict[str, Any]) -> dict[str, str]:
+    """Return `header`, with the format version, as the metadata of a safetensors file."""
     return {KEY: json.dumps({"format_version": FORMAT_VERSION, **header})}
 
 
 def read_header(path: Path, remedy: str = "Delete it and run again.") -> dict[str, Any]:
+    """Read the header of a safetensors file that Undertone wrote.
+
+    Args:
+        path: The file.
+        remedy: What an error tells the user to do if the file is damaged or foreign.
+
+    Returns:
+        What was given to `as_metadata`, and `format_version`.
+
+    Raises:
+        InputError: If the file is damaged, foreign, or of a later format.
+    """
     try:
         with safe_open(path, framework="numpy") as file:
             header = dict(json.loads((file.metadata() or {})[KEY]))

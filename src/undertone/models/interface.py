@@ -10,15 +10,22 @@ from undertone.status import Status
 
 @dataclass(frozen=True)
 class Prompt:
+    """The user's turn of a chat, and the system text before it, if any."""
+
     user: str
     system: str | None = None
 
 
 @dataclass(frozen=True)
 class Decoding:
-    """How to generate. Temperature 0 is greedy; each `sample` of a prompt is a draw of its own.
+    """How to generate.
 
-    `keep_cut` keeps the text of a reply that reaches its cap: for notes, and never for an answer.
+    Attributes:
+        max_new_tokens: The cap on a reply's length.
+        temperature: 0 is greedy decoding.
+        sample: The index of the draw. Each index of a prompt is a draw, and a call, of its own.
+        keep_cut: Whether a reply that reaches its cap keeps its text. Use it for notes, and never
+            for an answer.
     """
 
     max_new_tokens: int
@@ -29,7 +36,14 @@ class Decoding:
 
 @dataclass(frozen=True)
 class Generation:
-    """A reply. One that reached its cap is `truncated`, and is null unless asked for."""
+    """A generated reply.
+
+    Attributes:
+        text: The reply, or None if there is none. One that reached its cap is None too, unless
+            `Decoding.keep_cut` is set.
+        tokens: Its length in tokens, where that is known.
+        status: `ok`, or why the text is null or cut, such as `truncated`.
+    """
 
     text: str | None
     tokens: int | None
@@ -37,12 +51,19 @@ class Generation:
 
     @property
     def is_null(self) -> bool:
+        """Whether there is no text."""
         return self.text is None
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The chosen option. `probabilities` sum to 1 over the options, where the model has them."""
+    """A choice among options.
+
+    Attributes:
+        option: The chosen one, or None if the model gave none.
+        probabilities: Each option's probability, summing to 1, or None if the model has none.
+        status: `ok`, or why the option is null.
+    """
 
     option: str | None
     probabilities: Mapping[str, float] | None
@@ -50,17 +71,24 @@ class Choice:
 
     @property
     def is_null(self) -> bool:
+        """Whether no option was chosen."""
         return self.option is None
 
 
 class LoadedModel(Protocol):
+    """Any model that a job has loaded, with its catalogue entry, `spec`."""
+
     spec: Model
 
     def record(self) -> dict[str, Any]:
-        """What a table's metadata keeps of this model: its id, revision, dtype and so on."""
+        """Return what a table's metadata keeps of this model: its id, revision, dtype and so on."""
 
 
 class LanguageModel(LoadedModel, Protocol):
-    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]: ...
+    """A local or hosted language model. A prompt that it cannot answer gets a null answer."""
 
-    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]: ...
+    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
+        """Return a reply to each of `prompts`, generated as `decoding` says."""
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
+        """Return the model's choice among `options` for each of `prompts`."""

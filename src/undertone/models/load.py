@@ -185,6 +185,7 @@ def _look_up(model: str | os.PathLike[str], hosted: bool) -> dict[str, Any]:
 
 def _as_entry(fields: dict[str, Any]) -> Model:
     providers, provider = _shipped("models.yaml")["providers"], fields.get("provider")
+    host: Provider | None
     if isinstance(provider, Mapping):
         host, fields = _checked(Provider, **provider), fields | {"provider": "custom"}
     elif provider is None or (isinstance(provider, str) and provider in providers):

@@ -1,4 +1,4 @@
-"""Counting a request's tokens without its model's tokenizer, which a provider may not publish."""
+"""Estimate a request's tokens without its model's tokenizer, which a provider may not publish."""
 
 import re
 
@@ -10,5 +10,5 @@ _PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\d{1,2}|[!-/:-@\[-`{-~]{1,2}|\
 
 
 def estimate_tokens(text: str, spec: Model) -> int:
-    """The likely input tokens of a request that shows the model `text`."""
+    """Return the likely input tokens of a request that shows `text` to the model `spec`."""
     return round(len(_PIECE.findall(text)) * spec.token_scale) + spec.token_overhead

@@ -1,7 +1,7 @@
 """What a run has spent, and the budget that caps it.
 
-Receipts lie outside every rule's outputs, because Snakemake deletes those when a job fails. Each
-attempt at a job appends to a file of its own.
+Usage records lie outside every rule's outputs, because Snakemake deletes those when a job fails.
+Each attempt at a job appends to a file of its own.
 """
 
 import json
@@ -18,7 +18,19 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class UsageRecord:
-    """Calls to one model. An unconfirmed one has no tokens, and the most that it can have cost."""
+    """What some calls to one model have used.
+
+    Attributes:
+        model: The model's name.
+        calls: The calls that it answered.
+        cached: The calls that the call cache answered.
+        unconfirmed: The calls whose reply was lost or came with no token count. Such a call adds no
+            tokens, and the most that it can have cost.
+        input_tokens: The tokens that were sent.
+        output_tokens: The tokens that came back.
+        dollars: The cost in US dollars, or None if the model has no price.
+        id: A later record with the same id replaces this one.
+    """
 
     model: str
     calls: int = 0
@@ -31,16 +43,17 @@ class UsageRecord:
 
 
 def read_usage_records(folder: Path) -> Iterator[tuple[str, UsageRecord]]:
-    """Each receipt of a run, with its study. A later line with the same id settles an earlier."""
+    """Yield the study and the record of each use in `folder`. Of one id, the last record counts."""
     for path in sorted(folder.glob("*/*.jsonl")):
         # What follows the last newline was being written when its job was killed.
         *lines, _ = path.read_bytes().split(b"\n")
-        receipts = [_parse(line, path, number) for number, line in enumerate(lines, 1)]
-        yield from ((path.parent.name, r) for r in {r.id: r for r in receipts}.values())
+        records = [_parse(line, path, number) for number, line in enumerate(lines, 1)]
+        yield from ((path.parent.name, r) for r in {r.id: r for r in records}.values())
 
 
 def spent(folder: Path) -> float:
-    return sum(receipt.dollars or 0.0 for _, receipt in read_usage_records(folder))
+    """Return the US dollars that the usage records in `folder` add up to."""
+    return sum(record.dollars or 0.0 for _, record in read_usage_records(folder))
 
 
 class Budget:
@@ -160,6 +173,7 @@ class BudgetTracker(Budget):
 
 
 def unpriced(name: str) -> str:
+    """Return the error message for a run whose hosted model `name` has a budget but no price."""
     return (
         f"'{name}' has no price, so the budget cannot cap it. Give models.{name}.price, "
         "or set budget=null."
@@ -174,6 +188,6 @@ def _parse(line: bytes, path: Path, number: int) -> UsageRecord:
         return UsageRecord(**fields)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise InputError(
-            f"{path}, line {number}: this receipt is damaged, so the run's spend is not known. "
-            "Delete the line, and run again."
+            f"{path}, line {number}: this usage record is damaged, so the run's spend is not "
+            "known. Delete the line, and run again."
         ) from None

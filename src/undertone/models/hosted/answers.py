@@ -1,4 +1,4 @@
-"""From a stored reply to an answer. What cannot be read for certain is null, never a guess."""
+"""Read an answer from a stored reply. What cannot be read for certain is null, never a guess."""
 
 import json
 import math
@@ -19,6 +19,15 @@ _END = r"""[*_`"'”\])]*\s*(?:$|[.,:;!(](?!\s*\d)| [-\N{EN DASH}\N{EM DASH}] (?
 
 
 def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
+    """Read the text of a reply, without the reasoning that some models put before it.
+
+    Args:
+        reply: The stored reply.
+        keep_cut: Whether a reply that reached its cap keeps its text.
+
+    Returns:
+        The text, or null with the reason. An empty reply is `unreadable`.
+    """
     if keep_cut and reply.status == Status.TRUNCATED:
         return Generation(_without_thinking(reply) or None, reply.output_tokens, reply.status)
     if reply.status != Status.OK:
@@ -28,6 +37,16 @@ def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
 
 
 def read_choice(reply: Reply, options: Sequence[str]) -> Choice:
+    """Read which option a reply names, in JSON or in prose.
+
+    Args:
+        reply: The stored reply.
+        options: The options that the model was given.
+
+    Returns:
+        The option, with probabilities if the reply has log-probabilities. A reply that names no
+        option, or two, is `unreadable`.
+    """
     if reply.status != Status.OK:
         return Choice(None, None, reply.status)
     text = _FENCE.sub("", _without_thinking(reply)).strip()
@@ -52,7 +71,7 @@ def _from_json(text: str, options: Sequence[str]) -> str | None:
 
 
 def _from_prose(text: str, options: Sequence[str]) -> str | None:
-    """The option that opens the reply, unless another line opens with another."""
+    """Find the option that opens the reply, unless another line opens with another option."""
     lines = [line.strip(_MARKUP) for line in text.casefold().splitlines() if line.strip()]
     named = [_opening(line, options) or _opening(_unlabelled(line), options) for line in lines]
     return named[0] if len(set(named) - {None}) == 1 else None
@@ -74,7 +93,7 @@ def _opening(line: str, options: Sequence[str]) -> str | None:
 def _probabilities(
     tokens: Sequence[Token], chosen: str, options: Sequence[str]
 ) -> dict[str, float] | None:
-    """The options' shares at the token that begins the answer. One that is not listed has none."""
+    """Normalise the options' probabilities at the answer's first token. An unlisted one has 0."""
     text = "".join(token.text for token in tokens)
     thinking = _THINKING.match(text)
     pattern = re.compile(rf"(?<![^\W_]){re.escape(chosen)}(?![^\W_])", re.IGNORECASE)

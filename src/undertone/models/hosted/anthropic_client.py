@@ -1,4 +1,4 @@
-"""Anthropic's messages."""
+"""A client for Anthropic's Messages API."""
 
 import anthropic
 from anthropic.types import Message
@@ -18,12 +18,15 @@ STOPS = {
 
 
 class AnthropicClient:
+    """A `Client` for the server at `base_url`, with an API `key` and a `timeout` in seconds."""
+
     def __init__(self, base_url: str, key: str, timeout: float) -> None:
         self.sdk = anthropic.Anthropic(
             base_url=base_url, api_key=key, timeout=timeout, max_retries=0
         )
 
     def send(self, body: Json) -> Reply:
+        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
         with as_faults(anthropic):
             return _read(
                 self.sdk.messages.create(
@@ -32,6 +35,7 @@ class AnthropicClient:
             )
 
     def close(self) -> None:
+        """Close the connections."""
         self.sdk.close()
 
 

@@ -1,4 +1,4 @@
-"""Sending many requests at once, within a provider's limit and the run's budget."""
+"""Send many requests at once, with retries, within a provider's limit and the run's budget."""
 
 import logging
 import threading
@@ -27,7 +27,7 @@ HIDDEN_TOKENS = 500  # allowed for a provider's own additions to a request
 SECONDS_BETWEEN_WARNINGS = 60
 ITEM_FAULTS = {Kind.REFUSED: Status.REFUSED, Kind.TOO_LONG: Status.TOO_LONG}
 REMEDIES = {
-    Kind.PASSING: "Check the connection and {provider}.base_url; calls.patience sets the wait",
+    Kind.TRANSIENT: "Check the connection and {provider}.base_url; calls.patience sets the wait",
     Kind.RATE_LIMIT: "Wait, or lower {provider}.concurrency; calls.patience sets the wait",
     Kind.BAD_KEY: "The key was not accepted. Check the variable that {provider}.key_variable names",
     Kind.NO_CREDIT: "The account's credit is spent. Add some with the provider",
@@ -41,18 +41,34 @@ class _Stopped(Exception):
     """Another thread has failed, or the user has interrupted."""
 
 
-class Dispatch:
-    """One list of requests. After the first error nothing new is sent, and what flies is kept."""
+class Dispatcher:
+    """Sends one list of requests to a hosted model.
 
-    def __init__(self, spec: Model, run: CallContext) -> None:
+    Args:
+        spec: The model's entry.
+        calls: The budget, the time-out, and how long to retry.
+    """
+
+    def __init__(self, spec: Model, calls: CallContext) -> None:
         assert spec.host is not None
-        self.spec, self.host, self.run = spec, spec.host, run
+        self.spec, self.host, self.calls = spec, spec.host, calls
         self._key = api_key(spec.host)
         self._stop = threading.Event()
         self._lock = threading.Lock()
         self._paused_until = self._quiet_until = 0.0
 
-    def send(self, bodies: Mapping[str, Json], keep: Callable[[str, Reply], None]) -> None:
+    def send(self, bodies: Mapping[str, Json], store: Callable[[str, Reply], None]) -> None:
+        """Send the requests from as many threads as the provider's concurrency allows.
+
+        After the first error nothing new is sent, and the replies in flight are still stored.
+
+        Args:
+            bodies: The request bodies, by key.
+            store: Takes each key with its reply as it arrives, in the thread that fetched it.
+
+        Raises:
+            InputError: If the key, the budget or the provider stops the calls.
+        """
         waiting = iter(bodies.items())
         errors: list[BaseException] = []
 
@@ -62,15 +78,15 @@ class Dispatch:
                     with self._lock:
                         if (call := next(waiting, None)) is None:
                             return
-                    # Kept by the thread that fetched it, so a kill loses only what is in flight.
-                    keep(call[0], self._patiently(client, call[1]))
+                    # Stored by the thread that fetched it, so a kill loses only what is in flight.
+                    store(call[0], self._with_retries(client, call[1]))
                     progress.update()
             except BaseException as error:
                 errors.append(error)
                 self._stop.set()
 
         with (
-            closing(_connect(self.host, self._key, self.run.settings.timeout)) as client,
+            closing(_connect(self.host, self._key, self.calls.settings.timeout)) as client,
             tqdm(total=len(bodies), desc=self.spec.name, unit="call") as progress,
             ThreadPoolExecutor(self.host.concurrency) as pool,
         ):
@@ -82,11 +98,11 @@ class Dispatch:
         if errors:
             raise errors[0]
 
-    def _patiently(self, client: Client, body: Json) -> Reply:
+    def _with_retries(self, client: Client, body: Json) -> Reply:
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_passes),
+            retry=tenacity.retry_if_exception(_is_retryable),
             wait=lambda state: max(_fault(state).retry_after or 0.0, BACK_OFF(state)),
-            stop=tenacity.stop_before_delay(self.run.settings.patience),
+            stop=tenacity.stop_before_delay(self.calls.settings.patience),
             before_sleep=self._before_sleep,
             sleep=self._sleep,
             reraise=True,
@@ -109,19 +125,19 @@ class Dispatch:
         # No token is shorter than a byte.
         most_input = len(shown_text(body).encode(errors="replace")) + HIDDEN_TOKENS
         most = self.spec.dollars(most_input, token_cap(body))
-        receipt = UsageRecord(self.spec.name, unconfirmed=1, dollars=most)
-        unbilled = replace(receipt, unconfirmed=0, dollars=0.0)
-        self.run.budget.reserve(receipt)
+        record = UsageRecord(self.spec.name, unconfirmed=1, dollars=most)
+        unbilled = replace(record, unconfirmed=0, dollars=0.0)
+        self.calls.budget.reserve(record)
         try:
             while (pause := self._paused_until - time.monotonic()) > 0 or self._stop.is_set():
                 self._sleep(pause)
             reply = client.send(body)
-            receipt = self._confirmed(receipt, reply)
+            record = self._confirmed(record, reply)
         except (Fault, _Stopped) as error:
-            receipt = receipt if isinstance(error, Fault) and error.may_be_billed else unbilled
+            record = record if isinstance(error, Fault) and error.may_be_billed else unbilled
             raise
         finally:
-            self.run.budget.settle(receipt)
+            self.calls.budget.settle(record)
         return reply
 
     def _confirmed(self, ceiling: UsageRecord, reply: Reply) -> UsageRecord:
@@ -171,8 +187,8 @@ def _connect(host: Provider, key: str | None, timeout: float) -> Client:
     return OpenAIClient(*arguments)
 
 
-def _passes(error: BaseException) -> bool:
-    return isinstance(error, Fault) and error.kind in {Kind.PASSING, Kind.RATE_LIMIT}
+def _is_retryable(error: BaseException) -> bool:
+    return isinstance(error, Fault) and error.kind in {Kind.TRANSIENT, Kind.RATE_LIMIT}
 
 
 def _fault(state: tenacity.RetryCallState) -> Fault:

@@ -1,4 +1,4 @@
-"""What a failed attempt means: wait, stop, or give this one item up."""
+"""Classify a failed request: retry it, stop the job, or give up this one item."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +12,9 @@ import httpx2
 
 
 class Kind(Enum):
-    PASSING = auto()
+    """Why a request failed. The first two are retried, and the last two make one item null."""
+
+    TRANSIENT = auto()
     RATE_LIMIT = auto()
     BAD_KEY = auto()
     NO_CREDIT = auto()
@@ -42,8 +44,8 @@ _BY_STATUS = {
     402: Kind.NO_CREDIT,
     403: Kind.BAD_KEY,
     404: Kind.NOT_FOUND,
-    408: Kind.PASSING,
-    409: Kind.PASSING,
+    408: Kind.TRANSIENT,
+    409: Kind.TRANSIENT,
     413: Kind.TOO_LONG,
     429: Kind.RATE_LIMIT,
 }
@@ -51,15 +53,28 @@ _BY_STATUS = {
 
 @dataclass
 class Fault(Exception):
+    """A failed attempt at a request.
+
+    Attributes:
+        kind: Why it failed.
+        detail: What the server or the connection said.
+        retry_after: The seconds that the server asks the client to wait, if it does.
+        may_be_billed: Whether the request may have been served, and its reply lost.
+    """
+
     kind: Kind
     detail: str
     retry_after: float | None = None
-    may_be_billed: bool = False  # the request may have been served, and its reply lost
+    may_be_billed: bool = False
 
 
 @contextmanager
 def as_faults(sdk: ModuleType) -> Iterator[None]:
-    """Around one call through `sdk` and the reading of its reply. Both SDKs name errors alike."""
+    """Turn the errors of one call, and of reading its reply, into a `Fault`.
+
+    Args:
+        sdk: The module `openai` or `anthropic`. Both name their errors alike.
+    """
     try:
         yield
     except sdk.APIStatusError as error:
@@ -67,15 +82,23 @@ def as_faults(sdk: ModuleType) -> Iterator[None]:
     except sdk.APIConnectionError as error:
         unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
         detail = f"{error.message.rstrip('.')}: {error.__cause__}"
-        raise Fault(Kind.PASSING, detail, may_be_billed=not unsent) from None
+        raise Fault(Kind.TRANSIENT, detail, may_be_billed=not unsent) from None
     except (ValueError, TypeError, AttributeError, LookupError):
         # The SDKs do not validate a reply, so a malformed one shows only when it is read.
         detail = "the reply does not follow the provider's protocol"
-        raise Fault(Kind.PASSING, detail, may_be_billed=True) from None
+        raise Fault(Kind.TRANSIENT, detail, may_be_billed=True) from None
 
 
 def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
-    """The seconds that the server asks for, in any of the three spellings."""
+    """Read how long a server asks the client to wait, in milliseconds, seconds or as a date.
+
+    Args:
+        headers: The response's headers.
+        now: The time that a date is counted from.
+
+    Returns:
+        Seconds, or None if it asks for no wait that can be read.
+    """
     try:
         if "retry-after-ms" in headers:
             return float(headers["retry-after-ms"]) / 1000
@@ -90,7 +113,7 @@ def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
 def _from_response(response: httpx2.Response) -> Fault:
     status, body = response.status_code, response.text.casefold()
     marked = (kind for kind, marks in _MARKS.items() if any(mark in body for mark in marks))
-    kind = Kind.PASSING if status >= 500 else next(marked, _BY_STATUS.get(status, Kind.REJECTED))
+    kind = Kind.TRANSIENT if status >= 500 else next(marked, _BY_STATUS.get(status, Kind.REJECTED))
     # An answer to a bad key quotes part of it.
     detail = f"HTTP {status}" if status == 401 else f"HTTP {status}: {response.text}"
     return Fault(kind, detail, retry_after(response.headers, datetime.now(UTC)))

@@ -6,24 +6,30 @@ from typing import Any
 
 from undertone.errors import InputError
 from undertone.models.cache import Json
-from undertone.models.calls import Answer, CallContext, Caller, Keep
+from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model
 from undertone.models.hosted.answers import read_choice, read_generation
-from undertone.models.hosted.dispatch import Dispatch
+from undertone.models.hosted.dispatch import Dispatcher
 from undertone.models.hosted.reply import Reply
 from undertone.models.hosted.requests import identity, to_choose, to_generate
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
 
 
 class HostedModel:
-    """It needs a key and the network only for a call that the cache does not have."""
+    """A `LanguageModel` at a provider. It needs a key and the network only for an uncached call.
 
-    def __init__(self, spec: Model, run: CallContext) -> None:
-        self.spec, self.run = spec, run
-        self.caller = Caller(spec.name, identity(spec), run)
+    Args:
+        spec: Its catalogue entry.
+        calls: The call cache, budget and limits.
+    """
+
+    def __init__(self, spec: Model, calls: CallContext) -> None:
+        self.spec, self.calls = spec, calls
+        self.caller = Caller(spec.name, identity(spec), calls)
         self.served_by: set[str] = set()
 
     def record(self) -> dict[str, Any]:
+        """Return a table's metadata on this model. Its revision is the snapshot that answered."""
         return {
             "id": self.spec.id,
             "revision": self.spec.revision or ", ".join(sorted(self.served_by)) or None,
@@ -33,24 +39,26 @@ class HostedModel:
         }
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
+        """Return a reply to each of `prompts`, generated as `decoding` says."""
         requests = [to_generate(self.spec, prompt, decoding) for prompt in prompts]
         return self._ask(requests, partial(read_generation, keep_cut=decoding.keep_cut))
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
+        """Return the one of `options` that the reply to each of `prompts` names."""
         requests = [to_choose(self.spec, prompt, options) for prompt in prompts]
         return self._ask(requests, partial(read_choice, options=options))
 
     def _ask(self, requests: Sequence[Json], read: Callable[[Reply], Answer]) -> list[Answer]:
-        def send(missing: Mapping[str, int], keep: Keep) -> None:
-            if self.run.replay:
+        def send(missing: Mapping[str, int], store: Store) -> None:
+            if self.calls.replay:
                 raise InputError(
-                    f"{len(missing)} calls to '{self.spec.name}' are not in {self.run.cache_dir}, "
-                    "and replay=true makes none. Use the cache_dir, seed and settings of the run "
-                    "to be replayed, or drop replay."
+                    f"{len(missing)} calls to '{self.spec.name}' are not in {self.calls.cache_dir},"
+                    " and replay=true makes none. Use the cache_dir, seed and settings of the run"
+                    " to be replayed, or drop replay."
                 )
             bodies = {key: requests[row]["body"] for key, row in missing.items()}
-            Dispatch(self.spec, self.run).send(
-                bodies, lambda key, reply: keep({key: reply.model_dump(exclude_none=True)})
+            Dispatcher(self.spec, self.calls).send(
+                bodies, lambda key, reply: store({key: reply.model_dump(exclude_none=True)})
             )
 
         def read_stored(stored: Json) -> Answer:

@@ -1,4 +1,4 @@
-"""What would stop a hosted job, found before any job starts."""
+"""Find what would stop a hosted job, before any job starts."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,17 @@ NOTICE = timedelta(days=30)
 
 
 def api_key(provider: Provider) -> str | None:
-    """Keys come from the environment alone: settings are recorded, and reports show them."""
+    """Read a provider's key from the environment. Settings are recorded, so they hold no key.
+
+    Args:
+        provider: Its entry, which names the variable.
+
+    Returns:
+        The key, or None for a server that takes none.
+
+    Raises:
+        InputError: If the variable is not set, or cannot be a key.
+    """
     if provider.key_variable is None:
         return None
     key = os.environ.get(provider.key_variable, "").strip()
@@ -27,13 +37,22 @@ def api_key(provider: Provider) -> str | None:
 
 
 def hosted_obstacles(models: Iterable[Model], budget: float | None, today: date) -> list[str]:
-    """Every retired model, missing key and missing price."""
+    """Find every retired model, missing key and missing price.
+
+    Args:
+        models: The entries that a run will call. Local ones are skipped.
+        budget: The run's cap in US dollars. Without one, no price is needed.
+        today: The day of the run.
+
+    Returns:
+        A message for each distinct problem.
+    """
     problems = (problem for model in models for problem in _problems(model, budget, today))
     return list(dict.fromkeys(problems))
 
 
 def retirement(model: Model, today: date) -> str | None:
-    """A sentence on a model that is retired, or soon will be."""
+    """Return a warning if `model` is retired by `today` or within 30 days of it, and else None."""
     if model.retires is None or today + NOTICE < model.retires:
         return None
     state = "was retired" if model.retires <= today else "will be retired"

@@ -9,12 +9,14 @@ from undertone.status import Status
 
 
 class Token(BaseModel):
+    """A generated token, with the likeliest tokens at its position and their log-probabilities."""
+
     text: str
-    alternatives: list[tuple[str, float]]  # the likeliest tokens there, with log-probabilities
+    alternatives: list[tuple[str, float]]
 
 
 class Reply(BaseModel):
-    """`status` says why the reply stopped. Its text is kept even where it is no answer."""
+    """A provider's reply. `status` says why it ended; its text is kept even if it is no answer."""
 
     status: Status
     text: str | None = None
@@ -25,7 +27,10 @@ class Reply(BaseModel):
 
 
 class Client(Protocol):
-    def send(self, body: Json) -> Reply:
-        """One attempt, with no retry. What goes wrong raises a `Fault`."""
+    """A connection to a provider, in one protocol."""
 
-    def close(self) -> None: ...
+    def send(self, body: Json) -> Reply:
+        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
+
+    def close(self) -> None:
+        """Close the connections."""

@@ -12,7 +12,17 @@ Batch = dict[str, torch.Tensor]
 
 
 def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[list[int]]:
-    """Yield the keys in batches, from the highest rank: by length, memory then runs out at once."""
+    """Split rows into batches of similar rank, and show a progress bar.
+
+    Args:
+        ranks: What each row is sorted by, usually its length. The highest go first, so that a lack
+            of memory shows at once.
+        size: The rows in a batch.
+        label: The progress bar's label.
+
+    Yields:
+        The keys of each batch's rows.
+    """
     order = sorted(ranks, key=ranks.__getitem__, reverse=True)
     with tqdm(total=len(order), desc=label, unit="text") as progress:
         for start in range(0, len(order), size):
@@ -22,7 +32,17 @@ def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[
 
 
 def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -> Batch:
-    """Token ids and their mask. The mask is by length, as `pad_id` may be a real token."""
+    """Pad rows of token ids to one length.
+
+    Args:
+        rows: The token ids.
+        pad_id: The token to pad with. The mask goes by length, so it may be a real token.
+        left: Whether the padding goes on the left.
+        device: Where the tensors go.
+
+    Returns:
+        `input_ids` and `attention_mask`, each (rows, longest length).
+    """
     side = "left" if left else "right"
     ids = [torch.tensor(row, dtype=torch.long) for row in rows]
     ones = [torch.ones_like(row) for row in ids]
@@ -33,11 +53,11 @@ def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -
 
 
 def pad_for(network: Any, rows: Sequence[Tokens]) -> Batch:
-    """A causal model's padding goes on the left, so that every row ends at the last position."""
+    """Return `rows` padded for `network`: on the left if it is causal, so that all end together."""
     left = not network.config.is_encoder_decoder
     return pad(rows, network.generation_config.pad_token_id, left, network.device)
 
 
 def with_positions(batch: Batch) -> Batch:
-    """Number a left-padded batch from each row's first real token, as `generate` does."""
+    """Return a left-padded `batch` with `position_ids` from each row's first real token."""
     return batch | {"position_ids": (batch["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)}

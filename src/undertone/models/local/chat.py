@@ -1,4 +1,4 @@
-"""From a prompt to the tokens that a model expects."""
+"""Turn a prompt into the text and the tokens that a model expects."""
 
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
@@ -7,7 +7,7 @@ from undertone.models.interface import Prompt
 
 
 class ChatFormat:
-    """Applies a tokenizer's chat template. A model that has none is given plain text."""
+    """Applies the chat template of `tokenizer`. A model that has none is given plain text."""
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
         self.tokenizer = tokenizer
@@ -17,12 +17,14 @@ class ChatFormat:
         self.control_tokens = [token.content for token in added if token.special]
 
     def encode(self, prompt: Prompt) -> list[int]:
+        """Return the token ids of `prompt`, with at most one BOS token."""
         # A template holds its own BOS token, and the tokenizer would add a second.
         add_special = not self.has_template
         text = self.text(prompt)
         return list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
 
     def text(self, prompt: Prompt) -> str:
+        """Return `prompt` as the model sees it. With no system turn, that text opens the user's."""
         prompt = Prompt(self._as_text(prompt.user), prompt.system and self._as_text(prompt.system))
         if prompt.system is not None and not self.has_system_turn:
             prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")

@@ -21,12 +21,22 @@ from undertone.status import Status
 
 @dataclass(frozen=True)
 class Reading:
-    layers: np.ndarray | None  # (layers, width)
+    """The activations for one text.
+
+    Attributes:
+        layers: An array of (layers, width), or None if the text could not be read.
+        status: `ok`, `too_long` or `not_finite`.
+    """
+
+    layers: np.ndarray | None
     status: Status
 
 
 class Decoder(LocalModel):
-    """Layer n means the output of the n-th block, counted from 0, before any final norm."""
+    """A local causal model that can also be probed and steered. It takes `LocalModel`'s arguments.
+
+    Layer n means the output of the n-th block, counted from 0, before any final norm.
+    """
 
     def __init__(
         self,
@@ -48,7 +58,16 @@ class Decoder(LocalModel):
     def activations(
         self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None
     ) -> list[Reading]:
-        """Every layer's output at each prompt's last token, or its mean over the reply's tokens."""
+        """Read the residual stream at every layer. Activations are not cached.
+
+        Args:
+            prompts: The prompts, which get the chat template.
+            replies: A reply to append to each prompt, none of them empty.
+
+        Returns:
+            For each prompt, every layer's output at its last token or, if there are replies, the
+            mean over the reply's tokens.
+        """
         endings = [self.tokens(reply) for reply in replies or [""] * len(prompts)]
         if replies is not None and not all(endings):
             raise ValueError("an empty reply has no tokens to read")
@@ -69,14 +88,24 @@ class Decoder(LocalModel):
     def steer(
         self, prompts: Sequence[Prompt], edits: Sequence[Edit | None], decoding: Decoding
     ) -> list[Generation]:
-        """Generate with each prompt's own edit. Layers and strengths mix freely in a batch."""
+        """Generate a reply to each prompt under its own edit of the residual stream.
+
+        Args:
+            prompts: The prompts.
+            edits: An edit, or None, for each prompt. Layers and strengths mix freely in a batch.
+            decoding: How to generate.
+
+        Returns:
+            The replies. One that reaches its cap keeps its text, with the status `truncated`.
+        """
         return self._generate(prompts, decoding, edits, self.layers, stored_generation)
 
     def tokens(self, text: str) -> list[int]:
+        """Return the token ids of `text`, without special tokens."""
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
     def _mean_of_last(self, batch: Batch, spans: Sequence[int]) -> np.ndarray:
-        """(rows, layers, width): the mean over each row's last `span` positions."""
+        """Average each layer's output over each row's last positions, as (rows, layers, width)."""
         means: dict[int, torch.Tensor] = {}
 
         def keep(layer: int, hidden: torch.Tensor) -> torch.Tensor:

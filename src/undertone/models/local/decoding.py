@@ -1,4 +1,4 @@
-"""Writing a batch of replies, token by token."""
+"""Generate a batch of replies, token by token."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +12,8 @@ from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
 from undertone.models.local.prefill import prefill
 
-# Finished rows leave once they are this share of the batch, as leaving copies the others' keys.
-LEAVING_SHARE = 0.1
+# Finished rows are dropped once they are this share of the batch: it copies the others' KV cache.
+SHARE_TO_DROP = 0.1
 
 
 def decode(
@@ -24,7 +24,19 @@ def decode(
     sampler: TokenSampler,
     cap: int,
 ) -> list[list[int]]:
-    """Each row's new tokens. Those after its first stop token mean nothing."""
+    """Generate with our own loop where prompts can be packed, and else with transformers'.
+
+    Args:
+        network: The transformers model.
+        layers: Its blocks. It may be empty if no row has an edit.
+        prompts: The token ids of each row.
+        edits: Each row's edit, or None.
+        sampler: Picks the tokens, and notes NaN logits.
+        cap: The most new tokens.
+
+    Returns:
+        Each row's new tokens. Those after its first stop token mean nothing.
+    """
     if can_pack(network, prompts):
         return _from_packs(network, layers, prompts, edits, sampler, cap)
     batch = pad_for(network, prompts)
@@ -37,6 +49,7 @@ def decode(
 
 
 def stop_tokens(network: Any) -> list[int]:
+    """Return the ids of the tokens that end a reply of `network`."""
     stops = network.generation_config.eos_token_id
     return stops if isinstance(stops, list) else [stops]
 
@@ -67,7 +80,7 @@ def _from_packs(
         staying = [place for place, row in enumerate(sampler.rows) if row not in finished]
         if not staying:
             break
-        if len(staying) <= (1 - LEAVING_SHARE) * len(sampler.rows):
+        if len(staying) <= (1 - SHARE_TO_DROP) * len(sampler.rows):
             cache.batch_select_indices(torch.tensor(staying))
             latest, mask = latest[staying], mask[staying]
             sampler.rows = [sampler.rows[place] for place in staying]

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 @cache
 def best_device() -> torch.device:
-    """CUDA, else MPS, else the CPU. A job that is shown no card does not take MPS either."""
+    """Return CUDA, else MPS, else the CPU. A job that is shown no GPU does not take MPS either."""
     _settle_cpu_kernels()
     shown = os.environ.get("CUDA_VISIBLE_DEVICES")
     device = torch.device(PartialState(cpu=shown == "").device)
@@ -26,8 +26,10 @@ def best_device() -> torch.device:
 
 
 def _settle_cpu_kernels() -> None:
-    """MKL picks each function's kernel at its first call. If threads race to make that call, one
-    can get a kernel that is off by 1e-4 (pytorch/pytorch#188792). One element takes one thread.
+    """Make the first call of each of MKL's functions from one thread, by giving it one element.
+
+    MKL picks a function's kernel at its first call. If threads race to make that call, one can get
+    a kernel that is off by 1e-4 (pytorch/pytorch#188792).
     """
     for function in (torch.cos, torch.sin, torch.exp, torch.log, torch.tanh, torch.erf, torch.sqrt):
         function(torch.ones(1, dtype=torch.float32))

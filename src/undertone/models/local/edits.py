@@ -26,6 +26,7 @@ class Addition:
     vector: np.ndarray
 
     def describe(self) -> Json:
+        """Return what stands for this edit in a call's key: its layer and its vector's hash."""
         return {"add": _digest(self.vector), "layer": int(self.layer)}
 
 
@@ -36,6 +37,7 @@ class Ablation:
     vector: np.ndarray
 
     def describe(self) -> Json:
+        """Return what stands for this edit in a call's key: its vector's hash."""
         return {"ablate": _digest(self.vector)}
 
 
@@ -44,7 +46,13 @@ Edit = Addition | Ablation
 
 @contextmanager
 def changing(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
-    """Changes to one layer are made in the order given."""
+    """Hook blocks for the length of a `with` block, so that their outputs are changed.
+
+    Args:
+        layers: The model's blocks.
+        changes: Pairs of a block's index and a function of its output. Changes to one block are
+            made in the order given.
+    """
     with ExitStack() as hooks:
         for layer, change in changes:
             hooks.enter_context(layers[layer].register_forward_hook(partial(_hook, change)))
@@ -52,7 +60,15 @@ def changing(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[
 
 
 def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, Change]]:
-    """What to do to each layer's output so that every row gets its edit."""
+    """Work out the hooks that give every row of a batch its own edit.
+
+    Args:
+        edits: Each row's edit, or None.
+        depth: The number of blocks, all of which an ablation changes.
+
+    Returns:
+        Pairs of a block's index and a function of its output.
+    """
     changes: list[tuple[int, Change]] = []
     for layer in {edit.layer for edit in edits if isinstance(edit, Addition)}:
         here = [e if isinstance(e, Addition) and e.layer == layer else None for e in edits]
@@ -70,7 +86,13 @@ def forking_changes(
     """Grow one row into a row for each edit, so that the layers below an edit are computed once.
 
     Row 0 takes the edit that begins last, and every other is copied from it where its own begins.
-    Returns the row of each edit, and the changes.
+
+    Args:
+        edits: The edits of one prompt. None is no edit.
+        depth: The number of blocks.
+
+    Returns:
+        The row of each edit, and the changes, as from `layer_changes`.
     """
     *early, last = sorted(range(len(edits)), key=lambda index: _first_layer(edits[index]))
     order = [last, *early]
@@ -91,7 +113,7 @@ def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
 
 
 def _by_row(edits: Sequence[Edit | None]) -> torch.Tensor:
-    """(rows, 1, width). A row without an edit has zeros, which neither add nor remove."""
+    """Stack the vectors as (rows, 1, width). A row without an edit has zeros, which do nothing."""
     nothing = np.zeros_like(next(edit for edit in edits if edit).vector)
     vectors = np.stack([edit.vector if edit else nothing for edit in edits])
     return torch.tensor(vectors, dtype=torch.float32)[:, None]
@@ -102,7 +124,7 @@ def _fork(rows: int, hidden: torch.Tensor) -> torch.Tensor:
 
 
 def _add(offset: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    # Later rows may not have forked yet. Under `device_map` a layer may be on a card of its own.
+    # Later rows may not have forked yet. Under `device_map` a layer may be on a GPU of its own.
     return hidden + offset[: len(hidden)].to(device=hidden.device, dtype=hidden.dtype)
 
 

@@ -13,6 +13,8 @@ from undertone.models.local.loading import describe, explaining_failure, resolve
 
 
 class SentenceEncoder:
+    """The sentence-transformers model of the entry `spec`, in batches of `batch_size` texts."""
+
     def __init__(self, spec: Model, batch_size: int = 32) -> None:
         self.spec = spec
         self.batch_size = batch_size
@@ -27,10 +29,11 @@ class SentenceEncoder:
         use_fast_kernels(self.network)
 
     def record(self) -> dict[str, Any]:
+        """Return what a table's metadata keeps of this model."""
         return describe(self.spec, self.network.transformers_model, self.batch_size)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """(texts, width), each of unit length. The encoder cuts a text at its own token limit."""
+        """Return unit vectors of `texts`, as (texts, width). A text is cut at the model's limit."""
         vectors = self.network.encode(
             list(texts),
             batch_size=self.batch_size,

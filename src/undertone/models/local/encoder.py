@@ -13,7 +13,7 @@ from undertone.models.local.loading import describe, explaining_failure
 
 
 class TokenEncoder:
-    """Always float32: bfloat16 would round a fine-tuning step away."""
+    """The encoder of the entry `spec`, in float32: bfloat16 would round a fine-tuning step away."""
 
     def __init__(self, spec: Model, batch_size: int = 16) -> None:
         self.spec, self.batch_size = spec, batch_size
@@ -25,10 +25,19 @@ class TokenEncoder:
         self.network = network.to(best_device())
 
     def record(self) -> dict[str, Any]:
+        """Return what a table's metadata keeps of this model."""
         return describe(self.spec, self.network, self.batch_size)
 
     def tokenize(self, texts: Sequence[str], max_tokens: int) -> Batch:
-        """Cut at `max_tokens`, and padded on the right. A control token's spelling stays text."""
+        """Tokenize a batch. The spelling of a control token stays text.
+
+        Args:
+            texts: The texts.
+            max_tokens: Where a text is cut.
+
+        Returns:
+            `input_ids` and `attention_mask`, padded on the right and on the model's device.
+        """
         encoded = self.tokenizer(
             list(texts),
             max_length=max_tokens,

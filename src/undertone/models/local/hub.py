@@ -1,4 +1,4 @@
-"""Bringing a model's files into the Hub's cache, so that the job that loads it needs no network."""
+"""Download a model into the Hub's cache, so that the job that loads it needs no network."""
 
 from pathlib import Path
 
@@ -12,11 +12,22 @@ OTHER_FORMATS = ["onnx/*", "openvino/*", "coreml/*", "original/*"]
 
 
 def is_on_hub(spec: Model) -> bool:
+    """Return whether the entry `spec` names a model to download, and not a folder or a server."""
     return spec.host is None and not Path(spec.id).is_dir()
 
 
 def download(spec: Model) -> Path:
-    """The folder that now holds the files."""
+    """Download a model's config, tokenizer and weights, in one format only.
+
+    Args:
+        spec: Its catalogue entry.
+
+    Returns:
+        The folder in the Hub's cache that now holds the files.
+
+    Raises:
+        InputError: If the download fails.
+    """
     import httpx2  # planning a run imports this module
     from huggingface_hub import snapshot_download
 
@@ -43,7 +54,7 @@ def download(spec: Model) -> Path:
 
 
 def obstacle(spec: Model) -> str | None:
-    """What is sure to stop `download`."""
+    """Return a message on what is sure to stop the download of the entry `spec`, or else None."""
     from huggingface_hub import get_token, try_to_load_from_cache
 
     try:

@@ -16,7 +16,7 @@ TYPICAL_ROWS = 128
 
 
 def use_fast_kernels(network: nn.Module) -> None:
-    """For a network whose weights no longer change."""
+    """Patch the linear and GELU layers of `network`, whose weights must no longer change."""
     x86 = torch.backends.cpu.get_cpu_capability() in {"AVX2", "AVX512"}
     onednn = x86 and torch.backends.mkldnn.is_available()
     small = sum(weight.numel() for weight in network.parameters()) <= MOST_PARAMETERS_TO_COPY

@@ -15,8 +15,22 @@ Spelling = tuple[int, Tokens]  # an option's index, and one way to write it
 Logits = Iterator[torch.Tensor]  # for each stem: (prompts, its length + 1, vocabulary)
 
 
-def spell(options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str) -> list[Spelling]:
-    """Each distinct way to write an option, capitalised or not."""
+def option_spellings(
+    options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str
+) -> list[Spelling]:
+    """Tokenize each distinct way to write an option, capitalised or not.
+
+    Args:
+        options: The options.
+        tokenizer: The model's tokenizer.
+        name: What an error calls the model.
+
+    Returns:
+        Pairs of an option's index and the token ids of one spelling.
+
+    Raises:
+        InputError: If one option's tokens are the start of another's.
+    """
     spellings = {
         (index, tuple(tokenizer.encode(text, add_special_tokens=False)))
         for index, option in enumerate(options)
@@ -32,10 +46,19 @@ def spell(options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str)
     return sorted(spellings)
 
 
-def option_shares(
+def option_probabilities(
     network: Any, prompts: Sequence[Tokens], spellings: Sequence[Spelling]
 ) -> torch.Tensor:
-    """(prompts, options), each row summing to 1."""
+    """Compute the probability that the reply begins with each option, in any of its spellings.
+
+    Args:
+        network: The transformers model.
+        prompts: The token ids of each prompt.
+        spellings: As from `option_spellings`.
+
+    Returns:
+        A tensor of (prompts, options), normalised so that each row sums to 1.
+    """
     scores = _log_likelihoods(network, prompts, [tuple(tokens) for _, tokens in spellings])
     owners = torch.tensor([option for option, _ in spellings])
     by_option = [scores[:, owners == option].logsumexp(dim=1) for option in owners.unique()]
@@ -45,7 +68,10 @@ def option_shares(
 def _log_likelihoods(
     network: Any, prompts: Sequence[Tokens], endings: Sequence[tuple[int, ...]]
 ) -> torch.Tensor:
-    """(prompts, endings). The model reads each stem, an ending less its last token, once."""
+    """Score each ending after each prompt, as (prompts, endings).
+
+    A stem is an ending less its last token. The model reads each distinct stem once.
+    """
     stems: list[tuple[int, ...]] = []
     for stem in sorted({ending[:-1] for ending in endings}, reverse=True):
         if not stems or stems[-1][: len(stem)] != stem:  # or else a longer one holds it

@@ -1,4 +1,4 @@
-"""Loading local weights."""
+"""Load a local model's weights, and say which weights they are."""
 
 import logging
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ class Weights:
 
 
 def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 on a CUDA card that has it, and float32 everywhere else."""
+    """Return the dtype of `spec` on `device`: auto is bfloat16 if CUDA has it, and else float32."""
     name: str = spec.dtype
     if name == "auto":
         fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -95,8 +95,8 @@ def load_weights(spec: Model) -> Weights:
         use_fast_kernels(network)
     elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
         log.warning(
-            "'%s' does not fit its cards, so part of it runs on the CPU, slowly. Set gpu_memory "
-            "to the GB of one card and, for cards without bfloat16, its dtype to float32.",
+            "'%s' does not fit its GPUs, so part of it runs on the CPU, slowly. Set gpu_memory "
+            "to the GB of one GPU and, for GPUs without bfloat16, its dtype to float32.",
             spec.name,
         )
     return Weights(network.eval(), tokenizer)
@@ -143,6 +143,7 @@ def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> Gen
 
 @contextmanager
 def explaining_failure(spec: Model) -> Iterator[None]:
+    """Turn a failure to load the entry `spec` into an `InputError` that gives the remedy."""
     try:
         yield
     except SafetensorError as error:
@@ -158,7 +159,17 @@ def explaining_failure(spec: Model) -> Iterator[None]:
 
 
 def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False) -> dict[str, Any]:
-    """The facts that a result can depend on. In bfloat16 even the batch size is one."""
+    """Collect the facts about a loaded model that a result can depend on.
+
+    Args:
+        spec: Its catalogue entry.
+        network: The transformers model.
+        batch_size: Its batch size, on which a result in bfloat16 depends.
+        borrowed: Whether the user loaded it, so that its revision is not known.
+
+    Returns:
+        Its id, revision, dtype, device and batch size.
+    """
     return {
         "id": spec.id,
         "revision": None if borrowed else _loaded_commit(spec),
@@ -169,7 +180,16 @@ def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False)
 
 
 def identity(spec: Model, network: Any) -> Json:
-    """Which weights answer, for the call cache. Files in a folder can change under their name."""
+    """Say which weights answer, for the call cache.
+
+    Args:
+        spec: The model's catalogue entry.
+        network: The transformers model that was loaded from it.
+
+    Returns:
+        Its id, commit and dtype, and the back end's version. For a folder, whose files can change
+        under their names, also a hash of their sizes and times.
+    """
     files = [(path, path.stat()) for path in Path(spec.id).glob("*") if path.is_file()]
     stamps = sorted((path.name, stat.st_size, stat.st_mtime_ns) for path, stat in files)
     loaded = describe(spec, network, 0)
@@ -180,7 +200,7 @@ def identity(spec: Model, network: Any) -> Json:
 
 
 def _loaded_commit(spec: Model) -> str | None:
-    """The hub's cache keeps each snapshot under its commit. A model in a folder has none."""
+    """Read the commit from the snapshot's path in the Hub's cache. A model in a folder has none."""
     if Path(spec.id).is_dir():
         return None
     config = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)

@@ -1,4 +1,4 @@
-"""What stands between a local model's logits and the argmax of greedy decoding."""
+"""Sample from a local model's logits, in a way that does not depend on the batch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,15 @@ from transformers import LogitsProcessor
 
 
 class TokenSampler(LogitsProcessor):
-    """Above temperature 0 it makes the argmax a sample, by Gumbel noise.
+    """A logits processor that makes greedy decoding's argmax a sample, by adding Gumbel noise.
 
-    With a seed each, rows ignore their batch. It notes the steps at which a row's logits are NaN,
-    where argmax would pick a token all the same.
+    Args:
+        temperature: At 0 the logits are left as they are.
+        seeds: One for each row, so that a row's draws do not depend on its batch.
+
+    Attributes:
+        finite: For each row and step, whether the logits were finite. The argmax of NaN logits
+            would pick a token all the same.
     """
 
     def __init__(self, temperature: float, seeds: Sequence[int]) -> None:

@@ -7,14 +7,14 @@ from typing import Any
 import torch
 
 from undertone.models.cache import Json, digest
-from undertone.models.calls import Answer, CallContext, Caller, Keep
+from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
 from undertone.models.local.batching import Tokens, sorted_batches
 from undertone.models.local.chat import ChatFormat
 from undertone.models.local.decoding import decode, stop_tokens
 from undertone.models.local.edits import Edit, Layers
-from undertone.models.local.likelihood import option_shares, spell
+from undertone.models.local.likelihood import option_probabilities, option_spellings
 from undertone.models.local.loading import Weights, describe, identity, load_weights
 from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
@@ -23,6 +23,15 @@ from undertone.status import Status
 
 
 class LocalModel:
+    """A `LanguageModel` whose weights are in this process.
+
+    Args:
+        spec: Its catalogue entry.
+        batch_size: How many texts it takes at a time.
+        calls: The call cache and limits. With None, nothing is stored or counted.
+        weights: The loaded model and tokenizer. By default they are loaded from the entry.
+    """
+
     def __init__(
         self,
         spec: Model,
@@ -43,18 +52,28 @@ class LocalModel:
         self.context = min(declared, getattr(config, "max_position_embeddings", declared))
 
     def record(self) -> dict[str, Any]:
+        """Return what a table's metadata keeps of this model."""
         return describe(self.spec, self.network, self.batch_size, self.weights.borrowed)
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
+        """Return a reply to each of `prompts`, generated as `decoding` says."""
         read = stored_generation if decoding.keep_cut else _whole_reply
         return self._generate(prompts, decoding, [None] * len(prompts), [], read)
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
-        """Compare the options' probabilities as the start of the reply, capitalised or not."""
-        spellings = spell(options, self.tokenizer, self.spec.name)
+        """Choose the option that is likeliest as the start of the reply, capitalised or not.
+
+        Args:
+            prompts: The questions. One that does not fit the context is not cut, but `too_long`.
+            options: The answers. None may be the start of another.
+
+        Returns:
+            A choice for each prompt, with probabilities that are normalised over the options.
+        """
+        spellings = option_spellings(options, self.tokenizer, self.spec.name)
 
         def answer(batch: Mapping[int, Tokens]) -> list[Choice]:
-            shares = option_shares(self.network, list(batch.values()), spellings)
+            shares = option_probabilities(self.network, list(batch.values()), spellings)
             return [_choice(options, row) for row in shares]
 
         def rank(tokens: Tokens) -> Any:
@@ -62,8 +81,8 @@ class LocalModel:
             return (1, tokens) if can_pack(self.network, [tokens]) else (2, len(tokens))
 
         requests = [{"text": self.chat.text(p), "options": list(options)} for p in prompts]
-        room = max(len(tokens) for _, tokens in spellings)
-        return self._ask(prompts, requests, room, rank, answer, _stored_choice)
+        reply_tokens = max(len(tokens) for _, tokens in spellings)
+        return self._ask(prompts, requests, reply_tokens, rank, answer, _stored_choice)
 
     def _generate(
         self,
@@ -93,18 +112,18 @@ class LocalModel:
         self,
         prompts: Sequence[Prompt],
         requests: Sequence[Json],
-        room: int,
+        reply_tokens: int,
         rank: Callable[[Tokens], Any],
         answer: Callable[[Mapping[int, Tokens]], list[Answer]],
         read: Callable[[Json], Answer],
     ) -> list[Answer]:
-        """Answer what the cache lacks, in batches of like `rank`, and store each as it ends."""
+        """Answer what the cache lacks, in batches sorted by `rank`, and store each as it ends."""
 
-        def send(missing: Mapping[str, int], keep: Keep) -> None:
+        def send(missing: Mapping[str, int], store: Store) -> None:
             keys = {row: key for key, row in missing.items()}
-            fitting = self._fitting({row: prompts[row] for row in keys}, room)
+            fitting = self._fitting({row: prompts[row] for row in keys}, reply_tokens)
             if too_long := [keys[row] for row in keys if row not in fitting]:
-                keep({key: {"status": Status.TOO_LONG} for key in too_long})
+                store({key: {"status": Status.TOO_LONG} for key in too_long})
             ranks = {row: rank(tokens) for row, tokens in fitting.items()}
             for rows in sorted_batches(ranks, self.batch_size, self.spec.name):
                 batch = {row: fitting[row] for row in rows}
@@ -115,21 +134,21 @@ class LocalModel:
                     )
                     for row, reply in zip(rows, answer(batch), strict=True)
                 ]
-                receipt = UsageRecord(
+                record = UsageRecord(
                     self.spec.name,
                     calls=len(rows),
                     input_tokens=sum(len(fitting[row]) for row in rows),
                     output_tokens=sum(reply.get("tokens") or 0 for reply in replies),
                 )
-                self.caller.note(receipt)
-                keep({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
+                self.caller.record_usage(record)
+                store({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
 
         with self.weights.inference():
             return self.caller.answers(requests, send, read)
 
-    def _fitting(self, prompts: Mapping[int, Prompt], room: int) -> dict[int, list[int]]:
-        """The tokens of the rows that leave `room` for the reply."""
-        limit = self.context - room if self.is_causal else self.context
+    def _fitting(self, prompts: Mapping[int, Prompt], reply_tokens: int) -> dict[int, list[int]]:
+        """Tokenize the prompts, and keep those that leave `reply_tokens` of the context free."""
+        limit = self.context - reply_tokens if self.is_causal else self.context
         encoded = {row: self.chat.encode(prompt) for row, prompt in prompts.items()}
         return {row: tokens for row, tokens in encoded.items() if len(tokens) <= limit}
 
@@ -143,6 +162,7 @@ class LocalModel:
 
 
 def stored_generation(stored: Json) -> Generation:
+    """Return the cached reply `stored` as a generation, with its text even if it was cut."""
     return Generation(stored.get("text"), stored.get("tokens"), Status(stored["status"]))
 
 

@@ -26,7 +26,16 @@ BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
 
 
 def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
-    """A pack's mask knows nothing of a sliding window, so every text must fit into one."""
+    """Say whether a batch can be read as a prefix tree.
+
+    Args:
+        network: The transformers model.
+        texts: The token ids of each text.
+
+    Returns:
+        Whether the model takes our attention mask, and every text fits its sliding window, of which
+        that mask knows nothing.
+    """
     window = getattr(network.config, "sliding_window", None) or math.inf
     takes_mask = network.config._attn_implementation in MASKED_ATTENTION
     return network.config.model_type in FAMILIES and takes_mask and max(map(len, texts)) <= window
@@ -34,10 +43,13 @@ def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
 
 @dataclass(frozen=True)
 class Pack:
+    """A prefix tree of texts, laid out as one sequence."""
+
     tokens: list[int]  # of the nodes, each before its descendants and after its elder siblings'
     paths: dict[int, list[int]]  # the nodes of each text, by its index
 
     def inputs(self, network: Any) -> Batch:
+        """Return the token ids, position ids and tree-shaped attention mask to give `network`."""
         nodes = torch.arange(len(self.tokens))
         depth, last_descendant = torch.empty_like(nodes), torch.empty_like(nodes)
         for path in self.paths.values():
@@ -53,7 +65,16 @@ class Pack:
 
 
 def packs(texts: Sequence[Tokens], device: torch.device) -> Iterator[Pack]:
-    """In dictionary order, a text has most in common with the one before it."""
+    """Merge texts into prefix trees of bounded size.
+
+    Args:
+        texts: The token ids of each text. They are taken in dictionary order, in which a text has
+            most in common with the one before it.
+        device: Where the model runs, which sets the size of a pack.
+
+    Yields:
+        Packs that together hold each text once.
+    """
     longest = max(map(len, texts))  # a long one often opens with examples that all share
     limit = longest + max(
         longest // 2, BRANCH_NODES if device.type == "cpu" else BRANCH_NODES_OFF_CPU

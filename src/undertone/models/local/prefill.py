@@ -1,4 +1,4 @@
-"""The keys and values of a batch of prompts under their edits, with room for the replies."""
+"""Fill the KV cache for a batch of prompts under their edits, with space for the replies."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,67 +14,104 @@ from undertone.models.local.packing import packs
 
 
 class PreallocatedLayer(DynamicLayer):
-    """Writes each step in place, where transformers' own would copy all that came before it."""
+    """One layer of a KV cache that writes each step in place, where transformers' own would copy.
+
+    Args:
+        keys: A buffer of (rows, heads, all positions to come, head width).
+        values: A buffer of the same shape.
+        filled: How many positions they already hold.
+    """
 
     def __init__(self, keys: torch.Tensor, values: torch.Tensor, filled: int) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self.rooms, self.is_initialized = [keys, values], True
-        self._show(filled)
+        self.buffers, self.is_initialized = [keys, values], True
+        self._expose(filled)
 
     def update(self, key_states: Any, value_states: Any, *args: Any, **kwargs: Any) -> Any:
+        """Append a step's keys and values.
+
+        Args:
+            key_states: The new keys.
+            value_states: The new values.
+            *args: What else transformers passes, which is not needed.
+            **kwargs: The same.
+
+        Returns:
+            All keys and all values so far, as views of the buffers.
+        """
         filled = self.get_seq_length()
-        for room, states in zip(self.rooms, (key_states, value_states), strict=True):
-            room[:, :, filled : filled + states.shape[2]] = states
-        self._show(filled + key_states.shape[2])
+        for buffer, states in zip(self.buffers, (key_states, value_states), strict=True):
+            buffer[:, :, filled : filled + states.shape[2]] = states
+        self._expose(filled + key_states.shape[2])
         return self.keys, self.values
 
     def batch_select_indices(self, indices: torch.Tensor) -> None:
-        self.rooms = [room[indices.to(room.device)] for room in self.rooms]
-        self._show(self.get_seq_length())
+        """Keep only the rows at `indices`."""
+        self.buffers = [buffer[indices.to(buffer.device)] for buffer in self.buffers]
+        self._expose(self.get_seq_length())
 
-    def _show(self, filled: int) -> None:
-        self.keys, self.values = (room[:, :, :filled] for room in self.rooms)
+    def _expose(self, filled: int) -> None:
+        self.keys, self.values = (buffer[:, :, :filled] for buffer in self.buffers)
 
 
 def prefill(
-    network: Any, layers: Layers, prompts: Sequence[Tokens], edits: Sequence[Edit | None], room: int
+    network: Any,
+    layers: Layers,
+    prompts: Sequence[Tokens],
+    edits: Sequence[Edit | None],
+    reply_tokens: int,
 ) -> Cache:
-    """Padded on the left, and without each prompt's last token, which is decoding's first step."""
+    """Run the prompts through the model, and keep their keys and values.
+
+    Args:
+        network: The transformers model, for which `can_pack` must hold.
+        layers: Its blocks.
+        prompts: The token ids of each row.
+        edits: Each row's edit, or None.
+        reply_tokens: How many positions to leave free.
+
+    Returns:
+        The KV cache, padded on the left. It lacks each prompt's last token, which is the first step
+        of decoding.
+    """
     width = max(map(len, prompts)) - 1
-    rooms: dict[tuple[int, str], torch.Tensor] = {}
-    for rows, streams, paths, read in _read(network, layers, prompts, edits):
+    buffers: dict[tuple[int, str], torch.Tensor] = {}
+    for rows, streams, paths, kv_cache in _run_packs(network, layers, prompts, edits):
         nodes = pad([path[:-1] for path in paths], 0, True, network.device)["input_ids"]
-        for depth, layer in enumerate(read.layers):
+        start = width - nodes.shape[1]
+        for depth, layer in enumerate(kv_cache.layers):
             for kind in ("keys", "values"):
                 states = getattr(layer, kind)  # (streams so far, heads, nodes, head width)
-                if (depth, kind) not in rooms:
-                    shape = len(prompts), states.shape[1], width + room, states.shape[3]
-                    rooms[depth, kind] = states.new_zeros(shape)
+                if (depth, kind) not in buffers:
+                    shape = len(prompts), states.shape[1], width + reply_tokens, states.shape[3]
+                    buffers[depth, kind] = states.new_zeros(shape)
                 forked = torch.tensor([s if s < len(states) else 0 for s in streams])
                 picked = states[forked[:, None].to(states.device), :, nodes.to(states.device)]
-                rooms[depth, kind][rows, :, width - nodes.shape[1] : width] = picked.transpose(1, 2)
-        read.layers.clear()  # or they are held while the next pack is read
-    pairs = ((rooms[depth, "keys"], rooms[depth, "values"]) for depth in range(len(rooms) // 2))
+                buffers[depth, kind][rows, :, start:width] = picked.transpose(1, 2)
+        kv_cache.layers.clear()  # or they are held while the next pack is read
+    pairs = (
+        (buffers[depth, "keys"], buffers[depth, "values"]) for depth in range(len(buffers) // 2)
+    )
     return Cache(layers=[PreallocatedLayer(keys, values, width) for keys, values in pairs])
 
 
-def _read(
+def _run_packs(
     network: Any, layers: Layers, prompts: Sequence[Tokens], edits: Sequence[Edit | None]
 ) -> Iterator[tuple[list[int], list[int], list[list[int]], Cache]]:
-    """For each pack: the batch's rows in it, the stream and the nodes of each, and its states."""
+    """Yield for each pack its rows of the batch, each row's fork and nodes, and its KV cache."""
     for grid in _grids(prompts, edits):
         streams, changes = forking_changes([edits[row] for row in grid[0]], len(layers))
         for pack in packs([prompts[rows[0]] for rows in grid], network.device):
             with changing(layers, changes):
                 inputs = pack.inputs(network)
-                network.base_model(**inputs, cache=(read := DynamicCache()))
+                network.base_model(**inputs, cache=(kv_cache := DynamicCache()))
             rows = [row for index in pack.paths for row in grid[index]]
             paths = [path for path in pack.paths.values() for _ in streams]
-            yield rows, streams * len(pack.paths), paths, read
+            yield rows, streams * len(pack.paths), paths, kv_cache
 
 
 def _grids(prompts: Sequence[Tokens], edits: Sequence[Edit | None]) -> Iterator[list[list[int]]]:
-    """The rows as tables of prompts by edits. Prompts under the same edits share a table."""
+    """Arrange the rows as tables of prompts by edits. Prompts with the same edits share one."""
     names = [str(edit and edit.describe()) for edit in edits]
     by_prompt = defaultdict(list)
     for row in sorted(range(len(prompts)), key=names.__getitem__):

@@ -1,4 +1,4 @@
-"""Where a training run has got to, so that a pre-empted job loses one epoch at most."""
+"""Checkpoint a training run, so that a pre-empted job loses one epoch at most."""
 
 import logging
 from copy import deepcopy
@@ -26,6 +26,7 @@ class Progress:
     best_state: dict[str, torch.Tensor] | None = None
 
     def advance(self, score: float, network: torch.nn.Module) -> None:
+        """Count an epoch, and copy the weights of `network` if its validation `score` is best."""
         self.epoch += 1
         if score > self.best_score:
             self.best_score, self.best_epoch = float(score), self.epoch
@@ -33,13 +34,23 @@ class Progress:
 
 
 class ResumePoint:
-    """`path` must name the run: its code, settings and inputs. With None, nothing is kept."""
+    """A training run's checkpoint.
+
+    Args:
+        path: Its file, whose name must identify the run's code, settings and inputs. With None,
+            nothing is kept.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
 
     def save(self, progress: Progress, *parts: Any) -> None:
-        """`parts` have a `state_dict`. The random streams are kept too, for the same dropout."""
+        """Write the checkpoint, with torch's random state, so that dropout goes on the same.
+
+        Args:
+            progress: The epochs so far.
+            *parts: The network, the optimiser, and whatever else has a `state_dict`.
+        """
         if self.path is None:
             return
         stored = {
@@ -53,7 +64,14 @@ class ResumePoint:
             partial.write_bytes(content.getbuffer())
 
     def restore(self, *parts: Any) -> Progress:
-        """The progress that was saved, if any, with `parts` as they were then."""
+        """Load the checkpoint, if there is one and it is not damaged.
+
+        Args:
+            *parts: What was given to `save`, in the same order. Each gets its state back.
+
+        Returns:
+            The saved progress, or else that of a run that has not begun.
+        """
         if self.path is None or not self.path.exists():
             return Progress()
         if not _is_whole(self.path):
@@ -68,13 +86,14 @@ class ResumePoint:
         return Progress(**stored["progress"])
 
     def clear(self) -> None:
+        """Delete the checkpoint, once the training has finished."""
         if self.path is not None:
             for path in self.path.parent.glob(f"*{self.path.name}*"):  # a kill can leave a part
                 path.unlink()
 
 
 def _is_whole(path: Path) -> bool:
-    """torch writes a zip archive, and does not read its checksums."""
+    """Test the checksums of the zip archive that torch writes, as torch does not read them."""
     try:
         with ZipFile(path) as archive:
             return archive.testzip() is None
