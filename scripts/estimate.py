@@ -24,9 +24,9 @@ with current_job() as job:
         workload.dry_run(models, settings, getattr(settings, study), **tables)
         called += [(study, model) for model in models.values()]
 
-    bills = [{"study": study, **model.bill(settings.cache_dir)} for study, model in called]
+    forecasts = [{"study": study, **model.forecast(settings.cache_dir)} for study, model in called]
     path = job.results / "estimate.parquet"
-    rows = pd.DataFrame(bills, columns=list(FORECAST.columns))
+    rows = pd.DataFrame(forecasts, columns=list(FORECAST.columns))
     write_table(path, rows, FORECAST, job.provenance())
     notices = dict.fromkeys(retirement(model.spec, date.today()) for _, model in called)
     summary = describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget)

@@ -104,9 +104,9 @@ def test_without_a_price_the_dollars_are_null_and_no_budget_is_pretended(server,
 def test_a_dry_run_counts_what_is_left_to_send(server, hosted, tmp_path):
     (model := hosted(server)).choose(MANY[:10], OPTIONS)
     (dry_run := DryRunModel(model.spec)).choose(MANY * 2, OPTIONS)
-    bill = dry_run.bill(tmp_path / "cache")
-    assert (bill["calls"], bill["cached"], len(server.bodies)) == (20, 10, 10)
-    assert bill["dollars"] == pytest.approx(bill["input_tokens"] / 100)
+    forecast = dry_run.forecast(tmp_path / "cache")
+    assert (forecast["calls"], forecast["cached"], len(server.bodies)) == (20, 10, 10)
+    assert forecast["dollars"] == pytest.approx(forecast["input_tokens"] / 100)
 
 
 def test_a_token_estimate_follows_the_catalogue():

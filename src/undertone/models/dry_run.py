@@ -51,7 +51,7 @@ class DryRunModel:
             self._count(prompt, request, CHOICE_TOKENS if self.spec.host else 0)
         return [Choice(options[0], None, Status.OK)] * len(prompts)
 
-    def bill(self, cache_dir: Path) -> Json:
+    def forecast(self, cache_dir: Path) -> Json:
         """Add up the calls that are still to be made.
 
         Args:
