@@ -71,7 +71,7 @@ def test_the_budget_holds_across_jobs_and_raising_it_carries_on(serve, hosted, u
     hosted(server, budget=20, concurrency=8).choose(MANY[:5], OPTIONS)
     with pytest.raises(InputError, match=r"budget of \$20 is used up"):
         hosted(server, budget=20, concurrency=8).choose(MANY[5:], OPTIONS)
-    # A call costs $1, and up to $6.60 is held for it.
+    # A call costs $1, and up to $6.60 is reserved for it.
     assert 14 <= len(server.bodies) == used().dollars <= 20
     hosted(server, budget=40, concurrency=8).choose(MANY, OPTIONS)
     assert len(server.bodies) == used().dollars == 30

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from support.tiny_models import quick_and_rest
 
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, Prompt
@@ -12,10 +13,12 @@ from undertone.status import Status
 
 TEXTS = ["Hi", "I have not slept well for a week, and work is too much.", "Why?", "My dog is ill."]
 PROMPTS = [Prompt(text, system="Be kind.") for text in TEXTS]
-NEW_TOKENS = 8
+NEW_TOKENS = 6
+# One is packed and has absolute positions, and one is padded and its blocks return tuples.
+FAMILIES = quick_and_rest(["llama", "gemma2", "qwen2", "gpt2", "bloom"], quick={"gpt2", "bloom"})
 
 
-@pytest.fixture(scope="module", params=["llama", "gemma2", "qwen2", "gpt2", "bloom"])
+@pytest.fixture(scope="module", params=FAMILIES)
 def decoder(request, tiny):
     return Decoder(tiny(request.param), batch_size=3)
 

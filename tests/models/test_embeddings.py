@@ -1,13 +1,16 @@
 import re
 
 import numpy as np
+import pytest
 from support import PRESETS
 
-from undertone.models.local.embeddings import SentenceEncoder
 from undertone.settings import load_settings
 
 
+@pytest.mark.e2e
 def test_a_real_encoder_finds_the_paraphrase_and_records_its_commit():
+    from undertone.models.local.embeddings import SentenceEncoder  # slow to import
+
     encoder = SentenceEncoder(load_settings(PRESETS, {}).model("minilm"), batch_size=2)
     vectors = encoder.embed(
         ["I feel so sad.", "Rice needs two cups of water to boil.", "I am unhappy."]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.tiny_models import quick_and_rest
 
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.decoder import Decoder
@@ -14,7 +15,7 @@ FAMILIES = [
 PROMPTS = [Prompt(text, system="Be kind.") for text in ("Hi", "I have not slept for a week.", "No")]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", quick_and_rest(FAMILIES, quick={"opt"}))
 def test_it_is_probed_steered_and_ablated(family, tiny, rng):
     together, alone = Decoder(tiny(family), batch_size=3), Decoder(tiny(family), batch_size=1)
     first, second = ([r.layers for r in model.activations(PROMPTS)] for model in (together, alone))

@@ -83,7 +83,7 @@ def test_tree_weights_give_the_same_predictions(name):
     forest, ids, expected = build_forest(*inputs), inputs[0].post_id, EXPECTED["weights"][name]
     model = weights.load_model(FILES / f"threads/{name}.safetensors")
     assert plain(predict(model, forest, ids)) == expected["predictions"]
-    logits = model(model.read(forest)).sentiment.detach()
+    logits = model(model.prepare(forest)).sentiment.detach()
     np.testing.assert_allclose(logits, expected["logits"], atol=1e-3)
     if name == "c3t":
         found = pd.DataFrame(plain(attributions(model, forest, ids)))

@@ -3,6 +3,7 @@
 import zlib
 
 import numpy as np
+import pytest
 import torch
 import transformers as tf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -53,6 +54,11 @@ EXTRAS = {
 }
 ENCODERS = {name: {"initializer_range": 0.05} for name in ("roberta", "deberta", "bert", "mpnet")}
 AUTO_CLASSES = {"t5": tf.AutoModelForSeq2SeqLM, "roberta": tf.AutoModel}
+
+
+def quick_and_rest(families, quick):
+    """Parameters for a test: the quick tests run a few families, and `--e2e` runs them all."""
+    return [pytest.param(f, marks=[] if f in quick else [pytest.mark.e2e]) for f in families]
 
 
 def build(architecture, folder):

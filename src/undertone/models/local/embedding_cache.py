@@ -83,7 +83,7 @@ class CachedEncoder:
         """Return a row for each key, and flags for the rows that were found and filled in."""
         vectors, stored = np.empty((0, 0), FLOAT), np.zeros(len(row_of), bool)
         for path in sorted(self.folder.glob("*.parquet")):
-            found = []
+            found: list[np.ndarray] = []
             try:
                 for rows, block in _read_file(path, row_of, stored):
                     if not (found or stored.any()):
