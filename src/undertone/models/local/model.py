@@ -18,6 +18,7 @@ from undertone.models.local.likelihood import option_probabilities, option_spell
 from undertone.models.local.loading import Weights, describe, identity, load_weights
 from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
+from undertone.models.local.patches import is_patched
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
 
@@ -46,6 +47,7 @@ class LocalModel:
         self.chat = ChatFormat(self.tokenizer)
         cached_as = None if self.weights.borrowed else identity(spec, self.network)
         self.caller = Caller(spec.name, cached_as, calls)
+        self._uncached = Caller(spec.name, None, calls)
         self.is_causal = not self.network.config.is_encoder_decoder
         declared = self.tokenizer.model_max_length
         config = self.network.config.get_text_config()
@@ -144,7 +146,8 @@ class LocalModel:
                 store({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
 
         with self.weights.inference():
-            return self.caller.answers(requests, send, read)
+            caller = self._uncached if is_patched(self.network) else self.caller
+            return caller.answers(requests, send, read)
 
     def _fitting(self, prompts: Mapping[int, Prompt], reply_tokens: int) -> dict[int, list[int]]:
         """Tokenize the prompts, and keep those that leave `reply_tokens` of the context free."""
