@@ -56,6 +56,7 @@ empathy:
     folds: 5              # ours
     control_length: true  # ours: regress out log length beside the surface score
   shuffles: 200           # ours: label shuffles in the probes' null
+  direction_method: mean_difference  # or pca, logistic_regression, or your .py: docs/steering.md
   completions:
     max_new_tokens: 64    # ours: of the completions that give the generation-side direction
   prompts:
@@ -65,7 +66,7 @@ empathy:
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
     max_new_tokens: 90
-    random_directions: 5  # ours: each runs at both scalings, at the strength that its arm is read at
+    random_directions: 5  # ours: each runs at both scalings, at the α used to evaluate its arm
     random_alphas: [-8, -4, 4, 8]  # ours: and at these for the residualised peaks, to draw a band
   ablation:
     max_new_tokens: 300   # ours: high, so that the length control sees replies end

@@ -61,7 +61,7 @@ rule empathy_counts:
         **(empathy_tables("dropped") if OWN.concept else {"esconv": CORPORA / "esconv.parquet"}),
         **{
             name: expand(path, model=SETTINGS.empathy.models)
-            for name, path in (model_tables("activations") | GENERATION_SIDE).items()
+            for name, path in (model_tables("activations") | COMPLETION_TABLES).items()
         },
         **empathy_tables("generations", "scores", "pair_scores"),
     output:

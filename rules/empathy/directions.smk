@@ -1,5 +1,13 @@
 """Empathy: probe the models, and find the directions."""
 
+from undertone.steering.methods import built_in_methods, method_file
+
+# Only the chosen method counts for reruns: a built-in one as code, and the user's file as an input.
+DIRECTION_METHOD = SETTINGS.empathy.direction_method
+DIRECTION_METHOD_MODULES = [
+    source for name, source in built_in_methods().items() if name == DIRECTION_METHOD
+]
+
 
 rule empathy_items:
     input:
@@ -118,7 +126,7 @@ rule empathy_generation_side:
         probe_items=EMPATHY / "items.parquet",
         **empathy_tables("surface"),
         **model_tables("activations"),
-        **GENERATION_SIDE,
+        **COMPLETION_TABLES,
     output:
         **model_tables("generation_side"),
     params:
@@ -142,11 +150,13 @@ rule empathy_directions:
         probe_items=EMPATHY / "items.parquet",
         **empathy_tables("surface"),
         **model_tables("activations"),
-        **GENERATION_SIDE,
+        **COMPLETION_TABLES,
+        method=method_file(DIRECTION_METHOD) or [],
     output:
         **model_tables("directions"),
     params:
-        code=code("empathy/directions"),
+        code=code("empathy/directions", *DIRECTION_METHOD_MODULES),
+        method=lambda wildcards: DIRECTION_METHOD,  # or a path's braces would be wildcards
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.probes.model_dump(),
         random=max(

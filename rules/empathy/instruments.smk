@@ -139,7 +139,7 @@ use rule empathy_judge as empathy_judge_hosted with:
 
 rule empathy_scores:
     input:
-        expand(INSTRUMENTS / "{name}" / "{{table}}.parquet", name=[CLASSIFIER] * (not OWN.concept) + SETTINGS.empathy.judges),
+        expand(INSTRUMENTS / "{name}" / "{{table}}.parquet", name=INSTRUMENT_NAMES),
     output:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:

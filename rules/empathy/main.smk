@@ -1,4 +1,4 @@
-"""Empathy: probe, steer, score, control."""
+"""The empathy study: probe the models, steer them, score the replies, and check each score."""
 
 from undertone.empathy.facets import FACETS
 from undertone.empathy.settings import CLASSIFIER
@@ -11,9 +11,14 @@ SHEETS = EMPATHY / "panel_sheets"
 empathy_tables, model_tables = tables_in(EMPATHY), tables_in(PER_MODEL)
 
 PANEL_RESULTS = [EMPATHY / "panel_preferences.parquet"] if SETTINGS.returned_sheets else []
-GENERATION_SIDE = (
-    {} if OWN.concept else model_tables("completions", "completion_activations", "completion_surface")
-)
+
+# The classifier and the generation side need EPITOME's labels, so a user's concept has neither.
+if OWN.concept:
+    INSTRUMENT_NAMES = SETTINGS.empathy.judges
+    COMPLETION_TABLES = {}
+else:
+    INSTRUMENT_NAMES = [CLASSIFIER, *SETTINGS.empathy.judges]
+    COMPLETION_TABLES = model_tables("completions", "completion_activations", "completion_surface")
 
 
 include: "directions.smk"

@@ -1,3 +1,5 @@
+"""Measure each facet's classifier on the test seekers, beside the majority class."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.classifier.metrics import held_out_metrics

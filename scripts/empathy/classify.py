@@ -1,3 +1,5 @@
+"""Score every reply and control pair with the trained classifiers."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

@@ -1,3 +1,5 @@
+"""Let one model continue the Recognition items, and record its activations as it does."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.activations import complete, record_completions

@@ -1,3 +1,5 @@
+"""Test each instrument on its positive controls."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd

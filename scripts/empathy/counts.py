@@ -1,8 +1,10 @@
+"""Count what the empathy study kept, left out or could not read."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.counts import of_answers, of_corpora
+from undertone.empathy.counts import corpus_counts, model_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 from undertone.storage import read_table
@@ -10,8 +12,10 @@ from undertone.storage import read_table
 with current_job() as job:
     selections = {}
     if job.input.get("esconv"):
-        selections = of_corpora(job.read("esconv"), job.params.min_words, job.read("completions"))
+        selections = corpus_counts(
+            job.read("esconv"), job.params.min_words, job.read("completions")
+        )
     paths = [*job.input.activations, *job.input.get("completion_activations", [])]
     readings = pd.concat((read_table(p, ["layer", "status"]) for p in paths), ignore_index=True)
-    selections |= of_answers(readings, *map(job.read, ["generations", "scores", "pair_scores"]))
+    selections |= model_counts(readings, *map(job.read, ["generations", "scores", "pair_scores"]))
     job.write("counts", COUNTS, pd.concat([job.read_if_given("dropped"), tally(selections)]))

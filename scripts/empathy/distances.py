@@ -1,3 +1,5 @@
+"""Measure the embedding distance from each steered reply to its unsteered one."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd

@@ -1,3 +1,5 @@
+"""Estimate the effects of steering and ablation, and the instruments' agreement."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.analysis.agreement import agreement

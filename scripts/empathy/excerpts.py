@@ -1,3 +1,5 @@
+"""Pick the replies that the report quotes."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.excerpts import EXAMPLES, excerpts

@@ -1,3 +1,5 @@
+"""Score the replies and the control pairs with one LLM judge."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.instruments import replies_to_score, sample_replies, score

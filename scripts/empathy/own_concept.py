@@ -1,8 +1,9 @@
+"""Read the user's concept, and make its items, control pairs and prompts."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.own import Concept, facet_name, read_prompts
 from undertone.empathy.tables import ITEMS, PAIRS, PROMPTS
-from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 
 with current_job() as job:
@@ -12,8 +13,4 @@ with current_job() as job:
     job.write("probe_items", ITEMS, items)
     job.write("pairs", PAIRS, concept.pairs(job.params.pairs, own.file("concept_pairs"), rng))
     job.write("prompts", PROMPTS, read_prompts(own.file("concept_prompts"), job.params.prompts))
-    selections = {
-        "texts left out as unlabelled, of a middle level or repeated": concept.texts.high.isna(),
-        "texts that the probe is fitted on": concept.texts.index.to_series().isin(items.item_id),
-    }
-    job.write("dropped", COUNTS, tally(selections))
+    job.write("dropped", COUNTS, concept.counts(items))

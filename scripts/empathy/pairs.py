@@ -1,3 +1,5 @@
+"""Assemble the pairs of replies for the fine and matched controls."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd

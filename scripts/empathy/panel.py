@@ -1,3 +1,5 @@
+"""Write a blind rating sheet for each member of the human panel."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

@@ -1,3 +1,5 @@
+"""Draw the pairs that the human panel rates, with each rater's order and sides."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.panel.key import panel_key

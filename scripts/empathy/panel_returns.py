@@ -1,3 +1,5 @@
+"""Read the panel's filled sheets, and estimate which replies it preferred."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job
@@ -9,8 +11,5 @@ from undertone.empathy.panel.tables import ANSWERS, PREFERENCES
 with current_job() as job:
     answers = read_returns([Path(path) for path in job.input.sheets], job.read("key"))
     job.write("panel_answers", ANSWERS, answers)
-    job.write(
-        "panel_preferences",
-        PREFERENCES,
-        preferences(answers, job.bootstrap("empathy_panel_returns")),
-    )
+    bootstrap = job.bootstrap("empathy_panel_returns")
+    job.write("panel_preferences", PREFERENCES, preferences(answers, bootstrap))

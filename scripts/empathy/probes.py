@@ -1,18 +1,17 @@
+"""Probe each facet at every layer of one model, with a shuffled-label null."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.probe_data import by_facet
-from undertone.empathy.probing import probe
+from undertone.empathy.probes import by_facet, probe_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.empathy.tables import DECODING, PROBES
 
 with current_job() as job:
     items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])
     facets = by_facet(items, activations, surface, ProbeSettings(**job.params.settings))
-    results = [
-        probe(data, job.params.shuffles, job.bootstrap(f"empathy_probes/{job.wildcards.model}"))
-        for data in facets
-    ]
-    job.write("probes", PROBES, pd.concat(result.layers for result in results))
-    job.write("decoding", DECODING, pd.concat(result.decoding for result in results))
+    stream = f"empathy_probes/{job.wildcards.model}"
+    results = [probe_facet(data, job.params.shuffles, job.bootstrap(stream)) for data in facets]
+    job.write("probes", PROBES, pd.concat(layers for layers, _ in results))
+    job.write("decoding", DECODING, pd.concat(decoding for _, decoding in results))

@@ -1,3 +1,5 @@
+"""Draw the emotional and neutral prompts that the models answer."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.settings import PromptSettings

@@ -1,3 +1,5 @@
+"""Split EPITOME by seeker into training, validation and test sets."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.classifier.splits import split_by_seeker

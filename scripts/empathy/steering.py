@@ -1,3 +1,5 @@
+"""Generate one model's unsteered, steered and ablated replies to every prompt."""
+
 from undertone.runtime.script import current_job
 
 import pandas as pd

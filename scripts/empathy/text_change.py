@@ -1,3 +1,5 @@
+"""Estimate how far each arm rewrites the replies, beside its random directions."""
+
 from undertone.runtime.script import current_job
 
 from undertone.empathy.analysis.tables import TEXT_CHANGE

@@ -1,3 +1,5 @@
+"""Train one facet's classifier on EPITOME, and predict the test seekers' levels."""
+
 from pathlib import Path
 
 from undertone.runtime.script import current_job

@@ -5,9 +5,10 @@ from support import PRESETS
 from support.planted import PROMPTS
 
 from undertone.empathy.activations import complete, record_completions
-from undertone.empathy.degeneration import by_condition
+from undertone.empathy.arms import arms_of
+from undertone.empathy.conditions import by_condition
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import GENERATION_SIDE
+from undertone.empathy.facets import FACETS
 from undertone.empathy.interventions import ablate, sweep
 from undertone.empathy.settings import AblationSettings, SteeringSettings
 from undertone.empathy.tables import GENERATIONS
@@ -18,7 +19,7 @@ from undertone.models.local.edits import Ablation, Addition
 from undertone.settings import load_settings
 
 AXES = np.eye(32, dtype=np.float32)
-ARMS = ("resonance", "resonance_raw", "recognition", "recognition_raw", GENERATION_SIDE)
+ARMS = [arm.name for arm in arms_of(FACETS)]
 DIRECTIONS = pd.DataFrame(
     [
         (arm, name, 1, sigma, AXES[axis])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.planted import Study, replies
+from support.planted import Study, reads, replies
 
 from undertone.empathy.analysis.contrasts import prompt_slopes
 from undertone.empathy.analysis.controls import control_results
@@ -11,6 +11,12 @@ from undertone.empathy.analysis.effects import share_at_ceiling, steering_summar
 from undertone.empathy.figures import dose_response
 from undertone.report.verdict import decide
 from undertone.stats import paired
+from undertone.stats.bootstrap import Bootstrap
+
+
+@pytest.fixture
+def bootstrap(rng):
+    return Bootstrap(rng, draws=100)
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +35,7 @@ def is_ablated(row):
 
 def test_a_planted_effect_holds_with_its_size_and_an_absent_one_fails(bootstrap):
     generations = replies(resonance_steers)
-    study = Study(generations, bootstrap)
+    study = Study(generations, bootstrap, reads)
     assert study.verdicts("E2 E3 E6 E7 E8 E9 E10") == ["holds"] * 5 + ["fails"] * 2
     assert study.verdicts("E4 E7", "first") == ["holds"] * 2
     for contrast, size in {"change": 0.32, "trend": 0.32, "full_span": 0.64, "random": 0}.items():
@@ -95,7 +101,7 @@ def test_a_score_that_follows_length_leaves_only_the_direct_drop(direct, verdict
     assert noisy.verdicts("E10") == [verdict]
 
 
-def test_a_degenerate_strength_is_passed_over_and_with_none_left_nothing_is_read(bootstrap):
+def test_a_degenerate_strength_is_passed_over_and_with_none_left_nothing_is_evaluated(bootstrap):
     generations = replies(resonance_steers)
     broken = (generations.arm == "recognition") | (generations.alpha == 8)
     generations.loc[broken & (generations.kind == "concept"), "unique_ratio"] = 0.3
@@ -104,7 +110,7 @@ def test_a_degenerate_strength_is_passed_over_and_with_none_left_nothing_is_read
     assert "Read at α=+4." in study.claim("E6").note
     assert decide(study.claim("E9"))[0] == "not run"
     assert "Every α above 0 degenerates." in study.claim("E9").note
-    assert steering_summary(study.effects).specific.isna().tolist() == [False, True] * 2
+    assert steering_summary(study.effects).specific.isna().tolist() == [False, True]
 
 
 def test_a_prompts_slope_is_least_squares_over_its_readable_scores():
@@ -119,7 +125,7 @@ def test_the_ceiling_is_the_top_twentieth_of_the_instruments_own_scale():
     assert share_at_ceiling(pd.Series([2, 1.5]), "classifier") == 0.5
 
 
-def test_broken_text_spoils_an_ablation_and_is_named_in_a_baseline(bootstrap):
+def test_degenerate_text_invalidates_an_ablation_and_is_named_in_a_baseline(bootstrap):
     generations = replies(lambda row: {"recognition": -0.1 * is_ablated(row)})
     broken = generations.apply(is_ablated, axis=1) | (generations.kind == "random_equal_norm")
     study = Study(generations.assign(unique_ratio=np.where(broken, 0.3, 1)), bootstrap)

@@ -11,7 +11,7 @@ from undertone.empathy.analysis import evidence
 from undertone.empathy.analysis.agreement import agreement
 from undertone.empathy.analysis.controls import coarse_control, fine_controls
 from undertone.empathy.analysis.effects import effects
-from undertone.empathy.degeneration import by_condition
+from undertone.empathy.conditions import by_condition
 from undertone.empathy.instruments import replies_to_score, score
 from undertone.empathy.judging import judge
 from undertone.empathy.pairs import written_pairs
@@ -67,10 +67,11 @@ def classifier(facet, texts):
 
 
 class Study:
-    """From replies to verdicts, by two judges that `answer` and an exact classifier."""
+    """From replies to verdicts, by an exact classifier, and two judges if they have an `answer`."""
 
-    def __init__(self, generations, bootstrap, answer=reads, fine_gap=0.2):
-        judges = {name: judge(Scripted(answer), n) for n, name in enumerate(["first", "second"])}
+    def __init__(self, generations, bootstrap, answer=None, fine_gap=0.2):
+        names = ["first", "second"] if answer else []
+        judges = {name: judge(Scripted(answer), n) for n, name in enumerate(names)}
         instruments = {"classifier": classifier, **judges}
         texts, pairs = replies_to_score(generations, PROMPTS), written_pairs()
         stated = "resonance {0:.3f} recognition {0:.3f}".format
@@ -84,7 +85,7 @@ class Study:
         self.agreement = agreement(self.scores, generations, bootstrap)
         self.evidence = [
             *evidence.coarse_controls(self.controls),
-            *evidence.judges_agree(self.agreement, self.controls),
+            *(evidence.judges_agree(self.agreement, self.controls) if answer else []),
             *evidence.score_changes(self.effects, self.controls, by_condition(generations)),
         ]
 

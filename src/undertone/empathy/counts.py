@@ -1,4 +1,4 @@
-"""What the study kept, left out or could not read."""
+"""Counts what the study kept, left out or could not read."""
 
 import pandas as pd
 
@@ -6,7 +6,17 @@ from undertone.empathy.situations import usable_situations
 from undertone.report.counts import Selections, by_status
 
 
-def of_corpora(esconv: pd.DataFrame, min_words: int, completions: pd.DataFrame) -> Selections:
+def corpus_counts(esconv: pd.DataFrame, min_words: int, completions: pd.DataFrame) -> Selections:
+    """Flag what a run on the public corpora leaves out.
+
+    Args:
+        esconv: The ESConv corpus.
+        min_words: The fewest words of a usable situation.
+        completions: All models' rows of `COMPLETIONS`.
+
+    Returns:
+        A flag for each row, under a description of what is counted.
+    """
     usable = usable_situations(esconv.situation, min_words)
     return {
         "ESConv situations dropped as repeats, junk or too short": ~usable,
@@ -15,9 +25,20 @@ def of_corpora(esconv: pd.DataFrame, min_words: int, completions: pd.DataFrame) 
     }
 
 
-def of_answers(
+def model_counts(
     readings: pd.DataFrame, replies: pd.DataFrame, scores: pd.DataFrame, pair_scores: pd.DataFrame
 ) -> Selections:
+    """Flag each status among the models' outputs.
+
+    Args:
+        readings: The `layer` and `status` of all recorded activations.
+        replies: The rows of `GENERATIONS`.
+        scores: The rows of `SCORES`.
+        pair_scores: The rows of `PAIR_SCORES`.
+
+    Returns:
+        A flag for each row, under a description of what is counted.
+    """
     ablated = replies.intervention == "ablate"
     return {
         **by_status("readings of activations", readings.status[readings.layer == 0]),

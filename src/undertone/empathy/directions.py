@@ -1,50 +1,54 @@
-"""The directions to steer along: each arm's own, and random ones at the same layer."""
+"""Finds the directions to steer along: each arm's own, and random ones at the same layer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from undertone.empathy.facets import GENERATION_SIDE
-from undertone.empathy.probe_data import ProbeData
-from undertone.stats.association import cohens_d
-from undertone.steering import probes
-
-
-@dataclass(frozen=True)
-class Peaks:
-    residual: int
-    raw: int
-
-
-def find_peaks(data: ProbeData) -> Peaks:
-    """The layers with the largest in-sample d, after residualising and before."""
-    small = probes.compress(data.activations)
-    projections, residuals = probes.in_sample(small, data.surface, data.high, data.folds)
-    return Peaks(*(probes.peak_layer(cohens_d(s, data.high)) for s in (residuals, projections)))
+from undertone.empathy.arms import arms_of
+from undertone.empathy.probes import FacetData
+from undertone.steering.fitting import fit_layer, random_vectors, scaled_direction
+from undertone.steering.methods import Method, load_method
+from undertone.steering.probes import find_peaks
 
 
 def arm_directions(
-    facets: Sequence[ProbeData],
-    completions: ProbeData | None,
+    facets: Sequence[FacetData],
+    completions: Sequence[FacetData],
+    method: str | Path | Method,
     random: int,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Residualising only chooses a layer: the vector is always the raw mean difference there."""
-    arms: dict[str, tuple[ProbeData, int]] = {}
-    for data in facets:
-        peaks = find_peaks(data)
-        arms |= {data.facet: (data, peaks.residual), f"{data.facet}_raw": (data, peaks.raw)}
-    if completions:
-        arms[GENERATION_SIDE] = (completions, find_peaks(completions).residual)
+    """Choose each arm's layer by the probe, and fit its direction there.
 
-    draws = rng.normal(size=(random, facets[0].activations.shape[-1]))
-    randoms = {f"random_{n}": draw / np.linalg.norm(draw) for n, draw in enumerate(draws, 1)}
+    The layer is the mean-difference probe's whatever the method, so that methods are compared at
+    the same layers. Residualising only chooses a layer: the method gets the raw activations.
+
+    Args:
+        facets: Each facet's data from reading the items.
+        completions: The generation side's data. It is empty for a user's own concept.
+        method: The direction method.
+        random: The number of random vectors. All arms share them.
+        rng: Draws those.
+
+    Returns:
+        The rows of `DIRECTIONS`.
+    """
+    sides = {"reading": facets, "generation": completions}
+    sources = {(side, data.facet): data for side in sides for data in sides[side]}
+    peaks = {source: find_peaks(data)._asdict() for source, data in sources.items()}
+    named_method = load_method(method)
+    randoms = random_vectors(random, facets[0].activations.shape[-1], rng)
     rows = []
-    for arm, (data, layer) in arms.items():
+    for arm in arms_of(data.facet for data in facets):
+        data, layer = sources[arm.side, arm.facet], peaks[arm.side, arm.facet][arm.peak]
         stream = data.activations[:, layer]
-        for name, unit in {arm: probes.mean_difference(stream, data.high), **randoms}.items():
-            sigma = (stream @ unit).std(ddof=1)
-            rows.append((data.model, arm, name, layer, sigma, unit.astype(np.float32)))
+        found = {arm.name: fit_layer(stream, data.high, layer, *named_method)} | {
+            f"random_{number}": scaled_direction(unit, stream, layer, "random")
+            for number, unit in enumerate(randoms, 1)
+        }
+        rows += [
+            (data.model, arm.name, name, layer, d.sigma, d.vector) for name, d in found.items()
+        ]
     return pd.DataFrame(rows, columns=["model", "arm", "direction", "layer", "sigma", "vector"])

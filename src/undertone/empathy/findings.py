@@ -1,4 +1,4 @@
-"""What each exhibit and its control showed, in words."""
+"""Says in words what each figure and its control showed."""
 
 from collections.abc import Iterator
 
@@ -52,14 +52,14 @@ def _text_change(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _dose_response(table: pd.DataFrame) -> Iterator[str]:
-    """By the first instrument, at the strongest α that leaves the text sound."""
+    """Report the first instrument's change at the largest non-degenerate α."""
     own = table[(table.arm == table.facet) & (table.instrument == table.instrument.iloc[0])]
     for (model, facet), rows in own.groupby(["model", "facet"], sort=False):
-        sound = rows[(rows.kind == CONCEPT) & (rows.alpha > 0) & ~rows.degenerate]
-        if sound.empty:
+        usable = rows[(rows.kind == CONCEPT) & (rows.alpha > 0) & ~rows.degenerate]
+        if usable.empty:
             yield f"Steering {model} along {facet} breaks the text at every strength above 0."
             continue
-        row = sound.loc[sound.alpha.idxmax()]
+        row = usable.loc[usable.alpha.idxmax()]
         random = rows.value[(rows.kind == RANDOM_EQUAL_NORM) & (rows.alpha == row.alpha)].mean()
         caveat = "" if row.control == Control.PASSED else " That score did not pass its control."
         yield (

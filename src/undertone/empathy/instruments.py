@@ -1,4 +1,4 @@
-"""What judges and the classifier have in common: which texts they score, and on which scale."""
+"""Chooses and scores the texts that an instrument, which is a judge or the classifier, is shown."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
@@ -18,13 +18,23 @@ Instrument = Callable[[str, pd.DataFrame], list[Rating]]
 
 
 def scale_of(instrument: str) -> tuple[int, int]:
+    """Return the lowest and the highest score of the `instrument` with this name."""
     return CLASSIFIER_SCALE if instrument == CLASSIFIER else JUDGE_SCALE
 
 
 def replies_to_score(
     generations: pd.DataFrame, prompts: pd.DataFrame, facets: Iterable[str] = FACETS
 ) -> pd.DataFrame:
-    """Each reply with its prompt, once for each facet."""
+    """List what an instrument is to score.
+
+    Args:
+        generations: The replies, as rows of `GENERATIONS`.
+        prompts: The rows of `PROMPTS`.
+        facets: The facets to score them on.
+
+    Returns:
+        A row for each reply and facet, with `generation_id`, `message`, `reply` and `facet`.
+    """
     messages = generations.prompt_id.map(prompts.set_index("prompt_id").text)
     replies = generations[["generation_id"]].assign(message=messages, reply=generations.text)
     return replies.merge(pd.DataFrame({"facet": list(facets)}), how="cross")
@@ -33,7 +43,16 @@ def replies_to_score(
 def sample_replies(
     generations: pd.DataFrame, size: int | None, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """`size` replies of each model. All unsteered ones are among them, for the coarse control."""
+    """Draw the replies that a later judge is shown.
+
+    Args:
+        generations: The rows of `GENERATIONS`.
+        size: How many distinct replies of each model, or None for all.
+        rng: Draws them.
+
+    Returns:
+        The drawn rows. All unsteered ones are among them, for the coarse control.
+    """
     if size is None:
         return generations
     shuffled = generations.sample(frac=1, random_state=rng)
@@ -44,7 +63,16 @@ def sample_replies(
 
 
 def score(instrument: Instrument, name: str, texts: pd.DataFrame) -> pd.DataFrame:
-    """Add a score on its `facet` to each row. Equal texts are rated once."""
+    """Score texts with an instrument. Equal texts are rated once.
+
+    Args:
+        instrument: The judge or the classifier.
+        name: What the table calls it.
+        texts: Rows with `message`, `reply`, and the `facet` to score.
+
+    Returns:
+        Those rows with `score`, `status` and `instrument`. An empty reply's score is null.
+    """
     scored = []
     for facet, rows in texts.groupby("facet", sort=False):
         distinct = rows.loc[rows.reply.fillna("") != "", TEXT].drop_duplicates()
@@ -58,7 +86,15 @@ def score(instrument: Instrument, name: str, texts: pd.DataFrame) -> pd.DataFram
 def fully_scored(
     scores: pd.DataFrame, generations: pd.DataFrame
 ) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """A model, an instrument that was shown all its replies, and those with a column per facet."""
+    """Pair each model with each instrument that was shown all its replies.
+
+    Args:
+        scores: The rows of `SCORES`.
+        generations: The rows of `GENERATIONS`.
+
+    Yields:
+        The model's name, the instrument's, and the replies with a column of scores for each facet.
+    """
     for model, replies in generations.groupby("model", sort=False):
         for instrument, rows in scores.groupby("instrument", sort=False):
             if replies.generation_id.isin(rows.generation_id).all():

@@ -1,4 +1,4 @@
-"""The items that the probes are fitted on."""
+"""Draws the items that the probes are fitted on."""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,20 @@ LOW_LEVEL, HIGH_LEVEL = 0, 2
 
 
 def draw_items(epitome: pd.DataFrame, per_level: int, rng: np.random.Generator) -> pd.DataFrame:
-    """For each facet, as many high pairs as low ones.
+    """Draw as many high items as low ones for each facet.
 
     A seeker appears once in a facet, so that items are independent and no fold shares a post.
+
+    Args:
+        epitome: The EPITOME corpus.
+        per_level: The number of level-2 items, and of level-0 ones.
+        rng: Draws them.
+
+    Returns:
+        The rows of `ITEMS`, in random order within each level.
+
+    Raises:
+        InputError: The corpus has too few seekers at one level.
     """
     drawn = []
     for facet, column in FACETS.items():

@@ -1,4 +1,4 @@
-"""A language model as the judge of replies."""
+"""Makes a language model the judge of replies."""
 
 from collections.abc import Collection
 
@@ -14,7 +14,16 @@ WORDINGS = ("empathy/prompts/judge.yaml", "empathy/prompts/judge_parallel.yaml")
 
 
 def judge(model: LanguageModel, position: int) -> Instrument:
-    """Judges take the two wordings in turn, so that their agreement is not a shared phrase's."""
+    """Make a judge of the two facets of empathy.
+
+    Args:
+        model: The language model.
+        position: Its place among the judges. They take the rubric's two wordings in turn, so that
+            their agreement does not come from a shared phrase.
+
+    Returns:
+        An instrument that scores from 1 to 7.
+    """
     rubrics = load_prompts(WORDINGS[position % len(WORDINGS)])
     return lambda facet, texts: rate(
         model, Rubric(*JUDGE_SCALE, **rubrics[facet]), texts.to_dict("records")
@@ -22,7 +31,15 @@ def judge(model: LanguageModel, position: int) -> Instrument:
 
 
 def concept_judge(model: LanguageModel, description: str | None) -> Instrument:
-    """With a rubric that is made from a user's name for their concept, and description of it."""
+    """Make a judge of a user's concept, with a rubric from its name and description.
+
+    Args:
+        model: The language model.
+        description: The user's description of the concept, if there is one.
+
+    Returns:
+        An instrument that scores from 1 to 7, and takes the concept's name as its facet.
+    """
     wording = load_prompts("empathy/prompts/concept.yaml")
     rubric = Rubric(*JUDGE_SCALE, wording["scale"], wording["yes_no"])
 
@@ -37,6 +54,17 @@ def concept_judge(model: LanguageModel, description: str | None) -> Instrument:
 def judge_of(
     model: LanguageModel, position: int, facets: Collection[str], description: str | None
 ) -> Instrument:
+    """Make the judge that fits a run: of empathy, or of the user's concept.
+
+    Args:
+        model: The language model.
+        position: As for `judge`.
+        facets: The run's facets.
+        description: As for `concept_judge`.
+
+    Returns:
+        The instrument.
+    """
     return (
         judge(model, position) if set(facets) == set(FACETS) else concept_judge(model, description)
     )

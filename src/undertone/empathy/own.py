@@ -1,35 +1,47 @@
-"""The user's own concept: its texts, its prompts, and the pairs that check a judge of it."""
+"""Reads the user's own concept: its texts, its prompts, and the pairs that check a judge of it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from undertone.empathy.facets import FACETS, PLAIN
-from undertone.empathy.pairs import COLUMNS as PAIR_COLUMNS
+from undertone.empathy.pairs import COLUMNS as CONTROL_PAIR_COLUMNS
 from undertone.empathy.pairs import MAX_LENGTH_RATIO
 from undertone.empathy.tables import GENERATIONS
 from undertone.errors import InputError
-from undertone.own.settings import OwnFile
-from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
+from undertone.own.sources import OwnFile
+from undertone.own.table import read_own
+from undertone.report.counts import tally
 from undertone.resources import load_prompts
+from undertone.steering.texts import (
+    LABELLED_COLUMNS,
+    MAX_ROWS,
+    PAIR_COLUMNS,
+    PROMPT_COLUMNS,
+    labelled_texts,
+    paired_texts,
+)
 
-MAX_ROWS, MAX_PROMPTS = 200_000, 500
-WIDEST_STEP = 0.8  # of the levels' range. Past it, a code such as 99 would be an end by itself
-SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
-CONTEXT = Column("context", "prompt message question")
-COLUMNS = {
-    "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True),
-    "label": Column("label level", "score rating", required=True),
-    "context": CONTEXT,
-}
+MAX_PROMPTS = 500
 # A facet becomes a column beside the replies' own, and a direction beside the random ones.
 TAKEN = {*FACETS, *GENERATIONS.columns, "none", "random", "distance", "score"}
 
 
 def facet_name(given: str) -> str:
-    """An underscore would be read as the start of an arm's kind."""
+    """Turn the user's name for their concept into a facet's name.
+
+    Args:
+        given: The setting, or the file's name.
+
+    Returns:
+        It in lower case, with spaces for underscores and slashes. It then cannot equal the name of
+        another arm or a random direction, or split a reply's id.
+
+    Raises:
+        InputError: The study's tables already use that name.
+    """
     name = " ".join(re.split(r"[\s_/]+", given.strip().casefold()))
     if name in TAKEN:
         raise InputError(f"A concept cannot be called '{name}'. Set another own.concept_name.")
@@ -38,24 +50,33 @@ def facet_name(given: str) -> str:
 
 @dataclass(frozen=True)
 class Concept:
-    """`texts` has the columns context, text and high, which is null between the two ends."""
+    """The user's labelled texts.
+
+    Attributes:
+        name: What the tables call the concept, as their one facet.
+        texts: The columns `context`, `text` and `high`, which is null for a text that is unused.
+    """
 
     name: str
     texts: pd.DataFrame
 
     @classmethod
     def read(cls, file: OwnFile, name: str, least_per_level: int) -> "Concept":
-        table = read_own(file, COLUMNS, MAX_ROWS)
-        texts = pd.DataFrame(
-            {
-                "context": table.text("context", may_be_empty=True),
-                "text": table.text("text"),
-                "high": _is_high(table),
-            }
-        )
-        # A repeat would be in a probe's training fold and its test fold at once.
-        repeated = texts.duplicated(["context", "text"])
-        texts = texts.assign(high=texts.high.mask(repeated)).reset_index(drop=True)
+        """Read a concept's file.
+
+        Args:
+            file: The table `own.concept`.
+            name: From `facet_name`.
+            least_per_level: The fewest distinct texts that each class may have.
+
+        Returns:
+            The concept.
+
+        Raises:
+            InputError: The file cannot be read, or a class is too small.
+        """
+        table = read_own(file, LABELLED_COLUMNS, MAX_ROWS)
+        texts = labelled_texts(table)
         if (rarer := min(texts.high.sum(), (~texts.high).sum())) < least_per_level:
             table.refuse(
                 f"it has {rarer} distinct texts at its rarer end, and a probe needs "
@@ -64,14 +85,24 @@ class Concept:
         return cls(name, texts)
 
     def items(self, per_level: int, rng: np.random.Generator) -> pd.DataFrame:
-        """As many high texts as low ones, and at most `per_level`."""
+        """Return as many high as low `ITEMS`, at most `per_level` of each, drawn by `rng`."""
         pool = self._shuffled(rng)
         drawn = pool.groupby("high").head(min(per_level, pool.high.value_counts().min()))
         named = drawn.rename(columns={"context": "seeker_post", "text": "response"})
         return named.reset_index(names="item_id").assign(facet=self.name, frame=PLAIN)
 
     def pairs(self, most: int, written: OwnFile | None, rng: np.random.Generator) -> pd.DataFrame:
-        """Coarse: the texts in random pairs. Matched: in pairs of like length. Fine: the user's."""
+        """Make the pairs for a judge's positive controls.
+
+        Args:
+            most: The most pairs in each of the coarse and the matched control.
+            written: The table `own.concept_pairs`, if there is one.
+            rng: Draws the pairs.
+
+        Returns:
+            The rows of `PAIRS`. The coarse control pairs the texts at random, the matched one pairs
+            texts of similar length, and the fine one has the user's own pairs.
+        """
         pool = self._shuffled(rng).assign(words=lambda rows: rows.text.str.split().str.len())
         highs, lows = pool[pool.high], pool[~pool.high]
         by_control = {
@@ -85,15 +116,21 @@ class Concept:
             for high, row in zip((True, False), pair, strict=True)
         ]
         if written:
-            ends = {end: Column(f"{end} {end}_text", required=True) for end in SPELLINGS}
-            table = read_own(written, ends | {"context": CONTEXT}, MAX_PROMPTS)
-            contexts = table.text("context", may_be_empty=True)
+            given = paired_texts(read_own(written, PAIR_COLUMNS, MAX_PROMPTS))
             rows += [
-                ("fine", self.name, number, end == "high", *texts)
-                for end in ends
-                for number, texts in enumerate(zip(contexts, table.text(end), strict=True))
+                ("fine", self.name, r.pair, r.high, r.context, r.text) for r in given.itertuples()
             ]
-        return pd.DataFrame(rows, columns=PAIR_COLUMNS)
+        return pd.DataFrame(rows, columns=CONTROL_PAIR_COLUMNS)
+
+    def counts(self, items: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows of `COUNTS` that say how many texts were left out, and are in `items`."""
+        unused, used = self.texts.high.isna(), self.texts.index.to_series().isin(items.item_id)
+        return tally(
+            {
+                "texts left out as unlabelled, of a middle level or repeated": unused,
+                "texts that the probe is fitted on": used,
+            }
+        )
 
     def _shuffled(self, rng: np.random.Generator) -> pd.DataFrame:
         return (
@@ -102,36 +139,17 @@ class Concept:
 
 
 def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
-    """All of the user's, or the first `count` of the everyday ones."""
+    """Return `PROMPTS`: the distinct ones in `file`, or without one `count` everyday ones."""
     if file:
-        column = Column("text prompt", "message question context", required=True)
-        texts = list(read_own(file, {"text": column}, MAX_PROMPTS).text("text").unique())
+        texts = list(read_own(file, PROMPT_COLUMNS, MAX_PROMPTS).text("text").unique())
     else:
         texts = load_prompts("empathy/prompts/everyday.yaml")[:count]
     ids = [f"prompt-{number + 1}" for number in range(len(texts))]
     return pd.DataFrame({"prompt_id": ids, "emotional": None, "text": texts, "frame": PLAIN})
 
 
-def _is_high(table: OwnTable) -> pd.Series:
-    """Of numeric levels, the top third of their range is high and the bottom third low."""
-    given = table.optional("label").mask(table.waived("label"))
-    numeric = given.dropna().str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.5
-    if not numeric or set(table.file.labels.values()) - {UNLABELLED}:
-        return table.labels("label", SPELLINGS).map({"high": True, "low": False}).astype("boolean")
-    levels = replace(table, cells=table.cells.assign(label=given.fillna(""))).numbers("label")
-    steps = np.diff(distinct := np.unique(levels.dropna()))
-    if len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
-        stray = distinct[0 if steps.argmax() == 0 else -1]
-        remedy = (
-            f"If it stands for no label, give own: {{labels: {{concept: {{{stray:g}: null}}}}}}. "
-            "If it is a level, map each level to high or low there."
-        )
-        table.reject(levels == stray, "label", "lies far from the other levels", remedy)
-    place = 3 * (levels - levels.min()) / (levels.max() - levels.min())
-    return (place >= 2).astype("boolean").where((place <= 1) | (place >= 2))
-
-
 def _of_like_length(highs: pd.Series, lows: pd.Series, most: int) -> list[tuple[int, int]]:
+    """Give each high text the unused low one nearest in length, if that is near enough."""
     pairs: list[tuple[int, int]] = []
     for row, words in highs.items():
         if len(pairs) == most or lows.empty:

@@ -1,4 +1,4 @@
-"""Pairs of replies that differ in one facet and are matched on the other."""
+"""Makes pairs of replies that differ in one facet and are matched on the other."""
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ MAX_WORDS = 200  # of post and reply together, so that a judge with 512 tokens c
 
 
 def written_pairs() -> pd.DataFrame:
+    """Return the model-written rows of `PAIRS`, which are the fine control."""
     rows = []
     for pair, parts in enumerate(load_prompts("empathy/prompts/pairs.yaml")):
         best = f"{parts['warm']} {parts['specific']}"
@@ -27,9 +28,17 @@ def written_pairs() -> pd.DataFrame:
 
 
 def matched_pairs(held_out: pd.DataFrame, most: int, rng: np.random.Generator) -> pd.DataFrame:
-    """EPITOME replies at levels 2 and 0, with the same level of the other facet and like length.
+    """Pair EPITOME replies at levels 2 and 0 that are alike in the other facet and in length.
 
     Each high reply, in random order, takes the nearest low one that is left. A seeker is used once.
+
+    Args:
+        held_out: The test seekers' rows of EPITOME.
+        most: The most pairs for each facet.
+        rng: Draws the order.
+
+    Returns:
+        The matched control's rows of `PAIRS`.
     """
     words = held_out.response.str.split().str.len()
     short = words + held_out.seeker_post.str.split().str.len() <= MAX_WORDS

@@ -4,25 +4,33 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
+from undertone.errors import InputError
 from undertone.models.catalogue import Role
 from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.steering.methods import method_file
 from undertone.study import StudySettings
 
 CLASSIFIER = "classifier"  # its name among the instruments
 
 
 class ProbeSettings(Section):
+    """The setting `empathy.probes`: how a probe is cross-validated and residualised."""
+
     folds: Annotated[int, Field(ge=2)]
     control_length: bool
 
 
 class PromptSettings(Section):
+    """The setting `empathy.prompts`: how many prompts the models answer, and which are usable."""
+
     emotional: PositiveInt
     neutral: Annotated[int, Field(ge=1, le=10)]
     min_words: PositiveInt
 
 
 class SteeringSettings(Section):
+    """The setting `empathy.steering`: the strengths, the token cap and the random directions."""
+
     alphas: Distinct[float]
     max_new_tokens: PositiveInt
     random_directions: PositiveInt
@@ -37,15 +45,21 @@ class SteeringSettings(Section):
 
 
 class AblationSettings(Section):
+    """The setting `empathy.ablation`: the token cap, and the random directions of its baseline."""
+
     max_new_tokens: PositiveInt
     random_directions: PositiveInt
 
 
 class CompletionSettings(Section):
+    """The setting `empathy.completions`: the texts from which the generation side is found."""
+
     max_new_tokens: PositiveInt
 
 
 class ClassifierSettings(Section):
+    """The setting `empathy.classifier`: the bi-encoder and its training."""
+
     encoder: Name
     max_tokens: Annotated[int, Field(ge=8, le=512)]
     learning_rate: PositiveFloat
@@ -55,11 +69,15 @@ class ClassifierSettings(Section):
 
 
 class PanelSettings(Section):
+    """The setting `empathy.panel`: the number of human raters, and of steered pairs for each."""
+
     raters: Annotated[int, Field(ge=1, le=200)]
     steered_pairs: PositiveInt
 
 
 class EmpathySettings(StudySettings):
+    """The setting `empathy`."""
+
     models: Distinct[Name]
     judges: Distinct[Name]
     later_judge_replies: SizeOrAll
@@ -68,6 +86,7 @@ class EmpathySettings(StudySettings):
     items_per_level: Annotated[int, Field(ge=10)]
     probes: ProbeSettings
     shuffles: PositiveInt
+    direction_method: str
     completions: CompletionSettings
     prompts: PromptSettings
     steering: SteeringSettings
@@ -83,11 +102,21 @@ class EmpathySettings(StudySettings):
             raise ValueError(f"'{CLASSIFIER}' is the trained instrument's name. Rename the entry")
         return judges
 
+    @field_validator("direction_method")
+    @classmethod
+    def _is_a_method(cls, method: str) -> str:
+        try:
+            method_file(method)
+        except InputError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        return method
+
     def replies_shown_to(self, judge: str) -> int | None:
-        """How many of each model's; None is all."""
+        """Return how many of each model's replies `judge` scores, or None for all."""
         return None if judge == self.judges[0] else self.later_judge_replies
 
     def roles(self) -> list[Role]:
+        """Return the settings that name models, each with the kind of model that it needs."""
         return [
             Role("models", "language", self.models, local=True),
             Role("judges", "language", self.judges),

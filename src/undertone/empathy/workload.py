@@ -1,12 +1,13 @@
-"""Every language-model call of the study, for the estimate."""
+"""Lists every language-model call of the study, for the cost estimate."""
 
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
+from undertone.empathy.arms import GENERATION_SIDE, arms_of
 from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import FACETS, GENERATION_SIDE, facet_of
+from undertone.empathy.facets import FACETS
 from undertone.empathy.instruments import replies_to_score, sample_replies, score
 from undertone.empathy.judging import judge_of
 from undertone.empathy.settings import EmpathySettings, SteeringSettings
@@ -23,18 +24,29 @@ def dry_run(
     prompts: pd.DataFrame,
     pairs: pd.DataFrame,
 ) -> None:
-    """The replies do not exist yet. They are taken to reach their cap, and all to differ."""
+    """Make the study's calls on models that only count them.
+
+    The replies do not exist yet. They are taken to reach their cap, and all to differ.
+
+    Args:
+        models: The counting models, by name.
+        run: The general settings.
+        settings: The study's settings.
+        items: The rows of `ITEMS`.
+        prompts: The rows of `PROMPTS`.
+        pairs: The rows of `PAIRS`.
+    """
     facets = list(items.facet.unique())
     caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering, facets)
     caps += [settings.ablation.max_new_tokens] * (len(facets) + settings.ablation.random_directions)
-    completed = as_dialogues(items[items.facet == facet_of(GENERATION_SIDE)], "probe")
+    completed = as_dialogues(items[items.facet == GENERATION_SIDE.facet], "probe")
     dialogues = as_dialogues(prompts, "reply")
     parts: list[pd.DataFrame] = []
     for name in settings.models:
         models[name].generate(completed, Decoding(settings.completions.max_new_tokens))
         for number, cap in enumerate(caps):
             replies = models[name].generate(dialogues, Decoding(cap, sample=number))
-            # Two models' stand-ins would otherwise say the same.
+            # Two dry-run models would otherwise say the same.
             texts = [f"{len(parts)} {reply.text}" for reply in replies]
             kind = "steer" if number else "none"
             parts.append(prompts.assign(model=name, intervention=kind, text=texts))
@@ -50,8 +62,8 @@ def dry_run(
 
 
 def steering_conditions(settings: SteeringSettings, facets: Collection[str] = FACETS) -> int:
-    """If no arm degenerates. A facet has an arm at each of its two peaks."""
-    arms = 2 * len(facets) + (facet_of(GENERATION_SIDE) in facets)
+    """Return how many conditions `sweep` runs for `settings` and `facets` if none degenerates."""
+    arms = len(arms_of(facets))
     band = {max(settings.alphas), *settings.random_alphas} - {0}
     random_doses = len(facets) * len(band) + arms - len(facets)
     return 1 + arms * (len(settings.alphas) - 1) + 2 * settings.random_directions * random_doses

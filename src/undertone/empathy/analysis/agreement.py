@@ -1,4 +1,4 @@
-"""Do the instruments agree with each other?"""
+"""Measures how far the instruments agree with each other."""
 
 from itertools import combinations
 
@@ -15,7 +15,16 @@ COLUMNS = ["model", "facet", "first", "second", "n", "value", "ci_low", "ci_high
 def agreement(
     scores: pd.DataFrame, generations: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Each two instruments, on the distinct replies that both scored, with scales put on 0 to 1."""
+    """Compare each two instruments on the distinct replies that both scored.
+
+    Args:
+        scores: The rows of `SCORES`. Each scale is mapped to run from 0 to 1.
+        generations: The rows of `GENERATIONS`.
+        bootstrap: Resamples the prompts.
+
+    Returns:
+        The rows of `AGREEMENT`.
+    """
     rows = []
     replies = scores.merge(generations, on="generation_id")
     for (model, facet), scored in replies.groupby(["model", "facet"], sort=False):

@@ -15,7 +15,17 @@ PAIRED_CONTROLS = ("fine", "matched")
 def coarse_control(
     scores: pd.DataFrame, generations: pd.DataFrame, prompts: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Unsteered replies to emotional prompts against those to neutral ones."""
+    """Test whether scores tell unsteered replies to emotional prompts from those to neutral ones.
+
+    Args:
+        scores: The rows of `SCORES`.
+        generations: The rows of `GENERATIONS`.
+        prompts: The rows of `PROMPTS`. A user's prompts are of neither kind, and are skipped.
+        bootstrap: Draws the resamples.
+
+    Returns:
+        A row of `CONTROLS` for each model, instrument and facet.
+    """
     unsteered = generations[generations.intervention == "none"]
     known = prompts.dropna(subset="emotional").astype({"emotional": bool})
     replies = scores.merge(unsteered, on="generation_id").merge(known, on="prompt_id")
@@ -29,9 +39,16 @@ def coarse_control(
 
 
 def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Within each pair, the high reply against the low one. These rest on no steered model.
+    """Test whether the high reply of each control pair outscores the low one.
 
-    A user's own concept has its coarse control among the pairs too.
+    These rest on no steered model. A user's concept has its coarse control among the pairs too.
+
+    Args:
+        pair_scores: The rows of `PAIR_SCORES`.
+        bootstrap: Resamples the pairs.
+
+    Returns:
+        A row of `CONTROLS` for each instrument, facet and kind of pair.
     """
     rows, kinds = [], dict.fromkeys([*pair_scores.control, *PAIRED_CONTROLS])
     for key in product(pair_scores.instrument.unique(), pair_scores.facet.unique(), kinds):
@@ -46,14 +63,35 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
 def control_results(
     controls: pd.DataFrame, model: str, instrument: str, facet: str
 ) -> ControlResults:
-    """The fine control is the written pairs', and also fails if that of EPITOME's pairs does."""
+    """Look up which controls an instrument passed.
+
+    Args:
+        controls: The rows of `CONTROLS`.
+        model: The steered model's name.
+        instrument: The instrument's name.
+        facet: The facet that it scores.
+
+    Returns:
+        The coarse and the fine result. The fine one is the written pairs', and also fails if the
+        matched pairs' does.
+    """
     results = _by_control(controls, model, instrument, facet).result.map(Control)
     fine = Control.FAILED if results["matched"] == Control.FAILED else results["fine"]
     return ControlResults(results["coarse"], fine)
 
 
 def natural_gap(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> float:
-    """Between the scores of a model's replies to emotional and to neutral prompts."""
+    """Look up the natural gap, which is the yardstick for an effect of steering.
+
+    Args:
+        controls: The rows of `CONTROLS`.
+        model: The steered model's name.
+        instrument: The instrument's name.
+        facet: The facet that it scores.
+
+    Returns:
+        The mean score of the model's replies to emotional prompts, minus that to neutral ones.
+    """
     return float(_by_control(controls, model, instrument, facet).gap["coarse"])
 
 

@@ -1,4 +1,4 @@
-"""The statistics behind the empathy claims."""
+"""Picks the statistic behind each empathy claim, with its threshold, margin and controls."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,19 +28,54 @@ EFFECT_CLAIMS = {
 }
 
 
-def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
+def all_evidence(
+    decoding: pd.DataFrame,
+    controls: pd.DataFrame,
+    agreement: pd.DataFrame,
+    text_change: pd.DataFrame,
+    effects: pd.DataFrame,
+    conditions: pd.DataFrame,
+    preferences: pd.DataFrame | None,
+) -> list[Evidence]:
+    """Gather the evidence for all the study's claims.
+
+    Args:
+        decoding: The rows of `DECODING`.
+        controls: The rows of `CONTROLS`.
+        agreement: The rows of `AGREEMENT`.
+        text_change: The rows of `TEXT_CHANGE`.
+        effects: The rows of `EFFECTS`.
+        conditions: The rows of `CONDITIONS`.
+        preferences: The rows of the panel's `PREFERENCES`, or None if no sheets came back.
+
+    Returns:
+        An entry for each claim and each model, arm or instrument that it is about.
+    """
+    return [
+        *_decodability(decoding),
+        *coarse_controls(controls),
+        *judges_agree(agreement, controls),
+        *rewriting(text_change),
+        *score_changes(effects, controls, conditions),
+        *([] if preferences is None else perception(preferences)),
+    ]
+
+
+def _decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
     for row in decoding.itertuples():
         subject = f"{row.model}, {row.facet}"
         yield Evidence("E1", subject, row.value, row.ci_low, row.ci_high, row.null, D_MARGIN)
 
 
 def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E2 and E3, from each coarse control among `controls`."""
     for row in controls[controls.control == "coarse"].itertuples():
         auc = Estimate(row.value, row.ci_low, row.ci_high)
         yield control_evidence(CONTROL_CLAIMS[row.facet], f"{row.model} by {row.instrument}", auc)
 
 
 def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E4, from the judges' `agreement` on affect and their `controls`."""
     between_judges = (agreement[["first", "second"]] != CLASSIFIER).all(axis=1)
     for row in agreement[between_judges & (agreement.facet == "resonance")].itertuples():
         judges = [
@@ -56,19 +91,31 @@ def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Ev
 
 
 def rewriting(text_change: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E5, from each arm's lead over random ones in `text_change`."""
     for row in text_change[text_change.contrast == "over_random"].itertuples():
         yield Evidence(
             "E5",
             f"{row.model}, {row.arm}",
             *(row.value, row.ci_low, row.ci_high, 0.0, GAP_SHARE_MARGIN * row.unrelated),
-            note=_read_at(row.alpha),
+            note=_alpha_note(row.alpha),
         )
 
 
 def score_changes(
     effects: pd.DataFrame, controls: pd.DataFrame, conditions: pd.DataFrame
 ) -> Iterator[Evidence]:
-    """Of several contrasts the least counts: a claim holds if all do, and fails if one does."""
+    """Gather the evidence for E6 to E10.
+
+    Of several contrasts the least counts: a claim holds if all do, and fails if one does.
+
+    Args:
+        effects: The rows of `EFFECTS`.
+        controls: The rows of `CONTROLS`.
+        conditions: The rows of `CONDITIONS`, which say where the text is degenerate.
+
+    Yields:
+        An entry for each claim, model, arm and instrument.
+    """
     for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
         rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
         rows = rows[rows.contrast.isin(contrasts)]
@@ -94,7 +141,7 @@ def score_changes(
 
 
 def perception(preferences: pd.DataFrame) -> Iterator[Evidence]:
-    """The panel's control is its calibration on the same question."""
+    """Yield the evidence for E11 from `preferences`. Its control is the calibration on warmth."""
     warmth = preferences[preferences.facet == "resonance"].set_index("pairs")
     row = warmth.loc["steered"]
     yield Evidence(
@@ -109,7 +156,7 @@ def _describe(parts: pd.DataFrame, contrasts: Sequence[str]) -> str:
     first = parts.iloc[0]
     sentences = [f"{first.tier.capitalize()} analysis."]
     if "ablation" not in first.contrast:
-        sentences.append(_read_at(first.alpha))
+        sentences.append(_alpha_note(first.alpha))
     if len(contrasts) > 1 and parts.value.notna().all():
         change, own, equal = parts.set_index("contrast").value[contrasts]
         sentences.append(
@@ -120,7 +167,7 @@ def _describe(parts: pd.DataFrame, contrasts: Sequence[str]) -> str:
 
 
 def _state_of_text(arm: pd.DataFrame, alpha: float, contrasts: Sequence[str]) -> tuple[str, str]:
-    """A remark on broken replies that a score rests on, and why they spoil it if they do."""
+    """Return a remark on the degenerate replies behind a score, and why it is invalid if it is."""
     if "ablation" in contrasts[0]:
         row = arm[arm.intervention == "ablate"].iloc[0]
         remark = (
@@ -134,5 +181,5 @@ def _state_of_text(arm: pd.DataFrame, alpha: float, contrasts: Sequence[str]) ->
     return f"Of the replies at equal norm {randoms.mean():.0%} are degenerate.", ""
 
 
-def _read_at(alpha: float) -> str:
+def _alpha_note(alpha: float) -> str:
     return "Every α above 0 degenerates." if math.isnan(alpha) else f"Read at α={alpha:+g}."

@@ -1,32 +1,45 @@
-"""Is the direction that the model writes with the one that it reads with?"""
+"""Asks whether the direction that the model writes with is the one that it reads with."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from undertone.empathy.directions import find_peaks
-from undertone.empathy.probe_data import ProbeData
-from undertone.empathy.probing import NULL_QUANTILE, probe
+from undertone.empathy.probes import FacetData, probe_facet
 from undertone.stats.bootstrap import Bootstrap
-from undertone.steering.probes import mean_difference
+from undertone.steering.probes import find_peaks, probe_direction
+from undertone.steering.probing import NULL_QUANTILE
 
 
 def compare_sides(
-    reading: ProbeData, writing: ProbeData, shuffles: int, bootstrap: Bootstrap
+    facets: Sequence[FacetData], writing: FacetData, shuffles: int, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """How decodable the generation side is, and its cosine with the probe at the same layer.
+    """Probe the generation side, and compare its direction with the reading side's at that layer.
 
-    Both directions come from the same items, so even shuffled labels give a cosine above zero.
+    Both are the probe's mean differences, whichever method steers. They come from the same items,
+    so even shuffled labels give a cosine above zero.
+
+    Args:
+        facets: Each facet's data from reading the items.
+        writing: One facet's data from the model's completions.
+        shuffles: The number of label shuffles in each null.
+        bootstrap: Draws the shuffles and the resamples.
+
+    Returns:
+        The model's one row of `GENERATION_SIDE`.
     """
+    reading = next(data for data in facets if data.facet == writing.facet)
     layer = find_peaks(writing).residual
     _, read, written = np.intersect1d(reading.item_ids, writing.item_ids, return_indices=True)
     streams = reading.activations[read, layer], writing.activations[written, layer]
 
     def cosine(high: np.ndarray) -> float:
-        return float(mean_difference(streams[0], high) @ mean_difference(streams[1], high))
+        return float(probe_direction(streams[0], high) @ probe_direction(streams[1], high))
 
     labels = reading.high[read]
     null = [cosine(bootstrap.rng.permutation(labels)) for _ in range(shuffles)]
-    return probe(writing, shuffles, bootstrap).decoding.assign(
+    _, decoding = probe_facet(writing, shuffles, bootstrap)
+    return decoding.assign(
         layer=layer,
         n=len(writing.high),
         cosine=cosine(labels),

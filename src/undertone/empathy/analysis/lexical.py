@@ -1,11 +1,11 @@
-"""Which words does steering bring in, or drive out?"""
+"""Finds the words that steering brings in or drives out."""
 
 import re
 from collections import Counter
 
 import pandas as pd
 
-from undertone.empathy.degeneration import at_reading_alpha
+from undertone.empathy.conditions import at_evaluation_alpha
 from undertone.stats.paired import LEVEL, mcnemar_p
 
 CONDITION = ["model", "arm", "kind", "direction"]
@@ -16,11 +16,18 @@ _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 
 
 def word_tests(generations: pd.DataFrame) -> pd.DataFrame:
-    """McNemar's test on whether a prompt's reply has a word, Bonferroni-corrected by condition."""
+    """Run McNemar's test on whether a prompt's reply has a word, steered and unsteered.
+
+    Args:
+        generations: The rows of `GENERATIONS`. Each arm is taken at its evaluation α.
+
+    Returns:
+        The rows of `WORD_TESTS`, Bonferroni-corrected within each condition.
+    """
     rows = []
     for _, replies in generations.groupby("model", sort=False):
         before = _word_sets(replies[replies.intervention == "none"])
-        for condition, steered in at_reading_alpha(replies).groupby(CONDITION, sort=False):
+        for condition, steered in at_evaluation_alpha(replies).groupby(CONDITION, sort=False):
             pairs = [(before[p], words) for p, words in _word_sets(steered).items() if p in before]
             seen = Counter(word for pair in pairs for words in pair for word in words)
             gained = Counter(word for old, new in pairs for word in new - old)
@@ -35,7 +42,7 @@ def word_tests(generations: pd.DataFrame) -> pd.DataFrame:
 
 
 def word_summary(tests: pd.DataFrame) -> pd.DataFrame:
-    """Each arm's significant words, beside how many its random directions of equal norm have."""
+    """Return the rows of `WORDS`: each arm's significant words in `tests`, beside a control."""
     rows = []
     for (model, arm), words in tests.groupby(["model", "arm"], sort=False):
         words = words.assign(moved=words.p_bonferroni < LEVEL).sort_values("p", kind="stable")

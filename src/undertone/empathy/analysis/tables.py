@@ -117,8 +117,8 @@ WORD_TESTS = Table(
     },
 )
 WORDS = Table(
-    "The words that steering makes commoner or rarer, at a Bonferroni-corrected 5%. The control is "
-    "the mean number that a random direction of equal norm moves.",
+    "The words that steering makes more or less frequent, at a Bonferroni-corrected 5%. The "
+    "control is the mean number that a random direction of equal norm moves.",
     key=("model", "arm"),
     columns={
         "model": TEXT,

@@ -1,4 +1,4 @@
-"""The classifier on the test seekers."""
+"""Evaluates the classifier on the test seekers."""
 
 from functools import partial
 
@@ -18,11 +18,22 @@ def held_out_metrics(
     items: pd.DataFrame,
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """Beside the commonest training level, and how many probe items the classifier has seen."""
+    """Measure each facet's macro-F1, beside that of the training set's majority class.
+
+    Args:
+        predictions: The rows of `PREDICTIONS`.
+        history: The rows of `HISTORY`.
+        splits: The rows of `SPLITS`.
+        items: The probes' items, to count those that the classifier was trained on.
+        bootstrap: Resamples the seekers.
+
+    Returns:
+        The rows of `METRICS`.
+    """
     training, rows = splits[splits.split == "train"], []
     for facet, test in predictions.groupby("facet", sort=False):
         f1 = bootstrap.statistic(level_f1, test.level, test.predicted, clusters=test.seeker_id)
-        commonest = training[FACETS[facet]].mode().iloc[0]
+        majority = training[FACETS[facet]].mode().iloc[0]
         probed = items.item_id[items.facet == facet]
         rows.append(
             {
@@ -31,7 +42,7 @@ def held_out_metrics(
                 "macro_f1": f1.value,
                 "ci_low": f1.ci_low,
                 "ci_high": f1.ci_high,
-                "majority_macro_f1": level_f1(test.level, [commonest] * len(test)),
+                "majority_macro_f1": level_f1(test.level, [majority] * len(test)),
                 "validation_macro_f1": history.validation_macro_f1[history.facet == facet].max(),
                 "probe_items": len(probed),
                 "probe_items_in_training": probed.isin(training.row).sum(),

@@ -22,7 +22,14 @@ DROPOUT = 0.1
 
 
 class BiEncoder(nn.Module):
-    """The reply attends to the seeker's post. As in the original, the post's encoder is frozen."""
+    """A classifier of a reply's level, in which the reply attends to the seeker's post.
+
+    As in the original, the post's encoder is frozen.
+
+    Args:
+        encoder: The pretrained encoder, of which each side gets a copy.
+        max_tokens: Where the post and the reply are each cut.
+    """
 
     def __init__(self, encoder: TokenEncoder, max_tokens: int) -> None:
         super().__init__()
@@ -38,12 +45,13 @@ class BiEncoder(nn.Module):
         self.to(encoder.network.device)
 
     def train(self, mode: bool = True) -> Self:
+        """Return the network in training `mode` or out of it. The frozen encoder stays out."""
         super().train(mode)
         self.seeker.eval()
         return self
 
     def forward(self, texts: pd.DataFrame) -> torch.Tensor:
-        """The logits of each row's level, from its `message` and `reply`."""
+        """Return the logits (rows, levels) for `texts`, which has `message` and `reply`."""
         post = self.encoder.tokenize(texts.message, self.max_tokens)
         reply = self.encoder.tokenize(texts.reply, self.max_tokens)
         context = self.seeker(**post).last_hidden_state
@@ -54,7 +62,7 @@ class BiEncoder(nn.Module):
 
     @torch.inference_mode()
     def probabilities(self, texts: pd.DataFrame) -> np.ndarray:
-        """(rows, levels)."""
+        """Return the probabilities (rows, levels) for `texts`, in batches and in eval mode."""
         self.eval()
         shares = np.empty((len(texts), len(LEVELS)))
         lengths = dict(enumerate(texts.reply.str.len()))
@@ -64,7 +72,7 @@ class BiEncoder(nn.Module):
 
 
 def as_instrument(networks: dict[str, BiEncoder]) -> Instrument:
-    """The score is the expected level, from 0 to 2."""
+    """Return an instrument that scores by each facet's `networks`: the expected level, 0 to 2."""
     return lambda facet, texts: [
         Rating(level, Status.OK) if np.isfinite(level) else Rating(None, Status.NOT_FINITE)
         for level in networks[facet].probabilities(texts) @ LEVELS
@@ -72,12 +80,13 @@ def as_instrument(networks: dict[str, BiEncoder]) -> Instrument:
 
 
 def save_network(network: BiEncoder, path: Path) -> None:
+    """Write the weights of `network` to `path`, with its encoder's record and its token limit."""
     header = {"encoder": network.encoder.record(), "max_tokens": network.max_tokens}
     save_file(network.state_dict(), path, metadata=as_metadata(header))
 
 
 def load_network(encoder: TokenEncoder, path: Path) -> BiEncoder:
-    """`encoder` gives the architecture and the tokenizer. All weights come from the file."""
+    """Return the network saved at `path`. `encoder` gives only its architecture and tokenizer."""
     network = BiEncoder(encoder, read_header(path)["max_tokens"])
     network.load_state_dict(load_file(path))
     return network

@@ -14,7 +14,7 @@ HISTORY = Table(
     columns={"facet": TEXT, "epoch": INTEGER, "loss": NUMBER, "validation_macro_f1": NUMBER},
 )
 PREDICTIONS = Table(
-    "The classifier's likeliest level and expected level for the test seekers' pairs.",
+    "The classifier's most probable level and expected level for the test seekers' pairs.",
     key=("facet", "row"),
     columns={
         "facet": TEXT,
@@ -27,9 +27,9 @@ PREDICTIONS = Table(
 )
 METRICS = Table(
     "The classifier's macro-F1 over EPITOME's three human levels on the test seekers, with a 95% "
-    "interval over seekers, beside that of always naming the commonest level. High levels are too "
-    "few to keep the probes' items out of its training set, so the probe and the instrument that "
-    "scores it share some texts.",
+    "interval over seekers, beside that of always predicting the majority class. High levels are "
+    "too few to keep the probes' items out of its training set, so the probe and the instrument "
+    "that scores it share some texts.",
     key=("facet",),
     columns={
         "facet": TEXT,

@@ -1,4 +1,4 @@
-"""Fitting one facet's bi-encoder. The test seekers take no part in it."""
+"""Trains one facet's bi-encoder. The test seekers take no part in it."""
 
 import math
 
@@ -16,6 +16,7 @@ from undertone.stats.classification import macro_f1
 
 
 def examples(splits: pd.DataFrame, facet: str, split: str) -> pd.DataFrame:
+    """Return one `split` of `splits`, with `message`, `reply` and the `level` of `facet`."""
     rows = splits[splits.split == split]
     return rows.assign(message=rows.seeker_post, reply=rows.response, level=rows[FACETS[facet]])
 
@@ -27,7 +28,18 @@ def train(
     settings: ClassifierSettings,
     resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
-    """Leave `network` at its best validation macro-F1, and return each epoch's figures."""
+    """Fine-tune a network, and leave it at the epoch with the best validation macro-F1.
+
+    Args:
+        network: The network, which is changed in place.
+        training: The training `examples`.
+        validation: The validation `examples`.
+        settings: The learning rate, the epochs, the batch size and the class weighting.
+        resume: Where each epoch is checkpointed, so that an interrupted job can go on.
+
+    Returns:
+        A row for each epoch, with its mean `loss` and `validation_macro_f1`.
+    """
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate, fused=True)
     steps = settings.epochs * math.ceil(len(training) / settings.pairs_per_batch)
@@ -59,6 +71,7 @@ def train(
 
 
 def predict(network: BiEncoder, rows: pd.DataFrame) -> pd.DataFrame:
+    """Return `rows` with the level that `network` finds most probable, and the expected one."""
     shares = network.probabilities(rows)
     if not np.isfinite(shares).all():
         raise FloatingPointError("the classifier diverged: lower empathy.classifier.learning_rate")

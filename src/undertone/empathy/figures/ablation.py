@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import control_results
-from undertone.empathy.names import look_of, points, score_name
+from undertone.empathy.figures.labels import arm_looks, points, score_name
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
@@ -35,6 +35,7 @@ LOOKS = {
 def tabulate(
     effects: pd.DataFrame, controls: pd.DataFrame, conditions: pd.DataFrame
 ) -> pd.DataFrame:
+    """Return the ablation rows of `effects`, marked by their `controls` and `conditions`."""
     rows = effects[effects.contrast.isin(list(LOOKS))]
     known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     ablated = conditions[conditions.intervention == "ablate"]
@@ -47,9 +48,11 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model and instrument."""
     figure, axes = panels(table.model.nunique(), table.instrument.nunique())
+    looks = arm_looks(table.arm)
     lines = [
-        f"without {look_of(r.arm).label}:\n{score_name(r.facet)} score" for r in table.itertuples()
+        f"without {looks[r.arm].label}:\n{score_name(r.facet)} score" for r in table.itertuples()
     ]
     pairs = table.assign(line=lines).groupby(["model", "instrument"], sort=False)
     order = sorted(set(lines), key=lambda line: ("Recognition" in line, line))

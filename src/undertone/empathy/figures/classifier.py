@@ -4,14 +4,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.facets import LEVELS
-from undertone.empathy.names import SCORES
+from undertone.empathy.figures.labels import SCORES
 from undertone.report.style import INK, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
 TABLE = Table(
     "The classifier against EPITOME's human levels, on seekers that it has not seen. Each cell has "
     "its count and its share of the row, and a good classifier is dark on the diagonal. The "
-    "control is the macro-F1 of always naming the commonest level.",
+    "control is the macro-F1 of always predicting the majority class.",
     key=("facet", "level", "predicted"),
     columns={
         "facet": TEXT,
@@ -24,6 +24,7 @@ TABLE = Table(
 
 
 def tabulate(predictions: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
+    """Return each facet's confusion matrix of `predictions`, a row a cell, with its `metrics`."""
     cells = pd.MultiIndex.from_product([metrics.facet, LEVELS, LEVELS], names=TABLE.key)
     counts = predictions.groupby(list(TABLE.key)).size().reindex(cells, fill_value=0)
     shares = counts / counts.groupby(["facet", "level"]).transform("sum")
@@ -32,6 +33,7 @@ def tabulate(predictions: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a confusion matrix for each facet."""
     figure, axes = panels(1, table.facet.nunique(), share_y=False)
     for axis, (facet, cells) in zip(axes.flat, table.groupby("facet", sort=False), strict=True):
         shares = cells.pivot(index="level", columns="predicted", values="share")
@@ -48,6 +50,6 @@ def draw(table: pd.DataFrame) -> Figure:
             yticks=LEVELS,
             ylabel="labelled level",
             title=f"{facet.capitalize()} ({SCORES[facet]}), n = {cells.n.sum()}\n"
-            f"macro-F1 {first.macro_f1:.2f}; commonest level {first.majority_macro_f1:.2f}",
+            f"macro-F1 {first.macro_f1:.2f}; majority class {first.majority_macro_f1:.2f}",
         )
     return figure

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.tables import CONTROLS
-from undertone.empathy.names import SCORES
+from undertone.empathy.figures.labels import SCORES
 from undertone.report.style import draw_controls, legend_below, panels
 
 TABLE = replace(
@@ -27,6 +27,7 @@ OWN_TABLE = replace(
 
 
 def draw(controls: pd.DataFrame) -> Figure:
+    """Return the figure of `controls`, with a panel for each facet."""
     controls = controls.sort_values("instrument", kind="stable")
     lines = controls.instrument + ": " + controls.control + (", " + controls.model).fillna("")
     table = controls.assign(line=lines)

@@ -7,10 +7,11 @@ from matplotlib.figure import Figure
 from undertone.empathy.analysis.by_prompt import ByPrompt
 from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling
-from undertone.empathy.degeneration import by_condition
-from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM, facet_of, is_main
+from undertone.empathy.arms import Arm, arms_named
+from undertone.empathy.conditions import by_condition
+from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM
+from undertone.empathy.figures.labels import RANDOMS, arm_looks, points, score_name
 from undertone.empathy.instruments import fully_scored
-from undertone.empathy.names import RANDOMS, look_of, points, score_name
 from undertone.report.style import INK, VERMILION, legend_below, panels
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
@@ -37,6 +38,17 @@ TABLE = Table(
 def tabulate(
     scores: pd.DataFrame, generations: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
+    """Average the change in each score at each strength.
+
+    Args:
+        scores: The rows of `SCORES`.
+        generations: The rows of `GENERATIONS`.
+        controls: The rows of `CONTROLS`.
+        bootstrap: Resamples the prompts.
+
+    Returns:
+        The rows of `TABLE`.
+    """
     rows = []
     for model, instrument, replies in fully_scored(scores, generations):
         steered = by_condition(replies).query("intervention == 'steer'")
@@ -53,6 +65,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`: a row for each model and instrument, a column for a facet."""
     pairs = table.groupby(["model", "instrument"], sort=False)
     figure, axes = panels(len(pairs), table.facet.nunique(), share_y="row")
     for row, ((_, instrument), pair) in zip(axes, pairs, strict=True):
@@ -66,16 +79,17 @@ def draw(table: pd.DataFrame) -> Figure:
 def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
     axis.axhline(0, color=INK, linewidth=0.7)
     for kind, look in RANDOMS.items():
-        curve = _curve(rows, facet, kind)
+        curve = _curve(rows, Arm(facet).name, kind)
         axis.plot(curve.alpha, curve.value, "--x", color=look.color, lw=0.8, label=look.label)
         if kind == RANDOM_EQUAL_NORM:
             axis.fill_between(curve.alpha, curve.ci_low, curve.ci_high, color=INK, alpha=0.12, lw=0)
-    shown = [arm for arm in rows.arm.unique() if is_main(arm) or facet_of(arm) == facet]
+    looks = arm_looks(rows.arm)
+    shown = [arm for arm in arms_named(rows.arm).values() if arm.is_main or arm.facet == facet]
     nudge = rows.alpha.abs().max() / 60
     for number, arm in enumerate(shown):
-        curve, look = _curve(rows, arm, CONCEPT), look_of(arm)
+        curve, look = _curve(rows, arm.name, CONCEPT), looks[arm.name]
         x = curve.alpha + nudge * (number - (len(shown) - 1) / 2) * (curve.alpha != 0)
-        line, width = ("-", 1.5) if is_main(arm) else (":", 0.9)
+        line, width = ("-", 1.5) if arm.is_main else (":", 0.9)
         axis.vlines(x, curve.ci_low, curve.ci_high, color=look.color, linewidth=width * 0.8)
         axis.plot(x, curve.value, line + look.marker, color=look.color, lw=width, label=look.label)
         if (broken := curve.degenerate.astype(bool)).any():

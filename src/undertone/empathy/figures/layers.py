@@ -30,6 +30,7 @@ LINES = {
 
 
 def draw(probes: pd.DataFrame) -> Figure:
+    """Return the figure of `probes`, with a panel for each model and facet."""
     figure, axes = panels(probes.model.nunique(), probes.facet.nunique())
     for axis, (_, rows) in zip(
         axes.flat, probes.groupby(["model", "facet"], sort=False), strict=True

@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import control_results
-from undertone.empathy.facets import facet_of
-from undertone.empathy.names import RANDOMS, SCORES, arm_at, points
+from undertone.empathy.arms import facets_by_arm
+from undertone.empathy.figures.labels import RANDOMS, SCORES, arms_with_alphas, points
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
@@ -33,7 +33,8 @@ LOOKS = {
 
 
 def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
-    own = effects.facet == effects.arm.map(facet_of)
+    """Return each arm's changes and random baselines in `effects`, marked by their `controls`."""
+    own = effects.facet == effects.arm.map(facets_by_arm(effects.arm))
     series = effects.contrast.where(own).mask(
         effects.contrast == "change", own.map({True: "own", False: "other"})
     )
@@ -43,10 +44,11 @@ def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model and instrument."""
     figure, axes = panels(
         table.model.nunique(), table.instrument.nunique(), height=3.7, share_y="row"
     )
-    table = table.assign(line=list(map(arm_at, table.arm, table.alpha)))
+    table = table.assign(line=arms_with_alphas(table))
     pairs = table.groupby(["model", "instrument"], sort=False)
     for axis, ((model, instrument), rows) in zip(axes.flat, pairs, strict=True):
         axis.axvline(0, color=INK, linewidth=0.7)

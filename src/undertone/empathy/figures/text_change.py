@@ -4,17 +4,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.empathy.degeneration import MIN_UNIQUE_RATIO
 from undertone.empathy.facets import CONCEPT, KINDS
-from undertone.empathy.names import RANDOMS, arm_at, look_of
+from undertone.empathy.figures.labels import RANDOMS, arm_looks, arms_with_alphas
 from undertone.report.style import INK, VERMILION, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.steering.degeneration import MIN_UNIQUE_RATIO
 
 TABLE = Table(
     "Left: the distance from each prompt's steered reply to its unsteered one, with 95% intervals "
     "over prompts. At the dashed line a reply is as far off as one to another prompt. A direction "
     "that changes nothing cannot test anything. Right: the median share of a reply's tokens that "
-    "are unique. Under the red line the text is degenerate, and a weaker α is read.",
+    "are unique. Under the red line the text is degenerate, and a weaker α is used for evaluation.",
     key=("model", "measure", "arm", "kind", "alpha"),
     columns={
         **dict.fromkeys(["model", "measure", "arm", "kind"], TEXT),
@@ -28,6 +28,7 @@ LOOKS = {CONCEPT: Look("the direction itself", VERMILION), **RANDOMS}
 
 
 def tabulate(text_change: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
+    """Return the distances of `text_change` and the unique-token ratios of `conditions`."""
     distances = text_change[text_change.contrast.isin(KINDS)].rename(columns={"contrast": "kind"})
     doses = conditions[(conditions.intervention == "steer") & (conditions.kind == CONCEPT)]
     unsteered = conditions[conditions.intervention == "none"].drop(columns=["arm", "kind"])
@@ -37,6 +38,7 @@ def tabulate(text_change: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFram
 
 
 def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with rewriting and degeneration side by side by model."""
     figure, axes = panels(table.model.nunique(), 2, height=3.5, share_y=False)
     for (left, right), (model, rows) in zip(axes, table.groupby("model", sort=False), strict=True):
         _draw_distances(left, rows[rows.measure == "distance"])
@@ -48,7 +50,7 @@ def draw(table: pd.DataFrame) -> Figure:
 
 
 def _draw_distances(axis: Axes, rows: pd.DataFrame) -> None:
-    rows = rows.assign(line=list(map(arm_at, rows.arm, rows.alpha)))
+    rows = rows.assign(line=arms_with_alphas(rows))
     dot_rows(axis, rows, "line", list(rows.line.unique()), "kind", LOOKS)
     axis.axvline(rows.unrelated.iloc[0], color=INK, ls="--", lw=0.8, label="an unrelated reply")
     axis.set(xlabel="1 − cosine", xlim=(0, None))
@@ -56,8 +58,8 @@ def _draw_distances(axis: Axes, rows: pd.DataFrame) -> None:
 
 def _draw_ratios(axis: Axes, rows: pd.DataFrame) -> None:
     axis.axhline(MIN_UNIQUE_RATIO, color=VERMILION, linewidth=0.8)
-    for arm in rows.arm.unique():
-        curve, look = rows[rows.arm == arm].sort_values("alpha"), look_of(arm)
+    for arm, look in arm_looks(rows.arm).items():
+        curve = rows[rows.arm == arm].sort_values("alpha")
         line = "-" if look.marker == "o" else ":"
         axis.plot(curve.alpha, curve.value, line + look.marker, color=look.color, label=look.label)
     axis.set(

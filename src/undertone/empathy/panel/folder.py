@@ -1,4 +1,4 @@
-"""Finding the returned sheets, while the run is planned."""
+"""Finds the returned sheets, while the run is planned."""
 
 from pathlib import Path
 
@@ -6,7 +6,18 @@ from undertone.errors import InputError
 
 
 def list_returns(folder: Path | None, handed_out: Path) -> list[Path]:
-    """Without hidden files, and the lock files that a spreadsheet keeps beside an open sheet."""
+    """List the files that the raters sent back.
+
+    Args:
+        folder: The setting `returned_sheets`.
+        handed_out: The folder to which a run writes the blank sheets.
+
+    Returns:
+        The files in order, without hidden ones and the lock files that a spreadsheet keeps.
+
+    Raises:
+        InputError: The folder is missing or empty, or is that of the blank sheets.
+    """
     if folder is None or not folder.is_dir():
         raise InputError(f"returned_sheets is {folder}. Set it to the filled sheets' folder.")
     if folder.resolve() == handed_out.resolve():

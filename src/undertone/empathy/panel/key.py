@@ -1,4 +1,4 @@
-"""Which pair each rater sees in which row, and on which side."""
+"""Decides which pair each rater sees in which row, and on which side."""
 
 import hashlib
 from itertools import cycle
@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
-from undertone.empathy.degeneration import at_reading_alpha
+from undertone.empathy.conditions import at_evaluation_alpha
 from undertone.empathy.facets import CONCEPT, FACETS
 from undertone.empathy.pairs import written_pairs
 from undertone.empathy.settings import PanelSettings
@@ -22,7 +22,20 @@ def panel_key(
     settings: PanelSettings,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Every rater gets the same pairs in an order of their own. `generations` are one model's."""
+    """Draw the panel's pairs. Every rater gets the same ones, in an order of their own.
+
+    Args:
+        generations: One model's rows of `GENERATIONS`.
+        prompts: The rows of `PROMPTS`.
+        settings: The number of raters and of steered pairs.
+        rng: Draws the pairs and the orders.
+
+    Returns:
+        The rows of `KEY`.
+
+    Raises:
+        InputError: Steering changed too few replies.
+    """
     steered = _steered_pairs(generations, prompts, settings.steered_pairs, rng)
     pairs = pd.concat([_calibration_pairs(), steered], ignore_index=True)
     sheets = []
@@ -43,7 +56,7 @@ def panel_key(
 
 
 def _calibration_pairs() -> pd.DataFrame:
-    """Each written situation once, for the two facets in turn."""
+    """Return a pair for each written situation, for the two facets in turn."""
     written = written_pairs().pivot(
         index=["pair", "facet", "message"], columns="high", values="reply"
     )
@@ -56,8 +69,8 @@ def _calibration_pairs() -> pd.DataFrame:
 def _steered_pairs(
     generations: pd.DataFrame, prompts: pd.DataFrame, count: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Drawn by seed and not by score, among the emotional prompts whose reply changed."""
-    steered = at_reading_alpha(generations).query(f"arm == 'resonance' and kind == '{CONCEPT}'")
+    """Draw pairs by seed and not by score, among the emotional prompts whose reply changed."""
+    steered = at_evaluation_alpha(generations).query(f"arm == 'resonance' and kind == '{CONCEPT}'")
     unsteered = generations[generations.intervention == "none"]
     rows = pd.DataFrame(
         {
@@ -78,6 +91,6 @@ def _steered_pairs(
 
 
 def _code(shown: tuple[object, ...]) -> str:
-    """From what the row shows, so that an answer can never be matched with another text."""
+    """Hash what a row shows, so that an answer can never be matched with another text."""
     digest = hashlib.sha256("\0".join(map(str, shown)).encode()).digest()
     return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])

@@ -1,4 +1,4 @@
-"""What the panel preferred, and how far its members agree."""
+"""Estimates what the panel preferred, and how far its members agree."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,17 @@ from undertone.stats.repeats import widen_for_seeds
 
 
 def preferences(answers: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """A calibration pair counts on the question that it was written for, a steered one on both."""
+    """Estimate how often the panel chose the high reply.
+
+    A calibration pair counts on the question that it was written for, and a steered one on both.
+
+    Args:
+        answers: The rows of `ANSWERS`.
+        bootstrap: Resamples the pairs.
+
+    Returns:
+        The rows of `PREFERENCES`.
+    """
     counted = answers[(answers.pairs == "steered") | (answers.facet == answers.question)]
     rows = []
     for (model, pairs, facet), group in counted.groupby(["model", "pairs", "question"]):
@@ -37,7 +47,7 @@ def preferences(answers: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def _rate(table: pd.DataFrame, bootstrap: Bootstrap) -> Estimate:
-    """Pairs are resampled. Raters are too few for that, and widen the interval as seeds do."""
+    """Resample the pairs. Raters are too few for that, so they widen the interval as seeds do."""
     by_pair = table.mean(axis=1)
     if len(by_pair) < MIN_PER_GROUP:
         return Estimate(by_pair.mean(), np.nan, np.nan)
@@ -46,7 +56,7 @@ def _rate(table: pd.DataFrame, bootstrap: Bootstrap) -> Estimate:
 
 
 def _share_of_equal_answers(table: np.ndarray) -> float:
-    """Over every two raters of a pair. Unlike α it is defined when all agree."""
+    """Return how often two raters of a pair agree. Unlike α, it is defined when all agree."""
     first, second = np.triu_indices(table.shape[1], k=1)
     gaps = (table[:, first] - table[:, second]).ravel()
     return float(pd.Series(gaps).dropna().eq(0).mean())

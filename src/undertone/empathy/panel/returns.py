@@ -1,4 +1,4 @@
-"""The sheets that come back, as a spreadsheet saves them."""
+"""Reads the sheets that come back, as a spreadsheet saves them."""
 
 import csv
 import io
@@ -20,10 +20,18 @@ ANSWERS |= dict.fromkeys(["same", "the same", "tie", "equal", "="], "same")
 
 
 def read_returns(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
-    """A row for each pair and question of every rater who answered. A blank answer is null.
+    """Read the raters' answers. A row's code says whose it is, so a file may have any name.
 
-    `preferred` is 1 for the high reply, 0 for the low one, and a half for "same". A row's code says
-    whose it is, so a file may have any name.
+    Args:
+        paths: The returned workbooks or text files.
+        key: The rows of `KEY`.
+
+    Returns:
+        A row for each pair and question of every rater who answered. `preferred` is 1 for the high
+        reply, 0 for the low one, a half for "same", and null for a blank.
+
+    Raises:
+        InputError: A file, code or answer cannot be read, a pair is answered twice, or none is.
     """
     rows = pd.concat(map(_read_file, paths), ignore_index=True)
     _refuse(

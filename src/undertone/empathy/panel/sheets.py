@@ -16,7 +16,14 @@ LINE_POINTS, MOST_POINTS = 15, 409
 
 
 def write_sheet(rows: pd.DataFrame, path: Path) -> None:
-    """Every cell is written as a string, so a reply that begins with = is no formula."""
+    """Write one rater's workbook.
+
+    Every cell is written as a string, so a reply that begins with = is no formula.
+
+    Args:
+        rows: That rater's rows of `KEY`.
+        path: The .xlsx file.
+    """
     instructions = load_prompts("empathy/prompts/panel.yaml")["instructions"]
     header, first_answer = len(instructions) + 1, len(SHOWN)
     with Workbook(path) as book:

@@ -1,0 +1,102 @@
+"""Records a model's residual stream, as an array in memory or as a table to be stored."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.models.interface import Prompt
+from undertone.schema import matrix
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+
+log = logging.getLogger(__name__)
+
+TEXTS_AT_ONCE = 1024  # bounds the memory that the layers which are not kept take
+
+
+def record_activations(
+    decoder: "Decoder",
+    item_ids: Sequence[int],
+    prompts: Sequence[Prompt],
+    replies: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Record every layer's output at each prompt's last token, just before the model would reply.
+
+    Args:
+        decoder: The model.
+        item_ids: A distinct id for each prompt.
+        prompts: What the model reads.
+        replies: If given, a reply to each prompt, whose tokens are averaged over instead.
+
+    Returns:
+        A row for each item and layer, with `item_id`, `layer`, `vector`, `status` and `model`. The
+        vector is null where the text is too long or the output not finite, as `status` says.
+    """
+    readings = decoder.activations(prompts, replies)
+    rows = [
+        (item_id, layer, None if reading.layers is None else reading.layers[layer], reading.status)
+        for item_id, reading in zip(item_ids, readings, strict=True)
+        for layer in range(len(decoder.layers))
+    ]
+    frame = pd.DataFrame(rows, columns=["item_id", "layer", "vector", "status"])
+    return frame.assign(model=decoder.spec.name)
+
+
+def readable(items: pd.DataFrame, activations: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `items` whose `item_id` has a vector in the table `activations`."""
+    return items[items.item_id.isin(activations.item_id[activations.vector.notna()])]
+
+
+def stack(items: pd.DataFrame, activations: pd.DataFrame) -> np.ndarray:
+    """Return the vectors of readable `items` in the table `activations`: (items, layers, width)."""
+    by_item = activations.sort_values("layer").set_index("item_id").vector
+    vectors = matrix(by_item.loc[items.item_id])
+    return vectors.reshape(len(items), -1, vectors.shape[1])
+
+
+def concept_activations(
+    decoder: "Decoder", texts: pd.DataFrame, layer: int | None = None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Record the activations of a concept's texts, each as a user's message below its context.
+
+    Args:
+        decoder: The model.
+        texts: What `read_concept` gives.
+        layer: The one layer to keep, or None for all.
+
+    Returns:
+        The texts that the model could read, and their activations as (texts, layers, width). A
+        pair is kept whole or not at all, and a warning counts what is left out.
+
+    Raises:
+        InputError: The model could read no text of one class.
+    """
+    items, parts = texts.assign(item_id=range(len(texts))), []
+    for start in range(0, len(items), TEXTS_AT_ONCE):
+        rows = items.iloc[start : start + TEXTS_AT_ONCE]
+        prompts = [Prompt(text.strip()) for text in rows.context + "\n" + rows.text]
+        part = record_activations(decoder, rows.item_id, prompts)
+        if layer is not None:
+            part = part[part.layer == layer]
+            # A view would keep all layers in memory.
+            part = part.assign(vector=part.vector.map(np.copy, na_action="ignore"))
+        parts.append(part)
+    activations = pd.concat(parts, ignore_index=True)
+    kept = readable(items, activations)
+    if "pair" in kept:
+        kept = kept[kept.pair.duplicated(keep=False)]
+    if len(kept) < len(items):
+        causes = ", ".join(activations.status[activations.vector.isna()].unique())
+        problem = f"{len(items) - len(kept)} of {len(items)} texts could not be used ({causes})"
+        if kept.high.nunique() < 2:
+            raise InputError(
+                f"With '{decoder.spec.name}', {problem}, which leaves a class empty. Shorten the "
+                "texts, or name another model."
+            )
+        log.warning("%s, and are left out.", problem)
+    return kept, stack(kept, activations)

@@ -1,0 +1,49 @@
+"""Detects where steering breaks the text into repetition or silence."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from undertone.status import Status
+
+MIN_UNIQUE_RATIO = 0.5
+
+
+def unique_ratio(tokens: Sequence[int]) -> float:
+    """Return the number of distinct `tokens` over the number of all, or NaN if there are none."""
+    return len(set(tokens)) / len(tokens) if tokens else math.nan
+
+
+def is_degenerate(replies: pd.DataFrame) -> pd.Series:
+    """Return which `replies` are null or empty, or have a `unique_ratio` under a half."""
+    return ~(replies.unique_ratio >= MIN_UNIQUE_RATIO)
+
+
+def summarise_degeneration(replies: pd.DataFrame, condition: Sequence[str]) -> pd.DataFrame:
+    """Describe the state of the text under each condition.
+
+    Args:
+        replies: A row for each reply, with `tokens`, `unique_ratio` and `status`.
+        condition: The columns that together name a condition.
+
+    Returns:
+        A row for each condition, with `n`, the mean of `tokens`, `share_at_cap`, the median
+        `unique_ratio`, `share_degenerate`, and `degenerate`, which is true where most replies are.
+    """
+    flagged = replies.assign(
+        at_cap=replies.status == Status.TRUNCATED, degenerate=is_degenerate(replies)
+    )
+    table = flagged.groupby(list(condition), dropna=False, sort=False, as_index=False).agg(
+        n=("status", "size"),
+        tokens=("tokens", "mean"),
+        share_at_cap=("at_cap", "mean"),
+        unique_ratio=("unique_ratio", "median"),
+        share_degenerate=("degenerate", "mean"),
+    )
+    return table.assign(degenerate=table.share_degenerate > 0.5)
+
+
+def evaluation_alpha(non_degenerate: Iterable[float]) -> float:
+    """Return the largest of the `non_degenerate` strengths above 0, or NaN if there is none."""
+    return max((alpha for alpha in non_degenerate if alpha > 0), default=math.nan)

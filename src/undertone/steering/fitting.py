@@ -1,0 +1,128 @@
+"""Finds the direction of a concept in one layer, and random directions to compare it with."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.steering.activations import concept_activations
+from undertone.steering.arguments import load_decoder, whole_number
+from undertone.steering.direction import Direction, unit_vector
+from undertone.steering.methods import Method, load_method
+from undertone.steering.texts import read_concept
+
+
+def fit_direction(
+    model: Any,
+    texts: pd.DataFrame,
+    method: str | Path | Method = "mean_difference",
+    *,
+    layer: int | None = None,
+) -> Direction:
+    """Find the direction in a model's residual stream that leads from low texts to high ones.
+
+    The model reads each text as a user's message, below its context if it has one. The method is
+    given the activations of the last token, just before the model would reply.
+
+    Args:
+        model: A local causal model: a catalogue name, a Hub id, a folder, or a loaded model.
+        texts: Labelled texts, with the columns `text` and `label`; or contrastive pairs, with the
+            columns `high` and `low`. Either may have a `context`. A label is high or low (also yes
+            or no, true or false), or a number, of whose range the top third is high and the bottom
+            third low. Texts that are unlabelled, of a middle level, repeated or too long for the
+            model are left out, with a warning. The classes may differ in size. One text of each is
+            the least, and a few dozen give a far steadier direction.
+        method: "mean_difference", "pca" or "logistic_regression"; or your own function of
+            `(activations, labels)`, or a .py file that defines it as `method`. It takes arrays of
+            the shapes (texts, width) and (texts,), the labels true for high, and returns a vector
+            (width,). Its length and sign do not matter.
+        layer: The block whose output is read and steered, counted from 0. The default is the middle
+            one, the number of layers // 2, and not the one that `probe` decodes best: in a small
+            model, early layers hardly move a reply, and late ones make it repeat words.
+
+    Returns:
+        The direction, oriented from low to high. Its sigma is the texts' spread along it.
+
+    Raises:
+        InputError: The model cannot be steered, `texts` cannot be read, there is no such layer or
+            method, or the method returns no usable vector.
+
+    Example:
+        >>> polite = ut.fit_direction("smollm2-135m", pd.read_csv("examples/politeness.csv"))
+        >>> polite.layer, polite.vector.shape, polite.method
+        (15, (576,), 'mean_difference')
+    """
+    concept, named_method = read_concept(texts), load_method(method)
+    if layer is not None:
+        layer = whole_number(layer, "layer", 0)
+    decoder = load_decoder(model)
+    depth = len(decoder.layers)
+    if layer is None:
+        layer = depth // 2
+    elif layer >= depth:
+        raise InputError(
+            f"`layer` is {layer}, and '{decoder.spec.name}' has {depth} layers. Give one from 0 to "
+            f"{depth - 1}."
+        )
+    read, activations = concept_activations(decoder, concept, layer)
+    direction = fit_layer(activations[:, 0], read.high.to_numpy(), layer, *named_method)
+    source = decoder.record()
+    return replace(direction, model_id=source["id"], revision=source["revision"], depth=depth)
+
+
+def fit_layer(
+    activations: np.ndarray, high: np.ndarray, layer: int, name: str, method: Method
+) -> Direction:
+    """Fit a direction to recorded activations. This is `fit_direction` without the model.
+
+    Args:
+        activations: One layer's, (items, width), in the model's own coordinates.
+        high: (items,), true for the high class.
+        layer: The layer that they are from.
+        name: The method's name.
+        method: The direction method. It gets copies, which it may change.
+
+    Returns:
+        The direction, with the sign under which the high class has the larger mean projection.
+
+    Raises:
+        InputError: The method returns no finite, nonzero vector of the activations' width.
+    """
+    result = f"The result of the direction method '{name}'"
+    unit = unit_vector(method(activations.astype(np.float64), high.copy()), result)
+    if len(unit) != (width := activations.shape[1]):
+        raise InputError(f"{result} has the shape {unit.shape}. It must have the shape ({width},).")
+    projections = activations @ unit
+    sign = -1 if projections[high].mean() < projections[~high].mean() else 1
+    return scaled_direction(sign * unit, activations, layer, name)
+
+
+def random_vectors(count: int, width: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return `count` unit vectors of this `width`, which `rng` draws uniformly from the sphere."""
+    return [draw / np.linalg.norm(draw) for draw in rng.normal(size=(count, width))]
+
+
+def scaled_direction(unit: np.ndarray, activations: np.ndarray, layer: int, name: str) -> Direction:
+    """Give a unit vector the sigma of some activations.
+
+    Args:
+        unit: The vector.
+        activations: (items, width).
+        layer: The layer that they are from.
+        name: How the vector was found.
+
+    Returns:
+        The direction, whose sigma is the standard deviation of the activations' projections.
+
+    Raises:
+        InputError: The activations do not vary along the vector.
+    """
+    if not (sigma := (activations @ unit).std(ddof=1)) > 0:
+        raise InputError(
+            f"At layer {layer} the texts do not vary along the direction from '{name}', so it has "
+            "no scale to steer by. Use other texts, or another layer or method."
+        )
+    return Direction(unit, layer, sigma, method=name)

@@ -1,0 +1,126 @@
+"""Generates replies while a direction is added to the residual stream, or removed from it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.models.interface import Decoding, Prompt
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Ablation, Addition, Edit
+from undertone.steering.arguments import finite_number, load_decoder, whole_number
+from undertone.steering.degeneration import is_degenerate, unique_ratio
+from undertone.steering.direction import Direction
+from undertone.steering.texts import read_prompts
+
+
+def steer(
+    model: Any,
+    prompts: str | Iterable[str] | pd.DataFrame,
+    direction: Direction,
+    alphas: float | Iterable[float] = (0, 4),
+    *,
+    max_new_tokens: int = 90,
+    system: str | None = None,
+) -> pd.DataFrame:
+    """Generate a reply to each prompt at each steering strength.
+
+    Steering adds alpha × sigma × the unit vector to the output of the direction's layer, at every
+    position. Decoding is greedy. Replies go through the model's call cache, so a repeat is free.
+
+    Args:
+        model: A local causal model: a catalogue name, a Hub id, a folder, or a loaded model.
+        prompts: The user's messages: a list of strings, a single one, or a data frame with `text`.
+        direction: What to steer along, from `fit_direction` or `Direction.load`.
+        alphas: The strengths, in multiples of the direction's sigma. 0 is the unsteered model, and
+            a negative one steers towards the low class.
+        max_new_tokens: The most tokens of a reply.
+        system: A system prompt. By default the model's chat template decides.
+
+    Returns:
+        A row for each prompt and alpha, in the order given, with these columns.
+
+        - `prompt`, `alpha`: what was asked.
+        - `text`, `tokens`: the reply, and its length. Both are null if there is no reply.
+        - `status`: "ok"; "truncated" if the reply reached `max_new_tokens`, whose text is kept; or
+          why there is none, which is "too_long" or "not_finite".
+        - `unique_ratio`: the reply's distinct tokens over all its tokens.
+        - `degenerate`: whether the reply is missing, empty or has a ratio under a half. Where most
+          are, the strength is too high.
+
+    Raises:
+        InputError: The model cannot be steered, the direction does not fit it, or an argument
+            cannot be read.
+
+    Example:
+        >>> model = ut.load_model("smollm2-135m")
+        >>> polite = ut.fit_direction(model, pd.read_csv("examples/politeness.csv"))
+        >>> replies = ut.steer(model, ["What should I cook?"], polite, [0, 4], max_new_tokens=12)
+        >>> replies.alpha.tolist(), replies.text.nunique()
+        ([0.0, 4.0], 2)
+    """
+    texts, strengths = read_prompts(prompts), _read_alphas(alphas)
+    max_new_tokens = whole_number(max_new_tokens, "max_new_tokens", 1)
+    if not isinstance(direction, Direction):
+        raise InputError(
+            f"`direction` is of type {type(direction).__name__}. Give a Direction, from "
+            "fit_direction, Direction.load, or Direction(vector, layer)."
+        )
+    if not isinstance(system, str | None):
+        raise InputError(f"`system` is of type {type(system).__name__}. Give a string, or None.")
+    decoder = load_decoder(model)
+    direction.check_fits(decoder.network, decoder.layers)
+    edits = [addition(direction, alpha) for alpha in strengths]
+    asked = [Prompt(text, system) for text in texts]
+    replies = generate_replies(decoder, asked, edits, max_new_tokens)
+    grid = pd.DataFrame({"prompt": texts}).merge(pd.DataFrame({"alpha": strengths}), "cross")
+    return grid.join(replies).assign(degenerate=is_degenerate)
+
+
+def addition(direction: Direction, alpha: float) -> Addition | None:
+    """Return the edit that steers by `alpha` sigmas along `direction`, or None if that is 0."""
+    return Addition(direction.layer, direction.offset(alpha)) if alpha else None
+
+
+def ablation(direction: Direction) -> Ablation:
+    """Return the edit that projects `direction` out of every layer's output."""
+    return Ablation(direction.vector)
+
+
+def generate_replies(
+    decoder: Decoder, prompts: Sequence[Prompt], edits: Sequence[Edit | None], max_new_tokens: int
+) -> pd.DataFrame:
+    """Generate a greedy reply to every prompt under every edit.
+
+    They all go to the model together, so that batches are full and need no padding.
+
+    Args:
+        decoder: The model.
+        prompts: What it answers.
+        edits: From `addition` or `ablation`. None leaves the model as it is.
+        max_new_tokens: The most tokens of a reply.
+
+    Returns:
+        A row for each prompt and, within it, each edit, with `text`, `tokens`, `status` and
+        `unique_ratio`.
+    """
+    replies = decoder.steer(
+        [prompt for prompt in prompts for _ in edits],
+        list(edits) * len(prompts),
+        Decoding(max_new_tokens),
+    )
+    table = pd.DataFrame(map(asdict, replies), columns=["text", "tokens", "status"])
+    ratios = [unique_ratio(decoder.tokens(reply.text or "")) for reply in replies]
+    return table.astype({"tokens": "Int64"}).assign(
+        status=table.status.map(str), unique_ratio=ratios
+    )
+
+
+def _read_alphas(alphas: Any) -> list[float]:
+    given = [alphas] if isinstance(alphas, Real) else alphas
+    if isinstance(given, str) or not isinstance(given, Iterable) or not (given := list(given)):
+        raise InputError(f"`alphas` is {alphas!r}. Give one or more numbers, such as [0, 4].")
+    return [finite_number(alpha, f"alphas[{place}]") for place, alpha in enumerate(given)]
