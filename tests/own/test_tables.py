@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -73,12 +74,17 @@ FORMS = ["tsv", "semicolons", "mark", "windows", "title", "empty rows", "capital
 FORMS += ["xlsx", "jsonl", "parquet"]
 
 
+@cache
+def as_shipped(name):
+    return READERS[name](own(ROOT / "examples" / f"{name}.csv"))
+
+
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("name", READERS)
 def test_each_example_reads_the_same_however_it_is_saved(name, form, tmp_path):
     clean = ROOT / "examples" / f"{name}.csv"
     saved = save(tmp_path, form, list(csv.reader(clean.read_text().splitlines())))
-    pd.testing.assert_frame_equal(READERS[name](own(saved)), READERS[name](own(clean)))
+    pd.testing.assert_frame_equal(READERS[name](own(saved)), as_shipped(name))
 
 
 @pytest.mark.parametrize("form", FORMS)

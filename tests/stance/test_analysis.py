@@ -81,7 +81,7 @@ def test_surface_features_on_worked_values():
 
 
 @pytest.mark.parametrize(("cause", "sign"), [("sici", 1), ("length", -1)])
-def test_the_lead_goes_to_what_causes_the_errors(cause, sign, rng, bootstrap):
+def test_the_higher_auc_goes_to_what_causes_the_errors(cause, sign, rng, bootstrap):
     drawn = {"sici": rng.random(500), "length": rng.random(500)}
     shown = items(["favor"] * 500, text=["word " * int(1 + 30 * n) for n in drawn["length"]])
     predicted = np.where(rng.random(500) < drawn[cause], "none", "favor")

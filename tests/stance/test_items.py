@@ -1,14 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import SAMPLE
 from support.scripted import Scripted
 from support.stances import items
 
 from undertone.corpora.semeval2016 import read_semeval
 from undertone.corpora.vast import read_vast, read_vast_train
+from undertone.own.sources import OwnFile
 from undertone.resources import PACKAGE, load_prompts
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import collect_items, first_items, sample_items, training_items
+from undertone.stance.own import training_for_own_items
 from undertone.stance.prediction import zero_shot
 from undertone.stance.rating import rate_items
 from undertone.stance.reference import FILES, reference_scores
@@ -85,3 +88,15 @@ def test_no_training_item_has_a_test_items_text(tmp_path):
         ["t1", "semeval", "favor"],
         ["vast-train-8", "vast", "against"],
     ]
+
+
+def test_own_items_take_the_users_training_items_or_else_semevals(tmp_path):
+    semeval = read_semeval(SAMPLE / "semeval2016/stancedataset.zip")
+    mine = pd.DataFrame({"text": ["Under test."]})
+    (path := tmp_path / "training.csv").write_text(
+        "text,target,label\nunder TEST,cats,none\nYes.,cats,favor\nNo.,cats,against\n"
+    )
+    file = OwnFile("stance_training", path, {}, {})
+    assert training_for_own_items(mine, file, semeval).text.tolist() == ["Yes.", "No."]
+    assert set(training_for_own_items(mine, None, semeval).split) == {"train"}
+    assert training_for_own_items(mine, None, None).empty

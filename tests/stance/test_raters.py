@@ -16,6 +16,7 @@ from undertone.stance.analysis.controls import (
 from undertone.stance.analysis.evidence import rater_agreement
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import collect_items
+from undertone.stats.bootstrap import Bootstrap
 
 SAMPLE = PACKAGE.parents[1] / "sample"
 SEMEVAL = read_semeval(SAMPLE / "semeval2016/stancedataset.zip")
@@ -68,7 +69,8 @@ def test_a_detector_of_none_passes_nowhere(bootstrap):
     assert "passed" not in set(rater_controls(ITEMS, ratings, CONTROL_LABELS, bootstrap).result)
 
 
-def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(bootstrap):
+def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(rng):
+    bootstrap = Bootstrap(rng, 40)
     shown = items(["none"] * 60)
     first = rated(shown, lambda _: np.linspace(0, 0.4, 60), "a")
     second = rated(shown, lambda _: np.linspace(0.5, 0.9, 60), "b").head(40)

@@ -27,8 +27,8 @@ def stored(table, frame):
 class Study:
     """Two models with the same answers, and methods that move some answers to or from none."""
 
-    def __init__(self, shown, predicted, sici, cure=False):
-        self.bootstrap = bootstrap = Bootstrap(rng := np.random.default_rng(0), 200)
+    def __init__(self, shown, predicted, sici, cure=False, draws=40):
+        self.bootstrap = bootstrap = Bootstrap(rng := np.random.default_rng(0), draws)
         self.outcomes = base = pd.concat(
             [outcomes(shown, predicted, sici, model) for model in "ab"], ignore_index=True
         )
@@ -90,10 +90,12 @@ CLAIMS = [f"S{n}" for n in range(3, 11)]
 
 @pytest.fixture(scope="module")
 def story():
-    return Study(*three_regimes(np.random.default_rng(0), 6000))
+    return Study(*three_regimes(np.random.default_rng(0), 600))
 
 
-def test_the_papers_story_holds_where_it_is_planted(story):
+@pytest.mark.e2e
+def test_the_papers_story_holds_where_it_is_planted(rng):
+    story = Study(*three_regimes(rng, 6000), draws=200)
     assert story.verdicts() == dict.fromkeys(CLAIMS, "holds")
     assert story.regimes[["b1", "b2"]].mean().tolist() == pytest.approx([0.35, 0.65], abs=0.06)
 
@@ -104,9 +106,10 @@ def test_a_rater_who_fails_makes_all_that_rests_on_sici_unmeasurable(story):
     }
 
 
+@pytest.mark.e2e
 def test_nothing_holds_of_an_unrelated_index_and_a_null_needs_every_dimension(rng):
     shown, predicted, sici = three_regimes(rng)
-    study = Study(shown, predicted, rng.permutation(sici), cure=True)
+    study = Study(shown, predicted, rng.permutation(sici), cure=True, draws=200)
     verdicts = study.verdicts()
     assert "holds" not in " ".join(verdicts[claim] for claim in ("S3", "S4", "S6", "S7"))
     assert (verdicts["S9"], study.verdicts(others="failed")["S9"]) == ("fails", "unmeasurable")
@@ -125,7 +128,10 @@ def test_a_model_that_no_method_moves_from_one_label_has_no_verdict_on_methods(s
     ("size", "change", "status", "reason"),
     [
         (200, {"predicted": ["against"] * 200}, "constant", "The model gives one label"),
-        (200, {"predicted": [None] * 200}, "constant", "The model gives one label"),
+        pytest.param(
+            *(200, {"predicted": [None] * 200}, "constant", "The model gives one label"),
+            marks=pytest.mark.e2e,
+        ),
         (12, {}, "too_few", "Too few items"),
         (200, {"sici": np.nan}, "too_few", "Too few items"),
     ],

@@ -78,11 +78,16 @@ def rejected(curve, degree, rng, sets=200):
     return sum(test.p <= 0.05 for test in tests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("curve", "degree"), [(straight, LINE), (arched, CUBIC), (logistic, CUBIC)]
 )
 def test_without_a_break_200_data_sets_are_rejected_at_the_nominal_rate(curve, degree, rng):
     assert 3 <= rejected(curve, degree, rng) <= 19  # the central 99% of Binomial(200, 0.05)
+
+
+def test_a_line_is_seldom_taken_for_a_break(rng):
+    assert rejected(straight, LINE, rng, 40) <= 6  # the 99th percentile of Binomial(40, 0.05)
 
 
 def test_a_smooth_curve_fools_the_test_of_a_line_and_a_break_is_found_by_both(rng):

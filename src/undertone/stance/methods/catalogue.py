@@ -45,7 +45,8 @@ def load_methods(names: Sequence[str], own: Sequence[Path]) -> list[Method]:
     Raises:
         InputError: A file's name is taken, or it holds no method.
     """
-    built_in = {path.stem: _from_file(path) for path in PACKAGE.glob(PROMPT_FILES)}
+    files = (path for path in PACKAGE.glob(PROMPT_FILES) if path.stem in names)
+    built_in = {path.stem: _from_file(path) for path in files}
     built_in |= {name: Method(name, "several voices", run) for name, run in FUNCTIONS.items()}
     taken = {BASELINE, *BUILT_IN}
     for path in own:
