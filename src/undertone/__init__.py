@@ -9,10 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from undertone.errors import InputError as InputError
+    from undertone.models.load import load_model as load_model
     from undertone.runs import Run as Run
     from undertone.runs import load_run as load_run
+    from undertone.stance.rating import sici as sici
+    from undertone.steering.direction import Direction as Direction
+    from undertone.steering.fitting import fit_direction as fit_direction
+    from undertone.steering.interventions import steer as steer
+    from undertone.steering.probing import probe as probe
 
 _MODULES = {
+    "load_model": "models.load",
+    "probe": "steering.probing",
+    "fit_direction": "steering.fitting",
+    "steer": "steering.interventions",
+    "Direction": "steering.direction",
+    "sici": "stance.rating",
     "load_run": "runs",
     "Run": "runs",
     "InputError": "errors",
