@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
+from textwrap import dedent, fill
 from typing import Any
 
 from docstring_parser import DocstringStyle, parse
@@ -47,16 +48,15 @@ def entry(heading: str, name: str, thing: Any) -> Iterator[str]:
     doc = parse(text, DocstringStyle.GOOGLE)
     yield f"\n{heading} `{name}`\n"
     if inspect.isroutine(thing):
-        yield f"```python\n{name}({parameters(thing)})\n```\n"
+        call = fill(f"{name}({parameters(thing)})", 100, subsequent_indent="    ")
+        yield f"```text\n{call}\n```\n"
     yield re.split(r"\n\n[A-Z]\w+:\n", text)[0]
     if doc.params:
         yield f"\n| {'argument' if inspect.isroutine(thing) else 'attribute'} | meaning |"
         yield "| --- | --- |"
         yield from (f"| `{row.arg_name}` | {one_line(row.description)} |" for row in doc.params)
-    if doc.returns:
-        yield f"\n**{'Yields' if doc.returns.is_generator else 'Returns'}.** " + one_line(
-            ": ".join(filter(None, [doc.returns.type_name, doc.returns.description]))
-        )
+    if result := re.search(r"^(Returns|Yields):\n((?:(?: .*)?(?:\n|$))+)", text, re.MULTILINE):
+        yield f"\n**{result[1]}.** {dedent(result[2]).strip()}"
     for error in doc.raises:
         yield f"\n**Raises `{error.type_name}`.** {one_line(error.description)}"
     for example in doc.examples:

@@ -21,6 +21,8 @@ LEFT_OUT = {
     "runtime": "tests/runtime/test_job.py",
     "settings": "tests/test_settings.py",
     "general_settings": "tests/test_settings.py",
+    "models.catalogue": "tests/hosted/test_requests.py",
+    "own.settings": "tests/own/test_tables.py",
     "studies": "tests/workflow/test_extending.py",
     "storage": "tests/test_storage.py",
     "files": "tests/test_storage.py",
