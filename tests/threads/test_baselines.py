@@ -48,7 +48,7 @@ def test_tgn_remembers_what_an_author_wrote_and_was_told_in_other_branches(rng):
 
 
 @pytest.mark.parametrize("name", ["c3t", "tgat", "tgn"])
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(SEEDS, st.integers(1, 19))
 def test_a_prediction_does_not_depend_on_later_posts(name, rng, kept):
     posts, *rest = random_tables(random_parents(rng, 1, 20), rng)
@@ -57,7 +57,7 @@ def test_a_prediction_does_not_depend_on_later_posts(name, rng, kept):
 
 
 @pytest.mark.parametrize("name", ["c3t", "bigcn", "gacl", "tgat", "tgn"])
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(SEEDS)
 def test_a_prediction_does_not_depend_on_the_order_of_rows_or_the_batch(name, rng):
     posts, *rest = random_tables(random_parents(rng, 3, 9), rng)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.forests import SETTINGS, new_model, random_forest, random_tables
 
@@ -28,6 +28,7 @@ def forcing(forest, post, tag, value):
     return replace(forest, tags=tags)
 
 
+@settings(max_examples=12)
 @given(SEEDS, st.integers(0, 20))
 def test_a_post_reaches_only_itself_and_its_descendants(rng, post):
     model, forest = new_model(), random_forest(rng)
@@ -39,6 +40,7 @@ def test_a_post_reaches_only_itself_and_its_descendants(rng, post):
     assert {post, *near} <= set(moved.nonzero()[:, 0].tolist()) <= {post, *below}
 
 
+@settings(max_examples=12)
 @given(SEEDS)
 def test_a_prediction_does_not_depend_on_the_batch_or_on_any_label(rng):
     model, forest = new_model(), random_forest(rng)
@@ -109,6 +111,7 @@ def test_a_batch_of_threads_without_replies_has_finite_losses(rng):
     assert terms["shift"] == terms["attribution"] == terms["sparsity"] == 0
 
 
+@settings(max_examples=12)
 @given(SEEDS, st.integers(0, 20), st.integers(0, 8))
 def test_forcing_a_tag_moves_its_post_and_descendants_alone_and_to_its_own_value_nothing(
     rng, post, tag

@@ -11,6 +11,7 @@ from undertone.threads.causal.planted import PlantedEffectCheck
 from undertone.threads.causal.simulator import PLANTED, simulate
 
 
+@pytest.mark.e2e
 def test_the_doubly_robust_estimate_covers_what_the_plain_difference_misses(rng, bootstrap):
     world = simulate(1500, 16, 2, False, rng)
     truth = world.effects.query("k == 2").groupby("tag").effect.mean()

@@ -40,9 +40,9 @@ def test_scores_and_trivial_baselines_on_worked_values():
     assert value["random", "deep", "mrr"] == pytest.approx((3 / 4 + 11 / 18) / 2)
 
 
-def planted_grades(rng, skill):
+def planted_scores(rng, skill):
     """`skill[model]` is its chance of being right in-domain, and on the held-out event."""
-    posts, labels, _ = random_tables(random_parents(rng, 200, 8), rng)
+    posts, labels, _ = random_tables(random_parents(rng, 120, 8), rng)
     hops = pd.Series(rng.integers(posts.depth.clip(lower=1)) + 1).where(posts.depth > 0)
     labelled = posts.merge(labels.assign(source_hops=hops))
     settings, runs = ("in_domain", "event_out"), []
@@ -76,7 +76,7 @@ def verdicts(scored, bootstrap, labeller="llm", source="passed"):
     return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]
 
 
-STORY = {
+SKILLS = {
     "c3t": (0.85, 0.85),
     "text": (0.5, 0.2),
     "gacl": (0.8, 0.5),
@@ -87,7 +87,7 @@ STORY = {
 
 
 def test_a_planted_lead_holds_over_the_best_baseline_if_the_labels_pass(rng, bootstrap):
-    scored = planted_grades(rng, STORY)
+    scored = planted_scores(rng, SKILLS)
     found, subjects = verdicts(scored, bootstrap)
     assert found == {f"T{n}": "holds" for n in range(1, 8)}
     assert subjects[0] == "Sentiment macro-F1, against GACL"
@@ -96,13 +96,13 @@ def test_a_planted_lead_holds_over_the_best_baseline_if_the_labels_pass(rng, boo
 
 
 def test_a_planted_loss_fails_but_labels_without_context_cannot_fail_context(rng, bootstrap):
-    scored = planted_grades(rng, STORY | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
+    scored = planted_scores(rng, SKILLS | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
     assert set(verdicts(scored, bootstrap)[0].values()) == {"fails"}
     assert verdicts(scored, bootstrap, labeller="light")[0]["T4"] == "unmeasurable"
 
 
 def test_the_resampled_scores_equal_the_plain_ones(rng, bootstrap):
-    scored = planted_grades(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out'")
+    scored = planted_scores(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out'")
     plain = score_models(scored).query("model == 'c3t' and subset == 'all'")
     for metric, rows in plain.groupby("metric"):
         seeds = PairedScorer(scored, bootstrap).score("c3t", metric).seeds

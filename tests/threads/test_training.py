@@ -105,6 +105,7 @@ def test_an_interrupted_run_resumes_to_the_very_same_model(killed_after, rng, tm
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
 
 
+@pytest.mark.e2e
 def test_a_tiny_deberta_is_fine_tuned_at_its_own_rate_and_reloaded(tiny, rng, tmp_path):
     config = AutoConfig.for_model("deberta", vocab_size=300, relative_attention=True, **SMALL)
     AutoModel.from_config(config).save_pretrained(tmp_path)

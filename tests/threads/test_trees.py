@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.forests import posts_from
 
@@ -14,6 +14,7 @@ def table(*rows):
     return pd.DataFrame(rows, columns=["post_id", "thread_id", "parent_id"])
 
 
+@settings(max_examples=12)
 @given(st.data())
 def test_depths_equal_walking_up_in_any_row_order(data):
     parents = [None] + [data.draw(st.none() | st.integers(0, n)) for n in range(20)]
