@@ -90,6 +90,9 @@ class Study(Generic[S]):
         own_triggers: Other keys under `own` that choose the study, unless `studies` is set.
         own_additions: The keys under `own` whose files the ledger lists as substitutions.
         own_data_notice: What its figures say when the `sample` preset runs on a user's table.
+        describe_own: Reads and checks the user's tables for this study as a run would, and raises
+            the run's `InputError`. It returns sentences on each table's rows and columns, and on
+            what is assumed or dropped. Each starts with the file's name, without its folder.
     """
 
     name: str
@@ -101,6 +104,7 @@ class Study(Generic[S]):
     own_triggers: Sequence[str] = ()
     own_additions: Sequence[str] = ()
     own_data_notice: str = TINY_MODELS_NOTICE
+    describe_own: Callable[[GeneralSettings, S], list[str]] | None = None
 
     def __post_init__(self) -> None:
         # A rule's and a figure's name is the study's, an underscore and the step's.

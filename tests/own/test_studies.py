@@ -1,5 +1,7 @@
 """What each study makes of a user's table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,12 +16,13 @@ from undertone.settings import load_settings
 from undertone.stance.analysis.controls import own_control_labels
 from undertone.stance.methods.exemplars import choose_exemplars
 from undertone.stance.own import (
-    check_files,
     read_items,
     read_predictions,
     read_ratings,
     read_training,
 )
+from undertone.stance.own_checks import check_files
+from undertone.studies import STUDIES
 from undertone.threads.figures.labels import label_note
 from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.labelling.labels import label_posts
@@ -68,9 +71,29 @@ def test_predictions_need_gold_labels(table):
         "stance": table("text,target\nx,t").path,
         "predictions": table("id,label\n1,pro", "p").path,
     }
-    assert not check_files(settings(stance=files["stance"]).own)
+    assert not check_files(settings(stance=files["stance"]).own).has_gold_labels
     with pytest.raises(InputError, match="no gold label"):
         check_files(settings(**files).own)
+
+
+def test_each_study_says_how_its_tables_are_read_and_names_no_folder(table, tmp_path):
+    def described(study, **own):
+        run = settings(**own)
+        return STUDIES[study].describe_own(run, getattr(run, study))
+
+    assert [described(study) for study in STUDIES] == [[], [], []]
+    assert described("stance", stance=table("Tweet,topic,gold,x\na,t,pro,1\nb,t,,2").path) == [
+        "mine.csv: own.stance has 2 rows. Columns read: 'Tweet' as text, 'topic' as target, "
+        "'gold' as label.",
+        "mine.csv: Columns ignored: 'x'.",
+        "mine.csv: It has no id column, so its items are numbered from 1.",
+        "mine.csv: Items without a gold label, which get only a SICI: 1 of 2.",
+    ]
+    concept = described("empathy", concept=EXAMPLES / "politeness.csv")
+    assert "politeness.csv: It has 24 high texts and 24 low ones." in concept
+    assert "5 validation, 5 test" in "".join(described("threads", threads=EXAMPLES / "threads.csv"))
+    with pytest.raises(InputError, match="training needs 20"):
+        described("threads", threads=table("id,parent,text\na,,x\nb,a,y").path)
 
 
 def test_peoples_ratings_are_averaged_and_mark_only_their_dimension(table):
@@ -162,7 +185,7 @@ def test_a_gold_column_is_not_taken_for_the_predictions(table):
     file = table("id,stance,y_pred\n1,favor,against")
     with pytest.raises(InputError, match=r"'stance' may be the gold label.*label: y_pred"):
         read_predictions(file, None)
-    assert list(read_predictions(file._replace(columns={"label": "y_pred"}), None).label) == [
+    assert list(read_predictions(replace(file, columns={"label": "y_pred"}), None).label) == [
         "against"
     ]
 

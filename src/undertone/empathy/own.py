@@ -11,6 +11,7 @@ from undertone.empathy.pairs import COLUMNS as CONTROL_PAIR_COLUMNS
 from undertone.empathy.pairs import MAX_LENGTH_RATIO
 from undertone.empathy.tables import GENERATIONS
 from undertone.errors import InputError
+from undertone.own.settings import OwnSettings
 from undertone.own.sources import OwnFile
 from undertone.own.table import read_own
 from undertone.report.counts import tally
@@ -82,6 +83,10 @@ class Concept:
                 f"it has {rarer} distinct texts at its rarer end, and a probe needs "
                 f"{least_per_level}. Add texts, or lower empathy.probes.folds."
             )
+        file.note(f"It has {texts.high.sum():,} high texts and {(~texts.high).sum():,} low ones.")
+        table.note_rows(
+            texts.high.isna(), "Texts dropped as unlabelled, of a middle level or repeated"
+        )
         return cls(name, texts)
 
     def items(self, per_level: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -116,7 +121,7 @@ class Concept:
             for high, row in zip((True, False), pair, strict=True)
         ]
         if written:
-            given = paired_texts(read_own(written, PAIR_COLUMNS, MAX_PROMPTS))
+            given = _read_pairs(written)
             rows += [
                 ("fine", self.name, r.pair, r.high, r.context, r.text) for r in given.itertuples()
             ]
@@ -141,11 +146,38 @@ class Concept:
 def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
     """Return `PROMPTS`: the distinct ones in `file`, or without one `count` everyday ones."""
     if file:
-        texts = list(read_own(file, PROMPT_COLUMNS, MAX_PROMPTS).text("text").unique())
+        given = (table := read_own(file, PROMPT_COLUMNS, MAX_PROMPTS)).text("text")
+        table.note_rows(given.duplicated(), "Prompts dropped as repeated")
+        texts = list(given.unique())
     else:
         texts = load_prompts("empathy/prompts/everyday.yaml")[:count]
     ids = [f"prompt-{number + 1}" for number in range(len(texts))]
     return pd.DataFrame({"prompt_id": ids, "emotional": None, "text": texts, "frame": PLAIN})
+
+
+def describe_files(own: OwnSettings, least_per_level: int) -> list[str]:
+    """Read and check the concept's tables as a run does.
+
+    Args:
+        own: The setting `own`.
+        least_per_level: The fewest distinct texts that each class may have.
+
+    Returns:
+        Sentences on how each table was read.
+    """
+    files = own.file("concept"), own.file("concept_pairs"), own.file("concept_prompts")
+    concept, pairs, prompts = files
+    if concept:
+        Concept.read(concept, facet_name(own.concept_name or concept.path.stem), least_per_level)
+    if pairs:
+        _read_pairs(pairs)
+    if prompts:
+        read_prompts(prompts, 0)
+    return [note for file in files if file for note in file.notes]
+
+
+def _read_pairs(file: OwnFile) -> pd.DataFrame:
+    return paired_texts(read_own(file, PAIR_COLUMNS, MAX_PROMPTS))
 
 
 def _of_like_length(highs: pd.Series, lows: pd.Series, most: int) -> list[tuple[int, int]]:

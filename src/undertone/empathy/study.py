@@ -33,4 +33,20 @@ def _workload(run: GeneralSettings, settings: EmpathySettings) -> dict[str, str]
     return {name: name for name in ("items", "prompts", "pairs")}
 
 
-STUDY = Study("empathy", EmpathySettings, CLAIMS, _report, _workload, own_table="concept")
+def _describe_own(run: GeneralSettings, settings: EmpathySettings) -> list[str]:
+    if not run.own.concept:
+        return []
+    from undertone.empathy.own import describe_files  # pandas is slow to import
+
+    return describe_files(run.own, least_per_level=2 * settings.probes.folds)
+
+
+STUDY = Study(
+    "empathy",
+    EmpathySettings,
+    CLAIMS,
+    _report,
+    _workload,
+    own_table="concept",
+    describe_own=_describe_own,
+)

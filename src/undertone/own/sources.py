@@ -1,13 +1,17 @@
 """Where a user's table comes from, a file or a data frame, and how errors word each."""
 
+import logging
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+
+log = logging.getLogger(__name__)
 
 UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
 
 
-class OwnFile(NamedTuple):
+@dataclass(frozen=True)
+class OwnFile:
     """A user's table in a file, with what the settings say of its columns and labels.
 
     Attributes:
@@ -15,12 +19,18 @@ class OwnFile(NamedTuple):
         path: The file.
         columns: Our name for a column, with the user's header for it.
         labels: The user's spelling of a label, with what it means.
+        notes: The sentences that its readers have added with `note`.
     """
 
     name: str
     path: Path
     columns: dict[str, str]
     labels: dict[str, str]
+    notes: list[str] = field(default_factory=list, kw_only=True)
+
+    def note(self, sentence: str) -> None:
+        """Keep a `sentence` on what was read, assumed or dropped, for the user to check."""
+        self.notes.append(f"{self.path.name}: {sentence}")
 
     def locate(self, row: int | None = None) -> str:
         """Return how an error names the file, and the `row` with that number if one is given."""
@@ -38,7 +48,8 @@ class OwnFile(NamedTuple):
         )
 
 
-class OwnFrame(NamedTuple):
+@dataclass(frozen=True)
+class OwnFrame:
     """A data frame that was passed to a function of the library.
 
     Attributes:
@@ -50,6 +61,10 @@ class OwnFrame(NamedTuple):
     name: str
     row_labels: Sequence[Hashable]
     labels: dict[str, str]
+
+    def note(self, sentence: str) -> None:
+        """Log a `sentence` on what was read, assumed or dropped."""
+        log.info("`%s`: %s", self.name, sentence)
 
     def locate(self, row: int | None = None) -> str:
         """Return how an error names the argument, and the row at position `row` if one is given."""

@@ -149,6 +149,11 @@ class OwnTable:
                 f"{more}. {remedy}"
             )
 
+    def note_rows(self, rows: pd.Series, what: str) -> None:
+        """Note how many of the flags `rows` are set, if any is, under the description `what`."""
+        if count := int(rows.sum()):
+            self.file.note(f"{what}: {count:,} of {len(rows):,}.")
+
     def refuse(self, problem: str) -> NoReturn:
         """Raise an `InputError` that names the table, and gives the `problem` and its remedy."""
         raise InputError(f"{self.file.locate()}: {problem}")
@@ -201,7 +206,20 @@ def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> Own
                 "holds a line break in double quotes, and keep the separators of empty cells."
             )
     picked = {name: [cells[n] for cells in rows.values()] for name, n in positions.items()}
-    return OwnTable.of(file, pd.DataFrame(picked, list(rows), dtype="str"), found.header, positions)
+    table = OwnTable.of(
+        file, pd.DataFrame(picked, list(rows), dtype="str"), found.header, positions
+    )
+    _note_columns(file, table)
+    return table
+
+
+def _note_columns(file: OwnFile, table: OwnTable) -> None:
+    taken = ", ".join(f"'{header}' as {ours}" for ours, header in table.headers.items())
+    rows = f"{len(table.cells):,} row{'s' * (len(table.cells) > 1)}"
+    file.note(f"own.{file.name} has {rows}. Columns read: {taken}.")
+    if ignored := [f"'{header[:30]}'" for header in table.other_headers if header]:
+        more = f" and {len(ignored) - 20:,} more" * (len(ignored) > 20)
+        file.note(f"Columns ignored: {', '.join(ignored[:20])}{more}.")
 
 
 def check_size(path: Path) -> None:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from undertone.errors import InputError
-from undertone.own.settings import OwnFile, OwnSettings
+from undertone.own.settings import OwnFile
 from undertone.own.table import TEXT, Column, OwnTable, read_own
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import training_items, without_test_texts
@@ -35,42 +34,19 @@ PREDICTION_COLUMNS = {
 
 def read_items(file: OwnFile) -> pd.DataFrame:
     """Return the items in `file`. Without an id column, they are numbered from 1."""
-    return _items(read_own(file, ITEM_COLUMNS, MAX_ROWS))
-
-
-def check_files(own: OwnSettings) -> bool:
-    """Read each of the user's stance tables, so that an error in one stops the run at its start.
-
-    Args:
-        own: The setting `own`.
-
-    Returns:
-        Whether the run's items have any gold label, as the corpora's do.
-
-    Raises:
-        InputError: A table cannot be used, or there are predictions and no gold labels.
-    """
-    items = read_items(file) if (file := own.file("stance")) else None
-    if predictions := own.file("predictions"):
-        read_predictions(predictions, items)
-    if items is None:
-        return True
-    if training := own.file("stance_training"):
-        read_training(training)
-    if ratings := own.file("stance_ratings"):
-        read_ratings(ratings, items)
-    if predictions and items.label.isna().all():
-        raise InputError(
-            f"{own.stance} has no gold label, so own.predictions cannot be scored. Add a column "
-            "`label`, or name yours: own: {columns: {stance: {label: <its header>}}}."
-        )
-    return bool(items.label.notna().any())
+    items = _items(table := read_own(file, ITEM_COLUMNS, MAX_ROWS))
+    if "item_id" not in table:
+        file.note("It has no id column, so its items are numbered from 1.")
+    table.note_rows(items.label.isna(), "Items without a gold label, which get only a SICI")
+    return items
 
 
 def read_training(file: OwnFile) -> pd.DataFrame:
     """Return the labelled items in `file`, which must have at least two different labels."""
     columns = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
-    items = _items(table := read_own(file, columns, MAX_ROWS)).dropna(subset="label")
+    items = _items(table := read_own(file, columns, MAX_ROWS))
+    table.note_rows(items.label.isna(), "Items dropped, as they have no label")
+    items = items.dropna(subset="label")
     if items.label.nunique() < 2:
         table.refuse("the methods' examples need at least two of the labels. Add labelled items.")
     return items.assign(item_id="training-" + items.item_id)
@@ -138,6 +114,9 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     rows = pd.DataFrame({"item_id": _known_ids(table, items), "model": OWN_SYSTEM + systems})
     remedy = "Keep one, or tell the systems apart in a column `system`."
     table.reject(rows.duplicated(), "item_id", "has a second prediction", remedy)
+    table.note_rows(labels.isna(), "Predictions without a label, which count as wrong")
+    if items is not None:
+        table.note_rows(~items.item_id.isin(rows.item_id), "Items left out, with no prediction")
     return rows.assign(
         label=labels,
         status=labels.isna().map({False: Status.OK, True: Status.UNREADABLE}),

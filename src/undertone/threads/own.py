@@ -86,6 +86,26 @@ def prepare_threads(
     )
 
 
+def describe_file(file: OwnFile, window: int, *, for_training: bool) -> list[str]:
+    """Read and check a user's posts as a run does.
+
+    Args:
+        file: The user's table.
+        window: As for `prepare_threads`.
+        for_training: As for `prepare_threads`.
+
+    Returns:
+        Sentences on how the table was read. None of them depends on the seed.
+    """
+    threads = prepare_threads(file, window, np.random.default_rng(0), for_training=for_training)
+    sizes = threads.splits.split.value_counts()
+    parts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLIT_WORDS if split in sizes)
+    file.note(f"It has {len(threads.posts):,} posts in {sizes.sum():,} threads ({parts}).")
+    for what, n, out_of in threads.dropped[threads.dropped.n > 0].itertuples(index=False):
+        file.note(f"{what[0].upper()}{what[1:]}: {n:,} of {out_of:,}.")
+    return file.notes
+
+
 def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
     """Read a user's table of posts, and link them into trees.
 
@@ -192,7 +212,7 @@ def _flags(table: OwnTable, tag: str) -> pd.Series:
         for word, meant in table.file.labels.items()
         if meant.casefold() in answers or (meant == UNLABELLED and word not in answers)
     }
-    mapped = replace(table, file=table.file._replace(labels=own))
+    mapped = replace(table, file=replace(table.file, labels=own))
     return mapped.labels(tag, FLAG_WORDS).map({"yes": True, "no": False}).astype("boolean")
 
 

@@ -63,6 +63,14 @@ def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]
     return {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
 
 
+def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
+    if not (file := run.own.file("threads")):
+        return []
+    from undertone.threads.own import describe_file  # pandas is slow to import
+
+    return describe_file(file, settings.window, for_training=not run.own.threads_model)
+
+
 STUDY = Study(
     "threads",
     ThreadsSettings,
@@ -71,4 +79,5 @@ STUDY = Study(
     _workload,
     own_table="threads",
     own_data_notice="Labelled by a labeller that learnt from SAMPLE DATA: use preset=laptop",
+    describe_own=_describe_own,
 )
