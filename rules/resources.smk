@@ -55,9 +55,10 @@ def downloaded(names):
     )
 
 
-def largest(names, wildcards, work="scoring", gpu=True):
+def largest(names, wildcards, work="scoring", gpu=True, new_tokens=0):
     gpu_gb = SETTINGS.gpu_memory if gpu else None
-    needs = [Needs(model, work, gpu_gb) for model in models_of(names, wildcards)]
+    rows = getattr(SETTINGS.batch_size, work)
+    needs = [Needs(model, work, gpu_gb, rows, new_tokens) for model in models_of(names, wildcards)]
     return max(needs, key=lambda need: need.working_gb)
 
 
@@ -73,11 +74,11 @@ def model_threads(names):
     return threads
 
 
-def model_needs(names, minutes, work="scoring", gpu=True):
+def model_needs(names, minutes, work="scoring", gpu=True, new_tokens=0):
     """`minutes` are for a model of 8 billion parameters or fewer, at the full corpora's size."""
 
     def needs(wildcards):
-        return largest(names, wildcards, work, gpu)
+        return largest(names, wildcards, work, gpu, new_tokens)
 
     def hosted(wildcards):
         return int(needs(wildcards).model.host is not None)

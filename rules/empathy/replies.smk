@@ -36,7 +36,12 @@ rule empathy_steering:
         LOGS / "empathy_steering" / "{model}.log",
     threads: model_threads(by_wildcard)
     resources:
-        **model_needs(by_wildcard, minutes=120, work="generation"),
+        **model_needs(
+            by_wildcard,
+            minutes=120,
+            work="generation",
+            new_tokens=max(SETTINGS.empathy.steering.max_new_tokens, SETTINGS.empathy.ablation.max_new_tokens),
+        ),
     conda:
         ENV
     script:

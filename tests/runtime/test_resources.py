@@ -1,5 +1,6 @@
-"""What jobs ask for, and which gpus they get."""
+"""What jobs ask for, and which GPUs they get."""
 
+import json
 import stat
 from contextlib import ExitStack
 
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undertone.models.catalogue import ModelSpec
+from undertone.models.config import kv_bytes_per_token, read_config
 from undertone.runtime.gpus import VISIBLE, reserve, visible_gpus
 from undertone.runtime.resources import Needs, halved
 
@@ -31,7 +33,7 @@ def test_float32_and_the_cpu_take_four_bytes_a_parameter():
     assert needs(8, None).gpus == 0
 
 
-def test_an_encoder_is_never_given_a_second_card():
+def test_an_encoder_is_never_given_a_second_gpu():
     assert needs(8, 10, "fine_tuning", task="embedding").gpus == 1
 
 
@@ -42,6 +44,42 @@ def test_a_larger_model_asks_for_no_less_and_its_weights_fit(billions, factor, w
         assert getattr(small, quantity) <= getattr(large, quantity)
     assert 60 <= small.runtime(60) <= large.runtime(60)
     assert small.gpus * 40 > 2 * billions
+
+
+GEMMA_2_9B = {
+    "num_hidden_layers": 42,
+    "num_attention_heads": 16,
+    "num_key_value_heads": 8,
+    "head_dim": 256,
+    "hidden_size": 3584,
+    "torch_dtype": "bfloat16",
+}
+
+
+@pytest.mark.parametrize(
+    ("config", "size"),
+    [
+        (GEMMA_2_9B, 344_064),
+        ({"text_config": GEMMA_2_9B}, 344_064),
+        ({"n_layer": 12, "n_head": 12, "n_embd": 768}, 36_864),
+        ({"d_model": 512}, None),
+    ],
+)
+def test_a_tokens_keys_and_values_follow_from_the_config(config, size):
+    assert kv_bytes_per_token(config, 2) == size
+
+
+def test_memory_follows_from_the_models_files_once_they_are_at_hand(tmp_path):
+    spec = ModelSpec(id=str(tmp_path), dtype="bfloat16")
+    assert (read_config(spec), Needs(spec, "generation", 40).billions) == (None, 8)
+    (tmp_path / "config.json").write_text(json.dumps(GEMMA_2_9B))
+    with (tmp_path / "model.safetensors").open("wb") as sparse:
+        sparse.truncate(18_400_000_000)
+    whole, shrunk = (Needs(spec, "generation", gpu_gb, 128, 300) for gpu_gb in (None, 40))
+    assert whole.billions == 9.2
+    assert (round(whole.working_gb), round(shrunk.working_gb)) == (44, 29)
+    assert (shrunk.gpus, Needs(spec, "generation", 24).gpus) == (1, 2)
+    assert Needs(spec, "generation", 40, new_tokens=2000).gpus == 2
 
 
 def test_the_batch_halves_down_to_one():

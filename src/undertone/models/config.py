@@ -1,0 +1,78 @@
+"""Reads a local model's size and shape from its files, without torch and without the network."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from undertone.models.catalogue import ModelSpec
+
+BYTES_PER_VALUE = {"float32": 4, "bfloat16": 2, "float16": 2}
+
+
+def read_config(spec: ModelSpec) -> dict[str, Any] | None:
+    """Read the config.json of a model that is in a folder or in the Hub's cache.
+
+    Args:
+        spec: The model's catalogue entry.
+
+    Returns:
+        The config as it is written. None for a hosted model, or one whose config is not at hand
+        or is damaged, which the job that loads it will report.
+    """
+    try:
+        return dict(json.loads(path.read_bytes())) if (path := _config_path(spec)) else None
+    except (OSError, TypeError, ValueError):
+        return None
+
+
+def kv_bytes_per_token(config: dict[str, Any], bytes_per_value: int) -> int | None:
+    """Compute how much of the KV cache one token of one text takes.
+
+    Args:
+        config: A causal model's config, as `read_config` or transformers' `to_dict` gives it.
+        bytes_per_value: 2 in bfloat16, and 4 in float32.
+
+    Returns:
+        The bytes of the keys and values of all layers, or None if the config does not say.
+    """
+    text = config.get("text_config") or config
+
+    def first(*names: str) -> int | None:
+        return next((text[name] for name in names if isinstance(text.get(name), int)), None)
+
+    layers, heads = first("num_hidden_layers", "n_layer"), first("num_attention_heads", "n_head")
+    width = first("hidden_size", "n_embd")
+    if not (layers and heads and width):
+        return None
+    head_width = first("head_dim") or width // heads
+    return 2 * layers * (first("num_key_value_heads") or heads) * head_width * bytes_per_value
+
+
+def stored_parameters(spec: ModelSpec) -> int | None:
+    """Estimate a model's number of parameters from the size of its weights on disk.
+
+    Args:
+        spec: The model's catalogue entry.
+
+    Returns:
+        The number, or None unless its safetensors files are at hand and its config has their dtype.
+    """
+    config, path = read_config(spec) or {}, _config_path(spec)
+    size = BYTES_PER_VALUE.get(str(config.get("dtype") or config.get("torch_dtype")))
+    if path is None or size is None:
+        return None
+    return sum(f.stat().st_size for f in path.parent.glob("model*.safetensors")) // size or None
+
+
+def _config_path(spec: ModelSpec) -> Path | None:
+    if spec.provider is not None:
+        return None
+    if Path(spec.id).is_dir():
+        return Path(spec.id, "config.json")
+    from huggingface_hub import try_to_load_from_cache  # planning a run imports this module
+
+    try:
+        cached = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)
+    except ValueError:  # not a name on the Hub
+        return None
+    return Path(cached) if isinstance(cached, str) else None
