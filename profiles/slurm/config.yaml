@@ -17,6 +17,4 @@ retries: 2          # each with more memory and time, and half the batch
 keep-going: true
 rerun-incomplete: true
 latency-wait: 60
-slurm-requeue: true           # after pre-emption
-slurm-status-command: squeue  # sacct hangs where there is no accounting daemon
-slurm-init-seconds-before-status-checks: 5
+slurm-requeue: true # after pre-emption

@@ -23,6 +23,8 @@ def cancel_the_first_gpu_job(run):
 if __name__ == "__main__":
     arguments = [argument for argument in sys.argv[1:] if argument != "--cancel"]
     command = [sys.executable, "-m", "snakemake", "--profile=profiles/slurm", *arguments]
+    # This cluster has no accounting daemon, and its jobs are short.
+    command += ["--slurm-status-command=squeue", "--slurm-init-seconds-before-status-checks=5"]
     with subprocess.Popen(command) as run:
         if "--cancel" in sys.argv:
             cancel_the_first_gpu_job(run)
