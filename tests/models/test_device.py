@@ -1,0 +1,76 @@
+"""torch's answers are faked, as those of machines whose GPU it can or cannot use."""
+
+import pytest
+import torch
+
+from undertone.errors import InputError
+from undertone.models.local import device
+from undertone.models.local.device import best_device, check_device
+from undertone.models.local.loading import load_weights
+
+OLD_DRIVER = RuntimeError("The NVIDIA driver on your system is too old (found version 12040).")
+V100 = torch.AcceleratorError("CUDA error: no kernel image is available for execution\nHints")
+NO_CUDA = AssertionError("Torch not compiled with CUDA enabled")
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """Takes an error, or None, for each GPU that torch counts."""
+
+    def fake(*errors, shown=None, counted=None):
+        def multiply(on):
+            if on.type == "cuda" and errors[on.index]:
+                raise errors[on.index]
+
+        monkeypatch.setattr(device, "_multiply_on", multiply)
+        count = len(errors) if counted is None else counted
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: count)
+        monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: None)
+        monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+        if shown is not None:
+            monkeypatch.setenv("CUDA_VISIBLE_DEVICES", shown)
+        best_device.cache_clear()
+
+    yield fake
+    best_device.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("errors", "counted"), [([OLD_DRIVER], 1), ([V100], 1), ([None, V100], 2), ([NO_CUDA], 0)]
+)
+def test_a_job_that_cannot_use_its_gpu_stops_with_the_remedy(machine, tiny, errors, counted):
+    spec = tiny("llama")
+    machine(*errors, shown="0,1", counted=counted)
+    with pytest.raises(InputError, match=r"cu126.*gpu_memory=null") as refusal:
+        load_weights(spec)
+    assert str(errors[-1])[:30] in str(refusal.value)
+
+
+def test_a_full_gpu_is_not_blamed_on_the_wheel(machine):
+    machine(torch.OutOfMemoryError("CUDA error: out of memory"))
+    assert "Free the GPU" in check_device().problem
+
+
+def test_a_process_that_was_given_no_gpu_is_told_why_it_runs_on_the_cpu(machine, caplog):
+    machine(OLD_DRIVER)
+    assert best_device().type == "cpu"
+    assert "too old" in caplog.text
+
+
+def test_a_gpu_is_taken_only_if_it_is_shown(machine):
+    machine(None, shown="0")
+    assert check_device() == (torch.device("cuda"), None)
+    machine(OLD_DRIVER, shown="")
+    assert check_device(has_gpu=True) == (torch.device("cpu"), None)
+
+
+def test_a_torch_without_cuda_is_found_out_beside_a_gpu(machine):
+    machine(NO_CUDA, counted=0)
+    assert check_device().problem is None
+    assert "not compiled" in check_device(has_gpu=True).problem
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine's GPU works")
+def test_the_real_operation_fails_where_there_is_no_gpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    assert "cannot use the GPU" in check_device().problem
