@@ -59,6 +59,17 @@ fi
 wanted=$(cat pyproject.toml constraints.txt | cksum)
 if [[ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]]; then
   echo "Installing into $venv; this takes a few minutes." >&2
+  "$venv/bin/python" -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+  echo "$wanted" >"$venv/installed"
+fi
+export PATH="$venv/bin:$PATH"
+
+if [[ "${1:-}" == test ]]; then
+  shift
+  for argument in "$@"; do
+    if [[ $argument == tests/?* ]]; then
+      exec pytest "$@"
+    fi
   done
   ruff check .
   ruff format --check .
