@@ -33,8 +33,8 @@ providers:
 models:
   smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, billions: 0.135, rates_by: yes_no, token_overhead: 30}
   smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, rates_by: yes_no, token_overhead: 30}
-  flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no}
-  flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no}
+  flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no, encoder_decoder: true}
+  flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no, encoder_decoder: true}
   minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding}
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding}
   mpnet: {id: sentence-transformers/all-mpnet-base-v2, billions: 0.11, task: embedding}

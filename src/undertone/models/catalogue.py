@@ -2,7 +2,7 @@
 
 from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from pydantic import (
     Field,
@@ -26,6 +26,14 @@ SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
 SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 
 
+def _has_usable_port(address: SplitResult) -> bool:
+    """An unset variable, as in `http://$HOST:$PORT/v1`, leaves an empty port, which means 80."""
+    try:
+        return address.port != 0 and not address.netloc.endswith(":")
+    except ValueError:
+        return False
+
+
 class Provider(Section):
     """A server of hosted models. docs/hosted.md explains each field."""
 
@@ -43,6 +51,8 @@ class Provider(Section):
             raise ValueError("must be an address such as http://127.0.0.1:8000/v1")
         if "@" in parts.netloc or parts.query:
             raise ValueError("is recorded, so it may hold no password or query; use key_variable")
+        if not _has_usable_port(parts):
+            raise ValueError("must have a port from 1 to 65535 after the host's colon, or no colon")
         return url
 
     @field_validator("key_variable")
@@ -71,6 +81,7 @@ class ModelSpec(Section):
     rates_by: Literal["scale", "yes_no"] = "scale"
     layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
     billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
+    encoder_decoder: bool = False  # so that it is known before its config is downloaded
     gated: bool = False  # the Hub gives it only to a token that has accepted its licence
     provider: OrNone[Name] = None  # None for a model that runs in the job itself
     accepts: list[Feature] | None = None
@@ -152,12 +163,14 @@ class Role(NamedTuple):
         task: Whether it needs language models or embedding models.
         names: The catalogue names that it holds.
         local: Whether the models must run in the job itself.
+        causal: Whether they are probed or steered, which an encoder-decoder cannot be.
     """
 
     setting: str
     task: Task
     names: list[str]
     local: bool = False
+    causal: bool = False
 
     def takes(self, spec: ModelSpec) -> bool:
         """Return whether the entry `spec` can fill this role."""
