@@ -6,6 +6,7 @@ from functools import cache
 from undertone.corpora.sources import BY_PATH
 from undertone.runtime.fingerprint import fingerprint
 from undertone.models.hosted.preflight import retirement
+from undertone.runtime.links import as_input
 from undertone.runtime.parameters import model_parameter
 from undertone.runtime.preflight import check_run
 from undertone.section import NAME_PATTERN
@@ -79,9 +80,19 @@ def tables_in(folder):
     return lambda *names: {name: folder / f"{name}.parquet" for name in names}
 
 
+def input_if_given(path):
+    """A user's file as an input, whatever its name holds, or no input for None."""
+    return as_input(path) if path else []
+
+
+def verbatim(text):
+    """A user's text as a parameter, in which Snakemake would else take braces for wildcards."""
+    return lambda wildcards: text
+
+
 def own_files(*names):
     """Inputs for those of the user's tables that are given."""
-    return {name: getattr(OWN, name) or [] for name in names}
+    return {name: input_if_given(getattr(OWN, name)) for name in names}
 
 
 def path_of(study, item):

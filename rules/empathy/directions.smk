@@ -151,12 +151,12 @@ rule empathy_directions:
         **empathy_tables("surface"),
         **model_tables("activations"),
         **COMPLETION_TABLES,
-        method=method_file(DIRECTION_METHOD) or [],
+        method=input_if_given(method_file(DIRECTION_METHOD)),
     output:
         **model_tables("directions"),
     params:
         code=code("empathy/directions", *DIRECTION_METHOD_MODULES),
-        method=lambda wildcards: DIRECTION_METHOD,  # or a path's braces would be wildcards
+        method=verbatim(DIRECTION_METHOD),
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.probes.model_dump(),
         random=max(

@@ -12,7 +12,7 @@ rule empathy_panel_key:
     params:
         code=code("empathy/panel_key"),
         seed=SETTINGS.seed,
-        settings=SETTINGS.empathy.panel.model_dump(),
+        settings=lambda wildcards: planning(SETTINGS.empathy.checked_panel).model_dump(),
     log:
         LOGS / "empathy_panel_key.log",
     resources:
@@ -43,7 +43,9 @@ rule empathy_panel:
 rule empathy_panel_returns:
     input:
         key=EMPATHY / "panel_key.parquet",
-        sheets=lambda wildcards: planning(list_returns, SETTINGS.returned_sheets, SHEETS),
+        sheets=lambda wildcards: [
+            as_input(sheet) for sheet in planning(list_returns, SETTINGS.returned_sheets, SHEETS)
+        ],
     output:
         **empathy_tables("panel_answers", "panel_preferences"),
     params:

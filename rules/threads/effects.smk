@@ -4,7 +4,7 @@
 rule threads_counterfactuals:
     input:
         **TREE_MODEL_INPUTS,
-        weights=OWN.threads_model or C3T_RUN / "weights.safetensors",
+        weights=input_if_given(OWN.threads_model) or C3T_RUN / "weights.safetensors",
         history=[] if OWN.threads_model else C3T_RUN / "history.parquet",
     output:
         effects=C3T_RUN / "post_effects.parquet",

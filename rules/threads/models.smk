@@ -26,7 +26,7 @@ rule threads_train:
             "encoder_rate": FINE_TUNING.learning_rate if FINE_TUNING else 0.0,
             **SETTINGS.threads.model_dump(include={"window", "network", "loss", "training"}),
         },
-        text_input=TEXT_INPUT,
+        text_input=verbatim(TEXT_INPUT),
         encoder=FINE_TUNING and entry(SETTINGS.threads.encoder),
     log:
         LOGS / "threads_train" / "{model}" / "{setting}" / "{seed}.log",

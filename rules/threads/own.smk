@@ -12,7 +12,7 @@ rule threads_own_posts:
         seed=SETTINGS.seed,
         reading=OWN.reading("threads"),
         window=SETTINGS.threads.window,
-        text_input=TEXT_INPUT,
+        text_input=verbatim(TEXT_INPUT),
     log:
         LOGS / "threads_own_posts.log",
     resources:

@@ -1,7 +1,5 @@
 """Read the panel's filled sheets, and estimate which replies it preferred."""
 
-from pathlib import Path
-
 from undertone.runtime.script import current_job
 
 from undertone.empathy.panel.preferences import preferences
@@ -9,7 +7,7 @@ from undertone.empathy.panel.returns import read_returns
 from undertone.empathy.panel.tables import ANSWERS, PREFERENCES
 
 with current_job() as job:
-    answers = read_returns([Path(path) for path in job.input.sheets], job.read("key"))
+    answers = read_returns(job.files("sheets"), job.read("key"))
     job.write("panel_answers", ANSWERS, answers)
     bootstrap = job.bootstrap("empathy_panel_returns")
     job.write("panel_preferences", PREFERENCES, preferences(answers, bootstrap))

@@ -1,7 +1,5 @@
 """Have the first predictor answer the items again with each method, built in or the user's."""
 
-from pathlib import Path
-
 from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
@@ -11,7 +9,7 @@ from undertone.stance.settings import NoteSettings
 from undertone.stance.tables import PREDICTIONS
 
 with current_job() as job:
-    methods = load_methods(job.params.methods, [Path(file) for file in job.input.own_methods])
+    methods = load_methods(job.params.methods, job.files("own_methods"))
     sample, exemplars = job.read("sample"), job.read("exemplars")
     items = sample[sample.item_id.isin(exemplars.item_id)]
     inputs = MethodInputs(items, exemplars, job.read("ratings"), job.read_if_given("other_votes"))

@@ -1,5 +1,6 @@
 """The settings that belong to no one study. presets/base.yaml explains each."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -9,6 +10,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -18,6 +20,12 @@ from undertone.own.settings import OwnSettings
 from undertone.section import Name, OrNone, Section, or_none
 
 PUBLISHED = "published"
+# What Snakemake takes for a wildcard or a path variable. Only `results_dir` goes through `expand`,
+# which fails on any brace.
+PATTERNS = {
+    "data_dir": r"\{\s*[.\w]+\s*(,.*)?\}|<[a-z][a-z0-9_]*>",
+    "results_dir": r"[{}]|<[a-z][a-z0-9_]*>",
+}
 
 
 def _dollars(typed: object) -> object:
@@ -72,6 +80,16 @@ class GeneralSettings(Section):
     def _is_a_folder(cls, path: Path | None) -> Path | None:
         if path and (path := path.expanduser()).is_file():
             raise ValueError("is a file, and must be a folder")
+        return path
+
+    @field_validator(*PATTERNS)
+    @classmethod
+    def _is_no_pattern(cls, path: Path, info: ValidationInfo) -> Path:
+        if found := re.search(PATTERNS[str(info.field_name)], str(path)):
+            raise ValueError(
+                f"Snakemake cannot write under a path that holds '{found[0]}'. Rename the folder, "
+                "or give a symbolic link to it"
+            )
         return path
 
     @model_validator(mode="after")

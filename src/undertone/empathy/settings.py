@@ -1,8 +1,8 @@
 """The empathy study's settings. presets/base.yaml explains each."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Role
@@ -111,6 +111,33 @@ class EmpathySettings(StudySettings):
             raise ValueError(str(error).removesuffix(".")) from None
         return method
 
+    @model_validator(mode="after")
+    def _folds_have_items(self) -> Self:
+        if self.items_per_level < (needed := 2 * self.probes.folds):
+            raise ValueError(
+                f"probes.folds is {self.probes.folds}, which needs {needed} items of each level, "
+                f"and items_per_level is {self.items_per_level}. Lower the first, or raise the "
+                "second"
+            )
+        return self
+
+    def checked_panel(self) -> PanelSettings:
+        """Check the panel's settings, which matter only to a run that makes or reads its sheets.
+
+        Returns:
+            The setting `panel`.
+
+        Raises:
+            InputError: If it asks for more steered pairs than there are emotional prompts.
+        """
+        if self.panel.steered_pairs > self.prompts.emotional:
+            raise InputError(
+                f"empathy.panel.steered_pairs is {self.panel.steered_pairs}, and each needs one of "
+                f"the {self.prompts.emotional} prompts of empathy.prompts.emotional. Lower the "
+                "first, or raise the second."
+            )
+        return self.panel
+
     def replies_shown_to(self, judge: str) -> int | None:
         """Return how many of each model's replies `judge` scores, or None for all."""
         return None if judge == self.judges[0] else self.later_judge_replies
@@ -118,7 +145,7 @@ class EmpathySettings(StudySettings):
     def roles(self) -> list[Role]:
         """Return the settings that name models, each with the kind of model that it needs."""
         return [
-            Role("models", "language", self.models, local=True),
+            Role("models", "language", self.models, local=True, causal=True),
             Role("judges", "language", self.judges),
             Role("surface_encoders", "embedding", self.surface_encoders),
             Role("change_encoder", "embedding", [self.change_encoder]),

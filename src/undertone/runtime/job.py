@@ -20,6 +20,7 @@ from undertone.models.interface import LoadedModel
 from undertone.models.usage import BudgetTracker
 from undertone.own.settings import OwnFile, TableName
 from undertone.resources import PRESETS
+from undertone.runtime.links import original
 from undertone.schema import Table
 from undertone.settings import Settings, load_settings
 from undertone.stats.bootstrap import Bootstrap
@@ -90,6 +91,10 @@ class Job:
         """
         rows = self.read(name)
         return rows[rows[column] == self.params[column]]
+
+    def files(self, name: str) -> list[Path]:
+        """Return the user's files that the input `name` lists, under their own names."""
+        return [original(path) for path in self.input[name]]
 
     def own(self, name: TableName) -> OwnFile:
         """Look up one of the user's tables, which the rule must have as an input.

@@ -65,7 +65,7 @@ class FineTuning(Section):
 
     enabled: bool
     learning_rate: PositiveFloat
-    max_tokens: PositiveInt
+    max_tokens: Annotated[int, Field(ge=3)]  # an encoder adds two tokens of its own
 
 
 class PromptedSettings(Section):
