@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 
 from undertone.models.local.device import best_device
+from undertone.models.local.divergence import reporting_divergence
 from undertone.models.local.resume import ResumePoint
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.base import TreeModel
@@ -58,6 +59,9 @@ def train_variant(
 
     Returns:
         The model, its history and its predictions.
+
+    Raises:
+        InputError: If the training diverges.
     """
     labels, device = labels_for(variant, labels, settings.labeller), best_device()
     training, validation, test = (build_forest(p, labels, embeddings).to(device) for p in posts)
@@ -66,10 +70,17 @@ def train_variant(
     width = training.text.shape[1]
     model = new_model(variant, width, settings.window, settings.network, encoder).to(device)
     loss = loss_for(variant, settings.loss)
-    history = train(
-        model, training, validation, loss, settings.training, settings.encoder_rate, resume
-    )
+    with reporting_divergence(_remedy(settings)):
+        history = train(
+            model, training, validation, loss, settings.training, settings.encoder_rate, resume
+        )
     return TrainedRun(model, history, predict(model, test, posts[-1].post_id))
+
+
+def _remedy(settings: RunSettings) -> str:
+    rates = {"training": settings.training.learning_rate, "fine_tuning": settings.encoder_rate}
+    named = (f"threads.{key}.learning_rate from {rate:g}" for key, rate in rates.items() if rate)
+    return f"Lower {' or '.join(named)}, or any weight that you raised under threads.loss."
 
 
 def loss_for(variant: Variant, settings: LossSettings) -> LossSettings:

@@ -8,10 +8,12 @@ import pandas as pd
 import torch
 from tqdm import trange
 
+from undertone.models.local.divergence import check_cross_entropy
 from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 from undertone.threads.forest import NO_LABEL, Forest
 from undertone.threads.networks.base import TreeModel
+from undertone.threads.networks.losses import classification
 from undertone.threads.scheme import SENTIMENTS
 from undertone.threads.settings import LossSettings, TrainingSettings
 
@@ -38,6 +40,9 @@ def train(
 
     Returns:
         `epoch`, `quantity` and `value`: each epoch's mean unweighted losses, and `validation_f1`.
+
+    Raises:
+        FloatingPointError: If the training diverges.
     """
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
     groups: list[dict[str, Any]] = [
@@ -76,6 +81,7 @@ def _epoch(
         optimiser.step()
         for name, term in terms.items():
             seen[name].append(term.item())
+        check_cross_entropy(seen["sentiment"][-1])
     return {name: float(np.mean(values)) for name, values in seen.items()}
 
 
@@ -84,7 +90,9 @@ def _sentiment_f1(model: TreeModel, forest: Forest, batch_size: int) -> float:
     model.eval()
     predicted = torch.empty_like(forest.sentiment)
     for rows, batch in forest.batches(batch_size):
-        predicted[rows] = model(model.prepare(batch)).sentiment.argmax(dim=1)
+        logits = model(model.prepare(batch)).sentiment
+        check_cross_entropy(classification(logits, batch.sentiment).item())
+        predicted[rows] = logits.argmax(dim=1)
     labelled = forest.sentiment != NO_LABEL
     gold, predicted = forest.sentiment[labelled], predicted[labelled]
     return macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS)))

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from undertone.empathy.classifier.network import BiEncoder
 from undertone.empathy.facets import FACETS, LEVELS
 from undertone.empathy.settings import ClassifierSettings
+from undertone.models.local.divergence import check_cross_entropy, reporting_divergence
 from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
 
@@ -21,6 +22,7 @@ def examples(splits: pd.DataFrame, facet: str, split: str) -> pd.DataFrame:
     return rows.assign(message=rows.seeker_post, reply=rows.response, level=rows[FACETS[facet]])
 
 
+@reporting_divergence("Lower empathy.classifier.learning_rate.")
 def train(
     network: BiEncoder,
     training: pd.DataFrame,
@@ -39,6 +41,9 @@ def train(
 
     Returns:
         A row for each epoch, with its mean `loss` and `validation_macro_f1`.
+
+    Raises:
+        InputError: If the training diverges.
     """
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate, fused=True)
@@ -62,6 +67,7 @@ def train(
             optimiser.step()
             schedule.step()
             losses.append(loss.item())
+            check_cross_entropy(losses[-1])
         f1 = macro_f1(validation.level, predict(network, validation).predicted, LEVELS)
         so_far.history.append((epoch, float(np.mean(losses)), float(f1)))
         so_far.advance(f1, network)
@@ -74,5 +80,5 @@ def predict(network: BiEncoder, rows: pd.DataFrame) -> pd.DataFrame:
     """Return `rows` with the level that `network` finds most probable, and the expected one."""
     shares = network.probabilities(rows)
     if not np.isfinite(shares).all():
-        raise FloatingPointError("the classifier diverged: lower empathy.classifier.learning_rate")
+        raise FloatingPointError("the classifier's probabilities are not numbers")
     return rows.assign(predicted=shares.argmax(axis=1), score=shares @ LEVELS)

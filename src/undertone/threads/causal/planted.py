@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from undertone.models.local.divergence import reporting_divergence
 from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.causal.observational import observed_effects
@@ -21,6 +22,10 @@ from undertone.threads.training import train
 
 # Simulated sentiment is drawn at random, so its F1 is noisy and needs more patience.
 SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epochs=25, patience=8)
+REMEDY = (
+    "The check on planted effects has a fixed learning rate, so lower what you raised under "
+    "threads.loss or threads.network."
+)
 Row = tuple[str, str, float, float, float, float]
 
 
@@ -60,7 +65,8 @@ class PlantedEffectCheck:
         forests = [
             build_forest(w.posts, w.labels, w.embeddings) for w in (training, validation, test)
         ]
-        train(model, forests[0], forests[1], self.loss, SCHEDULE)
+        with reporting_divergence(REMEDY):
+            train(model, forests[0], forests[1], self.loss, SCHEDULE)
         found = post_effects(model, forests[2], test.posts, self.k)
         for tag in (*PLANTED, PLACEBO):
             rows = found[(found.tag == tag) & (found.k == self.k)]

@@ -79,6 +79,8 @@ class TreeModel(nn.Module):
             "shift": losses.classification(logits.shift, forest.shift),
         }
         if logits.attribution is not None:
+            if not logits.attribution.isfinite().all():  # sparsemax would index out of bounds
+                raise FloatingPointError("its attribution scores overflowed")
             normaliser = self.settings.attribution
             terms["attribution"] = losses.attribution(logits.attribution, forest.source, normaliser)
         return terms
