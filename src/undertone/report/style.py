@@ -1,8 +1,10 @@
 """One look for every figure."""
 
+import logging
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -10,13 +12,34 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.text import Text
 
+from undertone.report.fonts import fallback_families
 from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 GREY, INK = "#8A8A8A", "#222222"
 WIDTH_INCHES = 8.0
+STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#ECECEC",
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "pdf.fonttype": 42,  # publishers refuse the default Type 3 fonts
+    "text.parse_math": False,  # a $ in a name stays a $
+}
+NO_FONT = (
+    "%s shows boxes, as no installed font has the characters %s. Install one that does, such as "
+    "Noto Sans CJK for Chinese, Japanese and Korean, and then run: undertone --redraw %s"
+)
+
+log = logging.getLogger(__name__)
 
 
 def panels(
@@ -138,28 +161,25 @@ def legend_below(figure: Figure | SubFigure, columns: int) -> None:
 def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | None) -> None:
     """Draw a figure in the common style, and save it.
 
+    A character that the default font lacks is drawn with another installed font. If none has it,
+    one warning is logged.
+
     Args:
         draw: Makes the figure.
         png: Where to save it as PNG.
         pdf: Where to save it as PDF.
         notice: A warning to print across its top, if any.
     """
-    with matplotlib.rc_context(
-        {
-            "font.size": 9,
-            "axes.titlesize": 9.5,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.grid": True,
-            "axes.axisbelow": True,
-            "grid.color": "#ECECEC",
-            "legend.frameon": False,
-            "lines.markersize": 4,
-            "pdf.fonttype": 42,  # publishers refuse the default Type 3 fonts
-            "text.parse_math": False,  # a $ in a name stays a $
-        }
-    ):
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         figure = draw()
+        families, missing = fallback_families(text.get_text() for text in figure.findobj(Text))
+        if families:
+            # A text keeps the fonts that it was made with, so the figure is made again.
+            matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], *families]
+            figure = draw()
+        if missing:
+            warnings.filterwarnings("ignore", "Glyph .* missing from")  # one for each character
+            log.warning(NO_FONT, png, "".join(sorted(missing)[:20]), png.with_suffix(".parquet"))
         if notice:
             figure.suptitle(notice, color=VERMILION, fontsize=9, fontweight="bold")
         figure.savefig(png, dpi=170)

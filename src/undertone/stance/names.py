@@ -1,5 +1,7 @@
 """The names under which corpora, systems and statuses appear in the figures and the ledger."""
 
+import re
+
 from undertone.status import Status
 
 OWN_CORPUS = "own"
@@ -18,4 +20,4 @@ REASONS = {
 
 def display_name(name: str) -> str:
     """Return a column's or method's `name` as it is written in a sentence or on an axis."""
-    return name.replace("_", " ").replace("sici", "SICI")
+    return re.sub(r"\bsici\b", "SICI", name.replace("_", " "))

@@ -22,7 +22,7 @@ METRICS = Table(
         **dict.fromkeys(["model", "corpus", "metric"], TEXT),
         "n": INTEGER,
         **ESTIMATE,
-        "majority": NUMBER,
+        "majority": Nullable(NUMBER),
     },
 )
 CONTROLS = Table(

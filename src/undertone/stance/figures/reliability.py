@@ -16,6 +16,7 @@ from undertone.report.style import (
     dot_rows,
     draw_controls,
     legend_below,
+    say,
 )
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Nullable, Table
 from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
@@ -63,6 +64,10 @@ def draw(table: pd.DataFrame) -> Figure:
 
 
 def _draw_agreement(axis: Axes, rows: pd.DataFrame) -> None:
+    if rows.empty:
+        axis.set_axis_off()
+        say(axis, "One rater has no agreement. Name another in stance.more_raters.")
+        return
     series = ("ρ: " + rows.raters).where(rows.statistic == "spearman", "α: all raters")
     series += " (n = " + rows.groupby(series).n.transform("max").astype(str) + ")"
     markers = [(BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (GREY, "D")]

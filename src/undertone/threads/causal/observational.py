@@ -81,7 +81,8 @@ def pre_treatment_covariates(labelled: pd.DataFrame) -> pd.DataFrame:
         "waited": np.arcsinh(waited.fillna(0)),
     }
     author = pd.DataFrame(author_features(labelled)).add_prefix("author_")
-    parts = [pd.DataFrame(place), author, pd.get_dummies(labelled.event), *above]
+    events = pd.get_dummies(labelled.event, prefix="event")  # one may be named as a label is
+    parts = [pd.DataFrame(place), author, events, *above]
     return pd.concat(parts, axis=1).astype(float)
 
 

@@ -28,7 +28,7 @@ def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return a panel for each tag in `table`, with a row for each subgroup."""
-    table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": "))
+    table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": ", n=1))
     order, tags = list(table.subgroup.unique()), table.groupby("line", sort=False)
     figure, axes = panels(len(tags) // COLUMNS, COLUMNS, height=0.6 + 0.15 * len(order))
     for axis, (line, rows) in zip(axes.flat, tags, strict=True):
