@@ -10,37 +10,7 @@ from undertone.models.hosted.answers import read_choice, read_generation
 from undertone.models.hosted.reply import Reply, Token
 from undertone.models.interface import Prompt
 
-STANCES, YES_NO, LEVELS = ["favor", "against", "none"], ["yes", "no"], list("1234567")
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "option"),
-    [
-        ('{"answer": "none"}', STANCES, "none"),
-        ('```json\n{"answer": 4}\n```', LEVELS, "4"),
-        (" AGAINST.\n", STANCES, "against"),
-        ("**Yes**, since no one objects.", YES_NO, "yes"),
-        ("**Stance:** favor", STANCES, "favor"),
-        ('The answer is "no".', YES_NO, "no"),
-        ("5 - clear warmth", LEVELS, "5"),
-        ("<think>No? Yes?</think>\nyes", YES_NO, "yes"),
-        ("No\n\nIt cites nobody.", YES_NO, "no"),
-        ("None of it is in favor", STANCES, None),
-        ("No doubt it is", YES_NO, None),
-        ("yes or no", YES_NO, None),
-        ("Yes, no.", YES_NO, None),
-        ("It is not against", STANCES, None),
-        ("1: no feeling\n3: a polite formula", LEVELS, None),
-        *((text, LEVELS, None) for text in ("4.5", "3-4", "3 - 4", "10", "-1", "4, 5")),
-        ('{"answer": null}', STANCES, None),
-        ('{"answer": "maybe"}', YES_NO, None),
-        ('{"stance": "none"}', STANCES, None),
-        ("<think>yes", YES_NO, None),
-    ],
-)
-def test_an_option_is_read_only_where_it_is_certain(text, options, option):
-    choice = read_choice(Reply(status="ok", text=text), options)
-    assert (choice.option, choice.status) == (option, "ok" if option else "unreadable")
+STANCES, YES_NO = ["favor", "against", "none"], ["yes", "no"]
 
 
 @given(st.text('yesno{}"answer:`*<think>/ .,\n'))
@@ -77,3 +47,47 @@ def test_a_cut_note_keeps_its_text_only_when_asked_and_a_refusal_never():
         None,
     ]
     assert read_generation(cut).text is None
+
+
+def test_a_note_that_is_cut_while_the_model_thinks_has_no_text():
+    note = read_generation(Reply(status="truncated", text="<think>Post 2 is"), keep_cut=True)
+    assert (note.text, note.status) == (None, "truncated")
+
+
+def choose(text, pieces, options=YES_NO):
+    """A piece is a token's text, or its alternatives' shares with itself first."""
+    shares = [piece if isinstance(piece, dict) else {piece: 1} for piece in pieces]
+    tokens = [
+        Token(text=next(iter(s)), alternatives=[(t, math.log(p)) for t, p in s.items()])
+        for s in shares
+    ]
+    return read_choice(Reply(status="ok", text=text, tokens=tokens), options)
+
+
+ANSWER, DRAFT = {"no": 0.6, "yes": 0.2}, {"no": 0.1, "yes": 0.9}
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ("no", ["Perhaps ", DRAFT, ".", "</think>", ANSWER, ""]),  # sent as reasoning_content
+        ("no", ["<|channel|>analysis<|message|>", DRAFT, "<|message|>", ANSWER, "<|return|>"]),
+        ("no?</think>no", [DRAFT, "?</think>", ANSWER]),
+        ('{"answer": "no"}\n', ["```json\n", '{"answer": "', ANSWER, '"}', "\n", "```", ""]),
+        ('{"why": "no", "answer": "no"}', ['{"why": "', DRAFT, '", "answer": "', ANSWER, '"}']),
+        ("no, déjà", [ANSWER, ", d", "\ufffd", "j", "\ufffd"]),
+    ],
+)
+def test_probabilities_are_the_answers_and_not_the_reasonings(text, pieces):
+    assert choose(text, pieces).probabilities == pytest.approx({"no": 0.75, "yes": 0.25})
+
+
+def test_a_first_token_that_two_options_share_gives_no_probabilities():
+    first = {"ne": 0.9, "positive": 0.06, "neutral": 0.04}
+    choice = choose("neutral", [first, "utral"], ["negative", "neutral", "positive"])
+    assert (choice.option, choice.probabilities) == ("neutral", None)
+
+
+def test_an_option_that_the_schema_forced_on_the_model_is_unreadable():
+    forced = {"yes": 2e-5, "no": 1e-5, "I": 0.99}
+    assert choose('{"answer":"yes"}', ['{"answer":"', forced, '"}']).status == "unreadable"

@@ -135,7 +135,7 @@ def names_the_root(prompt):
 
 @pytest.mark.parametrize(
     ("answer", "hops"),
-    [("1", 3), ("Post 3.", 1), ("4", None), ("0", None), ("1 or 2", None), ("the news", None)],
+    [("1", 3), ("Post 3.", 1), ("The answer is 2.", 2), ("4", None), ("1 or 2", None)],
 )
 def test_a_source_is_one_number_of_the_list_which_ends_with_the_parent(answer, hops):
     replies = with_context(CHAIN, 16).iloc[[1, 3]]

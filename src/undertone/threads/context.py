@@ -1,11 +1,11 @@
 """A post with what came before it, as a language model is shown it."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from undertone.models.free_text import read_number
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.resources import load_prompts
 from undertone.status import Status
@@ -13,7 +13,6 @@ from undertone.threads.text import normalise
 from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
 ANSWER = Decoding(max_new_tokens=6, keep_cut=True)
-_NUMBER = re.compile(r"\D{0,12}(\d{1,3})(?!\d)\D*")
 
 
 def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:
@@ -65,10 +64,8 @@ def ask_sources(
     def pick(count: int) -> tuple[int | None, Status]:
         if (answer := next(answers)).text is None:
             return None, answer.status
-        found = _NUMBER.fullmatch(answer.text)
-        if not (found and 1 <= int(found[1]) <= count):
-            return None, Status.UNREADABLE
-        return count + 1 - int(found[1]), Status.OK
+        number = read_number(answer.text, count, cut=answer.status == Status.TRUNCATED)
+        return (None, Status.UNREADABLE) if number is None else (count + 1 - number, Status.OK)
 
     return [pick(count) if count > 1 else (1, Status.OK) for count in map(len, replies.ancestors)]
 

@@ -1,21 +1,20 @@
-"""Read an answer from a stored reply. What cannot be read for certain is null, never a guess."""
+"""Turn a stored reply into a generation or a choice, with the options' probabilities."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
 
+from undertone.models.free_text import ANSWER_FIELD, MARKUP, after_thinking, read_option
 from undertone.models.hosted.reply import Reply, Token
-from undertone.models.hosted.requests import ANSWER_FIELD
 from undertone.models.interface import Choice, Generation
 from undertone.status import Status
 
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-_FENCE = re.compile(r"\A```\w*|```\Z")
-_MARKUP = "*_`\"'“”[]() \t"
-_LABEL = re.compile(r"\A(?:[a-z]+ ){0,2}[a-z]+(?:[*_]*:| is:? )\s*")  # "Score:", "The answer is"
-# After an option: the line's end, or punctuation that does not make it "4.5" or "3 - 4".
-_END = r"""[*_`"'”\])]*\s*(?:$|[.,:;!(](?!\s*\d)| [-\N{EN DASH}\N{EM DASH}] (?!\d))"""
+# A schema can force an option on a model that meant to write something else.
+LEAST_MASS = 0.001
+# A token such as "ne" starts both negative and neutral. It may hold this much of what the rest do.
+MOST_SHARED = 0.1
+# Around an option in a token: JSON's punctuation, and the marks that stand for a space.
+_PADDING = MARKUP + ":.,{}\n\u0120\u2581"
 
 
 def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
@@ -28,11 +27,11 @@ def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
     Returns:
         The text, or null with the reason. An empty reply is `unreadable`.
     """
+    text = after_thinking(reply.text or "")
     if keep_cut and reply.status == Status.TRUNCATED:
-        return Generation(_without_thinking(reply) or None, reply.output_tokens, reply.status)
+        return Generation(text or None, reply.output_tokens, reply.status)
     if reply.status != Status.OK:
         return Generation(None, reply.output_tokens, reply.status)
-    text = _without_thinking(reply)
     return Generation(text or None, reply.output_tokens, Status.OK if text else Status.UNREADABLE)
 
 
@@ -44,72 +43,59 @@ def read_choice(reply: Reply, options: Sequence[str]) -> Choice:
         options: The options that the model was given.
 
     Returns:
-        The option, with probabilities if the reply has log-probabilities. A reply that names no
-        option, or two, is `unreadable`.
+        The option, with probabilities if the reply has log-probabilities that tell the options
+        apart. It is `unreadable` if it names no option or two, or if the options hold almost none
+        of the probability.
     """
     if reply.status != Status.OK:
         return Choice(None, None, reply.status)
-    text = _FENCE.sub("", _without_thinking(reply)).strip()
-    option = _from_json(text, options) if text.startswith("{") else _from_prose(text, options)
-    if option is None:
+    if (option := read_option(reply.text or "", options)) is None:
         return Choice(None, None, Status.UNREADABLE)
-    return Choice(option, _probabilities(reply.tokens or [], option, options), Status.OK)
+    token = _answer_token(reply.tokens or [], after_thinking(reply.text or ""), option)
+    if token is None or not token.alternatives or option not in _begun_by(token.text, options):
+        return Choice(option, None, Status.OK)
+    mass = dict.fromkeys(options, 0.0)  # an option that is not among the alternatives keeps 0
+    shared = 0.0
+    for alternative, logprob in token.alternatives:
+        if len(begun := _begun_by(alternative, options)) == 1:
+            mass[begun[0]] += math.exp(logprob)
+        elif begun:
+            shared += math.exp(logprob)
+    if (total := sum(mass.values())) + shared < LEAST_MASS:
+        return Choice(None, None, Status.UNREADABLE)
+    if not mass[option] or shared > MOST_SHARED * total:
+        return Choice(option, None, Status.OK)
+    return Choice(option, {name: share / total for name, share in mass.items()}, Status.OK)
 
 
-def _without_thinking(reply: Reply) -> str:
-    return _THINKING.sub("", reply.text or "").strip()
+def _answer_token(tokens: Sequence[Token], answer: str, option: str) -> Token | None:
+    """Find the token that begins the option.
 
-
-def _from_json(text: str, options: Sequence[str]) -> str | None:
-    try:
-        answer = json.loads(text)[ANSWER_FIELD]
-    except (ValueError, KeyError):
+    The tokens also hold what the server has taken out of the text, such as reasoning that names the
+    option too, or a code fence. So the answer is sought from their end.
+    """
+    text = "".join(token.text for token in tokens)
+    if copies := list(_as_words(answer).finditer(text)):
+        start = copies[-1].start() + max(0, answer.find(f'"{ANSWER_FIELD}"'))
+        mentions = list(_as_words(option).finditer(text, start))[:1]
+    else:  # a token that is part of a character has no text of its own
+        mentions = list(_as_words(option).finditer(text))
+    if len(mentions) != 1:
         return None
-    if type(answer) not in (str, int):  # or null would read as the option "none"
-        return None
-    return next((o for o in options if o.casefold() == str(answer).strip().casefold()), None)
-
-
-def _from_prose(text: str, options: Sequence[str]) -> str | None:
-    """Find the option that opens the reply, unless another line opens with another option."""
-    lines = [line.strip(_MARKUP) for line in text.casefold().splitlines() if line.strip()]
-    named = [_opening(line, options) or _opening(_unlabelled(line), options) for line in lines]
-    return named[0] if len(set(named) - {None}) == 1 else None
-
-
-def _unlabelled(line: str) -> str:
-    return _LABEL.sub("", line).strip(_MARKUP)
-
-
-def _opening(line: str, options: Sequence[str]) -> str | None:
-    for option in options:
-        if found := re.match(re.escape(option.casefold()) + _END, line):
-            # "yes, no" is the list of options said back.
-            rest = line[found.end() :].strip(_MARKUP)
-            return None if _opening(rest, [o for o in options if o != option]) else option
+    position = mentions[0].start()
+    for token in tokens:
+        if position < len(token.text):
+            return token
+        position -= len(token.text)
     return None
 
 
-def _probabilities(
-    tokens: Sequence[Token], chosen: str, options: Sequence[str]
-) -> dict[str, float] | None:
-    """Normalise the options' probabilities at the answer's first token. An unlisted one has 0."""
-    text = "".join(token.text for token in tokens)
-    thinking = _THINKING.match(text)
-    pattern = re.compile(rf"(?<![^\W_]){re.escape(chosen)}(?![^\W_])", re.IGNORECASE)
-    if not (found := pattern.search(text, thinking.end() if thinking else 0)):
-        return None
-    position = found.start()
-    for token in tokens:
-        if position < len(token.text):
-            break
-        position -= len(token.text)
-    mass = dict.fromkeys(options, 0.0)
-    for alternative, logprob in token.alternatives:
-        start = alternative.strip(_MARKUP + ":.,}\n").casefold()
-        begun = [option for option in options if start and option.casefold().startswith(start)]
-        if len(begun) == 1:
-            mass[begun[0]] += math.exp(logprob)
-    if not mass[chosen]:
-        return None
-    return {option: share / sum(mass.values()) for option, share in mass.items()}
+def _as_words(text: str) -> re.Pattern[str]:
+    before = r"(?<![^\W_])" * text[:1].isalnum()
+    after = r"(?![^\W_])" * text[-1:].isalnum()
+    return re.compile(before + re.escape(text) + after, re.IGNORECASE)
+
+
+def _begun_by(token: str, options: Sequence[str]) -> list[str]:
+    start = token.strip(_PADDING).casefold()
+    return [option for option in options if start and option.casefold().startswith(start)]

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from undertone.models.cache import Json
 from undertone.models.catalogue import Model
+from undertone.models.free_text import ANSWER_FIELD
 from undertone.models.interface import Decoding, Prompt
 
-ANSWER_FIELD = "answer"
 TOP_LOGPROBS = 20  # the most that OpenAI gives
 
 
