@@ -3,11 +3,11 @@
 from datetime import date
 from functools import cache
 
-from undertone.corpora.sources import BY_PATH
 from undertone.runtime.fingerprint import fingerprint
 from undertone.models.hosted.preflight import retirement
 from undertone.runtime.links import as_input
 from undertone.runtime.parameters import model_parameter
+from undertone.runtime.requirements import requirements
 from undertone.runtime.preflight import check_run
 from undertone.section import NAME_PATTERN
 from undertone.studies import STUDIES
@@ -60,17 +60,9 @@ def planning(step, *arguments):
 
 def check_jobs(jobs):
     """Only the jobs that are about to run count, so a finished study needs no key."""
-    jobs = list(jobs)
-
-    def wildcards_of(script):
-        return [job.wildcards for job in jobs if Path(str(job.rule.script)).stem == script]
-
-    missing = [BY_PATH[wildcards.file] for wildcards in wildcards_of("download")]
-    to_download = [SETTINGS.model(wildcards.model) for wildcards in wildcards_of("weights")]
-    hosted = {job.params.model["name"] for job in jobs if job.resources.get("hosted")}
-    to_call = [SETTINGS.model(name) for name in sorted(hosted)]
-    planning(check_run, SETTINGS, missing, to_download, to_call, date.today())
-    for model in [] if SETTINGS.replay else to_call:
+    needed = requirements(jobs, SETTINGS)
+    planning(check_run, SETTINGS, needed, date.today())
+    for model in [] if SETTINGS.replay else needed.hosted:
         if notice := retirement(model, date.today()):
             logger.warning(notice)
 

@@ -1,6 +1,9 @@
 """Downloads, and from the published files to one table for each corpus."""
 
+from typing import get_args
+
 from undertone.corpora.sources import BY_PATH, SOURCES
+from undertone.own.settings import TableName
 
 DATA = ROOT / "sample" if SETTINGS.sample_data else SETTINGS.data_dir
 MISSING = [path for path, source in BY_PATH.items() if not source.locate(DATA).exists()]
@@ -60,3 +63,28 @@ rule corpus:
         ENV
     script:
         "../scripts/corpus.py"
+
+
+GIVEN_TABLES = [name for name in get_args(TableName) if getattr(OWN, name)]
+OWN_TABLES = [RESULTS / "own_tables.parquet"] if GIVEN_TABLES else []
+
+
+rule own_tables:
+    input:
+        **own_files(*GIVEN_TABLES, "threads_model"),
+    output:
+        own_tables=RESULTS / "own_tables.parquet",
+    params:
+        code=code("own_tables", *(f"undertone.{name}.study:STUDY" for name in STUDIES)),
+        names=lambda wildcards: [getattr(OWN, name).name for name in GIVEN_TABLES],
+        reading=lambda wildcards: OWN.reading(*GIVEN_TABLES),
+        settings=lambda wildcards: SETTINGS.model_dump(mode="json", include={"seed", *SETTINGS.studies}),
+    log:
+        LOGS / "own_tables.log",
+    resources:
+        **cpu_needs(gigabytes=8),
+    priority: 3  # a table that cannot be read stops the run before a model loads
+    conda:
+        ENV
+    script:
+        "../scripts/own_tables.py"

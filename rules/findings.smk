@@ -26,5 +26,6 @@ for study in STUDIES:
             study
         input:
             REPORT_ITEMS[study],
+            OWN_TABLES,
             RESULTS / study / "findings.parquet",
             [] if SETTINGS.own_corpus(study) else RESULTS / study / "evidence.parquet",

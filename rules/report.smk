@@ -38,6 +38,7 @@ rule report:
         **{study: REPORT_ITEMS[study] for study in SETTINGS.studies},
         claims=RESULTS / "claims.parquet",
         usage=RESULTS / "usage.parquet",
+        own_tables=OWN_TABLES,
         **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
     output:
         page=report(str(REPORT), category="the whole report"),

@@ -8,7 +8,7 @@ from undertone.report.page import Chapter, load_item, minutes_logged, render_pag
 from undertone.storage import read_metadata
 
 with current_job() as job:
-    settings = job.params.settings
+    settings, own = job.params.settings, job.read_if_given("own_tables")
     chapters = [
         Chapter(
             study,
@@ -17,6 +17,7 @@ with current_job() as job:
             job.params.notices[study],
             job.params.own.get(study),
             minutes_logged(job.results / "logs", study),
+            [] if own is None else list(own.sentence[own.study == study]),
         )
         for study in settings["studies"]
     ]

@@ -1,16 +1,19 @@
 """The `undertone` command: Snakemake, pointed at this workflow."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
-
-from snakemake.cli import main as snakemake
 
 from undertone.errors import InputError
 from undertone.resources import WORKFLOW
 
 CORES_FLAGS = ("--cores", "-c")
 LOCKS = Path(".snakemake/locks")
+DEFAULTS = (
+    "--rerun-incomplete",  # what a killed job left half written is made again
+    "--scheduler=greedy",  # the other runs a solver built for x86, which Apple Silicon cannot start
+)
 TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
 
 
@@ -49,23 +52,32 @@ def redraw_all(tables: list[str]) -> None:
         sys.exit(f"Undertone: {error}")
 
 
+def run_check(arguments: list[str]) -> int:
+    """Return the exit status of `undertone check`, for a run with these `arguments`."""
+    # Started first, so that torch is imported while the run is planned.
+    command = [sys.executable, "-m", "undertone.runtime.machine"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as machine:
+        from undertone.runtime.check import check
+
+        return check(arguments, machine)
+
+
 def main() -> None:
-    """Run the command: `--init`, `--redraw`, or else Snakemake on this workflow."""
+    """Run the command: `check`, `--init`, `--redraw`, or else Snakemake on this workflow."""
+    if sys.argv[1:2] == ["check"]:
+        sys.exit(run_check(sys.argv[2:]))
     if sys.argv[1:] == ["--init"]:
         copy_templates(Path())
         return
     if sys.argv[1:2] == ["--redraw"]:
         redraw_all(sys.argv[2:])
         return
+    from snakemake.cli import main as snakemake  # slow to import, and the others need not wait
+
     try:
-        # What a killed job left half written is made again.
-        snakemake(
-            [
-                f"--snakefile={WORKFLOW / 'Snakefile'}",
-                "--rerun-incomplete",
-                *with_cores(sys.argv[1:]),
-            ]
-        )
+        snakemake([f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(sys.argv[1:])])
     except SystemExit as ending:
         if ending.code and any(LOCKS.glob("*.lock")):
             command = "./run.sh" if Path("run.sh").exists() else "undertone"

@@ -1,5 +1,7 @@
 """The four examples, from the command in the docs to the report."""
 
+import html
+
 import pandas as pd
 import pytest
 from support import ROOT
@@ -17,8 +19,12 @@ def checkout(tmp_path):
 
 def run(checkout, own, name="sample"):
     """The results' folder, after the checks that every run on own data must pass."""
-    snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}")
+    said = snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}")
     results = checkout / "results" / name
+    page = html.unescape((results / "report.html").read_text())
+    sentences = read_table(results / "own_tables.parquet").sentence
+    assert len(sentences) > 0
+    assert all(sentence in said and sentence in page for sentence in sentences)
     assert set(read_table(results / "claims.parquet").verdict) == {"not run"}
     assert "none of them was tested" in (results / "report.html").read_text()
     return results

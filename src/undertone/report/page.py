@@ -39,6 +39,7 @@ class Chapter:
     notice: str | None = None
     own_file: str | None = None
     minutes: float | None = None
+    own_tables: Sequence[str] = ()  # how the user's tables were read
 
 
 def minutes_logged(logs: Path, study: str) -> float | None:

@@ -30,6 +30,12 @@ FINDINGS = Table(
     key=("exhibit", "position"),
     columns={"exhibit": TEXT, "position": INTEGER, "headline": FLAG, "sentence": TEXT},
 )
+OWN_TABLES = Table(
+    "How each of the user's tables was read: its rows, its columns, and what was dropped.",
+    key=("study", "position"),
+    columns={"study": TEXT, "position": INTEGER, "sentence": TEXT},
+)
+
 CLAIMS = Table(
     "The ledger: each of the papers' claims, with its verdict.",
     key=("claim_id", "subject"),

@@ -4,25 +4,13 @@ python -m pdb scripts/stance/fits.py
 python scripts/stance/rate.py results/laptop/stance/raters/flan-t5-base.parquet -C preset=laptop
 """
 
-from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from snakemake.api import SnakemakeApi
-from snakemake.cli import parse_config
-from snakemake.exceptions import WorkflowError
-from snakemake.settings.types import (
-    ConfigSettings,
-    DAGSettings,
-    OutputSettings,
-    Quietness,
-    ResourceSettings,
-)
-
 from undertone.errors import InputError
-from undertone.resources import WORKFLOW
+from undertone.runtime.plan import planned, run_parser
 
 
 def plan_job(script: Path, arguments: Sequence[str]) -> SimpleNamespace:
@@ -39,17 +27,8 @@ def plan_job(script: Path, arguments: Sequence[str]) -> SimpleNamespace:
     Raises:
         InputError: If no job uses the script, or the job's inputs have not been made.
     """
-    parser = ArgumentParser(description="Run one job of this script, without Snakemake.")
-    parser.add_argument("target", nargs="?", help="an output of the job, or the name of its rule")
-    parser.add_argument("--config", "-C", nargs="*", default=[], metavar="KEY=VALUE")
-    parser.add_argument("--configfile", nargs="*", default=[], type=Path, metavar="FILE")
-    given = parser.parse_args(arguments)
-    config = ConfigSettings(config=parse_config(given.config), configfiles=given.configfile)
-    with SnakemakeApi(OutputSettings(quiet={Quietness.ALL})) as api:
-        try:
-            workflow = _plan(api, config, given.target)
-        except WorkflowError as error:
-            raise InputError(str(error)) from None
+    given = run_parser("Run one job of this script, without Snakemake.").parse_args(arguments)
+    with planned(given) as workflow:
         jobs = [job for job in workflow.dag.jobs if _uses(job.rule, script)]
         if not jobs:
             raise InputError(
@@ -67,16 +46,6 @@ def plan_job(script: Path, arguments: Sequence[str]) -> SimpleNamespace:
         files = {name: getattr(job, name)._plainstrings() for name in ("input", "output", "log")}
         values = {name: getattr(job, name) for name in ("params", "wildcards", "resources")}
         return SimpleNamespace(**files, **values, config=workflow.config)
-
-
-def _plan(api: SnakemakeApi, config: ConfigSettings, target: str | None) -> Any:
-    """Snakemake's public API runs jobs, and has no call that only lists them."""
-    planned = api.workflow(ResourceSettings(cores=1), config, snakefile=WORKFLOW / "Snakefile")
-    planned.dag(DAGSettings(targets={target} if target else set()))
-    workflow = planned._workflow
-    workflow._prepare_dag(forceall=True, ignore_incomplete=True, lock_warn_only=True)
-    workflow._build_dag()
-    return workflow
 
 
 def _uses(rule: Any, script: Path) -> bool:

@@ -1,0 +1,61 @@
+"""The `undertone` command on machines and with files that a user may bring."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+pytestmark = pytest.mark.e2e
+
+
+def undertone(folder, *arguments, before="", **variables):
+    environment = {k: v for k, v in os.environ.items() if not k.endswith(("_KEY", "HF_TOKEN"))}
+    done = subprocess.run(
+        [sys.executable, "-c", f"{before}\nfrom undertone.cli import main; main()", *arguments],
+        cwd=folder,
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+    )
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_check_says_how_a_table_is_read_and_starts_nothing(tmp_path):
+    (tmp_path / "mine.csv").write_text("Tweet;Topic;Likes\nGood.;tea;3\nBad.;tea;1")
+    status, said = undertone(tmp_path, "check", "--config", "own={stance: mine.csv}")
+    assert (status, "Nothing was found." in said) == (0, True), said
+    for words in ("mine.csv", "2 rows", "Tweet", "Likes", "torch 2.", "computation ran on the"):
+        assert words in said
+    assert not (tmp_path / "results").exists()
+
+
+def test_check_gives_every_problem_at_once(tmp_path):
+    (tmp_path / "broken.csv").write_text("id,parent_id,text\n1,,a\n1,,b")
+    given = ["preset=paper", "studies=all", "own={threads: broken.csv}"]
+    variables = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_TOKEN_PATH": "none"}
+    status, said = undertone(
+        tmp_path, "check", "--config", *given, CUDA_VISIBLE_DEVICES="99", **variables
+    )
+    plan, _, problems = said.partition("What would stop the run")
+    assert "data/vast/vast_test.csv is missing" in plan
+    for words in ("broken.csv, row 3", "OPENAI_API_KEY is not", "is gated", "cannot use the GPU"):
+        assert words in problems
+    assert (status, "Traceback" in said) == (1, False)
+
+
+def test_a_run_starts_no_solver_that_is_built_for_x86(tmp_path):
+    no_rosetta = (
+        "import pulp\n"
+        "def solve(*given, **named): raise OSError(86, 'Bad CPU type in executable')\n"
+        "pulp.LpProblem.solve = solve"
+    )
+    targets = [f"results/sample/corpora/{name}.parquet" for name in ("vast", "esconv")]
+    status, said = undertone(tmp_path, *targets, "--cores=1", before=no_rosetta)
+    assert (status, "Bad CPU type" in said) == (0, False), said
+
+
+def test_the_profile_leaves_the_status_checks_to_the_plugin():
+    """squeue alone misses a job that left the queue between two checks, and waits for ever."""
+    assert "status" not in (ROOT / "profiles" / "slurm" / "config.yaml").read_text()
