@@ -7,8 +7,6 @@ import sys
 import pytest
 from support import ROOT
 
-pytestmark = pytest.mark.e2e
-
 
 def undertone(folder, *arguments, before="", **variables):
     environment = {k: v for k, v in os.environ.items() if not k.endswith(("_KEY", "HF_TOKEN"))}
@@ -22,6 +20,7 @@ def undertone(folder, *arguments, before="", **variables):
     return done.returncode, done.stdout + done.stderr
 
 
+@pytest.mark.e2e
 def test_check_says_how_a_table_is_read_and_starts_nothing(tmp_path):
     (tmp_path / "mine.csv").write_text("Tweet;Topic;Likes\nGood.;tea;3\nBad.;tea;1")
     status, said = undertone(tmp_path, "check", "--config", "own={stance: mine.csv}")
@@ -31,6 +30,7 @@ def test_check_says_how_a_table_is_read_and_starts_nothing(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.e2e
 def test_check_gives_every_problem_at_once(tmp_path):
     (tmp_path / "broken.csv").write_text("id,parent_id,text\n1,,a\n1,,b")
     given = ["preset=paper", "studies=all", "own={threads: broken.csv}"]
@@ -45,6 +45,7 @@ def test_check_gives_every_problem_at_once(tmp_path):
     assert (status, "Traceback" in said) == (1, False)
 
 
+@pytest.mark.e2e
 def test_a_run_starts_no_solver_that_is_built_for_x86(tmp_path):
     no_rosetta = (
         "import pulp\n"
