@@ -85,9 +85,9 @@ class Direction:
     def applied(self, model: Any, alpha: float = 4, *, layers: str | None = None) -> Iterator[None]:
         """Steer a model for as long as a `with` block lasts.
 
-        The offset is added to the layer's output at every position of every forward pass, so greedy
-        decoding gives the tokens that `steer` does. The model is restored when the block ends, also
-        by an exception. Blocks may be nested, and their offsets then add up.
+        The offset is added to the layer's output at every position of every forward pass, so in
+        the same precision greedy decoding gives the tokens that `steer` does. The model is restored
+        when the block ends, also by an exception. Blocks may be nested, and their offsets add up.
 
         Args:
             model: A causal transformers model, or a local one from `load_model`. The latter neither
