@@ -6,7 +6,7 @@ preset: sample
 studies: all           # or a list of some of empathy, stance and threads
 data_dir: data
 results_dir: results
-cache_dir: .cache/undertone  # every language-model call, shared by all runs
+cache_dir: .cache/undertone  # language-model calls and embeddings, shared by all runs
 returned_sheets: null  # the folder of the empathy panel's filled sheets
 own:                   # your files: docs/own-data.md. Unless `studies` is set, they choose it
   stance: null         # text, target; id and label if you have them
