@@ -234,3 +234,12 @@ def test_a_transformers_model_that_cannot_be_used_is_refused(tiny):
         load_model(network.model, tokenizer=tokenizer)
     with pytest.raises(InputError, match="cache_dir, dtype cannot be set"):
         load_model(network, tokenizer=tokenizer, dtype="float16", cache_dir="elsewhere")
+
+
+@pytest.mark.parametrize("architecture", ["gpt2", "t5"])
+def test_weights_that_were_saved_without_their_tokenizer_are_refused(architecture, tiny):
+    auto = tf.AutoModelForSeq2SeqLM if architecture == "t5" else tf.AutoModelForCausalLM
+    auto.from_pretrained(tiny(architecture).id).save_pretrained("bare")
+    for model in ("bare", auto.from_pretrained("bare")):
+        with pytest.raises(InputError, match="bare has no tokenizer"):
+            load_model(model)

@@ -80,7 +80,7 @@ def load_weights(spec: Model) -> Weights:
     device = best_device()
     with explaining_failure(spec):
         config = AutoConfig.from_pretrained(spec.id, revision=spec.revision)
-        tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
+        tokenizer = _load_tokenizer(spec)
         auto_class = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
         network = auto_class.from_pretrained(
             spec.id,
@@ -124,12 +124,21 @@ def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     remedy = f"Give the tokenizer of '{spec.name}', as in load_model(model, tokenizer=tokenizer)."
     if tokenizer is None and network.config.name_or_path:
         try:
-            tokenizer = AutoTokenizer.from_pretrained(spec.id)
+            tokenizer = _load_tokenizer(spec)
         except (OSError, ValueError) as error:
             raise InputError(f"{remedy}\n{error}") from error
     if not isinstance(tokenizer, PreTrainedTokenizerBase):
         raise InputError(remedy)
     return Weights(network, tokenizer, borrowed=True)
+
+
+def _load_tokenizer(spec: Model) -> PreTrainedTokenizerBase:
+    """Where the tokenizer's files are missing, transformers makes one without a vocabulary."""
+    tokenizer: PreTrainedTokenizerBase
+    tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
+    if not str(tokenizer.decode(tokenizer.encode("a"), skip_special_tokens=True)).strip():
+        raise ValueError(f"{spec.id} has no tokenizer. Save it there with its `save_pretrained`.")
+    return tokenizer
 
 
 def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> GenerationConfig:
