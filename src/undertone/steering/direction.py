@@ -110,7 +110,7 @@ class Direction:
             False
         """
         from undertone.models.local.decoder import Decoder
-        from undertone.models.local.edits import Addition, changing, layer_changes
+        from undertone.models.local.edits import Addition, hooked, layer_changes
         from undertone.models.local.layers import find_layers
         from undertone.models.local.patches import patched
 
@@ -121,7 +121,7 @@ class Direction:
         blocks = model.layers if knows_blocks else find_layers(network, layers)
         self.check_fits(network, blocks)
         changes = layer_changes([Addition(self.layer, self.offset(alpha))], len(blocks))
-        with patched(blocks[self.layer]), changing(blocks, changes):
+        with patched(blocks[self.layer]), hooked(blocks, changes):
             yield
 
     def check_fits(self, network: Any, blocks: Sequence[Any]) -> None:

@@ -12,7 +12,7 @@ from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
-from undertone.models.local.edits import Edit, changing
+from undertone.models.local.edits import Edit, hooked
 from undertone.models.local.layers import check_causal, find_layers
 from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
@@ -20,7 +20,7 @@ from undertone.status import Status
 
 
 @dataclass(frozen=True)
-class Reading:
+class LayerOutputs:
     """The activations for one text.
 
     Attributes:
@@ -57,7 +57,7 @@ class Decoder(LocalModel):
 
     def activations(
         self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None
-    ) -> list[Reading]:
+    ) -> list[LayerOutputs]:
         """Read the residual stream at every layer. Activations are not cached.
 
         Args:
@@ -72,7 +72,7 @@ class Decoder(LocalModel):
         if replies is not None and not all(endings):
             raise ValueError("an empty reply has no tokens to read")
         fitting = self._fitting(dict(enumerate(prompts)), max(map(len, endings), default=0))
-        readings = [Reading(None, Status.TOO_LONG)] * len(prompts)
+        outputs = [LayerOutputs(None, Status.TOO_LONG)] * len(prompts)
         lengths = {row: len(ids) + len(endings[row]) for row, ids in fitting.items()}
         for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
             with self.weights.inference():
@@ -80,10 +80,12 @@ class Decoder(LocalModel):
                 means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
             for row, layers in zip(rows, means, strict=True):
                 finite = np.isfinite(layers).all()
-                readings[row] = (
-                    Reading(layers, Status.OK) if finite else Reading(None, Status.NOT_FINITE)
+                outputs[row] = (
+                    LayerOutputs(layers, Status.OK)
+                    if finite
+                    else LayerOutputs(None, Status.NOT_FINITE)
                 )
-        return readings
+        return outputs
 
     def steer(
         self, prompts: Sequence[Prompt], edits: Sequence[Edit | None], decoding: Decoding
@@ -117,6 +119,6 @@ class Decoder(LocalModel):
             return hidden
 
         # Hooks, because the last of `hidden_states` has been through the final norm.
-        with changing(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
+        with hooked(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
             self.network.base_model(**with_positions(batch), use_cache=False)
         return np.stack(list(means.values()), axis=1)

@@ -7,7 +7,7 @@ import torch
 from transformers import LogitsProcessorList
 
 from undertone.models.local.batching import Tokens, pad_for
-from undertone.models.local.edits import Edit, Layers, changing, layer_changes
+from undertone.models.local.edits import Edit, Layers, hooked, layer_changes
 from undertone.models.local.logits import TokenSampler
 from undertone.models.local.packing import can_pack
 from undertone.models.local.prefill import prefill
@@ -40,7 +40,7 @@ def decode(
     if can_pack(network, prompts):
         return _from_packs(network, layers, prompts, edits, sampler, cap)
     batch = pad_for(network, prompts)
-    with changing(layers, layer_changes(edits, len(layers))):
+    with hooked(layers, layer_changes(edits, len(layers))):
         output = network.generate(
             **batch, max_new_tokens=cap, logits_processor=LogitsProcessorList([sampler])
         )
@@ -69,7 +69,7 @@ def _from_packs(
     changes = layer_changes(edits, len(layers))
     for _ in range(cap):
         positions = mask.sum(dim=1, keepdim=True) - 1
-        with changing(layers, changes):
+        with hooked(layers, changes):
             output = network(latest, attention_mask=mask, position_ids=positions, cache=cache)
         latest = sampler(None, output.logits[:, -1].float()).argmax(dim=1, keepdim=True).to(mask)
         mask = torch.cat([mask, torch.ones_like(latest)], dim=1)

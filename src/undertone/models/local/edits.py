@@ -45,7 +45,7 @@ Edit = Addition | Ablation
 
 
 @contextmanager
-def changing(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
+def hooked(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
     """Hook blocks for the length of a `with` block, so that their outputs are changed.
 
     Args:

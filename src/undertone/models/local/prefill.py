@@ -9,7 +9,7 @@ from transformers import Cache, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from undertone.models.local.batching import Tokens, pad
-from undertone.models.local.edits import Edit, Layers, changing, forking_changes
+from undertone.models.local.edits import Edit, Layers, forking_changes, hooked
 from undertone.models.local.packing import packs
 
 
@@ -102,7 +102,7 @@ def _run_packs(
     for grid in _grids(prompts, edits):
         streams, changes = forking_changes([edits[row] for row in grid[0]], len(layers))
         for pack in packs([prompts[rows[0]] for rows in grid], network.device):
-            with changing(layers, changes):
+            with hooked(layers, changes):
                 inputs = pack.inputs(network)
                 network.base_model(**inputs, cache=(kv_cache := DynamicCache()))
             rows = [row for index in pack.paths for row in grid[index]]
