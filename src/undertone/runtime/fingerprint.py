@@ -28,17 +28,17 @@ LEFT_OUT = {
     "files": "tests/test_storage.py",
     # They fetch, store and count replies and files, and change none of them.
     "corpora.download": "tests/corpora/test_download.py",
-    "models.cache": "tests/models/test_cache.py",
-    "models.calls": "tests/models/test_cache.py",
-    "models.hosted.dispatch": "tests/hosted/test_faults.py",
+    "models.cache": "tests/models/test_pinned.py",
+    "models.calls": "tests/models/test_pinned.py",
+    "models.hosted.dispatch": "tests/hosted/test_stored.py",
     "models.hosted.faults": "tests/hosted/test_faults.py",
-    "models.hosted.anthropic_client": "tests/hosted/test_answers.py",
-    "models.hosted.openai_client": "tests/hosted/test_answers.py",
+    "models.hosted.anthropic_client": "tests/hosted/test_stored.py",
+    "models.hosted.openai_client": "tests/hosted/test_stored.py",
     "models.local.hub": "tests/models/test_damage.py",
     "models.usage": "tests/hosted/test_spending.py",
     # They pick a back end, whose hash is in the model's own parameter: see `model_parameter`.
-    "models.load": "tests/models/test_load.py",
-    "models.backends": "tests/models/test_local.py",
+    "models.load": "tests/models/test_pinned.py",
+    "models.backends": "tests/models/test_pinned.py",
 }
 # What a job hands to its script, which so uses it without importing it.
 FROM_THE_JOB = {
