@@ -85,9 +85,9 @@ class Direction:
     def applied(self, model: Any, alpha: float = 4, *, layers: str | None = None) -> Iterator[None]:
         """Steer a model for as long as a `with` block lasts.
 
-        The offset is added to the layer's output at every position of every forward pass, so greedy
-        decoding gives the tokens that `steer` does. The model is restored when the block ends, also
-        by an exception. Blocks may be nested, and their offsets then add up.
+        The offset is added to the layer's output at every position of every forward pass, so in
+        the same precision greedy decoding gives the tokens that `steer` does. The model is restored
+        when the block ends, also by an exception. Blocks may be nested, and their offsets add up.
 
         Args:
             model: A causal transformers model, or a local one from `load_model`. The latter neither
@@ -110,7 +110,7 @@ class Direction:
             False
         """
         from undertone.models.local.decoder import Decoder
-        from undertone.models.local.edits import Addition, changing, layer_changes
+        from undertone.models.local.edits import Addition, hooked, layer_changes
         from undertone.models.local.layers import find_layers
         from undertone.models.local.patches import patched
 
@@ -121,7 +121,7 @@ class Direction:
         blocks = model.layers if knows_blocks else find_layers(network, layers)
         self.check_fits(network, blocks)
         changes = layer_changes([Addition(self.layer, self.offset(alpha))], len(blocks))
-        with patched(blocks[self.layer]), changing(blocks, changes):
+        with patched(blocks[self.layer]), hooked(blocks, changes):
             yield
 
     def check_fits(self, network: Any, blocks: Sequence[Any]) -> None:
