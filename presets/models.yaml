@@ -25,6 +25,10 @@ providers:
     base_url: http://127.0.0.1:8000/v1
     concurrency: 32
     accepts: [temperature, json_schema, logprobs]
+  llama-server:  # llama.cpp's
+    base_url: http://127.0.0.1:8080/v1
+    concurrency: 4
+    accepts: [temperature, json_schema, logprobs]
   ollama:
     base_url: http://127.0.0.1:11434/v1
     concurrency: 2

@@ -13,7 +13,7 @@ from undertone.settings import load_settings
 
 CATALOGUE = load_settings(PRESETS, {})
 HOSTED = {name: spec.provider for name, spec in CATALOGUE.models.items() if spec.provider}
-OWN_SERVERS = [("mine", provider) for provider in ("vllm", "ollama", "plain")]
+OWN_SERVERS = [("mine", provider) for provider in ("vllm", "llama-server", "ollama", "plain")]
 PROMPT = Prompt("Is {it} so?", system="Be brief.")
 
 

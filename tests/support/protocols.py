@@ -13,6 +13,7 @@ PARAMETERS = {
     "deepseek": COMMON | {"max_tokens", "temperature", "thinking", "logprobs", "top_logprobs"},
     "moonshot": COMMON | {"max_completion_tokens", "temperature", "thinking"},
     "vllm": set(Chat.__annotations__),
+    "llama-server": COMMON | {"max_tokens", "temperature", "logprobs", "top_logprobs"},
     "ollama": COMMON | {"max_tokens", "temperature", "seed"},
     "plain": (COMMON - {"response_format"}) | {"max_tokens", "temperature"},
 }

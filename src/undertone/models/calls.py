@@ -18,9 +18,14 @@ Answer = TypeVar("Answer", Choice, Generation)
 Store = Callable[[Mapping[str, Json]], None]
 # Takes each missing key with a row that asks for it, and hands replies to `Store` as they come.
 Send = Callable[[Mapping[str, int], Store], None]
+# Takes a request and its reply. Gives the reply to read, or None if a stored one no longer holds.
+Check = Callable[[Json, Json], Json | None]
 
 REMEDIES = {
-    Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens",
+    Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens, "
+    "turn off the thinking of a model that thinks",
+    Status.TOO_LONG: "give a server of your own a longer context and state it in "
+    "models.{name}.context_tokens",
     Status.UNREADABLE: "list json_schema in models.{name}.accepts if the server has it",
 }
 FEWEST_ANSWERS = 40  # a shorter list counts as this long, so that one null does not stop a job
@@ -58,7 +63,11 @@ class Caller:
         self.cache = CallCache(folder, identity) if folder and identity else None
 
     def answers(
-        self, requests: Sequence[Json], send: Send, read: Callable[[Json], Answer]
+        self,
+        requests: Sequence[Json],
+        send: Send,
+        read: Callable[[Json], Answer],
+        check: Check = lambda request, reply: reply,
     ) -> list[Answer]:
         """Answer a list of requests. Only the distinct ones that are not stored are sent.
 
@@ -66,6 +75,7 @@ class Caller:
             requests: Each request as JSON, whose digest is its key.
             send: Gets the replies that are missing, and hands them over as they arrive.
             read: Turns a stored reply into an answer.
+            check: Sees each reply beside its request before it is read.
 
         Returns:
             An answer for each request, in order.
@@ -78,6 +88,10 @@ class Caller:
         answers: dict[str, Answer] = {}
         nulls = _NullCounter(self.name, len(by_key), self.calls)
 
+        def checked(replies: Mapping[str, Json]) -> dict[str, Json]:
+            results = {key: check(by_key[key], reply) for key, reply in replies.items()}
+            return {key: reply for key, reply in results.items() if reply is not None}
+
         def take(replies: Mapping[str, Json]) -> None:
             taken = {key: read(reply) for key, reply in replies.items()}
             answers.update(taken)
@@ -86,9 +100,9 @@ class Caller:
         def store(replies: Mapping[str, Json]) -> None:
             if self.cache:
                 self.cache.put(by_key, replies)
-            take(replies)
+            take(checked(replies))
 
-        if self.cache and (stored := self.cache.get(by_key)):
+        if self.cache and (stored := checked(self.cache.get(by_key))):
             self.record_usage(UsageRecord(self.name, cached=len(stored)))
             take(stored)
         if missing := {key: row for row, key in enumerate(keys) if key not in answers}:

@@ -21,7 +21,11 @@ Task = Literal["language", "embedding"]
 Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
 # The fields of an entry that an answer can depend on. A change of any other reruns nothing.
 LOCAL_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by", "layers"}
-HOSTED_BEHAVIOUR = (LOCAL_BEHAVIOUR - {"layers"}) | {"parameters", "answer_tokens"}
+HOSTED_BEHAVIOUR = (LOCAL_BEHAVIOUR - {"layers"}) | {
+    "parameters",
+    "answer_tokens",
+    "context_tokens",
+}
 SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
 SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 
@@ -87,6 +91,7 @@ class ModelSpec(Section):
     accepts: list[Feature] | None = None
     parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to every request
     answer_tokens: PositiveInt = 64  # the cap on a reply that names an option
+    context_tokens: OrNone[PositiveInt] = None  # the context that one's own server was started with
     price: Price | None = None
     retires: date | None = None
     successor: Name | None = None

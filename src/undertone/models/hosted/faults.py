@@ -35,8 +35,24 @@ _MARKS = {
     ),
     Kind.REFUSED: ("content_filter", "content_policy", "invalid_prompt", "content exists risk"),
     Kind.TOO_LONG: (
-        *("context_length_exceeded", "maximum context length"),
-        *("prompt is too long", "exceeded model token limit"),
+        "context_length_exceeded",  # OpenAI
+        "maximum context length",  # OpenAI, DeepSeek, vLLM, SGLang, Mistral
+        "prompt is too long",  # Anthropic
+        "exceeded model token limit",  # Moonshot
+        "longer than the maximum model length",  # vLLM, as are the next two
+        "too long to fit into the model",
+        "context length is only",
+        "longer than the model's context length",  # SGLang, Together
+        "tokens) exceeds the maximum allowed length",  # SGLang
+        "exceed_context_size_error",  # llama.cpp, as is the next
+        "exceeds the available context size",
+        "prompt too long",  # Ollama, as is the next
+        "input length exceeds the context length",
+        "`inputs` tokens + `max_new_tokens` must be",  # TGI and Together, as is the next
+        "`inputs` must have less than",
+        "greater than the context length",  # LM Studio
+        "reduce the length of the messages",  # Groq
+        "exceeds the maximum number of tokens allowed",  # Gemini
     ),
 }
 _BY_STATUS = {
@@ -47,7 +63,6 @@ _BY_STATUS = {
     408: Kind.TRANSIENT,
     409: Kind.TRANSIENT,
     413: Kind.TOO_LONG,
-    429: Kind.RATE_LIMIT,
 }
 
 
@@ -110,10 +125,28 @@ def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
         return None
 
 
+def classify(status: int, body: str) -> Kind:
+    """Say why a request failed.
+
+    Args:
+        status: The HTTP status code.
+        body: The error that came with it.
+
+    Returns:
+        The kind that the error's words mark, or else the one that the status stands for.
+    """
+    body = body.casefold()
+    marked = [kind for kind, marks in _MARKS.items() if any(mark in body for mark in marks)]
+    if status >= 500:  # a proxy, or an older server, sends a prompt that is too long as 500
+        return Kind.TOO_LONG if Kind.TOO_LONG in marked else Kind.TRANSIENT
+    if status == 429:  # a limit on tokens a minute may also advise a shorter prompt
+        return Kind.NO_CREDIT if Kind.NO_CREDIT in marked else Kind.RATE_LIMIT
+    return marked[0] if marked else _BY_STATUS.get(status, Kind.REJECTED)
+
+
 def _from_response(response: httpx2.Response) -> Fault:
-    status, body = response.status_code, response.text.casefold()
-    marked = (kind for kind, marks in _MARKS.items() if any(mark in body for mark in marks))
-    kind = Kind.TRANSIENT if status >= 500 else next(marked, _BY_STATUS.get(status, Kind.REJECTED))
+    status = response.status_code
     # An answer to a bad key quotes part of it.
     detail = f"HTTP {status}" if status == 401 else f"HTTP {status}: {response.text}"
-    return Fault(kind, detail, retry_after(response.headers, datetime.now(UTC)))
+    wait = retry_after(response.headers, datetime.now(UTC))
+    return Fault(classify(status, response.text), detail, wait)

@@ -9,6 +9,7 @@ from undertone.models.cache import Json
 from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model
 from undertone.models.hosted.answers import read_choice, read_generation
+from undertone.models.hosted.context import checked_reply
 from undertone.models.hosted.dispatch import Dispatcher
 from undertone.models.hosted.reply import Reply
 from undertone.models.hosted.requests import identity, to_choose, to_generate
@@ -58,12 +59,17 @@ class HostedModel:
                 )
             bodies = {key: requests[row]["body"] for key, row in missing.items()}
             Dispatcher(self.spec, self.calls).send(
-                bodies, lambda key, reply: store({key: reply.model_dump(exclude_none=True)})
+                bodies, lambda key, reply: store({key: as_stored(reply)})
             )
+
+        def as_stored(reply: Reply) -> Json:
+            context = {"context_tokens": self.spec.context_tokens}
+            return reply.model_copy(update=context).model_dump(exclude_none=True)
 
         def read_stored(stored: Json) -> Answer:
             reply = Reply(**stored)
             self.served_by.update(filter(None, [reply.served_by]))
             return read(reply)
 
-        return self.caller.answers(requests, send, read_stored)
+        check = partial(checked_reply, self.spec, final=self.calls.replay)
+        return self.caller.answers(requests, send, read_stored, check)

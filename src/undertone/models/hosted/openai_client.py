@@ -1,15 +1,26 @@
 """A client for the Chat Completions API, at OpenAI or at any server that speaks its protocol."""
 
+from typing import Any
+
 import openai
-from openai.types.chat import ChatCompletion
 
 from undertone.models.cache import Json
-from undertone.models.hosted.faults import Fault, Kind, as_faults
+from undertone.models.hosted.faults import Fault, Kind, as_faults, classify
 from undertone.models.hosted.reply import Reply, Token
+from undertone.models.hosted.requests import token_cap
 from undertone.status import Status
 
-STOPS = {"stop": Status.OK, "length": Status.TRUNCATED, "content_filter": Status.REFUSED}
-OVERLOADED = "insufficient_system_resource"  # DeepSeek's way to break off a reply
+STOPS = {
+    "stop": Status.OK,
+    "eos": Status.OK,  # Together
+    "eos_token": Status.OK,  # TGI, as is the next
+    "stop_sequence": Status.OK,
+    "length": Status.TRUNCATED,
+    "model_length": Status.TRUNCATED,  # Mistral: the context is full
+    "content_filter": Status.REFUSED,
+}
+# The server broke off: DeepSeek's word, vLLM's and SGLang's, and Mistral's and Together's.
+BROKEN_OFF = {"insufficient_system_resource", "abort", "error"}
 
 
 class OpenAIClient:
@@ -22,29 +33,53 @@ class OpenAIClient:
         """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
         with as_faults(openai):
             # As `extra_body`, a provider's own parameters pass as well as OpenAI's.
-            return _read(
-                self.sdk.chat.completions.create(model=body["model"], messages=[], extra_body=body)
+            response = self.sdk.chat.completions.with_raw_response.create(
+                model=body["model"], messages=[], extra_body=body
             )
+            # Read as plain JSON, since other servers' replies do not fit the SDK's types.
+            return _read(response.http_response.json(), token_cap(body))
 
     def close(self) -> None:
         """Close the connections."""
         self.sdk.close()
 
 
-def _read(completion: ChatCompletion) -> Reply:
-    choice, usage = completion.choices[0], completion.usage
-    if str(choice.finish_reason) == OVERLOADED:
-        raise Fault(Kind.TRANSIENT, OVERLOADED, may_be_billed=True)
-    status = STOPS.get(choice.finish_reason, Status.UNREADABLE)
-    tokens = [
-        Token(text=token.token, alternatives=[(t.token, t.logprob) for t in token.top_logprobs])
-        for token in (choice.logprobs and choice.logprobs.content) or []
-    ]
+def _read(completion: Json, cap: int) -> Reply:
+    if error := completion.get("error"):  # a gateway may send it with the status 200
+        code = error.get("code") if isinstance(error, dict) else None
+        kind = classify(code if isinstance(code, int) and code >= 400 else 500, str(error))
+        raise Fault(kind, "HTTP 401" if code == 401 else str(error), may_be_billed=True)
+    choice, usage = completion["choices"][0], completion.get("usage") or {}
+    message, reason = choice["message"], choice.get("finish_reason")
+    if reason in BROKEN_OFF:
+        raise Fault(Kind.TRANSIENT, f"the reply ended with '{reason}'", may_be_billed=True)
+    status, length = STOPS.get(reason, Status.UNREADABLE), usage.get("completion_tokens")
+    if not reason and length:
+        status = Status.OK if length < cap else Status.TRUNCATED
     return Reply(
-        status=Status.REFUSED if choice.message.refusal else status,
-        text=choice.message.refusal or choice.message.content,
-        tokens=tokens or None,
-        served_by=completion.model,
-        input_tokens=usage.prompt_tokens if usage else None,
-        output_tokens=usage.completion_tokens if usage else None,
+        status=Status.REFUSED if message.get("refusal") else status,
+        text=message.get("refusal") or _text(message.get("content")),
+        tokens=_tokens(choice.get("logprobs") or {}) or None,
+        served_by=completion.get("model"),
+        input_tokens=usage.get("prompt_tokens"),
+        output_tokens=length,
     )
+
+
+def _text(content: str | list[Json] | None) -> str | None:
+    """Mistral sends a list of chunks, of which some are thinking."""
+    if not isinstance(content, list):
+        return content
+    return "".join(chunk["text"] for chunk in content if chunk.get("type") == "text")
+
+
+def _tokens(logprobs: Json) -> list[Token]:
+    listed: list[tuple[str, list[tuple[str, Any]]]] = [
+        (token["token"], [(t["token"], t["logprob"]) for t in token.get("top_logprobs") or []])
+        for token in logprobs.get("content") or []
+    ]
+    # JSON has no minus infinity, so a server writes null for it.
+    return [
+        Token(text=text, alternatives=[pair for pair in pairs if pair[1] is not None])
+        for text, pairs in listed
+    ]

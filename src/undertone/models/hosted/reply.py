@@ -24,6 +24,7 @@ class Reply(BaseModel):
     served_by: str | None = None  # the snapshot that the provider says has answered
     input_tokens: NonNegativeInt | None = None
     output_tokens: NonNegativeInt | None = None
+    context_tokens: NonNegativeInt | None = None  # the entry's, when the reply was given
 
 
 class Client(Protocol):
