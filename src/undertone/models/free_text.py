@@ -8,8 +8,12 @@ from collections.abc import Sequence
 ANSWER_FIELD = "answer"
 MARKUP = "*_`\"'“”[]()#$ \t"
 
-_THINKING_STARTS = re.compile(r"\s*(?:<think(?:ing)?>|\[THINK\]|◁think▷|<\|channel\|>analysis)")
-_THINKING_ENDS = re.compile(r"</think(?:ing)?>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>")
+_THINKING_STARTS = re.compile(
+    r"\s*(?:<(?:seed:)?think(?:ing)?>|\[THINK\]|◁think▷|<\|channel\|>analysis)"
+)
+_THINKING_ENDS = re.compile(
+    r"</(?:seed:)?think(?:ing)?>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
+)
 # What shows as nothing, beside Unicode's format characters: fillers and variation selectors.
 _BLANKS = re.compile("[\0\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
 _WRAPPING = re.compile(r"\A```(?:\w+(?=\s*[\n{]))?|```\Z|</?answer>")
