@@ -12,6 +12,7 @@ if (LIBRARY := ROOT / "src").is_dir():
 
 from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
+from undertone.models.hosted.preflight import DATE_VARIABLE, run_date
 from undertone.settings import load_settings
 
 if Path("config.yaml").exists():
@@ -20,6 +21,8 @@ if Path("config.yaml").exists():
 
 
 try:
+    # Jobs read the settings again, and inherit the date, on which the preset's models depend.
+    os.environ.update({DATE_VARIABLE: run_date().isoformat()})
     SETTINGS = load_settings(ROOT / "presets", config)
 except InputError as error:
     raise WorkflowError(str(error)) from None

@@ -37,6 +37,7 @@ batch_size:            # texts at a time; changing it reruns nothing, and a retr
   fine_tuning: 64      # the tree models' encoder; the classifier trains on its pairs_per_batch
 budget: 10             # US dollars that the run under `name` may spend in all; null is no cap
 replay: false          # take hosted replies from cache_dir alone: no key, no network
+retired_models: auto   # a preset's: keep, replace, or replace unless their answers are stored
 calls:
   timeout: 120         # seconds that a hosted reply may take
   patience: 600        # seconds that a failing call is retried before its job stops

@@ -1,10 +1,9 @@
 """Names that all rules share."""
 
-from datetime import date
 from functools import cache
 
 from undertone.runtime.fingerprint import fingerprint
-from undertone.models.hosted.preflight import retirement
+from undertone.models.hosted.preflight import retirement, run_date
 from undertone.runtime.links import as_input
 from undertone.runtime.parameters import model_parameter
 from undertone.runtime.requirements import requirements
@@ -12,6 +11,7 @@ from undertone.runtime.preflight import check_run
 from undertone.section import NAME_PATTERN
 from undertone.studies import STUDIES
 from undertone.study import Figure
+from undertone.successors import describe as describe_successors
 
 RESULTS = SETTINGS.results_dir / SETTINGS.name
 CORPORA = RESULTS / "corpora"
@@ -61,9 +61,11 @@ def planning(step, *arguments):
 def check_jobs(jobs):
     """Only the jobs that are about to run count, so a finished study needs no key."""
     needed = requirements(jobs, SETTINGS)
-    planning(check_run, SETTINGS, needed, date.today())
+    if replaced := SETTINGS.replaced(*SETTINGS.studies):
+        logger.warning(describe_successors(replaced))
+    planning(check_run, SETTINGS, needed, run_date())
     for model in [] if SETTINGS.replay else needed.hosted:
-        if notice := retirement(model, date.today()):
+        if notice := retirement(model, run_date()):
             logger.warning(notice)
 
 

@@ -1,7 +1,6 @@
 """Count the model calls that the run has still to make, and print what they will cost."""
 
 import sys
-from datetime import date
 from importlib import import_module
 
 from undertone.runtime.script import current_job
@@ -10,7 +9,7 @@ import pandas as pd
 
 from undertone.models.costs import describe_estimate
 from undertone.models.dry_run import DryRunModels
-from undertone.models.hosted.preflight import retirement
+from undertone.models.hosted.preflight import retirement, run_date
 from undertone.models.tables import FORECAST
 from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
@@ -28,6 +27,6 @@ with current_job() as job:
     path = job.results / "estimate.parquet"
     rows = pd.DataFrame(forecasts, columns=list(FORECAST.columns))
     write_table(path, rows, FORECAST, job.provenance())
-    notices = dict.fromkeys(retirement(model.spec, date.today()) for _, model in called)
+    notices = dict.fromkeys(retirement(model.spec, run_date()) for _, model in called)
     summary = describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget)
     print("", summary, *filter(None, notices), "", sep="\n", file=sys.__stdout__)

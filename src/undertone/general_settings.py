@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -64,6 +64,7 @@ class GeneralSettings(Section):
     batch_size: BatchSizes
     budget: Annotated[NonNegativeFloat | None, BeforeValidator(_dollars)]
     replay: bool
+    retired_models: Literal["auto", "keep", "replace"]
     calls: CallSettings
     providers: dict[Name, Provider]
     models: dict[Name, ModelSpec]

@@ -1,15 +1,19 @@
 """The run's settings: presets/base.yaml, then the preset, then what the user gave."""
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import ValidationError, create_model, field_validator, model_validator
+from pydantic import PrivateAttr, ValidationError, create_model, field_validator, model_validator
 
+from undertone import successors
 from undertone.errors import InputError
 from undertone.general_settings import GeneralSettings
+from undertone.models.hosted.preflight import run_date
 from undertone.section import Distinct
 from undertone.studies import STUDIES
 
@@ -21,6 +25,7 @@ class Settings(GeneralSettings):
     """All settings of a run. `load_settings` adds a field for each study, under its name."""
 
     studies: Distinct[str]
+    _replaced: list[successors.Replacement] = PrivateAttr(default_factory=list)
 
     @field_validator("studies", mode="before")
     @classmethod
@@ -49,6 +54,10 @@ class Settings(GeneralSettings):
                         "Pick one of them, or add it under `models:`"
                     )
         return self
+
+    def replaced(self, *studies: str) -> list[successors.Replacement]:
+        """Return the settings of `studies` in which successors took retired models' places."""
+        return [one for one in self._replaced if one.study in studies]
 
     def own_corpus(self, study: str) -> Path | None:
         """Find the user's table that takes the place of a study's corpus.
@@ -80,12 +89,13 @@ _SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUD
 _WithStudies = create_model("Settings", __base__=Settings, **_SECTIONS)
 
 
-def load_settings(presets: Path, given: Mapping[str, Any]) -> Settings:
+def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = None) -> Settings:
     """Lay the user's settings over their preset. Dictionaries merge, and all else replaces.
 
     Args:
         presets: The folder of the presets.
         given: The user's settings, which may name the preset.
+        today: The day by which the preset's models may be retired. The default is the run's.
 
     Returns:
         The checked settings.
@@ -99,12 +109,11 @@ def load_settings(presets: Path, given: Mapping[str, Any]) -> Settings:
     if preset not in known:
         raise InputError(f"There is no preset '{preset}'. Choose one of: {', '.join(known)}.")
     defaults = _merge(base, {"name": preset, **_read(presets / f"{preset}.yaml")})
-    try:
-        settings = _WithStudies.model_validate(_merge(defaults, given))
-    except ValidationError as error:
-        known_keys = [key for key, _ in flatten(defaults)]
-        problems = "".join(f"\n  {_explain(problem, known_keys)}" for problem in error.errors())
-        raise InputError(f"Correct these settings, in config.yaml or --config:{problems}") from None
+    later = defaults.pop(successors.KEY, {})
+    settings = _checked(defaults, given)
+    if replaced := list(successors.replacements(settings, later, given, today or run_date())):
+        settings = _checked(reduce(_merge, (r.as_settings() for r in replaced), defaults), given)
+        settings._replaced = replaced
     if "studies" not in given and (chosen := _chosen_by_own_files(settings)):
         return settings.model_copy(update={"studies": chosen})
     return settings
@@ -137,6 +146,15 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
         yield f"{prefix}{key}", value
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{key}.")
+
+
+def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    try:
+        return _WithStudies.model_validate(_merge(defaults, given))
+    except ValidationError as error:
+        known_keys = [key for key, _ in flatten(defaults)]
+        problems = "".join(f"\n  {_explain(problem, known_keys)}" for problem in error.errors())
+        raise InputError(f"Correct these settings, in config.yaml or --config:{problems}") from None
 
 
 def _chosen_by_own_files(settings: Settings) -> list[str]:

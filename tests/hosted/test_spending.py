@@ -114,12 +114,12 @@ def test_a_token_estimate_follows_the_catalogue():
     assert estimate_tokens("word " * 10, CATALOGUE.model("claude-haiku-5-5")) == 13 + 8
 
 
-def test_all_that_would_stop_a_job_is_said_in_one_message(monkeypatch):
+def test_all_that_would_stop_a_job_is_said_in_one_message(monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-fine\n")
     monkeypatch.setenv("MOONSHOT_API_KEY", "sk-se cret")
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     names = ["gpt-4o", "claude-haiku-4-5", "claude-haiku-5-5", "kimi-k2.6", "new", "flan-t5-base"]
-    problems = hosted_obstacles(map(CATALOGUE.model, names), budget=1, today=date(2027, 1, 14))
+    problems = hosted_obstacles(map(CATALOGUE.model, names), 1, date(2027, 1, 14), tmp_path)
     assert [problem.partition(". ")[0] for problem in problems] == [
         "'gpt-4o' was retired on 2027-01-14",
         "ANTHROPIC_API_KEY is not set",

@@ -69,6 +69,10 @@ class CallCache:
         if self._chunked is not None and path == chunk:
             self._chunked.update(replies)
 
+    def is_empty(self) -> bool:
+        """Return whether no reply of this model is stored."""
+        return not any(self.folder.glob("*/*.json.gz"))
+
     def check_writable(self) -> None:
         """Raise an `InputError` if a reply could not be stored. Call it before paying for one."""
         probe = self.folder / f".{uuid4().hex}"

@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,12 +41,14 @@ class CallContext:
         budget: The cap on spending, which also takes the usage records.
         settings: Time-outs, and the share of null answers that is tolerated.
         replay: Whether a hosted call that is not in the cache is an error.
+        today: The run's date. A model that is retired by then answers from the cache alone.
     """
 
     cache_dir: Path | None
     budget: Budget
     settings: CallSettings
     replay: bool = False
+    today: date | None = None
 
 
 class Caller:

@@ -123,6 +123,10 @@ class Model(ModelSpec):
         least: list[Feature] = ["temperature"] if self.host.protocol == "openai" else []
         return set(next(f for f in (self.accepts, self.host.accepts, least) if f is not None))
 
+    def is_retired(self, day: date) -> bool:
+        """Return whether its provider no longer serves it on `day`."""
+        return self.host is not None and self.retires is not None and self.retires <= day
+
     def behaviour(self) -> dict[str, Any]:
         """Return the fields that its answers depend on, as plain data for a rule's `params`."""
         if self.host is None:

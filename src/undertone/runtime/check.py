@@ -3,9 +3,9 @@
 import subprocess
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 
 from undertone.errors import InputError
+from undertone.models.hosted.preflight import run_date
 from undertone.resources import PRESETS
 from undertone.runtime.machine import UNUSABLE_GPU
 from undertone.runtime.plan import planned, run_parser
@@ -13,6 +13,7 @@ from undertone.runtime.preflight import model_obstacles
 from undertone.runtime.requirements import Requirements, requirements
 from undertone.settings import Settings, load_settings
 from undertone.studies import STUDIES
+from undertone.successors import describe as describe_successors
 
 
 def check(arguments: Sequence[str], machine: "subprocess.Popen[str]") -> int:
@@ -48,6 +49,8 @@ def _check_run(given: Namespace) -> tuple[list[str], bool]:
         settings, jobs = load_settings(PRESETS, workflow.config), list(workflow.dag.needrun_jobs())
         needed, uses_gpu = requirements(jobs, settings), any(j.resources.get("gpu") for j in jobs)
     _section("The run", _describe_plan(settings, len(jobs), needed))
+    if replaced := settings.replaced(*settings.studies):
+        _section("Retired models", describe_successors(replaced).splitlines())
     problems, tables = [], []
     for name, study in STUDIES.items():
         try:
@@ -56,7 +59,7 @@ def _check_run(given: Namespace) -> tuple[list[str], bool]:
         except InputError as error:
             problems.append(str(error))
     _section("Your tables", tables)
-    return problems + model_obstacles(settings, needed, date.today()), uses_gpu
+    return problems + model_obstacles(settings, needed, run_date()), uses_gpu
 
 
 def _describe_plan(settings: Settings, jobs: int, needed: Requirements) -> Iterator[str]:

@@ -16,6 +16,7 @@ from undertone import storage
 from undertone.models.cache import digest
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
+from undertone.models.hosted.preflight import run_date
 from undertone.models.interface import LoadedModel
 from undertone.models.usage import BudgetTracker
 from undertone.own.settings import OwnFile, TableName
@@ -182,7 +183,7 @@ class Job:
         """
         settings, study = self.settings, self.name.partition("_")[0]
         budget = BudgetTracker(settings.usage_dir, study, settings.budget)
-        calls = CallContext(settings.cache_dir, budget, settings.calls, settings.replay)
+        calls = CallContext(settings.cache_dir, budget, settings.calls, settings.replay, run_date())
         return self.load(lambda spec, size: loader(spec, size, calls), self.params.model)
 
     def resume_path(self) -> Path:

@@ -41,5 +41,6 @@ def model_obstacles(settings: Settings, needed: Requirements, today: date) -> li
     Returns:
         A message for each problem, such as a missing key or token, with its remedy.
     """
-    hosted = [] if settings.replay else hosted_obstacles(needed.hosted, settings.budget, today)
+    to_call = [] if settings.replay else needed.hosted
+    hosted = hosted_obstacles(to_call, settings.budget, today, settings.cache_dir)
     return [*filter(None, map(weights_obstacle, needed.weights)), *hosted]

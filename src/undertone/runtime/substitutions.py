@@ -33,6 +33,7 @@ def substitutions(presets: Path, settings: Settings, study: str) -> list[str]:
         *_own_files(settings, study),
         *([] if checked else ["corpora not checked against the published ones"]),
         *_changed_settings(base, settings, study),
+        *dict.fromkeys(reason for one in settings.replaced(study) for reason in one.reasons),
         *_redefined_entries(base, settings, study),
     ]
 

@@ -16,7 +16,7 @@ from undertone.models.cache import Json
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model, Provider
 from undertone.models.hosted.faults import Fault, Kind
-from undertone.models.hosted.preflight import api_key
+from undertone.models.hosted.preflight import RETIRED_REMEDY, api_key, retirement
 from undertone.models.hosted.reply import Client, Reply
 from undertone.models.hosted.requests import shown_text, token_cap
 from undertone.models.usage import UsageRecord
@@ -47,10 +47,19 @@ class Dispatcher:
     Args:
         spec: The model's entry.
         calls: The budget, the time-out, and how long to retry.
+
+    Raises:
+        InputError: If the model is retired, or its key is missing.
     """
 
     def __init__(self, spec: Model, calls: CallContext) -> None:
         assert spec.host is not None
+        # A provider may hand a retired id to a newer model, whose answers would mix with the old.
+        if calls.today and spec.is_retired(calls.today):
+            raise InputError(
+                f"{retirement(spec, calls.today)} Some of this run's calls to it are not in "
+                f"{calls.cache_dir}. {RETIRED_REMEDY}"
+            )
         self.spec, self.host, self.calls = spec, spec.host, calls
         self._key = api_key(spec.host)
         self._stop = threading.Event()

@@ -3,12 +3,40 @@
 import os
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from pathlib import Path
 
 from undertone.errors import InputError
+from undertone.models.cache import CallCache
 from undertone.models.catalogue import Model, Provider
+from undertone.models.hosted.requests import identity
 from undertone.models.usage import unpriced
 
 NOTICE = timedelta(days=30)
+DATE_VARIABLE = "UNDERTONE_DATE"
+RETIRED_REMEDY = (
+    "Name another model, or use a cache_dir that holds its replies. For a model that the preset "
+    "names, give retired_models=replace."
+)
+
+
+def run_date() -> date:
+    """Find the day on which the run started, so that its jobs agree on what is retired.
+
+    Returns:
+        The date in UNDERTONE_DATE, which the workflow hands to its jobs, or else today's.
+
+    Raises:
+        InputError: If the variable holds no date.
+    """
+    try:
+        return date.fromisoformat(os.environ.get(DATE_VARIABLE) or date.today().isoformat())
+    except ValueError:
+        raise InputError(f"{DATE_VARIABLE} must be a date such as 2027-01-14, or unset.") from None
+
+
+def has_stored_replies(model: Model, cache_dir: Path) -> bool:
+    """Return whether the call cache in `cache_dir` holds any reply of the hosted `model`."""
+    return model.host is not None and not CallCache(cache_dir, identity(model)).is_empty()
 
 
 def api_key(provider: Provider) -> str | None:
@@ -36,18 +64,22 @@ def api_key(provider: Provider) -> str | None:
     return key
 
 
-def hosted_obstacles(models: Iterable[Model], budget: float | None, today: date) -> list[str]:
+def hosted_obstacles(
+    models: Iterable[Model], budget: float | None, today: date, cache_dir: Path
+) -> list[str]:
     """Find every retired model, missing key and missing price.
 
     Args:
         models: The entries that a run will call. Local ones are skipped.
         budget: The run's cap in US dollars. Without one, no price is needed.
         today: The day of the run.
+        cache_dir: The call cache. A retired model that has replies there may need no call.
 
     Returns:
         A message for each distinct problem.
     """
-    problems = (problem for model in models for problem in _problems(model, budget, today))
+    called = (m for m in models if not (m.is_retired(today) and has_stored_replies(m, cache_dir)))
+    problems = (problem for model in called for problem in _problems(model, budget, today))
     return list(dict.fromkeys(problems))
 
 
@@ -63,8 +95,8 @@ def retirement(model: Model, today: date) -> str | None:
 def _problems(model: Model, budget: float | None, today: date) -> Iterator[str]:
     if model.host is None:
         return
-    if model.retires is not None and model.retires <= today:
-        yield f"{retirement(model, today)} Name another model, or give replay=true."
+    if model.is_retired(today):
+        yield f"{retirement(model, today)} {RETIRED_REMEDY}"
         return
     try:
         api_key(model.host)
