@@ -67,7 +67,7 @@ def test_an_option_is_read_only_where_it_is_certain(text, options, option):
     [
         *("2", "Post 2.", "The answer is 2.", "#2", "(2)", "2) Police say", "2. Police say the"),
         *("It's 2", "I think 2", "Post number 2", "Post 2 is the source", "2 because it asks"),
-        *("Answer: Post 2", "2\n\nThe reply mocks", "Response to post 2"),
+        *("Answer: Post 2", "2\n\nThe reply mocks", "Response to post 2", "The 2nd post."),
     ],
 )
 def test_a_number_of_a_list(text):

@@ -70,7 +70,7 @@ class Caller:
         requests: Sequence[Json],
         send: Send,
         read: Callable[[Json], Answer],
-        check: Check = lambda request, reply: reply,
+        check: Check | None = None,
     ) -> list[Answer]:
         """Answer a list of requests. Only the distinct ones that are not stored are sent.
 
@@ -92,6 +92,8 @@ class Caller:
         nulls = _NullCounter(self.name, len(by_key), self.calls)
 
         def checked(replies: Mapping[str, Json]) -> dict[str, Json]:
+            if check is None:
+                return dict(replies)
             results = {key: check(by_key[key], reply) for key, reply in replies.items()}
             return {key: reply for key, reply in results.items() if reply is not None}
 

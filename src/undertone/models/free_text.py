@@ -31,7 +31,7 @@ _LEAD = rf"{_LABEL}?{_MARKS}(?:(?:{_ANNOUNCING})\b:?{_MARKS}){{0,8}}"
 # After it: the line's end, a reason, or punctuation that does not make it "4.5" or "3 - 4".
 _END = (
     r"""[*_`"'”\])$]*\s*(?:$|[.,:;!(。](?!\s*\d)|(?: [-\u2013] |\s*\u2014\s*)(?=\D))"""
-    r"|\) (?!or\b)|[*_]* (?:because|since)\b|(?<=\d) is the\b"
+    r"|\) (?!or\b)|[*_]* (?:because|since)\b|(?<=\d) (?:is the\b|post\b\.?$)"
 )
 _CLAUSE_ENDS = re.compile(rf"{_MARKS}(?:$|[.,:;!?/。\u2013\u2014]|- |(?:because|since|instead)\b)")
 _CLAUSE_STARTS = re.compile(r"[.,:;!?]|\b(?:so|but|and|yet|thus|hence|therefore)\b")
@@ -137,10 +137,10 @@ def _from_prose(text: str, options: Sequence[str]) -> str | None:
 
 
 def _without_scale(text: str, levels: Sequence[str]) -> str:
-    """Drop "out of 7" and "1 to 7", whose numbers are no answers."""
+    """Drop "out of 7" and "1 to 7", whose numbers are no answers, and the ending of "2nd"."""
     low, high = min(levels, key=int), max(levels, key=int)
     span = rf"(?:(?<=scale of )|(?<=from )){low} to {high}\b|\b{low} ?(?:-|\u2013|to) ?{high} scale"
-    return re.sub(rf"(?<=\d) ?(?:/|out of) ?{high}\b|{span}", "", text)
+    return re.sub(rf"(?<=\d)(?: ?(?:/|out of) ?{high}|st|nd|rd|th)\b|{span}", "", text)
 
 
 def _opening(line: str, options: Sequence[str]) -> tuple[str, int] | None:

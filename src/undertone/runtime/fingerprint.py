@@ -23,6 +23,7 @@ LEFT_OUT = {
     "general_settings": "tests/test_settings.py",
     "models.catalogue": "tests/hosted/test_requests.py",
     "own.settings": "tests/own/test_tables.py",
+    "successors": "tests/hosted/test_retirement.py",
     "studies": "tests/workflow/test_extending.py",
     "storage": "tests/test_storage.py",
     "files": "tests/test_storage.py",
