@@ -36,7 +36,7 @@ def imports(paths):
     return named | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
+@pytest.mark.parametrize("folder", sorted(MAY_IMPORT))
 def test_a_folder_imports_only_what_lies_below_it(folder):
     names = [[*name.split("."), ""] for name in imports((LIBRARY / folder).rglob("*.py"))]
     layered = {name[1] for name in names if name[0] == "undertone"} & {*MAY_IMPORT, *WORKFLOW}
