@@ -5,7 +5,6 @@ from undertone.corpora.sources import SOURCES
 from undertone.resources import PACKAGE
 from undertone.runtime.fingerprint import LEFT_OUT, fingerprint, reached
 from undertone.runtime.parameters import HOSTED_BACK_END, LOCAL_BACK_END
-from undertone.studies import STUDIES
 
 FILES = {
     "script.py": """
@@ -123,7 +122,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
         for path in PACKAGE.rglob("*.py")
         if path.stem != "__init__"
     }
-    named_by_rules = {"figures", "findings", "workload", "networks", "methods"}
+    named_by_rules = {"figures", "findings", "workload", "networks", "methods", "study"}
     names = [f"undertone.{name}" for name in modules if named_by_rules & set(name.split("."))]
     names += [f"undertone.corpora.{name}:CORPUS" for name in SOURCES]
     found = set(reached(None, [LOCAL_BACK_END, HOSTED_BACK_END, *names]))
@@ -135,7 +134,4 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 
 
 # They plan a run, or serve the library's callers alone. No job's result goes through them.
-IN_NO_JOB = {
-    *("cli", "runs", "study", "report.claim", "empathy.panel.folder", "own.frames"),
-    *(f"{study}.{name}" for study in STUDIES for name in ("study", "claims")),
-}
+IN_NO_JOB = {"cli", "runs", "empathy.panel.folder", "own.frames", "models.config"}
