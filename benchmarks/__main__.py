@@ -1,4 +1,4 @@
-"""`./run.sh bench [NAME ...]` runs the named benchmarks, or all but `scale`."""
+"""`./run.sh bench [NAME ...]` runs the named benchmarks, or all but `scale` and `dumps`."""
 
 import sys
 from importlib import import_module
@@ -10,6 +10,7 @@ from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
 USUAL = ["steering", "rating", "trees", "hosted", "kernels", "breakpoints"]
+LONG = ["scale", "dumps"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),
@@ -17,8 +18,8 @@ TABLE = Table(
 )
 
 names = sys.argv[1:] or USUAL
-if unknown := set(names) - {*USUAL, "scale"}:
-    sys.exit(f"There is no benchmark {', '.join(unknown)}. There are {', '.join(USUAL)} and scale.")
+if unknown := set(names) - {*USUAL, *LONG}:
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. There are {', '.join(USUAL + LONG)}.")
 path, rows = Path("results", f"{'_'.join(['benchmarks', *sys.argv[1:]])}.parquet"), []
 for name in names:
     for row in import_module(f"benchmarks.{name}").measure():

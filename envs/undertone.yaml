@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - accelerate>=1.10,<2
       - anthropic>=2.25,<3
+      - backports-zstd>=1,<2; python_version < '3.14'
       - entmax>=1.3,<2
       - filelock>=3.16,<5
       - httpx2>=2,<3

@@ -24,6 +24,10 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   concept_pairs: null        # a high and a low text in each row, alike in all else
   columns: {}          # for a table above: {our name: your header}
   labels: {}           # for a table above: {your spelling or code: our label}
+  filter: {}           # for a table above: {your header: the values whose rows are kept}
+  encoding: {}         # for a table above that is not in UTF-8, such as cp1252 or utf-16
+  date_format: {}      # for a table above: day_first, month_first, excel or a strptime pattern
+  decimal: {}          # for a table above: point or comma, where 2,500 could be either
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones

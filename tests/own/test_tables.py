@@ -14,9 +14,10 @@ from support import ROOT
 
 from undertone.empathy.own import Concept
 from undertone.errors import InputError
-from undertone.own import table as own_table
+from undertone.own import streams
+from undertone.own.columns import Column
+from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
-from undertone.own.table import Column, read_own
 from undertone.own.times import read_times
 from undertone.stance.own import read_items, read_predictions
 from undertone.threads.own import read_posts
@@ -161,7 +162,7 @@ def test_too_many_rows_or_bytes_are_refused(tmp_path, monkeypatch):
     file = own(save(tmp_path, "csv", [["text"], *["a"] * 4]))
     with pytest.raises(InputError, match="over 3 rows"):
         read_own(file, {"text": Column("text", required=True)}, max_rows=3)
-    monkeypatch.setattr(own_table, "MAX_BYTES", 5)
+    monkeypatch.setattr(streams, "MAX_BYTES", 5)
     with pytest.raises(InputError, match=r"MB. Split it"):
         read_items(file)
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, product
@@ -15,6 +15,7 @@ from undertone.corpora.files import CorpusError
 
 SEPARATORS = "\t,;|"  # a header of one column takes the first, which text seldom holds
 HEADER_WITHIN_LINES = 20
+LONGEST_CELL = 2**26  # csv's own limit is passed by a scraped page
 
 
 @dataclass(frozen=True)
@@ -117,12 +118,12 @@ def _find_header(
 
 
 def records(
-    lines: Sequence[str], header_line: int, separator: str, where: str
+    lines: Iterable[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Parse the rows under a header.
 
     Args:
-        lines: The file's lines.
+        lines: The file's lines, which may be gone through several times.
         header_line: The number, from 1, of the line on which the header ends.
         separator: The character between cells.
         where: How errors name the file.
@@ -134,6 +135,7 @@ def records(
     Raises:
         CorpusError: A row is cut short, or has a stray quotation mark.
     """
+    csv.field_size_limit(max(LONGEST_CELL, csv.field_size_limit()))
     literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)
     quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
     body = islice(lines, header_line, None)
@@ -153,19 +155,19 @@ def records(
         raise CorpusError(f"{where}, line {line}", problem) from error
 
 
-def _has_a_row_on_each_line(lines: Sequence[str], header_line: int, where: str) -> bool:
+def _has_a_row_on_each_line(lines: Iterable[str], header_line: int, where: str) -> bool:
     """Detect a TSV file that quotes nothing, where a tweet's quotation mark must join no lines."""
-    tabs = {line.count("\t") for line in lines[header_line - 1 :] if line.strip()}
+    tabs = {line.count("\t") for line in islice(lines, header_line - 1, None) if line.strip()}
     if len(tabs) > 1 or tabs == {0}:
         return False
+    rows = csv.reader(islice(lines, header_line, None), delimiter="\t", strict=True)
     try:
-        rows = list(csv.reader(lines[header_line:], delimiter="\t", strict=True))
+        joined = [n for n, row in enumerate(rows) if any("\n" in c or "\r" in c for c in row)]
     except csv.Error:
         return True
-    for line, row in enumerate(rows, start=header_line + 1):
-        if any("\n" in cell or "\r" in cell for cell in row):
-            problem = "a quotation mark may be part of this text, or join the next lines to it"
-            raise CorpusError(f"{where}, line {line}", problem)
+    if joined:
+        problem = "a quotation mark may be part of this text, or join the next lines to it"
+        raise CorpusError(f"{where}, line {header_line + 1 + joined[0]}", problem)
     return True
 
 

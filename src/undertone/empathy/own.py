@@ -11,9 +11,9 @@ from undertone.empathy.pairs import COLUMNS as CONTROL_PAIR_COLUMNS
 from undertone.empathy.pairs import MAX_LENGTH_RATIO
 from undertone.empathy.tables import GENERATIONS
 from undertone.errors import InputError
+from undertone.own.files import read_own
 from undertone.own.settings import OwnSettings
 from undertone.own.sources import OwnFile
-from undertone.own.table import read_own
 from undertone.report.counts import tally
 from undertone.resources import load_prompts
 from undertone.steering.texts import (
@@ -168,7 +168,7 @@ def describe_files(own: OwnSettings, least_per_level: int) -> list[str]:
     files = own.file("concept"), own.file("concept_pairs"), own.file("concept_prompts")
     concept, pairs, prompts = files
     if concept:
-        Concept.read(concept, facet_name(own.concept_name or concept.path.stem), least_per_level)
+        Concept.read(concept, facet_name(own.name_of_concept()), least_per_level)
     if pairs:
         _read_pairs(pairs)
     if prompts:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from undertone.errors import InputError
-from undertone.own.sources import Source
+from undertone.own.sources import UNLABELLED, YAML_WORDS, Source
 
 Matches = Mapping[str, list[int]]
 
@@ -19,11 +19,13 @@ class Column:
         usual: Headers that name it, separated by spaces.
         vague: Headers that name it only where the table has none from `usual`.
         required: Whether a table without it is refused.
+        rare: Headers that name it only where the table has none of the others. The first is taken.
     """
 
     usual: str
     vague: str = ""
     required: bool = False
+    rare: str = ""
 
 
 def match_columns(
@@ -34,7 +36,7 @@ def match_columns(
     Args:
         header: The table's headers, in order.
         columns: The wanted columns, by our names.
-        stated: Our name for a column, with the header that the user says it has.
+        stated: Our name for a column, with the header that the user says it has, or null for none.
 
     Returns:
         The positions of the headers that fit each column. A column that none fits is left out.
@@ -47,20 +49,34 @@ def match_columns(
     def usual(words: str) -> list[int]:
         return positions(set(map(normalised, words.split())) - taken)
 
-    found = {
-        name: positions({normalised(stated[name])})
-        if name in stated
-        else usual(column.usual) or usual(column.vague)
-        for name, column in columns.items()
-    }
-    return {name: places for name, places in found.items() if places}
+    def best(name: str, column: Column) -> list[int]:
+        if name in stated:
+            fitting = (positions({word}) for word in _stated_names(stated[name]))
+        else:
+            fitting = (usual(words) for words in (column.usual, column.vague, *column.rare.split()))
+        return next(filter(None, fitting), [])
+
+    return {name: places for name, column in columns.items() if (places := best(name, column))}
+
+
+def possible_names(columns: Mapping[str, Column], stated: Mapping[str, str]) -> set[str]:
+    """Return every normalised header that `match_columns` may take for `columns` and `stated`."""
+    known = " ".join(f"{each.usual} {each.vague} {each.rare}" for each in columns.values())
+    named = (word for header in stated.values() for word in _stated_names(header))
+    return {*map(normalised, known.split()), *named}
+
+
+def _stated_names(header: str) -> list[str]:
+    """YAML reads a header such as No as a truth value, which reaches us as False."""
+    return [] if header == UNLABELLED else YAML_WORDS.get(header, [normalised(header)])
 
 
 def missing_columns(
     matches: Matches, columns: Mapping[str, Column], stated: Mapping[str, str]
 ) -> list[str]:
     """Return those of `columns` that are required or `stated` by the user, and not in `matches`."""
-    needed = [name for name, column in columns.items() if column.required or name in stated]
+    named = {name for name, header in stated.items() if header != UNLABELLED}
+    needed = [name for name, column in columns.items() if column.required or name in named]
     return [name for name in needed if name not in matches]
 
 

@@ -1,107 +1,150 @@
-"""Reads a file's rows as text. No type is guessed, so "None" stays a word and an id its digits."""
+"""Finds the rows that may be a file's header, and reads the wanted columns under one of them."""
 
-import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from io import StringIO
-from itertools import islice
-from pathlib import Path
+from itertools import dropwhile, islice, takewhile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
 
 from undertone.corpora.delimited import HEADER_WITHIN_LINES, possible_headers, records
-from undertone.corpora.files import CorpusError, read_text
+from undertone.errors import InputError
+from undertone.own.cells import cell_text
+from undertone.own.columns import normalised
+from undertone.own.json_tables import json_candidates
+from undertone.own.rows import Candidate, Row, gather, refuse_rows
+from undertone.own.sources import JSON_SUFFIXES, WORKBOOK_SUFFIXES, OwnFile
+from undertone.own.streams import Lines, check_size, refuse_encoding
+from undertone.own.workbooks import open_sheets, sheet_rows
 
-Rows = Iterator[tuple[int, list[str]]]
-EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
+Grid = Iterable[tuple[int, list[str]]]  # each row's number in the file, and its cells
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A row of a file that may be the table's header.
+def candidates(file: OwnFile, wanted: Collection[str], max_rows: int) -> Iterator[Candidate]:
+    """Open a file in the format that its suffix names.
 
-    Attributes:
-        sheet: The workbook's sheet that it is on, or None in any other format.
-        header: Its cells.
-        rows: Reads the rows under it that are not empty, each with its number in the file.
+    Args:
+        file: The user's file.
+        wanted: The normalised headers that any wanted column may have.
+        max_rows: The most rows that may be read.
+
+    Returns:
+        The rows that may be its header.
     """
-
-    sheet: str | None
-    header: Sequence[str]
-    rows: Callable[[], Rows]
-
-
-def candidates(path: Path) -> Iterator[Candidate]:
-    """Return the rows that may be the header of the file at `path`, whose suffix is its format."""
-    match path.suffix.casefold():
-        case ".xlsx" | ".xls" | ".ods":
-            return _workbook(path)
-        case ".jsonl":
-            return _json_lines(path)
-        case ".parquet":
-            return _parquet(path)
-    return _delimited(path)
+    if file.format in JSON_SUFFIXES:
+        return json_candidates(file, wanted, max_rows)
+    if file.format in WORKBOOK_SUFFIXES:
+        return _workbook(file, max_rows)
+    return _parquet(file, max_rows) if file.format == ".parquet" else _delimited(file, max_rows)
 
 
-def _delimited(path: Path) -> Iterator[Candidate]:
-    lines = list(StringIO(read_text(path), newline=""))
-    for number, separator, cells in possible_headers(lines):
-        yield Candidate(None, cells, partial(records, lines, number, separator, str(path)))
+def _delimited(file: OwnFile, max_rows: int) -> Iterator[Candidate]:
+    if not file.filter:
+        check_size(file, file.path.stat().st_size, file.size_remedy)
+    lines = Lines(file)
+    for number, separator, header in possible_headers(list(islice(lines, 2 * HEADER_WITHIN_LINES))):
+        grid = records(lines, number, separator, str(file.path))
+        yield Candidate(None, header, _reader(file, max_rows, partial(_picked, grid, header)))
 
 
-def _workbook(path: Path) -> Iterator[Candidate]:
-    try:
-        book = CalamineWorkbook.from_path(path)
-        grids = {n: book.get_sheet_by_name(n).to_python(False) for n in book.sheet_names}
-    except CalamineError as error:
-        raise CorpusError(path, f"it is damaged, or is no workbook ({error})") from error
-    for name, grid in grids.items():
-        for number, row in enumerate(grid[:HEADER_WITHIN_LINES], start=1):
-            yield Candidate(name, list(map(cell_text, row)), partial(_numbered, grid, number))
+def _workbook(file: OwnFile, max_rows: int) -> Iterator[Candidate]:
+    for sheet in open_sheets(file):
+        for top, header in takewhile(lambda row: row[0] <= HEADER_WITHIN_LINES, sheet_rows(sheet)):
+            grid = _under(sheet_rows(sheet), top, header, file)
+            rows = partial(_picked, grid, header)
+            yield Candidate(sheet.name, header, _reader(file, max_rows, rows))
 
 
-def _json_lines(path: Path) -> Iterator[Candidate]:
-    objects = []
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        try:
-            objects.append(json.loads(line) if line.strip() else {})
-        except json.JSONDecodeError as error:
-            raise CorpusError(f"{path}, row {number}", f"this is no JSON ({error.msg})") from error
-        if not isinstance(objects[-1], dict):
-            raise CorpusError(f"{path}, row {number}", "each line must hold one JSON object")
-    header = list(dict.fromkeys(key for each in objects for key in each))
-    grid = [[each.get(key) for key in header] for each in objects]
-    yield Candidate(None, header, partial(_numbered, grid, 0))
-
-
-def _parquet(path: Path) -> Iterator[Candidate]:
-    try:
-        table = pq.read_table(path)
-    except (pa.ArrowException, OSError) as error:
-        raise CorpusError(path, "it is damaged, or is no Parquet file") from error
-    grid = list(zip(*(column.to_pylist() for column in table.columns), strict=True))
-    yield Candidate(None, table.column_names, partial(_numbered, grid, 0))
-
-
-def _numbered(grid: Sequence[Sequence[object]], skipped: int) -> Rows:
-    for number, row in enumerate(islice(grid, skipped, None), start=skipped + 1):
-        if any(cells := list(map(cell_text, row))):
+def _under(grid: Grid, top: int, header: Sequence[str], file: OwnFile) -> Grid:
+    """Yield a sheet's rows below row `top`, without those that are filled only beside the table."""
+    width, beside = _width(header), []
+    for number, cells in dropwhile(lambda row: row[0] <= top, grid):
+        if any(cells[:width]):
             yield number, cells
+        else:
+            beside.append(number)
+    if beside:
+        file.note(
+            f"Rows ignored, as they are filled only beside the table: {len(beside):,}, from row "
+            f"{beside[0]:,}."
+        )
 
 
-def cell_text(value: object) -> str:
-    """Return `value` as text. A float too large to be exact keeps its exponent, and so is no id."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value)) if abs(value) < EXACT_BELOW else f"{value:E}"
-    # JSON can hold half of an emoji, where a tweet was cut.
-    return (
-        re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", str(value))
-        .replace("\r\n", "\n")
-        .strip()
-    )
+def _picked(
+    grid: Grid, header: Sequence[str], file: OwnFile, positions: Sequence[int]
+) -> Iterator[Row]:
+    width, last = _width(header), max(positions)
+    names = {normalised(header[n]): n for n in positions}
+    for number, cells in grid:
+        if any(cells[width:]):
+            raise InputError(
+                f"{file.locate(number)}: it has more cells than the header. Give each column a "
+                "header, and in a text file put a text that holds the separator in double quotes."
+            )
+        if len(cells) <= last:
+            raise InputError(
+                f"{file.locate(number)}: it has fewer cells than the header. Put a text that "
+                "holds a line break in double quotes, and keep the separators of empty cells."
+            )
+        yield number, {name: cells[n] for name, n in names.items()}
+
+
+def _width(header: Sequence[str]) -> int:
+    return max(n for n, name in enumerate(header) if normalised(name)) + 1
+
+
+def _parquet(file: OwnFile, max_rows: int) -> Iterator[Candidate]:
+    try:
+        stored = pq.ParquetFile(file.path)
+    except (pa.ArrowException, OSError):
+        raise _damaged(file) from None
+    if stored.metadata.num_rows > max_rows and not file.filter:
+        refuse_rows(file, max_rows)
+    header = _flat(stored.schema_arrow.empty_table()).column_names
+    yield Candidate(None, header, _reader(file, max_rows, partial(_parquet_rows, stored, header)))
+
+
+def _parquet_rows(
+    stored: pq.ParquetFile, header: Sequence[str], file: OwnFile, positions: Sequence[int]
+) -> Iterator[Row]:
+    headers = list(dict.fromkeys(header[n] for n in positions))
+    names, number, empty = list(map(normalised, headers)), 0, 0
+    try:
+        for batch in stored.iter_batches(batch_size=4096, columns=headers):
+            table = _flat(pa.Table.from_batches([batch]))
+            for values in zip(*(table[name].to_pylist() for name in headers), strict=True):
+                number += 1
+                cells = [_decoded(value, file, number) for value in values]
+                if any(cells):
+                    yield number, dict(zip(names, cells, strict=True))
+                else:
+                    empty += 1
+    except (pa.ArrowException, OSError):
+        raise _damaged(file) from None
+    if empty:
+        file.note(f"Rows ignored, as they are empty in each column that is read: {empty:,}.")
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    return table
+
+
+def _decoded(value: object, file: OwnFile, row: int) -> str:
+    try:
+        encoding = file.encoding or "utf-8"
+        return cell_text(value.decode(encoding) if isinstance(value, bytes) else value)
+    except UnicodeError:
+        refuse_encoding(file, file.locate(row))
+
+
+def _damaged(file: OwnFile) -> InputError:
+    return InputError(f"{file.path}: it is damaged, or is no Parquet file. Save it again.")
+
+
+def _reader(
+    file: OwnFile, max_rows: int, rows: Callable[[OwnFile, Sequence[int]], Iterable[Row]]
+) -> Callable[[Sequence[int]], pd.DataFrame]:
+    return lambda positions: gather(rows(file, positions), file, max_rows)

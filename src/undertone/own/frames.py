@@ -6,8 +6,8 @@ import pandas as pd
 from pandas.api.types import is_scalar
 
 from undertone.errors import InputError
+from undertone.own.cells import cell_text
 from undertone.own.columns import Column, match_columns, missing_columns, single_positions
-from undertone.own.formats import cell_text
 from undertone.own.sources import OwnFrame
 from undertone.own.table import OwnTable
 

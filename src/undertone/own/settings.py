@@ -1,14 +1,24 @@
 """The setting `own`. presets/base.yaml explains each key."""
 
+from datetime import UTC, datetime
 from pathlib import Path
+from re import error as PatternError
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from undertone.own.sources import (
+    COMPRESSED_SUFFIXES,
+    JSON_SUFFIXES,
+    TABLE_SUFFIXES,
+    TEXT_SUFFIXES,
+    YAML_WORDS,
+    uncompressed,
+)
 from undertone.own.sources import OwnFile as OwnFile
 from undertone.section import OrNone, Section
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl", ".parquet")
+READING = ("columns", "labels", "filter", "encoding", "date_format", "decimal")
 TableName = Literal[
     "stance",
     "stance_training",
@@ -33,19 +43,73 @@ def _file(*suffixes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _as_words(mapping: object) -> object:
-    """Turn keys and values back into text, as YAML reads 0 as a number and null as None."""
+def _is_a_table(path: Path) -> Path:
+    inner = uncompressed(path)
+    if inner != path and inner.suffix.casefold() not in (*TEXT_SUFFIXES, *JSON_SUFFIXES):
+        raise ValueError("is a compressed workbook or Parquet file, so unpack it first")
+    return path
+
+
+def _word(value: object) -> str:
+    """Turn a value back into text, as YAML reads 0 as a number and null as None."""
+    return "null" if value is None else str(value)
+
+
+def _spellings(value: object) -> list[str]:
+    """List what the user may have typed, as YAML reads yes, on and true alike."""
+    return YAML_WORDS[str(value)] if isinstance(value, bool) else [_word(value)]
+
+
+def _as_headers(mapping: object) -> object:
     if not isinstance(mapping, dict):
         return mapping
-    return {str(key): "null" if value is None else str(value) for key, value in mapping.items()}
+    return {_word(key): _word(value) for key, value in mapping.items()}
 
 
-TableFile = OrNone[Annotated[Path, _file(*TABLE_SUFFIXES)]]
-Words = Annotated[dict[str, str], BeforeValidator(_as_words)]
+def _as_labels(mapping: object) -> object:
+    if not isinstance(mapping, dict):
+        return mapping
+    quoted_last = sorted(mapping.items(), key=lambda pair: not isinstance(pair[0], bool))
+    return {word: _word(value) for key, value in quoted_last for word in _spellings(key)}
+
+
+def _as_values(given: object) -> object:
+    values = given if isinstance(given, list) else [given]
+    if any(isinstance(value, list | dict) for value in values):
+        raise ValueError("must be a value, or a list of values")
+    return [word for value in values for word in ([""] if value is None else _spellings(value))]
+
+
+def _is_an_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError("is no encoding that Python knows, such as cp1252 or utf-16") from None
+    return name
+
+
+def _is_a_date_format(given: str) -> str:
+    day = datetime(2026, 3, 14, tzinfo=UTC)
+    try:
+        whole = datetime.strptime(day.strftime(given), given).date() == day.date()
+    except (ValueError, PatternError):
+        whole = False
+    if not whole and given not in {"day_first", "month_first", "excel"}:
+        raise ValueError(
+            "must be day_first, month_first, excel, or a strptime pattern with a day, a month and "
+            "a year, such as '%d/%m/%Y %H:%M'"
+        )
+    return given
+
+
+TableFile = OrNone[
+    Annotated[Path, _file(*TABLE_SUFFIXES, *COMPRESSED_SUFFIXES), AfterValidator(_is_a_table)]
+]
+Values = Annotated[list[str], BeforeValidator(_as_values), Field(min_length=1)]
 
 
 class OwnSettings(Section):
-    """The user's files, with the meanings of their headers and labels."""
+    """The user's files, and how each table is read."""
 
     stance: TableFile
     stance_training: TableFile
@@ -63,25 +127,38 @@ class OwnSettings(Section):
     concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
     concept_prompts: TableFile
     concept_pairs: TableFile
-    columns: dict[TableName, Words]
-    labels: dict[TableName, Words]
+    columns: dict[TableName, Annotated[dict[str, str], BeforeValidator(_as_headers)]]
+    labels: dict[TableName, Annotated[dict[str, str], BeforeValidator(_as_labels)]]
+    filter: dict[TableName, dict[str, Values]]
+    encoding: dict[TableName, Annotated[str, AfterValidator(_is_an_encoding)]]
+    date_format: dict[TableName, Annotated[str, AfterValidator(_is_a_date_format)]]
+    decimal: dict[TableName, Literal["point", "comma"]]
 
     @model_validator(mode="after")
     def _extras_have_their_table(self) -> Self:
         for key, value in self:
             table, _, extra = key.partition("_")
-            if extra and value and not getattr(self, table):
+            if key in READING:
+                for name in value:
+                    if not getattr(self, name):
+                        raise ValueError(f"{key} is given for {name}, but own.{name} is not")
+            elif extra and value and not getattr(self, table):
                 raise ValueError(f"{key} needs own.{table}")
-        for table in (*self.columns, *self.labels):
-            if not getattr(self, table):
-                raise ValueError(f"columns or labels are given for {table}, but own.{table} is not")
         return self
 
     def file(self, name: TableName) -> OwnFile | None:
         """Return the table `name` with its settings, or None if the user has not given it."""
         path = getattr(self, name)
-        return path and OwnFile(name, path, self.columns.get(name, {}), self.labels.get(name, {}))
+        stated: dict[str, Any] = {"columns": {}, "labels": {}, **self._stated(name)}
+        return path and OwnFile(name, path, **stated)
+
+    def name_of_concept(self) -> str:
+        """Return `concept_name`, or else the name of the concept's file without its suffixes."""
+        return self.concept_name or uncompressed(self.concept or Path()).stem
 
     def reading(self, *names: TableName) -> dict[str, Any]:
         """Return the settings by which the tables `names` are read, for a rule's `params`."""
-        return {name: [self.columns.get(name), self.labels.get(name)] for name in names}
+        return {name: self._stated(name) for name in names}
+
+    def _stated(self, name: TableName) -> dict[str, Any]:
+        return {key: getattr(self, key)[name] for key in READING if name in getattr(self, key)}

@@ -1,24 +1,51 @@
 """Where a user's table comes from, a file or a data frame, and how errors word each."""
 
+import json
 import logging
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 log = logging.getLogger(__name__)
 
 UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
+YAML_WORDS = {"True": ["true", "yes", "on"], "False": ["false", "no", "off"]}
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
+COMPRESSED_SUFFIXES = (".zst", ".gz", ".bz2", ".xz")
+
+
+def uncompressed(path: Path) -> Path:
+    """Return `path` without a suffix such as .gz. A dump, as RC_2006-01.bz2 is, gets .jsonl."""
+    if path.suffix.casefold() not in COMPRESSED_SUFFIXES:
+        return path
+    inner = path.with_suffix("")
+    return inner if inner.suffix.casefold() in TABLE_SUFFIXES else path.with_suffix(".jsonl")
+
+
+def as_yaml(word: str) -> str:
+    """Return `word` as it must be typed in a setting, in quotes if YAML could change it."""
+    is_plain = re.fullmatch(r"[^\W\d]\w*|0|-?[1-9]\d*", word)
+    return word if is_plain else json.dumps(word, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
 class OwnFile:
-    """A user's table in a file, with what the settings say of its columns and labels.
+    """A user's table in a file, with what the settings say of how to read it.
 
     Attributes:
         name: Its key under `own`.
         path: The file.
         columns: Our name for a column, with the user's header for it.
         labels: The user's spelling of a label, with what it means.
+        filter: Some of the user's headers, each with the values whose rows are kept.
+        encoding: The encoding of its text, or None for UTF-8.
+        date_format: day_first, month_first, excel or a pattern of `strptime`, if one is stated.
+        decimal: point or comma, if one is stated.
         notes: The sentences that its readers have added with `note`.
     """
 
@@ -26,7 +53,26 @@ class OwnFile:
     path: Path
     columns: dict[str, str]
     labels: dict[str, str]
-    notes: list[str] = field(default_factory=list, kw_only=True)
+    filter: dict[str, list[str]] = field(default_factory=dict)
+    encoding: str | None = None
+    date_format: str | None = None
+    decimal: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def format(self) -> str:
+        """The suffix of its format, in lower case."""
+        return uncompressed(self.path).suffix.casefold()
+
+    @cached_property
+    def size_remedy(self) -> str:
+        """Advice for a table that is past a limit."""
+        setting = self.setting("filter", "{<a header>: [<values>]}")
+        return f"Split it, or keep fewer rows: {setting}."
+
+    def setting(self, key: str, value: str) -> str:
+        """Return how the user gives this table's `value` for the setting `key` under `own`."""
+        return f"own: {{{key}: {{{self.name}: {value}}}}}"
 
     def note(self, sentence: str) -> None:
         """Keep a `sentence` on what was read, assumed or dropped, for the user to check."""
@@ -38,14 +84,12 @@ class OwnFile:
 
     def column_remedy(self, column: str) -> str:
         """Return the setting by which the user says which header is `column`."""
-        return f"own: {{columns: {{{self.name}: {{{column}: <its header>}}}}}}"
+        return self.setting("columns", f"{{{column}: <its header>}}")
 
     def label_remedy(self, spelling: str, label: str) -> str:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""
-        return (
-            f"Say what it means, as in own: {{labels: {{{self.name}: {{{spelling}: {label}}}}}}}, "
-            f"or map it to {UNLABELLED} for no label."
-        )
+        setting = self.setting("labels", f"{{{as_yaml(spelling)}: {label}}}")
+        return f"Say what it means, as in {setting}, or map it to {UNLABELLED} for no label."
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,21 @@
 """A user's table under our column names, with errors that give the row, column and remedy."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
 from typing import NoReturn, Self
 
 import pandas as pd
 
-from undertone.corpora.files import CorpusError
 from undertone.errors import InputError
 from undertone.own.columns import Column as Column
-from undertone.own.columns import (
-    Matches,
-    match_columns,
-    missing_columns,
-    normalised,
-    single_positions,
-)
-from undertone.own.formats import Candidate, candidates
+from undertone.own.columns import normalised
 from undertone.own.sources import UNLABELLED as UNLABELLED
-from undertone.own.sources import OwnFile, Source
+from undertone.own.sources import Source
 
-MAX_BYTES = 500 * 2**20
 MAX_CHARACTERS = 20_000
+WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
+DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
 TEXT = Column("text tweet post tweet_text full_text", "body content comment sentence", True)
 
 
@@ -56,13 +48,15 @@ class OwnTable:
     def __contains__(self, column: str) -> bool:
         return column in self.cells
 
-    def text(self, column: str, may_be_empty: bool = False) -> pd.Series:
-        """Return `column` as text. Long cells are refused, and empty ones unless `may_be_empty`."""
+    def text(
+        self, column: str, may_be_empty: bool = False, most: int = MAX_CHARACTERS
+    ) -> pd.Series:
+        """Return `column` as text of up to `most` characters, empty only if `may_be_empty`."""
         values = self.optional(column).fillna("")
         if not may_be_empty:
             self.reject(values == "", column, "is empty", "Fill it in, or delete the row.")
-        too_long = values.str.len() > MAX_CHARACTERS
-        self.reject(too_long, column, f"is over {MAX_CHARACTERS:,} characters", "Shorten it.")
+        too_long = values.str.len() > most
+        self.reject(too_long, column, f"is over {most:,} characters", "Shorten it.")
         return values
 
     def optional(self, column: str) -> pd.Series:
@@ -88,14 +82,6 @@ class OwnTable:
         self.reject(ids.duplicated(), column, "repeats an id", "Give each row an id of its own.")
         return ids
 
-    def numbers(self, column: str) -> pd.Series:
-        """Return `column` as finite floats, NaN where empty. A decimal comma is accepted."""
-        given = self.optional(column)
-        numbers = pd.to_numeric(given.str.replace(",", "."), errors="coerce").astype(float)
-        wrong = given.notna() & ~(numbers.abs() < float("inf"))
-        self.reject(wrong, column, "is no number", "Correct it, or leave it empty.")
-        return numbers
-
     def labels(self, column: str, spellings: Mapping[str, str]) -> pd.Series:
         """Read a column of labels, whatever their case and spacing.
 
@@ -110,7 +96,7 @@ class OwnTable:
         known = {
             normalised(word): label for label, words in spellings.items() for word in words.split()
         }
-        stated = {normalised(word): normalised(meant) for word, meant in self.file.labels.items()}
+        stated = self._stated()
         given = self._spelt(column)
         meant = given.replace(stated)
         unknown = given.notna() & ~meant.isin(list(known)) & ~self.waived(column)
@@ -121,13 +107,17 @@ class OwnTable:
 
     def waived(self, column: str) -> pd.Series:
         """Return which cells of `column` have a spelling that own.labels maps to no label."""
-        words = [
-            word for word, meant in self.file.labels.items() if normalised(meant) == UNLABELLED
-        ]
-        return self._spelt(column).isin(list(map(normalised, words)))
+        words = [word for word, meant in self._stated().items() if meant == UNLABELLED]
+        return self._spelt(column).isin(words)
+
+    def _stated(self) -> dict[str, str]:
+        labels = self.file.labels.items()
+        return {
+            normalised(re.sub(WHOLE_NUMBER, r"\1", word)): normalised(to) for word, to in labels
+        }
 
     def _spelt(self, column: str) -> pd.Series:
-        values = _without_decimals(self.optional(column))
+        values = self.optional(column).str.replace(WHOLE_NUMBER, r"\1", regex=True)
         return values.map({value: normalised(value) for value in values.dropna().unique()})
 
     def reject(self, wrong: pd.Series, column: str, problem: str, remedy: str) -> None:
@@ -159,99 +149,7 @@ class OwnTable:
         raise InputError(f"{self.file.locate()}: {problem}")
 
 
-def read_own(file: OwnFile, columns: Mapping[str, Column], max_rows: int) -> OwnTable:
-    """Find the header of a user's file, and read the wanted columns under it.
-
-    Args:
-        file: The file, with what the settings say of its headers.
-        columns: Our name for each wanted column, with the headers that it may have.
-        max_rows: The most rows that are accepted.
-
-    Returns:
-        The rows that are not empty, indexed by their number in the file.
-
-    Raises:
-        InputError: The file cannot be read, has no rows or too many, lacks a required column, has
-            two that could be the same one, or has a row that does not fit its header.
-    """
-    if stray := set(file.columns) - set(columns):
-        raise InputError(
-            f"own.columns.{file.name} maps {', '.join(sorted(stray))}. Its keys are our names "
-            f"({', '.join(columns)}), and its values are your headers."
-        )
-    check_size(file.path)
-    try:
-        found, positions = _find_header(file, columns)
-        rows = dict(islice(found.rows(), max_rows + 1))
-    except CorpusError as error:
-        raise InputError(
-            f"{error.fault}. Save it again as CSV in UTF-8, or as an Excel workbook."
-        ) from None
-    if not 0 < len(rows) <= max_rows:
-        problem = (
-            f"over {max_rows:,} rows. Split it" if rows else "no row under the header. Add some"
-        )
-        raise InputError(f"{file.path} has {problem}.")
-    width = max(n for n, name in enumerate(found.header) if normalised(name)) + 1
-    last_used = max(positions.values())
-    for number, cells in rows.items():
-        if any(cells[width:]):
-            raise InputError(
-                f"{file.path}, row {number}: it has more cells than the header. Put a text that "
-                "holds the separator in double quotes, or save the table as an Excel workbook."
-            )
-        if len(cells) <= last_used:
-            raise InputError(
-                f"{file.path}, row {number}: it has fewer cells than the header. Put a text that "
-                "holds a line break in double quotes, and keep the separators of empty cells."
-            )
-    picked = {name: [cells[n] for cells in rows.values()] for name, n in positions.items()}
-    table = OwnTable.of(
-        file, pd.DataFrame(picked, list(rows), dtype="str"), found.header, positions
-    )
-    _note_columns(file, table)
-    return table
-
-
-def _note_columns(file: OwnFile, table: OwnTable) -> None:
-    taken = ", ".join(f"'{header}' as {ours}" for ours, header in table.headers.items())
-    rows = f"{len(table.cells):,} row{'s' * (len(table.cells) > 1)}"
-    file.note(f"own.{file.name} has {rows}. Columns read: {taken}.")
-    if ignored := [f"'{header[:30]}'" for header in table.other_headers if header]:
-        more = f" and {len(ignored) - 20:,} more" * (len(ignored) > 20)
-        file.note(f"Columns ignored: {', '.join(ignored[:20])}{more}.")
-
-
-def check_size(path: Path) -> None:
-    """Refuse the file at `path` if it is over 500 MB, before it is read into memory."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 2**20} MB. Split it, or take a part.")
-
-
-def _find_header(file: OwnFile, columns: Mapping[str, Column]) -> tuple[Candidate, dict[str, int]]:
-    needed = missing_columns({}, columns, file.columns)
-    headers: dict[str | None, tuple[Candidate, Matches]] = {}
-    nearest: tuple[int, int, Sequence[str], list[str]] = (-1, 0, [], needed)
-    for candidate in candidates(file.path):
-        matches = match_columns(candidate.header, columns, file.columns)
-        if missing := missing_columns(matches, columns, file.columns):
-            rank = len(matches), len(candidate.header), candidate.header, missing
-            nearest = max(nearest, rank, key=lambda each: each[:2])
-        else:
-            headers.setdefault(candidate.sheet, (candidate, matches))
-    if len(headers) > 1:
-        sheets = " and ".join(map(str, headers))
-        raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
-    if not headers:
-        *_, header, missing = nearest
-        seen = ", ".join(name[:30] for name in header[:20]) or "empty"
-        raise InputError(
-            f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: {seen}. "
-            f"Name yours: {file.column_remedy(missing[0])}."
-        )
-    ((found, matches),) = headers.values()
-    return found, single_positions(matches, found.header, file)
-
-
 def _without_decimals(values: pd.Series) -> pd.Series:
-    return values.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    """Read 1.0 as 1. Three zeros may follow a thousands separator, so 1,000 stays as it is."""
+    plain = values.str.replace(WHOLE_NUMBER, r"\1", regex=True)
+    return plain.mask(values.str.fullmatch(r"-?[1-9]\d{0,2}[.,]000"), values)

@@ -1,20 +1,27 @@
-"""Reads a column of times in any format, as long as it is unambiguous."""
+"""Reads a column of times in any usual format, as long as it is unambiguous."""
+
+from datetime import date
 
 import pandas as pd
 
+from undertone.own.dates import ORDERS, WrittenTime, date_readings, split_time
+from undertone.own.sources import OwnFile
 from undertone.own.table import OwnTable
 
-ADVICE = "Write times as 2026-03-04 15:30, or leave the column out."
 YEARS = (1970, 2100)
-MILLISECONDS_FROM = 1e11  # as seconds, that is the year 5138
+EXCEL_EPOCH = 25_569  # the serial date of 1 January 1970
+SINCE_1970 = r"(\d{9,10}|\d{13}|\d{16}|\d{19})([.,]\d+)?"  # seconds, and their thousandths in turn
+TO_THE_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])"
+ISO_8601 = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][01]\d:?[0-5]\d)?"
 
 
 def read_times(table: OwnTable, column: str) -> pd.Series:
     """Read a column of dates, times or Unix timestamps.
 
     Args:
-        table: The user's table.
-        column: Our name for the column. A number in it is seconds or milliseconds since 1970.
+        table: The user's table. Its file's `date_format`, if it has one, says how they are written.
+        column: Our name for the column. A number in it counts from 1970, in seconds or in their
+            thousandths, millionths or billionths.
 
     Returns:
         The times in UTC, which a time without a zone is taken to be. An empty cell is null.
@@ -22,31 +29,96 @@ def read_times(table: OwnTable, column: str) -> pd.Series:
     Raises:
         InputError: A cell is no time, or the order of its day, month and year cannot be told.
     """
-    given = table.optional(column)
-    counted = given.str.fullmatch(r"(\d{9,10}|\d{13})([.,]\d+)?")
-    numbers = given[counted].str.replace(",", ".").astype(float)
-    seconds = numbers.where(numbers < MILLISECONDS_FROM, numbers / 1000)
-    bare = given.str.fullmatch(r"\d{1,7}([.,]\d+)?")
-    table.reject(bare, column, "is no date, and too small for seconds since 1970", ADVICE)
-    short = given.str.match(r"\d\d-\d\d?-\d\d\b")
-    table.reject(short, column, "could have its year or its day first", ADVICE)
-    written = given[~counted & given.notna()]
-    parsed = [pd.to_datetime(seconds, unit="s", utc=True), *_parsed(table, column, written)]
-    times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parsed).reindex(given.index)
-    table.reject(given.notna() & ~times.dt.year.between(*YEARS), column, "is no time", ADVICE)
-    return times
+    given = table.optional(column).dropna()
+    stated = table.file.date_format if isinstance(table.file, OwnFile) else None
+    if stated == "excel":
+        days = pd.to_numeric(given.str.replace(",", "."), errors="coerce").astype(float)
+        parts = [_from_seconds(((days - EXCEL_EPOCH) * 86_400).round())]
+    elif stated and stated not in ORDERS:
+        dated = given.where(given.str.contains(r"\d"))  # pandas would read "now"
+        parts = [pd.to_datetime(dated, format=stated, errors="coerce", utc=True)]
+    else:
+        counted, standard = given.str.fullmatch(SINCE_1970), given.str.fullmatch(ISO_8601)
+        parts = [
+            _counted(table, column, given[counted]),
+            _standard(table, column, given[standard]),
+            _written(table, column, given[~counted & ~standard], stated),
+        ]
+    times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parts)
+    problem = f"is no time in the format {stated}" if stated else "is no time"
+    wrong = ~times.dt.year.between(*YEARS)
+    table.reject(wrong.sort_index(), column, problem, _advice(table, '"%d.%m.%Y %H.%M"'))
+    return times.reindex(table.cells.index)
 
 
-def _parsed(table: OwnTable, column: str, written: pd.Series) -> list[pd.Series]:
-    parts = written.str.extract(r"^(\d{1,2})([./-])(\d{1,2})[./-]\d{2,4}")
-    first, second, other_form = parts[0].astype(float), parts[2].astype(float), parts[0].isna()
-    day_first, month_first = (first > 12).any() or (parts[1] == ".").any(), (second > 12).any()
-    if day_first == month_first:
+def _counted(table: OwnTable, column: str, given: pd.Series) -> pd.Series:
+    if (hourly := given.str.fullmatch(TO_THE_HOUR)).all():
+        problem = "could be a date with an hour, or seconds since 1970"
+        table.reject(hourly, column, problem, _advice(table, '"%Y%m%d%H"'))
+    digits = given.str.replace(r"[.,].*", "", regex=True).str.len().clip(lower=10)
+    return _from_seconds(given.str.replace(",", ".").astype(float) / 10.0 ** (digits - 10))
+
+
+def _standard(table: OwnTable, column: str, given: pd.Series) -> pd.Series:
+    _note_zone(table, column, ~given.str.contains(r"(?:Z|[-+]\d\d:?\d\d)$"))
+    return pd.to_datetime(given, format="ISO8601", errors="coerce", utc=True)
+
+
+def _written(table: OwnTable, column: str, given: pd.Series, order: str | None) -> pd.Series:
+    problem = "is no date, and too small for seconds since 1970"
+    table.reject(
+        given.str.fullmatch(r"\d{1,7}([.,]\d+)?"), column, problem, _advice(table, "excel")
+    )
+    parts = pd.DataFrame(list(map(split_time, given)), given.index, WrittenTime._fields)
+    dates = parts.date.astype("str")
+    known = {text: date_readings(text) for text in dates.unique()}
+    midnights = {
+        each: dates.map({t: _seconds(d[each]) for t, d in known.items() if each in d}).astype(float)
+        for each in ORDERS
+    }
+    order = order or _order(table, column, dates, *midnights.values())
+    _note_zone(table, column, ~parts.has_zone.astype(bool))
+    return _from_seconds(midnights[order] + parts.seconds.astype(float))
+
+
+def _order(
+    table: OwnTable, column: str, dates: pd.Series, day_first: pd.Series, month_first: pd.Series
+) -> str:
+    """Tell from the whole column whether a day comes before its month."""
+    real = day_first.notna() | month_first.notna()
+    short = real & dates.str.contains(r"(?:^|[^\d./-])\d\d-\d\d?-\d\d\b")
+    problem = "could have its year or its day first"
+    table.reject(short, column, problem, _advice(table, '"%y-%m-%d %H:%M"'))
+    differs = real & (day_first != month_first)
+    dotted = differs & dates.str.contains(r"\d\. ?\d\d?\. ?\d")
+    by_day = (real & month_first.isna()).any() or dotted.any()
+    by_month = (real & day_first.isna()).any()
+    if by_day == by_month:
         problem = "could have its day or its month first"
-        table.reject(~other_form & (first != second), column, problem, ADVICE)
-    # Alone, 15:30 would be read as today's.
-    dated = written.where(written.str.contains(r"\d{4}") | ~other_form)
-    return [
-        pd.to_datetime(dated[rows], errors="coerce", utc=True, format="mixed", dayfirst=bool(order))
-        for rows, order in [(other_form, False), (~other_form, day_first)]
-    ]
+        table.reject(differs, column, problem, _advice(table, "day_first", ", or month_first"))
+    if differs.any():
+        how = "day, month, year" if by_day else "month, day, year"
+        cell = table.cells[column][differs.idxmax()]
+        table.file.note(f"Dates such as '{cell}' are read as {how}.")
+    return "day_first" if by_day else "month_first"
+
+
+def _note_zone(table: OwnTable, column: str, naive: pd.Series) -> None:
+    table.note_rows(naive, f"Times in '{table.headers.get(column)}' without a zone, taken as UTC")
+
+
+def _seconds(day: date) -> int:
+    return (day - date(1970, 1, 1)).days * 86_400
+
+
+def _from_seconds(seconds: pd.Series) -> pd.Series:
+    microseconds = (seconds.astype(float).where(seconds.abs() < 5e9) * 1e6).round()
+    return pd.to_datetime(microseconds.astype("Int64"), unit="us", utc=True)
+
+
+def _advice(table: OwnTable, example: str, others: str = "") -> str:
+    advice = "Write times as 2026-03-04 15:30, with any zone as an offset such as -05:00"
+    if isinstance(table.file, OwnFile):
+        setting = table.file.setting("date_format", example)
+        return f"{advice}. Or state their format, as in {setting}{others}."
+    return f"{advice}, or leave the column out."

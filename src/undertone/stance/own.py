@@ -1,11 +1,14 @@
 """Readers for the user's own items, training items, ratings and predictions."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
 
+from undertone.own.files import read_own
+from undertone.own.numbers import read_numbers
 from undertone.own.settings import OwnFile
-from undertone.own.table import TEXT, Column, OwnTable, read_own
+from undertone.own.table import DELETED, TEXT, UNLABELLED, Column, OwnTable
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.items import training_items, without_test_texts
 from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
@@ -30,6 +33,13 @@ PREDICTION_COLUMNS = {
     "label": Column("prediction predicted pred predicted_label", "label stance", required=True),
     "system": Column("system model"),
 }
+# Predictions without ids are matched to the items by row, which their texts can confirm.
+ROW_COLUMNS = {
+    "label": PREDICTION_COLUMNS["label"],
+    "system": PREDICTION_COLUMNS["system"],
+    "text": Column("text", rare=TEXT.usual),
+}
+LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:u?u?ids?|idx|index)$|[a-z]I[dD]$")
 
 
 def read_items(file: OwnFile) -> pd.DataFrame:
@@ -38,6 +48,7 @@ def read_items(file: OwnFile) -> pd.DataFrame:
     if "item_id" not in table:
         file.note("It has no id column, so its items are numbered from 1.")
     table.note_rows(items.label.isna(), "Items without a gold label, which get only a SICI")
+    table.note_rows(items.text.isin(DELETED), "Items that are rated though their post was deleted")
     return items
 
 
@@ -84,7 +95,7 @@ def read_ratings(file: OwnFile, items: pd.DataFrame) -> pd.DataFrame:
     table = read_own(file, columns, MAX_ROWS)
     if not any(name in table for name in DIMENSIONS):
         table.refuse(f"it needs a column for one of {', '.join(DIMENSIONS)}.")
-    scores = pd.DataFrame({name: table.numbers(name) for name in DIMENSIONS})
+    scores = pd.DataFrame({name: read_numbers(table, name, below_1000=True) for name in DIMENSIONS})
     for name, values in scores.items():
         table.reject((values < 0) | (values > 4), name, "is not from 0 to 4", "Rescale the scores.")
     return scores.groupby(_known_ids(table, items)).mean().reset_index()
@@ -94,13 +105,14 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     """Read the predictions of the user's classifiers.
 
     Args:
-        file: A table with a label for each item and system.
+        file: A table with a label for each item and system. Without ids, each system needs a row
+            for every item, in the items' order.
         items: The items whose ids it must use, or None while those are not yet known.
 
     Returns:
         Rows of the table `PREDICTIONS`. An empty label is an unreadable answer, and so a wrong one.
     """
-    table = read_own(file, PREDICTION_COLUMNS, 10 * MAX_ROWS)
+    table = read_own(file, [PREDICTION_COLUMNS, ROW_COLUMNS], 10 * MAX_ROWS)
     rivals = [header for header in table.other_headers if "pred" in header.casefold()]
     if rivals and "label" not in file.columns and "pred" not in table.headers["label"].casefold():
         table.refuse(
@@ -110,8 +122,9 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     labels = table.labels("label", SPELLINGS)
     if labels.isna().all():
         table.refuse(f"the column '{table.headers['label']}' holds no label. Fill it in.")
-    systems = table.text("system") if "system" in table else "system"
-    rows = pd.DataFrame({"item_id": _known_ids(table, items), "model": OWN_SYSTEM + systems})
+    systems = table.text("system") if "system" in table else pd.Series("system", labels.index)
+    ids = _known_ids(table, items) if "item_id" in table else _by_row(file, table, systems, items)
+    rows = pd.DataFrame({"item_id": ids, "model": OWN_SYSTEM + systems})
     remedy = "Keep one, or tell the systems apart in a column `system`."
     table.reject(rows.duplicated(), "item_id", "has a second prediction", remedy)
     table.note_rows(labels.isna(), "Predictions without a label, which count as wrong")
@@ -137,6 +150,39 @@ def _items(table: OwnTable) -> pd.DataFrame:
     )
     post_ids = items.groupby("text").item_id.transform("first")
     return items.assign(post_id=post_ids).reset_index(drop=True)
+
+
+def _by_row(
+    file: OwnFile, table: OwnTable, systems: pd.Series, items: pd.DataFrame | None
+) -> pd.Series:
+    """Give each system's nth row the id of the nth item, unless something speaks against it."""
+    name_it = f"name its id column: {file.column_remedy('item_id')}"
+    possible = list(filter(LIKE_AN_ID.search, table.other_headers))
+    if possible and file.columns.get("item_id") != UNLABELLED:
+        table.refuse(
+            f"'{possible[0]}' may hold the items' ids. If so, {name_it}. To match the rows by "
+            "their order, give null as the header."
+        )
+    rows = systems.groupby(systems).cumcount()
+    file.note("It has no id column, so its predictions are matched by row to the items.")
+    if items is None:
+        return rows.astype("str")
+    for system, count in systems.value_counts().items():
+        if count != len(items):
+            whose = f" of '{system}'" * ("system" in table)
+            table.refuse(
+                f"it has no column for item_id, and its {count:,} rows{whose} cannot be matched by "
+                f"row to {len(items):,} items. Give each item a row, or {name_it}."
+            )
+    matched = items.iloc[rows].set_axis(rows.index)
+    if "text" in table:
+        ignoring = file.setting("columns", "{text: null}")
+        remedy = (
+            f"Keep the items' order, or add their ids. If only the wording differs: {ignoring}."
+        )
+        differs = table.optional("text") != matched.text
+        table.reject(differs, "text", "is not the text of the item in that row", remedy)
+    return matched.item_id
 
 
 def _known_ids(table: OwnTable, items: pd.DataFrame | None) -> pd.Series:

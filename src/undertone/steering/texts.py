@@ -10,6 +10,7 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.own.columns import Column, match_columns
 from undertone.own.frames import read_frame
+from undertone.own.numbers import looks_numeric, read_numbers
 from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.own.table import TEXT, OwnTable
 
@@ -25,7 +26,9 @@ LABELLED_COLUMNS = {
     "context": CONTEXT,
 }
 PAIR_COLUMNS = {
-    **{side: Column(f"{side} {side}_text", required=True) for side in SPELLINGS},
+    # The rare headers are those of contrastive activation addition's A/B questions.
+    "high": Column("high high_text", required=True, rare="answer_matching_behavior"),
+    "low": Column("low low_text", required=True, rare="answer_not_matching_behavior"),
     "context": CONTEXT,
 }
 PROMPT_COLUMNS = {"text": Column("text prompt", "message question context", required=True)}
@@ -140,10 +143,10 @@ def _holds_pairs(frame: pd.DataFrame) -> bool:
 
 def _is_high(table: OwnTable) -> pd.Series:
     given = table.optional("label").mask(table.waived("label"))
-    numeric = given.dropna().str.fullmatch(r"-?\d+([.,]\d+)?").mean() > 0.5
+    numeric = looks_numeric(given.dropna()).mean() > 0.5
     if not numeric or set(table.file.labels.values()) - {UNLABELLED}:
         return table.labels("label", SPELLINGS).map({"high": True, "low": False}).astype("boolean")
-    levels = replace(table, cells=table.cells.assign(label=given.fillna(""))).numbers("label")
+    levels = read_numbers(replace(table, cells=table.cells.assign(label=given.fillna(""))), "label")
     steps = np.diff(distinct := np.unique(levels.dropna()))
     if len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
         stray = distinct[0 if steps.argmax() == 0 else -1]

@@ -30,6 +30,7 @@ def own_post_counts(posts: pd.DataFrame, lost: pd.Series, too_far: pd.Series) ->
     labels = posts[["sentiment", "source_hops", *TAGS]]
     return {
         "posts dropped, as they cannot be traced to a root": lost,
+        "posts without text, which get no label": posts.text == "",
         "posts without a time, whose delay the model reads as 0": posts.time.isna(),
         "posts that came with a label": labels.notna().any(axis=1),
         "given sources left out, as they lie beyond threads.window": too_far,

@@ -7,25 +7,26 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
-from undertone.own.table import TEXT, UNLABELLED, Column, OwnTable, read_own
+from undertone.own.table import DELETED, TEXT, UNLABELLED, Column, OwnTable
 from undertone.own.times import read_times
 from undertone.report.counts import tally
 from undertone.stats.shares import MIN_UNITS
 from undertone.threads.counts import own_post_counts
+from undertone.threads.own_trees import linked_posts, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.trees import (
     NO_POST,
     ancestor_rows,
     parent_rows,
-    trace_upward,
     with_ancestors,
 )
 
 MAX_ROWS = 2_000_000
 MIN_THREADS = 20  # with a reply, to train on
 HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
-NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
+LONGEST_SELFTEXT = 80_000  # twice Reddit's limit, as its dumps escape signs such as >
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
 FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
 SPLIT_WORDS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
@@ -37,12 +38,24 @@ COLUMNS = {
     "text": TEXT,
     "time": Column("time timestamp created_at created_utc datetime", "date created"),
     "event": Column("event"),
-    "author": Column("author_id user_id", "author user"),
+    "author": Column("author_id user_id", "author user", rare="speaker user.id"),
     "split": Column("split"),
     "sentiment": Column("sentiment"),
     "source_id": Column("source_id"),
     **{tag: Column(tag) for tag in TAGS},
 }
+LAYOUTS = [
+    # Pushshift's submissions, beside its comments.
+    COLUMNS | {"title": Column("title"), "selftext": Column("selftext", required=True)},
+    COLUMNS,
+    # RedditExtractoR, whose ids are paths within a url.
+    {name: column for name, column in COLUMNS.items() if name not in {"parent_id", "source_id"}}
+    | {
+        "post_id": Column("structure", "comment_id", required=True),
+        "url": Column("url", required=True),
+        "thread_title": Column("thread_title", "title"),
+    },
+]
 
 
 class OwnThreads(NamedTuple):
@@ -119,18 +132,19 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
     Raises:
         InputError: If a cell cannot be read, posts reply in a cycle, or no reply reaches a root.
     """
-    table = read_own(file, COLUMNS, MAX_ROWS)
-    posts = _linked(table).assign(
-        text=table.text("text", may_be_empty=True),
+    table = _without_repeats(read_own(file, LAYOUTS, MAX_ROWS))
+    authors = table.ids("author")
+    posts = linked_posts(table).assign(
+        text=_texts(table),
         time=read_times(table, "time"),
         event=table.optional("event"),
-        author_id=table.ids("author"),
+        author_id=authors.mask(authors.isin(DELETED)),
         split=table.labels("split", SPLIT_WORDS),
         sentiment=table.labels("sentiment", SENTIMENT_WORDS),
         **{tag: _flags(table, tag) for tag in TAGS},
     )
-    lost = posts.depth.isna()
-    posts = posts[~lost]
+    lost = posts.depth.isna()[table.cells.index]
+    posts = _with_added_roots(table, posts).dropna(subset="depth")
     if not (posts.depth > 0).any():
         table.refuse(
             "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
@@ -139,7 +153,9 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
     roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
     if "split" in table:
         remedy = "Give each thread's first post train, validation or test."
-        table.reject(posts.split.isna() & (posts.depth == 0), "split", "is empty", remedy)
+        in_file = posts[posts.index > 0]
+        first = in_file.depth == in_file.groupby("thread_id").depth.transform("min")
+        table.reject(first & roots.split[in_file.index].isna(), "split", "is empty", remedy)
         differs = posts.split.notna() & (posts.split != roots.split)
         table.reject(differs, "split", "is not its root's", "Keep each thread in one split.")
     return posts.assign(
@@ -187,21 +203,38 @@ def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) 
     return posts.thread_id.map(held_out).fillna("train")
 
 
-def _linked(table: OwnTable) -> pd.DataFrame:
-    ids, parents = table.key("post_id"), table.ids("parent_id")
-    # Reddit's exports put a post's kind before its id, in this column alone.
-    parents = parents.where(parents.isin(ids), parents.str.replace(r"^t[13]_", "", regex=True))
-    parents = parents.mask(
-        (parents == ids) | (parents.str.casefold().isin(NO_PARENT) & ~parents.isin(ids))
+def _without_repeats(table: OwnTable) -> OwnTable:
+    """Drop a row that repeats another in every column that is read, as overlapping dumps do."""
+    repeated = table.cells.duplicated("post_id", keep=False)
+    repeated[repeated] = table.cells[repeated].duplicated()
+    table.note_rows(repeated, "Rows dropped, as they repeat another")
+    return replace(table, cells=table.cells[~repeated]) if repeated.any() else table
+
+
+def _texts(table: OwnTable) -> pd.Series:
+    parts = [
+        table.text("text", may_be_empty=True),
+        table.text("title", may_be_empty=True),
+        table.text("selftext", may_be_empty=True, most=LONGEST_SELFTEXT),
+    ]
+    deleted = parts[0].isin(DELETED) | parts[2].isin(DELETED)
+    table.note_rows(deleted, "Deleted posts, which keep their place and have no text")
+    text, title, selftext = (part.mask(part.isin(DELETED), "") for part in parts)
+    return text.mask(text == "", (title + "\n\n" + selftext).str.strip())
+
+
+def _with_added_roots(table: OwnTable, posts: pd.DataFrame) -> pd.DataFrame:
+    """Give each root that the table lacks the event, split and title of its first comment."""
+    if not (added := posts.index < 0).any():
+        return posts
+    of_thread = posts[["thread_id", "event", "split"]].assign(text=table.optional("thread_title"))
+    firsts = of_thread.groupby("thread_id").first().loc[posts.post_id[added]]
+    posts.loc[added, firsts.columns] = firsts.set_axis(posts.index[added])
+    text = "its title as its text" if "thread_title" in table else "no text"
+    table.file.note(
+        f"It has comments only, so each of its {added.sum():,} threads gets a root with {text}."
     )
-    try:
-        hops, top = trace_upward(pd.Index(ids).get_indexer(parents), ids)
-    except InputError as error:
-        table.refuse(str(error))
-    depth = pd.Series(hops, ids.index, dtype="Int64").where(parents.isna().to_numpy()[top])
-    return pd.DataFrame({"post_id": ids, "parent_id": parents, "depth": depth}).assign(
-        thread_id=ids.array[top]
-    )
+    return posts.fillna({"text": ""})
 
 
 def _flags(table: OwnTable, tag: str) -> pd.Series:
@@ -217,10 +250,10 @@ def _flags(table: OwnTable, tag: str) -> pd.Series:
 
 
 def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
-    named = table.ids("source_id")[posts.index]
+    named = table.ids("source_id").reindex(posts.index)
     if named.isna().all():
         return pd.Series(pd.NA, posts.index, dtype="Int64")
-    rows = pd.Index(posts.post_id).get_indexer(named)
+    rows = pd.Index(posts.post_id).get_indexer(resolved_ids(named, posts.post_id))
     found = (ancestor_rows(parent_rows(posts), 64) == rows[:, None]) & (rows != NO_POST)[:, None]
     hops = pd.Series(found.argmax(axis=1) + 1, posts.index, dtype="Int64").where(found.any(axis=1))
     remedy = "Name a post above it in its own branch, or leave it empty."

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from undertone.corpora.files import CorpusError, read_text
 from undertone.errors import InputError
+from undertone.own.columns import Column
+from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
-from undertone.own.table import Column, check_size, read_own
+from undertone.own.streams import whole_text
 from undertone.stance.items import without_test_texts
 from undertone.stance.own import MAX_ROWS
 
@@ -33,11 +34,7 @@ def read_passages(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
 
 
 def _texts(file: OwnFile) -> list[str]:
-    if file.path.suffix.casefold() != ".txt":
+    if file.format != ".txt" or file.filter:
         table = read_own(file, {"text": Column("text passage", required=True)}, MAX_ROWS)
         return list(table.text("text", may_be_empty=True))
-    check_size(file.path)
-    try:
-        return read_text(file.path).splitlines()
-    except CorpusError as error:
-        raise InputError(f"{error.fault}. Save it again as UTF-8.") from None
+    return whole_text(file).splitlines()

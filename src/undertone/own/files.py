@@ -1,0 +1,125 @@
+"""Finds the header of a user's file, and reads the wanted columns under it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from undertone.corpora.files import CorpusError
+from undertone.errors import InputError
+from undertone.own.cells import NESTED
+from undertone.own.columns import (
+    Column,
+    Matches,
+    match_columns,
+    missing_columns,
+    normalised,
+    possible_names,
+    single_positions,
+)
+from undertone.own.formats import candidates
+from undertone.own.rows import Candidate, filter_positions, listed
+from undertone.own.sources import JSON_SUFFIXES, UNLABELLED, OwnFile, as_yaml
+from undertone.own.table import OwnTable
+
+Layout = Mapping[str, Column]
+FORMULA_ERROR = r"#(REF!|NAME\?|N/A|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:5\d\d"
+
+
+def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -> OwnTable:
+    """Read the wanted columns of a user's file, and note which they are.
+
+    Args:
+        file: The file, with what the settings say of it.
+        layouts: Our name for each wanted column, with the headers that it may have. Of several
+            such layouts, the first is taken whose required columns the file has.
+        max_rows: The most rows that are accepted.
+
+    Returns:
+        The rows that are not empty and pass the file's filter, indexed by their number in the file.
+
+    Raises:
+        InputError: The file cannot be read, has no rows or too many, lacks a required column, has
+            two that could be the same one, has a row that does not fit its header, or has a wanted
+            cell that holds a list or a formula's error.
+    """
+    layouts = [layouts] if isinstance(layouts, Mapping) else layouts
+    ours = dict.fromkeys(name for layout in layouts for name in layout)
+    if stray := set(file.columns) - set(ours):
+        raise InputError(
+            f"own.columns.{file.name} maps {', '.join(sorted(stray))}. Its keys are our names "
+            f"({', '.join(ours)}), and its values are your headers."
+        )
+    wanted = {name for layout in layouts for name in possible_names(layout, file.columns)}
+    try:
+        found, positions = _find_header(file, list(candidates(file, wanted, max_rows)), layouts)
+        cells = found.read([*positions.values(), *filter_positions(file, found.header)])
+    except CorpusError as error:
+        raise InputError(
+            f"{error.fault}. Save it again as CSV in UTF-8, or as an Excel workbook."
+        ) from None
+    if not len(cells):
+        problem = "that own.filter keeps. Check it" if file.filter else "under the header. Add some"
+        raise InputError(f"{file.path} has no row {problem}.")
+    names = [normalised(found.header[n]) for n in positions.values()]
+    cells = cells.reindex(columns=names, fill_value="").set_axis(list(positions), axis=1)
+    table = OwnTable.of(file, cells.astype("str"), found.header, positions)
+    _note_columns(file, table)
+    return _with_plain_cells(file, table)
+
+
+def _find_header(
+    file: OwnFile, rows: Sequence[Candidate], layouts: Sequence[Layout]
+) -> tuple[Candidate, dict[str, int]]:
+    stated = {name for name, header in file.columns.items() if header != UNLABELLED}
+    nearest: list[tuple[tuple[int, int], Sequence[str], list[str]]] = []
+    for layout in [each for each in layouts if stated <= set(each)] or layouts:
+        headers: dict[str | None, tuple[Candidate, Matches]] = {}
+        for row in rows:
+            matches = match_columns(row.header, layout, file.columns)
+            if missing := missing_columns(matches, layout, file.columns):
+                nearest.append(((len(missing), -len(row.header)), row.header, missing))
+            else:
+                headers.setdefault(row.sheet, (row, matches))
+        if len(headers) > 1:
+            sheets = " and ".join(map(str, headers))
+            raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
+        for found, matches in headers.values():
+            return found, single_positions(matches, found.header, file)
+    nothing = (0, 0), [], min((missing_columns({}, each, {}) for each in layouts), key=len)
+    _, header, missing = min(nearest, key=lambda each: each[0], default=nothing)
+    raise InputError(
+        f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: "
+        f"{listed(header) or 'empty'}. Name yours: {file.column_remedy(missing[0])}."
+    )
+
+
+def _note_columns(file: OwnFile, table: OwnTable) -> None:
+    taken = ", ".join(f"'{header}' as {ours}" for ours, header in table.headers.items())
+    rows = f"{len(table.cells):,} row{'s' * (len(table.cells) > 1)}"
+    file.note(f"own.{file.name} has {rows}. Columns read: {taken}.")
+    used = {"", *map(normalised, file.filter)}
+    if ignored := [
+        f"'{each[:30]}'" for each in table.other_headers if normalised(each) not in used
+    ]:
+        more = f" and {len(ignored) - 20:,} more" * (len(ignored) > 20)
+        file.note(f"Columns ignored: {', '.join(ignored[:20])}{more}.")
+
+
+def _with_plain_cells(file: OwnFile, table: OwnTable) -> OwnTable:
+    """Refuse a list or a formula's error, unless own.labels says that the error is no value."""
+    waived = [word.upper() for word, meant in file.labels.items() if meant == UNLABELLED]
+    for name, values in table.cells.items():
+        if (nested := values == NESTED).any():
+            raise InputError(
+                f"{file.locate(nested.idxmax())}, column '{table.headers[name]}': the cell holds a "
+                f"list or an object. Give it one value, or name another column, or null for none: "
+                f"{file.column_remedy(name)}."
+            )
+        if file.format in (*JSON_SUFFIXES, ".parquet"):
+            continue
+        errors = values.str.fullmatch(FORMULA_ERROR)
+        if (unknown := errors & ~values.str.upper().isin(waived)).any():
+            setting = file.setting("labels", f"{{{as_yaml(values[unknown].iloc[0])}: null}}")
+            remedy = f"Correct it in the spreadsheet, or have it read as empty: {setting}."
+            table.reject(unknown, name, "is a formula's error", remedy)
+        table = replace(table, cells=table.cells.assign(**{name: values.mask(errors, "")}))
+    return table

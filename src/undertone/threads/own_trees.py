@@ -1,0 +1,90 @@
+"""Links a user's posts to their parents, in the ways that exports record a reply."""
+
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.own.table import OwnTable
+from undertone.threads.trees import trace_upward
+
+NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
+IN_THOUSANDS = r"\d{1,3}([,. ]\d{3})+"
+
+
+def linked_posts(table: OwnTable) -> pd.DataFrame:
+    """Find each post's parent, thread and depth.
+
+    Args:
+        table: The user's table. It has `parent_id`, or else RedditExtractoR's ids and `url`.
+
+    Returns:
+        `post_id`, `parent_id`, `thread_id` and `depth`, which is null for a post that leads to no
+        root. The table's rows come first, under its index. A table of comments alone is followed by
+        a root for each thread, with a negative index.
+
+    Raises:
+        InputError: An id is missing or repeated, or posts reply to each other in a circle.
+    """
+    if "parent_id" in table:
+        ids = table.key("post_id")
+        parents = _parents(ids, table.ids("parent_id"))
+        # Where the table has roots of its own, a comment on any other submission is lost.
+        absent = parents.str.startswith("t3_") & ~parents.isin(ids) & parents.notna().all()
+    else:
+        ids, parents = _from_paths(table)
+        absent = parents == table.text("url")
+    roots = pd.Series(parents[absent].unique(), dtype="str")
+    ids = pd.concat([ids, roots.set_axis(-1 - roots.index)])
+    parents = parents.reindex(ids.index)
+    try:
+        hops, top = trace_upward(pd.Index(ids).get_indexer(parents), ids)
+    except InputError as error:
+        table.refuse(str(error))
+    depth = pd.Series(hops, ids.index, dtype="Int64").where(parents.isna().to_numpy()[top])
+    return pd.DataFrame({"post_id": ids, "parent_id": parents, "depth": depth}).assign(
+        thread_id=ids.array[top]
+    )
+
+
+def resolved_ids(named: pd.Series, ids: pd.Series) -> pd.Series:
+    """Match references to ids that differ only by Reddit's prefix or by thousands separators.
+
+    Args:
+        named: References to posts.
+        ids: The posts' ids.
+
+    Returns:
+        `named`, with each such reference as its post's id is written.
+    """
+    keys = _bare(ids)
+    by_key = ids.set_axis(keys)[~keys.duplicated(keep=False).to_numpy()]
+    found = by_key.reindex(_bare(named)).set_axis(named.index)
+    other_kind = found.str.match("t[13]_") & named.str.match("t[13]_")
+    return named.where(named.isin(ids) | found.isna() | other_kind, found)
+
+
+def _bare(ids: pd.Series) -> pd.Series:
+    ids = ids.str.replace(r"^t[13]_", "", regex=True)
+    return ids.mask(ids.str.fullmatch(IN_THOUSANDS), ids.str.replace(r"[,. ]", "", regex=True))
+
+
+def _parents(ids: pd.Series, named: pd.Series) -> pd.Series:
+    named = named.mask(named.str.casefold().isin(NO_PARENT) & ~named.isin(ids))
+    parents = resolved_ids(named, ids)
+    is_root = parents.isna() | (parents == ids)
+    # Reddit numbers submissions (t3) and comments (t1) apart, so one of each can share an id.
+    a_comment = named.str.startswith("t3_") & ~named.isin(ids) & parents.isin(ids[~is_root])
+    return parents.mask(a_comment, named).mask(is_root)
+
+
+def _from_paths(table: OwnTable) -> tuple[pd.Series, pd.Series]:
+    """Read RedditExtractoR's ids, of which 1_2 is the second reply to a url's first comment."""
+    paths, urls = table.text("post_id"), table.text("url")
+    if not (paths.str.fullmatch(r"[1-9]\d*(_\d+)*").all() and paths.str.contains("_|^1$").any()):
+        table.refuse(
+            "it has no column for parent_id, and its ids are no paths such as 1_2_1. Name yours: "
+            f"{table.file.column_remedy('parent_id')}."
+        )
+    ids = urls + "#" + paths
+    table.reject(ids.duplicated(), "post_id", "repeats an id within its url", "Delete the repeat.")
+    table.file.note("Each comment's parent is read from its id, such as 1_2_1, within its url.")
+    return ids, ids.str.replace(r"(_|#)\d+$", "", regex=True)
