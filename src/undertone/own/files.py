@@ -84,7 +84,7 @@ def _find_header(
             raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
         for found, matches in headers.values():
             return found, single_positions(matches, found.header, file)
-    nothing = (0, 0), [], min((missing_columns({}, each, {}) for each in layouts), key=len)
+    nothing = (0, 0), (), min((missing_columns({}, each, {}) for each in layouts), key=len)
     _, header, missing = min(nearest, key=lambda each: each[0], default=nothing)
     raise InputError(
         f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: "

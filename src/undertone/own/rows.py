@@ -48,7 +48,8 @@ def gather(rows: Iterable[Row], file: OwnFile, max_rows: int) -> pd.DataFrame:
         InputError: The rows that are kept are too many, or hold over 500 MB.
     """
     kept = _filtered(rows, file) if file.filter else iter(rows)
-    parts, count, size = [], 0, 0
+    parts: list[pd.DataFrame] = []
+    count = size = 0
     while True:
         part = {}
         for number, row in islice(kept, min(ROWS_AT_A_TIME, max_rows + 1 - count)):
