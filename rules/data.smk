@@ -67,6 +67,8 @@ rule corpus:
 
 GIVEN_TABLES = [name for name in get_args(TableName) if getattr(OWN, name)]
 OWN_TABLES = [RESULTS / "own_tables.parquet"] if GIVEN_TABLES else []
+# A dump expands tenfold, and is read to its end whatever its filter keeps.
+READING_MINUTES = 20 + sum(15 * getattr(OWN, name).stat().st_size // 2**30 for name in GIVEN_TABLES)
 
 
 rule own_tables:
@@ -82,7 +84,7 @@ rule own_tables:
     log:
         LOGS / "own_tables.log",
     resources:
-        **cpu_needs(gigabytes=8),
+        **cpu_needs(gigabytes=8, minutes=READING_MINUTES),
     priority: 3  # a table that cannot be read stops the run before a model loads
     conda:
         ENV

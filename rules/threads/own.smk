@@ -16,7 +16,7 @@ rule threads_own_posts:
     log:
         LOGS / "threads_own_posts.log",
     resources:
-        **cpu_needs(gigabytes=8),
+        **cpu_needs(gigabytes=8, minutes=READING_MINUTES),
     conda:
         ENV
     script:

@@ -119,6 +119,7 @@ def test_trees_are_traced_in_any_order_and_the_lost_are_counted(table):
     ("rows", "said"),
     [
         ("a,b,x,\nb,a,y,", "mine.csv: These posts reply to each other in a circle: a, b"),
+        ("a,,,\nb,a,,", "no post has a text"),
         ("a,,x,\nb,q,y,", "no reply can be traced"),
         ("a,,x,\nb,a,y,b", "row 3, column 'source_id'"),
     ],

@@ -50,6 +50,15 @@ def test_the_highest_scores_stay_high_once_the_decimal_sign_is_stated(own):
     assert list(read_numbers(table, "label")) == [25, 900, 2, 2.5]
 
 
+def test_a_word_for_no_value_can_be_stated_and_a_row_of_totals_is_no_text(own, column):
+    with pytest.raises(InputError, match=r"'NA' is no number.*\{NA: null\}"):
+        read_numbers(column(["1", "NA"]), "x")
+    assert read_numbers(column(["1", "NA"], labels="{NA: null}"), "x").count() == 1
+    table = read_own(own("mine.csv", "text,score\na,1\nb,2\nc,3\nTotal,6"), LABELLED_COLUMNS, 9)
+    with pytest.raises(InputError, match=r"row 5.*summary row"):
+        labelled_texts(table)
+
+
 def test_an_id_with_a_thousands_separator_stays_distinct(column):
     assert list(column(["1", "1,000", "2.000", "3.0"]).key("x")) == ["1", "1,000", "2.000", "3"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.own.sources import OwnFile
+from undertone.own.sources import OwnFile, as_yaml
 from undertone.own.table import OwnTable
 
 SIGNS = {"point": ".", "comma": ","}
@@ -24,12 +24,12 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
         below_1000: Whether the scale is known to have no thousands.
 
     Returns:
-        Finite floats, and NaN where a cell is empty.
+        Finite floats, and NaN where a cell is empty, or own.labels maps it to null.
 
     Raises:
         InputError: A cell is no number, or nothing tells its decimal sign from a separator.
     """
-    given = table.optional(column)
+    given = table.optional(column).mask(table.waived(column))
     point, comma = (_values(given, decimal) for decimal in SIGNS)
     stated = table.file.decimal if isinstance(table.file, OwnFile) else None
     if stated:
@@ -41,8 +41,15 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
                 numbers[either] = point.where(point.abs() < comma.abs(), comma)
             elif _decimal_sign(table, column, point, comma, either) == "comma":
                 numbers[either] = comma
-    problem = f"is no number with a decimal {stated}" if stated else "is no number"
-    table.reject(given.notna() & numbers.isna(), column, problem, "Correct it, or leave it empty.")
+    if (wrong := given.notna() & numbers.isna()).any():
+        problem = f"is no number with a decimal {stated}" if stated else "is no number"
+        remedy = "Correct it, or leave it empty."
+        if isinstance(table.file, OwnFile):
+            setting = table.file.setting(
+                "labels", f"{{{as_yaml(given[wrong].iloc[0][:60])}: null}}"
+            )
+            remedy = f"Correct it, or have it read as empty: {setting}."
+        table.reject(wrong, column, problem, remedy)
     return numbers
 
 

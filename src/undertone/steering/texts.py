@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ log = logging.getLogger(__name__)
 MAX_ROWS = 200_000
 WIDEST_STEP = 0.8  # of the levels' range. Past it, a code such as 99 would be a class by itself
 SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
+SUMMARY_ROW = r"(grand )?(totals?|sum)\b.*"  # whose sum would move the classes' bounds
 CONTEXT = Column("context", "prompt message question")
 LABELLED_COLUMNS = {
     "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True),
@@ -146,7 +146,11 @@ def _is_high(table: OwnTable) -> pd.Series:
     numeric = looks_numeric(given.dropna()).mean() > 0.5
     if not numeric or set(table.file.labels.values()) - {UNLABELLED}:
         return table.labels("label", SPELLINGS).map({"high": True, "low": False}).astype("boolean")
-    levels = read_numbers(replace(table, cells=table.cells.assign(label=given.fillna(""))), "label")
+    levels = read_numbers(table, "label")
+    is_summary = table.text("text").str.fullmatch(SUMMARY_ROW, case=False) & np.isclose(
+        levels, levels.sum() - levels
+    )
+    table.reject(is_summary, "text", "looks like a spreadsheet's summary row", "Delete the row.")
     steps = np.diff(distinct := np.unique(levels.dropna()))
     if len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
         stray = distinct[0 if steps.argmax() == 0 else -1]

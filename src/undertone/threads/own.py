@@ -150,6 +150,8 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
             "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
             "the id of another row."
         )
+    if (posts.text == "").all():
+        table.refuse(f"no post has a text. Name the column that has: {file.column_remedy('text')}.")
     roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
     if "split" in table:
         remedy = "Give each thread's first post train, validation or test."
