@@ -1,15 +1,18 @@
 """What would stop a run, found before any job starts."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 
 from undertone.corpora.download import obstacle as corpus_obstacle
 from undertone.errors import InputError
+from undertone.models.config import read_config
 from undertone.models.hosted.preflight import hosted_obstacles
 from undertone.models.local.hub import obstacle as weights_obstacle
 from undertone.runtime.requirements import Requirements
 from undertone.settings import Settings
+from undertone.studies import STUDIES
 
 
 def check_run(settings: Settings, needed: Requirements, today: date) -> None:
@@ -43,4 +46,17 @@ def model_obstacles(settings: Settings, needed: Requirements, today: date) -> li
     """
     to_call = [] if settings.replay else needed.hosted
     hosted = hosted_obstacles(to_call, settings.budget, today, settings.cache_dir)
-    return [*filter(None, map(weights_obstacle, needed.weights)), *hosted]
+    return [*_not_causal(settings), *filter(None, map(weights_obstacle, needed.weights)), *hosted]
+
+
+def _not_causal(settings: Settings) -> Iterator[str]:
+    """A model's config decides where it is at hand, and else its entry in the catalogue."""
+    for study in STUDIES:
+        for role in getattr(settings, study).roles():
+            for model in map(settings.model, role.names if role.causal else []):
+                config = read_config(model)
+                if config.get("is_encoder_decoder") if config else model.encoder_decoder:
+                    yield (
+                        f"{study}.{role.setting}: '{model.name}' is an encoder-decoder, and only a "
+                        "causal model can be probed or steered. Name a causal one."
+                    )
