@@ -11,7 +11,7 @@ rule empathy_own_concept:
         code=code("empathy/own_concept"),
         seed=SETTINGS.seed,
         reading=OWN.reading("concept", "concept_prompts", "concept_pairs"),
-        name=OWN.name_of_concept(),
+        name=verbatim(OWN.name_of_concept()),
         least=2 * SETTINGS.empathy.probes.folds,
         per_level=SETTINGS.empathy.items_per_level,
         pairs=SETTINGS.empathy.matched_pairs,

@@ -48,9 +48,10 @@ def tabulate(controls: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return the figure of `table`: each rater's controls above, and their agreement below."""
-    figure = Figure(figsize=(WIDTH_INCHES, 7.4), layout="constrained")
-    above, below = figure.subfigures(2, squeeze=False).flat
-    aucs = table[table.statistic == "auc"]
+    aucs, agreement = table[table.statistic == "auc"], table[table.statistic != "auc"]
+    heights = [3.7, 3.7 if len(agreement) else 0.6]
+    figure = Figure(figsize=(WIDTH_INCHES, sum(heights)), layout="constrained")
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
     sources = aucs.source.replace(REFERENCE, "model-labelled")
     raters = aucs.assign(line=aucs.dimension.map(display_name) + " (" + sources + ")")
     axes = above.subplots(1, raters.raters.nunique(), sharey=True, squeeze=False)
@@ -58,7 +59,7 @@ def draw(table: pd.DataFrame) -> Figure:
         draw_controls(axis, rows)
         axis.set_title(rater)
     legend_below(above, columns=2)
-    _draw_agreement(below.subplots(), table[table.statistic != "auc"])
+    _draw_agreement(below.subplots(), agreement)
     legend_below(below, columns=2)
     return figure
 
@@ -66,7 +67,7 @@ def draw(table: pd.DataFrame) -> Figure:
 def _draw_agreement(axis: Axes, rows: pd.DataFrame) -> None:
     if rows.empty:
         axis.set_axis_off()
-        say(axis, "One rater has no agreement. Name another in stance.more_raters.")
+        say(axis, "Agreement needs a second rater. Name one in stance.more_raters.")
         return
     series = ("ρ: " + rows.raters).where(rows.statistic == "spearman", "α: all raters")
     series += " (n = " + rows.groupby(series).n.transform("max").astype(str) + ")"
