@@ -58,6 +58,8 @@ onstart:
 
 
 onsuccess:
+    if workflow.touch:
+        record_touched(workflow.dag.finished_jobs)
     if any(job.name == "report" for job in workflow.dag.finished_jobs):
         # At exit, so that it is the last line, after Snakemake's own.
         atexit.register(print, f"Report: {REPORT.absolute()}")

@@ -76,7 +76,7 @@ def tables_in(folder):
 
 def input_if_given(path):
     """A user's file as an input, whatever its name holds, or no input for None."""
-    return as_input(path) if path else []
+    return by_content(as_input(path)) if path else []
 
 
 def verbatim(text):

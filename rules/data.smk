@@ -47,7 +47,7 @@ rule weights:
 
 rule corpus:
     input:
-        files=lambda wildcards: [planning(s.place_in, DATA) for s in SOURCES[wildcards.corpus]],
+        files=by_content(lambda wildcards: [planning(s.place_in, DATA) for s in SOURCES[wildcards.corpus]]),
     output:
         table=CORPORA / "{corpus}.parquet",
     wildcard_constraints:

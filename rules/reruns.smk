@@ -6,6 +6,7 @@ replaced, for our rules, by a look at what the outputs were made from.
 """
 
 from snakemake.jobs import Job as SnakemakeJob
+from snakemake.settings.types import RerunTrigger
 from undertone.runtime.records import JobRecords
 
 RECORDS = JobRecords(RESULTS)
@@ -20,11 +21,27 @@ async def stale_outputs(job):
     if not is_ours(job):
         async for output in BY_AGE(job):
             yield output
-    elif present := [output for output in job.output if Path(output).exists()]:
+    else:
         made_from = RECORDS.describe(job.params, job.input)
-        for output in present:
+        for output in job.output:
             if RECORDS.is_stale(output, made_from):
                 yield output
+
+
+def by_content(paths):
+    """Files from outside the run as an input, so that only a change in them reruns it, and no new date."""
+
+    def given(wildcards):
+        files = paths(wildcards) if callable(paths) else paths
+        return ancient(files) if BY_AGE and RerunTrigger.CODE in workflow.rerun_triggers else files
+
+    return given
+
+
+def record_touched(jobs):
+    """`--touch` declares outputs current without running their scripts, which write the records."""
+    for job in filter(is_ours, jobs):
+        RECORDS.write(job.output, RECORDS.describe(job.params, job.input))
 
 
 if BY_AGE:

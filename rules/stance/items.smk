@@ -6,7 +6,7 @@ from undertone.corpora.sources import VAST_TRAIN, if_present
 rule stance_items:
     input:
         **STANCE_CORPORA,
-        vast_train=if_present(DATA, VAST_TRAIN),
+        vast_train=by_content(if_present(DATA, VAST_TRAIN)),
     output:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),

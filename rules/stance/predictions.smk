@@ -80,7 +80,7 @@ rule stance_methods:
     input:
         ratings=SICI_RATINGS,
         other_votes=expand(PREDICTIONS_BY_MODEL, model=SETTINGS.stance.other_voters),
-        own_methods=[as_input(file) for file in OWN.methods],
+        own_methods=by_content([as_input(file) for file in OWN.methods]),
         **stance_tables("sample", "exemplars"),
         downloaded=downloaded(FIRST_PREDICTOR),
     output:

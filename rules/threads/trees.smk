@@ -7,9 +7,9 @@ rule threads_posts:
     input:
         pheme=CORPORA / "pheme.parquet",
         annotations=CORPORA / "pheme_scheme.parquet",
-        veracity=if_present(DATA, PHEME_VERACITY),
-        rumoureval=if_present(DATA, RUMOUREVAL),
-        rumoureval_key=if_present(DATA, RUMOUREVAL_KEY),
+        veracity=by_content(if_present(DATA, PHEME_VERACITY)),
+        rumoureval=by_content(if_present(DATA, RUMOUREVAL)),
+        rumoureval_key=by_content(if_present(DATA, RUMOUREVAL_KEY)),
     output:
         **threads_tables("posts", "dropped"),
     params:

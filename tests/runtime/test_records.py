@@ -39,8 +39,18 @@ def test_a_moved_output_is_judged_by_what_made_it(tmp_path, source):
     assert not is_stale(second, {"table": first})
     assert is_stale(first, {"file": source}, seed=1)
     assert is_stale(first, {"file": source, "another": source}, seed=0)
-    make(first, {"file": source}, seed=1)
+    first.touch()
+    assert not is_stale(second, {"table": first})
+    first.write_text("from a backup")
+    os.utime(first, (0, 0))
     assert is_stale(second, {"table": first})
+
+
+def test_a_deleted_output_is_stale_only_if_it_would_now_be_another(tmp_path):
+    make(output := tmp_path / "A" / "table", {}, seed=0)
+    output.unlink()
+    assert [is_stale(output, {}, seed=seed) for seed in (0, 1)] == [False, True]
+    assert not is_stale(output.with_name("never made"), {})
 
 
 def test_an_input_counts_by_its_content_unless_it_is_gone(tmp_path, source):

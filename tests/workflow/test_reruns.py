@@ -37,6 +37,7 @@ def test_a_moved_folder_reruns_what_its_new_settings_change(checkout):
     (checkout / "results" / "sample").rename(checkout / "results" / "B")
     moved = [SAMPLE.replace("sample/", "B/"), "--config", "name=B"]
     edit(checkout / "scripts" / "stance" / "items.py", "\nwith ", "\n# A comment.\nwith ")
+    (checkout / "sample" / "vast" / "vast_test.csv").touch()
     assert planned_rules(checkout, *moved) == set()
     assert planned_rules(checkout, *moved, "seed=1") == {"stance_items"}
 
@@ -63,6 +64,12 @@ def test_an_older_file_moved_over_the_users_table_is_read(checkout):
     (checkout / "older.csv").replace(checkout / "mine.csv")
     snakemake(checkout, *run)
     assert read_table(checkout / SAMPLE).text.tolist() == ["older text"]
+
+
+def test_touch_declares_results_current(checkout):
+    run = [SAMPLE, "--config", "seed=1"]
+    snakemake(checkout, "--touch", *run)
+    assert planned_rules(checkout, *run) == set()
 
 
 def alone(checkout, script, *arguments, typed=""):

@@ -86,7 +86,7 @@ def load_model(
         **entry: Any other field of a catalogue entry, such as `layers` or `price`.
 
     Returns:
-        The model. Its `generate` and `choose` take a list of prompts, and `spec` is its entry.
+        The model, to pass to the other functions. Its `spec` is its catalogue entry.
 
     Raises:
         InputError: If the model cannot be found or loaded, or an option is wrong or does not apply.

@@ -35,6 +35,7 @@ LEFT_OUT = {
     "models.hosted.faults": "tests/hosted/test_faults.py",
     "models.hosted.anthropic_client": "tests/hosted/test_stored.py",
     "models.hosted.openai_client": "tests/hosted/test_stored.py",
+    "models.local.device": "tests/models/test_pinned.py",
     "models.local.hub": "tests/models/test_damage.py",
     "models.usage": "tests/hosted/test_spending.py",
     # They pick a back end, whose hash is in the model's own parameter: see `model_parameter`.

@@ -18,7 +18,7 @@ FOLDER = "made_from"
 
 
 class JobRecords:
-    """The records of one run: for each output, hashes of its job's parameters and inputs.
+    """The records of one run: for each output, hashes of it, its job's parameters and its inputs.
 
     Args:
         results: The run's folder. Outputs elsewhere, such as downloaded corpora, have no record.
@@ -49,9 +49,11 @@ class JobRecords:
             outputs: Their paths.
             made_from: What `describe` gave before the job started.
         """
-        for record in self._records(outputs):
-            with replacing(record) as partial:
-                partial.write_text(json.dumps(made_from), encoding="utf-8")
+        for output in map(Path, outputs):
+            if (record := self._record(output)) and output.exists():
+                fields = {"stamp": _stamp(output), "hash": content_hash(output)}
+                with replacing(record) as partial:
+                    partial.write_text(json.dumps(fields | {"made_from": made_from}), "utf-8")
 
     def forget(self, outputs: Iterable[str]) -> None:
         """Delete the records of outputs that are about to be made again.
@@ -59,7 +61,7 @@ class JobRecords:
         Args:
             outputs: Their paths.
         """
-        for record in self._records(outputs):
+        for record in filter(None, map(self._record, map(Path, outputs))):
             record.unlink(missing_ok=True)
 
     def is_stale(self, output: str, made_from: list[str | None]) -> bool:
@@ -71,24 +73,27 @@ class JobRecords:
                 so that results can be used on a machine that lacks the corpora.
 
         Returns:
-            True if it was made from something else, or has no readable record.
+            True if it was made from something else, or is there without a readable record.
         """
-        if (record := self._record(Path(output))) is None:
+        if self._record(path := Path(output)) is None:
             return False
-        try:
-            pairs = list(zip(json.loads(record.read_bytes()), made_from, strict=True))
-        except (FileNotFoundError, TypeError, ValueError):
-            return True
-        return any(now not in (None, then) for then, now in pairs)
+        if (then := self._read(path).get("made_from")) is None:
+            return path.exists()
+        pairs = zip(made_from, then, strict=False)
+        return len(then) != len(made_from) or any(now not in (None, was) for now, was in pairs)
 
     def _identify(self, path: Path) -> str | None:
-        """An earlier job's output is known by its record, which is quicker to read."""
-        if (record := self._record(path)) and record.exists():
-            return digest([path.relative_to(self.results).as_posix(), content_hash(record)])
-        return content_hash(path) if path.exists() else None
+        """Hash an input, unless it is an earlier job's output and has not been touched since."""
+        if not path.exists():
+            return None
+        record = self._read(path)
+        return record["hash"] if record.get("stamp") == _stamp(path) else content_hash(path)
 
-    def _records(self, outputs: Iterable[str]) -> list[Path]:
-        return [record for output in outputs if (record := self._record(Path(output)))]
+    def _read(self, path: Path) -> dict[str, Any]:
+        try:
+            return dict(json.loads(record.read_bytes())) if (record := self._record(path)) else {}
+        except (FileNotFoundError, TypeError, ValueError):
+            return {}
 
     def _record(self, path: Path) -> Path | None:
         if not path.is_relative_to(self.results):
@@ -110,6 +115,10 @@ def content_hash(path: Path) -> str:
         return _folder_hash(path)
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stamp(path: Path) -> list[int]:
+    return [path.stat().st_size, path.stat().st_mtime_ns]
 
 
 @cache  # every job of a model asks for it
