@@ -184,6 +184,8 @@ def _explain(problem: Mapping[str, Any], known_keys: list[str]) -> str:
         close = get_close_matches(key, known_keys, n=1)
         return f"{key}: there is no such setting." + (f" Did you mean {close[0]}?" if close else "")
     message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "too_short":
+        message = f"must list at least {problem['ctx']['min_length']}"
     # A key that was pasted into a provider's entry is not said back.
     if not isinstance(problem["input"], Mapping) and not key.startswith("providers"):
         message += f" (got {problem['input']!r})"

@@ -101,6 +101,8 @@ def test_a_short_list_is_refused_by_its_name_or_is_planned_up_to_the_report(key,
     ("key", "value", "message"),
     [
         ("empathy.probes.folds", 13, "needs 26 items of each level, and items_per_level is 24"),
+        ("threads.baselines", [], r"threads\.baselines: must list at least 1 \(got \[\]\)"),
+        ("stance.interventions.voters", ["flan-t5-base"], "voters: must list at least 3"),
         ("threads.fine_tuning.max_tokens", 2, r"threads\.fine_tuning\.max_tokens: "),
         ("results_dir", "a{", r"results_dir: .* holds '\{'. Rename"),
         ("results_dir", "<logs>/a", "results_dir: .* holds '<logs>'"),
