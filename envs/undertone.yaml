@@ -17,6 +17,7 @@ dependencies:
       - numpy>=2,<3
       - openai>=3.76,<4
       - pandas>=3,<4
+      - peft>=0.22,<1
       - pooch>=1.8,<2
       - pyarrow>=20
       - pydantic>=2.11,<3

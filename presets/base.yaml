@@ -34,6 +34,7 @@ verify_corpora: true   # refuse a corpus whose counts are not the published ones
 bootstrap_draws: 2000
 parallel_models: 1     # model jobs that share the cores; more pays only when each is short
 gpu_memory: 40         # GB on one GPU, which decides how many a model gets; null uses no GPU
+plain_transformers: false  # true turns off our own packing, decoding loop and kernels: docs/models.md
 batch_size:            # texts at a time; changing it reruns nothing, and a retry halves it
   scoring: 16          # every model job but those below
   generation: 128      # steering and ablation

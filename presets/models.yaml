@@ -35,14 +35,22 @@ providers:
     accepts: [temperature, json_schema]
 
 models:
-  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, billions: 0.135, rates_by: yes_no, token_overhead: 30}
-  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, rates_by: yes_no, token_overhead: 30}
-  flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no, encoder_decoder: true}
-  flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no, encoder_decoder: true}
-  minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding}
-  minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding}
-  mpnet: {id: sentence-transformers/all-mpnet-base-v2, billions: 0.11, task: embedding}
-  roberta-base: {id: FacebookAI/roberta-base, billions: 0.125, task: embedding}
+  smollm2-135m: {id: HuggingFaceTB/SmolLM2-135M-Instruct, billions: 0.135, rates_by: yes_no, token_overhead: 30,
+    revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac}
+  smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, rates_by: yes_no, token_overhead: 30,
+    revision: a10cc1512eabd3dde888204e902eca88bddb4951}
+  flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no, encoder_decoder: true,
+    revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
+  flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no, encoder_decoder: true,
+    revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}
+  minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding,
+    revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
+  minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding,
+    revision: a50ef00143b4d5391434df20ae11632588ac25be}
+  mpnet: {id: sentence-transformers/all-mpnet-base-v2, billions: 0.11, task: embedding,
+    revision: e8c3b32edf5434bc2275fc9bab85f82640a19130}
+  roberta-base: {id: FacebookAI/roberta-base, billions: 0.125, task: embedding,
+    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b}
   deberta-base: {id: microsoft/deberta-base, billions: 0.14, task: embedding}
   qwen2.5-7b: {id: Qwen/Qwen2.5-7B-Instruct, billions: 7.6}
   llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct, billions: 8, gated: true}

@@ -32,7 +32,7 @@ rule weights:
     output:
         folder=DOWNLOADED,
     params:
-        source=lambda wildcards: SETTINGS.model(wildcards.model).model_dump(include={"id", "revision"}),
+        source=lambda wildcards: sources(SETTINGS.model(wildcards.model)),
     log:
         LOGS / "weights" / "{model}.log",
     resources:

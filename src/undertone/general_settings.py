@@ -61,6 +61,7 @@ class GeneralSettings(Section):
     bootstrap_draws: PositiveInt
     parallel_models: PositiveInt
     gpu_memory: Annotated[PositiveFloat | None, BeforeValidator(_gigabytes)]
+    plain_transformers: bool
     batch_size: BatchSizes
     budget: Annotated[NonNegativeFloat | None, BeforeValidator(_dollars)]
     replay: bool
@@ -116,7 +117,7 @@ class GeneralSettings(Section):
         """
         spec = self.models[name]
         host = None if spec.provider is None else self.providers[spec.provider]
-        return Model(**dict(spec), name=name, host=host)
+        return Model(**dict(spec), name=name, host=host, plain_transformers=self.plain_transformers)
 
     @property
     def usage_dir(self) -> Path:

@@ -13,6 +13,7 @@ from pydantic import PrivateAttr, ValidationError, create_model, field_validator
 from undertone import successors
 from undertone.errors import InputError
 from undertone.general_settings import GeneralSettings
+from undertone.models.catalogue import without_stale_pin
 from undertone.models.hosted.preflight import run_date
 from undertone.section import Distinct
 from undertone.studies import STUDIES
@@ -173,7 +174,7 @@ def _merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]
     merged = dict(lower)
     for key, value in upper.items():
         if isinstance(value, Mapping) and isinstance(lower.get(key), Mapping):
-            value = _merge(lower[key], value)
+            value = _merge(without_stale_pin(lower[key], value), value)
         merged[key] = value
     return merged
 

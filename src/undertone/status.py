@@ -10,6 +10,7 @@ class Status(StrEnum):
     TRUNCATED = "truncated"  # the reply reached its token cap
     REFUSED = "refused"  # the model or its provider declined
     UNREADABLE = "unreadable"  # the reply is empty, malformed or names no option
+    NO_OPTION = "no_option"  # the options hold almost none of a local model's probability
     TOO_LONG = "too_long"  # the prompt does not fit the model's context
     NOT_FINITE = "not_finite"  # the model gave NaN or infinity
     NO_TEXT = "no_text"  # there was nothing to rate

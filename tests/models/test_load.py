@@ -9,6 +9,7 @@ import transformers as tf
 from support import PRESETS
 from support.provider import KEY, Provider
 from support.scripted import Scripted
+from support.tiny_models import RANDOM
 
 from undertone.errors import InputError
 from undertone.models import load
@@ -102,7 +103,7 @@ def test_a_notebook_and_the_workflow_share_their_calls(tiny, server):
 
 
 def test_the_cache_can_be_turned_off(tiny, server, tmp_path):
-    answers(load_model(tiny("llama").id, cache_dir=None))
+    answers(load_model(tiny("llama").id, cache_dir=None, **RANDOM))
     model = load_model("served", provider=server.entry, price=PRICE, cache_dir=None)
     for _ in range(2):
         model.choose(PROMPTS, ["yes", "no"])
@@ -157,7 +158,8 @@ def test_the_users_own_model_answers_as_ours_and_is_left_as_it_was(architecture,
         ]
         return modules, deepcopy(network.generation_config), network.config.to_dict()
 
-    before, theirs, ours = state(), load_model(network), load_model(folder, cache_dir=None)
+    before, theirs = state(), load_model(network, **RANDOM)
+    ours = load_model(folder, cache_dir=None, **RANDOM)
     assert answers(theirs) == answers(ours)
     if architecture != "t5":
         edits = [Addition(1, np.ones(32)), None]
@@ -169,9 +171,9 @@ def test_the_users_own_model_answers_as_ours_and_is_left_as_it_was(architecture,
 
 
 def test_edited_weights_are_not_answered_from_the_cache(tiny):
-    stored = answers(load_model(tiny("llama").id))
+    stored = answers(load_model(tiny("llama").id, **RANDOM))
     network = tf.AutoModelForCausalLM.from_pretrained(tiny("llama").id)
-    model = load_model(network)
+    model = load_model(network, **RANDOM)
     assert answers(model) == stored
     with torch.no_grad():
         network.lm_head.weight.neg_()
@@ -182,8 +184,8 @@ def test_a_model_whose_blocks_cannot_be_found_still_rates(tiny):
     network = tf.AutoModelForCausalLM.from_pretrained(tiny("llama").id)
     assert find_layers(network) == list(network.model.layers)
     network.extra = torch.nn.ModuleList([torch.nn.Identity()] * 3)
-    model = load_model(network)
-    assert answers(model) == answers(load_model(tiny("llama").id))
+    model = load_model(network, **RANDOM)
+    assert answers(model) == answers(load_model(tiny("llama").id, **RANDOM))
     with pytest.raises(InputError, match=r"model\.layers, extra"):
         model.activations(PROMPTS)
     assert load_model(network, layers="model.layers").layers == list(network.model.layers)

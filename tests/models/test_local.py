@@ -27,7 +27,9 @@ def likelihood(model, prompt, ending):
 def test_choose_gives_each_whole_options_share(tiny, architecture, options):
     model = load_language_model(tiny(architecture))
     for prompt, choice in zip(PROMPTS, model.choose(PROMPTS, options), strict=True):
-        mass = {o: sum(likelihood(model, prompt, s) for s in (o, o.capitalize())) for o in options}
+        spaces = ["", " "] if architecture == "gpt2" else [""]  # it has no chat template
+        spelt = {o: [s + word for s in spaces for word in (o, o.capitalize())] for o in options}
+        mass = {o: sum(likelihood(model, prompt, s) for s in spelt[o]) for o in options}
         shares = {option: float(value / sum(mass.values())) for option, value in mass.items()}
         assert choice.probabilities == pytest.approx(shares, rel=1e-2)
         assert choice.option == max(shares, key=shares.get)

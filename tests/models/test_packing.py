@@ -5,7 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from support.tiny_models import build_reader, quick_and_rest
+from support.tiny_models import RANDOM, build_reader, quick_and_rest
 
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
@@ -20,7 +20,7 @@ PROMPTS = [Prompt(text, system="Be kind.") for text in TEXTS]
 @pytest.fixture(scope="module", params=quick_and_rest(packing.FAMILIES, quick={"llama"}))
 def decoder(request, tmp_path_factory):
     folder = build_reader(request.param, tmp_path_factory.mktemp("packing") / request.param)
-    return Decoder(Model(name=request.param, id=str(folder)), batch_size=17)
+    return Decoder(Model(name=request.param, id=str(folder), **RANDOM), batch_size=17)
 
 
 @pytest.fixture

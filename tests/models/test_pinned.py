@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support.tiny_models import build_from_numpy
+from support.tiny_models import RANDOM, build_from_numpy
 
 from undertone.models import VERSION
 from undertone.models.backends import load_language_model
@@ -127,13 +127,13 @@ def test_a_jobs_model_returns_the_same_whether_it_computes_or_replays(spec, tmp_
     calls = CallContext(tmp_path, BudgetTracker(tmp_path / "usage", "stance", 0), settings)
     check(replies(load_language_model(spec("llama"), 3, calls)), "llama")
     check(replies(load(spec("llama"), calls)), "llama")
-    replayed = load_model(spec("llama").id, dtype="float32", cache_dir=tmp_path)
+    replayed = load_model(spec("llama").id, dtype="float32", cache_dir=tmp_path, **RANDOM)
     replayed.network.forward = None
     check(replies(replayed), "llama")
 
 
 def test_load_model_computes_the_same(spec):
-    check(replies(load_model(spec("t5").id, dtype="float32", cache_dir=None)), "t5")
+    check(replies(load_model(spec("t5").id, dtype="float32", cache_dir=None, **RANDOM)), "t5")
 
 
 if __name__ == "__main__":

@@ -134,4 +134,9 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 
 
 # They plan a run, or serve the library's callers alone. No job's result goes through them.
-IN_NO_JOB = {"cli", "runs", "empathy.panel.folder", "own.frames", "models.config"}
+IN_NO_JOB = {
+    "cli",
+    "runs",
+    "empathy.panel.folder",
+    "own.frames",
+}

@@ -1,12 +1,21 @@
 """Randomly initialised models of real architectures, each with its family's trap."""
 
 import zlib
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
 import transformers as tf
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from tokenizers import (
+    Tokenizer,
+    decoders,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
 
 from support import ROOT
 from undertone.models.catalogue import Model
@@ -53,6 +62,7 @@ EXTRAS = {
     "qwen3_moe": {"num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 8},
 }
 ENCODERS = {name: {"initializer_range": 0.05} for name in ("roberta", "deberta", "bert", "mpnet")}
+RANDOM = {"min_option_mass": 0}  # random weights give no option much of the probability
 AUTO_CLASSES = {"t5": tf.AutoModelForSeq2SeqLM, "roberta": tf.AutoModel}
 
 
@@ -72,7 +82,7 @@ def build(architecture, folder):
             )
         network.save_pretrained(folder)
         _tokenizer(architecture, _bytes()).save_pretrained(folder)
-    return Model(name=architecture, id=str(folder), dtype="float32")
+    return Model(name=architecture, id=str(folder), dtype="float32", **RANDOM)
 
 
 def build_from_numpy(architecture, folder):
@@ -89,7 +99,7 @@ def build_from_numpy(architecture, folder):
         network.generation_config.eos_token_id = list(range(2, len(VOCABULARY), 12))
         network.save_pretrained(folder)
         _tokenizer(architecture, _bytes()).save_pretrained(folder)
-    return Model(name=architecture, id=str(folder), dtype="float32")
+    return Model(name=architecture, id=str(folder), dtype="float32", **RANDOM)
 
 
 def build_reader(architecture, folder):
@@ -134,3 +144,33 @@ def _tokenizer(architecture, backend):
         eos_token="</s>",
         chat_template=TEMPLATES.get(architecture),
     )
+
+
+def build_wired(folder, chains, template, *, logits=(), eos="<end>", added=()):
+    """A Llama whose next word depends on its last word alone. Its config stops at <end>.
+
+    In each of `chains` a word is all but sure to follow the one before it. `logits` has weaker
+    links, by pair of words. The tokenizer ends at `eos`, and has `added` as added tokens.
+    """
+    links = {pair: 25 for chain in chains for pair in pairwise(chain.split())} | dict(logits)
+    words = dict.fromkeys(["<unk>", "<end>", *(word for pair in links for word in pair)])
+    ids = {word: n for n, word in enumerate(words)}
+    backend = Tokenizer(models.WordLevel(ids, "<unk>"))
+    backend.normalizer = normalizers.Lowercase()
+    backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    backend.add_tokens(list(added))
+    tokenizer = tf.PreTrainedTokenizerFast(
+        tokenizer_object=backend, eos_token=eos, chat_template=template
+    )
+    tokenizer.save_pretrained(folder)
+    shape = {"hidden_size": 64, "intermediate_size": 8, "num_hidden_layers": 1}
+    shape |= {"num_attention_heads": 2, "max_position_embeddings": 4096}
+    network = tf.LlamaForCausalLM(tf.LlamaConfig(vocab_size=len(ids), eos_token_id=1, **shape))
+    with torch.no_grad():
+        for name, weight in network.named_parameters():
+            weight.fill_(float("norm" in name))
+        network.model.embed_tokens.weight.copy_(torch.eye(len(ids), 64))
+        for (last, following), logit in links.items():
+            network.lm_head.weight[ids[following], ids[last]] = logit / 8
+    network.save_pretrained(folder)
+    return folder

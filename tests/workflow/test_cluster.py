@@ -41,7 +41,7 @@ def gpus_of(job):
 
 @pytest.mark.e2e
 def test_a_cancelled_job_is_retried_with_more_room_and_half_the_batch(checkout, tiny, with_slurm):
-    config = {"models": {"flan-t5-small": {"id": tiny("t5").id}}}
+    config = {"models": {"flan-t5-small": {"id": tiny("t5").id, "min_option_mass": 0}}}
     (checkout / "config.yaml").write_text(yaml.safe_dump(config))
     *plain, cancelled, retried = through_slurm(with_slurm, checkout, "--cancel", PREDICTIONS)
     assert {(job["Partition"], gpus_of(job)) for job in plain} == {("cpu", "")}

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import ROOT
 from support.provider import KEY, Provider
-from support.tiny_models import build_reader
+from support.tiny_models import RANDOM, build_reader
 from support.workflow import copy_checkout, snakemake
 
 from undertone.storage import read_metadata, read_table
@@ -70,6 +70,7 @@ def test_a_full_preset_runs_to_its_report(preset, dtype, tmp_path, monkeypatch):
     models = {name: {"retires": None} for name, entry in catalogue.items() if "retires" in entry}
     for name, family in (DECODERS | ENCODERS).items():
         models[name] = {"id": str(build_reader(family, tmp_path / family)), "dtype": dtype}
+        models[name] |= RANDOM if name in DECODERS else {}
     monkeypatch.setenv("TEST_KEY", KEY)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with ExitStack() as running:

@@ -23,10 +23,11 @@ Send = Callable[[Mapping[str, int], Store], None]
 Check = Callable[[Json, Json], Json | None]
 
 REMEDIES = {
-    Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens, "
-    "turn off the thinking of a model that thinks",
+    Status.TRUNCATED: "raise the token cap, which for a choice is models.{name}.answer_tokens and "
+    "for a local model's thinking is thinking_tokens, turn off the thinking of a model that thinks",
     Status.TOO_LONG: "give a server of your own a longer context and state it in "
     "models.{name}.context_tokens",
+    Status.NO_OPTION: "check its chat template or lower models.{name}.min_option_mass",
     Status.UNREADABLE: "list json_schema in models.{name}.accepts if the server has it",
 }
 FEWEST_ANSWERS = 40  # a shorter list counts as this long, so that one null does not stop a job

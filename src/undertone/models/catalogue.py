@@ -1,5 +1,6 @@
 """The catalogue of models and providers, and the settings of their calls."""
 
+from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import SplitResult, urlsplit
@@ -20,12 +21,17 @@ from undertone.section import Name, OrNone, Section
 Task = Literal["language", "embedding"]
 Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
 # The fields of an entry that an answer can depend on. A change of any other reruns nothing.
-LOCAL_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by", "layers"}
-HOSTED_BEHAVIOUR = (LOCAL_BEHAVIOUR - {"layers"}) | {
-    "parameters",
-    "answer_tokens",
-    "context_tokens",
-}
+SHARED_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by"}
+LOCAL_FIELDS = (
+    "base",
+    "chat",
+    "template_arguments",
+    "thinking_tokens",
+    "min_option_mass",
+    "prefix",
+)
+LOCAL_BEHAVIOUR = SHARED_BEHAVIOUR | {"layers", *LOCAL_FIELDS, "plain_transformers"}
+HOSTED_BEHAVIOUR = SHARED_BEHAVIOUR | {"parameters", "answer_tokens", "context_tokens"}
 SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
 SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
 
@@ -36,6 +42,12 @@ def _has_usable_port(address: SplitResult) -> bool:
         return address.port != 0 and not address.netloc.endswith(":")
     except ValueError:
         return False
+
+
+def without_stale_pin(entry: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return `entry`, but without its revision if the fields `given` over it name another id."""
+    same_weights = given.get("id", entry.get("id")) == entry.get("id")
+    return {k: v for k, v in entry.items() if same_weights or k != "revision"}
 
 
 class Provider(Section):
@@ -84,6 +96,12 @@ class ModelSpec(Section):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     rates_by: Literal["scale", "yes_no"] = "scale"
     layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
+    base: OrNone[str] = None  # an adapter's base model, in place of the one that it names
+    chat: bool = True  # whether its chat template is used, if it has one
+    template_arguments: dict[str, JsonValue] = Field(default_factory=dict)
+    thinking_tokens: PositiveInt = 2048  # the cap on a local model's thinking before an answer
+    min_option_mass: Annotated[float, Field(ge=0, le=1)] = 1e-4  # under it a choice is null
+    prefix: str = ""  # what an encoder expects before each text
     billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
     encoder_decoder: bool = False  # so that it is known before its config is downloaded
     gated: bool = False  # the Hub gives it only to a token that has accepted its licence
@@ -97,6 +115,30 @@ class ModelSpec(Section):
     successor: Name | None = None
     token_scale: PositiveFloat = 1.0  # its tokenizer's count over `estimate`'s
     token_overhead: NonNegativeInt = 8  # what its chat template adds to a request
+
+    @field_validator("template_arguments")
+    @classmethod
+    def _have_their_types(cls, arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        """The command line delivers `false` as text, which a template would take for true."""
+        if taken := {"messages", "tokenize", "add_generation_prompt"}.intersection(arguments):
+            raise ValueError(f"may not set {', '.join(sorted(taken))}")
+
+        def typed(value: JsonValue) -> JsonValue:
+            if not isinstance(value, str):
+                return value
+            switches = {"true": True, "false": False}
+            return int(value) if value.isdecimal() else switches.get(value.casefold(), value)
+
+        return {name: typed(value) for name, value in arguments.items()}
+
+    @model_validator(mode="after")
+    def _local_fields_apply(self) -> Self:
+        for name in LOCAL_FIELDS:
+            default = ModelSpec.model_fields[name].get_default(call_default_factory=True)
+            task = "embedding" if name == "prefix" else "language"
+            if getattr(self, name) != default and (self.provider or self.task != task):
+                raise ValueError(f"{name} is only for a local {task} model")
+        return self
 
     @model_validator(mode="after")
     def _can_be_served(self) -> Self:
@@ -114,6 +156,7 @@ class Model(ModelSpec):
 
     name: str
     host: Provider | None = None
+    plain_transformers: bool = False  # the run's setting of that name
 
     @property
     def features(self) -> set[Feature]:

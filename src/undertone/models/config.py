@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from undertone.models.catalogue import ModelSpec
 
 BYTES_PER_VALUE = {"float32": 4, "bfloat16": 2, "float16": 2}
+ADAPTER_CONFIG = "adapter_config.json"
+Spec = TypeVar("Spec", bound=ModelSpec)
 
 
 def read_config(spec: ModelSpec) -> dict[str, Any] | None:
@@ -64,15 +66,41 @@ def stored_parameters(spec: ModelSpec) -> int | None:
     return sum(f.stat().st_size for f in path.parent.glob("model*.safetensors")) // size or None
 
 
-def _config_path(spec: ModelSpec) -> Path | None:
+def adapter_base(spec: Spec) -> Spec | None:
+    """Find the model that an adapter goes on top of.
+
+    Args:
+        spec: A catalogue entry.
+
+    Returns:
+        The entry with the id and revision of its base. None unless it is an adapter whose config
+        is at hand, and the entry or that config names a base.
+    """
+    try:
+        path = stored_file(spec, ADAPTER_CONFIG)
+        written = dict(json.loads(path.read_bytes())) if path else None
+    except (OSError, TypeError, ValueError):
+        return None
+    if written is None or not (base := spec.base or written.get("base_model_name_or_path")):
+        return None
+    revision = None if spec.base else written.get("revision")
+    return spec.model_copy(update={"id": base, "revision": revision, "base": None})
+
+
+def stored_file(spec: ModelSpec, name: str) -> Path | None:
+    """Return the file `name` of the entry `spec`, if it is in its folder or in the Hub's cache."""
     if spec.provider is not None:
         return None
     if Path(spec.id).is_dir():
-        return Path(spec.id, "config.json")
+        return path if (path := Path(spec.id, name)).is_file() else None
     from huggingface_hub import try_to_load_from_cache  # planning a run imports this module
 
     try:
-        cached = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)
+        cached = try_to_load_from_cache(spec.id, name, revision=spec.revision)
     except ValueError:  # not a name on the Hub
         return None
     return Path(cached) if isinstance(cached, str) else None
+
+
+def _config_path(spec: ModelSpec) -> Path | None:
+    return stored_file(adapter_base(spec) or spec, "config.json")

@@ -14,7 +14,7 @@ from pydantic import NonNegativeFloat, PositiveInt, ValidationError
 
 from undertone.errors import InputError
 from undertone.models.calls import CallContext
-from undertone.models.catalogue import CallSettings, Model, ModelSpec, Provider
+from undertone.models.catalogue import CallSettings, Model, ModelSpec, Provider, without_stale_pin
 from undertone.models.hosted.preflight import retirement
 from undertone.models.interface import LanguageModel
 from undertone.models.usage import Budget
@@ -36,6 +36,7 @@ class _Options(Section):
     """The options that are no field of a catalogue entry."""
 
     batch_size: PositiveInt | None
+    plain_transformers: bool
     cache_dir: Path | None
     budget: NonNegativeFloat | None
 
@@ -49,6 +50,7 @@ def load_model(
     revision: str | None = None,
     provider: str | Mapping[str, Any] | None = None,
     batch_size: int | None = None,
+    plain_transformers: bool = False,
     cache_dir: str | os.PathLike[str] | None = CACHE_DIR,
     budget: float | None = BUDGET,
     max_null_share: float | None = None,
@@ -65,8 +67,9 @@ def load_model(
 
     Args:
         model: A name in the catalogue (docs/models.md), a Hugging Face Hub id, a folder, or a
-            transformers model. A Hub id that the catalogue has gets that entry. What this function
-            has returned, or any object with `spec`, `generate` and `choose`, comes back as it is.
+            transformers model. An id or a folder may hold a LoRA adapter, which is merged into its
+            base. A Hub id that the catalogue has gets that entry. What this function has returned,
+            or any object with `spec`, `generate` and `choose`, comes back as it is.
         tokenizer: The tokenizer of a transformers model. By default it is loaded from where the
             model came from.
         rates_by: "scale" has the model name a level, and "yes_no" reads the probability of "yes".
@@ -78,12 +81,14 @@ def load_model(
         provider: The server of a hosted model that the catalogue lacks: a provider's name, such as
             "vllm", or its fields (docs/hosted.md). `model` is then the server's name for it.
         batch_size: How many texts a local model takes at a time. The default is 16.
+        plain_transformers: Whether to turn off Undertone's own packing of prompts, decoding loop
+            and CPU kernels. It is slower, and gives the same answers unless they have a fault.
         cache_dir: The folder of the call cache, which by default is the workflow's, so that each
             reuses the other's calls. None turns the cache off.
         budget: The most US dollars that this loaded model may spend, or None for no limit.
         max_null_share: A call stops with an error once a larger share of its answers is null. By
             default a hosted model stops at a half, and a local one returns all of its nulls.
-        **entry: Any other field of a catalogue entry, such as `layers` or `price`.
+        **entry: Any other field of a catalogue entry, such as `template_arguments` or `price`.
 
     Returns:
         The model, to pass to the other functions. Its `spec` is its catalogue entry.
@@ -102,6 +107,7 @@ def load_model(
     given = entry | _given(
         tokenizer=tokenizer,
         batch_size=batch_size,
+        plain_transformers=plain_transformers or None,
         max_null_share=max_null_share,
         cache_dir=None if cache_dir == CACHE_DIR else str(cache_dir),
         budget=None if budget == BUDGET else str(budget),
@@ -110,13 +116,21 @@ def load_model(
         _refuse(given, "a model that Undertone has already loaded. Give it to the first load_model")
         return model  # type: ignore[no-any-return]
 
-    options = _checked(_Options, batch_size=batch_size, cache_dir=cache_dir, budget=budget)
+    options = _checked(
+        _Options,
+        batch_size=batch_size,
+        plain_transformers=plain_transformers,
+        cache_dir=cache_dir,
+        budget=budget,
+    )
     if isinstance(model, str | os.PathLike):
         _refuse(given.keys() & {"tokenizer"}, "a name or folder. Pass the transformers model too")
         known = _look_up(model, hosted=provider is not None)
         network = None
     elif hasattr(model, "named_modules") and hasattr(model, "config"):
-        useless = {"dtype", "revision", "provider"} | ({"cache_dir"} if cache_dir else set())
+        useless = {"dtype", "revision", "provider", "base"} | (
+            {"cache_dir"} if cache_dir else set()
+        )
         _refuse(given.keys() & useless, "a transformers model, which is used as it is, uncached")
         name = model.config.name_or_path or type(model).__name__
         known, network = {"name": name, "id": name}, model
@@ -125,13 +139,15 @@ def load_model(
             "A model is a catalogue name, a Hub id, a folder or a transformers model, and not "
             f"{'None' if model is None else f'a {type(model).__name__}'}."
         )
-    spec = _as_entry(known | entry)
+    spec = _as_entry(without_stale_pin(known, entry) | entry)
+    spec = spec.model_copy(update={"plain_transformers": options.plain_transformers})
     calls = _call_context(spec, options, max_null_share)
 
     if spec.host is not None:
         from undertone.models.hosted.model import HostedModel
 
         _refuse(given.keys() & {"batch_size"}, "a hosted model. Set its provider's concurrency")
+        _refuse(given.keys() & {"plain_transformers"}, "a hosted model")
         if notice := retirement(spec, date.today()):
             log.warning(notice)
         return HostedModel(spec, calls)

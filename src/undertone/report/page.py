@@ -102,8 +102,8 @@ def render_page(
 
 def _without_path(model: Mapping[str, Any]) -> dict[str, Any]:
     """A report is sent on, so a model's folder is given by its name alone."""
-    path = Path(model["id"])
-    return {**model, "id": path.name if path.is_absolute() else model["id"]}
+    paths = {key: Path(model[key]) for key in ("id", "base") if key in model}
+    return {**model, **{key: path.name for key, path in paths.items() if path.is_absolute()}}
 
 
 def _cell(value: object) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from undertone.models.catalogue import Model
+from undertone.models.config import adapter_base
 from undertone.runtime.fingerprint import fingerprint
 from undertone.runtime.records import content_hash
 
@@ -19,11 +20,15 @@ def model_parameter(model: Model) -> dict[str, Any]:
 
     Returns:
         Its name and the fields that affect an answer. A language model also has the hash of its
-        back end's code, and a model in a folder the hash of its files.
+        back end's code, and a model or an adapter's base in a folder the hash of its files.
     """
     parameter = model.behaviour()
     if model.task == "language":
         parameter["code"] = fingerprint(None, [HOSTED_BACK_END if model.host else LOCAL_BACK_END])
     if model.host is None and Path(model.id).is_dir():
         parameter["files"] = content_hash(Path(model.id))
+    # An adapter on the Hub decides its base by its revision, and is not at hand before a first run.
+    base = adapter_base(model) if Path(model.id).is_dir() else None
+    if (folder := base.id if base else model.base) and Path(folder).is_dir():
+        parameter["base_files"] = content_hash(Path(folder))
     return parameter

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from undertone.models.catalogue import ModelSpec, Provider
+from undertone.models.catalogue import LOCAL_FIELDS, ModelSpec, Provider
 from undertone.settings import Settings, flatten, read_base
 from undertone.studies import STUDIES
 
 # The fields that say which model answers, and how. A price or a limit changes no answer.
 MODEL_FIELDS = (
-    *("id", "provider", "revision", "dtype", "layers"),
+    *("id", "provider", "revision", "dtype", "layers", *LOCAL_FIELDS),
     *("rates_by", "parameters", "accepts", "answer_tokens"),
 )
 PROVIDER_FIELDS = ("protocol", "base_url", "accepts")

@@ -58,6 +58,12 @@ def pad_for(network: Any, rows: Sequence[Tokens]) -> Batch:
     return pad(rows, network.generation_config.pad_token_id, left, network.device)
 
 
+def ensure_pad_token(tokenizer: Any) -> None:
+    """Give `tokenizer` a pad token if it has none. Padding is masked, so any token serves."""
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
+
+
 def with_positions(batch: Batch) -> Batch:
     """Return a left-padded `batch` with `position_ids` from each row's first real token."""
     return batch | {"position_ids": (batch["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)}

@@ -1,34 +1,82 @@
-"""Turn a prompt into the text and the tokens that a model expects."""
+"""Turn a prompt into the text and the tokens that a model expects.
+
+Templates differ in ways that no config states. So each is tried on a few made-up turns.
+"""
+
+import re
+from datetime import datetime
+from typing import Any
 
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
+from undertone.errors import InputError
+from undertone.models.catalogue import Model
 from undertone.models.interface import Prompt
+from undertone.models.local.thinking import Thinking, find_thinking
+
+# The date for a template that prints today's. Llama-3.1's template has this one written in.
+TODAY = datetime(2024, 7, 26)
+CLOCK = re.compile(r"""strftime_now\(\s*(["'])(?P<format>.*?)\1\s*\)""")
+THINKING_OFF: dict[str, Any] = {"enable_thinking": False, "thinking": False, "thinking_budget": 0}
+SYSTEM, USER, REPLY = "SystemText", "UserText", "ReplyText"
 
 
 class ChatFormat:
-    """Applies the chat template of `tokenizer`. A model that has none is given plain text."""
+    """Applies a model's chat template. A model that has none is given plain text.
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.tokenizer = tokenizer
-        self.has_template = tokenizer.chat_template is not None
-        self.has_system_turn = self.has_template and self._accepts_system_turn()
+    Args:
+        tokenizer: The model's tokenizer.
+        spec: Its catalogue entry, which can pass arguments to the template or turn it off.
+        is_causal: Whether the reply continues the prompt, as it does not in an encoder-decoder.
+
+    Attributes:
+        spaced: Whether a reply's first word comes with a space before it.
+        stops: The ids of the tokens with which the tokenizer and the template end a reply.
+        thinking: How the model thinks before it answers, or None if it does not.
+        drops_eos: Whether the tokenizer would end a prompt with EOS, which is then left out.
+
+    Raises:
+        InputError: If the template fails, or does not have an argument that the entry gives it.
+    """
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, spec: Model, is_causal: bool) -> None:
+        self.tokenizer, self.name = tokenizer, spec.name
+        self.has_template = spec.chat and tokenizer.chat_template is not None
+        self.arguments = THINKING_OFF | spec.template_arguments
         added = tokenizer.added_tokens_decoder.values()
         self.control_tokens = [token.content for token in added if token.special]
+        eos = tokenizer.eos_token_id
+        self.stops: set[int] = set() if eos is None else {eos}
+        self.has_system_turn, self.spaced = False, is_causal
+        self.thinking: Thinking | None = None
+        self.drops_eos = is_causal and not self.has_template and tokenizer.encode("a")[-1] == eos
+        template = tokenizer.get_chat_template() if self.has_template else ""
+        # In its source, since transformers passes no function on to a template.
+        self.template = CLOCK.sub(lambda call: repr(TODAY.strftime(call["format"])), template)
+        for name in spec.template_arguments:
+            if not re.search(rf"\b{re.escape(name)}\b", template):
+                raise InputError(
+                    f"models.{spec.name}.template_arguments: '{spec.name}' has no chat template "
+                    f"that uses '{name}'. Check its spelling on the model's page, or remove it."
+                )
+        if self.has_template:
+            self._try_out(is_causal)
 
     def encode(self, prompt: Prompt) -> list[int]:
         """Return the token ids of `prompt`, with at most one BOS token."""
         # A template holds its own BOS token, and the tokenizer would add a second.
         add_special = not self.has_template
         text = self.text(prompt)
-        return list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
+        ids = list(self.tokenizer.encode(text, add_special_tokens=add_special, verbose=False))
+        return ids[:-1] if self.drops_eos else ids
 
     def text(self, prompt: Prompt) -> str:
         """Return `prompt` as the model sees it. With no system turn, that text opens the user's."""
-        prompt = Prompt(self._as_text(prompt.user), prompt.system and self._as_text(prompt.system))
-        if prompt.system is not None and not self.has_system_turn:
-            prompt = Prompt(f"{prompt.system}\n\n{prompt.user}")
-        return self._render(prompt) if self.has_template else prompt.user
+        user, system = self._as_text(prompt.user), prompt.system and self._as_text(prompt.system)
+        if system is not None and not self.has_system_turn:
+            user, system = f"{system}\n\n{user}", None
+        return self._render(system=system, user=user) if self.has_template else user
 
     def _as_text(self, text: str) -> str:
         """Break up the spelling of any control token, so that a post cannot end its own turn."""
@@ -36,16 +84,38 @@ class ChatFormat:
             text = text.replace(token, f"{token[0]} {token[1:]}")
         return text
 
-    def _render(self, prompt: Prompt) -> str:
-        turns = [("system", prompt.system), ("user", prompt.user)]
-        messages = [{"role": role, "content": text} for role, text in turns if text is not None]
-        return str(
-            self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
-        )
+    def _render(self, **turns: str | None) -> str:
+        messages = [{"role": r, "content": text} for r, text in turns.items() if text is not None]
+        options: dict[str, Any] = {"add_generation_prompt": "assistant" not in turns}
+        options |= self.arguments | {"chat_template": self.template}
+        return str(self.tokenizer.apply_chat_template(messages, tokenize=False, **options))
 
-    def _accepts_system_turn(self) -> bool:
+    def _try_out(self, is_causal: bool) -> None:
         try:
-            self._render(Prompt("", system=""))
-        except TemplateError:  # Gemma's template refuses one
-            return False
-        return True
+            _, shown, before_reply = self._render(user=USER).rpartition(USER)
+            if not shown:
+                raise TemplateError("it leaves the user's text out")
+        except (TemplateError, TypeError) as error:
+            raise InputError(
+                f"The chat template of '{self.name}' cannot be used: {error}. Check models."
+                f"{self.name}.template_arguments, or set its `chat` to false to give it plain text."
+            ) from error
+        self.has_system_turn = SYSTEM in self._render_if_accepted(system=SYSTEM, user=USER)
+        before, _, after = self._render_if_accepted(user=USER, assistant=REPLY).partition(REPLY)
+        self.spaced = bool(after) and before.endswith(" ") and not before_reply.endswith(" ")
+        self.stops |= self._end_of_turn(after)
+        if is_causal and (thinking := find_thinking(self.tokenizer, self.template, before_reply)):
+            self.control_tokens += [thinking.opening, thinking.closing]
+            self.thinking = None if thinking.is_off else thinking
+
+    def _render_if_accepted(self, **turns: str) -> str:
+        try:
+            return self._render(**turns)
+        except (TemplateError, TypeError):  # Gemma's template refuses a system turn
+            return ""
+
+    def _end_of_turn(self, after_reply: str) -> set[int]:
+        """Find the token that the template puts right after a reply, unless that is mere text."""
+        added = self.tokenizer.get_added_vocab()
+        ending = [text for text in added if text.strip() and after_reply.lstrip().startswith(text)]
+        return {added[max(ending, key=len)]} if ending else set()

@@ -12,7 +12,7 @@ from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
-from undertone.models.local.edits import Edit, hooked
+from undertone.models.local.edits import Edit, check_edit, hooked
 from undertone.models.local.layers import check_causal, find_layers
 from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
@@ -99,7 +99,13 @@ class Decoder(LocalModel):
 
         Returns:
             The replies. One that reaches its cap keeps its text, with the status `truncated`.
+
+        Raises:
+            InputError: If an edit does not fit the model.
         """
+        width = self.network.config.get_text_config().hidden_size
+        for edit in filter(None, edits):
+            check_edit(edit, width, len(self.layers))
         return self._generate(prompts, decoding, edits, self.layers, stored_generation)
 
     def tokens(self, text: str) -> list[int]:

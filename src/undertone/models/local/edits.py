@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from undertone.errors import InputError
 from undertone.models.cache import Json
 
 Change = Callable[[torch.Tensor], torch.Tensor]  # of a layer's output: (rows, positions, width)
@@ -42,6 +43,25 @@ class Ablation:
 
 
 Edit = Addition | Ablation
+
+
+def check_edit(edit: Edit, width: int, depth: int) -> None:
+    """Refuse an edit that torch would broadcast, or that would not do what its name says.
+
+    Args:
+        edit: The edit.
+        width: The width of the model's residual stream.
+        depth: Its number of blocks.
+
+    Raises:
+        InputError: If the vector or the layer does not fit the model.
+    """
+    if (shape := np.shape(edit.vector)) != (width,):
+        raise InputError(f"An edit's vector has the shape {shape}. Give one of {width} numbers.")
+    if isinstance(edit, Addition) and edit.layer not in range(depth):
+        raise InputError(f"An edit is for layer {edit.layer}. Give one from 0 to {depth - 1}.")
+    if isinstance(edit, Ablation) and abs((norm := np.linalg.norm(edit.vector)) - 1) > 0.01:
+        raise InputError(f"An ablation's vector has the length {norm:.3g}. Give a unit vector.")
 
 
 @contextmanager
@@ -109,7 +129,13 @@ def _first_layer(edit: Edit | None) -> float:
 
 def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
     # A block returns a tensor or a tuple, by model and version.
-    return change(output) if torch.is_tensor(output) else (change(output[0]), *output[1:])
+    hidden = output if torch.is_tensor(output) else output[0]
+    if hidden.ndim != 3:  # Gemma-3n has four residual streams
+        raise InputError(
+            f"This model is not supported for probing or steering: a {type(module).__name__} puts "
+            "out something other than one vector for each token. It can still rate and label."
+        )
+    return change(hidden) if hidden is output else (change(hidden), *output[1:])
 
 
 def _by_row(edits: Sequence[Edit | None]) -> torch.Tensor:

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from sentence_transformers import SentenceTransformer
 
 from undertone.models.catalogue import Model
+from undertone.models.local.adapters import find_base
+from undertone.models.local.batching import ensure_pad_token
+from undertone.models.local.checkpoints import (
+    WITH_LOADING_INFO,
+    check_loaded,
+    has_file,
+    load_config,
+    loading,
+)
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
-from undertone.models.local.loading import describe, explaining_failure, resolve_dtype
+from undertone.models.local.loading import describe, resolve_dtype
 
 
 class SentenceEncoder:
@@ -19,14 +29,27 @@ class SentenceEncoder:
         self.spec = spec
         self.batch_size = batch_size
         device = best_device()
-        with explaining_failure(spec):
+        with loading(spec):
+            find_base(spec)
+            # Some older encoders keep their transformer in a subfolder, and are not checked.
+            if checked := has_file(spec, "config.json"):
+                load_config(spec)
             self.network = SentenceTransformer(
                 spec.id,
                 revision=spec.revision,
                 device=str(device),
-                model_kwargs={"dtype": resolve_dtype(spec, device)},
+                model_kwargs={
+                    "dtype": resolve_dtype(spec, device),
+                    "ignore_mismatched_sizes": checked,
+                },
             )
-        use_fast_kernels(self.network)
+            if checked:  # sentence-transformers does not pass on which weights it found
+                kind: Any = type(self.network.transformers_model)
+                info = kind.from_pretrained(spec.id, revision=spec.revision, **WITH_LOADING_INFO)[1]
+                check_loaded(spec, info)
+        ensure_pad_token(self.network.tokenizer)
+        if not spec.plain_transformers:
+            use_fast_kernels(self.network)
 
     def record(self) -> dict[str, Any]:
         """Return what a table's metadata keeps of this model."""
@@ -37,7 +60,9 @@ class SentenceEncoder:
         vectors = self.network.encode(
             list(texts),
             batch_size=self.batch_size,
-            normalize_embeddings=True,
+            prompt=self.spec.prefix or None,
             show_progress_bar=True,
         )
-        return np.asarray(vectors, dtype=np.float32)
+        # In float32: a unit vector in bfloat16 is off by up to 0.005, and so is every cosine.
+        exact = torch.from_numpy(np.asarray(vectors, dtype=np.float32))
+        return torch.nn.functional.normalize(exact, dim=-1, out=exact).numpy()

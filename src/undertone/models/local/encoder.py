@@ -4,12 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
 from undertone.models.catalogue import Model
-from undertone.models.local.batching import Batch
+from undertone.models.local.adapters import find_base
+from undertone.models.local.batching import Batch, ensure_pad_token
+from undertone.models.local.checkpoints import (
+    WITH_LOADING_INFO,
+    check_loaded,
+    load_config,
+    load_tokenizer,
+    loading,
+)
 from undertone.models.local.device import best_device
-from undertone.models.local.loading import describe, explaining_failure
+from undertone.models.local.loading import describe
 
 
 class TokenEncoder:
@@ -17,12 +25,16 @@ class TokenEncoder:
 
     def __init__(self, spec: Model, batch_size: int = 16) -> None:
         self.spec, self.batch_size = spec, batch_size
-        with explaining_failure(spec):
-            self.tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
-            network = AutoModel.from_pretrained(
-                spec.id, revision=spec.revision, dtype=torch.float32
+        device = best_device()
+        with loading(spec):
+            find_base(spec)
+            self.tokenizer = load_tokenizer(spec, load_config(spec))
+            network, info = AutoModel.from_pretrained(
+                spec.id, revision=spec.revision, dtype=torch.float32, **WITH_LOADING_INFO
             )
-        self.network = network.to(best_device())
+        check_loaded(spec, info)
+        ensure_pad_token(self.tokenizer)
+        self.network = network.to(device)
 
     def record(self) -> dict[str, Any]:
         """Return what a table's metadata keeps of this model."""
@@ -32,14 +44,14 @@ class TokenEncoder:
         """Tokenize a batch. The spelling of a control token stays text.
 
         Args:
-            texts: The texts.
+            texts: The texts. Each gets the entry's `prefix`.
             max_tokens: Where a text is cut.
 
         Returns:
             `input_ids` and `attention_mask`, padded on the right and on the model's device.
         """
         encoded = self.tokenizer(
-            list(texts),
+            [self.spec.prefix + text for text in texts],
             max_length=max_tokens,
             truncation=True,
             padding=True,

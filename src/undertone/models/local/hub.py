@@ -4,20 +4,34 @@ from pathlib import Path
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
+from undertone.models.config import ADAPTER_CONFIG, adapter_base, stored_file
 
 # A repository often holds the same weights in several formats.
 SAFETENSORS = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", "[0-9]_*/*"]
-PICKLED = ["pytorch_model*.bin"]
+SAFETENSORS += ["adapter_model.safetensors"]
+PICKLED = ["pytorch_model*.bin", "adapter_model.bin"]
 OTHER_FORMATS = ["onnx/*", "openvino/*", "coreml/*", "original/*"]
 
 
 def is_on_hub(spec: Model) -> bool:
-    """Return whether the entry `spec` names a model to download, and not a folder or a server."""
-    return spec.host is None and not Path(spec.id).is_dir()
+    """Return whether the entry `spec`, or its base if it is an adapter, has to be downloaded."""
+    return spec.host is None and not Path(_first_source(spec).id).is_dir()
+
+
+def sources(spec: Model) -> dict[str, str | None]:
+    """Return what decides the files that `download` fetches for the entry `spec`."""
+    return _first_source(spec).model_dump(include={"id", "revision", "base"})
+
+
+def _first_source(spec: Model) -> Model:
+    """Of an adapter in a folder, only the base can be on the Hub."""
+    return (adapter_base(spec) if Path(spec.id).is_dir() else None) or spec
 
 
 def download(spec: Model) -> Path:
     """Download a model's config, tokenizer and weights, in one format only.
+
+    An adapter's base model is downloaded too.
 
     Args:
         spec: Its catalogue entry.
@@ -28,6 +42,12 @@ def download(spec: Model) -> Path:
     Raises:
         InputError: If the download fails.
     """
+    folder = _download(_first_source(spec))
+    base = adapter_base(spec)
+    return _download(base) if base and not Path(spec.id).is_dir() and is_on_hub(base) else folder
+
+
+def _download(spec: Model) -> Path:
     import httpx2  # planning a run imports this module
     from huggingface_hub import snapshot_download
 
@@ -42,7 +62,7 @@ def download(spec: Model) -> Path:
         )
 
     try:
-        if not any((folder := fetch(SAFETENSORS)).glob("model*.safetensors")):
+        if not any((folder := fetch(SAFETENSORS)).glob("*model*.safetensors")):
             fetch(PICKLED)
     except (OSError, ValueError, httpx2.HTTPError) as error:
         raise InputError(
@@ -55,14 +75,16 @@ def download(spec: Model) -> Path:
 
 def obstacle(spec: Model) -> str | None:
     """Return a message on what is sure to stop the download of the entry `spec`, or else None."""
-    from huggingface_hub import get_token, try_to_load_from_cache
+    from huggingface_hub import get_token
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
+    field = "base" if Path(spec.id).is_dir() else "id"
+    spec = _first_source(spec)
     try:
-        cached = isinstance(
-            try_to_load_from_cache(spec.id, "config.json", None, spec.revision), str
-        )
+        validate_repo_id(spec.id)
     except ValueError:
-        return f"models.{spec.name}.id: '{spec.id}' is neither a folder nor a name on the Hub."
+        return f"models.{spec.name}.{field}: '{spec.id}' is neither a folder nor a name on the Hub."
+    cached = stored_file(spec, "config.json") or stored_file(spec, ADAPTER_CONFIG)
     if spec.gated and not cached and not get_token():
         return (
             f"'{spec.name}' is gated. Accept its licence at https://huggingface.co/{spec.id}, "

@@ -16,7 +16,7 @@ Logits = Iterator[torch.Tensor]  # for each stem: (prompts, its length + 1, voca
 
 
 def option_spellings(
-    options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str
+    options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str, spaced: bool = False
 ) -> list[Spelling]:
     """Tokenize each distinct way to write an option, capitalised or not.
 
@@ -24,6 +24,7 @@ def option_spellings(
         options: The options.
         tokenizer: The model's tokenizer.
         name: What an error calls the model.
+        spaced: Whether each also counts with a space before it.
 
     Returns:
         Pairs of an option's index and the token ids of one spelling.
@@ -32,9 +33,10 @@ def option_spellings(
         InputError: If one option's tokens are the start of another's.
     """
     spellings = {
-        (index, tuple(tokenizer.encode(text, add_special_tokens=False)))
+        (index, tuple(tokenizer.encode(space + text, add_special_tokens=False)))
         for index, option in enumerate(options)
         for text in (option, option.capitalize())
+        for space in ("", " " * spaced)
     }
     for index, tokens in spellings:
         for other, longer in spellings:
@@ -46,8 +48,8 @@ def option_spellings(
     return sorted(spellings)
 
 
-def option_probabilities(
-    network: Any, prompts: Sequence[Tokens], spellings: Sequence[Spelling]
+def option_log_probabilities(
+    network: Any, prompts: Sequence[Tokens], spellings: Sequence[Spelling], plain: bool = False
 ) -> torch.Tensor:
     """Compute the probability that the reply begins with each option, in any of its spellings.
 
@@ -55,18 +57,19 @@ def option_probabilities(
         network: The transformers model.
         prompts: The token ids of each prompt.
         spellings: As from `option_spellings`.
+        plain: Whether to use padded batches alone, and share no work between them.
 
     Returns:
-        A tensor of (prompts, options), normalised so that each row sums to 1.
+        The logarithms, as (prompts, options). They are not normalised over the options.
     """
-    scores = _log_likelihoods(network, prompts, [tuple(tokens) for _, tokens in spellings])
+    scores = _log_likelihoods(network, prompts, [tuple(tokens) for _, tokens in spellings], plain)
     owners = torch.tensor([option for option, _ in spellings])
     by_option = [scores[:, owners == option].logsumexp(dim=1) for option in owners.unique()]
-    return torch.stack(by_option, dim=1).softmax(dim=1)
+    return torch.stack(by_option, dim=1)
 
 
 def _log_likelihoods(
-    network: Any, prompts: Sequence[Tokens], endings: Sequence[tuple[int, ...]]
+    network: Any, prompts: Sequence[Tokens], endings: Sequence[tuple[int, ...]], plain: bool
 ) -> torch.Tensor:
     """Score each ending after each prompt, as (prompts, endings).
 
@@ -77,7 +80,7 @@ def _log_likelihoods(
         if not stems or stems[-1][: len(stem)] != stem:  # or else a longer one holds it
             stems.append(stem)
     scores = torch.empty(len(prompts), len(endings), dtype=torch.float64)
-    for stem, logits in zip(stems, _logits(network, prompts, stems), strict=True):
+    for stem, logits in zip(stems, _logits(network, prompts, stems, plain), strict=True):
         log_probabilities = logits.float().log_softmax(dim=-1)
         for column, ending in enumerate(endings):
             if stem[: len(ending) - 1] == ending[:-1]:
@@ -86,11 +89,13 @@ def _log_likelihoods(
     return scores
 
 
-def _logits(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
+def _logits(
+    network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens], plain: bool
+) -> Logits:
     if network.config.is_encoder_decoder:
-        return _after_encoder(network, prompts, stems)
+        return _after_encoder(network, prompts, stems, plain)
     longest = [*max(prompts, key=len), *max(stems, key=len)]
-    after = _after_packs if can_pack(network, [longest]) else _after_padding
+    after = _after_packs if not plain and can_pack(network, [longest]) else _after_padding
     return after(network, prompts, stems)
 
 
@@ -113,7 +118,9 @@ def _after_padding(network: Any, prompts: Sequence[Tokens], stems: Sequence[Toke
         yield output.logits[:, -kept:]
 
 
-def _after_encoder(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens]) -> Logits:
+def _after_encoder(
+    network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens], plain: bool
+) -> Logits:
     batch = pad_for(network, prompts)
     encoded, mask = network.get_encoder()(**batch), batch["attention_mask"]
     of_prompts = DynamicCache()  # the first stem fills it
@@ -123,5 +130,5 @@ def _after_encoder(network: Any, prompts: Sequence[Tokens], stems: Sequence[Toke
             encoder_outputs=encoded,
             attention_mask=mask,
             decoder_input_ids=mask.new_tensor(start).expand(len(mask), -1),
-            cache=EncoderDecoderCache(DynamicCache(), of_prompts),
+            cache=None if plain else EncoderDecoderCache(DynamicCache(), of_prompts),
         ).logits

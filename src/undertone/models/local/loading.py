@@ -9,20 +9,23 @@ from typing import Any
 
 import torch
 from huggingface_hub import try_to_load_from_cache
-from safetensors import SafetensorError
-from transformers import (
-    AutoConfig,
-    AutoModelForCausalLM,
-    AutoModelForSeq2SeqLM,
-    AutoTokenizer,
-    GenerationConfig,
-    PreTrainedTokenizerBase,
-)
+from transformers import GenerationConfig, PreTrainedTokenizerBase
 
 from undertone.errors import InputError
 from undertone.models import VERSION
 from undertone.models.cache import Json, digest
 from undertone.models.catalogue import Model
+from undertone.models.config import ADAPTER_CONFIG, adapter_base
+from undertone.models.local.adapters import find_base, merge_adapter, without_wrapper
+from undertone.models.local.checkpoints import (
+    WITH_LOADING_INFO,
+    check_loaded,
+    has_file,
+    language_model_class,
+    load_config,
+    load_tokenizer,
+    loading,
+)
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
 
@@ -78,22 +81,31 @@ def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
 def load_weights(spec: Model) -> Weights:
     """Return the language model of the entry `spec`, on the best device and decoding greedily."""
     device = best_device()
-    with explaining_failure(spec):
-        config = AutoConfig.from_pretrained(spec.id, revision=spec.revision)
-        tokenizer = _load_tokenizer(spec)
-        auto_class = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-        network = auto_class.from_pretrained(
-            spec.id,
-            revision=spec.revision,
+    with loading(spec):
+        base = find_base(spec)
+        whole = base or spec
+        config = load_config(whole)
+        auto_class = language_model_class(whole, config)
+        has_tokenizer = not base or has_file(spec, "tokenizer_config.json")
+        tokenizer = load_tokenizer(spec if has_tokenizer else whole, config)
+        network, info = auto_class.from_pretrained(
+            whole.id,
+            revision=whole.revision,
             dtype=resolve_dtype(spec, device),
             device_map="auto" if device.type == "cuda" else {"": device},
             # Under SDPA a padded Gemma-2 batch gives NaN.
             attn_implementation="eager" if config.model_type == "gemma2" else None,
+            trust_remote_code=False,
+            **WITH_LOADING_INFO,
         )
+        check_loaded(whole, info)
+        if base:
+            network = merge_adapter(spec, network)
     network.generation_config = _greedy(network.generation_config, tokenizer)
-    if device.type == "cpu":
+    placed = set(getattr(network, "hf_device_map", {}).values())
+    if device.type == "cpu" and not spec.plain_transformers:
         use_fast_kernels(network)
-    elif {"cpu", "disk"} & set(getattr(network, "hf_device_map", {}).values()):
+    elif device.type != "cpu" and {"cpu", "disk"} & placed:
         log.warning(
             "'%s' does not fit its GPUs, so part of it runs on the CPU, slowly. Set gpu_memory "
             "to the GB of one GPU and, for GPUs without bfloat16, its dtype to float32.",
@@ -116,6 +128,7 @@ def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     Raises:
         InputError: If the model cannot generate, or there is no tokenizer.
     """
+    network = without_wrapper(network, spec.name)
     if not (hasattr(network, "can_generate") and network.can_generate()):
         raise InputError(
             f"A {type(network).__name__} has no language-modelling head. Load the model with "
@@ -124,21 +137,12 @@ def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     remedy = f"Give the tokenizer of '{spec.name}', as in load_model(model, tokenizer=tokenizer)."
     if tokenizer is None and network.config.name_or_path:
         try:
-            tokenizer = _load_tokenizer(spec)
+            tokenizer = load_tokenizer(spec, network.config)
         except (OSError, ValueError) as error:
             raise InputError(f"{remedy}\n{error}") from error
     if not isinstance(tokenizer, PreTrainedTokenizerBase):
         raise InputError(remedy)
     return Weights(network, tokenizer, borrowed=True)
-
-
-def _load_tokenizer(spec: Model) -> PreTrainedTokenizerBase:
-    """Where the tokenizer's files are missing, transformers makes one without a vocabulary."""
-    tokenizer: PreTrainedTokenizerBase
-    tokenizer = AutoTokenizer.from_pretrained(spec.id, revision=spec.revision)
-    if not str(tokenizer.decode(tokenizer.encode("a"), skip_special_tokens=True)).strip():
-        raise ValueError(f"{spec.id} has no tokenizer. Save it there with its `save_pretrained`.")
-    return tokenizer
 
 
 def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> GenerationConfig:
@@ -148,23 +152,6 @@ def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> Gen
         pad_token_id=tokenizer.pad_token_id or 0,  # padding is masked, so any token serves
         **{name: getattr(config, name) for name in SPECIAL_TOKENS},
     )
-
-
-@contextmanager
-def explaining_failure(spec: Model) -> Iterator[None]:
-    """Turn a failure to load the entry `spec` into an `InputError` that gives the remedy."""
-    try:
-        yield
-    except SafetensorError as error:
-        remedy = f"Run `hf cache rm model/{spec.id}`, and the next run fetches them again."
-        if Path(spec.id).is_dir():
-            remedy = f"Copy them into {spec.id} again."
-        raise InputError(f"The weights of '{spec.name}' are damaged ({error}). {remedy}") from error
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The model '{spec.name}' could not be loaded from '{spec.id}'. Check "
-            f"models.{spec.name}.id and the connection; a gated model also needs HF_TOKEN.\n{error}"
-        ) from error
 
 
 def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False) -> dict[str, Any]:
@@ -177,11 +164,15 @@ def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False)
         borrowed: Whether the user loaded it, so that its revision is not known.
 
     Returns:
-        Its id, revision, dtype, device and batch size.
+        Its id, revision, dtype, device and batch size. Where they apply, also the id and revision
+        of an adapter's base, and `plain_transformers`.
     """
+    base = None if borrowed else adapter_base(spec)
     return {
         "id": spec.id,
         "revision": None if borrowed else _loaded_commit(spec),
+        **({"base": base.id, "base_revision": _loaded_commit(base)} if base else {}),
+        **({"plain_transformers": True} if spec.plain_transformers else {}),
         "dtype": str(network.dtype).removeprefix("torch."),
         "device": network.device.type,
         "batch_size": batch_size,
@@ -197,12 +188,15 @@ def identity(spec: Model, network: Any) -> Json:
 
     Returns:
         Its id, commit and dtype, and the back end's version. For a folder, whose files can change
-        under their names, also a hash of their sizes and times.
+        under their names, also a hash of their sizes and times. For an adapter, also its base's.
     """
     files = [(path, path.stat()) for path in Path(spec.id).glob("*") if path.is_file()]
     stamps = sorted((path.name, stat.st_size, stat.st_mtime_ns) for path, stat in files)
-    loaded = describe(spec, network, 0)
-    return {name: loaded[name] for name in ("id", "revision", "dtype")} | {
+    loaded, base = describe(spec, network, 0), adapter_base(spec)
+    # Whoever turns to plain transformers doubts the stored replies, and must not get them again.
+    kept = loaded.keys() & {"id", "revision", "dtype", "plain_transformers"}
+    return {name: loaded[name] for name in sorted(kept)} | {
+        **({"base": identity(base, network)} if base else {}),
         "files": digest(stamps) if stamps else None,
         "back_end": VERSION,
     }
@@ -212,5 +206,7 @@ def _loaded_commit(spec: Model) -> str | None:
     """Read the commit from the snapshot's path in the Hub's cache. A model in a folder has none."""
     if Path(spec.id).is_dir():
         return None
-    config = try_to_load_from_cache(spec.id, "config.json", revision=spec.revision)
-    return Path(config).parent.name if isinstance(config, str) else None
+    for name in ("config.json", ADAPTER_CONFIG):
+        if isinstance(path := try_to_load_from_cache(spec.id, name, revision=spec.revision), str):
+            return Path(path).parent.name
+    return None

@@ -1,7 +1,9 @@
 """A language model that runs in this process, causal or encoder-decoder."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,15 +14,38 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
 from undertone.models.local.batching import Tokens, sorted_batches
 from undertone.models.local.chat import ChatFormat
-from undertone.models.local.decoding import decode, stop_tokens
+from undertone.models.local.decoding import Ending, decode, stop_tokens
 from undertone.models.local.edits import Edit, Layers
-from undertone.models.local.likelihood import option_probabilities, option_spellings
+from undertone.models.local.likelihood import option_log_probabilities, option_spellings
 from undertone.models.local.loading import Weights, describe, identity, load_weights
 from undertone.models.local.logits import TokenSampler
+from undertone.models.local.memory import rows_that_fit
 from undertone.models.local.packing import can_pack
 from undertone.models.local.patches import is_patched
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
+
+Rows = Mapping[int, Tokens]  # the token ids of prompts, by their place in a call
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What choosing and generating do differently.
+
+    Attributes:
+        answer: Gives a batch's replies, as they are stored.
+        think: Generates a batch's thinking.
+        rank: Gives what a prompt is sorted by.
+        written: The most tokens that are generated for an answer.
+        scored: The tokens of the longest option.
+    """
+
+    answer: Callable[[Rows], list[Json]]
+    think: Callable[[Rows, Ending], list[list[int] | None]]
+    rank: Callable[[Tokens], Any]
+    written: int = 0
+    scored: int = 0
 
 
 class LocalModel:
@@ -28,7 +53,7 @@ class LocalModel:
 
     Args:
         spec: Its catalogue entry.
-        batch_size: How many texts it takes at a time.
+        batch_size: How many texts it takes at a time. It generates for fewer if its GPU is full.
         calls: The call cache and limits. With None, nothing is stored or counted.
         weights: The loaded model and tokenizer. By default they are loaded from the entry.
     """
@@ -44,47 +69,59 @@ class LocalModel:
         self.batch_size = batch_size
         self.weights = weights or load_weights(spec)
         self.network, self.tokenizer = self.weights.network, self.weights.tokenizer
-        self.chat = ChatFormat(self.tokenizer)
-        cached_as = None if self.weights.borrowed else identity(spec, self.network)
+        self.is_causal = not self.network.config.is_encoder_decoder
+        self.chat = ChatFormat(self.tokenizer, spec, self.is_causal)
+        self._thinking_tokens = spec.thinking_tokens if self.chat.thinking else 0
+        reading = _if_any(thinking_tokens=self._thinking_tokens, drops_eos=self.chat.drops_eos)
+        cached_as = None if self.weights.borrowed else identity(spec, self.network) | reading
         self.caller = Caller(spec.name, cached_as, calls)
         self._uncached = Caller(spec.name, None, calls)
-        self.is_causal = not self.network.config.is_encoder_decoder
         declared = self.tokenizer.model_max_length
         config = self.network.config.get_text_config()
         self.context = min(declared, getattr(config, "max_position_embeddings", declared))
+        self._smallest_batch = batch_size
 
     def record(self) -> dict[str, Any]:
-        """Return what a table's metadata keeps of this model."""
-        return describe(self.spec, self.network, self.batch_size, self.weights.borrowed)
+        """Return what a table's metadata keeps of this model, with the batch size that fitted."""
+        return describe(self.spec, self.network, self._smallest_batch, self.weights.borrowed)
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Return a reply to each of `prompts`, generated as `decoding` says."""
+        """Return a reply to each of `prompts`, as `decoding` says and without any thinking."""
         read = stored_generation if decoding.keep_cut else _whole_reply
         return self._generate(prompts, decoding, [None] * len(prompts), [], read)
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
-        """Choose the option that is likeliest as the start of the reply, capitalised or not.
+        """Choose the option that is likeliest as the start of the answer, capitalised or not.
 
         Args:
             prompts: The questions. One that does not fit the context is not cut, but `too_long`.
             options: The answers. None may be the start of another.
 
         Returns:
-            A choice for each prompt, with probabilities that are normalised over the options.
+            A choice for each prompt, with probabilities that are normalised over the options. It is
+            `no_option` if together they had less than the entry's `min_option_mass`.
         """
-        spellings = option_spellings(options, self.tokenizer, self.spec.name)
+        spell = partial(option_spellings, options, self.tokenizer, self.spec.name)
+        spellings = spell(spaced=self.chat.spaced or bool(self.chat.thinking))
+        plain = self.spec.plain_transformers
 
-        def answer(batch: Mapping[int, Tokens]) -> list[Choice]:
-            shares = option_probabilities(self.network, list(batch.values()), spellings)
-            return [_choice(options, row) for row in shares]
+        def answer(batch: Rows) -> list[Json]:
+            scores = option_log_probabilities(self.network, list(batch.values()), spellings, plain)
+            return [_scored(options, row) for row in scores]
+
+        def think(batch: Rows, ending: Ending) -> list[list[int] | None]:
+            return self._decode(batch, [], [None] * len(batch), 0, [0] * len(batch), ending)
 
         def rank(tokens: Tokens) -> Any:
             # Packs have no padding, and gain most where their texts begin alike.
-            return (1, tokens) if can_pack(self.network, [tokens]) else (2, len(tokens))
+            packed = not plain and can_pack(self.network, [tokens])
+            return (1, tokens) if packed else (2, len(tokens))
 
-        requests = [{"text": self.chat.text(p), "options": list(options)} for p in prompts]
-        reply_tokens = max(len(tokens) for _, tokens in spellings)
-        return self._ask(prompts, requests, reply_tokens, rank, answer, _stored_choice)
+        how = {"options": list(options)} | _if_any(spaced=spellings != spell())
+        requests = [{"text": self.chat.text(prompt), **how} for prompt in prompts]
+        scored = max(len(tokens) for _, tokens in spellings)
+        read = partial(_stored_choice, self.spec.min_option_mass)
+        return self._ask(prompts, requests, _Work(answer, think, rank, scored=scored), read)
 
     def _generate(
         self,
@@ -96,58 +133,92 @@ class LocalModel:
     ) -> list[Generation]:
         how = asdict(decoding) | {"temperature": float(decoding.temperature)}
         del how["keep_cut"]  # it changes how a reply is read, and not the reply
+        how |= _if_any(more_stops=sorted(self.chat.stops - stop_tokens(self.network)))
         requests = [
             {"text": self.chat.text(prompt), "edit": edit and edit.describe(), **how}
             for prompt, edit in zip(prompts, edits, strict=True)
         ]
-        cap = decoding.max_new_tokens
 
-        def answer(batch: Mapping[int, Tokens]) -> list[Generation]:
+        def write(batch: Rows, ending: Ending) -> list[list[int] | None]:
             seeds = [int(digest(requests[row])[:15], 16) for row in batch]
-            sampler, own = TokenSampler(decoding.temperature, seeds), [edits[row] for row in batch]
-            replies = decode(self.network, layers, list(batch.values()), own, sampler, cap)
-            return list(map(self._reply, replies, sampler.finite))
+            own = [edits[row] for row in batch]
+            return self._decode(batch, layers, own, decoding.temperature, seeds, ending)
 
-        return self._ask(prompts, requests, cap, lambda tokens: (len(tokens), tokens), answer, read)
+        def answer(batch: Rows) -> list[Json]:
+            ending = self._ending(decoding.max_new_tokens)
+            return [asdict(self._reply(tokens, ending)) for tokens in write(batch, ending)]
+
+        work = _Work(answer, write, lambda ids: (len(ids), ids), written=decoding.max_new_tokens)
+        return self._ask(prompts, requests, work, read)
 
     def _ask(
         self,
         prompts: Sequence[Prompt],
         requests: Sequence[Json],
-        reply_tokens: int,
-        rank: Callable[[Tokens], Any],
-        answer: Callable[[Mapping[int, Tokens]], list[Answer]],
+        work: _Work,
         read: Callable[[Json], Answer],
     ) -> list[Answer]:
-        """Answer what the cache lacks, in batches sorted by `rank`, and store each as it ends."""
+        """Answer what the cache lacks, in sorted batches, and store each as it ends."""
 
         def send(missing: Mapping[str, int], store: Store) -> None:
             keys = {row: key for key, row in missing.items()}
-            fitting = self._fitting({row: prompts[row] for row in keys}, reply_tokens)
+            room = self._thinking_tokens + work.written + work.scored
+            fitting = self._fitting({row: prompts[row] for row in keys}, room)
             if too_long := [keys[row] for row in keys if row not in fitting]:
                 store({key: {"status": Status.TOO_LONG} for key in too_long})
-            ranks = {row: rank(tokens) for row, tokens in fitting.items()}
-            for rows in sorted_batches(ranks, self.batch_size, self.spec.name):
-                batch = {row: fitting[row] for row in rows}
+            ranks = {row: work.rank(tokens) for row, tokens in fitting.items()}
+            size = self._rows_at_once(fitting, work.written)
+            for rows in sorted_batches(ranks, size, self.spec.name):
+                replies = self._answer({row: fitting[row] for row in rows}, work)
                 # In a pack one text's NaN reaches the others, so each such row is asked alone.
-                replies = [
-                    asdict(
-                        answer({row: batch[row]})[0] if reply.status == Status.NOT_FINITE else reply
-                    )
-                    for row, reply in zip(rows, answer(batch), strict=True)
-                ]
+                for row in rows:
+                    if replies[row]["status"] == Status.NOT_FINITE:
+                        replies |= self._answer({row: fitting[row]}, work)
+                counts = (
+                    r.get(key) or 0 for r in replies.values() for key in ("tokens", "thought")
+                )
                 record = UsageRecord(
                     self.spec.name,
                     calls=len(rows),
                     input_tokens=sum(len(fitting[row]) for row in rows),
-                    output_tokens=sum(reply.get("tokens") or 0 for reply in replies),
+                    output_tokens=sum(counts),
                 )
                 self.caller.record_usage(record)
-                store({keys[row]: reply for row, reply in zip(rows, replies, strict=True)})
+                store({keys[row]: replies[row] for row in rows})
 
         with self.weights.inference():
             caller = self._uncached if is_patched(self.network) else self.caller
             return caller.answers(requests, send, read)
+
+    def _answer(self, batch: Rows, work: _Work) -> dict[int, Json]:
+        """Answer a batch. A model that thinks does so first, and its thinking joins the prompt."""
+        if not (thinking := self.chat.thinking):
+            return dict(zip(batch, work.answer(batch), strict=True))
+        ending = self._ending(self._thinking_tokens, lambda ids: thinking.length(ids) is not None)
+        replies: dict[int, Json] = {}
+        ready: dict[int, Tokens] = {}
+        for row, tokens in zip(batch, work.think(batch, ending), strict=True):
+            if tokens is None:
+                replies[row] = {"status": Status.NOT_FINITE}
+            elif (length := thinking.length(tokens)) is None:
+                status = Status.UNREADABLE if ending.is_reached(tokens) else Status.TRUNCATED
+                replies[row] = {"status": status, "thought": len(tokens)}
+            else:
+                replies[row], ready[row] = {"thought": length}, [*batch[row], *tokens[:length]]
+        for row, reply in zip(ready, work.answer(ready) if ready else [], strict=True):
+            replies[row] |= reply
+        return replies
+
+    def _rows_at_once(self, prompts: Rows, written: int) -> int:
+        if not (prompts and written + self._thinking_tokens):
+            return self.batch_size
+        # What it has thought is read again, as part of a prompt.
+        longest = max(map(len, prompts.values())) + self._thinking_tokens
+        size = rows_that_fit(self.network, self.batch_size, longest, written)
+        if size < self._smallest_batch:
+            log.info("The GPU has room for %d replies of '%s' at a time.", size, self.spec.name)
+            self._smallest_batch = size
+        return size
 
     def _fitting(self, prompts: Mapping[int, Prompt], reply_tokens: int) -> dict[int, list[int]]:
         """Tokenize the prompts, and keep those that leave `reply_tokens` of the context free."""
@@ -155,13 +226,35 @@ class LocalModel:
         encoded = {row: self.chat.encode(prompt) for row, prompt in prompts.items()}
         return {row: tokens for row, tokens in encoded.items() if len(tokens) <= limit}
 
-    def _reply(self, tokens: list[int], finite: list[bool]) -> Generation:
-        stops = stop_tokens(self.network)
-        length = next((n for n, token in enumerate(tokens) if token in stops), len(tokens))
-        if not all(finite[: length + 1]):
+    def _ending(self, cap: int, is_enough: Callable[[Tokens], bool] | None = None) -> Ending:
+        return Ending(cap, self.chat.stops | stop_tokens(self.network), is_enough)
+
+    def _decode(
+        self,
+        batch: Rows,
+        layers: Layers,
+        edits: Sequence[Edit | None],
+        temperature: float,
+        seeds: Sequence[int],
+        ending: Ending,
+    ) -> list[list[int] | None]:
+        """Generate each row's tokens. A row whose logits were not finite gets None."""
+        sampler, plain = TokenSampler(temperature, seeds), self.spec.plain_transformers
+        replies = decode(self.network, layers, list(batch.values()), edits, sampler, ending, plain)
+        pairs = zip(replies, sampler.finite, strict=True)
+        return [tokens if all(finite[: len(tokens)]) else None for tokens, finite in pairs]
+
+    def _reply(self, tokens: list[int] | None, ending: Ending) -> Generation:
+        if tokens is None:
             return Generation(None, None, Status.NOT_FINITE)
-        text = str(self.tokenizer.decode(tokens[:length], skip_special_tokens=True)).strip()
-        return Generation(text, length, Status.OK if length < len(tokens) else Status.TRUNCATED)
+        words = tokens[:-1] if (whole := ending.is_reached(tokens)) else tokens
+        text = str(self.tokenizer.decode(words, skip_special_tokens=True)).strip()
+        return Generation(text, len(words), Status.OK if whole else Status.TRUNCATED)
+
+
+def _if_any(**parts: object) -> Json:
+    """Keep the parts of a cache key that apply, so that other models' keys stay as they were."""
+    return {name: value for name, value in parts.items() if value}
 
 
 def stored_generation(stored: Json) -> Generation:
@@ -174,12 +267,16 @@ def _whole_reply(stored: Json) -> Generation:
     return reply if reply.status == Status.OK else replace(reply, text=None)
 
 
-def _stored_choice(stored: Json) -> Choice:
+def _stored_choice(min_mass: float, stored: Json) -> Choice:
+    if stored.get("mass", 1) < min_mass:  # the first release did not store it
+        return Choice(None, None, Status.NO_OPTION)
     return Choice(stored.get("option"), stored.get("probabilities"), Status(stored["status"]))
 
 
-def _choice(options: Sequence[str], shares: torch.Tensor) -> Choice:
+def _scored(options: Sequence[str], log_probabilities: torch.Tensor) -> Json:
+    shares = log_probabilities.softmax(dim=0)
     if not shares.isfinite().all():
-        return Choice(None, None, Status.NOT_FINITE)
+        return {"status": Status.NOT_FINITE}
     probabilities = dict(zip(options, shares.tolist(), strict=True))
-    return Choice(options[int(shares.argmax())], probabilities, Status.OK)
+    choice = Choice(options[int(shares.argmax())], probabilities, Status.OK)
+    return asdict(choice) | {"mass": float(log_probabilities.exp().sum())}

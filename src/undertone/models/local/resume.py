@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 import torch
 
 from undertone.files import replacing
+from undertone.models.local.device import best_device
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ class ResumePoint:
             "parts": [part.state_dict() for part in parts],
             "cpu_rng": torch.get_rng_state(),
             "cuda_rng": torch.cuda.get_rng_state_all(),
+            "mps_rng": torch.mps.get_rng_state() if best_device().type == "mps" else None,
         }
         torch.save(stored, content := BytesIO())  # to a file, it would hide that a disk is full
         with replacing(self.path) as partial:
@@ -82,6 +84,8 @@ class ResumePoint:
             part.load_state_dict(state)
         torch.set_rng_state(stored["cpu_rng"])
         torch.cuda.set_rng_state_all(stored["cuda_rng"][: torch.cuda.device_count()])
+        if stored.get("mps_rng") is not None and best_device().type == "mps":
+            torch.mps.set_rng_state(stored["mps_rng"])
         log.info("Resuming from %s", self.path)
         return Progress(**stored["progress"])
 
