@@ -1,6 +1,8 @@
 """Reads generated Reddit comments from a .zst file, with the workflow's own rule."""
 
 import json
+import os
+import random
 import re
 import subprocess
 import sys
@@ -8,7 +10,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.ratio import Ratio
@@ -22,44 +23,45 @@ UNREAD = {f"unread_field_{n}": [None, False, "a short value", [], {}][n % 5] for
 
 
 def measure() -> Iterator[Ratio]:
-    (seconds, _), (more_seconds, gib) = (_read(n) for n in (COMMENTS, GROWTH * COMMENTS))
+    sizes = 1_000, COMMENTS, GROWTH * COMMENTS
+    (start_up, _), (seconds, _), (more_seconds, gib) = map(_read, sizes)
+    growth = (more_seconds - start_up) / (seconds - start_up)
     work = f"reading {GROWTH * COMMENTS:,} comments from a .zst file"
-    yield Ratio(work, f"{GROWTH} times the time for a tenth", GROWTH * seconds / more_seconds, 0.9)
+    yield Ratio(work, f"{GROWTH} times the time for a tenth", GROWTH / growth, 0.9)
     yield Ratio(work, f"{MOST_GIB} GiB", MOST_GIB / gib, 1)
 
 
 def _read(comments: int) -> tuple[float, float]:
-    """The job's seconds and peak memory, as its log gives them."""
+    """The command's seconds of CPU time, which a busy machine moves least, and its job's memory."""
     with tempfile.TemporaryDirectory() as folder:
         _write_dump(Path(folder, "RC_2026-01.zst"), comments)
-        command = [POSTS, "--config", "own={threads: RC_2026-01.zst}"]
+        command, before = [POSTS, "--config", "own={threads: RC_2026-01.zst}"], sum(os.times()[2:4])
         subprocess.run(["undertone", *command], cwd=folder, check=True, stdout=sys.stderr)
+        seconds = sum(os.times()[2:4]) - before
         assert pq.read_metadata(Path(folder, POSTS)).num_rows == comments + comments // PER_THREAD
         log = Path(folder, "results/sample/logs/threads_own_posts.log").read_text()
-    seconds, gib = map(float, re.findall(r"done in (\S+) s, with (\S+) GiB", log)[-1])
-    print(f"{comments:,} comments: {seconds} s, {gib} GiB")
+    gib = float(re.findall(r"with (\S+) GiB", log)[-1])
+    print(f"{comments:,} comments: {seconds:.1f} s of CPU time, {gib} GiB")
     return seconds, gib
 
 
 def _write_dump(path: Path, comments: int) -> None:
-    rng = np.random.default_rng(0)
-    words = np.array(["".join(letters) for letters in rng.choice([*"abcdefghij"], (5000, 5))])
+    rng, unread = random.Random(0), json.dumps(UNREAD)[1:]
+    words = ["".join(rng.choices("abcdefghij", k=5)) for _ in range(5000)]
     threads, settings = comments // PER_THREAD, zstd.CompressionParameter
     as_pushshift = {settings.window_log: 31, settings.compression_level: 1}
     with zstd.open(path, "wt", options=as_pushshift) as dump:
         for n in range(comments):
             turn, thread = divmod(n, threads)  # a dump is in the order of time
-            above = int(rng.integers(-1, turn))
+            above, link = rng.randrange(-1, turn), f"t3_{thread:x}"
             comment = {
                 "id": f"c{n:x}",
-                "parent_id": f"t1_c{above * threads + thread:x}"
-                if above >= 0
-                else f"t3_{thread:x}",
-                "link_id": f"t3_{thread:x}",
-                "author": f"user_{rng.integers(comments // 10)}",
+                "parent_id": f"t1_c{above * threads + thread:x}" if above >= 0 else link,
+                "link_id": link,
+                "author": f"user_{rng.randrange(comments // 10)}",
                 "created_utc": 1_767_225_600 + n,
                 "subreddit": f"forum_{thread % 50}",
                 "score": turn,
-                "body": " ".join(words[rng.integers(len(words), size=WORDS_PER_COMMENT)]),
+                "body": " ".join(rng.choices(words, k=WORDS_PER_COMMENT)),
             }
-            dump.write(json.dumps(comment | UNREAD) + "\n")
+            dump.write(f"{json.dumps(comment)[:-1]}, {unread}\n")

@@ -102,9 +102,9 @@ def test_a_json_array_of_ab_questions_gives_pairs(own):
 
 def test_a_field_is_found_however_deep_or_late_it_is_and_a_list_is_no_text(own):
     rows = [{"text": "a", "target": "t"}] * 200
-    content = lines(*rows, {**rows[0], "meta": {"gold": {"name": "pro"}}})
+    content = lines(*rows, *[{**rows[0], "meta": {"gold": {"name": "pro"}}}] * 2)
     items = read_items(own("mine.json", content, columns="{label: meta.gold.name}"))
-    assert items.label.dropna().to_dict() == {200: "favor"}
+    assert items.label.dropna().to_dict() == {200: "favor", 201: "favor"}
     for cell in ["a", "b"], {"en": "a"}:
         with pytest.raises(InputError, match="row 2, column 'text': the cell holds a list or an"):
             texts(own("mine.jsonl", lines({"text": "a"}, {"text": cell})))

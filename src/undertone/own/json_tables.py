@@ -43,6 +43,8 @@ class _Fields:
         self.names: dict[str, str | None] = {}  # each field's normalised name, if it is wanted
         self.nested: set[str] = set()
         self.plain: set[str] = set()
+        self.keys: set[str] = set()  # of the objects themselves, and not of their fields
+        self.useful_keys: list[str] = []
 
     def header(self) -> list[str]:
         """List the fields, without those that only ever hold other fields."""
@@ -56,11 +58,24 @@ class _Fields:
                     '{"text": "..."}.'
                 )
             row: dict[str, object] = {}
-            self._pick(found, "", row, count < SURVEYED)
+            self._pick(
+                found if count < SURVEYED else self._useful(found), "", row, count < SURVEYED
+            )
             if count == FILTER_WITHIN:
                 filter_positions(file, self.header())
             if any(value not in (None, "") for value in found.values()):
                 yield number, row
+
+    def _useful(self, found: dict[str, Any]) -> dict[str, Any]:
+        """Skip the dozens of unwanted fields of a dump's object, unless it has a new one."""
+        if self.keys.issuperset(found):
+            return {key: found[key] for key in self.useful_keys if key in found}
+        useful = {*self.wanted, *self.parents}
+        self.useful_keys += [
+            key for key in found if key not in self.keys and normalised(key) in useful
+        ]
+        self.keys.update(found)
+        return found
 
     def _pick(self, found: dict[str, Any], prefix: str, row: dict[str, Any], survey: bool) -> None:
         names = self.names

@@ -1,6 +1,8 @@
 """Links a user's posts to their parents, in the ways that exports record a reply."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from undertone.errors import InputError
 from undertone.own.table import OwnTable
@@ -28,7 +30,7 @@ def linked_posts(table: OwnTable) -> pd.DataFrame:
         ids = table.key("post_id")
         parents = _parents(ids, table.ids("parent_id"))
         # Where the table has roots of its own, a comment on any other submission is lost.
-        absent = parents.str.startswith("t3_") & ~parents.isin(ids) & parents.notna().all()
+        absent = parents.str.startswith("t3_") & ~_among(parents, ids) & parents.notna().all()
     else:
         ids, parents = _from_paths(table)
         absent = parents == table.text("url")
@@ -59,7 +61,13 @@ def resolved_ids(named: pd.Series, ids: pd.Series) -> pd.Series:
     by_key = ids.set_axis(keys)[~keys.duplicated(keep=False).to_numpy()]
     found = by_key.reindex(_bare(named)).set_axis(named.index)
     other_kind = found.str.match("t[13]_") & named.str.match("t[13]_")
-    return named.where(named.isin(ids) | found.isna() | other_kind, found)
+    return named.where(_among(named, ids) | found.isna() | other_kind, found)
+
+
+def _among(named: pd.Series, ids: pd.Series) -> pd.Series:
+    """Do as `isin` does, without making a Python object of each of a million ids."""
+    found = pc.is_in(pa.array(named, pa.large_string()), pa.array(ids, pa.large_string()))
+    return pd.Series(found.to_numpy(zero_copy_only=False), named.index)
 
 
 def _bare(ids: pd.Series) -> pd.Series:
@@ -68,11 +76,11 @@ def _bare(ids: pd.Series) -> pd.Series:
 
 
 def _parents(ids: pd.Series, named: pd.Series) -> pd.Series:
-    named = named.mask(named.str.casefold().isin(NO_PARENT) & ~named.isin(ids))
+    named = named.mask(named.str.casefold().isin(NO_PARENT) & ~_among(named, ids))
     parents = resolved_ids(named, ids)
     is_root = parents.isna() | (parents == ids)
     # Reddit numbers submissions (t3) and comments (t1) apart, so one of each can share an id.
-    a_comment = named.str.startswith("t3_") & ~named.isin(ids) & parents.isin(ids[~is_root])
+    a_comment = named.str.startswith("t3_") & ~_among(named, ids) & _among(parents, ids[~is_root])
     return parents.mask(a_comment, named).mask(is_root)
 
 
