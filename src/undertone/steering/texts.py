@@ -44,7 +44,8 @@ def labelled_texts(table: OwnTable) -> pd.DataFrame:
 
     Returns:
         A row for each of its rows, with `context` (which may be empty), `text` and `high`. `high`
-        is null for a text that has no label, has a middle level, or repeats an earlier one.
+        is null for a text that has no label, has a middle level, repeats an earlier one, or is
+        labelled high in one row and low in another.
     """
     texts = pd.DataFrame(
         {
@@ -55,7 +56,8 @@ def labelled_texts(table: OwnTable) -> pd.DataFrame:
     )
     # A repeat would be in a probe's training fold and its test fold at once.
     repeated = texts.duplicated(["context", "text"])
-    return texts.assign(high=texts.high.mask(repeated)).reset_index(drop=True)
+    disputed = texts.groupby(["context", "text"]).high.transform("nunique") > 1
+    return texts.assign(high=texts.high.mask(repeated | disputed)).reset_index(drop=True)
 
 
 def paired_texts(table: OwnTable) -> pd.DataFrame:
@@ -101,7 +103,8 @@ def read_concept(frame: pd.DataFrame) -> pd.DataFrame:
         )
     if left_out := len(texts) - len(usable):
         log.warning(
-            "%d of %d texts are left out as unlabelled, of a middle level or repeated.",
+            "%d of %d texts are left out as unlabelled, of a middle level, repeated, or "
+            "labelled both high and low.",
             *(left_out, len(texts)),
         )
     return usable
@@ -152,7 +155,8 @@ def _is_high(table: OwnTable) -> pd.Series:
     )
     table.reject(is_summary, "text", "looks like a spreadsheet's summary row", "Delete the row.")
     steps = np.diff(distinct := np.unique(levels.dropna()))
-    if len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
+    are_probabilities = levels.dropna().between(0, 1).all()  # which may well lie in two clusters
+    if not are_probabilities and len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():
         stray = distinct[0 if steps.argmax() == 0 else -1]
         remedy = (
             f"If it stands for no label, give own: {{labels: {{concept: {{{stray:g}: null}}}}}}. "
