@@ -28,9 +28,11 @@ def pytest_collection_modifyitems(config, items):
         needs_sample = "sample_run" in item.fixturenames
         # One process runs a group, so that it builds the group's fixtures once.
         item.add_marker(pytest.mark.xdist_group("sample" if needs_sample else item.path.stem))
+        if needs_sample:
+            item.add_marker(pytest.mark.e2e)
         if not slow and item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.skip(reason="a long test: give --slow"))
-        elif not e2e and (needs_sample or item.get_closest_marker("e2e")):
+        elif not e2e and item.get_closest_marker("e2e"):
             item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
 
 
