@@ -90,3 +90,8 @@ def test_redditextractors_ids_are_paths_within_a_url(posts):
     assert list(read.text[-2:]) == ["Buses", "Trams"]
     with pytest.raises(InputError, match="no column for parent_id"):
         posts(header, "u,a,k3x,Buses")
+
+
+def test_a_deleted_reply_does_not_take_its_submissions_text(posts):
+    rows = ["id,parent_id,title,selftext,body", "a,,T,S,", "b,a,T,S,[deleted]", "c,a,T,S,Hm."]
+    assert list(posts(*rows).text) == ["T\n\nS", "", "Hm."]

@@ -7,6 +7,7 @@ from undertone.errors import InputError
 from undertone.own.columns import Column
 from undertone.own.dates import date_readings, split_time
 from undertone.own.files import read_own
+from undertone.own.frames import read_frame
 from undertone.own.numbers import read_numbers
 from undertone.own.times import read_times
 from undertone.stance.own import read_items, read_predictions
@@ -40,6 +41,17 @@ def test_a_column_settles_its_decimal_sign(column, cells, numbers):
 def test_a_separator_that_could_be_a_decimal_sign_is_asked_about(column, cells):
     with pytest.raises(InputError, match=r"thousands separator.*decimal: \{stance: point\}"):
         read_numbers(column(cells.split("|")), "x")
+
+
+@pytest.mark.parametrize("settings", [{}, {"decimal": "comma"}])
+def test_a_cell_that_is_stored_as_a_number_is_that_number(own, tmp_path, settings):
+    columns = {"x": Column("x", required=True)}
+    pd.DataFrame({"x": [1.125, "2,5", 150]}).to_excel(tmp_path / "a.xlsx", engine="xlsxwriter")
+    (frame := pd.DataFrame({"x": [1.125, 2.5, 150]})).to_parquet(tmp_path / "a.parquet")
+    tables = [read_own(own(name, **settings), columns, 9) for name in ("a.xlsx", "a.parquet")]
+    for table in [*tables, read_frame(frame, "texts", columns, 9)]:
+        assert list(read_numbers(table, "x")) == [1.125, 2.5, 150]
+        assert table.text("x").iloc[0] == "1.125"
 
 
 def test_the_highest_scores_stay_high_once_the_decimal_sign_is_stated(own):
@@ -81,6 +93,9 @@ def test_predictions_without_ids_are_matched_by_row_unless_something_speaks_agai
     for content, said in {
         "label\npro": "1 rows cannot be matched by row to 2 items",
         "text,label\ny,pro\nx,con": "row 2, column 'text': 'y' is not the text of the item",
+        "sentence,label\ny,pro\nx,con": "'y' is not the text of the item",
+        ",label\n1,pro\n0,con": "a column without a header may hold the items' ids",
+        "Unnamed: 0,label\n1,pro\n0,con": "'Unnamed: 0' may hold the items' ids",
         "exampleId,label\na,pro\nb,con": "'exampleId' may hold the items' ids",
     }.items():
         with pytest.raises(InputError, match=said):
@@ -98,6 +113,7 @@ Thu Mar 12 15:30:00 +0000 2026|Thu Mar 12 16:30:00 2026 +0100|12/Mar/2026:15:30:
 Mar 12, 2026 · 3:30 PM UTC|3:30 p.m. - 12 Mar 2026|Thursday, March 12th, 2026 at 3:30pm
 12-Mar-26 15:30|2026/3/12 15h30|2026.03.12 15:30:00,0|20260312T163000+0100|202603121530
 15:30 Thu 12.03.2026|13 March 2026 12:30 AM +09:00|2026年3月12日 15:30
+12/Mar/26:15:30:00|2026-3-12 15:30:0|2026-03-12T21+05:30
 1773329400|1773329400.0|1773329400000|1773329400000000|1773329400000000000
 """
 

@@ -9,10 +9,11 @@ ANSWER_FIELD = "answer"
 MARKUP = "*_`\"'“”[]()#$ \t"
 
 _THINKING_STARTS = re.compile(
-    r"\s*(?:<(?:seed:)?think(?:ing)?>|\[THINK\]|◁think▷|<\|channel\|>analysis)"
+    r"\s*(?:<(?:seed:)?think(?:ing)?>|\[THINK\]|◁think▷|<\|channel\|>analysis"
+    r"|<\|channel>thought)"
 )
 _THINKING_ENDS = re.compile(
-    r"</(?:seed:)?think(?:ing)?>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
+    r"</(?:seed:)?think(?:ing)?>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>|<channel\|>"
 )
 # What shows as nothing, beside Unicode's format characters: fillers and variation selectors.
 _BLANKS = re.compile("[\0\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
@@ -22,7 +23,12 @@ _BOXED = re.compile(r"\\boxed\{([^{}]*)\}")
 _MARKS = f"[{re.escape(MARKUP)}]*+"
 _NEGATION = r"\b(?:not|no|never|neither|nor|cannot|without|wrong|incorrect|unlikely)\b|n't\b"
 # Before an answer: a label such as "Stance:" or "The tone is", and words that only announce it.
-_LABEL = r"(?P<label>(?:[a-z]+ ){0,2}[a-z]+(?:[*_]*:| is:? ))"
+# Any other label may be about something else, as in "Evidence: none" or "The maximum score is 7".
+_LABEL = (
+    r"(?P<label>(?:(?:the|my|its|final|overall|correct|predicted|author's|reply's|post's) ){0,2}"
+    r"(?:answer|response|choice|option|verdict|label|class|category|stance|score|rating|level"
+    r"|sentiment|tone|shift|source)(?:[*_]*:| is:? ))"
+)
 _ANNOUNCING = (
     "a|an|the|my|this|that|it|it's|is|i|i'd|would|think|say|choose|pick|give|rate|so|probably|"
     "final|answer|score|rating|level|option|number|source|earlier|post|reply|responds|response|to"
@@ -47,6 +53,8 @@ _NUMBER = re.compile(
     r"(?<![^\W_])\d{1,2}(?:\.\d+)?(?![^\W_])"
     r"|(?:(?<=\ba )|(?<=\ban ))(?:zero|one|two|three|four|five|six|seven|eight|nine|ten)\b(?!-)"
 )
+_SECOND_THOUGHTS = re.compile(r"(?:\A|[.,;!?] )(?:wait|actually|correction|on second thought)\b")
+_NUMBER_WORD = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b(?=[.!]|$)")
 _LOOK_BACK = 60  # characters before a mention in which its cue or its negation is sought
 
 
@@ -129,8 +137,12 @@ def _from_prose(text: str, options: Sequence[str]) -> str | None:
     option, rest = opening[0], [first[opening[1] :].strip(MARKUP + ".,:;"), *later]
     if any((other := _opening(line, options)) and other[0] != option for line in rest):
         return None
+    if any(map(_SECOND_THOUGHTS.search, rest)):
+        return None
     if numeric:
         listing = bool(re.match(r"1[.)] ", first))  # it may only number the reply's first point
+        if listing and any(map(_NUMBER_WORD.search, rest)):
+            return None
         return None if any(_offers_number(line, option, listing) for line in rest) else option
     others = [other for other in options if other != option]
     return None if any(_offers(line, other) for line in rest for other in others) else option

@@ -20,11 +20,12 @@ ZONE = r"""(?:
 )"""
 CLOCK = re.compile(
     rf"""(?<!\d)(?P<hour>[01]?\d|2[0-3])
-    (?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?(?!\d)|(?=\s*[ap]\.?m\b))
+    (?:[:h](?P<minute>[0-5]?\d)(?::(?P<second>[0-5]?\d(?:[.,]\d+)?))?(?!:?\d)|(?=\s*[ap]\.?m\b))
     (?:\s*(?P<half>[ap])\.?m\b\.?)?(?:\s*(?P<zone>{ZONE}))?""",
     re.VERBOSE,
 )
 LAST_ZONE = re.compile(rf"\s(?P<zone>{ZONE})$", re.VERBOSE)
+HOUR_ALONE = re.compile(r"^\d{4}-\d\d-\d\d[t ]\d\d(?=$|z|[-+])")
 COMPACT = re.compile(r"^(\d{4}-?\d\d-?\d\d)[t ]?(\d\d)(\d\d)(\d\d)?(?![\d:])")
 
 
@@ -44,7 +45,8 @@ class WrittenTime(NamedTuple):
 
 def split_time(text: str) -> WrittenTime:
     """Return the parts of the time in `text`. One without a clock is at midnight."""
-    text, seconds = COMPACT.sub(lambda m: f"{m[1]} {m[2]}:{m[3]}:{m[4] or '00'}", text.lower()), 0.0
+    text = HOUR_ALONE.sub(r"\g<0>:00", text.lower())
+    text, seconds = COMPACT.sub(lambda m: f"{m[1]} {m[2]}:{m[3]}:{m[4] or '00'}", text), 0.0
     if clock := CLOCK.search(text):
         text, hour = f"{text[: clock.start()]} {text[clock.end() :]}".strip(), int(clock["hour"])
         if clock["half"] == "a" and hour > 12:

@@ -6,7 +6,7 @@ import pandas as pd
 from pandas.api.types import is_scalar
 
 from undertone.errors import InputError
-from undertone.own.cells import cell_text
+from undertone.own.cells import marked_text
 from undertone.own.columns import Column, match_columns, missing_columns, single_positions
 from undertone.own.sources import OwnFrame
 from undertone.own.table import OwnTable
@@ -67,4 +67,4 @@ def _as_text(column: pd.Series, source: OwnFrame) -> list[str]:
                 f"{source.locate(row)}, column '{column.name}': the cell is of type "
                 f"{type(value).__name__}. Give each cell one string or number."
             )
-    return ["" if pd.isna(value) else cell_text(value) for value in values]
+    return ["" if pd.isna(value) else marked_text(value) for value in values]

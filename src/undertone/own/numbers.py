@@ -16,7 +16,8 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
     """Read a column of numbers.
 
     2,500 and 2.500 can each be read in two ways. The setting own.decimal decides, or else another
-    cell of the column that can be read in one way only.
+    cell of the column that can be read in one way only. A cell that was stored as a number, as in
+    a workbook or Parquet, is taken as it is.
 
     Args:
         table: The user's table.
@@ -30,6 +31,9 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
         InputError: A cell is no number, or nothing tells its decimal sign from a separator.
     """
     given = table.optional(column).mask(table.waived(column))
+    is_stored = table.stored_as_number.reindex(given.index, columns=[column], fill_value=False)
+    stored = _values(given.where(is_stored[column]), "point")
+    given = given.mask(stored.notna())  # nor does such a cell settle what the texts beside it mean
     point, comma = (_values(given, decimal) for decimal in SIGNS)
     stated = table.file.decimal if isinstance(table.file, OwnFile) else None
     if stated:
@@ -50,7 +54,7 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
             )
             remedy = f"Correct it, or have it read as empty: {setting}."
         table.reject(wrong, column, problem, remedy)
-    return numbers
+    return numbers.fillna(stored)
 
 
 def looks_numeric(given: pd.Series) -> pd.Series:

@@ -8,7 +8,7 @@ from typing import NoReturn
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.own.cells import cell_text
+from undertone.own.cells import cell_text, marked_text
 from undertone.own.columns import normalised
 from undertone.own.sources import OwnFile
 from undertone.own.streams import check_size
@@ -53,7 +53,7 @@ def gather(rows: Iterable[Row], file: OwnFile, max_rows: int) -> pd.DataFrame:
     while True:
         part = {}
         for number, row in islice(kept, min(ROWS_AT_A_TIME, max_rows + 1 - count)):
-            part[number] = cells = {name: cell_text(value) for name, value in row.items()}
+            part[number] = cells = {name: marked_text(value) for name, value in row.items()}
             size += sum(map(len, cells.values()))
             check_size(file, size, file.size_remedy)
         if (count := count + len(part)) > max_rows:

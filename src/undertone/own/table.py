@@ -8,6 +8,7 @@ from typing import NoReturn, Self
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.own.cells import NUMBER_MARK
 from undertone.own.columns import Column as Column
 from undertone.own.columns import normalised
 from undertone.own.sources import UNLABELLED as UNLABELLED
@@ -30,12 +31,14 @@ class OwnTable:
         cells: The cells as text, indexed by their row in the file, or their position in the frame.
         headers: The user's header for each of our columns.
         other_headers: The user's headers that are none of our columns.
+        stored_as_number: Which cells held a fraction as a number, and not as text.
     """
 
     file: Source
     cells: pd.DataFrame
     headers: Mapping[str, str]
     other_headers: Sequence[str]
+    stored_as_number: pd.DataFrame
 
     @classmethod
     def of(
@@ -43,7 +46,12 @@ class OwnTable:
     ) -> Self:
         """Return the table of `file` whose `cells` are from these `positions` of `header`."""
         headers = {name: header[n] for name, n in positions.items()}
-        return cls(file, cells, headers, [each for each in header if each not in headers.values()])
+        others = [each for each in header if each not in headers.values()]
+        marked = cells.apply(lambda column: column.str.startswith(NUMBER_MARK))
+        plain = {
+            name: cells[name].str.removeprefix(NUMBER_MARK) for name in marked if marked[name].any()
+        }
+        return cls(file, cells.assign(**plain), headers, others, marked)
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells

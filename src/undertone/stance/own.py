@@ -37,9 +37,9 @@ PREDICTION_COLUMNS = {
 ROW_COLUMNS = {
     "label": PREDICTION_COLUMNS["label"],
     "system": PREDICTION_COLUMNS["system"],
-    "text": Column("text", rare=TEXT.usual),
+    "text": Column("text", rare=f"{TEXT.usual} {TEXT.vague}"),
 }
-LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:u?u?ids?|idx|index)$|[a-z]I[dD]$")
+LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:u?u?ids?|idx|index|item|key)$|[a-z]I[dD]$|^(Unnamed: \d+)?$")
 
 
 def read_items(file: OwnFile) -> pd.DataFrame:
@@ -159,8 +159,9 @@ def _by_row(
     name_it = f"name its id column: {file.column_remedy('item_id')}"
     possible = list(filter(LIKE_AN_ID.search, table.other_headers))
     if possible and file.columns.get("item_id") != UNLABELLED:
+        column = f"'{possible[0]}'" if possible[0] else "a column without a header"
         table.refuse(
-            f"'{possible[0]}' may hold the items' ids. If so, {name_it}. To match the rows by "
+            f"{column} may hold the items' ids. If so, {name_it}. To match the rows by "
             "their order, give null as the header."
         )
     rows = systems.groupby(systems).cumcount()

@@ -219,6 +219,8 @@ def _texts(table: OwnTable) -> pd.Series:
         table.text("title", may_be_empty=True),
         table.text("selftext", may_be_empty=True, most=LONGEST_SELFTEXT),
     ]
+    # A reply that was merged with its submission's columns has only its own text.
+    parts[1:] = [part.where(table.optional("parent_id").isna(), "") for part in parts[1:]]
     deleted = parts[0].isin(DELETED) | parts[2].isin(DELETED)
     table.note_rows(deleted, "Deleted posts, which keep their place and have no text")
     text, title, selftext = (part.mask(part.isin(DELETED), "") for part in parts)
