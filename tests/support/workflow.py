@@ -60,6 +60,9 @@ def planned_rules(folder, *arguments):
 
 def through_slurm(with_slurm, folder, *arguments):
     """The scheduler's records of the jobs, in the order of their submission."""
+    # The cluster's GPU is only declared, and a job that is shown one that it cannot use stops.
+    with (folder / "Snakefile").open("a") as snakefile:
+        snakefile.write('os.environ.update(CUDA_VISIBLE_DEVICES="")\n')
     command = [with_slurm, sys.executable, ROOT / "tests" / "support" / "cluster.py", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
