@@ -186,7 +186,6 @@ def test_a_changed_figure_reruns_that_figure(run, edit):
     edit("threads/figures/effects.py", "height=4.2", "height=4.3")
     assert planned_rules(run[0]) == {
         "threads_figure_effects",
-        "threads_figure_subgroups",
         "threads_findings",
         "usage",
         "report",
