@@ -31,6 +31,11 @@ def copy_checkout(folder):
     return folder
 
 
+def copy_run(checkout, folder):
+    """Without Snakemake's own records, which hold the old paths of the sample's files."""
+    return shutil.copytree(checkout, folder, ignore=shutil.ignore_patterns(".snakemake"))
+
+
 def snakemake(folder, *arguments, succeeds=True):
     """Everything that it printed."""
     done = subprocess.run(

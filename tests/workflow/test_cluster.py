@@ -96,7 +96,11 @@ def test_without_gpu_memory_no_job_asks_for_a_gpu(checkout):
 @pytest.mark.e2e
 @pytest.mark.parametrize(
     ("gpus", "allowed", "seen"),
-    [("4,7", [], ["4", "7"]), ("4", [], ["4", "alone"]), ("4", ["--resources=gpu=2"], ["4", "4"])],
+    [
+        ("4,7", [], ["4", "7"]),
+        pytest.param("4", [], ["4", "alone"], marks=pytest.mark.slow),
+        pytest.param("4", ["--resources=gpu=2"], ["4", "4"], marks=pytest.mark.slow),
+    ],
 )
 def test_on_one_machine_jobs_share_no_gpu_unasked(checkout, monkeypatch, gpus, allowed, seen):
     """Two raters' scripts are replaced by one that waits for the other, and says what it sees."""

@@ -83,7 +83,7 @@ def test_from_the_estimate_through_a_spent_budget_to_a_replay(checkout, server, 
     assert len(server.bodies) == calls
 
 
-@pytest.mark.e2e
+@pytest.mark.slow
 def test_a_kill_repeats_only_the_calls_in_flight_and_a_new_model_all(checkout, server):
     all_hang, released = threading.Barrier(CONCURRENCY + 1), threading.Event()
 

@@ -110,6 +110,18 @@ def test_own_threads_and_then_a_few_more_with_the_saved_model(checkout):
 
 
 @pytest.mark.slow
+def test_a_dump_of_comments_runs_under_roots_without_text(checkout):
+    posts = pd.read_csv(EXAMPLES / "threads.csv", dtype=str)
+    link = "t3_" + posts.id.where(posts.parent_id.isna()).ffill()
+    parent = ("t1_" + posts.parent_id).fillna(link)
+    comments = {"id": posts.id, "parent_id": parent, "link_id": link, "body": posts.text}
+    pd.DataFrame(comments).to_json(checkout / "RC_2026-03.bz2", orient="records", lines=True)
+    results = run(checkout, "threads: RC_2026-03.bz2") / "threads"
+    assert (read_table(results / "posts.parquet").query("depth == 0").text == "").sum() == 24
+    assert read_table(results / "effects.parquet").ate.count() > 20
+
+
+@pytest.mark.slow
 def test_an_own_concept(checkout):
     results = run(checkout, "concept: examples/politeness.csv") / "empathy"
     for table in ("probes", "scores", "controls", "effects"):

@@ -1,12 +1,11 @@
 """What reruns after a change, on the few jobs that draw the stance items."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
-from support.workflow import copy_checkout, planned_rules, snakemake
+from support.workflow import copy_checkout, copy_run, planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
 
@@ -25,7 +24,7 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def checkout(finished, tmp_path):
     """A copy has none of Snakemake's own records, as after a move to another machine."""
-    return shutil.copytree(finished, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    return copy_run(finished, tmp_path / "copy")
 
 
 def edit(path, old, new):

@@ -117,7 +117,7 @@ def test_the_conda_environment_has_the_packages_dependencies():
 
 
 @pytest.mark.e2e
-@pytest.mark.parametrize("preset", ["open", "paper"])
+@pytest.mark.parametrize("preset", [pytest.param("open", marks=pytest.mark.slow), "paper"])
 def test_the_full_presets_plan_and_take_every_stance_item(checkout, real_data, preset):
     given = ["--config", f"preset={preset}", f"data_dir={real_data.absolute()}"]
     assert {"stance_methods", "report"} <= planned_rules(checkout, *given)

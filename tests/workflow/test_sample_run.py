@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
-from support.workflow import planned_rules, snakemake
+from support.workflow import copy_run, planned_rules, snakemake
 
 from undertone.storage import read_metadata, read_table
 
@@ -229,7 +229,7 @@ def test_more_draws_and_shuffles_rerun_no_model(run):
 
 
 def test_the_panels_sheets_go_out_and_give_e11_when_they_come_back(run, tmp_path):
-    folder = shutil.copytree(run[0], tmp_path / "copy")
+    folder = copy_run(run[0], tmp_path / "copy")
     empathy, returned = folder / "results" / "sample" / "empathy", tmp_path / "returned"
     snakemake(folder, "empathy_panel")
     right = read_table(empathy / "panel_key.parquet").set_index("code").high_side

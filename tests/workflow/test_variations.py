@@ -1,17 +1,15 @@
 """The sample run again, with other models, methods and labellers."""
 
-import shutil
-
 import pytest
 import yaml
-from support.workflow import snakemake
+from support.workflow import copy_run, snakemake
 
 from undertone.storage import read_table
 
 
 @pytest.mark.slow
 def test_two_more_decoders_run_side_by_side(sample_run, tiny, tmp_path):
-    folder = shutil.copytree(sample_run[0], tmp_path / "copy")
+    folder = copy_run(sample_run[0], tmp_path / "copy")
     names = ["gemma2", "gpt2"]
     config = {
         "studies": ["empathy"],
@@ -30,7 +28,7 @@ def test_two_more_decoders_run_side_by_side(sample_run, tiny, tmp_path):
 
 @pytest.mark.slow
 def test_a_users_method_and_passages_join_the_report(sample_run, tmp_path):
-    folder = shutil.copytree(sample_run[0], tmp_path / "copy")
+    folder = copy_run(sample_run[0], tmp_path / "copy")
     (folder / "brief.yaml").write_text("answer: |\n  {passages}\n  Be brief. {baseline}\n")
     (folder / "notes.csv").write_text("text\nUniforms cost money.\nWind is free.\n")
     snakemake(folder, "--config", "own={methods: brief.yaml, passages: notes.csv}")
@@ -42,7 +40,7 @@ def test_a_users_method_and_passages_join_the_report(sample_run, tmp_path):
 
 @pytest.mark.slow
 def test_the_llm_labeller_with_fine_tuning_runs_to_its_verdicts(sample_run, tmp_path):
-    folder = shutil.copytree(sample_run[0], tmp_path / "copy")
+    folder = copy_run(sample_run[0], tmp_path / "copy")
     threads = {
         "labeller": {"kind": "llm", "teacher": "flan-t5-small", "annotator": "flan-t5-small"},
         "fine_tuning": {"enabled": True, "max_tokens": 12},
