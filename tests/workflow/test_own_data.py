@@ -112,7 +112,7 @@ def test_own_threads_and_then_a_few_more_with_the_saved_model(checkout):
 @pytest.mark.slow
 def test_a_dump_of_comments_runs_under_roots_without_text(checkout):
     posts = pd.read_csv(EXAMPLES / "threads.csv", dtype=str)
-    link = "t3_" + posts.id.where(posts.parent_id.isna()).ffill()
+    link = "t3_s" + posts.id.where(posts.parent_id.isna()).ffill()
     parent = ("t1_" + posts.parent_id).fillna(link)
     comments = {"id": posts.id, "parent_id": parent, "link_id": link, "body": posts.text}
     pd.DataFrame(comments).to_json(checkout / "RC_2026-03.bz2", orient="records", lines=True)
