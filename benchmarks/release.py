@@ -1,0 +1,26 @@
+"""The first release, as a baseline. It runs on this environment's libraries, so only code differs."""
+
+import io
+import os
+import subprocess
+import tarfile
+from pathlib import Path
+
+COMMIT = "694ea44"
+BASELINE = f"commit {COMMIT}"
+PEERS = Path(".cache/peers").absolute()
+
+
+def release_checkout() -> Path:
+    """Return a folder with the release's files, which are taken from git at the first call."""
+    if not (folder := PEERS / COMMIT).exists():
+        archive = subprocess.check_output(["git", "archive", COMMIT])
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(partial := folder.with_suffix(".partial"), filter="data")
+        partial.rename(folder)
+    return folder
+
+
+def environment_of(checkout: Path) -> dict[str, str]:
+    """Return the environment in which `import undertone` finds the library of `checkout`."""
+    return os.environ | {"PYTHONPATH": str(checkout.absolute() / "src")}
