@@ -58,10 +58,12 @@ def test_forcing_a_posts_own_tag_is_one_addition(rng):
         torch.testing.assert_close(model.forced(z, forest.tags, value)[post, tag], again[post])
 
 
-@pytest.mark.parametrize("k", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("k", "window", "layers"), [(1, 3, 2), (2, 3, 2), (5, 3, 2), (3, 1, 3), (2, 16, 1), (3, 2, 3)]
+)
 @torch.no_grad()
-def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k):
-    model, forest = new_model(), random_forest(rng, threads=2, size=9)
+def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k, window, layers):
+    model, forest = new_model(window=window, layers=layers), random_forest(rng, threads=2, size=9)
     model.r *= 20
     forest.tags[0, 3] = torch.nan
     expected = torch.full((k, *forest.tags.shape), torch.nan)
@@ -76,6 +78,13 @@ def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k):
     torch.testing.assert_close(
         tag_effects(model, forest, k), expected, equal_nan=True, atol=1e-6, rtol=1e-3
     )
+
+
+def test_a_batch_without_replies_has_no_effects(rng):
+    forest = build_forest(*random_tables([None, None], rng))
+    effects = tag_effects(new_model(), forest, 2)
+    assert effects.shape == (2, *forest.tags.shape)
+    assert effects.isnan().all()
 
 
 def test_only_posts_with_a_reply_have_an_effect(rng):

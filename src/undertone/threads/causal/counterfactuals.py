@@ -3,10 +3,10 @@
 A post's prediction depends on its own line of ancestors alone. So the forest is grown by k + 1
 copies of itself: in copy j, each post lives in the world where its j-th ancestor had the tag
 flipped. Its parent is then in copy j − 1, and copy 0, which holds the flipped posts, hangs on the
-untouched original. Rows that no flip reaches, and that have no reply, are left out.
+untouched original. The original is computed once for all tags, and a copy only where it differs.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import pandas as pd
 import torch
@@ -14,7 +14,7 @@ from torch import Tensor
 
 from undertone.threads.causal.descendants import effects_table
 from undertone.threads.forest import Forest
-from undertone.threads.networks.base import TreeModel
+from undertone.threads.networks.c3t import C3T
 from undertone.threads.scheme import NEGATIVE, SENTIMENTS
 from undertone.threads.trees import NO_POST
 
@@ -22,11 +22,11 @@ THREADS_PER_BATCH = 16
 
 
 @torch.no_grad()
-def post_effects(model: TreeModel, forest: Forest, posts: pd.DataFrame, hops: int) -> pd.DataFrame:
+def post_effects(model: C3T, forest: Forest, posts: pd.DataFrame, hops: int) -> pd.DataFrame:
     """Compute the effect of forcing each tag at each post that has a reply.
 
     Args:
-        model: A trained model whose predictions depend on ancestors alone.
+        model: A trained C3T.
         forest: The threads.
         posts: Their posts, in the forest's order.
         hops: The largest k, which is how far down an effect is averaged.
@@ -42,7 +42,7 @@ def post_effects(model: TreeModel, forest: Forest, posts: pd.DataFrame, hops: in
 
 
 @torch.no_grad()
-def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
+def tag_effects(model: C3T, forest: Forest, hops: int) -> Tensor:
     """Compute the effects for one batch of threads, in one pass for each tag.
 
     Args:
@@ -54,34 +54,83 @@ def tag_effects(model: TreeModel, forest: Forest, hops: int) -> Tensor:
         (k, posts, tags): the mean P(negative) of the descendants within k hops with the tag on,
         minus that with it off. It is NaN for a post with no descendant, and for an unknown tag.
     """
-    n = len(forest)
-    forced = forest.ancestors(hops).T  # forced[j - 1] is the flipped post behind each row of copy j
-    reached = forced != NO_POST
-    cells = reached.nonzero()[:, 0], forced[reached]
-    answered = torch.isin(torch.arange(n, device=forced.device), forest.parent)
-    kept = torch.cat([answered, answered, reached.flatten()]).nonzero()[:, 0]
-    worlds, flipped = _with_copies(forest, len(forced)).subset(kept), int(answered.sum())
-    before = _negative(model, forest).expand_as(reached)[reached]
+    copies, observed = _copy(forest, hops, model.window), _ObservedPass(model, forest)
+    signs = 1 - 2 * forest.tags  # 1 where a flip turns the tag on, -1 where off, NaN if unknown
+    changes = [
+        observed.change_below(copies, signs[copies.flipped, m, None] * r_m)
+        for m, r_m in enumerate(model.r)
+    ]
 
     def within_k(values: Tensor) -> Tensor:
-        return values.new_zeros(hops, n).index_put(cells, values, accumulate=True).cumsum(dim=0)
+        totals = values.new_zeros(hops, len(forest), values.shape[1])
+        return totals.index_put(copies.cells, values, accumulate=True).cumsum(dim=0)
 
-    effects = []
-    for m, observed in enumerate(forest.tags.T):
-        tags = worlds.tags.clone()
-        tags[flipped : 2 * flipped, m] = 1 - observed[answered]
-        change = _negative(model, replace(worlds, tags=tags))[2 * flipped :] - before
-        effects.append((1 - 2 * observed) * within_k(change) / within_k(torch.ones_like(change)))
-    return torch.stack(effects, dim=2)
+    counts = within_k(signs.new_ones(len(copies.below), 1))
+    return signs * within_k(torch.stack(changes, dim=1)) / counts
 
 
-def _negative(model: TreeModel, forest: Forest) -> Tensor:
-    sentiment: Tensor = model(forest).sentiment
-    return sentiment.softmax(dim=1)[:, SENTIMENTS.index(NEGATIVE)]
+@dataclass(frozen=True)
+class _Copies:
+    """The rows of a forest's copies that a flip changes, and that some effect depends on.
+
+    Attributes:
+        flipped: The posts in copy 0, which are those with a reply.
+        below: The posts in copies 1 to k, copy after copy.
+        cells: For each of `below`, its hops less one from the flipped post, and that post.
+        parents: The positions in `below` whose h is read, as they have a reply in the next copy.
+        ancestors: For each of `below`, its ancestors, as rows of a table that holds the forest's
+            posts, then `flipped`, and then `parents`.
+    """
+
+    flipped: Tensor
+    below: Tensor
+    cells: tuple[Tensor, Tensor]
+    parents: Tensor
+    ancestors: Tensor
 
 
-def _with_copies(forest: Forest, k: int) -> Forest:
-    n, parent = len(forest), forest.parent
-    offsets = [0, *range(0, (k + 1) * n, n)]
-    parents = [torch.where(parent == NO_POST, NO_POST, parent + offset) for offset in offsets]
-    return forest.take(torch.arange(n, device=parent.device).repeat(k + 2), torch.cat(parents))
+def _copy(forest: Forest, k: int, window: int) -> _Copies:
+    n, ancestors = len(forest), forest.ancestors(max(k, window))
+    level, below = (ancestors[:, :k].T != NO_POST).nonzero(as_tuple=True)
+    # Post i of copy j has the number (j + 1)·n + i, and its original the number i.
+    numbers, above = (level + 2) * n + below, ancestors[below, :window]
+    hops = torch.arange(above.shape[1], device=above.device)
+    above = above + (level[:, None] + 1 - hops).clamp(min=0) * n
+    flipped = forest.parent[below].unique()
+    parents = torch.isin(numbers, above[:, 0]).nonzero()[:, 0]
+    table = torch.cat([torch.arange(n, device=above.device), n + flipped, numbers[parents]])
+    rows = torch.where(above == NO_POST, NO_POST, torch.searchsorted(table, above))
+    return _Copies(flipped, below, (level, ancestors[below, level]), parents, rows)
+
+
+class _ObservedPass:
+    """C3T's states on a forest with its observed tags, from which each tag's pass starts."""
+
+    def __init__(self, model: C3T, forest: Forest) -> None:
+        self.model, self.features = model, model.features(forest)
+        self.u, ancestors = forest.tags.nan_to_num() @ model.r, forest.ancestors(model.window)
+        h, b = (model.initial_state(self.features, u) for u in (self.u, torch.zeros_like(self.u)))
+        self.first_h, self.first_b = h, b
+        self.layers: list[tuple[Tensor, Tensor]] = []  # the h that each is given, and its message
+        for layer in model.layers:
+            message = layer.message(h, b, ancestors)
+            self.layers.append((h, message))
+            h, b = layer.gru(message, h), layer.gru(message, b)
+        self.own_tags = model.w_u(self.u)
+        self.negative = self._negative(b + self.own_tags)
+
+    def change_below(self, copies: _Copies, step: Tensor) -> Tensor:
+        """Return how P(negative) moves at `copies.below` if `step` is added to each flipped u."""
+        model, flipped, below, parents = self.model, copies.flipped, copies.below, copies.parents
+        h = model.initial_state(self.features[flipped], self.u[flipped] + step.nan_to_num())
+        h, b = torch.cat([h, self.first_h[below[parents]]]), self.first_b[below]
+        for layer, (observed_h, observed_message) in zip(model.layers, self.layers, strict=True):
+            message = layer.message(torch.cat([observed_h, h]), b, copies.ancestors)
+            b = layer.gru(message, b)
+            if layer is not model.layers[-1]:  # a flipped post's own message has not changed
+                h = layer.gru(torch.cat([observed_message[flipped], message[parents]]), h)
+        return self._negative(b + self.own_tags[below]) - self.negative[below]
+
+    def _negative(self, z: Tensor) -> Tensor:
+        sentiment: Tensor = self.model.out.sentiment(z)
+        return sentiment.softmax(dim=1)[:, SENTIMENTS.index(NEGATIVE)]

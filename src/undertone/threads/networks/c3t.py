@@ -100,12 +100,8 @@ class C3T(TreeModel):
         Returns:
             (posts, width).
         """
-        e = self.text(forest.text)
-        p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
-        t = self.time(forest.delay)
-        u = forest.tags.nan_to_num() @ self.r
-        h = self.input(torch.cat([e, p, t, forest.author, u], dim=1))
-        b = self.input(torch.cat([e, p, t, forest.author, torch.zeros_like(u)], dim=1))
+        features, u = self.features(forest), forest.tags.nan_to_num() @ self.r
+        h, b = self.initial_state(features, u), self.initial_state(features, torch.zeros_like(u))
         for layer in self.layers:
             message = layer.message(h, b, ancestors)
             b = layer.gru(message, b)
@@ -113,6 +109,16 @@ class C3T(TreeModel):
                 h = layer.gru(message, h)
         z: Tensor = self.dropout(b) + self.w_u(u)
         return z
+
+    def features(self, forest: Forest) -> Tensor:
+        """Return [e; p; t; a] for each post in `forest`: all of its input but the tags."""
+        p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
+        return torch.cat([self.text(forest.text), p, self.time(forest.delay), forest.author], dim=1)
+
+    def initial_state(self, features: Tensor, u: Tensor) -> Tensor:
+        """Return the state before the first layer, from posts' `features` and embedded tags `u`."""
+        state: Tensor = self.input(torch.cat([features, u], dim=1))
+        return state
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
         """Return the logits of the representations `z`, with attribution over `ancestors`."""

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors.torch
 
@@ -11,6 +11,8 @@ from undertone.models.header import as_metadata, read_header
 from undertone.threads.networks.base import TreeModel
 from undertone.threads.settings import NetworkSettings
 from undertone.threads.variants import VARIANTS
+
+Network = TypeVar("Network", bound=TreeModel)
 
 
 def save_model(model: TreeModel, name: str, path: Path, text_input: str | None = None) -> None:
@@ -43,10 +45,11 @@ def load_model(path: Path) -> TreeModel:
     Returns:
         The model that the file names, on the CPU and in evaluation mode.
     """
-    return load_as(resolve_name(VARIANTS[read_header(path)["model"]].network), path)
+    network: type[TreeModel] = resolve_name(VARIANTS[read_header(path)["model"]].network)
+    return load_as(network, path)
 
 
-def load_as(network: type[TreeModel], path: Path) -> TreeModel:
+def load_as(network: type[Network], path: Path) -> Network:
     """Load a saved tree model whose network is known.
 
     A script calls this in place of `load_model`, so that its rerun hash covers that network.
