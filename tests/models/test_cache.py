@@ -43,6 +43,16 @@ def test_writers_at_once_never_show_a_reader_half_an_entry(tmp_path, caplog):
     assert not list(tmp_path.rglob("*.partial"))
 
 
+def test_listing_finds_the_keys_that_reading_does(tmp_path):
+    cache, keys = CallCache(tmp_path, MODEL), [*REQUESTS, *map(digest, range(60))]
+    assert not cache.stored(keys)
+    fill(tmp_path)
+    (damaged := next(tmp_path.glob("calls/*/??/*.json.gz"))).write_bytes(b"")
+    cache, whole = CallCache(tmp_path, MODEL), set(REQUESTS) - {damaged.name.partition(".")[0]}
+    assert cache.stored(keys) == set(cache.get(keys)) == whole
+    assert cache.stored(keys[:8]) == whole & set(keys[:8])
+
+
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:-9], lambda b: b"", lambda b: b[:40] + bytes([b[40] ^ 1]) + b[41:]]
 )

@@ -9,7 +9,7 @@ import hashlib
 import json
 import logging
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -24,8 +24,12 @@ log = logging.getLogger(__name__)
 
 def digest(value: object) -> str:
     """Return the SHA-256 of `value` as JSON, with sorted keys, no spaces, and only ASCII."""
-    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(canonical(value).encode()).hexdigest()
+
+
+def canonical(value: object) -> str:
+    """Return the JSON text of `value` that `digest` hashes."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
 class CallCache:
@@ -43,16 +47,28 @@ class CallCache:
 
     def get(self, keys: Iterable[str]) -> dict[str, Json]:
         """Return the stored reply of each of `keys` that has one, by key."""
-        if self._chunked is None:
-            chunks = sorted(self.folder.glob("chunks/*.json.gz"))
-            self._chunked = {k: reply for path in chunks for k, reply in _read(path).items()}
-        found = {}
+        chunked, found = self._in_chunks(), {}
         for key in keys:
-            if key in self._chunked:
-                found[key] = self._chunked[key]
+            if key in chunked:
+                found[key] = chunked[key]
             else:
                 found |= _read(self._alone(key))
         return found
+
+    def stored(self, keys: Collection[str]) -> set[str]:
+        """Return those of `keys` that have a reply.
+
+        It lists the folders, which is faster than `get` for many keys that have none.
+        """
+        present = set(self._in_chunks())
+        for prefix in {key[:2] for key in keys}:
+            try:
+                present |= {f.name.partition(".")[0] for f in (self.folder / prefix).iterdir()}
+            except FileNotFoundError:
+                continue
+            except OSError:  # `get` says what is wrong
+                return set(self.get(keys))
+        return set(self.get(present.intersection(keys)))
 
     def put(self, requests: Mapping[str, Json], replies: Mapping[str, Json]) -> None:
         """Store replies in one file, with their requests, so that the keys can be computed again.
@@ -78,6 +94,12 @@ class CallCache:
         probe = self.folder / f".{uuid4().hex}"
         _write(probe, b"?")
         probe.unlink()
+
+    def _in_chunks(self) -> dict[str, Json]:
+        if self._chunked is None:
+            chunks = sorted(self.folder.glob("chunks/*.json.gz"))
+            self._chunked = {k: reply for path in chunks for k, reply in _read(path).items()}
+        return self._chunked
 
     def _alone(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json.gz"

@@ -1,11 +1,14 @@
 """A stand-in for a model, which counts the calls that it would get and makes none."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-from undertone.models.cache import CallCache, Json, digest
+from undertone.models.cache import CallCache, Json, canonical, digest
 from undertone.models.catalogue import Model
 from undertone.models.hosted.requests import identity, shown_text, to_choose, to_generate
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
@@ -13,12 +16,8 @@ from undertone.models.tokens import estimate_tokens
 from undertone.status import Status
 
 CHOICE_TOKENS = 8  # an option, with the JSON around it
-
-
-@dataclass(frozen=True)
-class _Call:
-    input_tokens: int
-    output_tokens: int
+_SLOT = uuid4().hex  # stands for the user's turn in a request, and is in no other text
+Request = Callable[[Prompt], Json]
 
 
 class DryRunModel:
@@ -29,7 +28,7 @@ class DryRunModel:
 
     def __init__(self, spec: Model) -> None:
         self.spec = spec
-        self._calls: dict[str, _Call] = {}
+        self._calls: dict[str, tuple[int, int]] = {}  # input and output tokens, by key
 
     def record(self) -> dict[str, Any]:
         """Return the model's id, which is all that is known of a model that is not loaded."""
@@ -37,18 +36,16 @@ class DryRunModel:
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
         """Return placeholders for `prompts`, all different and as long as `decoding` allows."""
-        cap, replies = decoding.max_new_tokens, []
-        for prompt in prompts:
-            key = self._count(prompt, to_generate(self.spec, prompt, decoding), cap)
-            mark = f"{int(key[:8], 16):010}"  # five tokens
-            replies.append(Generation(mark + " word" * (cap - 5), cap, Status.OK))
-        return replies
+        cap = decoding.max_new_tokens
+        keys = self._count(prompts, lambda prompt: to_generate(self.spec, prompt, decoding), cap)
+        # Ten digits are five tokens. The rest has its own line, as equal lines are counted once.
+        rest = "\n" + " word" * (cap - 6) if cap > 6 else " word" * (cap - 5)
+        return [Generation(f"{int(key[:8], 16):010}{rest}", cap, Status.OK) for key in keys]
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         """Return the first of `options` for each of `prompts`."""
-        for prompt in prompts:
-            request = to_choose(self.spec, prompt, options)
-            self._count(prompt, request, CHOICE_TOKENS if self.spec.host else 0)
+        output_tokens = CHOICE_TOKENS if self.spec.host else 0
+        self._count(prompts, lambda prompt: to_choose(self.spec, prompt, options), output_tokens)
         return [Choice(options[0], None, Status.OK)] * len(prompts)
 
     def forecast(self, cache_dir: Path) -> Json:
@@ -62,11 +59,11 @@ class DryRunModel:
             A row of the table `FORECAST`, without its study.
         """
         host = self.spec.host
-        stored = CallCache(cache_dir, identity(self.spec)).get(self._calls) if host else {}
+        stored = CallCache(cache_dir, identity(self.spec)).stored(self._calls) if host else ()
         left = [call for key, call in self._calls.items() if key not in stored]
         tokens = {
-            "input_tokens": sum(call.input_tokens for call in left),
-            "output_tokens": sum(call.output_tokens for call in left),
+            "input_tokens": sum(tokens for tokens, _ in left),
+            "output_tokens": sum(tokens for _, tokens in left),
         }
         return {
             "model": self.spec.name,
@@ -78,11 +75,39 @@ class DryRunModel:
             "price_date": self.spec.price and self.spec.price.date.isoformat(),
         }
 
-    def _count(self, prompt: Prompt, request: Json, output_tokens: int) -> str:
-        local_text = f"{prompt.system or ''} {prompt.user}"
-        text = shown_text(request["body"]) if self.spec.host else local_text
-        self._calls[key := digest(request)] = _Call(estimate_tokens(text, self.spec), output_tokens)
-        return key
+    def _count(self, prompts: Sequence[Prompt], request: Request, output_tokens: int) -> list[str]:
+        keys = []
+        for key, text in self._keys_and_texts(prompts, request):
+            if key not in self._calls:
+                self._calls[key] = estimate_tokens(text, self.spec), output_tokens
+            keys.append(key)
+        return keys
+
+    def _keys_and_texts(
+        self, prompts: Sequence[Prompt], request: Request
+    ) -> Iterator[tuple[str, str]]:
+        """Yield each prompt's key in the call cache, and the text that the model would be shown.
+
+        The requests differ only in the prompt, so one is built and each user's turn put into it.
+        """
+
+        @cache
+        def around_turn(system: str | None) -> list[str]:
+            built = request(prompt := Prompt(_SLOT, system))
+            return [*canonical(built).split(_SLOT), *self._shown(prompt, built).split(_SLOT)]
+
+        for prompt in prompts:
+            if (turn := prompt.user) and turn == turn.strip():
+                start, end, before, after = around_turn(prompt.system)
+                as_json = f"{start}{json.dumps(turn)[1:-1]}{end}"
+                yield hashlib.sha256(as_json.encode()).hexdigest(), f"{before}{turn}{after}"
+            else:  # a request may strip such a turn
+                yield digest(built := request(prompt)), self._shown(prompt, built)
+
+    def _shown(self, prompt: Prompt, request: Json) -> str:
+        if self.spec.host:
+            return shown_text(request["body"])
+        return f"{prompt.system or ''} {prompt.user}"
 
 
 class DryRunModels(dict[str, DryRunModel]):
