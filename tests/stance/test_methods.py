@@ -15,7 +15,7 @@ from undertone.own.settings import OwnFile
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.methods.catalogue import load_methods
-from undertone.stance.methods.exemplars import choose_exemplars
+from undertone.stance.methods.exemplars import _largest, choose_exemplars
 from undertone.stance.methods.passages import read_passages
 from undertone.stance.methods.run import MethodInputs, run_methods
 from undertone.stance.prediction import answer_words, plain_prompts
@@ -281,3 +281,10 @@ def test_sici_aware_warns_of_no_dimension_that_was_rated_zero():
     easy = inputs().ratings.assign(**dict.fromkeys(DIMENSIONS, 0))
     (prompt,) = run("sici_aware", given=replace(inputs(), ratings=easy))[0].asked
     assert "may" not in added(prompt)
+
+
+@pytest.mark.parametrize("count", [0, 3, 20])
+def test_the_nearest_texts_are_those_of_a_stable_sort(rng, count):
+    similarity = rng.integers(-2, 3, (30, 9)).astype("float32")  # with many ties
+    expected = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
+    np.testing.assert_array_equal(_largest(similarity, count), expected)

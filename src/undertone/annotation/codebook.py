@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from undertone.annotation.rating import fill
+from undertone.annotation.rating import field_values, fill
 from undertone.models.interface import Choice, LanguageModel
 
 YES, NO = "yes", "no"
@@ -33,7 +33,7 @@ def label_texts(
         calibrated, and is 0 or 1 for a model that gives no probabilities. Where the model gave no
         answer, the first two are null and `status` says why.
     """
-    choices = model.choose(fill(template, texts.to_dict("records")), options)
+    choices = model.choose(fill(template, field_values(template, texts)), options)
     rows = [(choice.option, _confidence(choice, positive), choice.status) for choice in choices]
     table = pd.DataFrame(rows, texts.index, ["label", "confidence", "status"])
     return table.astype({"label": "str", "confidence": float, "status": "str"})

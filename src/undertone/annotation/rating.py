@@ -4,9 +4,12 @@ A capable model names a level. A small one gives noise when asked for a digit, b
 the probability of "yes", which is rescaled to the same range.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from undertone.models.interface import Choice, LanguageModel, Prompt
 from undertone.status import Status
@@ -77,6 +80,19 @@ def rate_each(
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
     """Return `template` as a prompt for each of `items`. Braces in an item's own text stay text."""
     return [Prompt(template.format_map(item).strip()) for item in items]
+
+
+def field_values(template: str, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return each row of `table` with only the columns that `template` names, as `fill` takes it.
+
+    On a wide table, it is many times faster than `table.to_dict("records")`.
+    """
+    names = [name for name in table if re.search(rf"{{{re.escape(str(name))}\W", template)]
+    rows: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    for name in names:
+        for row, value in zip(rows, table[name].tolist(), strict=True):
+            row[name] = value
+    return rows
 
 
 def _rate_by_level(

@@ -1,7 +1,6 @@
 """Chooses and scores the texts that an instrument, which is a judge or the classifier, is shown."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -76,7 +75,7 @@ def score(instrument: Instrument, name: str, texts: pd.DataFrame) -> pd.DataFram
     scored = []
     for facet, rows in texts.groupby("facet", sort=False):
         distinct = rows.loc[rows.reply.fillna("") != "", TEXT].drop_duplicates()
-        ratings = map(asdict, instrument(facet, distinct))
+        ratings = map(vars, instrument(facet, distinct))
         rated = distinct.join(pd.DataFrame(ratings, distinct.index, ["score", "status"]))
         scored.append(rows.merge(rated, "left", TEXT))
     table = pd.concat(scored, ignore_index=True).fillna({"status": Status.NO_TEXT})

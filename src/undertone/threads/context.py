@@ -56,9 +56,14 @@ def ask_sources(
         For each reply, the hops up to its source and a status. The hops are None if the answer is
         invalid.
     """
-    shots = "" if examples is None else "".join(map(_worked_example, examples.itertuples()))
+    template = load_prompts("threads/prompts/source.yaml")["template"]
+    worked = [] if examples is None else examples.itertuples()
+    shots = "".join(_worked_example(template, example) for example in worked)
     asked = replies[replies.ancestors.map(len) > 1]
-    prompts = [Prompt(shots + _question(row.text, row.ancestors)) for row in asked.itertuples()]
+    prompts = [
+        Prompt(shots + _question(template, *shown))
+        for shown in zip(asked.text, asked.ancestors, strict=True)
+    ]
     answers = iter(model.generate(prompts, ANSWER))
 
     def pick(count: int) -> tuple[int | None, Status]:
@@ -70,12 +75,11 @@ def ask_sources(
     return [pick(count) if count > 1 else (1, Status.OK) for count in map(len, replies.ancestors)]
 
 
-def _question(text: str, ancestors: Sequence[str]) -> str:
+def _question(template: str, text: str, ancestors: Sequence[str]) -> str:
     listed = "\n".join(f"{n}. {post}" for n, post in enumerate(reversed(ancestors), start=1))
-    template = load_prompts("threads/prompts/source.yaml")["template"]
-    return str(template.format(candidates=listed, text=text)).strip()
+    return template.format(candidates=listed, text=text).strip()
 
 
-def _worked_example(example: pd.Series) -> str:
+def _worked_example(template: str, example: pd.Series) -> str:
     number = len(example.ancestors) + 1 - example.source_hops
-    return f"{_question(example.text, example.ancestors)}\n{number}\n\n"
+    return f"{_question(template, example.text, example.ancestors)}\n{number}\n\n"

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.rating import field_values
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.resources import load_prompts
@@ -143,9 +144,8 @@ def _classify(
         template = prompts["contexts"][context] + prompts["questions"][task]
         worked = examples[examples.summary.notna() | (context != FULL_CONTEXT)].to_dict("records")
         shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in worked)
-        questions = [
-            Prompt(shots + template.format_map(r)) for r in replies[asked].to_dict("records")
-        ]
+        rows = field_values(template, replies[asked])
+        questions = [Prompt(shots + template.format_map(row)) for row in rows]
         column: list[str | None] = [None] * len(replies)
         for row, choice in zip(
             np.flatnonzero(asked), model.choose(questions, options), strict=True

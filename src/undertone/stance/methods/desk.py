@@ -5,7 +5,7 @@ from string import Formatter
 
 import pandas as pd
 
-from undertone.annotation.rating import fill
+from undertone.annotation.rating import field_values, fill
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.stance.prediction import choose_stance
@@ -93,7 +93,7 @@ class Desk:
         complete = known.dropna(subset=named)
         for row in known.index.difference(complete.index):
             self.failures.setdefault(row, Status.NO_TEXT)
-        return list(complete.index), fill(template, complete.to_dict("records"))
+        return list(complete.index), fill(template, field_values(template, complete))
 
     def _per_item(self, rows: list[int], replies: Sequence[tuple[str | None, Status]]) -> PerItem:
         values: list[str | None] = [None] * len(self.slots)

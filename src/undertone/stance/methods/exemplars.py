@@ -82,8 +82,18 @@ def _from_pool(
 def _nearest(
     items: pd.DataFrame, sources: pd.DataFrame, similarity: np.ndarray, count: int
 ) -> pd.DataFrame:
-    best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
+    best = _largest(similarity, count)
     return sources.iloc[best.ravel()].assign(item_id=items.item_id.repeat(best.shape[1]).array)
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    """Find the columns of each row's `count` largest values, as a stable sort would, but sooner."""
+    left, rows = values.astype(float), np.arange(len(values))
+    best = np.empty((len(values), min(count, values.shape[1])), dtype=int)
+    for column in best.T:
+        column[:] = left.argmax(axis=1)
+        left[rows, column] = -np.inf
+    return best
 
 
 def _with_target(rows: pd.DataFrame) -> list[str]:

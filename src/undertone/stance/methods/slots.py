@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.rating import field_values
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.prediction import answer_words, plain_prompts
@@ -29,7 +30,8 @@ def fill_slots(items: pd.DataFrame, exemplars: pd.DataFrame, ratings: pd.DataFra
     """
     wording = load_prompts("stance/prompts/slots.yaml")
     shown = exemplars.assign(answer=exemplars.label.map(answer_words()))
-    shown["line"] = [wording[row["slot"]].format_map(row) for row in shown.to_dict("records")]
+    rows = field_values("{slot}" + "".join(wording[slot] for slot in SHOWN), shown)
+    shown["line"] = [wording[row["slot"]].format_map(row) for row in rows]
     lines = shown.sort_values("position").groupby(["slot", "item_id"]).line.agg("\n\n".join)
     scores = ratings.set_index("item_id").loc[items.item_id, list(DIMENSIONS)].to_numpy(float)
     return items.set_index("item_id")[["target", "text"]].assign(

@@ -32,9 +32,9 @@ def tag_confidences(
     Returns:
         Rows of `CONFIDENCES`.
     """
-    tables = []
+    tables, with_parents = [], with_context(posts, window=1)
     for tag in TAGS:
-        shown = _texts(posts, examples, tag)
+        shown = _texts(with_parents, examples, tag)
         tables.append(_confidences(ask_tag(model, tag, shown), tag))
     return pd.concat(tables, ignore_index=True)
 
@@ -61,7 +61,7 @@ def annotate(
         `RAW_LABELS`.
     """
     prompts = load_prompts("threads/prompts/labeller.yaml")
-    shown = _texts(posts, examples, "sentiment")
+    shown = _texts(with_context(posts, window=1), examples, "sentiment")
     parents = [prompts["in_reply_to"].format(parent=text) if text else "" for text in shown.parent]
     texts = shown.assign(parent=parents).set_index("post_id")
     answers = label_texts(model, prompts["sentiment"], texts, options=SENTIMENTS, positive=NEGATIVE)
@@ -130,12 +130,12 @@ def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> pd.DataFrame
     return label_texts(model, template, shown.set_index("post_id"))
 
 
-def _texts(posts: pd.DataFrame, examples: pd.DataFrame, task: str) -> pd.DataFrame:
+def _texts(with_parents: pd.DataFrame, examples: pd.DataFrame, task: str) -> pd.DataFrame:
     others = examples[
         (examples.task == task) & (examples.origin == "TweetEval") & (examples.use != "fit")
     ]
     alone = pd.DataFrame({"post_id": others.text_id, "text": normalise(others.text), "parent": ""})
-    return pd.concat([with_context(posts, window=1), alone]).query("text != ''")
+    return pd.concat([with_parents, alone]).query("text != ''")
 
 
 def _confidences(answers: pd.DataFrame, task: str) -> pd.DataFrame:
