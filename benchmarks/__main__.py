@@ -1,4 +1,4 @@
-"""`./run.sh bench [NAME ...]` runs the named benchmarks, or all but `scale` and `dumps`."""
+"""`./run.sh bench [NAME ...]` runs the named benchmarks, or all but those in `LONG`."""
 
 import sys
 from importlib import import_module
@@ -10,7 +10,7 @@ from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
 USUAL = ["steering", "rating", "trees", "hosted", "kernels", "breakpoints"]
-LONG = ["scale", "dumps"]
+LONG = ["scale", "dumps", "estimate"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),
