@@ -1,4 +1,4 @@
-"""The first release, as a baseline. It runs on this environment's libraries, so only code differs."""
+"""The first release, as a baseline. It runs on the same libraries, so only our code differs."""
 
 import io
 import os

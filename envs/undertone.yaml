@@ -15,6 +15,8 @@ dependencies:
       - jinja2>=3.1,<4
       - matplotlib>=3.9,<4
       - numpy>=2,<3
+      - onnx>=1.18,<2
+      - onnxruntime>=1.23,<2
       - openai>=3.76,<4
       - pandas>=3,<4
       - peft>=0.22,<1

@@ -43,6 +43,8 @@ models:
     revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
   flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no, encoder_decoder: true,
     revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}
+  flan-t5-large: {id: google/flan-t5-large, billions: 0.78, rates_by: yes_no, encoder_decoder: true,
+    revision: 0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a}
   minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding,
     revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding,

@@ -11,6 +11,7 @@ from undertone.stats.bootstrap import Bootstrap
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ["UNDERTONE_DATE"] = "2026-12-01"  # so that no test turns on when a model retires
+os.environ["UNDERTONE_CPU_DTYPE"] = "float32"  # nor on whether the processor has bfloat16
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # each core has a process already
 

@@ -54,6 +54,16 @@ CONFIGS = {
     "t5": lambda: tf.T5Config(
         d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0, **TOKENS
     ),
+    "flan-t5": lambda: tf.T5Config(
+        d_model=64,
+        d_kv=8,
+        d_ff=96,
+        num_layers=2,
+        num_heads=4,
+        feed_forward_proj="gated-gelu",
+        decoder_start_token_id=0,
+        **TOKENS,
+    ),
 }
 EXTRAS = {
     "gemma3_text": {"head_dim": 8},
@@ -64,6 +74,7 @@ EXTRAS = {
 ENCODERS = {name: {"initializer_range": 0.05} for name in ("roberta", "deberta", "bert", "mpnet")}
 RANDOM = {"min_option_mass": 0}  # random weights give no option much of the probability
 AUTO_CLASSES = {"t5": tf.AutoModelForSeq2SeqLM, "roberta": tf.AutoModel}
+AUTO_CLASSES["flan-t5"] = AUTO_CLASSES["t5"]
 
 
 def quick_and_rest(families, quick):

@@ -93,7 +93,7 @@ class ModelSpec(Section):
     id: str  # a Hugging Face name, a folder, or the provider's name for the model
     task: Task = "language"
     revision: OrNone[str] = None
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16", "int8"] = "auto"
     rates_by: Literal["scale", "yes_no"] = "scale"
     layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
     base: OrNone[str] = None  # an adapter's base model, in place of the one that it names
@@ -144,6 +144,8 @@ class ModelSpec(Section):
     def _can_be_served(self) -> Self:
         if self.provider is not None and self.task == "embedding":
             raise ValueError("an embedding model runs locally, and takes no provider")
+        if self.dtype == "int8" and self.task == "embedding":
+            raise ValueError("int8 is only for Flan-T5 language models; set dtype to auto")
         if taken := SET_BY_UNDERTONE.intersection(self.parameters):
             raise ValueError(
                 f"parameters may not set {', '.join(sorted(taken))}; a reply's cap is answer_tokens"

@@ -46,7 +46,7 @@ def load_model(
     *,
     tokenizer: Any = None,
     rates_by: Literal["scale", "yes_no"] | None = None,
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] | None = None,
+    dtype: Literal["auto", "float32", "bfloat16", "float16", "int8"] | None = None,
     revision: str | None = None,
     provider: str | Mapping[str, Any] | None = None,
     batch_size: int | None = None,
@@ -75,8 +75,8 @@ def load_model(
         rates_by: "scale" has the model name a level, and "yes_no" reads the probability of "yes".
             By default the catalogue decides, and else a model under 3 billion parameters is asked
             yes or no.
-        dtype: The precision of the weights. The default, "auto", is bfloat16 on a GPU that has it
-            and float32 elsewhere.
+        dtype: The precision (docs/models.md). The default, "auto", is bfloat16 on a GPU or a
+            processor that has it, and float32 elsewhere. "int8" is for Flan-T5 on a CPU.
         revision: A branch, tag or commit on the Hub.
         provider: The server of a hosted model that the catalogue lacks: a provider's name, such as
             "vllm", or its fields (docs/hosted.md). `model` is then the server's name for it.

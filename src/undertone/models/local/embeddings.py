@@ -19,7 +19,8 @@ from undertone.models.local.checkpoints import (
 )
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
-from undertone.models.local.loading import describe, resolve_dtype
+from undertone.models.local.loading import describe
+from undertone.models.local.precision import resolve_dtype
 
 
 class SentenceEncoder:

@@ -28,6 +28,12 @@ from undertone.models.local.checkpoints import (
 )
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
+from undertone.models.local.precision import (
+    precision_of,
+    reduce_products,
+    reduced_products,
+    resolve_dtype,
+)
 
 SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
 log = logging.getLogger(__name__)
@@ -68,16 +74,6 @@ class Weights:
                 module.training = training
 
 
-def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
-    """Return the dtype of `spec` on `device`: auto is bfloat16 if CUDA has it, and else float32."""
-    name: str = spec.dtype
-    if name == "auto":
-        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        name = "bfloat16" if fast else "float32"
-    dtype: torch.dtype = getattr(torch, name)
-    return dtype
-
-
 def load_weights(spec: Model) -> Weights:
     """Return the language model of the entry `spec`, on the best device and decoding greedily."""
     device = best_device()
@@ -88,10 +84,13 @@ def load_weights(spec: Model) -> Weights:
         auto_class = language_model_class(whole, config)
         has_tokenizer = not base or has_file(spec, "tokenizer_config.json")
         tokenizer = load_tokenizer(spec if has_tokenizer else whole, config)
+        products = reduced_products(spec, config, device)
+        # A float32 copy of a checkpoint that is about to be reduced would double the memory.
+        dtype = "auto" if products else resolve_dtype(spec, device)
         network, info = auto_class.from_pretrained(
             whole.id,
             revision=whole.revision,
-            dtype=resolve_dtype(spec, device),
+            dtype=torch.float32 if base and products and spec.dtype == "auto" else dtype,
             device_map="auto" if device.type == "cuda" else {"": device},
             # Under SDPA a padded Gemma-2 batch gives NaN.
             attn_implementation="eager" if config.model_type == "gemma2" else None,
@@ -102,6 +101,8 @@ def load_weights(spec: Model) -> Weights:
         if base:
             network = merge_adapter(spec, network)
     network.generation_config = _greedy(network.generation_config, tokenizer)
+    if products:
+        reduce_products(network, products)
     placed = set(getattr(network, "hf_device_map", {}).values())
     if device.type == "cpu" and not spec.plain_transformers:
         use_fast_kernels(network)
@@ -173,7 +174,7 @@ def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False)
         "revision": None if borrowed else _loaded_commit(spec),
         **({"base": base.id, "base_revision": _loaded_commit(base)} if base else {}),
         **({"plain_transformers": True} if spec.plain_transformers else {}),
-        "dtype": str(network.dtype).removeprefix("torch."),
+        "dtype": precision_of(network),
         "device": network.device.type,
         "batch_size": batch_size,
     }

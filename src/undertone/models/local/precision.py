@@ -1,0 +1,116 @@
+"""The precision in which a local model computes.
+
+On a GPU it is that of the whole model. On a CPU only the matrix products of the blocks are made in
+bfloat16 or int8, as they are nearly all of the work. The residual stream, the norms, attention and
+the logits stay in float32. So does T5's decoder, which reads only a token or two for an option.
+"""
+
+import logging
+import os
+from functools import partial
+from typing import Any
+
+import torch
+from torch import nn
+
+from undertone.errors import InputError
+from undertone.models.catalogue import Model
+
+CPU_DTYPE_VARIABLE = "UNDERTONE_CPU_DTYPE"
+# The families whose blocks only ever call their linear layers. A test holds each to float32.
+FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "phi3", "t5")
+log = logging.getLogger(__name__)
+
+
+def cpu_has_bfloat16() -> bool:
+    """Return whether this processor has instructions for matrix products in bfloat16."""
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
+    """Return the dtype of a whole model: auto is bfloat16 if CUDA has it, and else float32.
+
+    Args:
+        spec: The model's entry, for which `reduced_products` gave None.
+        device: Where it will run.
+
+    Returns:
+        The dtype in which to load it.
+    """
+    name: str = spec.dtype
+    if name == "auto":
+        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        name = "bfloat16" if fast else "float32"
+    dtype: torch.dtype = getattr(torch, name)
+    return dtype
+
+
+def reduced_products(spec: Model, config: Any, device: torch.device) -> str | None:
+    """Decide whether a language model's matrix products get a lower precision than the rest of it.
+
+    Args:
+        spec: Its entry.
+        config: Its transformers config.
+        device: Where it will run.
+
+    Returns:
+        "bfloat16" or "int8", or None if the whole model has one dtype.
+
+    Raises:
+        InputError: If int8 was asked for where it is not offered.
+    """
+    tuned = device.type == "cpu" and not spec.plain_transformers and config.model_type in FAMILIES
+    if spec.dtype == "int8":
+        if not (tuned and getattr(config, "feed_forward_proj", None) == "gated-gelu"):
+            raise InputError(
+                f"'{spec.name}' cannot run in int8, which is only for Flan-T5 models on a CPU, and "
+                "not with plain_transformers. Set its dtype to auto."
+            )
+        return "int8"
+    name = _auto_on_cpu() if tuned and spec.dtype == "auto" else spec.dtype
+    return "bfloat16" if tuned and name == "bfloat16" else None
+
+
+def reduce_products(network: Any, precision: str) -> None:
+    """Make the blocks of `network` multiply in `precision`, and all else float32."""
+    is_t5 = network.config.is_encoder_decoder
+    if precision == "int8":
+        from undertone.models.local.int8 import Int8Encoder  # ONNX Runtime serves nothing else
+
+        network.encoder = Int8Encoder(network.float().encoder)
+    else:
+        blocks = network.encoder.block if is_t5 else network.base_model.layers
+        linears = {layer for layer in blocks.modules() if type(layer) is nn.Linear}
+        for layer in network.modules():
+            for weight in layer.parameters(recurse=False):
+                weight.data = weight.data.bfloat16() if layer in linears else weight.data.float()
+        product = _bfloat16_product if cpu_has_bfloat16() else _widened_product
+        for layer in linears:
+            layer.forward = partial(product, layer)  # type: ignore[method-assign]
+    network.reduced_products = precision
+    log.info("The %s in %s.", "encoder multiplies" if is_t5 else "blocks multiply", precision)
+
+
+def precision_of(network: Any) -> str:
+    """Return the dtype that a table records for `network`: that of its matrix products."""
+    return str(getattr(network, "reduced_products", network.dtype)).removeprefix("torch.")
+
+
+def _auto_on_cpu() -> str:
+    if not (name := os.environ.get(CPU_DTYPE_VARIABLE, "").strip().lower()):
+        return "bfloat16" if cpu_has_bfloat16() else "float32"
+    if name not in {"float32", "bfloat16"}:
+        raise InputError(f"{CPU_DTYPE_VARIABLE} is '{name}'. Set it to float32 or bfloat16.")
+    return name
+
+
+def _bfloat16_product(layer: nn.Linear, input: torch.Tensor) -> torch.Tensor:
+    return nn.functional.linear(input.bfloat16(), layer.weight, layer.bias).float()
+
+
+def _widened_product(layer: nn.Linear, input: torch.Tensor) -> torch.Tensor:
+    """Round as bfloat16 instructions do. Without them, torch's own product is 8 times as slow."""
+    bias = None if layer.bias is None else layer.bias.float()
+    exact = nn.functional.linear(input.bfloat16().float(), layer.weight.float(), bias)
+    return exact.bfloat16().float()
