@@ -105,6 +105,7 @@ def test_a_text_longer_than_a_sliding_window_is_not_packed(tiny):
     network = Decoder(tiny("gemma2")).network
     assert packing.can_pack(network, [[1] * 16])
     assert not packing.can_pack(network, [[1], [1] * 17])
+    assert not packing.can_pack(network, [[1] * 10], reply_tokens=7)
 
 
 def test_a_text_that_turns_to_nan_spares_the_others_in_its_pack(tiny):

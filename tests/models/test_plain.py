@@ -23,7 +23,7 @@ OURS = [
     (loading, "use_fast_kernels"),
     (likelihood, "packs"),
     (likelihood, "EncoderDecoderCache"),
-    (decoding, "_from_packs"),
+    (decoding, "_in_slots"),
 ]
 
 

@@ -1,7 +1,8 @@
 """Length-sorted batches, which waste little work on padding."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -9,6 +10,14 @@ from tqdm import tqdm
 
 Tokens = Sequence[int]
 Batch = dict[str, torch.Tensor]
+Row = TypeVar("Row")
+
+
+def batches(rows: Mapping[int, Row], size: int) -> Iterator[dict[int, Row]]:
+    """Yield `rows` in their order, `size` at a time."""
+    remaining = iter(rows.items())
+    while batch := dict(islice(remaining, size)):
+        yield batch
 
 
 def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[list[int]]:
@@ -23,12 +32,16 @@ def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[
     Yields:
         The keys of each batch's rows.
     """
-    order = sorted(ranks, key=ranks.__getitem__, reverse=True)
-    with tqdm(total=len(order), desc=label, unit="text") as progress:
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            yield rows
-            progress.update(len(rows))
+    order = {row: ranks[row] for row in sorted(ranks, key=ranks.__getitem__, reverse=True)}
+    with progress_bar(len(order), label) as progress:
+        for batch in batches(order, size):
+            yield list(batch)
+            progress.update(len(batch))
+
+
+def progress_bar(texts: int, label: str) -> "tqdm[Any]":
+    """Return a bar with `label` that counts up to `texts`."""
+    return tqdm(total=texts, desc=label, unit="text")
 
 
 def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -> Batch:

@@ -1,20 +1,38 @@
-"""Generate a batch of replies, token by token."""
+"""Generate replies token by token, in a batch that takes in new prompts as replies end."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
 
 import torch
 from transformers import LogitsProcessorList, StoppingCriteria, StoppingCriteriaList
 
-from undertone.models.local.batching import Tokens, pad_for
+from undertone.models.local.batching import Tokens, batches, pad_for
 from undertone.models.local.edits import Edit, Layers, hooked, layer_changes
-from undertone.models.local.logits import TokenSampler
+from undertone.models.local.logits import (
+    TokenSampler,
+    are_finite,
+    likeliest,
+    noise_stream,
+    with_noise,
+)
 from undertone.models.local.packing import can_pack
 from undertone.models.local.prefill import prefill
+from undertone.models.local.slots import Slots
 
-# Finished rows are dropped once they are this share of the batch: it copies the others' KV cache.
-SHARE_TO_DROP = 0.1
+# New prompts wait until this share of the batch is free, as reading a few at a time is slow.
+SHARE_TO_REFILL = 0.25
+# The new tokens of some rows, each with the token that ended it. None means logits with a NaN.
+Replies = dict[int, list[int] | None]
+
+
+class Request(NamedTuple):
+    """A prompt's token ids, its edit of the residual stream, and the seed of its draws."""
+
+    prompt: Tokens
+    edit: Edit | None = None
+    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,6 +59,16 @@ class Ending:
         return reply[: next((n for n in lengths if self.is_reached(reply[:n])), len(reply))]
 
 
+@dataclass
+class _Draft:
+    """A reply that is being written."""
+
+    row: int
+    request: Request
+    noise: torch.Generator
+    tokens: list[int] = field(default_factory=list)
+
+
 class _Criterion(StoppingCriteria):
     """An `Ending` for transformers' loop, whose rows have `start` tokens before the reply."""
 
@@ -55,38 +83,35 @@ class _Criterion(StoppingCriteria):
 def decode(
     network: Any,
     layers: Layers,
-    prompts: Sequence[Tokens],
-    edits: Sequence[Edit | None],
-    sampler: TokenSampler,
+    requests: Mapping[int, Request],
+    size: int,
+    temperature: float,
     ending: Ending,
     plain: bool = False,
-) -> list[list[int]]:
+) -> Iterator[Replies]:
     """Generate with our own loop where prompts can be packed, and else with transformers'.
 
     Args:
         network: The transformers model.
-        layers: Its blocks. It may be empty if no row has an edit.
-        prompts: The token ids of each row.
-        edits: Each row's edit, or None.
-        sampler: Picks the tokens, and notes NaN logits.
+        layers: Its blocks. It may be empty if no request has an edit.
+        requests: What to answer, by row, in the order in which to begin.
+        size: The most replies that are written at a time.
+        temperature: At 0 decoding is greedy.
         ending: When a reply ends.
         plain: Whether to use transformers' loop in any case.
 
-    Returns:
-        Each row's new tokens, with the one that ended it.
+    Yields:
+        The replies that have ended, some at a time.
     """
-    if not plain and can_pack(network, prompts):
-        return _from_packs(network, layers, prompts, edits, sampler, ending)
-    batch = pad_for(network, prompts)
-    start = 1 if network.config.is_encoder_decoder else batch["input_ids"].shape[1]
-    with hooked(layers, layer_changes(edits, len(layers))):
-        output = network.generate(
-            **batch,
-            max_new_tokens=ending.cap,
-            logits_processor=LogitsProcessorList([sampler]),
-            stopping_criteria=StoppingCriteriaList([_Criterion(ending, start)]),
-        )
-    return list(map(ending.cut, output[:, start:].tolist()))
+    packable = {
+        row: request
+        for row, request in requests.items()
+        if not plain and can_pack(network, [request.prompt], ending.cap)
+    }
+    for batch in batches({r: requests[r] for r in requests if r not in packable}, size):
+        yield _by_transformers(network, layers, batch, temperature, ending)
+    if packable:
+        yield from _in_slots(network, layers, packable, size, temperature, ending)
 
 
 def stop_tokens(network: Any) -> set[int]:
@@ -95,36 +120,70 @@ def stop_tokens(network: Any) -> set[int]:
     return set(stops if isinstance(stops, list) else [stops]) - {None}
 
 
-def _from_packs(
+def _by_transformers(
+    network: Any, layers: Layers, batch: Mapping[int, Request], temperature: float, ending: Ending
+) -> Replies:
+    prompts, edits, seeds = zip(*batch.values(), strict=True)
+    padded, sampler = pad_for(network, prompts), TokenSampler(temperature, seeds)
+    start = 1 if network.config.is_encoder_decoder else padded["input_ids"].shape[1]
+    with hooked(layers, layer_changes(edits, len(layers))):
+        output = network.generate(
+            **padded,
+            max_new_tokens=ending.cap,
+            logits_processor=LogitsProcessorList([sampler]),
+            stopping_criteria=StoppingCriteriaList([_Criterion(ending, start)]),
+        )
+    found = zip(batch, map(ending.cut, output[:, start:].tolist()), sampler.finite, strict=True)
+    return {row: tokens if all(finite[: len(tokens)]) else None for row, tokens, finite in found}
+
+
+def _in_slots(
     network: Any,
     layers: Layers,
-    prompts: Sequence[Tokens],
-    edits: Sequence[Edit | None],
-    sampler: TokenSampler,
+    requests: Mapping[int, Request],
+    size: int,
+    temperature: float,
     ending: Ending,
-) -> list[list[int]]:
-    cache, batch = prefill(network, layers, prompts, edits, ending.cap), pad_for(network, prompts)
-    latest, mask = batch["input_ids"][:, -1:], batch["attention_mask"]
-    replies: list[list[int]] = [[] for _ in prompts]
-    finished: set[int] = set()
-    changes = layer_changes(edits, len(layers))
-    for _ in range(ending.cap):
-        positions = mask.sum(dim=1, keepdim=True) - 1
-        with hooked(layers, changes):
-            output = network(latest, attention_mask=mask, position_ids=positions, cache=cache)
-        latest = sampler(None, output.logits[:, -1].float()).argmax(dim=1, keepdim=True).to(mask)
-        mask = torch.cat([mask, torch.ones_like(latest)], dim=1)
-        for row, token in zip(sampler.rows, latest[:, 0].tolist(), strict=True):
-            if row not in finished:
-                replies[row].append(token)
-                if ending.is_reached(replies[row]):
-                    finished.add(row)
-        staying = [place for place, row in enumerate(sampler.rows) if row not in finished]
-        if not staying:
-            break
-        if len(staying) <= (1 - SHARE_TO_DROP) * len(sampler.rows):
-            cache.batch_select_indices(torch.tensor(staying))
-            latest, mask = latest[staying], mask[staying]
-            sampler.rows = [sampler.rows[place] for place in staying]
-            changes = layer_changes([edits[row] for row in sampler.rows], len(layers))
-    return replies
+) -> Iterator[Replies]:
+    size, longest = min(size, len(requests)), max(len(r.prompt) for r in requests.values())
+    slots, drafts = Slots(size, longest + ending.cap), list[_Draft]()
+    waiting = (
+        _Draft(row, request, noise_stream(request.seed)) for row, request in requests.items()
+    )
+    while (new := list(islice(waiting, size - len(drafts)))) or drafts:
+        if new:
+            prompts, edits, _ = zip(*(draft.request for draft in new), strict=True)
+            prefill(network, layers, prompts, edits, slots)
+            drafts += new
+        ended: Replies = {}
+        while drafts and len(ended) < SHARE_TO_REFILL * size:
+            ended |= _until_one_ends(network, layers, slots, drafts, temperature, ending)
+            finished = {place for place, draft in enumerate(drafts) if draft.row in ended}
+            drafts = [drafts[place] for place in slots.release(finished)]
+        yield ended
+
+
+def _until_one_ends(
+    network: Any,
+    layers: Layers,
+    slots: Slots,
+    drafts: list[_Draft],
+    temperature: float,
+    ending: Ending,
+) -> Replies:
+    """Add a token to every draft, again and again, and return the first to end."""
+    ended: Replies = {}
+    with hooked(layers, layer_changes([draft.request.edit for draft in drafts], len(layers))):
+        while not ended:
+            latest = [[(draft.tokens or draft.request.prompt)[-1]] for draft in drafts]
+            inputs = slots.advance(network)
+            output = network(torch.tensor(latest, device=network.device), cache=slots, **inputs)
+            logits = output.logits[:, -1].float()
+            tokens = likeliest(with_noise(logits, temperature, [draft.noise for draft in drafts]))
+            for draft, token, finite in zip(drafts, tokens, are_finite(logits), strict=True):
+                draft.tokens.append(token)
+                if not finite:
+                    ended[draft.row] = None
+                elif len(draft.tokens) == ending.cap or ending.is_reached(draft.tokens):
+                    ended[draft.row] = draft.tokens
+    return ended

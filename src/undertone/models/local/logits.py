@@ -21,15 +21,36 @@ class TokenSampler(LogitsProcessor):
 
     def __init__(self, temperature: float, seeds: Sequence[int]) -> None:
         self.temperature = temperature
-        self.streams = [torch.Generator().manual_seed(seed) for seed in seeds]
+        self.streams = list(map(noise_stream, seeds))
         self.finite: list[list[bool]] = [[] for _ in seeds]
-        self.rows = list(range(len(seeds)))  # those that are still in the batch
 
     def __call__(self, input_ids: Any, scores: torch.Tensor) -> Any:
-        for row, finite in zip(self.rows, scores.amax(dim=-1).isfinite().tolist(), strict=True):
-            self.finite[row].append(finite)
-        if not self.temperature:
-            return scores
-        streams = [self.streams[row] for row in self.rows]
-        waits = [torch.empty(scores.shape[1]).exponential_(generator=s) for s in streams]
-        return scores / self.temperature - torch.stack(waits).log().to(scores.device)
+        for so_far, finite in zip(self.finite, are_finite(scores), strict=True):
+            so_far.append(finite)
+        return with_noise(scores, self.temperature, self.streams)
+
+
+def noise_stream(seed: int) -> torch.Generator:
+    """Return the source of one reply's draws, which depend on `seed` alone."""
+    return torch.Generator().manual_seed(seed)
+
+
+def with_noise(
+    logits: torch.Tensor, temperature: float, streams: Sequence[torch.Generator]
+) -> torch.Tensor:
+    """Return `logits` whose argmax is a sample at `temperature`, by each row's own of `streams`."""
+    if not temperature:
+        return logits
+    waits = [torch.empty(logits.shape[1]).exponential_(generator=stream) for stream in streams]
+    return logits / temperature - torch.stack(waits).log().to(logits.device)
+
+
+def are_finite(logits: torch.Tensor) -> list[bool]:
+    """Return for each row of `logits` whether it has a likeliest token, and no NaN."""
+    return logits.amax(dim=-1).isfinite().tolist()
+
+
+def likeliest(logits: torch.Tensor) -> list[int]:
+    """Return the argmax of each row of `logits`. On a CPU numpy's is four times as fast."""
+    tokens: list[int] = (logits.numpy() if logits.is_cpu else logits).argmax(-1).tolist()
+    return tokens

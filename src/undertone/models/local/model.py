@@ -1,10 +1,10 @@
 """A language model that runs in this process, causal or encoder-decoder."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
@@ -12,13 +12,12 @@ from undertone.models.cache import Json, digest
 from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
-from undertone.models.local.batching import Tokens, sorted_batches
+from undertone.models.local.batching import Tokens, batches, progress_bar
 from undertone.models.local.chat import ChatFormat
-from undertone.models.local.decoding import Ending, decode, stop_tokens
+from undertone.models.local.decoding import Ending, Replies, Request, decode, stop_tokens
 from undertone.models.local.edits import Edit, Layers
 from undertone.models.local.likelihood import option_log_probabilities, option_spellings
 from undertone.models.local.loading import Weights, describe, identity, load_weights
-from undertone.models.local.logits import TokenSampler
 from undertone.models.local.memory import rows_that_fit
 from undertone.models.local.packing import can_pack
 from undertone.models.local.patches import is_patched
@@ -26,6 +25,9 @@ from undertone.models.usage import UsageRecord
 from undertone.status import Status
 
 Rows = Mapping[int, Tokens]  # the token ids of prompts, by their place in a call
+Reply = TypeVar("Reply")
+# A model thinks about this many batches before it answers, so that short thoughts free their place.
+BATCHES_THOUGHT = 4
 log = logging.getLogger(__name__)
 
 
@@ -34,15 +36,15 @@ class _Work:
     """What choosing and generating do differently.
 
     Attributes:
-        answer: Gives a batch's replies, as they are stored.
-        think: Generates a batch's thinking.
+        answer: Takes prompts and a batch size, and yields the replies as they are stored.
+        think: Takes the same and an ending, and yields the thinking.
         rank: Gives what a prompt is sorted by.
         written: The most tokens that are generated for an answer.
         scored: The tokens of the longest option.
     """
 
-    answer: Callable[[Rows], list[Json]]
-    think: Callable[[Rows, Ending], list[list[int] | None]]
+    answer: Callable[[Rows, int], Iterator[dict[int, Json]]]
+    think: Callable[[Rows, int, Ending], Iterator[Replies]]
     rank: Callable[[Tokens], Any]
     written: int = 0
     scored: int = 0
@@ -105,12 +107,14 @@ class LocalModel:
         spellings = spell(spaced=self.chat.spaced or bool(self.chat.thinking))
         plain = self.spec.plain_transformers
 
-        def answer(batch: Rows) -> list[Json]:
-            scores = option_log_probabilities(self.network, list(batch.values()), spellings, plain)
-            return [_scored(options, row) for row in scores]
+        def answer(rows: Rows, size: int) -> Iterator[dict[int, Json]]:
+            for batch in batches(rows, size):
+                scores = option_log_probabilities(self.network, [*batch.values()], spellings, plain)
+                yield {row: _scored(options, own) for row, own in zip(batch, scores, strict=True)}
 
-        def think(batch: Rows, ending: Ending) -> list[list[int] | None]:
-            return self._decode(batch, [], [None] * len(batch), 0, [0] * len(batch), ending)
+        def think(rows: Rows, size: int, ending: Ending) -> Iterator[Replies]:
+            asked = {row: Request(tokens) for row, tokens in rows.items()}
+            return decode(self.network, [], asked, size, 0, ending, plain)
 
         def rank(tokens: Tokens) -> Any:
             # Packs have no padding, and gain most where their texts begin alike.
@@ -139,14 +143,18 @@ class LocalModel:
             for prompt, edit in zip(prompts, edits, strict=True)
         ]
 
-        def write(batch: Rows, ending: Ending) -> list[list[int] | None]:
-            seeds = [int(digest(requests[row])[:15], 16) for row in batch]
-            own = [edits[row] for row in batch]
-            return self._decode(batch, layers, own, decoding.temperature, seeds, ending)
+        def write(rows: Rows, size: int, ending: Ending) -> Iterator[Replies]:
+            asked = {
+                row: Request(tokens, edits[row], seed=int(digest(requests[row])[:15], 16))
+                for row, tokens in rows.items()
+            }
+            plain = self.spec.plain_transformers
+            return decode(self.network, layers, asked, size, decoding.temperature, ending, plain)
 
-        def answer(batch: Rows) -> list[Json]:
+        def answer(rows: Rows, size: int) -> Iterator[dict[int, Json]]:
             ending = self._ending(decoding.max_new_tokens)
-            return [asdict(self._reply(tokens, ending)) for tokens in write(batch, ending)]
+            for ended in write(rows, size, ending):
+                yield {row: asdict(self._reply(tokens, ending)) for row, tokens in ended.items()}
 
         work = _Work(answer, write, lambda ids: (len(ids), ids), written=decoding.max_new_tokens)
         return self._ask(prompts, requests, work, read)
@@ -158,7 +166,7 @@ class LocalModel:
         work: _Work,
         read: Callable[[Json], Answer],
     ) -> list[Answer]:
-        """Answer what the cache lacks, in sorted batches, and store each as it ends."""
+        """Answer what the cache lacks, in sorted order, and store the replies as they end."""
 
         def send(missing: Mapping[str, int], store: Store) -> None:
             keys = {row: key for key, row in missing.items()}
@@ -166,48 +174,51 @@ class LocalModel:
             fitting = self._fitting({row: prompts[row] for row in keys}, room)
             if too_long := [keys[row] for row in keys if row not in fitting]:
                 store({key: {"status": Status.TOO_LONG} for key in too_long})
-            ranks = {row: work.rank(tokens) for row, tokens in fitting.items()}
+            order = sorted(fitting, key=lambda row: work.rank(fitting[row]), reverse=True)
             size = self._rows_at_once(fitting, work.written)
-            for rows in sorted_batches(ranks, size, self.spec.name):
-                replies = self._answer({row: fitting[row] for row in rows}, work)
-                # In a pack one text's NaN reaches the others, so each such row is asked alone.
-                for row in rows:
-                    if replies[row]["status"] == Status.NOT_FINITE:
-                        replies |= self._answer({row: fitting[row]}, work)
-                counts = (
-                    r.get(key) or 0 for r in replies.values() for key in ("tokens", "thought")
-                )
-                record = UsageRecord(
-                    self.spec.name,
-                    calls=len(rows),
-                    input_tokens=sum(len(fitting[row]) for row in rows),
-                    output_tokens=sum(counts),
-                )
-                self.caller.record_usage(record)
-                store({keys[row]: replies[row] for row in rows})
+            with progress_bar(len(order), self.spec.name) as progress:
+                for replies in self._answers({row: fitting[row] for row in order}, size, work):
+                    # In a pack one text's NaN reaches the others, so each such row is asked alone.
+                    for row in [r for r in replies if replies[r]["status"] == Status.NOT_FINITE]:
+                        replies |= _merged(self._answers({row: fitting[row]}, 1, work))
+                    self._count(fitting, replies)
+                    store({keys[row]: reply for row, reply in replies.items()})
+                    progress.update(len(replies))
 
         with self.weights.inference():
             caller = self._uncached if is_patched(self.network) else self.caller
             return caller.answers(requests, send, read)
 
-    def _answer(self, batch: Rows, work: _Work) -> dict[int, Json]:
-        """Answer a batch. A model that thinks does so first, and its thinking joins the prompt."""
+    def _answers(self, rows: Rows, size: int, work: _Work) -> Iterator[dict[int, Json]]:
+        """Yield replies. A model that thinks does so first, and its thinking joins the prompt."""
         if not (thinking := self.chat.thinking):
-            return dict(zip(batch, work.answer(batch), strict=True))
+            yield from work.answer(rows, size)
+            return
         ending = self._ending(self._thinking_tokens, lambda ids: thinking.length(ids) is not None)
-        replies: dict[int, Json] = {}
-        ready: dict[int, Tokens] = {}
-        for row, tokens in zip(batch, work.think(batch, ending), strict=True):
-            if tokens is None:
-                replies[row] = {"status": Status.NOT_FINITE}
-            elif (length := thinking.length(tokens)) is None:
-                status = Status.UNREADABLE if ending.is_reached(tokens) else Status.TRUNCATED
-                replies[row] = {"status": status, "thought": len(tokens)}
-            else:
-                replies[row], ready[row] = {"thought": length}, [*batch[row], *tokens[:length]]
-        for row, reply in zip(ready, work.answer(ready) if ready else [], strict=True):
-            replies[row] |= reply
-        return replies
+        for batch in batches(rows, BATCHES_THOUGHT * size):
+            replies: dict[int, Json] = {}
+            ready: dict[int, Tokens] = {}
+            for row, tokens in _merged(work.think(batch, size, ending)).items():
+                if tokens is None:
+                    replies[row] = {"status": Status.NOT_FINITE}
+                elif (length := thinking.length(tokens)) is None:
+                    status = Status.UNREADABLE if ending.is_reached(tokens) else Status.TRUNCATED
+                    replies[row] = {"status": status, "thought": len(tokens)}
+                else:
+                    replies[row], ready[row] = {"thought": length}, [*batch[row], *tokens[:length]]
+            for row, reply in _merged(work.answer(ready, size)).items():
+                replies[row] |= reply
+            yield replies
+
+    def _count(self, prompts: Rows, replies: Mapping[int, Json]) -> None:
+        written = (r.get(key) or 0 for r in replies.values() for key in ("tokens", "thought"))
+        record = UsageRecord(
+            self.spec.name,
+            calls=len(replies),
+            input_tokens=sum(len(prompts[row]) for row in replies),
+            output_tokens=sum(written),
+        )
+        self.caller.record_usage(record)
 
     def _rows_at_once(self, prompts: Rows, written: int) -> int:
         if not (prompts and written + self._thinking_tokens):
@@ -229,27 +240,16 @@ class LocalModel:
     def _ending(self, cap: int, is_enough: Callable[[Tokens], bool] | None = None) -> Ending:
         return Ending(cap, self.chat.stops | stop_tokens(self.network), is_enough)
 
-    def _decode(
-        self,
-        batch: Rows,
-        layers: Layers,
-        edits: Sequence[Edit | None],
-        temperature: float,
-        seeds: Sequence[int],
-        ending: Ending,
-    ) -> list[list[int] | None]:
-        """Generate each row's tokens. A row whose logits were not finite gets None."""
-        sampler, plain = TokenSampler(temperature, seeds), self.spec.plain_transformers
-        replies = decode(self.network, layers, list(batch.values()), edits, sampler, ending, plain)
-        pairs = zip(replies, sampler.finite, strict=True)
-        return [tokens if all(finite[: len(tokens)]) else None for tokens, finite in pairs]
-
     def _reply(self, tokens: list[int] | None, ending: Ending) -> Generation:
         if tokens is None:
             return Generation(None, None, Status.NOT_FINITE)
         words = tokens[:-1] if (whole := ending.is_reached(tokens)) else tokens
         text = str(self.tokenizer.decode(words, skip_special_tokens=True)).strip()
         return Generation(text, len(words), Status.OK if whole else Status.TRUNCATED)
+
+
+def _merged(parts: Iterable[Mapping[int, Reply]]) -> dict[int, Reply]:
+    return {row: reply for part in parts for row, reply in part.items()}
 
 
 def _if_any(**parts: object) -> Json:

@@ -25,12 +25,13 @@ MASKED_ATTENTION = ("sdpa", "eager")
 BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
 
 
-def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
+def can_pack(network: Any, texts: Sequence[Tokens], reply_tokens: int = 0) -> bool:
     """Say whether a batch can be read as a prefix tree.
 
     Args:
         network: The transformers model.
         texts: The token ids of each text.
+        reply_tokens: How many tokens may follow each.
 
     Returns:
         Whether the model takes our attention mask, and every text fits its sliding window, of which
@@ -38,7 +39,8 @@ def can_pack(network: Any, texts: Sequence[Tokens]) -> bool:
     """
     window = getattr(network.config, "sliding_window", None) or math.inf
     takes_mask = network.config._attn_implementation in MASKED_ATTENTION
-    return network.config.model_type in FAMILIES and takes_mask and max(map(len, texts)) <= window
+    fits = max(map(len, texts)) + reply_tokens <= window
+    return network.config.model_type in FAMILIES and takes_mask and fits
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Fill the KV cache for a batch of prompts under their edits, with space for the replies."""
+"""Read prompts under their edits, and put their keys and values into free slots."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,52 +6,11 @@ from typing import Any
 
 import torch
 from transformers import Cache, DynamicCache
-from transformers.cache_utils import DynamicLayer
 
 from undertone.models.local.batching import Tokens, pad
 from undertone.models.local.edits import Edit, Layers, forking_changes, hooked
 from undertone.models.local.packing import packs
-
-
-class PreallocatedLayer(DynamicLayer):
-    """One layer of a KV cache that writes each step in place, where transformers' own would copy.
-
-    Args:
-        keys: A buffer of (rows, heads, all positions to come, head width).
-        values: A buffer of the same shape.
-        filled: How many positions they already hold.
-    """
-
-    def __init__(self, keys: torch.Tensor, values: torch.Tensor, filled: int) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self.buffers, self.is_initialized = [keys, values], True
-        self._expose(filled)
-
-    def update(self, key_states: Any, value_states: Any, *args: Any, **kwargs: Any) -> Any:
-        """Append a step's keys and values.
-
-        Args:
-            key_states: The new keys.
-            value_states: The new values.
-            *args: What else transformers passes, which is not needed.
-            **kwargs: The same.
-
-        Returns:
-            All keys and all values so far, as views of the buffers.
-        """
-        filled = self.get_seq_length()
-        for buffer, states in zip(self.buffers, (key_states, value_states), strict=True):
-            buffer[:, :, filled : filled + states.shape[2]] = states
-        self._expose(filled + key_states.shape[2])
-        return self.keys, self.values
-
-    def batch_select_indices(self, indices: torch.Tensor) -> None:
-        """Keep only the rows at `indices`."""
-        self.buffers = [buffer[indices.to(buffer.device)] for buffer in self.buffers]
-        self._expose(self.get_seq_length())
-
-    def _expose(self, filled: int) -> None:
-        self.keys, self.values = (buffer[:, :, :filled] for buffer in self.buffers)
+from undertone.models.local.slots import Slots
 
 
 def prefill(
@@ -59,40 +18,29 @@ def prefill(
     layers: Layers,
     prompts: Sequence[Tokens],
     edits: Sequence[Edit | None],
-    reply_tokens: int,
-) -> Cache:
-    """Run the prompts through the model, and keep their keys and values.
+    slots: Slots,
+) -> None:
+    """Run the prompts through the model, and admit them to the batch.
 
     Args:
         network: The transformers model, for which `can_pack` must hold.
         layers: Its blocks.
-        prompts: The token ids of each row.
-        edits: Each row's edit, or None.
-        reply_tokens: How many positions to leave free.
-
-    Returns:
-        The KV cache, padded on the left. It lacks each prompt's last token, which is the first step
-        of decoding.
+        prompts: The token ids of each new row.
+        edits: Each one's edit, or None.
+        slots: The batch's KV cache. It gets all but each prompt's last token, which is the first
+            step of decoding.
     """
-    width = max(map(len, prompts)) - 1
-    buffers: dict[tuple[int, str], torch.Tensor] = {}
+    first = slots.admit([len(prompt) - 1 for prompt in prompts])
     for rows, streams, paths, kv_cache in _run_packs(network, layers, prompts, edits):
-        nodes = pad([path[:-1] for path in paths], 0, True, network.device)["input_ids"]
-        start = width - nodes.shape[1]
+        nodes = pad([path[:-1] for path in paths], 0, False, network.device)["input_ids"]
+        places = [first + row for row in rows]
+        layer: Any
         for depth, layer in enumerate(kv_cache.layers):
-            for kind in ("keys", "values"):
-                states = getattr(layer, kind)  # (streams so far, heads, nodes, head width)
-                if (depth, kind) not in buffers:
-                    shape = len(prompts), states.shape[1], width + reply_tokens, states.shape[3]
-                    buffers[depth, kind] = states.new_zeros(shape)
-                forked = torch.tensor([s if s < len(states) else 0 for s in streams])
-                picked = states[forked[:, None].to(states.device), :, nodes.to(states.device)]
-                buffers[depth, kind][rows, :, start:width] = picked.transpose(1, 2)
+            states = layer.keys, layer.values  # (streams so far, heads, nodes, head width)
+            forked = torch.tensor([[s if s < len(layer.keys) else 0] for s in streams])
+            at = forked.to(layer.keys.device), slice(None), nodes.to(layer.keys.device)
+            slots.fill(depth, places, *(part[at].transpose(1, 2) for part in states))
         kv_cache.layers.clear()  # or they are held while the next pack is read
-    pairs = (
-        (buffers[depth, "keys"], buffers[depth, "values"]) for depth in range(len(buffers) // 2)
-    )
-    return Cache(layers=[PreallocatedLayer(keys, values, width) for keys, values in pairs])
 
 
 def _run_packs(

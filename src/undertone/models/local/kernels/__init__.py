@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from undertone.models.local.kernels import linear, pointwise, t5
+from undertone.models.local.kernels import linear, llama, pointwise, t5
 
 # By the name of a layer's class, so that no family's module has to be imported.
 FORWARDS: dict[str, Callable[..., Any]] = {
@@ -15,6 +15,10 @@ FORWARDS: dict[str, Callable[..., Any]] = {
     "T5LayerNorm": pointwise.rms_norm,
     "T5Attention": t5.attention,
 }
+for family in ("Llama", "Mistral", "Qwen2"):  # their blocks are the same
+    FORWARDS[f"{family}RMSNorm"] = pointwise.rms_norm
+    FORWARDS[f"{family}MLP"] = llama.feed_forward
+    FORWARDS[f"{family}Attention"] = llama.attention
 
 
 def use_fast_kernels(network: nn.Module) -> None:
@@ -27,7 +31,7 @@ def use_fast_kernels(network: nn.Module) -> None:
     for layer in network.modules():
         kind = type(layer)
         if kind.__module__.startswith("transformers.") and kind.__name__ in FORWARDS:
-            layer.forward = partial(_forward, FORWARDS[kind.__name__], layer)  # type: ignore[method-assign]
+            layer.forward = partial(_forward, FORWARDS[kind.__name__], layer)
 
 
 def _forward(fast: Callable[..., Any], layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
