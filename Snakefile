@@ -30,6 +30,7 @@ except InputError as error:
 
 include: "rules/common.smk"
 include: "rules/reruns.smk"
+include: "rules/forking.smk"
 include: "rules/resources.smk"
 include: "rules/data.smk"
 
@@ -55,6 +56,8 @@ onstart:
     check_jobs(workflow.dag.needrun_jobs())
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
+    if not workflow.touch:
+        start_forking(workflow.dag.needrun_jobs())
 
 
 onsuccess:

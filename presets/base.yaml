@@ -33,6 +33,7 @@ sample_data: false     # read the bundled sample in place of data_dir, and say s
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
 bootstrap_draws: 2000
 parallel_models: 1     # model jobs that share the cores; more pays only when each is short
+fork_jobs: true        # on Linux, fork local jobs from a process that has imported their libraries
 gpu_memory: 40         # GB on one GPU, which decides how many a model gets; null uses no GPU
 plain_transformers: false  # true turns off our own packing, decoding loop and kernels: docs/models.md
 batch_size:            # texts at a time; changing it reruns nothing, and a retry halves it

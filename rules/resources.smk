@@ -12,15 +12,18 @@ DOWNLOADED = RESULTS / "downloaded" / "{model}"
 # Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
 workflow.register_resource("hosted", 1)
 # One job to a GPU, unless --resources or a profile gives another number.
-if workflow.global_resources.get("gpu").value is None and (GPUS := visible_gpus()):
+GPUS = visible_gpus()
+if workflow.global_resources.get("gpu").value is None and GPUS:
     workflow.register_resource("gpu", len(GPUS))
 
 
-def cpu_needs(gigabytes=4, minutes=20):
+def cpu_needs(gigabytes=4, minutes=20, preload="tables"):
+    """`preload` names the libraries that a local job is forked with: see runtime/forking/."""
     return {
         "mem_mb": lambda wildcards, attempt: 1000 * gigabytes * attempt,
         "runtime": lambda wildcards, attempt: minutes * attempt,
         "gpu": 0,
+        "preload": lambda wildcards: if_forked(preload),
     }
 
 
@@ -92,12 +95,18 @@ def model_needs(names, minutes, work="scoring", gpu=True, new_tokens=0):
     def batch_size(wildcards, attempt):
         return halved(getattr(SETTINGS.batch_size, work), attempt)
 
+    def preload(wildcards):
+        if GPUS and gpus(wildcards):
+            return None  # CUDA does not survive a fork
+        return if_forked("tables" if hosted(wildcards) else "models")
+
     return {
         "hosted": hosted,
         "gpu": gpus,
         "mem_mb": mem_mb,
         "runtime": lambda wildcards, attempt: attempt * needs(wildcards).runtime(minutes),
         "batch_size": batch_size,
+        "preload": preload,
         "slurm_partition": lambda wildcards: partition(gpus(wildcards)),
     }
 
@@ -106,7 +115,7 @@ def tree_model_needs(minutes):
     """A tree model on stored embeddings is small, and is no work for a GPU."""
     if SETTINGS.threads.fine_tuning.enabled:
         return model_needs(SETTINGS.threads.encoder, minutes, work="fine_tuning")
-    return cpu_needs(gigabytes=8, minutes=minutes)
+    return cpu_needs(gigabytes=8, minutes=minutes, preload="torch")
 
 
 def partition(gpus):

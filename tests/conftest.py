@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,14 @@ def rng():
 @pytest.fixture
 def bootstrap(rng):
     return Bootstrap(rng, draws=300)
+
+
+@pytest.fixture
+def interruptible():
+    """Lets Ctrl-C reach the test's processes, even if a shell started pytest in the background."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")

@@ -59,7 +59,7 @@ rule threads_planted:
     log:
         LOGS / "threads_planted.log",
     resources:
-        **cpu_needs(minutes=60),
+        **cpu_needs(minutes=60, preload="torch"),
     conda:
         ENV
     script:

@@ -60,6 +60,7 @@ class GeneralSettings(Section):
     verify_corpora: bool
     bootstrap_draws: PositiveInt
     parallel_models: PositiveInt
+    fork_jobs: bool
     gpu_memory: Annotated[PositiveFloat | None, BeforeValidator(_gigabytes)]
     plain_transformers: bool
     batch_size: BatchSizes

@@ -1,10 +1,12 @@
 """A job's log."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
+from multiprocessing import parent_process
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 
@@ -30,6 +32,7 @@ def logging_to(path: Path, capture: bool) -> Iterator[None]:
         logging.raiseExceptions = False  # on a full disk, each line would print a traceback
         logging.getLogger("httpx2").setLevel(logging.WARNING)  # or it logs every request
         logging.getLogger("undertone").addHandler(logging.StreamHandler())
+        logging.info("process %d, %s", os.getpid(), "forked" if parent_process() else "not forked")
         started = time.monotonic()
         try:
             yield

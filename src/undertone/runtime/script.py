@@ -1,7 +1,8 @@
 """The frame of every script: `with current_job() as job`.
 
 A script imports this module before any other, because torch, tqdm and the Hub's client read their
-environment variables as they are imported.
+environment variables as they are imported. That import is also where a local job is handed over to
+a fork (see `undertone.runtime.forking`), so whatever this module imports, every job waits for.
 """
 
 import gc
@@ -13,9 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from undertone.errors import FULL_DISK, InputError, is_full_disk
-from undertone.runtime.gpus import restrict_gpus
-from undertone.runtime.logs import logging_to
-from undertone.runtime.records import JobRecords
+from undertone.runtime.forking.client import hand_over
 
 if TYPE_CHECKING:
     from undertone.runtime.job import Job
@@ -34,7 +33,10 @@ def current_job() -> Iterator["Job"]:
         The job that Snakemake started the script for. A script that is run alone gets the job that
         its command line names: see `undertone.runtime.standalone`.
     """
+    from undertone.runtime.gpus import restrict_gpus
     from undertone.runtime.job import Job
+    from undertone.runtime.logs import logging_to
+    from undertone.runtime.records import JobRecords
 
     try:
         job = Job(snakemake := _GIVEN or _planned_alone())
@@ -66,6 +68,8 @@ def _prepare_process(snakemake: Any) -> None:
     if not sys.stderr.isatty():
         os.environ.setdefault("TQDM_MININTERVAL", "60")  # in a file, every redrawn bar stays
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # large tensors cost fewer page faults
+    if not snakemake.resources.gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""  # before any import can look for a GPU
     # The rule `weights` has fetched the files, and a compute node may have no network to wait for.
     # If the Hub's cache has been emptied since, the job fetches them itself.
     notes = snakemake.input.get("downloaded") or []
@@ -76,3 +80,6 @@ def _prepare_process(snakemake: Any) -> None:
 
 if _GIVEN:
     _prepare_process(_GIVEN)
+    # Snakemake's `benchmark:` measures the process that it started.
+    if (_preload := _GIVEN.resources.get("preload")) and _GIVEN.bench_iteration is None:
+        hand_over(_preload)
