@@ -80,6 +80,16 @@ def test_the_score_is_the_expected_level_whatever_the_batch_and_after_reloading(
     assert scores == pytest.approx([p[1] + 2 * p[2] for p in alone], abs=1e-5)
 
 
+def test_the_frozen_encoders_kernels_give_the_plain_results_with_loaded_weights_too(tiny):
+    spec = tiny("roberta")
+    fast = BiEncoder(TokenEncoder(spec), 12)
+    plain = BiEncoder(TokenEncoder(spec.model_copy(update={"plain_transformers": True})), 12)
+    for weight in plain.seeker.parameters():
+        weight += 0.1 * torch.randn_like(weight)
+    fast.load_state_dict(plain.state_dict())
+    np.testing.assert_allclose(fast.probabilities(ROWS), plain.probabilities(ROWS), atol=1e-5)
+
+
 def test_it_reads_the_post_and_no_further_than_its_token_limit(encoder):
     texts = pd.DataFrame(
         {"message": ["sad", "sad", "WELL"], "reply": ["a" * 20, "a" * 30, "a" * 20]}

@@ -16,6 +16,7 @@ from undertone.empathy.instruments import Instrument
 from undertone.models.header import as_metadata, read_header
 from undertone.models.local.batching import sorted_batches
 from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.kernels import use_fast_kernels
 from undertone.status import Status
 
 DROPOUT = 0.1
@@ -43,6 +44,14 @@ class BiEncoder(nn.Module):
             *(nn.Dropout(DROPOUT), nn.Linear(width, len(LEVELS))),
         )
         self.to(encoder.network.device)
+        if not encoder.spec.plain_transformers:
+            use_fast_kernels(self.seeker)
+            # The kernels keep a copy of the weights.
+            self.seeker.register_load_state_dict_post_hook(lambda side, _: use_fast_kernels(side))
+
+    def trained_layers(self) -> nn.ModuleDict:
+        """Return all of the network but its frozen encoder."""
+        return nn.ModuleDict({k: v for k, v in self.named_children() if v is not self.seeker})
 
     def train(self, mode: bool = True) -> Self:
         """Return the network in training `mode` or out of it. The frozen encoder stays out."""
@@ -54,7 +63,8 @@ class BiEncoder(nn.Module):
         """Return the logits (rows, levels) for `texts`, which has `message` and `reply`."""
         post = self.encoder.tokenize(texts.message, self.max_tokens)
         reply = self.encoder.tokenize(texts.reply, self.max_tokens)
-        context = self.seeker(**post).last_hidden_state
+        with torch.no_grad():
+            context = self.seeker(**post).last_hidden_state
         first = self.responder(**reply).last_hidden_state[:, :1]  # the head reads no other token
         attended, _ = self.attention(first, context, context, post["attention_mask"] == 0)
         logits: torch.Tensor = self.head((first + attended)[:, 0])

@@ -45,7 +45,8 @@ def train(
     Raises:
         InputError: If the training diverges.
     """
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    layers = network.trained_layers()  # a checkpoint need not hold the rest
+    trained = [parameter for parameter in layers.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate, fused=True)
     steps = settings.epochs * math.ceil(len(training) / settings.pairs_per_batch)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
@@ -54,7 +55,7 @@ def train(
     weights = 1 / counts if settings.balance_classes else None
 
     resume = resume or ResumePoint()
-    so_far = resume.restore(network, optimiser, schedule)
+    so_far = resume.restore(layers, optimiser, schedule)
     for epoch in range(so_far.epoch + 1, settings.epochs + 1):
         network.train()
         losses = []
@@ -70,9 +71,9 @@ def train(
             check_cross_entropy(losses[-1])
         f1 = macro_f1(validation.level, predict(network, validation).predicted, LEVELS)
         so_far.history.append((epoch, float(np.mean(losses)), float(f1)))
-        so_far.advance(f1, network)
-        resume.save(so_far, network, optimiser, schedule)
-    network.load_state_dict(so_far.best_state or network.state_dict())
+        so_far.advance(f1, layers)
+        resume.save(so_far, layers, optimiser, schedule)
+    layers.load_state_dict(so_far.best_state or layers.state_dict())
     return pd.DataFrame(so_far.history, columns=["epoch", "loss", "validation_macro_f1"])
 
 
