@@ -183,4 +183,5 @@ def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | 
         if notice:
             figure.suptitle(notice, color=VERMILION, fontsize=9, fontweight="bold")
         figure.savefig(png, dpi=170)
+        figure.set_layout_engine("none")  # the PDF keeps the layout that has just been computed
         figure.savefig(pdf, metadata={"CreationDate": None})

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.stats import rankdata, spearmanr
+from scipy.stats import rankdata
 
 
 def interval_alpha(ratings: np.ndarray) -> float:
@@ -37,7 +37,8 @@ def ordinal_alpha(ratings: np.ndarray) -> float:
 def spearman_rho(x: np.ndarray, y: np.ndarray) -> float:
     """Return Spearman's ρ between `x` and `y`, or NaN if either is empty or constant."""
     varies = len(x) and np.ptp(x) and np.ptp(y)
-    return float(spearmanr(x, y).statistic) if varies else math.nan
+    # scipy's spearmanr spends most of a resample's time on a p-value and on checks.
+    return float(np.corrcoef(rankdata([x, y], axis=1))[1, 0]) if varies else math.nan
 
 
 def _pairable(ratings: np.ndarray) -> np.ndarray:
