@@ -14,6 +14,7 @@ rule empathy_prompts:
         LOGS / "empathy_prompts.log",
     resources:
         **cpu_needs(),
+    priority: 1  # the sweep waits for it
     conda:
         ENV
     script:
@@ -42,6 +43,7 @@ rule empathy_steering:
             work="generation",
             new_tokens=max(SETTINGS.empathy.steering.max_new_tokens, SETTINGS.empathy.ablation.max_new_tokens),
         ),
+    priority: 1  # it and the judges are the longest chain, which would else run last and alone
     conda:
         ENV
     script:

@@ -21,6 +21,7 @@ LIBRARIES = {
         "matplotlib.backends.backend_agg",
         "matplotlib.backends.backend_pdf",
         "fontTools.subset",
+        "huggingface_hub.hf_api",
     ),
     "torch": _TORCH,
     "models": (
