@@ -10,7 +10,7 @@ from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
 USUAL = ["steering", "rating", "trees", "hosted", "kernels", "breakpoints"]
-LONG = ["scale", "dumps", "estimate"]
+LONG = ["scale", "dumps", "estimate", "sample"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),

@@ -1,0 +1,66 @@
+"""The whole sample beside the first release's, from an empty cache with the weights present."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.ratio import Ratio, timed
+from benchmarks.release import BASELINE, environment_of, release_checkout
+
+PARTS = ["Snakefile", "config.yaml", "envs", "presets", "rules", "sample", "scripts", "src"]
+RESULTS = Path("results", "sample")
+TARGET = 2
+
+
+def undertone(checkout: Path, *arguments: str) -> None:
+    command = [sys.executable, "-c", "from undertone.cli import main; main()", *arguments]
+    done = subprocess.run(
+        command,
+        cwd=checkout,
+        env=environment_of(checkout),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if done.returncode:
+        raise RuntimeError(f"The sample failed in {checkout}:\n{done.stdout[-4000:]}")
+
+
+def prepared(source: Path, checkout: Path) -> Path:
+    """Copy a checkout without results or caches, compile it, and have its weights fetched."""
+    checkout.mkdir()
+    for part in PARTS:
+        (shutil.copytree if (source / part).is_dir() else shutil.copy)(
+            source / part, checkout / part
+        )
+    (checkout / "config.yaml").write_text("preset: sample\n")  # and none of the user's settings
+    subprocess.run([sys.executable, "-m", "compileall", "-q", checkout / "src"], check=True)
+    undertone(checkout, "--until", "weights")
+    for folder in ("results", ".snakemake"):
+        shutil.rmtree(checkout / folder)
+    return checkout
+
+
+def made(checkout: Path) -> set[Path]:
+    """The tables and figures of a run, and a log for each of its jobs."""
+    files = (path.relative_to(checkout) for path in (checkout / RESULTS).rglob("*"))
+    return {path for path in files if path.suffix in {".parquet", ".png", ".pdf", ".html", ".log"}}
+
+
+def measure() -> Iterator[Ratio]:
+    with TemporaryDirectory() as folder:
+        theirs = prepared(release_checkout(), Path(folder, "release"))
+        ours = prepared(Path(), Path(folder, "current"))
+        # Ours goes first, so that it is not the release that reads the weights from a cold disk.
+        now, before = (timed(partial(undertone, checkout))[1] for checkout in (ours, theirs))
+        if missing := made(theirs) - made(ours):
+            raise RuntimeError(f"The sample no longer makes {', '.join(map(str, sorted(missing)))}")
+    print(
+        f"The sample took {now:.0f} s on {os.cpu_count()} cores, and {before:.0f} s at {BASELINE}."
+    )
+    yield Ratio("the whole sample, from an empty cache", BASELINE, before / now, TARGET)
