@@ -63,7 +63,8 @@ class Server:
 
     def _run(self, client: Connection, script: str, folder: str) -> None:
         """The job keeps its own client's connection open, so that the client cannot end first."""
-        for other in (self.channel, *self.jobs):
+        self.channel.close()
+        for other in self.jobs:
             other.close()
         # Until it hears from us, Ctrl-C ends the client. So there is no moment when both ignore it.
         signal.signal(signal.SIGINT, self.on_interrupt)
