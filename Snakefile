@@ -32,6 +32,7 @@ include: "rules/common.smk"
 include: "rules/reruns.smk"
 include: "rules/forking.smk"
 include: "rules/resources.smk"
+include: "rules/scheduling.smk"
 include: "rules/data.smk"
 
 
@@ -57,6 +58,7 @@ onstart:
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
     if not workflow.touch:
+        drop_default_rate_limit()
         start_forking(workflow.dag.needrun_jobs())
 
 
