@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from undertone.errors import InputError
 from undertone.models.cache import Json
 
 Change = Callable[[torch.Tensor], torch.Tensor]  # of a layer's output: (rows, positions, width)
+Vectors = Callable[[torch.device], torch.Tensor]  # gives (rows, 1, width), on that device
 Layers = Sequence[nn.Module]
 
 
@@ -138,24 +139,25 @@ def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
     return change(hidden) if hidden is output else (change(hidden), *output[1:])
 
 
-def _by_row(edits: Sequence[Edit | None]) -> torch.Tensor:
-    """Stack the vectors as (rows, 1, width). A row without an edit has zeros, which do nothing."""
+def _by_row(edits: Sequence[Edit | None]) -> Vectors:
+    """Stack the vectors. A row without an edit has zeros, which do nothing."""
     nothing = np.zeros_like(next(edit for edit in edits if edit).vector)
     vectors = np.stack([edit.vector if edit else nothing for edit in edits])
-    return torch.tensor(vectors, dtype=torch.float32)[:, None]
+    # Under `device_map` a layer may be on a GPU of its own. Each gets its copy once.
+    return cache(torch.tensor(vectors, dtype=torch.float32)[:, None].to)
 
 
 def _fork(rows: int, hidden: torch.Tensor) -> torch.Tensor:
     return torch.cat([hidden, hidden[:1].expand(rows - len(hidden), -1, -1)])
 
 
-def _add(offset: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    # Later rows may not have forked yet. Under `device_map` a layer may be on a GPU of its own.
-    return hidden + offset[: len(hidden)].to(device=hidden.device, dtype=hidden.dtype)
+def _add(offsets: Vectors, hidden: torch.Tensor) -> torch.Tensor:
+    # Later rows may not have forked yet.
+    return hidden + offsets(hidden.device)[: len(hidden)].to(hidden.dtype)
 
 
-def _project_out(unit: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
-    unit, exact = unit[: len(hidden)].to(hidden.device), hidden.float()
+def _project_out(units: Vectors, hidden: torch.Tensor) -> torch.Tensor:
+    unit, exact = units(hidden.device)[: len(hidden)], hidden.float()
     return (exact - (exact * unit).sum(dim=-1, keepdim=True) * unit).to(hidden.dtype)
 
 
