@@ -3,17 +3,19 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 
 from benchmarks.ratio import Ratio
 from undertone import load_model
 from undertone.corpora.semeval2016 import read_semeval
+from undertone.models.local import precision
 from undertone.stance.prediction import zero_shot
 from undertone.stance.rating import rate_items
 
 ITEMS, LEAST_CORRELATION, LEAST_SAME = 300, 0.98, 0.95
-OFFERED = {
+TRIED = {
     "flan-t5-small": ["bfloat16", "int8"],
     "flan-t5-base": ["bfloat16", "int8"],
     "flan-t5-large": ["bfloat16", "int8"],
@@ -23,8 +25,9 @@ OFFERED = {
 
 
 def measure() -> Iterator[Ratio]:
-    for name in OFFERED:
-        yield from agreement(name)
+    with patch.object(precision, "NARROWEST_FOR_INT8", 0):  # to show why flan-t5-small is refused
+        for name in TRIED:
+            yield from agreement(name)
 
 
 def agreement(name: str) -> Iterator[Ratio]:
@@ -35,7 +38,7 @@ def agreement(name: str) -> Iterator[Ratio]:
     exact = _answers(name, "float32", items)
     # A model that always gives one label would agree with itself for nothing.
     print(f"{name} in float32 gives the labels {exact.label.value_counts().to_dict()}.")
-    for dtype in OFFERED[name]:
+    for dtype in TRIED[name]:
         reduced, of = _answers(name, dtype, items), f"of {ITEMS} tweets by {name} in {dtype}"
         correlation = reduced.sici.corr(exact.sici, method="spearman", min_periods=ITEMS)
         yield Ratio(f"the rank correlation of SICI {of}", "float32", correlation, LEAST_CORRELATION)

@@ -25,6 +25,11 @@ def processor(monkeypatch):
     return lambda **features: monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
 
 
+@pytest.fixture(autouse=True)
+def tiny_models_may_take_int8(monkeypatch):
+    monkeypatch.setattr(precision, "NARROWEST_FOR_INT8", 0)
+
+
 def loaded(spec, **options):
     return load_model(spec.id, **{"cache_dir": None} | RANDOM | options)
 
@@ -121,8 +126,22 @@ def test_each_precision_has_a_call_cache_of_its_own(tiny, tmp_path):
     ("family", "options"), [("llama", {}), ("t5", {}), ("flan-t5", {"plain_transformers": True})]
 )
 def test_int8_is_refused_where_it_is_not_offered(tiny, family, options):
-    with pytest.raises(InputError, match="only for Flan-T5 models on a CPU"):
+    with pytest.raises(InputError, match="only for flan-t5-base and the larger"):
         loaded(tiny(family), dtype="int8", **options)
+
+
+def test_int8_is_refused_for_flan_t5_small_and_on_a_gpu(monkeypatch):
+    monkeypatch.undo()
+
+    def products(width, device):
+        config = tf.T5Config(d_model=width, feed_forward_proj="gated-gelu")
+        spec = Model(name="flan", id="flan", dtype="int8")
+        return precision.reduced_products(spec, config, torch.device(device))
+
+    assert products(768, "cpu") == "int8"
+    for refused in (512, "cpu"), (768, "cuda"):
+        with pytest.raises(InputError, match="Set its dtype to auto"):
+            products(*refused)
 
 
 @pytest.mark.e2e

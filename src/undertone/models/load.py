@@ -76,13 +76,15 @@ def load_model(
             By default the catalogue decides, and else a model under 3 billion parameters is asked
             yes or no.
         dtype: The precision (docs/models.md). The default, "auto", is bfloat16 on a GPU or a
-            processor that has it, and float32 elsewhere. "int8" is for Flan-T5 on a CPU.
+            processor that has it, and float32 elsewhere. "int8" is for flan-t5-base and the larger
+            Flan-T5 models, on a CPU.
         revision: A branch, tag or commit on the Hub.
         provider: The server of a hosted model that the catalogue lacks: a provider's name, such as
             "vllm", or its fields (docs/hosted.md). `model` is then the server's name for it.
         batch_size: How many texts a local model takes at a time. The default is 16.
         plain_transformers: Whether to turn off Undertone's own packing of prompts, decoding loop
-            and CPU kernels. It is slower, and gives the same answers unless they have a fault.
+            and CPU kernels. It is slower, and in float32 gives the same answers unless they have a
+            fault. On a CPU it also makes "auto" mean float32.
         cache_dir: The folder of the call cache, which by default is the workflow's, so that each
             reuses the other's calls. None turns the cache off.
         budget: The most US dollars that this loaded model may spend, or None for no limit.

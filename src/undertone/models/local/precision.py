@@ -19,6 +19,8 @@ from undertone.models.catalogue import Model
 CPU_DTYPE_VARIABLE = "UNDERTONE_CPU_DTYPE"
 # The families whose blocks only ever call their linear layers. A test holds each to float32.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "phi3", "t5")
+# In int8, flan-t5-small (512 wide) changes too many of its labels: see docs/models.md#precision.
+NARROWEST_FOR_INT8 = 768
 log = logging.getLogger(__name__)
 
 
@@ -62,10 +64,11 @@ def reduced_products(spec: Model, config: Any, device: torch.device) -> str | No
     """
     tuned = device.type == "cpu" and not spec.plain_transformers and config.model_type in FAMILIES
     if spec.dtype == "int8":
-        if not (tuned and getattr(config, "feed_forward_proj", None) == "gated-gelu"):
+        is_flan = tuned and getattr(config, "feed_forward_proj", None) == "gated-gelu"
+        if not (is_flan and config.d_model >= NARROWEST_FOR_INT8):
             raise InputError(
-                f"'{spec.name}' cannot run in int8, which is only for Flan-T5 models on a CPU, and "
-                "not with plain_transformers. Set its dtype to auto."
+                f"'{spec.name}' cannot run in int8, which is only for flan-t5-base and the larger "
+                "Flan-T5 models, on a CPU and without plain_transformers. Set its dtype to auto."
             )
         return "int8"
     name = _auto_on_cpu() if tuned and spec.dtype == "auto" else spec.dtype
