@@ -9,8 +9,8 @@ import pandas as pd
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
-USUAL = ["steering", "rating", "trees", "hosted", "kernels", "breakpoints"]
-LONG = ["scale", "dumps", "estimate", "sample"]
+USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "kernels", "breakpoints"]
+LONG = ["scale", "dumps", "estimate", "precision", "sample"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),
@@ -25,5 +25,5 @@ for name in names:
     for row in import_module(f"benchmarks.{name}").measure():
         rows.append(row)
         write_table(path, pd.DataFrame(rows), TABLE, Provenance())
-        print(f"{row.ratio:8.2f} (target: {row.target})  {row.work}, beside {row.baseline}")
+        print(f"{row.ratio:8.3f} (target: {row.target})  {row.work}, beside {row.baseline}")
 print(f"Wrote {path}")

@@ -45,4 +45,4 @@ with torch.inference_mode():
     started = time.perf_counter()
     replies = list(map({"single": one_at_a_time, "peer": with_the_peer}[way], job["alphas"]))
     seconds = time.perf_counter() - started
-Path(sys.argv[3]).write_text(json.dumps({"replies": replies, "seconds": seconds}))
+Path(sys.argv[3]).write_text(json.dumps({"answers": replies, "seconds": seconds}))

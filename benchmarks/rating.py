@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.ratio import SETTINGS, Ratio, in_turns
+from benchmarks.ratio import SETTINGS, Ratio, in_precision, in_turns
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.model import LocalModel
 from undertone.own.settings import OwnFile
@@ -18,7 +18,7 @@ from undertone.stance.index import DIMENSIONS
 from undertone.stance.own import read_items
 from undertone.stance.rating import rate_items
 
-MODEL, ITEMS, ROUNDS = SETTINGS.model("smollm2-135m"), 32, 3
+MODEL, ITEMS, ROUNDS = in_precision("smollm2-135m", "float32"), 32, 3
 TARGETS = {"a padded batch for each question": 2, "the same, on our kernels": None}
 
 

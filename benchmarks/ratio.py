@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
+from undertone.models.catalogue import Model
 from undertone.settings import load_settings
 
 SETTINGS = load_settings(Path("presets"), {"preset": "laptop"})
@@ -17,6 +18,10 @@ class Ratio(NamedTuple):
     baseline: str
     ratio: float
     target: float | None = None
+
+
+def in_precision(name: str, dtype: str) -> Model:
+    return SETTINGS.model(name).model_copy(update={"dtype": dtype})
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:

@@ -5,6 +5,9 @@ import os
 import subprocess
 import tarfile
 from pathlib import Path
+from typing import Any
+
+from undertone.models.catalogue import Model
 
 COMMIT = "694ea44"
 BASELINE = f"commit {COMMIT}"
@@ -24,3 +27,8 @@ def release_checkout() -> Path:
 def environment_of(checkout: Path) -> dict[str, str]:
     """Return the environment in which `import undertone` finds the library of `checkout`."""
     return os.environ | {"PYTHONPATH": str(checkout.absolute() / "src")}
+
+
+def entry_of(model: Model) -> dict[str, Any]:
+    """Return what the release's catalogue needs to load `model`, which it does in float32."""
+    return model.model_dump(include={"id", "revision", "rates_by"})

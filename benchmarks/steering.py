@@ -1,11 +1,11 @@
-"""The steering sweep, against one reply at a time, `steering-vectors`, and the machine's peak."""
+"""The steering sweep, against other ways to run it, the first release, and the machine's peak."""
 
 import json
-import subprocess
-import sys
-import tempfile
-import venv
+import time
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,52 +14,72 @@ import numpy as np
 import pandas as pd
 import torch
 
-from benchmarks.ratio import SETTINGS, Ratio, timed
+from benchmarks import llama_cpp
+from benchmarks.ratio import SETTINGS, Ratio, in_precision, timed
+from benchmarks.release import BASELINE, entry_of
+from benchmarks.sides import peer_python, run_release, run_side
 from undertone.empathy.dialogue import as_dialogues
 from undertone.empathy.facets import COUNSELLING
 from undertone.models.interface import Decoding
 from undertone.models.local.decoder import Decoder
+from undertone.models.local.decoding import stop_tokens
 from undertone.models.local.edits import Addition
 from undertone.models.local.kernels import use_fast_kernels
+from undertone.models.local.precision import cpu_has_bfloat16
 from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more
-PEER, PEER_FOLDER = "steering-vectors==0.12.2", Path(".cache/peers/steering-vectors")
+MODEL, ALPHAS = in_precision("smollm2-135m", "float32"), SETTINGS.empathy.steering.alphas
+WORK = f"the steering sweep: {PROMPTS} prompts, {len(ALPHAS)} strengths, {TOKENS} tokens"
 LEAST_EQUAL = 0.98  # of the replies. Rounding can flip a near tie, and all that follows it
 
 
 def measure() -> Iterator[Ratio]:
-    peer = _peer_python()
-    decoder = Decoder(SETTINGS.model("smollm2-135m"), SETTINGS.batch_size.generation)
-    prompts, alphas = as_dialogues(_situations(), "reply"), SETTINGS.empathy.steering.alphas
+    peer = peer_python("steering-vectors", "steering-vectors==0.12.2")
+    llama_python, llama_environment = llama_cpp.build()
+    gguf = llama_cpp.float32_gguf(llama_python, MODEL)
+    decoder = Decoder(MODEL, SETTINGS.batch_size.generation)
+    prompts = as_dialogues(_situations(), "reply")
     states = np.stack([reading.layers[LAYER] for reading in decoder.activations(prompts)])
     unit = np.linalg.svd(states - states.mean(axis=0), full_matrices=False).Vh[0]
     vector = (states @ unit).std() * unit
+    edits = [Addition(LAYER, a * vector) if a else None for a in ALPHAS for _ in prompts]
 
-    edits = [
-        Addition(LAYER, alpha * vector) if alpha else None for alpha in alphas for _ in prompts
-    ]
-    products: list[int] = []
-    hooks = [
-        layer.register_forward_hook(partial(_count, products))
-        for layer in decoder.network.modules()
-        if isinstance(layer, torch.nn.Linear)
-    ]
-    replies, seconds = timed(lambda: decoder.steer(prompts * len(alphas), edits, Decoding(TOKENS)))
-    for hook in hooks:
-        hook.remove()
-    ours = np.array([reply.text for reply in replies]).reshape(len(alphas), PROMPTS)
+    def sweep(model: Decoder) -> np.ndarray:
+        replies = model.steer(prompts * len(ALPHAS), edits, Decoding(TOKENS))
+        return np.array([reply.text for reply in replies]).reshape(len(ALPHAS), PROMPTS)
 
-    work = f"the steering sweep: {PROMPTS} prompts, {len(alphas)} strengths, {TOKENS} tokens"
-    texts = [decoder.chat.text(prompt) for prompt in prompts]
-    job = {"model": decoder.spec.id, "vector": vector.tolist(), "alphas": alphas, "layer": LAYER}
-    job |= {"tokens": TOKENS}
-    single = _plain(sys.executable, "single", job | {"texts": texts[::10]}, ours[:, ::10])
-    yield Ratio(work, "one call at a time, timed on a tenth", 10 * single / seconds, 15)
-    batched = _plain(peer, "peer", job | {"texts": texts}, ours)
-    yield Ratio(work, "steering-vectors, batched", batched / seconds, 1.5)
-    yield Ratio(work, "the peak of matrix products", sum(products) / seconds / _peak())
-    print(f"The sweep took {seconds:.1f} s.")
+    with ExitStack() as hooks:
+        products = _count_products(decoder.network, hooks)
+        ours, seconds = timed(partial(sweep, decoder))
+    print(f"The sweep took {seconds:.1f} s, {products['seconds']:.1f} s of it in linear layers.")
+    yield Ratio(WORK, "the peak of matrix products", products["operations"] / seconds / _peak())
+
+    job = {"vector": vector.tolist(), "alphas": ALPHAS, "layer": LAYER, "tokens": TOKENS}
+    inputs = {"entry": entry_of(MODEL), "inputs": list(map(asdict, prompts))}
+    released = _checked(BASELINE, run_release("sweep", job | inputs), ours)
+    yield Ratio(WORK, BASELINE, released / seconds, 1.6)
+    if cpu_has_bfloat16():  # rounding changes greedy text, so `precision` checks its answers
+        reduced = Decoder(in_precision(MODEL.name, "bfloat16"), decoder.batch_size)
+        ratio = released / timed(partial(sweep, reduced))[1]
+        yield Ratio(f"{WORK}, in bfloat16", BASELINE, ratio, 1.6)
+
+    inputs = {"gguf": str(gguf), "prompts": list(map(decoder.chat.encode, prompts))}
+    inputs |= {"stops": [*decoder.chat.stops | stop_tokens(decoder.network)]}
+    inputs |= {"threads": torch.get_num_threads()}
+    theirs = run_side("llama_cpp_sweep.py", job | inputs, llama_python, env=llama_environment)
+    read = partial(decoder.tokenizer.batch_decode, skip_special_tokens=True)
+    theirs["answers"] = [[text.strip() for text in read(row)] for row in theirs["answers"]]
+    name = "llama.cpp, batched, in float32"
+    yield Ratio(WORK, name, _checked(name, theirs, ours) / seconds, 1.5)
+
+    job, texts = job | {"model": MODEL.id}, list(map(decoder.chat.text, prompts))
+    name = "steering-vectors, batched"
+    theirs = run_side("plain_sweep.py peer", job | {"texts": texts}, peer)
+    yield Ratio(WORK, name, _checked(name, theirs, ours) / seconds, 1.5)
+    name = "one call at a time, timed on a tenth"
+    theirs = run_side("plain_sweep.py single", job | {"texts": texts[::10]})
+    yield Ratio(WORK, name, 10 * _checked(name, theirs, ours[:, ::10]) / seconds, 15)
 
 
 def _situations() -> pd.DataFrame:
@@ -68,8 +88,22 @@ def _situations() -> pd.DataFrame:
     return pd.DataFrame({"text": list(dict.fromkeys(texts))[:PROMPTS], "frame": COUNSELLING})
 
 
-def _count(products: list[int], layer: Any, inputs: Any, output: torch.Tensor) -> None:
-    products.append(2 * output.numel() * layer.in_features)
+def _count_products(network: torch.nn.Module, hooks: ExitStack) -> Counter[str]:
+    """Add up the operations and the seconds of the linear layers, until the hooks are removed."""
+    sums: Counter[str] = Counter()
+
+    def before(*_: Any) -> None:
+        sums["seconds"] -= time.perf_counter()
+
+    def after(layer: Any, inputs: Any, output: torch.Tensor) -> None:
+        sums["seconds"] += time.perf_counter()
+        sums["operations"] += 2 * output.numel() * layer.in_features
+
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Linear):
+            hooks.enter_context(layer.register_forward_pre_hook(before))
+            hooks.enter_context(layer.register_forward_hook(after))
+    return sums
 
 
 @torch.inference_mode()
@@ -84,25 +118,10 @@ def _peak() -> float:
     return 2 * 2048**3 / min(timed(partial(layer, rows))[1] for layer in [plain, tuned] * 8)
 
 
-def _plain(python: Path | str, way: str, job: dict[str, Any], ours: np.ndarray) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        given, result = Path(folder, "job.json"), Path(folder, "result.json")
-        given.write_text(json.dumps(job))
-        script = Path(__file__).with_name("plain_sweep.py")
-        subprocess.check_call([python, "-P", script, way, given, result])
-        theirs = json.loads(result.read_text())
-    equal = np.array(theirs["replies"]) == ours
-    print(f"{way}: {equal.sum()} of {equal.size} replies are equal to ours.")
+def _checked(name: str, theirs: dict[str, Any], ours: np.ndarray) -> float:
+    """Return a baseline's seconds, if it gave our replies."""
+    equal = np.array(theirs["answers"]) == ours
+    print(f"{name}: {theirs['seconds']:.1f} s; {equal.sum()} of {equal.size} replies equal ours.")
     if equal.mean() < LEAST_EQUAL:
         raise AssertionError("the two sides do not give the same replies")
     return theirs["seconds"]
-
-
-def _peer_python() -> Path:
-    """It needs an older transformers, and gets the same torch."""
-    python = PEER_FOLDER / "bin" / "python"
-    if not python.exists():
-        venv.create(PEER_FOLDER, with_pip=True)
-    same_torch = f"torch=={torch.__version__.partition('+')[0]}"
-    subprocess.check_call([python, "-m", "pip", "install", "--quiet", PEER, same_torch])
-    return python
