@@ -31,6 +31,7 @@ def test_float32_and_the_cpu_take_four_bytes_a_parameter():
     sizes = [needs(8), needs(8, dtype="float32"), needs(8, None), needs(8, None, dtype="bfloat16")]
     assert [need.weights_gb for need in sizes] == [16, 32, 32, 16]
     assert needs(8, None).gpus == 0
+    assert needs(8, None, dtype="int8").weights_gb == 32
 
 
 def test_an_encoder_is_never_given_a_second_gpu():

@@ -52,7 +52,8 @@ class Needs:
     @property
     def bytes_per_value(self) -> int:
         """The size of a number in the dtype that the job loads."""
-        wide = {"float32"} if self.gpu_gb else {"float32", "auto"}
+        # A model that runs in int8 is loaded in float32 first.
+        wide = {"float32", "int8"} if self.gpu_gb else {"float32", "int8", "auto"}
         return 4 if self.model.dtype in wide or self.work == "fine_tuning" else 2
 
     @property
