@@ -72,7 +72,8 @@ def gemma_2_9b(monkeypatch):
 
     def on(*gpus):
         free = [gb * 1e9 - 18.5e9 / len(gpus) - 1e9 for gb in gpus]
-        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda gpu: (free[gpu.index], 0))
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda gpu: (free[gpu.index], 80e9))
+        monkeypatch.setattr(torch.cuda, "get_per_process_memory_fraction", lambda gpu: 1)
         monkeypatch.setattr(torch.cuda, "memory_reserved", lambda gpu: 0)
         monkeypatch.setattr(torch.cuda, "memory_allocated", lambda gpu: 0)
         shape = {"num_hidden_layers": 42, "num_attention_heads": 16, "num_key_value_heads": 8}
@@ -91,6 +92,13 @@ def gemma_2_9b(monkeypatch):
 )
 def test_an_ablation_takes_the_rows_that_fit(gemma_2_9b, gpus, rows):
     assert memory.rows_that_fit(gemma_2_9b(*gpus), 128, prompt_tokens=150, new_tokens=300) == rows
+
+
+def test_a_limit_on_torchs_share_of_the_gpu_is_kept(gemma_2_9b, monkeypatch):
+    network = gemma_2_9b(80)
+    monkeypatch.setattr(torch.cuda, "get_per_process_memory_fraction", lambda gpu: 0.5)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda gpu: 18.5e9)
+    assert memory.free_bytes(network) == 40e9 - 18.5e9
 
 
 def test_a_model_generates_in_the_batches_that_fit_and_records_them(tiny, monkeypatch):

@@ -45,5 +45,7 @@ def free_bytes(network: Any) -> int | None:
 
 
 def _free_on_cuda(gpu: torch.device) -> int:
-    held_for_reuse = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
-    return torch.cuda.mem_get_info(gpu)[0] + held_for_reuse
+    """Count what torch holds for reuse as free, and keep to a limit that the user has set it."""
+    free, total = torch.cuda.mem_get_info(gpu)
+    allowed = int(total * torch.cuda.get_per_process_memory_fraction(gpu))
+    return min(free + torch.cuda.memory_reserved(gpu), allowed) - torch.cuda.memory_allocated(gpu)
