@@ -32,10 +32,18 @@ def pytest_collection_modifyitems(config, items):
         item.add_marker(pytest.mark.xdist_group("sample" if needs_sample else item.path.stem))
         if needs_sample:
             item.add_marker(pytest.mark.e2e)
+        if item.get_closest_marker("gpu") and not _has_gpu():
+            item.add_marker(pytest.mark.skip(reason="it needs a CUDA GPU"))
         if not slow and item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.skip(reason="a long test: give --slow"))
         elif not e2e and item.get_closest_marker("e2e"):
             item.add_marker(pytest.mark.skip(reason="an end-to-end test: give --e2e"))
+
+
+def _has_gpu():
+    import torch  # slow to import, and many tests need none
+
+    return torch.cuda.is_available()
 
 
 @pytest.fixture
