@@ -73,6 +73,9 @@ class Server:
             client.send(STARTED)
         except OSError:
             return
+        # Python reseeds its own generator in a fork. Without this, all jobs would share the others.
+        for module in sys.modules.keys() & {"numpy.random", "torch"}:
+            sys.modules[module].seed()
         run_as_main(script)
 
     def _finish(self, client: Connection) -> None:
