@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.ratio import Ratio
 from undertone import load_model
 from undertone.corpora.semeval2016 import read_semeval
-from undertone.models.local import precision
+from undertone.models import dtypes
 from undertone.stance.prediction import zero_shot
 from undertone.stance.rating import rate_items
 
@@ -25,7 +25,7 @@ TRIED = {
 
 
 def measure() -> Iterator[Ratio]:
-    with patch.object(precision, "NARROWEST_FOR_INT8", 0):  # to show why flan-t5-small is refused
+    with patch.object(dtypes, "NARROWEST_FOR_INT8", 0):  # to show why flan-t5-small is refused
         for name in TRIED:
             yield from agreement(name)
 

@@ -40,9 +40,16 @@ class Provenance:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def __or__(self, other: "Provenance") -> "Provenance":
+        models = {**self.models, **other.models}
+        # Jobs on different processors may have run one model in different precisions.
+        for name in self.models.keys() & other.models.keys():
+            ours, theirs = (side.models[name].get("dtype") for side in (self, other))
+            if ours and theirs and ours != theirs:
+                both = sorted({*ours.split(" and "), *theirs.split(" and ")})
+                models[name] = models[name] | {"dtype": " and ".join(both)}
         return Provenance(
             seed=self.seed if other.seed is None else other.seed,
-            models={**self.models, **other.models},
+            models=models,
             settings={**self.settings, **other.settings},
         )
 

@@ -53,6 +53,16 @@ def adapter(saved, tmp_path):
     return shutil.copytree(saved[0], tmp_path / "adapter")
 
 
+def test_an_adapter_is_rounded_to_bfloat16_only_if_asked_and_with_a_warning(
+    saved, monkeypatch, caplog
+):
+    monkeypatch.setenv("UNDERTONE_CPU_DTYPE", "bfloat16")
+    assert ut.load_model(saved[0], cache_dir=None).record()["dtype"] == "float32"
+    assert "rounding" not in caplog.text
+    assert ut.load_model(saved[0], dtype="bfloat16", cache_dir=None).record()["dtype"] == "bfloat16"
+    assert "rounding can undo much of the adapter" in caplog.text
+
+
 def test_a_folder_and_a_peft_model_give_the_adapted_answers(saved, tiny):
     def answers(model):
         model = ut.load_model(model, cache_dir=None, **RANDOM)

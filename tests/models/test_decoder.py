@@ -119,7 +119,9 @@ def test_batched_ablation_equals_one_at_a_time(decoder):
 
 @pytest.mark.parametrize("change", [_add, _project_out])
 def test_the_vector_follows_the_layer_to_its_device_and_dtype(change):
-    moved = change(torch.ones(2, 1, 4), torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta"))
+    moved = change(
+        torch.ones(2, 1, 4).to, torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta")
+    )
     assert (moved.device.type, moved.dtype) == ("meta", torch.bfloat16)
 
 

@@ -3,31 +3,39 @@
 import os
 import subprocess
 import sys
+from datetime import date
 
 import numpy as np
 import pytest
 import torch
 import transformers as tf
+from support import PRESETS
 from support.tiny_models import RANDOM, quick_and_rest
 
 from undertone import InputError, load_model
+from undertone.models import dtypes
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import precision
 from undertone.models.local.embeddings import SentenceEncoder
+from undertone.runtime.parameters import model_parameter
+from undertone.runtime.preflight import check_run
+from undertone.runtime.requirements import Requirements
+from undertone.settings import load_settings
+from undertone.storage import Provenance
 
 PROMPTS = [Prompt(text) for text in ("Is it?", "Is it raining up there?", "No", "Why not? " * 9)]
 
 
 @pytest.fixture
 def processor(monkeypatch):
-    monkeypatch.delenv(precision.CPU_DTYPE_VARIABLE)
+    monkeypatch.delenv(dtypes.CPU_DTYPE_VARIABLE)
     return lambda **features: monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
 
 
 @pytest.fixture(autouse=True)
 def tiny_models_may_take_int8(monkeypatch):
-    monkeypatch.setattr(precision, "NARROWEST_FOR_INT8", 0)
+    monkeypatch.setattr(dtypes, "NARROWEST_FOR_INT8", 0)
 
 
 def loaded(spec, **options):
@@ -60,11 +68,26 @@ def test_auto_is_bfloat16_where_the_processor_has_it(
 
 def test_the_variable_says_what_auto_means(tiny, processor, monkeypatch):
     processor(avx512_bf16=True)
-    monkeypatch.setenv(precision.CPU_DTYPE_VARIABLE, "Float32")
+    monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, "Float32")
     assert loaded(tiny("llama")).record()["dtype"] == "float32"
-    monkeypatch.setenv(precision.CPU_DTYPE_VARIABLE, "half")
+    monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, "half")
     with pytest.raises(InputError, match="UNDERTONE_CPU_DTYPE is 'half'"):
         loaded(tiny("llama"))
+
+
+def test_the_variable_reruns_the_jobs_of_the_models_that_it_concerns(monkeypatch):
+    settings, found = load_settings(PRESETS, {"models": {"flan-t5-base": {"dtype": "int8"}}}), []
+    for name in ("float32", "bfloat16"):
+        monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, name)
+        models = map(settings.model, ["flan-t5-small", "flan-t5-base", "minilm", "gpt-4o"])
+        found.append(list(map(model_parameter, models)))
+    assert [a != b for a, b in zip(*found, strict=True)] == [True, False, False, False]
+
+
+def test_a_table_that_mixes_precisions_records_both():
+    narrow, wide = (Provenance(models={"m": {"dtype": d}}) for d in ("bfloat16", "float32"))
+    assert (wide | wide).models["m"]["dtype"] == "float32"
+    assert (wide | narrow | wide).models["m"]["dtype"] == "bfloat16 and float32"
 
 
 def test_an_encoder_whose_distances_are_compared_stays_float32(tiny, processor):
@@ -126,8 +149,14 @@ def test_each_precision_has_a_call_cache_of_its_own(tiny, tmp_path):
     ("family", "options"), [("llama", {}), ("t5", {}), ("flan-t5", {"plain_transformers": True})]
 )
 def test_int8_is_refused_where_it_is_not_offered(tiny, family, options):
-    with pytest.raises(InputError, match="only for flan-t5-base and the larger"):
+    with pytest.raises(InputError, match=r"cannot run in int8.* Set its dtype to auto"):
         loaded(tiny(family), dtype="int8", **options)
+
+
+def test_a_run_refuses_int8_before_any_job_starts(tiny):
+    settings = load_settings(PRESETS, {"models": {"m": {"id": tiny("llama").id, "dtype": "int8"}}})
+    with pytest.raises(InputError, match="No job was started:\n  'm' cannot run in int8"):
+        check_run(settings, Requirements([], [], []), date(2026, 1, 1))
 
 
 def test_int8_is_refused_for_flan_t5_small_and_on_a_gpu(monkeypatch):

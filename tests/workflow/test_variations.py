@@ -4,7 +4,20 @@ import pytest
 import yaml
 from support.workflow import copy_run, snakemake
 
-from undertone.storage import read_table
+from undertone.storage import read_metadata, read_table
+
+
+def test_ratings_are_made_again_in_bfloat16_and_int8_and_say_so(sample_run, tmp_path, monkeypatch):
+    folder = copy_run(sample_run[0], tmp_path / "copy")
+    raters = {"flan-t5-small": "bfloat16", "flan-t5-base": "int8"}
+    paths = {name: folder / f"results/sample/stance/raters/{name}.parquet" for name in raters}
+    before = {name: read_table(path).sici for name, path in paths.items()}
+    monkeypatch.setenv("UNDERTONE_CPU_DTYPE", "bfloat16")
+    targets = [str(path.relative_to(folder)) for path in paths.values()]
+    snakemake(folder, *targets, "--config", "models={flan-t5-base: {dtype: int8}}")
+    for name, dtype in raters.items():
+        assert read_metadata(paths[name]).provenance.models[name]["dtype"] == dtype
+        assert 0 < (read_table(paths[name]).sici - before[name]).abs().max() < 0.03
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ from typing import Any
 
 from undertone.models.catalogue import Model
 from undertone.models.config import adapter_base
+from undertone.models.dtypes import chosen_for_cpus
 from undertone.runtime.fingerprint import fingerprint
 from undertone.runtime.records import content_hash
 
@@ -25,6 +26,8 @@ def model_parameter(model: Model) -> dict[str, Any]:
     parameter = model.behaviour()
     if model.task == "language":
         parameter["code"] = fingerprint(None, [HOSTED_BACK_END if model.host else LOCAL_BACK_END])
+        if model.host is None and model.dtype == "auto" and (chosen := chosen_for_cpus()):
+            parameter["dtype_on_cpus"] = chosen
     if model.host is None and Path(model.id).is_dir():
         parameter["files"] = content_hash(Path(model.id))
     # An adapter on the Hub decides its base by its revision, and is not at hand before a first run.

@@ -8,6 +8,7 @@ from functools import partial
 from undertone.corpora.download import obstacle as corpus_obstacle
 from undertone.errors import InputError
 from undertone.models.config import read_config
+from undertone.models.dtypes import int8_obstacle
 from undertone.models.hosted.preflight import hosted_obstacles
 from undertone.models.local.hub import obstacle as weights_obstacle
 from undertone.runtime.requirements import Requirements
@@ -46,7 +47,17 @@ def model_obstacles(settings: Settings, needed: Requirements, today: date) -> li
     """
     to_call = [] if settings.replay else needed.hosted
     hosted = hosted_obstacles(to_call, settings.budget, today, settings.cache_dir)
-    return [*_not_causal(settings), *filter(None, map(weights_obstacle, needed.weights)), *hosted]
+    local = [
+        *_not_causal(settings),
+        *_not_in_int8(settings),
+        *map(weights_obstacle, needed.weights),
+    ]
+    return [*filter(None, local), *hosted]
+
+
+def _not_in_int8(settings: Settings) -> Iterator[str | None]:
+    asked = (settings.model(name) for name, spec in settings.models.items() if spec.dtype == "int8")
+    return (int8_obstacle(model, read_config(model)) for model in asked)
 
 
 def _not_causal(settings: Settings) -> Iterator[str]:

@@ -84,13 +84,12 @@ def load_weights(spec: Model) -> Weights:
         auto_class = language_model_class(whole, config)
         has_tokenizer = not base or has_file(spec, "tokenizer_config.json")
         tokenizer = load_tokenizer(spec if has_tokenizer else whole, config)
-        products = reduced_products(spec, config, device)
-        # A float32 copy of a checkpoint that is about to be reduced would double the memory.
-        dtype = "auto" if products else resolve_dtype(spec, device)
+        products = reduced_products(spec, config, device, is_adapter=bool(base))
         network, info = auto_class.from_pretrained(
             whole.id,
             revision=whole.revision,
-            dtype=torch.float32 if base and products and spec.dtype == "auto" else dtype,
+            # A float32 copy of a checkpoint that is about to be reduced would double the memory.
+            dtype="auto" if products else resolve_dtype(spec, device),
             device_map="auto" if device.type == "cuda" else {"": device},
             # Under SDPA a padded Gemma-2 batch gives NaN.
             attn_implementation="eager" if config.model_type == "gemma2" else None,

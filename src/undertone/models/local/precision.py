@@ -6,7 +6,6 @@ the logits stay in float32. So does T5's decoder, which reads only a token or tw
 """
 
 import logging
-import os
 from functools import partial
 from typing import Any
 
@@ -15,12 +14,10 @@ from torch import nn
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
+from undertone.models.dtypes import chosen_for_cpus, int8_obstacle
 
-CPU_DTYPE_VARIABLE = "UNDERTONE_CPU_DTYPE"
 # The families whose blocks only ever call their linear layers. A test holds each to float32.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "phi3", "t5")
-# In int8, flan-t5-small (512 wide) changes too many of its labels: see docs/models.md#precision.
-NARROWEST_FOR_INT8 = 768
 log = logging.getLogger(__name__)
 
 
@@ -48,13 +45,16 @@ def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
     return dtype
 
 
-def reduced_products(spec: Model, config: Any, device: torch.device) -> str | None:
+def reduced_products(
+    spec: Model, config: Any, device: torch.device, is_adapter: bool = False
+) -> str | None:
     """Decide whether a language model's matrix products get a lower precision than the rest of it.
 
     Args:
         spec: Its entry.
         config: Its transformers config.
         device: Where it will run.
+        is_adapter: Whether it is a LoRA adapter, for which auto is float32 on a CPU.
 
     Returns:
         "bfloat16" or "int8", or None if the whole model has one dtype.
@@ -62,17 +62,23 @@ def reduced_products(spec: Model, config: Any, device: torch.device) -> str | No
     Raises:
         InputError: If int8 was asked for where it is not offered.
     """
-    tuned = device.type == "cpu" and not spec.plain_transformers and config.model_type in FAMILIES
-    if spec.dtype == "int8":
-        is_flan = tuned and getattr(config, "feed_forward_proj", None) == "gated-gelu"
-        if not (is_flan and config.d_model >= NARROWEST_FOR_INT8):
-            raise InputError(
-                f"'{spec.name}' cannot run in int8, which is only for flan-t5-base and the larger "
-                "Flan-T5 models, on a CPU and without plain_transformers. Set its dtype to auto."
-            )
-        return "int8"
-    name = _auto_on_cpu() if tuned and spec.dtype == "auto" else spec.dtype
-    return "bfloat16" if tuned and name == "bfloat16" else None
+    if obstacle := int8_obstacle(spec, config.to_dict()):
+        raise InputError(obstacle)
+    if spec.dtype == "int8" and device.type != "cpu":
+        raise InputError(
+            f"'{spec.name}' would run on a GPU, and int8 is only for a CPU. Set its dtype to auto, "
+            "or keep to the CPU with gpu_memory=null (in Python, an empty CUDA_VISIBLE_DEVICES)."
+        )
+    if device.type != "cpu" or spec.plain_transformers or config.model_type not in FAMILIES:
+        return None
+    name: str = spec.dtype
+    if name == "auto" and not is_adapter:
+        name = chosen_for_cpus() or ("bfloat16" if cpu_has_bfloat16() else "float32")
+    if name not in {"bfloat16", "int8"}:
+        return None
+    if is_adapter:
+        log.warning("In %s, rounding can undo much of the adapter '%s'.", name, spec.name)
+    return name
 
 
 def reduce_products(network: Any, precision: str) -> None:
@@ -98,14 +104,6 @@ def reduce_products(network: Any, precision: str) -> None:
 def precision_of(network: Any) -> str:
     """Return the dtype that a table records for `network`: that of its matrix products."""
     return str(getattr(network, "reduced_products", network.dtype)).removeprefix("torch.")
-
-
-def _auto_on_cpu() -> str:
-    if not (name := os.environ.get(CPU_DTYPE_VARIABLE, "").strip().lower()):
-        return "bfloat16" if cpu_has_bfloat16() else "float32"
-    if name not in {"float32", "bfloat16"}:
-        raise InputError(f"{CPU_DTYPE_VARIABLE} is '{name}'. Set it to float32 or bfloat16.")
-    return name
 
 
 def _bfloat16_product(layer: nn.Linear, input: torch.Tensor) -> torch.Tensor:
