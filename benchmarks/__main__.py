@@ -10,7 +10,7 @@ from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
 USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "kernels", "breakpoints"]
-LONG = ["scale", "dumps", "estimate", "precision", "sample", "gpu", "gpu_memory"]
+LONG = ["scale", "dumps", "estimate", "precision", "ledger", "sample", "gpu", "gpu_memory"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),

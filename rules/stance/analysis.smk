@@ -63,7 +63,7 @@ rule stance_by_regime:
     input:
         **stance_tables("outcomes", "regimes"),
     output:
-        **stance_tables("errors", "abstention"),
+        **stance_tables("errors", "abstention", "contrasts"),
     params:
         code=code("stance/by_regime"),
         **BOOTSTRAP,
@@ -99,8 +99,8 @@ rule stance_changes:
 rule stance_evidence:
     input:
         ratings=SICI_RATINGS,
-        **stance_tables("sample", "controls", "agreement", "proxies", "fits"),
-        **stance_tables("regimes", "errors", "abstention", "best_methods"),
+        **stance_tables("sample", "controls", "agreement", "metrics", "proxies", "fits"),
+        **stance_tables("regimes", "errors", "abstention", "contrasts", "best_methods"),
     output:
         **stance_tables("evidence"),
     params:

@@ -3,12 +3,14 @@
 from undertone.runtime.script import current_job
 
 from undertone.stance.analysis.abstention import abstention
+from undertone.stance.analysis.contrasts import regime_contrasts
 from undertone.stance.analysis.errors import errors_by_regime
 from undertone.stance.analysis.regimes import with_regimes
-from undertone.stance.analysis.tables import ABSTENTION, ERRORS
+from undertone.stance.analysis.tables import ABSTENTION, CONTRASTS, ERRORS
 
 with current_job() as job:
     outcomes = with_regimes(job.read("outcomes"), job.read("regimes"))
     bootstrap = job.bootstrap("stance_by_regime")
     job.write("errors", ERRORS, errors_by_regime(outcomes, bootstrap))
     job.write("abstention", ABSTENTION, abstention(outcomes, bootstrap))
+    job.write("contrasts", CONTRASTS, regime_contrasts(outcomes, bootstrap))

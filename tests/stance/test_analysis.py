@@ -7,7 +7,7 @@ from undertone.stance.analysis.abstention import abstention
 from undertone.stance.analysis.changes import MethodComparison
 from undertone.stance.analysis.errors import errors_by_regime
 from undertone.stance.analysis.outcomes import outcome_flags, performance
-from undertone.stance.analysis.proxies import compare_proxies, surface_features
+from undertone.stance.analysis.proxies import compare_proxies, surface_features, target_overlap
 from undertone.stance.analysis.regimes import assign_regimes
 from undertone.stance.figures import dimensions, prediction_mix
 from undertone.stance.figures.grid import sici_bins
@@ -78,6 +78,7 @@ def test_surface_features_on_worked_values():
     assert surface_features("No, I don't. I DONT!") == pytest.approx((np.log(6), 0.8, 0.6))
     assert surface_features("I want a present") == pytest.approx((np.log(5), 1, 0))
     assert surface_features("?!") == (0, 0, 0)
+    assert target_overlap("Ban the uniforms!", "School uniforms") == 0.5
 
 
 @pytest.mark.parametrize(("cause", "sign"), [("sici", 1), ("length", -1)])
@@ -154,3 +155,20 @@ def test_silence_cures_no_error(bootstrap):
         [0, 10],
         [0.5, 20],
     ]
+
+
+def test_a_detector_of_none_predicts_no_error_within_gold_labels(rng, bootstrap):
+    none = rng.random(800) < 0.4
+    shown, sici = items(np.where(none, "none", "favor")), none + 0.3 * rng.normal(size=800)
+    right = rng.random(800) < np.where(none, 0.2, 0.9)
+    rows = outcomes(shown, np.where(right, shown.label, "against"), sici)
+    ratings = shown[["item_id"]].assign(rater="r", sici=sici)
+    found = compare_proxies(rows, shown, ratings, "r", bootstrap).set_index("features").loc["sici"]
+    assert found.r < -0.5
+    assert found.ci_low < 0.5 < found.ci_high
+
+
+def test_rare_targets_share_a_stratum_and_common_ones_have_their_own():
+    targets = ["cats"] * 50 + ["dogs"] * 50 + ["newts", "moths", "cats"]
+    shown = items(["favor"] * 102 + ["none"], target=targets)
+    assert sorted(outcomes(shown, shown.label, 0.5).stratum.value_counts()) == [1, 2, 50, 50]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from undertone.stance.analysis.evidence import REWEIGHTED
+from undertone.stance.analysis.weights import REWEIGHTED
 from undertone.stance.index import sici_of_scores
 
 

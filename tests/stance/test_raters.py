@@ -31,7 +31,7 @@ def rated(shown, score, rater="r"):
 
 def test_human_columns_decide_where_there_are_any():
     by_reference = [name for name, (source, _) in CONTROL_LABELS.items() if source == REFERENCE]
-    assert by_reference == ["sici", "knowledge", "ambiguity"]
+    assert by_reference == ["sici", "knowledge", "context", "ambiguity"]
 
 
 def test_a_polarity_gap_is_a_tone_against_the_stance():
@@ -75,7 +75,13 @@ def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(rng):
     first = rated(shown, lambda _: np.linspace(0, 0.4, 60), "a")
     second = rated(shown, lambda _: np.linspace(0.5, 0.9, 60), "b").head(40)
     table = agreement(shown, pd.concat([first, second]), bootstrap)
-    (s1,) = rater_agreement(table)
-    assert (s1.subject, s1.note, s1.ci_high < 0) == ("a, b", "On 40 items.", True)
+    names = pd.MultiIndex.from_product(
+        [["a", "b"], ["sici", *DIMENSIONS]], names=["rater", "dimension"]
+    )
+    controls = names.to_frame(index=False).assign(result="passed")
+    (blocked,) = rater_agreement(table, controls.assign(result=["passed"] * 8 + ["failed"] * 8))
+    assert (blocked.coarse, "a passed; b failed" in blocked.note) == ("failed", True)
+    (s1,) = rater_agreement(table, controls)
+    assert (s1.subject, s1.note[:12], s1.ci_high < 0) == ("a, b", "On 40 items.", True)
     assert table.query("raters == 'a and b'").value.to_numpy() == pytest.approx(1)
-    assert not list(rater_agreement(agreement(shown, first, bootstrap)))
+    assert not list(rater_agreement(agreement(shown, first, bootstrap), controls))

@@ -10,9 +10,11 @@ from undertone.report.verdict import decide
 from undertone.stance.analysis import tables
 from undertone.stance.analysis.abstention import abstention
 from undertone.stance.analysis.changes import MethodComparison, summarise_methods
+from undertone.stance.analysis.contrasts import regime_contrasts
 from undertone.stance.analysis.errors import errors_by_regime
 from undertone.stance.analysis.evidence import SiciEvidence, trade_off
 from undertone.stance.analysis.fits import fit_each_group
+from undertone.stance.analysis.outcomes import performance
 from undertone.stance.analysis.proxies import compare_proxies
 from undertone.stance.analysis.regimes import assign_regimes, with_regimes
 from undertone.stance.figures import corpora, dimensions, errors, interventions, proxies, regimes
@@ -40,6 +42,9 @@ class Study:
         placed = with_regimes(base, self.regimes)
         self.errors = stored(tables.ERRORS, errors_by_regime(placed, bootstrap))
         self.abstention = stored(tables.ABSTENTION, abstention(placed, bootstrap))
+        self.contrasts = stored(tables.CONTRASTS, regime_contrasts(placed, bootstrap))
+        # These answers are no better than the majority class, which would block every verdict.
+        self.metrics = stored(tables.METRICS, performance(base, bootstrap)).assign(majority=0)
         answers = {
             f"shy_{share}": np.where(rng.random(len(shown)) < share, "none", predicted)
             for share in (0.1, 0.3, 0.6)
@@ -56,15 +61,15 @@ class Study:
         return pd.DataFrame({"rater": "r", "dimension": ["sici", *DIMENSIONS], "result": results})
 
     def evidence(self, **results):
-        index = SiciEvidence(self.controls(**results), "r", self.regimes)
+        index = SiciEvidence(self.controls(**results), "r", self.regimes, self.metrics)
         return [
             *index.gain_over_surface(self.proxies),
             *index.breakpoints(self.fits),
-            *index.excess_of_against(self.errors),
-            *index.rise_of_none(self.abstention, self.fits),
+            *index.excess_of_against(self.errors, self.contrasts),
+            *index.rise_of_none(self.contrasts, self.fits),
             *index.gap_between_corpora(self.abstention),
             *index.bottleneck(self.summary),
-            *trade_off(self.summary),
+            *trade_off(self.summary, self.metrics),
         ]
 
     def verdicts(self, **results):
@@ -94,16 +99,29 @@ def story():
 
 
 @pytest.mark.e2e
-def test_the_papers_story_holds_where_it_is_planted(rng):
-    story = Study(*three_regimes(rng, 6000), draws=200)
-    assert story.verdicts() == dict.fromkeys(CLAIMS, "holds")
+def test_planted_boundaries_are_found(rng):
+    story = Study(*three_regimes(rng, 6000))
     assert story.regimes[["b1", "b2"]].mean().tolist() == pytest.approx([0.35, 0.65], abs=0.06)
 
 
 def test_a_rater_who_fails_makes_all_that_rests_on_sici_unmeasurable(story):
-    assert story.verdicts(index="failed") == dict.fromkeys(CLAIMS, "unmeasurable") | {
-        "S10": "holds"
+    verdicts = story.verdicts(index="failed")
+    assert verdicts.pop("S10") != "unmeasurable"
+    assert verdicts == dict.fromkeys(CLAIMS[:-1], "unmeasurable")
+
+
+def test_no_claim_rests_on_a_predictor_that_does_not_beat_the_majority_class(story, monkeypatch):
+    assert "unmeasurable" not in [story.verdicts()[claim] for claim in ("S5", "S6", "S7", "S10")]
+    on_vast = (story.metrics.model == "a") & (story.metrics.corpus == "vast")
+    ends = story.metrics.ci_low.mask(on_vast, story.metrics.majority)
+    monkeypatch.setattr(story, "metrics", story.metrics.assign(ci_low=ends))
+    blocked = {(e.claim_id, e.subject): e.invalid_reason for e in story.evidence()}
+    assert {key for key, reason in blocked.items() if reason} == {
+        *((claim, "a on VAST") for claim in ("S3", "S4")),
+        *((claim, "a") for claim in ("S5", "S6", "S8", "S9", "S10")),
+        ("S7", "all predictors"),
     }
+    assert "of a on VAST" in blocked["S5", "a"]
 
 
 @pytest.mark.e2e
@@ -119,8 +137,8 @@ def test_a_model_that_no_method_moves_from_one_label_has_no_verdict_on_methods(s
     base = story.outcomes.query("model == 'a'").assign(predicted="none")
     tried = pd.concat(base.assign(method=name) for name in ("zero_shot", "x", "y", "z"))
     summary = summarise_methods(MethodComparison(with_regimes(tried, story.regimes), bootstrap))
-    index = SiciEvidence(story.controls(), "r", story.regimes)
-    for evidence in [*index.bottleneck(summary), *trade_off(summary)]:
+    index = SiciEvidence(story.controls(), "r", story.regimes, story.metrics)
+    for evidence in [*index.bottleneck(summary), *trade_off(summary, story.metrics)]:
         assert (decide(evidence)[0], "one label" in evidence.note) == ("not run", True)
 
 

@@ -31,3 +31,18 @@ def test_the_best_of_fifteen_idle_methods_is_seldom_a_gain(rng):
 def test_a_noisy_loser_does_not_widen_the_best_and_no_interval_is_a_point(rng):
     idle, loser = np.zeros(500), np.r_[-0.5, rng.normal(-0.5, 0.05, 499)]
     assert largest(np.array([idle, loser]), 0.01) == pytest.approx((0, -0.02, 0.02), abs=0.002)
+
+
+def test_a_difference_within_strata_undoes_simpsons_paradox(bootstrap):
+    # Each cell is its stratum, whether it is in the first set, its hits and its size.
+    cells = [(0, True, 9, 10), (0, False, 24, 30), (1, True, 12, 40), (1, False, 1, 10)]
+    cells += [(2, True, 7, 7)]  # it has nothing to be compared with
+    strata, first, hits = np.array(
+        [(s, f, n < k) for s, f, k, size in cells for n in range(size)]
+    ).T
+    resamples = Resamples(np.arange(len(hits)), bootstrap)
+    assert (resamples.share(hits, first) - resamples.share(hits, 1 - first))[0] < 0
+    found = interval(resamples.difference_within(hits, first, 1 - first, strata))
+    assert found.value == pytest.approx((7.5 * 0.1 + 8 * 0.2) / 15.5)
+    assert found.ci_low < found.value < found.ci_high
+    assert np.isnan(resamples.difference_within(hits, first, 1 - first, first)).all()

@@ -13,31 +13,31 @@ CLAIMS = (
     Claim(
         "S2",
         "The index does not depend on its weights.",
-        "Pearson's r with a reweighted index",
+        "Pearson's r with a reweighted index, against that of barely related dimensions",
         "r = 0.9996",
     ),
     Claim(
         "S3",
         "SICI predicts correctness better than surface features.",
-        "the difference in cross-validated AUC",
+        "the difference in AUC, within gold labels and targets",
         "it does",
     ),
     Claim(
         "S4",
         "A segmented fit beats a straight line.",
-        "the gain in R², less its mean under the bootstrap null",
+        "the gain in R² within gold labels and targets, less its mean under the bootstrap null",
         "it does",
     ),
     Claim(
         "S5",
         "At low SICI, models over-predict 'against'.",
-        "its predicted share minus its gold share, in the low regime",
+        "the lesser of its excess over its gold share there, and over its share in the high regime",
         "they do",
     ),
     Claim(
         "S6",
         "At high SICI, predictions concentrate on 'none'.",
-        "its share in the high regime minus that in the low one",
+        "the lesser of its lead there over either stance, and over its share in the low regime",
         "they do",
     ),
     Claim(
@@ -50,7 +50,7 @@ CLAIMS = (
     Claim(
         "S8",
         "A high-SICI 'none' is more often wrong in SemEval than in VAST.",
-        "the difference in its error rate",
+        "the lesser difference in its error rate, with and without synthetic neutrals",
         "it is",
     ),
     Claim(
@@ -62,7 +62,7 @@ CLAIMS = (
     Claim(
         "S10",
         "Methods trade false attribution for false abstention.",
-        "minus the correlation of the two changes over methods",
+        "the lesser of minus the two changes' correlation over methods, and their selectivity",
         "they do",
     ),
 )

@@ -14,7 +14,7 @@ CORPORA = {
 }
 REASONS = {
     Status.TOO_FEW: "Too few items, or too few in a regime.",
-    Status.CONSTANT: "The model gives one label, or is always right or always wrong.",
+    Status.CONSTANT: "The model gives one label, or its errors follow the gold label alone.",
 }
 
 

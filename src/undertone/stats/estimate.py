@@ -18,6 +18,19 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
+def least(*estimates: Estimate) -> Estimate:
+    """Estimate the least of several quantities, for a claim that needs each to be high.
+
+    Args:
+        *estimates: The quantities, which may be correlated in any way.
+
+    Returns:
+        The least value and the least of each end. The lower end exceeds a threshold only if every
+        one's does, so it needs no correction for their number. A NaN in any makes its part NaN.
+    """
+    return Estimate(*map(float, np.min(estimates, axis=0)))
+
+
 def percentile_interval(value: float, draws: ArrayLike) -> Estimate:
     """Return `value` with the central 95% of the finite `draws`, or no interval if none is."""
     defined = np.asarray(draws)[np.isfinite(draws)]

@@ -63,6 +63,37 @@ class Resamples:
             shares[1:] = self._bootstrap.rng.beta(hits + 0.5, units - hits + 0.5, len(shares) - 1)
         return shares
 
+    def difference_within(
+        self, values: ArrayLike, first: ArrayLike, second: ArrayLike, strata: ArrayLike
+    ) -> np.ndarray:
+        """Compute a difference of means between two sets of rows, comparing only within strata.
+
+        The strata's differences are averaged with Mantel and Haenszel's weights, so a stratum that
+        lacks either set counts for nothing.
+
+        Args:
+            values: One for each row of the table.
+            first: Whether each row is in the set whose mean is taken.
+            second: Whether it is in the set whose mean is subtracted.
+            strata: Each row's stratum.
+
+        Returns:
+            The statistic. It is all NaN where either set has fewer than five clusters to compare.
+        """
+        numbers, codes = np.asarray(values, dtype=float), unit_codes(strata)
+        sets = [np.asarray(rows, dtype=bool) for rows in (first, second)]
+        shared = np.intersect1d(*(codes[rows] for rows in sets))
+        if min(self._units_in(rows & np.isin(codes, shared)) for rows in sets) < MIN_UNITS:
+            return np.full(1 + self._bootstrap.draws, np.nan)
+        differences = weights = np.zeros(1 + self._bootstrap.draws)
+        for stratum in shared:
+            here = [rows & (codes == stratum) for rows in sets]
+            n, m = map(self._total, here)
+            x, y = (self._total(np.where(rows, numbers, 0)) for rows in here)
+            size = np.maximum(n + m, 1)
+            differences, weights = differences + (x * m - y * n) / size, weights + n * m / size
+        return np.asarray(differences / np.where(weights, weights, np.nan))
+
     def _total(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(self._weights @ np.bincount(self._units, values))
 

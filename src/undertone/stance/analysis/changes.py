@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import is_constant, outcome_flags
+from undertone.stance.analysis.outcomes import is_constant, outcome_flags, strata
 from undertone.stance.analysis.regimes import REGIMES
 from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
@@ -41,6 +41,8 @@ class MethodComparison:
             method: _change(before, flags.loc[method].loc[self.items.index])
             for method in self.methods.index
         }
+        self._abstained = before.index.isin(_says_none(own[own.method == BASELINE]))
+        self._share_of_none = _says_none(tried).value_counts() / len(self.methods)
         self.constant = is_constant(own[own.item_id.isin(self.items.index)])
 
     def table(self) -> pd.DataFrame:
@@ -69,6 +71,21 @@ class MethodComparison:
         x, y = (change - change.mean(axis=0) for change in errors)
         spread = np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))
         return interval(-(x * y).sum(axis=0) / np.where(spread > 1e-12, spread, np.nan))
+
+    def selectivity(self) -> Estimate:
+        """Measure whether the methods' answers of 'none' follow the gold label.
+
+        Methods that say 'none' at random, each at a rate of its own, trade the two errors too.
+
+        Returns:
+            The methods' share of 'none' where that is the gold label, minus that where it is not.
+            Items are compared within their corpus and target, and by whether the zero-shot answer
+            was 'none', so that repeating that answer earns nothing.
+        """
+        shares = self._share_of_none.reindex(self.items.index, fill_value=0)
+        alike = strata(self.items.assign(abstained=self._abstained), "abstained")
+        is_none = self.items.gold == "none"
+        return interval(self.resamples.difference_within(shares, is_none, ~is_none, alike))
 
     def _among(self, regime: str) -> pd.Series:
         return (self.items.regime == regime) | (regime == ALL)
@@ -99,6 +116,10 @@ class MethodComparison:
                     }
 
 
+def _says_none(outcomes: pd.DataFrame) -> pd.Series:
+    return outcomes.item_id[outcomes.predicted == "none"]
+
+
 def _change(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     """Subtract the flags. Errors count only where both replies were read, or silence cures them."""
     change = (after - before).astype(float)
@@ -111,6 +132,7 @@ def summarise_methods(comparison: MethodComparison) -> pd.DataFrame:
     estimates = {
         **{f"best_gain_{regime}": comparison.best_gain(regime) for regime in (ALL, *REGIMES)},
         "trade_off": comparison.trade_off(),
+        "selectivity": comparison.selectivity(),
     }
     table = pd.DataFrame(estimates.values()).assign(statistic=list(estimates))
     table["status"] = np.where(table.value.isna(), Status.TOO_FEW, Status.OK)

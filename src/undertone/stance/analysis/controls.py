@@ -7,16 +7,17 @@ import pandas as pd
 
 from undertone.annotation.controls import REFERENCE, control_auc
 from undertone.report.verdict import Control, ControlResults, control_result, weakest
+from undertone.stance.analysis.outcomes import strata
 from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
 
 INDEX = "sici"
 HIGH_SCORE = 2  # the least reference score that counts as high
+# VAST's Qte is no control for context: it is exactly whether the text has a quotation mark.
 VAST_COLUMNS = {
     "visibility": ("implicit", "VAST Imp"),
     "pragmatics": ("sarcasm", "VAST Sarc"),
-    "context": ("quotation", "VAST Qte"),
 }
 ControlLabels = tuple[str, pd.Series]  # their source, and for each item_id whether it is high
 
@@ -76,7 +77,7 @@ def rater_controls(
 ) -> pd.DataFrame:
     """Measure how well each rater's scores separate the high items from the low ones.
 
-    Items are compared within their corpus, so that telling the corpora apart earns nothing.
+    Items are compared within their corpus and target, so that telling those apart earns nothing.
 
     Args:
         items: The items that were rated.
@@ -88,10 +89,11 @@ def rater_controls(
         The table `CONTROLS`: an AUC and a result for each rater and dimension.
     """
     table = []
+    items = items.assign(stratum=strata(items))
     for rater, rated in ratings.merge(items, on="item_id").groupby("rater", sort=False):
         for dimension, (source, high) in labels.items():
             rows = rated.assign(high=rated.item_id.map(high)).dropna(subset=["high", dimension])
-            auc = control_auc(rows[dimension], rows.high, bootstrap, rows.post_id, rows.corpus)
+            auc = control_auc(rows[dimension], rows.high, bootstrap, rows.post_id, rows.stratum)
             sizes = {"n": len(rows), "n_high": int(rows.high.sum())}
             names = {"rater": rater, "dimension": dimension, "source": source}
             table.append(names | sizes | auc._asdict() | {"result": control_result(auc)})

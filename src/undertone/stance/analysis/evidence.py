@@ -7,29 +7,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.report.verdict import Evidence
-from undertone.stance.analysis.abstention import GAP, POOLED, RISE, WRONG
+from undertone.report.verdict import Evidence, weakest
+from undertone.stance.analysis.abstention import GAP, WRONG
+from undertone.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
 from undertone.stance.analysis.controls import control_results, dimensions_passed
 from undertone.stance.analysis.errors import BOTH, EXCESS
-from undertone.stance.analysis.outcomes import without_own_systems
+from undertone.stance.analysis.outcomes import no_better_than_majority, without_own_systems
 from undertone.stance.analysis.proxies import AUC_GAIN
-from undertone.stance.index import DIMENSIONS, sici_of_scores
+from undertone.stance.analysis.weights import weight_independence
+from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import CORPORA, REASONS
-from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.estimate import UNKNOWN, Estimate, least
 from undertone.status import Status
 
 MARGIN = 0.02
 R2_MARGIN = MARGIN**2 / 0.25  # two fits that lie MARGIN apart, over the variance of a coin
 BY_REGIME = {"S5", "S6", "S7", "S8", "S9"}
 AGREEMENT_THRESHOLD = 0.667
-# The paper does not give its reweighted variant. Ours counts the first three half as much again.
-REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
-WEIGHTS_THRESHOLD = 0.99
-WEIGHTS_MARGIN = 0.005  # half of the room that is left above the threshold
 GAIN_THAT_REMOVES = 0.05
-CORRELATION_MARGIN = 0.1
 TOO_FEW_METHODS = "Too few items, or fewer than three methods that differ in both errors."
 
 
@@ -39,153 +35,208 @@ def collect_evidence(
     """Gather the evidence for all ten claims. The user's own systems are left out of it.
 
     Args:
-        tables: The study's tables sample, controls, agreement, proxies, fits, regimes, errors,
-            abstention and best_methods, by those names, and the first rater's ratings.
+        tables: The study's tables sample, controls, agreement, metrics, proxies, fits, regimes,
+            errors, abstention, contrasts and best_methods, by those names, and the first rater's
+            ratings.
         rater: The rater whose SICI is used.
         bootstrap: The source of the resamples.
 
     Returns:
         A piece of evidence for each claim and subject.
     """
-    index = SiciEvidence(tables["controls"], rater, tables["regimes"])
-    fits, abstention, methods, proxies, errors = (
-        without_own_systems(tables[name])
-        for name in ("fits", "abstention", "best_methods", "proxies", "errors")
+    names = "metrics", "fits", "abstention", "contrasts", "best_methods", "proxies", "errors"
+    metrics, fits, abstention, contrasts, methods, proxies, errors = (
+        without_own_systems(tables[name]) for name in names
     )
+    index = SiciEvidence(tables["controls"], rater, tables["regimes"], metrics)
     return [
-        *rater_agreement(tables["agreement"]),
+        *rater_agreement(tables["agreement"], tables["controls"]),
         *weight_independence(tables["sample"], tables["ratings"], bootstrap),
         *index.gain_over_surface(proxies),
         *index.breakpoints(fits),
-        *index.excess_of_against(errors),
-        *index.rise_of_none(abstention, fits),
+        *index.excess_of_against(errors, contrasts),
+        *index.rise_of_none(contrasts, fits),
         *index.gap_between_corpora(abstention),
         *index.bottleneck(methods),
-        *trade_off(methods),
+        *trade_off(methods, metrics),
     ]
 
 
-def rater_agreement(agreement: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield S1 from the table `agreement`. It is itself a check on raters, and needs no control."""
+def rater_agreement(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield S1 from `agreement`. Every rater must have passed its control of SICI in `controls`."""
+    results = {rater: control_results(controls, rater).coarse for rater in controls.rater.unique()}
+    each = "; ".join(f"{rater} {result}" for rater, result in results.items())
     for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
-        note = f"On {row.n:,} items."
-        yield Evidence("S1", row.raters, *_estimate(row), AGREEMENT_THRESHOLD, MARGIN, note=note)
-
-
-def weight_independence(
-    items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap
-) -> Iterator[Evidence]:
-    """Correlate SICI with a reweighted index, for S2.
-
-    It needs no control, as it is about the formula, whatever the ratings measure.
-
-    Args:
-        items: The items under test.
-        ratings: The ratings.
-        bootstrap: The source of the resamples, which are of posts.
-
-    Yields:
-        The evidence for each rater.
-    """
-    for rater, rows in ratings.merge(items, on="item_id").groupby("rater", sort=False):
-        rated = rows.dropna(subset="sici")
-        reweighted = sici_of_scores(rated[list(DIMENSIONS)].to_numpy(float), REWEIGHTED)
-        r = bootstrap.statistic(pearson_r, rated.sici, reweighted, clusters=rated.post_id)
-        yield Evidence("S2", rater, *r, WEIGHTS_THRESHOLD, WEIGHTS_MARGIN)
+        limits = AGREEMENT_THRESHOLD, MARGIN, weakest(results.values())
+        note = f"On {row.n:,} items. The raters' controls: {each}."
+        yield Evidence("S1", row.raters, *_estimate(row), *limits, note=note)
 
 
 @dataclass(frozen=True)
 class SiciEvidence:
-    """The evidence for the claims that rest on a rater's SICI, and so on that rater's controls.
+    """The evidence for the claims that rest on a rater's SICI and on a predictor's answers.
 
     Attributes:
         controls: All raters' controls.
         rater: The rater whose SICI is used.
         regimes: Each item's regime, whose boundaries the notes quote.
+        metrics: The predictors' accuracies, which must beat the majority class's.
     """
 
     controls: pd.DataFrame
     rater: str
     regimes: pd.DataFrame
+    metrics: pd.DataFrame
 
     def gain_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
         """Yield S3 from `proxies`: SICI's AUC minus that of the surface features."""
         for row in proxies[proxies.features == AUC_GAIN].itertuples():
             subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
-            note = f"Accuracy {'rises' if row.r > 0 else 'falls'} with SICI (r = {row.r:.2f})."
+            way = "rises" if row.r > 0 else "falls"
+            note = f"Over all items, accuracy {way} with SICI (r = {row.r:.2f})."
             note += " The model rated these items itself." * (row.rater == row.model)
-            yield self._of_row("S3", subject, row, note, row.rater)
+            yield self._of_rows("S3", subject, [row], note, row.rater, row.corpus)
 
     def breakpoints(self, fits: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S4 from `fits`: the segmented fit's gain in R² over a straight line."""
+        """Yield S4 from `fits`: the segmented fit's gain in R² over straight lines."""
         for row in fits.itertuples():
             note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
-            yield replace(self._of_row("S4", _panel(row), row, note), margin=R2_MARGIN)
+            evidence = self._of_rows("S4", _panel(row), [row], note, corpus=row.corpus)
+            yield replace(evidence, margin=R2_MARGIN)
 
-    def excess_of_against(self, errors: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S5 from `errors`: how far each model over-predicts 'against' in the low regime."""
+    def excess_of_against(
+        self, errors: pd.DataFrame, contrasts: pd.DataFrame
+    ) -> Iterator[Evidence]:
+        """Yield S5: the excess of 'against' in `errors`, and its fall in `contrasts`."""
         low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
-        for row in low[low.measure == EXCESS].itertuples():
-            yield self._of_row("S5", row.model, row, f"On {row.n:,} items.")
+        falls = _by_model(contrasts, AGAINST_FALL)
+        for excess in low[low.measure == EXCESS].itertuples():
+            fall = falls[excess.model]
+            note = (
+                f"The share of 'against' in the low regime exceeds its gold share by "
+                f"{excess.value:.3f}, and that of like items in the high one by {fall.value:.3f}."
+            )
+            yield self._of_rows("S5", excess.model, [excess, fall], note)
 
-    def rise_of_none(self, abstention: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S6 and S7: the rise of 'none' in `abstention`, with the boundaries in `fits`."""
-        rises = abstention[(abstention.measure == RISE) & (abstention.corpus == BOTH)]
-        models = rises[(rises.view == "all") & (rises.model != POOLED)]
-        for row in models.itertuples():
-            yield self._of_row("S6", row.model, row, _other_views(rises[rises.model == row.model]))
-        if len(models) < 2:
-            return
-        if (unread := models[models.status != Status.OK]).size:
-            yield self._of_row("S7", unread.model.iloc[0], unread.iloc[0], "")
-            return
-        weakest = models.loc[models.value.idxmin()]
-        least = Estimate(weakest.value, models.ci_low.min(), weakest.ci_high)
-        fitted = fits[fits.status == Status.OK].itertuples()
-        boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
-        yield self._with_controls(
-            "S7", weakest.model, least, f"Own boundaries: {boundaries or 'none'}."
-        )
+    def rise_of_none(self, contrasts: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S6 and S7: the rise of 'none' in `contrasts`, with the boundaries in `fits`."""
+        leads, each = _by_model(contrasts, NONE_LEAD), []
+        for model, rise in _by_model(contrasts, NONE_RISE).items():
+            note = (
+                f"The share of 'none' in the high regime exceeds that of like items in the low one "
+                f"by {rise.value:.3f}, and that of either stance by {leads[model].value:.3f}."
+            )
+            each.append(self._of_rows("S6", model, [rise, leads[model]], note))
+        yield from each
+        if len(each) > 1:
+            yield self._across_models(each, fits)
 
     def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
         """Yield S8 from `abstention`: the error rate of 'none' in SemEval minus that in VAST."""
-        pooled = abstention[abstention.model == POOLED]
-        gaps = pooled[(pooled.measure == WRONG) & (pooled.corpus == GAP)]
-        yield self._of_row("S8", POOLED, gaps[gaps.view == "all"].iloc[0], _other_views(gaps))
+        gaps = abstention[(abstention.measure == WRONG) & (abstention.corpus == GAP)]
+        for model in self.metrics.model.unique():
+            views = {row.view: row for row in gaps[gaps.model == model].itertuples()}
+            both = [views["all"], views["without_synthetic"]]
+            note = "On all items: {:.3f}. Without synthetic neutrals: {:.3f}."
+            yield self._of_rows("S8", model, both, note.format(*(row.value for row in both)))
 
     def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
         """Yield S9 from the methods' `summary`: 0.05 minus the best gain in the high regime."""
-        for row in summary[summary.statistic == "best_gain_high"].itertuples():
+        for model, row in _by_model(summary, "best_gain_high").items():
             value, high, low = GAIN_THAT_REMOVES - np.array(_estimate(row))
-            note = REASONS.get(row.status, f"Over {row.methods} methods.")
-            yield self._with_controls("S9", row.model, Estimate(value, low, high), note)
+            evidence = self._of_rows("S9", model, [row], f"Over {row.methods} methods.")
+            yield replace(evidence, value=value, ci_low=low, ci_high=high)
 
-    def _of_row(
-        self, claim: str, subject: str, row: Any, note: str, rater: str | None = None
+    def _across_models(self, each: list[Evidence], fits: pd.DataFrame) -> Evidence:
+        """Make S7 of the S6 of those models that beat the majority class."""
+        able = [evidence for evidence in each if not evidence.invalid_reason]
+        if unread := [evidence for evidence in able if np.isnan(evidence.value)]:
+            return replace(unread[0], claim_id="S7")
+        if len(able) < 2:
+            reason = "Fewer than two predictors beat the majority class."
+            return self._with_controls("S7", "all predictors", UNKNOWN, "", invalid_reason=reason)
+        fitted = fits[fits.status == Status.OK].itertuples()
+        boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
+        note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
+        subject = min(able, key=lambda evidence: evidence.value).subject
+        return self._with_controls("S7", subject, least(*map(_estimate, able)), note)
+
+    def _of_rows(
+        self,
+        claim: str,
+        subject: str,
+        rows: list[Any],
+        note: str,
+        rater: str | None = None,
+        corpus: str | None = None,
     ) -> Evidence:
-        if row.status != Status.OK:
-            return self._with_controls(claim, subject, UNKNOWN, REASONS[row.status], rater)
-        return self._with_controls(claim, subject, _estimate(row), note, rater)
+        """Make evidence of the least of one predictor's statistics, which must all be high."""
+        if unread := [row.status for row in rows if row.status != Status.OK]:
+            return self._with_controls(claim, subject, UNKNOWN, REASONS[unread[0]], rater)
+        reason = _why_unfit_to_predict(self.metrics, rows[0].model, corpus)
+        return self._with_controls(
+            claim, subject, least(*map(_estimate, rows)), note, rater, reason
+        )
 
     def _with_controls(
-        self, claim: str, subject: str, estimate: Estimate, note: str, rater: str | None = None
+        self,
+        claim: str,
+        subject: str,
+        estimate: Estimate,
+        note: str,
+        rater: str | None = None,
+        invalid_reason: str = "",
     ) -> Evidence:
         rater = rater or self.rater
-        coarse, fine = control_results(self.controls, rater)
+        results = control_results(self.controls, rater)
         passed = dimensions_passed(self.controls, rater)
         words = f"The rater passed on {passed} of {len(DIMENSIONS)} dimensions."
         shared = _shared_boundaries(self.regimes) if claim in BY_REGIME else ""
         note = " ".join(filter(None, [note, shared, words]))
-        return Evidence(claim, subject, *estimate, 0.0, MARGIN, coarse, fine, note=note)
+        return Evidence(
+            claim,
+            subject,
+            *estimate,
+            0.0,
+            MARGIN,
+            *results,
+            note=note,
+            invalid_reason=invalid_reason,
+        )
 
 
-def trade_off(summary: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield S10 from the methods' `summary`. It does not rest on SICI, and so needs no control."""
-    for row in summary[summary.statistic == "trade_off"].itertuples():
-        note = f"Over {row.methods} methods."
-        if row.status != Status.OK:
-            note = (REASONS | {Status.TOO_FEW: TOO_FEW_METHODS})[row.status]
-        yield Evidence("S10", row.model, *_estimate(row), 0.0, CORRELATION_MARGIN, note=note)
+def trade_off(summary: pd.DataFrame, metrics: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield S10 from the methods' `summary`. It rests on the predictor's `metrics`, not on SICI."""
+    selectivities = _by_model(summary, "selectivity")
+    for model, trade in _by_model(summary, "trade_off").items():
+        selectivity = selectivities[model]
+        if unread := [row.status for row in (trade, selectivity) if row.status != Status.OK]:
+            note = (REASONS | {Status.TOO_FEW: TOO_FEW_METHODS})[unread[0]]
+            yield Evidence("S10", model, *UNKNOWN, 0.0, MARGIN, note=note)
+            continue
+        note = (
+            f"Over {trade.methods} methods the errors' changes correlate at {-trade.value:.2f}. "
+            f"The methods' selectivity is {selectivity.value:.3f}, where chance gives 0."
+        )
+        both, reason = (
+            least(_estimate(trade), _estimate(selectivity)),
+            _why_unfit_to_predict(metrics, model),
+        )
+        yield Evidence("S10", model, *both, 0.0, MARGIN, note=note, invalid_reason=reason)
+
+
+def _why_unfit_to_predict(metrics: pd.DataFrame, model: str, corpus: str | None = None) -> str:
+    """Say where the model does not beat the majority class: in one corpus, or else in any."""
+    return " ".join(
+        f"The accuracy of {_panel(row)}, {row.value:.2f}, is not clearly above the majority "
+        f"class's, {row.majority:.2f}."
+        for row in no_better_than_majority(metrics).itertuples()
+        if row.model == model and corpus in {None, row.corpus}
+    )
+
+
+def _by_model(table: pd.DataFrame, statistic: str) -> dict[str, Any]:
+    return {row.model: row for row in table[table.statistic == statistic].itertuples()}
 
 
 def _shared_boundaries(regimes: pd.DataFrame) -> str:
@@ -204,9 +255,3 @@ def _estimate(row: Any) -> Estimate:
 
 def _panel(row: Any) -> str:
     return f"{row.model} on {CORPORA[row.corpus]}"
-
-
-def _other_views(rows: pd.DataFrame) -> str:
-    values = rows.set_index("view").value[["without_synthetic", "standardised"]]
-    without, standardised = ("too few items" if np.isnan(v) else f"{v:.3f}" for v in values)
-    return f"Without synthetic neutrals: {without}. Standardised for gold labels: {standardised}."

@@ -5,10 +5,10 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import is_constant, zero_shot_groups
+from undertone.stance.analysis.outcomes import is_constant, within_strata, zero_shot_groups
 from undertone.stance.analysis.tables import FITS
 from undertone.stats.association import pearson_r
-from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.segmented import (
     CUBIC,
     LINE,
@@ -19,6 +19,7 @@ from undertone.stats.segmented import (
 from undertone.status import Status
 
 MIN_ITEMS = 30
+ROUNDING = 1e-9
 
 
 def fit_each_group(outcomes: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> pd.DataFrame:
@@ -51,12 +52,12 @@ def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[st
     fit = why_unfit(rated) or fit_segmented(x, y, min_share)
     if isinstance(fit, Status):
         return {"status": fit}
-    data = x, y, rated.post_id, min_share, bootstrap
-    line, smooth, spread = (
-        breakpoint_test(*data, LINE),
-        breakpoint_test(*data, CUBIC),
-        bootstrap_breakpoints(*data),
-    )
+    # A mix of gold labels that shifts with SICI would bend the curve, so the tests leave it out.
+    if (beyond := _beyond_each_stratums_line(rated)).std() < ROUNDING:
+        return {"status": Status.CONSTANT}
+    how = rated.post_id, min_share, bootstrap
+    line, smooth = (breakpoint_test(x, beyond, *how, null) for null in (LINE, CUBIC))
+    spread, gain = bootstrap_breakpoints(x, y, *how), bootstrap_breakpoints(x, beyond, *how).gain
     return asdict(fit) | {
         "b1_low": spread.b1.ci_low,
         "b1_high": spread.b1.ci_high,
@@ -68,8 +69,16 @@ def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[st
         # upper end is from the resamples.
         "value": line.gain - line.null_gains.mean(),
         "ci_low": line.gain - np.quantile(line.null_gains, 0.975),
-        "ci_high": max(spread.gain.ci_high, line.gain) - line.null_gains.mean(),
+        "ci_high": max(gain.ci_high, line.gain) - line.null_gains.mean(),
         "p_line": line.p,
         "p_smooth": smooth.p,
         "status": Status.OK,
     }
+
+
+def _beyond_each_stratums_line(rated: pd.DataFrame) -> np.ndarray:
+    """Return what is left of correctness once each stratum has had a line in SICI fitted to it."""
+    x, y = within_strata(rated, ["sici", "correct"]).T
+    codes = unit_codes(rated.stratum)
+    slopes = np.bincount(codes, x * y) / np.bincount(codes, x * x).clip(min=ROUNDING)
+    return np.asarray(y - slopes[codes] * x)

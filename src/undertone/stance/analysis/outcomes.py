@@ -13,6 +13,7 @@ from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import macro_f1
 
 MODEL_AND_CORPUS = ["model", "corpus"]
+LEAST_PER_TARGET = 50  # items. Rarer targets, as most of VAST's are, count as one
 MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "accuracy": lambda gold, predicted: float(np.mean(gold == predicted)),
     "macro_f1": partial(macro_f1, labels=LABELS),
@@ -32,7 +33,9 @@ def join_outcomes(
 
     Returns:
         A row for each prediction, with gold, predicted and correct. An unreadable one is wrong.
+        Items of one `stratum` have the same corpus, gold label and target.
     """
+    items = items.assign(stratum=strata(items, "label"))
     outcomes = (
         predictions.rename(columns={"label": "predicted"})
         .merge(
@@ -43,6 +46,19 @@ def join_outcomes(
         .merge(ratings[["item_id", "sici"]], on="item_id", validate="many_to_one")
     )
     return outcomes.assign(correct=outcomes.predicted == outcomes.gold)
+
+
+def strata(items: pd.DataFrame, *columns: str) -> pd.Series:
+    """Return a number for each of `items`, shared by those of one corpus, target and `columns`."""
+    common = items.groupby(["corpus", "target"]).target.transform("size") >= LEAST_PER_TARGET
+    alike = items.assign(target=items.target.where(common))
+    return alike.groupby(["corpus", "target", *columns], dropna=False).ngroup()
+
+
+def within_strata(outcomes: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Return the `columns` of `outcomes`, each less its mean in the row's stratum."""
+    values = outcomes[columns].astype(float)
+    return np.asarray(values - values.groupby(outcomes.stratum).transform("mean"))
 
 
 def without_own_systems(rows: pd.DataFrame) -> pd.DataFrame:
@@ -102,3 +118,9 @@ def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
             extra = {"metric": metric, "n": len(rows), "majority": measure(gold, majority)}
             table.append(panel | extra | estimate._asdict())
     return pd.DataFrame(table)
+
+
+def no_better_than_majority(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `metrics` whose accuracy is not clearly above the majority class's."""
+    accuracy = metrics[metrics.metric == "accuracy"]
+    return accuracy[~(accuracy.ci_low > accuracy.majority)]

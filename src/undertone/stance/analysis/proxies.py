@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from undertone.report.verdict import CHANCE_AUC
 from undertone.stance.analysis.fits import why_unfit
-from undertone.stance.analysis.outcomes import zero_shot_groups
+from undertone.stance.analysis.outcomes import within_strata, zero_shot_groups
 from undertone.stance.analysis.tables import PROXIES
-from undertone.stats.association import auc, pearson_r
+from undertone.stats.association import auc_within, pearson_r
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds, held_out_ranks
@@ -20,9 +21,8 @@ NEGATION = re.compile(
     r"no|not|never|none|nor|neither|nobody|nothing|nowhere|cannot|without|\w+n\Wt"
     r"|(?:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|wo|would)nt"
 )
-SURFACE = ["length", "diversity", "negation"]
-FEATURES = {
-    "sici": ["sici"],
+SURFACE = ["length", "diversity", "negation", "overlap"]
+FITTED = {
     "surface": SURFACE,
     **{name: [name] for name in SURFACE},
     "both": ["sici", *SURFACE],
@@ -38,6 +38,12 @@ def surface_features(text: str) -> tuple[float, float, float]:
     return float(np.log1p(len(words))), len(set(words)) / count, negations / count
 
 
+def target_overlap(text: str, target: str) -> float:
+    """Return the share of the distinct words of `target` that are in `text`."""
+    in_text, in_target = (set(WORD.findall(words.casefold())) for words in (text, target))
+    return len(in_text & in_target) / max(len(in_target), 1)
+
+
 def compare_proxies(
     outcomes: pd.DataFrame,
     items: pd.DataFrame,
@@ -45,7 +51,10 @@ def compare_proxies(
     rater: str,
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
-    """Compute the cross-validated AUC with which each set of features predicts a correct answer.
+    """Compute the AUC with which SICI, and each set of surface features, predicts a correct answer.
+
+    Only items of one gold label and target are compared, or a detector of 'none' would do well.
+    The features' weights are cross-validated. SICI has none, and must be lower for correct answers.
 
     Args:
         outcomes: The outcomes, of which the zero-shot ones are used.
@@ -58,7 +67,9 @@ def compare_proxies(
     Returns:
         The table `PROXIES`.
     """
-    surface = pd.DataFrame(map(surface_features, items.text), items.item_id, SURFACE)
+    texts = zip(items.text, items.target, strict=True)
+    described = [(*surface_features(text), target_overlap(text, target)) for text, target in texts]
+    surface = pd.DataFrame(described, items.item_id, SURFACE)
     table = []
     for panel, rows in zero_shot_groups(outcomes):
         for name in ratings.rater.unique() if panel["model"] == rater else [rater]:
@@ -76,24 +87,31 @@ def compare_proxies(
 def _aucs(rated: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[tuple[str, Estimate, Status]]:
     ranks = why_unfit(rated) or _held_out(rated, bootstrap.rng)
     if isinstance(ranks, Status):
-        yield from ((name, UNKNOWN, ranks) for name in [*FEATURES, AUC_GAIN])
+        yield from ((name, UNKNOWN, ranks) for name in ["sici", *FITTED, AUC_GAIN])
         return
-    correct, posts = rated.correct.to_numpy(), rated.post_id
+    given = rated.correct.to_numpy(), rated.stratum.to_numpy()
     for name, scores in ranks.items():
-        yield name, bootstrap.statistic(auc, scores, correct, clusters=posts), Status.OK
-    paired = ranks["sici"], ranks["surface"], correct
-    yield AUC_GAIN, bootstrap.statistic(_auc_gain, *paired, clusters=posts), Status.OK
+        yield (
+            name,
+            bootstrap.statistic(auc_within, scores, *given, clusters=rated.post_id),
+            Status.OK,
+        )
+    paired = ranks["sici"], ranks["surface"], *given
+    yield AUC_GAIN, bootstrap.statistic(_auc_gain, *paired, clusters=rated.post_id), Status.OK
 
 
 def _held_out(rated: pd.DataFrame, rng: np.random.Generator) -> dict[str, np.ndarray] | Status:
-    folds, ranks = cluster_folds(rated.post_id, rng), {}
-    for name, columns in FEATURES.items():
-        scores = held_out_ranks(rated[columns].to_numpy(float), rated.correct.to_numpy(), folds)
+    if rated.groupby("stratum").correct.nunique().max() < 2:
+        return Status.CONSTANT
+    folds, ranks = cluster_folds(rated.post_id, rng), {"sici": -rated.sici.to_numpy(float)}
+    for name, columns in FITTED.items():
+        scores = held_out_ranks(within_strata(rated, columns), rated.correct.to_numpy(), folds)
         if scores is None:
             return Status.TOO_FEW
         ranks[name] = scores
     return ranks
 
 
-def _auc_gain(first: np.ndarray, second: np.ndarray, correct: np.ndarray) -> float:
-    return auc(first, correct) - auc(second, correct)
+def _auc_gain(sici: np.ndarray, surface: np.ndarray, *given: np.ndarray) -> float:
+    # Useless features can score under a half by chance, and beating that would show nothing.
+    return auc_within(sici, *given) - max(auc_within(surface, *given), CHANCE_AUC)

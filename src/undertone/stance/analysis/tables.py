@@ -3,7 +3,8 @@
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 
 OUTCOMES = Table(
-    "Each zero-shot prediction beside its item's gold label and SICI. An unreadable one is wrong.",
+    "Each zero-shot prediction beside its item's gold label and SICI. An unreadable one is wrong. "
+    "The items of a stratum have the same corpus, gold label and target.",
     key=("item_id", "model", "method"),
     columns={
         **dict.fromkeys(["item_id", "model", "method", "corpus", "post_id"], TEXT),
@@ -12,6 +13,7 @@ OUTCOMES = Table(
         "gold": TEXT,
         "predicted": Nullable(TEXT),
         "correct": FLAG,
+        "stratum": INTEGER,
     },
 )
 METRICS = Table(
@@ -44,7 +46,8 @@ AGREEMENT = Table(
 )
 FITS = Table(
     "Correctness regressed on SICI with two breakpoints. The value is their gain in R² over a "
-    "line, less the mean gain on data drawn from that line. p_smooth tests them against a cubic.",
+    "line for each gold label and target, less the mean gain on data drawn from those lines. "
+    "p_smooth tests them against a cubic.",
     key=("model", "corpus"),
     columns={
         "model": TEXT,
@@ -69,8 +72,9 @@ REGIMES = Table(
     },
 )
 PROXIES = Table(
-    "The cross-validated AUC with which each set of features predicts a correct answer. r is "
-    "the correlation of SICI with correctness, which is negative where harder items fail more.",
+    "The AUC with which a low SICI, or a cross-validated fit to a set of features, predicts a "
+    "correct answer among items of one gold label and target. r is the correlation of SICI with "
+    "correctness over all items, which is negative where harder items fail more.",
     key=("model", "corpus", "rater", "features"),
     columns={
         **dict.fromkeys(["model", "corpus", "rater", "features"], TEXT),
@@ -102,6 +106,13 @@ ABSTENTION = Table(
         "status": TEXT,
     },
 )
+CONTRASTS = Table(
+    "against_fall is the share of 'against' in the low regime minus that in the high one, and "
+    "none_rise the reverse for 'none', both among items of one gold label and target. none_lead is "
+    "the high regime's share of 'none' minus that of its most predicted stance.",
+    key=("model", "statistic"),
+    columns={"model": TEXT, "statistic": TEXT, **ESTIMATE, "status": TEXT},
+)
 CHANGES = Table(
     "Each method's paired change in an outcome's share. p is McNemar's, on accuracy and clustered "
     "by post, and p_holm corrects it for the methods of the regime. The three errors count only "
@@ -121,7 +132,9 @@ CHANGES = Table(
 METHODS_SUMMARY = Table(
     "The best method's gain in accuracy in each regime, with an interval that allows for its being "
     "picked as the best. trade_off is minus the correlation, over methods, of the changes in false "
-    "attribution and false abstention. The control is the zero-shot prompt on the same items.",
+    "attribution and false abstention. selectivity is how much more often the methods say 'none' "
+    "where it is right than where it is wrong, given the zero-shot answer; at random it is 0. The "
+    "control is the zero-shot prompt on the same items.",
     key=("model", "statistic"),
     columns={"model": TEXT, "statistic": TEXT, "methods": INTEGER, **ESTIMATE, "status": TEXT},
 )

@@ -17,8 +17,9 @@ from undertone.status import Status
 TABLE = replace(
     PROXIES,
     description="How well each set of features tells a model's right answers from its wrong ones, "
-    "by cross-validation over posts, with 95% intervals. The surface features are the control. "
-    "Each title gives SICI's paired lead over all three. A model that rated the items itself is "
+    "among items of one gold label and target, with 95% intervals. SICI is under 0.5 if harder "
+    "items are answered better. The surface features are the control, and are cross-validated. "
+    "Each title gives SICI's paired lead over all four. A model that rated the items itself is "
     "shown again with each other rater's SICI, on the items that this rater saw.",
 )
 LINES = {
@@ -27,6 +28,7 @@ LINES = {
     "length": "length",
     "diversity": "lexical diversity",
     "negation": "negation density",
+    "overlap": "overlap with the target",
     "both": "SICI and surface",
 }
 LOOKS = {

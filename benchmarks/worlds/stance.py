@@ -1,0 +1,270 @@
+"""Simulated stance studies, whose tables go through the real analysis.
+
+Every world has the usual nuisances. Items whose gold label is 'none' are rated harder and answered
+worse, a third of VAST is synthetic neutrals, targets differ in both SICI and accuracy, and three of
+VAST's items share a post. The rater passes its controls, so that those excuse no statistic.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from undertone.report.verdict import Evidence
+from undertone.stance.analysis.abstention import abstention
+from undertone.stance.analysis.agreement import agreement
+from undertone.stance.analysis.changes import MethodComparison, summarise_methods
+from undertone.stance.analysis.contrasts import regime_contrasts
+from undertone.stance.analysis.controls import rater_controls
+from undertone.stance.analysis.errors import errors_by_regime
+from undertone.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
+from undertone.stance.analysis.fits import fit_each_group
+from undertone.stance.analysis.outcomes import join_outcomes, performance
+from undertone.stance.analysis.proxies import compare_proxies
+from undertone.stance.analysis.regimes import assign_regimes, with_regimes
+from undertone.stance.analysis.weights import weight_independence
+from undertone.stance.index import DIMENSIONS, sici_of_scores
+from undertone.stance.prediction import BASELINE
+from undertone.stats.bootstrap import Bootstrap
+
+SEMEVAL, VAST = 1249, 3006  # the test items, all of which the preset `open` takes
+CHECKED = 100  # of each corpus: the items of the reference set, and those of the further raters
+METHODS, MIN_SHARE = 15, 0.1
+KNOTS = [0, 0.5, 0.75, 1]
+Curve = tuple[float, float, float, float]  # the values where SICI is at the knots
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """How a model answers. By default it tells the paper's story.
+
+    Attributes:
+        accuracy: On the items that have a stance.
+        abstains: The share of its errors on those in which it says 'none'.
+        finds_none: Its accuracy on the items that have none.
+        leans_against: The share of its wrong stances on those that are 'against'.
+    """
+
+    accuracy: Curve = (0.85, 0.85, 0.55, 0.55)
+    abstains: Curve = (0.05, 0.05, 0.95, 0.95)
+    finds_none: Curve = (0.4, 0.4, 0.8, 0.8)
+    leans_against: float = 0.9
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What is so in a world. By default all ten claims are true.
+
+    Attributes:
+        first: The first predictor, about which all claims but S7 are read.
+        second: The second predictor.
+        rater_noise: The standard deviation of a rater's own error about an item.
+        raters_see_difficulty: If not, all that they have in common is that they detect 'none'.
+        dimensions_correlate: If given, the correlation of dimensions that measure nothing.
+        none_in_semeval: Its share of 'none'. That of VAST's natural items is a quarter.
+        selective: Whether the methods' changes to and from 'none' follow the gold label.
+        cure: The gain in accuracy that one of the methods brings.
+    """
+
+    first: Predictor = Predictor()
+    second: Predictor = Predictor()
+    rater_noise: float = 0.3
+    raters_see_difficulty: bool = True
+    dimensions_correlate: float | None = None
+    none_in_semeval: float = 0.05
+    selective: bool = True
+    cure: float = 0
+
+
+def _flat(value: float) -> Curve:
+    return value, value, value, value
+
+
+def _line(start: float, end: float) -> Curve:
+    return tuple(np.interp(KNOTS, [0, 1], [start, end]))
+
+
+BIASED = Predictor(_flat(0.85), _flat(0.3), _flat(0.5))
+FINDS_NONE = Predictor(_flat(0.7), _flat(0.3), _flat(0.95))
+REVERSED = Predictor((0.65, 0.65, 0.9, 0.9), (0.95, 0.95, 0.05, 0.05), (0.8, 0.8, 0.4, 0.4))
+STRAIGHT = Predictor(_line(0.95, 0.7), _line(0.05, 0.3), _flat(0.45))
+# Each false world, with the claims that are false in it.
+FALSE = {
+    "raters who share only a detector of none": (
+        Truth(raters_see_difficulty=False, none_in_semeval=0.4),
+        ["S1"],
+    ),
+    "raters whose α is about 0.6": (Truth(rater_noise=0.9), ["S1"]),
+    "dimensions that correlate at 0.1": (Truth(dimensions_correlate=0.1), ["S2"]),
+    "errors that follow only gold labels and targets": (
+        Truth(BIASED, BIASED, none_in_semeval=0.25),
+        ["S3", "S4", "S5", "S6", "S7", "S8"],
+    ),
+    "a model that finds none equally well everywhere": (
+        Truth(FINDS_NONE, FINDS_NONE),
+        ["S5", "S6", "S7"],
+    ),
+    "the paper's pattern reversed": (Truth(REVERSED, REVERSED), ["S3", "S5", "S6"]),
+    "a straight fall, with a slight rise of none": (Truth(STRAIGHT, STRAIGHT), ["S4", "S6"]),
+    "a second model without regimes": (Truth(second=BIASED), ["S7"]),
+    "a method that gains 0.05": (Truth(cure=0.05), ["S9"]),
+    "methods that say none at random": (Truth(selective=False), ["S10"]),
+}
+TRUE = Truth(), [f"S{n}" for n in range(1, 11)]
+
+
+class World:
+    """One draw of a study under `truth`. A table is made when a claim first needs it."""
+
+    def __init__(self, truth: Truth, bootstrap: Bootstrap, scale: float = 1) -> None:
+        self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
+        self.items = self._items(round(scale * SEMEVAL), round(scale * VAST))
+        self.ratings = self._ratings("rater")
+
+    def evidence(self, claim: str) -> Evidence:
+        """Return the evidence about the first predictor, on SemEval where it is by corpus."""
+        return next(found for found in self._evidence(claim) if found.claim_id == claim)
+
+    def _evidence(self, claim: str) -> Iterator[Evidence]:
+        first = "model == 'first'"
+        match claim:
+            case "S1":
+                checked = self.items.groupby("corpus").head(CHECKED)
+                more = [self._ratings(name).loc[checked.index] for name in ("second", "third")]
+                ratings = pd.concat([self.ratings, *more])
+                table = agreement(self.items, ratings, self.bootstrap)
+                return rater_agreement(table, self._controls(ratings))
+            case "S2":
+                return weight_independence(self.items, self.ratings, self.bootstrap)
+            case "S3":
+                rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
+                table = compare_proxies(rows, self.items, self.ratings, "rater", self.bootstrap)
+                return self.index.gain_over_surface(table)
+            case "S4":
+                return self.index.breakpoints(self.fits)
+            case "S5":
+                table = errors_by_regime(self.placed.query(first), self.bootstrap)
+                return self.index.excess_of_against(table, self.contrasts)
+            case "S6" | "S7":
+                return self.index.rise_of_none(self.contrasts, self.fits)
+            case "S8":
+                table = abstention(self.placed.query(first), self.bootstrap)
+                return self.index.gap_between_corpora(table)
+            case "S9":
+                return self.index.bottleneck(self.methods)
+            case _:
+                return trade_off(self.methods, self.index.metrics)
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        predictors = {"first": self.truth.first, "second": self.truth.second}
+        return pd.concat(
+            [self._outcomes(name, BASELINE, self._answers(p)) for name, p in predictors.items()],
+            ignore_index=True,
+        )
+
+    @cached_property
+    def index(self) -> SiciEvidence:
+        regimes = assign_regimes(self.outcomes, MIN_SHARE, self.rng)
+        metrics = performance(self.outcomes, self.bootstrap)
+        return SiciEvidence(self._controls(self.ratings), "rater", regimes, metrics)
+
+    @cached_property
+    def placed(self) -> pd.DataFrame:
+        return with_regimes(self.outcomes, self.index.regimes)
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        rows = self.outcomes.query("model == 'first' and corpus == 'semeval'")
+        return fit_each_group(rows, MIN_SHARE, self.bootstrap)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        return regime_contrasts(self.placed, self.bootstrap)
+
+    @cached_property
+    def methods(self) -> pd.DataFrame:
+        base = self.outcomes.query("model == 'first'")
+        before, gold = base.predicted.to_numpy(object), base.gold.to_numpy(object)
+        pushes = np.linspace(-0.1, 0.1, METHODS - 1)
+        answers = [self._pushed(before, gold, push) for push in pushes]
+        # It gains the same in every regime, so that its gain does not turn on their boundaries.
+        wrong = before != gold
+        errors = pd.Series(wrong).groupby(self.index.regimes.regime.to_numpy()).transform("mean")
+        answers.append(np.where(wrong & self._happens(self.truth.cure / errors), gold, before))
+        tried = [self._outcomes("first", f"method {n}", labels) for n, labels in enumerate(answers)]
+        rows = with_regimes(pd.concat([base, *tried]), self.index.regimes)
+        return summarise_methods(MethodComparison(rows, self.bootstrap))
+
+    def _items(self, semeval: int, vast: int) -> pd.DataFrame:
+        rng, n = self.rng, semeval + vast
+        in_vast = np.arange(n) >= semeval
+        synthetic = in_vast & (np.arange(n) % 3 == 0)
+        post = np.where(in_vast, semeval + np.arange(n) // 3, np.arange(n))
+        target = np.where(in_vast, rng.integers(5, 600, n), rng.integers(5, size=n))
+        none = synthetic | self._happens(np.where(in_vast, 0.25, self.truth.none_in_semeval))
+        stance = np.where(rng.random(n) < 0.55, "against", "favor")
+        of_target = np.where(in_vast, 0, (target - 2) / 2)  # from -1 to 1
+        own = (rng.normal(size=post.max() + 1)[post] + rng.normal(size=n)) / np.sqrt(2)
+        return pd.DataFrame(
+            {
+                "item_id": np.arange(n).astype(str),
+                "post_id": post,
+                "corpus": np.where(in_vast, "vast", "semeval"),
+                "target": target.astype(str),
+                "text": ["word " * length for length in rng.integers(5, 30, n)],
+                "label": np.where(none, "none", stance),
+                "synthetic": synthetic,
+                "difficulty": own + 0.3 * of_target,
+                "handicap": 0.05 * of_target,
+            }
+        )
+
+    def _ratings(self, rater: str) -> pd.DataFrame:
+        truth, n = self.truth, len(self.items)
+        none = (self.items.label == "none").to_numpy()
+        seen = self.items.difficulty.to_numpy() + none if truth.raters_see_difficulty else 6 * none
+        level = (seen - seen.mean() + truth.rater_noise * self.rng.normal(size=n))[:, None]
+        noise = self.rng.normal(size=(n, len(DIMENSIONS)))
+        if (r := truth.dimensions_correlate) is not None:
+            level, noise = np.sqrt(r) * self.rng.normal(size=(n, 1)), np.sqrt(1 - r) * noise
+            scores = 2 + level + noise
+        else:
+            scores = 2 + 0.8 * level + 0.6 * noise
+        scores = scores.round().clip(0, 4)
+        table = pd.DataFrame(scores, columns=list(DIMENSIONS))
+        return table.assign(item_id=self.items.item_id, rater=rater, sici=sici_of_scores(scores))
+
+    def _controls(self, ratings: pd.DataFrame) -> pd.DataFrame:
+        checked = self.items.groupby("corpus").head(CHECKED).query("label != 'none'")
+        high = checked.set_index("item_id").difficulty > 0
+        labels = dict.fromkeys(["sici", *DIMENSIONS], ("the truth", high))
+        return rater_controls(self.items, ratings, labels, self.bootstrap)
+
+    def _answers(self, model: Predictor) -> np.ndarray:
+        gold, handicap = self.items.label.to_numpy(object), self.items.handicap.to_numpy()
+        right, abstains, finds_none = (
+            self._happens(np.interp(self.ratings.sici, KNOTS, curve) - handicap)
+            for curve in (model.accuracy, model.abstains, model.finds_none)
+        )
+        guess = np.where(self.rng.random(len(gold)) < model.leans_against, "against", "favor")
+        with_stance = np.where(right, gold, np.where(abstains, "none", guess))
+        return np.where(gold == "none", np.where(finds_none, "none", guess), with_stance)
+
+    def _pushed(self, before: np.ndarray, gold: np.ndarray, push: float) -> np.ndarray:
+        """Turn some stances into 'none', or with a negative push some 'none' into a stance."""
+        would_help = (gold == "none") == (push > 0)
+        moves = self._happens(abs(push) * np.where(would_help & self.truth.selective, 2, 1))
+        if push > 0:
+            return np.where(moves, "none", before)
+        return np.where(moves & (before == "none"), "against", before)
+
+    def _outcomes(self, model: str, method: str, labels: np.ndarray) -> pd.DataFrame:
+        how = {"model": model, "method": method, "family": "simulated", "cross_corpus": False}
+        predictions = self.items[["item_id"]].assign(label=pd.array(labels, "str"), **how)
+        return join_outcomes(self.items, self.ratings, predictions)
+
+    def _happens(self, chances: np.ndarray) -> np.ndarray:
+        return self.rng.random(len(chances)) < np.asarray(chances)
