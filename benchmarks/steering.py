@@ -58,6 +58,9 @@ def measure() -> Iterator[Ratio]:
     job = {"vector": vector.tolist(), "alphas": ALPHAS, "layer": LAYER, "tokens": TOKENS}
     inputs = {"entry": entry_of(MODEL), "inputs": list(map(asdict, prompts))}
     released = _checked(BASELINE, run_release("sweep", job | inputs), ours)
+    # Ours runs before and after, so that a machine whose speed drifts favours neither.
+    seconds = (seconds + timed(partial(sweep, decoder))[1]) / 2
+    print(f"Our two sweeps took {seconds:.1f} s on average.")
     yield Ratio(WORK, BASELINE, released / seconds, 1.6)
     if cpu_has_bfloat16():  # rounding changes greedy text, so `precision` checks its answers
         reduced = Decoder(in_precision(MODEL.name, "bfloat16"), decoder.batch_size)

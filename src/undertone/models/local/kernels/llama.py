@@ -1,9 +1,10 @@
 """The two halves of a Llama block, with less work between their matrix products."""
 
+from functools import lru_cache
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention, silu
+from torch.nn.functional import embedding_bag, scaled_dot_product_attention, silu
 
 from undertone.models.local.slots import Slots
 
@@ -77,11 +78,27 @@ def _one_step(
     scale: float,
 ) -> torch.Tensor:
     # Heads that share their keys attend as if they were positions of one head.
-    queries = queries.reshape(len(lengths), keys.shape[1], -1, keys.shape[3])
+    queries = queries.reshape(len(lengths), keys.shape[1], -1, keys.shape[3]) * scale
     parts = []
     for first in range(0, len(lengths), ROWS_TOGETHER):
         rows = slice(first, first + ROWS_TOGETHER)
         end = max(lengths[rows])
-        given = queries[rows], keys[rows, :, :end], values[rows, :, :end], mask[rows, ..., :end]
-        parts.append(scaled_dot_product_attention(*given, scale=scale))
+        scores = (queries[rows] @ keys[rows, :, :end].mT).add_(mask[rows, ..., :end])
+        parts.append(_weighted_sums(scores.softmax(dim=-1), values[rows]))
     return torch.cat(parts)
+
+
+def _weighted_sums(weights: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """Multiply by a view of the cache's values, as a lookup: a product of so few rows is slower."""
+    rows, heads, queries, end = weights.shape
+    width = values.shape[3]
+    room = values.stride(1) // width  # the positions of the buffer that it is a view of
+    table = values.as_strided((rows * heads * room, width), (width, 1))
+    places = _places(rows * heads, queries, end, room)
+    return embedding_bag(places, table, per_sample_weights=weights.view(-1, end), mode="sum")
+
+
+@lru_cache(maxsize=16)  # every layer of a step asks for the same
+def _places(heads: int, queries: int, end: int, room: int) -> torch.Tensor:
+    starts = torch.arange(heads).repeat_interleave(queries) * room
+    return starts[:, None] + torch.arange(end)
