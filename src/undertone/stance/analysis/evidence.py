@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.report.verdict import Evidence, weakest
-from undertone.stance.analysis.abstention import GAP, WRONG
+from undertone.stance.analysis.abstention import GAP, POOLED, WRONG
 from undertone.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
 from undertone.stance.analysis.controls import control_results, dimensions_passed
 from undertone.stance.analysis.errors import BOTH, EXCESS
@@ -154,7 +154,7 @@ class SiciEvidence:
             return replace(unread[0], claim_id="S7")
         if len(able) < 2:
             reason = "Fewer than two predictors beat the majority class."
-            return self._with_controls("S7", "all predictors", UNKNOWN, "", invalid_reason=reason)
+            return self._with_controls("S7", POOLED, UNKNOWN, "", invalid_reason=reason)
         fitted = fits[fits.status == Status.OK].itertuples()
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
         note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
