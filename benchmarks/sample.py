@@ -9,12 +9,20 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.ratio import Ratio, timed
+import yaml
+
+from benchmarks.ratio import SETTINGS, Ratio, timed
 from benchmarks.release import BASELINE, environment_of, release_checkout
 
 PARTS = ["Snakefile", "config.yaml", "envs", "presets", "rules", "sample", "scripts", "src"]
 RESULTS = Path("results", "sample")
 TARGET = 2
+MODELS = ["smollm2-135m", "flan-t5-small", "flan-t5-base", "minilm", "minilm-l12"]
+# None of the user's settings. The release pins no weights, so it is given ours.
+CONFIG = {
+    "preset": "sample",
+    "models": {name: {"revision": SETTINGS.model(name).revision} for name in MODELS},
+}
 
 
 def undertone(checkout: Path, *arguments: str) -> None:
@@ -38,7 +46,7 @@ def prepared(source: Path, checkout: Path) -> Path:
         (shutil.copytree if (source / part).is_dir() else shutil.copy)(
             source / part, checkout / part
         )
-    (checkout / "config.yaml").write_text("preset: sample\n")  # and none of the user's settings
+    (checkout / "config.yaml").write_text(yaml.safe_dump(CONFIG))
     subprocess.run([sys.executable, "-m", "compileall", "-q", checkout / "src"], check=True)
     undertone(checkout, "--until", "weights")
     for folder in ("results", ".snakemake"):
