@@ -14,7 +14,7 @@ import pandas as pd
 
 from undertone.report.verdict import Evidence
 from undertone.stance.analysis.abstention import abstention
-from undertone.stance.analysis.agreement import agreement
+from undertone.stance.analysis.agreement import rater_alpha
 from undertone.stance.analysis.changes import MethodComparison, summarise_methods
 from undertone.stance.analysis.contrasts import regime_contrasts
 from undertone.stance.analysis.controls import rater_controls
@@ -22,8 +22,9 @@ from undertone.stance.analysis.errors import errors_by_regime
 from undertone.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
 from undertone.stance.analysis.fits import fit_each_group
 from undertone.stance.analysis.outcomes import join_outcomes, performance
-from undertone.stance.analysis.proxies import compare_proxies
+from undertone.stance.analysis.proxies import SURFACE, compare_proxies
 from undertone.stance.analysis.regimes import assign_regimes, with_regimes
+from undertone.stance.analysis.tables import FITS
 from undertone.stance.analysis.weights import weight_independence
 from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.prediction import BASELINE
@@ -33,6 +34,7 @@ SEMEVAL, VAST = 1249, 3006  # the test items, all of which the preset `open` tak
 CHECKED = 100  # of each corpus: the items of the reference set, and those of the further raters
 METHODS, MIN_SHARE = 15, 0.1
 KNOTS = [0, 0.5, 0.75, 1]
+NO_FITS = pd.DataFrame(columns=list(FITS.columns))  # S7 reads the fits only for its note
 Curve = tuple[float, float, float, float]  # the values where SICI is at the knots
 
 
@@ -66,6 +68,7 @@ class Truth:
         none_in_semeval: Its share of 'none'. That of VAST's natural items is a quarter.
         selective: Whether the methods' changes to and from 'none' follow the gold label.
         cure: The gain in accuracy that one of the methods brings.
+        length_tells_sici: Whether a text's length says as much as its SICI does.
     """
 
     first: Predictor = Predictor()
@@ -76,6 +79,7 @@ class Truth:
     none_in_semeval: float = 0.05
     selective: bool = True
     cure: float = 0
+    length_tells_sici: bool = False
 
 
 def _flat(value: float) -> Curve:
@@ -96,7 +100,7 @@ FALSE = {
         Truth(raters_see_difficulty=False, none_in_semeval=0.4),
         ["S1"],
     ),
-    "raters whose α is about 0.6": (Truth(rater_noise=0.9), ["S1"]),
+    "raters whose α is at the bar": (Truth(rater_noise=0.665), ["S1"]),
     "dimensions that correlate at 0.1": (Truth(dimensions_correlate=0.1), ["S2"]),
     "errors that follow only gold labels and targets": (
         Truth(BIASED, BIASED, none_in_semeval=0.25),
@@ -107,6 +111,7 @@ FALSE = {
         ["S5", "S6", "S7"],
     ),
     "the paper's pattern reversed": (Truth(REVERSED, REVERSED), ["S3", "S5", "S6"]),
+    "a SICI that only restates the text's length": (Truth(length_tells_sici=True), ["S3"]),
     "a straight fall, with a slight rise of none": (Truth(STRAIGHT, STRAIGHT), ["S4", "S6"]),
     "a second model without regimes": (Truth(second=BIASED), ["S7"]),
     "a method that gains 0.05": (Truth(cure=0.05), ["S9"]),
@@ -122,6 +127,8 @@ class World:
         self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
         self.items = self._items(round(scale * SEMEVAL), round(scale * VAST))
         self.ratings = self._ratings("rater")
+        if truth.length_tells_sici:
+            self.items["text"] = ["word " * round(10 + 30 * sici) for sici in self.ratings.sici]
 
     def evidence(self, claim: str) -> Evidence:
         """Return the evidence about the first predictor, on SemEval where it is by corpus."""
@@ -134,21 +141,25 @@ class World:
                 checked = self.items.groupby("corpus").head(CHECKED)
                 more = [self._ratings(name).loc[checked.index] for name in ("second", "third")]
                 ratings = pd.concat([self.ratings, *more])
-                table = agreement(self.items, ratings, self.bootstrap)
+                table = pd.DataFrame([rater_alpha(self.items, ratings, "sici", self.bootstrap)])
                 return rater_agreement(table, self._controls(ratings))
             case "S2":
                 return weight_independence(self.items, self.ratings, self.bootstrap)
             case "S3":
                 rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
-                table = compare_proxies(rows, self.items, self.ratings, "rater", self.bootstrap)
+                given = rows, self.items, self.ratings, "rater", self.bootstrap
+                table = compare_proxies(*given, {"surface": SURFACE})
                 return self.index.gain_over_surface(table)
             case "S4":
-                return self.index.breakpoints(self.fits)
+                rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
+                return self.index.breakpoints(fit_each_group(rows, MIN_SHARE, self.bootstrap))
             case "S5":
-                table = errors_by_regime(self.placed.query(first), self.bootstrap)
+                table = errors_by_regime(
+                    self.placed.query(f"{first} and regime == 'low'"), self.bootstrap
+                )
                 return self.index.excess_of_against(table, self.contrasts)
             case "S6" | "S7":
-                return self.index.rise_of_none(self.contrasts, self.fits)
+                return self.index.rise_of_none(self.contrasts, NO_FITS)
             case "S8":
                 table = abstention(self.placed.query(first), self.bootstrap)
                 return self.index.gap_between_corpora(table)
@@ -160,10 +171,8 @@ class World:
     @cached_property
     def outcomes(self) -> pd.DataFrame:
         predictors = {"first": self.truth.first, "second": self.truth.second}
-        return pd.concat(
-            [self._outcomes(name, BASELINE, self._answers(p)) for name, p in predictors.items()],
-            ignore_index=True,
-        )
+        answers = {(name, BASELINE): self._answers(model) for name, model in predictors.items()}
+        return self._outcomes(answers)
 
     @cached_property
     def index(self) -> SiciEvidence:
@@ -174,11 +183,6 @@ class World:
     @cached_property
     def placed(self) -> pd.DataFrame:
         return with_regimes(self.outcomes, self.index.regimes)
-
-    @cached_property
-    def fits(self) -> pd.DataFrame:
-        rows = self.outcomes.query("model == 'first' and corpus == 'semeval'")
-        return fit_each_group(rows, MIN_SHARE, self.bootstrap)
 
     @cached_property
     def contrasts(self) -> pd.DataFrame:
@@ -194,8 +198,10 @@ class World:
         wrong = before != gold
         errors = pd.Series(wrong).groupby(self.index.regimes.regime.to_numpy()).transform("mean")
         answers.append(np.where(wrong & self._happens(self.truth.cure / errors), gold, before))
-        tried = [self._outcomes("first", f"method {n}", labels) for n, labels in enumerate(answers)]
-        rows = with_regimes(pd.concat([base, *tried]), self.index.regimes)
+        tried = {("first", f"method {n}"): labels for n, labels in enumerate(answers)}
+        rows = with_regimes(
+            self._outcomes({("first", BASELINE): before} | tried), self.index.regimes
+        )
         return summarise_methods(MethodComparison(rows, self.bootstrap))
 
     def _items(self, semeval: int, vast: int) -> pd.DataFrame:
@@ -240,8 +246,9 @@ class World:
     def _controls(self, ratings: pd.DataFrame) -> pd.DataFrame:
         checked = self.items.groupby("corpus").head(CHECKED).query("label != 'none'")
         high = checked.set_index("item_id").difficulty > 0
-        labels = dict.fromkeys(["sici", *DIMENSIONS], ("the truth", high))
-        return rater_controls(self.items, ratings, labels, self.bootstrap)
+        index = rater_controls(self.items, ratings, {"sici": ("the truth", high)}, self.bootstrap)
+        # Only the index's control can keep a claim from holding, so it stands for all eight.
+        return pd.concat(index.assign(dimension=name) for name in ["sici", *DIMENSIONS])
 
     def _answers(self, model: Predictor) -> np.ndarray:
         gold, handicap = self.items.label.to_numpy(object), self.items.handicap.to_numpy()
@@ -261,10 +268,16 @@ class World:
             return np.where(moves, "none", before)
         return np.where(moves & (before == "none"), "against", before)
 
-    def _outcomes(self, model: str, method: str, labels: np.ndarray) -> pd.DataFrame:
-        how = {"model": model, "method": method, "family": "simulated", "cross_corpus": False}
-        predictions = self.items[["item_id"]].assign(label=pd.array(labels, "str"), **how)
-        return join_outcomes(self.items, self.ratings, predictions)
+    def _outcomes(self, answers: dict[tuple[str, str], np.ndarray]) -> pd.DataFrame:
+        """Score the labels of each model and method."""
+        runs = pd.DataFrame(list(answers), columns=["model", "method"])
+        predictions = runs.merge(self.items[["item_id"]], "cross").assign(
+            label=pd.array(np.concatenate(list(answers.values())), "str"),
+            family="simulated",
+            cross_corpus=False,
+        )
+        scored = self.items.drop(columns=["text", "difficulty", "handicap"])
+        return join_outcomes(scored, self.ratings, predictions)
 
     def _happens(self, chances: np.ndarray) -> np.ndarray:
         return self.rng.random(len(chances)) < np.asarray(chances)

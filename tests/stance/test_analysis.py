@@ -7,8 +7,9 @@ from undertone.stance.analysis.abstention import abstention
 from undertone.stance.analysis.changes import MethodComparison
 from undertone.stance.analysis.errors import errors_by_regime
 from undertone.stance.analysis.outcomes import outcome_flags, performance
-from undertone.stance.analysis.proxies import compare_proxies, surface_features, target_overlap
+from undertone.stance.analysis.proxies import compare_proxies
 from undertone.stance.analysis.regimes import assign_regimes
+from undertone.stance.features import surface_features, target_overlap
 from undertone.stance.figures import dimensions, prediction_mix
 from undertone.stance.figures.grid import sici_bins
 from undertone.stance.index import DIMENSIONS

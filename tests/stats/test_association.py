@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, roc_auc_score
 
-from undertone.stats.association import auc, auc_within, cohens_d, pearson_r
+from undertone.stats.association import auc, cohens_d, pearson_r
 from undertone.stats.classification import macro_f1
 
 HIGH = np.array([True, True, True, False, False])
@@ -40,9 +40,3 @@ def test_macro_f1_equals_scikit_learns_with_unreadable_predictions(rows):
     gold, predicted = zip(*rows, ("a", "b"), strict=True)
     expected = f1_score(gold, predicted, labels=list("abc"), average="macro", zero_division=np.nan)
     assert macro_f1(gold, predicted, "abc") == pytest.approx(expected)
-
-
-def test_the_auc_within_strata_counts_only_their_own_pairs():
-    scores, high = np.array([1, 2, 3, 10, 11]), np.array([False, True, True, True, False])
-    assert auc_within(scores, high, np.array([0, 0, 0, 1, 1])) == pytest.approx(2 / 3)
-    assert np.isnan(auc_within(scores, high, high))

@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from itertools import combinations
 
 import numpy as np
@@ -107,14 +108,27 @@ def test_the_gain_and_a_null_draw_equal_refitting_from_scratch(rng):
     ]
     test = breakpoint_test(x, y, post, 0.1, Bootstrap(np.random.default_rng(1), 1), LINE)
     assert [test.gain, *test.null_gains] == pytest.approx(np.array(plain) / (len(y) * y.var()))
-    assert bootstrap_breakpoints(x, y, post, 0.1, Bootstrap(rng, 2)).gain.value == pytest.approx(
-        test.gain
-    )
+    (spread,) = bootstrap_breakpoints(x, y, post, 0.1, Bootstrap(rng, 2))
+    assert spread.gain.value == pytest.approx(test.gain)
+
+
+def test_outcomes_that_are_bootstrapped_together_get_what_each_would_alone(rng):
+    x, y, post = answers(rng, broken, 40)
+
+    def spreads(outcomes):
+        found = bootstrap_breakpoints(
+            x, outcomes, post, 0.1, Bootstrap(np.random.default_rng(1), 9)
+        )
+        return np.array([astuple(spread) for spread in found])
+
+    other = rng.normal(size=len(x))
+    alone = np.vstack([spreads(y), spreads(other)])
+    assert spreads(np.column_stack([y, other])) == pytest.approx(alone)
 
 
 def test_the_breakpoints_intervals_hold_the_planted_ones_and_are_short(rng):
     spreads = [
-        bootstrap_breakpoints(*answers(rng, broken), 0.1, Bootstrap(rng, 100)) for _ in range(20)
+        bootstrap_breakpoints(*answers(rng, broken), 0.1, Bootstrap(rng, 100))[0] for _ in range(20)
     ]
     for name, planted in {"b1": 0.4, "b2": 0.55}.items():
         _, low, high = np.transpose([getattr(spread, name) for spread in spreads])

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from undertone.stats.association import auc, auc_within
+from undertone.stats.association import auc
 from undertone.stats.bootstrap import Bootstrap, unit_codes
 from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.weighted import weighted_auc_within
 
 REFERENCE = "reference (model-labelled)"  # the name of a study's shipped reference set
 # With fewer, noise often separates the groups perfectly, and every resample then agrees.
@@ -36,8 +37,9 @@ def control_auc(
         return UNKNOWN
     if strata is None:
         return bootstrap.statistic(auc, scores, flags, clusters=clusters)
-    numbers = np.asarray(scores, dtype=float)
-    return bootstrap.statistic(auc_within, numbers, flags, unit_codes(strata), clusters=clusters)
+    given = np.asarray(scores, dtype=float), flags, unit_codes(strata)
+    units = np.arange(len(flags)) if clusters is None else clusters
+    return bootstrap.weighted(lambda weights: [weighted_auc_within(*given, weights)], units)[0]
 
 
 def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:

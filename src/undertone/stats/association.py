@@ -43,23 +43,6 @@ def auc(scores: np.ndarray, high: np.ndarray) -> float:
     return float((beaten + not_above).mean() / (2 * len(lower)))
 
 
-def auc_within(scores: np.ndarray, high: np.ndarray, strata: np.ndarray) -> float:
-    """Compute the AUC over only those pairs whose two rows are in the same stratum.
-
-    Args:
-        scores: One for each row.
-        high: Whether each row is positive.
-        strata: Each row's stratum, such as its corpus.
-
-    Returns:
-        The AUC, or NaN if no stratum has both a positive and a negative row.
-    """
-    groups = [strata == stratum for stratum in np.unique(strata)]
-    pairs = np.array([high[rows].sum() * (~high[rows]).sum() for rows in groups])
-    wins = np.nansum(pairs * [auc(scores[rows], high[rows]) for rows in groups])
-    return float(wins / pairs.sum()) if pairs.sum() else math.nan
-
-
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
     """Return Pearson's correlation of `x` and `y`, or NaN if either is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

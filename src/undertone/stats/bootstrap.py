@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from undertone.stats.estimate import UNKNOWN, Estimate, percentile_interval
 
+WEIGHTS_AT_ONCE = 2_000_000  # bounds the memory of `Bootstrap.weighted`
+
 
 @dataclass(frozen=True)
 class Bootstrap:
@@ -56,6 +58,27 @@ class Bootstrap:
         counts = self.counts(units)
         means = counts @ np.bincount(units, numbers) / (counts @ np.bincount(units))
         return percentile_interval(float(numbers.mean()), means)
+
+    def weighted(
+        self, of: Callable[[np.ndarray], ArrayLike], clusters: ArrayLike
+    ) -> list[Estimate]:
+        """Estimate statistics that take weights, as `statistic` would, in many resamples at once.
+
+        Args:
+            of: Takes how often each row is in each resample, in the shape (resamples, rows), and
+                gives the statistics in the shape (statistics, resamples).
+            clusters: Each row's cluster. There must be a row.
+
+        Returns:
+            An estimate of each statistic. They share their resamples.
+        """
+        units = unit_codes(clusters)
+        values = np.asarray(of(np.ones((1, len(units)))))[:, 0].tolist()
+        if units.max() == 0:
+            return [Estimate(value, math.nan, math.nan) for value in values]
+        parts = np.array_split(self.counts(units), 1 + self.draws * len(units) // WEIGHTS_AT_ONCE)
+        draws = np.hstack([of(counts.astype(float)[:, units]) for counts in parts])
+        return [percentile_interval(*pair) for pair in zip(values, draws, strict=True)]
 
     def counts(self, units: np.ndarray) -> np.ndarray:
         """Draw the resamples.

@@ -95,7 +95,9 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
         return Status.TOO_FEW
     if not np.ptp(y):
         return Status.CONSTANT
-    best, _ = _search(np.column_stack([_design(x, knots), y]), np.ones(len(x)), pairs)
+    (best,), _ = _search(
+        np.column_stack([_design(x, knots), y]), len(knots), np.ones(len(x)), pairs
+    )
     design = _design(x, knots[pairs[best]])
     coefficients = np.linalg.lstsq(design, y)[0]
     b1, b2 = knots[pairs[best]].tolist()
@@ -106,25 +108,28 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
 
 def bootstrap_breakpoints(
     x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
-) -> BreakpointIntervals:
+) -> list[BreakpointIntervals]:
     """Bootstrap the breakpoints and their gain in R². The candidate breakpoints stay the same.
 
     Args:
         x: The predictor, of data that `fit_segmented` can fit.
-        y: The outcome.
+        y: The outcome, or a column for each of several, which cost little more than one.
         clusters: Each row's cluster, which is the unit that is resampled.
         min_share: The least share of the rows in a segment.
         bootstrap: The source of the resamples.
 
     Returns:
-        The three estimates, with their intervals.
+        For each outcome the three estimates, with their intervals.
     """
     knots, pairs = _candidates(x, min_share)
     columns, units = np.column_stack([_design(x, knots), y]), unit_codes(clusters)
     weightings = [np.ones(units.max() + 1), *bootstrap.counts(units)]
-    searches = (_search(columns, weights[units], pairs) for weights in weightings)
-    found = np.array([(*knots[pairs[best]], gain) for best, gain in searches])
-    return BreakpointIntervals(*(percentile_interval(draws[0], draws[1:]) for draws in found.T))
+    searches = (_search(columns, len(knots), weights[units], pairs) for weights in weightings)
+    found = np.array([np.column_stack([knots[pairs[best]], gains]) for best, gains in searches])
+    return [
+        BreakpointIntervals(*(percentile_interval(draws[0], draws[1:]) for draws in outcome))
+        for outcome in found.transpose(1, 2, 0)
+    ]
 
 
 def breakpoint_test(
@@ -164,14 +169,19 @@ def breakpoint_test(
     return BreakpointTest(float(gains[0]), gains[1:])
 
 
-def _search(columns: np.ndarray, weights: np.ndarray, pairs: np.ndarray) -> tuple[int, float]:
-    """Find the best pair and its gain in R², given the columns 1, x, each hinge and y."""
+def _search(
+    columns: np.ndarray, hinges: int, weights: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find each outcome's best pair and gain in R², given the columns 1, x, hinges and outcomes."""
     kept = weights > 0
-    gram = (columns[kept].T * weights[kept]) @ columns[kept]
+    scaled = columns[kept] * np.sqrt(weights[kept, None])
+    gram = scaled.T @ scaled
     beyond_line = gram[2:, 2:] - gram[2:, :2] @ np.linalg.pinv(gram[:2, :2]) @ gram[:2, 2:]
-    explained = _explained(beyond_line, beyond_line[-1], pairs, len(columns))
-    total = gram[-1, -1] - gram[0, -1] ** 2 / gram[0, 0]
-    return int(explained.argmax()), float(explained.max() / total) if total > 0 else np.nan
+    explained = _explained(beyond_line, beyond_line[hinges:], pairs, len(columns))
+    squares = gram.diagonal()[2 + hinges :]
+    totals = squares - gram[0, 2 + hinges :] ** 2 / gram[0, 0]
+    varies = totals > SINGULAR * squares
+    return explained.argmax(axis=1), explained.max(axis=1) / np.where(varies, totals, np.nan)
 
 
 def _explained(gram: np.ndarray, moments: np.ndarray, pairs: np.ndarray, n: int) -> np.ndarray:

@@ -98,7 +98,7 @@ class Resamples:
         return np.asarray(self._weights @ np.bincount(self._units, values))
 
     def _units_in(self, rows: np.ndarray) -> int:
-        return len(np.unique(self._units[rows]))
+        return int(np.count_nonzero(np.bincount(self._units[rows])))
 
 
 def interval(statistic: np.ndarray) -> Estimate:

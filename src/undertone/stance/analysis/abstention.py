@@ -41,11 +41,12 @@ def abstention(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
     models[POOLED] = (
         pd.concat(varying) if varying else outcomes[outcomes.model == next(iter(models))]
     )
-    table = [
-        (model, view, measure, corpus, *interval(statistic), status_of(rows, statistic))
-        for model, rows in models.items()
-        for view, measure, corpus, statistic in _statistics(rows, bootstrap)
-    ]
+    table = []
+    for model, rows in models.items():
+        constant = is_constant(rows)
+        for *names, statistic in _statistics(rows, bootstrap):
+            status = status_of(statistic, constant=constant)
+            table.append((model, *names, *interval(statistic), status))
     return pd.DataFrame(table, columns=list(ABSTENTION.columns))
 
 

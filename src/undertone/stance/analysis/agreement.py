@@ -4,7 +4,6 @@ from itertools import combinations
 
 import pandas as pd
 
-from undertone.annotation.controls import REFERENCE
 from undertone.stance.analysis.tables import AGREEMENT
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.reference import reference_scores
@@ -25,19 +24,44 @@ def agreement(items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap) 
     Returns:
         The table `AGREEMENT`, for SICI and for each dimension.
     """
-    raters = list(ratings.rater.unique())
     scores = pd.concat([ratings, reference_scores(items)])
     posts = items.set_index("item_id").post_id
     table = []
     for dimension in ("sici", *DIMENSIONS):
-        wide = scores.pivot(index="item_id", columns="rater", values=dimension).astype(float)
-        wide = wide.reindex(columns=[*raters, *wide.columns.intersection([REFERENCE])])
-        if len(raters) > 1:
-            shared = wide[raters].dropna(thresh=2)
-            alpha = bootstrap.statistic(ordinal_alpha, shared, clusters=posts[shared.index])
-            table.append((dimension, "alpha", ", ".join(raters), len(shared), *alpha))
+        if ratings.rater.nunique() > 1:
+            table.append(rater_alpha(items, ratings, dimension, bootstrap))
+        wide = _by_rater(scores, dimension)
         for pair in combinations(wide, 2):
             both = wide[list(pair)].dropna()
             rho = bootstrap.statistic(spearman_rho, *both.T.to_numpy(), clusters=posts[both.index])
-            table.append((dimension, "spearman", " and ".join(pair), len(both), *rho))
+            table.append(_row(dimension, "spearman", " and ".join(pair), len(both), *rho))
     return pd.DataFrame(table, columns=list(AGREEMENT.columns))
+
+
+def rater_alpha(
+    items: pd.DataFrame, ratings: pd.DataFrame, dimension: str, bootstrap: Bootstrap
+) -> dict[str, object]:
+    """Compute ordinal Krippendorff's α, on the items that two or more raters scored.
+
+    Args:
+        items: The items under test.
+        ratings: Two or more raters' ratings.
+        dimension: The column of the ratings that is compared.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        A row of the table `AGREEMENT`.
+    """
+    shared = _by_rater(ratings, dimension).dropna(thresh=2)
+    posts = items.set_index("item_id").post_id[shared.index]
+    alpha = bootstrap.statistic(ordinal_alpha, shared, clusters=posts)
+    return _row(dimension, "alpha", ", ".join(shared.columns), len(shared), *alpha)
+
+
+def _by_rater(ratings: pd.DataFrame, dimension: str) -> pd.DataFrame:
+    wide = ratings.pivot(index="item_id", columns="rater", values=dimension)
+    return wide[list(ratings.rater.unique())].astype(float)
+
+
+def _row(*values: object) -> dict[str, object]:
+    return dict(zip(AGREEMENT.columns, values, strict=True))

@@ -35,15 +35,15 @@ class MethodComparison:
         self.items = tried.drop_duplicates("item_id").set_index("item_id")
         self.resamples = Resamples(self.items.post_id, bootstrap)
         own = outcomes[outcomes.model == self.model]
-        flags = pd.DataFrame(outcome_flags(own)).astype(int).set_index([own.method, own.item_id])
-        before = flags.loc[BASELINE].loc[self.items.index]
-        self.changes = {
-            method: _change(before, flags.loc[method].loc[self.items.index])
-            for method in self.methods.index
+        flags = pd.DataFrame(outcome_flags(own)).astype(int).set_index(own.item_id)
+        by_method = {
+            name: rows.loc[self.items.index] for name, rows in flags.groupby(own.method.array)
         }
+        before = by_method[BASELINE]
+        self.changes = {method: _change(before, by_method[method]) for method in self.methods.index}
         self._abstained = before.index.isin(_says_none(own[own.method == BASELINE]))
         self._share_of_none = _says_none(tried).value_counts() / len(self.methods)
-        self.constant = is_constant(own[own.item_id.isin(self.items.index)])
+        self.constant = is_constant(own[self.items.index.get_indexer(own.item_id) >= 0])
 
     def table(self) -> pd.DataFrame:
         """Return the table `CHANGES`: each method's change in each outcome, in each regime."""
@@ -95,7 +95,7 @@ class MethodComparison:
         return np.array([self._mean(change[measure], among) for change in self.changes.values()])
 
     def _mean(self, change: pd.Series, among: pd.Series) -> np.ndarray:
-        return self.resamples.mean(change, among & change.notna())
+        return self.resamples.mean(change, among.to_numpy() & ~np.isnan(change.to_numpy()))
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for method, changes in self.changes.items():

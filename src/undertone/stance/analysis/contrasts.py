@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.stance.analysis.errors import status_of
+from undertone.stance.analysis.outcomes import is_constant
 from undertone.stance.analysis.tables import CONTRASTS
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.shares import Resamples, interval
@@ -25,11 +26,13 @@ def regime_contrasts(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     Returns:
         The table `CONTRASTS`.
     """
-    table = [
-        (model, name, *interval(statistic), status_of(rows, statistic))
-        for model, rows in outcomes.groupby("model", sort=False)
-        for name, statistic in _statistics(rows, Resamples(rows.post_id, bootstrap)).items()
-    ]
+    table = []
+    for model, rows in outcomes.groupby("model", sort=False):
+        constant = is_constant(rows)
+        for name, statistic in _statistics(rows, Resamples(rows.post_id, bootstrap)).items():
+            table.append(
+                (model, name, *interval(statistic), status_of(statistic, constant=constant))
+            )
     return pd.DataFrame(table, columns=list(CONTRASTS.columns))
 
 

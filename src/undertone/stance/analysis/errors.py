@@ -1,6 +1,7 @@
 """Breaks a model's errors down by kind, in each regime."""
 
-from collections.abc import Iterator
+from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from undertone.status import Status
 
 BOTH = "both"
 EXCESS = "excess_against"
+UNREAD = "unreadable"
+ANSWERS = [*LABELS, UNREAD]
 
 
 def errors_by_regime(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
@@ -29,16 +32,17 @@ def errors_by_regime(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     """
     table = []
     for model, rows in outcomes.groupby("model", sort=False):
-        resamples = Resamples(rows.post_id, bootstrap)
+        resamples, flags, excess = Resamples(rows.post_id, bootstrap), _flags(rows), _excess(rows)
+        constant = is_constant(rows)
         for corpus, within in corpus_masks(rows).items():
             for regime in REGIMES:
-                among = within & (rows.regime == regime)
+                among = (within & (rows.regime == regime)).to_numpy()
                 chance = _by_chance(rows.gold[among], rows.predicted[within])
-                for measure, shares in _measures(rows, among, resamples):
-                    cell = model, corpus, regime, measure, among.sum()
-                    table.append(
-                        (*cell, *interval(shares), chance[measure], status_of(rows, shares))
-                    )
+                measures = {name: resamples.share(flag, among) for name, flag in flags.items()}
+                measures[EXCESS] = resamples.mean(excess, among)
+                for measure, shares in measures.items():
+                    cell = model, corpus, regime, measure, among.sum(), *interval(shares)
+                    table.append((*cell, chance[measure], status_of(shares, constant=constant)))
     return pd.DataFrame(table, columns=list(ERRORS.columns))
 
 
@@ -48,9 +52,9 @@ def corpus_masks(rows: pd.DataFrame) -> dict[str, pd.Series]:
     return {BOTH: rows.corpus.notna(), **each}
 
 
-def status_of(rows: pd.DataFrame, statistic: np.ndarray) -> Status:
-    """Return whether a `statistic` of one model's `rows` can be read, or else why not."""
-    if is_constant(rows):
+def status_of(statistic: np.ndarray, *, constant: bool) -> Status:
+    """Return whether a model's `statistic` can be read. It cannot if its answer is `constant`."""
+    if constant:
         return Status.CONSTANT
     return Status.TOO_FEW if np.isnan(statistic[0]) else Status.OK
 
@@ -63,22 +67,18 @@ def _excess(rows: pd.DataFrame) -> pd.Series:
     return (rows.predicted == "against").astype(int) - (rows.gold == "against")
 
 
-def _measures(
-    rows: pd.DataFrame, among: pd.Series, resamples: Resamples
-) -> Iterator[tuple[str, np.ndarray]]:
-    for measure, flags in _flags(rows).items():
-        yield measure, resamples.share(flags, among)
-    yield EXCESS, resamples.mean(_excess(rows), among)
-
-
-def _by_chance(gold: pd.Series, predicted: pd.Series) -> dict[str, float]:
+def _by_chance(gold: pd.Series, predicted: pd.Series) -> pd.Series:
     """Compute each measure as if the model's answers were shuffled among the corpus's items."""
     gold_shares, answer_shares = (
-        labels.rename(name).value_counts(normalize=True, dropna=False).reset_index()
-        for name, labels in {"gold": gold, "predicted": predicted}.items()
+        labels.fillna(UNREAD).value_counts(normalize=True).reindex(ANSWERS, fill_value=0)
+        for labels in (gold, predicted)
     )
-    pairs = gold_shares.merge(answer_shares, "cross")
-    pairs["correct"] = pairs.gold == pairs.predicted
-    weights = pairs.proportion_x * pairs.proportion_y
-    measures = _flags(pairs) | {EXCESS: _excess(pairs)}
-    return {name: (values * weights).sum(min_count=1) for name, values in measures.items()}
+    weights = np.outer(gold_shares, answer_shares).ravel() if len(gold) else np.nan
+    return _measures_of_each_pair().mul(weights, axis=0).sum(min_count=1)
+
+
+@cache
+def _measures_of_each_pair() -> pd.DataFrame:
+    pairs = pd.DataFrame(product(ANSWERS, ANSWERS), columns=["gold", "predicted"])
+    pairs = pairs.assign(correct=pairs.gold == pairs.predicted).mask(lambda p: p == UNREAD)
+    return pd.DataFrame(_flags(pairs) | {EXCESS: _excess(pairs)}).astype(float)

@@ -57,7 +57,7 @@ def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[st
         return {"status": Status.CONSTANT}
     how = rated.post_id, min_share, bootstrap
     line, smooth = (breakpoint_test(x, beyond, *how, null) for null in (LINE, CUBIC))
-    spread, gain = bootstrap_breakpoints(x, y, *how), bootstrap_breakpoints(x, beyond, *how).gain
+    spread, spread_beyond = bootstrap_breakpoints(x, np.column_stack([y, beyond]), *how)
     return asdict(fit) | {
         "b1_low": spread.b1.ci_low,
         "b1_high": spread.b1.ci_high,
@@ -69,7 +69,7 @@ def _fit(rated: pd.DataFrame, min_share: float, bootstrap: Bootstrap) -> dict[st
         # upper end is from the resamples.
         "value": line.gain - line.null_gains.mean(),
         "ci_low": line.gain - np.quantile(line.null_gains, 0.975),
-        "ci_high": max(gain.ci_high, line.gain) - line.null_gains.mean(),
+        "ci_high": max(spread_beyond.gain.ci_high, line.gain) - line.null_gains.mean(),
         "p_line": line.p,
         "p_smooth": smooth.p,
         "status": Status.OK,

@@ -1,6 +1,5 @@
 """Scores predictions against gold labels."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,15 +9,11 @@ from undertone.stance.items import LABELS
 from undertone.stance.names import OWN_SYSTEM
 from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.classification import macro_f1
+from undertone.stats.weighted import weighted_macro_f1
 
 MODEL_AND_CORPUS = ["model", "corpus"]
 LEAST_PER_TARGET = 50  # items. Rarer targets, as most of VAST's are, count as one
-MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
-    "accuracy": lambda gold, predicted: float(np.mean(gold == predicted)),
-    "macro_f1": partial(macro_f1, labels=LABELS),
-    "f_avg": partial(macro_f1, labels=("favor", "against")),
-}
+F1_LABELS = {"macro_f1": LABELS, "f_avg": ("favor", "against")}
 
 
 def join_outcomes(
@@ -112,12 +107,20 @@ def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
     table = []
     for panel, rows in zero_shot_groups(outcomes):
         gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
-        majority = np.full(len(rows), rows.gold.mode()[0])
-        for metric, measure in MEASURES.items():
-            estimate = bootstrap.statistic(measure, gold, predicted, clusters=rows.post_id)
-            extra = {"metric": metric, "n": len(rows), "majority": measure(gold, majority)}
-            table.append(panel | extra | estimate._asdict())
+        estimates = bootstrap.weighted(partial(_metrics, gold, predicted), rows.post_id)
+        majority = _metrics(gold, np.full(len(rows), rows.gold.mode()[0]), np.ones((1, len(rows))))
+        table += [
+            panel | {"metric": metric, "n": len(rows), "majority": baseline} | estimate._asdict()
+            for metric, estimate, (baseline,) in zip(
+                ["accuracy", *F1_LABELS], estimates, majority, strict=True
+            )
+        ]
     return pd.DataFrame(table)
+
+
+def _metrics(gold: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+    f1 = (weighted_macro_f1(gold, predicted, labels, weights) for labels in F1_LABELS.values())
+    return [weights @ (gold == predicted) / weights.sum(axis=1), *f1]
 
 
 def no_better_than_majority(metrics: pd.DataFrame) -> pd.DataFrame:

@@ -31,11 +31,9 @@ def assign_regimes(
     """
     items = outcomes.drop_duplicates("item_id")[["item_id", "post_id", "sici"]]
     items = items.assign(fold=cluster_folds(items.post_id, rng))
-    rated = outcomes.dropna(subset="sici")
-    folds = [
-        _place(held, rated[~rated.post_id.isin(held.post_id)], min_share)
-        for _, held in items.groupby("fold")
-    ]
+    rated = outcomes[["item_id", "model", "predicted", "sici", "correct"]].dropna(subset="sici")
+    rated = rated.merge(items[["item_id", "fold"]], on="item_id")
+    folds = [_place(held, rated[rated.fold != n], min_share) for n, held in items.groupby("fold")]
     table = pd.concat(folds).reindex(columns=[*items, "b1", "b2", "regime", "status"])
     return table.assign(status=table.status.mask(table.sici.isna(), Status.NO_INDEX)).sort_index()
 
@@ -43,10 +41,16 @@ def assign_regimes(
 def _place(held: pd.DataFrame, others: pd.DataFrame, min_share: float) -> pd.DataFrame:
     if others.item_id.nunique() < MIN_ITEMS:
         return held.assign(status=Status.TOO_FEW)
-    varying = others.groupby("model").filter(lambda rows: not is_constant(rows))
-    if varying.empty:
+    varying = [rows for _, rows in others.groupby("model") if not is_constant(rows)]
+    if not varying:
         return held.assign(status=Status.CONSTANT)
-    x, y = varying.groupby("item_id")[["sici", "correct"]].mean().to_numpy(float).T
+    x, y = (
+        pd.concat(varying)
+        .groupby("item_id", sort=False)[["sici", "correct"]]
+        .mean()
+        .to_numpy(float)
+        .T
+    )
     fit = fit_segmented(x, y, min_share)
     if isinstance(fit, Status):
         return held.assign(status=fit)
