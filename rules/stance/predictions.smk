@@ -2,6 +2,9 @@
 
 FIRST_PREDICTOR = SETTINGS.stance.predictors[0]  # the one that the methods are run on
 INTERVENTIONS = SETTINGS.stance.interventions
+CALIBRATED = SETTINGS.stance.calibrate_labels_of
+
+planning(SETTINGS.stance.check_calibration, SETTINGS.model)
 
 
 rule stance_predict:
@@ -16,6 +19,7 @@ rule stance_predict:
         code=code("stance/predict"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.predicted_by(wildcards.model),
+        calibrate=lambda wildcards: wildcards.model in CALIBRATED,
     log:
         LOGS / "stance_predict" / "{model}.log",
     threads: model_threads(by_wildcard)
@@ -88,6 +92,7 @@ rule stance_methods:
     params:
         code=code("stance/methods"),
         model=entry(FIRST_PREDICTOR),
+        calibrate=FIRST_PREDICTOR in CALIBRATED,
         methods=INTERVENTIONS.methods,
         notes=INTERVENTIONS.notes.model_dump(),
         seed=SETTINGS.seed,

@@ -5,6 +5,7 @@ from undertone.runtime.script import current_job
 from undertone.models.backends import load_language_model
 from undertone.stance.methods.catalogue import load_methods
 from undertone.stance.methods.run import MethodInputs, run_methods
+from undertone.stance.prediction import label_bias
 from undertone.stance.settings import NoteSettings
 from undertone.stance.tables import PREDICTIONS
 
@@ -12,6 +13,8 @@ with current_job() as job:
     methods = load_methods(job.params.methods, job.files("own_methods"))
     sample, exemplars = job.read("sample"), job.read("exemplars")
     items = sample[sample.item_id.isin(exemplars.item_id)]
-    inputs = MethodInputs(items, exemplars, job.read("ratings"), job.read_if_given("other_votes"))
     model, notes = job.language_model(load_language_model), NoteSettings(**job.params.notes)
+    bias = label_bias(model, sample) if job.params.calibrate else None  # from the call cache
+    votes = job.read_if_given("other_votes")
+    inputs = MethodInputs(items, exemplars, job.read("ratings"), votes, bias)
     job.write("methods", PREDICTIONS, run_methods(model, methods, inputs, notes, job.params.seed))

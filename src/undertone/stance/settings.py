@@ -1,10 +1,12 @@
 """The stance study's settings. presets/base.yaml explains each."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from undertone.models.catalogue import Role
+from undertone.errors import InputError
+from undertone.models.catalogue import Model, Role
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 from undertone.study import StudySettings
 
@@ -26,6 +28,11 @@ BuiltIn = Literal[
     "model_vote",
 ]
 BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
+HasLightRater = Literal["flan-t5-base"]  # the files of stance/light_raters/
+NO_LOG_PROBABILITIES = (
+    "stance.calibrate_labels_of: '{}' gives no log-probabilities, which calibration needs. Take it "
+    "off that list or, if its server can give them, add logprobs to what its entry `accepts`."
+)
 
 
 class RetrievalSettings(Section):
@@ -61,7 +68,9 @@ class StanceSettings(StudySettings):
 
     rater: Name
     more_raters: DistinctOrEmpty[Name]
+    light_rater_for: DistinctOrEmpty[HasLightRater]
     predictors: Distinct[Name]
+    calibrate_labels_of: DistinctOrEmpty[Name]
     items_per_corpus: SizeOrAll
     agreement_per_corpus: SizeOrAll
     development_items: SizeOrAll
@@ -83,6 +92,17 @@ class StanceSettings(StudySettings):
         """Return how many sampled items of each corpus the model `name` rates, or None for all."""
         return None if name == self.rater else self.agreement_per_corpus
 
+    def has_light_rater(self, name: str) -> bool:
+        """Return whether the light rater helps the rater `name`."""
+        # Only the first: two raters who shared its scores would agree for that reason.
+        return name == self.rater and name in self.light_rater_for
+
+    def check_calibration(self, catalogue: Callable[[str], Model]) -> None:
+        """Refuse to calibrate a model whose entry in `catalogue` gives no log-probabilities."""
+        for model in map(catalogue, self.calibrate_labels_of):
+            if model.host and "logprobs" not in model.features:
+                raise InputError(NO_LOG_PROBABILITIES.format(model.name))
+
     def predicted_by(self, name: str) -> int | None:
         """Return how many sampled items of each corpus the model `name` labels, or None for all."""
         return None if name in self.predictors else self.interventions.items_per_corpus
@@ -93,6 +113,7 @@ class StanceSettings(StudySettings):
             Role("rater", "language", [self.rater]),
             Role("more_raters", "language", self.more_raters),
             Role("predictors", "language", self.predictors),
+            Role("calibrate_labels_of", "language", self.calibrate_labels_of),
             Role("interventions.voters", "language", self.interventions.voters),
             Role(
                 "interventions.retrieval.encoder",

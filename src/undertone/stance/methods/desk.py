@@ -29,6 +29,7 @@ class Desk:
         other_votes: Each other voter's zero-shot labels.
         settings: How notes are written.
         seed: The run's seed, on which sampled notes depend.
+        bias: For each item, the predictor's `label_bias`, if its labels are to be calibrated.
 
     Attributes:
         failures: The status of the first step that failed, by the item's position.
@@ -43,6 +44,7 @@ class Desk:
         other_votes: Sequence[PerItem],
         settings: NoteSettings,
         seed: int,
+        bias: pd.DataFrame | None = None,
     ) -> None:
         self.model, self.slots, self.other_votes, self.settings = (
             model,
@@ -50,6 +52,7 @@ class Desk:
             other_votes,
             settings,
         )
+        self._bias = bias
         self.first_draw = seed * DRAWS_PER_SEED
         self.failures: dict[int, Status] = {}
         self.cut_notes = [0] * len(slots)
@@ -85,7 +88,8 @@ class Desk:
             For each item favor, against or none, or None where this step or an earlier one failed.
         """
         rows, prompts = self._prompts(template, notes)
-        return self._per_item(rows, choose_stance(self.model, prompts))
+        bias = None if self._bias is None else self._bias.iloc[rows]
+        return self._per_item(rows, choose_stance(self.model, prompts, bias))
 
     def _prompts(self, template: str, notes: dict[str, PerItem]) -> tuple[list[int], list[Prompt]]:
         known = self.slots.reset_index(drop=True).assign(**notes)

@@ -25,12 +25,15 @@ class MethodInputs:
         exemplars: Their examples and passages.
         ratings: One rater's ratings.
         other_votes: The other voters' zero-shot predictions, or None if there is no vote.
+        bias: The predictor's `label_bias`, if its labels are to be calibrated. Every method has the
+            zero-shot prompt's, as a bias of its own would take out the shift that it brings about.
     """
 
     items: pd.DataFrame
     exemplars: pd.DataFrame
     ratings: pd.DataFrame
     other_votes: pd.DataFrame | None
+    bias: pd.DataFrame | None = None
 
 
 def run_methods(
@@ -59,10 +62,11 @@ def run_methods(
     slots = fill_slots(inputs.items, inputs.exemplars, inputs.ratings)
     votes = [] if inputs.other_votes is None else _by_voter(inputs.other_votes, slots.index)
     borrowed = inputs.exemplars[inputs.exemplars.cross_corpus]
+    bias = None if inputs.bias is None else inputs.bias.loc[slots.index]
     tables = []
     for method in methods:
         logging.info("method %s", method.name)
-        desk = Desk(model, slots, votes, settings, seed)
+        desk = Desk(model, slots, votes, settings, seed, bias)
         labels = _labels(method, desk)
         columns = {
             "item_id": slots.index,
