@@ -13,6 +13,7 @@ rule stance_rate:
         code=code("stance/rate"),
         model=named_model,
         per_corpus=lambda wildcards: SETTINGS.stance.rated_by(wildcards.model),
+        light=lambda wildcards: SETTINGS.stance.has_light_rater(wildcards.model),
     log:
         LOGS / "stance_rate" / "{model}.log",
     threads: model_threads(by_wildcard)
@@ -90,3 +91,29 @@ rule stance_rubric:
         ENV
     script:
         "../../scripts/stance/rubric.py"
+
+
+# Fits the weights that stance/light_raters/ ships, and checks them on other training tweets.
+rule stance_light_rater:
+    input:
+        **STANCE_CORPORA,
+        **stance_tables("training"),
+        downloaded=downloaded(SETTINGS.stance.rater),
+    output:
+        weights=STANCE / "light_rater.yaml",
+        **stance_tables("light_controls", "light_agreement"),
+    params:
+        code=code("stance/light_rater"),
+        model=entry(SETTINGS.stance.rater),
+        size=SETTINGS.stance.development_items,
+        **BOOTSTRAP,
+    log:
+        LOGS / "stance_light_rater.log",
+    threads: model_threads(SETTINGS.stance.rater)
+    resources:
+        **model_needs(SETTINGS.stance.rater, minutes=30),
+    localrule: is_hosted(SETTINGS.stance.rater)
+    conda:
+        ENV
+    script:
+        "../../scripts/stance/light_rater.py"

@@ -4,9 +4,12 @@ from undertone.runtime.script import current_job
 
 from undertone.models.backends import load_language_model
 from undertone.stance.items import first_items
+from undertone.stance.light_rater import load_light_rater
 from undertone.stance.rating import rate_items
 from undertone.stance.tables import RATINGS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)
-    job.write("ratings", RATINGS, rate_items(job.language_model(load_language_model), items))
+    model = job.language_model(load_language_model)
+    light = load_light_rater(model.spec) if job.params.light else None
+    job.write("ratings", RATINGS, rate_items(model, items, light))

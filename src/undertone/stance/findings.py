@@ -8,6 +8,7 @@ from undertone.report.findings import Summary, estimate, how_many, listed, numbe
 from undertone.report.verdict import Control
 from undertone.stance.analysis.abstention import POOLED, RISE
 from undertone.stance.analysis.changes import ALL
+from undertone.stance.analysis.controls import light_rater_note
 from undertone.stance.analysis.errors import BOTH
 from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.names import CORPORA, display_name
@@ -30,6 +31,7 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
         yield (
             f"The control of the rater, {rater}, on SICI: {index.result}, with an AUC of "
             f"{estimate(index)}. Of the seven dimensions it passed on {listed(passed)}."
+            f"{light_rater_note(aucs.reset_index())}"
         )
     for row in table.query("statistic == 'alpha' and dimension == 'sici'").itertuples():
         yield f"The raters agree on SICI with α = {estimate(row)}."

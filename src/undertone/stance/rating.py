@@ -1,9 +1,9 @@
 """Rates items on the seven dimensions of SICI."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from undertone.annotation.rating import Rubric, rate_each
@@ -13,6 +13,7 @@ from undertone.models.load import load_model
 from undertone.own.frames import read_frame
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS, sici_of_scores
+from undertone.stance.light_rater import ASKED, LEARNED, LightRater, load_light_rater
 from undertone.stance.own import ITEM_COLUMNS, MAX_ROWS
 from undertone.status import Status
 
@@ -20,7 +21,9 @@ RESULT_COLUMNS = (*DIMENSIONS, "sici", "status")
 log = logging.getLogger(__name__)
 
 
-def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") -> pd.DataFrame:
+def sici(
+    items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "", light: bool = False
+) -> pd.DataFrame:
     """Score how hard each item's stance is to infer, by the Stance Inference Complexity Index.
 
     A language model rates each item from 0 (easy) to 4 on seven dimensions, and is shown only the
@@ -38,6 +41,9 @@ def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") 
             result of `load_model` to set its options, or to load it once for many calls.
         prefix: Put before the name of each new column. Use it to add a second rater's scores, or
             where `items` has a column such as `context` or `status` already.
+        light: Whether the light rater turns four of the model's answers, and cues in the text, into
+            the scores. It is for flan-t5-base, which cannot judge all seven, and is fitted on
+            English tweets.
 
     Returns:
         A copy of `items`, in its order and with its index, and with nine more columns:
@@ -50,7 +56,7 @@ def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") 
     Raises:
         InputError: If `items` lacks one of the two columns, has nothing to rate, has a text of over
             20,000 characters, or has a column that the result would overwrite. All this is checked
-            before the model is loaded.
+            before the model is loaded. Also if `light` is set for a model that has no light rater.
 
     Example:
         >>> texts = ["School uniforms should be banned.", "Oh great, another year in a blazer."]
@@ -63,8 +69,9 @@ def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") 
     """
     rateable = _rateable_items(items)
     names = _new_names(items, prefix)
-    ratings = rate_items(load_model(rater), rateable).set_index("item_id")
-    ratings = ratings.reindex(range(len(items)))
+    model = load_model(rater)
+    ratings = rate_items(model, rateable, load_light_rater(model.spec) if light else None)
+    ratings = ratings.set_index("item_id").reindex(range(len(items)))
     ratings["status"] = ratings.status.fillna(Status.NO_TEXT).map(str)
     if len(failed := ratings.status[ratings.status != Status.OK]):
         reasons = ", ".join(f"{n:,} {status}" for status, n in failed.value_counts().items())
@@ -73,27 +80,49 @@ def sici(items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "") 
     return items.assign(**{name: ratings[column].to_numpy() for column, name in names.items()})
 
 
-def rate_items(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
-    """Rate each item on each dimension, in a call of its own, and compute its SICI.
+def rate_items(
+    model: LanguageModel, items: pd.DataFrame, light: LightRater | None = None
+) -> pd.DataFrame:
+    """Rate each item on each dimension, and compute its SICI.
 
     Args:
         model: The rater. It is shown only the target and the text.
         items: A table with item_id, target and text.
+        light: The model's light rater, if that is to turn four of its answers into the scores.
 
     Returns:
         A row of the table `RATINGS` for each item, in order. Its status is that of the first
-        dimension that could not be rated, or `ok`.
+        question that was not answered, or `ok`.
+    """
+    answers = ask_dimensions(model, items, ASKED if light else DIMENSIONS)
+    scores = light.score(items, answers) if light else answers[list(DIMENSIONS)]
+    return scores.assign(
+        item_id=items.item_id.to_numpy(),
+        rater=model.spec.name,
+        sici=sici_of_scores(scores.to_numpy()),
+        status=answers.status,
+        light_dimensions=" ".join(LEARNED) if light else "",
+    )
+
+
+def ask_dimensions(model: LanguageModel, items: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Have a model rate items on some of the dimensions, each in a call of its own.
+
+    Args:
+        model: The rater.
+        items: A table with target and text.
+        names: The dimensions.
+
+    Returns:
+        A row for each item, in order, with those scores and the status of the first that is null.
     """
     rubrics = load_prompts("stance/prompts/rubric.yaml")
     shown = items[["target", "text"]].to_dict("records")
-    by_dimension = rate_each(model, [Rubric(**rubrics[name]) for name in DIMENSIONS], shown)
+    by_dimension = rate_each(model, [Rubric(**rubrics[name]) for name in names], shown)
     by_item = list(zip(*by_dimension, strict=True))
-    scores = np.array([[rating.score for rating in ratings] for ratings in by_item], dtype=float)
-    return pd.DataFrame(scores, columns=list(DIMENSIONS)).assign(
-        item_id=items.item_id.to_numpy(),
-        rater=model.spec.name,
-        sici=sici_of_scores(scores),
-        status=[next((r.status for r in rs if r.score is None), Status.OK) for rs in by_item],
+    scores = [[rating.score for rating in ratings] for ratings in by_item]
+    return pd.DataFrame(scores, columns=list(names), dtype=float).assign(
+        status=[next((r.status for r in rs if r.score is None), Status.OK) for rs in by_item]
     )
 
 

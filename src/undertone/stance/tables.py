@@ -36,7 +36,8 @@ EXEMPLARS = Table(
     },
 )
 RATINGS = Table(
-    "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null.",
+    "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null. "
+    "light_dimensions names those that the light rater scored, which is fitted on tweets.",
     key=("item_id", "rater"),
     columns={
         "item_id": TEXT,
@@ -44,6 +45,7 @@ RATINGS = Table(
         **dict.fromkeys(DIMENSIONS, Nullable(NUMBER)),
         "sici": Nullable(NUMBER),
         "status": TEXT,
+        "light_dimensions": TEXT,
     },
 )
 PREDICTIONS = Table(

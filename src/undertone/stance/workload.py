@@ -8,6 +8,7 @@ import pandas as pd
 from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.stance.items import first_items
+from undertone.stance.light_rater import load_light_rater
 from undertone.stance.methods.catalogue import load_methods
 from undertone.stance.methods.exemplars import choose_exemplars
 from undertone.stance.methods.run import MethodInputs, run_methods
@@ -26,7 +27,8 @@ def dry_run(
 ) -> None:
     """Make every call of the study to models that only count them.
 
-    Retrieval takes texts at random, which are about as long as the nearest ones.
+    Retrieval takes texts at random, which are about as long as the nearest ones. Calibrating labels
+    makes no further call.
 
     Args:
         models: The counting models, by name.
@@ -36,9 +38,12 @@ def dry_run(
         training: The training items.
         passages: The user's background passages, if any.
     """
-    ratings = [
-        rate_items(models[r], first_items(sample, settings.rated_by(r))) for r in settings.raters
-    ]
+    ratings = []
+    for name in settings.raters:
+        light = load_light_rater(models[name].spec) if settings.has_light_rater(name) else None
+        ratings.append(
+            rate_items(models[name], first_items(sample, settings.rated_by(name)), light)
+        )
     if sample.label.isna().all():
         return
     for name in [*settings.predictors, *settings.other_voters]:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE, control_auc
+from undertone.report.findings import listed
 from undertone.report.verdict import Control, ControlResults, control_result, weakest
 from undertone.stance.analysis.outcomes import strata
 from undertone.stance.index import DIMENSIONS, sici_of_scores
+from undertone.stance.names import display_name
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
 
@@ -91,11 +93,13 @@ def rater_controls(
     table = []
     items = items.assign(stratum=strata(items))
     for rater, rated in ratings.merge(items, on="item_id").groupby("rater", sort=False):
+        light = rated.light_dimensions.iloc[0].split() if "light_dimensions" in rated else []
         for dimension, (source, high) in labels.items():
             rows = rated.assign(high=rated.item_id.map(high)).dropna(subset=["high", dimension])
             auc = control_auc(rows[dimension], rows.high, bootstrap, rows.post_id, rows.stratum)
             sizes = {"n": len(rows), "n_high": int(rows.high.sum())}
             names = {"rater": rater, "dimension": dimension, "source": source}
+            names["light"] = dimension in light
             table.append(names | sizes | auc._asdict() | {"result": control_result(auc)})
     return pd.DataFrame(table)
 
@@ -106,10 +110,26 @@ def control_results(controls: pd.DataFrame, rater: str) -> ControlResults:
     return ControlResults(results[INDEX], weakest(results[list(DIMENSIONS)]))
 
 
-def dimensions_passed(controls: pd.DataFrame, rater: str) -> int:
-    """Return on how many of the seven dimensions `rater` passed in the table `controls`."""
+def describe_rater(controls: pd.DataFrame, rater: str) -> str:
+    """Return sentences on how many dimensions `rater` passed in `controls`, and who scored them."""
     rows = controls[(controls.rater == rater) & controls.dimension.isin(DIMENSIONS)]
-    return int((rows.result == Control.PASSED).sum())
+    passed = (rows.result == Control.PASSED).sum()
+    return f"The rater passed on {passed} of {len(DIMENSIONS)} dimensions.{light_rater_note(rows)}"
+
+
+def light_rater_note(controls: pd.DataFrame) -> str:
+    """Return a sentence, after a space, on the light rater's part in one rater's `controls`."""
+    if not (light := light_dimensions(controls)):
+        return ""
+    return (
+        f" The light rater, which is fitted on tweets, scored {listed(map(display_name, light))}."
+    )
+
+
+def light_dimensions(controls: pd.DataFrame) -> list[str]:
+    """Return the dimensions that the light rater scored, in one rater's `controls`."""
+    # The first release's tables have no such column.
+    return list(controls.dimension[controls.light.eq(True)]) if "light" in controls else []
 
 
 def _vast_labels(vast: pd.DataFrame) -> Iterator[tuple[str, ControlLabels]]:

@@ -10,12 +10,11 @@ import pandas as pd
 from undertone.report.verdict import Evidence, weakest
 from undertone.stance.analysis.abstention import GAP, POOLED, WRONG
 from undertone.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
-from undertone.stance.analysis.controls import control_results, dimensions_passed
+from undertone.stance.analysis.controls import control_results, describe_rater
 from undertone.stance.analysis.errors import BOTH, EXCESS
 from undertone.stance.analysis.outcomes import no_better_than_majority, without_own_systems
 from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.analysis.weights import weight_independence
-from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import CORPORA, REASONS
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate, least
@@ -26,7 +25,9 @@ R2_MARGIN = MARGIN**2 / 0.25  # two fits that lie MARGIN apart, over the varianc
 BY_REGIME = {"S5", "S6", "S7", "S8", "S9"}
 AGREEMENT_THRESHOLD = 0.667
 GAIN_THAT_REMOVES = 0.05
-TOO_FEW_METHODS = "Too few items, or fewer than three methods that differ in both errors."
+METHOD_REASONS = REASONS | {
+    Status.TOO_FEW: "Too few items, or fewer than three methods that differ in both errors."
+}
 
 
 def collect_evidence(
@@ -154,12 +155,15 @@ class SiciEvidence:
             return replace(unread[0], claim_id="S7")
         if len(able) < 2:
             reason = "Fewer than two predictors beat the majority class."
-            return self._with_controls("S7", POOLED, UNKNOWN, "", invalid_reason=reason)
+            return self._with_controls(
+                Evidence("S7", POOLED, *UNKNOWN, 0.0, MARGIN, invalid_reason=reason)
+            )
         fitted = fits[fits.status == Status.OK].itertuples()
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
         note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
         subject = min(able, key=lambda evidence: evidence.value).subject
-        return self._with_controls("S7", subject, least(*map(_estimate, able)), note)
+        estimate = least(*map(_estimate, able))
+        return self._with_controls(Evidence("S7", subject, *estimate, 0.0, MARGIN, note=note))
 
     def _of_rows(
         self,
@@ -170,39 +174,15 @@ class SiciEvidence:
         rater: str | None = None,
         corpus: str | None = None,
     ) -> Evidence:
-        """Make evidence of the least of one predictor's statistics, which must all be high."""
-        if unread := [row.status for row in rows if row.status != Status.OK]:
-            return self._with_controls(claim, subject, UNKNOWN, REASONS[unread[0]], rater)
-        reason = _why_unfit_to_predict(self.metrics, rows[0].model, corpus)
-        return self._with_controls(
-            claim, subject, least(*map(_estimate, rows)), note, rater, reason
-        )
+        evidence = _least_of(claim, subject, rows, note, self.metrics, corpus)
+        return self._with_controls(evidence, rater)
 
-    def _with_controls(
-        self,
-        claim: str,
-        subject: str,
-        estimate: Estimate,
-        note: str,
-        rater: str | None = None,
-        invalid_reason: str = "",
-    ) -> Evidence:
+    def _with_controls(self, evidence: Evidence, rater: str | None = None) -> Evidence:
         rater = rater or self.rater
         results = control_results(self.controls, rater)
-        passed = dimensions_passed(self.controls, rater)
-        words = f"The rater passed on {passed} of {len(DIMENSIONS)} dimensions."
-        shared = _shared_boundaries(self.regimes) if claim in BY_REGIME else ""
-        note = " ".join(filter(None, [note, shared, words]))
-        return Evidence(
-            claim,
-            subject,
-            *estimate,
-            0.0,
-            MARGIN,
-            *results,
-            note=note,
-            invalid_reason=invalid_reason,
-        )
+        shared = _shared_boundaries(self.regimes) if evidence.claim_id in BY_REGIME else ""
+        note = " ".join(filter(None, [evidence.note, shared, describe_rater(self.controls, rater)]))
+        return replace(evidence, coarse=results.coarse, fine=results.fine, note=note)
 
 
 def trade_off(summary: pd.DataFrame, metrics: pd.DataFrame) -> Iterator[Evidence]:
@@ -210,19 +190,28 @@ def trade_off(summary: pd.DataFrame, metrics: pd.DataFrame) -> Iterator[Evidence
     selectivities = _by_model(summary, "selectivity")
     for model, trade in _by_model(summary, "trade_off").items():
         selectivity = selectivities[model]
-        if unread := [row.status for row in (trade, selectivity) if row.status != Status.OK]:
-            note = (REASONS | {Status.TOO_FEW: TOO_FEW_METHODS})[unread[0]]
-            yield Evidence("S10", model, *UNKNOWN, 0.0, MARGIN, note=note)
-            continue
         note = (
             f"Over {trade.methods} methods the errors' changes correlate at {-trade.value:.2f}. "
             f"The methods' selectivity is {selectivity.value:.3f}, where chance gives 0."
         )
-        both, reason = (
-            least(_estimate(trade), _estimate(selectivity)),
-            _why_unfit_to_predict(metrics, model),
-        )
-        yield Evidence("S10", model, *both, 0.0, MARGIN, note=note, invalid_reason=reason)
+        yield _least_of("S10", model, [trade, selectivity], note, metrics, reasons=METHOD_REASONS)
+
+
+def _least_of(
+    claim: str,
+    subject: str,
+    rows: list[Any],
+    note: str,
+    metrics: pd.DataFrame,
+    corpus: str | None = None,
+    reasons: Mapping[Status, str] = REASONS,
+) -> Evidence:
+    """Make evidence of the least of one predictor's statistics, which must all be high."""
+    if unread := [row.status for row in rows if row.status != Status.OK]:
+        return Evidence(claim, subject, *UNKNOWN, 0.0, MARGIN, note=reasons[unread[0]])
+    estimate = least(*map(_estimate, rows))
+    reason = _why_unfit_to_predict(metrics, rows[0].model, corpus)
+    return Evidence(claim, subject, *estimate, 0.0, MARGIN, note=note, invalid_reason=reason)
 
 
 def _why_unfit_to_predict(metrics: pd.DataFrame, model: str, corpus: str | None = None) -> str:

@@ -29,7 +29,8 @@ METRICS = Table(
 )
 CONTROLS = Table(
     "Each rater's AUC between items that are known to be high and low on a dimension. The "
-    "corpora's columns are their annotators' work; the reference set is model-labelled.",
+    "corpora's columns are their annotators' work; the reference set is model-labelled. light "
+    "marks the dimensions that the light rater scored, which is fitted on tweets.",
     key=("rater", "dimension"),
     columns={
         **dict.fromkeys(["rater", "dimension", "source"], TEXT),
@@ -37,6 +38,7 @@ CONTROLS = Table(
         "n_high": INTEGER,
         **ESTIMATE,
         "result": TEXT,
+        "light": FLAG,
     },
 )
 AGREEMENT = Table(

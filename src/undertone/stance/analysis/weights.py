@@ -40,6 +40,8 @@ def weight_independence(
         null = _reweighted_r(_barely_related(scores, bootstrap.rng)) if len(scores) else np.nan
         threshold = float(np.fmax(LEAST_THRESHOLD, null))
         note = f"Dimensions that correlate at only {NULL_CORRELATION} give {null:.4f}."
+        if "light_dimensions" in rated and (rated.light_dimensions != "").any():
+            note += " The light rater's dimensions share their features, which raises r."
         margin = (1 - threshold) / 2  # half of the room that is left
         yield Evidence("S2", rater, *r, threshold, margin, note="" if np.isnan(null) else note)
 

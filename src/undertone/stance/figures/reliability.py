@@ -18,7 +18,8 @@ from undertone.report.style import (
     legend_below,
     say,
 )
-from undertone.schema import ESTIMATE, INTEGER, TEXT, Nullable, Table
+from undertone.schema import ESTIMATE, FLAG, INTEGER, TEXT, Nullable, Table
+from undertone.stance.analysis.controls import light_dimensions
 from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
 from undertone.stance.names import display_name
 
@@ -27,7 +28,7 @@ TABLE = Table(
     "human columns or else the model-labelled reference set. A control passes at the dashed line, "
     "with its interval clear of the solid one. Any verdict that rests on SICI needs the first row, "
     "and a null needs all of them. Below: agreement, with the bar that α must clear. Intervals are "
-    "95%, over posts.",
+    "95%, over posts. The light rater, where it is used, is fitted on tweets.",
     key=("dimension", "statistic", "raters"),
     columns={
         **dict.fromkeys(["dimension", "statistic", "raters"], TEXT),
@@ -35,6 +36,7 @@ TABLE = Table(
         "n": INTEGER,
         **ESTIMATE,
         "result": Nullable(TEXT),
+        "light": Nullable(FLAG),
     },
 )
 
@@ -58,6 +60,9 @@ def draw(table: pd.DataFrame) -> Figure:
     for axis, (rater, rows) in zip(axes.flat, raters.groupby("raters", sort=False), strict=True):
         draw_controls(axis, rows)
         axis.set_title(rater)
+        light = rows.dimension.isin(light_dimensions(rows)).to_numpy()
+        for y in light.nonzero()[0]:
+            axis.text(0.01, y + 0.13, "by the light rater", va="center", color=INK, fontsize=7)
     legend_below(above, columns=2)
     _draw_agreement(below.subplots(), agreement)
     legend_below(below, columns=2)
