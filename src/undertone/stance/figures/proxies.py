@@ -52,7 +52,7 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     axis.axvline(CHANCE_AUC, color=INK, linewidth=0.7)
     for kind, look in LOOKS.items():
         dot_rows(axis, lines, "line", list(LINES.values()), "kind", {kind: look})
-    axis.set(xlabel="AUC", xlim=(0.2, 1))
+    axis.set(xlabel="AUC", xlim=(0, 1))
     if lead.status != Status.OK:
         say(axis, REASONS[lead.status])
         return
