@@ -93,7 +93,9 @@ empathy:
 stance:
   rater: gpt-4o-mini
   more_raters: [claude-haiku-4-5, deepseek-v3]
+  light_rater_for: []        # ours: if `rater` is among these, the light rater helps it: docs/stance.md
   predictors: [gpt-4o-mini, gpt-3.5-turbo, deepseek-v3, gpt-4o]  # the first takes the methods
+  calibrate_labels_of: []    # ours: predictors and voters whose lean to a label is subtracted
   items_per_corpus: null     # null is all
   agreement_per_corpus: 100  # of those, the items that the further raters see
   development_items: 400     # ours: the SemEval training items of the target stance_rubric

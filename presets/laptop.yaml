@@ -10,13 +10,19 @@ empathy:
 
 stance:
   rater: flan-t5-base
-  more_raters: [smollm2-360m]
-  predictors: [flan-t5-base, flan-t5-small]
+  light_rater_for: [flan-t5-base]
+  more_raters: [flan-t5-large]
+  predictors: [flan-t5-large, flan-t5-base]
+  calibrate_labels_of: [flan-t5-large, flan-t5-base, flan-t5-small]
   items_per_corpus: 400
   agreement_per_corpus: 60
   interventions:  # flan-t5 reads 512 tokens
+    # The five others write 13 notes for each item, which would take longer than all the rest.
+    methods:
+      [definitions, few_shot, infer_indirect, be_cautious, clarify_scope, sici_aware,
+       chain_of_thought, nearest_examples, background_passages, model_vote]
     items_per_corpus: 75
-    voters: [flan-t5-base, flan-t5-small, smollm2-135m]
+    voters: [flan-t5-large, flan-t5-base, flan-t5-small]
     notes: {max_new_tokens: 28, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
 

@@ -24,7 +24,10 @@ from undertone.storage import read_table
 SAMPLE = load_settings(PRESETS, {})
 METHOD = "answer: |\n  Be brief. {baseline}\n"
 # What to choose from where the sample's list is empty, and its type names no value.
-EXAMPLES = {"own.methods": [str(ROOT / "src/undertone/stance/prompts/methods/debate.yaml")]}
+EXAMPLES = {
+    "own.methods": [str(ROOT / "src/undertone/stance/prompts/methods/debate.yaml")],
+    "stance.calibrate_labels_of": SAMPLE.stance.predictors,
+}
 
 
 def parts_of(annotation):
