@@ -6,7 +6,7 @@ from support.stances import items, outcomes, three_regimes
 from undertone.stance.analysis.abstention import abstention
 from undertone.stance.analysis.changes import MethodComparison
 from undertone.stance.analysis.errors import errors_by_regime
-from undertone.stance.analysis.outcomes import outcome_flags, performance
+from undertone.stance.analysis.outcomes import no_better_than_guessing, outcome_flags, performance
 from undertone.stance.analysis.proxies import compare_proxies
 from undertone.stance.analysis.regimes import assign_regimes
 from undertone.stance.features import surface_features, target_overlap
@@ -26,6 +26,18 @@ def test_an_unreadable_reply_is_wrong_even_where_gold_is_none(bootstrap):
     assert table.majority.to_dict() == pytest.approx(
         {"accuracy": 0.5, "macro_f1": 2 / 9, "f_avg": 1 / 3}
     )
+
+
+@pytest.mark.parametrize("shares", [(0, 1, 0), (0.04, 0.92, 0.04), (0.25, 0.57, 0.18)])
+def test_no_label_bias_beats_guessing_and_a_little_skill_does(shares, bootstrap):
+    rng = bootstrap.rng
+    gold, guess = (rng.choice(LABELS, 1500, p=p) for p in [(0.25, 0.57, 0.18), shares])
+    skilled = np.where(rng.random(len(gold)) < 0.3, gold, guess)
+    blind, seeing = (
+        performance(outcomes(items(gold), labels, 0.5), bootstrap) for labels in (guess, skilled)
+    )
+    assert no_better_than_guessing(blind).guessing.tolist() == [1 / 3]
+    assert no_better_than_guessing(seeing).empty
 
 
 def test_every_pair_of_labels_is_one_kind_of_outcome():

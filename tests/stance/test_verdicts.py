@@ -43,8 +43,8 @@ class Study:
         self.errors = stored(tables.ERRORS, errors_by_regime(placed, bootstrap))
         self.abstention = stored(tables.ABSTENTION, abstention(placed, bootstrap))
         self.contrasts = stored(tables.CONTRASTS, regime_contrasts(placed, bootstrap))
-        # These answers are no better than the majority class, which would block every verdict.
-        self.metrics = stored(tables.METRICS, performance(base, bootstrap)).assign(majority=0)
+        # These answers are no better than guessing, which would block every verdict.
+        self.metrics = stored(tables.METRICS, performance(base, bootstrap)).assign(guessing=0)
         answers = {
             f"shy_{share}": np.where(rng.random(len(shown)) < share, "none", predicted)
             for share in (0.1, 0.3, 0.6)
@@ -110,10 +110,10 @@ def test_a_rater_who_fails_makes_all_that_rests_on_sici_unmeasurable(story):
     assert verdicts == dict.fromkeys(CLAIMS[:-1], "unmeasurable")
 
 
-def test_no_claim_rests_on_a_predictor_that_does_not_beat_the_majority_class(story, monkeypatch):
+def test_no_claim_rests_on_a_predictor_that_does_not_beat_guessing(story, monkeypatch):
     assert "unmeasurable" not in [story.verdicts()[claim] for claim in ("S5", "S6", "S7", "S10")]
     on_vast = (story.metrics.model == "a") & (story.metrics.corpus == "vast")
-    ends = story.metrics.ci_low.mask(on_vast, story.metrics.majority)
+    ends = story.metrics.ci_low.mask(on_vast, story.metrics.guessing)
     monkeypatch.setattr(story, "metrics", story.metrics.assign(ci_low=ends))
     blocked = {(e.claim_id, e.subject): e.invalid_reason for e in story.evidence()}
     assert {key for key, reason in blocked.items() if reason} == {

@@ -12,7 +12,7 @@ from undertone.stance.analysis.abstention import GAP, POOLED, WRONG
 from undertone.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
 from undertone.stance.analysis.controls import control_results, describe_rater
 from undertone.stance.analysis.errors import BOTH, EXCESS
-from undertone.stance.analysis.outcomes import no_better_than_majority, without_own_systems
+from undertone.stance.analysis.outcomes import no_better_than_guessing, without_own_systems
 from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.analysis.weights import weight_independence
 from undertone.stance.names import CORPORA, REASONS
@@ -81,7 +81,7 @@ class SiciEvidence:
         controls: All raters' controls.
         rater: The rater whose SICI is used.
         regimes: Each item's regime, whose boundaries the notes quote.
-        metrics: The predictors' accuracies, which must beat the majority class's.
+        metrics: The predictors' scores, whose macro-F1 must beat guessing.
     """
 
     controls: pd.DataFrame
@@ -149,12 +149,12 @@ class SiciEvidence:
             yield replace(evidence, value=value, ci_low=low, ci_high=high)
 
     def _across_models(self, each: list[Evidence], fits: pd.DataFrame) -> Evidence:
-        """Make S7 of the S6 of those models that beat the majority class."""
+        """Make S7 of the S6 of those models that beat guessing."""
         able = [evidence for evidence in each if not evidence.invalid_reason]
         if unread := [evidence for evidence in able if np.isnan(evidence.value)]:
             return replace(unread[0], claim_id="S7")
         if len(able) < 2:
-            reason = "Fewer than two predictors beat the majority class."
+            reason = "Fewer than two predictors do clearly better than guessing."
             return self._with_controls(
                 Evidence("S7", POOLED, *UNKNOWN, 0.0, MARGIN, invalid_reason=reason)
             )
@@ -215,11 +215,11 @@ def _least_of(
 
 
 def _why_unfit_to_predict(metrics: pd.DataFrame, model: str, corpus: str | None = None) -> str:
-    """Say where the model does not beat the majority class: in one corpus, or else in any."""
+    """Say where the model does not beat guessing: in one corpus, or else in any."""
     return " ".join(
-        f"The accuracy of {_panel(row)}, {row.value:.2f}, is not clearly above the majority "
-        f"class's, {row.majority:.2f}."
-        for row in no_better_than_majority(metrics).itertuples()
+        f"The macro-F1 of {_panel(row)}, {row.value:.2f}, is not clearly above the "
+        f"{row.guessing:.2f} that guessing can reach. The majority class has {row.majority:.2f}."
+        for row in no_better_than_guessing(metrics).itertuples()
         if row.model == model and corpus in {None, row.corpus}
     )
 

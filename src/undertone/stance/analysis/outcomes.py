@@ -109,8 +109,12 @@ def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
         gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
         estimates = bootstrap.weighted(partial(_metrics, gold, predicted), rows.post_id)
         majority = _metrics(gold, np.full(len(rows), rows.gold.mode()[0]), np.ones((1, len(rows))))
+        # A blind guesser's F1 for a label is at most the mean of its gold and its predicted share.
+        guessing = {"macro_f1": 1 / rows.gold.nunique()}
         table += [
-            panel | {"metric": metric, "n": len(rows), "majority": baseline} | estimate._asdict()
+            panel
+            | {"metric": metric, "n": len(rows), "majority": baseline}
+            | {"guessing": guessing.get(metric, np.nan), **estimate._asdict()}
             for metric, estimate, (baseline,) in zip(
                 ["accuracy", *F1_LABELS], estimates, majority, strict=True
             )
@@ -123,7 +127,7 @@ def _metrics(gold: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> li
     return [weights @ (gold == predicted) / weights.sum(axis=1), *f1]
 
 
-def no_better_than_majority(metrics: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `metrics` whose accuracy is not clearly above the majority class's."""
-    accuracy = metrics[metrics.metric == "accuracy"]
-    return accuracy[~(accuracy.ci_low > accuracy.majority)]
+def no_better_than_guessing(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `metrics` whose macro-F1 is not clearly above the best blind guesser's."""
+    scores = metrics[metrics.metric == "macro_f1"]
+    return scores[~(scores.ci_low > scores.guessing)]

@@ -18,13 +18,15 @@ OUTCOMES = Table(
 )
 METRICS = Table(
     "Zero-shot performance, with 95% intervals over posts. The control is the score of always "
-    "predicting these items' majority class. f_avg is the mean F1 of favor and against.",
+    "predicting these items' majority class. guessing is the best macro-F1 that can be had "
+    "without reading them. f_avg is the mean F1 of favor and against.",
     key=("model", "corpus", "metric"),
     columns={
         **dict.fromkeys(["model", "corpus", "metric"], TEXT),
         "n": INTEGER,
         **ESTIMATE,
         "majority": Nullable(NUMBER),
+        "guessing": Nullable(NUMBER),
     },
 )
 CONTROLS = Table(
