@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.report.style import BLUE, GREY, INK, legend_below, panels, say
-from undertone.schema import INTEGER, NUMBER, TEXT, Table
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Table
 from undertone.stats.calibration import calibration_error, probability_bins
 from undertone.threads.scheme import TAGS
 
@@ -12,12 +12,14 @@ TABLE = Table(
     "Each tag's stated probability against its observed frequency, before and after Platt scaling, "
     "on replies that were neither fitted nor calibrated on. The diagonal is perfect. A point's "
     "area follows its count, and the dotted line is the threshold. Each title gives the expected "
-    "calibration error before and after, and whose labels these are.",
+    "calibration error before and after, and whose labels these are. An inverted tag is one whose "
+    "confidence the scaling reversed, which fails its control.",
     key=("tag", "stage", "stated"),
     columns={
         **dict.fromkeys(["tag", "stage", "origin"], TEXT),
         **dict.fromkeys(["stated", "observed", "error", "threshold"], NUMBER),
         "n": INTEGER,
+        "inverted": FLAG,
     },
 )
 STAGES = {"before": ("confidence", GREY), "after": ("probability", BLUE)}
@@ -51,6 +53,7 @@ def tabulate(checks: pd.DataFrame, calibration: pd.DataFrame) -> pd.DataFrame:
                     error,
                     fit.threshold,
                     len(part),
+                    fit.slope <= 0,
                 )
                 for _, part in rows.groupby(probability_bins(stated))
             ]
@@ -75,7 +78,8 @@ def draw(table: pd.DataFrame) -> Figure:
         before, after = rows.groupby("stage", sort=False).error.first()
         whose = "model-labelled" if "model" in rows.origin.iloc[0] else "human labels"
         count = rows.n.sum() // len(STAGES)
-        axis.set_title(f"{tag}: {before:.2f} → {after:.2f}\n{whose}, n = {count:,}", fontsize=8.5)
+        outcome = "inverted, so failed" if rows.inverted.any() else f"{before:.2f} → {after:.2f}"
+        axis.set_title(f"{tag}: {outcome}\n{whose}, n = {count:,}", fontsize=8.5)
     for axis in axes[:, 0]:
         axis.set_ylabel("observed")
     for axis in axes[-1]:

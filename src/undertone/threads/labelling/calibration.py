@@ -55,13 +55,14 @@ def score_checks(
         calibration: What `calibrate` gave.
 
     Returns:
-        The rows of `CHECKS`, for sentiment and the calibrated tags. A tag's `score` is its
-        probability, because calibration may reverse the order of a useless confidence.
+        The rows of `CHECKS`, for sentiment and the calibrated tags. A tag is `inverted` if its
+        calibration has a slope that is not positive, so that it runs against the confidence.
     """
     rows = _scored_examples(examples, confidences, "check")
     tags, sentiment = with_probabilities(rows, calibration), rows[rows.task == "sentiment"]
-    scored = [sentiment.assign(score=sentiment.confidence), tags.assign(score=tags.probability)]
-    return pd.concat(scored, ignore_index=True)
+    scored = [sentiment.assign(inverted=False), tags.assign(inverted=tags.slope <= 0)]
+    checks = pd.concat(scored, ignore_index=True)
+    return checks.assign(score=checks.probability.where(checks.slope > 0, checks.confidence))
 
 
 def _scored_examples(examples: pd.DataFrame, confidences: pd.DataFrame, use: str) -> pd.DataFrame:

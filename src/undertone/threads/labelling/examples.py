@@ -14,7 +14,7 @@ EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
 TWEETEVAL_USES = {"train": "fit", "val": "fit", "test": "check"}
-USER_ORIGIN = "your labels"
+TWEETEVAL, USER_ORIGIN = "TweetEval", "your labels"
 PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
@@ -46,7 +46,7 @@ def _from_tweeteval(tweets: pd.DataFrame) -> pd.DataFrame:
     return tweets.assign(
         text_id=tweets.task + "-" + tweets.split + "-" + tweets.row.astype(str),
         task=tweets.task.replace(TWEETEVAL_TAGS),
-        origin="TweetEval",
+        origin=TWEETEVAL,
         use=tweets.split.map(TWEETEVAL_USES),
         label=tweets.label.replace(TWEETEVAL_ANSWERS),
     )

@@ -1,5 +1,6 @@
 """The labellers' positive controls: agreement with labels that they never saw."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +11,8 @@ from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
 from undertone.report.verdict import Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.threads.labelling.examples import USER_ORIGIN
-from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.labelling.examples import TWEETEVAL, USER_ORIGIN
+from undertone.threads.labelling.reference import reference_replies
 from undertone.threads.scheme import NEGATIVE, TAGS
 
 SOURCE = "source"
@@ -76,7 +77,13 @@ def task_quality(
                 "expected": rows.positive.mean(),
             }
             names = {"task": task, "against": origin, "n": len(rows)}
-            yield names | shares | auc._asdict() | {"result": control_result(auc)}
+            yield names | shares | _outcome(auc, inverted=bool(of_task.inverted.any()))
+
+
+def _outcome(auc: Estimate, *, inverted: bool = False) -> dict[str, Any]:
+    """Return a row's last columns. An inverted tag fails: flipped noise can pass by chance."""
+    result = Control.FAILED if inverted else control_result(auc)
+    return auc._asdict() | {"inverted": inverted, "result": result}
 
 
 def source_quality(
@@ -101,25 +108,29 @@ def source_quality(
     """
     deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
 
-    def row(against: str, hops: pd.Series, auc: Estimate) -> dict[str, Any]:
-        shares = {"share": (deep.source_hops == 1).mean(), "expected": (hops == 1).mean()}
-        names = {"task": SOURCE, "against": against, "n": len(hops)}
-        return names | shares | auc._asdict() | {"result": control_result(auc)}
+    def row(against: str, hops: pd.Series, weights: pd.Series, auc: Estimate) -> dict[str, Any]:
+        expected = weights[hops == 1].sum() / weights.sum() if len(hops) else None
+        shares = {"share": (deep.source_hops == 1).mean(), "expected": expected}
+        return {"task": SOURCE, "against": against, "n": len(hops)} | shares | _outcome(auc)
 
-    for against, labels in {USER_ORIGIN: user_labels, REFERENCE: reference_labels()}.items():
-        if labels is not None and labels.source_hops.notna().any():
-            hops = deep.post_id.map(labels.set_index("post_id").source_hops).astype(float)
-            known = hops[hops <= window]
-            yield row(against, known, balanced_agreement(deep.loc[known.index], known, bootstrap))
+    own = {} if user_labels is None else {USER_ORIGIN: user_labels.assign(weight=1.0)}
+    for against, labels in (own | {REFERENCE: reference_replies()}).items():
+        if labels.source_hops.notna().any():
+            given = labels[["post_id", "weight"]].assign(hops=labels.source_hops.astype(float))
+            known = deep.merge(given[given.hops <= window])
+            auc = balanced_agreement(known, known.hops, known.weight, bootstrap)
+            yield row(against, known.hops, known.weight, auc)
     if raw_labels.shuffled.any():
         again = deep[deep.shuffled]
         hit = (again.source_hops == again.shuffled_hops).fillna(False).to_numpy(bool)
         wins = choice_auc(hit, again.depth.clip(upper=window).to_numpy())
         auc = bootstrap.mean(wins, again.thread_id) if len(again) >= MIN_PER_GROUP else UNKNOWN
-        yield row(SHUFFLED, again.shuffled_hops, auc)
+        yield row(SHUFFLED, again.shuffled_hops.astype(float), pd.Series(1, again.index), auc)
 
 
-def balanced_agreement(replies: pd.DataFrame, hops: pd.Series, bootstrap: Bootstrap) -> Estimate:
+def balanced_agreement(
+    replies: pd.DataFrame, hops: pd.Series, weights: pd.Series, bootstrap: Bootstrap
+) -> Estimate:
     """Average the agreement where the source is the parent with that where it is not.
 
     Most sources are the parent, so plain agreement would pass a labeller that always says so.
@@ -127,13 +138,22 @@ def balanced_agreement(replies: pd.DataFrame, hops: pd.Series, bootstrap: Bootst
     Args:
         replies: The labeller's `source_hops`, with `thread_id`.
         hops: The sources that it is checked against.
+        weights: How many replies each of those stands for.
         bootstrap: Resamples threads.
 
     Returns:
         The balanced accuracy, which is on an AUC's scale: always naming the parent gives 0.5.
     """
     hit, is_parent = (replies.source_hops == hops).to_numpy(bool), (hops == 1).to_numpy(bool)
-    return control_auc(hit == is_parent, is_parent, bootstrap, replies.thread_id)
+    if min(is_parent.sum(), (~is_parent).sum()) < MIN_PER_GROUP:
+        return UNKNOWN
+
+    def balanced(hit: np.ndarray, is_parent: np.ndarray, weights: np.ndarray) -> float:
+        hits, sizes = (np.bincount(is_parent, values, 2) for values in (hit * weights, weights))
+        return float(np.mean(hits / sizes)) if sizes.all() else math.nan
+
+    columns = hit, is_parent, weights.to_numpy(float)
+    return bootstrap.statistic(balanced, *columns, clusters=pd.factorize(replies.thread_id)[0])
 
 
 def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
@@ -156,11 +176,12 @@ def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
         quality: One labeller's rows of `QUALITY`.
 
     Returns:
-        Each task's first row, indexed by task, passing over a user's labels that were too few to
-        check. `by_user` says whether the user gave labels for the task.
+        The row that decides each task's coarse control, indexed by task, passing over a user's
+        labels that were too few to check. `by_user` says whether the user gave labels for the task.
     """
     by_user = quality.against == USER_ORIGIN
-    first = quality[~(by_user & (quality.result == Control.NOT_RUN))].drop_duplicates("task")
+    usable = quality[~(by_user & (quality.result == Control.NOT_RUN))].reset_index(drop=True)
+    first = usable.loc[[_coarse(rows).name for _, rows in usable.groupby("task", sort=False)]]
     return first.assign(by_user=first.task.isin(quality.task[by_user])).set_index("task")
 
 
@@ -173,7 +194,14 @@ def control_results(quality: pd.DataFrame, task: str) -> ControlResults:
 
     Returns:
         As the coarse control the task's first row, which is against human labels if there are any,
-        and as the fine one its second.
+        and as the fine one its second. If the first is TweetEval's and the second failed, both did.
     """
-    first, *second = map(Control, quality.result[quality.task == task])
-    return ControlResults(first, second[0] if second else Control.NOT_NEEDED)
+    rows = quality[quality.task == task]
+    fine = Control(rows.result.iloc[1]) if len(rows) > 1 else Control.NOT_NEEDED
+    return ControlResults(Control(_coarse(rows).result), fine)
+
+
+def _coarse(rows: pd.DataFrame) -> pd.Series:
+    """Return a task's first row, unless that is of another domain and one of the study's failed."""
+    failed = rows[rows.result == Control.FAILED]
+    return (failed if len(failed) and rows.against.iloc[0] == TWEETEVAL else rows).iloc[0]
