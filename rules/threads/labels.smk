@@ -70,9 +70,35 @@ rule threads_labeller_embeddings:
         "../../scripts/threads/labeller_embeddings.py"
 
 
+if LABELLING.sentiment:
+
+    rule threads_sentiment:
+        input:
+            **LABELLER_POSTS,
+            **labeller_tables("examples"),
+            downloaded=downloaded(LABELLING.sentiment),
+        output:
+            **labeller_tables("sentiments"),
+        params:
+            code=code("threads/sentiment"),
+            seed=SETTINGS.seed,
+            model=entry(LABELLING.sentiment),
+            tweets=LABELLING.sentiment_tweets,
+        log:
+            LOGS / "threads_sentiment.log",
+        threads: model_threads(LABELLING.sentiment)
+        resources:
+            **model_needs(LABELLING.sentiment, minutes=120),
+        conda:
+            ENV
+        script:
+            "../../scripts/threads/sentiment.py"
+
+
 rule threads_light:
     input:
         examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
+        sentiments=[LABELLER / "sentiments.parquet"] if LABELLING.sentiment else [],
         **LABELLER_POSTS,
         **labeller_tables("embeddings"),
     output:

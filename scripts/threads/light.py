@@ -1,4 +1,4 @@
-"""Fit the light labeller's classifiers on sentence embeddings, and apply them to every post."""
+"""Fit the light labeller's classifiers, and apply them to every post."""
 
 from undertone.runtime.script import current_job
 
@@ -7,6 +7,7 @@ from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 
 with current_job() as job:
     vectors = job.read("embeddings").set_index("text_id").vector
-    labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors)
+    sentiments = job.read_if_given("sentiments")
+    labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors, sentiments)
     job.write("light_confidences", CONFIDENCES, labeller.confidences())
     job.write("light_readings", RAW_LABELS, labeller.raw_labels(job.params.window))

@@ -16,10 +16,12 @@ from undertone.threads.labelling.quality import (
     balanced_agreement,
     choice_auc,
     control_results,
+    primary_controls,
     source_quality,
     task_quality,
 )
 from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.labelling.sentiment import sentiment_confidences
 from undertone.threads.labelling.teacher import teacher_examples
 from undertone.threads.scheme import ALL_TAGS, SENTIMENTS, TAGS
 from undertone.threads.text import normalise
@@ -44,8 +46,8 @@ def planted(rng):
     return examples, pd.Series([*vectors, *np.array(posts, float)], [*ids, *CHAIN.post_id])
 
 
-def label(examples, vectors, posts=CHAIN, window=16, abstention=0):
-    labeller, rng = LightLabeller(examples, posts, vectors), np.random.default_rng(0)
+def label(examples, vectors, posts=CHAIN, window=16, abstention=0, sentiments=None):
+    labeller, rng = LightLabeller(examples, posts, vectors, sentiments), np.random.default_rng(0)
     confidences = labeller.confidences()
     calibration = calibrate(examples, confidences, coverage=1.5)
     probabilities = with_probabilities(confidences, calibration)
@@ -74,6 +76,47 @@ def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
         for task in ("sentiment", "denial", "sarcasm", "claim")
     ]
     assert results == ["passed", "passed", "failed", "not run"]
+
+
+@pytest.mark.parametrize(("swapped_in", "ranks_well"), [("fit", False), ("calibrate", True)])
+def test_a_tag_that_calibration_reverses_has_failed(swapped_in, ranks_well, planted, bootstrap):
+    examples, vectors = planted
+    swapped = examples.label.replace({"yes": "no", "no": "yes"})
+    examples = examples.assign(label=examples.label.where(examples.use != swapped_in, swapped))
+    labels, _, checks = label(examples, vectors)
+    quality = pd.DataFrame(task_quality(checks, labels, CHAIN, bootstrap))
+    row = quality[quality.task == "denial"].iloc[0]
+    assert (row.result, row.inverted, row.value > 0.9) == ("failed", True, ranks_well)
+
+
+@pytest.mark.parametrize(("first", "coarse"), [("TweetEval", "failed"), ("PHEME scheme", "passed")])
+def test_a_label_that_passes_only_in_another_domain_has_failed(first, coarse):
+    quality = pd.DataFrame({"against": [first, "reference"], "result": ["passed", "failed"]})
+    quality = quality.assign(task="sarcasm")
+    assert control_results(quality, "sarcasm") == (coarse, "failed")
+    assert primary_controls(quality).result["sarcasm"] == coarse
+
+
+class Leans(Scripted):
+    def _choice(self, answer, options):
+        if answer is None:
+            return super()._choice(answer, options)
+        return Choice("negative", {"negative": answer, "positive": 1 - answer}, Status.OK)
+
+
+def test_a_language_models_sentiment_is_calibrated_and_owes_nothing_to_the_embeddings(planted, rng):
+    examples, vectors = planted
+    examples = examples.assign(origin="TweetEval", text=examples.label)
+    # It finds every text more negative than positive, which the calibration has to undo.
+    confidences = {"negative": 0.999, "neutral": 0.95, "positive": 0.6, "long": None}
+    model = Leans(lambda prompt: confidences[prompt.split()[0]])
+    posts = CHAIN.assign(text=["positive", "neutral", "long", "@someone"])
+    sentiments = sentiment_confidences(model, posts, examples.query("use != 'calibrate'"), 60, rng)
+    assert len(model.asked) == 3 + 2 * 60
+    labels, _, checks = label(examples, vectors, posts, sentiments=sentiments)
+    assert labels.sentiment.fillna("null").tolist() == ["positive", "neutral", "null", "null"]
+    assert labels.status.tolist() == ["ok", "ok", "too_long", "no_text"]
+    assert (checks.task == "sentiment").sum() == 60
 
 
 def test_a_post_with_no_text_has_no_labels_and_its_reply_no_shift(planted):
@@ -174,7 +217,7 @@ def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):
 def test_always_naming_the_parent_earns_nothing_however_often_it_is_right(named, value, bootstrap):
     replies = pd.DataFrame({"source_hops": np.repeat(named, [90, 10]), "thread_id": range(100)})
     hops = pd.Series(np.repeat([1, 3], [90, 10]))
-    assert balanced_agreement(replies, hops, bootstrap).value == value
+    assert balanced_agreement(replies, hops, hops * 0 + 1, bootstrap).value == value
 
 
 def test_the_llms_confidence_is_its_probability_of_yes():

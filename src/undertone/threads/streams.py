@@ -5,4 +5,5 @@ Changing a name changes the results.
 
 TEACHER_STREAM = "threads_teacher"
 ANNOTATOR_STREAM = "threads_annotator"
+SENTIMENT_STREAM = "threads_sentiment"
 PROMPTED_STREAM = "threads_prompted"

@@ -1,4 +1,4 @@
-"""The light labeller: a logistic regression on sentence embeddings for each task."""
+"""The light labeller: a logistic regression for each task, mostly on sentence embeddings."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ from undertone.threads.trees import NO_POST, ancestor_rows, parent_rows
 
 NAME = "light"
 MIN_EXAMPLES_PER_CLASS = 5
+LEAST_PROBABILITY = 1e-6  # a confidence of 0 or 1 has no logarithm
 ROWS_AT_ONCE = 20_000  # a million embeddings are too large to copy whole
 
 
@@ -26,16 +27,26 @@ class LightLabeller:
             few of some class gets no classifier.
         posts: The posts to label, as whole threads.
         vectors: The embeddings of both, by text id.
+        sentiments: The rows of `SENTIMENT_CONFIDENCES`, if a language model has read sentiment.
+            That task's classifier then takes the model's confidence, and sees no embedding.
 
     Raises:
         InputError: If sentiment has too few examples.
     """
 
-    def __init__(self, examples: pd.DataFrame, posts: pd.DataFrame, vectors: pd.Series) -> None:
+    def __init__(
+        self,
+        examples: pd.DataFrame,
+        posts: pd.DataFrame,
+        vectors: pd.Series,
+        sentiments: pd.DataFrame | None = None,
+    ) -> None:
         self.examples, self.posts, self.vectors = examples, posts, vectors
+        self.sentiments = None if sentiments is None else sentiments.set_index("text_id")
         self.roots = posts.set_index("post_id").thread_id
         self.classifiers = {}
-        for task, rows in examples[examples.use == "fit"].dropna(subset="label").groupby("task"):
+        for task, every in examples[examples.use == "fit"].dropna(subset="label").groupby("task"):
+            rows = every[self._statuses(task, every.text_id) == Status.OK]
             classes = len(SENTIMENTS) if task == "sentiment" else 2
             if (rows.label.value_counts() >= MIN_EXAMPLES_PER_CLASS).sum() == classes:
                 regression = LogisticRegression(class_weight="balanced", max_iter=1000)
@@ -54,6 +65,7 @@ class LightLabeller:
         for task, classifier in self.classifiers.items():
             held_out = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
             ids = pd.concat([self.posts.post_id, held_out.text_id]).drop_duplicates()
+            ids = ids[self._statuses(task, ids) == Status.OK]
             column = list(classifier.classes_).index(NEGATIVE if task == "sentiment" else YES)
             parts = (self._features(task, ids.iloc[rows]) for rows in _slices(len(ids)))
             scores = np.concatenate([classifier.predict_proba(part)[:, column] for part in parts])
@@ -71,23 +83,37 @@ class LightLabeller:
         """
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)
-        cosines, sentiments = np.empty(ancestors.shape), np.empty(len(embedded), dtype=object)
+        cosines, sentiments = np.empty(ancestors.shape), np.full(len(embedded), None)
         for rows in _slices(len(embedded)):
             cosines[rows] = np.einsum("pw,paw->pa", embedded[rows], embedded[ancestors[rows]])
-            sentiments[rows] = self.classifiers["sentiment"].predict(embedded[rows])
+        statuses = self._statuses("sentiment", self.posts.post_id)
+        read = np.flatnonzero(statuses == Status.OK)
+        for rows in _slices(len(read)):
+            features = self._features("sentiment", self.posts.post_id.iloc[read[rows]])
+            sentiments[read[rows]] = self.classifiers["sentiment"].predict(features)
         cosines[ancestors == NO_POST] = -np.inf
         is_reply = ancestors[:, 0] != NO_POST
         return self.posts[["post_id"]].assign(
             labeller=NAME,
             sentiment=sentiments,
             source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
-            status=Status.OK,
+            status=statuses,
             shuffled_hops=None,
             shuffled=False,  # a cosine knows no order, so that check could not fail
         )
 
+    def _statuses(self, task: str, ids: pd.Series) -> np.ndarray:
+        """Return `ok` for each text that has the task's features, and else why it has none."""
+        if task != "sentiment" or self.sentiments is None:
+            return np.full(len(ids), Status.OK.value)
+        return np.asarray(self.sentiments.status.reindex(ids).fillna(Status.NOT_ASKED), dtype=str)
+
     def _features(self, task: str, ids: pd.Series) -> np.ndarray:
-        """Return the embeddings. Derailment is a relation, and also gets the cosine to the root."""
+        """Return a task's features. Derailment, a relation, also gets the cosine to the root."""
+        if task == "sentiment" and self.sentiments is not None:
+            negative = self.sentiments.confidence[ids].to_numpy(float)
+            poles = np.column_stack([negative, 1 - negative])
+            return np.asarray(np.log(poles.clip(min=LEAST_PROBABILITY)))
         own = matrix(self.vectors[ids])
         if task != "derailment":
             return own

@@ -24,6 +24,12 @@ CONFIDENCES = Table(
         "status": TEXT,
     },
 )
+SENTIMENT_CONFIDENCES = Table(
+    "A language model's confidence that a text is negative and not positive, which the light "
+    "labeller calibrates.",
+    key=("text_id",),
+    columns={"text_id": TEXT, "confidence": Nullable(NUMBER), "status": TEXT},
+)
 RAW_LABELS = Table(
     "A labeller's sentiment and source for each post. Where `shuffled`, it chose a second time "
     "from the same ancestors in another order.",
@@ -68,7 +74,7 @@ USER_LABELS = Table(
 )
 CHECKS = Table(
     "A labeller's confidence and calibrated probability for the examples that were kept from it. "
-    "`score` is the one that its labels follow.",
+    "`score` is what its control ranks. A tag is inverted if calibration reversed its confidence.",
     key=("labeller", "task", "origin", "text_id"),
     columns={
         **dict.fromkeys(["labeller", "task", "origin", "text_id"], TEXT),
@@ -76,16 +82,18 @@ CHECKS = Table(
         "probability": Nullable(NUMBER),
         "score": NUMBER,
         "positive": FLAG,
+        "inverted": FLAG,
     },
 )
 QUALITY = Table(
     "Each labeller against labels that it was not fitted or calibrated on. The value is an AUC "
     "(for sentiment, of negative against the rest; for sources, always naming the parent gives "
     "0.5), which passes at 0.65 with its interval above 0.5. "
-    "Any verdict on a label needs its first row, and a null its second too. share is that of "
-    "posts given the label, or for sources the parent, and expected is that among the checks. "
-    "TweetEval is another domain than PHEME. The reference set shows agreement between models, not "
-    "truth.",
+    "A tag that calibration inverted fails, whatever its AUC. "
+    "Any verdict on a label needs its first row, and a null its second too. TweetEval is another "
+    "domain than PHEME, so a label that passes only there has failed. share is that of posts given "
+    "the label, or for sources the parent, and expected is that among the checks. The reference "
+    "set shows agreement between models, not truth.",
     key=("labeller", "task", "against"),
     columns={
         **dict.fromkeys(["labeller", "task", "against"], TEXT),
@@ -93,6 +101,7 @@ QUALITY = Table(
         "share": Nullable(NUMBER),
         "expected": Nullable(NUMBER),
         **ESTIMATE,
+        "inverted": FLAG,
         "result": TEXT,
     },
 )

@@ -5,6 +5,10 @@ sentiment: |
   Post: {text}
 
   Is the sentiment of the post negative, neutral or positive? Answer with one word.
+# For the light labeller. It is asked of every post on a CPU, where each token counts.
+light_sentiment: |
+  {text}
+  Is this tweet negative, neutral or positive?
 in_reply_to: "In reply to: {parent}"
 tags:
   claim: |

@@ -1,0 +1,14 @@
+"""Ask a language model for each post's sentiment, for the light labeller to calibrate."""
+
+from undertone.runtime.script import current_job
+
+from undertone.models.backends import load_language_model
+from undertone.threads.labelling.sentiment import sentiment_confidences
+from undertone.threads.labelling.tables import SENTIMENT_CONFIDENCES
+from undertone.threads.streams import SENTIMENT_STREAM
+
+with current_job() as job:
+    model = job.language_model(load_language_model)
+    posts, examples, rng = job.read("posts"), job.read("examples"), job.rng(SENTIMENT_STREAM)
+    table = sentiment_confidences(model, posts, examples, job.params.tweets, rng)
+    job.write("sentiments", SENTIMENT_CONFIDENCES, table)
