@@ -14,6 +14,7 @@ class Status(StrEnum):
     TOO_LONG = "too_long"  # the prompt does not fit the model's context
     NOT_FINITE = "not_finite"  # the model gave NaN or infinity
     NO_TEXT = "no_text"  # there was nothing to rate
+    NOT_ASKED = "not_asked"  # the text was not among those drawn for the question
     ABSTAINED = "abstained"  # no tag reached the abstention level
     NO_INDEX = "no_index"  # the item has no SICI
     TOO_FEW = "too_few"  # not enough data for the estimate

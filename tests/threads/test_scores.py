@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 from support.forests import SETTINGS, posts_from, random_parents, random_tables
 from support.scripted import Scripted
 
@@ -10,10 +11,18 @@ from undertone.threads.analysis.metrics import PairedScorer, score_models
 from undertone.threads.analysis.model_claims import ModelClaims
 from undertone.threads.analysis.scoring import score_predictions
 from undertone.threads.context import with_context
+from undertone.threads.labelling.reference import reference_set
 from undertone.threads.prompted import draw_examples, prompted_predictions
 from undertone.threads.scheme import SENTIMENTS, SHIFTS
+from undertone.threads.tables import SCORED_PREDICTIONS
 
-RUN = {"setting": "event_out", "seed": 0, "source_status": "ok", "source_rank": np.nan}
+RUN = {
+    "setting": "event_out",
+    "seed": 0,
+    "status": "ok",
+    "source_status": "ok",
+    "source_rank": np.nan,
+}
 
 
 def test_scores_and_trivial_baselines_on_worked_values():
@@ -28,7 +37,8 @@ def test_scores_and_trivial_baselines_on_worked_values():
     answers = labelled.loc[2:, ["post_id", "sentiment", "shift"]].assign(**RUN)
     ranked = answers.assign(model="m", source_hops=1, source_rank=[None, 1, 2, 2, None])
     named = answers.assign(model="l/0-shot/ancestors", source_hops=[None, 1, None, 2, 1])
-    table = score_models(score_predictions(pd.concat([ranked, named]), labelled, splits, window=16))
+    both = pd.concat([ranked, named])
+    table = score_models(score_predictions(both, labelled, reference_set(), splits, window=16))
     value = table.set_index(["model", "subset", "metric"]).value
     assert value["m", "all", "sentiment_f1"] == value["m", "all", "shift_f1"] == 1
     assert (value["m", "all", "top1"], value["m", "deep", "top1"]) == (1 / 3, 0)
@@ -64,14 +74,17 @@ def planted_scores(rng, skill):
         {"thread_id": threads, "split": np.resize(["train", "test"], len(threads))}
     )
     splits = parts.merge(pd.DataFrame({"setting": settings}), "cross")
-    return score_predictions(pd.concat(runs).astype({"seed": float}), labelled, splits, window=16)
+    weights = pd.Series(rng.integers(1, 4, len(posts))).where(posts.depth > 0)
+    reference = labelled[["post_id", "sentiment", "source_hops"]].assign(weight=weights)
+    predictions = pd.concat(runs).astype({"seed": float})
+    return score_predictions(predictions, labelled, reference, splits, window=16)
 
 
-def verdicts(scored, bootstrap, labeller="llm", source="passed"):
+def verdicts(scored, bootstrap, sentiment="passed"):
     quality = pd.DataFrame(
-        {"task": ["sentiment", "source"], "against": "people", "result": ["passed", source]}
+        {"task": ["sentiment", "source"], "against": "people", "result": [sentiment, "passed"]}
     )
-    claims = ModelClaims(scored, quality.assign(labeller=labeller), ["text", "gacl"], bootstrap)
+    claims = ModelClaims(scored, quality.assign(labeller="llm"), ["text", "gacl"], bootstrap)
     rows = pd.DataFrame((e.claim_id, e.subject, decide(e)[0]) for e in claims.evidence())
     return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]
 
@@ -91,14 +104,26 @@ def test_a_planted_lead_holds_over_the_best_baseline_if_the_labels_pass(rng, boo
     found, subjects = verdicts(scored, bootstrap)
     assert found == {f"T{n}": "holds" for n in range(1, 8)}
     assert subjects[0] == "Sentiment macro-F1, against GACL"
-    failed = verdicts(scored, bootstrap, source="failed")[0]
-    assert [failed[claim] for claim in ("T1", "T2", "T5", "T6")] == ["holds"] + ["unmeasurable"] * 3
+    failed = verdicts(scored, bootstrap, sentiment="failed")[0]
+    assert [failed[claim] for claim in ("T2", "T1", "T3", "T4")] == ["holds"] + ["unmeasurable"] * 3
 
 
-def test_a_planted_loss_fails_but_labels_without_context_cannot_fail_context(rng, bootstrap):
+def test_a_planted_loss_fails(rng, bootstrap):
     scored = planted_scores(rng, SKILLS | {"c3t": (0.9, 0.1), "l/0-shot/post": (0, 0.8)})
     assert set(verdicts(scored, bootstrap)[0].values()) == {"fails"}
-    assert verdicts(scored, bootstrap, labeller="light")[0]["T4"] == "unmeasurable"
+
+
+def test_a_users_threads_are_scored_without_the_reference_set_and_make_no_claim(rng, bootstrap):
+    posts, labels, _ = random_tables(random_parents(rng, 6, 5), rng)
+    splits = pd.DataFrame(
+        {"setting": "own", "thread_id": posts.thread_id.unique(), "split": "test"}
+    )
+    answers = labels.assign(**RUN | {"setting": "own", "model": "c3t"})
+    scored = score_predictions(answers, posts.merge(labels), reference_set(), splits, window=16)
+    assert SCORED_PREDICTIONS.to_arrow(scored)["weight"].null_count == len(scored)
+    assert set(score_models(scored).query("model == 'c3t'").value) == {1}
+    quality = pd.DataFrame({"labeller": ["light"]})
+    assert not list(ModelClaims(scored, quality, ["text"], bootstrap).evidence())
 
 
 def test_the_resampled_scores_equal_the_plain_ones(rng, bootstrap):
@@ -109,18 +134,31 @@ def test_the_resampled_scores_equal_the_plain_ones(rng, bootstrap):
         assert seeds.tolist() == pytest.approx(rows.value.tolist())
 
 
+def test_the_weighted_macro_f1_is_scikit_learns(rng):
+    scored = planted_scores(rng, {"c3t": (0.5, 0.5)}).query("setting == 'event_out' and seed == 0")
+    rows, table = (
+        scored.dropna(subset="weight"),
+        score_models(scored).set_index(["subset", "metric"]),
+    )
+    weighted = {"average": "macro", "sample_weight": rows.weight}
+    expected = f1_score(rows.sentiment_reference, rows.sentiment, **weighted)
+    assert table.value["reference", "reference_sentiment_f1"] == pytest.approx(expected)
+
+
 def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of_its_own(rng):
     posts, labels, _ = random_tables([None, 0, 1, None, 3, 4], rng)
     shown = with_context(posts.assign(text="<" + posts.post_id + ">"), 16)
     examples = draw_examples(shown[:3].merge(labels), 1, rng)
     with pytest.raises(InputError, match=r"1 training replies .* asks for 2"):
         draw_examples(shown[:3].merge(labels), 2, rng)
-    model = Scripted(lambda prompt: "up" if prompt.endswith("or up.") else "neutral")
+    model = Scripted(lambda p: "A" if "Options" in p else "up" if "or up." in p else "neutral")
     shots = SETTINGS.prompted.model_copy(update={"shots": [0, 1]})
-    table = prompted_predictions(model, shown[5:], examples, shots)
+    table = prompted_predictions(model, shown[5:].assign(drawn=True), examples, shots)
     marks = ["<p5>", "<p4>", "<note 0>", "<p2>"]
-    seen = [[mark in prompt for mark in marks] for prompt in model.asked[::2]]
+    seen = [[mark in prompt for mark in marks] for prompt in model.asked if "or up." in prompt]
     assert seen == [[True, n > 0, n > 1, shot] for shot in (False, True) for n in range(3)]
     assert "- <p3>\n- <p4>" in model.written[0][0]
+    assert "A. <p0>\nB. <p1>" in model.asked[-1]
+    assert "Answer:\nA\n\nReply: <p5>" in model.asked[-1]
     assert table.model[5] == "scripted/1-shot/ancestors"
     assert table.source_status.notna().tolist() == [False, False, True] * 2

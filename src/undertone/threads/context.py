@@ -1,6 +1,7 @@
 """A post with what came before it, as a language model is shown it."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -40,10 +41,63 @@ def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None)
     )
 
 
+def choose_sources(
+    model: LanguageModel,
+    template: str,
+    replies: pd.DataFrame,
+    *,
+    examples: pd.DataFrame | None = None,
+    rng: np.random.Generator | None = None,
+) -> pd.DataFrame:
+    """Have a model choose each reply's source among the letters of a list of its ancestors.
+
+    A local model takes the likeliest letter. The list is lettered because a tokenizer may not tell
+    the option 1 from the start of 10, so it holds the nearest 26 ancestors at most. A lone ancestor
+    is taken without a call.
+
+    Args:
+        model: The model.
+        template: The prompt, with the fields `candidates` and `text`.
+        replies: The replies, from `with_context`.
+        examples: Few-shot examples of the same form, with `source_hops`.
+        rng: Shuffles each list. Without it, a list runs from the oldest ancestor to the parent.
+
+    Returns:
+        `hops` and `status`, with the index of `replies`. The hops are null if no letter was chosen.
+    """
+    worked = [] if examples is None else examples.itertuples()
+    shots = "".join(_lettered_example(template, example) for example in worked)
+    counts = replies.ancestors.map(len).clip(upper=len(ascii_uppercase))
+    hops = pd.Series(1, replies.index, dtype="Int64")
+    status = pd.Series(Status.OK, replies.index, dtype="str")
+    for count, rows in replies[counts > 1].groupby(counts[counts > 1]):
+        letters = list(ascii_uppercase[:count])
+        orders = [list(rng.permutation(count) if rng else range(count)[::-1]) for _ in rows.index]
+        shown = zip(rows.text, rows.ancestors, orders, strict=True)
+        choices = model.choose([Prompt(shots + _lettered(template, *s)) for s in shown], letters)
+        hops[rows.index] = [
+            None if choice.option is None else order[letters.index(choice.option)] + 1
+            for choice, order in zip(choices, orders, strict=True)
+        ]
+        status[rows.index] = [choice.status for choice in choices]
+    return pd.DataFrame({"hops": hops, "status": status})
+
+
+def _lettered(template: str, text: str, ancestors: Sequence[str], order: Sequence[int]) -> str:
+    listed = "\n".join(f"{ascii_uppercase[n]}. {ancestors[hop]}" for n, hop in enumerate(order))
+    return template.format(candidates=listed, text=text).strip()
+
+
+def _lettered_example(template: str, example: pd.Series) -> str:
+    count = len(example.ancestors)
+    question = _lettered(template, example.text, example.ancestors, range(count)[::-1])
+    return f"{question}\n{ascii_uppercase[count - int(example.source_hops)]}\n\n"
+
+
 def ask_sources(
     model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame | None = None
 ) -> list[tuple[int | None, Status]]:
-    """Have a model pick each reply's source from a numbered list of its ancestors.
+    """Have a model write the number of each reply's source, from a list of its ancestors.
 
     The list runs from the oldest to the parent. A lone ancestor is taken without a call.
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from undertone.report.counts import Selections, by_status
+from undertone.status import Status
 from undertone.threads.analysis.metrics import is_prompted
 from undertone.threads.scheme import IN_DOMAIN, TAGS
 
@@ -64,10 +65,11 @@ def answer_counts(
         The flags to count, by their description.
     """
     prompted = predictions[is_prompted(predictions.model)]
+    asked = prompted.status != Status.NOT_ASKED
     selections = {
         **by_status("teacher's answers", teacher.status),
         **by_status("labellers' confidences", confidences.status),
-        **by_status("prompted models' answers", prompted.status),
+        **by_status("prompted models' answers", prompted.status[asked]),
         **by_status("prompted models' sources", prompted.source_status.dropna()),
     }
     for name, rows in labels.groupby("labeller"):

@@ -12,11 +12,11 @@ from undertone.errors import InputError
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.resources import load_prompts
 from undertone.status import Status
-from undertone.threads.context import ask_sources, with_context
-from undertone.threads.labelling.reference import reference_labels
+from undertone.threads.context import ask_sources, choose_sources, with_context
+from undertone.threads.labelling.reference import reference_replies
 from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.threads.settings import PromptedSettings
-from undertone.threads.splits import posts_of
+from undertone.threads.splits import REFERENCE_ONLY, posts_of
 from undertone.threads.trees import ancestor_ids
 
 LOG = logging.getLogger(__name__)
@@ -43,19 +43,30 @@ def draw_inputs(
         rng: Draws both.
 
     Returns:
-        The replies and the examples, for `prompted_predictions`.
+        The replies and the examples, for `prompted_predictions`. The replies are those that were
+        `drawn`, and the rest of the reference set's, which are asked only for their source.
     """
     shown = with_context(posts, window, settings.max_words)
-    training, test = (posts_of(shown, splits, EVENT_OUT, part) for part in ("train", "test"))
-    replies = _draw_replies(test, settings.replies, rng)
+    training = posts_of(shown, splits, EVENT_OUT, "train")
+    replies = _draw_replies(shown, splits, settings.replies, rng)
     return replies, draw_examples(training.merge(labels), max(settings.shots), rng)
 
 
-def _draw_replies(test: pd.DataFrame, size: int | None, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw `size` test replies with a text, taking the reference set's first."""
-    replies = test[(test.depth > 0) & (test.text != "")].sample(frac=1, random_state=rng)
-    later = ~replies.post_id.isin(reference_labels().post_id)
-    return replies.loc[later.sort_values(kind="stable").index[:size]].sort_index()
+def _draw_replies(
+    shown: pd.DataFrame, splits: pd.DataFrame, size: int | None, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Draw `size` test replies with a text, taking the reference set's first.
+
+    Each of those is as likely to be drawn as any other, so their weights stay in proportion.
+    """
+    tested = posts_of(shown, splits, EVENT_OUT, "test").post_id
+    held_out = posts_of(shown, splits, EVENT_OUT, "test", REFERENCE_ONLY)
+    in_reference = held_out.post_id.isin(reference_replies().post_id)
+    usable = (held_out.depth > 0) & (held_out.text != "")
+    replies = held_out[usable & (in_reference | held_out.post_id.isin(tested))]
+    order = in_reference[replies.sample(frac=1, random_state=rng).index]
+    drawn = replies.index.isin((~order).sort_values(kind="stable").index[:size])
+    return replies.assign(drawn=drawn)[drawn | in_reference[replies.index]]
 
 
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -90,7 +101,7 @@ def prompted_predictions(
 
     Args:
         model: The model.
-        replies: The replies, from `with_context`.
+        replies: The replies, from `with_context`. Those not `drawn` are asked for a source alone.
         examples: Few-shot examples of the same form, with their labels.
         settings: The numbers of examples, and the length of a summary of the ancestors.
 
@@ -99,16 +110,18 @@ def prompted_predictions(
         context have `source_hops`.
     """
     prompts = load_prompts("threads/prompts/baselines.yaml")
-    replies, examples = (_summarised(model, rows, settings) for rows in (replies, examples))
+    drawn = replies[replies.drawn]
+    drawn, examples = (_summarised(model, rows, settings) for rows in (drawn, examples))
     if failed := examples.summary.isna().sum():
         LOG.warning("%d examples have no summary, and are not shown with the ancestors.", failed)
     tables = []
     for shots, context in product(settings.shots, prompts["contexts"]):
-        table = pd.DataFrame(dict(_classify(model, replies, examples.head(shots), context)))
+        shown = examples.head(shots)
+        table = pd.DataFrame(dict(_classify(model, drawn, shown, context)), drawn.index)
         if context == FULL_CONTEXT:
-            table = table.join(_source_columns(model, replies, examples.head(shots)))
+            table = _sources(model, replies, shown).join(table).fillna({"status": Status.NOT_ASKED})
         name = f"{model.spec.name}/{shots}-shot/{context}"
-        tables.append(table.assign(post_id=replies.post_id.to_numpy(), model=name))
+        tables.append(table.assign(post_id=replies.post_id, model=name))
     return pd.concat(tables, ignore_index=True).assign(setting=EVENT_OUT, seed=None)
 
 
@@ -157,9 +170,11 @@ def _classify(
     yield "status", list(statuses)
 
 
-def _source_columns(
-    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame
-) -> pd.DataFrame:
-    return pd.DataFrame(
-        ask_sources(model, replies, examples), columns=["source_hops", "source_status"]
-    )
+def _sources(model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
+    """Return each reply's source: the likeliest option, or what a hosted model writes."""
+    if model.spec.host:
+        answers = ask_sources(model, replies, examples)
+        return pd.DataFrame(answers, replies.index, ["source_hops", "source_status"])
+    template = load_prompts("threads/prompts/source.yaml")["lettered"]
+    chosen = choose_sources(model, template, replies, examples=examples)
+    return chosen.rename(columns={"hops": "source_hops", "status": "source_status"})

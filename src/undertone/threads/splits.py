@@ -3,8 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from undertone.threads.labelling.reference import reference_replies
 from undertone.threads.scheme import CROSS_PLATFORM, EVENT_OUT, IN_DOMAIN, OWN
 from undertone.threads.settings import SplitSettings
+
+# The test event's other threads that hold a reply of the reference set, and are scored on it alone.
+REFERENCE_ONLY = "reference"
 
 
 def draw_splits(
@@ -19,6 +23,7 @@ def draw_splits(
 
     Returns:
         The rows of `SPLITS`. The in-domain split has the same threads, in parts of the same sizes.
+        The split by event also has the parts `CROSS_PLATFORM` and `REFERENCE_ONLY`.
     """
     threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
     sizes = {
@@ -27,8 +32,11 @@ def draw_splits(
         "test": settings.test_threads,
     }
     by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
+    left = threads[threads.split == "test"].drop(by_event.index, errors="ignore")
+    labelled = posts.thread_id[posts.post_id.isin(reference_replies().post_id)]
+    for_reference = left[left.thread_id.isin(labelled)].assign(split=REFERENCE_ONLY)
     by_setting = {
-        EVENT_OUT: pd.concat([by_event, threads[threads.split == CROSS_PLATFORM]]),
+        EVENT_OUT: pd.concat([by_event, for_reference, threads[threads.split == CROSS_PLATFORM]]),
         IN_DOMAIN: by_event.assign(split=rng.permutation(by_event.split)),
     }
     parts = (by_setting[name].assign(setting=name) for name in settings.names)
@@ -48,8 +56,8 @@ def train_validation_test(
     Returns:
         The three tables. For a user's own threads the third holds every post.
     """
-    predicted = ["train", "validation", "test"] if setting == OWN else ["test", CROSS_PLATFORM]
-    parts = ["train"], ["validation"], predicted
+    others = ["train", "validation"] if setting == OWN else [REFERENCE_ONLY, CROSS_PLATFORM]
+    parts = ["train"], ["validation"], ["test", *others]
     return [posts_of(posts, splits, setting, *part) for part in parts]
 
 

@@ -27,7 +27,8 @@ POSTS = Table(
     },
 )
 SPLITS = Table(
-    "The threads that the tree models use, and their part in each setting.",
+    "The threads that the tree models use, and their part in each setting. The part 'reference' is "
+    "the test event's other threads that hold a reply of the reference set.",
     key=("setting", "thread_id"),
     columns={"setting": TEXT, "thread_id": TEXT, "split": TEXT},
 )
@@ -56,7 +57,8 @@ PREDICTIONS = Table(
     },
 )
 SCORED_PREDICTIONS = Table(
-    "Each answer beside the labeller's label and the reference set's.",
+    "Each answer beside the labeller's label and the reference set's. weight is the number of "
+    "replies that one of the reference set stands for.",
     key=(*RUN, "post_id"),
     columns={
         **RUN,
@@ -65,11 +67,15 @@ SCORED_PREDICTIONS = Table(
         **dict.fromkeys(["sentiment", "sentiment_label", "sentiment_reference"], Nullable(TEXT)),
         **dict.fromkeys(["shift", "shift_label", "source_status"], Nullable(TEXT)),
         **dict.fromkeys(["top1", "mrr", "reference_top1"], Nullable(NUMBER)),
+        "shift_reference": Nullable(TEXT),
+        "hops_reference": Nullable(INTEGER),
+        "weight": Nullable(NUMBER),
     },
 )
 METRICS = Table(
-    "Test scores from 0 to 1. A subset is all test posts, those that the prompted models saw, or a "
-    "platform of RumourEval; 'deep' keeps replies with two or more ancestors.",
+    "Test scores from 0 to 1. A subset is all test posts, those that the prompted models saw, the "
+    "reference set's replies in the test event, or a platform of RumourEval; 'deep' keeps replies "
+    "with two or more ancestors. A metric named reference_ is weighted, and is against that set.",
     key=(*RUN, "subset", "metric"),
     columns={**RUN, "subset": TEXT, "metric": TEXT, "value": Nullable(NUMBER), "n": INTEGER},
 )

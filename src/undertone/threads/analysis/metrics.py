@@ -6,17 +6,19 @@ import numpy as np
 import pandas as pd
 
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.classification import macro_f1
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds
 from undertone.stats.shares import Resamples, interval
 from undertone.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
+from undertone.threads.splits import REFERENCE_ONLY
 
+BY_REFERENCE = "reference_"  # begins the name of a metric that is against the reference set
 # The answer's column, the label's, and the classes.
 F1S = {
     "sentiment_f1": ("sentiment", "sentiment_label", SENTIMENTS),
     "shift_f1": ("shift", "shift_label", SHIFTS),
     "reference_sentiment_f1": ("sentiment", "sentiment_reference", SENTIMENTS),
+    "reference_shift_f1": ("shift", "shift_reference", SHIFTS),
 }
 MEANS = ("top1", "mrr", "reference_top1")
 SOURCE_RULES = ("always_parent", "always_root", "random")
@@ -25,7 +27,25 @@ RUN = ["model", "setting", "seed"]
 
 def is_prompted(models: pd.Series) -> pd.Series:
     """Return which `models` are prompted ones, whose names are <model>/<n>-shot/<context>."""
-    return models.str.contains("/")
+    return models.isin([name for name in models.unique() if "/" in name])
+
+
+def deciding(metric: str, labeller: str) -> tuple[str, str]:
+    """Say against which labels, and on which replies, models are compared for a verdict.
+
+    Sources are always read from the reference set. So are sentiment and shift under the light
+    labeller, which reads each post alone: its labels cannot reward a model for using context.
+
+    Args:
+        metric: `sentiment_f1`, `shift_f1` or `top1`.
+        labeller: The labeller whose labels the models were trained on.
+
+    Returns:
+        The metric that decides, and its subset.
+    """
+    if metric == "top1":
+        return BY_REFERENCE + metric, "reference_deep"
+    return (BY_REFERENCE + metric, "reference") if labeller == "light" else (metric, "all")
 
 
 def subsets(scored: pd.DataFrame) -> dict[str, pd.Series]:
@@ -35,14 +55,22 @@ def subsets(scored: pd.DataFrame) -> dict[str, pd.Series]:
         scored: The rows of `SCORED_PREDICTIONS`.
 
     Returns:
-        Flags by name: `all`, `prompted` and RumourEval's platforms. With one ancestor a source
-        cannot be wrong, so each also has a `deep` version, of the replies with two or more.
+        Flags by name: `all`, `reference`, RumourEval's platforms, and `prompted` and
+        `prompted_reference`, which are the posts of the first two whose sentiment the prompted
+        models were asked for. With one ancestor a source cannot be wrong, so each also has a `deep`
+        version, of the replies with two or more.
     """
-    test, asked = scored.part == "test", scored.post_id[is_prompted(scored.model)]
+    test, by_event = scored.part == "test", scored.setting == EVENT_OUT
+    prompted, parts = is_prompted(scored.model), ["test", REFERENCE_ONLY]
+    known = scored.sentiment_label.notna() | scored.sentiment_reference.notna()
+    asked = by_event & scored.post_id.isin(scored.post_id[prompted & known].unique())
+    reference = by_event & scored.part.isin(parts) & scored.weight.notna()
     whole = {
-        "all": test & ~is_prompted(scored.model),
-        "prompted": test & (scored.setting == EVENT_OUT) & scored.post_id.isin(asked),
-        **{part: scored.part == part for part in scored.part.unique() if part != "test"},
+        "all": test & ~prompted,
+        "prompted": test & asked,
+        "reference": reference,
+        "prompted_reference": reference & asked,
+        **{part: scored.part == part for part in scored.part.unique() if part not in parts},
     }
     deep = {
         f"{name}_deep".removeprefix("all_"): rows & (scored.depth >= 2)
@@ -55,15 +83,43 @@ def score_models(scored: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `METRICS`: each run's scores on each subset of `scored`."""
     table = []
     for subset, flags in subsets(scored).items():
+        # The reference set oversamples some replies, so only weighted scores mean anything on it.
+        metrics = [m for m in (*F1S, *MEANS) if "reference" not in subset or BY_REFERENCE in m]
         for run, rows in scored[flags].groupby(RUN, sort=False, dropna=False):
-            for metric, (answer, label, classes) in F1S.items():
-                if run[0] not in SOURCE_RULES and len(known := rows.dropna(subset=label)):
-                    value = macro_f1(known[label], known[answer], classes)
-                    table.append((*run, subset, metric, value, len(known)))
-            table += [
-                (*run, subset, m, rows[m].mean(), rows[m].count()) for m in MEANS if rows[m].count()
-            ]
+            for metric in metrics:
+                if len(known := _scorable(rows, metric)):
+                    table.append((*run, subset, metric, _plain_score(known, metric), len(known)))
     return pd.DataFrame(table, columns=[*RUN, "subset", "metric", "value", "n"])
+
+
+def _scorable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Return the `rows` that count toward `metric`, each with its `weight` in it."""
+    if metric in F1S:
+        known = rows[rows[F1S[metric][1]].notna() & ~rows.model.isin(SOURCE_RULES)]
+    else:
+        known = rows[rows[metric].notna()]
+    return known if metric.startswith(BY_REFERENCE) else known.assign(weight=1.0)
+
+
+def _plain_score(rows: pd.DataFrame, metric: str) -> float:
+    if metric not in F1S:
+        return float(np.average(rows[metric], weights=rows.weight))
+    both, either = (rows.weight.to_numpy() @ counts for counts in _f1_counts(rows, metric))
+    return float(np.mean(both / either))
+
+
+def _f1_counts(rows: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's share of the numerator and denominator of each class's F1.
+
+    A class that is neither a label nor an answer has no F1, and no column.
+    """
+    answer, label, classes = F1S[metric]
+    is_label, is_answer = (
+        np.column_stack([(rows[column] == name).to_numpy(bool) for name in classes])
+        for column in (label, answer)
+    )
+    occurs = (is_label | is_answer).any(axis=0)
+    return 2 * (is_label & is_answer)[:, occurs], (is_label.astype(int) + is_answer)[:, occurs]
 
 
 @dataclass(frozen=True)
@@ -98,7 +154,9 @@ class PairedScorer:
     """
 
     def __init__(self, scored: pd.DataFrame, bootstrap: Bootstrap) -> None:
-        self.scored, self.resamples = scored, Resamples(scored.thread_id, bootstrap)
+        threads = pd.factorize(scored.thread_id, sort=True)[0]
+        self.scored, self.threads = scored.assign(thread=threads), len(set(threads))
+        self.resamples = Resamples(np.arange(self.threads), bootstrap)
 
     def models(self, metric: str) -> list[str]:
         """Return the names of the models that `metric` applies to."""
@@ -108,21 +166,27 @@ class PairedScorer:
 
     def score(self, model: str, metric: str) -> Score:
         """Return the score of `model` on `metric`, which is a key of `F1S` or one of `MEANS`."""
-        own, seeds = self.scored.model == model, self.scored.seed.fillna(-1)
-        runs = {seed: self._draws(metric, own & (seeds == seed)) for seed in seeds[own].unique()}
+        columns = ["model", "seed", "thread", "weight", *F1S.get(metric, (metric,))[:2]]
+        own = _scorable(self.scored.loc[self.scored.model == model, columns], metric)
+        by_seed = own.groupby(own.seed.fillna(-1), sort=False) if len(own) else [(-1, own)]
+        runs = {seed: self._draws(rows, metric) for seed, rows in by_seed}
         observed = pd.Series({seed: draws[0] for seed, draws in runs.items()})
         return Score(np.mean(list(runs.values()), axis=0), observed)
 
-    def _draws(self, metric: str, among: pd.Series) -> np.ndarray:
-        rows = self.scored
+    def _draws(self, rows: pd.DataFrame, metric: str) -> np.ndarray:
+        threads, weights = rows.thread.to_numpy(), rows.weight.to_numpy(float)
+        among = np.bincount(threads, minlength=self.threads) > 0
+
+        def per_thread(values: np.ndarray) -> np.ndarray:
+            return self.resamples.mean(np.bincount(threads, weights * values, self.threads), among)
+
+        def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+            total = per_thread(below)
+            return np.asarray(per_thread(above) / np.where(total, total, np.nan))
+
+        if rows.empty:
+            return self.resamples.mean(among, among)  # all NaN
         if metric not in F1S:
-            return self.resamples.mean(rows[metric], among & rows[metric].notna())
-        answer, label, classes = F1S[metric]
-        known, scores = among & rows[label].notna(), []
-        for name in classes:
-            is_label, is_answer = rows[label] == name, rows[answer] == name
-            if (known & (is_label | is_answer)).any():
-                both = self.resamples.mean(is_label & is_answer, known)
-                either = self.resamples.mean(is_label.astype(int) + is_answer, known)
-                scores.append(2 * both / np.where(either, either, np.nan))
-        return np.asarray(np.mean(scores, axis=0)) if scores else self.resamples.mean(known, known)
+            return ratio(rows[metric].to_numpy(float), np.ones(len(rows)))
+        both, either = _f1_counts(rows, metric)
+        return np.asarray(np.mean(list(map(ratio, both.T, either.T)), axis=0))

@@ -5,21 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from undertone.threads.labelling.reference import reference_labels
+from undertone.status import Status
+from undertone.threads.labelling.labels import shifts
 from undertone.threads.scheme import CROSS_PLATFORM
-from undertone.threads.splits import posts_of
+from undertone.threads.splits import REFERENCE_ONLY, posts_of
 
 TASKS = ("sentiment", "shift")
+TASK_LABELS = ["sentiment_label", "shift_label", "sentiment_reference", "shift_reference"]
 
 
 def score_predictions(
-    predictions: pd.DataFrame, labelled: pd.DataFrame, splits: pd.DataFrame, window: int
+    predictions: pd.DataFrame,
+    labelled: pd.DataFrame,
+    reference: pd.DataFrame,
+    splits: pd.DataFrame,
+    window: int,
 ) -> pd.DataFrame:
     """Score the predictions post by post, and add the baselines that need no training.
 
     Args:
         predictions: All models' predictions. An invalid source counts as a wrong one.
         labelled: The posts, with one labeller's labels.
+        reference: The reference set, as `reference_set` gives it.
         splits: The rows of `SPLITS`.
         window: How many ancestors can be a source.
 
@@ -27,23 +34,39 @@ def score_predictions(
         The rows of `SCORED_PREDICTIONS`, with the models `majority`, `always_parent`, `always_root`
         and `random` added.
     """
-    reference = reference_labels().set_index("post_id")
     tables = []
     for setting, runs in predictions.groupby("setting", sort=False):
-        test = posts_of(labelled, splits, setting, "test", CROSS_PLATFORM)
-        truth = test[["post_id", "thread_id", "depth"]].assign(
-            part=("rumoureval_" + test.platform).where(test.split == CROSS_PLATFORM, "test"),
-            sentiment_label=test.sentiment,
-            shift_label=test["shift"],
-            hops_label=test.source_hops.astype(float),
-            sentiment_reference=test.post_id.map(reference.sentiment),
-            hops_reference=test.post_id.map(reference.source_hops).astype(float),
-        )
+        truth = _truth(labelled, reference, splits, setting)
         train = posts_of(labelled, splits, setting, "train")
-        known = train if len(train) else test  # a saved model brings no training threads
-        answers = [_score_sources(runs.merge(truth)), *_rule_baselines(known, truth, window)]
+        # A saved model brings no training threads.
+        known = train if len(train) else posts_of(labelled, splits, setting, "test")
+        rows = runs.merge(truth)
+        rows.loc[rows.status == Status.NOT_ASKED, TASK_LABELS] = None
+        answers = [_score_sources(rows), *_rule_baselines(known, truth, window)]
         tables.append(pd.concat(answers).assign(setting=setting))
     return pd.concat(tables, ignore_index=True)
+
+
+def _truth(
+    labelled: pd.DataFrame, reference: pd.DataFrame, splits: pd.DataFrame, setting: str
+) -> pd.DataFrame:
+    """Return the posts that are scored, with the labeller's labels and the reference set's."""
+    by_id = reference.set_index("post_id")
+    test = posts_of(labelled, splits, setting, "test", REFERENCE_ONLY, CROSS_PLATFORM)
+    part = test.thread_id.map(splits[splits.setting == setting].set_index("thread_id").split)
+    weight = test.post_id.map(by_id.weight)
+    sentiment = test.post_id.map(by_id.sentiment).where(weight.notna())
+    truth = test[["post_id", "thread_id", "depth"]].assign(
+        part=part.mask(part == CROSS_PLATFORM, "rumoureval_" + test.platform),
+        sentiment_label=test.sentiment,
+        shift_label=test["shift"],
+        hops_label=test.source_hops.astype(float),
+        sentiment_reference=sentiment,
+        shift_reference=shifts(sentiment, test.parent_id.map(by_id.sentiment)),
+        hops_reference=test.post_id.map(by_id.source_hops).astype(float),
+        weight=weight,
+    )
+    return truth[(part != REFERENCE_ONLY) | weight.notna()]
 
 
 def _score_sources(rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,15 +8,15 @@ from matplotlib.figure import Figure
 from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
 from undertone.schema import ESTIMATE, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.metrics import PairedScorer, subsets
+from undertone.threads.analysis.metrics import BY_REFERENCE, PairedScorer, deciding, subsets
 from undertone.threads.figures.labels import label_note
-from undertone.threads.names import METRICS, SUBSETS, model_name
+from undertone.threads.names import METRICS, model_name
 from undertone.threads.scheme import EVENT_OUT
 
 TABLE = Table(
     "The full model's score minus each ablated one's on the held-out event, with 95% intervals "
-    "over threads and seeds. Right of zero, the part that was taken out helps. Each title gives "
-    "the control of the labels that the score rests on.",
+    "over threads and seeds. Right of zero, the part that was taken out helps. The scores are "
+    "those that decide T6 and T7: each title names the reference set, or the labeller's control.",
     key=("metric", "ablation"),
     columns={"metric": TEXT, "ablation": TEXT, "labels": TEXT, **ESTIMATE},
 )
@@ -39,8 +39,8 @@ def tabulate(
     """
     scored = scored[(scored.setting == EVENT_OUT) & scored.model.isin(["c3t", *ablations])]
     table = []
-    for metric in SHOWN:
-        scorer = PairedScorer(scored[subsets(scored)[SUBSETS[metric]]], bootstrap)
+    for metric, subset in (deciding(shown, quality.labeller.iloc[0]) for shown in SHOWN):
+        scorer = PairedScorer(scored[subsets(scored)[subset]], bootstrap)
         for name in set(ablations).intersection(scorer.models(metric)):
             lead = scorer.score("c3t", metric) - scorer.score(name, metric)
             table.append((metric, name, label_note(quality, metric), *lead.estimate))
@@ -53,7 +53,7 @@ def draw(table: pd.DataFrame) -> Figure:
     points = table.assign(line=table.ablation.map(model_name), series="lead")
     points[list(ESTIMATE)] *= 100
     for axis, metric in zip(axes.flat, SHOWN, strict=True):
-        rows = points[points.metric == metric]
+        rows = points[points.metric.isin([metric, BY_REFERENCE + metric])]
         axis.set(
             title="\n".join([METRICS[metric], *rows.labels.unique()]),
             xlabel="points lost without it",

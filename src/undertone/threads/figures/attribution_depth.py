@@ -9,15 +9,16 @@ from matplotlib.figure import Figure
 from undertone.report.style import BLUE, GREY, ORANGE, intervals, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.metrics import SOURCE_RULES
+from undertone.threads.analysis.metrics import SOURCE_RULES, PairedScorer, subsets
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import model_name
+from undertone.threads.scheme import EVENT_OUT
 
 TABLE = Table(
     "Top-1 on the held-out event by the reply's depth, with 95% intervals over threads, for C3T "
     "and the best trained baseline. The grey rules are the control. Left: against the labeller's "
     "sources, which the models were trained on. Right: against the model-labelled reference set, "
-    "which they never saw.",
+    "which they never saw, with its weights. The verdicts are read from the right.",
     key=("metric", "model", "depths"),
     columns={
         **dict.fromkeys(["metric", "model", "depths", "labels"], TEXT),
@@ -27,6 +28,7 @@ TABLE = Table(
 )
 DEPTHS = {"2": 2, "3": 3, "4-5": 5, "6-9": 9, "10+": np.inf}
 TITLES = {"top1": "Against the labeller", "reference_top1": "Against the reference set"}
+SUBSETS = {"top1": "deep", "reference_top1": "reference_deep"}
 RULE_LINES = dict(zip(SOURCE_RULES, ("-", "--", ":"), strict=True))
 
 
@@ -44,24 +46,27 @@ def tabulate(
     Returns:
         The rows of `TABLE`.
     """
-    deep = scored.query("setting == 'event_out' and part == 'test' and depth >= 2")
-    best = deep[deep.model.isin(baselines)].groupby("model").top1.mean().dropna().nlargest(1).index
-    rows = deep[deep.model.isin(["c3t", *best, *SOURCE_RULES])]
-    rows = rows.assign(depths=pd.cut(rows.depth, [1, *DEPTHS.values()], labels=list(DEPTHS)))
-    note = label_note(quality, "top1")
-    table = [
-        (
-            metric,
-            model,
-            depths,
-            note,
-            group.post_id.nunique(),
-            *bootstrap.mean(group[metric], group.thread_id),
-        )
-        for metric in TITLES
-        for (model, depths), group in rows.dropna(subset=metric).groupby(["model", "depths"])
-    ]
+    scored = scored[scored.setting == EVENT_OUT]
+    flags, table = subsets(scored), []
+    for metric, subset in SUBSETS.items():
+        deep = scored[flags[subset]]
+        scorer, note = PairedScorer(deep, bootstrap), label_note(quality, metric)
+        able = [name for name in scorer.models(metric) if name in baselines]
+        best = pd.Series({name: scorer.score(name, metric).draws[0] for name in able}, dtype=float)
+        shown = deep[deep.model.isin(["c3t", *best.nlargest(1).index, *SOURCE_RULES])]
+        shown = shown.dropna(subset=metric)
+        for depths, rows in shown.groupby(
+            pd.cut(shown.depth, [1, *DEPTHS.values()], labels=[*DEPTHS])
+        ):
+            for model, own in rows.groupby("model"):
+                weights = own.weight if metric == "reference_top1" else np.ones(len(own))
+                top1 = bootstrap.statistic(_weighted, own[metric], weights, clusters=own.thread_id)
+                table.append((metric, model, depths, note, own.post_id.nunique(), *top1))
     return pd.DataFrame(table, columns=list(TABLE.columns))
+
+
+def _weighted(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(values @ weights / weights.sum())
 
 
 def draw(table: pd.DataFrame) -> Figure:

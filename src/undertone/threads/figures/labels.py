@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from undertone.threads.analysis.metrics import BY_REFERENCE
 from undertone.threads.labelling.quality import SOURCE, primary_controls
 
 
@@ -15,6 +16,8 @@ def label_note(quality: pd.DataFrame, metric: str) -> str:
     Returns:
         A few words for a panel's title, such as "labels passed (AUC 0.80)".
     """
+    if metric.startswith(BY_REFERENCE):
+        return "by the reference set"
     task = "sentiment" if metric.endswith("f1") else SOURCE
     row = primary_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"

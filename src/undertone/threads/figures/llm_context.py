@@ -17,7 +17,7 @@ from undertone.report.style import (
 )
 from undertone.schema import ESTIMATE, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.metrics import PairedScorer, is_prompted, subsets
+from undertone.threads.analysis.metrics import BY_REFERENCE, PairedScorer, is_prompted, subsets
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, model_name
 
@@ -25,15 +25,15 @@ TABLE = Table(
     "The prompted models on a sample of the held-out event's replies, with 95% intervals over "
     "threads. C3T and a rule without training, on the same replies, are the controls. An "
     "unreadable answer is wrong. The light labeller reads no context, so with its labels only the "
-    "reference set can show a gain from context.",
+    "reference set can show a gain from context. Sources are scored on all of that set.",
     key=("metric", "model", "context"),
     columns={**dict.fromkeys(["metric", "model", "context", "labels"], TEXT), **ESTIMATE},
 )
 PANELS = {
     "sentiment_f1": ("prompted", "majority"),
-    "reference_sentiment_f1": ("prompted", "majority"),
+    "reference_sentiment_f1": ("prompted_reference", "majority"),
     "shift_f1": ("prompted", "majority"),
-    "top1": ("prompted_deep", "always_parent"),
+    "reference_top1": ("reference_deep", "always_parent"),
 }
 LOOKS = {
     "post": Look("the post alone", ORANGE, "s"),
@@ -61,7 +61,7 @@ def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) 
             subsets(scored)[subset] & (is_prompted(scored.model) | scored.model.isin(["c3t", rule]))
         ]
         scorer = PairedScorer(rows, bootstrap)
-        note = "by the reference set" if "reference" in metric else label_note(quality, metric)
+        note = label_note(quality, metric)
         for model in scorer.models(metric):
             name, _, context = model.rpartition("/")
             line = (
@@ -77,7 +77,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, axes = panels(1, len(PANELS), height=1 + 0.6 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):
         rows = table[table.metric == metric]
-        title = "\n".join([METRICS[metric.removeprefix("reference_")], *rows.labels.unique()])
+        title = "\n".join([METRICS[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
         axis.set_title(title, fontsize=8.5)
         axis.set_xlim(0, 1)
         if rows.empty:

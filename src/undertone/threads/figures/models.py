@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels
+from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels, say
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
-from undertone.threads.analysis.metrics import SOURCE_RULES
+from undertone.threads.analysis.metrics import BY_REFERENCE, SOURCE_RULES
 from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, SUBSETS, model_name
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
@@ -18,7 +18,8 @@ TABLE = Table(
     "rules, which need no training. Sources are scored on replies with two or more ancestors, as "
     "with one they cannot be wrong. Labels that you did not give are model-labelled, and each "
     "title gives their control: a score on them is agreement with another model, and cannot be "
-    "compared with the paper's. Bi-GCN and GACL read later posts.",
+    "compared with the paper's. The reference set's row is weighted, and is against labels that no "
+    "model was trained on. Bi-GCN and GACL read later posts.",
     key=("test_set", "metric", "model"),
     columns={
         **dict.fromkeys(["test_set", "metric", "model", "labels"], TEXT),
@@ -27,8 +28,10 @@ TABLE = Table(
         "n": INTEGER,
     },
 )
+REFERENCE_SET = "held-out, reference set"
 TEST_SETS = {
     "held-out event": (EVENT_OUT, "all", "deep"),
+    REFERENCE_SET: (EVENT_OUT, "reference", "reference_deep"),
     "your test threads": ("own", "all", "deep"),
     "in-domain": (IN_DOMAIN, "all", "deep"),
     "RumourEval, Twitter": (EVENT_OUT, "rumoureval_twitter", "rumoureval_twitter_deep"),
@@ -52,16 +55,18 @@ def tabulate(
     compared = metrics[metrics.model.isin(["c3t", *baselines, "majority", *SOURCE_RULES])]
     parts = []
     for name, (setting, whole, deep) in TEST_SETS.items():
-        subset = compared.metric.map(SUBSETS).map({"all": whole, "deep": deep})
-        parts.append(
-            compared[(compared.setting == setting) & (compared.subset == subset)].assign(
-                test_set=name
-            )
-        )
-    table = (
+        prefix = BY_REFERENCE if name == REFERENCE_SET else ""
+        for metric, kind in SUBSETS.items():
+            subset = whole if kind == "all" else deep
+            rows = compared[(compared.setting == setting) & (compared.subset == subset)]
+            note = label_note(quality, prefix + metric)
+            rows = rows[rows.metric == prefix + metric]
+            parts.append(rows.assign(test_set=name, metric=metric, labels=note))
+    return (
         pd.concat(parts)
         .groupby(list(TABLE.key), sort=False, as_index=False)
         .agg(
+            labels=("labels", "first"),
             mean=("value", "mean"),
             lowest=("value", "min"),
             highest=("value", "max"),
@@ -69,7 +74,6 @@ def tabulate(
             n=("n", "first"),
         )
     )
-    return table.assign(labels=[label_note(quality, metric) for metric in table.metric])
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -80,6 +84,8 @@ def draw(table: pd.DataFrame) -> Figure:
         for axis, (metric, name) in zip(row, METRICS.items(), strict=True):
             scores = rows[rows.metric == metric]
             _draw_panel(axis, scores, models)
+            if scores.empty:
+                say(axis, "not scored")
             notes = [f"n = {first.n:,}\n{first.labels}" for first in scores.head(1).itertuples()]
             axis.set(xlabel="points", xlim=(0, 100))
             axis.set_title("\n".join([name, *notes]), fontsize=8.5)

@@ -1,16 +1,14 @@
 """The LLM labeller: one model's confidence in each tag, and another's sentiment and sources."""
 
-from string import ascii_uppercase
-
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.codebook import label_texts
-from undertone.annotation.rating import fill
 from undertone.models.interface import LanguageModel
 from undertone.resources import load_prompts
 from undertone.status import Status
-from undertone.threads.context import with_context
+from undertone.threads.context import choose_sources, with_context
+from undertone.threads.labelling.examples import TWEETEVAL
 from undertone.threads.labelling.reference import reference_labels
 from undertone.threads.scheme import NEGATIVE, SENTIMENTS, TAGS
 from undertone.threads.text import normalise
@@ -66,53 +64,21 @@ def annotate(
     texts = shown.assign(parent=parents).set_index("post_id")
     answers = label_texts(model, prompts["sentiment"], texts, options=SENTIMENTS, positive=NEGATIVE)
 
-    replies = with_context(posts, min(window, len(ascii_uppercase))).query(
-        "depth > 0 and text != ''"
-    )
+    replies = with_context(posts, window).query("depth > 0 and text != ''")
     again = replies[replies.post_id.isin(reference_labels().post_id)]
-    sources, status = _choose_sources(model, replies), posts.post_id.map(answers.status)
+    sources = choose_sources(model, prompts["source"], replies)
+    status = posts.post_id.map(answers.status)
     raw_labels = posts[["post_id"]].assign(
         labeller=NAME,
         sentiment=posts.post_id.map(answers.label),
         source_hops=sources.hops,
-        shuffled_hops=_choose_sources(model, again, rng).hops,
+        shuffled_hops=choose_sources(model, prompts["source"], again, rng=rng).hops,
         shuffled=posts.index.isin(again.index),
         status=status.mask((status == Status.OK) & (posts.depth > 0), sources.status).fillna(
             Status.NO_TEXT
         ),
     )
     return _confidences(answers, "sentiment"), raw_labels
-
-
-def _choose_sources(
-    model: LanguageModel, replies: pd.DataFrame, rng: np.random.Generator | None = None
-) -> pd.DataFrame:
-    """Have the model pick each reply's source from a list, and return its `hops` and `status`.
-
-    The list runs from the oldest ancestor, or is shuffled by `rng`. It is lettered, as a tokenizer
-    may not tell the option 1 from the start of 10.
-    """
-    template = load_prompts("threads/prompts/labeller.yaml")["source"]
-    counts = replies.ancestors.map(len)
-    hops = pd.Series(1, replies.index, dtype="Int64")
-    status = pd.Series(Status.OK, replies.index, dtype="str")
-    for count, rows in replies[counts > 1].groupby(counts[counts > 1]):
-        letters = list(ascii_uppercase[:count])
-        orders = [
-            dict(zip(letters, rng.permutation(count) if rng else range(count)[::-1], strict=True))
-            for _ in rows.index
-        ]
-        shown = [
-            {"text": text, "candidates": "\n".join(f"{key}. {line[n]}" for key, n in order.items())}
-            for text, line, order in zip(rows.text, rows.ancestors, orders, strict=True)
-        ]
-        choices = model.choose(fill(template, shown), letters)
-        hops[rows.index] = [
-            None if choice.option is None else order[choice.option] + 1
-            for choice, order in zip(choices, orders, strict=True)
-        ]
-        status[rows.index] = [choice.status for choice in choices]
-    return pd.DataFrame({"hops": hops, "status": status})
 
 
 def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> pd.DataFrame:
@@ -132,7 +98,7 @@ def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> pd.DataFrame
 
 def _texts(with_parents: pd.DataFrame, examples: pd.DataFrame, task: str) -> pd.DataFrame:
     others = examples[
-        (examples.task == task) & (examples.origin == "TweetEval") & (examples.use != "fit")
+        (examples.task == task) & (examples.origin == TWEETEVAL) & (examples.use != "fit")
     ]
     alone = pd.DataFrame({"post_id": others.text_id, "text": normalise(others.text), "parent": ""})
     return pd.concat([with_parents, alone]).query("text != ''")
