@@ -132,6 +132,8 @@ threads:
     teacher: llama-3-8b      # gives the tags; for light, examples of those that no corpus labels
     annotator: phi-4         # ours: for llm, gives sentiment and sources; of no baseline's family
     encoder: minilm          # ours: the light labeller's
+    sentiment: null          # ours: a local model that reads sentiment for light; null uses encoder
+    sentiment_tweets: 500    # ours: of TweetEval, to calibrate that model, and as many to check it
     teacher_posts: 1000      # ours: the light labeller's
     coverage: 1.5            # ours: a threshold may flag this many times a tag's prevalence
     abstention: 0.4          # if no tag is this probable, a post's tags are unknown
@@ -143,7 +145,7 @@ threads:
   prompted:
     models: [llama-3-8b, gemma-2-9b, qwen2.5-7b, mistral-7b]
     shots: [0, 8]
-    replies: null            # of the test threads; null is all
+    replies: null            # asked for sentiment and shift, the reference set's first; null is all
     max_words: null          # of each ancestor shown; null is all
     summary_tokens: 80       # ours
   seeds: 3                   # seed, seed + 1, ...

@@ -16,7 +16,7 @@ def _label_quality(table: pd.DataFrame) -> Iterator[str]:
         rows = primary_controls(all_rows).reset_index()
         passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
         yield (
-            f"The {labeller} labeller passed its first control on {listed(passed)}, and failed it "
+            f"The {labeller} labeller passed its control on {listed(passed)}, and failed it "
             f"on {listed(failed)}."
         )
         if rows.by_user.any():
@@ -27,11 +27,14 @@ def _calibration(table: pd.DataFrame) -> Iterator[str]:
     if len(table):
         errors = table.pivot_table("error", "tag", "stage", "first")
         yield f"Scaling lowers the error of {how_many(errors.after < errors.before)} tags."
+        if len(inverted := table.tag[table.inverted].unique()):
+            yield f"It reverses the confidence in {listed(inverted)}, which is a failed control."
 
 
 def _models(table: pd.DataFrame) -> Iterator[str]:
-    first = table[table.test_set.isin(table.test_set.head(1)) & (table.metric != "mrr")]
-    for metric, rows in first.dropna(subset="mean").groupby("metric", sort=False):
+    quoted = table.test_set.isin(table.test_set.head(1)) | table.test_set.str.contains("reference")
+    shown = table[quoted & (table.metric != "mrr")].dropna(subset="mean")
+    for (_, metric), rows in shown.groupby(["test_set", "metric"], sort=False):
         scores = rows.set_index("model")["mean"]
         rival = scores.drop("c3t").idxmax()
         yield (

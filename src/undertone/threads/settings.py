@@ -55,6 +55,8 @@ class LabellerSettings(Section):
     teacher: Name
     annotator: Name
     encoder: Name
+    sentiment: Name | None
+    sentiment_tweets: PositiveInt
     teacher_posts: PositiveInt
     coverage: Annotated[float, Field(ge=1)]
     abstention: Annotated[float, Field(ge=0, lt=1)]
@@ -191,10 +193,12 @@ class ThreadsSettings(StudySettings):
 
     def roles(self) -> list[Role]:
         """Return the settings that name models, each with the kind of model that it needs."""
+        reader = self.labeller.sentiment
         return [
             Role("encoder", "embedding", [self.encoder]),
             Role("labeller.encoder", "embedding", [self.labeller.encoder]),
             Role("labeller.teacher", "language", [self.labeller.teacher]),
             Role("labeller.annotator", "language", [self.labeller.annotator]),
+            Role("labeller.sentiment", "language", [reader] if reader else [], local=True),
             Role("prompted.models", "language", self.prompted.models),
         ]

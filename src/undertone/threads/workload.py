@@ -8,11 +8,17 @@ from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.stats.streams import random_stream
 from undertone.threads.labelling.llm import annotate, tag_confidences
+from undertone.threads.labelling.sentiment import sentiment_confidences
 from undertone.threads.labelling.teacher import teacher_examples
 from undertone.threads.prompted import draw_inputs, prompted_predictions
 from undertone.threads.scheme import OWN, SENTIMENTS, SHIFTS
 from undertone.threads.settings import ThreadsSettings
-from undertone.threads.streams import ANNOTATOR_STREAM, PROMPTED_STREAM, TEACHER_STREAM
+from undertone.threads.streams import (
+    ANNOTATOR_STREAM,
+    PROMPTED_STREAM,
+    SENTIMENT_STREAM,
+    TEACHER_STREAM,
+)
 
 
 def dry_run(
@@ -40,6 +46,9 @@ def dry_run(
     teacher_examples(
         models[labeller.teacher], posts, labeller.teacher_posts, stream(TEACHER_STREAM)
     )
+    if labeller.sentiment:
+        reader, tweets = models[labeller.sentiment], labeller.sentiment_tweets
+        sentiment_confidences(reader, posts, examples, tweets, stream(SENTIMENT_STREAM))
     if labeller.kind == "llm":
         tag_confidences(models[labeller.teacher], posts, examples)
         annotator = models[labeller.annotator]
