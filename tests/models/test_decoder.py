@@ -1,14 +1,17 @@
 """The batched decoder against transformers used plainly, one unpadded prompt at a time."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 import torch
 from support.tiny_models import quick_and_rest
+from torch.distributions import Categorical, kl_divergence
 
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.decoder import Decoder
-from undertone.models.local.edits import Ablation, Addition, _add, _project_out
+from undertone.models.local.edits import Ablation, Addition, _ablate, _add, hooked, layer_changes
 from undertone.status import Status
 
 TEXTS = ["Hi", "I have not slept well for a week, and work is too much.", "Why?", "My dog is ill."]
@@ -90,7 +93,7 @@ def test_a_replys_activations_are_the_mean_over_its_own_tokens(decoder):
         torch.testing.assert_close(torch.tensor(reading.layers[:-1]), plain, atol=1e-3, rtol=1e-3)
 
 
-def test_after_ablation_the_projection_is_zero_at_every_layer_and_position(decoder, rng):
+def test_after_ablation_the_projection_is_zero_or_the_layers_mean_at_every_position(decoder, rng):
     unit = rng.normal(size=32).astype(np.float32)
     unit /= np.linalg.norm(unit)
     base, seen = decoder.network.base_model, []
@@ -98,14 +101,55 @@ def test_after_ablation_the_projection_is_zero_at_every_layer_and_position(decod
     readers = [*decoder.layers[1:], base.norm if hasattr(base, "norm") else base.ln_f]
     hooks = [r.register_forward_pre_hook(lambda _, given: seen.append(given[0])) for r in readers]
     projections = []
-    for edit in (Ablation(unit), None):
+    means = np.arange(1.0, len(decoder.layers) + 1)
+    for edit in (Ablation(unit), None, Ablation(unit, means)):
         decoder.steer(PROMPTS[:1], [edit], Decoding(NEW_TOKENS))
         assert len(seen) > len(decoder.layers)
-        projections.append(torch.cat([s @ torch.tensor(unit) for s in seen], dim=1).abs())
+        # Every pass goes through the readers in order.
+        held = cycle(means * (edit is not None and edit.means is not None))
+        projections.append(torch.cat([s @ torch.tensor(unit) - next(held) for s in seen], 1).abs())
         seen.clear()
     for hook in hooks:
         hook.remove()
-    assert projections[0].max() < 1e-4 < 0.1 < projections[1].mean()
+    assert max(projections[0].max(), projections[2].max()) < 1e-4 < 0.1 < projections[1].mean()
+
+
+def test_an_ablation_spares_the_positions_beyond_its_layers_limit():
+    edits = [Ablation(np.eye(2)[0], np.array([9, 1]), np.array([0, 10])), Ablation(np.eye(2)[0])]
+    _, (_, second_layer) = layer_changes(edits, 2)
+    changed = second_layer(torch.tensor([[[30.0, 40.0], [3.0, 4.0]]] * 2))
+    assert changed.tolist() == [[[30, 40], [1, 4]], [[0, 40], [0, 4]]]
+
+
+def test_a_mean_ablation_has_a_key_of_its_own_and_needs_a_mean_for_each_layer(decoder):
+    keys = [str(Ablation(np.eye(32)[0], to).describe()) for to in (None, np.ones(3), np.arange(3))]
+    assert len(set(keys)) == 3
+    with pytest.raises(InputError, match="must each be 3, one for a layer"):
+        decoder.steer(PROMPTS[:1], [Ablation(np.eye(32)[0], np.ones(2))], Decoding(1))
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("batch_size", [1, 3, 16])
+def test_the_kl_divergence_equals_that_of_plain_passes(decoder, batch_size, rng, monkeypatch):
+    monkeypatch.setattr(decoder, "batch_size", batch_size)
+    replies, vector = ["Oh dear me", "", "No", "I am sorry."], rng.normal(size=32)
+    edits = [Addition(2, 5 * vector), Ablation(np.eye(32)[3], np.ones(3)), Addition(0, 0 * vector)]
+
+    def predictions(prompt, reply, edit):
+        ids = torch.tensor([decoder.chat.encode(prompt) + (read := decoder.tokens(reply)[:3])])
+        with hooked(decoder.layers, layer_changes([edit], 3)):
+            return Categorical(logits=decoder.network(ids).logits[0, -len(read) - 1 :])
+
+    def plain(edit):
+        texts = zip(PROMPTS, replies, strict=True)
+        return np.mean(
+            [kl_divergence(*(predictions(*t, e) for e in (None, edit))).mean() for t in texts]
+        )
+
+    too_long = [Prompt("x" * 3000)] * (decoder.context < 3000)
+    found = decoder.kl_divergence(PROMPTS + too_long, [*replies, "Yes"], edits, tokens=4)
+    assert found == pytest.approx(list(map(plain, edits)), rel=1e-3, abs=1e-5)
+    assert min(found[:2]) > 1e-3
 
 
 def test_batched_ablation_equals_one_at_a_time(decoder):
@@ -117,11 +161,12 @@ def test_batched_ablation_equals_one_at_a_time(decoder):
     assert decoder.steer(PROMPTS, edits, Decoding(NEW_TOKENS)) == alone
 
 
-@pytest.mark.parametrize("change", [_add, _project_out])
-def test_the_vector_follows_the_layer_to_its_device_and_dtype(change):
-    moved = change(
-        torch.ones(2, 1, 4).to, torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta")
-    )
+@pytest.mark.parametrize(
+    ("change", "more"), [(_add, []), (_ablate, [torch.ones(2, 1, 5, 2).to, 4])]
+)
+def test_the_vector_follows_the_layer_to_its_device_and_dtype(change, more):
+    hidden = torch.zeros(2, 3, 4, dtype=torch.bfloat16, device="meta")
+    moved = change(torch.ones(2, 1, 4).to, *more, hidden)
     assert (moved.device.type, moved.dtype) == ("meta", torch.bfloat16)
 
 

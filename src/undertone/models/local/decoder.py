@@ -13,6 +13,7 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
 from undertone.models.local.edits import Edit, check_edit, hooked
+from undertone.models.local.kl import kl_divergences
 from undertone.models.local.layers import check_causal, find_layers
 from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
@@ -103,14 +104,49 @@ class Decoder(LocalModel):
         Raises:
             InputError: If an edit does not fit the model.
         """
-        width = self.network.config.get_text_config().hidden_size
-        for edit in filter(None, edits):
-            check_edit(edit, width, len(self.layers))
+        self._check(edits)
         return self._generate(prompts, decoding, edits, self.layers, stored_generation)
+
+    def kl_divergence(
+        self, prompts: Sequence[Prompt], replies: Sequence[str], edits: Sequence[Edit], tokens: int
+    ) -> np.ndarray:
+        """Measure how far each edit disturbs the model's predictions. This is not cached.
+
+        Args:
+            prompts: The prompts. One that is too long for the model is left out.
+            replies: A reply to each, which the model is made to read, with and without the edit.
+            edits: The edits.
+            tokens: How many of a reply's first tokens are predicted.
+
+        Returns:
+            For each edit, KL(unedited ‖ edited) of the next token's distribution in nats, averaged
+            over a reply's tokens and then over the prompts. It is NaN if no prompt is left.
+
+        Raises:
+            InputError: If an edit does not fit the model.
+        """
+        self._check(edits)
+        if not (fitting := self._fitting(dict(enumerate(prompts)), tokens)):
+            return np.full(len(edits), np.nan)
+        texts = [(ids, self.tokens(replies[row])[: tokens - 1]) for row, ids in fitting.items()]
+        with self.weights.inference():
+            return kl_divergences(
+                self.network,
+                self.layers,
+                texts,
+                edits,
+                self.batch_size,
+                self.spec.plain_transformers,
+            )
 
     def tokens(self, text: str) -> list[int]:
         """Return the token ids of `text`, without special tokens."""
         return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def _check(self, edits: Sequence[Edit | None]) -> None:
+        width = self.network.config.get_text_config().hidden_size
+        for edit in filter(None, edits):
+            check_edit(edit, width, len(self.layers))
 
     def _mean_of_last(self, batch: Batch, spans: Sequence[int]) -> np.ndarray:
         """Average each layer's output over each row's last positions, as (rows, layers, width)."""

@@ -16,7 +16,7 @@ from undertone.errors import InputError
 from undertone.models.cache import Json
 
 Change = Callable[[torch.Tensor], torch.Tensor]  # of a layer's output: (rows, positions, width)
-Vectors = Callable[[torch.device], torch.Tensor]  # gives (rows, 1, width), on that device
+Vectors = Callable[[torch.device], torch.Tensor]  # gives (rows, 1, ...), on that device
 Layers = Sequence[nn.Module]
 
 
@@ -34,13 +34,22 @@ class Addition:
 
 @dataclass(frozen=True)
 class Ablation:
-    """A unit vector to project out of every layer's output, at every position."""
+    """A direction along which every layer's output is held fixed, at every position.
+
+    Attributes:
+        vector: The unit vector.
+        means: For each layer, what its projection on the vector is set to. None sets all to zero.
+        limits: For each layer, the norm above which an output is left as it is. None spares none.
+    """
 
     vector: np.ndarray
+    means: np.ndarray | None = None
+    limits: np.ndarray | None = None
 
     def describe(self) -> Json:
-        """Return what stands for this edit in a call's key: its vector's hash."""
-        return {"ablate": _digest(self.vector)}
+        """Return what stands for this edit in a call's key: the hashes of its arrays."""
+        arrays = {"ablate": self.vector, "to": self.means, "below": self.limits}
+        return {name: _digest(array) for name, array in arrays.items() if array is not None}
 
 
 Edit = Addition | Ablation
@@ -63,6 +72,9 @@ def check_edit(edit: Edit, width: int, depth: int) -> None:
         raise InputError(f"An edit is for layer {edit.layer}. Give one from 0 to {depth - 1}.")
     if isinstance(edit, Ablation) and abs((norm := np.linalg.norm(edit.vector)) - 1) > 0.01:
         raise InputError(f"An ablation's vector has the length {norm:.3g}. Give a unit vector.")
+    by_layer = [edit.means, edit.limits] if isinstance(edit, Ablation) else []
+    if any(array is not None and np.shape(array) != (depth,) for array in by_layer):
+        raise InputError(f"An ablation's means and limits must each be {depth}, one for a layer.")
 
 
 @contextmanager
@@ -96,8 +108,8 @@ def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, C
         changes.append((layer, partial(_add, _by_row(here))))
     ablations = [edit if isinstance(edit, Ablation) else None for edit in edits]
     if any(ablations):
-        remove = partial(_project_out, _by_row(ablations))
-        changes += [(layer, remove) for layer in range(depth)]
+        units, levels = _by_row(ablations), _on_any_device([_levels(e, depth) for e in ablations])
+        changes += [(n, partial(_ablate, units, levels, n)) for n in range(depth)]
     return changes
 
 
@@ -142,9 +154,19 @@ def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
 def _by_row(edits: Sequence[Edit | None]) -> Vectors:
     """Stack the vectors. A row without an edit has zeros, which do nothing."""
     nothing = np.zeros_like(next(edit for edit in edits if edit).vector)
-    vectors = np.stack([edit.vector if edit else nothing for edit in edits])
+    return _on_any_device([edit.vector if edit else nothing for edit in edits])
+
+
+def _levels(edit: Ablation | None, depth: int) -> np.ndarray:
+    """Return each layer's mean and limit, as (layers, 2)."""
+    means = np.zeros(depth) if edit is None or edit.means is None else edit.means
+    limits = np.full(depth, np.inf) if edit is None or edit.limits is None else edit.limits
+    return np.column_stack([means, limits])
+
+
+def _on_any_device(rows: Sequence[np.ndarray]) -> Vectors:
     # Under `device_map` a layer may be on a GPU of its own. Each gets its copy once.
-    return cache(torch.tensor(vectors, dtype=torch.float32)[:, None].to)
+    return cache(torch.tensor(np.stack(rows), dtype=torch.float32)[:, None].to)
 
 
 def _fork(rows: int, hidden: torch.Tensor) -> torch.Tensor:
@@ -156,9 +178,12 @@ def _add(offsets: Vectors, hidden: torch.Tensor) -> torch.Tensor:
     return hidden + offsets(hidden.device)[: len(hidden)].to(hidden.dtype)
 
 
-def _project_out(units: Vectors, hidden: torch.Tensor) -> torch.Tensor:
+def _ablate(units: Vectors, levels: Vectors, layer: int, hidden: torch.Tensor) -> torch.Tensor:
     unit, exact = units(hidden.device)[: len(hidden)], hidden.float()
-    return (exact - (exact * unit).sum(dim=-1, keepdim=True) * unit).to(hidden.dtype)
+    mean, limit = levels(hidden.device)[: len(hidden), :, layer].split(1, dim=-1)
+    excess = (exact * unit).sum(dim=-1, keepdim=True) - mean
+    spared = exact.norm(dim=-1, keepdim=True) > limit
+    return torch.sub(exact, excess.masked_fill(spared, 0) * unit).to(hidden.dtype)
 
 
 def _digest(vector: np.ndarray) -> str:
