@@ -1,6 +1,7 @@
 """Significance tests on paired differences, the correction of their p-values, and their power."""
 
 import math
+from functools import cache
 
 import numpy as np
 from scipy import optimize, stats
@@ -121,6 +122,7 @@ def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
     return float(change.mean() - slope * shift.mean())
 
 
+@cache
 def detectable_dz(n: int) -> float:
     """Find the minimum detectable effect of a two-sided paired t test, at 5% and with 80% power.
 
