@@ -47,6 +47,25 @@ def record_activations(
     return frame.assign(model=decoder.spec.name)
 
 
+def mean_activations(
+    decoder: "Decoder", prompts: Sequence[Prompt], replies: Sequence[str]
+) -> np.ndarray | None:
+    """Average every layer's output over the tokens of each reply, and then over the replies.
+
+    Args:
+        decoder: The model.
+        prompts: What it was asked.
+        replies: Its reply to each. One that is empty, or that it cannot read, is left out.
+
+    Returns:
+        An array of (layers, width), or None if no reply is left.
+    """
+    said = [row for row, reply in enumerate(replies) if reply]
+    readings = decoder.activations([prompts[row] for row in said], [replies[row] for row in said])
+    found = [reading.layers for reading in readings if reading.layers is not None]
+    return np.mean(found, axis=0) if found else None
+
+
 def readable(items: pd.DataFrame, activations: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `items` whose `item_id` has a vector in the table `activations`."""
     return items[items.item_id.isin(activations.item_id[activations.vector.notna()])]

@@ -8,6 +8,7 @@ import pandas as pd
 from undertone.status import Status
 
 MIN_UNIQUE_RATIO = 0.5
+MOST_DEGENERATE = 0.5  # the share of a condition's replies past which it is degenerate itself
 
 
 def unique_ratio(tokens: Sequence[int]) -> float:
@@ -41,7 +42,7 @@ def summarise_degeneration(replies: pd.DataFrame, condition: Sequence[str]) -> p
         unique_ratio=("unique_ratio", "median"),
         share_degenerate=("degenerate", "mean"),
     )
-    return table.assign(degenerate=table.share_degenerate > 0.5)
+    return table.assign(degenerate=table.share_degenerate > MOST_DEGENERATE)
 
 
 def evaluation_alpha(non_degenerate: Iterable[float]) -> float:

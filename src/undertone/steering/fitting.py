@@ -1,4 +1,4 @@
-"""Finds the direction of a concept in one layer, and random directions to compare it with."""
+"""Finds the direction of a concept in one layer."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -98,11 +98,6 @@ def fit_layer(
     projections = activations @ unit
     sign = -1 if projections[high].mean() < projections[~high].mean() else 1
     return scaled_direction(sign * unit, activations, layer, name)
-
-
-def random_vectors(count: int, width: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return `count` unit vectors of this `width`, which `rng` draws uniformly from the sphere."""
-    return [draw / np.linalg.norm(draw) for draw in rng.normal(size=(count, width))]
 
 
 def scaled_direction(unit: np.ndarray, activations: np.ndarray, layer: int, name: str) -> Direction:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
@@ -15,6 +16,8 @@ from undertone.steering.arguments import finite_number, load_decoder, whole_numb
 from undertone.steering.degeneration import is_degenerate, unique_ratio
 from undertone.steering.direction import Direction
 from undertone.steering.texts import read_prompts
+
+SINK_NORM = 10  # times that of the layer's mean output: a position beyond it is an attention sink
 
 
 def steer(
@@ -90,6 +93,27 @@ def ablation(direction: Direction) -> Ablation:
     return Ablation(direction.vector)
 
 
+def mean_ablation(direction: Direction, means: np.ndarray) -> Ablation:
+    """Make the edit that holds every layer's output at its mean along a direction.
+
+    The direction then carries no information, as when it is projected out. But zero can lie far
+    from anything that the model has seen, and the mean does not.
+
+    Attention sinks are left alone. Their activations, as at the first token, are many times the
+    usual size and say nothing of the text, and to move them to the mean breaks attention itself.
+
+    Args:
+        direction: What to ablate.
+        means: Each layer's mean output, as from `mean_activations`.
+
+    Returns:
+        The edit.
+    """
+    return Ablation(
+        direction.vector, means @ direction.vector, SINK_NORM * np.linalg.norm(means, axis=1)
+    )
+
+
 def generate_replies(
     decoder: Decoder, prompts: Sequence[Prompt], edits: Sequence[Edit | None], max_new_tokens: int
 ) -> pd.DataFrame:
@@ -100,18 +124,32 @@ def generate_replies(
     Args:
         decoder: The model.
         prompts: What it answers.
-        edits: From `addition` or `ablation`. None leaves the model as it is.
+        edits: From `addition`, `ablation` or `mean_ablation`. None leaves the model as it is.
         max_new_tokens: The most tokens of a reply.
 
     Returns:
         A row for each prompt and, within it, each edit, with `text`, `tokens`, `status` and
         `unique_ratio`.
     """
-    replies = decoder.steer(
-        [prompt for prompt in prompts for _ in edits],
-        list(edits) * len(prompts),
-        Decoding(max_new_tokens),
-    )
+    each = [prompt for prompt in prompts for _ in edits]
+    return generate_each(decoder, each, list(edits) * len(prompts), max_new_tokens)
+
+
+def generate_each(
+    decoder: Decoder, prompts: Sequence[Prompt], edits: Sequence[Edit | None], max_new_tokens: int
+) -> pd.DataFrame:
+    """Generate a greedy reply to each prompt under its own edit.
+
+    Args:
+        decoder: The model.
+        prompts: What it answers.
+        edits: One for each prompt.
+        max_new_tokens: The most tokens of a reply.
+
+    Returns:
+        A row for each prompt, with the columns of `generate_replies`.
+    """
+    replies = decoder.steer(prompts, edits, Decoding(max_new_tokens))
     table = pd.DataFrame(map(asdict, replies), columns=["text", "tokens", "status"])
     ratios = [unique_ratio(decoder.tokens(reply.text or "")) for reply in replies]
     return table.astype({"tokens": "Int64"}).assign(

@@ -35,17 +35,37 @@ class ProbeResult:
         layers: A row for each layer, with the columns that `probe` lists.
         scores: Each item's held-out residual, at a layer that was chosen without that item.
         high: Each item's class.
-        null: The 95th percentile of those scores' Cohen's d under shuffled labels.
+        shuffled: Those scores' Cohen's d under each shuffle of the labels.
     """
 
     layers: pd.DataFrame
     scores: np.ndarray
     high: np.ndarray
-    null: float
+    shuffled: np.ndarray
+
+    @property
+    def null(self) -> float:
+        """The 95th percentile of d under shuffled labels."""
+        return float(np.quantile(self.shuffled, NULL_QUANTILE))
 
     def decodability(self, bootstrap: Bootstrap) -> Estimate:
-        """Return Cohen's d of `scores`, with an interval from a `bootstrap` over the items."""
-        return bootstrap.statistic(_scalar_d, self.scores, self.high)
+        """Estimate Cohen's d of `scores`, with an interval that is to be compared with 0.
+
+        Resampling the items takes the fitted probes as given, and so is too narrow near 0. The
+        shuffles refit them. Both measure the same sampling error, so each end is the farther of the
+        two, and not their sum.
+
+        Args:
+            bootstrap: Resamples the items.
+
+        Returns:
+            The estimate. It lies above 0 only if d passes the permutation test at 2.5%, or with
+            under 39 shuffles if it exceeds them all.
+        """
+        value, low, high = bootstrap.statistic(_scalar_d, self.scores, self.high)
+        below, above = np.quantile(self.shuffled, [0.025, 0.975], method="weibull")
+        ends = np.minimum(low, value - above), np.maximum(high, value - below)
+        return Estimate(value, *map(float, ends))
 
 
 def probe(
@@ -187,7 +207,7 @@ def _load_encoder(name: str) -> Any:
 
 def _shuffle_null(
     data: ProbeData, shuffles: int, rng: np.random.Generator
-) -> tuple[dict[str, np.ndarray], float]:
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Refit everything on shuffled labels. Return each layer's nulls, and the peak's."""
     fitted, held, residual, at_peak = [], [], [], []
     for _ in trange(shuffles, desc="shuffled labels"):
@@ -205,7 +225,7 @@ def _shuffle_null(
         "d_shuffled_heldout_high": np.quantile(held, 0.975, axis=0),
         "d_shuffled_residual_heldout_high": np.quantile(residual, 0.975, axis=0),
     }
-    return columns, float(np.quantile(at_peak, NULL_QUANTILE))
+    return columns, np.array(at_peak)
 
 
 def _shuffled_labels(data: ProbeData, rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,141 @@
+"""Random directions to compare a real one with: how they are drawn, and how hard they push.
+
+A vector drawn uniformly from the sphere lies mostly where the model's activations never go. At a
+small norm it does nothing, and at the real direction's norm it can break the text, so beating it
+shows little. A *matched* random direction is drawn with the activations' covariance, and is scaled
+until it disturbs the model's predictions as much as the real one does.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from undertone.models.local.edits import Addition, Edit
+
+KL_TOLERANCE = 1.1  # a match is within this factor of the real direction's divergence
+MAX_TRIES = 8
+MAX_STEP = math.log(4)  # of the norm, from one try to the next
+# Gives each edit's KL divergence, as `Decoder.kl_divergence` does for some prompts.
+Disturbance = Callable[[Sequence["Edit"]], np.ndarray]
+
+
+class Match(NamedTuple):
+    """A random direction, scaled to disturb a model as much as a real one.
+
+    Attributes:
+        edit: What to steer with.
+        kl: Its KL divergence.
+        target_kl: The real direction's.
+    """
+
+    edit: "Addition"
+    kl: float
+    target_kl: float
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the search ended within the tolerance. If not, the edit is no fair comparator."""
+        return self.target_kl / KL_TOLERANCE <= self.kl <= self.target_kl * KL_TOLERANCE
+
+
+def random_vectors(count: int, width: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return `count` unit vectors of this `width`, which `rng` draws uniformly from the sphere."""
+    return [draw / np.linalg.norm(draw) for draw in rng.normal(size=(count, width))]
+
+
+def covariance_vectors(
+    count: int, activations: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Draw directions from the normal distribution that has the activations' covariance.
+
+    Each is a random sum of the centred activations, much as a mean difference is under shuffled
+    labels. So it may hold some of the concept, with either sign.
+
+    Args:
+        count: How many.
+        activations: One layer's, (items, width).
+        rng: Draws them.
+
+    Returns:
+        The unit vectors.
+    """
+    centred = activations - activations.mean(axis=0, dtype=np.float64)
+    draws = rng.normal(size=(count, len(centred))) @ centred
+    return [draw / np.linalg.norm(draw) for draw in draws]
+
+
+def share_out(prompts: int, directions: int, per_prompt: int) -> list[tuple[range, range]]:
+    """Split the prompts into groups, and give each group directions of its own.
+
+    For the same number of replies, many directions on a few prompts each say more about random
+    directions than a few on all the prompts.
+
+    Args:
+        prompts: The number of prompts.
+        directions: The most directions to use.
+        per_prompt: How many directions answer each prompt, which is at most `directions`.
+
+    Returns:
+        The positions of each group's prompts, and of its directions.
+    """
+    groups = min(prompts, directions // per_prompt)
+    return [
+        (range(group, prompts, groups), range(group * per_prompt, (group + 1) * per_prompt))
+        for group in range(groups)
+    ]
+
+
+def match_disturbance(
+    measure: Disturbance, real: "Addition", units: Sequence[np.ndarray]
+) -> list[Match]:
+    """Scale each random direction until its KL divergence is that of the real edit.
+
+    The search starts at the real edit's norm, and takes secant steps in log norm and log KL.
+
+    Args:
+        measure: Gives the divergence of each of some edits.
+        real: The edit that steers along the real direction.
+        units: The random unit vectors. They are added at the same layer.
+
+    Returns:
+        The last try for each vector. Use only those that are `is_close`.
+    """
+    norm = float(np.linalg.norm(real.vector))
+    first = [_scaled(real, unit, norm) for unit in units]
+    target, *found = map(float, measure([real, *first]))
+    tries = [[Match(edit, kl, target)] for edit, kl in zip(first, found, strict=True)]
+    for _ in range(MAX_TRIES - 1):
+        # Without a finite divergence above zero there is no slope to follow.
+        searching = [
+            (unit, so_far)
+            for unit, so_far in zip(units, tries, strict=True)
+            if not so_far[-1].is_close and all(0 < kl < math.inf for kl in (target, so_far[-1].kl))
+        ]
+        if not searching:
+            break
+        edits = [_scaled(real, unit, _next_norm(so_far)) for unit, so_far in searching]
+        for (_, so_far), edit, kl in zip(searching, edits, measure(edits), strict=True):
+            so_far.append(Match(edit, float(kl), target))
+    return [so_far[-1] for so_far in tries]
+
+
+def _scaled(real: "Addition", unit: np.ndarray, norm: float) -> "Addition":
+    # Rounded, so that a last digit of a divergence does not change a reply's key in the cache.
+    return type(real)(real.layer, float(f"{norm:.3g}") * unit)
+
+
+def _next_norm(tries: Sequence[Match]) -> float:
+    points = [
+        (math.log(np.linalg.norm(t.edit.vector)), math.log(t.kl / t.target_kl)) for t in tries
+    ]
+    size, excess = points[-1]
+    # The divergence grows with the square of a small norm. A try on the far side of the target
+    # gives a better slope, and keeps the next one between the two.
+    earlier = [point for point in points if point[1] * excess < 0] or points[:-1]
+    slope = 2.0
+    if earlier and (run := size - earlier[-1][0]) and (rise := excess - earlier[-1][1]) * run > 0:
+        slope = rise / run
+    return math.exp(size - float(np.clip(excess / slope, -MAX_STEP, MAX_STEP)))
