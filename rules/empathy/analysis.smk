@@ -40,7 +40,7 @@ rule empathy_effects:
 rule empathy_evidence:
     input:
         **empathy_tables("decoding", "controls", "agreement", "text_change", "effects"),
-        **empathy_tables("conditions"),
+        **empathy_tables("conditions", "disturbance"),
         preferences=PANEL_RESULTS,
     output:
         **empathy_tables("evidence"),
@@ -63,7 +63,7 @@ rule empathy_counts:
             name: expand(path, model=SETTINGS.empathy.models)
             for name, path in (model_tables("activations") | COMPLETION_TABLES).items()
         },
-        **empathy_tables("generations", "scores", "pair_scores"),
+        **empathy_tables("generations", "disturbance", "scores", "pair_scores"),
     output:
         **empathy_tables("counts"),
     params:

@@ -163,6 +163,7 @@ rule empathy_directions:
             SETTINGS.empathy.steering.random_directions,
             SETTINGS.empathy.ablation.random_directions,
         ),
+        covariance=SETTINGS.empathy.random_matched.directions,
     log:
         LOGS / "empathy_directions" / "{model}.log",
     resources:

@@ -27,12 +27,14 @@ rule empathy_steering:
         **model_tables("directions"),
         downloaded=downloaded(by_wildcard),
     output:
-        **model_tables("generations"),
+        **model_tables("generations", "disturbance"),
     params:
         code=code("empathy/steering"),
         model=named_model,
         settings=SETTINGS.empathy.steering.model_dump(),
         ablation=SETTINGS.empathy.ablation.model_dump(),
+        matching=SETTINGS.empathy.random_matched.model_dump(),
+        instruction=verbatim(SETTINGS.empathy.instruction),
     log:
         LOGS / "empathy_steering" / "{model}.log",
     threads: model_threads(by_wildcard)
@@ -56,7 +58,7 @@ rule empathy_by_model:
     output:
         table=EMPATHY / "{table}.parquet",
     wildcard_constraints:
-        table="probes|decoding|generation_side|generations",
+        table="probes|decoding|generation_side|generations|disturbance",
     params:
         code=code("gather"),
     log:

@@ -1,4 +1,4 @@
-"""Test each instrument on its positive controls."""
+"""Test each instrument on its positive and negative controls."""
 
 from undertone.runtime.script import current_job
 

@@ -17,5 +17,6 @@ with current_job() as job:
         )
     paths = [*job.input.activations, *job.input.get("completion_activations", [])]
     readings = pd.concat((read_table(p, ["layer", "status"]) for p in paths), ignore_index=True)
-    selections |= model_counts(readings, *map(job.read, ["generations", "scores", "pair_scores"]))
+    tables = map(job.read, ["generations", "disturbance", "scores", "pair_scores"])
+    selections |= model_counts(readings, *tables)
     job.write("counts", COUNTS, pd.concat([job.read_if_given("dropped"), tally(selections)]))

@@ -15,5 +15,6 @@ with current_job() as job:
         activations, surface = map(job.read, ["completion_activations", "completion_surface"])
         writing = by_facet(completions, activations, surface, settings)
     rng = job.rng(f"empathy_directions/{job.wildcards.model}")
-    directions = arm_directions(reading, writing, job.params.method, job.params.random, rng)
+    counts = job.params.random, job.params.covariance
+    directions = arm_directions(reading, writing, job.params.method, *counts, rng)
     job.write("directions", DIRECTIONS, directions)

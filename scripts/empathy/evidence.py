@@ -8,6 +8,6 @@ from undertone.report.tables import EVIDENCE
 
 with current_job() as job:
     names = ["decoding", "controls", "agreement", "text_change", "effects", "conditions"]
-    tables = {name: job.read(name) for name in names}
+    tables = {name: job.read(name) for name in [*names, "disturbance"]}
     evidence = all_evidence(**tables, preferences=job.read_if_given("preferences"))
     job.write("evidence", EVIDENCE, evidence_table(evidence))

@@ -1,13 +1,14 @@
-"""Assemble the pairs of replies for the fine and matched controls."""
+"""Assemble the pairs of replies for the fine, matched and negative controls."""
 
 from undertone.runtime.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.pairs import matched_pairs, written_pairs
+from undertone.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
 from undertone.empathy.tables import PAIRS
 
 with current_job() as job:
     held_out = job.read("splits").query("split == 'test'")
     matched = matched_pairs(held_out, job.params.most, job.rng("empathy_pairs"))
-    job.write("pairs", PAIRS, pd.concat([written_pairs(), matched], ignore_index=True))
+    decoys = decoy_pairs(job.rng("empathy_decoys"))
+    job.write("pairs", PAIRS, pd.concat([written_pairs(), matched, decoys], ignore_index=True))

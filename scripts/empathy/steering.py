@@ -4,14 +4,17 @@ from undertone.runtime.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.interventions import ablate, sweep
-from undertone.empathy.settings import AblationSettings, SteeringSettings
-from undertone.empathy.tables import GENERATIONS
+from undertone.empathy.ablations import ablate
+from undertone.empathy.generation import Respondent
+from undertone.empathy.interventions import sweep
+from undertone.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
+from undertone.empathy.tables import DISTURBANCE, GENERATIONS
 from undertone.models.local.decoder import Decoder
 
 with current_job() as job:
-    decoder = job.language_model(Decoder)
-    prompts, directions = map(job.read, ["prompts", "directions"])
-    steered = sweep(decoder, prompts, directions, SteeringSettings(**job.params.settings))
-    ablated = ablate(decoder, prompts, directions, AblationSettings(**job.params.ablation))
+    model = Respondent(job.language_model(Decoder), job.read("prompts"), job.params.instruction)
+    directions, matching = job.read("directions"), MatchingSettings(**job.params.matching)
+    steered, pushes = sweep(model, directions, SteeringSettings(**job.params.settings), matching)
+    ablated, losses = ablate(model, directions, AblationSettings(**job.params.ablation), matching)
     job.write("generations", GENERATIONS, pd.concat([steered, ablated], ignore_index=True))
+    job.write("disturbance", DISTURBANCE, pd.concat([pushes, losses], ignore_index=True))

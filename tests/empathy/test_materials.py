@@ -6,9 +6,9 @@ from support import SAMPLE
 from undertone.corpora.epitome import read_epitome
 from undertone.corpora.sources import SOURCES
 from undertone.empathy.classifier.splits import split_by_seeker
-from undertone.empathy.facets import FACETS, OTHER_FACET
+from undertone.empathy.facets import DECOYS, FACETS, OTHER_FACET
 from undertone.empathy.items import draw_items
-from undertone.empathy.pairs import matched_pairs, written_pairs
+from undertone.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
 from undertone.empathy.situations import usable_situations
 from undertone.errors import InputError
 
@@ -68,3 +68,16 @@ def test_the_written_pairs_are_sixteen_and_length_does_not_tell_them_apart():
     for _, gaps in (table[True] - table[False]).groupby("facet"):
         assert (len(gaps), gaps.abs().max() <= 3) == (16, True)
         assert 0.35 < ((np.sign(gaps) + 1) / 2).mean() < 0.65
+
+
+def test_each_decoy_stands_against_the_best_written_reply_and_a_salad_has_its_words(rng):
+    table = decoy_pairs(rng).pivot(
+        index=["control", "facet", "pair"], columns="high", values="reply"
+    )
+    assert table.groupby(["control", "facet"])[False].nunique().to_dict() == {
+        (name, facet): 16 for name in DECOYS for facet in FACETS
+    }
+    assert set(table[True]) == set(written_pairs().query("high").reply)
+    for salad, real in table.loc["word_salad"].to_numpy():
+        assert salad != real
+        assert sorted(salad.split()) == sorted(real.split())

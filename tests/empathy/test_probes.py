@@ -11,6 +11,7 @@ from undertone.empathy.probes import by_facet, probe_facet
 from undertone.empathy.settings import ProbeSettings
 from undertone.errors import InputError
 from undertone.steering.probes import find_peaks
+from undertone.steering.probing import ProbeResult
 
 ITEMS, LAYERS, WIDTH = 120, 4, 150
 HIGH = np.arange(ITEMS) % 2 == 0
@@ -47,7 +48,7 @@ def test_a_planted_direction_is_found_at_its_layer(noise, bootstrap):
     noise[HIGH, 2, 7] += 6
     result = probe(noise, bootstrap)
     data, decoding = probe_data(noise, bootstrap.rng), result.decoding.iloc[0]
-    direction = arm_directions([data], [], "mean_difference", 1, bootstrap.rng).iloc[0]
+    direction = arm_directions([data], [], "mean_difference", 1, 1, bootstrap.rng).iloc[0]
     assert (direction.layer, direction.vector.argmax()) == (2, 7)
     assert np.linalg.norm(direction.vector) == pytest.approx(1)
     assert direction.sigma == pytest.approx((noise[:, 2] @ direction.vector).std(ddof=1))
@@ -59,7 +60,27 @@ def test_noise_looks_decodable_in_sample_and_not_held_out(noise, bootstrap):
     result = probe(noise, bootstrap)
     assert (result.layers[["d", "d_shuffled"]] > 1.5).all(axis=None)
     assert (result.layers[["d_heldout", "d_shuffled_heldout"]].abs() < 0.6).all(axis=None)
-    assert result.decoding.ci_low[0] < result.decoding.null[0]
+    assert result.decoding.ci_low[0] < 0
+
+
+def test_the_interval_counts_the_sampling_error_once(rng, bootstrap):
+    scores = rng.normal(size=ITEMS) + HIGH
+    wide, narrow = (
+        ProbeResult(pd.DataFrame(), scores, HIGH, np.linspace(-reach, reach, 39)).decodability(
+            bootstrap
+        )
+        for reach in (0.6, 0.01)
+    )
+    assert wide == pytest.approx(wide.value + np.array([0, -0.6, 0.6]))
+    assert narrow.ci_high - narrow.ci_low == pytest.approx(2 * 1.96 * 0.194, rel=0.25)
+
+
+def test_two_peaks_at_one_layer_have_the_same_random_directions(noise, rng):
+    noise[HIGH, 2, 7] += 6
+    table = arm_directions([probe_data(noise, rng)], [], "mean_difference", 1, 2, rng)
+    main, raw = (np.stack(rows.vector) for _, rows in table.groupby("arm"))
+    assert list(table.direction[:4]) == ["resonance", "random_1", "covariance_1", "covariance_2"]
+    np.testing.assert_array_equal(main, raw)
 
 
 @pytest.mark.parametrize("carrier", ["embeddings", "words"])
@@ -85,7 +106,7 @@ def test_the_raw_peak_follows_the_surface_and_the_residualised_one_does_not(nois
 def test_a_random_direction_has_its_own_smaller_sigma_and_is_one_vector_in_all_arms(noise, rng):
     noise[HIGH, 2, 7] += 6
     data = replace(probe_data(noise, rng), facet="recognition")
-    table = arm_directions([data], [data], "mean_difference", 3, rng)
+    table = arm_directions([data], [data], "mean_difference", 3, 0, rng)
     random = table[table.direction == "random_2"]
     assert random.arm.tolist() == ["recognition", "recognition_raw", "recognition_generation"]
     assert len({vector.tobytes() for vector in random.vector}) == 1
@@ -111,7 +132,7 @@ def test_a_method_gets_the_models_own_coordinates_at_the_probes_layer(noise, rng
         return np.eye(WIDTH)[activations[labels].mean(axis=0).argmax()]
 
     noise[HIGH, 2, 7] += 6
-    row = arm_directions([probe_data(noise, rng)], [], best_neuron, 1, rng).iloc[0]
+    row = arm_directions([probe_data(noise, rng)], [], best_neuron, 1, 1, rng).iloc[0]
     assert (row.layer, row.vector.nonzero()[0].tolist()) == (2, [7])
 
 

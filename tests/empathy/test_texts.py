@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from support.planted import replies
+from support.planted import disturbance, replies
 
 from undertone.empathy.analysis.evidence import rewriting
 from undertone.empathy.analysis.lexical import word_summary, word_tests
 from undertone.empathy.analysis.text_change import text_change
+from undertone.empathy.conditions import by_condition
 from undertone.empathy.distances import distances
 from undertone.report.verdict import decide
 
@@ -34,7 +35,7 @@ def test_a_rewritten_reply_is_further_off_than_a_random_directions(generations, 
         [29, 29],
         pytest.approx([1 / 3] * 2),
     )
-    resonance, recognition = rewriting(table)
+    resonance, recognition = rewriting(table, by_condition(generations), disturbance(generations))
     assert (decide(resonance)[0], decide(recognition)[0]) == ("holds", "fails")
 
 
@@ -45,4 +46,9 @@ def test_planted_words_are_found_and_corrected_for_the_number_tested(generations
     assert sorry.p_bonferroni / sorry.p == pytest.approx(4)  # p, the, plan, sorry
     resonance, recognition = word_summary(tests).itertuples()
     assert (resonance.commoner, resonance.rarer, resonance.moved_by_random) == ("sorry", "plan", 0)
-    assert recognition.moved == 0
+    assert recognition.moved == resonance.moved_by_matched == 0
+
+
+def test_a_word_that_matched_directions_bring_in_is_found_across_their_shares(generations):
+    generations.loc[generations.kind == "random_matched", "text"] += " um"
+    assert word_summary(word_tests(generations)).moved_by_matched.tolist() == [1, 1]

@@ -8,7 +8,8 @@ from support.planted import Study, reads, replies
 from undertone.empathy.analysis.contrasts import prompt_slopes
 from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling, steering_summary
-from undertone.empathy.figures import dose_response
+from undertone.empathy.analysis.evidence import score_changes
+from undertone.empathy.figures import ablation, dose_response
 from undertone.report.verdict import decide
 from undertone.stats import paired
 from undertone.stats.bootstrap import Bootstrap
@@ -30,7 +31,11 @@ def resonance_steers(row):
 
 
 def is_ablated(row):
-    return row.intervention == "ablate" and row.arm == "recognition"
+    return "ablate" in row.intervention and row.direction == "recognition"
+
+
+def both_effects(row):
+    return resonance_steers(row) | {"recognition": -0.1 * is_ablated(row)}
 
 
 def test_a_planted_effect_holds_with_its_size_and_an_absent_one_fails(bootstrap):
@@ -65,7 +70,8 @@ def test_an_effect_that_any_push_of_that_size_has_is_not_the_concepts(bootstrap)
     assert not steering_summary(study.effects).specific.any()
 
 
-def test_a_judge_that_answers_at_random_makes_its_claims_unmeasurable(rng, bootstrap):
+def test_a_judge_that_answers_at_random_makes_its_claims_unmeasurable(bootstrap):
+    rng = np.random.default_rng(1)
     study = Study(replies(resonance_steers), bootstrap, answer=lambda _: float(rng.random()))
     assert study.verdicts("E4 E7 E8 E9", "first") == ["unmeasurable"] * 4
     assert study.effects.gap_share[study.effects.instrument == "first"].isna().all()
@@ -125,9 +131,87 @@ def test_the_ceiling_is_the_top_twentieth_of_the_instruments_own_scale():
     assert share_at_ceiling(pd.Series([2, 1.5]), "classifier") == 0.5
 
 
-def test_degenerate_text_invalidates_an_ablation_and_is_named_in_a_baseline(bootstrap):
-    generations = replies(lambda row: {"recognition": -0.1 * is_ablated(row)})
-    broken = generations.apply(is_ablated, axis=1) | (generations.kind == "random_equal_norm")
+@pytest.mark.parametrize(
+    ("broken", "claim", "name"),
+    [
+        ("intervention == 'mean_ablate' and kind == 'concept'", "E10", "mean ablation"),
+        ("kind == 'random_covariance'", "E10", "random ablations"),
+        ("kind == 'random_matched'", "E6", "matched random directions"),
+    ],
+)
+def test_a_mostly_degenerate_side_carries_no_verdict(broken, claim, name, bootstrap):
+    generations = replies(both_effects)
+    generations.loc[generations.query(f"{broken} and prompt_id > 'p15'").index, "unique_ratio"] = (
+        0.3
+    )
+    found = Study(generations, bootstrap).claim(claim)
+    assert decide(found) == ("unmeasurable", f"Most replies under {name} are degenerate.")
+    assert np.isnan(found.value)
+
+
+def test_a_broken_ablation_to_zero_is_shown_and_leaves_the_verdict_to_the_mean(bootstrap):
+    generations = replies(both_effects)
+    broken = (generations.intervention == "ablate") | (generations.kind == "random_equal_norm")
     study = Study(generations.assign(unique_ratio=np.where(broken, 0.3, 1)), bootstrap)
-    assert decide(study.claim("E10")) == ("unmeasurable", "The ablation breaks the text.")
-    assert "Of the replies at equal norm 100% are degenerate." in study.claim("E6").note
+    assert study.verdicts("E6 E10") == ["holds"] * 2
+    assert "it beats 10 of 10" in study.claim("E6").note
+    table = ablation.tabulate(study.effects, study.controls, study.conditions)
+    by_contrast = table.groupby("contrast")[["value", "share_degenerate"]].max()
+    assert by_contrast.loc["ablation_drop"].tolist() == pytest.approx([np.nan, 1], nan_ok=True)
+    assert by_contrast.loc["mean_ablation_drop"].tolist() == pytest.approx([0.2, 0], abs=0.01)
+
+
+def test_random_directions_that_do_not_disturb_as_much_carry_no_verdict(bootstrap):
+    study = Study(replies(both_effects), bootstrap)
+    weak = study.disturbance.assign(kl=0.4, used=lambda rows: rows.direction > "covariance_5")
+    found = {
+        e.claim_id: e for e in score_changes(study.effects, study.controls, study.conditions, weak)
+    }
+    assert "could not be matched" in found["E6"].invalid_reason
+    assert "less than half as much" in found["E10"].invalid_reason
+    assert decide(found["E7"])[0] == "holds"
+
+
+def test_the_interval_allows_for_the_draw_of_random_directions(bootstrap):
+    def directions_differ(row):
+        if row.kind != "random_matched":
+            return resonance_steers(row)
+        return {"resonance": 0.25 * (-1) ** int(row.direction[-1])}
+
+    lead = Study(replies(directions_differ), bootstrap).effect("over_random_matched")
+    assert (lead.n, lead.directions, lead.directions_positive) == (30, 10, 5)
+    # Student's t on ten directions, each 0.5 from their mean. Over prompts it would be 0.18.
+    assert lead.value - lead.ci_low == pytest.approx(2.262 * 0.5 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "said"),
+    [
+        ({"fine_gap": -0.1}, "inverted on its fine control (AUC 0.00)"),
+        ({"decoy_gap": 0.04}, "fooled by word salad (AUC 0.50)"),
+    ],
+)
+def test_an_inverted_or_fooled_instrument_cannot_make_a_claim_hold(gaps, said, bootstrap):
+    study = Study(replies(both_effects), bootstrap, **gaps)
+    assert study.verdicts("E2 E6 E7 E8 E10") == ["holds"] + ["unmeasurable"] * 4
+    assert said in decide(study.claim("E10"))[1]
+
+
+@pytest.mark.parametrize(("status", "blind"), [("ok", False), ("truncated", True)])
+def test_the_length_control_says_when_it_is_blind(status, blind, bootstrap):
+    study = Study(replies(both_effects).assign(status=status), bootstrap)
+    assert ("the length control is blind" in study.claim("E10").note) == blind
+    assert steering_summary(study.effects).length_blind.tolist() == [blind] * 2
+
+
+@pytest.mark.parametrize(("layer", "findings"), [(1, 1), (2, 2)])
+def test_a_raw_peak_at_the_same_layer_is_no_second_finding(layer, findings, bootstrap):
+    main = replies(resonance_steers)
+    raw = main.query("intervention == 'steer'").assign(
+        layer=layer, arm=main.arm + "_raw", generation_id=main.generation_id + "_raw"
+    )
+    study = Study(pd.concat([main, raw], ignore_index=True), bootstrap)
+    found = [evidence for evidence in study.evidence if evidence.claim_id == "E6"]
+    assert len(found) == findings
+    assert ("not counted again" in found[0].note) == (findings == 1)
+    assert study.effect("change", arm="resonance_raw").value == study.effect("change").value

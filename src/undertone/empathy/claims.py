@@ -6,7 +6,7 @@ CLAIMS = (
     Claim(
         "E1",
         "The facet is decodable after residualising.",
-        "held-out residual d, against the 95th percentile under shuffled labels",
+        "held-out residual d, with an interval that allows for its spread under shuffled labels",
         "both facets, in all three models",
     ),
     Claim(
@@ -31,37 +31,37 @@ CLAIMS = (
     Claim(
         "E5",
         "Steering rewrites the text.",
-        "1 − cosine between steered and unsteered replies, less that of random directions",
+        "1 − cosine between steered and unsteered replies, less that of matched random directions",
         "it does",
     ),
     Claim(
         "E6",
         "Adding Resonance raises the classifier's affective score.",
-        "the least of the change from α=0 and its leads over random directions at both scalings",
+        "the least of the change from α=0 and its lead over matched random directions",
         "+0.29 in Qwen, 26% of the natural gap; in Llama at the raw peak only; negligible in Gemma",
     ),
     Claim(
         "E7",
         "The dose-response is ordered.",
-        "the mean slope of the affective score on Resonance's α, times the α that is read",
+        "the lesser of the affective score's slope on α, times the α used, and its change there",
         "in Qwen, by the classifier",
     ),
     Claim(
         "E8",
         "The shift is specific to the facet.",
-        "the affective score under Resonance minus that under Recognition",
+        "the lesser of the affective score's leads under Resonance over Recognition and over α=0",
         "in Qwen and Llama, not in Gemma",
     ),
     Claim(
         "E9",
         "Adding Recognition raises the cognitive score.",
-        "the least of the change from α=0 and its leads over random directions at both scalings",
+        "the least of the change from α=0 and its lead over matched random directions",
         "flat, and unmeasurable because the fine control fails",
     ),
     Claim(
         "E10",
         "Ablating Recognition lowers the classifier's cognitive score.",
-        "the drop from random ablations that remains after the length control",
+        "the lesser drop under mean ablation, from random ones and from none, at equal length",
         "in Gemma only; the judge's drop is mostly length",
     ),
     Claim(

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from undertone.empathy.facets import CONCEPT
+from undertone.empathy.arms import Arm, arms_named
+from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
 from undertone.steering.degeneration import evaluation_alpha, summarise_degeneration
 
 CONDITION = ["model", "intervention", "arm", "kind", "direction", "alpha"]
@@ -15,8 +16,7 @@ def by_condition(generations: pd.DataFrame) -> pd.DataFrame:
 
 def non_degenerate_alphas(generations: pd.DataFrame) -> dict[str, list[float]]:
     """Return each arm's non-degenerate nonzero α in one model's `generations`, ascending."""
-    table = by_condition(generations)
-    own = table[(table.intervention == "steer") & (table.kind == CONCEPT)]
+    own = by_condition(_along_arms(generations))
     return {
         arm: sorted(rows.alpha[~rows.degenerate]) for arm, rows in own.groupby("arm", sort=False)
     }
@@ -27,3 +27,30 @@ def at_evaluation_alpha(generations: pd.DataFrame) -> pd.DataFrame:
     usable = non_degenerate_alphas(generations)
     alphas = {arm: evaluation_alpha(strengths) for arm, strengths in usable.items()}
     return generations[generations.alpha == generations.arm.map(alphas)]
+
+
+def repeated_arms(generations: pd.DataFrame) -> dict[str, str]:
+    """Find the raw peaks that lie at their facet's residualised peak, and so are the same vector.
+
+    Args:
+        generations: One model's rows of `GENERATIONS`.
+
+    Returns:
+        The name of each such arm, with that of the main arm which it repeats.
+    """
+    layers = _along_arms(generations).groupby("arm").layer.first()
+    return {
+        name: main
+        for name, arm in arms_named(layers.index).items()
+        if arm.peak == "raw" and layers[name] == layers[main := Arm(arm.facet).name]
+    }
+
+
+def random_kinds(generations: pd.DataFrame) -> list[str]:
+    """Return the kinds of random direction that steering in `generations` is compared with."""
+    has_uniform = (generations.kind == RANDOM_EQUAL_NORM).any()
+    return [RANDOM_MATCHED, *([RANDOM, RANDOM_EQUAL_NORM] if has_uniform else [])]
+
+
+def _along_arms(generations: pd.DataFrame) -> pd.DataFrame:
+    return generations[(generations.intervention == "steer") & (generations.kind == CONCEPT)]

@@ -2,8 +2,11 @@
 
 import pandas as pd
 
+from undertone.empathy.facets import INTACT, MEAN_ABLATION, ZERO_ABLATION
 from undertone.empathy.situations import usable_situations
 from undertone.report.counts import Selections, by_status
+from undertone.status import Status
+from undertone.steering.degeneration import is_degenerate
 
 
 def corpus_counts(esconv: pd.DataFrame, min_words: int, completions: pd.DataFrame) -> Selections:
@@ -26,24 +29,33 @@ def corpus_counts(esconv: pd.DataFrame, min_words: int, completions: pd.DataFram
 
 
 def model_counts(
-    readings: pd.DataFrame, replies: pd.DataFrame, scores: pd.DataFrame, pair_scores: pd.DataFrame
+    readings: pd.DataFrame,
+    replies: pd.DataFrame,
+    disturbance: pd.DataFrame,
+    scores: pd.DataFrame,
+    pair_scores: pd.DataFrame,
 ) -> Selections:
     """Flag each status among the models' outputs.
 
     Args:
         readings: The `layer` and `status` of all recorded activations.
         replies: The rows of `GENERATIONS`.
+        disturbance: The rows of `DISTURBANCE`.
         scores: The rows of `SCORES`.
         pair_scores: The rows of `PAIR_SCORES`.
 
     Returns:
         A flag for each row, under a description of what is counted.
     """
-    ablated = replies.intervention == "ablate"
+    ablated = replies.intervention.isin([ZERO_ABLATION, MEAN_ABLATION, INTACT])
+    matched = disturbance.used[disturbance.intervention == "steer"].astype(bool)
     return {
         **by_status("readings of activations", readings.status[readings.layer == 0]),
         **by_status("steered and unsteered replies", replies.status[~ablated]),
-        **by_status("ablated replies", replies.status[ablated]),
+        **by_status("ablated and intact replies", replies.status[ablated]),
+        "replies that reach their token cap": replies.status == Status.TRUNCATED,
+        "replies left out of the effects as degenerate": is_degenerate(replies),
+        "random directions left out as not matched on KL divergence": ~matched,
         **by_status("scores", scores.status),
         **by_status("scores of control pairs", pair_scores.status),
     }

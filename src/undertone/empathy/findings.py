@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.analysis.effects import MOST_AT_CAP
+from undertone.empathy.facets import CONCEPT, RANDOM_MATCHED
 from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
 
@@ -26,7 +27,8 @@ def _controls(table: pd.DataFrame) -> Iterator[str]:
         "instrument", sort=False
     ):
         failed = rows[rows.result == Control.FAILED]
-        which = f" It failed: {listed(failed.control + ' ' + failed.facet)}." if len(failed) else ""
+        names = failed.control.str.replace("_", " ") + " for " + failed.facet
+        which = f" It failed: {listed(names)}." if len(failed) else ""
         passed = how_many(rows.result == Control.PASSED)
         yield f"As an instrument, {instrument} passed {passed} controls.{which}"
 
@@ -42,12 +44,11 @@ def _classifier(table: pd.DataFrame) -> Iterator[str]:
 def _text_change(table: pd.DataFrame) -> Iterator[str]:
     rows = table[table.measure == "distance"].dropna(subset="value")
     moved = rows.pivot(index=["model", "arm"], columns="kind", values="value")
-    if {CONCEPT, RANDOM, RANDOM_EQUAL_NORM} <= set(moved):
+    if {CONCEPT, RANDOM_MATCHED} <= set(moved):
+        both = moved[[CONCEPT, RANDOM_MATCHED]].dropna()
         yield (
-            f"On average {how_many(moved[CONCEPT] > moved[RANDOM])} directions rewrite more than "
-            f"random ones at their own σ, and "
-            f"{how_many(moved[CONCEPT] > moved[RANDOM_EQUAL_NORM])} more than those of "
-            "equal norm."
+            f"On average {how_many(both[CONCEPT] > both[RANDOM_MATCHED])} directions rewrite more "
+            "than random ones that disturb the model as much."
         )
 
 
@@ -60,34 +61,39 @@ def _dose_response(table: pd.DataFrame) -> Iterator[str]:
             yield f"Steering {model} along {facet} breaks the text at every strength above 0."
             continue
         row = usable.loc[usable.alpha.idxmax()]
-        random = rows.value[(rows.kind == RANDOM_EQUAL_NORM) & (rows.alpha == row.alpha)].mean()
+        matched = (rows.kind == RANDOM_MATCHED) & (rows.alpha == row.alpha) & ~rows.degenerate
+        random = rows.value[matched].mean()
         caveat = "" if row.control == Control.PASSED else " That score did not pass its control."
         yield (
             f"Steering {model} along {facet} at α = {row.alpha:+g} changes the score by "
-            f"{row.instrument} by {estimate(row, '+.2f')} points, and random directions of equal "
-            f"norm by {number(random, '+.2f')}.{caveat}"
+            f"{row.instrument} by {estimate(row, '+.2f')} points, and matched random directions "
+            f"by {number(random, '+.2f')}.{caveat}"
         )
 
 
 def _specificity(table: pd.DataFrame) -> Iterator[str]:
     rows = table.set_index(["model", "instrument", "arm"]).dropna(subset="value")
     own = rows[(rows.series == "own") & (rows.control == Control.PASSED)]
-    rivals = rows.value[rows.series != "own"].groupby(level=rows.index.names).max().clip(lower=0)
+    others = rows.value[rows.series.isin(["other", RANDOM_MATCHED])]
+    rivals = others.groupby(level=rows.index.names).max().clip(lower=0)
     if len(own):
         clear = how_many(own.ci_low > rivals.reindex(own.index))
         yield (
-            f"Where the score passed its control, {clear} blue intervals lie to the right of zero "
-            "and of the three other points."
+            f"Where the score passed its control, {clear} blue intervals lie to the right of zero, "
+            "of the other facet's point and of the matched random directions'."
         )
 
 
 def _ablation(table: pd.DataFrame) -> Iterator[str]:
-    rows = table[(table.contrast == "ablation_drop_after_length") & (table.arm == table.facet)]
-    if len(rows := rows[rows.control == Control.PASSED]):
+    rows = table[(table.contrast == "mean_ablation_drop_after_length") & (table.arm == table.facet)]
+    if len(rows := rows[rows.control == Control.PASSED].dropna(subset="value")):
         yield (
             f"Where the score passed its control, {how_many(rows.ci_low > 0)} drops in a "
-            "direction's own score lie above zero after the length control."
+            "direction's own score, under mean ablation, lie above zero after the length control."
         )
+    for row in table.drop_duplicates("model").itertuples():
+        blind = ", so the length control is blind" if row.share_at_cap > MOST_AT_CAP else ""
+        yield f"In {row.model}, {row.share_at_cap:.0%} of the ablated replies reach the cap{blind}."
 
 
 SUMMARIES: dict[str, Summary] = {

@@ -1,140 +1,123 @@
-"""Generates a reply to every prompt under every condition: unsteered, steered and ablated."""
+"""Generates the unsteered replies, and those steered along each arm and its random directions."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from undertone.empathy.arms import arms_named, main_arms
-from undertone.empathy.conditions import non_degenerate_alphas
-from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM
-from undertone.empathy.settings import AblationSettings, SteeringSettings
-from undertone.models.local.decoder import Decoder
-from undertone.models.local.edits import Edit
+from undertone.empathy.arms import arms_named
+from undertone.empathy.conditions import non_degenerate_alphas, repeated_arms
+from undertone.empathy.directions import drawn_directions, own_directions
+from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
+from undertone.empathy.generation import Condition, Respondent
+from undertone.empathy.settings import MatchingSettings, SteeringSettings
+from undertone.empathy.tables import DISTURBANCE
+from undertone.models.local.edits import Addition
 from undertone.steering.degeneration import evaluation_alpha
 from undertone.steering.direction import Direction
-from undertone.steering.interventions import ablation, addition, generate_replies
-
-
-@dataclass(frozen=True)
-class _Condition:
-    """An edit, and the columns of `GENERATIONS` that describe it, in the order of a reply's id."""
-
-    intervention: str
-    direction: str
-    arm: str | None = None
-    kind: str | None = None
-    layer: int | None = None
-    alpha: float | None = None
-    edit: Edit | None = None
-
-    @property
-    def columns(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "edit"}
-
+from undertone.steering.interventions import addition
+from undertone.steering.random_directions import Match, match_disturbance, share_out
 
 # At α=0 all directions agree, so that reply is generated once.
-UNSTEERED = _Condition("none", "none", alpha=0.0)
+UNSTEERED = Condition("none", "none", alpha=0.0)
+Matches = dict[str, tuple[range, Match]]  # each random direction's prompts and match, by its name
 
 
 def sweep(
-    decoder: Decoder, prompts: pd.DataFrame, directions: pd.DataFrame, settings: SteeringSettings
-) -> pd.DataFrame:
+    model: Respondent,
+    directions: pd.DataFrame,
+    settings: SteeringSettings,
+    matching: MatchingSettings,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Generate a reply for every prompt, direction and strength.
 
     The arms' own directions come first, because their random directions run at the α used for
     evaluation, which depends on where those replies degenerate.
 
     Args:
-        decoder: The model.
-        prompts: The rows of `PROMPTS`.
+        model: The model and its prompts.
         directions: The model's rows of `DIRECTIONS`.
-        settings: The strengths, the token cap and the number of random directions.
+        settings: The strengths, the token cap and the number of uniform random directions.
+        matching: How many matched random directions there are, and how they share the prompts.
 
     Returns:
-        The unsteered and steered rows of `GENERATIONS`.
+        The unsteered and steered rows of `GENERATIONS`, and their rows of `DISTURBANCE`. A random
+        direction that could not be matched has a row in the latter, and no replies.
     """
-    own, arms = _own_directions(directions), arms_named(directions.arm)
+    own, arms = own_directions(directions), arms_named(directions.arm)
     doses = [
         _steering(arm, arm, CONCEPT, direction, alpha)
         for arm, direction in own.items()
         for alpha in settings.alphas
         if alpha
     ]
-    steered = _generate(decoder, prompts, [UNSTEERED, *doses], settings.max_new_tokens)
-    controls: list[_Condition] = []
+    steered = model.generate([UNSTEERED, *doses], settings.max_new_tokens)
+    unsteered, repeats = steered[steered.intervention == "none"], repeated_arms(steered)
+    controls: list[Condition] = []
+    matches: dict[tuple[str, float], Matches] = {}
     for arm, usable in non_degenerate_alphas(steered).items():
-        alphas = [evaluation_alpha(usable), *(settings.random_alphas if arms[arm].is_main else [])]
-        randoms = _random_directions(directions, arm, settings.random_directions)
-        controls += _random_steering(arm, own[arm].sigma, randoms, alphas)
-    if not controls:
-        return steered
-    random = _generate(decoder, prompts, controls, settings.max_new_tokens)
-    return pd.concat([steered, random], ignore_index=True)
-
-
-def ablate(
-    decoder: Decoder, prompts: pd.DataFrame, directions: pd.DataFrame, settings: AblationSettings
-) -> pd.DataFrame:
-    """Generate replies without each main arm's direction, and as a baseline without random ones.
-
-    Args:
-        decoder: The model.
-        prompts: The rows of `PROMPTS`.
-        directions: The model's rows of `DIRECTIONS`.
-        settings: The token cap and the number of random directions.
-
-    Returns:
-        The ablated rows of `GENERATIONS`.
-    """
-    own, arms = _own_directions(directions), main_arms(directions.arm)
-    # All arms have the same random vectors, and ablation uses neither their layer nor their sigma.
-    randoms = _random_directions(directions, arms[0], settings.random_directions)
-    conditions = [
-        *(_Condition("ablate", a, a, CONCEPT, own[a].layer, edit=ablation(own[a])) for a in arms),
-        *(_Condition("ablate", name, kind=RANDOM, edit=ablation(d)) for name, d in randoms.items()),
+        wanted = [evaluation_alpha(usable), *(settings.random_alphas if arms[arm].is_main else [])]
+        alphas = sorted({alpha for alpha in wanted if alpha and not math.isnan(alpha)})
+        uniform = drawn_directions(directions, arm, "random", settings.random_directions)
+        controls += _uniform_steering(arm, own[arm].sigma, uniform, alphas)
+        drawn = drawn_directions(directions, arm, "covariance", matching.directions)
+        for alpha in alphas:
+            real = Addition(own[arm].layer, own[arm].offset(alpha))
+            known = matches.get((repeats.get(arm, arm), alpha))
+            matches[arm, alpha] = known or _match(model, unsteered, real, drawn, matching)
+    controls += [
+        Condition("steer", name, arm, RANDOM_MATCHED, own[arm].layer, alpha, match.edit, prompts)
+        for (arm, alpha), found in matches.items()
+        for name, (prompts, match) in found.items()
+        if match.is_close
     ]
-    return _generate(decoder, prompts, conditions, settings.max_new_tokens)
+    random = [model.generate(controls, settings.max_new_tokens)] if controls else []
+    measured = _disturbance(model.decoder.spec.name, matches, own)
+    return pd.concat([steered, *random], ignore_index=True), measured
 
 
-def _own_directions(directions: pd.DataFrame) -> dict[str, Direction]:
-    return _by_name(directions[directions.direction == directions.arm])
+def _steering(name: str, arm: str, kind: str, direction: Direction, alpha: float) -> Condition:
+    return Condition("steer", name, arm, kind, direction.layer, alpha, addition(direction, alpha))
 
 
-def _random_directions(directions: pd.DataFrame, arm: str, count: int) -> dict[str, Direction]:
-    return _by_name(directions[(directions.arm == arm) & (directions.direction != arm)].head(count))
-
-
-def _by_name(rows: pd.DataFrame) -> dict[str, Direction]:
-    return {row.direction: Direction(row.vector, row.layer, row.sigma) for row in rows.itertuples()}
-
-
-def _steering(name: str, arm: str, kind: str, direction: Direction, alpha: float) -> _Condition:
-    return _Condition("steer", name, arm, kind, direction.layer, alpha, addition(direction, alpha))
-
-
-def _random_steering(
+def _uniform_steering(
     arm: str, arms_sigma: float, randoms: Mapping[str, Direction], alphas: Sequence[float]
-) -> Iterator[_Condition]:
+) -> Iterator[Condition]:
     """Yield each random direction at each strength, by its own sigma and then by the arm's."""
-    for alpha in sorted({alpha for alpha in alphas if alpha and not math.isnan(alpha)}):
+    for alpha in alphas:
         for name, random in randoms.items():
             yield _steering(name, arm, RANDOM, random, alpha)
             yield _steering(name, arm, RANDOM_EQUAL_NORM, replace(random, sigma=arms_sigma), alpha)
 
 
-def _generate(
-    decoder: Decoder, prompts: pd.DataFrame, conditions: Sequence[_Condition], cap: int
+def _match(
+    model: Respondent,
+    unsteered: pd.DataFrame,
+    real: Addition,
+    drawn: Mapping[str, Direction],
+    settings: MatchingSettings,
+) -> Matches:
+    """Match each random direction to the real one, on the very prompts that it will answer."""
+    names, matches = list(drawn), Matches()
+    for prompts, numbers in share_out(len(unsteered), len(names), settings.per_prompt):
+        measure = model.disturbance(unsteered, prompts, settings.kl_tokens)
+        found = match_disturbance(measure, real, [drawn[names[n]].vector for n in numbers])
+        matches |= {names[n]: (prompts, match) for n, match in zip(numbers, found, strict=True)}
+    return matches
+
+
+def _disturbance(
+    model: str, matches: Mapping[tuple[str, float], Matches], own: Mapping[str, Direction]
 ) -> pd.DataFrame:
-    edits = [condition.edit for condition in conditions]
-    replies = generate_replies(decoder, as_dialogues(prompts, "reply"), edits, cap)
     rows = [
-        {"model": decoder.spec.name, **condition.columns, "prompt_id": prompt_id}
-        for prompt_id in prompts.prompt_id
-        for condition in conditions
+        (
+            *(model, "steer", arm, alpha, name, len(prompts)),
+            np.linalg.norm(match.edit.vector) / abs(alpha * own[arm].sigma),
+            *(match.kl, match.target_kl, match.is_close),
+        )
+        for (arm, alpha), found in matches.items()
+        for name, (prompts, match) in found.items()
     ]
-    ids = ["/".join(str(value) for value in row.values() if value is not None) for row in rows]
-    table = pd.DataFrame(rows).assign(generation_id=ids).join(replies)
-    return table.astype({"alpha": float, "layer": "Int64"})
+    return pd.DataFrame(rows, columns=list(DISTURBANCE.columns))

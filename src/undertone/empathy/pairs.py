@@ -1,4 +1,4 @@
-"""Makes pairs of replies that differ in one facet and are matched on the other."""
+"""Makes pairs of replies that differ in one facet, for the instruments' controls."""
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,26 @@ def written_pairs() -> pd.DataFrame:
             rows.append(("fine", facet, pair, True, parts["message"], best))
             rows.append(("fine", facet, pair, False, parts["message"], reply))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def decoy_pairs(rng: np.random.Generator) -> pd.DataFrame:
+    """Set each warm and specific written reply against decoys, which show neither facet.
+
+    Args:
+        rng: Shuffles the reply's words into a salad.
+
+    Returns:
+        The negative controls' rows of `PAIRS`.
+    """
+    real = written_pairs().query("high")
+    replies = real.drop_duplicates("pair").reply
+    salads = [" ".join(rng.permutation(reply.split())) for reply in replies]
+    decoys = {"word_salad": salads, **load_prompts("empathy/prompts/decoys.yaml")}
+    return pd.concat(
+        side.assign(control=name)
+        for name, texts in decoys.items()
+        for side in (real, real.assign(high=False, reply=[texts[pair] for pair in real.pair]))
+    )
 
 
 def matched_pairs(held_out: pd.DataFrame, most: int, rng: np.random.Generator) -> pd.DataFrame:

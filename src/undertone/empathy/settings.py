@@ -2,11 +2,18 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Role
-from undertone.section import Distinct, Name, Section, SizeOrAll
+from undertone.section import Distinct, Name, OrNone, Section, SizeOrAll
 from undertone.steering.methods import method_file
 from undertone.study import StudySettings
 
@@ -33,7 +40,7 @@ class SteeringSettings(Section):
 
     alphas: Distinct[float]
     max_new_tokens: PositiveInt
-    random_directions: PositiveInt
+    random_directions: NonNegativeInt
     random_alphas: list[float]
 
     @field_validator("alphas")
@@ -49,6 +56,23 @@ class AblationSettings(Section):
 
     max_new_tokens: PositiveInt
     random_directions: PositiveInt
+
+
+class MatchingSettings(Section):
+    """The setting `empathy.random_matched`: the random directions that verdicts compare with."""
+
+    directions: Annotated[int, Field(ge=2)]
+    per_prompt: PositiveInt
+    kl_tokens: PositiveInt
+
+    @model_validator(mode="after")
+    def _groups_are_whole(self) -> Self:
+        if self.directions % self.per_prompt:
+            raise ValueError(
+                f"directions is {self.directions}, and each group of prompts takes per_prompt, "
+                f"{self.per_prompt}, of them. Make the first a multiple of the second"
+            )
+        return self
 
 
 class CompletionSettings(Section):
@@ -89,8 +113,10 @@ class EmpathySettings(StudySettings):
     direction_method: str
     completions: CompletionSettings
     prompts: PromptSettings
+    instruction: OrNone[str]
     steering: SteeringSettings
     ablation: AblationSettings
+    random_matched: MatchingSettings
     classifier: ClassifierSettings
     matched_pairs: PositiveInt
     panel: PanelSettings

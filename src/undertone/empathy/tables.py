@@ -58,7 +58,8 @@ PROBES = Table(
 )
 DECODING = Table(
     "Held-out residual d with the layer chosen inside the folds, and the 95th percentile of the "
-    "same statistic under shuffled labels.",
+    "same statistic under shuffled labels. The interval allows for that null: it lies above 0 only "
+    "if d is above the null's 97.5th percentile.",
     key=("model", "facet"),
     columns={"model": TEXT, "facet": TEXT, **ESTIMATE, "null": Nullable(NUMBER)},
 )
@@ -76,8 +77,9 @@ COMPLETIONS = Table(
     },
 )
 DIRECTIONS = Table(
-    "Each arm's unit direction and layer, and the random directions that it is compared with. "
-    "Sigma is the spread of the arm's items along the direction.",
+    "Each arm's unit direction and layer, and the random directions that it is compared with: "
+    "uniform ones, and those with the covariance of its activations. Sigma is the spread of the "
+    "arm's items along the direction.",
     key=("model", "arm", "direction"),
     columns={
         "model": TEXT,
@@ -98,7 +100,8 @@ CONDITION = {
 }
 GENERATIONS = Table(
     "Greedy replies. The unsteered one has the intervention and direction 'none', and alpha 0. An "
-    "ablated one has no alpha, and its layer is where its direction was found.",
+    "ablated one has no alpha, and its layer is where its direction was found: 'ablate' is to "
+    "zero, 'mean_ablate' to the mean, and 'intact' is unedited at their token cap.",
     key=("generation_id",),
     columns={
         "generation_id": TEXT,
@@ -109,6 +112,24 @@ GENERATIONS = Table(
         "tokens": Nullable(INTEGER),
         "unique_ratio": Nullable(NUMBER),
         "status": TEXT,
+    },
+)
+DISTURBANCE = Table(
+    "How far each random direction with the activations' covariance disturbs the model on its "
+    "share of the prompts, beside the real one: the mean KL divergence of the next token, in nats. "
+    "For steering, its norm is a multiple of the real one's, and it is used only if matched.",
+    key=("model", "intervention", "arm", "alpha", "direction"),
+    columns={
+        "model": TEXT,
+        "intervention": TEXT,
+        "arm": TEXT,
+        "alpha": Nullable(NUMBER),
+        "direction": TEXT,
+        "prompts": INTEGER,
+        "norm_ratio": Nullable(NUMBER),
+        "kl": Nullable(NUMBER),
+        "target_kl": Nullable(NUMBER),
+        "used": FLAG,
     },
 )
 DISTANCES = Table(
@@ -127,7 +148,8 @@ SCORES = Table(
 _PAIR = {"control": TEXT, "pair": INTEGER, "high": FLAG}
 PAIRS = Table(
     "Pairs of replies that differ in one facet: model-written ones for the fine control, and test "
-    "seekers' replies from EPITOME for the matched one.",
+    "seekers' replies from EPITOME for the matched one. In a negative control the low reply is a "
+    "decoy.",
     key=("control", "facet", "pair", "high"),
     columns={"facet": TEXT, **_PAIR, "message": TEXT, "reply": TEXT},
 )

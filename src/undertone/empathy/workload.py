@@ -10,7 +10,7 @@ from undertone.empathy.dialogue import as_dialogues
 from undertone.empathy.facets import FACETS
 from undertone.empathy.instruments import replies_to_score, sample_replies, score
 from undertone.empathy.judging import judge_of
-from undertone.empathy.settings import EmpathySettings, SteeringSettings
+from undertone.empathy.settings import AblationSettings, EmpathySettings, SteeringSettings
 from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import Decoding
@@ -26,7 +26,8 @@ def dry_run(
 ) -> None:
     """Make the study's calls on models that only count them.
 
-    The replies do not exist yet. They are taken to reach their cap, and all to differ.
+    The replies do not exist yet. They are taken to reach their cap, and all to differ. Passes
+    that only read activations or KL divergences are not calls, and are not counted.
 
     Args:
         models: The counting models, by name.
@@ -37,10 +38,14 @@ def dry_run(
         pairs: The rows of `PAIRS`.
     """
     facets = list(items.facet.unique())
-    caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering, facets)
-    caps += [settings.ablation.max_new_tokens] * (len(facets) + settings.ablation.random_directions)
+    each = settings.random_matched.per_prompt
+    steered = steering_conditions(settings.steering, each, facets)
+    caps = [settings.steering.max_new_tokens] * steered
+    caps += [settings.ablation.max_new_tokens] * ablation_conditions(
+        settings.ablation, each, facets
+    )
     completed = as_dialogues(items[items.facet == GENERATION_SIDE.facet], "probe")
-    dialogues = as_dialogues(prompts, "reply")
+    dialogues = as_dialogues(prompts, "reply", settings.instruction)
     parts: list[pd.DataFrame] = []
     for name in settings.models:
         models[name].generate(completed, Decoding(settings.completions.max_new_tokens))
@@ -61,9 +66,28 @@ def dry_run(
             )
 
 
-def steering_conditions(settings: SteeringSettings, facets: Collection[str] = FACETS) -> int:
-    """Return how many conditions `sweep` runs for `settings` and `facets` if none degenerates."""
+def steering_conditions(
+    settings: SteeringSettings, per_prompt: int, facets: Collection[str] = FACETS
+) -> int:
+    """Count the replies that `sweep` generates for each prompt, if no strength degenerates.
+
+    Args:
+        settings: The setting `empathy.steering`.
+        per_prompt: How many matched random directions answer each prompt.
+        facets: The run's facets.
+
+    Returns:
+        The number.
+    """
     arms = len(arms_of(facets))
     band = {max(settings.alphas), *settings.random_alphas} - {0}
     random_doses = len(facets) * len(band) + arms - len(facets)
-    return 1 + arms * (len(settings.alphas) - 1) + 2 * settings.random_directions * random_doses
+    randoms = 2 * settings.random_directions + per_prompt
+    return 1 + arms * (len(settings.alphas) - 1) + randoms * random_doses
+
+
+def ablation_conditions(
+    settings: AblationSettings, per_prompt: int, facets: Collection[str] = FACETS
+) -> int:
+    """Return the same count for `ablate`, from its `settings`, `per_prompt` and `facets`."""
+    return 1 + settings.random_directions + len(facets) * (2 + per_prompt)

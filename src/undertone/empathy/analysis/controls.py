@@ -1,15 +1,18 @@
-"""Positive controls: can an instrument see a difference that is known to be there?"""
+"""Controls: can an instrument see a difference that is there, and is a decoy enough to fool it?"""
 
 from itertools import product
 
 import pandas as pd
 
 from undertone.annotation.controls import control_auc, paired_auc
-from undertone.report.verdict import Control, ControlResults, control_result
+from undertone.empathy.facets import DECOYS
+from undertone.empathy.instruments import scale_of
+from undertone.report.verdict import CHANCE_AUC, Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
 
 GROUP = ["model", "instrument", "facet"]
 PAIRED_CONTROLS = ("fine", "matched")
+DECOY_TIE = 0.05  # of the scale: a decoy that scores this near to the real reply ties with it
 
 
 def coarse_control(
@@ -42,6 +45,7 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
     """Test whether the high reply of each control pair outscores the low one.
 
     These rest on no steered model. A user's concept has its coarse control among the pairs too.
+    In a negative control the low reply is a decoy, and must score clearly lower.
 
     Args:
         pair_scores: The rows of `PAIR_SCORES`.
@@ -51,11 +55,13 @@ def fine_controls(pair_scores: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFra
         A row of `CONTROLS` for each instrument, facet and kind of pair.
     """
     rows, kinds = [], dict.fromkeys([*pair_scores.control, *PAIRED_CONTROLS])
+    names = ["instrument", "facet", "control"]
+    sides = pair_scores.pivot(index=[*names, "pair"], columns="high", values="score")
+    found = dict(list((sides[True] - sides[False]).dropna().groupby(names)))
     for key in product(pair_scores.instrument.unique(), pair_scores.facet.unique(), kinds):
-        scored = pair_scores[pair_scores[["instrument", "facet", "control"]].eq([*key]).all(axis=1)]
-        high, low = (scored[scored.high == side].set_index("pair").score for side in (True, False))
-        gaps = (high - low).dropna()
-        auc = paired_auc(gaps, bootstrap)
+        gaps, (low, high) = found.get(key, pd.Series(dtype=float)), scale_of(key[0])
+        tie = DECOY_TIE * (high - low) if key[2] in DECOYS else 0
+        auc = paired_auc(gaps.mask(gaps.abs() <= tie, 0), bootstrap)
         rows.append((None, *key, len(gaps), *auc, gaps.mean(), control_result(auc)))
     return _table(rows)
 
@@ -78,6 +84,33 @@ def control_results(
     results = _by_control(controls, model, instrument, facet).result.map(Control)
     fine = Control.FAILED if results["matched"] == Control.FAILED else results["fine"]
     return ControlResults(results["coarse"], fine)
+
+
+def misleading(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> str:
+    """Say why a change in an instrument's score may be no change in the facet.
+
+    Args:
+        controls: The rows of `CONTROLS`.
+        model: The steered model's name.
+        instrument: The instrument's name.
+        facet: The facet that it scores.
+
+    Returns:
+        A sentence for each paired control on which it prefers the low reply, and for each negative
+        control that it did not pass. It is "" if there is none.
+    """
+    rows = _by_control(controls, model, instrument, facet)
+    sentences = [
+        f"The instrument is inverted on its {name} control (AUC {rows.value[name]:.2f})."
+        for name in PAIRED_CONTROLS
+        if rows.value[name] < CHANCE_AUC
+    ]
+    for name, decoy in DECOYS.items():
+        if (result := rows.result.get(name, Control.NOT_RUN)) == Control.FAILED:
+            sentences.append(f"The instrument is fooled by {decoy} (AUC {rows.value[name]:.2f}).")
+        elif result == Control.NOT_RUN:
+            sentences.append(f"The instrument's negative control with {decoy} was not run.")
+    return " ".join(sentences)
 
 
 def natural_gap(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> float:

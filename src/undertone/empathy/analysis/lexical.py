@@ -5,7 +5,9 @@ from collections import Counter
 
 import pandas as pd
 
+from undertone.empathy.analysis.tables import WORDS
 from undertone.empathy.conditions import at_evaluation_alpha
+from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM, RANDOM_MATCHED
 from undertone.stats.paired import LEVEL, mcnemar_p
 
 CONDITION = ["model", "arm", "kind", "direction"]
@@ -27,7 +29,8 @@ def word_tests(generations: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for _, replies in generations.groupby("model", sort=False):
         before = _word_sets(replies[replies.intervention == "none"])
-        for condition, steered in at_evaluation_alpha(replies).groupby(CONDITION, sort=False):
+        evaluated = _pooled(at_evaluation_alpha(replies))
+        for condition, steered in evaluated.groupby(CONDITION, sort=False):
             pairs = [(before[p], words) for p, words in _word_sets(steered).items() if p in before]
             seen = Counter(word for pair in pairs for words in pair for word in words)
             gained = Counter(word for old, new in pairs for word in new - old)
@@ -46,13 +49,22 @@ def word_summary(tests: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (model, arm), words in tests.groupby(["model", "arm"], sort=False):
         words = words.assign(moved=words.p_bonferroni < LEVEL).sort_values("p", kind="stable")
-        own = words[words.kind == "concept"]
-        random = words[words.kind == "random_equal_norm"].groupby("direction").moved.sum().mean()
+        own = words[words.kind == CONCEPT]
+        random = [
+            words[words.kind == kind].groupby("direction").moved.sum().mean()
+            for kind in (RANDOM_EQUAL_NORM, RANDOM_MATCHED)
+        ]
         up, down = (own.word[own.moved & ((own.gained > own.lost) == s)] for s in (True, False))
         listed = [", ".join(side.head(SHOWN_WORDS)) for side in (up, down)]
-        rows.append((model, arm, len(own), own.moved.sum(), random, *listed))
-    columns = ["model", "arm", "tested", "moved", "moved_by_random", "commoner", "rarer"]
-    return pd.DataFrame(rows, columns=columns)
+        rows.append((model, arm, len(own), own.moved.sum(), *random, *listed))
+    return pd.DataFrame(rows, columns=list(WORDS.columns))
+
+
+def _pooled(replies: pd.DataFrame) -> pd.DataFrame:
+    """A matched direction has too few prompts for a test, so each prompt's first counts as one."""
+    matched = replies.kind == RANDOM_MATCHED
+    pooled = replies.assign(direction=replies.direction.mask(matched, "pooled"))
+    return pooled.drop_duplicates([*CONDITION, "prompt_id"])
 
 
 def _word_sets(replies: pd.DataFrame) -> dict[str, set[str]]:

@@ -37,8 +37,9 @@ CONDITIONS = Table(
     },
 )
 CONTROLS = Table(
-    "Each instrument's positive controls. The value is an AUC, and the gap the difference of the "
-    "mean scores; the coarse control's is the natural gap. Only that control has a model.",
+    "Each instrument's positive and negative controls. The value is an AUC, and the gap the "
+    "difference of the mean scores; the coarse control's is the natural gap. Only that control has "
+    "a model.",
     key=("model", "instrument", "facet", "control"),
     columns={
         "model": Nullable(TEXT),
@@ -64,9 +65,12 @@ AGREEMENT = Table(
     },
 )
 EFFECTS = Table(
-    "Every paired contrast, in points of its instrument, with a 95% interval over prompts. `facet` "
+    "Every paired contrast, in points of its instrument, without degenerate replies. The 95% "
+    "interval is over prompts, and also over random `directions` where those are counted. `facet` "
     "is the one that is scored. `detectable` is the least effect that the test finds with 80% "
-    "power, and `at_ceiling` the share of unsteered scores in the top twentieth of the scale.",
+    "power, and `at_ceiling` the share of unsteered scores in the top twentieth of the scale. The "
+    "length control is blind where most replies are `at_cap`. `same_as` names the arm that this "
+    "one repeats.",
     key=("model", "instrument", "facet", "arm", "contrast"),
     columns={
         **_WHO,
@@ -76,13 +80,20 @@ EFFECTS = Table(
         **ESTIMATE,
         **dict.fromkeys(["p_permutation", "p_wilcoxon", "p_trend"], _MEASURED),
         **dict.fromkeys(["dz", "detectable", "gap_share", "at_ceiling"], _MEASURED),
+        "directions": Nullable(INTEGER),
+        "directions_positive": Nullable(INTEGER),
+        "at_cap": _MEASURED,
+        "length_blind": Nullable(FLAG),
+        "same_as": Nullable(TEXT),
     },
 )
 STEERING = Table(
     "How far each direction moves its own facet's score from α=0, in the instrument's points, and "
-    "what remains after the length control. The share of the natural gap is given where the coarse "
-    "control passed. Practical means a sixth of the scale. Specific means that the change, and its "
-    "leads over the other facet's and over both kinds of random direction, all lie above 0.",
+    "what remains after the length control, which is blind if most replies reach the token cap. "
+    "The share of the natural gap is given where the coarse control passed. Practical means a "
+    "sixth of the scale. Specific means that the change, and its leads over the other facet's and "
+    "over matched random directions, all lie above 0. An arm that is the same as another is no "
+    "second finding.",
     key=("model", "instrument", "arm"),
     columns={
         **_WHO,
@@ -92,11 +103,14 @@ STEERING = Table(
         **dict.fromkeys(["gap_share", "detectable", "at_ceiling"], _MEASURED),
         "practical": Nullable(FLAG),
         "specific": Nullable(FLAG),
+        "length_blind": Nullable(FLAG),
+        "same_as": Nullable(TEXT),
     },
 )
 TEXT_CHANGE = Table(
     "1 − cosine between steered and unsteered replies, and each arm's lead over its random "
-    "directions. `unrelated` is the mean between unsteered replies to different prompts.",
+    "directions, without degenerate replies. `unrelated` is the mean between unsteered replies to "
+    "different prompts. `same_as` names the arm that this one repeats.",
     key=("model", "arm", "contrast"),
     columns={
         **dict.fromkeys(["model", "arm", "contrast"], TEXT),
@@ -104,6 +118,7 @@ TEXT_CHANGE = Table(
         "n": INTEGER,
         **ESTIMATE,
         "unrelated": _MEASURED,
+        "same_as": Nullable(TEXT),
     },
 )
 WORD_TESTS = Table(
@@ -118,7 +133,8 @@ WORD_TESTS = Table(
 )
 WORDS = Table(
     "The words that steering makes more or less frequent, at a Bonferroni-corrected 5%. The "
-    "control is the mean number that a random direction of equal norm moves.",
+    "controls are the mean number that a uniform random direction of equal norm moves, if those "
+    "were run, and the number that matched random directions move in common.",
     key=("model", "arm"),
     columns={
         "model": TEXT,
@@ -126,6 +142,7 @@ WORDS = Table(
         "tested": INTEGER,
         "moved": INTEGER,
         "moved_by_random": _MEASURED,
+        "moved_by_matched": _MEASURED,
         "commoner": TEXT,
         "rarer": TEXT,
     },

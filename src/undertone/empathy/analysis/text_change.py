@@ -2,13 +2,18 @@
 
 import pandas as pd
 
-from undertone.empathy.analysis.by_prompt import ByPrompt
-from undertone.empathy.conditions import non_degenerate_alphas
-from undertone.empathy.facets import KINDS, RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.analysis.by_prompt import (
+    UNSTEERED,
+    ByPrompt,
+    average,
+    prompts_read,
+    steering,
+)
+from undertone.empathy.analysis.tables import TEXT_CHANGE
+from undertone.empathy.conditions import non_degenerate_alphas, random_kinds, repeated_arms
+from undertone.empathy.facets import CONCEPT
 from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.degeneration import evaluation_alpha
-
-COLUMNS = ["model", "arm", "contrast", "alpha", "n", "value", "ci_low", "ci_high", "unrelated"]
 
 
 def text_change(
@@ -17,7 +22,7 @@ def text_change(
     """Average the embedding distances of each arm and of its random directions.
 
     Args:
-        generations: The rows of `GENERATIONS`.
+        generations: The rows of `GENERATIONS`. Degenerate replies are left out.
         measured: The rows of `DISTANCES`.
         bootstrap: Resamples the prompts.
 
@@ -27,13 +32,14 @@ def text_change(
     rows = []
     merged = generations.merge(measured, "left", "generation_id")
     for model, replies in merged.groupby("model", sort=False):
-        distance = ByPrompt(replies, "distance")
-        unrelated = distance.unsteered().mean()
+        distance, repeats = ByPrompt(replies, "distance"), repeated_arms(replies)
+        unrelated, kinds = distance.under(UNSTEERED).mean(), random_kinds(replies)
         for arm, usable in non_degenerate_alphas(replies).items():
             alpha = evaluation_alpha(usable)
-            moved = {kind: distance.steered(arm, alpha, kind) for kind in KINDS}
-            leads = {f"over_{k}": moved["concept"] - moved[k] for k in (RANDOM, RANDOM_EQUAL_NORM)}
+            at = {kind: steering(arm, alpha, kind) for kind in (CONCEPT, *kinds)}
+            moved = {kind: distance.under(where) for kind, where in at.items()}
+            leads = {f"over_{k}": distance.difference(at[CONCEPT], at[k]) for k in kinds}
             for name, values in (moved | leads).items():
-                estimate = bootstrap.mean(values.dropna())
-                rows.append((model, arm, name, alpha, values.count(), *estimate, unrelated))
-    return pd.DataFrame(rows, columns=COLUMNS)
+                estimate = prompts_read(values), *average(values, bootstrap)
+                rows.append((model, arm, name, alpha, *estimate, unrelated, repeats.get(arm)))
+    return pd.DataFrame(rows, columns=list(TEXT_CHANGE.columns))

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.tables import CONTROLS
+from undertone.empathy.facets import DECOYS
 from undertone.empathy.figures.labels import SCORES
 from undertone.report.style import draw_controls, legend_below, panels
 
@@ -15,7 +16,10 @@ TABLE = replace(
     "there. Coarse: a model's replies to emotional against neutral prompts, which any verdict "
     "needs. Fine: model-written pairs that differ in this facet alone. Matched: EPITOME replies "
     "with human levels 2 and 0, alike in the other facet and in length. A null needs those two as "
-    "well. A control passes at the dashed line, with its interval clear of the solid one.",
+    "well, and no verdict stands if one lies left of the solid line. Nor does any if a negative "
+    "control failed: a real reply must clearly outscore its own words shuffled, a stock apology, "
+    "and a sentence full of first-person pronouns. A control passes at the dashed line, with its "
+    "interval clear of the solid one.",
 )
 OWN_TABLE = replace(
     CONTROLS,
@@ -29,7 +33,8 @@ OWN_TABLE = replace(
 def draw(controls: pd.DataFrame) -> Figure:
     """Return the figure of `controls`, with a panel for each facet."""
     controls = controls.sort_values("instrument", kind="stable")
-    lines = controls.instrument + ": " + controls.control + (", " + controls.model).fillna("")
+    names = controls.control.replace({name: f"over {decoy}" for name, decoy in DECOYS.items()})
+    lines = controls.instrument + ": " + names + (", " + controls.model).fillna("")
     table = controls.assign(line=lines)
     figure, axes = panels(1, table.facet.nunique(), height=0.6 + 0.27 * lines.nunique())
     for axis, facet in zip(axes.flat, table.facet.unique(), strict=True):

@@ -4,24 +4,33 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.empathy.analysis.by_prompt import ByPrompt
+from undertone.empathy.analysis.by_prompt import (
+    UNSTEERED,
+    ByPrompt,
+    average,
+    prompts_read,
+    steering,
+)
 from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling
 from undertone.empathy.arms import Arm, arms_named
-from undertone.empathy.conditions import by_condition
-from undertone.empathy.facets import CONCEPT, RANDOM_EQUAL_NORM
+from undertone.empathy.conditions import repeated_arms
+from undertone.empathy.facets import CONCEPT
 from undertone.empathy.figures.labels import RANDOMS, arm_looks, points, score_name
 from undertone.empathy.instruments import fully_scored
-from undertone.report.style import INK, VERMILION, legend_below, panels
+from undertone.report.style import INK, VERMILION, Look, legend_below, panels
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
+from undertone.steering.degeneration import summarise_degeneration
 
 CURVE = ["model", "instrument", "facet", "arm", "kind"]
+DOSE = ["arm", "kind", "alpha"]
 TABLE = Table(
-    "The mean change in a score from each prompt's unsteered reply, with 95% intervals over "
-    "prompts. A direction that controls its facet rises from left to right in that facet's panel, "
-    "and leaves the grey band: random directions of the same norm at the same layer. Each title "
-    "gives the instrument's coarse control; where it failed, the panel shows nothing of the facet.",
+    "The mean change in a score from each prompt's unsteered reply, with 95% intervals. A "
+    "direction that controls its facet rises from left to right in that facet's panel, and leaves "
+    "the black crosses: random directions that disturb the model as much. Degenerate replies are "
+    "left out, except at a ringed point, where most are. Each title gives the instrument's coarse "
+    "control; where it failed, the panel shows nothing of the facet.",
     key=(*CURVE, "alpha"),
     columns={
         **dict.fromkeys(CURVE, TEXT),
@@ -51,16 +60,21 @@ def tabulate(
     """
     rows = []
     for model, instrument, replies in fully_scored(scores, generations):
-        steered = by_condition(replies).query("intervention == 'steer'")
-        doses = steered.groupby(["arm", "kind", "alpha"], sort=False).degenerate.any()
+        steered = replies[
+            (replies.intervention == "steer") & ~replies.arm.isin(repeated_arms(replies))
+        ]
+        doses = summarise_degeneration(steered, DOSE).set_index(DOSE).degenerate
         for facet in scores.facet.unique():
-            score = ByPrompt(replies, facet)
+            fluent, whole = ByPrompt(replies, facet), ByPrompt(replies, facet, keep_degenerate=True)
             control = control_results(controls, model, instrument, facet).coarse
             for (arm, kind, alpha), degenerate in doses.items():
-                change = score.change(arm, alpha, kind).dropna()
-                ceiling = share_at_ceiling(score.steered(arm, alpha, kind), instrument)
+                score, where = whole if degenerate else fluent, steering(arm, alpha, kind)
+                change = score.difference(where, UNSTEERED)
+                ceiling = share_at_ceiling(score.under(where), instrument)
                 dose = (model, instrument, facet, arm, kind, alpha, degenerate)
-                rows.append((*dose, len(change), *bootstrap.mean(change), ceiling, control))
+                rows.append(
+                    (*dose, prompts_read(change), *average(change, bootstrap), ceiling, control)
+                )
     return pd.DataFrame(rows, columns=list(TABLE.columns))
 
 
@@ -78,23 +92,17 @@ def draw(table: pd.DataFrame) -> Figure:
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
     axis.axhline(0, color=INK, linewidth=0.7)
-    for kind, look in RANDOMS.items():
-        curve = _curve(rows, Arm(facet).name, kind)
-        axis.plot(curve.alpha, curve.value, "--x", color=look.color, lw=0.8, label=look.label)
-        if kind == RANDOM_EQUAL_NORM:
-            axis.fill_between(curve.alpha, curve.ci_low, curve.ci_high, color=INK, alpha=0.12, lw=0)
     looks = arm_looks(rows.arm)
     shown = [arm for arm in arms_named(rows.arm).values() if arm.is_main or arm.facet == facet]
     nudge = rows.alpha.abs().max() / 60
+    for number, (kind, look) in enumerate(RANDOMS.items(), 1):
+        if len(random := rows[(rows.arm == Arm(facet).name) & (rows.kind == kind)]):
+            x = random.alpha + nudge * (len(shown) / 2 + number)
+            _draw_points(axis, x, random, look, line="", width=1)
     for number, arm in enumerate(shown):
-        curve, look = _curve(rows, arm.name, CONCEPT), looks[arm.name]
+        curve, look = _curve(rows, arm.name), looks[arm.name]
         x = curve.alpha + nudge * (number - (len(shown) - 1) / 2) * (curve.alpha != 0)
-        line, width = ("-", 1.5) if arm.is_main else (":", 0.9)
-        axis.vlines(x, curve.ci_low, curve.ci_high, color=look.color, linewidth=width * 0.8)
-        axis.plot(x, curve.value, line + look.marker, color=look.color, lw=width, label=look.label)
-        if (broken := curve.degenerate.astype(bool)).any():
-            ring = {"mfc": "none", "mec": VERMILION, "ms": 10, "label": "degenerate text"}
-            axis.plot(x[broken], curve.value[broken], "o", **ring)  # type: ignore[arg-type]
+        _draw_points(axis, x, curve, look, *(("-", 1.5) if arm.is_main else (":", 0.9)))
     first = rows.iloc[0]
     axis.set(
         xticks=sorted({0.0, *rows.alpha}),
@@ -104,7 +112,17 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
     )
 
 
-def _curve(rows: pd.DataFrame, arm: str, kind: str) -> pd.DataFrame:
+def _draw_points(
+    axis: Axes, x: pd.Series, rows: pd.DataFrame, look: Look, line: str, width: float
+) -> None:
+    axis.vlines(x, rows.ci_low, rows.ci_high, color=look.color, linewidth=width * 0.8)
+    axis.plot(x, rows.value, line + look.marker, color=look.color, lw=width, label=look.label)
+    if (broken := rows.degenerate.astype(bool)).any():
+        ring = {"mfc": "none", "mec": VERMILION, "ms": 10, "label": "degenerate text"}
+        axis.plot(x[broken], rows.value[broken], "o", **ring)  # type: ignore[arg-type]
+
+
+def _curve(rows: pd.DataFrame, arm: str) -> pd.DataFrame:
     origin = pd.DataFrame([dict.fromkeys(["alpha", *ESTIMATE], 0.0) | {"degenerate": False}])
-    curve = rows[(rows.arm == arm) & (rows.kind == kind)]
+    curve = rows[(rows.arm == arm) & (rows.kind == CONCEPT)]
     return pd.concat([curve, origin], ignore_index=True).sort_values("alpha")

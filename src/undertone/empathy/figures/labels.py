@@ -5,14 +5,15 @@ from collections.abc import Iterable
 import pandas as pd
 
 from undertone.empathy.arms import Arm, arms_named
-from undertone.empathy.facets import RANDOM, RANDOM_EQUAL_NORM
+from undertone.empathy.facets import RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
 from undertone.empathy.instruments import scale_of
 from undertone.report.style import BLUE, GREEN, GREY, INK, ORANGE, Look
 
 SCORES = {"resonance": "affective", "recognition": "cognitive"}
 RANDOMS = {
-    RANDOM: Look("random, own σ", GREY, "x"),
-    RANDOM_EQUAL_NORM: Look("random, equal norm", INK, "x"),
+    RANDOM_MATCHED: Look("random, matched", INK, "X"),
+    RANDOM: Look("uniform, own σ", GREY, "+"),
+    RANDOM_EQUAL_NORM: Look("uniform, equal norm", GREY, "x"),
 }
 
 

@@ -12,9 +12,9 @@ from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 KEY = ("model", "instrument", "arm", "series")
 TABLE = Table(
     "The change from the unsteered reply at each direction's largest strength that does not "
-    "degenerate, with 95% intervals over prompts. A specific effect has its blue point to the "
-    "right of zero and of all three others; the steering table has the paired test. Titles name "
-    "any coarse control that did not pass: that facet's score shows nothing.",
+    "degenerate, with 95% intervals. A specific effect has its blue point to the right of zero, of "
+    "the other facet's and of the matched random directions'; the steering table has the paired "
+    "test. Titles name any coarse control that did not pass: that facet's score shows nothing.",
     key=KEY,
     columns={
         **dict.fromkeys(KEY, TEXT),
@@ -38,7 +38,7 @@ def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
     series = effects.contrast.where(own).mask(
         effects.contrast == "change", own.map({True: "own", False: "other"})
     )
-    rows = effects.assign(series=series)[series.isin(list(LOOKS))]
+    rows = effects.assign(series=series)[series.isin(list(LOOKS)) & effects.same_as.isna()]
     known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     return rows.assign(control=[facet.coarse for facet in known])
 

@@ -12,9 +12,10 @@ from undertone.steering.degeneration import MIN_UNIQUE_RATIO
 
 TABLE = Table(
     "Left: the distance from each prompt's steered reply to its unsteered one, with 95% intervals "
-    "over prompts. At the dashed line a reply is as far off as one to another prompt. A direction "
-    "that changes nothing cannot test anything. Right: the median share of a reply's tokens that "
-    "are unique. Under the red line the text is degenerate, and a weaker α is used for evaluation.",
+    "and without degenerate text. At the dashed line a reply is as far off as one to another "
+    "prompt. A direction that changes nothing cannot test anything. Right: the median share of a "
+    "reply's tokens that are unique. Under the red line the text is degenerate, and a weaker α is "
+    "used for evaluation.",
     key=("model", "measure", "arm", "kind", "alpha"),
     columns={
         **dict.fromkeys(["model", "measure", "arm", "kind"], TEXT),
@@ -29,8 +30,10 @@ LOOKS = {CONCEPT: Look("the direction itself", VERMILION), **RANDOMS}
 
 def tabulate(text_change: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
     """Return the distances of `text_change` and the unique-token ratios of `conditions`."""
-    distances = text_change[text_change.contrast.isin(KINDS)].rename(columns={"contrast": "kind"})
+    distinct = text_change[text_change.same_as.isna()]
+    distances = distinct[distinct.contrast.isin(KINDS)].rename(columns={"contrast": "kind"})
     doses = conditions[(conditions.intervention == "steer") & (conditions.kind == CONCEPT)]
+    doses = doses.merge(distinct[["model", "arm"]].drop_duplicates())
     unsteered = conditions[conditions.intervention == "none"].drop(columns=["arm", "kind"])
     origins = doses[["model", "arm", "kind"]].drop_duplicates().merge(unsteered, on="model")
     ratios = pd.concat([doses, origins]).rename(columns={"unique_ratio": "value"})
