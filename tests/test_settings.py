@@ -16,7 +16,7 @@ def test_each_layer_goes_over_the_last():
     given = {"preset": "laptop", "empathy": {"steering": {"alphas": ["0", "3"]}}, "seed": "7"}
     settings = load_settings(PRESETS, given)
     assert settings.empathy.steering.alphas == [0, 3]
-    assert settings.empathy.steering.max_new_tokens == 48
+    assert settings.empathy.steering.max_new_tokens == 96
     assert settings.empathy.items_per_level == 100
     assert (settings.name, settings.seed, settings.sample_data) == ("laptop", 7, False)
 
