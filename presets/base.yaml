@@ -70,14 +70,20 @@ empathy:
     emotional: 40         # drawn from ESConv
     neutral: 10           # model-written, and shipped with the package
     min_words: 8          # ours: shorter situations are dropped
+  instruction: null       # ours: added to the counsellor's system prompt for replies, as for brevity
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
     max_new_tokens: 90
-    random_directions: 5  # ours: each runs at both scalings, at the α used to evaluate its arm
-    random_alphas: [-8, -4, 4, 8]  # ours: and at these for the residualised peaks, to draw a band
+    random_directions: 5  # ours: uniform ones, each at two scalings; no verdict reads them
+    random_alphas: [-8, -4, 4, 8]  # ours: random directions run at the α used for evaluation, and
+                                   # for the residualised peaks at these too
   ablation:
     max_new_tokens: 300   # ours: high, so that the length control sees replies end
-    random_directions: 5
+    random_directions: 5  # uniform ones, the baseline of ablation to zero
+  random_matched:         # ours: the random directions that the verdicts compare with
+    directions: 40        # for each arm, drawn with its activations' covariance
+    per_prompt: 4         # of those answer each prompt; `directions` is a multiple of it
+    kl_tokens: 16         # of the unsteered reply, on which their KL divergence is matched
   classifier:
     encoder: roberta-base
     max_tokens: 64        # of the post, and of the reply

@@ -1,11 +1,13 @@
 # The real corpora and small open models, on a CPU.
 empathy:
   models: [smollm2-135m]
-  judges: [flan-t5-base, smollm2-360m]
-  later_judge_replies: 300
+  judges: [flan-t5-base, flan-t5-large]
+  later_judge_replies: 120
   completions: {max_new_tokens: 32}
-  steering: {max_new_tokens: 48, random_directions: 2, random_alphas: [-8]}
-  ablation: {max_new_tokens: 96}
+  instruction: Give the client a short, one-sentence reply.  # or nearly all reach any cap
+  steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96, random_directions: 0, random_alphas: []}
+  ablation: {max_new_tokens: 96, random_directions: 1}
+  random_matched: {directions: 20, per_prompt: 2}
   classifier: {encoder: minilm, learning_rate: 8.0e-5, epochs: 3, balance_classes: true}
 
 stance:

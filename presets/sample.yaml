@@ -14,8 +14,9 @@ empathy:
   shuffles: 20
   prompts: {emotional: 6, neutral: 6}
   completions: {max_new_tokens: 8}
-  steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20, random_directions: 1, random_alphas: [-4]}
-  ablation: {max_new_tokens: 20, random_directions: 2}
+  steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20, random_directions: 0, random_alphas: []}
+  ablation: {max_new_tokens: 20, random_directions: 1}
+  random_matched: {directions: 4, per_prompt: 1, kl_tokens: 4}
   classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true}
   matched_pairs: 8
   panel: {raters: 3, steered_pairs: 5}

@@ -14,7 +14,7 @@ from undertone.empathy.analysis.effects import effects
 from undertone.empathy.conditions import by_condition
 from undertone.empathy.instruments import replies_to_score, score
 from undertone.empathy.judging import judge
-from undertone.empathy.pairs import written_pairs
+from undertone.empathy.pairs import decoy_pairs, written_pairs
 from undertone.report.verdict import decide
 
 PROMPTS = pd.DataFrame(
@@ -30,6 +30,14 @@ CONDITIONS = [
         for kind in ("random", "random_equal_norm")
         for alpha in ALPHAS[1:]
     ),
+    *(
+        ("steer", arm, "random_matched", "covariance", alpha)
+        for arm in ARMS
+        for alpha in ALPHAS[1:]
+    ),
+    ("intact", None, None, "none", np.nan),
+    *(("mean_ablate", arm, "concept", arm, np.nan) for arm in ARMS),
+    *(("mean_ablate", arm, "random_covariance", "covariance", np.nan) for arm in ARMS),
     *(("ablate", arm, "concept", arm, np.nan) for arm in ARMS),
     *(("ablate", None, "random", f"random_{n}", np.nan) for n in (1, 2)),
 ]
@@ -39,6 +47,10 @@ def replies(shift=lambda row: {}, tokens=lambda row: 40, noise=0.005):
     """`shift(row)` gives, by facet, how far a condition moves a reply's share of the scale."""
     columns = ["intervention", "arm", "kind", "direction", "alpha"]
     rows = pd.DataFrame(CONDITIONS, columns=columns).merge(PROMPTS, how="cross")
+    shares = "covariance_" + (rows.index % 10).astype(str)  # ten directions, of three prompts each
+    rows["direction"] = rows.direction.mask(
+        rows.direction == "covariance", shares.to_series(rows.index)
+    )
     rng = np.random.default_rng(1)
 
     def text(row):
@@ -50,10 +62,18 @@ def replies(shift=lambda row: {}, tokens=lambda row: 40, noise=0.005):
     return rows.assign(
         generation_id=rows.index.astype(str),
         model="m",
+        layer=1,
         text=list(map(text, rows.itertuples())),
         unique_ratio=1.0,
         status="ok",
     ).drop(columns="emotional")
+
+
+def disturbance(generations):
+    """Every random direction of `generations` disturbs the model as much as the real one."""
+    random = generations[generations.direction.str.startswith("covariance")]
+    rows = random.drop_duplicates(["intervention", "arm", "alpha", "direction"])
+    return rows.assign(kl=1.0, target_kl=1.0, used=True)
 
 
 def reads(prompt):
@@ -69,13 +89,15 @@ def classifier(facet, texts):
 class Study:
     """From replies to verdicts, by an exact classifier, and two judges if they have an `answer`."""
 
-    def __init__(self, generations, bootstrap, answer=None, fine_gap=0.2):
+    def __init__(self, generations, bootstrap, answer=None, fine_gap=0.2, decoy_gap=0.2):
         names = ["first", "second"] if answer else []
         judges = {name: judge(Scripted(answer), n) for n, name in enumerate(names)}
         instruments = {"classifier": classifier, **judges}
-        texts, pairs = replies_to_score(generations, PROMPTS), written_pairs()
+        texts = replies_to_score(generations, PROMPTS)
+        pairs = pd.concat([written_pairs(), decoy_pairs(bootstrap.rng)], ignore_index=True)
+        gaps = np.where(pairs.control == "fine", fine_gap, decoy_gap)
         stated = "resonance {0:.3f} recognition {0:.3f}".format
-        pairs["reply"] = (0.4 + fine_gap * pairs.high).map(stated)
+        pairs["reply"] = (0.4 + gaps * pairs.high).map(stated)
         self.scores = pd.concat(score(i, name, texts) for name, i in instruments.items())
         pair_scores = pd.concat(score(i, name, pairs) for name, i in instruments.items())
         coarse = coarse_control(self.scores, generations, PROMPTS, bootstrap)
@@ -83,10 +105,11 @@ class Study:
         full = self.scores[self.scores.instrument != "second"]
         self.effects = effects(full, generations, self.controls, bootstrap)
         self.agreement = agreement(self.scores, generations, bootstrap)
+        self.conditions, self.disturbance = by_condition(generations), disturbance(generations)
         self.evidence = [
             *evidence.coarse_controls(self.controls),
             *(evidence.judges_agree(self.agreement, self.controls) if answer else []),
-            *evidence.score_changes(self.effects, self.controls, by_condition(generations)),
+            *evidence.score_changes(self.effects, self.controls, self.conditions, self.disturbance),
         ]
 
     def claim(self, claim_id, instrument="classifier"):

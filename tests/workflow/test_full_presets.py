@@ -41,6 +41,7 @@ SMALL = {
         "completions": {"max_new_tokens": 4},
         "steering": {"max_new_tokens": 6, "random_directions": 1},
         "ablation": {"max_new_tokens": 6, "random_directions": 2},
+        "random_matched": {"directions": 4, "per_prompt": 2, "kl_tokens": 3},
         "classifier": {"epochs": 1},
         "later_judge_replies": 60,
         "matched_pairs": 6,

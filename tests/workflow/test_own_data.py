@@ -133,4 +133,6 @@ def test_an_own_concept(checkout):
         "none",
         "steer",
         "ablate",
+        "mean_ablate",
+        "intact",
     }
