@@ -87,7 +87,7 @@ def tables():
 def weights():
     inputs = [read_table(FILES / f"threads/{n}.parquet") for n in ("posts", "labels", "embeddings")]
     forest, ids, found = build_forest(*inputs), inputs[0].post_id, {}
-    for name in ("c3t", "tgn"):
+    for name in ("c3t", "tgn", "bigcn"):
         model, path = new_model(name), FILES / f"threads/{name}.safetensors"
         for weight in model.parameters():  # or a layer that starts at zero would show nothing
             weight.data += 0.2 * torch.randn_like(weight)

@@ -77,7 +77,7 @@ def test_the_folder_opens_as_a_run():
     assert len(load_run(FILES).claims) == EXPECTED["tables"]["claims.parquet"]["length"]
 
 
-@pytest.mark.parametrize("name", ["c3t", "tgn"])
+@pytest.mark.parametrize("name", ["c3t", "tgn", "bigcn"])
 def test_tree_weights_give_the_same_predictions(name):
     inputs = [read_table(FILES / f"threads/{n}.parquet") for n in ("posts", "labels", "embeddings")]
     forest, ids, expected = build_forest(*inputs), inputs[0].post_id, EXPECTED["weights"][name]

@@ -1,5 +1,7 @@
 """Bi-GCN and GACL, with a head on each post. Both pass messages up, and so read later posts."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, relu
@@ -30,7 +32,11 @@ class Convolution(nn.Linear):
 
 
 class BiGCN(TreeModel):
-    """A top-down and a bottom-up GCN, with DropEdge, and the root's features at every post."""
+    """A top-down and a bottom-up GCN, with DropEdge, and the root's features at every post.
+
+    A convolution blurs a post with its neighbours, so a skip connection brings its own text to the
+    heads, as in `GACL`.
+    """
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__(text_width, window, settings)
@@ -39,8 +45,15 @@ class BiGCN(TreeModel):
             nn.ModuleList([Convolution(text_width, width), Convolution(width + text_width, width)])
             for _ in range(2)
         )
-        self.join = mlp(4 * width, settings)
+        self.join = mlp(4 * width + text_width, settings)
         self.out = Heads(width)
+        self.register_load_state_dict_pre_hook(BiGCN._add_skip)  # type: ignore[no-untyped-call]
+
+    def _add_skip(self, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+        """Give zeros for the skip connection to weights that were saved without one."""
+        key = f"{prefix}join.0.weight"
+        if key in state and state[key].shape[1] == 4 * self.settings.width:
+            state[key] = nn.functional.pad(state[key], (0, self.text_width))
 
     def forward(self, forest: Forest) -> Logits:
         """Return the logits of each post in `forest`. In training, edges are dropped at random."""
@@ -55,7 +68,7 @@ class BiGCN(TreeModel):
                 second.propagate(torch.cat([self.dropout(h), x[root]], dim=1), edges),
                 h[root],
             ]
-        z = self.dropout(self.join(torch.cat(parts, dim=1)))
+        z = self.dropout(self.join(torch.cat([*parts, x], dim=1)))
         logits: Logits = self.out(z, forest.ancestors(self.window))
         return logits
 
