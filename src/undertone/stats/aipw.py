@@ -1,60 +1,207 @@
-"""The cross-fitted doubly robust (AIPW) estimate of a treatment's average effect."""
+"""The cross-fitted doubly robust estimate of a binary treatment's average effect.
 
+It is augmented inverse propensity weighting (AIPW) with the targeting step of TMLE, which keeps
+each arm's mean within the outcome's range. It is consistent if either the logistic propensity
+model or the linear outcome model is right. Its time is linear in the units.
+"""
+
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+from scipy.special import expit, logit, stdtrit
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
-CLIP = 0.02  # propensities are kept this far from 0 and 1
-MIN_PER_ARM = 10  # in each training part
+from undertone.stats.bootstrap import unit_codes
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.importance import cluster_folds
+
+TRIM = 0.02  # a unit whose chance of either arm is lower is left out
+MIN_PER_ARM = 10  # clusters, and also units after weighting
+# Priors on standardised covariates, which matter only with few units: a log odds ratio has a
+# variance of 0.1, and all covariates together explain a quarter of the outcome's variance.
+PROPENSITY_VARIANCE, RIDGE_PER_COVARIATE = 0.1, 3.0
+EDGE = 0.005  # of the outcome's range: an expected outcome keeps this far from its ends
+LARGEST_STEP = 15.0  # in log odds
+
+
+class Overlap(NamedTuple):
+    """How comparable the treated and the untreated units are.
+
+    Attributes:
+        kept: The units that the estimate is about.
+        trimmed: The units that were left out, as one of the arms was too unlikely for them.
+        trimmed_treated: The treated among those.
+        effective_treated: Kish's effective sample size of the weighted treated units that are kept.
+    """
+
+    kept: int
+    trimmed: int
+    trimmed_treated: int
+    effective_treated: float
 
 
 @dataclass(frozen=True)
 class Aipw:
-    """A doubly robust estimate, with its overlap diagnostics.
+    """The two cross-fitted models' predictions for each unit, as `fit_aipw` gives them.
 
     Attributes:
-        scores: One for each unit. Their mean is the estimate of the average treatment effect.
-        clipped: The share of units whose propensity was clipped, as they lie outside the overlap.
-        effective_treated: Kish's effective sample size of the weighted treated units.
+        treated: Whether the unit was treated.
+        outcome: Its outcome, scaled to lie between 0 and 1.
+        span: The outcome's range, in its own units.
+        clusters: Its cluster, as a number.
+        propensity: Its chance of being treated.
+        expected: (2, units): its scaled outcome without the treatment, and with it.
+        kept: Whether it is left after trimming.
     """
 
-    scores: np.ndarray
-    clipped: float
-    effective_treated: float
+    treated: np.ndarray
+    outcome: np.ndarray
+    span: float
+    clusters: np.ndarray
+    propensity: np.ndarray
+    expected: np.ndarray
+    kept: np.ndarray
+
+    @property
+    def weights(self) -> np.ndarray:
+        """For each unit, the inverse of the chance of the arm that it is in."""
+        return 1 / np.where(self.treated, self.propensity, 1 - self.propensity)
+
+    @property
+    def overlap(self) -> Overlap:
+        """The overlap diagnostics."""
+        counts = (self.kept.sum(), (~self.kept).sum(), (~self.kept & self.treated).sum())
+        kept, trimmed, trimmed_treated = map(int, counts)
+        effective = _effective_size(self.weights[self.kept & self.treated])
+        return Overlap(kept, trimmed, trimmed_treated, effective)
+
+    def effect(self, among: ArrayLike = True) -> Estimate:
+        """Estimate the average effect on the units that are kept.
+
+        Args:
+            among: Flags a subgroup, which must not depend on the treatment.
+
+        Returns:
+            The effect with a cluster-robust 95% interval, which lies within what the outcome's
+            range allows. All is NaN if the outcome is constant, or if an arm has fewer than ten
+            clusters or an effective size under ten.
+        """
+        rows = self.kept & np.asarray(among, dtype=bool)
+        arms = [rows & ~self.treated, rows & self.treated]
+        clusters = min(len(np.unique(self.clusters[arm])) for arm in arms)
+        size = min(_effective_size(self.weights[arm]) for arm in arms)
+        if min(clusters, size) < MIN_PER_ARM or not np.ptp(self.outcome[rows]):
+            return UNKNOWN
+        differences, residuals = self._target(rows)
+        value, weights = differences.mean(), self.weights[rows]
+        influence = differences - value + np.where(self.treated[rows], 1, -1) * weights * residuals
+        # A small arm whose outcomes happen to agree would claim too much certainty, so the
+        # variance is at least that of independent units with the pooled residuals.
+        variance = max(
+            np.square(np.bincount(self.clusters[rows], influence)).sum(),
+            np.square(weights).sum() * np.square(residuals).mean(),
+        )
+        reach = stdtrit(min(clusters, size) - 1, 0.975) * math.sqrt(variance) / len(weights)
+        # On Fisher's z scale, the ends cannot pass −1 or 1.
+        ends = np.tanh(np.arctanh(value) + np.array([0, -reach, reach]) / (1 - value**2))
+        return Estimate(*map(float, self.span * ends))
+
+    def robustness_value(self, effect: float) -> float:
+        """Compute how strong an unmeasured confounder must be to explain an effect away.
+
+        It solves the bound of Chernozhukov, Cinelli and others on omitted variable bias.
+
+        Args:
+            effect: The estimate, or an end of its interval, in the outcome's units.
+
+        Returns:
+            The share of what the covariates leave unexplained, in both the outcome and the
+            treatment's weights, that the confounder would have to explain. NaN if `effect` is.
+        """
+        if math.isnan(effect):
+            return math.nan
+        _, residuals = self._target(self.kept)
+        scale = np.square(residuals).mean() * np.square(self.weights[self.kept]).mean()
+        f2 = (effect / self.span) ** 2 / scale
+        return float(2 / (1 + math.sqrt(1 + 4 / f2))) if f2 else 0.0
+
+    def _target(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Shift each arm's predictions until its weighted residuals sum to 0.
+
+        Returns each unit's predicted effect, and its residual.
+        """
+        treated, outcome, weights = self.treated[rows], self.outcome[rows], self.weights[rows]
+        without, given = (
+            expit(odds + _step(odds[arm], outcome[arm], weights[arm]))
+            for odds, arm in zip(logit(self.expected[:, rows]), (~treated, treated), strict=True)
+        )
+        return given - without, outcome - np.where(treated, given, without)
 
 
-def aipw(
-    covariates: np.ndarray, treated: np.ndarray, outcome: np.ndarray, folds: np.ndarray
+def fit_aipw(
+    covariates: ArrayLike,
+    treated: ArrayLike,
+    outcome: ArrayLike,
+    clusters: ArrayLike,
+    rng: np.random.Generator,
 ) -> Aipw | None:
-    """Estimate an average treatment effect by augmented inverse propensity weighting.
+    """Cross-fit the propensity and the outcome, and trim the units that lack overlap.
 
-    The estimate is consistent if either the logistic propensity model or the linear outcome model
-    is right.
+    A unit is trimmed if its chance of either arm is under 0.02. For an arm with under 4% of the
+    units, the limit is half of its share.
 
     Args:
-        covariates: Shape (units, features).
+        covariates: (units, features), all settled before the treatment.
         treated: Whether each unit was treated.
-        outcome: Each unit's outcome.
-        folds: Each unit's fold. Its score comes from models that were fitted to the other folds.
+        outcome: Each unit's outcome: yes or no, or any number.
+        clusters: Each unit's cluster. Clusters are independent, and none is split between folds.
+        rng: Draws the folds.
 
     Returns:
-        The estimate, or None if a training part has fewer than ten treated or untreated units.
+        The fit, or None if the outcome is constant or an arm has fewer than ten clusters.
+
+    Raises:
+        ValueError: If a treatment or an outcome is missing.
     """
-    sizes = [((treated == arm) & (folds != fold)).sum() for arm in (0, 1) for fold in set(folds)]
-    if min(sizes, default=0) < MIN_PER_ARM:
+    given, y = np.asarray(treated, dtype=float), np.asarray(outcome, dtype=float)
+    if not (np.isin(given, (0, 1)).all() and np.isfinite(y).all()):
+        raise ValueError("each unit needs a treatment of 0 or 1, and a finite outcome")
+    arms, units = [given == 0, given == 1], unit_codes(clusters)
+    if min(len(np.unique(units[arm])) for arm in arms) < MIN_PER_ARM or not np.ptp(y):
         return None
-    x = scale(covariates)
-    propensity, without, given = np.empty((3, len(x)))
+    folds = cluster_folds(units, rng)
+    if any(len(np.unique(folds[arm])) < 2 for arm in arms):
+        return None
+    x = np.ascontiguousarray(StandardScaler().fit_transform(np.asarray(covariates, dtype=float)))
+    scaled = (y - y.min()) / np.ptp(y)
+    propensity, expected = np.empty(len(x)), np.empty((2, len(x)))
+    selection = LogisticRegression(C=PROPENSITY_VARIANCE, solver="newton-cholesky", warm_start=True)
+    regression = Ridge(RIDGE_PER_COVARIATE * x.shape[1])
     for fold in np.unique(folds):
         held = folds == fold
-        selection = LogisticRegression(max_iter=1000).fit(x[~held], treated[~held])
-        propensity[held] = selection.predict_proba(x[held])[:, 1]
-        for expected, arm in [(given, ~held & treated), (without, ~held & ~treated)]:
-            expected[held] = Ridge().fit(x[arm], outcome[arm]).predict(x[held])
-    kept = propensity.clip(CLIP, 1 - CLIP)
-    correction = np.where(treated, (outcome - given) / kept, -(outcome - without) / (1 - kept))
-    weights = 1 / kept[treated]
-    effective = float(weights.sum() ** 2 / (weights**2).sum())
-    return Aipw(given - without + correction, float((kept != propensity).mean()), effective)
+        propensity[held] = selection.fit(x[~held], given[~held]).predict_proba(x[held])[:, 1]
+        for predictions, arm in zip(expected, arms, strict=True):
+            predictions[held] = regression.fit(x[arm & ~held], scaled[arm & ~held]).predict(x[held])
+    untreated_limit, treated_limit = (min(TRIM, arm.mean() / 2) for arm in arms)
+    kept = (propensity >= treated_limit) & (1 - propensity >= untreated_limit)
+    propensity = propensity.clip(treated_limit, 1 - untreated_limit)  # no weight is infinite
+    expected = expected.clip(EDGE, 1 - EDGE)
+    return Aipw(arms[1], scaled, float(np.ptp(y)), units, propensity, expected, kept)
+
+
+def _step(log_odds: np.ndarray, outcome: np.ndarray, weights: np.ndarray) -> float:
+    def residual(step: float) -> float:
+        return float(weights @ (outcome - expit(log_odds + step)))
+
+    if residual(-LARGEST_STEP) * residual(LARGEST_STEP) > 0:  # all outcomes are at one end
+        return math.copysign(LARGEST_STEP, residual(0))
+    return float(brentq(residual, -LARGEST_STEP, LARGEST_STEP))
+
+
+def _effective_size(weights: np.ndarray) -> float:
+    return float(weights.sum() ** 2 / np.square(weights).sum()) if len(weights) else 0.0
