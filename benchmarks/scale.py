@@ -38,7 +38,10 @@ DRAWING = {
     "stance": ["items"],
     "threads": ["posts", "splits", "labeller_examples"],
 }
-TREE_MODELS = {"threads_train", "threads_counterfactuals", "threads_planted"}
+TREE_MODELS = {
+    f"threads_{step}"
+    for step in ("train", "counterfactuals", "forecast_counterfactuals", "planted")
+}
 
 
 def measure() -> Iterator[Ratio]:

@@ -1,5 +1,10 @@
 """Threads: the effects, their checks, and the evidence for each claim."""
 
+from undertone.threads.study import effect_models
+from undertone.threads.variants import FORECASTER
+
+FORECAST_RUN = RUNS / FORECASTER / MAIN_SETTING / "{seed}"
+
 
 rule threads_counterfactuals:
     input:
@@ -11,6 +16,7 @@ rule threads_counterfactuals:
         attributions=C3T_RUN / "attributions.parquet",
     params:
         code=code("threads/counterfactuals"),
+        estimator="c3t",
         setting=MAIN_SETTING,
         labeller=LABELLING.kind,
         k=SETTINGS.threads.hops,
@@ -24,9 +30,36 @@ rule threads_counterfactuals:
         "../../scripts/threads/counterfactuals.py"
 
 
+rule threads_forecast_counterfactuals:
+    input:
+        **TREE_MODEL_INPUTS,
+        weights=FORECAST_RUN / "weights.safetensors",
+        history=FORECAST_RUN / "history.parquet",
+    output:
+        effects=FORECAST_RUN / "post_effects.parquet",
+    params:
+        code=code("threads/counterfactuals"),
+        estimator=FORECASTER,
+        setting=MAIN_SETTING,
+        labeller=LABELLING.kind,
+        k=SETTINGS.threads.hops,
+    log:
+        LOGS / "threads_forecast_counterfactuals" / "{seed}.log",
+    resources:
+        **tree_model_needs(minutes=30),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads/counterfactuals.py"
+
+
 rule threads_effects:
     input:
-        post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
+        post_effects=expand(
+            RUNS / "{model}" / MAIN_SETTING / "{seed}" / "post_effects.parquet",
+            model=effect_models(SETTINGS),
+            seed=SEEDS,
+        ),
         **threads_tables("posts", "labels"),
     output:
         **threads_tables("effects", "overlap"),
@@ -68,7 +101,7 @@ rule threads_planted:
 
 rule threads_evidence:
     input:
-        post_effects=expand(C3T_RUN / "post_effects.parquet", seed=SEEDS),
+        post_effects=expand(FORECAST_RUN / "post_effects.parquet", seed=SEEDS),
         **threads_tables("posts", "graded", "effects", "planted", "label_quality"),
     output:
         **threads_tables("evidence"),

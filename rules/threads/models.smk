@@ -4,7 +4,7 @@ from undertone.threads.variants import VARIANTS
 
 RUN = RUNS / "{model}" / "{setting}" / "{seed}"
 PROMPTED = THREADS / "prompted" / "{model}.parquet"
-# Each model, setting and seed. On a user's threads only C3T is run.
+# Each model, setting and seed that is scored. On a user's threads only C3T is.
 TRAINED = [("c3t", MAIN_SETTING, s) for s in SEEDS] if OWN.threads else SETTINGS.threads.runs(SETTINGS.seed)
 
 

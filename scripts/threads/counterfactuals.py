@@ -1,4 +1,4 @@
-"""Force each tag on and off at every held-out post, and record C3T's effects and attributions."""
+"""Force each tag on and off at every held-out post, and record a model's effects and sources."""
 
 from pathlib import Path
 
@@ -9,17 +9,22 @@ from undertone.threads.causal.counterfactuals import post_effects
 from undertone.threads.causal.tables import ATTRIBUTIONS, POST_EFFECTS
 from undertone.threads.forest import build_forest
 from undertone.threads.networks.c3t import C3T
+from undertone.threads.networks.forecast import ForecastingC3T
 from undertone.threads.networks.weights import load_as
 from undertone.threads.prediction import attributions
 from undertone.threads.scheme import CROSS_PLATFORM
 from undertone.threads.splits import posts_of
+from undertone.threads.variants import FORECASTER
 
 with current_job() as job:
     held_out = "validation", "test", CROSS_PLATFORM
     posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
     labels, device = job.read_where("labels", "labeller"), best_device()
     forest = build_forest(posts, labels, job.read("embeddings")).to(device)
-    model = load_as(C3T, Path(job.input.weights)).to(device)
-    effects = post_effects(model, forest, posts, job.params.k)
-    job.write("effects", POST_EFFECTS, effects.assign(seed=int(job.wildcards.seed)))
-    job.write("attributions", ATTRIBUTIONS, attributions(model, forest, posts.post_id))
+    forecasts = job.params.estimator == FORECASTER
+    model = load_as(ForecastingC3T if forecasts else C3T, Path(job.input.weights)).to(device)
+    effects = post_effects(model, forest, posts, job.params.k, others_only=forecasts)
+    run = {"estimator": job.params.estimator, "seed": int(job.wildcards.seed)}
+    job.write("effects", POST_EFFECTS, effects.assign(**run))
+    if not forecasts:
+        job.write("attributions", ATTRIBUTIONS, attributions(model, forest, posts.post_id))

@@ -22,7 +22,7 @@ from undertone.stance.findings import SUMMARIES
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import display_name
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.causal.observational import observed_effects
+from undertone.threads.causal.observational import ObservedEffects
 from undertone.threads.figures import subgroups
 
 NAME = "桥梁"
@@ -94,7 +94,7 @@ def test_an_event_keeps_its_equals_sign():
 def test_an_event_may_have_the_name_of_a_label(rng):
     posts, labels, _ = random_tables(random_parents(rng, threads=2, size=3), rng)
     labelled = posts.merge(labels).assign(event="question")
-    assert "question" in set(observed_effects(labelled, 1, Bootstrap(rng, 5)).tag)
+    assert "question" in set(ObservedEffects(labelled, 1, Bootstrap(rng, 5)).table().tag)
 
 
 def test_a_methods_name_keeps_its_letters():

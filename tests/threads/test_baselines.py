@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 from support.forests import SETTINGS, new_model, random_forest, random_parents, random_tables
 
 from undertone.threads.forest import build_forest
+from undertone.threads.labelling.labels import shifts
 from undertone.threads.networks.graph import Convolution, supervised_contrast
 from undertone.threads.networks.temporal import earlier_siblings
+from undertone.threads.prediction import predict
+from undertone.threads.training import train
 
 SEEDS = st.integers(0, 10_000).map(np.random.default_rng)
 TREE = [None, 0, 0, 1, 1, 2, 4]  # post 4 has the elder sibling 3, the uncle 2 and the reply 6
@@ -30,6 +33,7 @@ def read_by(name, forest, post):
         ("text", {4}),
         ("text_tags", {4}),
         ("c3t", {0, 1, 4}),
+        ("c3t_forecast", {0, 1}),
         ("tgat", {0, 1, 3, 4}),
         ("gacl", {0, 1, 3, 4, 6}),
         ("bigcn", {0, 1, 2, 4, 6}),
@@ -56,7 +60,7 @@ def test_a_prediction_does_not_depend_on_later_posts(name, rng, kept):
     torch.testing.assert_close(early.sentiment, whole.sentiment[:kept])
 
 
-@pytest.mark.parametrize("name", ["c3t", "bigcn", "gacl", "tgat", "tgn"])
+@pytest.mark.parametrize("name", ["c3t", "c3t_forecast", "bigcn", "gacl", "tgat", "tgn"])
 @settings(max_examples=5)
 @given(SEEDS)
 def test_a_prediction_does_not_depend_on_the_order_of_rows_or_the_batch(name, rng):
@@ -76,6 +80,32 @@ def test_which_models_see_the_tags(name, moves, rng):
         model(model.prepare(f)) for f in (forest, replace(forest, tags=1 - forest.tags))
     )
     assert torch.equal(first.sentiment, second.sentiment) != moves
+
+
+def test_the_shift_baseline_subtracts_the_text_models_sentiments(rng):
+    posts, *rest = random_tables(random_parents(rng, 3, 9), rng)
+    forest, found = build_forest(posts, *rest), {}
+    for name in ("text", "text_shift"):
+        model, schedule = (
+            new_model(name),
+            SETTINGS.training.model_copy(update={"learning_rate": 0.05}),
+        )
+        train(model, forest, forest, SETTINGS.loss, schedule)
+        found[name] = predict(model, forest, posts.post_id).set_index("post_id").loc[posts.post_id]
+    sentiment = found["text"].sentiment
+    expected = shifts(sentiment, posts.set_index("post_id").parent_id.map(sentiment))
+    assert found["text_shift"].sentiment.equals(sentiment)
+    assert found["text_shift"]["shift"].dropna().to_dict() == expected.dropna().to_dict()
+    assert expected.nunique() == 3
+
+
+@pytest.mark.parametrize("name", ["bigcn", "gacl"])
+def test_a_posts_text_reaches_the_heads_past_the_convolutions(name, rng):
+    model, forest = new_model(name), random_forest(rng)
+    for layer in model.modules():
+        if isinstance(layer, Convolution):
+            layer.weight.data.zero_()
+    assert len(model(forest).sentiment.unique(dim=0)) == len(forest)
 
 
 def test_the_parent_only_ablation_names_the_parent(rng):

@@ -61,9 +61,11 @@ def test_forcing_a_posts_own_tag_is_one_addition(rng):
 @pytest.mark.parametrize(
     ("k", "window", "layers"), [(1, 3, 2), (2, 3, 2), (5, 3, 2), (3, 1, 3), (2, 16, 1), (3, 2, 3)]
 )
+@pytest.mark.parametrize(("name", "others_only"), [("c3t", False), ("c3t_forecast", True)])
 @torch.no_grad()
-def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k, window, layers):
-    model, forest = new_model(window=window, layers=layers), random_forest(rng, threads=2, size=9)
+def test_effects_in_one_pass_equal_forcing_post_by_post(rng, name, others_only, k, window, layers):
+    model, forest = new_model(name, window, layers=layers), random_forest(rng, threads=2, size=9)
+    forest = replace(forest, speaker=forest.speaker % 3)
     model.r *= 20
     forest.tags[0, 3] = torch.nan
     expected = torch.full((k, *forest.tags.shape), torch.nan)
@@ -73,10 +75,12 @@ def test_effects_in_one_pass_equal_forcing_post_by_post(rng, k, window, layers):
         )
         for within in range(k):
             reached = [row for row, hops in hops_below(forest, post).items() if hops <= within + 1]
+            if others_only:
+                reached = [row for row in reached if forest.speaker[row] != forest.speaker[post]]
             expected[within, post, tag] = (on - off)[reached].mean()
     assert expected.nan_to_num().abs().max() > 1e-3
     torch.testing.assert_close(
-        tag_effects(model, forest, k), expected, equal_nan=True, atol=1e-6, rtol=1e-3
+        tag_effects(model, forest, k, others_only), expected, equal_nan=True, atol=1e-6, rtol=1e-3
     )
 
 

@@ -9,11 +9,11 @@ from support import ROOT
 from undertone.resources import PACKAGE
 from undertone.runtime.fingerprint import fingerprint
 from undertone.threads.settings import Ablation, Baseline
-from undertone.threads.variants import VARIANTS
+from undertone.threads.variants import FORECASTER, VARIANTS
 
 SCRIPTS = ROOT / "scripts" / "threads"
 LOAD_C3T = {"apply", "counterfactuals"}
-OF_C3T = {"c3t", *get_args(Ablation), *LOAD_C3T}
+OF_C3T = {"c3t", FORECASTER, *get_args(Ablation), *LOAD_C3T}
 
 
 def hashes(package):
@@ -31,6 +31,7 @@ def hashes(package):
         ("networks/temporal.py", "own + self.merge", "self.merge", {"tgat", "tgn"}),
         ("networks/graph.py", "TEMPERATURE = 0.3", "TEMPERATURE = 0.4", {"gacl"}),
         ("networks/c3t.py", "MAX_DEPTH = 32", "MAX_DEPTH = 8", OF_C3T),
+        ("networks/forecast.py", "zeros_like", "ones_like", {FORECASTER, "counterfactuals"}),
         ("networks/base.py", "nn.GELU", "nn.ReLU", {*VARIANTS, *LOAD_C3T}),
         ("variants.py", "VARIANTS = {", 'VARIANTS = {"new": Variant("a:B"),', set()),
     ],
@@ -47,4 +48,4 @@ def test_which_jobs_an_edit_reruns(file, old, new, rerun, tmp_path):
 
 
 def test_the_settings_offer_every_model_and_no_other():
-    assert {"c3t", *get_args(Baseline), *get_args(Ablation)} == set(VARIANTS)
+    assert {"c3t", FORECASTER, *get_args(Baseline), *get_args(Ablation)} == set(VARIANTS)

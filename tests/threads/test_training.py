@@ -89,12 +89,12 @@ def test_a_saved_model_that_does_not_fit_the_run_is_refused(name, reads, further
         check_compatible(path, reads, model.window + further)
 
 
-@pytest.mark.parametrize("killed_after", [1, 3])
-def test_an_interrupted_run_resumes_to_the_very_same_model(killed_after, rng, tmp_path):
+@pytest.mark.parametrize(("name", "killed_after"), [("c3t", 1), ("c3t", 3), ("c3t_forecast", 1)])
+def test_an_interrupted_run_resumes_to_the_very_same_model(name, killed_after, rng, tmp_path):
     _, _, forest = planted(rng)
 
     def run(seed, epochs, resume=None):
-        model, schedule = new_model(), SCHEDULE.model_copy(update={"max_epochs": epochs})
+        model, schedule = new_model(name), SCHEDULE.model_copy(update={"max_epochs": epochs})
         torch.manual_seed(seed)
         return model, train(model, forest, forest, SETTINGS.loss, schedule, resume=resume)
 

@@ -37,7 +37,8 @@ EMBEDDINGS = Table(
     columns={"text_id": TEXT, "vector": VECTOR},
 )
 HISTORY = Table(
-    "Each epoch's mean losses before weighting, and its sentiment macro-F1 on validation threads.",
+    "Each epoch's mean losses before weighting, and its sentiment's macro-F1 and likelihood on "
+    "validation threads.",
     key=(*RUN, "epoch", "quantity"),
     columns={**RUN, "epoch": INTEGER, "quantity": TEXT, "value": NUMBER},
 )

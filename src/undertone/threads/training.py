@@ -1,11 +1,13 @@
 """One trainer for every tree model."""
 
+import math
 from collections import defaultdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 import torch
+from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from undertone.models.local.divergence import check_cross_entropy
@@ -27,7 +29,7 @@ def train(
     encoder_rate: float = 0.0,
     resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
-    """Train a model with AdamW, and stop early on validation sentiment macro-F1.
+    """Train a model with AdamW, and stop early on the validation score that it names.
 
     Args:
         model: The model, which is left at its best epoch.
@@ -39,7 +41,9 @@ def train(
         resume: Where a checkpoint is kept after each epoch, and continued from.
 
     Returns:
-        `epoch`, `quantity` and `value`: each epoch's mean unweighted losses, and `validation_f1`.
+        `epoch`, `quantity` and `value`: each epoch's mean unweighted losses, and two scores of its
+        sentiments. `validation_f1` is their macro-F1, and `validation_likelihood` the geometric
+        mean of the labels' probabilities.
 
     Raises:
         FloatingPointError: If the training diverges.
@@ -55,10 +59,10 @@ def train(
     for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
         if so_far.epoch - so_far.best_epoch >= settings.patience:
             break
-        metrics = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
-        metrics["validation_f1"] = f1 = _sentiment_f1(model, validation, settings.threads_per_batch)
+        result, metrics = _epoch(model, optimiser, training, loss, settings.threads_per_batch)
+        metrics |= _validate(result, validation, settings.threads_per_batch)
         so_far.history += [(epoch, quantity, float(value)) for quantity, value in metrics.items()]
-        so_far.advance(f1, model)
+        so_far.advance(metrics[model.stops_on], result)
         resume.save(so_far, model, optimiser)
     model.load_state_dict(so_far.best_state or model.state_dict())
     return pd.DataFrame(so_far.history, columns=["epoch", "quantity", "value"])
@@ -70,8 +74,10 @@ def _epoch(
     forest: Forest,
     loss: LossSettings,
     batch_size: int,
-) -> dict[str, float]:
+) -> tuple[TreeModel, dict[str, float]]:
+    """Return the model, or a copy with its mean weights over the epoch, and the mean losses."""
     model.train()
+    average = AveragedModel(model) if model.averages_weights else None
     lambdas = loss.model_dump()
     seen = defaultdict(list)
     for _, batch in forest.batches(batch_size, shuffle=True):
@@ -79,20 +85,25 @@ def _epoch(
         optimiser.zero_grad()
         torch.stack([lambdas.get(name, 1) * term for name, term in terms.items()]).sum().backward()
         optimiser.step()
+        if average is not None:
+            average.update_parameters(model)
         for name, term in terms.items():
             seen[name].append(term.item())
         check_cross_entropy(seen["sentiment"][-1])
-    return {name: float(np.mean(values)) for name, values in seen.items()}
+    result = model if average is None else cast(TreeModel, average.module)
+    return result, {name: float(np.mean(values)) for name, values in seen.items()}
 
 
 @torch.no_grad()
-def _sentiment_f1(model: TreeModel, forest: Forest, batch_size: int) -> float:
+def _validate(model: TreeModel, forest: Forest, batch_size: int) -> dict[str, float]:
     model.eval()
-    predicted = torch.empty_like(forest.sentiment)
+    logits = forest.delay.new_empty(len(forest), len(SENTIMENTS))
     for rows, batch in forest.batches(batch_size):
-        logits = model(model.prepare(batch)).sentiment
-        check_cross_entropy(classification(logits, batch.sentiment).item())
-        predicted[rows] = logits.argmax(dim=1)
+        logits[rows] = model(model.prepare(batch)).sentiment
+    check_cross_entropy(cross_entropy := classification(logits, forest.sentiment).item())
     labelled = forest.sentiment != NO_LABEL
-    gold, predicted = forest.sentiment[labelled], predicted[labelled]
-    return macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS)))
+    gold, predicted = forest.sentiment[labelled], logits.argmax(dim=1)[labelled]
+    return {
+        "validation_f1": macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS))),
+        "validation_likelihood": math.exp(-cross_entropy),
+    }

@@ -1,4 +1,4 @@
-"""The tree models by name: C3T, its baselines and its ablations.
+"""The tree models by name: C3T, its forecasting version, its baselines and its ablations.
 
 A network is named by a string, for two reasons. Planning a run reads this table, and must not
 import torch. And a training job is given only its own entry, so that its rerun hash covers its own
@@ -23,11 +23,14 @@ class Variant(NamedTuple):
     tags_from: str | None = None
 
 
+FORECASTER = "c3t_forecast"  # it gives the effects, and is compared with no model
 C3T_NETWORK = "undertone.threads.networks.c3t:C3T"
 VARIANTS = {
     "c3t": Variant(C3T_NETWORK),
+    FORECASTER: Variant("undertone.threads.networks.forecast:ForecastingC3T"),
     "text": Variant("undertone.threads.networks.text:TextOnly"),
     "text_tags": Variant("undertone.threads.networks.text:TextWithTags"),
+    "text_shift": Variant("undertone.threads.networks.text:TextShift"),
     "bigcn": Variant("undertone.threads.networks.graph:BiGCN"),
     "gacl": Variant("undertone.threads.networks.graph:GACL"),
     "tgat": Variant("undertone.threads.networks.temporal:TGAT"),

@@ -22,7 +22,9 @@ THREADS_PER_BATCH = 16
 
 
 @torch.no_grad()
-def post_effects(model: C3T, forest: Forest, posts: pd.DataFrame, hops: int) -> pd.DataFrame:
+def post_effects(
+    model: C3T, forest: Forest, posts: pd.DataFrame, hops: int, others_only: bool = False
+) -> pd.DataFrame:
     """Compute the effect of forcing each tag at each post that has a reply.
 
     Args:
@@ -30,6 +32,7 @@ def post_effects(model: C3T, forest: Forest, posts: pd.DataFrame, hops: int) -> 
         forest: The threads.
         posts: Their posts, in the forest's order.
         hops: The largest k, which is how far down an effect is averaged.
+        others_only: Whether to leave out the descendants that the post's own author wrote.
 
     Returns:
         `post_id`, `thread_id`, `k`, `tag` and `effect`, for each k from 1 to `hops`.
@@ -37,18 +40,19 @@ def post_effects(model: C3T, forest: Forest, posts: pd.DataFrame, hops: int) -> 
     model.eval()
     effects = forest.tags.new_empty(hops, *forest.tags.shape)
     for rows, batch in forest.batches(THREADS_PER_BATCH):
-        effects[:, rows] = tag_effects(model, model.prepare(batch), hops)
+        effects[:, rows] = tag_effects(model, model.prepare(batch), hops, others_only)
     return effects_table(effects.cpu().numpy(), posts)
 
 
 @torch.no_grad()
-def tag_effects(model: C3T, forest: Forest, hops: int) -> Tensor:
+def tag_effects(model: C3T, forest: Forest, hops: int, others_only: bool = False) -> Tensor:
     """Compute the effects for one batch of threads, in one pass for each tag.
 
     Args:
         model: As for `post_effects`, in evaluation mode.
         forest: The batch, after the model's `prepare`.
         hops: As for `post_effects`.
+        others_only: As for `post_effects`.
 
     Returns:
         (k, posts, tags): the mean P(negative) of the descendants within k hops with the tag on,
@@ -61,9 +65,12 @@ def tag_effects(model: C3T, forest: Forest, hops: int) -> Tensor:
         for m, r_m in enumerate(model.r)
     ]
 
+    by_author = forest.speaker[copies.below] == forest.speaker[copies.cells[1]]
+    counted = ~(by_author & others_only)[:, None]
+
     def within_k(values: Tensor) -> Tensor:
         totals = values.new_zeros(hops, len(forest), values.shape[1])
-        return totals.index_put(copies.cells, values, accumulate=True).cumsum(dim=0)
+        return totals.index_put(copies.cells, values * counted, accumulate=True).cumsum(dim=0)
 
     counts = within_k(signs.new_ones(len(copies.below), 1))
     return signs * within_k(torch.stack(changes, dim=1)) / counts
@@ -109,14 +116,14 @@ class _ObservedPass:
     def __init__(self, model: C3T, forest: Forest) -> None:
         self.model, self.features = model, model.features(forest)
         self.u, ancestors = forest.tags.nan_to_num() @ model.r, forest.ancestors(model.window)
-        h, b = (model.initial_state(self.features, u) for u in (self.u, torch.zeros_like(self.u)))
+        h, b = model.initial_state(self.features, self.u), model.initial_b(self.features)
         self.first_h, self.first_b = h, b
         self.layers: list[tuple[Tensor, Tensor]] = []  # the h that each is given, and its message
         for layer in model.layers:
             message = layer.message(h, b, ancestors)
             self.layers.append((h, message))
             h, b = layer.gru(message, h), layer.gru(message, b)
-        self.own_tags = model.w_u(self.u)
+        self.own_tags = model.own_tags(self.u)
         self.negative = self._negative(b + self.own_tags)
 
     def change_below(self, copies: _Copies, step: Tensor) -> Tensor:

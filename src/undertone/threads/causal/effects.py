@@ -1,4 +1,4 @@
-"""ATE_m(k): each tag's average effect on later negativity, as C3T has it."""
+"""ATE_m(k): each tag's average effect on later negativity, as a version of C3T has it."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
 
 
 class PostEffects:
-    """C3T's effects at one k, with one set of resamples of threads for all estimates.
+    """One model's effects at one k, with one set of resamples of threads for all estimates.
 
     Args:
         effects: The rows of `POST_EFFECTS` at that k, for all seeds.
@@ -109,30 +109,27 @@ class PostEffects:
         )
         threads = rows.groupby(["event", "thread_id"]).effect.agg(["sum", "count"])
         events = np.tile(threads.index.codes[0], (self.bootstrap.draws, 1))
-        return np.array(
-            [
-                (
-                    np.bincount(permuted, threads["sum"]) / np.bincount(permuted, threads["count"])
-                ).std()
-                for permuted in self.bootstrap.rng.permuted(events, axis=1)
-            ]
-        )
+        totals, counts = threads.to_numpy(float).T
+        permutations = self.bootstrap.rng.permuted(events, axis=1)
+        means = [np.bincount(each, totals) / np.bincount(each, counts) for each in permutations]
+        return np.asarray(np.std(means, axis=1))
 
 
 def average_effects(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Average C3T's effects for each k, tag, split and subgroup.
+    """Average the models' effects for each k, tag, split and subgroup.
 
     Args:
-        effects: The rows of `POST_EFFECTS`, for all seeds.
+        effects: The rows of `POST_EFFECTS`, for all models and seeds.
         posts: The posts.
         bootstrap: Resamples threads.
 
     Returns:
-        The rows of `EFFECTS` whose estimator is `c3t`.
+        The rows of `EFFECTS` whose estimator is a model.
     """
-    table = [row for _, rows in effects.groupby("k") for row in _at_one_k(rows, posts, bootstrap)]
+    parts = effects.groupby(["estimator", "k"])
+    table = [row for _, rows in parts for row in _at_one_k(rows, posts, bootstrap)]
     return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
         columns=list(EFFECTS.columns)
     )
@@ -141,9 +138,10 @@ def average_effects(
 def _at_one_k(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> Iterator[tuple[object, ...]]:
-    """Yield the rows of one k. Its resamples, 2 GB on a million posts, are then freed."""
-    at_k, k, tags = PostEffects(effects, posts, bootstrap), effects.k.iloc[0], effects.tag.unique()
+    """Yield one model's rows at one k. Its resamples, 2 GB on a million posts, are then freed."""
+    at_k, tags = PostEffects(effects, posts, bootstrap), effects.tag.unique()
+    estimator, k = effects.estimator.iloc[0], effects.k.iloc[0]
     for split, subgroup, among in at_k.groups():
         for tag in tags:
             n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
-            yield tag, "c3t", k, split, subgroup, *at_k.ate(tag, among), n
+            yield tag, estimator, k, split, subgroup, *at_k.ate(tag, among), n

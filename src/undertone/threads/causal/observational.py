@@ -1,60 +1,81 @@
-"""A tag's effect on the replies' labelled negativity, estimated without the tree model."""
+"""A tag's effect on the replies' labelled negativity, estimated without a tree model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from undertone.stats.aipw import aipw
+from undertone.stats.aipw import Aipw, fit_aipw
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.stats.importance import cluster_folds
 from undertone.stats.shares import Resamples, interval
-from undertone.threads.causal.descendants import mean_over_descendants
 from undertone.threads.causal.effects import ALL
-from undertone.threads.causal.tables import EFFECTS
-from undertone.threads.scheme import ALL_TAGS, NEGATIVE
-from undertone.threads.trees import NO_POST, ancestor_rows, author_features, parent_rows
+from undertone.threads.causal.outcomes import earlier_negativity, later_negativity
+from undertone.threads.causal.tables import EFFECTS, OVERLAP
+from undertone.threads.scheme import ALL_TAGS
+from undertone.threads.trees import NO_POST, author_features, parent_rows
+
+NEGATIVE_CONTROL = "negative_control"
+ESTIMATORS = ("plain", "aipw", "aipw_adjusted", NEGATIVE_CONTROL)
+AUTHOR_COLUMNS = ["verified", "log_followers", "started_thread"]
+DESCRIBED = 2  # covariates, in which the kept and the trimmed posts differ most
 
 
-def observed_effects(labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Estimate each tag's effect on the share of a post's descendants that are negative.
+class ObservedEffects:
+    """The tags' effects on the share of others' replies to a post that are negative.
 
     Args:
         labelled: Whole threads, with one labeller's labels.
-        k: How many hops down the descendants count.
+        k: How many hops down the replies count.
         bootstrap: Resamples threads, and draws the folds for cross-fitting.
-
-    Returns:
-        Rows of `EFFECTS`. `plain` is the difference in means, `aipw` is doubly robust given what
-        precedes the post, and `aipw_adjusted` also adjusts for the post's own other labels.
     """
-    labelled = labelled.reset_index(drop=True)
-    negative = (labelled.sentiment == NEGATIVE).where(labelled.sentiment.notna()).to_numpy(float)
-    outcome = mean_over_descendants(negative[:, None], ancestor_rows(parent_rows(labelled), k))
-    own, before = _own_labels(labelled), pre_treatment_covariates(labelled)
-    table = []
-    for tag in ALL_TAGS:
-        rows = labelled[tag].notna() & ~np.isnan(outcome)
-        units = labelled[rows].assign(
-            treated=labelled[tag][rows].astype(bool), outcome=outcome[rows]
+
+    def __init__(self, labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> None:
+        labelled = labelled.reset_index(drop=True)
+        self.k, self.bootstrap = k, bootstrap
+        self.own, self.before = _own_labels(labelled), pre_treatment_covariates(labelled)
+        posts = labelled[["event", *ALL_TAGS]].assign(
+            thread=pd.factorize(labelled.thread_id)[0],
+            later=later_negativity(labelled, k),
+            earlier=earlier_negativity(labelled),
         )
-        adjusted = before.join(own.drop(columns=tag))
-        estimates = [
-            {
-                "estimator": "plain",
-                "subgroup": ALL,
-                "n": len(units),
-                **_plain(units, bootstrap)._asdict(),
-            },
-            *_doubly_robust("aipw", units, before[rows], bootstrap),
-            *_doubly_robust("aipw_adjusted", units, adjusted[rows], bootstrap),
+        self.answered = posts.dropna(subset="later")
+
+    def table(
+        self, tags: Sequence[str] = ALL_TAGS, estimators: Sequence[str] = ESTIMATORS
+    ) -> pd.DataFrame:
+        """Estimate the effects.
+
+        Args:
+            tags: The tags.
+            estimators: `plain` is the difference in means, and `aipw` is doubly robust given what
+                precedes the post. `aipw_adjusted` also adjusts for the post's own other labels.
+                `negative_control` is `aipw` with earlier posts in place of the replies. It is 0
+                unless something that the covariates miss goes with both the tag and negativity.
+
+        Returns:
+            Rows with the columns of `EFFECTS` and of `OVERLAP`.
+        """
+        rows = [
+            {"tag": tag, "estimator": name, "k": self.k, "split": ALL} | row
+            for tag in tags
+            for name in estimators
+            for row in self._estimates(tag, name)
         ]
-        table += [{"tag": tag, "k": k, "split": ALL} | estimate for estimate in estimates]
-    return (
-        pd.DataFrame(table).rename(columns={"value": "ate"}).reindex(columns=list(EFFECTS.columns))
-    )
+        return pd.DataFrame(rows, columns=list({**EFFECTS.columns, **OVERLAP.columns}))
+
+    def _estimates(self, tag: str, estimator: str) -> Iterator[dict[str, Any]]:
+        outcome = "earlier" if estimator == NEGATIVE_CONTROL else "later"
+        units = self.answered[["event", "thread", tag, outcome]].dropna().astype({tag: bool})
+        units = units.rename(columns={tag: "treated", outcome: "outcome"})
+        if estimator == "plain":
+            yield _row(ALL, len(units), _plain(units, self.bootstrap))
+            return
+        covariates = self.before.loc[units.index]
+        if estimator == "aipw_adjusted":
+            covariates = covariates.join(self.own.drop(columns=tag))
+        yield from _doubly_robust(units, covariates, self.bootstrap.rng)
 
 
 def pre_treatment_covariates(labelled: pd.DataFrame) -> pd.DataFrame:
@@ -77,10 +98,10 @@ def pre_treatment_covariates(labelled: pd.DataFrame) -> pd.DataFrame:
     waited = (labelled.time - labelled.time.iloc[roots].array).dt.total_seconds()
     place = {
         "is_reply": is_reply,
-        "depth": np.log1p(labelled.depth),
-        "waited": np.arcsinh(waited.fillna(0)),
+        "log_depth": np.log1p(labelled.depth),
+        "log_seconds_since_root": np.arcsinh(waited.fillna(0)),
     }
-    author = pd.DataFrame(author_features(labelled)).add_prefix("author_")
+    author = pd.DataFrame(author_features(labelled), columns=AUTHOR_COLUMNS).add_prefix("author_")
     events = pd.get_dummies(labelled.event, prefix="event")  # one may be named as a label is
     parts = [pd.DataFrame(place), author, events, *above]
     return pd.concat(parts, axis=1).astype(float)
@@ -93,8 +114,13 @@ def _own_labels(labelled: pd.DataFrame) -> pd.DataFrame:
     return known.join(pd.get_dummies(labelled.sentiment)).astype(float)
 
 
+def _row(subgroup: str, n: int, estimate: Estimate) -> dict[str, Any]:
+    value, low, high = estimate
+    return {"subgroup": subgroup, "n": n, "ate": value, "ci_low": low, "ci_high": high}
+
+
 def _plain(units: pd.DataFrame, bootstrap: Bootstrap) -> Estimate:
-    resamples = Resamples(units.thread_id, bootstrap)
+    resamples = Resamples(units.thread, bootstrap)
     with_tag, without = (
         resamples.mean(units.outcome, units.treated == arm) for arm in (True, False)
     )
@@ -102,16 +128,32 @@ def _plain(units: pd.DataFrame, bootstrap: Bootstrap) -> Estimate:
 
 
 def _doubly_robust(
-    name: str, units: pd.DataFrame, covariates: pd.DataFrame, bootstrap: Bootstrap
+    units: pd.DataFrame, covariates: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
-    folds = cluster_folds(units.thread_id, bootstrap.rng)
-    fit = aipw(covariates.to_numpy(), units.treated.to_numpy(), units.outcome.to_numpy(), folds)
-    named = {"estimator": name, "subgroup": ALL, "n": len(units)}
+    fit = fit_aipw(covariates, units.treated, units.outcome, units.thread, rng)
     if fit is None:
-        yield named | UNKNOWN._asdict()
+        yield _row(ALL, len(units), UNKNOWN)
         return
-    overlap = {"clipped": fit.clipped, "effective_treated": fit.effective_treated}
-    yield named | overlap | bootstrap.mean(fit.scores, units.thread_id)._asdict()
-    for event, rows in units.assign(score=fit.scores).groupby("event"):
-        estimate = bootstrap.mean(rows.score, rows.thread_id) if rows.treated.any() else UNKNOWN
-        yield named | {"subgroup": f"event={event}", "n": len(rows)} | estimate._asdict()
+    overlap, effect = fit.overlap, fit.effect()
+    yield _row(ALL, overlap.kept, effect) | {
+        "clipped": overlap.trimmed / len(units),
+        "trimmed": overlap.trimmed,
+        "trimmed_tagged": overlap.trimmed_treated,
+        "effective_treated": overlap.effective_treated,
+        "kept_against_trimmed": _who_is_left(fit, covariates),
+        "robustness": fit.robustness_value(effect.value),
+        "robustness_of_interval": fit.robustness_value(np.clip(0, effect.ci_low, effect.ci_high)),
+    }
+    codes, events = pd.factorize(units.event, sort=True)
+    for code, event in enumerate(events):
+        yield _row(f"event={event}", fit.kept[codes == code].sum(), fit.effect(codes == code))
+
+
+def _who_is_left(fit: Aipw, covariates: pd.DataFrame) -> str | None:
+    """Give the means of the covariates in which the kept and the trimmed posts differ most."""
+    if fit.kept.all() or not fit.kept.any():
+        return None
+    kept, trimmed = covariates[fit.kept].mean(), covariates[~fit.kept].mean()
+    distances = ((kept - trimmed).abs() / covariates.std()).dropna()
+    names = distances.nlargest(DESCRIBED).index
+    return "; ".join(f"{name} {kept[name]:.2f} against {trimmed[name]:.2f}" for name in names)

@@ -10,18 +10,27 @@ import torch
 from undertone.models.local.divergence import reporting_divergence
 from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.causal.counterfactuals import post_effects
-from undertone.threads.causal.observational import observed_effects
-from undertone.threads.causal.simulator import PLANTED, TEXT_WIDTH, Simulation, simulate
+from undertone.threads.causal.observational import ObservedEffects
+from undertone.threads.causal.simulator import PLANTED, SMALL, TEXT_WIDTH, Simulation, simulate
 from undertone.threads.causal.tables import PLANTED_RESULTS
-from undertone.threads.forest import build_forest
+from undertone.threads.forest import Forest, build_forest
 from undertone.threads.networks.c3t import C3T
+from undertone.threads.networks.forecast import ForecastingC3T
 from undertone.threads.prediction import predict
 from undertone.threads.scheme import PLACEBO
 from undertone.threads.settings import LossSettings, NetworkSettings, TrainingSettings
 from undertone.threads.training import train
+from undertone.threads.variants import FORECASTER
 
 # Simulated sentiment is drawn at random, so its F1 is noisy and needs more patience.
 SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epochs=25, patience=8)
+# The forecast stops on its likelihood, which is steadier, and so has the study's default schedule.
+FORECAST_SCHEDULE = TrainingSettings(
+    learning_rate=0.001, threads_per_batch=32, max_epochs=30, patience=3
+)
+# On 1,000 threads, even the true model's estimate of the small effect is off by about a sixth.
+FORECAST_FACTOR = 3
+CHECKED = (*PLANTED, SMALL, PLACEBO)
 REMEDY = (
     "The check on planted effects has a fixed learning rate, so lower what you raised under "
     "threads.loss or threads.network."
@@ -35,6 +44,7 @@ class PlantedEffectCheck:
 
     Attributes:
         threads: How many threads C3T trains on. A quarter as many validate, and half as many test.
+            The forecasting C3T trains and validates on three times as many.
         window: How many ancestors can be a source.
         k: How many hops down an effect is averaged.
         network: C3T's size.
@@ -51,42 +61,63 @@ class PlantedEffectCheck:
 
     def table(self) -> pd.DataFrame:
         """Return the rows of `PLANTED_RESULTS`, after training C3T on each kind of text."""
-        rows = [(world, *row) for world in ("hidden", "revealing") for row in self._world(world)]
+        worlds = {"hidden": self._hidden(), "revealing": self._revealing()}
+        rows = [(world, *row) for world, found in worlds.items() for row in found]
         return pd.DataFrame(rows, columns=list(PLANTED_RESULTS.columns))
 
-    def _world(self, name: str) -> Iterator[Row]:
-        rng = self.bootstrap.rng
-        training, validation, test = (
-            simulate(size, self.window, self.k, name == "revealing", rng)
-            for size in (self.threads, self.threads // 4, self.threads // 2)
+    def forecast(self, test: Simulation) -> Iterator[Row]:
+        """Yield a forecasting C3T's effects on `test`, whose text must reveal the labels."""
+        threads = FORECAST_FACTOR * self.threads
+        training, validation = (self._simulate(n, True) for n in (threads, threads // 4))
+        model = self._train(ForecastingC3T, training, validation, FORECAST_SCHEDULE)
+        yield from self._effects(FORECASTER, model, test)
+
+    def _hidden(self) -> Iterator[Row]:
+        training, validation, test = self._splits(revealing=False)
+        yield from self._c3t(training, validation, test)
+        labelled = training.posts.merge(training.labels)  # these estimators read no text
+        observed = ObservedEffects(labelled, self.k, self.bootstrap).table(
+            CHECKED, ["plain", "aipw"]
         )
-        torch.manual_seed(int(rng.integers(2**31)))
-        model = C3T(TEXT_WIDTH, self.window, self.network)
-        forests = [
-            build_forest(w.posts, w.labels, w.embeddings) for w in (training, validation, test)
-        ]
+        for row in observed.query("subgroup == 'all'").itertuples():
+            truth = self._truth(training, row.tag)
+            yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high
+
+    def _revealing(self) -> Iterator[Row]:
+        training, validation, test = self._splits(revealing=True)
+        yield from self._c3t(training, validation, test)
+        yield from self.forecast(test)
+
+    def _c3t(self, training: Simulation, validation: Simulation, test: Simulation) -> Iterator[Row]:
+        model = self._train(C3T, training, validation, SCHEDULE)
+        yield from self._effects("c3t", model, test)
+        yield from self._sources(test, predict(model, _forest(test), test.posts.post_id))
+
+    def _splits(self, revealing: bool) -> list[Simulation]:
+        return [self._simulate(self.threads // part, revealing) for part in (1, 4, 2)]
+
+    def _simulate(self, threads: int, revealing: bool) -> Simulation:
+        return simulate(threads, self.window, self.k, revealing, self.bootstrap.rng)
+
+    def _train(
+        self,
+        network: type[C3T],
+        training: Simulation,
+        validation: Simulation,
+        schedule: TrainingSettings,
+    ) -> C3T:
+        torch.manual_seed(int(self.bootstrap.rng.integers(2**31)))
+        model = network(TEXT_WIDTH, self.window, self.network)
         with reporting_divergence(REMEDY):
-            train(model, forests[0], forests[1], self.loss, SCHEDULE)
-        found = post_effects(model, forests[2], test.posts, self.k)
-        for tag in (*PLANTED, PLACEBO):
+            train(model, _forest(training), _forest(validation), self.loss, schedule)
+        return model
+
+    def _effects(self, name: str, model: C3T, test: Simulation) -> Iterator[Row]:
+        found = post_effects(model, _forest(test), test.posts, self.k)
+        for tag in CHECKED:
             rows = found[(found.tag == tag) & (found.k == self.k)]
-            yield (
-                tag,
-                "c3t",
-                self._truth(test, tag),
-                *self.bootstrap.mean(rows.effect, rows.thread_id),
-            )
-        yield from self._sources(test, predict(model, forests[2], test.posts.post_id))
-        if name == "hidden":  # these estimators read no text
-            observed = observed_effects(
-                training.posts.merge(training.labels), self.k, self.bootstrap
-            )
-            for row in observed.query(
-                "subgroup == 'all' and estimator != 'aipw_adjusted'"
-            ).itertuples():
-                if row.tag in (*PLANTED, PLACEBO):
-                    truth = self._truth(training, row.tag)
-                    yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high
+            estimate = self.bootstrap.mean(rows.effect, rows.thread_id)
+            yield tag, name, self._truth(test, tag), *estimate
 
     def _truth(self, world: Simulation, tag: str) -> float:
         return float(
@@ -113,3 +144,7 @@ class PlantedEffectCheck:
                 1.0,
                 *self.bootstrap.mean(np.asarray(hit, dtype=float), deep.thread_id),
             )
+
+
+def _forest(world: Simulation) -> Forest:
+    return build_forest(world.posts, world.labels, world.embeddings)

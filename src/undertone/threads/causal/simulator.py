@@ -3,6 +3,7 @@
 A reply's source is its nearest ancestor with a planted tag, or else its farthest. The source's tags
 and the thread's heat, a latent variable, set the chance that the reply is negative. Heat also makes
 toxicity and denial more common, so it confounds them, and it shows in the authors' followers.
+Sarcasm is no source, but adds a little to the chance of its replies and of theirs.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from undertone.threads.scheme import ALL_TAGS, SENTIMENTS
 from undertone.threads.trees import NO_POST, ancestor_rows, depths
 
 PLANTED = {"toxicity": 3.0, "denial": -3.0, "evidence": -2.5, "authority": -2.0}  # in log odds
+SMALL, SMALL_LOG_ODDS, SMALL_HOPS = "sarcasm", 0.45, 2  # an effect of about 0.05
 CONFOUNDED = ("toxicity", "denial")
 LOG_ODDS = np.array([PLANTED.get(tag, 0.0) for tag in ALL_TAGS])
 PREVALENCE = 0.1
@@ -47,7 +49,7 @@ class Simulation:
 def simulate(
     threads: int, window: int, k: int, revealing: bool, rng: np.random.Generator
 ) -> Simulation:
-    """Simulate threads with the effects in `PLANTED`.
+    """Simulate threads with the large effects in `PLANTED`, and a small one of the tag `SMALL`.
 
     Args:
         threads: How many, each of `POSTS_PER_THREAD` posts.
@@ -115,7 +117,8 @@ def _respond(
         has_planted_tag.any(axis=1), has_planted_tag.argmax(axis=1), real.sum(axis=1) - 1
     )
     push = above[np.arange(len(above)), source] @ LOG_ODDS
-    return expit(heat + push * real[:, 0]), source
+    nudges = (above[:, :, ALL_TAGS.index(SMALL)] & real)[:, :SMALL_HOPS].sum(axis=1)
+    return expit(heat + push * real[:, 0] + SMALL_LOG_ODDS * nudges), source
 
 
 def _true_effects(tags: np.ndarray, ancestors: np.ndarray, heat: np.ndarray, k: int) -> np.ndarray:

@@ -4,9 +4,11 @@ from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
 POST_EFFECTS = Table(
     "For each post with a reply, in the threads not trained on: the mean change in P(negative) "
-    "over its descendants within k hops, between the tag forced on and forced off.",
-    key=("seed", "post_id", "tag", "k"),
+    "over its descendants within k hops, between the tag forced on and forced off. For "
+    "`c3t_forecast`, the descendants that the post's own author wrote do not count.",
+    key=("estimator", "seed", "post_id", "tag", "k"),
     columns={
+        "estimator": TEXT,
         "seed": INTEGER,
         **dict.fromkeys(["post_id", "thread_id", "tag"], TEXT),
         "k": INTEGER,
@@ -19,9 +21,10 @@ ATTRIBUTIONS = Table(
     columns={"post_id": TEXT, "ancestor_id": TEXT, "weight": NUMBER},
 )
 EFFECTS = Table(
-    "Each tag's average effect on later negativity, over n posts. For a doubly robust estimate, "
-    "`clipped` is the share of posts whose propensity lies outside 0.02 to 0.98, and "
-    "`effective_treated` the number of tagged posts that its weights amount to.",
+    "Each tag's average effect on later negativity, over n posts. `c3t_forecast` and `c3t` force "
+    "the tag in a model, and the other estimators use the labels alone. `negative_control` is the "
+    "effect on earlier posts, which should be 0. The columns after n belong to the doubly robust "
+    "estimates, and the table `overlap` explains them.",
     key=("tag", "estimator", "k", "split", "subgroup"),
     columns={
         "tag": TEXT,
@@ -33,6 +36,8 @@ EFFECTS = Table(
         "n": INTEGER,
         "clipped": Nullable(NUMBER),
         "effective_treated": Nullable(NUMBER),
+        **dict.fromkeys(["trimmed", "trimmed_tagged"], Nullable(INTEGER)),
+        **dict.fromkeys(["robustness", "robustness_of_interval"], Nullable(NUMBER)),
     },
 )
 PLANTED_RESULTS = Table(
@@ -41,12 +46,20 @@ PLANTED_RESULTS = Table(
     columns={**dict.fromkeys(["world", "tag", "estimator"], TEXT), "truth": NUMBER, **ESTIMATE},
 )
 OVERLAP = Table(
-    "Can the doubly robust estimates be believed? `clipped` is the share of the n posts whose "
-    "propensity lies outside 0.02 to 0.98, where posts with and without the tag are not "
-    "comparable. `effective_treated` is the number of tagged posts that the weights amount to.",
+    "Can the doubly robust estimates be believed? Each is about the n posts that are kept. A post "
+    "is trimmed if it had under a 2% chance of having the tag, or of lacking it (for a tag on "
+    "under 4% of posts, half that share), since no other post is comparable. `clipped` is the "
+    "trimmed share, and `kept_against_trimmed` gives the means in which the two sets differ most. "
+    "`effective_treated` is the number of tagged posts that the weights amount to. An unmeasured "
+    "confounder could bring the estimate, or its interval, to 0 if it explained the share "
+    "`robustness`, or `robustness_of_interval`, of what is unexplained in both tag and outcome.",
     key=("tag", "estimator"),
     columns={
-        name: EFFECTS.columns[name]
-        for name in ("tag", "estimator", "n", "clipped", "effective_treated")
+        **{
+            name: kind
+            for name, kind in EFFECTS.columns.items()
+            if name not in {"k", "split", "subgroup", "ate", "ci_low", "ci_high"}
+        },
+        "kept_against_trimmed": Nullable(TEXT),
     },
 )

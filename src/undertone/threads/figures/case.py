@@ -12,11 +12,12 @@ from undertone.threads.scheme import TAGS
 
 TABLE = Table(
     "An illustration, picked for its large effect and so not typical: of the held-out threads "
-    "nearest to 14 posts, the one where removing an observed tag moves C3T most. Posts run down "
+    "nearest to 14 posts, the one where removing an observed tag moves the forecasting C3T most "
+    "(with a saved model, that model). Posts run down "
     "the page, indented under their parents. Each has its tags (model-labelled, unless you gave "
     "them), with the change in its descendants' P(negative) if that tag is removed, whose sign is "
-    "the opposite of the tag's effect. Arcs are the first seed's attribution weights. The posts' "
-    "text is left out, so that the figure can be published.",
+    "the opposite of the tag's effect. Arcs are the attribution weights of the paper's C3T, under "
+    "the first seed. The posts' text is left out, so that the figure can be published.",
     key=("post_id", "ancestor_id"),
     columns={
         "post_id": TEXT,
@@ -46,7 +47,7 @@ def tabulate(
     Args:
         posts: The posts.
         labels: One labeller's labels.
-        effects: The rows of `POST_EFFECTS`, for all seeds.
+        effects: One model's rows of `POST_EFFECTS`, for all seeds.
         weights: The first seed's rows of `ATTRIBUTIONS`.
 
     Returns:
@@ -68,7 +69,7 @@ def tabulate(
     moved = candidates.post_id.map(removals.effect.abs().groupby(removals.post_id).max())
     thread = candidates.thread_id[moved.fillna(0).idxmax()]
     posts = labelled[labelled.thread_id == thread].sort_values("time").set_index("post_id")
-    words = removals.tag + removals.effect.map(lambda e: "" if pd.isna(e) else f" {e:+.3f}")
+    words = removals.tag + removals.effect.map(lambda e: "" if pd.isna(e) else f" {e:+z.3f}")
     drawn = posts.loc[list(_walk(posts, thread))].assign(line=range(len(posts)))
     drawn["removals"] = (
         words.groupby(removals.post_id).agg(", ".join).reindex(drawn.index, fill_value="")

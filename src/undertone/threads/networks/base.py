@@ -41,7 +41,14 @@ class TreeModel(nn.Module):
         text_width: The width of a post's embedding.
         window: How many ancestors a post can attend to, and be attributed to.
         settings: The network's size.
+
+    Attributes:
+        stops_on: The validation score that picks the model's best epoch.
+        averages_weights: Whether an epoch's result is the mean of the weights after each of its
+            steps, in place of the last ones.
     """
+
+    stops_on, averages_weights = "validation_f1", False
 
     def __init__(self, text_width: int, window: int, settings: NetworkSettings) -> None:
         super().__init__()

@@ -101,13 +101,13 @@ class C3T(TreeModel):
             (posts, width).
         """
         features, u = self.features(forest), forest.tags.nan_to_num() @ self.r
-        h, b = self.initial_state(features, u), self.initial_state(features, torch.zeros_like(u))
+        h, b = self.initial_state(features, u), self.initial_b(features)
         for layer in self.layers:
             message = layer.message(h, b, ancestors)
             b = layer.gru(message, b)
             if layer is not self.layers[-1]:  # nothing reads the last h
                 h = layer.gru(message, h)
-        z: Tensor = self.dropout(b) + self.w_u(u)
+        z: Tensor = self.dropout(b) + self.own_tags(u)
         return z
 
     def features(self, forest: Forest) -> Tensor:
@@ -119,6 +119,15 @@ class C3T(TreeModel):
         """Return the state before the first layer, from posts' `features` and embedded tags `u`."""
         state: Tensor = self.input(torch.cat([features, u], dim=1))
         return state
+
+    def initial_b(self, features: Tensor) -> Tensor:
+        """Return b before the first layer, from posts' `features` and none of their tags."""
+        return self.initial_state(features, features.new_zeros(len(features), FEATURE_WIDTH))
+
+    def own_tags(self, u: Tensor) -> Tensor:
+        """Return W_u·u, which is what a post's own embedded tags `u` add to its z."""
+        added: Tensor = self.w_u(u)
+        return added
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
         """Return the logits of the representations `z`, with attribution over `ancestors`."""
@@ -138,7 +147,7 @@ class C3T(TreeModel):
         Returns:
             (posts, tags, 3): the probabilities ŷ(m=v).
         """
-        moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.w_u(self.r)
+        moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.own_tags(self.r)
         return torch.softmax(self.out.sentiment(moved), dim=-1)
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
