@@ -14,8 +14,8 @@ TABLE = replace(
     description="Exploratory, and not corrected for the many comparisons: the forecasting C3T's "
     "effects (with a saved model, that model's) in subgroups of all threads that it was not "
     "trained on, with 95% intervals over threads and seeds. Early is the first half of a thread's "
-    "posts. Veracity and stance are given where a corpus has them. The placebo's panel is the "
-    "control.",
+    "posts. Veracity and stance are given where a corpus has them. The intervals leave out the "
+    "chance in the training threads, of which the placebo's panel gives an idea.",
 )
 COLUMNS = 3
 
