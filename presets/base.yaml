@@ -146,7 +146,7 @@ threads:
   encoder: deberta-base      # of the tree models, and never the labeller's
   fine_tuning: {enabled: true, learning_rate: 2.0e-5, max_tokens: 128}  # or else it is frozen
   window: 16                 # D, the ancestors that a post attends to and can be attributed to
-  baselines: [text, text_tags, bigcn, gacl, tgat, tgn]
+  baselines: [text, text_tags, text_shift, bigcn, gacl, tgat, tgn]
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only, light_tags]
   prompted:
     models: [llama-3-8b, gemma-2-9b, qwen2.5-7b, mistral-7b]
@@ -175,4 +175,4 @@ threads:
     max_epochs: 30           # ours
     patience: 3
   hops: 2                    # k, how far down an effect is averaged
-  planted_threads: 1000      # ours: in each simulated world
+  planted_threads: 1000      # ours: in each simulated world; the forecasting C3T gets three times as many

@@ -83,7 +83,7 @@ def test_a_full_preset_keeps_the_network_on_the_login_node_and_the_gpus_for_mode
         assert job["slurm_partition"] == ("cpu" if job["gpu"] == "0" else "gpu")
     gpus = {job["rule"]: int(job["gpu"]) for job in jobs}
     assert (gpus["threads_annotator"], gpus["threads_tagger"], gpus["report"]) == (2, 1, 0)
-    assert [job["gpu"] for job in jobs if job["rule"] == "threads_train"] == ["1"] * 57
+    assert [job["gpu"] for job in jobs if job["rule"] == "threads_train"] == ["1"] * 66
     assert any(job.get("hosted") == "1" for job in jobs) == (preset == "paper")
 
 

@@ -183,7 +183,7 @@ def test_an_edit_to_one_tree_model_retrains_that_one(run, edit):
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
-    edit("threads/figures/effects.py", "height=4.2", "height=4.3")
+    edit("threads/figures/effects.py", "height=4.6", "height=4.7")
     assert planned_rules(run[0]) == {
         "threads_figure_effects",
         "threads_findings",

@@ -53,19 +53,19 @@ CLAIMS = (
     Claim(
         "T8",
         "Denial, evidence and authority lower later negativity.",
-        "the fall beyond the placebo's",
+        "the forecasting C3T's fall beyond the placebo's, which the labels must confirm",
         "−0.142, −0.118 and −0.096 (the last two second-hand)",
     ),
     Claim(
         "T9",
         "Toxicity raises later negativity.",
-        "the rise beyond the placebo's",
+        "the forecasting C3T's rise beyond the placebo's, which the labels must confirm",
         "+0.235",
     ),
     Claim(
         "T10",
         "Questions and sarcasm act differently by event.",
-        "the spread between held-out events, less its mean when threads swap events",
+        "the forecast's spread between held-out events, which the labels must confirm",
         "−0.015 and +0.064 (second-hand figures), with intervals across zero",
     ),
 )

@@ -6,9 +6,12 @@ import pandas as pd
 
 from undertone.report.findings import Summary, estimate, how_many, listed, number
 from undertone.report.verdict import Control
+from undertone.threads.causal.observational import NEGATIVE_CONTROL
+from undertone.threads.causal.simulator import PLANTED, SMALL
 from undertone.threads.labelling.quality import primary_controls
 from undertone.threads.names import METRICS, model_name
 from undertone.threads.scheme import PLACEBO, TAGS
+from undertone.threads.variants import FORECASTER
 
 
 def _label_quality(table: pd.DataFrame) -> Iterator[str]:
@@ -70,18 +73,26 @@ def _llm_context(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _planted(table: pd.DataFrame) -> Iterator[str]:
-    rows = table[(table.estimator == "c3t") & ~table.tag.isin(["source", PLACEBO])]
-    for world, verb in {"hidden": "hides", "revealing": "reveals"}.items():
-        kept = rows[rows.world == world].eval("value / truth")
+    for (world, estimator), opening in {
+        ("hidden", "c3t"): "Where the text hides the labels, the paper's C3T",
+        ("revealing", "c3t"): "Where the text reveals them, it",
+        ("revealing", FORECASTER): "There the forecasting C3T",
+    }.items():
+        rows = table[(table.world == world) & (table.estimator == estimator)].set_index("tag")
+        kept = rows.loc[list(PLANTED)].eval("value / truth")
         yield (
-            f"Where the text {verb} the labels, C3T finds {how_many(kept > 0)} planted signs, at "
-            f"{number(kept.min(), '.0%')} to {number(kept.max(), '.0%')} of their size."
+            f"{opening} finds {how_many(kept > 0)} signs of large effects, at "
+            f"{number(kept.min(), '.0%')} to {number(kept.max(), '.0%')} of their size. It gives "
+            f"{number(rows.value[SMALL], '+.3f')} for an effect of {rows.truth[SMALL]:+.3f}, and "
+            f"{number(rows.value[PLACEBO], '+.3f')} for the placebo."
         )
 
 
 def _effects(table: pd.DataFrame) -> Iterator[str]:
     rows = table[table.k == table.k.max()].rename(columns={"ate": "value"})
-    for estimator, name in {"c3t": "C3T's effect", "aipw": "The doubly robust effect"}.items():
+    model = "c3t" if FORECASTER not in set(rows.estimator) else FORECASTER
+    names = {model: f"By {model_name(model)}, the effect", "aipw": "The doubly robust effect"}
+    for estimator, name in names.items():
         own = rows[rows.estimator == estimator].dropna(subset="ci_low").set_index("tag")
         if PLACEBO in own.index:
             floor = own.loc[PLACEBO, ["ci_low", "ci_high"]].abs().max()
@@ -94,6 +105,9 @@ def _effects(table: pd.DataFrame) -> Iterator[str]:
             yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}.{rest}"
         else:
             yield f"{name} on negativity cannot be set against a placebo: too few threads."
+    earlier = rows[rows.estimator == NEGATIVE_CONTROL].dropna(subset="ci_low")
+    if len(confounded := earlier.tag[(earlier.ci_low > 0) | (earlier.ci_high < 0)]):
+        yield f"An effect on earlier posts points to confounding for {listed(confounded)}."
 
 
 def _subgroups(table: pd.DataFrame) -> Iterator[str]:

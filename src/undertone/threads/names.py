@@ -2,8 +2,10 @@
 
 MODELS = {
     "c3t": "C3T",
+    "c3t_forecast": "forecasting C3T",
     "text": "text only",
     "text_tags": "text and tags",
+    "text_shift": "text, reply minus parent",
     "bigcn": "Bi-GCN",
     "gacl": "GACL",
     "tgat": "TGAT",

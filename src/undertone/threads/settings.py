@@ -16,7 +16,7 @@ from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAl
 from undertone.study import StudySettings
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
-Baseline = Literal["text", "text_tags", "bigcn", "gacl", "tgat", "tgn"]
+Baseline = Literal["text", "text_tags", "text_shift", "bigcn", "gacl", "tgat", "tgn"]
 Ablation = Literal["no_counterfactual", "no_tags", "no_invariance", "parent_only", "light_tags"]
 
 

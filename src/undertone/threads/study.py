@@ -7,6 +7,7 @@ from undertone.study import Figure, ReportItem, ResultTable, Study
 from undertone.threads.claims import CLAIMS
 from undertone.threads.scheme import EVENT_OUT, OWN
 from undertone.threads.settings import ThreadsSettings
+from undertone.threads.variants import FORECASTER
 
 
 def main_setting(run: GeneralSettings) -> str:
@@ -19,6 +20,18 @@ def main_setting(run: GeneralSettings) -> str:
         The split of the user's threads if there are any, and else the one that holds out events.
     """
     return OWN if run.own.threads else EVENT_OUT
+
+
+def effect_models(run: GeneralSettings) -> list[str]:
+    """List the models in which tags are forced, with the one that the report relies on first.
+
+    Args:
+        run: The run's general settings.
+
+    Returns:
+        The forecasting C3T and the paper's. With a saved model nothing is trained, and that is all.
+    """
+    return ["c3t"] if run.own.threads_model else [FORECASTER, "c3t"]
 
 
 def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
@@ -39,8 +52,8 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
     scored = ["graded", "label_quality"]
     comparison = partial(figure, inputs=scored, bootstrap=True, shown=not run.own.threads)
     baselines = {"baselines": settings.baselines}
-    c3t = [f"runs/c3t/{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
-    post_effects = [f"{folder}/post_effects" for folder in c3t]
+    runs = [f"{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
+    post_effects = [f"runs/{effect_models(run)[0]}/{folder}/post_effects" for folder in runs]
     return [
         ResultTable("label_quality"),
         figure("calibration", ["labeller/checks", "calibration"]),
@@ -52,7 +65,7 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
         figure("effects", ["effects", "label_quality"]),
         ResultTable("overlap"),
         figure("subgroups", ["effects", "label_quality"]),
-        figure("case", ["posts", "labels", post_effects, f"{c3t[0]}/attributions"]),
+        figure("case", ["posts", "labels", post_effects, f"runs/c3t/{runs[0]}/attributions"]),
         ResultTable("examples"),
         ResultTable("counts"),
     ]
