@@ -158,7 +158,7 @@ class World:
             case "T6":
                 others = {"parent_only": Skill(keeps=1, finds=0)}
             case "T7":
-                others = {T7_ABLATIONS[0]: truth.ablation}
+                others = {T7_ABLATIONS[-1]: truth.ablation}
             case _:
                 others = {name: worse(truth.baseline, by) for name, by in BASELINES.items()}
         return {"c3t": truth.c3t} | others

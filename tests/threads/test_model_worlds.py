@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from benchmarks.worlds.thread_models import FALSE, TIED, TRUE, Truth, World
 
-from undertone.report.verdict import decide
+from undertone.report.verdict import Control, decide
 from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.analysis.metrics import PairedScorer, subsets
+from undertone.threads.analysis.model_claims import ModelClaims
 
 
 def world(truth, seed=1):
@@ -22,7 +24,7 @@ def verdicts(truth, claims, seed=1):
 
 def lead(drawn, scored, metric, subset):
     scorer = PairedScorer(scored[subsets(scored)[subset]], drawn.bootstrap)
-    return (scorer.score("c3t", metric) - scorer.score("no_counterfactual", metric)).estimate.value
+    return (scorer.score("c3t", metric) - scorer.score("no_invariance", metric)).estimate.value
 
 
 def test_every_claim_holds_where_it_is_true():
@@ -70,6 +72,17 @@ def test_under_the_light_labeller_a_lead_can_hold_and_only_context_can_fail():
     assert verdicts(strong, expected) == expected
     weak = replace(strong, c3t=Truth.c3t._replace(reads=0.2), context_gain=-0.2)
     assert verdicts(weak, expected) == dict.fromkeys(expected, "unmeasurable") | {"T4": "fails"}
+
+
+def test_the_ablation_of_an_inactive_term_cannot_fail():
+    drawn = world(Truth(c3t=Truth.c3t._replace(reads=0.2)))
+    scored = drawn.scored("T7")
+    same = scored[scored.model == "no_invariance"].assign(model="no_counterfactual")
+    quality = pd.DataFrame({"task": ["sentiment", "source"], "result": Control.PASSED})
+    quality = quality.assign(labeller="llm", against="the truth")
+    rows = ModelClaims(pd.concat([scored, same]), quality, [], drawn.bootstrap).about("T7")
+    found = [decide(row)[0] for row in rows if row.subject.startswith("Sentiment")]
+    assert found == ["unmeasurable", "fails"]
 
 
 def test_after_training_on_failed_sources_only_a_lead_over_the_parent_is_a_verdict():

@@ -24,6 +24,7 @@ from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 MARGIN = 0.02
 F1S = ("sentiment_f1", "shift_f1")
 T7_ABLATIONS = ("no_counterfactual", "no_tags", "no_invariance")
+INACTIVE = "no_counterfactual"  # the term that it takes out adds about 0.002 to the loss
 # Their competitors include always naming the parent, which poor training cannot drag down.
 AGAINST_THE_PARENT = ("T2", "T6")
 NO_CONTEXT = "The light labeller reads each post alone, so its labels cannot reward context."
@@ -76,8 +77,9 @@ class ModelClaims:
                 yield from self._advantage(claim, "top1", ["parent_only"])
             case "T7":
                 for ablation in T7_ABLATIONS:
-                    yield from self._advantage(claim, "sentiment_f1", [ablation])
-                    yield from self._advantage(claim, "top1", [ablation])
+                    for metric in ("sentiment_f1", "top1"):
+                        rows = self._advantage(claim, metric, [ablation])
+                        yield from map(_inactive, rows) if ablation == INACTIVE else rows
 
     def _scorer(self, subset: str, setting: str = EVENT_OUT) -> PairedScorer:
         if (subset, setting) not in self._scorers:
@@ -181,6 +183,11 @@ class ModelClaims:
 
 def _noted(row: Evidence, remark: str) -> Evidence:
     return replace(row, note=f"{row.note} {remark}".strip())
+
+
+def _inactive(row: Evidence) -> Evidence:
+    remark = "The counterfactual term is nearly inactive, so a null says nothing of the paper's."
+    return replace(_noted(row, remark), fine=Control.FAILED)
 
 
 def _sources_note(scorer: PairedScorer, competitor: str) -> str:
