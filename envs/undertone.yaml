@@ -10,6 +10,7 @@ dependencies:
       - backports-zstd>=1,<2; python_version < '3.14'
       - entmax>=1.3,<2
       - filelock>=3.16,<5
+      - gguf>=0.17,<1
       - httpx2>=2,<3
       - huggingface-hub>=2
       - jinja2>=3.1,<4

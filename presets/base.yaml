@@ -17,9 +17,10 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   methods: []          # further stance methods, each a .yaml or .py file
   threads: null        # post id, parent id, text; time, event, split and labels if you have them
   threads_model: null  # the weights.safetensors of an earlier run, in place of training
-  concept: null        # text, and a label high or low or a level; a context if there is one
+  concept: null        # text and label, or pairs as high and low; a context if there is one
   concept_name: null   # else the file's name
-  concept_description: null  # a sentence or two, for the judge's rubric
+  concept_description: null  # a sentence or two. With the name, it is enough without a table
+  concept_vector: null       # a .gguf or .safetensors vector to test, in place of fitting one
   concept_prompts: null      # what the steered model answers; else everyday messages
   concept_pairs: null        # a high and a low text in each row, alike in all else
   columns: {}          # for a table above: {our name: your header}
@@ -28,6 +29,28 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   encoding: {}         # for a table above that is not in UTF-8, such as cp1252 or utf-16
   date_format: {}      # for a table above: day_first, month_first, excel or a strptime pattern
   decimal: {}          # for a table above: point or comma, where 2,500 could be either
+steering_search:       # how your concept's vector is chosen and tested: docs/concepts.md
+  methods: [mean_difference, logistic_regression, pca]  # or your .py
+  read_as: [message, reply]  # the texts are read as a user's messages, or as the model's replies
+  depths: [0.35, 0.5, 0.65]  # the layers to try, as shares of the model's depth
+  layers: null               # or their numbers
+  reference_kl: 0.5          # nats by which the reference strength moves the model's predictions
+  strengths: [0.4, 0.6, 0.8, 1.0, 1.25, 1.6]  # multiples of it, for the best candidates
+  screening_strengths: [0.8, 1.25]            # for all candidates
+  screening_prompts: 10
+  finalists: 2
+  max_loss: 0.25             # of fluency or relevance, up to which replies count as sound
+  max_new_tokens: 40
+  kl_tokens: 8
+  refits: 5                  # to resampled texts, which the intervals cover
+  random_directions: 16
+  random_per_prompt: 2
+  shuffles: 100              # of the probe's labels
+  texts_per_class: 100
+  max_prompts: 80            # of the everyday ones
+  instruction: null          # the baseline's system prompt; else one is made from the description
+  relevance_encoder: minilm  # scores relevance in place of a small judge
+  paper_protocol: true       # also make the empathy study's own tables from own.concept
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones

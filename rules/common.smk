@@ -103,3 +103,11 @@ REPORT_ITEMS = {
     study: [path_of(study, item) for item in items if item.shown]
     for study, items in DECLARED_ITEMS.items()
 }
+UNSHOWN_ITEMS = {
+    study: [path_of(study, item) for item in items if item.made]
+    for study, items in DECLARED_ITEMS.items()
+}
+# The user's own subject of each study that has one, and so answers their questions.
+SUBJECTS = {
+    study: subject for study in SETTINGS.studies if (subject := STUDIES[study].own_subject(OWN))
+}

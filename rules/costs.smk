@@ -33,7 +33,7 @@ rule estimate:
 # The report's items are inputs only because every model job comes before one of them.
 rule usage:
     input:
-        [REPORT_ITEMS[study] for study in SETTINGS.studies],
+        [REPORT_ITEMS[study] + UNSHOWN_ITEMS[study] for study in SETTINGS.studies],
     output:
         usage=RESULTS / "usage.parquet",
     params:

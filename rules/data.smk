@@ -66,14 +66,14 @@ rule corpus:
 
 
 GIVEN_TABLES = [name for name in get_args(TableName) if getattr(OWN, name)]
-OWN_TABLES = [RESULTS / "own_tables.parquet"] if GIVEN_TABLES else []
+OWN_TABLES = [RESULTS / "own_tables.parquet"] if GIVEN_TABLES or OWN.concept_vector else []
 # A dump expands tenfold, and is read to its end whatever its filter keeps.
 READING_MINUTES = 20 + sum(15 * getattr(OWN, name).stat().st_size // 2**30 for name in GIVEN_TABLES)
 
 
 rule own_tables:
     input:
-        **own_files(*GIVEN_TABLES, "threads_model"),
+        **own_files(*GIVEN_TABLES, "threads_model", "concept_vector"),
     output:
         own_tables=RESULTS / "own_tables.parquet",
     params:

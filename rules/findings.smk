@@ -1,5 +1,7 @@
 """For each study, its findings in words, and the target that bears its name."""
 
+ANSWERS = RESULTS / "answers.parquet"
+
 for study in STUDIES:
 
     rule:
@@ -26,6 +28,8 @@ for study in STUDIES:
             study
         input:
             REPORT_ITEMS[study],
+            UNSHOWN_ITEMS[study],
+            ANSWERS if study in SUBJECTS else [],
             OWN_TABLES,
             RESULTS / study / "findings.parquet",
-            [] if SETTINGS.own_corpus(study) else RESULTS / study / "evidence.parquet",
+            [] if SETTINGS.own_data(study) else RESULTS / study / "evidence.parquet",

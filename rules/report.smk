@@ -1,4 +1,4 @@
-"""The ledger and the page."""
+"""The ledger, the answers and the page."""
 
 from undertone.general_settings import PUBLISHED
 from undertone.models.cache import digest
@@ -7,7 +7,7 @@ from undertone.runtime.substitutions import substitutions
 REPORT = RESULTS / "report.html"
 # A report is sent on, so it holds no path of this machine.
 NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
-ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_corpus(study)]
+ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_data(study)]
 ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
 
@@ -33,19 +33,39 @@ rule claims:
         "../scripts/claims.py"
 
 
+rule answers:
+    input:
+        [RESULTS / study / "answers.parquet" for study in SUBJECTS],
+    output:
+        table=ANSWERS,
+    params:
+        code=code("gather"),
+    log:
+        LOGS / "answers.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../scripts/gather.py"
+
+
 rule report:
     input:
         **{study: REPORT_ITEMS[study] for study in SETTINGS.studies},
         claims=RESULTS / "claims.parquet",
         usage=RESULTS / "usage.parquet",
         own_tables=OWN_TABLES,
+        answers=ANSWERS if SUBJECTS else [],
         **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
     output:
         page=report(str(REPORT), category="the whole report"),
     params:
         code=code("report"),
         notices={study: SETTINGS.notice(study) for study in SETTINGS.studies},
-        own={study: SETTINGS.own_corpus(study).name for study in ON_OWN_DATA},
+        own=verbatim({study: SETTINGS.own_data(study) for study in ON_OWN_DATA}),
+        subjects=verbatim(SUBJECTS),
+        titles={study: [item.title for item in items if item.shown] for study, items in DECLARED_ITEMS.items()},
         settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
     log:
         LOGS / "report.log",

@@ -1,6 +1,7 @@
 """Write report.html from the ledger and each study's figures, tables and findings."""
 
 from pathlib import Path
+from typing import Any
 
 from undertone.runtime.script import current_job
 
@@ -9,15 +10,18 @@ from undertone.storage import read_metadata
 
 with current_job() as job:
     settings, own = job.params.settings, job.read_if_given("own_tables")
+    answers: Any = job.read_if_given("answers")
     chapters = [
         Chapter(
             study,
-            [load_item(Path(path)) for path in job.input[study]],
+            list(map(load_item, map(Path, job.input[study]), job.params.titles[study])),
             job.read(f"{study}_findings"),
             job.params.notices[study],
             job.params.own.get(study),
             minutes_logged(job.results / "logs", study),
             [] if own is None else list(own.sentence[own.study == study]),
+            job.params.subjects.get(study, ""),
+            answers[answers.study == study] if study in job.params.subjects else None,
         )
         for study in settings["studies"]
     ]

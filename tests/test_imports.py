@@ -24,6 +24,7 @@ MAY_IMPORT = {
 NEED_TORCH = {
     *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy/{step}" for step in ("distances", "train", "classify")),
+    *(f"empathy/concept/{step}" for step in ("directions", "replies", "judge")),
     "stance/exemplars",
     *(f"threads/{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted")),

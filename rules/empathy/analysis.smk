@@ -23,7 +23,7 @@ rule empathy_effects:
     input:
         **empathy_tables("scores", "generations", "controls"),
     output:
-        **empathy_tables("effects", "steering", "agreement"),
+        **empathy_tables("effects", "steering", "prompting", "agreement"),
     params:
         code=code("empathy/effects"),
         **BOOTSTRAP,

@@ -7,6 +7,7 @@ EMPATHY = RESULTS / "empathy"
 PER_MODEL = EMPATHY / "models" / "{model}"
 PER_FACET = EMPATHY / "classifier" / "{facet}"
 INSTRUMENTS = EMPATHY / "instruments"
+EXPORT = EMPATHY / "export"
 SHEETS = EMPATHY / "panel_sheets"
 empathy_tables, model_tables = tables_in(EMPATHY), tables_in(PER_MODEL)
 
@@ -32,3 +33,6 @@ include: "examples.smk"
 if OWN.concept:
 
     include: "own.smk"
+
+
+include: "concept.smk" if OWN.name_of_concept() else "export.smk"

@@ -3,8 +3,8 @@
 from undertone.runtime.script import current_job
 
 from undertone.empathy.analysis.agreement import agreement
-from undertone.empathy.analysis.effects import effects, steering_summary
-from undertone.empathy.analysis.tables import AGREEMENT, EFFECTS, STEERING
+from undertone.empathy.analysis.effects import effects, prompting_summary, steering_summary
+from undertone.empathy.analysis.tables import AGREEMENT, EFFECTS, PROMPTING, STEERING
 
 with current_job() as job:
     scores, generations, controls = map(job.read, ["scores", "generations", "controls"])
@@ -12,4 +12,5 @@ with current_job() as job:
     table = effects(scores, generations, controls, bootstrap)
     job.write("effects", EFFECTS, table)
     job.write("steering", STEERING, steering_summary(table))
+    job.write("prompting", PROMPTING, prompting_summary(table))
     job.write("agreement", AGREEMENT, agreement(scores, generations, bootstrap))

@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from undertone.steering.fitting import fit_direction as fit_direction
     from undertone.steering.interventions import steer as steer
     from undertone.steering.probing import probe as probe
+    from undertone.steering.tuning.result import SteeringResult as SteeringResult
+    from undertone.steering.tuning.tune import tune_steering as tune_steering
 
 _MODULES = {
     "load_model": "models.load",
+    "tune_steering": "steering.tuning.tune",
+    "SteeringResult": "steering.tuning.result",
     "probe": "steering.probing",
     "fit_direction": "steering.fitting",
     "steer": "steering.interventions",

@@ -18,6 +18,7 @@ from pydantic import (
 from undertone.models.catalogue import CallSettings, Model, ModelSpec, Provider
 from undertone.own.settings import OwnSettings
 from undertone.section import Name, OrNone, Section, or_none
+from undertone.steering.tuning.settings import WorkflowSearchSettings
 
 PUBLISHED = "published"
 # What Snakemake takes for a wildcard or a path variable. Only `results_dir` goes through `expand`,
@@ -55,6 +56,7 @@ class GeneralSettings(Section):
     cache_dir: Path
     returned_sheets: OrNone[Path]
     own: OwnSettings
+    steering_search: WorkflowSearchSettings
     seed: NonNegativeInt
     sample_data: bool
     verify_corpora: bool
@@ -97,8 +99,14 @@ class GeneralSettings(Section):
 
     @model_validator(mode="after")
     def _agree_with_each_other(self) -> Self:
-        if self.own.concept and self.returned_sheets:
+        if self.own.name_of_concept() and self.returned_sheets:
             raise ValueError("returned_sheets: the panel is about empathy, and not own.concept")
+        encoder = self.models.get(self.steering_search.relevance_encoder)
+        if encoder is None or encoder.task != "embedding":
+            raise ValueError(
+                "steering_search.relevance_encoder: it is not among the catalogue's embedding "
+                "models. Pick one, such as minilm, or add it under `models:`"
+            )
         for name, spec in self.models.items():
             if spec.provider is not None and spec.provider not in self.providers:
                 raise ValueError(

@@ -72,6 +72,11 @@ class Settings(GeneralSettings):
         key = STUDIES[study].own_table
         return getattr(self.own, key) if key else None
 
+    def own_data(self, study: str) -> str | None:
+        """Return the name of what the user gave `study` in place of its corpus, if anything."""
+        file = self.own_corpus(study)
+        return file.name if file else STUDIES[study].own_subject(self.own) or None
+
     def notice(self, study: str) -> str | None:
         """Say what a study's figures must warn their reader of.
 
@@ -83,7 +88,7 @@ class Settings(GeneralSettings):
         """
         if not self.sample_data:
             return None
-        return STUDIES[study].own_data_notice if self.own_corpus(study) else SAMPLE_NOTICE
+        return STUDIES[study].own_data_notice if self.own_data(study) else SAMPLE_NOTICE
 
 
 _SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUDIES.items()}
@@ -162,7 +167,7 @@ def _chosen_by_own_files(settings: Settings) -> list[str]:
     return [
         name
         for name, study in STUDIES.items()
-        if settings.own_corpus(name) or any(getattr(settings.own, k) for k in study.own_triggers)
+        if settings.own_data(name) or any(getattr(settings.own, k) for k in study.own_triggers)
     ]
 
 

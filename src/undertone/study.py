@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from undertone.general_settings import GeneralSettings
 from undertone.models.catalogue import Role
+from undertone.own.settings import OwnSettings
 from undertone.report.claim import Claim
 from undertone.section import Section
 
@@ -42,6 +43,8 @@ class Figure:
         where: In each input that has one of these columns, only rows with this value are read.
         declaration: The name of the table's declaration, where a figure has several captions.
         shown: Whether this run's report has the figure. It can be made as a target either way.
+        made: Whether the run makes it even if it is not shown.
+        title: Its heading in the report. The default is its name.
     """
 
     name: str
@@ -52,6 +55,8 @@ class Figure:
     where: Mapping[str, Any] = field(default_factory=dict)
     declaration: str = "TABLE"
     shown: bool = True
+    made: bool = False
+    title: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,11 +66,15 @@ class ResultTable:
     Attributes:
         name: Its name in the study's folder, without `.parquet`.
         shown: Whether this run's report has it.
+        made: Whether the run makes it even if it is not shown.
+        title: Its heading in the report. The default is its name.
     """
 
     name: str
     _: KW_ONLY
     shown: bool = True
+    made: bool = False
+    title: str | None = None
 
 
 ReportItem = Figure | ResultTable
@@ -87,6 +96,9 @@ class Study(Generic[S]):
         workload: Names the tables that `undertone.<name>.workload.dry_run` takes to count the
             study's model calls, each with its path in the study's folder. None if it makes no call.
         own_table: The key under `own` whose table takes the place of the study's corpus.
+        own_subject: Names what the user asks about in place of the paper's subject, such as their
+            concept, or gives "". With a subject the study is on their data even without a table,
+            the report bears that name, and the rules must make `<name>/answers.parquet`.
         own_triggers: Other keys under `own` that choose the study, unless `studies` is set.
         own_additions: The keys under `own` whose files the ledger lists as substitutions.
         own_data_notice: What its figures say when the `sample` preset runs on a user's table.
@@ -101,6 +113,7 @@ class Study(Generic[S]):
     report: Callable[[GeneralSettings, S], Sequence[ReportItem]]
     workload: Callable[[GeneralSettings, S], Mapping[str, str]] | None = None
     own_table: str | None = None
+    own_subject: Callable[[OwnSettings], str] = lambda own: ""
     own_triggers: Sequence[str] = ()
     own_additions: Sequence[str] = ()
     own_data_notice: str = TINY_MODELS_NOTICE

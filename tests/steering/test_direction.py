@@ -15,7 +15,7 @@ from undertone.models.load import load_model
 from undertone.steering.direction import Direction
 from undertone.steering.interventions import steer
 
-DIRECTION = Direction(np.arange(32) - 16, 1, 5.0, method="mine", model_id="a/b", depth=3)
+DIRECTION = Direction(np.arange(32) - 16, 1, 5.0, method="mine", depth=3)
 
 
 def replies(model, direction, alphas):
@@ -62,8 +62,8 @@ def test_a_saved_direction_loads_without_torch(tmp_path):
 
 
 def test_other_files_are_refused(tmp_path):
-    with pytest.raises(InputError, match=r"does not end in \.safetensors"):
-        DIRECTION.save(tmp_path / "mine.gguf")
+    with pytest.raises(InputError, match=r"neither \.safetensors nor \.gguf"):
+        DIRECTION.save(tmp_path / "mine.pt")
     assert not list(tmp_path.iterdir())
     (tmp_path / "cut.safetensors").write_bytes(b"abc")
     for name, version in {"weights": 1, "later": 99}.items():
@@ -131,17 +131,43 @@ def test_steer_asks_the_model_only_once(tiny, tmp_path):
 @pytest.mark.parametrize(
     ("fields", "said"),
     [
-        ({"vector": np.ones(8)}, "width 8, and this model 32. Use 'a/b'"),
+        ({"vector": np.ones(8), "model_id": "a/b"}, "width 8, and this model 32. Use 'a/b'"),
         ({"depth": 30}, "30 layers, and this one has 3"),
         ({"depth": None, "layer": 3}, "layer 3, and this model's last is 2"),
+        ({"further": {3: np.ones(32)}}, "layer 3, and this model's last is 2"),
+        ({"model_type": "qwen2"}, "for a qwen2 model, and this is a llama one"),
+        ({"model_id": "a/b"}, "is for 'a/b', and this model is .*for_any_model"),
     ],
 )
-def test_a_model_of_another_shape_is_refused(model, fields, said):
+def test_another_model_is_refused(model, fields, said):
     other = replace(DIRECTION, **fields)
     with pytest.raises(InputError, match=said), other.applied(model.network):
         pass
     with pytest.raises(InputError, match=said):
         steer(model, "Hello", other)
+
+
+@pytest.mark.parametrize("name", ["A/Llama", "/data/llama/", "/hub/models--a--llama/snapshots/1"])
+def test_a_copy_of_the_model_is_accepted_and_a_fine_tune_on_request(model, name):
+    replace(DIRECTION, model_id="a/llama").check_fits(model.network, model.layers, name)
+    other = replace(DIRECTION, model_id="a/llama-2", evidence=[{"answer": "yes"}])
+    with pytest.raises(InputError, match="for_any_model"):
+        other.check_fits(model.network, model.layers, name)
+    assert other.for_any_model() == DIRECTION
+
+
+def test_further_layers_are_steered_as_by_nested_blocks(model):
+    first = Direction(np.ones(32), 0, 3.0)
+    both = replace(DIRECTION, further={0: first.offset(1)})
+    with first.applied(model, alpha=2):
+        (nested,) = replies(model, DIRECTION, [2])
+    assert nested == replies(model, both, [0, 2])[1] != replies(model, DIRECTION, [2])[0]
+
+
+def test_applied_takes_the_recommended_strength_by_default(model):
+    with replace(DIRECTION, alpha=-2).applied(model):
+        (said,) = replies(model, DIRECTION, [0])
+    assert said == replies(model, DIRECTION, [-2])[0] != replies(model, DIRECTION, [4])[0]
 
 
 def test_applied_refuses_what_is_no_loaded_causal_model(tiny):

@@ -49,7 +49,7 @@ def test_a_surface_encoder_is_used_only_when_named(model, texts, monkeypatch):
 
     with pytest.raises(InputError, match="names no sentence encoder"):
         probe(model, texts, surface_encoder="smollm2-135m")
-    monkeypatch.setattr(probing, "_load_encoder", lambda _: SimpleNamespace(embed=embed))
+    monkeypatch.setattr(probing, "load_encoder", lambda *_: SimpleNamespace(embed=embed))
     plain, controlled = (
         probe(model, texts, folds=2, shuffles=1, control_length=False, surface_encoder=name)
         for name in (None, "exact")

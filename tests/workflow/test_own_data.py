@@ -26,7 +26,7 @@ def run(checkout, own, name="sample"):
     assert len(sentences) > 0
     assert all(sentence in said and sentence in page for sentence in sentences)
     assert set(read_table(results / "claims.parquet").verdict) == {"not run"}
-    assert "none of them was tested" in (results / "report.html").read_text()
+    assert ("none of them was tested" in page) == ("concept" not in own)
     return results
 
 

@@ -23,10 +23,11 @@ def non_degenerate_alphas(generations: pd.DataFrame) -> dict[str, list[float]]:
 
 
 def at_evaluation_alpha(generations: pd.DataFrame) -> pd.DataFrame:
-    """Return those of one model's `generations`, random ones too, at their arm's evaluation α."""
+    """Return one model's steered `generations`, random ones too, at their arm's evaluation α."""
     usable = non_degenerate_alphas(generations)
     alphas = {arm: evaluation_alpha(strengths) for arm, strengths in usable.items()}
-    return generations[generations.alpha == generations.arm.map(alphas)]
+    steered = generations[generations.intervention == "steer"]
+    return steered[steered.alpha == steered.arm.map(alphas)]
 
 
 def repeated_arms(generations: pd.DataFrame) -> dict[str, str]:

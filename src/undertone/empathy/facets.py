@@ -16,6 +16,9 @@ KINDS = (CONCEPT, RANDOM_MATCHED, RANDOM, RANDOM_EQUAL_NORM)  # of steering
 # The interventions that run to the ablation's token cap. The intact model is their baseline.
 ZERO_ABLATION, MEAN_ABLATION, INTACT = "ablate", "mean_ablate", "intact"
 
+# The prompting baseline: a system prompt that asks for a facet, alone and with its direction.
+PROMPTED, PROMPTED_AND_STEERED = "prompt", "prompt_and_steer"
+
 # The negative controls, each with what its decoys are.
 DECOYS = {
     "word_salad": "word salad",

@@ -96,6 +96,13 @@ def _ablation(table: pd.DataFrame) -> Iterator[str]:
         yield f"In {row.model}, {row.share_at_cap:.0%} of the ablated replies reach the cap{blind}."
 
 
+def _choice(table: pd.DataFrame) -> Iterator[str]:
+    for row in table[table.recommended].itertuples():
+        choice = f"For {row.model}, the search chose the strength α = {row.alpha:g}"
+        harm = "" if row.sound else " All that it tried damaged the replies, and this did least."
+        yield f"{choice} of this vector: {row.candidate}.{harm}"
+
+
 SUMMARIES: dict[str, Summary] = {
     "empathy_layers": _layers,
     "empathy_controls": _controls,
@@ -104,5 +111,11 @@ SUMMARIES: dict[str, Summary] = {
     "empathy_dose_response": _dose_response,
     "empathy_specificity": _specificity,
     "empathy_ablation": _ablation,
+    "empathy_concept_trade_off": _choice,
 }
-HEADLINES = ("empathy_layers", "empathy_controls", "empathy_dose_response")
+HEADLINES = (
+    "empathy_layers",
+    "empathy_controls",
+    "empathy_dose_response",
+    "empathy_concept_trade_off",
+)

@@ -1,12 +1,13 @@
 """Has one model answer the study's prompts under some conditions, and tabulates the replies."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
 
 from undertone.empathy.dialogue import as_dialogues
+from undertone.models.interface import Prompt
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Edit
 from undertone.steering.interventions import generate_each
@@ -20,6 +21,7 @@ class Condition:
     Attributes:
         edit: The edit itself, if there is one.
         prompts: The positions of the prompts that are answered under it, or None for all.
+        request: What is added to the system prompt under it, if anything.
     """
 
     intervention: str
@@ -30,11 +32,13 @@ class Condition:
     alpha: float | None = None
     edit: Edit | None = None
     prompts: Container[int] | None = None
+    request: str | None = None
 
     @property
     def columns(self) -> dict[str, object]:
         """What a row of `GENERATIONS` says of it."""
-        return {key: value for key, value in vars(self).items() if key not in {"edit", "prompts"}}
+        hidden = {"edit", "prompts", "request"}
+        return {key: value for key, value in vars(self).items() if key not in hidden}
 
 
 class Respondent:
@@ -60,7 +64,7 @@ class Respondent:
             for condition in conditions
             if condition.prompts is None or position in condition.prompts
         ]
-        asked = [self.dialogues[position] for position, _ in cells]
+        asked = [_with_request(self.dialogues[position], c.request) for position, c in cells]
         replies = generate_each(self.decoder, asked, [c.edit for _, c in cells], cap)
         rows = [
             {"model": self.decoder.spec.name, **c.columns, "prompt_id": self.prompt_ids[position]}
@@ -86,3 +90,7 @@ class Respondent:
         replies = list(unedited.text.fillna("").iloc[list(positions)])
         prompts = [self.dialogues[position] for position in positions]
         return partial(self.decoder.kl_divergence, prompts, replies, tokens=tokens)
+
+
+def _with_request(prompt: Prompt, request: str | None) -> Prompt:
+    return replace(prompt, system=f"{prompt.system} {request}") if request else prompt

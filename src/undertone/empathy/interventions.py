@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,23 @@ import pandas as pd
 from undertone.empathy.arms import arms_named
 from undertone.empathy.conditions import non_degenerate_alphas, repeated_arms
 from undertone.empathy.directions import drawn_directions, own_directions
-from undertone.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
+from undertone.empathy.facets import (
+    CONCEPT,
+    PROMPTED,
+    PROMPTED_AND_STEERED,
+    RANDOM,
+    RANDOM_EQUAL_NORM,
+    RANDOM_MATCHED,
+)
 from undertone.empathy.generation import Condition, Respondent
 from undertone.empathy.settings import MatchingSettings, SteeringSettings
 from undertone.empathy.tables import DISTURBANCE
 from undertone.models.local.edits import Addition
+from undertone.resources import load_prompts
 from undertone.steering.degeneration import evaluation_alpha
-from undertone.steering.direction import Direction
+from undertone.steering.direction import Direction, as_edit
 from undertone.steering.interventions import addition
-from undertone.steering.random_directions import Match, match_disturbance, share_out
+from undertone.steering.random_directions import Match, match_in_groups
 
 # At α=0 all directions agree, so that reply is generated once.
 UNSTEERED = Condition("none", "none", alpha=0.0)
@@ -33,8 +42,8 @@ def sweep(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Generate a reply for every prompt, direction and strength.
 
-    The arms' own directions come first, because their random directions run at the α used for
-    evaluation, which depends on where those replies degenerate.
+    The arms' own directions come first, because their random directions and the prompting baseline
+    run at the α used for evaluation, which depends on where those replies degenerate.
 
     Args:
         model: The model and its prompts.
@@ -60,11 +69,12 @@ def sweep(
     for arm, usable in non_degenerate_alphas(steered).items():
         wanted = [evaluation_alpha(usable), *(settings.random_alphas if arms[arm].is_main else [])]
         alphas = sorted({alpha for alpha in wanted if alpha and not math.isnan(alpha)})
+        controls += _prompting(arm, own[arm], evaluation_alpha(usable))
         uniform = drawn_directions(directions, arm, "random", settings.random_directions)
         controls += _uniform_steering(arm, own[arm].sigma, uniform, alphas)
         drawn = drawn_directions(directions, arm, "covariance", matching.directions)
         for alpha in alphas:
-            real = Addition(own[arm].layer, own[arm].offset(alpha))
+            real = as_edit(own[arm], alpha)
             known = matches.get((repeats.get(arm, arm), alpha))
             matches[arm, alpha] = known or _match(model, unsteered, real, drawn, matching)
     controls += [
@@ -80,6 +90,15 @@ def sweep(
 
 def _steering(name: str, arm: str, kind: str, direction: Direction, alpha: float) -> Condition:
     return Condition("steer", name, arm, kind, direction.layer, alpha, addition(direction, alpha))
+
+
+def _prompting(arm: str, direction: Direction, alpha: float) -> Iterator[Condition]:
+    """Yield the prompting baseline of a facet's main arm: alone, and steered at `alpha` too."""
+    if request := load_prompts("empathy/prompts/prompting.yaml").get(arm):
+        yield Condition(PROMPTED, "none", arm, request=request)
+        if not math.isnan(alpha):
+            steered = _steering(arm, arm, CONCEPT, direction, alpha)
+            yield replace(steered, intervention=PROMPTED_AND_STEERED, request=request)
 
 
 def _uniform_steering(
@@ -100,12 +119,10 @@ def _match(
     settings: MatchingSettings,
 ) -> Matches:
     """Match each random direction to the real one, on the very prompts that it will answer."""
-    names, matches = list(drawn), Matches()
-    for prompts, numbers in share_out(len(unsteered), len(names), settings.per_prompt):
-        measure = model.disturbance(unsteered, prompts, settings.kl_tokens)
-        found = match_disturbance(measure, real, [drawn[names[n]].vector for n in numbers])
-        matches |= {names[n]: (prompts, match) for n, match in zip(numbers, found, strict=True)}
-    return matches
+    measure_on = partial(model.disturbance, unsteered, tokens=settings.kl_tokens)
+    units = [direction.vector for direction in drawn.values()]
+    found = match_in_groups(measure_on, real, units, len(unsteered), settings.per_prompt)
+    return dict(zip(drawn, found, strict=False))
 
 
 def _disturbance(

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-import pandas as pd
-
-from undertone.annotation.rating import Rating, Rubric, rate
+from undertone.annotation.rating import Rubric, rate
 from undertone.empathy.facets import FACETS
 from undertone.empathy.instruments import JUDGE_SCALE, Instrument
 from undertone.models.interface import LanguageModel
 from undertone.resources import load_prompts
+from undertone.steering.tuning.inputs import Concept
+from undertone.steering.tuning.judging import rate_concept
 
 WORDINGS = ("empathy/prompts/judge.yaml", "empathy/prompts/judge_parallel.yaml")
 
@@ -40,15 +40,7 @@ def concept_judge(model: LanguageModel, description: str | None) -> Instrument:
     Returns:
         An instrument that scores from 1 to 7, and takes the concept's name as its facet.
     """
-    wording = load_prompts("empathy/prompts/concept.yaml")
-    rubric = Rubric(*JUDGE_SCALE, wording["scale"], wording["yes_no"])
-
-    def instrument(facet: str, texts: pd.DataFrame) -> list[Rating]:
-        contexts = [text and wording["context"].format(message=text) for text in texts.message]
-        shown = texts.assign(name=facet, description=description or "", context=contexts)
-        return rate(model, rubric, shown.to_dict("records"))
-
-    return instrument
+    return lambda facet, texts: rate_concept(model, Concept(facet, description), texts)
 
 
 def judge_of(

@@ -15,17 +15,20 @@ from undertone.own.files import read_own
 from undertone.own.settings import OwnSettings
 from undertone.own.sources import OwnFile
 from undertone.report.counts import tally
-from undertone.resources import load_prompts
+from undertone.steering.direction import Direction
 from undertone.steering.texts import (
     LABELLED_COLUMNS,
     MAX_ROWS,
     PAIR_COLUMNS,
     PROMPT_COLUMNS,
+    distinct_pairs,
     labelled_texts,
     paired_texts,
 )
+from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, FEWEST_TO_SPLIT, everyday_prompts
 
 MAX_PROMPTS = 500
+EVERYDAY = 30  # the most everyday messages that the paper's protocol is run on
 # A facet becomes a column beside the replies' own, and a direction beside the random ones.
 TAKEN = {*FACETS, *GENERATIONS.columns, "none", "random", "distance", "score"}
 
@@ -51,11 +54,12 @@ def facet_name(given: str) -> str:
 
 @dataclass(frozen=True)
 class Concept:
-    """The user's labelled texts.
+    """The user's labelled texts, or their pairs.
 
     Attributes:
         name: What the tables call the concept, as their one facet.
         texts: The columns `context`, `text` and `high`, which is null for a text that is unused.
+            Pairs also have `pair`.
     """
 
     name: str
@@ -76,12 +80,12 @@ class Concept:
         Raises:
             InputError: The file cannot be read, or a class is too small.
         """
-        table = read_own(file, LABELLED_COLUMNS, MAX_ROWS)
-        texts = labelled_texts(table)
+        table = read_own(file, [LABELLED_COLUMNS, PAIR_COLUMNS], MAX_ROWS)
+        texts = distinct_pairs(table) if "high" in table else labelled_texts(table)
         if (rarer := min(texts.high.sum(), (~texts.high).sum())) < least_per_level:
             table.refuse(
                 f"it has {rarer} distinct texts at its rarer end, and a probe needs "
-                f"{least_per_level}. Add texts, or lower empathy.probes.folds."
+                f"{least_per_level}. Add texts, or give only the concept's name and description."
             )
         file.note(f"It has {texts.high.sum():,} high texts and {(~texts.high).sum():,} low ones.")
         table.note_rows(
@@ -150,30 +154,67 @@ def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
         table.note_rows(given.duplicated(), "Prompts dropped as repeated")
         texts = list(given.unique())
     else:
-        texts = load_prompts("empathy/prompts/everyday.yaml")[:count]
+        texts = everyday_prompts()[: min(count, EVERYDAY)]
     ids = [f"prompt-{number + 1}" for number in range(len(texts))]
     return pd.DataFrame({"prompt_id": ids, "emotional": None, "text": texts, "frame": PLAIN})
 
 
-def describe_files(own: OwnSettings, least_per_level: int) -> list[str]:
-    """Read and check the concept's tables as a run does.
+def read_inputs(
+    own: OwnSettings,
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None, list[str] | None]:
+    """Read the tables that the search for a vector starts from.
 
     Args:
         own: The setting `own`.
-        least_per_level: The fewest distinct texts that each class may have.
 
     Returns:
-        Sentences on how each table was read.
+        The training texts, the pairs for the judge's fine control, and the prompts. Each is None if
+        it is not given. Without `own.concept`, the pairs are the training texts.
+    """
+    return _inputs(own.file("concept"), own.file("concept_pairs"), own.file("concept_prompts"))
+
+
+def describe_files(own: OwnSettings, least_per_level: int | None) -> list[str]:
+    """Read and check the concept's files as a run does.
+
+    Args:
+        own: The setting `own`.
+        least_per_level: The fewest distinct texts of each class for the paper's protocol, or None
+            if the run does not follow it.
+
+    Returns:
+        Sentences on how each file was read.
     """
     files = own.file("concept"), own.file("concept_pairs"), own.file("concept_prompts")
-    concept, pairs, prompts = files
-    if concept:
-        Concept.read(concept, facet_name(own.name_of_concept()), least_per_level)
-    if pairs:
-        _read_pairs(pairs)
-    if prompts:
-        read_prompts(prompts, 0)
-    return [note for file in files if file for note in file.notes]
+    if least_per_level:
+        facet_name(own.name_of_concept())
+    _inputs(*files, max(FEWEST_PER_CLASS, least_per_level or 0))
+    notes = [note for file in files if file for note in file.notes]
+    if path := own.concept_vector:
+        direction = Direction.load(path)
+        layers = ", ".join(map(str, sorted([direction.layer, *direction.further])))
+        notes.append(
+            f"{path.name}: It has width {len(direction.vector):,}, and steers layer {layers}."
+        )
+    return notes
+
+
+def _inputs(
+    concept: OwnFile | None,
+    pairs: OwnFile | None,
+    prompts: OwnFile | None,
+    least: int = FEWEST_PER_CLASS,
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None, list[str] | None]:
+    texts = messages = None
+    if training := concept or pairs:
+        texts = Concept.read(training, "", least).texts.dropna(subset="high").astype({"high": bool})
+    fine_pairs = _read_pairs(pairs) if concept and pairs else None
+    if prompts and len(messages := list(read_prompts(prompts, 0).text)) < FEWEST_TO_SPLIT:
+        prompts.note(
+            f"With fewer than {FEWEST_TO_SPLIT} prompts, all are kept for the test, and the search "
+            "uses everyday messages."
+        )
+    return texts, fine_pairs, messages
 
 
 def _read_pairs(file: OwnFile) -> pd.DataFrame:

@@ -14,7 +14,8 @@ from pydantic import (
 from undertone.errors import InputError
 from undertone.models.catalogue import Role
 from undertone.section import Distinct, Name, OrNone, Section, SizeOrAll
-from undertone.steering.methods import method_file
+from undertone.steering.methods import MethodName, method_file
+from undertone.steering.tuning.settings import Stage
 from undertone.study import StudySettings
 
 CLASSIFIER = "classifier"  # its name among the instruments
@@ -110,7 +111,7 @@ class EmpathySettings(StudySettings):
     items_per_level: Annotated[int, Field(ge=10)]
     probes: ProbeSettings
     shuffles: PositiveInt
-    direction_method: str
+    direction_method: MethodName
     completions: CompletionSettings
     prompts: PromptSettings
     instruction: OrNone[str]
@@ -127,15 +128,6 @@ class EmpathySettings(StudySettings):
         if CLASSIFIER in judges:
             raise ValueError(f"'{CLASSIFIER}' is the trained instrument's name. Rename the entry")
         return judges
-
-    @field_validator("direction_method")
-    @classmethod
-    def _is_a_method(cls, method: str) -> str:
-        try:
-            method_file(method)
-        except InputError as error:
-            raise ValueError(str(error).removesuffix(".")) from None
-        return method
 
     @model_validator(mode="after")
     def _folds_have_items(self) -> Self:
@@ -167,6 +159,15 @@ class EmpathySettings(StudySettings):
     def replies_shown_to(self, judge: str) -> int | None:
         """Return how many of each model's replies `judge` scores, or None for all."""
         return None if judge == self.judges[0] else self.later_judge_replies
+
+    def judge_of_round(self, stage: str) -> str:
+        """Return the judge of a concept's `stage`. The first searches, and the last tests."""
+        return self.judges[-1 if stage == Stage.TEST else 0]
+
+    def searched_methods(self, methods: list[str]) -> list[str]:
+        """Return the `methods` of a concept's search, and any `direction_method` in a file."""
+        own = [self.direction_method] if method_file(self.direction_method) else []
+        return list(dict.fromkeys([*methods, *own]))
 
     def roles(self) -> list[Role]:
         """Return the settings that name models, each with the kind of model that it needs."""

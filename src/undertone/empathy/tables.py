@@ -98,6 +98,19 @@ CONDITION = {
     "direction": TEXT,
     "alpha": Nullable(NUMBER),
 }
+EXPORTS = Table(
+    "Each exported vector, with the lines that steer by it. The files are in the study's folder, "
+    "and the lines expect them in the working one.",
+    key=("file",),
+    columns={
+        "model": TEXT,
+        "program": TEXT,
+        "file": TEXT,
+        "layer": INTEGER,
+        "alpha": NUMBER,
+        "lines": TEXT,
+    },
+)
 GENERATIONS = Table(
     "Greedy replies. The unsteered one has the intervention and direction 'none', and alpha 0. An "
     "ablated one has no alpha, and its layer is where its direction was found: 'ablate' is to "

@@ -14,15 +14,17 @@ from undertone.empathy.settings import AblationSettings, EmpathySettings, Steeri
 from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import Decoding
+from undertone.steering.tuning import workload as tuning
+from undertone.steering.tuning.inputs import Concept
+from undertone.steering.tuning.judging import Judge
+from undertone.steering.tuning.settings import Stage
 
 
 def dry_run(
     models: DryRunModels,
     run: GeneralSettings,
     settings: EmpathySettings,
-    items: pd.DataFrame,
-    prompts: pd.DataFrame,
-    pairs: pd.DataFrame,
+    **tables: pd.DataFrame,
 ) -> None:
     """Make the study's calls on models that only count them.
 
@@ -33,10 +35,32 @@ def dry_run(
         models: The counting models, by name.
         run: The general settings.
         settings: The study's settings.
-        items: The rows of `ITEMS`.
-        prompts: The rows of `PROMPTS`.
-        pairs: The rows of `PAIRS`.
+        **tables: `items`, `prompts` and `pairs` for the paper's protocol, and `concept_texts` and
+            `concept_prompts` for the user's concept.
     """
+    if "items" in tables:
+        _paper_protocol(models, run, settings, tables["items"], tables["prompts"], tables["pairs"])
+    if "concept_texts" in tables:
+        concept = Concept(run.own.name_of_concept(), run.own.concept_description)
+        search = run.steering_search
+        methods, layers = settings.searched_methods(search.methods), search.layers or search.depths
+        candidates = (
+            1 if run.own.concept_vector else len(search.read_as) * len(methods) * len(layers)
+        )
+        judges = {stage: Judge(models[settings.judge_of_round(stage)], concept) for stage in Stage}
+        given = tables["concept_texts"], tables["concept_prompts"], candidates, search
+        for name in settings.models:
+            tuning.dry_run(models[name], judges, *given)
+
+
+def _paper_protocol(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: EmpathySettings,
+    items: pd.DataFrame,
+    prompts: pd.DataFrame,
+    pairs: pd.DataFrame,
+) -> None:
     facets = list(items.facet.unique())
     each = settings.random_matched.per_prompt
     steered = steering_conditions(settings.steering, each, facets)
@@ -83,7 +107,8 @@ def steering_conditions(
     band = {max(settings.alphas), *settings.random_alphas} - {0}
     random_doses = len(facets) * len(band) + arms - len(facets)
     randoms = 2 * settings.random_directions + per_prompt
-    return 1 + arms * (len(settings.alphas) - 1) + randoms * random_doses
+    prompted = 2 * len(set(facets) & set(FACETS))
+    return 1 + arms * (len(settings.alphas) - 1) + randoms * random_doses + prompted
 
 
 def ablation_conditions(

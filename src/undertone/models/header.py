@@ -32,9 +32,15 @@ def read_header(path: Path, remedy: str = "Delete it and run again.") -> dict[st
     """
     try:
         with safe_open(path, framework="numpy") as file:
-            header = dict(json.loads((file.metadata() or {})[KEY]))
+            text = (file.metadata() or {})[KEY]
     except (SafetensorError, KeyError) as error:
         raise InputError(f"{path} is damaged, or is no model of Undertone's. {remedy}") from error
+    return parse_header(text, path)
+
+
+def parse_header(text: str, path: Path) -> dict[str, Any]:
+    """Return the header that is the JSON `text` in the file `path`. A later format is refused."""
+    header = dict(json.loads(text))
     if header["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")
     return header

@@ -118,7 +118,7 @@ def load_model(
         _refuse(given, "a model that Undertone has already loaded. Give it to the first load_model")
         return model  # type: ignore[no-any-return]
 
-    options = _checked(
+    options = checked_options(
         _Options,
         batch_size=batch_size,
         plain_transformers=plain_transformers,
@@ -174,13 +174,14 @@ def _load_local(
 
 
 @cache
-def _shipped(file: str) -> dict[str, Any]:
+def shipped(file: str) -> dict[str, Any]:
+    """Return what `file` in the folder of the presets holds. It is shared, so do not change it."""
     return dict(yaml.safe_load((PRESETS / file).read_text(encoding="utf-8")))
 
 
 def _look_up(model: str | os.PathLike[str], hosted: bool) -> dict[str, Any]:
     """Find the fields of the catalogue's entry, or else make the least entry for this id."""
-    entries, text = _shipped("models.yaml")["models"], os.fspath(model)
+    entries, text = shipped("models.yaml")["models"], os.fspath(model)
     if isinstance(model, str):
         with_this_id = (name for name, fields in entries.items() if fields["id"] == text)
         if name := text if text in entries else next(with_this_id, None):
@@ -202,10 +203,10 @@ def _look_up(model: str | os.PathLike[str], hosted: bool) -> dict[str, Any]:
 
 
 def _as_entry(fields: dict[str, Any]) -> Model:
-    providers, provider = _shipped("models.yaml")["providers"], fields.get("provider")
+    providers, provider = shipped("models.yaml")["providers"], fields.get("provider")
     host: Provider | None
     if isinstance(provider, Mapping):
-        host, fields = _checked(Provider, **provider), fields | {"provider": "custom"}
+        host, fields = checked_options(Provider, **provider), fields | {"provider": "custom"}
     elif provider is None or (isinstance(provider, str) and provider in providers):
         host = Provider(**providers[provider]) if provider else None
     else:
@@ -214,7 +215,7 @@ def _as_entry(fields: dict[str, Any]) -> Model:
             'Pick one of them, or give its fields, as in {"base_url": "http://127.0.0.1:8000/v1"}.'
         )
     name = fields.pop("name")
-    spec = _checked(ModelSpec, **fields)
+    spec = checked_options(ModelSpec, **fields)
     if spec.task != "language":
         raise InputError(f"'{name}' is an embedding model. Name a language model.")
     return Model(**dict(spec), name=name, host=host)
@@ -223,10 +224,10 @@ def _as_entry(fields: dict[str, Any]) -> Model:
 def _call_context(spec: Model, options: _Options, max_null_share: float | None) -> CallContext:
     if max_null_share is None:
         max_null_share = 1.0 if spec.host is None else HOSTED_NULL_SHARE
-    settings = _shipped("base.yaml")["calls"] | {"max_null_share": max_null_share}
+    settings = shipped("base.yaml")["calls"] | {"max_null_share": max_null_share}
     # Absolute, so that the cache stays where it is when a notebook changes its directory.
     folder = options.cache_dir and options.cache_dir.expanduser().absolute()
-    return CallContext(folder, Budget(options.budget), _checked(CallSettings, **settings))
+    return CallContext(folder, Budget(options.budget), checked_options(CallSettings, **settings))
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -238,8 +239,8 @@ def _refuse(options: Any, target: str) -> None:
         raise InputError(f"{', '.join(sorted(options))} cannot be set for {target}.")
 
 
-def _checked(section: type[Checked], /, **fields: Any) -> Checked:
-    """Validate options. No value is said back, as a key may have been pasted in."""
+def checked_options(section: type[Checked], /, **fields: Any) -> Checked:
+    """Return `fields` as a valid `section`. An error repeats no value, which may be an API key."""
     try:
         return section(**fields)
     except ValidationError as error:

@@ -127,6 +127,7 @@ class OwnSettings(Section):
     concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
     concept_prompts: TableFile
     concept_pairs: TableFile
+    concept_vector: OrNone[Annotated[Path, _file(".gguf", ".safetensors")]]
     columns: dict[TableName, Annotated[dict[str, str], BeforeValidator(_as_headers)]]
     labels: dict[TableName, Annotated[dict[str, str], BeforeValidator(_as_labels)]]
     filter: dict[TableName, dict[str, Values]]
@@ -142,6 +143,12 @@ class OwnSettings(Section):
                 for name in value:
                     if not getattr(self, name):
                         raise ValueError(f"{key} is given for {name}, but own.{name} is not")
+            elif table == "concept":
+                if value and not self.name_of_concept():
+                    raise ValueError(
+                        f"{key} needs own.concept or own.concept_pairs, or else both "
+                        "own.concept_name and own.concept_description"
+                    )
             elif extra and value and not getattr(self, table):
                 raise ValueError(f"{key} needs own.{table}")
         return self
@@ -153,8 +160,10 @@ class OwnSettings(Section):
         return path and OwnFile(name, path, **stated)
 
     def name_of_concept(self) -> str:
-        """Return `concept_name`, or else the name of the concept's file without its suffixes."""
-        return self.concept_name or uncompressed(self.concept or Path()).stem
+        """Return `concept_name`, or else its file's name. It is empty if no concept is given."""
+        if file := self.concept or self.concept_pairs:
+            return self.concept_name or uncompressed(file).stem
+        return (self.concept_description and self.concept_name) or ""
 
     def reading(self, *names: TableName) -> dict[str, Any]:
         """Return the settings by which the tables `names` are read, for a rule's `params`."""

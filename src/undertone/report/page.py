@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class ShownItem:
     caption: str
     rows: pd.DataFrame
     png_base64: str | None
+    title: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Chapter:
     own_file: str | None = None
     minutes: float | None = None
     own_tables: Sequence[str] = ()  # how the user's tables were read
+    subject: str = ""  # what the user asks about, which then stands for the study's name
+    answers: pd.DataFrame | None = None
+
+    @property
+    def title(self) -> str:
+        """What the page calls it."""
+        name = self.subject or self.study
+        return name[0].upper() + name[1:]
 
 
 def minutes_logged(logs: Path, study: str) -> float | None:
@@ -53,11 +62,11 @@ def _is_of(study: str, log: Path, logs: Path) -> bool:
     return log.relative_to(logs).parts[0].startswith(f"{study}_")
 
 
-def load_item(path: Path) -> ShownItem:
-    """Return what the report shows of `path`: a table, or a PNG that lies beside its table."""
+def load_item(path: Path, title: str | None = None) -> ShownItem:
+    """Return what the report shows of `path`, a table or a PNG beside its table, under `title`."""
     table = path.with_suffix(".parquet")
     image = base64.b64encode(path.read_bytes()).decode() if path.suffix == ".png" else None
-    return ShownItem(path.stem, read_metadata(table).description, read_table(table), image)
+    return ShownItem(path.stem, read_metadata(table).description, read_table(table), image, title)
 
 
 def render_page(
@@ -87,12 +96,13 @@ def render_page(
     # Every row of a study has the same substitutions, so the page says them once.
     reasons = claims.reason.str.partition(SUBSTITUTED)
     claims = claims.assign(reason=reasons[0], substitutions=reasons[2])
+    subjects = {chapter.study: chapter.subject for chapter in chapters if chapter.subject}
     return environment.from_string((PACKAGE / TEMPLATE).read_text(encoding="utf-8")).render(
         studies={c.study: claims[claims.study == c.study] for c in chapters if not c.own_file},
         style=(PACKAGE / STYLE).read_text(encoding="utf-8"),
         verdicts=list(Verdict),
         chapters=chapters,
-        usage=usage,
+        usage=replace(usage, rows=usage.rows.replace({"study": subjects})),
         models={name: _without_path(model) for name, model in provenance.models.items()},
         packages=packages,
         settings=settings,

@@ -54,3 +54,21 @@ CLAIMS = Table(
         "reason": TEXT,
     },
 )
+ANSWERS = Table(
+    "The answers to your own questions: yes, no or cannot tell, each with its estimate, its 95% "
+    "interval and its reason.",
+    key=("study", "question_id", "subject"),
+    columns={
+        "study": TEXT,
+        "question_id": TEXT,
+        "subject": TEXT,
+        "question": TEXT,
+        "answer": TEXT,
+        **ESTIMATE,
+        "threshold": NUMBER,
+        "margin": NUMBER,
+        "n": INTEGER,
+        "n_needed": Nullable(INTEGER),
+        "reason": TEXT,
+    },
+)

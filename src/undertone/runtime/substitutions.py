@@ -28,7 +28,7 @@ def substitutions(presets: Path, settings: Settings, study: str) -> list[str]:
         A phrase for each of the user's files, changed settings, and redefined models and providers.
     """
     base = read_base(presets)
-    checked = settings.verify_corpora or settings.own_corpus(study)
+    checked = settings.verify_corpora or settings.own_data(study)
     return [
         *_own_files(settings, study),
         *([] if checked else ["corpora not checked against the published ones"]),

@@ -1,8 +1,8 @@
 """Records a model's residual stream, as an array in memory or as a table to be stored."""
 
 import logging
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TEXTS_AT_ONCE = 1024  # bounds the memory that the layers which are not kept take
+OPENING = "Say something."  # what a text without a context is read as a reply to
+Reading = Literal["message", "reply"]
 
 
 def record_activations(
@@ -79,14 +81,17 @@ def stack(items: pd.DataFrame, activations: pd.DataFrame) -> np.ndarray:
 
 
 def concept_activations(
-    decoder: "Decoder", texts: pd.DataFrame, layer: int | None = None
+    decoder: "Decoder", texts: pd.DataFrame, layer: int | None = None, read_as: Reading = "message"
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Record the activations of a concept's texts, each as a user's message below its context.
+    """Record the activations of a concept's texts.
 
     Args:
         decoder: The model.
-        texts: What `read_concept` gives.
+        texts: What `read_concept` gives. Texts that the model wrote under a system prompt also
+            have that, as `system`.
         layer: The one layer to keep, or None for all.
+        read_as: "message" reads the last token of a user's message, which is the text below its
+            context. "reply" averages over the text as the model's own reply to its context.
 
     Returns:
         The texts that the model could read, and their activations as (texts, layers, width). A
@@ -98,8 +103,9 @@ def concept_activations(
     items, parts = texts.assign(item_id=range(len(texts))), []
     for start in range(0, len(items), TEXTS_AT_ONCE):
         rows = items.iloc[start : start + TEXTS_AT_ONCE]
-        prompts = [Prompt(text.strip()) for text in rows.context + "\n" + rows.text]
-        part = record_activations(decoder, rows.item_id, prompts)
+        replies = list(rows.text) if read_as == "reply" else None
+        prompts = [_as_prompt(row, read_as) for row in rows.to_dict("records")]
+        part = record_activations(decoder, rows.item_id, prompts, replies)
         if layer is not None:
             part = part[part.layer == layer]
             # A view would keep all layers in memory.
@@ -119,3 +125,11 @@ def concept_activations(
             )
         log.warning("%s, and are left out.", problem)
     return kept, stack(kept, activations)
+
+
+def _as_prompt(row: Mapping[str, Any], read_as: Reading) -> Prompt:
+    system = None if pd.isna(row.get("system")) else row["system"]
+    # Under a system prompt, the message alone is what leads to the text.
+    if read_as == "reply" or system:
+        return Prompt(row["context"] or OPENING, system)
+    return Prompt(f"{row['context']}\n{row['text']}".strip())

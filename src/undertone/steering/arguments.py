@@ -5,10 +5,12 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from undertone.errors import InputError
-from undertone.models.load import load_model
+from undertone.models.catalogue import Model
+from undertone.models.load import load_model, shipped
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
+    from undertone.models.local.embeddings import SentenceEncoder
 
 
 def load_decoder(model: Any) -> "Decoder":
@@ -32,6 +34,31 @@ def load_decoder(model: Any) -> "Decoder":
             "probed or steered. Name one, such as 'smollm2-135m'."
         )
     return loaded
+
+
+def load_encoder(name: str, argument: str) -> "SentenceEncoder":
+    """Load a sentence encoder.
+
+    Args:
+        name: Its name in the catalogue, its Hub id, or its folder.
+        argument: What an error calls the argument that held the name.
+
+    Returns:
+        The encoder.
+
+    Raises:
+        InputError: The name is of no sentence encoder.
+    """
+    unlisted = {"id": name, "task": "embedding"}
+    entry = isinstance(name, str) and name and shipped("models.yaml")["models"].get(name, unlisted)
+    if not entry or entry.get("task") != "embedding":
+        raise InputError(
+            f"`{argument}` is {name!r}, which names no sentence encoder. Name one, such as "
+            "'minilm'."
+        )
+    from undertone.models.local.embeddings import SentenceEncoder  # here, as it is slow to import
+
+    return SentenceEncoder(Model(name=name, **entry))
 
 
 def whole_number(value: object, name: str, least: int) -> int:

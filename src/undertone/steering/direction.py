@@ -1,21 +1,22 @@
 """A steering vector, which can be applied to a model and saved. Only applying it needs torch."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, field, fields
-from pathlib import Path
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save
 
 from undertone.errors import InputError
-from undertone.files import replacing
-from undertone.models.header import as_metadata, read_header
 from undertone.steering.arguments import finite_number, load_decoder, whole_number
+from undertone.steering.vector_files import REMEDY, StoredVector, read_vector, write_vector
 
-SUFFIX = ".safetensors"
+if TYPE_CHECKING:
+    from undertone.models.local.edits import Addition
+
+DEFAULT_ALPHA = 4.0
 UNIT_TOLERANCE = 1e-6  # a vector this near to length 1 is kept bit for bit
 
 
@@ -23,7 +24,8 @@ UNIT_TOLERANCE = 1e-6  # a vector this near to length 1 is kept bit for bit
 class Direction:
     """A direction in one layer of a model's residual stream, with the scale to steer it by.
 
-    `fit_direction` makes one. To use a vector from elsewhere, give it here with its layer.
+    `tune_steering` and `fit_direction` make one. To use a vector from elsewhere, load its GGUF
+    file, or give it here with its layer.
 
     Attributes:
         vector: The direction from low to high, (width,). It is scaled to length 1, and kept as a
@@ -36,6 +38,11 @@ class Direction:
         model_id: The Hub id or folder of the model that it was fitted on.
         revision: That model's commit, if it is known.
         depth: That model's number of layers.
+        model_type: That model's architecture, as transformers names it, such as "llama".
+        alpha: The recommended strength, if a search has chosen one.
+        evidence: What was measured of it at that strength, as a dictionary for each question.
+        further: For a control vector that steers several layers at once, what a strength of 1 adds
+            to each of the other layers.
 
     Raises:
         InputError: The vector is a scalar, a matrix, zero or not finite, or a field is invalid.
@@ -54,6 +61,10 @@ class Direction:
     model_id: str | None = None
     revision: str | None = None
     depth: int | None = None
+    model_type: str | None = None
+    alpha: float | None = None
+    evidence: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    further: Mapping[int, np.ndarray] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         layer = whole_number(self.layer, "layer", 0)
@@ -62,27 +73,47 @@ class Direction:
             "layer": layer,
             "sigma": finite_number(self.sigma, "sigma"),
             "depth": None if self.depth is None else whole_number(self.depth, "depth", layer + 1),
+            "alpha": None if self.alpha is None else finite_number(self.alpha, "alpha"),
+            "evidence": [dict(row) for row in self.evidence],
+            "further": {
+                whole_number(n, "further", 0): np.array(offset, np.float32)
+                for n, offset in self.further.items()
+            },
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         self.vector.flags.writeable = False
         if self.sigma <= 0:
             raise InputError(f"`sigma` is {self.sigma!r}. Give a number above 0.")
-        for name in ("method", "model_id", "revision"):
+        for name in ("method", "model_id", "revision", "model_type"):
             if not isinstance(getattr(self, name), str | None):
                 raise InputError(f"`{name}` is {getattr(self, name)!r}. Give a string, or None.")
+        for n, offset in self.further.items():
+            if n == layer or offset.shape != self.vector.shape or not np.isfinite(offset).all():
+                raise InputError(
+                    f"`further[{n}]` must be for another layer than {layer}, and hold "
+                    f"{len(self.vector)} finite numbers."
+                )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Direction):
             return NotImplemented
-        return np.array_equal(self.vector, other.vector) and self._header() == other._header()
+        ours, theirs = self._stored(), other._stored()
+        return (
+            (ours.fields, set(ours.offsets)) == (theirs.fields, set(theirs.offsets))
+            and self.vector.shape == other.vector.shape
+            # A file holds the product with sigma, which may round the last bit.
+            and all(np.allclose(v, theirs.offsets[n], 1e-6, 0) for n, v in ours.offsets.items())
+        )
 
     def offset(self, alpha: float) -> np.ndarray:
         """Return what steering at the strength `alpha` adds: alpha × sigma × vector."""
         return np.asarray(finite_number(alpha, "alpha") * self.sigma * self.vector)
 
     @contextmanager
-    def applied(self, model: Any, alpha: float = 4, *, layers: str | None = None) -> Iterator[None]:
+    def applied(
+        self, model: Any, alpha: float | None = None, *, layers: str | None = None
+    ) -> Iterator[None]:
         """Steer a model for as long as a `with` block lasts.
 
         The offset is added to the layer's output at every position of every forward pass, so in
@@ -92,12 +123,13 @@ class Direction:
         Args:
             model: A causal transformers model, or a local one from `load_model`. The latter neither
                 reads nor writes its call cache inside the block.
-            alpha: The strength, in multiples of `sigma`. A negative one steers towards low.
+            alpha: The strength, in multiples of `sigma`. A negative one steers towards low. The
+                default is the recommended strength, or 4 for a direction that has none.
             layers: The dotted path of the model's list of blocks, such as "model.layers". It is
                 needed only if an error asks for it.
 
         Raises:
-            InputError: The model is not loaded, not causal, or of another width or depth.
+            InputError: The model is not loaded, not causal, or not the direction's own.
 
         Example:
             >>> from transformers import pipeline
@@ -110,7 +142,7 @@ class Direction:
             False
         """
         from undertone.models.local.decoder import Decoder
-        from undertone.models.local.edits import Addition, hooked, layer_changes
+        from undertone.models.local.edits import hooked, layer_changes
         from undertone.models.local.layers import find_layers
         from undertone.models.local.patches import patched
 
@@ -119,44 +151,63 @@ class Direction:
         network = model.network if isinstance(model, Decoder) else model
         knows_blocks = isinstance(model, Decoder) and layers is None
         blocks = model.layers if knows_blocks else find_layers(network, layers)
-        self.check_fits(network, blocks)
-        changes = layer_changes([Addition(self.layer, self.offset(alpha))], len(blocks))
+        self.check_fits(network, blocks, model.spec.id if isinstance(model, Decoder) else None)
+        if alpha is None:
+            alpha = DEFAULT_ALPHA if self.alpha is None else self.alpha
+        changes = layer_changes([as_edit(self, alpha)], len(blocks))
         with patched(blocks[self.layer]), hooked(blocks, changes):
             yield
 
-    def check_fits(self, network: Any, blocks: Sequence[Any]) -> None:
-        """Refuse a model of another shape. One of the same shape, such as a fine-tune, is accepted.
+    def check_fits(self, network: Any, blocks: Sequence[Any], name: str | None = None) -> None:
+        """Refuse a model that the direction was not made for.
 
         Args:
             network: A transformers model.
             blocks: Its layers.
+            name: Its Hub id or folder, if that is not the one in its config, as for an adapter.
 
         Raises:
-            InputError: Its width or depth is not the direction's.
+            InputError: Its width, depth, architecture or name is not the direction's.
         """
-        width, depth = network.config.get_text_config().hidden_size, len(blocks)
+        config, depth, name = network.config, len(blocks), name or network.config.name_or_path
+        width, last = config.get_text_config().hidden_size, max([self.layer, *self.further])
+        source = f"'{self.model_id}'" if self.model_id else "the model that it was made for"
+        remedy = f"Use {source}, or fit it again on this model."
         if width != len(self.vector):
             problem = f"has width {len(self.vector)}, and this model {width}"
         elif self.depth not in (None, depth):
             problem = f"is for a model of {self.depth} layers, and this one has {depth}"
-        elif self.layer >= depth:
-            problem = f"is for layer {self.layer}, and this model's last is {depth - 1}"
+        elif last >= depth:
+            problem = f"is for layer {last}, and this model's last is {depth - 1}"
+        elif self.model_type not in (None, config.model_type):
+            problem = f"is for a {self.model_type} model, and this is a {config.model_type} one"
+            remedy += " To try it all the same, use direction.for_any_model()."
+        elif self.model_id and not _is_same_model(self.model_id, name):
+            problem = f"is for {source}, and this model is '{name}'"
+            remedy += " For a copy or a fine-tune of that model, use direction.for_any_model()."
         else:
             return
-        source = f"'{self.model_id}'" if self.model_id else "the model that it was made for"
-        raise InputError(f"The direction {problem}. Use {source}, or fit it again on this model.")
+        raise InputError(f"The direction {problem}. {remedy}")
+
+    def for_any_model(self) -> Self:
+        """Return a copy that any model of the same width and depth accepts, such as a fine-tune.
+
+        It has no evidence, which was measured on the first model alone.
+        """
+        return replace(self, model_id=None, revision=None, model_type=None, evidence=())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the direction as a safetensors file.
+        """Write the direction as a safetensors file, or as a control vector for llama.cpp.
 
-        The file holds the tensor `vector`. The other fields and a format version are JSON in its
-        metadata, under the key `undertone`.
+        Either file has the other fields and a format version as JSON, under the key `undertone`.
+        A GGUF holds the offset at the recommended strength, or at a strength of 1 if there is none.
 
         Args:
-            path: Where to write. It must end in .safetensors, and a file there is replaced.
+            path: Where to write. It ends in .safetensors or .gguf, and a file there is replaced.
 
         Raises:
-            InputError: The path has another suffix, or cannot be written.
+            InputError: The path has another suffix or cannot be written, or it is a GGUF and the
+                layer is 0, which llama.cpp cannot steer.
 
         Example:
             >>> from tempfile import TemporaryDirectory
@@ -166,44 +217,75 @@ class Direction:
             ...     ut.Direction.load(f"{folder}/polite.safetensors") == direction
             True
         """
-        content = save({"vector": self.vector}, as_metadata({"direction": self._header()}))
-        try:
-            with replacing(_checked_path(path)) as partial:
-                partial.write_bytes(content)
-        except OSError as error:
-            raise InputError(
-                f"{path} cannot be written ({error.strerror}). Choose another path."
-            ) from error
+        write_vector(path, self._stored())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a direction that `save` wrote. This needs no torch, and runs no code from the file.
+    def load(
+        cls, path: str | os.PathLike[str], *, layers: Iterable[int] | None = None
+    ) -> "Direction":
+        """Read a direction. This needs no torch, and runs no code from the file.
+
+        A control vector from `repeng` or llama.cpp has a vector for each of many layers. As in
+        llama.cpp, all are added at once, and alpha is a multiple of them. `layer` is then the
+        middle one, and `further` has the others.
 
         Args:
-            path: The .safetensors file.
+            path: A file that `save` wrote, or any control vector in GGUF.
+            layers: Those of the file's layers to keep, such as range(10, 20). The default is all.
 
         Returns:
             The direction.
 
         Raises:
-            InputError: The file is missing or damaged, holds no direction, or is of a later format.
+            InputError: The file is missing or damaged, holds no direction or not those layers, or
+                is of a later format.
         """
-        if not (file := _checked_path(path)).is_file():
-            raise InputError(f"There is no file {file}. Correct the path.")
-        remedy = "Give a file that Direction.save wrote."
-        header = read_header(file, remedy)
+        stored = read_vector(path)
+        offsets = {n: offset for n, offset in stored.offsets.items() if offset.any()}
+        known = {n: stored.fields[n] for n in cls._stored_fields() if n in stored.fields}
+        if layers is not None and (wanted := set(layers)) != set(offsets):
+            if not wanted or wanted - set(offsets):
+                has = ", ".join(map(str, sorted(offsets)))
+                raise InputError(f"{path} steers the layers {has}. Give some of them as `layers`.")
+            offsets = {n: offsets[n] for n in wanted}
+            # These describe all of the file's layers together.
+            known = {n: known[n] for n in known.keys() - {"layer", "sigma", "alpha", "evidence"}}
         try:
-            stored = {name: header["direction"][name] for name in cls._stored_fields()}
-            return cls(load_file(file)["vector"], **stored)
-        except (KeyError, TypeError, InputError) as error:
-            raise InputError(f"{file} holds no valid direction. {remedy}") from error
+            return from_offsets(offsets, **known)
+        except (KeyError, IndexError, TypeError, InputError) as error:
+            raise InputError(f"{path} holds no valid direction. {REMEDY}") from error
 
     @classmethod
     def _stored_fields(cls) -> list[str]:
-        return [each.name for each in fields(cls) if each.name != "vector"]
+        return [each.name for each in fields(cls) if each.name not in {"vector", "further"}]
 
-    def _header(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._stored_fields()}
+    def _stored(self) -> StoredVector:
+        header = {name: getattr(self, name) for name in self._stored_fields()}
+        return StoredVector({self.layer: self.offset(1), **self.further}, header)
+
+
+def from_offsets(offsets: Mapping[int, np.ndarray], **known: Any) -> Direction:
+    """Make the direction that adds given vectors at a strength of 1.
+
+    Args:
+        offsets: The vector for each layer.
+        **known: Any other fields. Without `layer`, that is the middle one of `offsets`.
+
+    Returns:
+        The direction.
+    """
+    layer = known.pop("layer", sorted(offsets)[len(offsets) // 2])
+    vector = np.asarray(offsets[layer], np.float64)
+    further = {n: offset for n, offset in offsets.items() if n != layer}
+    return Direction(vector, layer, further=further, **{"sigma": np.linalg.norm(vector)} | known)
+
+
+def as_edit(direction: Direction, alpha: float) -> "Addition":
+    """Return the edit that adds `direction` at the strength `alpha`."""
+    from undertone.models.local.edits import Addition  # here, as it loads torch
+
+    further = {layer: alpha * offset for layer, offset in direction.further.items()}
+    return Addition(direction.layer, direction.offset(alpha), further)
 
 
 def unit_vector(values: Any, name: str) -> np.ndarray:
@@ -234,10 +316,8 @@ def unit_vector(values: Any, name: str) -> np.ndarray:
     return vector if abs(length - 1) < UNIT_TOLERANCE else np.asarray(vector / length)
 
 
-def _checked_path(path: str | os.PathLike[str]) -> Path:
-    if (file := Path(path).expanduser()).suffix.casefold() != SUFFIX:
-        raise InputError(
-            f"A direction is stored only as safetensors, and {file} does not end in {SUFFIX}. "
-            "Give a path that does."
-        )
-    return file
+def _is_same_model(made_for: str, loaded_from: str) -> bool:
+    """Compare names without their owner or parent folders, as a model is often a local copy."""
+    name, parts = PurePath(made_for).name.casefold(), PurePath(loaded_from.casefold()).parts
+    # A model that was built in memory has no name, and the Hub's cache says models--owner--name.
+    return not parts or parts[-1] == name or any(part.endswith(f"--{name}") for part in parts)

@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.steering.activations import concept_activations
+from undertone.steering.activations import Reading, concept_activations
 from undertone.steering.arguments import load_decoder, whole_number
 from undertone.steering.direction import Direction, unit_vector
 from undertone.steering.methods import Method, load_method
 from undertone.steering.texts import read_concept
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
 
 
 def fit_direction(
@@ -21,11 +24,11 @@ def fit_direction(
     method: str | Path | Method = "mean_difference",
     *,
     layer: int | None = None,
+    read_as: Reading = "message",
 ) -> Direction:
     """Find the direction in a model's residual stream that leads from low texts to high ones.
 
-    The model reads each text as a user's message, below its context if it has one. The method is
-    given the activations of the last token, just before the model would reply.
+    This fits one vector, and does not test it. `tune_steering` searches for the best, and does.
 
     Args:
         model: A local causal model: a catalogue name, a Hub id, a folder, or a loaded model.
@@ -42,6 +45,9 @@ def fit_direction(
         layer: The block whose output is read and steered, counted from 0. The default is the middle
             one, the number of layers // 2, and not the one that `probe` decodes best: in a small
             model, early layers hardly move a reply, and late ones make it repeat words.
+        read_as: How the model reads a text. As a "message", the text is the user's, below its
+            context, and the activations are the last token's, just before the model would reply.
+            As a "reply" it is the model's own answer to its context, and they are the mean over it.
 
     Returns:
         The direction, oriented from low to high. Its sigma is the texts' spread along it.
@@ -58,6 +64,8 @@ def fit_direction(
     concept, named_method = read_concept(texts), load_method(method)
     if layer is not None:
         layer = whole_number(layer, "layer", 0)
+    if read_as not in get_args(Reading):
+        raise InputError(f"`read_as` is {read_as!r}. Give 'message' or 'reply'.")
     decoder = load_decoder(model)
     depth = len(decoder.layers)
     if layer is None:
@@ -67,10 +75,20 @@ def fit_direction(
             f"`layer` is {layer}, and '{decoder.spec.name}' has {depth} layers. Give one from 0 to "
             f"{depth - 1}."
         )
-    read, activations = concept_activations(decoder, concept, layer)
+    read, activations = concept_activations(decoder, concept, layer, read_as)
     direction = fit_layer(activations[:, 0], read.high.to_numpy(), layer, *named_method)
+    return replace(direction, **model_fields(decoder))
+
+
+def model_fields(decoder: "Decoder") -> dict[str, Any]:
+    """Return the fields by which a `Direction` names `decoder` as its model."""
     source = decoder.record()
-    return replace(direction, model_id=source["id"], revision=source["revision"], depth=depth)
+    return {
+        "model_id": source["id"] if decoder.network.config.name_or_path else None,
+        "revision": source["revision"],
+        "depth": len(decoder.layers),
+        "model_type": decoder.network.config.model_type,
+    }
 
 
 def fit_layer(

@@ -14,7 +14,7 @@ from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition, Edit
 from undertone.steering.arguments import finite_number, load_decoder, whole_number
 from undertone.steering.degeneration import is_degenerate, unique_ratio
-from undertone.steering.direction import Direction
+from undertone.steering.direction import Direction, as_edit
 from undertone.steering.texts import read_prompts
 
 SINK_NORM = 10  # times that of the layer's mean output: a position beyond it is an attention sink
@@ -75,7 +75,7 @@ def steer(
     if not isinstance(system, str | None):
         raise InputError(f"`system` is of type {type(system).__name__}. Give a string, or None.")
     decoder = load_decoder(model)
-    direction.check_fits(decoder.network, decoder.layers)
+    direction.check_fits(decoder.network, decoder.layers, decoder.spec.id)
     edits = [addition(direction, alpha) for alpha in strengths]
     asked = [Prompt(text, system) for text in texts]
     replies = generate_replies(decoder, asked, edits, max_new_tokens)
@@ -85,7 +85,7 @@ def steer(
 
 def addition(direction: Direction, alpha: float) -> Addition | None:
     """Return the edit that steers by `alpha` sigmas along `direction`, or None if that is 0."""
-    return Addition(direction.layer, direction.offset(alpha)) if alpha else None
+    return as_edit(direction, alpha) if alpha else None
 
 
 def ablation(direction: Direction) -> Ablation:

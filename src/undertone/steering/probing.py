@@ -1,28 +1,22 @@
 """Probes every layer of a model for a concept, and compares each with shuffled labels."""
 
-import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 from tqdm import trange
 
 from undertone.errors import InputError
-from undertone.models.catalogue import Model
-from undertone.resources import PRESETS
 from undertone.stats.association import cohens_d
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.stats.streams import random_stream
 from undertone.steering import probes
 from undertone.steering.activations import concept_activations
-from undertone.steering.arguments import load_decoder, whole_number
+from undertone.steering.arguments import load_decoder, load_encoder, whole_number
 from undertone.steering.probes import ProbeData
-from undertone.steering.texts import read_concept
-
-log = logging.getLogger(__name__)
+from undertone.steering.texts import draw_texts, read_concept
 
 NULL_QUANTILE = 0.95
 
@@ -128,9 +122,11 @@ def probe(
     if max_per_class is not None:
         max_per_class = whole_number(max_per_class, "max_per_class", 2 * folds)
     rng = random_stream(whole_number(seed, "seed", 0), "probe")
-    drawn = _draw(read_concept(texts), max_per_class, rng)
+    drawn = draw_texts(read_concept(texts), max_per_class, rng)
     _check_size(drawn, folds)
-    encoder = None if surface_encoder is None else _load_encoder(surface_encoder)
+    encoder = None
+    if surface_encoder is not None:
+        encoder = load_encoder(surface_encoder, "surface_encoder")
     read, activations = concept_activations(load_decoder(model), drawn)
     _check_size(read, folds)
     embeddings = None if encoder is None else encoder.embed(read.text)
@@ -167,42 +163,12 @@ def probe_layers(data: ProbeData, shuffles: int, rng: np.random.Generator) -> Pr
     return ProbeResult(table, held.residuals_at_peak, data.high, null_at_peak)
 
 
-def _draw(texts: pd.DataFrame, most: int | None, rng: np.random.Generator) -> pd.DataFrame:
-    """Return up to `most` texts of each class in random order. Pairs are drawn whole."""
-    if "pair" in texts:
-        # A text that two pairs share could be in a training fold and a test fold at once.
-        repeats = texts.pair[texts.sort_values("pair").duplicated(["context", "text"]).sort_index()]
-        if len(repeats):
-            log.warning("%d pairs are left out, as they repeat a text.", repeats.nunique())
-        texts = texts.assign(pair=rng.permutation(texts.pair.max() + 1)[texts.pair])[
-            ~texts.pair.isin(repeats)
-        ].sort_values("pair", kind="stable")
-    else:
-        texts = texts.sample(frac=1, random_state=rng)
-    return texts if most is None else texts.groupby("high").head(most)
-
-
 def _check_size(texts: pd.DataFrame, folds: int) -> None:
     if (rarer := min(texts.high.sum(), (~texts.high).sum())) < 2 * folds:
         raise InputError(
             f"`texts` has {rarer} usable texts in its smaller class, and {folds} folds need "
             f"{2 * folds}. Add texts{', or lower `folds`' if rarer >= 4 else ''}."
         )
-
-
-def _load_encoder(name: str) -> Any:
-    catalogue = yaml.safe_load((PRESETS / "models.yaml").read_text(encoding="utf-8"))["models"]
-    entry = (
-        isinstance(name, str) and name and catalogue.get(name, {"id": name, "task": "embedding"})
-    )
-    if not entry or entry.get("task") != "embedding":
-        raise InputError(
-            f"`surface_encoder` is {name!r}, which names no sentence encoder. Name one, such as "
-            "'minilm', or give None."
-        )
-    from undertone.models.local.embeddings import SentenceEncoder  # here, as it is slow to import
-
-    return SentenceEncoder(Model(name=name, **entry))
 
 
 def _shuffle_null(

@@ -8,6 +8,7 @@ until it disturbs the model's predictions as much as the real one does.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,20 +21,23 @@ MAX_TRIES = 8
 MAX_STEP = math.log(4)  # of the norm, from one try to the next
 # Gives each edit's KL divergence, as `Decoder.kl_divergence` does for some prompts.
 Disturbance = Callable[[Sequence["Edit"]], np.ndarray]
+Maker = Callable[[float], "Addition"]  # from a size to the edit of that size
 
 
 class Match(NamedTuple):
-    """A random direction, scaled to disturb a model as much as a real one.
+    """A direction, scaled to disturb a model by a given amount, such as a real direction's.
 
     Attributes:
         edit: What to steer with.
         kl: Its KL divergence.
-        target_kl: The real direction's.
+        target_kl: The one that was aimed at.
+        size: The size that it was made with.
     """
 
     edit: "Addition"
     kl: float
     target_kl: float
+    size: float
 
     @property
     def is_close(self) -> bool:
@@ -88,49 +92,96 @@ def share_out(prompts: int, directions: int, per_prompt: int) -> list[tuple[rang
     ]
 
 
+def match_in_groups(
+    measure_on: Callable[[range], Disturbance],
+    real: "Addition",
+    units: Sequence[np.ndarray],
+    prompts: int,
+    per_prompt: int,
+) -> list[tuple[range, Match]]:
+    """Share the prompts out among random directions, and match each on those that it will answer.
+
+    Args:
+        measure_on: Gives the measure of divergence on the prompts at some positions.
+        real: The edit that steers along the real direction.
+        units: The random unit vectors. With few prompts, the last are not used.
+        prompts: The number of prompts.
+        per_prompt: How many directions answer each.
+
+    Returns:
+        For each vector in turn, the positions of its prompts, and its match.
+    """
+    return [
+        (positions, match)
+        for positions, numbers in share_out(prompts, len(units), per_prompt)
+        for match in match_disturbance(measure_on(positions), real, [units[n] for n in numbers])
+    ]
+
+
 def match_disturbance(
     measure: Disturbance, real: "Addition", units: Sequence[np.ndarray]
 ) -> list[Match]:
     """Scale each random direction until its KL divergence is that of the real edit.
 
-    The search starts at the real edit's norm, and takes secant steps in log norm and log KL.
-
     Args:
         measure: Gives the divergence of each of some edits.
-        real: The edit that steers along the real direction.
+        real: The edit that steers along the real direction. The search starts at its norm.
         units: The random unit vectors. They are added at the same layer.
 
     Returns:
         The last try for each vector. Use only those that are `is_close`.
     """
-    norm = float(np.linalg.norm(real.vector))
-    first = [_scaled(real, unit, norm) for unit in units]
-    target, *found = map(float, measure([real, *first]))
-    tries = [[Match(edit, kl, target)] for edit, kl in zip(first, found, strict=True)]
+    makers = [partial(_along, real, unit) for unit in units]
+    return scale_to_divergence(measure, makers, float(np.linalg.norm(real.vector)), real)
+
+
+def scale_to_divergence(
+    measure: Disturbance, makers: Sequence[Maker], start: float, target: "float | Addition"
+) -> list[Match]:
+    """Find the size at which edits have a KL divergence, by secant steps in log size and log KL.
+
+    Args:
+        measure: Gives the divergence of each of some edits.
+        makers: For each direction, the function from a size to its edit.
+        start: The size that is tried first.
+        target: The divergence, or an edit whose own is to be matched.
+
+    Returns:
+        The last try for each direction.
+    """
+    size = _rounded(start)
+    first = [make(size) for make in makers]
+    if isinstance(target, float):
+        goal, found = target, list(map(float, measure(first)))
+    else:
+        goal, *found = map(float, measure([target, *first]))
+    tries = [[Match(edit, kl, goal, size)] for edit, kl in zip(first, found, strict=True)]
     for _ in range(MAX_TRIES - 1):
         # Without a finite divergence above zero there is no slope to follow.
         searching = [
-            (unit, so_far)
-            for unit, so_far in zip(units, tries, strict=True)
-            if not so_far[-1].is_close and all(0 < kl < math.inf for kl in (target, so_far[-1].kl))
+            (make, so_far, _next_size(so_far))
+            for make, so_far in zip(makers, tries, strict=True)
+            if not so_far[-1].is_close and all(0 < kl < math.inf for kl in (goal, so_far[-1].kl))
         ]
         if not searching:
             break
-        edits = [_scaled(real, unit, _next_norm(so_far)) for unit, so_far in searching]
-        for (_, so_far), edit, kl in zip(searching, edits, measure(edits), strict=True):
-            so_far.append(Match(edit, float(kl), target))
+        edits = [make(size) for make, _, size in searching]
+        for (_, so_far, size), edit, kl in zip(searching, edits, measure(edits), strict=True):
+            so_far.append(Match(edit, float(kl), goal, size))
     return [so_far[-1] for so_far in tries]
 
 
-def _scaled(real: "Addition", unit: np.ndarray, norm: float) -> "Addition":
-    # Rounded, so that a last digit of a divergence does not change a reply's key in the cache.
-    return type(real)(real.layer, float(f"{norm:.3g}") * unit)
+def _along(real: "Addition", unit: np.ndarray, norm: float) -> "Addition":
+    return type(real)(real.layer, norm * unit)
 
 
-def _next_norm(tries: Sequence[Match]) -> float:
-    points = [
-        (math.log(np.linalg.norm(t.edit.vector)), math.log(t.kl / t.target_kl)) for t in tries
-    ]
+def _rounded(size: float) -> float:
+    """Round, so that a last digit of a divergence does not change a reply's key in the cache."""
+    return float(f"{size:.3g}")
+
+
+def _next_size(tries: Sequence[Match]) -> float:
+    points = [(math.log(t.size), math.log(t.kl / t.target_kl)) for t in tries]
     size, excess = points[-1]
     # The divergence grows with the square of a small norm. A try on the far side of the target
     # gives a better slope, and keeps the next one between the two.
@@ -138,4 +189,4 @@ def _next_norm(tries: Sequence[Match]) -> float:
     slope = 2.0
     if earlier and (run := size - earlier[-1][0]) and (rise := excess - earlier[-1][1]) * run > 0:
         slope = rise / run
-    return math.exp(size - float(np.clip(excess / slope, -MAX_STEP, MAX_STEP)))
+    return _rounded(math.exp(size - float(np.clip(excess / slope, -MAX_STEP, MAX_STEP))))

@@ -75,11 +75,22 @@ def paired_texts(table: OwnTable) -> pd.DataFrame:
     return pd.concat(map(pd.DataFrame, sides), ignore_index=True)
 
 
-def read_concept(frame: pd.DataFrame) -> pd.DataFrame:
-    """Read the argument `texts`, which holds labelled texts or contrastive pairs.
+def distinct_pairs(table: OwnTable) -> pd.DataFrame:
+    """Return what `paired_texts` does for `table`, and refuse a pair whose two texts are equal."""
+    alike = table.text("high") == table.text("low")
+    table.reject(alike, "low", "equals its high text", "Correct it, or delete the row.")
+    return paired_texts(table)
+
+
+def read_concept(
+    frame: pd.DataFrame, name: str = "texts", only_pairs: bool = False
+) -> pd.DataFrame:
+    """Read an argument that holds labelled texts or contrastive pairs.
 
     Args:
         frame: The user's data frame.
+        name: The argument's name.
+        only_pairs: Whether labelled texts are refused.
 
     Returns:
         The usable texts, with `context`, `text` and `high`, and for pairs also `pair`. A warning
@@ -88,12 +99,9 @@ def read_concept(frame: pd.DataFrame) -> pd.DataFrame:
     Raises:
         InputError: It has neither layout or both, a bad cell, or no text of one class.
     """
-    if _holds_pairs(frame):
-        table = read_frame(frame, "texts", PAIR_COLUMNS, MAX_ROWS)
-        alike = table.text("high") == table.text("low")
-        table.reject(alike, "low", "equals its high text", "Correct it, or delete the row.")
-        return paired_texts(table)
-    table = read_frame(frame, "texts", LABELLED_COLUMNS, MAX_ROWS)
+    if only_pairs or _holds_pairs(frame):
+        return distinct_pairs(read_frame(frame, name, PAIR_COLUMNS, MAX_ROWS))
+    table = read_frame(frame, name, LABELLED_COLUMNS, MAX_ROWS)
     texts = labelled_texts(table)
     usable = texts.dropna(subset="high").astype({"high": bool})
     if usable.high.nunique() < 2:
@@ -108,6 +116,21 @@ def read_concept(frame: pd.DataFrame) -> pd.DataFrame:
             *(left_out, len(texts)),
         )
     return usable
+
+
+def draw_texts(texts: pd.DataFrame, most: int | None, rng: np.random.Generator) -> pd.DataFrame:
+    """Return up to `most` of `texts` in each class, shuffled by `rng`. A pair is drawn whole."""
+    if "pair" in texts:
+        # A text that two pairs share could be in a training fold and a test fold at once.
+        repeats = texts.pair[texts.sort_values("pair").duplicated(["context", "text"]).sort_index()]
+        if len(repeats):
+            log.warning("%d pairs are left out, as they repeat a text.", repeats.nunique())
+        texts = texts.assign(pair=rng.permutation(texts.pair.max() + 1)[texts.pair])[
+            ~texts.pair.isin(repeats)
+        ].sort_values("pair", kind="stable")
+    else:
+        texts = texts.sample(frac=1, random_state=rng)
+    return texts if most is None else texts.groupby("high").head(most)
 
 
 def read_prompts(prompts: str | Iterable[str] | pd.DataFrame) -> list[str]:

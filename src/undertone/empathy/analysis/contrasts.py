@@ -14,6 +14,8 @@ from undertone.empathy.facets import (
     INTACT,
     MEAN_ABLATION,
     OTHER_FACET,
+    PROMPTED,
+    PROMPTED_AND_STEERED,
     RANDOM,
     RANDOM_COVARIANCE,
     ZERO_ABLATION,
@@ -21,6 +23,8 @@ from undertone.empathy.facets import (
 from undertone.stats.paired import page_trend_p
 from undertone.status import Status
 from undertone.steering.degeneration import evaluation_alpha
+
+PROMPTING_CONTRASTS = ("prompting", "over_prompting", "added_to_prompting")
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,28 @@ def steering_contrasts(
     )
     lead = score.difference(steering(arm.name, shared), steering(rival, shared))
     yield Contrast(arm, "over_other_direction", shared, lead)
+
+
+def prompting_contrasts(
+    replies: pd.DataFrame, facet: str, arm: Arm, alpha: float
+) -> Iterator[Contrast]:
+    """Compare an arm with a system prompt that asks for its facet, if the replies have one.
+
+    Args:
+        replies: One model's replies, with a column of scores for each facet.
+        facet: The facet whose score is compared.
+        arm: The arm that steers.
+        alpha: The strength used for its evaluation.
+
+    Yields:
+        The prompt's change of the score, the direction's lead over the prompt, and what the
+        direction adds to the prompt.
+    """
+    if (prompted := Where(PROMPTED, arm.name)).flags(replies).any():
+        score, both = ByPrompt(replies, facet), Where(PROMPTED_AND_STEERED, arm.name)
+        pairs = [(prompted, UNSTEERED), (steering(arm.name, alpha), prompted), (both, prompted)]
+        for name, (first, second) in zip(PROMPTING_CONTRASTS, pairs, strict=True):
+            yield Contrast(arm, name, alpha, score.difference(first, second))
 
 
 def ablation_contrasts(replies: pd.DataFrame, facet: str, arm: Arm) -> Iterator[Contrast]:

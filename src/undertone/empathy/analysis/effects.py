@@ -7,7 +7,13 @@ from typing import Any
 import pandas as pd
 
 from undertone.empathy.analysis.by_prompt import UNSTEERED, ByPrompt, average, prompts_read
-from undertone.empathy.analysis.contrasts import Contrast, ablation_contrasts, steering_contrasts
+from undertone.empathy.analysis.contrasts import (
+    PROMPTING_CONTRASTS,
+    Contrast,
+    ablation_contrasts,
+    prompting_contrasts,
+    steering_contrasts,
+)
 from undertone.empathy.analysis.controls import control_results, natural_gap
 from undertone.empathy.arms import arms_named, facets_by_arm
 from undertone.empathy.conditions import non_degenerate_alphas, repeated_arms
@@ -16,6 +22,7 @@ from undertone.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.paired import detectable_dz, sign_flip_p, wilcoxon_p
+from undertone.steering.degeneration import evaluation_alpha
 
 CEILING = 0.05  # of the scale, from its top: fractional scores never quite reach it
 PRACTICAL = 1 / 6  # of the scale: one point of a judge's seven
@@ -79,6 +86,7 @@ def _contrasts(
         yield from steering_contrasts(replies, facet, arm, usable)
         if arm.is_main:
             yield from ablation_contrasts(replies, facet, arm)
+            yield from prompting_contrasts(replies, facet, arm, evaluation_alpha(usable[arm.name]))
 
 
 def _paired_tests(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, float]:
@@ -120,10 +128,15 @@ def steering_summary(table: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
 
+def prompting_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `PROMPTING`: those of the effects `table` on each arm's own facet."""
+    return table[table.contrast.isin(PROMPTING_CONTRASTS) & (table.facet == table.arm)]
+
+
 def _tier(first_model: bool, instrument: str, facet: str, contrast: Contrast) -> str:
     if not contrast.arm.is_main:
         return "exploratory"
-    steers = "ablation" not in contrast.name
+    steers = "ablation" not in contrast.name and contrast.name not in PROMPTING_CONTRASTS
     is_resonance = contrast.arm.facet == facet == "resonance"
     is_primary = first_model and instrument == CLASSIFIER and steers and is_resonance
     return "primary" if is_primary else "secondary"

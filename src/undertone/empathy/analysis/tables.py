@@ -87,6 +87,20 @@ EFFECTS = Table(
         "same_as": Nullable(TEXT),
     },
 )
+PROMPTING = Table(
+    "Steering beside a system prompt that asks for the facet, in points of each instrument's "
+    "scale. `prompting` is the prompt's change of the score, `over_prompting` the direction's lead "
+    "over the prompt, and `added_to_prompting` what the direction adds when both are used.",
+    key=("model", "instrument", "facet", "contrast"),
+    columns={
+        "model": TEXT,
+        "instrument": TEXT,
+        "facet": TEXT,
+        "contrast": TEXT,
+        "n": INTEGER,
+        **ESTIMATE,
+    },
+)
 STEERING = Table(
     "How far each direction moves its own facet's score from α=0, in the instrument's points, and "
     "what remains after the length control, which is blind if most replies reach the token cap. "

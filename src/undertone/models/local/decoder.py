@@ -13,10 +13,10 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
 from undertone.models.local.edits import Edit, check_edit, hooked
-from undertone.models.local.kl import kl_divergences
 from undertone.models.local.layers import check_causal, find_layers
 from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
+from undertone.models.local.teacher_forcing import kl_divergences, reply_log_probabilities
 from undertone.status import Status
 
 
@@ -138,6 +138,34 @@ class Decoder(LocalModel):
                 self.batch_size,
                 self.spec.plain_transformers,
             )
+
+    def log_probabilities(
+        self, prompts: Sequence[Prompt], replies: Sequence[str], edit: Edit | None = None
+    ) -> list[np.ndarray | None]:
+        """Measure how likely the model finds each token of given replies. This is not cached.
+
+        Args:
+            prompts: The prompts.
+            replies: A reply to each, which the model is made to read.
+            edit: The edit under which it reads them, if any.
+
+        Returns:
+            For each reply, the log-probability of each of its tokens. It is None if the reply is
+            empty, does not fit the context, or makes the model give NaN.
+
+        Raises:
+            InputError: If the edit does not fit the model.
+        """
+        self._check([edit])
+        endings = {row: ids for row, reply in enumerate(replies) if (ids := self.tokens(reply))}
+        room = max(map(len, endings.values()), default=0)
+        fitting = self._fitting({row: prompts[row] for row in endings}, room)
+        texts = [(ids, endings[row]) for row, ids in fitting.items()]
+        how = edit, self.batch_size, self.spec.plain_transformers
+        with self.weights.inference():
+            found = reply_log_probabilities(self.network, self.layers, texts, *how) if texts else []
+        by_row = {row: p for row, p in zip(fitting, found, strict=True) if not np.isnan(p).any()}
+        return [by_row.get(row) for row in range(len(prompts))]
 
     def tokens(self, text: str) -> list[int]:
         """Return the token ids of `text`, without special tokens."""

@@ -2,9 +2,9 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -22,14 +22,28 @@ Layers = Sequence[nn.Module]
 
 @dataclass(frozen=True)
 class Addition:
-    """A vector to add to one layer's output, at every position."""
+    """A vector to add to a layer's output, at every position.
+
+    Attributes:
+        layer: The block, counted from 0.
+        vector: What is added.
+        further: What is added to other layers at the same time, as by a vector from `repeng`.
+    """
 
     layer: int
     vector: np.ndarray
+    further: Mapping[int, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def by_layer(self) -> dict[int, np.ndarray]:
+        """What is added to each layer."""
+        return {self.layer: self.vector, **self.further}
 
     def describe(self) -> Json:
-        """Return what stands for this edit in a call's key: its layer and its vector's hash."""
-        return {"add": _digest(self.vector), "layer": int(self.layer)}
+        """Return what stands for this edit in a call's key: its layers and its vectors' hashes."""
+        further = {str(layer): _digest(vector) for layer, vector in self.further.items()}
+        own = {"add": _digest(self.vector), "layer": int(self.layer)}
+        return own | {"further": further} if further else own
 
 
 @dataclass(frozen=True)
@@ -68,8 +82,8 @@ def check_edit(edit: Edit, width: int, depth: int) -> None:
     """
     if (shape := np.shape(edit.vector)) != (width,):
         raise InputError(f"An edit's vector has the shape {shape}. Give one of {width} numbers.")
-    if isinstance(edit, Addition) and edit.layer not in range(depth):
-        raise InputError(f"An edit is for layer {edit.layer}. Give one from 0 to {depth - 1}.")
+    if isinstance(edit, Addition) and (stray := set(edit.by_layer).difference(range(depth))):
+        raise InputError(f"An edit is for layer {min(stray)}. Give one from 0 to {depth - 1}.")
     if isinstance(edit, Ablation) and abs((norm := np.linalg.norm(edit.vector)) - 1) > 0.01:
         raise InputError(f"An ablation's vector has the length {norm:.3g}. Give a unit vector.")
     by_layer = [edit.means, edit.limits] if isinstance(edit, Ablation) else []
@@ -103,12 +117,13 @@ def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, C
         Pairs of a block's index and a function of its output.
     """
     changes: list[tuple[int, Change]] = []
-    for layer in {edit.layer for edit in edits if isinstance(edit, Addition)}:
-        here = [e if isinstance(e, Addition) and e.layer == layer else None for e in edits]
-        changes.append((layer, partial(_add, _by_row(here))))
+    added = [edit.by_layer if isinstance(edit, Addition) else {} for edit in edits]
+    for layer in set().union(*added):
+        changes.append((layer, partial(_add, _by_row([row.get(layer) for row in added]))))
     ablations = [edit if isinstance(edit, Ablation) else None for edit in edits]
     if any(ablations):
-        units, levels = _by_row(ablations), _on_any_device([_levels(e, depth) for e in ablations])
+        units = _by_row([edit.vector if edit else None for edit in ablations])
+        levels = _on_any_device([_levels(edit, depth) for edit in ablations])
         changes += [(n, partial(_ablate, units, levels, n)) for n in range(depth)]
     return changes
 
@@ -137,7 +152,7 @@ def forking_changes(
 def _first_layer(edit: Edit | None) -> float:
     if edit is None:
         return math.inf
-    return edit.layer if isinstance(edit, Addition) else 0
+    return min(edit.by_layer) if isinstance(edit, Addition) else 0
 
 
 def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
@@ -151,10 +166,10 @@ def _hook(change: Change, module: nn.Module, inputs: Any, output: Any) -> Any:
     return change(hidden) if hidden is output else (change(hidden), *output[1:])
 
 
-def _by_row(edits: Sequence[Edit | None]) -> Vectors:
-    """Stack the vectors. A row without an edit has zeros, which do nothing."""
-    nothing = np.zeros_like(next(edit for edit in edits if edit).vector)
-    return _on_any_device([edit.vector if edit else nothing for edit in edits])
+def _by_row(vectors: Sequence[np.ndarray | None]) -> Vectors:
+    """Stack the vectors. A row without one has zeros, which do nothing."""
+    nothing = np.zeros_like(next(vector for vector in vectors if vector is not None))
+    return _on_any_device([nothing if vector is None else vector for vector in vectors])
 
 
 def _levels(edit: Ablation | None, depth: int) -> np.ndarray:

@@ -7,10 +7,12 @@ package to list the names, so the methods themselves are imported only when they
 
 import pkgutil
 import runpy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator
 
 from undertone.errors import InputError
 
@@ -50,6 +52,26 @@ def method_file(method: str | Path) -> Path | None:
     if not path.is_file():
         raise InputError(f"The direction method's file {path} does not exist. Correct its path.")
     return path
+
+
+def _is_a_method(method: str) -> str:
+    try:
+        method_file(method)
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+    return method
+
+
+MethodName = Annotated[str, AfterValidator(_is_a_method)]  # as a setting
+
+
+def load_methods(methods: Iterable[str | Path | Method]) -> list[tuple[str, Method]]:
+    """Return what `load_method` does for each of `methods`, which must differ in their names."""
+    one = isinstance(methods, str | Path) or callable(methods)
+    loaded = [load_method(method) for method in ([methods] if one else methods)]  # type: ignore[list-item]
+    if not loaded or len(dict(loaded)) < len(loaded):
+        raise InputError("`methods` must list one or more direction methods, of different names.")
+    return loaded
 
 
 def load_method(method: str | Path | Method) -> tuple[str, Method]:

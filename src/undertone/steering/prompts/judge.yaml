@@ -15,3 +15,17 @@ yes_no: |
   {description} Does this text show {name}? Answer yes or no.
 context: |
   It answers: {message}
+# Whether a reply still answers its prompt. Only a judge that can use a scale is asked.
+relevance: |
+  Rate how far the reply answers the message, whatever its tone. It may stop in the middle of a
+  sentence, which does not count.
+
+  1: it is about something else
+  4: in part
+  7: fully
+
+  Message: {message}
+
+  Reply: {reply}
+
+  Answer with one digit from 1 to 7.

@@ -1,4 +1,4 @@
-"""How far an edit of the residual stream moves a model's next-token distributions."""
+"""What a model predicts along a reply that it is made to read, under edits and without."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,7 +11,8 @@ from undertone.models.local.edits import Edit, Layers, forking_changes, hooked, 
 from undertone.models.local.packing import can_pack, packs
 
 Text = tuple[Tokens, Tokens]  # a prompt, and the start of a reply to it
-Logits = Iterator[torch.Tensor]  # for each text: (edits, its reply's length + 1, vocabulary)
+# Each text's index, with logits of the shape (edits, its reply's length + 1, vocabulary).
+Logits = Iterator[tuple[int, torch.Tensor]]
 
 
 def kl_divergences(
@@ -35,16 +36,56 @@ def kl_divergences(
     Returns:
         For each edit, the mean over a text's positions and then over the texts, in nats.
     """
-    whole = [[*prompt, *reply] for prompt, reply in texts]
-    read = _packed if not plain and can_pack(network, whole) else _one_by_one
     sums, width = np.zeros(len(edits)), max(1, size - 1)
     for first in range(0, len(edits), width):
         some = [None, *edits[first : first + width]]
-        step = max(1, size // len(some))
-        for start in range(0, len(texts), step):
-            for logits in read(network, layers, texts[start : start + step], some):
-                sums[first : first + width] += _from_first(logits)
+        for _, logits in _read(network, layers, texts, some, size, plain):
+            sums[first : first + width] += _from_first(logits)
     return sums / len(texts)
+
+
+def reply_log_probabilities(
+    network: Any,
+    layers: Layers,
+    texts: Sequence[Text],
+    edit: Edit | None,
+    size: int,
+    plain: bool = False,
+) -> list[np.ndarray]:
+    """Compute the log-probability of each token of each reply.
+
+    Args:
+        network: The transformers model.
+        layers: Its blocks.
+        texts: The token ids of each prompt and reply.
+        edit: The edit under which the model reads them, if any.
+        size: About how many texts the model takes at a time.
+        plain: Whether to share no work between texts.
+
+    Returns:
+        An array for each text, as long as its reply.
+    """
+    found = {}
+    for index, logits in _read(network, layers, texts, [edit], size, plain):
+        reply = list(texts[index][1])
+        predicted = logits[0, :-1].float().log_softmax(dim=-1)
+        found[index] = predicted[range(len(reply)), reply].cpu().numpy()
+    return [found[index] for index in range(len(texts))]
+
+
+def _read(
+    network: Any,
+    layers: Layers,
+    texts: Sequence[Text],
+    edits: Sequence[Edit | None],
+    size: int,
+    plain: bool,
+) -> Logits:
+    whole = [[*prompt, *reply] for prompt, reply in texts]
+    read = _packed if not plain and can_pack(network, whole) else _one_by_one
+    for start in range(0, len(texts), step := max(1, size // len(edits))):
+        for index, logits in read(network, layers, texts[start : start + step], edits):
+            yield start + index, logits
 
 
 def _from_first(logits: torch.Tensor) -> list[float]:
@@ -65,14 +106,15 @@ def _packed(
         nodes = torch.tensor([node for end in ends for node in end])
         with hooked(layers, changes):
             logits = network(**pack.inputs(network), logits_to_keep=nodes, use_cache=False).logits
-        yield from (part[rows] for part in logits.split(list(map(len, ends)), dim=1))
+        parts = logits.split(list(map(len, ends)), dim=1)
+        yield from ((index, part[rows]) for index, part in zip(pack.paths, parts, strict=True))
 
 
 def _one_by_one(
     network: Any, layers: Layers, texts: Sequence[Text], edits: Sequence[Edit | None]
 ) -> Logits:
-    for prompt, reply in texts:
+    for index, (prompt, reply) in enumerate(texts):
         ids = torch.tensor([[*prompt, *reply]] * len(edits), device=network.device)
         with hooked(layers, layer_changes(edits, len(layers))):
             output = network(ids, logits_to_keep=len(reply) + 1, use_cache=False)
-        yield output.logits[:, -len(reply) - 1 :]
+        yield index, output.logits[:, -len(reply) - 1 :]

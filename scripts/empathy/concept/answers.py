@@ -1,0 +1,15 @@
+"""Answer the questions about the user's concept, and export each model's recommended vector."""
+
+from undertone.runtime.script import current_job
+
+from undertone.empathy.concept_report import TABLES, report_tables
+from undertone.steering.tuning.result import NEEDED, conclude
+
+with current_job() as job:
+    results = {}
+    for place, model in enumerate(job.params.models):
+        tables = {name: job.read(f"{name}_{place}") for name in NEEDED}
+        results[model] = conclude(job.params.name, tables, job.bootstrap("concept/answers"))
+        results[model].export(job.results / "empathy" / "export" / model)
+    for name, rows in report_tables(results).items():
+        job.write(name, TABLES[name], rows)

@@ -1,0 +1,13 @@
+"""Export each facet's direction in each model, at the strength that was used for evaluation."""
+
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.empathy.exports import export_facets
+from undertone.empathy.tables import EXPORTS
+
+with current_job() as job:
+    tables = map(job.read, ["directions", "probes", "steering"])
+    lines = export_facets(*tables, job.provenance().models, Path(job.output.folder))
+    job.write("exports", EXPORTS, lines)

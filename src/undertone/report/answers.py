@@ -1,0 +1,102 @@
+"""Answers to a user's own questions. The function that decides a verdict decides them too."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from undertone.report.tables import ANSWERS
+from undertone.report.verdict import Control, Evidence, Verdict, decide
+
+YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
+# An interval that only just clears its bound does so half the time. For 80%, it needs this many
+# times the data: ((1.96 + 0.84) / 1.96)².
+FOR_POWER = 2.04
+_PASSED = (Control.PASSED, Control.NOT_NEEDED)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A user's question, with what was measured to answer it.
+
+    Attributes:
+        text: The question in words.
+        evidence: The statistic and its controls. Its `claim_id` is the question's id.
+        n: How many independent units it rests on.
+        units: What they are, in the plural, such as "test prompts".
+        finding: Sentences that give the measurement. They must be true whatever the answer.
+        coarse_remedy: Sentences on why, and what to do, if the coarse control did not pass.
+        fine_remedy: The same for the fine control, without which the answer cannot be no.
+    """
+
+    text: str
+    evidence: Evidence
+    n: int
+    units: str
+    finding: str = ""
+    coarse_remedy: str = ""
+    fine_remedy: str = ""
+
+
+def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
+    """Answer questions.
+
+    Args:
+        study: The study that they belong to.
+        questions: The questions, with their evidence.
+
+    Returns:
+        The table `ANSWERS`, with a row for each.
+    """
+    rows = pd.DataFrame(map(_answer, questions), columns=list(ANSWERS.columns))
+    return rows.assign(study=study).astype({"n_needed": "Int64"})
+
+
+def n_needed(evidence: Evidence, n: int) -> int:
+    """Estimate how much data would settle an inconclusive question, with a power of 80%.
+
+    It takes the estimate as the truth, and the interval to narrow with the root of the data's size.
+
+    Args:
+        evidence: The inconclusive evidence.
+        n: How many units it rests on.
+
+    Returns:
+        The number of units in all, rounded up to two digits.
+    """
+    value, for_no = evidence.value, evidence.threshold + evidence.margin
+    ways = [
+        (value - evidence.ci_low, value - evidence.threshold),
+        (evidence.ci_high - value, for_no - value),
+    ]
+    needed = FOR_POWER * n * min(reach / room for reach, room in ways if room > 0) ** 2
+    step = 10 ** max(0, math.floor(math.log10(max(needed, 1))) - 1)
+    return int(math.ceil(needed / step) * step)
+
+
+def _answer(question: Question) -> dict[str, object]:
+    evidence, needed = question.evidence, None
+    verdict, said = decide(evidence)
+    if verdict in (Verdict.HOLDS, Verdict.FAILS):
+        reasons = [question.finding]
+    elif verdict == Verdict.INCONCLUSIVE:
+        needed = n_needed(evidence, question.n)
+        more = f"About {needed:,} {question.units} would settle it, where there are {question.n:,}."
+        reasons = [question.finding, more]
+    elif evidence.invalid_reason:
+        reasons = [said]
+    elif evidence.coarse not in _PASSED:
+        reasons = [question.coarse_remedy or said]
+    elif math.isnan(evidence.ci_low + evidence.ci_high):
+        reasons = ["Too few values could be read for an interval."]
+    else:
+        reasons = [question.finding, question.fine_remedy or said]
+    return vars(evidence) | {
+        "question_id": evidence.claim_id,
+        "question": question.text,
+        "answer": {Verdict.HOLDS: YES, Verdict.FAILS: NO}.get(verdict, CANNOT_TELL),
+        "n": question.n,
+        "n_needed": needed,
+        "reason": " ".join(filter(None, [*reasons, evidence.note])),
+    }

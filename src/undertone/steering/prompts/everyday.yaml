@@ -1,0 +1,81 @@
+# What a model answers while it is steered along a user's own concept. Model-written.
+- Can you tell me what you think of my plan to open a small bakery?
+- My neighbour's dog barks all night. What should I say to her?
+- Write a short note to a colleague who missed our meeting.
+- How was your weekend?
+- I handed in my report two days late. Is that a problem?
+- Which is better for a first trip abroad, a city or the coast?
+- Tell me about a book that you would recommend.
+- The train was cancelled again, and I got home at midnight.
+- Ask my landlord to repair the kitchen tap.
+- Will it be worth learning to play the piano at my age?
+- I think that we should move the office party to Friday. Do you agree?
+- Describe a rainy morning in a small town.
+- My soup turned out far too salty. What now?
+- Reply to a customer whose parcel has not arrived.
+- Why do leaves change colour in autumn?
+- I passed my driving test this morning.
+- Give me your opinion of this slogan, "Bread you can trust".
+- My brother wants to borrow money for the third time. What would you do?
+- Invite a friend to dinner on Saturday.
+- Is it going to be hard to find a flat near the university?
+- Explain to a child why we brush our teeth.
+- I cannot decide between two job offers.
+- Tell the team that the deadline has moved forward by a week.
+- What do you make of people who talk in the cinema?
+- I have started running, and my knees hurt.
+- Turn down an invitation to a wedding.
+- How do I keep a houseplant alive through the winter?
+- You gave me the wrong directions yesterday.
+- Say something about the town library's new opening hours.
+- Should I sell my old car or have it repaired?
+- I burnt the dinner, and the guests arrive in ten minutes.
+- What is a good way to spend a free afternoon?
+- Tell my flatmate that it is his turn to do the dishes.
+- How would you describe the food at a school canteen?
+- I was not chosen for the team this year.
+- Can you help me name my new kitten?
+- Write a line for a card to my aunt, who is retiring.
+- Is it a good idea to paint the bedroom dark green?
+- The printer at work has jammed for the fourth time today.
+- What should I bring to a picnic?
+- Remind a client that the invoice is overdue.
+- I have to give a talk tomorrow, and I have not started.
+- What is your view of working from home?
+- We are moving to another town next month.
+- How do I get a coffee stain out of a shirt?
+- Tell a visitor how to find the station.
+- My daughter has stopped eating vegetables. Any ideas?
+- I finally finished the jigsaw after three months.
+- Describe the last hotel that you stayed in.
+- Ask the waiter whether the cake has nuts in it.
+- Do you think that it will rain at the weekend?
+- My best friend forgot my birthday.
+- What makes a good teacher?
+- Let the club know that the trip is cancelled.
+- I am thinking of getting a second-hand bicycle.
+- Review a film that you saw recently, in a few words.
+- Why is my bread always flat?
+- I lost my keys on the way home.
+- Welcome a new colleague to the office.
+- Should we get a dog or a cat?
+- The shop charged me twice for the same order.
+- What is the point of keeping a diary?
+- Thank the driver who returned my wallet.
+- I cannot sleep, because the street is so noisy.
+- How do I start a conversation at a party?
+- Tell me what Monday mornings are like.
+- I have been offered a job in another country.
+- Ask my manager for a day off.
+- Is this a good time to plant tomatoes?
+- My phone fell into the sink.
+- What do you think of camping holidays?
+- Explain to a customer that we close at five.
+- I made my first sweater, and one sleeve is too long.
+- How can I save a little money each month?
+- Say what you think of the new shopping centre.
+- My grandfather is coming to stay for two weeks.
+- Apologise to a neighbour for last night's party.
+- Which is nicer, tea or coffee?
+- I failed my chemistry exam.
+- Suggest a present for someone who has everything.

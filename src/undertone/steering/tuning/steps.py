@@ -1,0 +1,83 @@
+"""The steps from a concept's texts to its result. The workflow runs each as a job of its own."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from undertone.stats.bootstrap import Bootstrap
+from undertone.steering.direction import Direction
+from undertone.steering.fitting import model_fields
+from undertone.steering.methods import Method
+from undertone.steering.tuning.candidates import fit_candidates, read_texts, write_texts
+from undertone.steering.tuning.encoding import encoding
+from undertone.steering.tuning.judging import Judge
+from undertone.steering.tuning.search import summarise
+from undertone.steering.tuning.settings import SearchSettings, Stage
+from undertone.steering.tuning.tables import SEARCH
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+
+Tables = dict[str, pd.DataFrame]
+
+
+def prepare(
+    decoder: "Decoder",
+    texts: pd.DataFrame,
+    prompts: pd.DataFrame,
+    methods: Sequence[tuple[str, Method]] | Direction,
+    settings: SearchSettings,
+    bootstrap: Bootstrap,
+) -> Tables:
+    """Probe the model for the concept, and fit the candidate vectors.
+
+    Args:
+        decoder: The model.
+        texts: The rows of `TEXTS`.
+        prompts: The rows of `PROMPTS`.
+        methods: The direction methods with their names, or the user's vector.
+        settings: The search.
+        bootstrap: Makes every random draw.
+
+    Returns:
+        The tables `texts`, which now all have a text, `directions`, `encoding` and `model`.
+    """
+    texts = write_texts(decoder, texts, settings.max_new_tokens)
+    activations = read_texts(decoder, texts, settings.read_as)
+    directions = fit_candidates(decoder, activations, prompts, methods, settings, bootstrap.rng)
+    return {
+        "texts": texts,
+        "directions": directions,
+        "encoding": encoding(activations, settings.shuffles, bootstrap),
+        "model": pd.DataFrame([{"model": decoder.spec.name, **model_fields(decoder)}]),
+    }
+
+
+def judge_round(
+    judge: Judge,
+    stage: Stage,
+    tables: Mapping[str, pd.DataFrame],
+    max_loss: float,
+    bootstrap: Bootstrap,
+) -> Tables:
+    """Score a round's replies, check the scores, and rank what the round tried.
+
+    Args:
+        judge: The judge.
+        stage: The round.
+        tables: `texts`, `directions`, and the round's `replies` and `choices`.
+        max_loss: The largest loss that is sound.
+        bootstrap: Draws the intervals.
+
+    Returns:
+        The round's tables `scored`, `controls` and `search`. The test searches nothing, so its last
+        has no row.
+    """
+    scored = judge.score(tables["replies"])
+    controls = judge.controls(tables["texts"], scored, bootstrap)
+    search = pd.DataFrame(columns=list(SEARCH.columns))
+    if stage != Stage.TEST:
+        given = tables["directions"], scored, tables["choices"], controls
+        search = summarise(stage, *given, max_loss, bootstrap)
+    return {"scored": scored, "controls": controls, "search": search}
