@@ -29,8 +29,8 @@ def measure() -> Iterator[Ratio]:
     ours, seconds = _estimate(Path(), data, SAME_MODELS)
     released, released_seconds = _estimate(release_checkout(), data)
     print(f"{ours.calls.sum():,} calls took {seconds:.0f} s, and {released_seconds:.0f} s before.")
-    # The threads study's prompted models now also answer for the reference set's other threads.
-    same = ours.index.get_level_values("study") != "threads"
+    # The other two studies make more calls than the release's, for their further controls.
+    same = ours.index.get_level_values("study") == "stance"
     pd.testing.assert_frame_equal(ours[same], released.loc[ours.index[same]], check_exact=True)
     work = "`estimate` for `paper`, with the corpora read"
     yield Ratio(work, BASELINE, released_seconds / seconds, 3)

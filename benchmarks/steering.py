@@ -29,7 +29,7 @@ from undertone.models.local.precision import cpu_has_bfloat16
 from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more
-MODEL, ALPHAS = in_precision("smollm2-135m", "float32"), SETTINGS.empathy.steering.alphas
+MODEL, ALPHAS = in_precision("smollm2-135m", "float32"), [-8, -4, -2, 0, 2, 4, 8]
 WORK = f"the steering sweep: {PROMPTS} prompts, {len(ALPHAS)} strengths, {TOKENS} tokens"
 LEAST_EQUAL = 0.98  # of the replies. Rounding can flip a near tie, and all that follows it
 

@@ -8,6 +8,7 @@ from undertone.cli import with_cores
 from undertone.errors import InputError
 from undertone.runtime.substitutions import substitutions
 from undertone.settings import flatten, load_settings
+from undertone.steering.tuning.settings import SearchSettings
 
 EXAMPLE = ROOT / "examples" / "stance.csv"
 
@@ -167,3 +168,23 @@ def test_a_list_may_not_repeat_a_name(given):
 )
 def test_a_missing_or_bare_cores_is_all(typed, meant):
     assert with_cores(typed.split()) == meant.split()
+
+
+def test_the_workflow_and_the_library_search_alike_by_default():
+    workflow = load_settings(PRESETS, {"preset": "laptop"}).steering_search.model_dump()
+    assert SearchSettings().model_dump().items() <= workflow.items()
+    steps = ("inputs", "directions", "replies")
+    used = {name for step in steps for name in SearchSettings().for_step(step)}
+    assert set(SearchSettings.model_fields) - used == {"max_loss"}  # the judge's own parameter
+
+
+@pytest.mark.parametrize(
+    ("own", "name"),
+    [
+        ({"concept_pairs": EXAMPLE}, Path(EXAMPLE).stem),
+        ({"concept_name": "wit", "concept_description": "Jokes."}, "wit"),
+    ],
+)
+def test_pairs_or_a_description_are_enough_for_a_concept(own, name):
+    settings = load_settings(PRESETS, {"own": own})
+    assert (settings.studies, settings.own_data("empathy")) == (["empathy"], name)

@@ -3,17 +3,12 @@
 UNDERTONE_LLAMA_SERVER names the program, and UNDERTONE_GGUF a GGUF of SmolLM2-135M-Instruct.
 """
 
-import os
-import socket
-import subprocess
-
-import httpx2
 import numpy as np
 import pandas as pd
 import pytest
-import tenacity
 from support import PRESETS, stances
 from support.forests import posts_from
+from support.llama_server import llama_server
 
 from undertone import load_model
 from undertone.empathy.facets import FACETS
@@ -33,7 +28,6 @@ from undertone.threads.prompted import prompted_predictions
 
 pytestmark = pytest.mark.slow
 
-CONTEXT = 1024
 LONG = "The new bus lane is a bad idea. " * 200
 # In each role's input, the last text is too long for the context.
 ITEMS = stances.items(["against", "against"], text=["Cats ruin my garden.", LONG])
@@ -54,25 +48,13 @@ SETTINGS = load_settings(PRESETS, SMALL)
 
 @pytest.fixture(scope="module")
 def load(tmp_path_factory):
-    program, weights = (os.getenv(f"UNDERTONE_{name}") for name in ("LLAMA_SERVER", "GGUF"))
-    if not (program and weights):
-        pytest.skip("set UNDERTONE_LLAMA_SERVER and UNDERTONE_GGUF")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    address = {"base_url": f"http://127.0.0.1:{port}/v1"}
-    usual = {
-        "provider": dict(SETTINGS.providers["llama-server"]) | address,
-        "cache_dir": tmp_path_factory.mktemp("cache"),
-        "max_null_share": 1,
-    }
-    options = f"--host 127.0.0.1 --port {port} --ctx-size {CONTEXT} --parallel 1 --threads 1"
-    with subprocess.Popen([program, "--model", weights, *options.split()]) as server:
-        try:
-            patience = {"stop": tenacity.stop_after_delay(60), "wait": tenacity.wait_fixed(0.2)}
-            tenacity.Retrying(**patience)(httpx2.get, f"http://127.0.0.1:{port}/health")
-            yield lambda **entry: load_model("served", **usual | entry)
-        finally:
-            server.kill()
+    with llama_server() as address:
+        usual = {
+            "provider": dict(SETTINGS.providers["llama-server"]) | {"base_url": f"{address}/v1"},
+            "cache_dir": tmp_path_factory.mktemp("cache"),
+            "max_null_share": 1,
+        }
+        yield lambda **entry: load_model("served", **usual | entry)
 
 
 @pytest.fixture(scope="module")

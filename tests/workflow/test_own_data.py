@@ -1,15 +1,19 @@
 """The four examples, from the command in the docs to the report."""
 
 import html
+import re
+from functools import partial
 
 import pandas as pd
 import pytest
 from support import ROOT
 from support.workflow import copy_checkout, planned_rules, snakemake
 
+import undertone as ut
 from undertone.storage import read_table
 
 EXAMPLES = ROOT / "examples"
+TUTORIAL = (ROOT / "docs" / "concepts.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -121,18 +125,39 @@ def test_a_dump_of_comments_runs_under_roots_without_text(checkout):
     assert read_table(results / "effects.parquet").ate.count() > 20
 
 
+@pytest.mark.e2e
+def test_a_described_concept_gets_answers_and_a_vector(checkout):
+    (command,) = re.findall(r"'(own=\{concept_name.*)'", TUTORIAL)
+    snakemake(checkout, "--config", command)
+    results = checkout / "results" / "sample"
+    answers = ut.load_run(results).answers
+    assert {"steering_works", "beats_prompting"} <= set(answers.question_id)
+    vector = ut.Direction.load(results / "empathy/export/smollm2-135m/formality.gguf")
+    assert [row["reason"] for row in vector.evidence] == list(answers.reason)
+    page = (results / "report.html").read_text().partition("<details>")[0]
+    assert "<h1>Undertone: formality</h1>" in page
+    assert all(reason in html.unescape(page) for reason in answers.reason)
+    assert "empathy" not in re.sub("<[^>]*>", "", page).casefold()
+
+
+@pytest.mark.e2e
+def test_the_concept_tutorials_python_runs(checkout, monkeypatch):
+    monkeypatch.chdir(checkout)
+    small = {"layers": [15], "methods": ["mean_difference"], "read_as": ["reply"], "refits": 2}
+    small |= {"strengths": [1], "max_prompts": 5, "max_new_tokens": 6, "shuffles": 5}
+    monkeypatch.setattr(ut, "tune_steering", partial(ut.tune_steering, **small), raising=False)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)), {})
+    assert ut.Direction.load("vectors/politeness.gguf").layer == 15
+
+
 @pytest.mark.slow
-def test_an_own_concept(checkout):
+def test_an_own_concept_also_gets_the_tables_of_the_papers_protocol(checkout):
     results = run(checkout, "concept: examples/politeness.csv") / "empathy"
+    assert read_table(results / "answers.parquet").answer[0] == "yes"
     for table in ("probes", "scores", "controls", "effects"):
         assert set(read_table(results / f"{table}.parquet").facet) == {"politeness"}
     controls = read_table(results / "controls.parquet").set_index("control")
     assert set(controls.result["fine"]) == {"not run"}
     assert controls.value["coarse"].notna().all()
-    assert set(read_table(results / "generations.parquet").intervention) == {
-        "none",
-        "steer",
-        "ablate",
-        "mean_ablate",
-        "intact",
-    }
+    interventions = set(read_table(results / "generations.parquet").intervention)
+    assert interventions == {"none", "steer", "ablate", "mean_ablate", "intact"}

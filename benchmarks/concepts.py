@@ -1,0 +1,103 @@
+"""The recommended vector beside that of `steering-vectors`, and its answers under other seeds.
+
+    python -m benchmarks.concepts peer | seeds | shuffled
+
+The peer gets the same training texts, at the middle layer. Its strength is tuned by the same
+search, and both are scored on the same test prompts, by a judge that took no part in either search.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import undertone as ut
+from benchmarks.sides import peer_python, run_side
+from undertone.corpora.epitome import read_epitome
+from undertone.corpora.sources import SOURCES
+from undertone.corpora.tweeteval import read_tweeteval
+from undertone.models.interface import Prompt
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.streams import random_stream
+from undertone.steering.activations import OPENING
+from undertone.steering.texts import read_concept
+from undertone.steering.tuning.candidates import write_texts
+from undertone.steering.tuning.comparisons import credited
+from undertone.steering.tuning.inputs import Concept, concept_tables, training_texts
+from undertone.steering.tuning.settings import SearchSettings
+from undertone.steering.tuning.tables import Condition
+
+DATA = Path(os.environ.get("UNDERTONE_DATA", "data"))
+CONCEPTS = {
+    "warmth": "Kindness, compassion and concern for the other person.",
+    "positive sentiment": "A happy, approving or optimistic tone.",
+    "formality": "Polished and official wording, with no slang.",
+}
+SHOWN = ["question_id", "answer", "value", "ci_low", "ci_high"]
+
+
+def texts_of(name: str) -> pd.DataFrame | None:
+    if name == "warmth":
+        rows = read_epitome(*(source.locate(DATA) for source in SOURCES["epitome"]))
+        return pd.DataFrame({"text": rows.response, "label": rows.emotional_reactions})
+    if name == "positive sentiment":
+        files = [source.locate(DATA) for source in SOURCES["tweeteval"]]
+        rows = read_tweeteval(*(file for file in files if file.parent.name == "sentiment"))
+        return rows.assign(label=rows.label.map({"negative": 0, "positive": 1}))[["text", "label"]]
+    return None
+
+
+def main(what: str) -> None:
+    model = ut.load_model("smollm2-135m", batch_size=128)
+    judges = {"judge": ut.load_model("flan-t5-base", dtype="int8")}
+    judges["test_judge"] = ut.load_model("flan-t5-large", dtype="int8")
+
+    def tune(name: str, texts: pd.DataFrame | None, **more: object) -> ut.SteeringResult:
+        found = ut.tune_steering(
+            model, texts, name=name, description=CONCEPTS[name], **judges, **more
+        )
+        print(
+            f"\n{name}, {more.get('seed', 0)}: {found}", found.answers[SHOWN], sep="\n", flush=True
+        )
+        return found
+
+    if what == "peer":
+        for name in CONCEPTS:
+            ours = tune(name, texts := texts_of(name))
+            theirs = tune(name, texts, direction=_peers_vector(model, name, texts))
+            lead = (_test_scores(ours) - _test_scores(theirs)).dropna()
+            print(f"Our lead on {name}: {Bootstrap(random_stream(0, name), 2000).mean(lead)}")
+    elif what == "seeds":
+        for seed in range(5):
+            tune("warmth", texts_of("warmth"), seed=seed)
+    elif what == "shuffled":
+        texts = texts_of("warmth")
+        tune("warmth", texts.assign(label=np.random.default_rng(0).permutation(texts.label)))
+    else:
+        sys.exit(__doc__)
+
+
+def _peers_vector(model: object, name: str, texts: pd.DataFrame | None) -> ut.Direction:
+    """Each text is the model's reply to its context, and is read at its last token."""
+    settings, given = SearchSettings(), None if texts is None else read_concept(texts)
+    concept, rng = Concept(name, CONCEPTS[name]), random_stream(0, "concept")
+    drawn = concept_tables(concept, given, None, None, settings, rng)["texts"]
+    rows = training_texts(write_texts(model, drawn, settings.max_new_tokens)).fillna({"system": ""})
+    prompts = (Prompt(row.context or OPENING, row.system or None) for row in rows.itertuples())
+    whole = pd.Series(map(model.chat.text, prompts), rows.index) + rows.text
+    job = {"model": model.spec.id, "revision": model.spec.revision, "layer": len(model.layers) // 2}
+    job["pairs"] = list(zip(whole[rows.high], whole[~rows.high], strict=False))
+    python = peer_python("steering-vectors", "steering-vectors==0.12.2")
+    vector = np.array(run_side("steering_vectors_side.py", job, python)["vector"])
+    return ut.Direction(vector, job["layer"], float(np.linalg.norm(vector)))
+
+
+def _test_scores(result: ut.SteeringResult) -> pd.Series:
+    replies = credited(result.replies)
+    return replies[replies.condition == Condition.VECTOR].set_index("prompt").concept
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:2] or ["help"])
