@@ -277,7 +277,8 @@ def from_offsets(offsets: Mapping[int, np.ndarray], **known: Any) -> Direction:
     layer = known.pop("layer", sorted(offsets)[len(offsets) // 2])
     vector = np.asarray(offsets[layer], np.float64)
     further = {n: offset for n, offset in offsets.items() if n != layer}
-    return Direction(vector, layer, further=further, **{"sigma": np.linalg.norm(vector)} | known)
+    known.setdefault("sigma", np.linalg.norm(vector))
+    return Direction(vector, layer, further=further, **known)
 
 
 def as_edit(direction: Direction, alpha: float) -> "Addition":

@@ -67,8 +67,9 @@ MethodName = Annotated[str, AfterValidator(_is_a_method)]  # as a setting
 
 def load_methods(methods: Iterable[str | Path | Method]) -> list[tuple[str, Method]]:
     """Return what `load_method` does for each of `methods`, which must differ in their names."""
-    one = isinstance(methods, str | Path) or callable(methods)
-    loaded = [load_method(method) for method in ([methods] if one else methods)]  # type: ignore[list-item]
+    if isinstance(methods, str) or not isinstance(methods, Iterable):
+        raise InputError(f"`methods` is {methods!r}. Give a list, such as ['mean_difference'].")
+    loaded = list(map(load_method, methods))
     if not loaded or len(dict(loaded)) < len(loaded):
         raise InputError("`methods` must list one or more direction methods, of different names.")
     return loaded

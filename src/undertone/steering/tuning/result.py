@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -89,7 +90,7 @@ def conclude(name: str, tables: Mapping[str, pd.DataFrame], bootstrap: Bootstrap
     Returns:
         The result.
     """
-    model = {k: None if pd.isna(v) else v for k, v in tables["model"].iloc[0].items()}
+    model: dict[str, Any] = tables["model"].iloc[0].dropna().to_dict()
     search, scored, controls = tables["search"], tables["scored"], tables["controls"]
     comparisons = compare(scored, tables["choices"], bootstrap)
     about = name, str(model.pop("model")), tables["texts"].kind.iloc[0]

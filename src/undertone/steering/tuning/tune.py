@@ -115,7 +115,7 @@ def tune_steering(
 
     given = tables["texts"], tables["prompts"], tried, settings
     tables |= prepare(decoder, *given, bootstrap("directions"))
-    shared = (tables[table] for table in ("texts", "prompts", "directions"))
+    shared = tables["texts"], tables["prompts"], tables["directions"]
     rounds, searches = Rounds(decoder, concept, *shared, settings), []
     for stage in Stage:
         log.info("Generating and judging the replies of the %s round.", stage)
