@@ -13,10 +13,15 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   stance_training: null  # labelled items for the methods' examples; else SemEval's
   stance_ratings: null   # people's scores on the seven dimensions, which check the rater
   predictions: null    # id and label from your own system
+  audit_only: false    # only audit those predictions, with the rater; our predictors and methods do not run
   passages: null       # background passages for the stance methods, in a column `text`
   methods: []          # further stance methods, each a .yaml or .py file
   threads: null        # post id, parent id, text; time, event, split and labels if you have them
   threads_model: null  # the weights.safetensors of an earlier run, in place of training
+  moves: {}            # {name: a one-line definition, or null for a column of that name}; else the eight tags
+  outcome: null        # a column, replies, any_reply, or {name: its definition}; else negativity
+  covariates: []       # columns to adjust for, which are settled before a post is written
+  human_labels: null   # the filled sheet of the target labelling_sheet
   concept: null        # text and label, or pairs as high and low; a context if there is one
   concept_name: null   # else the file's name
   concept_description: null  # a sentence or two. With the name, it is enough without a table
@@ -199,3 +204,7 @@ threads:
     patience: 3
   hops: 2                    # k, how far down an effect is averaged
   planted_threads: 1000      # ours: in each simulated world; the forecasting C3T gets three times as many
+  answers:                   # ours: about your own threads: docs/moves.md
+    hops: 1                  # whose outcome counts: 1 is the direct replies', and 0 the post's own
+    show_parent: false       # whether labeller.teacher, which labels your definitions, sees the parent
+    sheet_posts: 300         # that people label

@@ -107,7 +107,7 @@ UNSHOWN_ITEMS = {
     study: [path_of(study, item) for item in items if item.made]
     for study, items in DECLARED_ITEMS.items()
 }
-# The user's own subject of each study that has one, and so answers their questions.
 SUBJECTS = {
     study: subject for study in SETTINGS.studies if (subject := STUDIES[study].own_subject(OWN))
 }
+ANSWERING = [study for study in SETTINGS.studies if STUDIES[study].has_answers(OWN)]

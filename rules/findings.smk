@@ -29,7 +29,7 @@ for study in STUDIES:
         input:
             REPORT_ITEMS[study],
             UNSHOWN_ITEMS[study],
-            ANSWERS if study in SUBJECTS else [],
+            ANSWERS if study in ANSWERING else [],
             OWN_TABLES,
             RESULTS / study / "findings.parquet",
             [] if SETTINGS.own_data(study) else RESULTS / study / "evidence.parquet",

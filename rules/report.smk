@@ -35,7 +35,7 @@ rule claims:
 
 rule answers:
     input:
-        [RESULTS / study / "answers.parquet" for study in SUBJECTS],
+        [RESULTS / study / "answers.parquet" for study in ANSWERING],
     output:
         table=ANSWERS,
     params:
@@ -56,7 +56,7 @@ rule report:
         claims=RESULTS / "claims.parquet",
         usage=RESULTS / "usage.parquet",
         own_tables=OWN_TABLES,
-        answers=ANSWERS if SUBJECTS else [],
+        answers=ANSWERS if ANSWERING else [],
         **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
     output:
         page=report(str(REPORT), category="the whole report"),

@@ -1,7 +1,6 @@
 """Write report.html from the ledger and each study's figures, tables and findings."""
 
 from pathlib import Path
-from typing import Any
 
 from undertone.runtime.script import current_job
 
@@ -10,7 +9,7 @@ from undertone.storage import read_metadata
 
 with current_job() as job:
     settings, own = job.params.settings, job.read_if_given("own_tables")
-    answers: Any = job.read_if_given("answers")
+    answers = job.read_if_given("answers")
     chapters = [
         Chapter(
             study,
@@ -21,7 +20,7 @@ with current_job() as job:
             minutes_logged(job.results / "logs", study),
             [] if own is None else list(own.sentence[own.study == study]),
             job.params.subjects.get(study, ""),
-            answers[answers.study == study] if study in job.params.subjects else None,
+            None if answers is None else answers[answers.study == study],
         )
         for study in settings["studies"]
     ]

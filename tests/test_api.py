@@ -11,7 +11,16 @@ from support import ROOT
 import undertone as ut
 
 OFFERED = [*ut.__all__, "storage.read_table", "storage.read_metadata"]
-WITHOUT_MODELS = {"load_run", "Run", "InputError", "storage.read_table", "storage.read_metadata"}
+WITHOUT_MODELS = {
+    "load_run",
+    "Run",
+    "InputError",
+    "audit",
+    "Audit",
+    "effects",
+    "storage.read_table",
+    "storage.read_metadata",
+}
 
 
 @pytest.fixture(scope="module")

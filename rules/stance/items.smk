@@ -27,7 +27,7 @@ rule stance_items:
 rule stance_own_items:
     input:
         **own_files("stance", "stance_training"),
-        semeval=STANCE_CORPORA["semeval"] if HAS_GOLD_LABELS and not OWN.stance_training else [],
+        semeval=STANCE_CORPORA["semeval"] if HAS_GOLD_LABELS and not (OWN.stance_training or OWN.audit_only) else [],
     output:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),

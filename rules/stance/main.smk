@@ -29,3 +29,8 @@ include: "ratings.smk"
 include: "predictions.smk"
 include: "analysis.smk"
 include: "examples.smk"
+
+
+if OWN.predictions:
+
+    include: "audit.smk"

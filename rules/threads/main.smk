@@ -4,12 +4,14 @@ This file has the names that the study's rules share.
 """
 
 from undertone.runtime.fingerprint import fingerprint
-from undertone.threads.study import main_setting, training_seeds
+from undertone.threads.moves.plan import Plan
+from undertone.threads.study import main_setting, training_seeds, trains_models
 
 # Settings.
 LABELLING = SETTINGS.threads.labeller
 FINE_TUNING = SETTINGS.threads.fine_tuning if SETTINGS.threads.fine_tuning.enabled else None
 MAIN_SETTING = main_setting(SETTINGS)
+PLAN = planning(Plan.of, OWN, SETTINGS.threads.answers.hops)  # what is asked of the user's threads
 SEEDS = training_seeds(SETTINGS, SETTINGS.threads)
 # What a tree model takes of a post's text. Saved weights record it, and fit no other.
 TEXT_INPUT = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNING else "'s embeddings")
@@ -40,3 +42,4 @@ include: "examples.smk"
 if OWN.threads:
 
     include: "own.smk"
+    include: "moves.smk"

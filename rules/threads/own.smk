@@ -5,13 +5,15 @@ rule threads_own_posts:
     input:
         **own_files("threads", "threads_model"),
     output:
-        **threads_tables("posts", "splits", "dropped"),
+        **threads_tables("posts", "splits", "dropped", "given_values"),
         user_labels=USER_LABELS[0],
     params:
         code=code("threads/own_posts"),
         seed=SETTINGS.seed,
         reading=OWN.reading("threads"),
         window=SETTINGS.threads.window,
+        columns=verbatim(list(PLAN.columns)),
+        trains=trains_models(OWN),
         text_input=verbatim(TEXT_INPUT),
     log:
         LOGS / "threads_own_posts.log",

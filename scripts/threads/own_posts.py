@@ -6,6 +6,8 @@ from undertone.runtime.script import current_job
 
 from undertone.report.tables import COUNTS
 from undertone.threads.labelling.tables import USER_LABELS
+from undertone.threads.moves.plan import NamedColumns
+from undertone.threads.moves.tables import GIVEN_VALUES
 from undertone.threads.networks.compatibility import check_compatible
 from undertone.threads.own import prepare_threads
 from undertone.threads.tables import POSTS, SPLITS
@@ -13,8 +15,12 @@ from undertone.threads.tables import POSTS, SPLITS
 with current_job() as job:
     if saved := job.input.threads_model:
         check_compatible(Path(saved), job.params.text_input, job.params.window)
-    rng = job.rng("threads_own_posts")
-    threads = prepare_threads(job.own("threads"), job.params.window, rng, for_training=not saved)
+    rng, trains = job.rng("threads_own_posts"), job.params.trains
+    columns = NamedColumns(*job.params.columns)
+    threads = prepare_threads(
+        job.own("threads"), job.params.window, rng, columns, for_training=trains
+    )
+    job.write("given_values", GIVEN_VALUES, threads.given_values)
     job.write("posts", POSTS, threads.posts)
     job.write("splits", SPLITS, threads.splits)
     job.write("user_labels", USER_LABELS, threads.user_labels)

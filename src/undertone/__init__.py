@@ -8,10 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from undertone.annotation.definitions import annotate as annotate
     from undertone.errors import InputError as InputError
     from undertone.models.load import load_model as load_model
     from undertone.runs import Run as Run
     from undertone.runs import load_run as load_run
+    from undertone.stance.audit.audit import Audit as Audit
+    from undertone.stance.audit.audit import audit as audit
     from undertone.stance.rating import sici as sici
     from undertone.steering.direction import Direction as Direction
     from undertone.steering.fitting import fit_direction as fit_direction
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from undertone.steering.probing import probe as probe
     from undertone.steering.tuning.result import SteeringResult as SteeringResult
     from undertone.steering.tuning.tune import tune_steering as tune_steering
+    from undertone.threads.moves.effects import effects as effects
 
 _MODULES = {
     "load_model": "models.load",
@@ -29,6 +33,10 @@ _MODULES = {
     "steer": "steering.interventions",
     "Direction": "steering.direction",
     "sici": "stance.rating",
+    "audit": "stance.audit.audit",
+    "Audit": "stance.audit.audit",
+    "annotate": "annotation.definitions",
+    "effects": "threads.moves.effects",
     "load_run": "runs",
     "Run": "runs",
     "InputError": "errors",

@@ -98,7 +98,9 @@ class Study(Generic[S]):
         own_table: The key under `own` whose table takes the place of the study's corpus.
         own_subject: Names what the user asks about in place of the paper's subject, such as their
             concept, or gives "". With a subject the study is on their data even without a table,
-            the report bears that name, and the rules must make `<name>/answers.parquet`.
+            and the report bears that name.
+        has_answers: Says whether a run answers the user's own questions, so that its rules make
+            `<name>/answers.parquet`.
         own_triggers: Other keys under `own` that choose the study, unless `studies` is set.
         own_additions: The keys under `own` whose files the ledger lists as substitutions.
         own_data_notice: What its figures say when the `sample` preset runs on a user's table.
@@ -114,6 +116,7 @@ class Study(Generic[S]):
     workload: Callable[[GeneralSettings, S], Mapping[str, str]] | None = None
     own_table: str | None = None
     own_subject: Callable[[OwnSettings], str] = lambda own: ""
+    has_answers: Callable[[OwnSettings], bool] = lambda own: False
     own_triggers: Sequence[str] = ()
     own_additions: Sequence[str] = ()
     own_data_notice: str = TINY_MODELS_NOTICE

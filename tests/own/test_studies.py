@@ -105,7 +105,7 @@ def test_peoples_ratings_are_averaged_and_mark_only_their_dimension(table):
 
 def test_trees_are_traced_in_any_order_and_the_lost_are_counted(table):
     content = "id,parent,text,source_id\nc,t1_b,z,a\nb,a,y,\na,NULL,x,\nd,gone,w,\ne,d,v,\nf,f,u,"
-    posts, lost = read_posts(table(content))
+    posts, lost, _ = read_posts(table(content))
     assert posts[["post_id", "thread_id", "depth"]].to_numpy().tolist() == [
         ["c", "a", 2],
         ["b", "a", 1],
@@ -130,7 +130,7 @@ def test_a_broken_tree_is_named(table, rows, said):
 
 
 def test_whole_threads_are_held_out_and_too_few_are_refused(rng):
-    posts, _ = read_posts(file := OwnFile("threads", EXAMPLES / "threads.csv", {}, {}))
+    posts, *_ = read_posts(file := OwnFile("threads", EXAMPLES / "threads.csv", {}, {}))
     splits = assign_splits(posts, file, rng).groupby(posts.thread_id)
     assert set(splits.nunique()) == {1}
     assert splits.first().value_counts()[["validation", "test"]].tolist() == [5, 5]
@@ -139,14 +139,14 @@ def test_whole_threads_are_held_out_and_too_few_are_refused(rng):
 
 
 def test_the_labeller_reads_the_teaching_posts_with_their_ancestors_and_no_others(table):
-    own, _ = read_posts(table("id,parent,text\nx,,x\ny,x,y"))
-    pheme, _ = read_posts(table("id,parent,text\na,,a\nb,a,b\nc,b,c\nd,a,d"))
+    own, *_ = read_posts(table("id,parent,text\nx,,x\ny,x,y"))
+    pheme, *_ = read_posts(table("id,parent,text\na,,a\nb,a,b\nc,b,c\nd,a,d"))
     read = with_pheme_examples(own, pheme.assign(split="train"), pd.Series(["c"]))
     assert list(read.post_id) == ["x", "y", "a", "b", "c"]
 
 
 def test_given_labels_replace_the_labellers_and_move_the_shift(table, rng):
-    posts, _ = read_posts(table("id,parent,text,sentiment,denial\na,,x,,\nb,a,y,NEG,1"))
+    posts, *_ = read_posts(table("id,parent,text,sentiment,denial\na,,x,,\nb,a,y,NEG,1"))
     readings = posts[["post_id"]].assign(sentiment="neutral", source_hops=[None, 1], status="ok")
     tags = pd.DataFrame(
         {"text_id": ["a", "b"], "task": "denial", "probability": 0.3, "threshold": 0.5}
@@ -216,7 +216,7 @@ def test_a_code_far_from_the_levels_is_asked_about_and_can_be_waived(table):
 def test_one_mapping_serves_the_sentiment_and_the_tags(table):
     labels = {"0": "negative", "1": "positive", "toxic": "True", "ok": "no"}
     content = "id,parent,text,sentiment,toxicity,denial\na,,x,0,toxic,0\nb,a,y,1,OK,1"
-    posts, _ = read_posts(table(content, labels=labels))
+    posts, *_ = read_posts(table(content, labels=labels))
     assert posts[["sentiment", "toxicity", "denial"]].to_numpy().tolist() == [
         ["negative", True, False],
         ["positive", False, True],

@@ -1,4 +1,4 @@
-"""The four examples, from the command in the docs to the report."""
+"""The examples, from the command in the docs to the report."""
 
 import html
 import re
@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 from support import ROOT
 from support.workflow import copy_checkout, planned_rules, snakemake
 
@@ -73,6 +74,45 @@ def test_own_items_and_predictions(checkout):
         (gold.str.lower() == said).mean()
     )
     assert "your system" in set(read_table(results / "figures" / "stance_errors.parquet").model)
+    assert "sici_predicts_errors" in set(read_table(results / "answers.parquet").question_id)
+
+
+@pytest.mark.e2e
+def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
+    (audit,) = re.findall(r"'(own=.*)'", (ROOT / "docs" / "audit.md").read_text(encoding="utf-8"))
+    rules = planned_rules(checkout, "--config", audit)
+    assert {"stance_audit", "stance_rate"} <= rules
+    assert not rules & {"stance_predict", "stance_methods", "corpus"}
+    moves = "own={threads: examples/moves.csv, moves: apology"
+    rules = planned_rules(checkout, "--config", f"{moves}, outcome: replies}}")
+    assert not rules & {"corpus", "weights", "threads_labels", "threads_train"}
+    rules = planned_rules(checkout, "--config", f"{moves}}}")
+    assert ("threads_labels" in rules, "threads_train" in rules) == (True, False)
+
+
+@pytest.mark.e2e
+def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkout):
+    (ask,) = re.findall(r"ask='(.*)'", (ROOT / "docs" / "moves.md").read_text(encoding="utf-8"))
+    snakemake(checkout, "labelling_sheet", "--config", ask + "}")
+    threads = checkout / "results" / "sample" / "threads"
+    book = CalamineWorkbook.from_path(threads / "labelling_sheet.xlsx")
+    header, *rows = book.get_sheet_by_index(0).to_python()[4:]
+    sheet = pd.DataFrame(rows, columns=header)
+    sheet["sorry"] = sheet.Post.str.contains("orry|apologise").map({True: "yes", False: "no"})
+    sheet.to_csv(checkout / "filled.csv", index=False)
+    results = run(checkout, ask.removeprefix("own={") + ", human_labels: filled.csv")
+    (answer,) = read_table(results / "answers.parquet").itertuples()
+    assert (answer.answer, answer.ci_low < 2 < answer.ci_high) == ("yes", True)
+    assert "corrected" in set(read_table(threads / "effects.parquet").estimator)
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize("page", ["moves", "audit"])
+def test_a_tutorials_python_runs(checkout, monkeypatch, capsys, page):
+    monkeypatch.chdir(checkout)
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    assert "cannot tell" in capsys.readouterr().out.casefold()
 
 
 @pytest.mark.slow

@@ -192,6 +192,11 @@ def describe_files(own: OwnSettings, least_per_level: int | None) -> list[str]:
     notes = [note for file in files if file for note in file.notes]
     if path := own.concept_vector:
         direction = Direction.load(path)
+        if 0 in {direction.layer, *direction.further}:
+            raise InputError(
+                f"{path} steers layer 0, which llama.cpp cannot, so a run could not export it. "
+                "Test it with ut.tune_steering, or fit it at a later layer."
+            )
         layers = ", ".join(map(str, sorted([direction.layer, *direction.further])))
         notes.append(
             f"{path.name}: It has width {len(direction.vector):,}, and steers layer {layers}."

@@ -84,5 +84,6 @@ STUDY = Study(
     _workload,
     own_table="concept",
     own_subject=OwnSettings.name_of_concept,
+    has_answers=lambda own: bool(own.name_of_concept()),
     describe_own=_describe_own,
 )

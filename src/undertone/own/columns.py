@@ -28,6 +28,9 @@ class Column:
     rare: str = ""
 
 
+Layout = Mapping[str, Column]  # the wanted columns, by our names
+
+
 def match_columns(
     header: Sequence[str], columns: Mapping[str, Column], stated: Mapping[str, str]
 ) -> Matches:

@@ -7,7 +7,7 @@ from undertone.corpora.files import CorpusError
 from undertone.errors import InputError
 from undertone.own.cells import NESTED
 from undertone.own.columns import (
-    Column,
+    Layout,
     Matches,
     match_columns,
     missing_columns,
@@ -20,7 +20,6 @@ from undertone.own.rows import Candidate, filter_positions, listed
 from undertone.own.sources import JSON_SUFFIXES, UNLABELLED, OwnFile, as_yaml
 from undertone.own.table import OwnTable
 
-Layout = Mapping[str, Column]
 FORMULA_ERROR = r"#(REF!|NAME\?|N/A|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:5\d\d"
 
 

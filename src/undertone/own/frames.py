@@ -1,27 +1,28 @@
 """Reads a data frame that was passed to the library, with the same checks as a user's file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from pandas.api.types import is_scalar
 
 from undertone.errors import InputError
 from undertone.own.cells import marked_text
-from undertone.own.columns import Column, match_columns, missing_columns, single_positions
+from undertone.own.columns import Layout, match_columns, missing_columns, single_positions
 from undertone.own.sources import OwnFrame
 from undertone.own.table import OwnTable
 
 
 def read_frame(
-    frame: pd.DataFrame, name: str, columns: Mapping[str, Column], max_rows: int
+    frame: pd.DataFrame, name: str, layouts: Layout | Sequence[Layout], max_rows: int
 ) -> OwnTable:
     """Find the wanted columns of a data frame, and turn their cells into text.
 
     Args:
         frame: The user's table, with any index. It is not modified.
         name: The argument that held it, which errors name.
-        columns: Our name for each wanted column, with the headers that it may have. Where several
-            headers fit equally, the one that is exactly our name is taken.
+        layouts: Our name for each wanted column, with the headers that it may have. Where several
+            headers fit equally, the one that is exactly our name is taken. Of several such layouts,
+            the first is taken whose required columns the frame has.
         max_rows: The most rows that are accepted.
 
     Returns:
@@ -32,8 +33,9 @@ def read_frame(
         InputError: It is no data frame, has no rows or too many, lacks a required column, has two
             that could be the same one, or has a wanted cell that holds a list or the like.
     """
+    layouts = [layouts] if isinstance(layouts, Mapping) else layouts
     if not isinstance(frame, pd.DataFrame):
-        needed = ", ".join(missing_columns({}, columns, {}))
+        needed = ", ".join(missing_columns({}, layouts[-1], {}))
         raise InputError(
             f"`{name}` must be a pandas DataFrame, and is of type {type(frame).__name__}. Pass "
             f"one with the columns {needed}, from pd.DataFrame, pd.read_csv or .to_pandas()."
@@ -43,6 +45,8 @@ def read_frame(
         raise InputError(f"`{name}` has {problem}.")
     source = OwnFrame(name, frame.index.tolist(), {})
     header = list(map(str, frame.columns))
+    fitting = (c for c in layouts if not missing_columns(match_columns(header, c, {}), c, {}))
+    columns = next(fitting, layouts[-1])
     matches = match_columns(header, columns, {})
     if missing := missing_columns(matches, columns, {}):
         seen = ", ".join(each[:30] for each in header[:20]) or "none"

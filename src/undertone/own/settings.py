@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from undertone.own.columns import normalised
 from undertone.own.sources import (
     COMPRESSED_SUFFIXES,
     JSON_SUFFIXES,
@@ -16,8 +17,9 @@ from undertone.own.sources import (
     uncompressed,
 )
 from undertone.own.sources import OwnFile as OwnFile
-from undertone.section import OrNone, Section
+from undertone.section import OrNone, Section, or_none
 
+MOST_MOVES = 50
 READING = ("columns", "labels", "filter", "encoding", "date_format", "decimal")
 TableName = Literal[
     "stance",
@@ -29,7 +31,13 @@ TableName = Literal[
     "concept_prompts",
     "concept_pairs",
     "passages",
+    "human_labels",
 ]
+# The table that a setting is about, where its name does not start with that table's.
+NEEDS = {
+    "audit_only": ("stance", "predictions"),
+    **dict.fromkeys(["moves", "outcome", "covariates", "human_labels"], ("threads",)),
+}
 
 
 def _file(*suffixes: str) -> AfterValidator:
@@ -102,6 +110,24 @@ def _is_a_date_format(given: str) -> str:
     return given
 
 
+def _as_names(given: object) -> object:
+    """The command line delivers `moves=apology,insult` as one string."""
+    if or_none(given) is None:
+        return []
+    return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
+
+def _as_definitions(given: object) -> object:
+    names = _as_names(given)
+    return dict.fromkeys(map(str, names)) if isinstance(names, list) else names
+
+
+LabelName = Annotated[str, Field(min_length=1, max_length=60)]
+Definitions = Annotated[
+    dict[LabelName, OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]],
+    BeforeValidator(_as_definitions),
+    Field(max_length=MOST_MOVES),
+]
 TableFile = OrNone[
     Annotated[Path, _file(*TABLE_SUFFIXES, *COMPRESSED_SUFFIXES), AfterValidator(_is_a_table)]
 ]
@@ -115,6 +141,7 @@ class OwnSettings(Section):
     stance_training: TableFile
     stance_ratings: TableFile
     predictions: TableFile
+    audit_only: bool
     passages: TableFile
     methods: Annotated[
         list[Annotated[Path, _file(".yaml", ".yml", ".py")]],
@@ -122,6 +149,10 @@ class OwnSettings(Section):
     ]
     threads: TableFile
     threads_model: OrNone[Annotated[Path, _file(".safetensors")]]
+    moves: Definitions
+    outcome: Annotated[Definitions, Field(max_length=1)]
+    covariates: Annotated[list[LabelName], BeforeValidator(_as_names)]
+    human_labels: TableFile
     concept: TableFile
     concept_name: OrNone[Annotated[str, Field(min_length=1, max_length=60)]]
     concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
@@ -143,6 +174,9 @@ class OwnSettings(Section):
                 for name in value:
                     if not getattr(self, name):
                         raise ValueError(f"{key} is given for {name}, but own.{name} is not")
+            elif key in NEEDS:
+                if value and (lacking := [name for name in NEEDS[key] if not getattr(self, name)]):
+                    raise ValueError(f"{key} needs own.{lacking[0]}")
             elif table == "concept":
                 if value and not self.name_of_concept():
                     raise ValueError(
@@ -151,6 +185,15 @@ class OwnSettings(Section):
                     )
             elif extra and value and not getattr(self, table):
                 raise ValueError(f"{key} needs own.{table}")
+        return self
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [*self.moves, *self.outcome, *self.covariates]
+        if len({normalised(name) for name in names}) < len(names):
+            raise ValueError(
+                f"the moves, the outcome and the covariates repeat a name: {', '.join(names)}"
+            )
         return self
 
     def file(self, name: TableName) -> OwnFile | None:

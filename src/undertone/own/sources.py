@@ -82,6 +82,10 @@ class OwnFile:
         """Return how an error names the file, and the `row` with that number if one is given."""
         return str(self.path) if row is None else f"{self.path}, row {row}"
 
+    def ignore_remedy(self, column: str) -> str:
+        """Return the setting by which the user says that no header is `column`."""
+        return self.setting("columns", f"{{{column}: {UNLABELLED}}}")
+
     def column_remedy(self, column: str) -> str:
         """Return the setting by which the user says which header is `column`."""
         return self.setting("columns", f"{{{column}: <its header>}}")
@@ -117,6 +121,15 @@ class OwnFrame:
         label = repr(self.row_labels[row])
         is_repeated = list(map(repr, self.row_labels)).count(label) > 1
         return f"`{self.name}`, row {label}" + (f" (position {row})" if is_repeated else "")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The headers that the user has stated, which for a frame are none."""
+        return {}
+
+    def ignore_remedy(self, column: str) -> str:
+        """Return the code by which the user keeps what may be `column` from being read."""
+        return f"{self.name}.drop(columns=<its name>)"
 
     def column_remedy(self, column: str) -> str:
         """Return the code by which the user gives a column the name `column`."""

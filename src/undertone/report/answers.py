@@ -8,6 +8,7 @@ import pandas as pd
 
 from undertone.report.tables import ANSWERS
 from undertone.report.verdict import Control, Evidence, Verdict, decide
+from undertone.stats.estimate import Estimate
 
 YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
 # An interval that only just clears its bound does so half the time. For 80%, it needs this many
@@ -28,6 +29,8 @@ class Question:
         finding: Sentences that give the measurement. They must be true whatever the answer.
         coarse_remedy: Sentences on why, and what to do, if the coarse control did not pass.
         fine_remedy: The same for the fine control, without which the answer cannot be no.
+        shown: The estimate that the table gives, if that is not the evidence's, such as an effect
+            with its sign where the evidence is of its size.
     """
 
     text: str
@@ -37,6 +40,7 @@ class Question:
     finding: str = ""
     coarse_remedy: str = ""
     fine_remedy: str = ""
+    shown: Estimate | None = None
 
 
 def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
@@ -51,6 +55,18 @@ def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
     """
     rows = pd.DataFrame(map(_answer, questions), columns=list(ANSWERS.columns))
     return rows.assign(study=study).astype({"n_needed": "Int64"})
+
+
+def answers_in_words(answers: pd.DataFrame) -> str:
+    """Return the table `answers` as text, with a paragraph for each subject."""
+    paragraphs = (
+        [
+            f"{subject}:",
+            *(f"- {r.question} {r.answer.capitalize()}. {r.reason}" for r in rows.itertuples()),
+        ]
+        for subject, rows in answers.groupby("subject", sort=False)
+    )
+    return "\n\n".join(map("\n".join, paragraphs))
 
 
 def n_needed(evidence: Evidence, n: int) -> int:
@@ -92,7 +108,9 @@ def _answer(question: Question) -> dict[str, object]:
         reasons = ["Too few values could be read for an interval."]
     else:
         reasons = [question.finding, question.fine_remedy or said]
-    return vars(evidence) | {
+    return {
+        **vars(evidence),
+        **(question.shown._asdict() if question.shown else {}),
         "question_id": evidence.claim_id,
         "question": question.text,
         "answer": {Verdict.HOLDS: YES, Verdict.FAILS: NO}.get(verdict, CANNOT_TELL),

@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -88,6 +89,14 @@ class Look(NamedTuple):
     label: str
     color: str
     marker: str = "o"
+
+
+def looks_of(names: Iterable[str]) -> dict[str, Look]:
+    """Return a colour and a marker for each of the distinct `names`, such as a user's systems."""
+    styles = zip(cycle([BLUE, ORANGE, GREEN, VERMILION, GREY]), cycle("osD^"), strict=False)
+    return {
+        name: Look(name, *style) for name, style in zip(dict.fromkeys(names), styles, strict=False)
+    }
 
 
 def dot_rows(

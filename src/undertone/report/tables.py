@@ -66,7 +66,7 @@ ANSWERS = Table(
         "answer": TEXT,
         **ESTIMATE,
         "threshold": NUMBER,
-        "margin": NUMBER,
+        "margin": Nullable(NUMBER),
         "n": INTEGER,
         "n_needed": Nullable(INTEGER),
         "reason": TEXT,

@@ -1,12 +1,13 @@
 """Readers for the user's own items, training items, ratings and predictions."""
 
+import logging
 import re
 from dataclasses import replace
 
 import pandas as pd
 
 from undertone.own.files import read_own
-from undertone.own.numbers import read_numbers
+from undertone.own.numbers import looks_numeric, read_numbers
 from undertone.own.settings import OwnFile
 from undertone.own.table import DELETED, TEXT, UNLABELLED, Column, OwnTable
 from undertone.stance.index import DIMENSIONS
@@ -14,6 +15,8 @@ from undertone.stance.items import training_items, without_test_texts
 from undertone.stance.names import OWN_CORPUS, OWN_SYSTEM
 from undertone.stance.prediction import BASELINE
 from undertone.status import Status
+
+log = logging.getLogger(__name__)
 
 MAX_ROWS = 200_000
 SPELLINGS = {
@@ -32,11 +35,13 @@ PREDICTION_COLUMNS = {
     "item_id": replace(ID, required=True),
     "label": Column("prediction predicted pred predicted_label", "label stance", required=True),
     "system": Column("system model"),
+    "confidence": Column("confidence", rare="probability prob conf"),
 }
 # Predictions without ids are matched to the items by row, which their texts can confirm.
 ROW_COLUMNS = {
     "label": PREDICTION_COLUMNS["label"],
     "system": PREDICTION_COLUMNS["system"],
+    "confidence": PREDICTION_COLUMNS["confidence"],
     "text": Column("text", rare=f"{TEXT.usual} {TEXT.vague}"),
 }
 LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:u?u?ids?|idx|index|item|key)$|[a-z]I[dD]$|^(Unnamed: \d+)?$")
@@ -44,7 +49,7 @@ LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:u?u?ids?|idx|index|item|key)$|[a-z]I[dD]$
 
 def read_items(file: OwnFile) -> pd.DataFrame:
     """Return the items in `file`. Without an id column, they are numbered from 1."""
-    items = _items(table := read_own(file, ITEM_COLUMNS, MAX_ROWS))
+    items = items_of(table := read_own(file, ITEM_COLUMNS, MAX_ROWS))
     if "item_id" not in table:
         file.note("It has no id column, so its items are numbered from 1.")
     table.note_rows(items.label.isna(), "Items without a gold label, which get only a SICI")
@@ -55,7 +60,7 @@ def read_items(file: OwnFile) -> pd.DataFrame:
 def read_training(file: OwnFile) -> pd.DataFrame:
     """Return the labelled items in `file`, which must have at least two different labels."""
     columns = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
-    items = _items(table := read_own(file, columns, MAX_ROWS))
+    items = items_of(table := read_own(file, columns, MAX_ROWS))
     table.note_rows(items.label.isna(), "Items dropped, as they have no label")
     items = items.dropna(subset="label")
     if items.label.nunique() < 2:
@@ -112,18 +117,24 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     Returns:
         Rows of the table `PREDICTIONS`. An empty label is an unreadable answer, and so a wrong one.
     """
-    table = read_own(file, [PREDICTION_COLUMNS, ROW_COLUMNS], 10 * MAX_ROWS)
+    return predictions_of(read_own(file, [PREDICTION_COLUMNS, ROW_COLUMNS], 10 * MAX_ROWS), items)
+
+
+def predictions_of(table: OwnTable, items: pd.DataFrame | None) -> pd.DataFrame:
+    """Return what `read_predictions` does for `items`, from the `table` of a file or a frame."""
+    file = table.file
     rivals = [header for header in table.other_headers if "pred" in header.casefold()]
     if rivals and "label" not in file.columns and "pred" not in table.headers["label"].casefold():
         table.refuse(
             f"'{table.headers['label']}' may be the gold label, and '{rivals[0]}' your system's. "
-            f"Name the predictions: own: {{columns: {{predictions: {{label: {rivals[0]}}}}}}}."
+            f"Name the predictions: "
+            f"{file.column_remedy('label').replace('<its header>', rivals[0])}."
         )
     labels = table.labels("label", SPELLINGS)
     if labels.isna().all():
         table.refuse(f"the column '{table.headers['label']}' holds no label. Fill it in.")
     systems = table.text("system") if "system" in table else pd.Series("system", labels.index)
-    ids = _known_ids(table, items) if "item_id" in table else _by_row(file, table, systems, items)
+    ids = _known_ids(table, items) if "item_id" in table else _by_row(table, systems, items)
     rows = pd.DataFrame({"item_id": ids, "model": OWN_SYSTEM + systems})
     remedy = "Keep one, or tell the systems apart in a column `system`."
     table.reject(rows.duplicated(), "item_id", "has a second prediction", remedy)
@@ -132,6 +143,7 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
         table.note_rows(~items.item_id.isin(rows.item_id), "Items left out, with no prediction")
     return rows.assign(
         label=labels,
+        confidence=_confidences(table),
         status=labels.isna().map({False: Status.OK, True: Status.UNREADABLE}),
         method=BASELINE,
         family="own",
@@ -140,7 +152,8 @@ def read_predictions(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
     )
 
 
-def _items(table: OwnTable) -> pd.DataFrame:
+def items_of(table: OwnTable) -> pd.DataFrame:
+    """Return the rows of `ITEMS` in `table`, which was read with `ITEM_COLUMNS`."""
     numbers = [str(n + 1) for n in range(len(table.cells))]
     items = pd.DataFrame({name: table.text(name) for name in ("target", "text")}).assign(
         item_id=table.key("item_id") if "item_id" in table else numbers,
@@ -152,17 +165,28 @@ def _items(table: OwnTable) -> pd.DataFrame:
     return items.assign(post_id=post_ids).reset_index(drop=True)
 
 
-def _by_row(
-    file: OwnFile, table: OwnTable, systems: pd.Series, items: pd.DataFrame | None
-) -> pd.Series:
+def _confidences(table: OwnTable) -> pd.Series:
+    """Read each label's probability. A column that holds none is no fault, and is left out."""
+    if looks_numeric(table.optional("confidence").dropna()).all():
+        values = read_numbers(table, "confidence", below_1000=True)
+        if values.dropna().between(0, 1).all():
+            return values
+    header = table.headers["confidence"]
+    log.warning("%s: '%s' is ignored, as it is not from 0 to 1.", table.file.locate(), header)
+    table.file.note(f"The column '{header}' is not all numbers from 0 to 1, so it is ignored.")
+    return pd.Series(float("nan"), table.cells.index)
+
+
+def _by_row(table: OwnTable, systems: pd.Series, items: pd.DataFrame | None) -> pd.Series:
     """Give each system's nth row the id of the nth item, unless something speaks against it."""
+    file = table.file
     name_it = f"name its id column: {file.column_remedy('item_id')}"
     possible = list(filter(LIKE_AN_ID.search, table.other_headers))
     if possible and file.columns.get("item_id") != UNLABELLED:
         column = f"'{possible[0]}'" if possible[0] else "a column without a header"
         table.refuse(
             f"{column} may hold the items' ids. If so, {name_it}. To match the rows by "
-            "their order, give null as the header."
+            f"their order: {file.ignore_remedy('item_id')}."
         )
     rows = systems.groupby(systems).cumcount()
     file.note("It has no id column, so its predictions are matched by row to the items.")
@@ -177,7 +201,7 @@ def _by_row(
             )
     matched = items.iloc[rows].set_axis(rows.index)
     if "text" in table:
-        ignoring = file.setting("columns", "{text: null}")
+        ignoring = file.ignore_remedy("text")
         remedy = (
             f"Keep the items' order, or add their ids. If only the wording differs: {ignoring}."
         )

@@ -1,5 +1,6 @@
 """The stance study's declaration."""
 
+from dataclasses import replace
 from functools import cache
 
 from undertone.general_settings import GeneralSettings
@@ -36,6 +37,20 @@ def _checked(own: str) -> tuple[bool, list[str]]:
 
 
 def _report(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
+    audit: list[ReportItem] = [
+        Figure("confusion", ["audit_confusion"], title="Which labels are confused"),
+        Figure("difficulty", ["audit_difficulty"], title="Whether harder items have more errors"),
+        Figure("confidence", ["audit_calibration"], title="Calibration"),
+        ResultTable("audit_errors", title="The most confident errors"),
+        ResultTable("audit_scores", title="Scores by label and by target"),
+    ]
+    paper = [
+        replace(i, shown=i.shown and not run.own.audit_only) for i in _paper_items(run, settings)
+    ]
+    return [*audit, *paper] if run.own.predictions else paper
+
+
+def _paper_items(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
     gold, sici = has_gold_labels(run.own), f"raters/{settings.rater}"
     return [
         Figure("reliability", ["controls", "agreement"]),
@@ -65,6 +80,7 @@ STUDY = Study(
     _report,
     _workload,
     own_table="stance",
+    has_answers=lambda own: bool(own.predictions),
     own_triggers=["predictions"],
     own_additions=["passages", "methods"],
     describe_own=_describe_own,

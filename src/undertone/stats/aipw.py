@@ -190,7 +190,8 @@ def fit_aipw(
     untreated_limit, treated_limit = (min(TRIM, arm.mean() / 2) for arm in arms)
     kept = (propensity >= treated_limit) & (1 - propensity >= untreated_limit)
     propensity = propensity.clip(treated_limit, 1 - untreated_limit)  # no weight is infinite
-    expected = expected.clip(EDGE, 1 - EDGE)
+    # One outlier, such as a viral post's score, can put all other outcomes within the edge.
+    expected = expected.clip(min(EDGE, scaled.mean() / 10), 1 - min(EDGE, (1 - scaled.mean()) / 10))
     return Aipw(arms[1], scaled, float(np.ptp(y)), units, propensity, expected, kept)
 
 

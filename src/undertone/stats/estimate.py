@@ -1,6 +1,7 @@
 """A point estimate with its 95% confidence interval."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -38,3 +39,24 @@ def percentile_interval(value: float, draws: ArrayLike) -> Estimate:
         return Estimate(value, math.nan, math.nan)
     low, high = np.quantile(defined, [0.025, 0.975])
     return Estimate(value, float(low), float(high))
+
+
+def simultaneous(estimate: Estimate, tests: int) -> Estimate:
+    """Return `estimate` widened by Bonferroni, so that so many `tests` are all covered at 95%."""
+    factor = NormalDist().inv_cdf(1 - 0.025 / tests) / NormalDist().inv_cdf(0.975)
+    value, low, high = estimate
+    return Estimate(value, value - factor * (value - low), value + factor * (high - value))
+
+
+def signed(estimate: Estimate, sign: float) -> Estimate:
+    """Return `estimate` of the opposite quantity if `sign` is negative, and else as it is."""
+    value, low, high = estimate
+    return Estimate(-value, -high, -low) if sign < 0 else estimate
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """Return `first` minus `second`. The interval is too wide if the two rise together."""
+    value = first.value - second.value
+    down = math.hypot(first.value - first.ci_low, second.ci_high - second.value)
+    up = math.hypot(first.ci_high - first.value, second.value - second.ci_low)
+    return Estimate(value, value - down, value + up)

@@ -9,11 +9,13 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
-from undertone.own.table import DELETED, TEXT, UNLABELLED, Column, OwnTable
+from undertone.own.table import DELETED, TEXT, Column, OwnTable
 from undertone.own.times import read_times
 from undertone.report.counts import tally
 from undertone.stats.shares import MIN_UNITS
 from undertone.threads.counts import own_post_counts
+from undertone.threads.moves.plan import NamedColumns
+from undertone.threads.moves.reading import layout_of, read_flags, read_values
 from undertone.threads.own_trees import linked_posts, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.trees import (
@@ -28,7 +30,6 @@ MIN_THREADS = 20  # with a reply, to train on
 HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
 LONGEST_SELFTEXT = 80_000  # twice Reddit's limit, as its dumps escape signs such as >
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
-FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
 SPLIT_WORDS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
 COLUMNS = {
     "post_id": Column("post_id", "id tweet_id comment_id", required=True),
@@ -56,6 +57,7 @@ LAYOUTS = [
         "thread_title": Column("thread_title", "title"),
     },
 ]
+NO_COLUMNS = NamedColumns()
 
 
 class OwnThreads(NamedTuple):
@@ -66,16 +68,23 @@ class OwnThreads(NamedTuple):
         splits: The rows of `SPLITS`.
         user_labels: The rows of `USER_LABELS`.
         dropped: The counts of what was left out or missing.
+        given_values: The rows of `GIVEN_VALUES`.
     """
 
     posts: pd.DataFrame
     splits: pd.DataFrame
     user_labels: pd.DataFrame
     dropped: pd.DataFrame
+    given_values: pd.DataFrame
 
 
 def prepare_threads(
-    file: OwnFile, window: int, rng: np.random.Generator, *, for_training: bool
+    file: OwnFile,
+    window: int,
+    rng: np.random.Generator,
+    columns: NamedColumns = NO_COLUMNS,
+    *,
+    for_training: bool,
 ) -> OwnThreads:
     """Read a user's posts, and split their threads.
 
@@ -83,12 +92,13 @@ def prepare_threads(
         file: The user's table.
         window: A labelled source that lies more hops up than this is left out, and counted.
         rng: Draws the split, if the table has none.
+        columns: The further columns that the user has named.
         for_training: Whether a model is to be trained. Otherwise every thread is a test thread.
 
     Returns:
         The tables.
     """
-    posts, lost = read_posts(file)
+    posts, lost, values = read_posts(file, columns)
     posts["split"] = assign_splits(posts, file, rng) if for_training else "test"
     too_far = (posts.source_hops > window).fillna(False)
     return OwnThreads(
@@ -96,43 +106,78 @@ def prepare_threads(
         posts[posts.depth == 0].assign(setting=OWN),
         posts.assign(source_hops=posts.source_hops.mask(too_far)),
         tally(own_post_counts(posts, lost, too_far)),
+        values.set_axis(posts.post_id)
+        .melt(var_name="name", ignore_index=False)
+        .dropna()
+        .reset_index(),
     )
 
 
-def describe_file(file: OwnFile, window: int, *, for_training: bool) -> list[str]:
+def describe_file(
+    file: OwnFile, window: int, columns: NamedColumns = NO_COLUMNS, *, for_training: bool
+) -> list[str]:
     """Read and check a user's posts as a run does.
 
     Args:
         file: The user's table.
         window: As for `prepare_threads`.
+        columns: As for `prepare_threads`.
         for_training: As for `prepare_threads`.
 
     Returns:
         Sentences on how the table was read. None of them depends on the seed.
     """
-    threads = prepare_threads(file, window, np.random.default_rng(0), for_training=for_training)
+    threads = prepare_threads(
+        file, window, np.random.default_rng(0), columns, for_training=for_training
+    )
     sizes = threads.splits.split.value_counts()
     parts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLIT_WORDS if split in sizes)
     file.note(f"It has {len(threads.posts):,} posts in {sizes.sum():,} threads ({parts}).")
+    for name, n in threads.given_values.name.value_counts(sort=False).items():
+        if n < len(threads.posts):
+            file.note(f"Posts without a value of {name}: {len(threads.posts) - n:,}.")
     for what, n, out_of in threads.dropped[threads.dropped.n > 0].itertuples(index=False):
         file.note(f"{what[0].upper()}{what[1:]}: {n:,} of {out_of:,}.")
     return file.notes
 
 
-def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
+def read_posts(
+    file: OwnFile, columns: NamedColumns = NO_COLUMNS
+) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
     """Read a user's table of posts, and link them into trees.
 
     Args:
         file: The user's table.
+        columns: The further columns that the user has named.
 
     Returns:
-        The posts that can be traced to a root, with any labels that came with them, and a flag for
-        each row of the file that cannot.
+        The posts that can be traced to a root, with any labels that came with them; a flag for each
+        row of the file that cannot; and the posts' values in the further columns.
 
     Raises:
         InputError: If a cell cannot be read, posts reply in a cycle, or no reply reaches a root.
     """
-    table = _without_repeats(read_own(file, LAYOUTS, MAX_ROWS))
+    further = layout_of(columns) | {"text": replace(TEXT, required=columns.needs_text)}
+    posts, lost, table = posts_of(read_own(file, [each | further for each in LAYOUTS], MAX_ROWS))
+    values = read_values(table, columns.flags, columns.numbers).reindex(posts.index)
+    if columns.needs_text and (posts.text == "").all():
+        table.refuse(f"no post has a text. Name the column that has: {file.column_remedy('text')}.")
+    return posts.reset_index(drop=True), lost, values.reset_index(drop=True)
+
+
+def posts_of(table: OwnTable) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
+    """Link the rows of a user's file or data frame into trees.
+
+    Args:
+        table: Its cells, under the names of `COLUMNS`.
+
+    Returns:
+        The posts, indexed by their row; which rows lead to no root; and the table without repeats.
+
+    Raises:
+        InputError: As for `read_posts`.
+    """
+    table = _without_repeats(table)
     authors = table.ids("author")
     posts = linked_posts(table).assign(
         text=_texts(table),
@@ -141,7 +186,7 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
         author_id=authors.mask(authors.isin(DELETED)),
         split=table.labels("split", SPLIT_WORDS),
         sentiment=table.labels("sentiment", SENTIMENT_WORDS),
-        **{tag: _flags(table, tag) for tag in TAGS},
+        **{tag: read_flags(table, tag) for tag in TAGS},
     )
     lost = posts.depth.isna()[table.cells.index]
     posts = _with_added_roots(table, posts).dropna(subset="depth")
@@ -150,8 +195,6 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
             "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
             "the id of another row."
         )
-    if (posts.text == "").all():
-        table.refuse(f"no post has a text. Name the column that has: {file.column_remedy('text')}.")
     roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
     if "split" in table:
         remedy = "Give each thread's first post train, validation or test."
@@ -160,14 +203,18 @@ def read_posts(file: OwnFile) -> tuple[pd.DataFrame, pd.Series]:
         table.reject(first & roots.split[in_file.index].isna(), "split", "is empty", remedy)
         differs = posts.split.notna() & (posts.split != roots.split)
         table.reject(differs, "split", "is not its root's", "Keep each thread in one split.")
-    return posts.assign(
-        event=roots.event.fillna("unnamed"),
-        split=roots.split,
-        started_thread=posts.author_id == roots.author_id,
-        source_hops=_source_hops(table, posts),
-        platform=OWN,
-        **dict.fromkeys(["verified", "followers", "stance", "veracity"]),
-    ).reset_index(drop=True), lost
+    return (
+        posts.assign(
+            event=roots.event.fillna("unnamed"),
+            split=roots.split,
+            started_thread=posts.author_id == roots.author_id,
+            source_hops=_source_hops(table, posts),
+            platform=OWN,
+            **dict.fromkeys(["verified", "followers", "stance", "veracity"]),
+        ),
+        lost,
+        table,
+    )
 
 
 def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) -> pd.Series:
@@ -239,18 +286,6 @@ def _with_added_roots(table: OwnTable, posts: pd.DataFrame) -> pd.DataFrame:
         f"It has comments only, so each of its {added.sum():,} threads gets a root with {text}."
     )
     return posts.fillna({"text": ""})
-
-
-def _flags(table: OwnTable, tag: str) -> pd.Series:
-    # The sentiment's codes, such as 0 and 1, mean something else here.
-    answers = " ".join(FLAG_WORDS.values()).split()
-    own = {
-        word: meant
-        for word, meant in table.file.labels.items()
-        if meant.casefold() in answers or (meant == UNLABELLED and word not in answers)
-    }
-    mapped = replace(table, file=replace(table.file, labels=own))
-    return mapped.labels(tag, FLAG_WORDS).map({"yes": True, "no": False}).astype("boolean")
 
 
 def _source_hops(table: OwnTable, posts: pd.DataFrame) -> pd.Series:

@@ -14,6 +14,7 @@ from pydantic import (
 from undertone.models.catalogue import Role
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 from undertone.study import StudySettings
+from undertone.threads.moves.plan import MOST_HOPS
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 Baseline = Literal["text", "text_tags", "text_shift", "bigcn", "gacl", "tgat", "tgn"]
@@ -130,6 +131,14 @@ class RunSettings(Section):
     encoder_rate: NonNegativeFloat
 
 
+class AnswerSettings(Section):
+    """How the questions about the user's own moves are answered."""
+
+    hops: Annotated[int, Field(ge=0, le=MOST_HOPS)]
+    show_parent: bool
+    sheet_posts: Annotated[int, Field(ge=20, le=100_000)]
+
+
 class ThreadsSettings(StudySettings):
     """The settings under `threads`."""
 
@@ -149,6 +158,7 @@ class ThreadsSettings(StudySettings):
     training: TrainingSettings
     hops: PositiveInt
     planted_threads: Annotated[int, Field(ge=50)]
+    answers: AnswerSettings
 
     @model_validator(mode="after")
     def _encoders_differ(self) -> Self:

@@ -1,10 +1,13 @@
 """The threads study's declaration."""
 
+from dataclasses import replace
 from functools import partial
 
 from undertone.general_settings import GeneralSettings
+from undertone.own.settings import OwnSettings
 from undertone.study import Figure, ReportItem, ResultTable, Study
 from undertone.threads.claims import CLAIMS
+from undertone.threads.moves.plan import Plan
 from undertone.threads.scheme import EVENT_OUT, OWN
 from undertone.threads.settings import ThreadsSettings
 from undertone.threads.variants import FORECASTER
@@ -47,7 +50,31 @@ def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
     return range(run.seed, run.seed + (1 if run.own.threads_model else settings.seeds))
 
 
+def trains_models(own: OwnSettings) -> bool:
+    """Return whether tree models are trained under the setting `own`. A question needs none."""
+    return not (own.threads_model or own.moves or own.outcome)
+
+
 def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
+    paper = _paper_items(run, settings)
+    if not run.own.threads:
+        return paper
+    own: list[ReportItem] = [
+        Figure("moves", ["move_effects"], title="Each move's effect, beside its controls"),
+        ResultTable("move_summary", title="Prevalence, overlap and sensitivity"),
+        ResultTable(
+            "label_checks", shown=bool(run.own.human_labels), title="The labeller, beside people"
+        ),
+        ResultTable("move_examples", title="Example posts"),
+    ]
+    if not (run.own.moves or run.own.outcome):
+        return [*own, *paper]
+    needed = ["label_quality"] if Plan.of(run.own, settings.answers.hops).ours else []
+    rest = [replace(item, shown=item.name in needed) for item in paper]
+    return [*own, *rest, ResultTable("effects", shown=False, made=True)]
+
+
+def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
     figure = partial(Figure, where={"labeller": settings.labeller.kind})
     scored = ["graded", "label_quality"]
     comparison = partial(figure, inputs=scored, bootstrap=True, shown=not run.own.threads)
@@ -72,8 +99,12 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
 
 
 def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]:
-    posts = "labeller/posts" if run.own.threads else "posts"
-    return {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
+    plan, posts = (
+        Plan.of(run.own, settings.answers.hops),
+        "labeller/posts" if run.own.threads else "posts",
+    )
+    tables = {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
+    return (tables if plan.ours else {}) | ({"own_posts": "posts"} if plan.definitions else {})
 
 
 def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
@@ -81,7 +112,8 @@ def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
         return []
     from undertone.threads.own import describe_file  # pandas is slow to import
 
-    return describe_file(file, settings.window, for_training=not run.own.threads_model)
+    columns = Plan.of(run.own, settings.answers.hops).columns
+    return describe_file(file, settings.window, columns, for_training=trains_models(run.own))
 
 
 STUDY = Study(
@@ -91,6 +123,8 @@ STUDY = Study(
     _report,
     _workload,
     own_table="threads",
-    own_data_notice="Labelled by a labeller that learnt from SAMPLE DATA: use preset=laptop",
+    has_answers=lambda own: bool(own.threads),
+    own_data_notice="SAMPLE PRESET: any labels by a model only show that a file works. Use "
+    "preset=laptop",
     describe_own=_describe_own,
 )

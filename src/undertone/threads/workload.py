@@ -10,6 +10,8 @@ from undertone.stats.streams import random_stream
 from undertone.threads.labelling.llm import annotate, tag_confidences
 from undertone.threads.labelling.sentiment import sentiment_confidences
 from undertone.threads.labelling.teacher import teacher_examples
+from undertone.threads.moves.plan import Plan
+from undertone.threads.moves.sources import label_definitions
 from undertone.threads.prompted import draw_inputs, prompted_predictions
 from undertone.threads.scheme import OWN, SENTIMENTS, SHIFTS
 from undertone.threads.settings import ThreadsSettings
@@ -25,9 +27,7 @@ def dry_run(
     models: DryRunModels,
     run: GeneralSettings,
     settings: ThreadsSettings,
-    posts: pd.DataFrame,
-    splits: pd.DataFrame,
-    examples: pd.DataFrame,
+    **tables: pd.DataFrame,
 ) -> None:
     """Make every language-model call of the study, on models that only count them.
 
@@ -37,10 +37,24 @@ def dry_run(
         models: The dry-run models, by name.
         run: The run's general settings.
         settings: The study's settings.
-        posts: The posts that the labeller reads.
-        splits: The threads' splits.
-        examples: The labeller's examples.
+        **tables: For the study's own labels, the `posts` that the labeller reads, the threads'
+            `splits` and the labeller's `examples`. For the user's definitions, their `own_posts`.
     """
+    if "own_posts" in tables:
+        model, definitions = models[settings.labeller.teacher], Plan.of(run.own, 0).definitions
+        label_definitions(model, tables["own_posts"], definitions, settings.answers.show_parent)
+    if "posts" in tables:
+        _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
+
+
+def _study_calls(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: ThreadsSettings,
+    posts: pd.DataFrame,
+    splits: pd.DataFrame,
+    examples: pd.DataFrame,
+) -> None:
     labeller, prompted = settings.labeller, settings.prompted
     stream = partial(random_stream, run.seed)
     teacher_examples(

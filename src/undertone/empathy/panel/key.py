@@ -1,19 +1,16 @@
 """Decides which pair each rater sees in which row, and on which side."""
 
-import hashlib
 from itertools import cycle
 
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.sheets import row_code
 from undertone.empathy.conditions import at_evaluation_alpha
 from undertone.empathy.facets import CONCEPT, FACETS
 from undertone.empathy.pairs import written_pairs
 from undertone.empathy.settings import PanelSettings
 from undertone.errors import InputError
-
-# Consonants, so that no spreadsheet takes a code for a number, a date or a word to correct.
-CODE_LETTERS, CODE_LENGTH = "bcdfghjklmnpqrstvwxz", 8
 
 
 def panel_key(
@@ -52,7 +49,7 @@ def panel_key(
         sheets.append(sheet.sample(frac=1, random_state=rng))
     key = pd.concat(sheets, ignore_index=True).assign(model=generations.model.iloc[0])
     shown = key[["rater", "pair", "message", "reply_a", "reply_b"]]
-    return key.assign(code=list(map(_code, shown.itertuples(index=False, name=None))))
+    return key.assign(code=list(map(row_code, shown.itertuples(index=False, name=None))))
 
 
 def _calibration_pairs() -> pd.DataFrame:
@@ -88,9 +85,3 @@ def _steered_pairs(
         )
     drawn = rows.sample(count, random_state=rng).reset_index(names="pair")
     return drawn.assign(pairs="steered", facet="resonance")
-
-
-def _code(shown: tuple[object, ...]) -> str:
-    """Hash what a row shows, so that an answer can never be matched with another text."""
-    digest = hashlib.sha256("\0".join(map(str, shown)).encode()).digest()
-    return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])

@@ -9,7 +9,7 @@ import pandas as pd
 from undertone.report.answers import Question
 from undertone.report.findings import estimate, number
 from undertone.report.verdict import Control, Evidence
-from undertone.stats.estimate import UNKNOWN, Estimate, least
+from undertone.stats.estimate import UNKNOWN, Estimate, least, signed
 from undertone.steering.tuning.comparisons import PROBABILITY
 from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, Kind
 from undertone.steering.tuning.tables import COARSE, FINE, GIVEN, Condition
@@ -110,7 +110,7 @@ class Findings:
             f"The vector changes {score}, which runs from 0 to 1, by {estimate(row, SIGNED)}. The "
             f"system prompt changes it by {estimate(prompted, SIGNED)}."
         )
-        loss = Estimate(-row.value, -row.ci_high, -row.ci_low)
+        loss = signed(_estimate(row), -1)
         return self._question(f"costs_{score}", text, score, loss, row.n, finding)
 
     def _question(

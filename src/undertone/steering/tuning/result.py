@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.report.answers import answers_table
+from undertone.report.answers import answers_in_words, answers_table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, with_evidence
@@ -58,11 +58,8 @@ class SteeringResult:
 
     def __str__(self) -> str:
         (choice,) = self.search[self.search.recommended].itertuples()
-        lines = (
-            f"{row.question} {row.answer.capitalize()}. {row.reason}"
-            for row in self.answers.itertuples()
-        )
-        return "\n".join([f"The search chose {choice.candidate}, at α = {choice.alpha:g}.", *lines])
+        chosen = f"The search chose {choice.candidate}, at α = {choice.alpha:g}."
+        return f"{chosen}\n\n{answers_in_words(self.answers)}"
 
     def export(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the vector as safetensors, and as a control vector for llama.cpp.

@@ -1,6 +1,7 @@
 """A tag's effect on the replies' labelled negativity, estimated without a tree model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,25 +23,31 @@ AUTHOR_COLUMNS = ["verified", "log_followers", "started_thread"]
 DESCRIBED = 2  # covariates, in which the kept and the trimmed posts differ most
 
 
-class ObservedEffects:
-    """The tags' effects on the share of others' replies to a post that are negative.
+@dataclass(frozen=True)
+class Design:
+    """A comparison of the posts that have a tag with those that lack it. Each table has all posts.
 
-    Args:
-        labelled: Whole threads, with one labeller's labels.
-        k: How many hops down the replies count.
-        bootstrap: Resamples threads, and draws the folds for cross-fitting.
+    Attributes:
+        units: Each post's `event` and `thread`, its outcome `later`, and the negative control's
+            outcome `earlier`. A post without the first is left out.
+        tags: A column for each tag, which is null where that is unknown.
+        before: The covariates that are settled before a post is written.
+        own: The post's own labels as covariates, with a column of each tag's name.
+        k: How many hops down the outcome reaches.
     """
 
-    def __init__(self, labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> None:
-        labelled = labelled.reset_index(drop=True)
-        self.k, self.bootstrap = k, bootstrap
-        self.own, self.before = _own_labels(labelled), pre_treatment_covariates(labelled)
-        posts = labelled[["event", *ALL_TAGS]].assign(
-            thread=pd.factorize(labelled.thread_id)[0],
-            later=later_negativity(labelled, k),
-            earlier=earlier_negativity(labelled),
-        )
-        self.answered = posts.dropna(subset="later")
+    units: pd.DataFrame
+    tags: pd.DataFrame
+    before: pd.DataFrame
+    own: pd.DataFrame
+    k: int
+
+
+class EffectEstimator:
+    """Estimates the effects of a `design`. `bootstrap` resamples threads, and draws the folds."""
+
+    def __init__(self, design: Design, bootstrap: Bootstrap) -> None:
+        self.design, self.bootstrap = design, bootstrap
 
     def table(
         self, tags: Sequence[str] = ALL_TAGS, estimators: Sequence[str] = ESTIMATORS
@@ -58,7 +65,7 @@ class ObservedEffects:
             Rows with the columns of `EFFECTS` and of `OVERLAP`.
         """
         rows = [
-            {"tag": tag, "estimator": name, "k": self.k, "split": ALL} | row
+            {"tag": tag, "estimator": name, "k": self.design.k, "split": ALL} | row
             for tag in tags
             for name in estimators
             for row in self._estimates(tag, name)
@@ -67,28 +74,54 @@ class ObservedEffects:
 
     def _estimates(self, tag: str, estimator: str) -> Iterator[dict[str, Any]]:
         outcome = "earlier" if estimator == NEGATIVE_CONTROL else "later"
-        units = self.answered[["event", "thread", tag, outcome]].dropna().astype({tag: bool})
-        units = units.rename(columns={tag: "treated", outcome: "outcome"})
+        posts = self.design.units.assign(treated=self.design.tags[tag])
+        units = posts.dropna(subset=["event", "treated", "later", outcome]).astype(
+            {"treated": bool}
+        )
+        units = units.rename(columns={outcome: "outcome"})
         if estimator == "plain":
             yield _row(ALL, len(units), _plain(units, self.bootstrap))
             return
-        covariates = self.before.loc[units.index]
+        covariates = self.design.before.loc[units.index]
         if estimator == "aipw_adjusted":
-            covariates = covariates.join(self.own.drop(columns=tag))
+            covariates = covariates.join(self.design.own.drop(columns=tag))
         yield from _doubly_robust(units, covariates, self.bootstrap.rng)
 
 
-def pre_treatment_covariates(labelled: pd.DataFrame) -> pd.DataFrame:
+class ObservedEffects(EffectEstimator):
+    """The tags' effects on the share of others' replies to a post that are negative.
+
+    Args:
+        labelled: Whole threads, with one labeller's labels.
+        k: How many hops down the replies count.
+        bootstrap: Resamples threads, and draws the folds for cross-fitting.
+    """
+
+    def __init__(self, labelled: pd.DataFrame, k: int, bootstrap: Bootstrap) -> None:
+        labelled = labelled.reset_index(drop=True)
+        units = labelled[["event"]].assign(
+            thread=pd.factorize(labelled.thread_id)[0],
+            later=later_negativity(labelled, k),
+            earlier=earlier_negativity(labelled),
+        )
+        before, own = pre_treatment_covariates(labelled), _own_labels(labelled)
+        super().__init__(Design(units, labelled[list(ALL_TAGS)], before, own, k), bootstrap)
+
+
+def pre_treatment_covariates(
+    labelled: pd.DataFrame, own: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Collect what is settled before a post is written.
 
     Args:
         labelled: Whole threads with their labels, indexed from 0.
+        own: Each post's labels as numbers. The default is its sentiment and the eight tags.
 
     Returns:
         Numbers for each post: its depth, delay, author and event, and its parent's and root's
         labels.
     """
-    parents, own = parent_rows(labelled), _own_labels(labelled)
+    parents, own = parent_rows(labelled), _own_labels(labelled) if own is None else own
     roots = pd.Index(labelled.post_id).get_indexer(labelled.thread_id)
     is_reply = parents != NO_POST
     above = [

@@ -1,4 +1,4 @@
-"""The negativity after a post, which it may affect, and that before it, which it cannot.
+"""The outcome after a post, which it may affect, and that before it, which it cannot.
 
 Both leave out what the post's own author wrote. An author who is rude in one post and negative in
 the next shows their temper, and no effect on others.
@@ -24,10 +24,25 @@ def later_negativity(labelled: pd.DataFrame, k: int) -> np.ndarray:
     Returns:
         A share for each post, which is NaN where no such descendant has a sentiment.
     """
-    ancestors, authors = ancestor_rows(parent_rows(labelled), k), _authors(labelled)
-    by_author = authors[ancestors] == authors[:, None]
-    negative = np.where(by_author, np.nan, _negative(labelled)[:, None])
-    return mean_over_descendants(negative, ancestors)
+    return later_mean(labelled, _negative(labelled), k)
+
+
+def later_mean(posts: pd.DataFrame, values: np.ndarray, k: int) -> np.ndarray:
+    """Return the mean of `values` over others' replies to each of `posts`, within `k` hops."""
+    ancestors = counted_ancestors(posts, k)
+    return mean_over_descendants(values[:, None], ancestors)
+
+
+def later_counts(posts: pd.DataFrame, values: np.ndarray, k: int) -> np.ndarray:
+    """Return how many of `values` each of `posts` has in its `later_mean` within `k` hops."""
+    ancestors = counted_ancestors(posts, k)[~np.isnan(values)]
+    return np.bincount(ancestors[ancestors != NO_POST], minlength=len(posts))
+
+
+def counted_ancestors(posts: pd.DataFrame, k: int) -> np.ndarray:
+    """Return the `ancestor_rows` of `posts` within `k` hops, without those by the same author."""
+    ancestors, authors = ancestor_rows(parent_rows(posts), k), _authors(posts)
+    return np.where(authors[ancestors] == authors[:, None], NO_POST, ancestors)
 
 
 def earlier_negativity(labelled: pd.DataFrame) -> np.ndarray:
@@ -42,21 +57,38 @@ def earlier_negativity(labelled: pd.DataFrame) -> np.ndarray:
     Returns:
         A share for each post, which is NaN where none of the eight counts, or it has no time.
     """
-    threads, parents = pd.factorize(labelled.thread_id)[0], parent_rows(labelled)
-    seconds = (labelled.time - labelled.time.min()).dt.total_seconds().to_numpy()
-    negative = np.where(parents == NO_POST, np.nan, _negative(labelled))
-    order, authors = np.lexsort((seconds, threads)), _authors(labelled)
-    totals, counts = np.zeros((2, len(labelled)))
+    return earlier_mean(labelled, _negative(labelled))
+
+
+def earlier_mean(
+    posts: pd.DataFrame, values: np.ndarray, places: np.ndarray | None = None
+) -> np.ndarray:
+    """Average values over the posts that `earlier_negativity` counts.
+
+    Args:
+        posts: Whole threads.
+        values: One for each post, or NaN.
+        places: What orders the posts, in place of their times.
+
+    Returns:
+        A mean for each post, or NaN.
+    """
+    threads, parents = pd.factorize(posts.thread_id)[0], parent_rows(posts)
+    if places is None:
+        places = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()
+    values = np.where(parents == NO_POST, np.nan, values)
+    order, authors = np.lexsort((places, threads)), _authors(posts)
+    totals, counts = np.zeros((2, len(posts)))
     for lag in range(1, EARLIER_POSTS + 1):
         post, earlier = order[lag:], order[:-lag]
         counted = (
             (threads[earlier] == threads[post])
-            & (seconds[earlier] < seconds[post])
+            & (places[earlier] < places[post])
             & (earlier != parents[post])
             & (authors[earlier] != authors[post])
-            & ~np.isnan(negative[earlier])
+            & ~np.isnan(values[earlier])
         )
-        totals[post[counted]] += negative[earlier[counted]]
+        totals[post[counted]] += values[earlier[counted]]
         counts[post[counted]] += 1
     return np.asarray(totals / np.where(counts, counts, np.nan))
 

@@ -1,0 +1,14 @@
+"""Write the blind sheet on which people label the posts that were drawn."""
+
+from pathlib import Path
+
+from undertone.runtime.script import current_job
+
+from undertone.threads.moves.plan import Plan
+from undertone.threads.moves.sheet import write_sheet
+from undertone.threads.moves.sources import SOURCES, measurements
+
+with current_job() as job:
+    plan, tables = Plan(**job.params.plan), {name: job.read_if_given(name) for name in SOURCES}
+    measured = measurements(plan, job.params.labeller, **tables)
+    write_sheet(measured, job.read("labelling_key"), plan.definitions, Path(job.output.sheet))

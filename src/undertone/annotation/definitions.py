@@ -1,0 +1,111 @@
+"""Labels posts by a user's own one-line definitions."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from undertone.annotation.codebook import YES, label_texts
+from undertone.errors import InputError
+from undertone.models.interface import LanguageModel
+from undertone.models.load import load_model
+from undertone.own.frames import read_frame
+from undertone.own.table import DELETED, TEXT
+from undertone.resources import load_prompts
+from undertone.status import Status
+
+log = logging.getLogger(__name__)
+
+MAX_ROWS = 2_000_000
+CONFIDENCE, STATUS = "_confidence", "_status"  # end the names of a label's further columns
+
+
+def annotate(
+    posts: pd.DataFrame,
+    definitions: Mapping[str, str],
+    model: Any = "flan-t5-base",
+    *,
+    context: str | None = None,
+) -> pd.DataFrame:
+    """Label each post yes or no by one-line definitions, with a language model.
+
+    The labels are the model's word alone. A small model is often wrong, and wrong labels bias an
+    effect. To check and correct them, give `effects` a few hundred labels by people.
+
+    Args:
+        posts: A data frame with the column `text`, or one of its other names in docs/own-data.md.
+            It is not modified.
+        definitions: For each label's name, a statement that is true of the posts that have it.
+        model: A local or hosted model: a catalogue name, a Hub id, a folder, or a loaded model.
+        context: A column of `posts` that holds the post which each one answers. The model is then
+            shown that too, which helps a capable model and confuses a small one.
+
+    Returns:
+        A copy of `posts` with three more columns for each definition. `<name>` is true or false.
+        `<name>_confidence` is the model's probability of yes, which is not calibrated. Both are
+        null where `<name>_status` is not "ok", as for a post without text. A warning counts those.
+
+    Raises:
+        InputError: `posts` has no text or would lose a column, or a definition is no sentence. All
+            this is checked before the model is loaded.
+
+    Example:
+        >>> posts = pd.DataFrame({"text": ["I am so sorry, my mistake.", "The bridge is shut."]})
+        >>> labelled = ut.annotate(posts, {"apology": "The author says sorry."})
+        >>> labelled.apology.tolist()
+        [True, False]
+    """
+    texts = read_frame(posts, "posts", {"text": TEXT}, MAX_ROWS).text("text", may_be_empty=True)
+    said = [*definitions, *definitions.values()] if isinstance(definitions, Mapping) else []
+    if not said or not all(isinstance(text, str) and text.strip() for text in said):
+        raise InputError(
+            "`definitions` must map each label's name to a sentence, as in "
+            "{'apology': 'The author says sorry.'}."
+        )
+    names = (name + end for name in definitions for end in ("", CONFIDENCE, STATUS))
+    if taken := [name for name in names if name in posts.columns]:
+        raise InputError(
+            f"`posts` has {', '.join(taken)} among its columns, which the result would overwrite. "
+            "Rename or drop yours, or give the label another name."
+        )
+    if context is not None and context not in posts.columns:
+        raise InputError(f"`posts` has no column {context!r}. Name one as `context`, or give None.")
+    parents = None if context is None else posts[context].fillna("").set_axis(texts.index)
+    loaded, added = load_model(model), {}
+    for name, definition in definitions.items():
+        found = label_by_definition(loaded, definition, texts, parents)
+        if missing := int(found.value.isna().sum()):
+            log.warning("%d of %d posts have no label for '%s'.", missing, len(posts), name)
+        added[name] = found.value.astype("boolean").array  # by position, as an index may repeat
+        added |= {name + CONFIDENCE: found.confidence.array, name + STATUS: found.status.array}
+    return posts.assign(**added)
+
+
+def label_by_definition(
+    model: LanguageModel, definition: str, texts: pd.Series, parents: pd.Series | None = None
+) -> pd.DataFrame:
+    """Ask a model whether a definition is true of each text.
+
+    Args:
+        model: The labeller.
+        definition: The statement.
+        texts: The posts' texts, with a distinct index. An empty or deleted one is not asked about.
+        parents: The text that each answers, if the model is to see it.
+
+    Returns:
+        `value`, which is 1, 0 or null, `confidence` and `status`, with the index of `texts`.
+    """
+    wording = load_prompts("annotation/prompts/definition.yaml")
+    shown = pd.DataFrame({"text": texts, "parent": "" if parents is None else parents})
+    shown = shown[~texts.isin(["", *DELETED])].assign(definition=definition)
+    parts = [
+        label_texts(model, wording["after_parent" if has_parent else "alone"], rows)
+        for has_parent, rows in shown.groupby(shown.parent != "")
+    ]
+    none = pd.DataFrame(columns=["label", "confidence", "status"])
+    found = pd.concat(parts or [none]).reindex(texts.index).astype({"confidence": float})
+    return found.assign(
+        value=(found.label == YES).astype(float).where(found.label.notna()),
+        status=found.status.fillna(Status.NO_TEXT.value),
+    )[["value", "confidence", "status"]]

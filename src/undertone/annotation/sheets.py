@@ -1,0 +1,67 @@
+"""A blind workbook that people fill in. A row has a code, and nothing that says how it was made."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+# Consonants, so that no spreadsheet takes a code for a number, a date or a word to correct.
+CODE_LETTERS, CODE_LENGTH = "bcdfghjklmnpqrstvwxz", 8
+TEXT_WIDTH = 48  # characters
+LINE_POINTS, MOST_POINTS = 15, 409
+
+
+def row_code(shown: tuple[object, ...]) -> str:
+    """Return a hash of what is `shown`, so that an answer is never matched with another text."""
+    digest = hashlib.sha256("\0".join(map(str, shown)).encode()).digest()
+    return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])
+
+
+def write_workbook(
+    path: Path,
+    instructions: Sequence[str],
+    shown: pd.DataFrame,
+    answers: pd.DataFrame,
+    choices: Sequence[str],
+) -> None:
+    """Write a sheet. Every cell is a string, so a text that begins with = is no formula.
+
+    Args:
+        path: The .xlsx file.
+        instructions: The lines above the header.
+        shown: The code and then the texts of each row, under their headers.
+        answers: What the cells to be filled in hold at first, under their headers.
+        choices: The answers that those cells offer.
+    """
+    header, first_answer = len(instructions) + 1, shown.shape[1]
+    names = [*shown, *answers, "Comment"]
+    widths = [12, *[TEXT_WIDTH] * (first_answer - 1), *(max(12, len(n) + 2) for n in answers), 24]
+    with Workbook(path) as book:
+        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})  # for equal files
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True, "bottom": 1})
+        cell = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@", "bottom": 4})
+        for line, sentence in enumerate(instructions):
+            sheet.write_string(line, 0, sentence)
+        for column, (name, width) in enumerate(zip(names, widths, strict=True)):
+            sheet.set_column(column, column, width)
+            sheet.write_string(header, column, name, bold)
+        for line, texts in enumerate(pd.concat([shown, answers], axis=1).to_numpy(), header + 1):
+            sheet.set_row(line, min(MOST_POINTS, LINE_POINTS * (1 + max(map(_lines, texts)))), cell)
+            for column, text in enumerate(texts):
+                if text:
+                    sheet.write_string(line, column, text, cell)
+        offered = {"validate": "list", "source": list(choices), "error_type": "warning"}
+        sheet.data_validation(
+            header + 1, first_answer, header + len(shown), len(names) - 2, offered
+        )
+        sheet.freeze_panes(header + 1, 0)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+
+
+def _lines(text: str) -> int:
+    return sum(max(1, math.ceil(len(line) / (TEXT_WIDTH - 4))) for line in text.split("\n"))

@@ -1,0 +1,59 @@
+"""threads_moves: what each of the user's moves does to their outcome."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    VERMILION,
+    Look,
+    dot_rows,
+    legend_below,
+    panels,
+    say,
+)
+from undertone.threads.causal.effects import ALL
+from undertone.threads.causal.observational import NEGATIVE_CONTROL
+from undertone.threads.moves.tables import CORRECTED, HUMAN_ONLY, MOVE_EFFECTS
+
+TABLE = replace(
+    MOVE_EFFECTS,
+    description="How much the outcome differs with each move, beside comparable posts without it. "
+    "A move changes the outcome if its blue and green points lie on one side of zero, and beyond "
+    "the grey cross. The cross is the same comparison for earlier posts, which the move cannot "
+    "affect. Bars are 95% intervals, which the answers widen for the number of moves.",
+)
+LOOKS = {
+    CORRECTED: Look("corrected with people's labels", VERMILION, "D"),
+    HUMAN_ONLY: Look("by people's labels alone", ORANGE, "d"),
+    "aipw": Look("beside posts in a like place", BLUE),
+    "aipw_adjusted": Look("and alike in their other labels", GREEN, "s"),
+    NEGATIVE_CONTROL: Look("earlier posts (should be 0)", GREY, "X"),
+}
+
+
+def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `effects` that are drawn."""
+    return effects[(effects.subgroup == ALL) & effects.estimator.isin(list(LOOKS))]
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a line for each move."""
+    moves = list(table.tag.unique())
+    looks = {name: look for name, look in LOOKS.items() if name in set(table.estimator)}
+    figure, axes = panels(1, 1, height=0.7 + 0.17 * len(looks) * len(moves))
+    (axis,) = axes.flat
+    axis.axvline(0, color=INK, linewidth=0.7)
+    dot_rows(axis, table.assign(value=table.ate), "tag", moves, "estimator", looks)
+    axis.set_xlabel("difference in the outcome, in its own units")
+    if table.ate.isna().all():
+        say(axis, "Too few threads have these moves for an estimate.")
+    else:
+        legend_below(figure, columns=3)
+    return figure

@@ -1,0 +1,1 @@
+"""A user's own question about threads: what do these moves do to that outcome?"""

@@ -1,0 +1,180 @@
+"""Estimates each move's effect and prevalence, and corrects both with people's labels."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.annotation.controls import MIN_PER_GROUP
+from undertone.report.verdict import control_result
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.correction import Sample
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.weighted import weighted_auc_within
+from undertone.threads.causal.effects import ALL
+from undertone.threads.causal.observational import EffectEstimator
+from undertone.threads.causal.outcomes import later_counts
+from undertone.threads.moves.measurements import Measurements
+from undertone.threads.moves.reading import HumanLabels
+from undertone.threads.moves.tables import (
+    CORRECTED,
+    HUMAN_ONLY,
+    LABEL_CHECKS,
+    MOVE_EFFECTS,
+    PREVALENCE,
+)
+
+EXAMPLES = 3
+DRAWS = 200  # of the plain difference, as each takes memory for every thread
+
+
+def move_effects(
+    measured: Measurements, human: HumanLabels | None, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Estimate every move's effect, by each estimator.
+
+    Args:
+        measured: The posts, their moves and their outcome.
+        human: People's labels for a sample of the posts, if there are any.
+        rng: Draws the folds and the resamples.
+
+    Returns:
+        The rows of `MOVE_EFFECTS`.
+    """
+    design = measured.design
+    table = EffectEstimator(design, Bootstrap(rng, DRAWS)).table(measured.moves)
+    rows = table.to_dict("records")
+    for row in rows:
+        if (row["estimator"], row["subgroup"]) == ("aipw", ALL):
+            values = measured.values[row["tag"]]
+            used = values.notna() & design.units.later.notna()
+            share = _plain_share(values, design.units.thread, rng)
+            row |= {"threads": design.units.thread[used].nunique()} | _prevalence(share)
+    if human is not None:
+        rows += [row for move in measured.moves for row in _corrected(measured, human, move, rng)]
+    counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")
+    return pd.DataFrame(rows, columns=list(MOVE_EFFECTS.columns)).astype(counts)
+
+
+def label_checks(
+    measured: Measurements, human: HumanLabels | None, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Compare the model's labels with people's.
+
+    Args:
+        measured: The posts, with the model's labels.
+        human: People's labels for a sample of them, if there are any.
+        rng: Resamples the threads.
+
+    Returns:
+        The rows of `LABEL_CHECKS`. A post counts for as many as it was drawn from.
+    """
+    rows = []
+    for name, true in () if human is None else human.values.items():
+        said = measured.values[name]
+        known = true.notna() & said.notna()
+        chance = None if human is None else human.probability
+        weights = pd.Series(1.0, true.index) if chance is None else (1 / chance).fillna(1)
+        score = measured.confidence.get(name, said)
+        w, is_true, is_said = (c[known].to_numpy(float) for c in (weights, true, said))
+        shares = [w @ (is_true * is_said) / (w @ flags or math.nan) for flags in (is_said, is_true)]
+        auc = _auc(
+            score[known].to_numpy(float), is_true == 1, w, measured.posts.thread_id[known], rng
+        )
+        rows.append((name, known.sum(), *shares, *auc, control_result(auc).value))
+    return pd.DataFrame(rows, columns=list(LABEL_CHECKS.columns))
+
+
+def summary(effects: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `MOVE_SUMMARY`, from those of `effects`: naive beside corrected."""
+    shown = effects.estimator.isin(["aipw", CORRECTED, HUMAN_ONLY]) & (effects.subgroup == ALL)
+    return effects[shown].sort_values("tag", kind="stable")
+
+
+def examples(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
+    """Return the rows of `MOVE_EXAMPLES` for `measured`, as `rng` draws them."""
+    posts = measured.posts[["post_id", "text"]].assign(outcome=measured.design.units.later)
+    having = (posts[measured.values[m] == 1].dropna().assign(move=m) for m in measured.moves)
+    return pd.concat(rows.sample(min(EXAMPLES, len(rows)), random_state=rng) for rows in having)
+
+
+def _auc(
+    scores: np.ndarray,
+    high: np.ndarray,
+    weights: np.ndarray,
+    threads: pd.Series,
+    rng: np.random.Generator,
+) -> Estimate:
+    if min(high.sum(), (~high).sum()) < MIN_PER_GROUP:
+        return UNKNOWN
+    one = np.zeros(len(high))
+    return Bootstrap(rng, 1000).weighted(
+        lambda counts: [weighted_auc_within(scores, high, one, counts * weights)], threads
+    )[0]
+
+
+def _plain_share(values: pd.Series, threads: pd.Series, rng: np.random.Generator) -> Estimate:
+    known = values.notna()
+    return Bootstrap(rng, DRAWS).mean(values[known], threads[known])
+
+
+def _prevalence(estimate: Estimate) -> dict[str, float]:
+    return dict(zip(PREVALENCE, np.clip(estimate, 0, 1), strict=True))
+
+
+def _corrected(
+    measured: Measurements, human: HumanLabels, move: str, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """Yield the corrected estimates, and those by people's labels alone, if `move` has any."""
+    if not {move, measured.outcome} & set(human.values):
+        return
+    design, said = measured.design, measured.values[move]
+    treated = human.values.get(move, said).to_numpy(float)
+    outcome = design.units.later.to_numpy()
+    chance = _chance(human)
+    if measured.outcome in human.values:
+        true = human.values[measured.outcome].to_numpy(float)
+        outcome = measured.measured(true)
+        if human.probability is None:
+            chance = chance * _chance_of_an_outcome(measured, true)
+    cues = np.column_stack([said, measured.confidence.get(move, said)])
+    of_outcome = measured.confidence.get(measured.outcome, pd.Series(measured.outcomes))
+    outcome_cues = np.column_stack(
+        [design.units.later, measured.measured(of_outcome.to_numpy(float))]
+    )
+    threads, labelled = design.units.thread.to_numpy(), ~np.isnan(cues).any(axis=1)
+    units = labelled & ~np.isnan(outcome_cues).any(axis=1)
+    known = ~np.isnan(treated + outcome + chance)
+    sample = Sample.of(known[units], chance[units], threads[units], rng) if units.any() else None
+    # The model's errors may follow the context, and a move's the outcome, so both predict them.
+    x = design.before.to_numpy()[units]
+    both = np.column_stack([cues, outcome_cues])[units]
+    for name, features in {CORRECTED: (np.hstack([both, x]),) * 2, HUMAN_ONLY: None}.items():
+        effect = sample.effect(treated[units], outcome[units], x, features) if sample else UNKNOWN
+        row = {"tag": move, "estimator": name, "k": measured.reach, "split": ALL, "subgroup": ALL}
+        row |= dict(zip(("ate", "ci_low", "ci_high"), effect, strict=True))
+        row |= {"n": (known & units).sum(), "threads": len(np.unique(threads[known & units]))}
+        if move in human.values and labelled.any():
+            own = _chance(human)
+            drawn = Sample.of(
+                ~np.isnan(treated + own)[labelled], own[labelled], threads[labelled], rng
+            )
+            row |= _prevalence(drawn.mean(treated[labelled], features and cues[labelled]))
+        yield row
+
+
+def _chance(human: HumanLabels) -> np.ndarray:
+    """Return what is proportional to each post's chance of being drawn."""
+    if human.probability is None:
+        return np.ones(len(human.values))
+    return np.asarray(human.probability, dtype=float)
+
+
+def _chance_of_an_outcome(measured: Measurements, true: np.ndarray) -> np.ndarray:
+    """In a simple random sample, a post with more replies is likelier to have one labelled."""
+    if not measured.reach:
+        return np.ones(len(true))
+    replies = later_counts(measured.posts, measured.outcomes, measured.reach)
+    return np.asarray(np.where(replies, 1 - np.isnan(true).mean() ** replies, np.nan))

@@ -1,0 +1,88 @@
+"""The tables of a user's own moves and outcome."""
+
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.threads.causal.tables import EFFECTS
+
+CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of `EFFECTS`
+PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
+
+MOVE_EFFECTS = Table(
+    "Each move's effect on the outcome. `aipw` compares posts that are alike in what precedes "
+    "them, and `aipw_adjusted` also in their own other labels and length. `negative_control` is "
+    "the effect on earlier posts, which should be 0. With people's labels, `corrected` repairs the "
+    "model's errors, and `human_only` uses theirs alone. `prevalence` is the share of posts with "
+    "the move.",
+    key=EFFECTS.key,
+    columns={
+        **EFFECTS.columns,
+        "threads": Nullable(INTEGER),
+        **dict.fromkeys(PREVALENCE, Nullable(NUMBER)),
+    },
+)
+LABEL_CHECKS = Table(
+    "How well the model's labels agree with people's, on your own posts. A labeller passes with an "
+    "AUC of 0.65 and an interval above 0.5.",
+    key=("label",),
+    columns={
+        "label": TEXT,
+        "n": INTEGER,
+        **dict.fromkeys(["precision", "recall", "auc", "ci_low", "ci_high"], Nullable(NUMBER)),
+        "result": TEXT,
+    },
+)
+GIVEN_VALUES = Table(
+    "The user's own columns that hold a move, the outcome or a covariate. An empty cell has no "
+    "row.",
+    key=("post_id", "name"),
+    columns={"post_id": TEXT, "name": TEXT, "value": NUMBER},
+)
+DEFINED = Table(
+    "Model-labelled: whether each of the user's definitions is true of each post, as 1 or 0, with "
+    "the model's uncalibrated probability of yes.",
+    key=("post_id", "name"),
+    columns={
+        "post_id": TEXT,
+        "name": TEXT,
+        **dict.fromkeys(["value", "confidence"], Nullable(NUMBER)),
+        "status": TEXT,
+    },
+)
+SHEET_KEY = Table(
+    "Which post each row of the labelling sheet shows. `probability` is a post's chance of being "
+    "drawn, and is null for a reply that is only there for its parent's outcome.",
+    key=("code",),
+    columns={
+        "code": TEXT,
+        "post_id": TEXT,
+        "probability": Nullable(NUMBER),
+        "asks_moves": FLAG,
+        "asks_outcome": FLAG,
+    },
+)
+MOVE_SUMMARY = Table(
+    "For each move and estimator: the share of all posts that make the move, and its effect over n "
+    "posts, each with a 95% interval. `trimmed` posts had none to compare with. A hidden cause "
+    "would have to explain the share `robustness` of both move and outcome, to bring the effect to "
+    "0.",
+    key=("tag", "estimator"),
+    columns={
+        name: MOVE_EFFECTS.columns[name]
+        for name in (
+            "tag",
+            "estimator",
+            *PREVALENCE,
+            "ate",
+            "ci_low",
+            "ci_high",
+            "n",
+            "trimmed",
+            "robustness",
+        )
+    },
+)
+MOVE_EXAMPLES = Table(
+    "Three posts with each move, drawn at random from those that have an outcome. Read them to see "
+    "whether the label means what you meant.",
+    key=("move", "post_id"),
+    columns={"move": TEXT, "post_id": TEXT, "text": TEXT, "outcome": NUMBER},
+)

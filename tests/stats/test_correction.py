@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from undertone.stats.correction import Sample
+from undertone.stats.estimate import UNKNOWN
+
+
+def test_with_every_label_it_is_the_plain_mean_whatever_the_model_says(rng):
+    true = (rng.random(200) < 0.3).astype(float)
+    sample = Sample.of(np.ones(200, bool), np.ones(200), np.arange(200), rng)
+    value, low, high = sample.mean(true, rng.normal(size=(200, 1)))
+    assert value == pytest.approx(true.mean())
+    assert (high - low) / 2 == pytest.approx(1.972 * true.std(ddof=1) / np.sqrt(200), rel=1e-3)
+
+
+def test_intervals_cover_a_mean_and_an_effect_under_biased_labels_and_confounding(rng):
+    covered, n = [], 1500
+    for _ in range(30):
+        x, clusters = rng.normal(size=(n, 1)), np.arange(n) // 10
+        treated = (rng.random(n) < 0.3 + 0.2 * np.tanh(x[:, 0])).astype(float)
+        outcome = treated + x[:, 0] + rng.normal(size=n)
+        said = np.column_stack([treated + 0.3 * outcome + rng.normal(size=n), outcome, x])
+        chance = np.where(said[:, 0] > 1, 0.3, 0.1)
+        sample = Sample.of(known := rng.random(n) < chance, chance, clusters, rng)
+        hidden = np.where(known, treated, np.nan)
+        found = sample.mean(hidden, said), sample.effect(hidden, outcome, x, (said, said))
+        covered.append(
+            [e.ci_low < truth < e.ci_high for e, truth in zip(found, (0.3, 1), strict=True)]
+        )
+    assert (np.mean(covered, axis=0) >= 0.86).all()
+
+
+def test_a_sample_from_few_clusters_gives_nothing(rng):
+    true, x = np.arange(100.0) % 2, rng.normal(size=(100, 1))
+    sample = Sample.of(np.arange(100) < 45, np.ones(100), np.arange(100) // 5, rng)
+    assert sample.mean(true, x) is sample.effect(true, true, x, None) is UNKNOWN
