@@ -31,7 +31,7 @@ def test_comments_alone_hang_under_roots_without_text(own, rng):
     ]
     content = "\n".join(map(json.dumps, rows))
     file = own("RC.ndjson", content, "threads", columns="{event: subreddit}")
-    posts, _, _, counts = prepare_threads(file, 8, rng, for_training=False)
+    posts, _, _, counts, _ = prepare_threads(file, 8, rng, for_training=False)
     assert tree(posts) == [
         *(["c1", "t3_a", 1], ["c2", "t3_a", 2], ["c3", "t3_c1", 1]),
         *(["t3_a", "t3_a", 0], ["t3_c1", "t3_c1", 0]),

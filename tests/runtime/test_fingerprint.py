@@ -139,4 +139,6 @@ IN_NO_JOB = {
     "runs",
     "empathy.panel.folder",
     "own.frames",
+    "steering.tuning.tune",
+    "threads.moves.effects",
 }

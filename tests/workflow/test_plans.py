@@ -27,6 +27,8 @@ METHOD = "answer: |\n  Be brief. {baseline}\n"
 EXAMPLES = {
     "own.methods": [str(ROOT / "src/undertone/stance/prompts/methods/debate.yaml")],
     "stance.calibrate_labels_of": SAMPLE.stance.predictors,
+    "steering_search.layers": [3],
+    "own.covariates": ["score"],
 }
 
 
@@ -62,6 +64,7 @@ CASES = [
     pytest.param(key, value, id=f"{key}-{len(value)}")
     for key, values in list_settings(SAMPLE)
     for value in ([], [random.Random(key).choice(values)])
+    if key != "own.covariates"  # it needs a table of threads
 ]
 
 

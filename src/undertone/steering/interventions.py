@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.local.decoder import Decoder
-from undertone.models.local.edits import Ablation, Addition, Edit
 from undertone.steering.arguments import finite_number, load_decoder, whole_number
 from undertone.steering.degeneration import is_degenerate, unique_ratio
 from undertone.steering.direction import Direction, as_edit
 from undertone.steering.texts import read_prompts
+
+if TYPE_CHECKING:  # they load torch, which the jobs that only read replies do without
+    from undertone.models.local.decoder import Decoder
+    from undertone.models.local.edits import Ablation, Addition, Edit
 
 SINK_NORM = 10  # times that of the layer's mean output: a position beyond it is an attention sink
 
@@ -83,17 +85,19 @@ def steer(
     return grid.join(replies).assign(degenerate=is_degenerate)
 
 
-def addition(direction: Direction, alpha: float) -> Addition | None:
+def addition(direction: Direction, alpha: float) -> "Addition | None":
     """Return the edit that steers by `alpha` sigmas along `direction`, or None if that is 0."""
     return as_edit(direction, alpha) if alpha else None
 
 
-def ablation(direction: Direction) -> Ablation:
+def ablation(direction: Direction) -> "Ablation":
     """Return the edit that projects `direction` out of every layer's output."""
+    from undertone.models.local.edits import Ablation
+
     return Ablation(direction.vector)
 
 
-def mean_ablation(direction: Direction, means: np.ndarray) -> Ablation:
+def mean_ablation(direction: Direction, means: np.ndarray) -> "Ablation":
     """Make the edit that holds every layer's output at its mean along a direction.
 
     The direction then carries no information, as when it is projected out. But zero can lie far
@@ -109,13 +113,18 @@ def mean_ablation(direction: Direction, means: np.ndarray) -> Ablation:
     Returns:
         The edit.
     """
+    from undertone.models.local.edits import Ablation
+
     return Ablation(
         direction.vector, means @ direction.vector, SINK_NORM * np.linalg.norm(means, axis=1)
     )
 
 
 def generate_replies(
-    decoder: Decoder, prompts: Sequence[Prompt], edits: Sequence[Edit | None], max_new_tokens: int
+    decoder: "Decoder",
+    prompts: Sequence[Prompt],
+    edits: Sequence["Edit | None"],
+    max_new_tokens: int,
 ) -> pd.DataFrame:
     """Generate a greedy reply to every prompt under every edit.
 
@@ -136,7 +145,10 @@ def generate_replies(
 
 
 def generate_each(
-    decoder: Decoder, prompts: Sequence[Prompt], edits: Sequence[Edit | None], max_new_tokens: int
+    decoder: "Decoder",
+    prompts: Sequence[Prompt],
+    edits: Sequence["Edit | None"],
+    max_new_tokens: int,
 ) -> pd.DataFrame:
     """Generate a greedy reply to each prompt under its own edit.
 

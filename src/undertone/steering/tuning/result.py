@@ -40,10 +40,9 @@ class SteeringResult:
 
     Example:
         >>> texts = pd.read_csv("examples/politeness.csv")
-        >>> small = {"layers": [15], "max_prompts": 8, "max_new_tokens": 8, "random_directions": 2}
-        >>> result = ut.tune_steering(
-        ...     "smollm2-135m", texts, name="politeness", judge="flan-t5-small", **small
-        ... )
+        >>> quick = {"judge": "flan-t5-small", "methods": ["mean_difference"], "layers": [15]}
+        >>> quick |= {"max_prompts": 5, "max_new_tokens": 6, "shuffles": 5, "read_as": ["reply"]}
+        >>> result = ut.tune_steering("smollm2-135m", texts, name="politeness", **quick)
         >>> [path.name for path in result.export("vectors")]
         ['politeness.safetensors', 'politeness.gguf']
     """

@@ -81,10 +81,9 @@ def tune_steering(
 
     Example:
         >>> texts = pd.read_csv("examples/politeness.csv")
-        >>> small = {"layers": [15], "max_prompts": 8, "max_new_tokens": 8, "random_directions": 2}
-        >>> result = ut.tune_steering(
-        ...     "smollm2-135m", texts, name="politeness", judge="flan-t5-small", **small
-        ... )
+        >>> quick = {"judge": "flan-t5-small", "methods": ["mean_difference"], "layers": [15]}
+        >>> quick |= {"max_prompts": 5, "max_new_tokens": 6, "shuffles": 5, "read_as": ["reply"]}
+        >>> result = ut.tune_steering("smollm2-135m", texts, name="politeness", **quick)
         >>> result.direction.layer, result.answers.question_id.tolist()[:3]
         (15, ['concept_encoded', 'steering_works', 'beats_prompting'])
     """
