@@ -5,7 +5,7 @@
 rule empathy_export:
     input:
         directions=expand(PER_MODEL / "directions.parquet", model=SETTINGS.empathy.models),
-        **empathy_tables("probes", "steering"),
+        **empathy_tables("probes", "effects"),
     output:
         **empathy_tables("exports"),
         folder=directory(EXPORT),

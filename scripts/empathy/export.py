@@ -8,6 +8,6 @@ from undertone.empathy.exports import export_facets
 from undertone.empathy.tables import EXPORTS
 
 with current_job() as job:
-    tables = job.read("directions"), job.read("probes"), job.read("steering")
+    tables = job.read("directions"), job.read("probes"), job.read("effects")
     lines = export_facets(*tables, job.provenance().models, Path(job.output.folder))
     job.write("exports", EXPORTS, lines)

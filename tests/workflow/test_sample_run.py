@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 from support import ROOT
 from support.workflow import copy_run, planned_rules, snakemake
 
+from undertone.steering.direction import Direction
 from undertone.storage import read_metadata, read_table
 
 CONTRACT = {
@@ -96,6 +97,15 @@ def test_a_table_records_all_that_made_it(results):
     assert all(len(model["revision"]) == 40 for model in made.models.values())
     assert made.seed == 0
     assert made.settings["empathy_steering/smollm2-135m"]["settings"]["alphas"] == [-4, 0, 4, 8]
+
+
+def test_each_facets_vector_is_exported_with_its_lead_over_prompting(results):
+    exports = read_table(results / "empathy" / "exports.parquet")
+    assert "export/smollm2-135m/resonance.gguf" in set(exports.file)
+    for row in exports.itertuples():
+        vector = Direction.load(results / "empathy" / row.file)
+        assert (vector.layer, vector.alpha, vector.depth) == (row.layer, row.alpha, 30)
+        assert "over_prompting" in {found["contrast"] for found in vector.evidence}
 
 
 def test_the_ledger_has_all_31_claims(results):

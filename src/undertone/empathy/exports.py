@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.empathy.arms import main_arms
 from undertone.empathy.directions import own_directions
 from undertone.empathy.tables import EXPORTS
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, usage, with_evidence
 
-EVIDENCE = ["instrument", "value", "ci_low", "ci_high", "specific"]
+EVIDENCE = ["instrument", "contrast", "value", "ci_low", "ci_high", "n"]
+CONTRASTS = ["change", "over_random_matched", "over_prompting"]
 
 
 def export_facets(
     directions: pd.DataFrame,
     probes: pd.DataFrame,
-    steering: pd.DataFrame,
+    effects: pd.DataFrame,
     records: Mapping[str, Mapping[str, Any]],
     folder: Path,
 ) -> pd.DataFrame:
@@ -28,7 +28,7 @@ def export_facets(
     Args:
         directions: Every model's rows of `DIRECTIONS`.
         probes: The rows of `PROBES`, for each model's depth.
-        steering: The rows of `STEERING`.
+        effects: The rows of `EFFECTS`.
         records: What the tables record of each model.
         folder: Where each model gets a folder.
 
@@ -37,15 +37,15 @@ def export_facets(
     """
     folder.mkdir(parents=True, exist_ok=True)
     rows: list[tuple[object, ...]] = []
-    usable = steering[steering.arm.isin(main_arms(steering.arm))].dropna(subset="alpha")
-    for (model, facet), effects in usable.groupby(["model", "arm"], sort=False):
+    usable = effects[(effects.arm == effects.facet) & effects.contrast.isin(CONTRASTS)]
+    for (model, facet), own in usable.dropna(subset="alpha").groupby(["model", "arm"], sort=False):
         direction = replace(
             own_directions(directions[directions.model == model])[facet],
             model_id=records[model]["id"],
             revision=records[model]["revision"],
             depth=probes.layer[probes.model == model].nunique(),
         )
-        direction = with_evidence(direction, effects.alpha.iloc[0], effects[EVIDENCE])
+        direction = with_evidence(direction, own.alpha.iloc[0], own[EVIDENCE])
         export(direction, folder / model, facet)
         rows += export_rows(model, facet, direction)
     return pd.DataFrame(rows, columns=list(EXPORTS.columns))
