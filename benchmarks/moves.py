@@ -5,6 +5,7 @@ python -m benchmarks.moves planted | correction | scale
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,13 @@ import pandas as pd
 import undertone as ut
 from benchmarks.ratio import timed
 from benchmarks.worlds.moves import EFFECT, plant, random_trees
-from undertone.threads.trees import with_ancestors
+from undertone.own.frames import read_frame
+from undertone.threads.moves.estimates import move_effects, summary
+from undertone.threads.moves.measurements import Measurements
+from undertone.threads.moves.reading import HumanLabels
+from undertone.threads.moves.sheet import draw_sample
+from undertone.threads.own import COLUMNS, posts_of
+from undertone.threads.trees import depths
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 200))
@@ -45,33 +52,47 @@ def planted() -> None:
 
 
 def correction() -> None:
-    """People's labels of all but 300 posts are hidden. The outcome is the number of replies."""
+    """All but about 300 of people's labels are hidden, at random and as the sheet draws them."""
     run, rng = ut.load_run(RUN), np.random.default_rng(0)
     posts = run.table("corpora/pheme").merge(run.table("corpora/pheme_scheme"), "left")
     posts = posts[posts.thread_id.isin(posts.thread_id[posts.response_type.notna()])]
-    posts = posts[posts.post_id.isin(with_ancestors(posts, posts.response_type.notna()).post_id)]
+    posts = posts[depths(posts).notna()].reset_index(drop=True)
     known, trees = posts.response_type.notna(), posts.filter(TREES)
-    true = trees.assign(**{n: (posts.response_type == h).where(known) for n, h in HUMAN.items()})
+    true = pd.DataFrame(
+        {n: (posts.response_type == h).where(known) for n, h in HUMAN.items()}, dtype=float
+    )
     model = ut.load_model("flan-t5-base", dtype="int8")
-    said = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS, model)
+    labelled = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS, model)
+    said = labelled[list(HUMAN)].astype(float)
+    confidence = labelled[[f"{name}_confidence" for name in HUMAN]].set_axis(list(HUMAN), axis=1)
+    linked = posts_of(read_frame(trees, "posts", COLUMNS, len(trees)))[0]
+    print(f"{known.sum():,} posts in {linked.thread_id.nunique()} threads have people's labels.")
 
-    def estimates(rows: pd.DataFrame, **more: object) -> pd.DataFrame:
-        found = ut.effects(rows.assign(text=trees.text), list(HUMAN), "replies", **more)
-        return found[found.subgroup == "all"].dropna(subset="prevalence")
-
-    whole = estimates(true).set_index("tag")
-    samples = (true[known].sample(300, random_state=rng)[["post_id", *HUMAN]] for _ in range(DRAWS))
-    found = pd.concat(estimates(said, human_labels=s, seed=n) for n, s in enumerate(samples))
-    print(f"{known.sum():,} posts have people's labels.", whole[["prevalence", "ate"]], sep="\n")
-    ends = {"prevalence": ("prevalence_low", "prevalence_high"), "ate": ("ci_low", "ci_high")}
-    for name, (low, high) in ends.items():
-        scores = {
-            "covered": found.tag.map(whole[name]).between(found[low], found[high]),
-            "width": found[high] - found[low],
-        }
-        print(
-            name, found.assign(**scores).groupby(["tag", "estimator"])[[*scores]].mean(), sep="\n"
+    def at_random(measured: Measurements) -> HumanLabels:
+        return HumanLabels(
+            true[measured.moves][known].sample(300, random_state=rng).reindex(true.index)
         )
+
+    def by_sheet(measured: Measurements) -> HumanLabels:
+        key = draw_sample(measured, 300, rng).reindex(true.index)
+        asked = {"disagrees": key.asks_moves.eq(True), "asks": key.asks_outcome.eq(True)}
+        return HumanLabels(true.where(pd.DataFrame(asked)), key.probability)
+
+    for draw, move, outcome in [(at_random, "asks", "replies"), (by_sheet, "disagrees", "asks")]:
+        measured = Measurements(linked, said, confidence, [move], outcome, 1)
+        whole = summary(move_effects(replace(measured, values=true), None, rng)).iloc[0]
+        found = pd.concat(
+            summary(move_effects(measured, draw(measured), rng)) for _ in range(DRAWS)
+        )
+        print(f"\n{draw.__name__}: the effect of '{move}' on '{outcome}'")
+        ends = {"prevalence": ("prevalence_low", "prevalence_high"), "ate": ("ci_low", "ci_high")}
+        for name, (low, high) in ends.items():
+            covered = (found[low] <= whole[name]) & (whole[name] <= found[high])
+            scores = found.assign(
+                covered=covered, width=found[high] - found[low], none=found[low].isna()
+            )
+            print(f"By all of people's labels, {name} is {whole[name]:.3f}.")
+            print(scores.groupby("estimator")[[name, "covered", "width", "none"]].mean().round(3))
 
 
 def scale() -> None:

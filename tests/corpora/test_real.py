@@ -95,7 +95,8 @@ def test_pheme_rumour_trees(corpus, rng):
     assert counts(posts.depth.clip(upper=3)) == {0: 1972, 1: 17_328, 2: 3441, 3: 7278}
     assert len(rumours) - len(posts) == 1211
     splits = draw_splits(posts, THREADS.splits, rng).query("setting == 'event_out'")
-    assert counts(splits.split) == {"train": 980, "validation": 175, "test": 205}
+    drawn = splits.split[splits.split != "reference"]
+    assert counts(drawn) == {"train": 980, "validation": 175, "test": 205}
 
 
 def test_pheme_scheme(corpus):

@@ -23,7 +23,7 @@ def test_intervals_cover_a_mean_and_an_effect_under_biased_labels_and_confoundin
         chance = np.where(said[:, 0] > 1, 0.3, 0.1)
         sample = Sample.of(known := rng.random(n) < chance, chance, clusters, rng)
         hidden = np.where(known, treated, np.nan)
-        found = sample.mean(hidden, said), sample.effect(hidden, outcome, x, (said, said))
+        found = sample.mean(hidden, said), sample.effect(hidden, outcome, x, said)
         covered.append(
             [e.ci_low < truth < e.ci_high for e, truth in zip(found, (0.3, 1), strict=True)]
         )

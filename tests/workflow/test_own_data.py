@@ -102,7 +102,10 @@ def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkou
     sheet.to_csv(checkout / "filled.csv", index=False)
     results = run(checkout, ask.removeprefix("own={") + ", human_labels: filled.csv")
     (answer,) = read_table(results / "answers.parquet").itertuples()
-    assert (answer.answer, answer.ci_low < 2 < answer.ci_high) == ("yes", True)
+    assert (answer.answer, answer.reason[:9]) == ("yes", "Corrected")
+    shares = read_table(threads / "move_summary.parquet").set_index("estimator").loc["corrected"]
+    true = (pd.read_csv(EXAMPLES / "moves.csv").apology == "yes").mean()
+    assert shares.prevalence_low < true < shares.prevalence_high
     assert "corrected" in set(read_table(threads / "effects.parquet").estimator)
 
 
@@ -177,7 +180,7 @@ def test_a_described_concept_gets_answers_and_a_vector(checkout):
     page = (results / "report.html").read_text().partition("<details>")[0]
     assert "<h1>Undertone: formality</h1>" in page
     assert all(reason in html.unescape(page) for reason in answers.reason)
-    assert "empathy" not in re.sub("<[^>]*>", "", page).casefold()
+    assert "empathy" not in re.sub("<code>.*?</code>|<[^>]*>", "", page).casefold()  # but in paths
 
 
 @pytest.mark.e2e

@@ -89,7 +89,7 @@ class Sample:
         treated: np.ndarray,
         outcome: np.ndarray,
         covariates: np.ndarray,
-        features: tuple[np.ndarray, np.ndarray] | None,
+        features: np.ndarray | None,
     ) -> Estimate:
         """Estimate a treatment's effect, where it or the outcome is known only on the sample.
 
@@ -101,7 +101,7 @@ class Sample:
             treated: The true treatment, 0 or 1. It is read only on the sample.
             outcome: The true outcome, likewise.
             covariates: (units, any number), which are known for all.
-            features: What the treatment and the outcome are each predicted from. With None the
+            features: What the treatment and the outcome are predicted from. With None the
                 sample alone is used.
 
         Returns:
@@ -110,14 +110,11 @@ class Sample:
         arms = np.bincount(treated[self.known].astype(int), minlength=2)
         if self.known_clusters < MIN_CLUSTERS or arms.min() < MIN_PER_CLASS:
             return UNKNOWN
-        pairs = list(zip((treated, outcome), features or (None, None), strict=True))
-        t, y = (self._predicted(true, own) for true, own in pairs)
-        t = t.clip(0, 1)
-        everyone = np.ones(len(t))
+        t, y = self._predicted(treated, features).clip(0, 1), self._predicted(outcome, features)
+        fitted, weights = (t, y), np.ones(len(t))
         if features is None:
-            propensity, expected = (self._fit(covariates, true, self.weights) for true, _ in pairs)
-        else:
-            propensity, expected = (self._fit(covariates, values, everyone) for values in (t, y))
+            fitted, weights = (treated, outcome), self.weights
+        propensity, expected = (self._fit(covariates, values, weights) for values in fitted)
         products = (treated - propensity) * (outcome - expected)
         squares = np.square(treated - propensity)
         guesses = None

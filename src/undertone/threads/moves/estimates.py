@@ -1,8 +1,6 @@
 """Estimates each move's effect and prevalence, and corrects both with people's labels."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +8,11 @@ import pandas as pd
 from undertone.annotation.controls import MIN_PER_GROUP
 from undertone.report.verdict import control_result
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.correction import Sample
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.weighted import weighted_auc_within
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import EffectEstimator
-from undertone.threads.causal.outcomes import later_counts
+from undertone.threads.moves.correction import corrected_rows, prevalence_columns
 from undertone.threads.moves.measurements import Measurements
 from undertone.threads.moves.reading import HumanLabels
 from undertone.threads.moves.tables import (
@@ -23,7 +20,6 @@ from undertone.threads.moves.tables import (
     HUMAN_ONLY,
     LABEL_CHECKS,
     MOVE_EFFECTS,
-    PREVALENCE,
 )
 
 EXAMPLES = 3
@@ -51,9 +47,11 @@ def move_effects(
             values = measured.values[row["tag"]]
             used = values.notna() & design.units.later.notna()
             share = _plain_share(values, design.units.thread, rng)
-            row |= {"threads": design.units.thread[used].nunique()} | _prevalence(share)
+            row |= {"threads": design.units.thread[used].nunique()} | prevalence_columns(share)
     if human is not None:
-        rows += [row for move in measured.moves for row in _corrected(measured, human, move, rng)]
+        rows += [
+            row for move in measured.moves for row in corrected_rows(measured, human, move, rng)
+        ]
     counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")
     return pd.DataFrame(rows, columns=list(MOVE_EFFECTS.columns)).astype(counts)
 
@@ -118,63 +116,3 @@ def _auc(
 def _plain_share(values: pd.Series, threads: pd.Series, rng: np.random.Generator) -> Estimate:
     known = values.notna()
     return Bootstrap(rng, DRAWS).mean(values[known], threads[known])
-
-
-def _prevalence(estimate: Estimate) -> dict[str, float]:
-    return dict(zip(PREVALENCE, np.clip(estimate, 0, 1), strict=True))
-
-
-def _corrected(
-    measured: Measurements, human: HumanLabels, move: str, rng: np.random.Generator
-) -> Iterator[dict[str, Any]]:
-    """Yield the corrected estimates, and those by people's labels alone, if `move` has any."""
-    if not {move, measured.outcome} & set(human.values):
-        return
-    design, said = measured.design, measured.values[move]
-    treated = human.values.get(move, said).to_numpy(float)
-    outcome = design.units.later.to_numpy()
-    chance = _chance(human)
-    if measured.outcome in human.values:
-        true = human.values[measured.outcome].to_numpy(float)
-        outcome = measured.measured(true)
-        if human.probability is None:
-            chance = chance * _chance_of_an_outcome(measured, true)
-    cues = np.column_stack([said, measured.confidence.get(move, said)])
-    of_outcome = measured.confidence.get(measured.outcome, pd.Series(measured.outcomes))
-    outcome_cues = np.column_stack(
-        [design.units.later, measured.measured(of_outcome.to_numpy(float))]
-    )
-    threads, labelled = design.units.thread.to_numpy(), ~np.isnan(cues).any(axis=1)
-    units = labelled & ~np.isnan(outcome_cues).any(axis=1)
-    known = ~np.isnan(treated + outcome + chance)
-    sample = Sample.of(known[units], chance[units], threads[units], rng) if units.any() else None
-    # The model's errors may follow the context, and a move's the outcome, so both predict them.
-    x = design.before.to_numpy()[units]
-    both = np.column_stack([cues, outcome_cues])[units]
-    for name, features in {CORRECTED: (np.hstack([both, x]),) * 2, HUMAN_ONLY: None}.items():
-        effect = sample.effect(treated[units], outcome[units], x, features) if sample else UNKNOWN
-        row = {"tag": move, "estimator": name, "k": measured.reach, "split": ALL, "subgroup": ALL}
-        row |= dict(zip(("ate", "ci_low", "ci_high"), effect, strict=True))
-        row |= {"n": (known & units).sum(), "threads": len(np.unique(threads[known & units]))}
-        if move in human.values and labelled.any():
-            own = _chance(human)
-            drawn = Sample.of(
-                ~np.isnan(treated + own)[labelled], own[labelled], threads[labelled], rng
-            )
-            row |= _prevalence(drawn.mean(treated[labelled], features and cues[labelled]))
-        yield row
-
-
-def _chance(human: HumanLabels) -> np.ndarray:
-    """Return what is proportional to each post's chance of being drawn."""
-    if human.probability is None:
-        return np.ones(len(human.values))
-    return np.asarray(human.probability, dtype=float)
-
-
-def _chance_of_an_outcome(measured: Measurements, true: np.ndarray) -> np.ndarray:
-    """In a simple random sample, a post with more replies is likelier to have one labelled."""
-    if not measured.reach:
-        return np.ones(len(true))
-    replies = later_counts(measured.posts, measured.outcomes, measured.reach)
-    return np.asarray(np.where(replies, 1 - np.isnan(true).mean() ** replies, np.nan))

@@ -16,11 +16,11 @@ from undertone.stats.estimate import Estimate, difference, least, signed, simult
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import NEGATIVE_CONTROL
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.tables import CORRECTED
+from undertone.threads.moves.tables import CORRECTED, CORRECTED_ADJUSTED, CORRECTED_CONTROL
 
 MARGIN = 0.1  # of the outcome's standard deviation over posts
 FEWEST_THREADS = 30
-SIGNED = "+.3g"
+SIGNED = "+.3f"
 
 
 def move_questions(
@@ -53,9 +53,13 @@ def move_questions(
             for name, row in rows.items()
         }
         main = CORRECTED if CORRECTED in found else "aipw"
-        sign, effect = found[main].value, found[main]
-        excess = difference(found["aipw"], found[NEGATIVE_CONTROL])
-        weakest_link = least(*(signed(e, sign) for e in (effect, found["aipw_adjusted"], excess)))
+        effect, adjusted, control = tested = (
+            found[main],
+            found.get(CORRECTED_ADJUSTED, found["aipw_adjusted"]),
+            found.get(CORRECTED_CONTROL, found[NEGATIVE_CONTROL]),
+        )
+        links = effect, adjusted, difference(effect, control)
+        weakest_link = least(*(signed(link, effect.value) for link in links))
         labelled = [name for name in (move, measured.outcome) if name in measured.confidence]
         coarse, fine, note = _labellers(labelled, checks, checked_elsewhere or {})
         evidence = Evidence(
@@ -69,14 +73,15 @@ def move_questions(
             coarse=coarse,
             fine=fine,
             note=note,
-            invalid_reason=_obstacle(rows, found, main, weakest_link),
+            invalid_reason=_too_few(rows["aipw"], main, *tested)
+            or _objection(weakest_link, *tested),
         )
         yield Question(
             f"Does {move} change {measured.outcome_in_words}?",
             evidence,
             int(rows[main].threads),
             "threads with labels by people" if main == CORRECTED else "threads",
-            _finding(rows, found, measured),
+            _finding(rows["aipw"], found, control, measured),
             "The labeller did not tell these posts from others, where it was checked. Name a "
             "larger model, or have people label a sample.",
             "That is no effect that matters, but wrong labels would hide one. Have people label a "
@@ -99,45 +104,51 @@ def _labellers(
     return Control.FAILED if fine == Control.FAILED else Control.NOT_NEEDED, fine, " ".join(notes)
 
 
-def _obstacle(
-    rows: Mapping[str, Any], found: Mapping[str, Estimate], main: str, weakest_link: Estimate
-) -> str:
-    """Say why the comparison can give no answer, if there is such a reason."""
-    naive, control, sign = found["aipw"], found[NEGATIVE_CONTROL], found[main].value
-    if rows["aipw"].threads < FEWEST_THREADS or math.isnan(naive.ci_low):
+def _too_few(naive: Any, main: str, effect: Estimate, adjusted: Estimate, control: Estimate) -> str:
+    """Say what there is too little of for an answer, if anything."""
+    if naive.threads < FEWEST_THREADS or (main != CORRECTED and math.isnan(effect.ci_low)):
         return (
             f"An answer needs {FEWEST_THREADS} threads, of which {MIN_PER_ARM} have this move in "
             f"comparable posts and {MIN_PER_ARM} lack it, and an outcome that varies. There are "
-            f"{rows['aipw'].threads:,} threads with an outcome. Add threads."
+            f"{naive.threads:,} threads with an outcome. Add threads."
         )
-    if math.isnan(found[main].ci_low):
+    if main == CORRECTED and math.isnan(effect.ci_low + control.ci_low + adjusted.ci_low):
         return (
-            f"A correction needs people's labels in {MIN_CLUSTERS} threads, with {MIN_PER_CLASS} "
-            "posts that have the move and an outcome. Have more posts labelled."
+            f"A correction needs people's labels in {MIN_CLUSTERS} threads, and {MIN_PER_CLASS} "
+            "posts that have the move, an outcome and earlier posts. Have more posts labelled."
         )
-    if math.isnan(control.ci_low + found["aipw_adjusted"].ci_low):
+    if math.isnan(control.ci_low + adjusted.ci_low):
         return (
             "The controls could not be estimated: too few posts with this move have earlier posts "
             "in their thread, or its other labels give it away. Add longer threads."
         )
-    if signed(found[main], sign).ci_low <= 0 or weakest_link.ci_low > 0:
+    return ""
+
+
+def _objection(
+    weakest_link: Estimate, effect: Estimate, adjusted: Estimate, control: Estimate
+) -> str:
+    """Say which control speaks against an effect that seems to be there, if one does."""
+    sign = effect.value
+    if signed(effect, sign).ci_low <= 0 or weakest_link.ci_low > 0:
         return ""
-    seeming = f"The outcome differs by {estimate(found[main], SIGNED)} with this move, but"
+    seeming = f"The outcome differs by {estimate(effect, SIGNED)} with this move, but"
     if signed(control, sign).ci_low > 0:
         return (
             f"{seeming} by {estimate(control, SIGNED)} in earlier posts, which it cannot have "
             "caused. Something else goes with both. If you know what, add it as a covariate."
         )
-    if signed(found["aipw_adjusted"], sign).ci_high < abs(naive.value) / 2:
+    if signed(adjusted, sign).ci_high < abs(effect.value) / 2:
         return (
-            f"{seeming} by only {estimate(found['aipw_adjusted'], SIGNED)} between posts that are "
-            "alike in their other labels and their length. One of those may be the cause."
+            f"{seeming} by only {estimate(adjusted, SIGNED)} between posts that are alike in their "
+            "other labels and their length. One of those may be the cause."
         )
     return ""
 
 
-def _finding(rows: Mapping[str, Any], found: Mapping[str, Estimate], measured: Measurements) -> str:
-    naive = rows["aipw"]
+def _finding(
+    naive: Any, found: Mapping[str, Estimate], control: Estimate, measured: Measurements
+) -> str:
     said = [f"Beside comparable posts, the difference is {estimate(found['aipw'], SIGNED)}."]
     if CORRECTED in found:
         said = [
@@ -146,10 +157,7 @@ def _finding(rows: Mapping[str, Any], found: Mapping[str, Estimate], measured: M
             f"{estimate(found['aipw'], SIGNED)}."
         ]
     earlier = "earlier posts" if measured.has_times else "posts no deeper in the thread"
-    said.append(
-        f"For {earlier}, which the move cannot affect, it is "
-        f"{estimate(found[NEGATIVE_CONTROL], SIGNED)}."
-    )
+    said.append(f"For {earlier}, which the move cannot affect, it is {estimate(control, SIGNED)}.")
     if naive.robustness_of_interval > 0:
         said.append(
             f"A hidden cause would have to explain {number(naive.robustness, '.0%')} of what is "

@@ -4,6 +4,7 @@ from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.causal.tables import EFFECTS
 
 CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of `EFFECTS`
+CORRECTED_ADJUSTED, CORRECTED_CONTROL = "corrected_adjusted", "corrected_negative_control"
 PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
 
 MOVE_EFFECTS = Table(
