@@ -120,12 +120,22 @@ class Sample:
         guesses = None
         if features is not None:
             guesses = np.column_stack([(t - propensity) * (y - expected), t, y])
-        above = self._corrected(self._predicted(products, guesses), products)
+        guessed = self._predicted(products, guesses)
+        above = self._corrected(guessed, products)
         below = self._corrected(t * (1 - 2 * propensity) + np.square(propensity), squares)
         if below.mean() <= 0:
             return UNKNOWN
         value = above.mean() / below.mean()
-        return self._interval(value, (above - value * below) / below.mean())
+        # A few treated units whose outcomes happen to agree would claim too much certainty. So the
+        # variance is at least that with pooled residuals, less the share that the guesses explain.
+        pooled = self._variance(outcome - expected - value * (treated - propensity))
+        unexplained = min(1, self._variance(products - guessed) / (self._variance(products) or 1))
+        floor = unexplained * pooled * (np.square(self.weights) * squares)[self.known].sum()
+        influence = (above - value * below) / below.mean()
+        return self._interval(value, influence, floor / below.mean() ** 2, arms.min())
+
+    def _variance(self, values: np.ndarray) -> float:
+        return float(np.cov(values[self.known], aweights=self.weights[self.known]))
 
     def _corrected(self, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
         return np.asarray(predicted + self.weights * np.where(self.known, true - predicted, 0))
@@ -149,9 +159,11 @@ class Sample:
             predicted[self.folds == fold] = model.predict(x[self.folds == fold])
         return predicted
 
-    def _interval(self, value: float, influence: np.ndarray) -> Estimate:
-        sums, freedom = np.bincount(self.clusters, influence), self.known_clusters - 1
-        reach = (
-            stdtrit(freedom, 0.975) * math.sqrt(sums @ sums * (1 + 1 / freedom)) / len(influence)
-        )
+    def _interval(
+        self, value: float, influence: np.ndarray, floor: float = 0, units: float = math.inf
+    ) -> Estimate:
+        """Use Student's t, by the labelled clusters or by `units` if those are fewer."""
+        sums, clusters = np.bincount(self.clusters, influence), self.known_clusters
+        variance = max(floor, sums @ sums * clusters / (clusters - 1))
+        reach = stdtrit(min(clusters, units) - 1, 0.975) * math.sqrt(variance) / len(influence)
         return Estimate(float(value), float(value - reach), float(value + reach))
