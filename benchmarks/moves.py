@@ -1,6 +1,6 @@
 """How often the answers about a user's moves are right, on PHEME's trees, and how they scale.
 
-python -m benchmarks.moves planted | correction | scale
+python -m benchmarks.moves planted [MOVE ...] | correction | scale
 """
 
 import os
@@ -33,17 +33,20 @@ DEFINITIONS = {
 HUMAN = {"disagrees": "disagreed", "asks": "appeal-for-more-information"}
 
 
-def planted() -> None:
+def planted(*moves: str) -> None:
     """Each draw takes 300 real threads, and each move is asked about alone."""
     posts, rng = ut.load_run(RUN).table("threads/posts")[TREES], np.random.default_rng(0)
     rows = []
     for _ in range(DRAWS):
         threads = rng.choice(posts.thread_id.unique(), 300, replace=False)
         world = plant(posts[posts.thread_id.isin(threads)], rng).drop(columns="text")
-        rows += [ut.effects(world, [move], "score").dropna(subset="answer") for move in MOVES]
+        rows += [
+            ut.effects(world, [move], "score").dropna(subset="answer") for move in moves or MOVES
+        ]
     found = pd.concat(rows)
     print(pd.crosstab(found.tag, found.answer, normalize="index"))
-    real = found[found.tag == "real"]
+    if (real := found[found.tag == "real"]).empty:
+        return
     covered = ((real.ci_low < EFFECT) & (real.ci_high > EFFECT)).mean()
     print(
         f"The effect of {EFFECT} is estimated as {real.ate.mean():.3f}, and covered in "
@@ -106,4 +109,4 @@ def scale() -> None:
 
 if __name__ == "__main__":
     runs = {run.__name__: run for run in (planted, correction, scale)}
-    runs.get(" ".join(sys.argv[1:]), lambda: sys.exit(__doc__))()
+    runs.get("".join(sys.argv[1:2]), lambda *_: sys.exit(__doc__))(*sys.argv[2:])

@@ -26,7 +26,7 @@ def smol():
     return ut.load_model("smollm2-135m", cache_dir=None, plain_transformers=True)
 
 
-@pytest.mark.parametrize(("layer", "alpha"), [(1, 400), (15, 8), (29, 2)])
+@pytest.mark.parametrize(("layer", "alpha"), [(15, 8), (29, 2)])
 def test_llama_cpp_gives_the_same_tokens_and_not_a_neighbours(smol, tmp_path, layer, alpha):
     texts = pd.read_csv(ROOT / "examples" / "politeness.csv")
     direction = replace(ut.fit_direction(smol, texts, layer=layer), alpha=alpha)

@@ -105,6 +105,21 @@ def test_peoples_labels_undo_the_bias_of_a_models(posts, rng):
     assert answered(found).estimator["real"] == "corrected"
 
 
+def test_an_outcome_that_was_only_copied_into_the_sample_costs_no_labels(posts):
+    some = posts.head(1200)
+    sample = some.sample(300, random_state=0)
+    whole, narrow = (
+        ut.effects(some, ["real"], "score", human_labels=rows)
+        for rows in (sample, sample[["post_id", "real"]])
+    )
+    pd.testing.assert_frame_equal(whole, narrow)
+
+
+def test_a_move_that_no_post_makes_is_named_as_such(posts):
+    found = answered(ut.effects(posts.head(1200).assign(real="no"), ["real"], "score"))
+    assert found.reason["real"].startswith("No post has this move")
+
+
 def test_a_mislabelled_outcome_is_corrected_too(posts, rng):
     true = posts.assign(angry=posts.score > 0.5)
     said = true.assign(angry=true.angry ^ (rng.random(len(posts)) < 0.25))
@@ -119,7 +134,7 @@ def test_a_mislabelled_outcome_is_corrected_too(posts, rng):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ({"moves": ["apology"]}, "no column for 'apology'"),
+        ({"moves": ["apology"]}, "no column for apology"),
         ({"moves": {"apology": "Says sorry."}}, "call annotate first"),
         ({"moves": ["score"]}, "named twice"),
         ({"moves": ["time"]}, "row 0, column 'time'.*none of yes, no"),
@@ -173,3 +188,10 @@ def test_a_filled_sheet_corrects_the_effect(both_mislabelled, rng, tmp_path):
     assert label_checks(measured, human, rng).recall.tolist() == pytest.approx([0.85] * 2, abs=0.07)
     with pytest.raises(ut.InputError, match=r"filled.csv, row \d+, column 'Code'.*another run"):
         read_sheet(file, measured, key.iloc[1:])
+
+
+def test_a_spreadsheets_total_is_not_taken_for_a_post(posts):
+    rows = posts.head(24)
+    total = pd.DataFrame({"post_id": ["Total"], "score": rows.score.sum()})
+    with pytest.raises(ut.InputError, match="'Total' looks like a spreadsheet's summary row"):
+        ut.effects(pd.concat([rows, total], ignore_index=True), ["real"], "score")

@@ -6,6 +6,7 @@ import pandas as pd
 from undertone.own.sources import OwnFile, as_yaml
 from undertone.own.table import OwnTable
 
+SUMMARY_ROW = r"(grand )?(totals?|sum)\b.*"
 SIGNS = {"point": ".", "comma": ","}
 SPACES = (
     " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
@@ -55,6 +56,13 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
             remedy = f"Correct it, or have it read as empty: {setting}."
         table.reject(wrong, column, problem, remedy)
     return numbers.fillna(stored)
+
+
+def reject_summary_row(table: OwnTable, column: str, numbers: pd.Series) -> None:
+    """Refuse `table` if a row says total in `column`, and holds the sum of the other `numbers`."""
+    says_so = table.optional(column).str.fullmatch(SUMMARY_ROW, case=False)
+    is_summary = says_so & np.isclose(numbers, numbers.sum() - numbers)
+    table.reject(is_summary, column, "looks like a spreadsheet's summary row", "Delete the row.")
 
 
 def looks_numeric(given: pd.Series) -> pd.Series:

@@ -52,11 +52,3 @@ def signed(estimate: Estimate, sign: float) -> Estimate:
     """Return `estimate` of the opposite quantity if `sign` is negative, and else as it is."""
     value, low, high = estimate
     return Estimate(-value, -high, -low) if sign < 0 else estimate
-
-
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """Return `first` minus `second`. The interval is too wide if the two rise together."""
-    value = first.value - second.value
-    down = math.hypot(first.value - first.ci_low, second.ci_high - second.value)
-    up = math.hypot(first.ci_high - first.value, second.value - second.ci_low)
-    return Estimate(value, value - down, value + up)

@@ -9,7 +9,7 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.own.columns import Column, match_columns
 from undertone.own.frames import read_frame
-from undertone.own.numbers import looks_numeric, read_numbers
+from undertone.own.numbers import looks_numeric, read_numbers, reject_summary_row
 from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.own.table import TEXT, OwnTable
 
@@ -18,7 +18,6 @@ log = logging.getLogger(__name__)
 MAX_ROWS = 200_000
 WIDEST_STEP = 0.8  # of the levels' range. Past it, a code such as 99 would be a class by itself
 SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
-SUMMARY_ROW = r"(grand )?(totals?|sum)\b.*"  # whose sum would move the classes' bounds
 CONTEXT = Column("context", "prompt message question")
 LABELLED_COLUMNS = {
     "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True),
@@ -173,10 +172,7 @@ def _is_high(table: OwnTable) -> pd.Series:
     if not numeric or set(table.file.labels.values()) - {UNLABELLED}:
         return table.labels("label", SPELLINGS).map({"high": True, "low": False}).astype("boolean")
     levels = read_numbers(table, "label")
-    is_summary = table.text("text").str.fullmatch(SUMMARY_ROW, case=False) & np.isclose(
-        levels, levels.sum() - levels
-    )
-    table.reject(is_summary, "text", "looks like a spreadsheet's summary row", "Delete the row.")
+    reject_summary_row(table, "text", levels)  # its sum would move the classes' bounds
     steps = np.diff(distinct := np.unique(levels.dropna()))
     are_probabilities = levels.dropna().between(0, 1).all()  # which may well lie in two clusters
     if not are_probabilities and len(steps) > 1 and steps.max() > WIDEST_STEP * steps.sum():

@@ -34,13 +34,14 @@ def audit_questions(tables: Mapping[str, pd.DataFrame]) -> Iterator[Question]:
     for pair in tables["pairs"].itertuples():
         lead = simultaneous(_estimate(pair), len(tables["pairs"]))
         size = signed(lead, lead.value)
+        ahead, behind = (pair.second, pair.first) if lead.value < 0 else (pair.first, pair.second)
         yield _question(
             "systems_differ",
             f"{pair.first} and {pair.second}",
             "Is one of the two systems better?",
             size,
             pair.n,
-            f"The macro-F1 of {pair.first} less that of {pair.second} is {estimate(lead, SIGNED)}.",
+            f"In macro-F1, {ahead} leads {behind} by {estimate(size)}.",
             shown=lead,
         )
 
@@ -106,7 +107,8 @@ def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) 
             f"This needs {FEWEST_ERRORS} errors and {FEWEST_ERRORS} right answers, which the gold "
             "label alone does not explain, on items whose SICI differs. Add items."
         )
-    text = "Does SICI predict its errors, beyond the gold label and its own confidence?"
+    beyond = "the gold label and its own confidence" if has_confidence else "the gold label"
+    text = f"Does SICI predict its errors, beyond {beyond}?"
     found, n = _estimate(rows["sici"]), rows["sici"].n
     return _question("sici_predicts_errors", system, text, found, n, finding, SLOPE_MARGIN, why=why)
 

@@ -37,7 +37,8 @@ CALIBRATION = Table(
 )
 DIFFICULTY = Table(
     "How much likelier an error is for an item that is one standard deviation harder, by SICI and "
-    "by each of its dimensions, among items of the same gold label, target and confidence.",
+    "by each of its dimensions, among items of the same gold label, target and, where it is given, "
+    "confidence.",
     key=("system", "measure"),
     columns={"system": TEXT, "measure": TEXT, "n": INTEGER, **ESTIMATE},
 )

@@ -20,14 +20,22 @@ from undertone.report.style import (
 )
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import NEGATIVE_CONTROL
-from undertone.threads.moves.tables import CORRECTED, HUMAN_ONLY, MOVE_EFFECTS
+from undertone.threads.moves.tables import (
+    CORRECTED,
+    CORRECTED_ADJUSTED,
+    CORRECTED_CONTROL,
+    HUMAN_ONLY,
+    MOVE_EFFECTS,
+)
 
 TABLE = replace(
     MOVE_EFFECTS,
     description="How much the outcome differs with each move, beside comparable posts without it. "
     "A move changes the outcome if its blue and green points lie on one side of zero, and beyond "
     "the grey cross. The cross is the same comparison for earlier posts, which the move cannot "
-    "affect. Bars are 95% intervals, which the answers widen for the number of moves.",
+    "affect. With people's labels, the red point counts in place of the blue one, and the green "
+    "and grey ones are corrected too. Bars are 95% intervals, which the answers widen for the "
+    "number of moves.",
 )
 LOOKS = {
     CORRECTED: Look("corrected with people's labels", VERMILION, "D"),
@@ -36,11 +44,14 @@ LOOKS = {
     "aipw_adjusted": Look("and alike in their other labels", GREEN, "s"),
     NEGATIVE_CONTROL: Look("earlier posts (should be 0)", GREY, "X"),
 }
+CORRECTED_CONTROLS = {CORRECTED_ADJUSTED: "aipw_adjusted", CORRECTED_CONTROL: NEGATIVE_CONTROL}
 
 
 def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `effects` that are drawn."""
-    return effects[(effects.subgroup == ALL) & effects.estimator.isin(list(LOOKS))]
+    """Return the rows of `effects` that are drawn. A corrected control replaces its naive one."""
+    rows = effects[effects.subgroup == ALL].replace({"estimator": CORRECTED_CONTROLS})
+    rows = rows.drop_duplicates(["tag", "estimator"], keep="last")
+    return rows[rows.estimator.isin(list(LOOKS))]
 
 
 def draw(table: pd.DataFrame) -> Figure:

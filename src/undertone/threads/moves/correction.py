@@ -16,6 +16,7 @@ from undertone.threads.moves.tables import (
     CORRECTED,
     CORRECTED_ADJUSTED,
     CORRECTED_CONTROL,
+    CORRECTED_EXCESS,
     HUMAN_ONLY,
     PREVALENCE,
 )
@@ -74,8 +75,10 @@ def corrected_rows(
         share = sample.mean(treated[rows], features) if move in human.values else UNKNOWN
         yield row(name, later, before) | prevalence_columns(share)
     yield row(CORRECTED_ADJUSTED, later, np.hstack([before, design.own.drop(columns=move)]))
+    earlier = design.units.earlier.where(design.units.later.notna()).to_numpy()
+    excess = later[0] - earlier, np.column_stack([later[1], earlier]), later[2]
+    yield row(CORRECTED_EXCESS, excess, measured.excess_design.before.to_numpy())
     if move in human.values:
-        earlier = design.units.earlier.where(design.units.later.notna()).to_numpy()
         yield row(CORRECTED_CONTROL, (earlier, earlier, np.ones(len(earlier))), before)
 
 

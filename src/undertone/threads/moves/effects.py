@@ -94,6 +94,10 @@ def effects(
     confidence = values.filter(further).rename(columns=lambda name: name.removesuffix(CONFIDENCE))
     linked = linked.reset_index(drop=True)
     human = None if human_labels is None else _read_human(human_labels, linked, moves, outcome)
+    if human and outcome in human.values and outcome not in confidence:
+        given = human.values[outcome].dropna()
+        if given.equals(values[outcome][given.index]):  # copied with the sample, and no label
+            human = replace(human, values=human.values.drop(columns=outcome))
     measured = Measurements(linked, values, confidence, moves, outcome, int(hops), covariates)
     rng = random_stream(int(seed), "threads_moves")
     found = move_effects(measured, human, rng)

@@ -17,6 +17,7 @@ from undertone.threads.moves.measurements import Measurements
 from undertone.threads.moves.reading import HumanLabels
 from undertone.threads.moves.tables import (
     CORRECTED,
+    EXCESS,
     HUMAN_ONLY,
     LABEL_CHECKS,
     MOVE_EFFECTS,
@@ -41,7 +42,11 @@ def move_effects(
     """
     design = measured.design
     table = EffectEstimator(design, Bootstrap(rng, DRAWS)).table(measured.moves)
-    rows = table.to_dict("records")
+    has_events = design.units.event.nunique() > 1
+    rows = table[(table.subgroup == ALL) | has_events].to_dict("records")
+    excess = EffectEstimator(measured.excess_design, Bootstrap(rng, DRAWS))
+    found = excess.table(measured.moves, ["aipw"]).assign(estimator=EXCESS)
+    rows += found[found.subgroup == ALL].to_dict("records")
     for row in rows:
         if (row["estimator"], row["subgroup"]) == ("aipw", ALL):
             values = measured.values[row["tag"]]
@@ -87,7 +92,9 @@ def label_checks(
 
 def summary(effects: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `MOVE_SUMMARY`, from those of `effects`: naive beside corrected."""
-    shown = effects.estimator.isin(["aipw", CORRECTED, HUMAN_ONLY]) & (effects.subgroup == ALL)
+    shown = effects.estimator.isin(["aipw", "aipw_adjusted", CORRECTED, HUMAN_ONLY]) & (
+        effects.subgroup == ALL
+    )
     return effects[shown].sort_values("tag", kind="stable")
 
 

@@ -1,7 +1,7 @@
 """Each post's moves and outcome, and how they are compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -97,6 +97,21 @@ class Measurements:
             earlier=earlier_mean(posts, self.outcomes, by_depth),
         )
         return Design(units, self.values[list(self.moves)], before, own, self.reach)
+
+    @cached_property
+    def excess_design(self) -> Design:
+        """The comparison of the outcome less the negative control's, a difference in differences.
+
+        It does not adjust for the parent's or the root's outcome. Given those, a hidden cause in
+        the thread goes with lower outcomes of the post's siblings, which would bias the difference.
+        """
+        units, before = self.design.units, self.design.before
+        above = [f"{place}_{self.outcome}" for place in ("parent", "root")]
+        return replace(
+            self.design,
+            units=units.assign(later=units.later - units.earlier, event="all"),
+            before=before.drop(columns=above, errors="ignore"),
+        )
 
 
 def _as_covariates(values: pd.DataFrame) -> pd.DataFrame:

@@ -12,11 +12,17 @@ from undertone.report.findings import estimate, number
 from undertone.report.verdict import Control, Evidence, weakest
 from undertone.stats.aipw import MIN_PER_ARM
 from undertone.stats.correction import MIN_CLUSTERS, MIN_PER_CLASS
-from undertone.stats.estimate import Estimate, difference, least, signed, simultaneous
+from undertone.stats.estimate import Estimate, least, signed, simultaneous
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import NEGATIVE_CONTROL
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.tables import CORRECTED, CORRECTED_ADJUSTED, CORRECTED_CONTROL
+from undertone.threads.moves.tables import (
+    CORRECTED,
+    CORRECTED_ADJUSTED,
+    CORRECTED_CONTROL,
+    CORRECTED_EXCESS,
+    EXCESS,
+)
 
 MARGIN = 0.1  # of the outcome's standard deviation over posts
 FEWEST_THREADS = 30
@@ -58,7 +64,7 @@ def move_questions(
             found.get(CORRECTED_ADJUSTED, found["aipw_adjusted"]),
             found.get(CORRECTED_CONTROL, found[NEGATIVE_CONTROL]),
         )
-        links = effect, adjusted, difference(effect, control)
+        links = effect, adjusted, found.get(CORRECTED_EXCESS, found[EXCESS])
         weakest_link = least(*(signed(link, effect.value) for link in links))
         labelled = [name for name in (move, measured.outcome) if name in measured.confidence]
         coarse, fine, note = _labellers(labelled, checks, checked_elsewhere or {})
@@ -106,6 +112,8 @@ def _labellers(
 
 def _too_few(naive: Any, main: str, effect: Estimate, adjusted: Estimate, control: Estimate) -> str:
     """Say what there is too little of for an answer, if anything."""
+    if naive.prevalence in (0, 1) and main != CORRECTED:
+        return f"{'Every' if naive.prevalence else 'No'} post has this move. Check its labels."
     if naive.threads < FEWEST_THREADS or (main != CORRECTED and math.isnan(effect.ci_low)):
         return (
             f"An answer needs {FEWEST_THREADS} threads, of which {MIN_PER_ARM} have this move in "
@@ -153,7 +161,7 @@ def _finding(
     if CORRECTED in found:
         said = [
             f"Corrected with people's labels, the difference from comparable posts is "
-            f"{estimate(found[CORRECTED], SIGNED)}. By the model's labels it is "
+            f"{estimate(found[CORRECTED], SIGNED)}. Uncorrected, it is "
             f"{estimate(found['aipw'], SIGNED)}."
         ]
     earlier = "earlier posts" if measured.has_times else "posts no deeper in the thread"
@@ -161,7 +169,8 @@ def _finding(
     if naive.robustness_of_interval > 0:
         said.append(
             f"A hidden cause would have to explain {number(naive.robustness, '.0%')} of what is "
-            "unexplained in both the move and the outcome, to account for that difference."
+            "unexplained in both the move and the outcome, to account for the "
+            f"{'uncorrected ' * (CORRECTED in found)}difference."
         )
     if naive.clipped >= 0.01:
         said.append(

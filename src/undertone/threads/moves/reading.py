@@ -6,12 +6,18 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from undertone.own.columns import Column, normalised
-from undertone.own.numbers import looks_numeric, read_numbers
+from undertone.own.numbers import looks_numeric, read_numbers, reject_summary_row
 from undertone.own.sources import UNLABELLED
 from undertone.own.table import OwnTable
 from undertone.threads.moves.plan import FROM_TREES, NamedColumns
+from undertone.threads.scheme import TAGS
 
 MAX_LABELS = 100_000
+# Our own names for columns, which the user's may have too.
+RESERVED = {
+    *("post_id", "parent_id", "text", "time", "event", "author", "split", "sentiment", "source_id"),
+    *("title", "selftext", "url", "thread_title", "code", "probability", *TAGS),
+}
 FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
 
 
@@ -60,6 +66,7 @@ def read_values(
         given = table.optional(key := _key(name)).mask(table.waived(key)).dropna()
         if name in numbers and looks_numeric(given).mean() > 0.5:
             values[name] = read_numbers(table, key)
+            reject_summary_row(table, "post_id", values[name])
         else:
             values[name] = read_flags(table, key).astype(float)
         if values[name].isna().all() and not may_be_empty:
@@ -82,4 +89,4 @@ def read_flags(table: OwnTable, column: str) -> pd.Series:
 
 
 def _key(name: str) -> str:
-    return f"'{name}'"
+    return f"{name} (yours)" if name in RESERVED else name

@@ -5,6 +5,7 @@ from undertone.threads.causal.tables import EFFECTS
 
 CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of `EFFECTS`
 CORRECTED_ADJUSTED, CORRECTED_CONTROL = "corrected_adjusted", "corrected_negative_control"
+EXCESS, CORRECTED_EXCESS = "excess", "corrected_excess"  # over the negative control
 PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
 
 MOVE_EFFECTS = Table(
