@@ -68,7 +68,7 @@ rule empathy_concept_directions:
     input:
         **tables_in(CONCEPT)("texts", "prompts"),
         **own_files("concept_vector"),
-        method_files=[input_if_given(file) for file in map(method_file, SEARCHED_METHODS) if file],
+        method_files=by_content([as_input(file) for file in map(method_file, SEARCHED_METHODS) if file]),
         downloaded=downloaded(by_wildcard),
     output:
         **concept_tables("texts", "directions", "encoding", "model"),

@@ -28,6 +28,7 @@ EXAMPLES = {
     "own.methods": [str(ROOT / "src/undertone/stance/prompts/methods/debate.yaml")],
     "stance.calibrate_labels_of": SAMPLE.stance.predictors,
     "steering_search.layers": [3],
+    "empathy.steering.random_alphas": [4],
     "own.covariates": ["score"],
 }
 

@@ -164,6 +164,6 @@ class Sample:
     ) -> Estimate:
         """Use Student's t, by the labelled clusters or by `units` if those are fewer."""
         sums, clusters = np.bincount(self.clusters, influence), self.known_clusters
-        variance = max(floor, sums @ sums * clusters / (clusters - 1))
+        variance = max(floor, float(sums @ sums) * clusters / (clusters - 1))
         reach = stdtrit(min(clusters, units) - 1, 0.975) * math.sqrt(variance) / len(influence)
         return Estimate(float(value), float(value - reach), float(value + reach))
