@@ -2,7 +2,7 @@
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,11 @@ class Estimate(NamedTuple):
     value: float
     ci_low: float
     ci_high: float
+
+    @classmethod
+    def of(cls, row: Any) -> "Estimate":
+        """Return the estimate in a table's `row`, which has the columns of the same names."""
+        return cls(row.value, row.ci_low, row.ci_high)
 
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)

@@ -80,7 +80,7 @@ def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
 def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
     """Yield the evidence for E2 and E3, from each coarse control among `controls`."""
     for row in controls[controls.control == "coarse"].itertuples():
-        auc = Estimate(row.value, row.ci_low, row.ci_high)
+        auc = Estimate.of(row)
         yield control_evidence(CONTROL_CLAIMS[row.facet], f"{row.model} by {row.instrument}", auc)
 
 

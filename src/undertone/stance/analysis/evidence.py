@@ -70,7 +70,7 @@ def rater_agreement(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator
     for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
         limits = AGREEMENT_THRESHOLD, MARGIN, weakest(results.values())
         note = f"On {row.n:,} items. The raters' controls: {each}."
-        yield Evidence("S1", row.raters, *_estimate(row), *limits, note=note)
+        yield Evidence("S1", row.raters, *Estimate.of(row), *limits, note=note)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class SiciEvidence:
     def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
         """Yield S9 from the methods' `summary`: 0.05 minus the best gain in the high regime."""
         for model, row in _by_model(summary, "best_gain_high").items():
-            value, high, low = GAIN_THAT_REMOVES - np.array(_estimate(row))
+            value, high, low = GAIN_THAT_REMOVES - np.array(Estimate.of(row))
             evidence = self._of_rows("S9", model, [row], f"Over {row.methods} methods.")
             yield replace(evidence, value=value, ci_low=low, ci_high=high)
 
@@ -162,7 +162,7 @@ class SiciEvidence:
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
         note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
         subject = min(able, key=lambda evidence: evidence.value).subject
-        estimate = least(*map(_estimate, able))
+        estimate = least(*map(Estimate.of, able))
         return self._with_controls(Evidence("S7", subject, *estimate, 0.0, MARGIN, note=note))
 
     def _of_rows(
@@ -209,7 +209,7 @@ def _least_of(
     """Make evidence of the least of one predictor's statistics, which must all be high."""
     if unread := [row.status for row in rows if row.status != Status.OK]:
         return Evidence(claim, subject, *UNKNOWN, 0.0, MARGIN, note=reasons[unread[0]])
-    estimate = least(*map(_estimate, rows))
+    estimate = least(*map(Estimate.of, rows))
     reason = _why_unfit_to_predict(metrics, rows[0].model, corpus)
     return Evidence(claim, subject, *estimate, 0.0, MARGIN, note=note, invalid_reason=reason)
 
@@ -236,10 +236,6 @@ def _shared_boundaries(regimes: pd.DataFrame) -> str:
     if regimes.b1.max() > regimes.b2.min():
         return f"{sentence}, so one SICI can be low in one fold and high in another."
     return f"{sentence}."
-
-
-def _estimate(row: Any) -> Estimate:
-    return Estimate(row.value, row.ci_low, row.ci_high)
 
 
 def _panel(row: Any) -> str:

@@ -32,7 +32,7 @@ def audit_questions(tables: Mapping[str, pd.DataFrame]) -> Iterator[Question]:
         if len(difficulty):
             yield _sici_predicts(system, difficulty, "overconfidence" in overall)
     for pair in tables["pairs"].itertuples():
-        lead = simultaneous(_estimate(pair), len(tables["pairs"]))
+        lead = simultaneous(Estimate.of(pair), len(tables["pairs"]))
         size = signed(lead, lead.value)
         ahead, behind = (pair.second, pair.first) if lead.value < 0 else (pair.first, pair.second)
         yield _question(
@@ -54,7 +54,7 @@ def _beats_majority(system: str, overall: Mapping[str, Any]) -> Question:
         f"accuracy differs by {estimate(lead, SIGNED)}."
     )
     text = "Does it beat the majority class?"
-    return _question("beats_majority", system, text, _estimate(lead), lead.n, finding)
+    return _question("beats_majority", system, text, Estimate.of(lead), lead.n, finding)
 
 
 def _misses_a_label(system: str, recalls: pd.DataFrame, confusion: pd.DataFrame) -> Question:
@@ -88,7 +88,7 @@ def _is_overconfident(system: str, overall: Mapping[str, Any]) -> Question:
         f"calibration error is {number(overall['calibration_error'].value)}."
     )
     text = "Is it overconfident?"
-    return _question("overconfident", system, text, _estimate(excess), excess.n, finding)
+    return _question("overconfident", system, text, Estimate.of(excess), excess.n, finding)
 
 
 def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) -> Question:
@@ -99,7 +99,7 @@ def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) 
         f"error by {estimate(rows['sici'], SIGNED)}."
     )
     if rated := [name for name in DIMENSIONS if name in rows]:
-        clear = [n for n in rated if simultaneous(_estimate(rows[n]), len(rated)).ci_low > 0]
+        clear = [n for n in rated if simultaneous(Estimate.of(rows[n]), len(rated)).ci_low > 0]
         finding += f" Dimensions that go with more errors: {listed(map(display_name, clear))}."
     why = ""
     if math.isnan(rows["sici"].ci_low):
@@ -109,7 +109,7 @@ def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) 
         )
     beyond = "the gold label and its own confidence" if has_confidence else "the gold label"
     text = f"Does SICI predict its errors, beyond {beyond}?"
-    found, n = _estimate(rows["sici"]), rows["sici"].n
+    found, n = Estimate.of(rows["sici"]), rows["sici"].n
     return _question("sici_predicts_errors", system, text, found, n, finding, SLOPE_MARGIN, why=why)
 
 
@@ -132,7 +132,3 @@ def _question(
         )
     evidence = Evidence(name, subject, *found, threshold, margin, invalid_reason=why)
     return Question(text, evidence, int(n), "items", finding, shown=shown)
-
-
-def _estimate(row: Any) -> Estimate:
-    return Estimate(row.value, row.ci_low, row.ci_high)

@@ -71,7 +71,7 @@ class Findings:
             f"A probe separates held-out high and low texts by a Cohen's d of {estimate(row)}, "
             f"after allowing for their length. With shuffled labels it reaches {number(row.null)}."
         )
-        evidence = Evidence(name, self.model, *_estimate(row), 0, D_MARGIN)
+        evidence = Evidence(name, self.model, *Estimate.of(row), 0, D_MARGIN)
         return Question(text, evidence, row.n, "texts", finding)
 
     def _works(self, name: str, text: str, score: str) -> Question:
@@ -82,7 +82,7 @@ class Findings:
             f"{estimate(random, SIGNED)} beside random directions that disturb the model as much. "
             f"It moves {number(plain.share_lower, '.0%')} of the {_units(score)} the wrong way."
         )
-        found = least(_estimate(plain), _estimate(random))
+        found = least(Estimate.of(plain), Estimate.of(random))
         return self._question(name, text, score, found, plain.n, finding)
 
     def _beats_prompting(self) -> Question:
@@ -93,7 +93,7 @@ class Findings:
             f"{estimate(alone, SIGNED)}. The vector's lead over it is {estimate(row, SIGNED)}."
         )
         text = "Does steering beat prompting?"
-        return self._question("beats_prompting", text, score, _estimate(row), row.n, finding)
+        return self._question("beats_prompting", text, score, Estimate.of(row), row.n, finding)
 
     def _adds_to_prompting(self) -> Question:
         row = self._row(score := self._main_score, BOTH, PROMPT)
@@ -102,7 +102,7 @@ class Findings:
             f"{estimate(row, SIGNED)}."
         )
         text = "Does steering add to prompting?"
-        return self._question("adds_to_prompting", text, score, _estimate(row), row.n, finding)
+        return self._question("adds_to_prompting", text, score, Estimate.of(row), row.n, finding)
 
     def _costs(self, score: str, text: str) -> Question:
         row, prompted = self._row(score, VECTOR, UNSTEERED), self._row(score, PROMPT, UNSTEERED)
@@ -110,7 +110,7 @@ class Findings:
             f"The vector changes {score}, which runs from 0 to 1, by {estimate(row, SIGNED)}. The "
             f"system prompt changes it by {estimate(prompted, SIGNED)}."
         )
-        loss = signed(_estimate(row), -1)
+        loss = signed(Estimate.of(row), -1)
         return self._question(f"costs_{score}", text, score, loss, row.n, finding)
 
     def _question(
@@ -187,7 +187,3 @@ class Findings:
 
 def _units(score: str) -> str:
     return "test questions" if score == PROBABILITY else "test prompts"
-
-
-def _estimate(row: Any) -> Estimate:
-    return Estimate(row.value, row.ci_low, row.ci_high)

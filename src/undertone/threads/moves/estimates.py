@@ -1,4 +1,4 @@
-"""Estimates each move's effect and prevalence, and corrects both with people's labels."""
+"""Estimates each move's effect and prevalence, and checks the labeller against people."""
 
 import math
 
@@ -74,11 +74,12 @@ def label_checks(
     Returns:
         The rows of `LABEL_CHECKS`. A post counts for as many as it was drawn from.
     """
-    rows = []
-    for name, true in () if human is None else human.values.items():
+    if human is None:
+        return pd.DataFrame(columns=list(LABEL_CHECKS.columns))
+    rows, chance = [], human.probability
+    for name, true in human.values.items():
         said = measured.values[name]
         known = true.notna() & said.notna()
-        chance = None if human is None else human.probability
         weights = pd.Series(1.0, true.index) if chance is None else (1 / chance).fillna(1)
         score = measured.confidence.get(name, said)
         w, is_true, is_said = (c[known].to_numpy(float) for c in (weights, true, said))
