@@ -13,6 +13,7 @@ if (LIBRARY := ROOT / "src").is_dir():
 from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
 from undertone.models.hosted.preflight import DATE_VARIABLE, run_date
+from undertone.runtime.progress import PROGRESS
 from undertone.settings import load_settings
 
 if Path("config.yaml").exists():
@@ -47,6 +48,9 @@ include: "rules/report.smk"
 include: "rules/costs.smk"
 
 
+PROGRESS.results = RESULTS
+
+
 rule all:
     default_target: True
     input:
@@ -60,11 +64,13 @@ onstart:
     if not workflow.touch:
         drop_default_rate_limit()
         start_forking(workflow.dag.needrun_jobs())
+    if PROGRESS.on_start:
+        PROGRESS.start(((workflow.dag.jobid(job), job) for job in workflow.dag.needrun_jobs()), workflow.cores)
 
 
 onsuccess:
     if workflow.touch:
         record_touched(workflow.dag.finished_jobs)
-    if any(job.name == "report" for job in workflow.dag.finished_jobs):
+    if not PROGRESS.on_start and any(job.name == "report" for job in workflow.dag.finished_jobs):
         # At exit, so that it is the last line, after Snakemake's own.
         atexit.register(print, f"Report: {REPORT.absolute()}")

@@ -1,4 +1,4 @@
-# Your settings. They go over the preset's, and --config goes over them.
+# Your settings. They go over the preset's, and the command line goes over them.
 # presets/base.yaml lists every setting.
 
 preset: sample  # or laptop, which reads the real corpora

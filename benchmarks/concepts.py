@@ -1,6 +1,6 @@
 """The recommended vector beside that of `steering-vectors`, and its answers under other seeds.
 
-    python -m benchmarks.concepts peer | seeds | shuffled
+    python -m benchmarks.concepts peer [CONCEPT ...] | seeds [SEED ...] | shuffled
 
 The peer gets the same training texts, at the middle layer. Its strength is tuned by the same
 search, and both are scored on the same test prompts, by a judge that took no part in either search.
@@ -24,7 +24,7 @@ from undertone.stats.streams import random_stream
 from undertone.steering.activations import OPENING
 from undertone.steering.texts import read_concept
 from undertone.steering.tuning.candidates import write_texts
-from undertone.steering.tuning.comparisons import credited
+from undertone.steering.tuning.comparisons import change, credited
 from undertone.steering.tuning.inputs import Concept, concept_tables, training_texts
 from undertone.steering.tuning.settings import SearchSettings
 from undertone.steering.tuning.tables import Condition
@@ -49,34 +49,45 @@ def texts_of(name: str) -> pd.DataFrame | None:
     return None
 
 
-def main(what: str) -> None:
+def main(what: str = "help", *chosen: str) -> None:
+    if what not in {"peer", "seeds", "shuffled"}:
+        sys.exit(__doc__)
     model = ut.load_model("smollm2-135m", batch_size=128)
-    judges = {"judge": ut.load_model("flan-t5-base", dtype="int8")}
-    judges["test_judge"] = ut.load_model("flan-t5-large", dtype="int8")
+    judge = ut.load_model("flan-t5-base", dtype="int8")
 
     def tune(name: str, texts: pd.DataFrame | None, **more: object) -> ut.SteeringResult:
-        found = ut.tune_steering(
-            model, texts, name=name, description=CONCEPTS[name], **judges, **more
-        )
-        print(
-            f"\n{name}, {more.get('seed', 0)}: {found}", found.answers[SHOWN], sep="\n", flush=True
-        )
+        described = {"name": name, "description": CONCEPTS[name], "judge": judge}
+        found = ut.tune_steering(model, texts, **described, **more)
+        print(f"\n{name}, seed {more.get('seed', 0)}: {found}", flush=True)
+        print(found.answers[SHOWN], flush=True)
         return found
 
     if what == "peer":
-        for name in CONCEPTS:
-            ours = tune(name, texts := texts_of(name))
-            theirs = tune(name, texts, direction=_peers_vector(model, name, texts))
-            lead = (_test_scores(ours) - _test_scores(theirs)).dropna()
-            print(f"Our lead on {name}: {Bootstrap(random_stream(0, name), 2000).mean(lead)}")
+        # Only the two vectors' own replies are compared, so the other baselines are kept small.
+        test = {"refits": 2, "random_directions": 2, "random_per_prompt": 1}
+        test["test_judge"] = ut.load_model("flan-t5-large", dtype="int8")
+        for name in chosen or CONCEPTS:
+            theirs = _peers_vector(model, name, texts := texts_of(name))
+            _compare(name, tune(name, texts, **test), tune(name, texts, direction=theirs, **test))
     elif what == "seeds":
-        for seed in range(5):
+        for seed in map(int, chosen or range(5)):
             tune("warmth", texts_of("warmth"), seed=seed)
-    elif what == "shuffled":
+    else:
         texts = texts_of("warmth")
         tune("warmth", texts.assign(label=np.random.default_rng(0).permutation(texts.label)))
-    else:
-        sys.exit(__doc__)
+
+
+def _compare(name: str, ours: ut.SteeringResult, theirs: ut.SteeringResult) -> None:
+    """Print each vector's gain on the test prompts, and the paired lead of ours."""
+    bootstrap = Bootstrap(random_stream(0, name), 2000)
+    for score in ("concept", "fluency", "relevance"):
+        first, second = (
+            change(credited(result.replies), score, Condition.VECTOR, Condition.UNSTEERED)
+            for result in (ours, theirs)
+        )
+        for side, gains in {"ours": first, "theirs": second, "lead": first - second}.items():
+            found = "{:+.3f} ({:+.3f} to {:+.3f})".format(*bootstrap.mean(gains.dropna()))
+            print(f"Test, {name}, {score}, {side}: {found}", flush=True)
 
 
 def _peers_vector(model: object, name: str, texts: pd.DataFrame | None) -> ut.Direction:
@@ -94,10 +105,5 @@ def _peers_vector(model: object, name: str, texts: pd.DataFrame | None) -> ut.Di
     return ut.Direction(vector, job["layer"], float(np.linalg.norm(vector)))
 
 
-def _test_scores(result: ut.SteeringResult) -> pd.Series:
-    replies = credited(result.replies)
-    return replies[replies.condition == Condition.VECTOR].set_index("prompt").concept
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:2] or ["help"])
+    main(*sys.argv[1:])

@@ -26,6 +26,7 @@ dependencies:
       - pydantic>=2.11,<3
       - python-calamine>=0.4,<1
       - pyyaml>=6,<7
+      - rich>=14,<16
       - safetensors>=0.6
       - scikit-learn>=1.7,<2
       - scipy>=1.15,<2

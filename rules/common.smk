@@ -96,6 +96,13 @@ def path_of(study, item):
     return RESULTS / study / f"{item.name}.parquet"
 
 
+def table_of(study, name):
+    """The file of a table that a study's declaration names."""
+    folder, _, rest = name.partition("/")
+    shared = {"figures": FIGURES / f"{study}_{rest}.parquet", "corpora": CORPORA / f"{rest}.parquet"}
+    return shared.get(folder, RESULTS / study / f"{name}.parquet")
+
+
 DECLARED_ITEMS = {
     name: planning(study.report, SETTINGS, getattr(SETTINGS, name)) for name, study in STUDIES.items()
 }

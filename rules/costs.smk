@@ -11,7 +11,7 @@ WORKLOADS = {
 rule estimate:
     input:
         **{
-            f"{study}_{name}": RESULTS / study / f"{path}.parquet"
+            f"{study}_{name}": table_of(study, path)
             for study, tables in WORKLOADS.items()
             for name, path in tables.items()
         },

@@ -22,7 +22,7 @@ for study, items in DECLARED_ITEMS.items():
                 f"{study}_figure_{figure.name}"
             input:
                 **{
-                    f"table_{position}": expand(RESULTS / study / "{name}.parquet", name=names)
+                    f"table_{position}": [table_of(study, name) for name in ([names] if isinstance(names, str) else names)]
                     for position, names in enumerate(figure.inputs)
                 },
             output:

@@ -2,6 +2,7 @@
 
 from undertone.general_settings import PUBLISHED
 from undertone.models.cache import digest
+from undertone.report.contents import CONTENTS_FILE
 from undertone.runtime.substitutions import substitutions
 
 REPORT = RESULTS / "report.html"
@@ -50,6 +51,26 @@ rule answers:
         "../scripts/gather.py"
 
 
+def listed_item(study, item):
+    return {
+        "path": str(path_of(study, item).relative_to(RESULTS)),
+        "title": item.title or item.name.replace("_", " ").capitalize(),
+        **({} if isinstance(item, Figure) else {"layout": item.layout, "quotes_text": item.quotes_text}),
+    }
+
+
+def about(study):
+    """What the study's chapter says of the run, beside its results."""
+    others = {*STUDIES, "studies"} - {study} | ({"steering_search"} if study not in SUBJECTS else set())
+    return {
+        "items": [listed_item(study, item) for item in DECLARED_ITEMS[study] if item.shown],
+        "subject": SUBJECTS.get(study, ""),
+        "own_file": SETTINGS.own_data(study),
+        "notice": SETTINGS.notice(study),
+        "settings": SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN | others),
+    }
+
+
 rule report:
     input:
         **{study: REPORT_ITEMS[study] for study in SETTINGS.studies},
@@ -60,13 +81,11 @@ rule report:
         **{f"{study}_findings": RESULTS / study / "findings.parquet" for study in SETTINGS.studies},
     output:
         page=report(str(REPORT), category="the whole report"),
+        contents=RESULTS / CONTENTS_FILE,
+        paper=directory(RESULTS / "paper"),
     params:
-        code=code("report"),
-        notices={study: SETTINGS.notice(study) for study in SETTINGS.studies},
-        own=verbatim({study: SETTINGS.own_data(study) for study in ON_OWN_DATA}),
-        subjects=verbatim(SUBJECTS),
-        titles={study: [item.title for item in items if item.shown] for study, items in DECLARED_ITEMS.items()},
-        settings=SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN),
+        code=code("report", *filter(None, (STUDIES[study].write_up for study in SETTINGS.studies))),
+        chapters=verbatim({study: about(study) for study in SETTINGS.studies}),
     log:
         LOGS / "report.log",
     resources:
@@ -80,11 +99,9 @@ rule report:
 # It has no output: Snakemake would take committed files for results, and delete them to rerun it.
 rule publish:
     input:
-        claims=RESULTS / "claims.parquet",
-        figures=[p for study in SETTINGS.studies for p in REPORT_ITEMS[study] if p.suffix == ".png"],
+        contents=RESULTS / CONTENTS_FILE,
     params:
         code=code("publish"),
-        studies=SETTINGS.studies,
         folder=str(SETTINGS.results_dir / PUBLISHED),
     log:
         LOGS / "publish.log",

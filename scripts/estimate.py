@@ -1,4 +1,4 @@
-"""Count the model calls that the run has still to make, and print what they will cost."""
+"""Print what the run will take: its time, its downloads, and its model calls with their cost."""
 
 import sys
 from importlib import import_module
@@ -7,26 +7,32 @@ from undertone.runtime.script import current_job
 
 import pandas as pd
 
-from undertone.models.costs import describe_estimate
+from undertone.models.costs import describe_downloads, describe_estimate, describe_time
 from undertone.models.dry_run import DryRunModels
 from undertone.models.hosted.preflight import retirement, run_date
 from undertone.models.tables import FORECAST
+from undertone.models.timing import gigabytes_to_download, operations_a_second, seconds_for
 from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
 
 with current_job() as job:
-    settings, called = job.settings, []
-    for study, names in job.params.tables.items():
-        models = DryRunModels(settings.model)
-        tables = {name: job.read(f"{study}_{name}") for name in names}
+    settings, speed = job.settings, operations_a_second()
+    studies = {study: DryRunModels(settings.model) for study in job.params.tables}
+    for study, models in studies.items():
+        tables = {name: job.read(f"{study}_{name}") for name in job.params.tables[study]}
         workload = import_module(f"undertone.{study}.workload")
         workload.dry_run(models, settings, getattr(settings, study), **tables)
-        called += [(study, model) for model in models.values()]
 
+    used = [(study, model) for study, models in studies.items() for model in models.values()]
+    called = [(study, model) for study, model in used if model.calls]
     forecasts = [{"study": study, **model.forecast(settings.cache_dir)} for study, model in called]
     path = job.results / "estimate.parquet"
     rows = pd.DataFrame(forecasts, columns=list(FORECAST.columns))
     write_table(path, rows, FORECAST, job.provenance())
-    notices = dict.fromkeys(retirement(model.spec, run_date()) for _, model in called)
-    summary = describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget)
-    print("", summary, *filter(None, notices), "", sep="\n", file=sys.__stdout__)
+    lines = [
+        describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget),
+        describe_time({study: seconds_for(models, speed) for study, models in studies.items()}),
+        describe_downloads(gigabytes_to_download(model.spec for _, model in used)),
+        *dict.fromkeys(retirement(model.spec, run_date()) for _, model in called),
+    ]
+    print("", *filter(None, lines), "", sep="\n", file=sys.__stdout__)

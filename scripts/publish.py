@@ -1,4 +1,4 @@
-"""Copy the ledger and the figures, which hold no corpus text, to the published folder."""
+"""Copy the report, without any text of a corpus, to the published folder."""
 
 import sys
 from pathlib import Path
@@ -8,6 +8,5 @@ from undertone.runtime.script import current_job
 from undertone.report.publish import publish
 
 with current_job() as job:
-    figures, folder = list(map(Path, job.input.figures)), Path(job.params.folder)
-    publish(Path(job.input.claims), figures, job.params.studies, folder)
-    print(f"Published: {folder}", file=sys.__stdout__)
+    publish(job.results, folder := Path(job.params.folder))
+    print(f"Published: {folder / 'report.html'}", file=sys.__stdout__)

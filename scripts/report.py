@@ -1,30 +1,28 @@
-"""Write report.html from the ledger and each study's figures, tables and findings."""
+"""Write the report: its contents, its page, and its tables and methods for a paper."""
 
 from pathlib import Path
 
 from undertone.runtime.script import current_job
 
-from undertone.report.page import Chapter, load_item, minutes_logged, render_page
-from undertone.storage import read_metadata
+import pandas as pd
+
+from undertone.report.chapter import write_up
+from undertone.report.contents import Contents, Item
+from undertone.report.page import render_page
+from undertone.report.paper import write_paper_files
+from undertone.report.tables import ANSWERS, OWN_TABLES
+from undertone.studies import STUDIES
 
 with current_job() as job:
-    settings, own = job.params.settings, job.read_if_given("own_tables")
-    answers = job.read_if_given("answers")
-    chapters = [
-        Chapter(
-            study,
-            list(map(load_item, map(Path, job.input[study]), job.params.titles[study])),
-            job.read(f"{study}_findings"),
-            job.params.notices[study],
-            job.params.own.get(study),
-            minutes_logged(job.results / "logs", study),
-            [] if own is None else list(own.sentence[own.study == study]),
-            job.params.subjects.get(study, ""),
-            None if answers is None else answers[answers.study == study],
-        )
-        for study in settings["studies"]
-    ]
-    packages = read_metadata(job.input.claims).packages
-    usage = load_item(Path(job.input.usage))
-    page = render_page(job.read("claims"), chapters, usage, job.provenance(), packages, settings)
-    Path(job.output.page).write_text(page, encoding="utf-8")
+    tables = {name: job.read(name) for name in ("claims", "usage")}
+    for name, table in {"answers": ANSWERS, "own_tables": OWN_TABLES}.items():
+        rows = job.read_if_given(name)
+        tables[name] = pd.DataFrame(columns=list(table.columns)) if rows is None else rows
+    contents = Contents(name=job.settings.name, chapters=[])
+    for study, about in job.params.chapters.items():
+        about = about | {"items": [Item(**item) for item in about["items"]]}
+        chapter = write_up(STUDIES[study], job.settings, job.results, tables=tables, **about)
+        contents.chapters.append(chapter)
+    contents.write(Path(job.output.contents))
+    Path(job.output.page).write_text(render_page(job.results, contents), encoding="utf-8")
+    write_paper_files(job.results, contents)

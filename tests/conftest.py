@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
-from support.workflow import copy_checkout, snakemake
+from support.workflow import copy_checkout, undertone
 
 from undertone.stats.bootstrap import Bootstrap
 
@@ -91,4 +91,4 @@ def with_slurm():
 def sample_run(tmp_path_factory):
     """The folder of the one real run, and all that it printed."""
     folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
-    return folder, snakemake(folder)
+    return folder, undertone(folder)

@@ -54,7 +54,7 @@ def test_the_other_scripts_do_not_load_torch():
     scripts = set((ROOT / "scripts").rglob("*.py"))
     scripts -= {ROOT / "scripts" / f"{name}.py" for name in NEED_TORCH}
     modules = imports(scripts) | {"undertone.models.hosted.model", "undertone.runtime.job"}
-    for pattern in ("*/figures/*.py", "*/findings.py", "*/workload.py"):
+    for pattern in ("*/figures/*.py", "*/findings.py", "*/workload.py", "*/write_up.py"):
         paths = (path.relative_to(LIBRARY.parent).with_suffix("") for path in LIBRARY.glob(pattern))
         modules |= {".".join(path.parts) for path in paths}
     assert "torch" not in loaded_by(modules)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support import PRESETS, ROOT
 
-from undertone.cli import with_cores
+from undertone.command.arguments import with_cores
 from undertone.errors import InputError
 from undertone.runtime.substitutions import substitutions
 from undertone.settings import flatten, load_settings

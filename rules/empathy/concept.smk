@@ -39,6 +39,7 @@ def concept_results(model):
     return {
         **tables_in(folder)("model", "texts", "encoding", "directions"),
         **tables_in(folder / Stage.TEST)("scored", "choices", "controls"),
+        "validation": folder / Stage.VALIDATION / "scored.parquet",
         "search": [folder / stage / "search.parquet" for stage in STAGES[:-1]],
     }
 
@@ -161,7 +162,7 @@ rule empathy_concept_answers:
         },
     output:
         **empathy_tables("answers", "exports"),
-        **empathy_tables(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples"))),
+        **empathy_tables(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples", "strengths"))),
         vectors=expand(
             EXPORT / "{model}" / "{stem}.{suffix}",
             model=SETTINGS.empathy.models,

@@ -84,7 +84,7 @@ rule threads_moves:
         labelling_key=THREADS / "labelling_key.parquet" if OWN.human_labels else [],
         quality=THREADS / "label_quality.parquet" if PLAN.ours else [],
     output:
-        **threads_tables("answers", "move_effects", "move_summary", "move_examples", "label_checks"),
+        **threads_tables("answers", "move_effects", "move_summary", "move_examples", "move_thread", "label_checks"),
     params:
         code=code("threads/moves"),
         seed=SETTINGS.seed,

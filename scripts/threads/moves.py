@@ -4,12 +4,19 @@ from undertone.runtime.script import current_job
 
 from undertone.report.answers import answers_table
 from undertone.report.tables import ANSWERS
-from undertone.threads.moves.estimates import examples, label_checks, move_effects, summary
+from undertone.threads.moves.estimates import label_checks, move_effects, summary
+from undertone.threads.moves.excerpts import example_thread, examples
 from undertone.threads.moves.plan import Plan
 from undertone.threads.moves.questions import move_questions
 from undertone.threads.moves.sheet import read_sheet
 from undertone.threads.moves.sources import SOURCES, checked_elsewhere, measurements
-from undertone.threads.moves.tables import LABEL_CHECKS, MOVE_EFFECTS, MOVE_EXAMPLES, MOVE_SUMMARY
+from undertone.threads.moves.tables import (
+    LABEL_CHECKS,
+    MOVE_EFFECTS,
+    MOVE_EXAMPLES,
+    MOVE_SUMMARY,
+    MOVE_THREAD,
+)
 
 with current_job() as job:
     plan, labeller = Plan(**job.params.plan), job.params.labeller
@@ -24,4 +31,5 @@ with current_job() as job:
     job.write("move_effects", MOVE_EFFECTS, effects)
     job.write("move_summary", MOVE_SUMMARY, summary(effects))
     job.write("move_examples", MOVE_EXAMPLES, examples(measured, rng))
+    job.write("move_thread", MOVE_THREAD, example_thread(measured))
     job.write("label_checks", LABEL_CHECKS, checks)

@@ -1,32 +1,29 @@
-"""The `undertone` command: Snakemake, pointed at this workflow."""
+"""The `undertone` command: a few options of its own, and Snakemake pointed at this workflow."""
 
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr
+from importlib.metadata import version
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
-from undertone.errors import InputError
-from undertone.resources import WORKFLOW
+from undertone.errors import ERROR_MARK, InputError
+from undertone.resources import PACKAGE, WORKFLOW
 
-CORES_FLAGS = ("--cores", "-c")
 LOCKS = Path(".snakemake/locks")
 DEFAULTS = (
     "--rerun-incomplete",  # what a killed job left half written is made again
     "--scheduler=greedy",  # the other runs a solver built for x86, which Apple Silicon cannot start
 )
 TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
-
-
-def with_cores(arguments: list[str]) -> list[str]:
-    """Return Snakemake's `arguments`, with a missing or bare `--cores` read as `--cores all`."""
-    for position, argument in enumerate(arguments):
-        if argument in CORES_FLAGS:
-            before, after = arguments[: position + 1], arguments[position + 1 :]
-            has_value = after and (after[0].isdigit() or after[0] == "all")
-            return arguments if has_value else [*before, "all", *after]
-        if argument.startswith(("--cores=", "-c")):
-            return arguments
-    return ["--cores=all", *arguments]
+# Snakemake's options that are about its output, or that need the terminal. They turn the summary
+# off.
+OWN_OUTPUT = (
+    *("dryrun", "touch", "verbose", "quiet", "printshellcmds", "show_failed_logs"),
+    *("debug", "debug_dag", "logger"),
+)
 
 
 def copy_templates(folder: Path) -> None:
@@ -44,42 +41,92 @@ def redraw_all(tables: list[str]) -> None:
     """Draw each figure again from its table, given by the paths in `tables`."""
     from undertone.report.redraw import redraw  # matplotlib is slow to import
 
-    try:
-        for table in map(Path, tables):
-            redraw(table)
-            print(f"Drew {table.with_suffix('.png')}")
-    except InputError as error:
-        sys.exit(f"Undertone: {error}")
+    for table in map(Path, tables):
+        redraw(table)
+        print(f"Drew {table.with_suffix('.png')}")
 
 
-def run_check(arguments: list[str]) -> int:
-    """Return the exit status of `undertone check`, for a run with these `arguments`."""
+def run_check(typed: list[str]) -> int:
+    """Return the exit status of `undertone check`, for a run with the `typed` arguments."""
     # Started first, so that torch is imported while the run is planned.
     command = [sys.executable, "-m", "undertone.runtime.machine"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as machine:
+        from undertone.command.arguments import read_arguments
         from undertone.runtime.check import check
 
-        return check(arguments, machine)
+        return check(read_arguments(typed).snakemake, machine)
+
+
+def run_workflow(typed: list[str]) -> int:
+    """Return the exit status of the workflow, after running it with the `typed` arguments."""
+    from undertone.command.arguments import read_arguments, with_cores
+    from undertone.command.watching import Watcher
+
+    given = read_arguments(typed)
+    arguments = [f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(given.snakemake)]
+    options = _options(arguments)
+    if given.full_output or any(getattr(options, name) for name in OWN_OUTPUT):
+        status = _snakemake(arguments)
+    else:
+        status = Watcher(options.targets or []).run(lambda: _snakemake(arguments))
+    if status and any(LOCKS.glob("*.lock")):
+        command = "./run.sh" if Path("run.sh").exists() else "undertone"
+        sys.exit(f"If a run in this folder was killed, and none is going: {command} --unlock")
+    return status
 
 
 def main() -> None:
-    """Run the command: `check`, `--init`, `--redraw`, or else Snakemake on this workflow."""
-    if sys.argv[1:2] == ["check"]:
-        sys.exit(run_check(sys.argv[2:]))
-    if sys.argv[1:] == ["--init"]:
-        copy_templates(Path())
-        return
-    if sys.argv[1:2] == ["--redraw"]:
-        redraw_all(sys.argv[2:])
-        return
-    from snakemake.cli import main as snakemake  # slow to import, and the others need not wait
+    """Run the command. Each part imports its libraries itself, so that the help comes at once."""
+    try:
+        sys.exit(_dispatch(sys.argv[1:]))
+    except InputError as error:
+        sys.exit(f"{ERROR_MARK}{error}")
+
+
+def _dispatch(typed: list[str]) -> int:
+    match typed:
+        case ["compare", *rest]:
+            from undertone.command.compare import compare_command
+
+            compare_command(rest)
+        case _ if typed == ["help"] or {"--help", "-h"} & set(typed):
+            print((PACKAGE / "command" / "help.txt").read_text(encoding="utf-8"), end="")
+        case ["--snakemake-help"]:
+            return _snakemake(["--help"])
+        case ["--version" | "-v"]:
+            print(f"Undertone {version('undertone')}, with Snakemake {version('snakemake')}")
+        case ["--init"]:
+            copy_templates(Path())
+        case ["--redraw", *tables]:
+            redraw_all(tables)
+        case ["check", *rest]:
+            return run_check(rest)
+        case _:
+            return run_workflow(typed)
+    return 0
+
+
+def _options(arguments: list[str]) -> Any:
+    """Snakemake would put its usage, which is 100 lines, before the one line of an error."""
+    from snakemake.cli import parse_args
 
     try:
-        snakemake([f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(sys.argv[1:])])
+        with redirect_stderr(said := StringIO()):
+            return parse_args(arguments)[1]
     except SystemExit as ending:
-        if ending.code and any(LOCKS.glob("*.lock")):
-            command = "./run.sh" if Path("run.sh").exists() else "undertone"
-            sys.exit(f"If a run in this folder was killed, and none is going: {command} --unlock")
-        raise
+        if not ending.code:
+            raise
+        error = said.getvalue().rpartition("error: ")[2].strip()
+        raise InputError(f"{error}. `undertone --help` lists the options.") from None
+
+
+def _snakemake(arguments: list[str]) -> int:
+    from snakemake.cli import main as snakemake
+
+    try:
+        snakemake(arguments)
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return 0

@@ -3,6 +3,8 @@
 import errno
 import os
 
+# What starts a message for the user. The command finds it among all else that jobs print.
+ERROR_MARK, WARNING_MARK = "Undertone: ", "Undertone warns: "
 FULL_DISK = "The disk is full. Make room, and run again: what has finished is kept"
 
 

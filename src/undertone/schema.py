@@ -22,6 +22,9 @@ class Nullable:
     type: pa.DataType
 
 
+Columns = Mapping[str, pa.DataType | Nullable]
+
+
 @dataclass(frozen=True)
 class Table:
     """A table's declaration.
@@ -34,7 +37,7 @@ class Table:
 
     description: str
     key: tuple[str, ...]
-    columns: Mapping[str, pa.DataType | Nullable]
+    columns: Columns
 
     def to_arrow(self, frame: pd.DataFrame) -> pa.Table:
         """Return the declared columns of `frame`. A missing one, a wrong type or a stray null

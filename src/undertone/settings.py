@@ -20,6 +20,9 @@ from undertone.studies import STUDIES
 
 BASE_FILES = ("base", "models")
 SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
+TINY_MODELS_NOTICE = (
+    "SAMPLE PRESET: tiny models only show that a file works. For results, add --preset laptop"
+)
 
 
 class Settings(GeneralSettings):
@@ -84,11 +87,13 @@ class Settings(GeneralSettings):
             study: The study's name.
 
         Returns:
-            The warning under the `sample` preset, and else None.
+            The warning under the `sample` preset, unless no model reads the user's data. Else None.
         """
         if not self.sample_data:
             return None
-        return STUDIES[study].own_data_notice if self.own_data(study) else SAMPLE_NOTICE
+        if not self.own_data(study):
+            return SAMPLE_NOTICE
+        return TINY_MODELS_NOTICE if STUDIES[study].uses_models(self.own) else None
 
 
 _SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUDIES.items()}
@@ -160,7 +165,9 @@ def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         known_keys = [key for key, _ in flatten(defaults)]
         problems = "".join(f"\n  {_explain(problem, known_keys)}" for problem in error.errors())
-        raise InputError(f"Correct these settings, in config.yaml or --config:{problems}") from None
+        raise InputError(
+            f"Correct these settings, in config.yaml or on the command line:{problems}"
+        ) from None
 
 
 def _chosen_by_own_files(settings: Settings) -> list[str]:

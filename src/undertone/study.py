@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from undertone.general_settings import GeneralSettings
 from undertone.models.catalogue import Role
@@ -10,9 +10,7 @@ from undertone.own.settings import OwnSettings
 from undertone.report.claim import Claim
 from undertone.section import Section
 
-TINY_MODELS_NOTICE = (
-    "SAMPLE PRESET: tiny models and short replies, which only show that a file works"
-)
+Layout = Literal["table", "replies", "conversation", "code"]
 
 
 class StudySettings(Section):
@@ -37,14 +35,15 @@ class Figure:
     Attributes:
         name: The module's name.
         inputs: The tables that `tabulate` takes, in order, each as its path in the study's folder
-            without `.parquet`. A list of paths arrives as one table.
+            without `.parquet`. A list of paths arrives as one table, and "figures/<name>" is
+            the table of another of the study's figures.
         arguments: Further keyword arguments of `tabulate`.
         bootstrap: Whether `tabulate` also takes a `bootstrap`.
         where: In each input that has one of these columns, only rows with this value are read.
         declaration: The name of the table's declaration, where a figure has several captions.
         shown: Whether this run's report has the figure. It can be made as a target either way.
         made: Whether the run makes it even if it is not shown.
-        title: Its heading in the report. The default is its name.
+        title: Its heading in the report, which states its point. The default is its name.
     """
 
     name: str
@@ -68,6 +67,9 @@ class ResultTable:
         shown: Whether this run's report has it.
         made: Whether the run makes it even if it is not shown.
         title: Its heading in the report. The default is its name.
+        layout: How the report shows its rows. Replies are those of `REPLIES_SHOWN`, and a
+            conversation has the columns of `CONVERSATION`.
+        quotes_text: Whether it holds words from a corpus or a reply, and so is never published.
     """
 
     name: str
@@ -75,6 +77,8 @@ class ResultTable:
     shown: bool = True
     made: bool = False
     title: str | None = None
+    layout: Layout = "table"
+    quotes_text: bool = False
 
 
 ReportItem = Figure | ResultTable
@@ -92,9 +96,14 @@ class Study(Generic[S]):
         name: One word, which names its package, its settings, its target and its results' folder.
         settings: The class of its settings.
         claims: Its rows of the ledger.
-        report: Lists its figures and tables, in the report's order.
+        report: Lists its figures and tables, in the report's order. The first figure that is shown
+            stands on the first screen.
         workload: Names the tables that `undertone.<name>.workload.dry_run` takes to count the
-            study's model calls, each with its path in the study's folder. None if it makes no call.
+            study's model calls, each with its path as a figure's inputs have it, or as
+            "corpora/<name>". None if it makes no call.
+        write_up: The module whose functions `opening`, `terms` and `methods` make the study's part
+            of the first screen, its glossary and its methods paragraph, from the run's `Facts`.
+            Without one, the first screen gives its headline findings and its claims.
         own_table: The key under `own` whose table takes the place of the study's corpus.
         own_subject: Names what the user asks about in place of the paper's subject, such as their
             concept, or gives "". With a subject the study is on their data even without a table,
@@ -103,7 +112,7 @@ class Study(Generic[S]):
             `<name>/answers.parquet`.
         own_triggers: Other keys under `own` that choose the study, unless `studies` is set.
         own_additions: The keys under `own` whose files the ledger lists as substitutions.
-        own_data_notice: What its figures say when the `sample` preset runs on a user's table.
+        uses_models: Says whether any model reads the user's data, so that the preset matters.
         describe_own: Reads and checks the user's tables for this study as a run would, and raises
             the run's `InputError`. It returns sentences on each table's rows and columns, and on
             what is assumed or dropped. Each starts with the file's name, without its folder.
@@ -119,8 +128,9 @@ class Study(Generic[S]):
     has_answers: Callable[[OwnSettings], bool] = lambda own: False
     own_triggers: Sequence[str] = ()
     own_additions: Sequence[str] = ()
-    own_data_notice: str = TINY_MODELS_NOTICE
+    uses_models: Callable[[OwnSettings], bool] = lambda own: True
     describe_own: Callable[[GeneralSettings, S], list[str]] | None = None
+    write_up: str | None = None
 
     def __post_init__(self) -> None:
         # A rule's and a figure's name is the study's, an underscore and the step's.

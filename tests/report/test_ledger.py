@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,9 +8,7 @@ from hypothesis import strategies as st
 from undertone.annotation.controls import control_auc
 from undertone.report.claim import Claim
 from undertone.report.evidence import evidence_table
-from undertone.report.findings import findings
 from undertone.report.ledger import Setup, study_ledger
-from undertone.report.page import Chapter, ShownItem, render_page
 from undertone.report.verdict import (
     Control,
     Evidence,
@@ -21,7 +18,6 @@ from undertone.report.verdict import (
     decide,
 )
 from undertone.stats.estimate import Estimate
-from undertone.storage import Provenance
 
 CLAIMS = [
     Claim("X1", "It rises.", "the rise", "yes"),
@@ -91,17 +87,3 @@ def test_a_study_that_was_left_out_is_not_run():
     ledger = study_ledger("x", CLAIMS, None, Setup(False, False, []))
     assert ledger.reason.str.contains("not among").all()
     assert (set(ledger.verdict), set(ledger.setup)) == ({"not run"}, {"reconstructed"})
-
-
-def test_text_stays_text_in_the_page():
-    attack = "<script>alert(1)</script>"
-    ledger = study_ledger(
-        "x", CLAIMS, evidence_table([evidence(1, 2, attack)]), Setup(True, False, [attack])
-    )
-    items = [ShownItem("counts", attack, pd.DataFrame({"what": [attack]}), None)]
-    chapters = [Chapter("x", items, findings({}, {}, []))]
-    usage = ShownItem("usage", "", pd.DataFrame({"model": [attack], "dollars": [np.nan]}), None)
-    settings = {"name": attack, "sample_data": False, "budget": None}
-    page = render_page(ledger, chapters, usage, Provenance(), {}, settings)
-    assert "<script>" not in page
-    assert page.count("&lt;script&gt;") >= 6

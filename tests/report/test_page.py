@@ -1,19 +1,31 @@
 """The page and what is published."""
 
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from matplotlib.text import Text
 
 from undertone.empathy.figures import controls
 from undertone.errors import InputError
+from undertone.report.chapter import minutes_logged, write_up
+from undertone.report.contents import Answer, Chapter, Contents, Item, Opening
 from undertone.report.findings import findings
 from undertone.report.ledger import Claim, Setup, study_ledger
-from undertone.report.page import Chapter, ShownItem, minutes_logged, render_page
+from undertone.report.page import render_page
+from undertone.report.paper import write_paper_files
 from undertone.report.publish import publish
 from undertone.report.redraw import redraw
 from undertone.report.style import save_figure
-from undertone.report.tables import CLAIMS
+from undertone.report.tables import CLAIMS, CONVERSATION, FINDINGS, REPLIES_SHOWN
+from undertone.resources import PRESETS
+from undertone.schema import Table
+from undertone.settings import load_settings
 from undertone.storage import Provenance, read_table, write_table
+from undertone.studies import STUDIES
 
 POST = "<script>alert(1)</script> $x_{ a|b 5% $"
 CONTROLS = pd.DataFrame(
@@ -29,22 +41,76 @@ def ledger(studies, claim="It works.", own=False):
     )
 
 
-def test_a_post_stays_text_in_the_page():
-    item = ShownItem("examples", "Posts.", pd.DataFrame({"text": [POST]}), None)
-    said = findings({"examples": item.rows}, {"examples": lambda rows: rows.text}, ["examples"])
-    usage = ShownItem("usage", "", pd.DataFrame({"model": ["m"], "dollars": [0.0]}), None)
-    chapter, settings = (
-        Chapter("stance", [item], said, own_file=POST),
-        {"name": "n", "budget": None, "sample_data": True},
+def finished_run(folder, study="stance", claim="It works.", **changes):
+    """The files of a run whose every text is `POST`, with an item of each layout."""
+    (folder / study).mkdir(parents=True)
+    (folder / "figures").mkdir()
+    claims = ledger([study], claim).assign(subject=POST, claim_id=["E1", "S1"], **changes)
+    write_table(folder / "claims.parquet", claims, CLAIMS, Provenance())
+    row = {"prompt": POST, "direction": POST, "condition": POST, "alpha": 1.0, "depth": 0}
+    rows = pd.DataFrame([row | {"text": f"={POST} quoted", "tags": POST, "note": POST}])
+    items = [Item(path=f"figures/{study}_controls.png", title=POST)]
+    for layout, columns in {
+        "table": CONVERSATION,
+        "conversation": CONVERSATION,
+        "replies": REPLIES_SHOWN,
+    }.items():
+        items.append(
+            Item(path=f"{study}/{layout}.parquet", title=POST, layout=layout, quotes_text=True)
+        )
+        write_table(folder / items[-1].path, rows, Table(POST, ("text",), columns), Provenance())
+    write_table(
+        folder / items[0].path.with_suffix(".parquet"), CONTROLS, controls.TABLE, Provenance()
     )
-    made = Provenance(
-        models={"m": {"id": "/home/me/m", "revision": None, "dtype": "f", "device": "cpu"}}
+    for suffix in (".png", ".pdf"):
+        (folder / items[0].path.with_suffix(suffix)).touch()
+    said = findings({"table": rows}, {"table": lambda rows: rows.note}, [])
+    write_table(folder / study / "findings.parquet", said, FINDINGS, Provenance())
+    answer = Answer(question=POST, label="yes", text=POST, subject=POST)
+    chapter = Chapter(
+        study=study,
+        opening=Opening(question=POST, answers=[answer, answer], trust=[POST]),
+        items=items,
+        own_tables=[f"{POST} quoted"],
+        methods=f"We used m [@m] and VAST [@vast] on {POST} [@nobody].",
+        models={"m": {"id": "org/m_1", "revision": "abcdef123", "dtype": "int8", "device": "cpu"}},
+        settings={"name": POST, "budget": None},
     )
-    page = render_page(ledger(["stance"], own=True), [chapter], usage, made, {}, settings)
+    (contents := Contents(name=POST, chapters=[chapter])).write(folder / "contents.json")
+    return contents
+
+
+def test_a_post_stays_text_in_the_page(tmp_path):
+    page = render_page(tmp_path, finished_run(tmp_path, claim=POST))
     assert "<script" not in page
-    assert page.count("&lt;script&gt;alert(1)&lt;/script&gt; $x_{") == 5
-    assert "/home/me" not in page
-    assert "none of them was tested" in page
+    assert page.count("&lt;script&gt;alert(1)&lt;/script&gt; $x_{") > 25
+    assert "m (org/m_1, revision abcdef1, in int8) and VAST (Allaway and McKeown, 2020)" in page
+    assert "empathy" not in page.casefold()  # that study did not run
+
+
+def test_a_post_stays_text_in_latex_and_in_a_spreadsheet(tmp_path):
+    write_paper_files(tmp_path, finished_run(tmp_path))
+    paper = tmp_path / "paper"
+    assert pd.read_csv(paper / "stance_table.csv").text[0] == f"'={POST} quoted"
+    assert r"\$x\_\{ a$|$b 5\% \$" in (paper / "stance_table.tex").read_text()
+    methods = (paper / "methods.tex").read_text()
+    assert methods.startswith(r"We used m~\cite{m} and VAST~\cite{vast} on $<$script")
+    assert methods.endswith("{[}@nobody{]}.\n")
+    assert re.findall(r"@\w+{(.+),", (paper / "references.bib").read_text()) == ["m", "vast"]
+    assert list(pd.read_csv(paper / "claims.csv").study) == ["stance"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_latex_compiles(tmp_path):
+    write_paper_files(tmp_path, finished_run(tmp_path, value=-0.5, ci_low=-1.0, ci_high=0.0))
+    inputs = "".join(rf"\input{{{path.stem}}}" for path in tmp_path.glob("paper/*.tex"))
+    (tmp_path / "paper" / "main.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,longtable}"
+        rf"\begin{{document}}{inputs}\end{{document}}"
+    )
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "main"]
+    done = subprocess.run(command, cwd=tmp_path / "paper", capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout.decode()
 
 
 def test_a_post_stays_text_in_a_figure(tmp_path):
@@ -76,32 +142,38 @@ def test_a_figure_is_drawn_again_from_its_table_alone_and_keeps_its_notice(tmp_p
 
 @pytest.mark.parametrize("later", [{"setup": "sample"}, {"verdict": "not run"}])
 def test_the_sample_or_a_users_data_does_not_replace_published_verdicts(tmp_path, later):
-    claims, folder = tmp_path / "claims.parquet", tmp_path / "published"
-    real = ledger(["stance"]).assign(verdict="holds", claim_id=["E1", "S1"])
-    write_table(claims, real, CLAIMS, Provenance())
-    publish(claims, [], ["stance"], folder)
+    folder = tmp_path / "published"
+    finished_run(tmp_path / "real", verdict="holds")
+    publish(tmp_path / "real", folder)
     before = (folder / "claims.md").read_text()
-    write_table(claims, real.assign(**later), CLAIMS, Provenance())
+    finished_run(tmp_path / "later", **{"verdict": "holds"} | later)
     with pytest.raises(InputError, match=r"has verdicts on the real corpora for stance"):
-        publish(claims, [], ["stance"], folder)
+        publish(tmp_path / "later", folder)
     assert (folder / "claims.md").read_text() == before
 
 
-def test_publishing_one_study_keeps_the_others_and_escapes_the_text(tmp_path):
+def test_publishing_one_study_keeps_the_others_and_leaves_out_quoted_text(tmp_path):
     for study, claim in {"stance": POST, "empathy": "Later."}.items():
-        write_table(
-            claims := tmp_path / "claims.parquet",
-            ledger([study], claim).assign(subject=POST, claim_id=["E1", "S1"]),
-            CLAIMS,
-            Provenance(),
-        )
-        for suffix in ("png", "pdf", "parquet"):
-            (tmp_path / f"{study}_a.{suffix}").touch()
-        publish(claims, [tmp_path / f"{study}_a.png"], [study], folder := tmp_path / "published")
+        finished_run(tmp_path / study, study, claim)
+        publish(tmp_path / study, folder := tmp_path / "published")
     assert list(read_table(folder / "claims.parquet").claim) == ["Later.", POST]
     assert len(list(folder.glob("figures/*"))) == 6
+    page = (folder / "report.html").read_text()
+    assert page.index("<h2>Empathy</h2>") < page.index("<h2>Stance</h2>")
+    assert not [path for path in folder.rglob("*.*") if b"quoted" in path.read_bytes()]
     assert r"\<script\>alert(1)\</script\> \$x\_{ a\|b" in (folder / "claims.md").read_text()
     assert r"\$x\_\{ a$|$b 5\% \$" in (folder / "claims.tex").read_text()
+
+
+def test_a_models_folder_is_given_by_its_name_alone(tmp_path):
+    (tmp_path / "stance").mkdir()
+    made = Provenance(models={"m": {"id": "/home/me/m", "base": "/home/me/b"}})
+    write_table(tmp_path / "stance" / "findings.parquet", findings({}, {}, []), FINDINGS, made)
+    empty = pd.DataFrame(columns=["study", "sentence"])
+    tables = dict.fromkeys(["usage", "answers", "own_tables"], empty) | {"claims": ledger([])}
+    study, run = replace(STUDIES["stance"], write_up=None), load_settings(PRESETS, {})
+    chapter = write_up(study, run, tmp_path, [], tables)
+    assert (chapter.models["m"]["id"], chapter.models["m"]["base"]) == ("m", "b")
 
 
 def test_a_studys_time_is_that_of_its_finished_jobs(tmp_path):

@@ -122,7 +122,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
         for path in PACKAGE.rglob("*.py")
         if path.stem != "__init__"
     }
-    named_by_rules = {"figures", "findings", "workload", "networks", "methods", "study"}
+    named_by_rules = {"figures", "findings", "workload", "networks", "methods", "study", "write_up"}
     names = [f"undertone.{name}" for name in modules if named_by_rules & set(name.split("."))]
     names += [f"undertone.corpora.{name}:CORPUS" for name in SOURCES]
     found = set(reached(None, [LOCAL_BACK_END, HOSTED_BACK_END, *names]))
@@ -136,6 +136,9 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 # They plan a run, or serve the library's callers alone. No job's result goes through them.
 IN_NO_JOB = {
     "cli",
+    *(f"command.{name}" for name in ("arguments", "capture", "compare", "display", "ending")),
+    "command.watching",
+    "report.comparison",
     "runs",
     "empathy.panel.folder",
     "own.frames",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import sys
 import pandas as pd
 
 from support import ROOT
+from support.faults import Running
 from undertone.storage import read_table
 
 PARTS = [
@@ -47,6 +49,18 @@ def snakemake(folder, *arguments, succeeds=True):
     )
     assert (done.returncode == 0) == succeeds, done.stdout
     return done.stdout
+
+
+def undertone(folder, *arguments, succeeds=True):
+    """Everything that the command printed, on the code of `folder`."""
+    return Running(folder, *arguments).ends(succeeds)
+
+
+def commands_in(page):
+    """The arguments of each `./run.sh` command in a page of the docs."""
+    text = (ROOT / page).read_text(encoding="utf-8").replace("\\\n", "")
+    lines = re.findall(r"^\./run\.sh\b(.*)", text, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
 
 
 def planned_jobs(folder, *arguments):

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from support import ROOT
+from support.faults import Running
 from support.workflow import copy_checkout, snakemake
 
 
@@ -71,3 +73,59 @@ def test_the_scheduler_wakes_only_for_a_finished_job_unless_a_rate_is_set(tmp_pa
 def test_the_profile_leaves_the_status_checks_to_the_plugin():
     """squeue alone misses a job that left the queue between two checks, and waits for ever."""
     assert "status" not in (ROOT / "profiles" / "slurm" / "config.yaml").read_text()
+
+
+def test_the_help_fits_a_screen_and_the_version_is_ours(tmp_path):
+    status, said = undertone(tmp_path, "stance", "--help")
+    assert (status, len(said.splitlines()) <= 32) == (0, True)
+    assert max(map(len, said.splitlines())) <= 80
+    assert undertone(tmp_path, "--version")[1].startswith(f"Undertone {version('undertone')},")
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("stanse", "There is no target 'stanse'. Did you mean 'stance'?"),
+        ("--prest laptop", "unrecognized arguments: --prest."),
+        ("--set stance.ratr=x", "Did you mean stance.rater?"),
+    ],
+)
+def test_a_slip_gets_its_remedy_and_little_else(tmp_path, typed, message):
+    status, said = undertone(tmp_path, *typed.split())
+    assert (status, message in said, len(said.splitlines()) <= 2) == (1, True, True), said
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize(
+    ("fault", "line"),
+    [
+        ("raise InputError('Row 3 is odd.\\nMend it.')", "Undertone: Row 3 is odd.\nMend it.\n"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("import os; os.kill(os.getpid(), 9)", "It may have run out of memory"),
+    ],
+)
+def test_a_failed_step_ends_with_the_lines_that_matter(tmp_path, fault, line):
+    (copy_checkout(tmp_path) / "scripts" / "corpus.py").write_text(
+        "from undertone.runtime.script import current_job\n"
+        "from undertone.errors import InputError\n"
+        "import logging\n"
+        "with current_job():\n"
+        "    logging.getLogger('undertone.x').warning('Two rows are left out.')\n"
+        f"    {fault}\n"
+    )
+    said = Running(tmp_path, "results/sample/corpora/vast.parquet").ends(well=False)
+    assert "Warning: Two rows are left out.\n" in said
+    assert "Its log is results/sample/logs/corpus/vast.log" in said
+    assert (line in said, len(said.splitlines()) < 18) == (True, True), said
+    assert "Error in rule corpus" in (tmp_path / "results/sample/logs/run.log").read_text()
+
+
+@pytest.mark.e2e
+def test_a_terminal_gets_a_live_summary_and_other_uses_their_whole_output(tmp_path):
+    target = "results/sample/corpora/vast.parquet"
+    _, said = undertone(tmp_path, target, TTY_COMPATIBLE="1", TTY_INTERACTIVE="1", TERM="xterm")
+    assert all(words in said for words in ("data and report", "0 of 1 steps", "left."))
+    assert "Finished jobid" not in said
+    assert "Finished jobid" in undertone(tmp_path, target, "--full-output", "--force")[1]
+    assert "\nstance_rate\n" in undertone(tmp_path, "--list-rules")[1].replace(" ", "\n")

@@ -67,7 +67,7 @@ def test_from_the_estimate_through_a_spent_budget_to_a_replay(checkout, server, 
     assert server.most_in_flight <= CONCURRENCY  # though two jobs were ready at once
     usage = read_table(results / "usage.parquet")
     assert (usage.calls.sum(), usage.input_tokens.sum()) == (calls, 100 * calls)
-    assert "The run has spent $2.000 of a budget of $2.5" in (results / "report.html").read_text()
+    assert "cost $2.000, of the run's budget of $2.5" in (results / "report.html").read_text()
     rater = read_metadata(results / "stance" / "ratings.parquet").provenance.models["a"]
     assert rater["revision"] == "a-snapshot"
     assert KEY not in said

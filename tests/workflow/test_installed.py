@@ -57,7 +57,7 @@ def test_the_readmes_python_runs_from_a_wheel(tmp_path):
     undertone, project = install(wheel, tmp_path)
     shutil.copytree(ROOT / "examples", project / "examples")
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    checks = "print(ut.__file__, len(rated), rated.sici.count(), reply[0]['generated_text'])"
+    checks = "print(ut.__file__, len(rated), rated.sici.count(), replies.text[1].strip())"
     said = run(project, undertone.with_name("python"), "-c", "\n".join([*blocks, checks]))
     assert re.search(rf"{re.escape(str(tmp_path))}\S+ 44 44 \S", said), said
     assert any((project / ".cache" / "undertone" / "calls").rglob("*.gz"))

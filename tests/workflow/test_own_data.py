@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
-from support.workflow import copy_checkout, planned_rules, snakemake
+from support.workflow import commands_in, copy_checkout, planned_rules, snakemake, undertone
 
 import undertone as ut
+from undertone.command.arguments import read_arguments
 from undertone.storage import read_table
 
 EXAMPLES = ROOT / "examples"
@@ -23,15 +24,19 @@ def checkout(tmp_path):
 
 
 def run(checkout, own, name="sample"):
-    """The results' folder, after the checks that every run on own data must pass."""
     said = snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}")
-    results = checkout / "results" / name
+    return checked(checkout / "results" / name, said, "concept" in own)
+
+
+def checked(results, said, is_concept=False):
+    """The results' folder, after the checks that every run on own data must pass."""
     page = html.unescape((results / "report.html").read_text())
+    assert said.splitlines()[-1] == f"Report: {results / 'report.html'}"
     sentences = read_table(results / "own_tables.parquet").sentence
     assert len(sentences) > 0
     assert all(sentence in said and sentence in page for sentence in sentences)
     assert set(read_table(results / "claims.parquet").verdict) == {"not run"}
-    assert ("none of them was tested" in page) == ("concept" not in own)
+    assert ("none of them was tested" in page) != is_concept
     return results
 
 
@@ -79,8 +84,7 @@ def test_own_items_and_predictions(checkout):
 
 @pytest.mark.e2e
 def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
-    (audit,) = re.findall(r"'(own=.*)'", (ROOT / "docs" / "audit.md").read_text(encoding="utf-8"))
-    rules = planned_rules(checkout, "--config", audit)
+    rules = planned_rules(checkout, *read_arguments(commands_in("docs/audit.md")[0]).snakemake)
     assert {"stance_audit", "stance_rate"} <= rules
     assert not rules & {"stance_predict", "stance_methods", "corpus"}
     moves = "own={threads: examples/moves.csv, moves: apology"
@@ -92,15 +96,17 @@ def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
 
 @pytest.mark.e2e
 def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkout):
-    (ask,) = re.findall(r"ask='(.*)'", (ROOT / "docs" / "moves.md").read_text(encoding="utf-8"))
-    snakemake(checkout, "labelling_sheet", "--config", ask + "}")
-    threads = checkout / "results" / "sample" / "threads"
+    _, ask, again = commands_in("docs/moves.md")
+    undertone(checkout, *ask)
+    threads = checkout / "results" / "sorry" / "threads"
     book = CalamineWorkbook.from_path(threads / "labelling_sheet.xlsx")
     header, *rows = book.get_sheet_by_index(0).to_python()[4:]
     sheet = pd.DataFrame(rows, columns=header)
     sheet["sorry"] = sheet.Post.str.contains("orry|apologise").map({True: "yes", False: "no"})
     sheet.to_csv(checkout / "filled.csv", index=False)
-    results = run(checkout, ask.removeprefix("own={") + ", human_labels: filled.csv")
+    said = undertone(checkout, *(word.replace(".xlsx", ".csv") for word in again))
+    results = checked(threads.parent, said)
+    assert "Does sorry change score in the replies? Yes." in said
     (answer,) = read_table(results / "answers.parquet").itertuples()
     assert (answer.answer, answer.reason[:9]) == ("yes", "Corrected")
     shares = read_table(threads / "move_summary.parquet").set_index("estimator").loc["corrected"]
@@ -170,17 +176,20 @@ def test_a_dump_of_comments_runs_under_roots_without_text(checkout):
 
 @pytest.mark.e2e
 def test_a_described_concept_gets_answers_and_a_vector(checkout):
-    (command,) = re.findall(r"'(own=\{concept_name.*)'", TUTORIAL)
-    snakemake(checkout, "--config", command)
-    results = checkout / "results" / "sample"
+    (command,) = (words for words in commands_in("docs/concepts.md") if "--description" in words)
+    undertone(checkout, *command)
+    results = checkout / "results" / "formality"
     answers = ut.load_run(results).answers
     assert {"steering_works", "beats_prompting"} <= set(answers.question_id)
     vector = ut.Direction.load(results / "empathy/export/smollm2-135m/formality.gguf")
     assert [row["reason"] for row in vector.evidence] == list(answers.reason)
-    page = (results / "report.html").read_text().partition("<details>")[0]
+    page = (results / "report.html").read_text()
+    assert page.count('class="replies"') == 6
     assert "<h1>Undertone: formality</h1>" in page
     assert all(reason in html.unescape(page) for reason in answers.reason)
-    assert "empathy" not in re.sub("<code>.*?</code>|<[^>]*>", "", page).casefold()  # but in paths
+    assert (
+        "empathy" not in re.sub("(?s)<code>.*?</code>|<[^>]*>", "", page).casefold()
+    )  # but in paths
 
 
 @pytest.mark.e2e

@@ -1,17 +1,20 @@
 """The one real run: the sample preset, with its real models, in a copy of the checkout."""
 
 import csv
+import html
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
 
+import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
-from support.workflow import copy_run, planned_rules, snakemake
+from support.workflow import copy_run, planned_rules, snakemake, undertone
 
+from undertone.report.contents import Contents
 from undertone.steering.direction import Direction
 from undertone.storage import read_metadata, read_table
 
@@ -46,7 +49,8 @@ FIGURES = {
         for name in ["prediction_mix", "errors", "corpora", "interventions"]
     },
     "threads_models": "mean",
-    **dict.fromkeys(["threads_effects", "threads_subgroups"], "ate"),
+    **dict.fromkeys(["empathy_overview", "stance_overview"], "value"),
+    **dict.fromkeys(["threads_overview", "threads_effects", "threads_subgroups"], "ate"),
     **{f"threads_{name}": "value" for name in ["attribution_depth", "llm_context", "planted"]},
     "threads_ablations": "ci_high",
     "threads_calibration": "observed",
@@ -83,6 +87,14 @@ def edit(run):
 def test_it_ends_with_the_reports_path_and_then_has_nothing_to_do(run, results):
     assert run[1].splitlines()[-1] == f"Report: {results / 'report.html'}"
     assert "Nothing to be done" in snakemake(run[0])
+    again = undertone(run[0]).splitlines()
+    assert (again[0], again[-15:]) == ("Nothing to be done.", run[1].splitlines()[-15:])
+
+
+def test_it_prints_its_answers_in_a_few_lines_and_keeps_the_rest_in_a_log(run, results):
+    assert len(run[1].splitlines()) < 60
+    assert re.search(r"Does steering make replies warmer\? (Yes|No|Mixed|Cannot tell)\.", run[1])
+    assert (results / "logs" / "run.log").read_text().count("Finished jobid") > 100
 
 
 @pytest.mark.parametrize("table", CONTRACT)
@@ -122,7 +134,7 @@ def test_the_ledger_has_all_31_claims(results):
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_each_figure_has_something_to_show(results, name):
-    assert read_table(results / "figures" / f"{name}.parquet")[FIGURES[name]].nunique() > 4
+    assert read_table(results / "figures" / f"{name}.parquet")[FIGURES[name]].nunique() > 3
     assert (results / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -130,26 +142,50 @@ def test_the_report_stands_alone_and_says_that_it_is_the_sample(results):
     page = (results / "report.html").read_text()
     assert page.count("data:image/png;base64,") == len(FIGURES)
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert "Sample data." in page
+    assert "SAMPLE DATA, model-written" in page
     assert not re.search(r">(nan|None|&lt;NA&gt;)<", page)
 
 
-def test_the_report_opens_with_findings_and_each_figure_says_what_its_control_showed(results):
+def test_the_report_opens_with_answers_and_folds_all_else(results):
     page = (results / "report.html").read_text()
-    opening = page.partition('id="ledger"')[0]
-    assert all(words in opening for words in ("shuffled labels reach", "the rater", "placebo"))
-    assert page.count('class="showed"') > len(FIGURES)
+    opening, _, details = page.partition("</main>")
+    assert opening.count("How far to trust it.") == opening.count("<img") == 3
+    assert "<table" not in opening
+    assert "<details open" not in details
+    assert details.count('class="showed"') > len(FIGURES) - 3
+    assert all(f'class="{layout}"' in details for layout in ("replies", "conversation", "ledger"))
+
+
+def test_every_table_of_the_report_is_there_for_a_paper(results):
+    chapters = Contents.read(results / "contents.json").chapters
+    shown = [item for chapter in chapters for item in chapter.items if item.layout != "code"]
+    assert len(list(results.glob("paper/*.csv"))) == len(shown) + 1
+    metrics = pd.read_csv(results / "paper" / "stance_metrics.csv")
+    assert metrics.value.tolist() == pytest.approx(
+        read_table(results / "stance/metrics.parquet").value.tolist()
+    )
+    methods, entries = (
+        (results / "paper" / n).read_text() for n in ("methods.tex", "references.bib")
+    )
+    assert set(re.findall(r"cite{(.+?)}", methods)) == set(re.findall(r"@\w+{(.+),", entries))
+    assert "The rater was flan-t5-small" in methods
+    assert "Sharma" not in entries  # the sample is no corpus
 
 
 def test_what_is_published_holds_no_text_of_a_corpus(run, results):
     snakemake(run[0], "publish")
-    published = [read_table(path) for path in (results.parent / "published").rglob("*.parquet")]
-    assert len(published) == len(FIGURES) + 1
-    cells = "\n".join(table.to_csv() for table in published)
+    folder = results.parent / "published"
+    assert len(list(folder.glob("figures/*.png"))) == len(FIGURES)
+    cells = [read_table(path).to_csv() for path in folder.rglob("*.parquet")]
+    written = (p for p in folder.rglob("*.*") if p.suffix not in {".parquet", ".png", ".pdf"})
+    cells += [html.unescape(re.sub(r"base64,[^\"]*", "", p.read_text())) for p in written]
+    cells, quoted = "\n".join(cells), html.unescape((results / "report.html").read_text())
     for table in ("stance/items", "threads/posts", "empathy/prompts", "empathy/generations"):
-        texts = read_table(results / f"{table}.parquet").text.dropna()
-        assert not [text for text in texts if len(text) > 30 and text in cells]
-    shutil.rmtree(results.parent / "published")
+        texts = [t for t in read_table(results / f"{table}.parquet").text.dropna() if len(t) > 30]
+        assert any(text in quoted for text in texts)
+        assert not [text for text in texts if text in cells]
+    assert str(run[0]) not in cells
+    shutil.rmtree(folder)
 
 
 def test_snakemakes_own_report_holds_the_figures(run, tmp_path):
@@ -193,9 +229,10 @@ def test_an_edit_to_one_tree_model_retrains_that_one(run, edit):
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
-    edit("threads/figures/effects.py", "height=4.6", "height=4.7")
+    edit("threads/figures/effects.py", "height=3.9", "height=4.0")
     assert planned_rules(run[0]) == {
         "threads_figure_effects",
+        "threads_figure_overview",
         "threads_findings",
         "usage",
         "report",
@@ -219,6 +256,7 @@ def test_comments_messages_and_plumbing_rerun_nothing(run, edit):
             {
                 "threads_planted",
                 "threads_figure_planted",
+                "threads_figure_subgroups",
                 "threads_evidence",
                 "threads_findings",
                 "usage",

@@ -6,10 +6,11 @@ from undertone.empathy.concept_report import TABLES, report_tables
 from undertone.steering.tuning.result import NEEDED, conclude
 
 with current_job() as job:
-    results = {}
+    results, validation = {}, {}
     for place, model in enumerate(job.params.models):
         tables = {name: job.read(f"{name}_{place}") for name in NEEDED}
         results[model] = conclude(job.params.name, tables, job.bootstrap("concept/answers"))
+        validation[model] = job.read(f"validation_{place}")
         results[model].export(job.results / "empathy" / "export" / model)
-    for name, rows in report_tables(results).items():
+    for name, rows in report_tables(results, validation).items():
         job.write(name, TABLES[name], rows)

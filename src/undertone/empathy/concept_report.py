@@ -5,20 +5,17 @@ from dataclasses import replace
 
 import pandas as pd
 
+from undertone.empathy.excerpts import condition_name
 from undertone.empathy.exports import export_rows
 from undertone.empathy.tables import EXPORTS
-from undertone.report.tables import ANSWERS
-from undertone.schema import TEXT, Nullable, Table
+from undertone.report.tables import ANSWERS, REPLIES_SHOWN
+from undertone.schema import TEXT, Table
 from undertone.steering.tuning.result import SteeringResult
 from undertone.steering.tuning.settings import file_stem
 from undertone.steering.tuning.tables import COMPARISONS, CONTROLS, SEARCH, Condition
 
-EXAMPLE_PROMPTS = 5
-SHOWN = {
-    "unsteered": Condition.UNSTEERED,
-    "vector": Condition.VECTOR,
-    "system_prompt": Condition.PROMPT,
-}
+EXAMPLE_PROMPTS = 3
+SHOWN = (Condition.UNSTEERED, Condition.VECTOR, Condition.PROMPT, Condition.BOTH)
 
 
 def _by_model(table: Table) -> Table:
@@ -27,8 +24,13 @@ def _by_model(table: Table) -> Table:
 
 EXAMPLES = Table(
     "The replies to the first test prompts, which were drawn at random and not picked.",
-    key=("model", "prompt"),
-    columns={"model": TEXT, "prompt": TEXT, **dict.fromkeys(SHOWN, Nullable(TEXT))},
+    key=("prompt", "direction", "condition"),
+    columns=REPLIES_SHOWN,
+)
+STRENGTHS = replace(
+    EXAMPLES,
+    description="The chosen vector's replies to the first validation prompts, at each strength α "
+    "that the search tried. The prompts were drawn at random and not picked.",
 )
 TABLES = {
     "answers": ANSWERS,
@@ -37,11 +39,14 @@ TABLES = {
     "concept_comparisons": _by_model(COMPARISONS),
     "concept_controls": _by_model(CONTROLS),
     "concept_examples": EXAMPLES,
+    "concept_strengths": STRENGTHS,
 }
 
 
-def report_tables(results: Mapping[str, SteeringResult]) -> dict[str, pd.DataFrame]:
-    """Return the rows of each of `TABLES`, from the `results` of the models that they name."""
+def report_tables(
+    results: Mapping[str, SteeringResult], validation: Mapping[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """Return the rows of each of `TABLES`, from each model's `results` and `validation` replies."""
     parts = [
         {
             "answers": result.answers,
@@ -52,7 +57,8 @@ def report_tables(results: Mapping[str, SteeringResult]) -> dict[str, pd.DataFra
             "concept_search": result.search,
             "concept_comparisons": result.comparisons,
             "concept_controls": result.controls,
-            "concept_examples": _side_by_side(result.replies),
+            "concept_examples": _by_condition(result.replies).assign(direction=model),
+            "concept_strengths": _by_strength(validation[model], result).assign(direction=model),
         }
         for model, result in results.items()
     ]
@@ -64,9 +70,19 @@ def report_tables(results: Mapping[str, SteeringResult]) -> dict[str, pd.DataFra
     }
 
 
-def _side_by_side(replies: pd.DataFrame) -> pd.DataFrame:
-    texts = {
-        name: replies[replies.condition == condition].set_index("prompt").text
-        for name, condition in SHOWN.items()
-    }
-    return pd.DataFrame(texts).head(EXAMPLE_PROMPTS).reset_index()
+def _by_condition(replies: pd.DataFrame) -> pd.DataFrame:
+    rows = _of_first_prompts(replies)
+    return pd.concat(rows[rows.condition == condition] for condition in SHOWN)
+
+
+def _by_strength(replies: pd.DataFrame, result: SteeringResult) -> pd.DataFrame:
+    (choice,) = result.search[result.search.recommended].itertuples()
+    rows = _of_first_prompts(replies).fillna({"alpha": 0})
+    shown = (rows.candidate == choice.candidate) | (rows.condition == Condition.UNSTEERED)
+    rows = rows[shown].sort_values("alpha", kind="stable")
+    names = pd.Series(map(condition_name, rows.alpha, rows.degenerate), rows.index)
+    return rows.assign(condition=names.mask(rows.alpha == choice.alpha, names + ", recommended"))
+
+
+def _of_first_prompts(replies: pd.DataFrame) -> pd.DataFrame:
+    return replies[replies.prompt_id.isin(replies.prompt_id.unique()[:EXAMPLE_PROMPTS])]

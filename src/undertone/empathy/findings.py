@@ -6,8 +6,10 @@ import pandas as pd
 
 from undertone.empathy.analysis.effects import MOST_AT_CAP
 from undertone.empathy.facets import CONCEPT, RANDOM_MATCHED
-from undertone.report.findings import Summary, estimate, how_many, listed, number
+from undertone.empathy.figures.dose_response import first_trusted, warning
+from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
+from undertone.wording import listed
 
 
 def _layers(table: pd.DataFrame) -> Iterator[str]:
@@ -16,9 +18,10 @@ def _layers(table: pd.DataFrame) -> Iterator[str]:
         held_out, null = peak.d_residual_heldout, peak.d_shuffled_residual_heldout_high
         above = rows.d_residual_heldout > rows.d_shuffled_residual_heldout_high
         yield (
-            f"In {peak.model}, {peak.facet} peaks in sample at layer {peak.layer}. There, beyond "
-            f"the surface score, held-out d is {number(held_out)}, and shuffled labels reach "
-            f"{number(null)}. It is above them at {how_many(above)} layers."
+            f"In {peak.model}, {peak.facet} is steered at layer {peak.layer}. There, beyond word "
+            f"choice, the probe separates held-out texts by d = {number(held_out)}, and one that "
+            f"is fitted to shuffled labels reaches {number(null)}. The real probe is the better of "
+            f"the two at {how_many(above)} layers."
         )
 
 
@@ -27,16 +30,16 @@ def _controls(table: pd.DataFrame) -> Iterator[str]:
         "instrument", sort=False
     ):
         failed = rows[rows.result == Control.FAILED]
-        names = failed.control.str.replace("_", " ") + " for " + failed.facet
-        which = f" It failed: {listed(names)}." if len(failed) else ""
+        names = "the " + failed.control.str.replace("_", " ") + " control for " + failed.facet
+        which = f" It failed {listed(names)}." if len(failed) else ""
         passed = how_many(rows.result == Control.PASSED)
-        yield f"As an instrument, {instrument} passed {passed} controls.{which}"
+        yield f"The instrument {instrument} passed {passed} controls.{which}"
 
 
 def _classifier(table: pd.DataFrame) -> Iterator[str]:
     for row in table.drop_duplicates("facet").itertuples():
         yield (
-            f"On {row.facet} its macro-F1 is {number(row.macro_f1)}, and the commonest level's "
+            f"On {row.facet} its macro-F1 is {number(row.macro_f1)}, and the majority class's is "
             f"{number(row.majority_macro_f1)}."
         )
 
@@ -53,9 +56,11 @@ def _text_change(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _dose_response(table: pd.DataFrame) -> Iterator[str]:
-    """Report the first instrument's change at the largest non-degenerate α."""
-    own = table[(table.arm == table.facet) & (table.instrument == table.instrument.iloc[0])]
-    for (model, facet), rows in own.groupby(["model", "facet"], sort=False):
+    """Report the change at the largest non-degenerate α, by the first trusted instrument."""
+    for (model, facet), own in table[table.arm == table.facet].groupby(
+        ["model", "facet"], sort=False
+    ):
+        rows = own[own.instrument == first_trusted(own)]
         usable = rows[(rows.kind == CONCEPT) & (rows.alpha > 0) & ~rows.degenerate]
         if usable.empty:
             yield f"Steering {model} along {facet} breaks the text at every strength above 0."
@@ -63,11 +68,13 @@ def _dose_response(table: pd.DataFrame) -> Iterator[str]:
         row = usable.loc[usable.alpha.idxmax()]
         matched = (rows.kind == RANDOM_MATCHED) & (rows.alpha == row.alpha) & ~rows.degenerate
         random = rows.value[matched].mean()
-        caveat = "" if row.control == Control.PASSED else " That score did not pass its control."
+        caveat = " That score did not pass its controls, so this shows nothing." * bool(
+            warning(rows)
+        )
         yield (
-            f"Steering {model} along {facet} at α = {row.alpha:+g} changes the score by "
-            f"{row.instrument} by {estimate(row, '+.2f')} points, and matched random directions "
-            f"by {number(random, '+.2f')}.{caveat}"
+            f"Steering {model} along {facet} at α = {row.alpha:+g} changes the score that "
+            f"{row.instrument} gives by {estimate(row, '+.2f')} points. Random directions change "
+            f"it by {number(random, '+.2f')}.{caveat}"
         )
 
 
@@ -100,7 +107,7 @@ def _choice(table: pd.DataFrame) -> Iterator[str]:
     for row in table[table.recommended].itertuples():
         choice = f"For {row.model}, the search chose the strength α = {row.alpha:g}"
         harm = "" if row.sound else " All that it tried damaged the replies, and this did least."
-        yield f"{choice} of this vector: {row.candidate}.{harm}"
+        yield f"{choice}, and this vector: {row.candidate}.{harm}"
 
 
 SUMMARIES: dict[str, Summary] = {

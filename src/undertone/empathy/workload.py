@@ -12,7 +12,7 @@ from undertone.empathy.instruments import replies_to_score, sample_replies, scor
 from undertone.empathy.judging import judge_of
 from undertone.empathy.settings import AblationSettings, EmpathySettings, SteeringSettings
 from undertone.general_settings import GeneralSettings
-from undertone.models.dry_run import DryRunModels
+from undertone.models.dry_run import DryRunModel, DryRunModels
 from undertone.models.interface import Decoding
 from undertone.steering.tuning import workload as tuning
 from undertone.steering.tuning.inputs import Concept
@@ -29,18 +29,22 @@ def dry_run(
     """Make the study's calls on models that only count them.
 
     The replies do not exist yet. They are taken to reach their cap, and all to differ. Passes
-    that only read activations or KL divergences are not calls, and are not counted.
+    that only read or train are not calls, and count towards the time alone.
 
     Args:
         models: The counting models, by name.
         run: The general settings.
         settings: The study's settings.
-        **tables: `items`, `prompts` and `pairs` for the paper's protocol, and `concept_texts` and
+        **tables: `items`, `prompts` and `pairs` for the paper's protocol, the classifier's
+            `corpus` unless the texts are the user's, and `concept_texts` and
             `concept_prompts` for the user's concept.
     """
     if "items" in tables:
         _paper_protocol(models, run, settings, tables["items"], tables["prompts"], tables["pairs"])
+    if "corpus" in tables:
+        _classifier(models[settings.classifier.encoder], settings, tables["corpus"])
     if "concept_texts" in tables:
+        models[run.steering_search.relevance_encoder].read(tables["concept_prompts"].text)
         concept = Concept(run.own.name_of_concept(), run.own.concept_description)
         search = run.steering_search
         methods, layers = settings.searched_methods(search.methods), search.layers or search.depths
@@ -71,6 +75,8 @@ def _paper_protocol(
     completed = as_dialogues(items[items.facet == GENERATION_SIDE.facet], "probe")
     dialogues = as_dialogues(prompts, "reply", settings.instruction)
     parts: list[pd.DataFrame] = []
+    for name in [*settings.surface_encoders, *settings.models]:
+        models[name].read(prompt.user for prompt in as_dialogues(items, "probe"))
     for name in settings.models:
         models[name].generate(completed, Decoding(settings.completions.max_new_tokens))
         for number, cap in enumerate(caps):
@@ -80,6 +86,7 @@ def _paper_protocol(
             kind = "steer" if number else "none"
             parts.append(prompts.assign(model=name, intervention=kind, text=texts))
     generations = pd.concat(parts, ignore_index=True).reset_index(names="generation_id")
+    models[settings.change_encoder].read(generations.text, passes=0.5)  # most replies end early
     for position, name in enumerate(settings.judges):
         shown = sample_replies(
             generations, settings.replies_shown_to(name), np.random.default_rng(0)
@@ -88,6 +95,13 @@ def _paper_protocol(
             score(
                 judge_of(models[name], position, facets, run.own.concept_description), name, asked
             )
+
+
+def _classifier(encoder: DryRunModel, settings: EmpathySettings, corpus: pd.DataFrame) -> None:
+    """Seven tenths of the pairs train it. The encoder of the seeker's post is frozen."""
+    epochs = 0.7 * settings.classifier.epochs * len(FACETS)
+    encoder.read(corpus.response, passes=3 * epochs)
+    encoder.read(corpus.seeker_post, passes=epochs)
 
 
 def steering_conditions(

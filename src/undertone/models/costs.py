@@ -1,12 +1,13 @@
 """Sum up what a run has used, and put its cost estimate into words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 
 import pandas as pd
 
 from undertone.models.tables import USAGE
 from undertone.models.usage import UsageRecord
+from undertone.wording import duration, listed
 
 
 def usage(records: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
@@ -50,7 +51,25 @@ def describe_estimate(forecast: pd.DataFrame, spent: float, budget: float | None
         outlook = f"The run would stop at its budget of {_money(budget)}: raise `budget`."
     else:
         outlook = f"The budget is {_money(budget)}."
+    table = table if len(forecast) else "No language model is called."
     return f"{table}\n\nTo pay: about {_money(total)}{without}. Spent: {_money(spent)}. {outlook}"
+
+
+def describe_time(seconds: Mapping[str, float]) -> str:
+    """Return a line on the `seconds` that each study will take."""
+    each = listed(f"{duration(time)} for {study}" for study, time in seconds.items())
+    return (
+        f"Time: about {duration(sum(seconds.values()))}{f' ({each})' * (len(seconds) > 1)}, from "
+        "an empty cache on this machine's CPU. A GPU is faster."
+    )
+
+
+def describe_downloads(gigabytes: Mapping[str, float | None]) -> str:
+    """Return a line on the `gigabytes` of each model that is still to be downloaded."""
+    known = {name: size for name, size in gigabytes.items() if size}
+    parts = [f"about {sum(known.values()):.1f} GB for {listed(known)}"] * bool(known)
+    parts += [f"{name}, whose size is unknown" for name in gigabytes if name not in known]
+    return f"To download: {'; '.join(parts) or 'nothing'}."
 
 
 def _count(number: int | None) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,21 @@ class DryRunModel:
     def __init__(self, spec: Model) -> None:
         self.spec = spec
         self._calls: dict[str, tuple[int, int]] = {}  # input and output tokens, by key
+        self._read = 0.0  # tokens of the passes that are no calls
+
+    @property
+    def calls(self) -> int:
+        """How many distinct calls it has got."""
+        return len(self._calls)
+
+    def read(self, texts: Iterable[str], passes: float = 1) -> None:
+        """Count `passes` over `texts` that are no calls, as for embeddings. Training is three."""
+        self._read += passes * sum(estimate_tokens(text, self.spec) for text in texts)
+
+    def tokens(self) -> tuple[float, int]:
+        """Return how many tokens it would read in all, and how many it could write."""
+        calls = self._calls.values()
+        return self._read + sum(read for read, _ in calls), sum(written for _, written in calls)
 
     def record(self) -> dict[str, Any]:
         """Return the model's id, which is all that is known of a model that is not loaded."""
@@ -115,10 +130,14 @@ class DryRunModels(dict[str, DryRunModel]):
 
     Args:
         catalogue: Looks a name's entry up.
+
+    Attributes:
+        other_operations: The arithmetic of work that needs no model of the catalogue.
     """
 
     def __init__(self, catalogue: Callable[[str], Model]) -> None:
         self.catalogue = catalogue
+        self.other_operations = 0.0
 
     def __missing__(self, name: str) -> DryRunModel:
         return self.setdefault(name, DryRunModel(self.catalogue(name)))

@@ -35,7 +35,7 @@ def findings(
         for name, table in items.items()
         if name in summaries
         for position, sentence in enumerate(
-            list(summaries[name](table)) or ["Too few data to say."]
+            list(summaries[name](table)) or ["This run has too few data to say."]
         )
     ]
     return pd.DataFrame(rows, columns=list(FINDINGS.columns))
@@ -51,12 +51,6 @@ def estimate(row: Any, form: str = ".2f") -> str:
     if pd.isna(row.ci_low):
         return number(row.value, form)
     return f"{number(row.value, form)} ({number(row.ci_low, form)} to {number(row.ci_high, form)})"
-
-
-def listed(names: Iterable[str], otherwise: str = "none") -> str:
-    """Return the distinct `names` as "a, b and c", or `otherwise` if there are none."""
-    *others, last = list(dict.fromkeys(names)) or [otherwise]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def how_many(flags: pd.Series) -> str:

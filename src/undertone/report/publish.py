@@ -1,66 +1,51 @@
-"""What may be committed and cited: the ledger and the figures, none of which holds corpus text."""
+"""What may be committed and cited: the report, without the items that quote a text."""
 
 import re
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.report.findings import estimate, listed, number
+from undertone.report.contents import CONTENTS_FILE, Chapter, Contents
+from undertone.report.findings import estimate, number
+from undertone.report.latex import longtable
 from undertone.report.ledger import SUBSTITUTED
+from undertone.report.page import PAGE_FILE, render_page
+from undertone.report.paper import PAPER_FOLDER, write_paper_files
 from undertone.report.tables import CLAIMS
 from undertone.report.verdict import Verdict
 from undertone.storage import read_metadata, read_table, write_table
+from undertone.wording import listed
 
-LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": "$<$",
-    ">": "$>$",
-    "|": "$|$",
-    "\N{MINUS SIGN}": "$-$",
-    "α": r"$\alpha$",
-}
+LEDGER_FILE = "claims.parquet"
 
 
-def publish(claims: Path, figures: Sequence[Path], studies: Collection[str], folder: Path) -> None:
-    """Copy a run's ledger and figures to the folder of published results.
+def publish(run: Path, folder: Path) -> None:
+    """Copy a run's report, with its ledger, figures and tables, and leave out all quoted text.
+
+    The files and rows of the run's studies are replaced, and those of the others are kept.
 
     Args:
-        claims: The run's `claims.parquet`.
-        figures: The PNG of each figure. Its PDF and its table go with it.
-        studies: The studies whose files and rows are replaced. Those of the others are kept.
+        run: The run's folder.
         folder: Where to publish.
 
     Raises:
         InputError: If verdicts on the real corpora would be replaced by a run that has none.
     """
-    ledger, made = read_table(claims), read_metadata(claims).provenance
-    if (earlier := folder / claims.name).exists():
-        order, kept = ledger.study.unique().tolist(), read_table(earlier)
-        if lost := (_tested(kept) - _tested(ledger)).intersection(studies):
-            raise InputError(
-                f"{folder} has verdicts on the real corpora for {listed(sorted(lost))}, and this "
-                "run has none. Run with another results_dir, or move that folder away first."
-            )
-        parts = [ledger[ledger.study.isin(studies)], kept[~kept.study.isin(studies)]]
-        ledger = pd.concat(parts).sort_values(
-            "study", key=lambda s: s.map(order.index), kind="stable"
-        )
-        made = read_metadata(earlier).provenance | made
-    (folder / "figures").mkdir(parents=True, exist_ok=True)
-    write_table(earlier, ledger, CLAIMS, made)
-    (folder / "claims.md").write_text(as_markdown(ledger), encoding="utf-8")
-    (folder / "claims.tex").write_text(as_latex(ledger), encoding="utf-8")
-    for stale in (path for study in studies for path in folder.glob(f"figures/{study}_*")):
-        stale.unlink()
-    for figure in figures:
-        for suffix in (".png", ".pdf", ".parquet"):
-            shutil.copy(figure.with_suffix(suffix), folder / "figures")
+    contents = Contents.read(run / CONTENTS_FILE)
+    chapters = {chapter.study: _without_text(chapter) for chapter in contents.chapters}
+    ledger = _publish_ledger(run, folder, chapters)
+    for chapter in chapters.values():
+        _copy_files(run, folder, chapter)
+    if (earlier := folder / CONTENTS_FILE).exists():
+        chapters = {c.study: c for c in Contents.read(earlier).chapters} | chapters
+    contents.chapters = [chapters[study] for study in ledger.study.unique() if study in chapters]
+    contents.write(earlier)
+    (folder / PAGE_FILE).write_text(render_page(folder, contents), encoding="utf-8")
+    shutil.rmtree(folder / PAPER_FOLDER, ignore_errors=True)
+    write_paper_files(folder, contents)
 
 
 def as_markdown(ledger: pd.DataFrame) -> str:
@@ -73,15 +58,44 @@ def as_markdown(ledger: pd.DataFrame) -> str:
     return f"# The ledger\n\n{table}{notes}\n"
 
 
-def as_latex(ledger: pd.DataFrame) -> str:
-    """Return the `ledger` as a LaTeX longtable."""
-    shown = (
-        _shown(ledger).drop(columns="claim").map(lambda cell: cell.translate(str.maketrans(LATEX)))
-    )
-    header, *rows = (" & ".join(row) + r" \\" for row in [list(shown), *shown.to_numpy()])
-    opening = [r"% Needs \usepackage{booktabs,longtable}", r"\begin{longtable}{lp{4cm}p{3cm}rll}"]
-    head = [r"\toprule", header, r"\midrule", r"\endhead"]
-    return "\n".join([*opening, *head, *rows, r"\bottomrule", r"\end{longtable}", ""])
+def _without_text(chapter: Chapter) -> Chapter:
+    """The account of a user's tables goes too, as it may quote a cell."""
+    items = [item for item in chapter.items if not item.quotes_text and item.layout != "code"]
+    return chapter.model_copy(update={"items": items, "own_tables": []})
+
+
+def _publish_ledger(run: Path, folder: Path, studies: Collection[str]) -> pd.DataFrame:
+    ledger, made = read_table(run / LEDGER_FILE), read_metadata(run / LEDGER_FILE).provenance
+    if (earlier := folder / LEDGER_FILE).exists():
+        order, kept = ledger.study.unique().tolist(), read_table(earlier)
+        if lost := (_tested(kept) - _tested(ledger)).intersection(studies):
+            raise InputError(
+                f"{folder} has verdicts on the real corpora for {listed(sorted(lost))}, and this "
+                "run has none. Run with another results_dir, or move that folder away first."
+            )
+        parts = [ledger[ledger.study.isin(list(studies))], kept[~kept.study.isin(list(studies))]]
+        ledger = pd.concat(parts).sort_values(
+            "study", key=lambda s: s.map(order.index), kind="stable"
+        )
+        made = read_metadata(earlier).provenance | made
+    folder.mkdir(parents=True, exist_ok=True)
+    write_table(earlier, ledger, CLAIMS, made)
+    (folder / "claims.md").write_text(as_markdown(ledger), encoding="utf-8")
+    table = longtable(_shown(ledger).drop(columns="claim"), CLAIMS.description)
+    (folder / "claims.tex").write_text(table, encoding="utf-8")
+    return ledger
+
+
+def _copy_files(run: Path, folder: Path, chapter: Chapter) -> None:
+    for stale in [*folder.glob(f"figures/{chapter.study}_*"), *folder.glob(f"{chapter.study}/*")]:
+        stale.unlink()
+    paths = [Path(chapter.study, "findings.parquet")]
+    for item in chapter.items:
+        suffixes = (".png", ".pdf", ".parquet") if item.is_figure else (".parquet",)
+        paths += map(item.path.with_suffix, suffixes)
+    for path in paths:
+        (folder / path).parent.mkdir(exist_ok=True)
+        shutil.copy(run / path, folder / path)
 
 
 def _tested(ledger: pd.DataFrame) -> set[str]:

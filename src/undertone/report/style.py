@@ -21,7 +21,7 @@ from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 GREY, INK = "#8A8A8A", "#222222"
-WIDTH_INCHES = 8.0
+WIDTH_INCHES, SMALL_INCHES = 8.0, 4.6
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -59,6 +59,12 @@ def panels(
     """
     figure = Figure(figsize=(WIDTH_INCHES, 0.7 + height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, sharey=share_y)
+
+
+def small_panel() -> tuple[Figure, Axes]:
+    """Return a figure that can be read in a third of a screen's width, with its one panel."""
+    figure = Figure(figsize=(SMALL_INCHES, 2.7), layout="constrained")
+    return figure, figure.subplots()
 
 
 def intervals(
@@ -106,6 +112,7 @@ def dot_rows(
     order: Sequence[str],
     series: str,
     looks: Mapping[str, Look],
+    step: float = 0.22,
 ) -> None:
     """Plot estimates as a forest plot: a line for each category, with an interval for each series.
 
@@ -116,8 +123,9 @@ def dot_rows(
         order: The categories, from the top.
         series: The column that names a row's series.
         looks: How to draw each series. Others are left out.
+        step: The most that two series lie apart, as a share of a line's height.
     """
-    step = min(0.22, 0.8 / len(looks))
+    step = min(step, 0.8 / len(looks))
     for number, (name, look) in enumerate(looks.items()):
         points = rows[rows[series] == name].dropna(subset="value")
         y = points[by].map(list(order).index).astype(float) + step * (number - (len(looks) - 1) / 2)
@@ -158,13 +166,19 @@ def say(axis: Axes, reason: str) -> None:
     axis.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axis.transAxes)
 
 
+def distrust(axis: Axes) -> None:
+    """Shade the panel `axis`, whose instrument did not pass a control."""
+    axis.set_facecolor("#FBEFE6")
+
+
 def legend_below(figure: Figure | SubFigure, columns: int) -> None:
     """Put one legend of so many `columns` below all panels of `figure`, with each label once."""
     entries: dict[str, Artist] = {}
     for axis in figure.axes:
         handles, labels = axis.get_legend_handles_labels()
         entries |= zip(labels, handles, strict=True)
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
+    place: Any = {"loc": "outside lower center", "columnspacing": 1.2, "handletextpad": 0.4}
+    figure.legend(list(entries.values()), list(entries), ncols=columns, **place)
 
 
 def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | None) -> None:
@@ -190,6 +204,7 @@ def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | 
             warnings.filterwarnings("ignore", "Glyph .* missing from")  # one for each character
             log.warning(NO_FONT, png, "".join(sorted(missing)[:20]), png.with_suffix(".parquet"))
         if notice:
+            notice = notice.partition(":")[0] if figure.get_figwidth() < WIDTH_INCHES else notice
             figure.suptitle(notice, color=VERMILION, fontsize=9, fontweight="bold")
         figure.savefig(png, dpi=170)
         figure.set_layout_engine("none")  # the PDF keeps the layout that has just been computed

@@ -1,6 +1,6 @@
 """The tables that every study hands to the report, and the ledger itself."""
 
-from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Columns, Nullable, Table
 
 EVIDENCE = Table(
     "Each measured claim's statistic, and the state of the controls that it rests on. "
@@ -35,6 +35,13 @@ OWN_TABLES = Table(
     key=("study", "position"),
     columns={"study": TEXT, "position": INTEGER, "sentence": TEXT},
 )
+# The columns that the report's layouts need. Each study describes its own table.
+REPLIES_SHOWN: Columns = {
+    **dict.fromkeys(["prompt", "direction", "condition"], TEXT),
+    "alpha": Nullable(NUMBER),
+    "text": Nullable(TEXT),
+}
+CONVERSATION: Columns = {"depth": INTEGER, "text": TEXT, "tags": Nullable(TEXT), "note": TEXT}
 
 CLAIMS = Table(
     "The ledger: each of the papers' claims, with its verdict.",

@@ -10,7 +10,12 @@ from multiprocessing import parent_process
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 
-from undertone.errors import InputError
+from undertone.errors import WARNING_MARK, InputError
+
+
+class _MarkedWarnings(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return WARNING_MARK * (record.levelno >= logging.WARNING) + super().format(record)
 
 
 @contextmanager
@@ -31,7 +36,8 @@ def logging_to(path: Path, capture: bool) -> Iterator[None]:
         logging.captureWarnings(True)
         logging.raiseExceptions = False  # on a full disk, each line would print a traceback
         logging.getLogger("httpx2").setLevel(logging.WARNING)  # or it logs every request
-        logging.getLogger("undertone").addHandler(logging.StreamHandler())
+        logging.getLogger("undertone").addHandler(terminal := logging.StreamHandler())
+        terminal.setFormatter(_MarkedWarnings())
         logging.info("process %d, %s", os.getpid(), "forked" if parent_process() else "not forked")
         started = time.monotonic()
         try:

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from undertone.errors import FULL_DISK, InputError, is_full_disk
+from undertone.errors import ERROR_MARK, FULL_DISK, InputError, is_full_disk
 from undertone.runtime.forking.client import hand_over
 
 if TYPE_CHECKING:
@@ -50,11 +50,11 @@ def current_job() -> Iterator["Job"]:
             records.write(snakemake.output, made_from)
         gc.freeze()  # or Python spends a second taking torch apart before it exits
     except InputError as error:
-        sys.exit(f"\nUndertone: {error}\n")
+        sys.exit(f"\n{ERROR_MARK}{error}\n")
     except Exception as error:
         if not is_full_disk(error):
             raise
-        sys.exit(f"\nUndertone: {FULL_DISK} ({error}).\n")
+        sys.exit(f"\n{ERROR_MARK}{FULL_DISK} ({error}).\n")
 
 
 def _planned_alone() -> Any:

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from undertone.report.findings import Summary, estimate, how_many, listed, number
+from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.stance.analysis.abstention import POOLED, RISE
 from undertone.stance.analysis.changes import ALL
 from undertone.stance.analysis.controls import light_rater_note
 from undertone.stance.analysis.errors import BOTH
+from undertone.stance.analysis.evidence import AGREEMENT_THRESHOLD
 from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.names import CORPORA, display_name
 from undertone.stats.paired import LEVEL
+from undertone.wording import listed
 
 
 def _panels(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -28,34 +30,40 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
         yield f"The rater, {rater}, had no ratings to be checked against: SICI is its word alone."
     else:
         passed = dimensions.index[dimensions.result == Control.PASSED].map(display_name)
+        outcome = {Control.PASSED: "passed", Control.FAILED: "failed"}.get(index.result, "lacked")
         yield (
-            f"The control of the rater, {rater}, on SICI: {index.result}, with an AUC of "
-            f"{estimate(index)}. Of the seven dimensions it passed on {listed(passed)}."
+            f"The rater, {rater}, {outcome} the control of telling hard items from easy ones: its "
+            f"AUC is {estimate(index)}. Of the seven dimensions, it passed on {listed(passed)}."
             f"{light_rater_note(aucs.reset_index())}"
         )
     for row in table.query("statistic == 'alpha' and dimension == 'sici'").itertuples():
-        yield f"The raters agree on SICI with α = {estimate(row)}."
+        yield (
+            f"Between the raters, Krippendorff's α for SICI is {estimate(row)}. Chance gives 0, "
+            f"and {AGREEMENT_THRESHOLD} is the usual bar for agreement."
+        )
 
 
-def _regimes(table: pd.DataFrame) -> Iterator[str]:
+def _accuracy(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table):
         own, majority = (rows.value[rows.series == name] for name in ("accuracy", "majority"))
         if len(own) < 2:
             yield (
-                f"The accuracy of {panel} is {number(own.iloc[0])}, and the commonest label's "
+                f"The accuracy of {panel} is {number(own.iloc[0])}, and the majority class's is "
                 f"{number(majority.iloc[0])}. There are too few items to compare easy with hard."
             )
-            continue
-        fit = rows.iloc[0]
-        bend = "No break could be fitted."
-        if pd.notna(fit.p_line):
-            found = max(fit.p_line, fit.p_smooth) < LEVEL
-            bend = f"{'The' if found else 'No'} break beats both a line and a smooth curve."
-        yield (
-            f"From the easiest items to the hardest, the accuracy of {panel} goes from "
-            f"{number(own.iloc[0])} to {number(own.iloc[-1])}, and the commonest label's from "
-            f"{number(majority.iloc[0])} to {number(majority.iloc[-1])}. {bend}"
-        )
+        else:
+            yield (
+                f"From the easiest items to the hardest, the accuracy of {panel} goes from "
+                f"{number(own.iloc[0])} to {number(own.iloc[-1])}, and the majority class's from "
+                f"{number(majority.iloc[0])} to {number(majority.iloc[-1])}."
+            )
+
+
+def _regimes(table: pd.DataFrame) -> Iterator[str]:
+    yield from _accuracy(table)
+    if len(fits := table.drop_duplicates(["model", "corpus"]).dropna(subset="p_line")):
+        found = how_many(fits[["p_line", "p_smooth"]].max(axis=1) < LEVEL)
+        yield f"Thresholds beat both a straight line and a smooth curve in {found} fits."
 
 
 def _proxies(table: pd.DataFrame) -> Iterator[str]:
@@ -74,7 +82,7 @@ def _proxies(table: pd.DataFrame) -> Iterator[str]:
 def _dimensions(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table.dropna(subset="value")):
         above = rows.dimension[rows.value > rows.chance].map(display_name)
-        yield f"Above chance for {panel}: {listed(above)}."
+        yield f"For {panel}, {listed(above, 'no dimension')} explained more than chance does."
 
 
 def _prediction_mix(table: pd.DataFrame) -> Iterator[str]:
@@ -92,8 +100,9 @@ def _errors(table: pd.DataFrame) -> Iterator[str]:
             yield f"In the high regime {panel} makes none of these errors."
             continue
         yield (
-            f"In the high regime the commonest error of {panel} is {display_name(row.measure)}: "
-            f"{estimate(row)} of items, where chance gives {number(row.chance)}."
+            f"In the high regime the most frequent error of {panel} is "
+            f"{display_name(row.measure)}: {estimate(row)} of items, where chance gives "
+            f"{number(row.chance)}."
         )
 
 
@@ -121,11 +130,13 @@ def _interventions(table: pd.DataFrame) -> Iterator[str]:
 
 def _examples(table: pd.DataFrame) -> Iterator[str]:
     if len(table):
-        yield f"SICI runs from {number(table.sici.min())} to {number(table.sici.max())}, of 0 to 1."
+        low, high = map(number, (table.sici.min(), table.sici.max()))
+        yield f"The easiest item has a SICI of {low}, and the hardest one of {high}."
 
 
 SUMMARIES: dict[str, Summary] = {
     "stance_reliability": _reliability,
+    "stance_overview": _accuracy,
     "stance_regimes": _regimes,
     "stance_proxies": _proxies,
     "stance_dimensions": _dimensions,

@@ -1,7 +1,7 @@
 """The stance study's declaration."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from undertone.general_settings import GeneralSettings
 from undertone.own.settings import OwnSettings
@@ -38,11 +38,11 @@ def _checked(own: str) -> tuple[bool, list[str]]:
 
 def _report(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
     audit: list[ReportItem] = [
-        Figure("confusion", ["audit_confusion"], title="Which labels are confused"),
-        Figure("difficulty", ["audit_difficulty"], title="Whether harder items have more errors"),
-        Figure("confidence", ["audit_calibration"], title="Calibration"),
-        ResultTable("audit_errors", title="The most confident errors"),
-        ResultTable("audit_scores", title="Scores by label and by target"),
+        Figure("confusion", ["audit_confusion"], title="Which labels are confused?"),
+        Figure("difficulty", ["audit_difficulty"], title="Do harder items have more errors?"),
+        Figure("confidence", ["audit_calibration"], title="Can its confidence be trusted?"),
+        ResultTable("audit_errors", title="The most confident errors", quotes_text=True),
+        ResultTable("audit_scores", title="Table: scores by label and by target", quotes_text=True),
     ]
     paper = [
         replace(i, shown=i.shown and not run.own.audit_only) for i in _paper_items(run, settings)
@@ -52,19 +52,46 @@ def _report(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
 
 def _paper_items(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
     gold, sici = has_gold_labels(run.own), f"raters/{settings.rater}"
+    labelled = partial(Figure, shown=gold)
     return [
-        Figure("reliability", ["controls", "agreement"]),
-        ResultTable("metrics", shown=gold),
-        Figure("regimes", ["outcomes", "fits"], bootstrap=True, shown=gold),
-        Figure("proxies", ["proxies"], shown=gold),
-        Figure("dimensions", ["outcomes", sici, "controls"], bootstrap=True, shown=gold),
-        Figure("prediction_mix", ["outcomes"], bootstrap=True, shown=gold),
-        Figure("errors", ["errors"], shown=gold),
-        Figure("corpora", ["abstention"], shown=not run.own.stance),
-        Figure("interventions", ["changes"], shown=gold),
-        ResultTable("best_methods", shown=gold),
-        ResultTable("examples"),
-        ResultTable("counts"),
+        labelled("overview", ["figures/regimes"], title="Accuracy as items get harder"),
+        Figure("spread", [sici], shown=not gold, title="How hard are the items?"),
+        ResultTable("examples", title="Easy and hard items", quotes_text=True),
+        Figure("reliability", ["controls", "agreement"], title="Can the rater judge difficulty?"),
+        labelled(
+            "regimes",
+            ["outcomes", "fits"],
+            bootstrap=True,
+            title="Does accuracy drop at a threshold?",
+        ),
+        labelled(
+            "proxies",
+            ["proxies", "controls"],
+            title="Does SICI predict errors better than surface features do?",
+        ),
+        labelled(
+            "dimensions",
+            ["outcomes", sici, "controls"],
+            bootstrap=True,
+            title="Which kinds of difficulty go with errors?",
+        ),
+        labelled(
+            "prediction_mix",
+            ["outcomes"],
+            bootstrap=True,
+            title="Which label does a model give too often?",
+        ),
+        labelled("errors", ["errors"], title="Which errors grow with difficulty?"),
+        Figure(
+            "corpora",
+            ["abstention"],
+            shown=not run.own.stance,
+            title="Does 'none' rise with difficulty, or only with the gold labels?",
+        ),
+        labelled("interventions", ["changes"], title="Does another prompt help?"),
+        ResultTable("metrics", shown=gold, title="Table: each model's scores"),
+        ResultTable("best_methods", shown=gold, title="Table: the prompting methods together"),
+        ResultTable("counts", title="Table: what was kept, dropped or unreadable"),
     ]
 
 
@@ -84,4 +111,5 @@ STUDY = Study(
     own_triggers=["predictions"],
     own_additions=["passages", "methods"],
     describe_own=_describe_own,
+    write_up="undertone.stance.write_up",
 )

@@ -52,6 +52,7 @@ def dry_run(
     items = first_items(sample.dropna(subset="label"), plan.items_per_corpus)
 
     def embed(texts: Sequence[str]) -> np.ndarray:
+        models[plan.retrieval.encoder].read(texts)
         return rng.normal(size=(len(texts), 2))
 
     exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from undertone.report.tables import CONVERSATION
 from undertone.schema import INTEGER, TEXT, Nullable, Table
 from undertone.threads.scheme import NEGATIVE, TAGS
 from undertone.threads.trees import with_ancestors
@@ -9,14 +10,9 @@ from undertone.threads.trees import with_ancestors
 IDEAL_DEPTH = 4
 EXAMPLES = Table(
     "A test branch, from its root down to a negative reply whose parent is not negative, if there "
-    "is one. Sentiment and tags are the labels; the source is the depth that C3T names.",
+    "is one. Its moves and sentiment are model-labelled, unless you gave them.",
     key=("depth",),
-    columns={
-        "depth": INTEGER,
-        "text": TEXT,
-        **dict.fromkeys(["sentiment", "tags"], Nullable(TEXT)),
-        "source": Nullable(INTEGER),
-    },
+    columns={**CONVERSATION, "sentiment": Nullable(TEXT), "source": Nullable(INTEGER)},
 )
 
 
@@ -40,4 +36,11 @@ def example_branch(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.Data
     tags = [
         ", ".join(flags.index[flags]) for _, flags in branch[list(TAGS)].fillna(False).iterrows()
     ]
-    return branch.assign(tags=tags, source=branch.depth - hops)
+    source = branch.depth - hops
+    return branch.assign(tags=tags, source=source, note=list(map(_note, branch.sentiment, source)))
+
+
+def _note(sentiment: str | None, source: float) -> str:
+    tone = "" if pd.isna(sentiment) else f"Its sentiment is {sentiment}."
+    cause = "" if pd.isna(source) else f" C3T takes it to react to post {source + 1:.0f}."
+    return f"{tone}{cause}".strip()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from undertone.report.findings import Summary, estimate, how_many, listed, number
+from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.threads.causal.observational import NEGATIVE_CONTROL
 from undertone.threads.causal.simulator import PLANTED, SMALL
@@ -12,6 +12,7 @@ from undertone.threads.labelling.quality import primary_controls
 from undertone.threads.names import METRICS, model_name
 from undertone.threads.scheme import PLACEBO, TAGS
 from undertone.threads.variants import FORECASTER
+from undertone.wording import listed
 
 
 def _label_quality(table: pd.DataFrame) -> Iterator[str]:
@@ -19,8 +20,8 @@ def _label_quality(table: pd.DataFrame) -> Iterator[str]:
         rows = primary_controls(all_rows).reset_index()
         passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
         yield (
-            f"The {labeller} labeller passed its control on {listed(passed)}, and failed it "
-            f"on {listed(failed)}."
+            f"The {labeller} labeller passed its control for {listed(passed, 'nothing')}, and "
+            f"failed it for {listed(failed, 'nothing')}."
         )
         if rows.by_user.any():
             yield f"Where you gave {listed(rows.task[rows.by_user])}, your labels replace its own."
@@ -41,8 +42,9 @@ def _models(table: pd.DataFrame) -> Iterator[str]:
         scores = rows.set_index("model")["mean"]
         rival = scores.drop("c3t").idxmax()
         yield (
-            f"{METRICS[metric]}: C3T has {number(scores['c3t'])}, and the best of the others, "
-            f"{model_name(rival)}, {number(scores[rival])}; {rows.labels.iloc[0]}."
+            f"In {METRICS[metric].replace('S', 's', 1)} ({rows.labels.iloc[0]}), C3T has "
+            f"{number(scores['c3t'])}, and the best of the others, {model_name(rival)}, has "
+            f"{number(scores[rival])}."
         )
 
 
@@ -91,20 +93,22 @@ def _planted(table: pd.DataFrame) -> Iterator[str]:
 def _effects(table: pd.DataFrame) -> Iterator[str]:
     rows = table[table.k == table.k.max()].rename(columns={"ate": "value"})
     model = "c3t" if FORECASTER not in set(rows.estimator) else FORECASTER
-    names = {model: f"By {model_name(model)}, the effect", "aipw": "The doubly robust effect"}
+    names = {model: f"the {model_name(model)}", "aipw": "the doubly robust estimate"}
     for estimator, name in names.items():
         own = rows[rows.estimator == estimator].dropna(subset="ci_low").set_index("tag")
         if PLACEBO in own.index:
             floor = own.loc[PLACEBO, ["ci_low", "ci_high"]].abs().max()
             clear = own[(own.ci_low > floor) | (own.ci_high < -floor)]
-            tags = listed(
-                (f"{row.line}: {estimate(row, '+.3f')}" for row in clear.itertuples()), "no tag"
+            effects = (f"{row.Index} by {estimate(row, '+.3f')}" for row in clear.itertuples())
+            found = f"these change later negativity: {listed(effects)}"
+            yield (
+                f"By {name}, {found if len(clear) else 'no move had a detectable effect'}. The "
+                f"placebo reaches {floor:.3f}, so a smaller effect would not show."
             )
-            unknown = [tag for tag in TAGS if tag not in own.index]
-            rest = f" It could not be estimated for {listed(unknown)}." if unknown else ""
-            yield f"{name} on negativity is clear of the placebo's ±{floor:.3f} for {tags}.{rest}"
+            if unknown := [tag for tag in TAGS if tag not in own.index]:
+                yield f"It gave no estimate for {listed(unknown)}."
         else:
-            yield f"{name} on negativity cannot be set against a placebo: too few threads."
+            yield f"There are too few threads to set {name} against a placebo."
     earlier = rows[rows.estimator == NEGATIVE_CONTROL].dropna(subset="ci_low")
     if len(confounded := earlier.tag[(earlier.ci_low > 0) | (earlier.ci_high < 0)]):
         yield f"An effect on earlier posts points to confounding for {listed(confounded)}."

@@ -61,11 +61,16 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
         return paper
     own: list[ReportItem] = [
         Figure("moves", ["move_effects"], title="Each move's effect, beside its controls"),
-        ResultTable("move_summary", title="Prevalence, overlap and sensitivity"),
+        _conversation("move_thread", "One of your threads, with its moves"),
+        ResultTable("move_examples", title="Posts that make each move", quotes_text=True),
         ResultTable(
-            "label_checks", shown=bool(run.own.human_labels), title="The labeller, beside people"
+            "move_summary", title="Table: how common each move is, and how robust its effect"
         ),
-        ResultTable("move_examples", title="Example posts"),
+        ResultTable(
+            "label_checks",
+            shown=bool(run.own.human_labels),
+            title="Table: the model's labels beside people's",
+        ),
     ]
     if not (run.own.moves or run.own.outcome):
         return [*own, *paper]
@@ -81,21 +86,62 @@ def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[Report
     baselines = {"baselines": settings.baselines}
     runs = [f"{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
     post_effects = [f"runs/{effect_models(run)[0]}/{folder}/post_effects" for folder in runs]
-    return [
-        ResultTable("label_quality"),
-        figure("calibration", ["labeller/checks", "calibration"]),
-        figure("models", ["metrics", "label_quality"], arguments=baselines),
-        comparison("ablations", arguments={"ablations": settings.ablations}),
-        comparison("attribution_depth", arguments=baselines),
-        comparison("llm_context"),
-        Figure("planted", ["planted"]),
-        figure("effects", ["effects", "label_quality"]),
-        ResultTable("overlap"),
-        figure("subgroups", ["effects", "label_quality"]),
-        figure("case", ["posts", "labels", post_effects, f"runs/c3t/{runs[0]}/attributions"]),
-        ResultTable("examples"),
-        ResultTable("counts"),
+    case: list[str | list[str]] = [
+        "posts",
+        "labels",
+        post_effects,
+        f"runs/c3t/{runs[0]}/attributions",
     ]
+    return [
+        Figure(
+            "overview",
+            ["figures/effects"],
+            shown=not run.own.threads,
+            title="Each move's effect on later negativity",
+        ),
+        _conversation("examples", "A thread that turned negative, with its moves"),
+        ResultTable("label_quality", title="Table: can the labels be trusted?"),
+        Figure("planted", ["planted"], title="Do the methods find effects that were planted?"),
+        figure(
+            "effects",
+            ["effects", "label_quality"],
+            title="Do the model and the labels agree on effects?",
+        ),
+        figure(
+            "subgroups",
+            ["effects", "label_quality", "planted"],
+            title="Does a move's effect depend on when and where it is made?",
+        ),
+        figure(
+            "models",
+            ["metrics", "label_quality"],
+            arguments=baselines,
+            title="Does C3T predict better than simpler models?",
+        ),
+        comparison(
+            "ablations",
+            arguments={"ablations": settings.ablations},
+            title="Which parts of C3T help?",
+        ),
+        comparison(
+            "attribution_depth",
+            arguments=baselines,
+            title="Does C3T find the source of a deep reply?",
+        ),
+        comparison("llm_context", title="Does a prompted model gain from seeing the thread?"),
+        figure("case", case, title="What does C3T make of one thread?"),
+        figure(
+            "calibration",
+            ["labeller/checks", "calibration"],
+            title="Do the labeller's probabilities mean what they say?",
+        ),
+        ResultTable("overlap", title="Table: how comparable the posts are"),
+        ResultTable("counts", title="Table: what was kept, dropped or unreadable"),
+    ]
+
+
+def _conversation(name: str, title: str) -> ResultTable:
+    return ResultTable(name, title=title, layout="conversation", quotes_text=True)
 
 
 def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]:
@@ -124,7 +170,7 @@ STUDY = Study(
     _workload,
     own_table="threads",
     has_answers=lambda own: bool(own.threads),
-    own_data_notice="SAMPLE PRESET: any labels by a model only show that a file works. Use "
-    "preset=laptop",
+    uses_models=lambda own: Plan.of(own, 0).columns.needs_text,
     describe_own=_describe_own,
+    write_up="undertone.threads.write_up",
 )

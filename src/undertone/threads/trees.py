@@ -127,3 +127,14 @@ def author_features(posts: pd.DataFrame) -> np.ndarray:
     """
     verified, followers = posts[["verified", "followers"]].to_numpy(float, na_value=0).T
     return np.column_stack([verified, np.log10(1 + followers) / 5, posts.started_thread])
+
+
+def reading_order(thread: pd.DataFrame) -> pd.DataFrame:
+    """Return the posts of one `thread` as a page shows them: each reply below its parent."""
+    thread = thread.sort_values("time", kind="stable")
+    replies, order = thread.groupby("parent_id").groups, []
+    waiting = list(thread.index[thread.parent_id.isna()])
+    while waiting:
+        order.append(row := waiting.pop())
+        waiting += list(replies.get(thread.post_id[row], []))[::-1]
+    return thread.loc[order]

@@ -21,6 +21,11 @@ from undertone.threads.streams import (
     SENTIMENT_STREAM,
     TEACHER_STREAM,
 )
+from undertone.threads.study import trains_models
+
+# Of a tree model, as measured on `laptop`: its usual epochs, what training on a post costs, and how
+# many posts the simulated worlds train on for each of `planted_threads`.
+EPOCHS, OPERATIONS_A_POST, PLANTED_POSTS = 8, 1e7, 200
 
 
 def dry_run(
@@ -45,6 +50,29 @@ def dry_run(
         label_definitions(model, tables["own_posts"], definitions, settings.answers.show_parent)
     if "posts" in tables:
         _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
+        _other_work(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
+
+
+def _other_work(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: ThreadsSettings,
+    posts: pd.DataFrame,
+    splits: pd.DataFrame,
+    examples: pd.DataFrame,
+) -> None:
+    """Count the embeddings and the training, for the time that the run takes."""
+    models[settings.labeller.encoder].read(pd.concat([posts.text, examples.text]).dropna().unique())
+    if not trains_models(run.own):
+        return
+    runs = 2 if run.own.threads else 2 + len(settings.baselines) + len(settings.ablations)
+    runs *= settings.seeds + settings.in_domain_seeds * settings.splits.in_domain
+    # A user's posts are not among these tables, and are taken to be as many as the labeller's.
+    used = posts.text if run.own.threads else posts.text[posts.thread_id.isin(splits.thread_id)]
+    passes = 3 * EPOCHS * runs if settings.fine_tuning.enabled else 1
+    models[settings.encoder].read(used.dropna(), passes)
+    trained = runs * len(used) + PLANTED_POSTS * settings.planted_threads
+    models.other_operations += trained * EPOCHS * OPERATIONS_A_POST
 
 
 def _study_calls(

@@ -2,21 +2,35 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.empathy.analysis.controls import control_results
+from undertone.empathy.arms import facets_by_arm
 from undertone.empathy.facets import CONCEPT, MEAN_ABLATION, ZERO_ABLATION
-from undertone.empathy.figures.labels import arm_looks, points, score_name
-from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
+from undertone.empathy.figures.labels import arm_looks, points
+from undertone.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    VERMILION,
+    Look,
+    dot_rows,
+    legend_below,
+    panels,
+    say,
+)
+from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
 KEY = ("model", "instrument", "arm", "facet", "contrast")
 TABLE = Table(
-    "How far holding a direction at its mean, or at zero, lowers each score, against doing so to "
-    "random ones, with 95% intervals. Right of zero, the model needs the direction for that score. "
-    "Orange is what a change of length does not explain, and is blind where most replies reach the "
-    "token cap. Degenerate replies are left out, and an ablation with mostly those has no point. A "
-    "score whose coarse control did not pass is marked.",
+    "Right of zero, the model needs a direction for that direction's own score. Each point is how "
+    "far the score drops when the direction is held at its mean or at zero, beside doing so to "
+    "random ones, with its 95% interval. Orange is what a change of length does not explain. The "
+    "last panel gives the replies that degenerate, which are left out; an ablation with mostly "
+    "those has no point.",
     key=KEY,
     columns={
         **dict.fromkeys(KEY, TEXT),
@@ -62,39 +76,33 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and instrument."""
-    figure, axes = panels(table.model.nunique(), table.instrument.nunique(), height=3.7)
+    """Return the figure of `table`: for each model, a panel for each instrument and one more."""
+    table = table[table.facet == table.arm.map(facets_by_arm(table.arm))]
+    figure, axes = panels(table.model.nunique(), table.instrument.nunique() + 1, height=2.6)
     looks = arm_looks(table.arm)
-    lines = [
-        f"without {looks[r.arm].label}:\n{score_name(r.facet)} score" for r in table.itertuples()
-    ]
-    pairs = table.assign(line=lines).groupby(["model", "instrument"], sort=False)
-    order = sorted(set(lines), key=lambda line: ("Recognition" in line, line))
-    for axis, ((model, instrument), rows) in zip(axes.flat, pairs, strict=True):
-        axis.axvline(0, color=INK, linewidth=0.7)
-        dot_rows(axis, rows, "line", order, "contrast", LOOKS)
-        for row in rows[rows.control != "passed"].drop_duplicates("line").itertuples():
-            where = (0.01, order.index(row.line) - 0.36)
-            axis.annotate(
-                f"control {row.control}", where, xycoords=("axes fraction", "data"), fontsize=7
-            )
-        first = rows.iloc[0]
-        axis.set(
-            xlabel=f"drop ({points(instrument)})",
-            title=f"{model}, by {instrument} (n = {rows.n.max()})\n"
-            f"{first.share_at_cap:.0%} of replies reach the cap{_degeneration(rows)}",
-        )
+    table = table.assign(line=[f"without\n{looks[arm].label}" for arm in table.arm])
+    order = list(table.line.unique())
+    for (*row, last), (model, own) in zip(axes, table.groupby("model", sort=False), strict=True):
+        for axis, (name, rows) in zip(row, own.groupby("instrument", sort=False), strict=True):
+            axis.axvline(0, color=INK, linewidth=0.7)
+            dot_rows(axis, rows, "line", order, "contrast", LOOKS)
+            for weak in rows[rows.control != Control.PASSED].drop_duplicates("line").itertuples():
+                where, note = (0.01, order.index(weak.line) - 0.42), f"control {weak.control}"
+                axis.annotate(note, where, xycoords=("axes fraction", "data"), color=VERMILION)
+            axis.set(xlabel=f"drop ({points(name)})", title=f"{model}\nby {name}")
+        _draw_degeneration(last, own, order)
     legend_below(figure, columns=2)
     return figure
 
 
-def _degeneration(rows: pd.DataFrame) -> str:
-    """Return a line for each kind of ablation, with each arm's share of degenerate replies."""
+def _draw_degeneration(axis: Axes, rows: pd.DataFrame, order: list[str]) -> None:
+    axis.set(title="Degenerate replies", xlabel="% of replies", xlim=(0, 100))
+    axis.grid(axis="y", visible=False)
     if "share_degenerate" not in rows:  # a table of the first release
-        return f"\ndegenerate: {broken}" if (broken := rows.degenerate.iloc[0]) else ""
-    lines, looks = [], arm_looks(rows.arm)
-    for contrast in ("mean_ablation_drop", "ablation_drop"):
-        shares = rows[rows.contrast == contrast].groupby("arm", sort=False).share_degenerate.first()
-        each = [f"{looks[arm].label} {share:.0%}" for arm, share in shares.dropna().items()]
-        lines += [f"\ndegenerate {LOOKS[contrast].label}:\n{', '.join(each)}"] if each else []
-    return "".join(lines)
+        say(axis, rows.degenerate.iloc[0] or "Most are not.")
+        return
+    for contrast, offset in {"mean_ablation_drop": -0.2, "ablation_drop": 0.2}.items():
+        shares = rows[rows.contrast == contrast].groupby("line").share_degenerate.first().dropna()
+        y = shares.index.map(order.index) + offset
+        bars = axis.barh(y, 100 * shares, height=0.3, color=GREY)
+        axis.bar_label(bars, [f"{s:.0%} {LOOKS[contrast].label}" for s in shares], padding=3)

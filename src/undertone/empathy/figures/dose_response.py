@@ -1,5 +1,7 @@
 """empathy_dose_response: the change in each score as steering grows stronger."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,14 +13,15 @@ from undertone.empathy.analysis.by_prompt import (
     prompts_read,
     steering,
 )
-from undertone.empathy.analysis.controls import control_results
+from undertone.empathy.analysis.controls import control_results, misleading
 from undertone.empathy.analysis.effects import share_at_ceiling
 from undertone.empathy.arms import Arm, arms_named
 from undertone.empathy.conditions import repeated_arms
-from undertone.empathy.facets import CONCEPT
-from undertone.empathy.figures.labels import RANDOMS, arm_looks, points, score_name
+from undertone.empathy.facets import CONCEPT, FACETS, RANDOM, RANDOM_MATCHED
+from undertone.empathy.figures.labels import arm_looks, points, score_name
 from undertone.empathy.instruments import fully_scored
-from undertone.report.style import INK, VERMILION, Look, legend_below, panels
+from undertone.report.style import INK, VERMILION, Look, distrust, legend_below, panels
+from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.degeneration import summarise_degeneration
@@ -26,11 +29,11 @@ from undertone.steering.degeneration import summarise_degeneration
 CURVE = ["model", "instrument", "facet", "arm", "kind"]
 DOSE = ["arm", "kind", "alpha"]
 TABLE = Table(
-    "The mean change in a score from each prompt's unsteered reply, with 95% intervals. A "
-    "direction that controls its facet rises from left to right in that facet's panel, and leaves "
-    "the black crosses: random directions that disturb the model as much. Degenerate replies are "
-    "left out, except at a ringed point, where most are. Each title gives the instrument's coarse "
-    "control; where it failed, the panel shows nothing of the facet.",
+    "A direction that controls its facet rises from left to right, and leaves the black cross of "
+    "the random directions, which disturb the model as much. Each point is the mean change in a "
+    "score from a prompt's unsteered reply, with its 95% interval. Degenerate replies are left "
+    "out, except at a ringed point, where most are. A shaded panel's instrument failed a control, "
+    "and so shows nothing of the facet.",
     key=(*CURVE, "alpha"),
     columns={
         **dict.fromkeys(CURVE, TEXT),
@@ -40,6 +43,7 @@ TABLE = Table(
         **ESTIMATE,
         "at_ceiling": Nullable(NUMBER),
         "control": TEXT,
+        "misled": FLAG,
     },
 )
 
@@ -66,14 +70,15 @@ def tabulate(
         doses = summarise_degeneration(steered, DOSE).set_index(DOSE).degenerate
         for facet in scores.facet.unique():
             fluent, whole = ByPrompt(replies, facet), ByPrompt(replies, facet, keep_degenerate=True)
-            control = control_results(controls, model, instrument, facet).coarse
+            about = controls, model, instrument, facet
+            checks = control_results(*about).coarse, facet in FACETS and bool(misleading(*about))
             for (arm, kind, alpha), degenerate in doses.items():
                 score, where = whole if degenerate else fluent, steering(arm, alpha, kind)
                 change = score.difference(where, UNSTEERED)
                 ceiling = share_at_ceiling(score.under(where), instrument)
                 dose = (model, instrument, facet, arm, kind, alpha, degenerate)
                 rows.append(
-                    (*dose, prompts_read(change), *average(change, bootstrap), ceiling, control)
+                    (*dose, prompts_read(change), *average(change, bootstrap), ceiling, *checks)
                 )
     return pd.DataFrame(rows, columns=list(TABLE.columns))
 
@@ -86,29 +91,57 @@ def draw(table: pd.DataFrame) -> Figure:
         for axis, facet in zip(row, table.facet.unique(), strict=True):
             _draw_panel(axis, pair[pair.facet == facet], facet)
         row[0].set_ylabel(f"change ({points(instrument)})")
-    legend_below(figure, columns=3)
+    legend_below(figure, columns=4)
     return figure
 
 
-def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
-    axis.axhline(0, color=INK, linewidth=0.7)
-    looks = arm_looks(rows.arm)
-    shown = [arm for arm in arms_named(rows.arm).values() if arm.is_main or arm.facet == facet]
-    nudge = rows.alpha.abs().max() / 60
-    for number, (kind, look) in enumerate(RANDOMS.items(), 1):
-        if len(random := rows[(rows.arm == Arm(facet).name) & (rows.kind == kind)]):
-            x = random.alpha + nudge * (len(shown) / 2 + number)
-            _draw_points(axis, x, random, look, line="", width=1)
-    for number, arm in enumerate(shown):
-        curve, look = _curve(rows, arm.name), looks[arm.name]
-        x = curve.alpha + nudge * (number - (len(shown) - 1) / 2) * (curve.alpha != 0)
-        _draw_points(axis, x, curve, look, *(("-", 1.5) if arm.is_main else (":", 0.9)))
+def first_trusted(rows: pd.DataFrame) -> str:
+    """Return the first instrument in `rows` that passed its controls, or else the first of all."""
+    names = [name for name, own in rows.groupby("instrument", sort=False) if not warning(own)]
+    return str([*names, rows.instrument.iloc[0]][0])
+
+
+def warning(rows: pd.DataFrame) -> str:
+    """Return a line for the title of one instrument's `rows`, if it cannot be trusted."""
     first = rows.iloc[0]
+    if first.control != Control.PASSED:
+        return f"\nits coarse control: {first.control}"
+    return "\nit failed a further control" if first.get("misled") else ""
+
+
+def draw_curves(axis: Axes, rows: pd.DataFrame, looks: Mapping[str, Look], random: Look) -> None:
+    """Draw one instrument's scores against the strength.
+
+    Args:
+        axis: The panel.
+        rows: The instrument's rows for one model and facet.
+        looks: How to draw each arm.
+        random: How to draw the random directions of the facet's main arm.
+    """
+    axis.axhline(0, color=INK, linewidth=0.7)
+    nudge = rows.alpha.abs().max() / 60
+    for number, (arm, look) in enumerate(looks.items()):
+        curve = _curve(rows, arm)
+        x = curve.alpha + nudge * (number - (len(looks) - 1) / 2) * (curve.alpha != 0)
+        _draw_points(axis, x, curve, look, line="-", width=1.5)
+    randoms = rows[(rows.arm == Arm(rows.facet.iloc[0]).name) & (rows.kind != CONCEPT)]
+    # A table of the first release has only uniform random directions.
+    kind = RANDOM_MATCHED if (randoms.kind == RANDOM_MATCHED).any() else RANDOM
+    randoms = randoms[randoms.kind == kind]
+    _draw_points(axis, randoms.alpha + 2 * nudge, randoms, random, line="", width=1)
+    axis.set_xticks(sorted({0.0, *rows.alpha}))
+    if warning(rows):
+        distrust(axis)
+
+
+def _draw_panel(axis: Axes, rows: pd.DataFrame, facet: str) -> None:
+    arms, first = arms_named(rows.arm), rows.iloc[0]
+    looks = {name: look for name, look in arm_looks(rows.arm).items() if arms[name].is_main}
+    draw_curves(axis, rows, looks, Look("random directions", INK, "X"))
     axis.set(
-        xticks=sorted({0.0, *rows.alpha}),
         xlabel="strength α (standard deviations)",
-        title=f"{first.model}: {score_name(facet)} score, by {first.instrument}\n"
-        f"coarse control {first.control}; n = {rows.n.max()} prompts",
+        title=f"{first.model}: {score_name(facet)} score, by {first.instrument}"
+        + (warning(rows) or f"\n{rows.n.max()} prompts"),
     )
 
 
@@ -118,7 +151,7 @@ def _draw_points(
     axis.vlines(x, rows.ci_low, rows.ci_high, color=look.color, linewidth=width * 0.8)
     axis.plot(x, rows.value, line + look.marker, color=look.color, lw=width, label=look.label)
     if (broken := rows.degenerate.astype(bool)).any():
-        ring = {"mfc": "none", "mec": VERMILION, "ms": 10, "label": "degenerate text"}
+        ring = {"mfc": "none", "mec": VERMILION, "ms": 10, "label": "broken text"}
         axis.plot(x[broken], rows.value[broken], "o", **ring)  # type: ignore[arg-type]
 
 

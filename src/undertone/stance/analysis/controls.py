@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE, control_auc
-from undertone.report.findings import listed
 from undertone.report.verdict import Control, ControlResults, control_result, weakest
 from undertone.stance.analysis.outcomes import strata
 from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.names import display_name
 from undertone.stance.reference import reference_scores
 from undertone.stats.bootstrap import Bootstrap
+from undertone.wording import listed
 
 INDEX = "sici"
 HIGH_SCORE = 2  # the least reference score that counts as high

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from undertone.report.answers import Question
-from undertone.report.findings import estimate, listed, number
+from undertone.report.findings import estimate, number
 from undertone.report.verdict import Evidence
 from undertone.stance.audit.difficulty import FEWEST_ERRORS
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import display_name
 from undertone.stats.estimate import UNKNOWN, Estimate, signed, simultaneous
+from undertone.wording import listed
 
 MARGIN = 0.05  # of an accuracy, a macro-F1 or a confidence
 SLOPE_MARGIN = 0.03  # of the chance of an error, for each standard deviation of difficulty

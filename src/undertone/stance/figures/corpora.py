@@ -9,20 +9,21 @@ from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_bel
 from undertone.stance.analysis.abstention import POOLED, RISE, WRONG
 from undertone.stance.analysis.errors import BOTH
 from undertone.stance.analysis.tables import ABSTENTION
-from undertone.stance.names import CORPORA, REASONS
+from undertone.stance.names import CORPORA
 
 TABLE = replace(
     ABSTENTION,
-    description="Left: the share of 'none' in the high regime minus that in the low one. Right: "
-    "how often the high regime's 'none' is wrong. Intervals are 95%, over posts. The rows under "
-    "the first are its controls: a rise that is gone within each gold label, or without VAST's "
-    "synthetic neutrals, came from the labels and not from difficulty. A missing point had fewer "
-    "than five posts, and within one gold label 'none' is always wrong or never.",
+    description="A rise of 'none' comes from difficulty only if it stays right of zero in the "
+    "lower rows, which hold the gold labels fixed or leave out VAST's synthetic neutrals. The "
+    "right panel gives how often a hard item's 'none' is wrong. The models are pooled, and "
+    "intervals are 95%, over posts. A point is left out if it had fewer than five posts, or an "
+    "interval wider than 0.7.",
 )
+WIDEST = 0.7
 VIEWS = {
     "all": "all items",
-    "without_synthetic": "without synthetic neutrals",
-    "standardised": "standardised for gold labels",
+    "without_synthetic": "without synthetic\nneutrals",
+    "standardised": "gold labels\nheld fixed",
     "gold_favor": "gold favor only",
     "gold_against": "gold against only",
     "gold_none": "gold none only",
@@ -33,25 +34,26 @@ LOOKS = {
     "vast": Look(CORPORA["vast"], ORANGE, "s"),
 }
 LABELS = {
-    RISE: "share of 'none', high minus low",
-    WRONG: "share of high-regime 'none' that is wrong",
+    RISE: ("Does 'none' rise?", "its share, hard minus easy"),
+    WRONG: ("Is it wrong?", "share wrong, on hard items"),
 }
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a row of two panels for each model."""
-    if table.model.nunique() == 2:  # the pool of one model is that model
-        table = table[table.model != POOLED]
-    figure, axes = panels(table.model.nunique(), len(LABELS), height=2.4)
-    models = table.assign(line=table.view.map(VIEWS)).groupby("model", sort=False)
-    for (rise, wrong), (model, rows) in zip(axes, models, strict=True):
-        rise.axvline(0, color=INK, linewidth=0.7)
-        wrong.set_xlim(-0.03, 1.03)
-        for axis, (measure, label) in zip((rise, wrong), LABELS.items(), strict=True):
-            points = rows[rows.measure == measure]
-            dot_rows(axis, points, "line", list(VIEWS.values()), "corpus", LOOKS)
-            axis.set(title=model, xlabel=label)
-            if points.value.isna().all():
-                say(axis, REASONS[points.status.iloc[0]])
+    """Return the figure of `table`, with a panel for each measure of the pooled models."""
+    figure, axes = panels(1, len(LABELS), height=2.6, share_y=False)
+    rows = table[table.model == POOLED].assign(line=table.view.map(VIEWS))
+    axes[0, 0].axvline(0, color=INK, linewidth=0.7)
+    axes[0, 1].set_xlim(-0.03, 1.03)
+    for axis, (measure, (title, label)) in zip(axes.flat, LABELS.items(), strict=True):
+        asked = rows[(rows.measure == measure) & rows.corpus.isin(list(LOOKS))]
+        points = asked[asked.ci_high - asked.ci_low <= WIDEST]
+        axis.set(title=title, xlabel=label)
+        if points.empty:
+            axis.set_yticks([])
+            say(axis, "There are too few items.")
+        else:
+            order = [line for line in VIEWS.values() if line in set(points.line)]
+            dot_rows(axis, points, "line", order, "corpus", LOOKS)
     legend_below(figure, columns=3)
     return figure

@@ -19,7 +19,8 @@ from undertone.stats.shares import interval
 from undertone.status import Status
 
 TABLE = Table(
-    "Each dimension's part of the variance in correctness that all seven explain together (its "
+    "A dimension goes with errors where it lies right of the dashed line. "
+    "Each point is its part of the variance in correctness that all seven explain together (its "
     "Shapley value), with 95% intervals over posts, and on the right its share of the total. The "
     "control is the dashed line: with each post's residuals flipped at random, some dimension "
     "passes it one time in twenty. A dimension on which the rater failed its control is not shown "
@@ -81,14 +82,17 @@ def _parts(rated: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return the figure of `table`, with a panel for each model and corpus."""
-    return draw_grid(table, _draw_panel, "", legend=4, height=2.4)
+    figure = draw_grid(table, _draw_panel, "", legend=4, height=2.4)
+    for axis in figure.axes[1:]:
+        axis.sharex(figure.axes[0])
+    return figure
 
 
 def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     lines = rows.assign(line=rows.dimension.map(display_name))
     for result, look in LOOKS.items():
         dot_rows(axis, lines, "line", list(lines.line), "control", {result: look})
-    axis.set_xlabel("part of R²")
+    axis.set_xlabel("variance explained (part of R²)")
     if rows.status.iloc[0] != Status.OK:
         say(axis, REASONS[rows.status.iloc[0]])
         return

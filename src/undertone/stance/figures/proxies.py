@@ -6,8 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows, say
-from undertone.report.verdict import CHANCE_AUC
+from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, distrust, dot_rows, say
+from undertone.report.verdict import CHANCE_AUC, Control
+from undertone.schema import TEXT
+from undertone.stance.analysis.controls import control_results
 from undertone.stance.analysis.proxies import AUC_GAIN
 from undertone.stance.analysis.tables import PROXIES
 from undertone.stance.figures.grid import draw_grid
@@ -16,11 +18,14 @@ from undertone.status import Status
 
 TABLE = replace(
     PROXIES,
-    description="How well each set of features tells a model's right answers from its wrong ones, "
+    description="SICI is worth its calls where the lead in the title lies above zero. "
+    "Each point is how well a set of features tells a model's right answers from its wrong ones, "
     "among items of one gold label and target, with 95% intervals. SICI is under 0.5 if harder "
     "items are answered better. The surface features are the control, and are cross-validated. "
     "Each title gives SICI's paired lead over all four. A model that rated the items itself is "
-    "shown again with each other rater's SICI, on the items that this rater saw.",
+    "shown again with each other rater's SICI, on the items that this rater saw. A shaded "
+    "panel's rater did not pass its control.",
+    columns={**PROXIES.columns, "control": TEXT},
 )
 LINES = {
     "sici": "SICI",
@@ -38,6 +43,11 @@ LOOKS = {
 }
 
 
+def tabulate(proxies: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
+    """Return `proxies`, each row with the outcome of its rater's control among `controls`."""
+    return proxies.assign(control=[control_results(controls, r).coarse for r in proxies.rater])
+
+
 def draw(table: pd.DataFrame) -> Figure:
     """Return the figure of `table`, with a panel for each model, rater and corpus."""
     again = table.rater != table.rater.iloc[0]
@@ -53,8 +63,11 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     for kind, look in LOOKS.items():
         dot_rows(axis, lines, "line", list(LINES.values()), "kind", {kind: look})
     axis.set(xlabel="AUC", xlim=(0, 1))
+    if (control := lead.get("control", Control.PASSED)) != Control.PASSED:
+        distrust(axis)
+        axis.set_xlabel(f"AUC (the rater's control: {control})")
     if lead.status != Status.OK:
         say(axis, REASONS[lead.status])
         return
-    note = f"lead {lead.value:+.2f} [{lead.ci_low:+.2f}, {lead.ci_high:+.2f}]".replace("-", "−")
+    note = f"lead {lead.value:+.2f} ({lead.ci_low:+.2f} to {lead.ci_high:+.2f})".replace("-", "−")
     axis.set_title(f"{axis.get_title()}\n{note}")

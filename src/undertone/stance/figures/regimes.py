@@ -14,15 +14,16 @@ from undertone.stance.analysis.outcomes import zero_shot_groups
 from undertone.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
 from undertone.stance.names import display_name
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.paired import LEVEL
 from undertone.stats.segmented import SegmentedFit
 from undertone.status import Status
 
 TABLE = Table(
-    "Zero-shot accuracy in bins of SICI, with 95% intervals over posts, and the two-breakpoint fit "
-    "to the single items. A fit finds breakpoints in any data: believe them only where both "
-    "p-values are small and the bars at the foot, their 95% intervals, are short. The grey line is "
-    "the accuracy of always predicting the majority class. Where the two move together, SICI "
-    "follows the gold labels and not the model.",
+    "Zero-shot accuracy in bins of SICI, with 95% intervals over posts. A fit would find "
+    "thresholds in any data, so one is drawn only where it beats both a straight line and a smooth "
+    "curve, and then the bars at the foot give their 95% intervals. The grey line is the accuracy "
+    "of always predicting the majority class. Where the two move together, SICI follows the gold "
+    "labels and not the model.",
     key=("model", "corpus", "series", "sici"),
     columns={
         "model": TEXT,
@@ -86,13 +87,14 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     intervals(axis, bins.sici, bins, BLUE, "the model")
     axis.plot(majority.sici, majority.value, ".--", color=GREY, label="majority class")
     first = rows.iloc[0]
-    tests = f"p = {first.p_line:.2g} against a line, {first.p_smooth:.2g} against a cubic"
-    note = f"no fit: {display_name(first.fit_status)}" if fit.empty else tests
+    found = (p := max(first.p_line, first.p_smooth)) < LEVEL
+    note = f"{'thresholds' if found else 'no threshold'} found (p = {p:.2g})"
+    note = f"no fit: {display_name(first.fit_status)}" if fit.empty else note
     axis.set(title=f"{axis.get_title()}\n{note}", **SICI_AXIS)
-    if fit.empty:
+    if fit.empty or not found:
         return
     axis.plot(fit.sici, fit.value, color=VERMILION, label="segmented fit")
     for height, row in zip((0.0, 0.04), breaks.itertuples(), strict=True):
-        axis.axvline(row.value, color=INK, linestyle=":", linewidth=1, label="breakpoints")
+        axis.axvline(row.value, color=INK, linestyle=":", linewidth=1, label="thresholds")
         axis.plot([row.ci_low, row.ci_high], [height] * 2, color=INK, linewidth=2)
         axis.plot(row.value, height, "o", color=INK)

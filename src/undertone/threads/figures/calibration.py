@@ -9,11 +9,12 @@ from undertone.stats.calibration import calibration_error, probability_bins
 from undertone.threads.scheme import TAGS
 
 TABLE = Table(
-    "Each tag's stated probability against its observed frequency, before and after Platt scaling, "
-    "on replies that were neither fitted nor calibrated on. The diagonal is perfect. A point's "
-    "area follows its count, and the dotted line is the threshold. Each title gives the expected "
-    "calibration error before and after, and whose labels these are. An inverted tag is one whose "
-    "confidence the scaling reversed, which fails its control.",
+    "A probability means what it says where it lies on the diagonal. Each panel has a tag's stated "
+    "probability against its observed frequency, before and after Platt scaling, on replies that "
+    "were neither fitted nor calibrated on. A point's area follows its count, and the dotted line "
+    "is the threshold. Each title gives the expected calibration error before and after, and whose "
+    "labels these are. An inverted tag is one whose confidence the scaling reversed, which fails "
+    "its control.",
     key=("tag", "stage", "stated"),
     columns={
         **dict.fromkeys(["tag", "stage", "origin"], TEXT),
@@ -73,16 +74,22 @@ def draw(table: pd.DataFrame) -> Figure:
         axis.axvline(rows.threshold.iloc[0], color=INK, linewidth=0.7, linestyle=":")
         for stage, (_, color) in STAGES.items():
             points = rows[rows.stage == stage]
-            axis.plot(points.stated, points.observed, color=color, linewidth=1, label=stage)
+            axis.plot(
+                points.stated, points.observed, color=color, linewidth=1, label=f"{stage} scaling"
+            )
             axis.scatter(points.stated, points.observed, 4 + 120 * points.n / points.n.sum(), color)
         before, after = rows.groupby("stage", sort=False).error.first()
         whose = "model-labelled" if "model" in rows.origin.iloc[0] else "human labels"
         count = rows.n.sum() // len(STAGES)
-        outcome = "inverted, so failed" if rows.inverted.any() else f"{before:.2f} → {after:.2f}"
-        axis.set_title(f"{tag}: {outcome}\n{whose}, n = {count:,}", fontsize=8.5)
+        outcome = (
+            "inverted, so failed"
+            if rows.inverted.any()
+            else f"error {before:.2f}, then {after:.2f}"
+        )
+        axis.set_title(f"{tag}\n{outcome}\n{whose}, n = {count:,}", fontsize=8.5)
     for axis in axes[:, 0]:
-        axis.set_ylabel("observed")
+        axis.set_ylabel("observed frequency")
     for axis in axes[-1]:
-        axis.set_xlabel("stated")
+        axis.set_xlabel("stated probability")
     legend_below(figure, columns=2)
     return figure

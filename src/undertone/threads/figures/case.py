@@ -1,23 +1,19 @@
 """threads_case: one thread, with C3T's sources and the effect of removing a tag."""
 
-from collections.abc import Iterator
-
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREEN, GREY, INK, VERMILION, legend_below, panels
+from undertone.report.style import GREEN, GREY, INK, VERMILION, legend_below, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.scheme import TAGS
+from undertone.threads.trees import reading_order
 
 TABLE = Table(
-    "An illustration, picked for its large effect and so not typical: of the held-out threads "
-    "nearest to 14 posts, the one where removing an observed tag moves the forecasting C3T most "
-    "(with a saved model, that model). Posts run down "
-    "the page, indented under their parents. Each has its tags (model-labelled, unless you gave "
-    "them), with the change in its descendants' P(negative) if that tag is removed, whose sign is "
-    "the opposite of the tag's effect. Arcs are the attribution weights of the paper's C3T, under "
-    "the first seed. The posts' text is left out, so that the figure can be published.",
+    "An illustration, picked for its large effect and so not typical. Each numbered post stands "
+    "below its parent. Beside it are the earlier post that the paper's C3T takes it to react to, "
+    "with that post's weight, and its tags. A tag's number is the change in the chance of negative "
+    "replies if the tag is removed, by the forecasting C3T (with a saved model, that model). The "
+    "posts' text is left out, so that the figure can be published.",
     key=("post_id", "ancestor_id"),
     columns={
         "post_id": TEXT,
@@ -68,59 +64,45 @@ def tabulate(
     ]
     moved = candidates.post_id.map(removals.effect.abs().groupby(removals.post_id).max())
     thread = candidates.thread_id[moved.fillna(0).idxmax()]
-    posts = labelled[labelled.thread_id == thread].sort_values("time").set_index("post_id")
-    words = removals.tag + removals.effect.map(lambda e: "" if pd.isna(e) else f" {e:+z.3f}")
-    drawn = posts.loc[list(_walk(posts, thread))].assign(line=range(len(posts)))
+    drawn = reading_order(labelled[labelled.thread_id == thread]).set_index("post_id")
+    drawn["line"] = range(len(drawn))
+    words = removals.tag + removals.effect.map(_change)
     drawn["removals"] = (
         words.groupby(removals.post_id).agg(", ".join).reindex(drawn.index, fill_value="")
     )
     return drawn.reset_index().merge(weights, "left", "post_id")
 
 
-def _walk(posts: pd.DataFrame, root: str) -> Iterator[str]:
-    waiting = [root]
-    while waiting:
-        yield (post := waiting.pop())
-        waiting += list(posts.index[posts.parent_id == post])[::-1]
+def _change(effect: float) -> str:
+    if pd.isna(effect):
+        return ""
+    return f" ({effect:+.2f})" if abs(effect) >= 0.005 else " (no change)"
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the thread in `table` as an indented tree, with arcs for the attribution weights."""
-    posts = table.drop_duplicates("post_id").set_index("post_id").fillna({"sentiment": "no label"})
+    """Return the thread in `table` as an indented tree, with each post's source and tags."""
+    posts = table.sort_values("weight", ascending=False).drop_duplicates("post_id")
+    posts = posts.sort_values("line").set_index("post_id").fillna({"sentiment": "no label"})
     figure, axes = panels(1, 1, height=0.4 + 0.26 * min(len(posts), 60))
-    axis, right = axes[0, 0], posts.depth.max() + 1
+    axis, right = axes[0, 0], posts.depth.max() + 1.5
     for post in posts.itertuples():
         if pd.notna(post.parent_id):
             parent = posts.loc[post.parent_id]
-            axis.plot(
-                [parent.depth, parent.depth, post.depth],
-                [parent.line, post.line, post.line],
-                color="#CCCCCC",
-            )
+            corners = [parent.depth, parent.depth, post.depth], [parent.line, post.line, post.line]
+            axis.plot(*corners, color="#CCCCCC")
         color, marker = LOOKS[post.sentiment]
         axis.plot(
             post.depth, post.line, marker, color=color, markersize=8, label=post.sentiment, zorder=3
         )
-        axis.text(right, post.line, post.removals.replace("-", "−"), va="center", fontsize=8)
-    _draw_weights(axis, table.dropna(subset="weight").query("depth >= 2"), posts)
-    axis.set(
-        xlim=(-0.5, 3.2 * right), ylim=(len(posts) - 0.4, -0.6), title=f"Thread {posts.index[0]}"
-    )
+        source = ""
+        if post.depth >= 2 and pd.notna(post.weight):
+            source = f"post {posts.line[post.ancestor_id] + 1} ({post.weight:.0%})"
+        cells = f"{post.line + 1}", source, post.removals.replace("-", "−")
+        for x, text in zip((post.depth + 0.05 * right, right, 1.6 * right), cells, strict=True):
+            axis.text(x, post.line, text, va="center", fontsize=8)
+    for x, heading in {0: "Post", right: "Reacts to", 1.6 * right: "Tags"}.items():
+        axis.text(x, -1, heading, va="center", fontweight="bold")
+    axis.set(xlim=(-0.1 * right, 4 * right), ylim=(len(posts) - 0.4, -1.5))
     axis.set_axis_off()
-    legend_below(figure, columns=5)
+    legend_below(figure, columns=4)
     return figure
-
-
-def _draw_weights(axis: Axes, weights: pd.DataFrame, posts: pd.DataFrame) -> None:
-    axis.plot([], [], color=BLUE, alpha=0.6, linewidth=2, label="attribution, by width")
-    for row in weights.itertuples():
-        source = posts.loc[row.ancestor_id]
-        look = {
-            "color": BLUE,
-            "alpha": 0.6,
-            "linewidth": 3.5 * row.weight,
-            "shrinkA": 5,
-            "shrinkB": 5,
-        }
-        arrow = {"arrowstyle": "-", "connectionstyle": "arc3,rad=0.35", **look}
-        axis.annotate("", (source.depth, source.line), (row.depth, row.line), arrowprops=arrow)

@@ -28,23 +28,20 @@ from undertone.threads.variants import FORECASTER
 
 TABLE = replace(
     EFFECTS,
-    description="A tag's effect on the negativity of a post's descendants, with 95% intervals over "
-    "threads. Left: the change in a model's P(negative) on the test threads when the tag is forced "
-    "on in place of off; the intervals allow for seeds, and the grey band is the placebo's. The "
-    "paper's C3T reads each reply, which hides most of an effect. Middle: estimates from the "
-    "labels alone, in all events. An effect on earlier posts reveals confounding. Right: the posts "
-    "that the doubly robust estimate leaves out, as none is comparable. Each tag is given with its "
-    "labels' control. These are observational, model-based estimates. They assume order in time, "
-    "consistency, positivity, limited interference, and ignorability given the thread's context.",
+    description="An effect is credible where the model, on the left, and the labels, in the "
+    "middle, agree on it, and where it is absent on earlier posts. Each point is a tag's effect on "
+    "the negativity of the replies below, with its 95% interval over threads. The model forces the "
+    "tag on and off in the test threads; the grey band is its placebo. The paper's C3T reads each "
+    "reply, which hides most of an effect. The last panel gives the posts that have no comparable "
+    "ones, and are left out. Each tag is given with the outcome of its labels' control. Nothing "
+    "was randomised, so a hidden cause could explain any of these.",
     columns={**EFFECTS.columns, "line": TEXT},
 )
 MODELLED = {
     FORECASTER: Look("forecasting C3T", BLUE),
-    "first hop": Look("the same, first hop only", "#8FC1E3", "v"),
     "c3t": Look("the paper's C3T", INK, "x"),
 }
 OBSERVED = {
-    "plain": Look("plain difference", GREY, "s"),
     "aipw": Look("doubly robust", ORANGE, "D"),
     "aipw_adjusted": Look("the same, given the post's own labels", GREEN, "^"),
     NEGATIVE_CONTROL: Look("on earlier posts (should be 0)", VERMILION, "P"),
@@ -77,13 +74,12 @@ def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return the effects in `table`: the models', those from the labels, and their overlap."""
-    figure, axes = panels(1, 3, height=4.6)
+    figure, axes = panels(1, 3, height=3.9)
     left, middle, right = axes[0]
     left.get_gridspec().set_width_ratios([3, 3, 1.1])
     order, k = list(table.line.unique()), table.k.max()
     table = table.rename(columns={"ate": "value"})
-    first_hop = table[(table.estimator == FORECASTER) & (table.k == 1) & (k > 1)]
-    table = pd.concat([table[table.k == k], first_hop.assign(estimator="first hop")])
+    table = table[table.k == k]
     for axis, title, looks in [
         (left, "By a model", MODELLED),
         (middle, "From the labels", OBSERVED),

@@ -11,13 +11,15 @@ def label_note(quality: pd.DataFrame, metric: str) -> str:
 
     Args:
         quality: One labeller's rows of `QUALITY`.
-        metric: The metric. Shift is derived from sentiment, and so has its control.
+        metric: The metric. Shift is derived from sentiment, and has no control of its own.
 
     Returns:
         A few words for a panel's title, such as "labels passed (AUC 0.80)".
     """
     if metric.startswith(BY_REFERENCE):
         return "by the reference set"
+    if metric == "shift_f1":
+        return "labels derived, not checked"
     task = "sentiment" if metric.endswith("f1") else SOURCE
     row = primary_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"

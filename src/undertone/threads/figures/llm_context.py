@@ -22,8 +22,9 @@ from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, model_name
 
 TABLE = Table(
-    "The prompted models on a sample of the held-out event's replies, with 95% intervals over "
-    "threads. C3T and a rule without training, on the same replies, are the controls. An "
+    "A prompted model gains from context where its green and blue points lie right of its orange "
+    "one. Scores are on a sample of the held-out event's replies, with 95% intervals over threads. "
+    "C3T is its rival on the same replies, and the rule, which needs no training, the control. An "
     "unreadable answer is wrong. The light labeller reads no context, so with its labels only the "
     "reference set can show a gain from context. Sources are scored on all of that set.",
     key=("metric", "model", "context"),
@@ -73,8 +74,10 @@ def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) 
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return a panel for each metric in `table`, with a row for each model."""
-    lines = sorted(table.model.unique(), key=lambda name: name == "controls")
-    figure, axes = panels(1, len(PANELS), height=1 + 0.6 * max(len(lines), 1))
+    others = table.context.map({"c3t": "C3T", "rule": "a rule"})
+    table = table.assign(model=others.fillna(table.model))
+    lines = sorted(table.model.unique(), key=lambda name: name in set(others))
+    figure, axes = panels(1, len(PANELS), height=1 + 0.45 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):
         rows = table[table.metric == metric]
         title = "\n".join([METRICS[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
@@ -83,6 +86,7 @@ def draw(table: pd.DataFrame) -> Figure:
         if rows.empty:
             say(axis, "Not asked.")
         else:
-            dot_rows(axis, rows, "model", lines, "context", LOOKS)
+            for kinds in (list(LOOKS)[:3], ["c3t"], ["rule"]):
+                dot_rows(axis, rows, "model", lines, "context", {k: LOOKS[k] for k in kinds})
     legend_below(figure, columns=3)
     return figure

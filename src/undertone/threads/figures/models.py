@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, ORANGE, legend_below, panels, say
+from undertone.report.style import BLUE, GREY, ORANGE, panels, say
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.analysis.metrics import BY_REFERENCE, SOURCE_RULES
 from undertone.threads.figures.labels import label_note
@@ -14,12 +14,12 @@ from undertone.threads.names import METRICS, SUBSETS, model_name
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
 TABLE = Table(
-    "Test scores: a dot is the mean over seeds, and its bar their range. The controls are the grey "
-    "rules, which need no training. Sources are scored on replies with two or more ancestors, as "
-    "with one they cannot be wrong. Labels that you did not give are model-labelled, and each "
-    "title gives their control: a score on them is agreement with another model, and cannot be "
-    "compared with the paper's. The reference set's row is weighted, and is against labels that no "
-    "model was trained on. Bi-GCN and GACL read later posts.",
+    "C3T is better than a simpler model where its blue dot lies to the right. A dot is the mean "
+    "test score over seeds, and its bar their range; each panel has its own scale. The controls "
+    "are the grey rules, which need no training. Unless you gave them, labels are model-labelled, "
+    "and each title gives their control: a score is then agreement with another model, and cannot "
+    "be compared with the paper's. No model was trained on the reference set's labels. Sources are "
+    "scored on replies with two or more ancestors. Bi-GCN and GACL read later posts.",
     key=("test_set", "metric", "model"),
     columns={
         **dict.fromkeys(["test_set", "metric", "model", "labels"], TEXT),
@@ -28,6 +28,8 @@ TABLE = Table(
         "n": INTEGER,
     },
 )
+DRAWN = ("sentiment_f1", "shift_f1", "top1")
+FAR_BELOW = 0.1
 REFERENCE_SET = "held-out, reference set"
 TEST_SETS = {
     "held-out event": (EVENT_OUT, "all", "deep"),
@@ -60,6 +62,7 @@ def tabulate(
             subset = whole if kind == "all" else deep
             rows = compared[(compared.setting == setting) & (compared.subset == subset)]
             note = label_note(quality, prefix + metric)
+            note = "labels not checked here" if "Reddit" in name else note
             rows = rows[rows.metric == prefix + metric]
             parts.append(rows.assign(test_set=name, metric=metric, labels=note))
     return (
@@ -78,35 +81,40 @@ def tabulate(
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return a panel for each test set and metric in `table`, with a row for each model."""
-    test_sets, models = table.groupby("test_set", sort=False), list(table.model.unique())
-    figure, axes = panels(len(test_sets), len(METRICS), height=0.9 + 0.21 * len(models))
+    table = table[table.metric.isin(DRAWN)].dropna(subset="mean")
+    test_sets = table.groupby("test_set", sort=False)
+    height = 0.9 + 0.16 * table.groupby(["test_set", "metric"]).size().max()
+    figure, axes = panels(len(test_sets), len(DRAWN), height=height, share_y=False)
     for row, (test_set, rows) in zip(axes, test_sets, strict=True):
-        for axis, (metric, name) in zip(row, METRICS.items(), strict=True):
-            scores = rows[rows.metric == metric]
-            _draw_panel(axis, scores, models)
-            if scores.empty:
-                say(axis, "not scored")
+        for axis, metric in zip(row, DRAWN, strict=True):
+            _draw_panel(axis, scores := rows[rows.metric == metric])
             notes = [f"n = {first.n:,}\n{first.labels}" for first in scores.head(1).itertuples()]
-            axis.set(xlabel="points", xlim=(0, 100))
-            axis.set_title("\n".join([name, *notes]), fontsize=8.5)
+            axis.set_title(", ".join([METRICS[metric], *notes]), fontsize=8)
         row[0].set_ylabel(test_set, fontweight="bold")
-    names = list(map(model_name, models))
-    axes[0, 0].set(yticks=range(len(models)), yticklabels=names, ylim=(len(models) - 0.5, -0.5))
-    legend_below(figure, columns=3)
+    figure.supxlabel("score, in points of 100", fontsize=9)
     return figure
 
 
-def _draw_panel(axis: Axes, scores: pd.DataFrame, models: list[str]) -> None:
-    axis.grid(axis="y", visible=False)
-    for row in scores.dropna(subset="mean").itertuples():
-        if not row.seeds:
-            color, label = GREY, "rule without training"
+def _draw_panel(axis: Axes, scores: pd.DataFrame) -> None:
+    """A rule far below the models is given as a number, or it would hide their differences."""
+    if scores.empty:
+        axis.set_axis_off()
+        say(axis, "not scored")
+        return
+    trained = scores[scores.seeds > 0]
+    far = scores["mean"] < trained["mean"].min() - FAR_BELOW
+    for y, row in enumerate(scores.itertuples()):
+        color = GREY if not row.seeds else BLUE if row.model == "c3t" else ORANGE
+        if far[row.Index]:
+            text, across = f"← {100 * row.mean:.0f}", axis.get_yaxis_transform()
+            axis.text(0.02, y, text, va="center", color=GREY, fontsize=8, transform=across)
         else:
-            color, label = (BLUE, "C3T") if row.model == "c3t" else (ORANGE, "trained baseline")
-        y, points = models.index(row.model), 100 * row.mean
-        axis.hlines(y, 100 * row.lowest, 100 * row.highest, color=color)
-        axis.plot(points, y, "o", color=color, label=label)
-        x, side = (
-            (100 * row.lowest - 5, "right") if points > 50 else (100 * row.highest + 5, "left")
-        )
-        axis.text(x, y, f"{points:.1f}", ha=side, va="center", fontsize=8)
+            axis.hlines(y, 100 * row.lowest, 100 * row.highest, color=color)
+            axis.plot(100 * row.mean, y, "o", color=color)
+    names = [
+        model_name(model).replace(", reply minus parent", ", difference") for model in scores.model
+    ]
+    axis.set_yticks(range(len(scores)), names, fontsize=8)
+    axis.set_ylim(len(scores) - 0.5, -0.5)
+    axis.margins(x=0.1)
+    axis.grid(axis="y", visible=False)

@@ -23,7 +23,6 @@ from undertone.threads.moves.tables import (
     MOVE_EFFECTS,
 )
 
-EXAMPLES = 3
 DRAWS = 200  # of the plain difference, as each takes memory for every thread
 
 
@@ -97,13 +96,6 @@ def summary(effects: pd.DataFrame) -> pd.DataFrame:
         effects.subgroup == ALL
     )
     return effects[shown].sort_values("tag", kind="stable")
-
-
-def examples(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
-    """Return the rows of `MOVE_EXAMPLES` for `measured`, as `rng` draws them."""
-    posts = measured.posts[["post_id", "text"]].assign(outcome=measured.design.units.later)
-    having = (posts[measured.values[m] == 1].dropna().assign(move=m) for m in measured.moves)
-    return pd.concat(rows.sample(min(EXAMPLES, len(rows)), random_state=rng) for rows in having)
 
 
 def _auc(

@@ -1,5 +1,6 @@
 """The tables of a user's own moves and outcome."""
 
+from undertone.report.tables import CONVERSATION
 from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.causal.tables import EFFECTS
 
@@ -87,4 +88,10 @@ MOVE_EXAMPLES = Table(
     "whether the label means what you meant.",
     key=("move", "post_id"),
     columns={"move": TEXT, "post_id": TEXT, "text": TEXT, "outcome": NUMBER},
+)
+MOVE_THREAD = Table(
+    "The start of one thread, picked because it is short and has several of the moves. Each reply "
+    "stands below its parent.",
+    key=("post_id",),
+    columns={"post_id": TEXT, **CONVERSATION},
 )

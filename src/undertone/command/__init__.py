@@ -1,0 +1,1 @@
+"""The parts of the `undertone` command, which `undertone.cli` puts together."""

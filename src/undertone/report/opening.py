@@ -1,0 +1,135 @@
+"""What the studies' write-ups share: the facts of a run, and answers made from its verdicts."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import pandas as pd
+
+from undertone.general_settings import GeneralSettings
+from undertone.report.answers import CANNOT_TELL, NO, YES
+from undertone.report.contents import Answer, Opening
+from undertone.report.verdict import Verdict
+from undertone.study import S
+from undertone.wording import counted, listed
+
+MIXED = "mixed"
+LABELS = {Verdict.HOLDS: YES, Verdict.FAILS: NO, Verdict.INCONCLUSIVE: CANNOT_TELL}
+SAID = {
+    YES: ("says yes", "say yes"),
+    NO: ("says no", "say no"),
+    CANNOT_TELL: ("is undecided", "are undecided"),
+}
+
+
+@dataclass(frozen=True)
+class Facts(Generic[S]):
+    """What a study's opening and methods paragraph are made from.
+
+    Attributes:
+        run: The run's general settings.
+        settings: The study's.
+        claims: Its rows of the ledger.
+        answers: Its rows of `ANSWERS`, of which there may be none.
+        findings: Its table `FINDINGS`.
+        tables: The table of each of its report items, by the item's name.
+        models: What was recorded of each model that it used, by the model's name.
+        corpora: The public corpora that it read.
+    """
+
+    run: GeneralSettings
+    settings: S
+    claims: pd.DataFrame
+    answers: pd.DataFrame
+    findings: pd.DataFrame
+    tables: Mapping[str, pd.DataFrame]
+    models: Mapping[str, Mapping[str, Any]]
+    corpora: Collection[str]
+
+    def of(self, claim_id: str) -> pd.DataFrame:
+        """Return the ledger's rows for `claim_id`."""
+        return self.claims[self.claims.claim_id == claim_id]
+
+    def own_answers(self) -> list[Answer]:
+        """Return the answers to the user's questions."""
+        return [
+            Answer(question=row.question, label=row.answer, text=row.reason, subject=row.subject)
+            for row in self.answers.itertuples()
+        ]
+
+    def said_of(self, item: str) -> str:
+        """Return the findings of the report item named `item`."""
+        return " ".join(self.findings.sentence[self.findings.exhibit == item])
+
+    def named(self, *models: str) -> str:
+        """Return `models` as a methods paragraph names them, each with its citation."""
+        return listed(f"{name} [@{name}]" if name in self.models else name for name in models)
+
+    def corpus(self, key: str, name: str) -> str:
+        """Return the corpus `key` by its `name` and citation, or say that the sample stood in."""
+        return (
+            f"a model-written stand-in for {name}" if self.run.sample_data else f"{name} [@{key}]"
+        )
+
+    def closing(self, units: str) -> str:
+        """Return the last sentence of a methods paragraph, whose intervals are over `units`."""
+        return (
+            f"Intervals are 95% intervals over {units}. All steps were run with Undertone "
+            f"[@undertone], with seed {self.run.seed}."
+        )
+
+
+def from_verdicts(question: str, rows: pd.DataFrame, describe: Callable[[Any], str]) -> Answer:
+    """Answer a question by all the verdicts on a claim, and quote the first that was measured.
+
+    Args:
+        question: The claim as a question, to which `holds` means yes.
+        rows: Its rows of the ledger, with the primary analysis first.
+        describe: Puts a row's estimate into a sentence that is true whatever its value.
+
+    Returns:
+        Yes, no or cannot tell if all the measured rows agree, and else mixed.
+    """
+    measured = rows[rows.verdict.isin(list(LABELS))]
+    blocked = int((rows.verdict == Verdict.UNMEASURABLE).sum())
+    if measured.empty:
+        why = "A control failed, so this run could not measure it."
+        text = why if blocked else "This run lacks the data or the model that it needs."
+        return Answer(question=question, label=CANNOT_TELL, text=text)
+    labels = measured.verdict.map(LABELS)
+    sentences = [describe(next(measured.itertuples()))]
+    if len(rows) > 1:
+        counts = {SAID[label]: n for label, n in labels.value_counts(sort=False).items()}
+        counts[("is blocked by a failed control", "are blocked by a failed control")] = blocked
+        counts[("lacks data", "lack data")] = len(rows) - len(measured) - blocked
+        parts = (f"{n} {verbs[n > 1]}" for verbs, n in counts.items() if n)
+        sentences.append(f"Of {len(rows)} such tests, {listed(parts)}.")
+    label = labels.iloc[0] if labels.nunique() == 1 else MIXED
+    return Answer(question=question, label=label, text=" ".join(sentences))
+
+
+def ledger_trust(claims: pd.DataFrame, paper: str) -> list[str]:
+    """Return what limits the verdicts `claims`, on the `paper` with this name."""
+    sentences = []
+    if (claims.setup != "reconstructed").any():
+        sentences.append(
+            f"This run's models or settings are not those of {paper}, so it can neither confirm "
+            "nor refute that paper."
+        )
+    if blocked := int((claims.verdict == Verdict.UNMEASURABLE).sum()):
+        tests = counted(int((claims.verdict != Verdict.NOT_RUN).sum()), "test")
+        sentences.append(f"A failed control blocks {blocked} of the study's {tests}.")
+    return sentences
+
+
+def plain_opening(facts: Facts[Any]) -> Opening:
+    """Return an opening from the headlines and claims in `facts`, for a study with no write-up."""
+    answers = [
+        from_verdicts(f"Is this so? {claim}", rows, lambda row: row.reason)
+        for claim, rows in facts.claims.groupby("claim", sort=False)
+    ]
+    return Opening(
+        question=" ".join(facts.findings.sentence[facts.findings.headline]),
+        answers=facts.own_answers() or answers,
+        trust=ledger_trust(facts.claims, "the study's source"),
+    )

@@ -1,0 +1,61 @@
+"""The folder paper/: the report's tables as LaTeX and CSV, its methods, and their BibTeX."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from undertone.report.contents import Contents
+from undertone.report.latex import longtable
+from undertone.report.references import bibtex, in_latex
+from undertone.report.rendering import readable
+from undertone.storage import read_metadata, read_table
+
+PAPER_FOLDER = "paper"
+# The columns of the two long tables that fit a page. Their CSV has them all.
+PRINTED = {
+    "claims": ["claim_id", "subject", "value", "ci_low", "ci_high", "threshold", "verdict"],
+    "answers": ["subject", "question", "answer", "value", "ci_low", "ci_high", "n"],
+}
+FORMULA = r"^(?=[=+\-@\t\r])"
+
+
+def write_paper_files(folder: Path, contents: Contents) -> None:
+    """Write what a paper needs into the folder paper/.
+
+    Args:
+        folder: A run's folder, or the published one.
+        contents: What its report shows.
+    """
+    (paper := folder / PAPER_FOLDER).mkdir(exist_ok=True)
+    for name, (rows, caption) in _tables(folder, contents).items():
+        as_csv(rows).to_csv(paper / f"{name}.csv", index=False, encoding="utf-8-sig")
+        printed = readable(rows[PRINTED.get(name, list(rows))])
+        (paper / f"{name}.tex").write_text(longtable(printed, caption), encoding="utf-8")
+    methods = "\n\n".join(in_latex(chapter) for chapter in contents.chapters if chapter.methods)
+    (paper / "methods.tex").write_text(f"{methods}\n", encoding="utf-8")
+    (paper / "references.bib").write_text(bibtex(contents.chapters), encoding="utf-8")
+
+
+def as_csv(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return `rows` with an apostrophe before each text that a spreadsheet would run."""
+    texts = rows.select_dtypes("str")
+    return rows.assign(
+        **{name: texts[name].str.replace(FORMULA, "'", regex=True) for name in texts}
+    )
+
+
+def _tables(folder: Path, contents: Contents) -> dict[str, tuple[pd.DataFrame, str]]:
+    tested = [chapter.study for chapter in contents.chapters if not chapter.own_file]
+    studies = [chapter.study for chapter in contents.chapters]
+    tables = {}
+    for name, shown in {"claims": tested, "answers": studies}.items():
+        rows = read_table(path) if (path := folder / f"{name}.parquet").exists() else None
+        if rows is not None and len(rows := rows[rows.study.isin(shown)]):
+            tables[name] = rows, read_metadata(path).description
+    for chapter in contents.chapters:
+        for item in (item for item in chapter.items if item.layout != "code"):
+            name = item.path.stem if item.is_figure else f"{chapter.study}_{item.path.stem}"
+            path = (folder / item.path).with_suffix(".parquet")
+            caption = item.title if item.is_figure else read_metadata(path).description
+            tables[name] = read_table(path), caption
+    return tables

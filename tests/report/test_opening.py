@@ -1,0 +1,36 @@
+"""The first screen's sentences must be true whatever the verdicts are."""
+
+import pandas as pd
+import pytest
+
+from undertone.report.opening import from_verdicts
+
+
+def answer(*verdicts):
+    rows = pd.DataFrame({"verdict": verdicts, "subject": list("abcd")[: len(verdicts)]})
+    return from_verdicts("Is it?", rows, lambda row: f"See {row.subject}.")
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "label", "text"),
+    [
+        (["holds"], "yes", "See a."),
+        (["fails", "fails"], "no", "See a. Of 2 such tests, 2 say no."),
+        (
+            ["inconclusive", "holds"],
+            "mixed",
+            "See a. Of 2 such tests, 1 is undecided and 1 says yes.",
+        ),
+        (
+            ["unmeasurable", "holds", "not run"],
+            "yes",
+            "See b. Of 3 such tests, 1 says yes, 1 is blocked by a failed control and 1 lacks "
+            "data.",
+        ),
+        (["unmeasurable"], "cannot tell", "A control failed, so this run could not measure it."),
+        (["not run"], "cannot tell", "This run lacks the data or the model that it needs."),
+    ],
+)
+def test_an_answer_counts_every_test_and_quotes_the_first_and_not_the_best(verdicts, label, text):
+    found = answer(*verdicts)
+    assert (found.label, found.text) == (label, text)
