@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import undertone as ut
 from undertone.errors import InputError
 from undertone.own.frames import read_frame
 from undertone.own.table import TEXT, Column
@@ -74,3 +75,11 @@ def test_a_refusal_gives_a_remedy_for_a_notebook(frame, message):
     with pytest.raises(InputError, match=message) as caught:
         read(frame).labels("label", SPELLINGS)
     assert "own" not in str(caught.value)
+
+
+def test_a_misspelt_column_gets_a_suggestion():
+    posts = pd.DataFrame(
+        {"id": [1, 2], "parent_id": [None, 1], "Apology": ["no", "yes"], "score": 1}
+    )
+    with pytest.raises(InputError, match=r"no column for apolgy.*Is 'Apology' meant\?"):
+        ut.effects(posts, moves=["apolgy"], outcome="score")

@@ -26,7 +26,8 @@ from undertone.studies import STUDIES
 from undertone.threads.figures.labels import label_note
 from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.labelling.labels import label_posts
-from undertone.threads.own import assign_splits, read_posts, with_pheme_examples
+from undertone.threads.own import read_posts, with_pheme_examples
+from undertone.threads.own_splits import assign_splits
 
 EXAMPLES = ROOT / "examples"
 

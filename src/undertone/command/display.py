@@ -16,6 +16,7 @@ from undertone.wording import duration
 
 SHARED = "data and report"
 REPORTS = 10  # lines of progress, where there is no terminal
+QUIET_SECONDS = 20  # at least, between two of them
 MOST_RUNNING = 6
 
 
@@ -25,7 +26,7 @@ class Display:
     def __init__(self, progress: Progress, console: Console) -> None:
         self.progress, self.console = progress, console
         self.started = time.monotonic()
-        self._reported = 0
+        self._reported, self._reported_at = 0, self.started
         self._live = Live(
             console=console,
             get_renderable=self._summary,
@@ -53,10 +54,11 @@ class Display:
         """Print a line after each tenth of the jobs, if there is no live summary."""
         steps = self.progress.steps.values()
         done = sum(step.seconds is not None for step in steps)
-        reached = done * REPORTS // len(steps)
-        if not self._live.is_started and reached > self._reported and done < len(steps):
-            self._reported = reached
-            self.say(f"{done} of {len(steps)} steps are done. {self._times()}")
+        reached, now = done * REPORTS // len(steps), time.monotonic()
+        is_due = reached > self._reported and now > self._reported_at + QUIET_SECONDS
+        if is_due and done < len(steps) and not self._live.is_started:
+            self._reported, self._reported_at = reached, now
+            self.say(f"Finished {done} of {len(steps)} steps. {self._times()}")
 
     def _times(self) -> str:
         left = duration(self.progress.seconds_left())

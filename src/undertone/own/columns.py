@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from unicodedata import normalize
 
 from undertone.errors import InputError
@@ -81,6 +82,13 @@ def missing_columns(
     named = {name for name, header in stated.items() if header != UNLABELLED}
     needed = [name for name, column in columns.items() if column.required or name in named]
     return [name for name in needed if name not in matches]
+
+
+def suggestion(missing: str, header: Sequence[str]) -> str:
+    """Return a question that names the one of `header` that looks like `missing`, or else ""."""
+    headers = {normalised(name): name for name in header}
+    close = get_close_matches(normalised(missing), headers, n=1, cutoff=0.75)
+    return f"Is '{headers[close[0]]}' meant? " if close else ""
 
 
 def single_positions(matches: Matches, header: Sequence[str], source: Source) -> dict[str, int]:

@@ -14,6 +14,7 @@ from undertone.own.columns import (
     normalised,
     possible_names,
     single_positions,
+    suggestion,
 )
 from undertone.own.formats import candidates
 from undertone.own.rows import Candidate, filter_positions, listed
@@ -87,7 +88,8 @@ def _find_header(
     _, header, missing = min(nearest, key=lambda each: each[0], default=nothing)
     raise InputError(
         f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: "
-        f"{listed(header) or 'empty'}. Name yours: {file.column_remedy(missing[0])}."
+        f"{listed(header) or 'empty'}. {suggestion(missing[0], header)}"
+        f"Name yours: {file.column_remedy(missing[0])}."
     )
 
 

@@ -7,7 +7,13 @@ from pandas.api.types import is_scalar
 
 from undertone.errors import InputError
 from undertone.own.cells import marked_text
-from undertone.own.columns import Layout, match_columns, missing_columns, single_positions
+from undertone.own.columns import (
+    Layout,
+    match_columns,
+    missing_columns,
+    single_positions,
+    suggestion,
+)
 from undertone.own.sources import OwnFrame
 from undertone.own.table import OwnTable
 
@@ -52,7 +58,8 @@ def read_frame(
         seen = ", ".join(each[:30] for each in header[:20]) or "none"
         raise InputError(
             f"`{name}` has no column for {', '.join(missing)}. Its columns are: {seen}. "
-            f"Add it, or name yours: {source.column_remedy(missing[0])}."
+            f"{suggestion(missing[0], header)}Add it, or name yours: "
+            f"{source.column_remedy(missing[0])}."
         )
     # Renaming a column is how a notebook says which one is meant.
     exact = {ours: [n for n in at if header[n] == ours] or at for ours, at in matches.items()}

@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.errors import InputError
 from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
 from undertone.own.table import DELETED, TEXT, Column, OwnTable
 from undertone.own.times import read_times
 from undertone.report.counts import tally
-from undertone.stats.shares import MIN_UNITS
 from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
 from undertone.threads.moves.reading import layout_of, read_flags, read_values
+from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
 from undertone.threads.own_trees import linked_posts, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.trees import (
@@ -26,11 +25,8 @@ from undertone.threads.trees import (
 )
 
 MAX_ROWS = 2_000_000
-MIN_THREADS = 20  # with a reply, to train on
-HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
 LONGEST_SELFTEXT = 80_000  # twice Reddit's limit, as its dumps escape signs such as >
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
-SPLIT_WORDS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
 COLUMNS = {
     "post_id": Column("post_id", "id tweet_id comment_id", required=True),
     "parent_id": Column(
@@ -132,7 +128,10 @@ def describe_file(
     )
     sizes = threads.splits.split.value_counts()
     parts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLIT_WORDS if split in sizes)
-    file.note(f"It has {len(threads.posts):,} posts in {sizes.sum():,} threads ({parts}).")
+    file.note(
+        f"It has {len(threads.posts):,} posts in {sizes.sum():,} "
+        f"threads{f' ({parts})' * for_training}."
+    )
     for name, n in threads.given_values.name.value_counts(sort=False).items():
         if n < len(threads.posts):
             file.note(f"Posts without a value of {name}: {len(threads.posts) - n:,}.")
@@ -215,41 +214,6 @@ def posts_of(table: OwnTable) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
         lost,
         table,
     )
-
-
-def assign_splits(posts: pd.DataFrame, file: OwnFile, rng: np.random.Generator) -> pd.Series:
-    """Put each thread in the training, validation or test split.
-
-    Args:
-        posts: What `read_posts` gave.
-        file: The user's table, for messages.
-        rng: Draws the held-out threads.
-
-    Returns:
-        Each post's split: the user's own if the table has one, and otherwise by thread at random. A
-        thread without a reply is then a training thread.
-
-    Raises:
-        InputError: If too few threads have a reply, or one of the user's splits has none.
-    """
-    threads = np.sort(posts.thread_id[posts.depth > 0].unique())
-    if len(threads) < MIN_THREADS:
-        raise InputError(
-            f"{file.path} has {len(threads)} threads with a reply, and training needs "
-            f"{MIN_THREADS}. Add threads, or give a saved model as own.threads_model."
-        )
-    if posts.split.notna().all():
-        if lacking := set(SPLIT_WORDS) - set(posts.split[posts.depth > 0]):
-            raise InputError(
-                f"{file.path} has no reply in the split {' or '.join(sorted(lacking))}. Put "
-                "threads in each of the three, or leave the column out."
-            )
-        return posts.split
-    size = max(MIN_UNITS, round(HELD_OUT_SHARE * len(threads)))  # fewer give no effect
-    held_out = pd.Series(
-        np.repeat(["validation", "test"], size), rng.permutation(threads)[: 2 * size]
-    )
-    return posts.thread_id.map(held_out).fillna("train")
 
 
 def _without_repeats(table: OwnTable) -> OwnTable:
