@@ -48,7 +48,7 @@ include: "rules/report.smk"
 include: "rules/costs.smk"
 
 
-PROGRESS.results = RESULTS
+PROGRESS.results = RESULTS.absolute()
 
 
 rule all:

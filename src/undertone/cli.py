@@ -53,10 +53,12 @@ def run_check(typed: list[str]) -> int:
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as machine:
-        from undertone.command.arguments import read_arguments
+        from undertone.command.arguments import SEPARATOR, read_arguments
         from undertone.runtime.check import check
 
-        return check(read_arguments(typed).snakemake, machine)
+        return check(
+            [word for word in read_arguments(typed).snakemake if word != SEPARATOR], machine
+        )
 
 
 def run_workflow(typed: list[str]) -> int:
@@ -70,7 +72,7 @@ def run_workflow(typed: list[str]) -> int:
     if given.full_output or any(getattr(options, name) for name in OWN_OUTPUT):
         status = _snakemake(arguments)
     else:
-        status = Watcher(options.targets or []).run(lambda: _snakemake(arguments))
+        status = Watcher(options).run(lambda: _snakemake(arguments))
     if status and any(LOCKS.glob("*.lock")):
         command = "./run.sh" if Path("run.sh").exists() else "undertone"
         sys.exit(f"If a run in this folder was killed, and none is going: {command} --unlock")
@@ -111,15 +113,18 @@ def _dispatch(typed: list[str]) -> int:
 def _options(arguments: list[str]) -> Any:
     """Snakemake would put its usage, which is 100 lines, before the one line of an error."""
     from snakemake.cli import parse_args
+    from snakemake.exceptions import CliException
 
     try:
         with redirect_stderr(said := StringIO()):
             return parse_args(arguments)[1]
+    except CliException as error:
+        raise InputError(str(error)) from None
     except SystemExit as ending:
         if not ending.code:
             raise
-        error = said.getvalue().rpartition("error: ")[2].strip()
-        raise InputError(f"{error}. `undertone --help` lists the options.") from None
+        problem = said.getvalue().rpartition("error: ")[2].strip()
+        raise InputError(f"{problem}. `undertone --help` lists the options.") from None
 
 
 def _snakemake(arguments: list[str]) -> int:

@@ -3,11 +3,11 @@ import shlex
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from snakemake.cli import parse_config
+from snakemake.cli import parse_args, parse_config
 from support import ROOT
 from support.workflow import commands_in
 
-from undertone.command.arguments import read_arguments
+from undertone.command.arguments import SEPARATOR, read_arguments
 from undertone.errors import InputError
 from undertone.resources import PRESETS
 from undertone.settings import load_settings
@@ -20,7 +20,7 @@ def read(typed):
     """What is left for Snakemake, and the settings as it reads them."""
     words = read_arguments(shlex.split(typed) if isinstance(typed, str) else typed).snakemake
     at = words.index("--config") if "--config" in words else len(words)
-    return words[:at], parse_config(words[at + 1 :])
+    return [word for word in words[:at] if word != SEPARATOR], parse_config(words[at + 1 :])
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def read(typed):
             "score",
             ["estimate"],
             {
-                "name": "mine",
+                "name": "mine_0b589594",
                 "own": {
                     "threads": "帖子.csv",
                     "moves": {"link": "null", "sorry": "Says: a, b"},
@@ -68,6 +68,17 @@ def read(typed):
 )
 def test_options_become_settings_and_all_else_passes_through(typed, rest, settings):
     assert read(typed) == (rest, settings)
+
+
+def test_a_target_after_one_of_our_options_stays_a_target():
+    typed = shlex.split("-R stance_rate --preset laptop stance -nC seed=1")
+    options = parse_args(read_arguments(typed).snakemake)[1]
+    assert (list(options.targets), list(options.forcerun), options.dryrun) == (
+        ["stance"],
+        ["stance_rate"],
+        True,
+    )
+    assert parse_config(options.config) == {"seed": 1, "preset": "laptop"}
 
 
 @given(st.text(st.characters(exclude_categories=["C", "Zl", "Zp"]), min_size=1))

@@ -27,6 +27,11 @@ def answer(*verdicts):
             "See b. Of 3 such tests, 1 says yes, 1 is blocked by a failed control and 1 lacks "
             "data.",
         ),
+        (
+            ["fails", "inconclusive"],
+            "cannot tell",
+            "See a. Of 2 such tests, 1 says no and 1 is undecided.",
+        ),
         (["unmeasurable"], "cannot tell", "A control failed, so this run could not measure it."),
         (["not run"], "cannot tell", "This run lacks the data or the model that it needs."),
     ],
@@ -34,3 +39,8 @@ def answer(*verdicts):
 def test_an_answer_counts_every_test_and_quotes_the_first_and_not_the_best(verdicts, label, text):
     found = answer(*verdicts)
     assert (found.label, found.text) == (label, text)
+
+
+def test_a_question_with_several_parts_is_no_yes_while_one_is_unmeasured():
+    rows = pd.DataFrame({"verdict": ["holds", "unmeasurable"]})
+    assert from_verdicts("All?", rows, str, all_needed=True).label == "mixed"

@@ -27,6 +27,7 @@ from undertone.settings import load_settings
 from undertone.storage import Provenance, read_table, write_table
 from undertone.studies import STUDIES
 
+PRIVATE = Provenance(models={"m": {"id": "/home/quoted/m"}}, settings={"a": {"reading": "quoted"}})
 POST = "<script>alert(1)</script> $x_{ a|b 5% $"
 CONTROLS = pd.DataFrame(
     [{"model": None, "instrument": POST, "facet": POST, "control": "coarse", "n": 9, "gap": 1.0}]
@@ -65,7 +66,7 @@ def finished_run(folder, study="stance", claim="It works.", **changes):
     for suffix in (".png", ".pdf"):
         (folder / items[0].path.with_suffix(suffix)).touch()
     said = findings({"table": rows}, {"table": lambda rows: rows.note}, [])
-    write_table(folder / study / "findings.parquet", said, FINDINGS, Provenance())
+    write_table(folder / study / "findings.parquet", said, FINDINGS, PRIVATE)
     answer = Answer(question=POST, label="yes", text=POST, subject=POST)
     chapter = Chapter(
         study=study,
@@ -73,7 +74,14 @@ def finished_run(folder, study="stance", claim="It works.", **changes):
         items=items,
         own_tables=[f"{POST} quoted"],
         methods=f"We used m [@m] and VAST [@vast] on {POST} [@nobody].",
-        models={"m": {"id": "org/m_1", "revision": "abcdef123", "dtype": "int8", "device": "cpu"}},
+        models={
+            "m": {
+                "id": "org/m_1",
+                "revision": "abcdef1" + "0" * 33,
+                "dtype": "int8",
+                "device": "cpu",
+            }
+        },
         settings={"name": POST, "budget": None},
     )
     (contents := Contents(name=POST, chapters=[chapter])).write(folder / "contents.json")

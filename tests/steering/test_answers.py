@@ -86,6 +86,12 @@ def test_steering_seldom_works_where_it_does_not(rng, truth):
     assert share(rng, "steering_works", "yes", **truth) <= 0.1
 
 
+@pytest.mark.parametrize("question", ["beats_prompting", "adds_to_prompting"])
+@pytest.mark.parametrize("truth", [{"gain": 0.15, "random": 0.15}, {"prompt": -0.1}], ids=str)
+def test_a_vector_that_does_not_work_does_not_beat_a_prompt(rng, question, truth):
+    assert share(rng, question, "yes", draws=4, **truth) == 0
+
+
 @pytest.mark.parametrize(
     ("question", "answer", "truth"),
     [

@@ -88,6 +88,7 @@ def test_the_help_fits_a_screen_and_the_version_is_ours(tmp_path):
     [
         ("stanse", "There is no target 'stanse'. Did you mean 'stance'?"),
         ("--prest laptop", "unrecognized arguments: --prest."),
+        ("--jobs x", "must be integer"),
         ("--set stance.ratr=x", "Did you mean stance.rater?"),
     ],
 )
@@ -128,4 +129,6 @@ def test_a_terminal_gets_a_live_summary_and_other_uses_their_whole_output(tmp_pa
     assert all(words in said for words in ("data and report", "0 of 1 steps", "left."))
     assert "Finished jobid" not in said
     assert "Finished jobid" in undertone(tmp_path, target, "--full-output", "--force")[1]
+    assert "\tok\tno update" in undertone(tmp_path, target, "--summary")[1]
+    assert undertone(tmp_path, "--until", "stance_items")[0] == 0  # there is no report to quote
     assert "\nstance_rate\n" in undertone(tmp_path, "--list-rules")[1].replace(" ", "\n")

@@ -1,11 +1,13 @@
 """Turns the command's own options into Snakemake's arguments. All others pass through."""
 
 import json
+import re
+import zlib
 from argparse import ArgumentError, ArgumentParser, Namespace
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -29,6 +31,12 @@ OWN_OPTIONS = {
     "concept": "concept_name",
     "description": "concept_description",
 }
+REPEATED = ("--move", "--set")
+OPTIONS = (
+    *REPEATED,
+    *(f"--{n}" for n in ("data", "outcome", "preset", "name", "seed", "studies", *OWN_OPTIONS)),
+)
+SEPARATOR = "--rerun-incomplete"  # a flag that takes no value, and that every run has anyway
 TARGETS = (*TABLES, "check", "compare", "estimate", "publish", "labelling_sheet", "empathy_panel")
 
 
@@ -47,7 +55,7 @@ class Arguments(NamedTuple):
 def read_arguments(typed: list[str]) -> Arguments:
     """Return what the `typed` arguments mean. Our options go over `--config`."""
     try:
-        given, rest = _parser().parse_known_args(typed)
+        given, rest = _parser().parse_known_args(list(_separated(typed)))
     except ArgumentError as error:
         raise InputError(f"{error}. `undertone --help` has examples.") from None
     settings = [*given.config, *_settings(given, rest)]
@@ -75,12 +83,20 @@ def unknown_target(word: str) -> str:
     return f"There is no target '{word}'. {advice}"
 
 
+def _separated(typed: list[str]) -> Iterator[str]:
+    """Keep a flag of Snakemake's before one of ours from taking the words after ours as values."""
+    for position, word in enumerate(typed):
+        if position and word.partition("=")[0] in (*OPTIONS, "--config", "-C", "--full-output"):
+            yield SEPARATOR
+        # Flags without a value may be joined to -C, as in -nC.
+        yield from [word[:-1], "-C"] if re.fullmatch(r"-[nkpFfq]+C", word) else [word]
+
+
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    for name in ("data", "outcome", "preset", "name", "seed", "studies", *OWN_OPTIONS):
-        parser.add_argument(f"--{name}")
-    for name in ("move", "set"):
-        parser.add_argument(f"--{name}", action="append", default=[])
+    for option in OPTIONS:
+        repeats: Any = {"action": "append", "default": []} if option in REPEATED else {}
+        parser.add_argument(option, **repeats)
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
     parser.add_argument("--full-output", action="store_true")
     return parser
@@ -136,6 +152,8 @@ def _definition(typed: str) -> tuple[str, str | None]:
 def _folder(subject: str) -> str:
     """Name a run after its subject, and keep it out of the folders of the papers' runs."""
     stem = file_stem(subject.encode("ascii", "ignore").decode().strip() or "mine")
+    if not subject.isascii():  # a folder's name is ASCII, and two subjects must not share one
+        stem += f"_{zlib.crc32(subject.encode()):08x}"
     return f"my_{stem}" if stem == PUBLISHED or (PRESETS / f"{stem}.yaml").exists() else stem
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from rich.console import Console, Group, RenderableType
@@ -48,7 +49,16 @@ class Display:
 
     def say(self, text: str, style: str | None = None) -> None:
         """Print `text` as it is, in a `style`, above the summary."""
-        self.console.print(Text(text, style or ""), soft_wrap=True)
+        with suppress(OSError, SystemExit):  # Rich exits when the reader, such as `head`, has gone
+            self.console.print(Text(text, style or ""), soft_wrap=True)
+
+    def pass_on(self, line: str) -> None:
+        """Print a `line` of another's output. Without a live summary not even a tab is changed."""
+        if self._live.is_started:
+            self.say(line)
+        else:
+            with suppress(OSError):
+                print(line, file=self.console.file, flush=True)
 
     def step_finished(self) -> None:
         """Print a line after each tenth of the jobs, if there is no live summary."""

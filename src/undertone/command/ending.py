@@ -1,6 +1,6 @@
 """What the command says when a run has succeeded."""
 
-from collections.abc import Collection
+from argparse import Namespace
 from pathlib import Path
 
 from rich.console import Console
@@ -13,12 +13,15 @@ STYLES = {"yes": "bold blue", "no": "bold dark_orange"}
 MOST_ANSWERS = 8  # of a study
 
 
-def say_results(console: Console, folder: Path, targets: Collection[str]) -> None:
-    """Print on `console` the answers of the run in `folder`, if its `targets` make a report."""
-    if not targets or {"all", "report"} & set(targets):
+def say_results(console: Console, folder: Path, options: Namespace) -> None:
+    """Print on `console` the answers of the run in `folder`, if its `options` made a report."""
+    targets = options.targets or []
+    if options.until or options.omit_from or options.immediate_submit or options.allowed_rules:
+        return  # a report that is there may be an earlier run's
+    if (not targets or {"all", "report"} & set(targets)) and (folder / CONTENTS_FILE).exists():
         _say_answers(console, folder)
     elif studies := [name for name in STUDIES if name in targets]:
-        console.out(f"The tables and figures are in {folder.absolute()}.", highlight=False)
+        console.out(f"The tables and figures are in {folder}.", highlight=False)
         advice = f"For a report on them, give --studies {','.join(studies)} in place of the target."
         console.out(advice, highlight=False)
 
@@ -37,4 +40,4 @@ def _say_answers(console: Console, folder: Path) -> None:
             console.print(Text.assemble(*parts), soft_wrap=True)
         if more := len(answers[MOST_ANSWERS:]):
             console.out(f"  The report has {more} more.", highlight=False)
-    console.out(f"\nReport: {(folder / 'report.html').absolute()}", highlight=False)
+    console.out(f"\nReport: {(folder / 'report.html')}", highlight=False)

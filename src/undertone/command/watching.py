@@ -5,7 +5,9 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection
+from argparse import Namespace
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
@@ -23,14 +25,15 @@ from undertone.wording import counted
 
 LOG_LINES = 8  # of a failed job's log
 MOST_FAILURES = 3
-NOTHING_TO_DO = "Nothing to be done"
+OUT_OF_MEMORY = "It was killed. It may have run out of memory: if so, lower `batch_size`."
+NOTHING_TO_DO, INTERRUPTED = "Nothing to be done", "Terminating processes on user request"
 
 
 class Watcher:
-    """Follows a run to its `targets`, by Snakemake's log records and by what its jobs print."""
+    """Follows a run with Snakemake's `options`, by its log records and by what its jobs print."""
 
-    def __init__(self, targets: Collection[str]) -> None:
-        self.targets = targets
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
         self.display = Display(PROGRESS, Console(file=screen()))
         self._lines: list[str] = []  # what was printed before there was a log
         self._log: TextIO | None = None
@@ -40,13 +43,17 @@ class Watcher:
         self._errors: list[str] = []  # Snakemake's
         self._failed: dict[int, Any] = {}
         self._warned: set[str] = set()
-        self._up_to_date = False
+        self._up_to_date = self._interrupted = False
+        self._traceback: deque[str] = deque(maxlen=LOG_LINES)  # the end of the last one printed
+        self._in_traceback = False
+        self._home = Path.cwd()  # `--directory` leaves it for a while
 
     @property
     def log_path(self) -> Path:
         """The file that holds the run's whole output."""
         assert PROGRESS.results is not None
-        return PROGRESS.results / "logs" / "run.log"
+        path = PROGRESS.results / "logs" / "run.log"
+        return path.relative_to(self._home) if path.is_relative_to(self._home) else path
 
     def run(self, snakemake: Callable[[], int]) -> int:
         """Return the exit status of `snakemake`, after calling it and saying how it ended."""
@@ -65,15 +72,15 @@ class Watcher:
         elif PROGRESS.results and (PROGRESS.started or self._up_to_date):
             took = clock(self.display.started)
             self.display.say(f"The run took {took}." if PROGRESS.steps else f"{NOTHING_TO_DO}.")
-            say_results(self.display.console, PROGRESS.results, self.targets)
+            say_results(self.display.console, PROGRESS.results, self.options)
         else:  # it listed or drew something, and ran nothing
             print(*self._lines, sep="\n", file=sys.stderr)
         return status
 
     def _start(self) -> None:
         with self._lock, suppress(OSError):  # on a full disk, the first job says so
-            self.log_path.parent.mkdir(parents=True, exist_ok=True)
-            self._log = self.log_path.open("w", encoding="utf-8", buffering=1)
+            (path := self._home / self.log_path).parent.mkdir(parents=True, exist_ok=True)
+            self._log = path.open("w", encoding="utf-8", buffering=1)
             self._log.writelines(f"{line}\n" for line in self._lines)
         if PROGRESS.steps:
             steps = counted(len(PROGRESS.steps), "step")
@@ -91,11 +98,13 @@ class Watcher:
         """What a job prints there is meant for the user, such as the estimate."""
         if self._log:
             self._keep(line)
-        with suppress(OSError):  # the reader, such as `head`, has gone
-            self.display.console.out(line, highlight=False)
+        self.display.pass_on(line)
 
     def _from_stderr(self, line: str) -> None:
         self._keep(line)
+        if self._in_traceback:
+            self._traceback.append(line)
+        self._in_traceback = "Traceback (most" in line or (self._in_traceback and line[:1] == " ")
         if WARNING_MARK in line:  # it may follow a progress bar
             self._warn(line.partition(WARNING_MARK)[2])
         elif line.startswith(ERROR_MARK):
@@ -128,22 +137,33 @@ class Watcher:
         elif record.levelno == logging.WARNING and record.pathname.endswith((".smk", "Snakefile")):
             self._warn(text)
         self._up_to_date |= text.startswith(NOTHING_TO_DO)
+        self._interrupted |= text.startswith(INTERRUPTED)
         return True
 
     def _failure(self) -> str:
         if not PROGRESS.started:
             return f"{ERROR_MARK}{planning_error(self._errors or self._lines[-1:])}"
-        failed = list(self._failed.values())[:MOST_FAILURES]
-        names = [Path(record.log[0]) if record.log else record.rule_name for record in failed]
-        lines = [f"A step failed. Its log is {name}." for name in names]
-        if self._messages:
-            lines += list(dict.fromkeys(self._messages))[-MOST_FAILURES:]
-        elif failed:
-            lines += [_explanation(record) for record in failed]
-        else:
-            lines += self._errors[:MOST_FAILURES] or ["The run was interrupted."]
         again = "What has finished is kept, and the same command goes on from there."
+        lines = ["The run was interrupted."] if self._interrupted else self._causes()
         return "\n".join(["", *lines, "", f"{again} The full output is in {self.log_path}."])
+
+    def _causes(self) -> list[str]:
+        failed = list(self._failed.values())[:MOST_FAILURES]
+        logs = [Path(path) for record in failed for path in record.log[:1] if Path(path).is_file()]
+        lines = [f"The step {record.rule_name} failed." for record in failed]
+        lines += [f"Its log is {path}." for path in logs]
+        if self._messages:
+            return lines + list(dict.fromkeys(self._messages))[-MOST_FAILURES:]
+        if not failed:
+            return self._errors[:MOST_FAILURES]
+        if self._traceback:
+            return [*lines, *self._traceback]
+        if any("SIGKILL" in error or "status 137" in error for error in self._errors):
+            return [*lines, OUT_OF_MEMORY]
+        # On a cluster a job prints elsewhere, and the scheduler says how it ended.
+        for path in logs:
+            lines += path.read_text("utf-8", "replace").splitlines()[-LOG_LINES:]
+        return lines + [record.rule_msg for record in failed if record.rule_msg]
 
 
 def planning_error(errors: list[str]) -> str:
@@ -154,12 +174,3 @@ def planning_error(errors: list[str]) -> str:
     ):
         return unknown_target(found[1])
     return re.sub(r'^(WorkflowError.*:|  File ".*", line .*)$', "", text, flags=re.M).strip()
-
-
-def _explanation(failure: Any) -> str:
-    """Give the end of the job's log, and what a cluster said of the job."""
-    logs = [path for path in map(Path, failure.log[:1]) if path.is_file()]
-    lines = [line for path in logs for line in path.read_text("utf-8", "replace").splitlines()]
-    if not any("Traceback" in line for line in lines) and not failure.rule_msg:
-        lines.append("It may have run out of memory: lower `batch_size`, or use a smaller model.")
-    return "\n".join(f"  {line}" for line in [*lines[-LOG_LINES:], failure.rule_msg] if line)

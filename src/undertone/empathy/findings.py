@@ -107,7 +107,7 @@ def _choice(table: pd.DataFrame) -> Iterator[str]:
     for row in table[table.recommended].itertuples():
         choice = f"For {row.model}, the search chose the strength α = {row.alpha:g}"
         harm = "" if row.sound else " All that it tried damaged the replies, and this did least."
-        yield f"{choice}, and this vector: {row.candidate}.{harm}"
+        yield f"{choice}, and this vector: {row.candidate.replace('_', ' ')}.{harm}"
 
 
 SUMMARIES: dict[str, Summary] = {

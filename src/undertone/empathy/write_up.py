@@ -1,14 +1,19 @@
 """What the report says first of the empathy study or a user's concept, and how it was done."""
 
-import re
+from functools import partial
 from typing import Any
 
+import pandas as pd
+
+from undertone.empathy.analysis.evidence import OVER_MATCHED
+from undertone.empathy.arms import facets_by_arm
 from undertone.empathy.instruments import scale_of
 from undertone.empathy.settings import CLASSIFIER, EmpathySettings
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
-from undertone.report.verdict import Control
+from undertone.report.verdict import Control, Verdict
+from undertone.steering.tuning.comparisons import PROBABILITY
 from undertone.wording import listed
 
 STEERING_TERMS = {
@@ -40,7 +45,8 @@ def opening(facts: Facts[EmpathySettings]) -> Opening:
     """Return the study's part of the first screen, from the run's `facts`."""
     if concept := facts.run.own.name_of_concept():
         return _concept_opening(facts, concept)
-    probes = facts.of("E1")
+    probes, effects = facts.of("E1"), facts.read("effects")
+    warmer = _beyond_random(facts.of("E7"), facts.of("E5"), effects)
     return Opening(
         question="Can a direction that detects empathy in a language model's activations also "
         "control its replies? Steering adds that direction while the model writes.",
@@ -50,8 +56,10 @@ def opening(facts: Facts[EmpathySettings]) -> Opening:
                 probes[probes.subject.str.endswith("resonance", na=True)],
                 _separation,
             ),
-            from_verdicts("Does steering make replies warmer?", facts.of("E7"), _change),
-            from_verdicts("Does it make them more understanding?", facts.of("E9"), _change),
+            from_verdicts("Does steering make replies warmer?", warmer, partial(_change, effects)),
+            from_verdicts(
+                "Does it make them more understanding?", facts.of("E9"), partial(_change, effects)
+            ),
         ],
         trust=[
             *ledger_trust(facts.claims, "arXiv 2608.24901"),
@@ -97,16 +105,42 @@ def _separation(row: Any) -> str:
     )
 
 
-def _change(row: Any) -> str:
-    model, instrument = re.sub(r", \S+ by ", " ", row.subject).split()
-    scorer = "a classifier" if instrument == CLASSIFIER else instrument
-    return ("It changes the score of {}'s replies by {}, as {} rates them from {} to {}.").format(
-        model, estimate(row, "+.2f"), scorer, *scale_of(instrument)
+def _contrasts(effects: pd.DataFrame, subject: str) -> pd.DataFrame:
+    """Return the effects on its own facet for a `subject` "<model>, <arm> by <instrument>"."""
+    own = effects[effects.facet == effects.arm.map(facets_by_arm(effects.arm))]
+    named = own.model + ", " + own.arm + " by " + own.instrument
+    return own[named == subject].set_index("contrast")
+
+
+def _beyond_random(
+    doses: pd.DataFrame, rewrites: pd.DataFrame, effects: pd.DataFrame
+) -> pd.DataFrame:
+    """E7's verdicts `doses` have no random control, and any disturbance might raise a score."""
+    verdicts = doses.verdict.copy()
+    void = rewrites.subject[rewrites.verdict == Verdict.UNMEASURABLE]
+    for row in doses[doses.verdict == Verdict.HOLDS].itertuples():
+        if row.subject.partition(" by ")[0] in set(void):
+            verdicts[row.Index] = Verdict.UNMEASURABLE
+        elif not _contrasts(effects, row.subject).ci_low[OVER_MATCHED] > 0:
+            verdicts[row.Index] = Verdict.INCONCLUSIVE
+    return doses.assign(verdict=verdicts)
+
+
+def _change(effects: pd.DataFrame, row: Any) -> str:
+    change, lead = (_contrasts(effects, row.subject).loc[name] for name in ("change", OVER_MATCHED))
+    scorer = "a classifier" if change.instrument == CLASSIFIER else change.instrument
+    low, high = scale_of(change.instrument)
+    return (
+        f"On {scorer}'s scale of {low} to {high}, {change.model}'s replies change by "
+        f"{estimate(change, '+.2f')}, and by {estimate(lead, '+.2f')} beside random directions."
     )
 
 
 def _concept_opening(facts: Facts[EmpathySettings], concept: str) -> Opening:
-    controls, judge = facts.tables["concept_controls"], facts.settings.judge_of_round("test")
+    controls, judge = (
+        facts.tables["empathy_concept_controls"],
+        facts.settings.judge_of_round("test"),
+    )
     passed = int((controls.result == Control.PASSED).sum())
     return Opening(
         question=f"Can {listed(facts.settings.models)} be steered towards {concept}, by adding a "
@@ -136,17 +170,20 @@ def _concept_methods(facts: Facts[EmpathySettings], concept: str) -> str:
             f"The method ({listed(map(_method, tried.method))}), the layer "
             f"({listed(map(str, sorted(tried.layer)))}) and the strength were"
         )
-    tested = facts.tables["empathy_concept_test"].n.max()
+    compared, judge = facts.read("concept_comparisons"), settings.judge_of_round
+    tested = compared.n[compared.score == "concept"].max()
+    gain = f"the score that {facts.named(judge('validation'))} gave"
+    if (compared.score == PROBABILITY).any():
+        gain = "the probability of the matching answer to A/B questions"
     refits = "" if own.concept_vector else f", {search.refits} refits to resampled texts"
     return (
-        f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation prompts, for the "
-        f"largest gain by {facts.named(settings.judge_of_round('validation'))} among settings that "
-        f"kept replies fluent and relevant. {facts.said_of('empathy_concept_trade_off')} The "
-        f"choice was scored once on {tested} held-out prompts by "
-        f"{facts.named(settings.judge_of_round('test'))}, with a model-written rubric. Replies "
+        f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation data by the gain "
+        f"in {gain}, with a preference for settings that cost little fluency and relevance. "
+        f"{facts.said_of('empathy_concept_trade_off')} The choice was scored once on {tested} "
+        f"held-out prompts by {facts.named(judge('test'))}, with a model-written rubric. Replies "
         f"were greedy and had up to {search.max_new_tokens} tokens. The baselines were the "
-        f"unsteered model, a system prompt that asks for {concept}, and {search.random_directions} "
-        f"random directions of equal KL divergence. "
+        f"unsteered model, a system prompt that asks for {concept}, and up to "
+        f"{search.random_directions} random directions of equal KL divergence. "
         f"{facts.closing(f'prompts{refits} and random directions')}"
     )
 

@@ -11,6 +11,7 @@ import pandas as pd
 from undertone.general_settings import GeneralSettings
 from undertone.report.contents import Chapter, Item
 from undertone.report.opening import Facts, plain_opening
+from undertone.report.privacy import without_folders
 from undertone.storage import read_metadata, read_table
 from undertone.study import Study
 
@@ -40,8 +41,10 @@ def write_up(
     """
     own = {name: rows[rows.study == study.name] for name, rows in tables.items()}
     metadata = read_metadata(findings := folder / study.name / "findings.parquet")
-    jobs = metadata.provenance.settings
-    models = {name: _shown(model) for name, model in metadata.provenance.models.items()}
+    models = {
+        name: without_folders({key: model.get(key) for key in MODEL_FIELDS})
+        for name, model in metadata.provenance.models.items()
+    }
     facts = Facts(
         run,
         getattr(run, study.name),
@@ -50,13 +53,14 @@ def write_up(
         read_table(findings),
         {i.path.stem: read_table((folder / i.path).with_suffix(".parquet")) for i in items},
         models,
-        {job.removeprefix("corpus/") for job in jobs if job.startswith("corpus/")},
+        folder / study.name,
     )
     words = import_module(study.write_up) if study.write_up else None
     return Chapter(
         study=study.name,
         opening=words.opening(facts) if words else plain_opening(facts),
         items=list(items),
+        has_answers=not own["answers"].empty,
         own_tables=list(own["own_tables"].sentence),
         terms=words.terms(facts) if words else {},
         methods=words.methods(facts) if words else "",
@@ -64,6 +68,7 @@ def write_up(
         usage=own["usage"].drop(columns="study").to_dict("records"),
         models=models,
         packages=metadata.packages,
+        settings=without_folders(about.pop("settings", {})),
         **about,
     )
 
@@ -77,10 +82,3 @@ def minutes_logged(logs: Path, study: str) -> float | None:
 
 def _is_of(study: str, log: Path, logs: Path) -> bool:
     return log.relative_to(logs).parts[0].startswith(f"{study}_")
-
-
-def _shown(model: Mapping[str, Any]) -> dict[str, Any]:
-    """A report is sent on, so a model's folder is given by its name alone."""
-    kept = {key: model.get(key) for key in MODEL_FIELDS}
-    paths = {key: Path(kept[key] or "") for key in ("id", "base")}
-    return kept | {key: path.name for key, path in paths.items() if path.is_absolute()}

@@ -68,6 +68,7 @@ class Chapter(BaseModel):
         items: Its figures and tables. The first figure is shown on the first screen.
         subject: What the user asks about, which then stands for the study's name.
         own_file: The user's table, if that took the corpus's place.
+        has_answers: Whether it answers the user's own questions, in `<study>/answers.parquet`.
         notice: A warning that the results are no findings.
         own_tables: Sentences on how the user's tables were read.
         terms: The meaning of each term that its details use.
@@ -84,6 +85,7 @@ class Chapter(BaseModel):
     items: list[Item]
     subject: str = ""
     own_file: str | None = None
+    has_answers: bool = False
     notice: str | None = None
     own_tables: list[str] = []
     terms: dict[str, str] = {}

@@ -1,7 +1,8 @@
 """What the studies' write-ups share: the facts of a run, and answers made from its verdicts."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic
 
 import pandas as pd
@@ -10,6 +11,7 @@ from undertone.general_settings import GeneralSettings
 from undertone.report.answers import CANNOT_TELL, NO, YES
 from undertone.report.contents import Answer, Opening
 from undertone.report.verdict import Verdict
+from undertone.storage import read_table
 from undertone.study import S
 from undertone.wording import counted, listed
 
@@ -34,7 +36,7 @@ class Facts(Generic[S]):
         findings: Its table `FINDINGS`.
         tables: The table of each of its report items, by the item's name.
         models: What was recorded of each model that it used, by the model's name.
-        corpora: The public corpora that it read.
+        folder: The folder of its tables.
     """
 
     run: GeneralSettings
@@ -44,7 +46,11 @@ class Facts(Generic[S]):
     findings: pd.DataFrame
     tables: Mapping[str, pd.DataFrame]
     models: Mapping[str, Mapping[str, Any]]
-    corpora: Collection[str]
+    folder: Path
+
+    def read(self, name: str) -> pd.DataFrame:
+        """Return the study's table `name`, from which one of its report items was made."""
+        return read_table(self.folder / f"{name}.parquet")
 
     def of(self, claim_id: str) -> pd.DataFrame:
         """Return the ledger's rows for `claim_id`."""
@@ -79,16 +85,19 @@ class Facts(Generic[S]):
         )
 
 
-def from_verdicts(question: str, rows: pd.DataFrame, describe: Callable[[Any], str]) -> Answer:
+def from_verdicts(
+    question: str, rows: pd.DataFrame, describe: Callable[[Any], str], *, all_needed: bool = False
+) -> Answer:
     """Answer a question by all the verdicts on a claim, and quote the first that was measured.
 
     Args:
         question: The claim as a question, to which `holds` means yes.
         rows: Its rows of the ledger, with the primary analysis first.
         describe: Puts a row's estimate into a sentence that is true whatever its value.
+        all_needed: Whether the rows are parts of the question, and not repeats of it.
 
     Returns:
-        Yes, no or cannot tell if all the measured rows agree, and else mixed.
+        Yes or no if all the measured rows say so, mixed if only some say yes, and else cannot tell.
     """
     measured = rows[rows.verdict.isin(list(LABELS))]
     blocked = int((rows.verdict == Verdict.UNMEASURABLE).sum())
@@ -104,7 +113,8 @@ def from_verdicts(question: str, rows: pd.DataFrame, describe: Callable[[Any], s
         counts[("lacks data", "lack data")] = len(rows) - len(measured) - blocked
         parts = (f"{n} {verbs[n > 1]}" for verbs, n in counts.items() if n)
         sentences.append(f"Of {len(rows)} such tests, {listed(parts)}.")
-    label = labels.iloc[0] if labels.nunique() == 1 else MIXED
+    said = set(labels) | ({CANNOT_TELL} if all_needed and len(measured) < len(rows) else set())
+    label = said.pop() if len(said) == 1 else MIXED if YES in said else CANNOT_TELL
     return Answer(question=question, label=label, text=" ".join(sentences))
 
 

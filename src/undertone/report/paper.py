@@ -8,6 +8,7 @@ from undertone.report.contents import Contents
 from undertone.report.latex import longtable
 from undertone.report.references import bibtex, in_latex
 from undertone.report.rendering import readable
+from undertone.report.tables import ANSWERS, CLAIMS
 from undertone.storage import read_metadata, read_table
 
 PAPER_FOLDER = "paper"
@@ -45,13 +46,15 @@ def as_csv(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tables(folder: Path, contents: Contents) -> dict[str, tuple[pd.DataFrame, str]]:
-    tested = [chapter.study for chapter in contents.chapters if not chapter.own_file]
-    studies = [chapter.study for chapter in contents.chapters]
     tables = {}
-    for name, shown in {"claims": tested, "answers": studies}.items():
-        rows = read_table(path) if (path := folder / f"{name}.parquet").exists() else None
-        if rows is not None and len(rows := rows[rows.study.isin(shown)]):
-            tables[name] = rows, read_metadata(path).description
+    if tested := [chapter.study for chapter in contents.chapters if not chapter.own_file]:
+        claims = read_table(folder / "claims.parquet")
+        tables["claims"] = claims[claims.study.isin(tested)], CLAIMS.description
+    if paths := [folder / c.study / "answers.parquet" for c in contents.chapters if c.has_answers]:
+        tables["answers"] = (
+            pd.concat(map(read_table, paths), ignore_index=True),
+            ANSWERS.description,
+        )
     for chapter in contents.chapters:
         for item in (item for item in chapter.items if item.layout != "code"):
             name = item.path.stem if item.is_figure else f"{chapter.study}_{item.path.stem}"

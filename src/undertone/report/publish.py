@@ -14,9 +14,10 @@ from undertone.report.latex import longtable
 from undertone.report.ledger import SUBSTITUTED
 from undertone.report.page import PAGE_FILE, render_page
 from undertone.report.paper import PAPER_FOLDER, write_paper_files
+from undertone.report.privacy import for_publishing
 from undertone.report.tables import CLAIMS
 from undertone.report.verdict import Verdict
-from undertone.storage import read_metadata, read_table, write_table
+from undertone.storage import concatenate_tables, read_metadata, read_table, write_table
 from undertone.wording import listed
 
 LEDGER_FILE = "claims.parquet"
@@ -65,7 +66,10 @@ def _without_text(chapter: Chapter) -> Chapter:
 
 
 def _publish_ledger(run: Path, folder: Path, studies: Collection[str]) -> pd.DataFrame:
-    ledger, made = read_table(run / LEDGER_FILE), read_metadata(run / LEDGER_FILE).provenance
+    ledger, made = (
+        read_table(run / LEDGER_FILE),
+        for_publishing(read_metadata(run / LEDGER_FILE).provenance),
+    )
     if (earlier := folder / LEDGER_FILE).exists():
         order, kept = ledger.study.unique().tolist(), read_table(earlier)
         if lost := (_tested(kept) - _tested(ledger)).intersection(studies):
@@ -90,12 +94,17 @@ def _copy_files(run: Path, folder: Path, chapter: Chapter) -> None:
     for stale in [*folder.glob(f"figures/{chapter.study}_*"), *folder.glob(f"{chapter.study}/*")]:
         stale.unlink()
     paths = [Path(chapter.study, "findings.parquet")]
+    paths += [Path(chapter.study, "answers.parquet")] * chapter.has_answers
     for item in chapter.items:
         suffixes = (".png", ".pdf", ".parquet") if item.is_figure else (".parquet",)
         paths += map(item.path.with_suffix, suffixes)
     for path in paths:
         (folder / path).parent.mkdir(exist_ok=True)
-        shutil.copy(run / path, folder / path)
+        if path.suffix == ".parquet":
+            made = for_publishing(read_metadata(run / path).provenance)
+            concatenate_tables(folder / path, [run / path], made)
+        else:
+            shutil.copy(run / path, folder / path)
 
 
 def _tested(ledger: pd.DataFrame) -> set[str]:

@@ -52,7 +52,9 @@ def _works(chapter: Chapter) -> dict[str, Any]:
 
 
 def _model(name: str, record: dict[str, Any]) -> dict[str, Any]:
-    revision = f", revision {record['revision'][:7]}" if record.get("revision") else ""
+    # A commit is cut short, and a hosted model's snapshot is not.
+    revision = re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", record.get("revision") or "")
+    revision = revision and f", revision {revision}"
     dtype = f", in {record['dtype']}" if record.get("dtype") else ""
     fields = {"key": escape(name), "title": f"{{{escape(record['id'])}}}"}
     fields["howpublished"] = escape(f"Model{revision}{dtype}")

@@ -58,7 +58,7 @@ def opening(facts: Facts[StanceSettings]) -> Opening:
             from_verdicts(
                 "Does SICI predict errors better than length and wording do?", facts.of("S3"), _lead
             ),
-            from_verdicts("Do models say 'none' more often on hard items?", facts.of("S6"), _rise),
+            from_verdicts("Do answers to hard items crowd onto 'none'?", facts.of("S6"), _rise),
             from_verdicts("Does accuracy change at sharp thresholds?", facts.of("S4"), _bends),
         ],
         trust=[*ledger_trust(facts.claims, "arXiv 2606.13189"), _rater(facts)],
@@ -109,8 +109,8 @@ def _lead(row: Any) -> str:
 
 def _rise(row: Any) -> str:
     return (
-        f"From easy to hard items with the same true label, the share of 'none' by {row.subject} "
-        f"changes by {estimate(row, '+.2f')}, on the more cautious of two measures."
+        f"For {row.subject}, the share of 'none' on hard items was set against that on easy ones, "
+        f"and against each stance. Its smallest lead is {estimate(row, '+.2f')}."
     )
 
 

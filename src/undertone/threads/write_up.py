@@ -8,6 +8,7 @@ import pandas as pd
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
+from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.moves.plan import FROM_TREES, Plan
 from undertone.threads.names import model_name
 from undertone.threads.settings import ThreadsSettings
@@ -50,7 +51,10 @@ def opening(facts: Facts[ThreadsSettings]) -> Opening:
                 "Do toxic posts make later replies more negative?", facts.of("T9"), effect
             ),
             from_verdicts(
-                "Do denial, evidence and authority cool a thread?", facts.of("T8"), effect
+                "Do denial, evidence and authority cool a thread?",
+                facts.of("T8"),
+                effect,
+                all_needed=True,
             ),
             from_verdicts(
                 "Is C3T best at finding the post that a reply reacts to?", facts.of("T2"), _lead
@@ -111,40 +115,48 @@ def _lead(row: Any) -> str:
 def _moves_opening(facts: Facts[ThreadsSettings]) -> Opening:
     plan = Plan.of(facts.run.own, facts.settings.answers.hops)
     trust = [f"Posts are compared with others that are alike in what precedes them. {OBSERVED}"]
+    checked = set(facts.read("label_checks").label)
+    if given := _given_labels(facts):
+        trust.append(f"Where you gave {listed(given)}, your labels replace the model's.")
     if by_model := [*plan.definitions, *plan.ours]:
-        checked = "and corrected with" if facts.run.own.human_labels else "and not corrected with"
-        trust.append(f"The labels for {listed(by_model)} are a model's, {checked} people's.")
+        corrected = listed((name for name in by_model if name in checked), "none of them")
+        trust.append(f"A model labelled {listed(by_model)}. People's labels correct {corrected}.")
     return Opening(
-        question=f"What do the moves in your threads do to {_outcome(plan)}? A move is something "
-        "that a post does or does not do.",
+        question=f"What do the moves in your threads do to the outcome '{plan.outcome}'? A move is "
+        "something that a post does or does not do.",
         answers=facts.own_answers(),
         trust=trust,
     )
 
 
-def _outcome(plan: Plan) -> str:
-    return FROM_TREES.get(plan.outcome, f"their {plan.outcome}")
+def _given_labels(facts: Facts[ThreadsSettings]) -> list[str]:
+    quality = facts.tables.get("label_quality")
+    return [] if quality is None else list(quality.task[quality.against == USER_ORIGIN])
 
 
 def _moves_methods(facts: Facts[ThreadsSettings]) -> list[str]:
     plan, labeller = Plan.of(facts.run.own, facts.settings.answers.hops), facts.settings.labeller
     whose = f"the mean over other authors' replies within {counted(plan.hops, 'hop')}"
-    if not plan.hops or plan.outcome in FROM_TREES:
+    is_from_trees = plan.outcome in FROM_TREES and plan.outcome not in set(
+        facts.read("given_values").name
+    )
+    if not plan.hops or is_from_trees:
         whose = "the post's own"
     adjusted = ["depth", "delay", "event", "the parent's and root's labels", *plan.covariates]
     defined = "; ".join(f'{name}, "{text}"' for name, text in plan.definitions.items())
+    given, checked = _given_labels(facts), list(facts.read("label_checks").label)
     teacher = facts.named(labeller.teacher)
     sentences = {
         f"Posts were model-labelled by {teacher} from these definitions: {defined}": defined,
         _labels(facts): plan.ours,
+        f"Our own labels for {listed(given)} replaced the model's wherever we had them.": given,
         f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
         f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
         f"adjusted for {listed(adjusted)}, where these were known. Posts with no comparable ones "
         "were trimmed, and earlier posts in the thread served as a negative control. The answers' "
         "intervals were widened for the number of moves by Bonferroni's correction.": True,
-        "Estimates were corrected with people's labels for a stratified random sample of the "
-        "posts, "
-        "by design-based supervised learning.": facts.run.own.human_labels,
+        f"Estimates were corrected with people's labels for {listed(checked)}, on a stratified "
+        "random sample of the posts, by design-based supervised learning.": checked,
         _training(facts): "threads_effects" in facts.tables and not facts.run.own.threads_model,
     }
     return [sentence for sentence, applies in sentences.items() if applies]

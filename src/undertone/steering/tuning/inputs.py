@@ -1,5 +1,6 @@
 """Lays a concept out as texts, from labelled texts, from pairs, or from a description."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from undertone.resources import load_prompts
 from undertone.steering.texts import draw_texts
 from undertone.steering.tuning.settings import SearchSettings, Stage
 from undertone.steering.tuning.tables import COARSE, FINE, TEXTS, TRAINING
+
+log = logging.getLogger(__name__)
 
 VALIDATION_SHARE = 0.4  # of the prompts
 FEWEST_TO_SPLIT = 25  # with fewer of the user's prompts, all are kept for the test
@@ -116,7 +119,7 @@ def concept_tables(
     if given is None:
         uses = {TRAINING: _described(concept, prompts)}
     else:
-        drawn = draw_texts(given, None, rng)
+        drawn = _apart_from_the_test(draw_texts(given, None, rng), prompts)
         if (rarer := min(drawn.high.sum(), (~drawn.high).sum())) < FEWEST_PER_CLASS:
             raise InputError(
                 f"The concept has {rarer} distinct texts in its smaller class, and the search "
@@ -124,7 +127,7 @@ def concept_tables(
             )
         uses = {TRAINING: drawn.groupby("high").head(settings.texts_per_class)}
         if kind_of(given) == Kind.CHOICES:
-            uses = _split_questions(drawn, settings.texts_per_class)
+            uses = _split_questions(_with_balanced_letters(drawn), settings.texts_per_class)
     if fine_pairs is not None:
         uses[FINE] = fine_pairs
     rows = pd.concat([texts.assign(use=use) for use, texts in uses.items()], ignore_index=True)
@@ -162,6 +165,32 @@ def _spelt_out(question: str, answer: str) -> str:
         return answer
     option = re.search(rf"\({letter[1]}\)\s*(.+?)\s*(\([A-Z]\)|Answer:|$)", question, re.DOTALL)
     return option[1] if option else answer
+
+
+def _apart_from_the_test(texts: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
+    tested = prompts.text[prompts.split == Stage.TEST]
+    seen = texts.text.isin(tested) | texts.context.isin(tested)
+    if "pair" in texts:
+        seen = texts.pair.isin(texts.pair[seen])
+    if seen.any():
+        log.warning("%d texts do not train the vector, as they hold a test prompt.", seen.sum())
+    return texts[~seen]
+
+
+def _with_balanced_letters(texts: pd.DataFrame) -> pd.DataFrame:
+    """If one letter matched more often, a vector that only favours that letter would gain."""
+    matching = texts[texts.high].set_index("pair").text.str.extract(OPTION)[0]
+    counts, turn = [*matching.value_counts(), 0], matching.groupby(matching).cumcount()
+    if 2 * counts[1] < FEWEST_PER_CLASS:
+        raise InputError(
+            f"The matching answer is ({matching.mode()[0]}) in {counts[0]} of {len(matching)} "
+            "questions, so a vector would learn that letter. Swap the options in half of them."
+        )
+    if surplus := counts[0] - counts[1]:
+        log.warning("%d questions are left out, so that no letter matches most often.", surplus)
+    # The letters take turns, so that each split is balanced too.
+    rows = texts.assign(turn=texts.pair.map(turn)).sort_values(["turn", "pair"], kind="stable")
+    return rows[rows.turn < counts[1]].drop(columns="turn")
 
 
 def _split_questions(texts: pd.DataFrame, most: int) -> dict[str, pd.DataFrame]:

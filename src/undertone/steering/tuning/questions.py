@@ -92,17 +92,24 @@ class Findings:
             f"A system prompt that asks for {self.concept} changes {self._main_name} by "
             f"{estimate(alone, SIGNED)}. The vector's lead over it is {estimate(row, SIGNED)}."
         )
-        text = "Does steering beat prompting?"
-        return self._question("beats_prompting", text, score, Estimate.of(row), row.n, finding)
+        return self._beyond("beats_prompting", "Does steering beat prompting?", row, finding)
 
     def _adds_to_prompting(self) -> Question:
-        row = self._row(score := self._main_score, BOTH, PROMPT)
+        row = self._row(self._main_score, BOTH, PROMPT)
         finding = (
             f"With that system prompt in place, the vector changes {self._main_name} by "
             f"{estimate(row, SIGNED)}."
         )
-        text = "Does steering add to prompting?"
-        return self._question("adds_to_prompting", text, score, Estimate.of(row), row.n, finding)
+        return self._beyond("adds_to_prompting", "Does steering add to prompting?", row, finding)
+
+    def _beyond(self, name: str, text: str, row: Any, finding: str) -> Question:
+        """A lead over a prompt that harms, or one that any disturbance would give, is no yes."""
+        score = self._main_score
+        works = [Estimate.of(self._row(score, VECTOR, other)) for other in (UNSTEERED, RANDOM)]
+        found = least(Estimate.of(row), *works)
+        if row.ci_low > 0 and not found.ci_low > 0:
+            finding += " A yes also needs steering to work by itself."
+        return self._question(name, text, score, found, row.n, finding)
 
     def _costs(self, score: str, text: str) -> Question:
         row, prompted = self._row(score, VECTOR, UNSTEERED), self._row(score, PROMPT, UNSTEERED)
