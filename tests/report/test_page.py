@@ -14,6 +14,7 @@ from undertone.errors import InputError
 from undertone.report.chapter import minutes_logged, write_up
 from undertone.report.contents import Answer, Chapter, Contents, Item, Opening
 from undertone.report.findings import findings
+from undertone.report.latex import longtable
 from undertone.report.ledger import Claim, Setup, study_ledger
 from undertone.report.page import render_page
 from undertone.report.paper import write_paper_files
@@ -194,3 +195,10 @@ def test_a_studys_time_is_that_of_its_finished_jobs(tmp_path):
     for name, text in (logs | {"threads_effects": "done in 6.0 s\n"}).items():
         (tmp_path / f"{name}.log").write_text(text)
     assert (minutes_logged(tmp_path, "stance"), minutes_logged(tmp_path, "empathy")) == (2, None)
+
+
+def test_a_wide_table_comes_in_parts_that_repeat_what_names_a_row():
+    rows = pd.DataFrame({"model": ["small"], **{f"measurement{n}": [n + 0.5] for n in range(12)}})
+    text = longtable(rows, "Wide.")
+    assert text.count(r"\begin{longtable}") == text.count("small") == 2
+    assert all(text.count(f" {n}.500 ") == 1 for n in range(12))

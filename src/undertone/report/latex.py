@@ -17,13 +17,14 @@ ESCAPES = str.maketrans(
         "^": r"\textasciicircum{}",
         "\N{MINUS SIGN}": "$-$",
         "\N{EN DASH}": "--",
+        "`": "'",
         "\n": " ",
         "\r": " ",
     }
 )
 PREAMBLE = r"% Needs \usepackage{booktabs,longtable}. Emoji and other scripts need LuaLaTeX."
-LINE_CHARACTERS = 80  # that fit a line of an article at the table's size
-NARROWEST, WIDEST = 5, 36
+LINE_CHARACTERS = 94  # that fit a line of an article at the table's size
+WIDEST, GAP, MOST_KEYS = 25, 2, 3
 
 
 def escape(text: str) -> str:
@@ -32,28 +33,45 @@ def escape(text: str) -> str:
 
 
 def longtable(rows: pd.DataFrame, caption: str) -> str:
-    """Return `rows` as a table with a `caption`, which fits the line and may run over pages."""
+    """Write a table that fits the line, and may run over pages.
+
+    Args:
+        rows: Its rows. If they are too wide, they come in parts that repeat the first text columns.
+        caption: Its caption.
+
+    Returns:
+        The LaTeX.
+    """
     cells = pd.DataFrame([list(rows), *rows.astype(object).map(cell).to_numpy().tolist()])
+    words = cells.map(lambda text: max(map(len, text.split()), default=0)).max()
+    widths = cells[1:].map(len).max().fillna(0).combine(words, max).clip(upper=WIDEST) + GAP
+    is_text = (rows.dtypes == "str").to_numpy()[:MOST_KEYS]
+    keys = list(range(int(is_text.cumprod().sum()))) if widths.sum() > LINE_CHARACTERS else []
+    parts = [list(keys)]
+    for column in cells.columns[len(keys) :]:
+        if widths[[*parts[-1], column]].sum() > LINE_CHARACTERS and parts[-1] != keys:
+            parts.append(list(keys))
+        parts[-1].append(column)
+    captions = [caption, *["Further columns of the table before."] * (len(parts) - 1)]
+    tables = (_part(cells[p], widths[p], text) for p, text in zip(parts, captions, strict=True))
+    return "\n".join([PREAMBLE, *tables, ""])
+
+
+def _part(cells: pd.DataFrame, widths: pd.Series, caption: str) -> str:
     header, *body = (
         " & ".join(rf"\raggedright {text}" for text in row) + r" \tabularnewline"
         for row in cells.map(escape).to_numpy()
     )
-    words = cells.map(lambda text: max(map(len, text.split()), default=0)).max()
-    widths = cells[1:].map(len).max().clip(NARROWEST, WIDEST).fillna(0).combine(words, max)
-    is_narrow = widths.sum() <= LINE_CHARACTERS
-    columns = "".join(
-        rf"p{{\dimexpr {share:.3f}\linewidth-4pt}}"
-        for share in (widths + 2) / max((widths + 2).sum(), LINE_CHARACTERS)
-    )
+    shares = widths / max(widths.sum(), LINE_CHARACTERS)
+    columns = "".join(rf"p{{\dimexpr {share:.3f}\linewidth-4pt}}" for share in shares)
     return "\n".join(
         [
-            PREAMBLE,
-            rf"{{\{'footnotesize' if is_narrow else 'scriptsize'}\setlength{{\tabcolsep}}{{2pt}}",
+            r"{\scriptsize\setlength{\tabcolsep}{2pt}",
             rf"\begin{{longtable}}{{{columns}}}",
             rf"\caption{{{escape(caption)}}} \\",
             *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
             *(r"\toprule", header, r"\midrule", r"\endhead"),
             *body,
-            *(r"\bottomrule", r"\end{longtable}}", ""),
+            *(r"\bottomrule", r"\end{longtable}}"),
         ]
     )
