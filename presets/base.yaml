@@ -181,6 +181,7 @@ threads:
     shots: [0, 8]
     replies: null            # asked for sentiment and shift, the reference set's first; null is all
     max_words: null          # of each ancestor shown; null is all
+    max_ancestors: null      # ours: the nearest that are shown; null is all within `window`
     summary_tokens: 80       # ours
   seeds: 3                   # seed, seed + 1, ...
   in_domain_seeds: 3

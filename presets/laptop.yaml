@@ -34,6 +34,7 @@ threads:
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only]
-  # A third example would not leave a deep reply's ancestors room in flan-t5's 512 tokens.
-  prompted: {models: [flan-t5-base], shots: [0, 2], replies: 250, max_words: 14, summary_tokens: 24}
+  # Two examples and eight ancestors are what fits flan-t5's 512 tokens.
+  prompted:
+    {models: [flan-t5-base], shots: [0, 2], replies: 250, max_words: 14, max_ancestors: 8, summary_tokens: 24}
   in_domain_seeds: 1

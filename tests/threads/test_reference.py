@@ -62,6 +62,15 @@ def test_a_prompted_model_names_every_reference_source_and_classifies_only_those
     assert sizes["scripted/0-shot/ancestors", "reference", "reference_sentiment_f1"] == 5
 
 
+def test_a_model_with_a_short_context_is_shown_only_the_nearest_ancestors(study, rng):
+    posts, splits, _ = study
+    labels = posts[["post_id"]].assign(sentiment="neutral", shift="same", source_hops=1)
+    for most, shown in {None: 2, 1: 1}.items():
+        settings = SETTINGS.prompted.model_copy(update={"max_ancestors": most, "shots": [0]})
+        replies, _ = draw_inputs(posts, splits, labels, 16, settings, rng)
+        assert replies.ancestors.map(len).max() == shown
+
+
 def test_reference_scores_are_weighted_and_take_the_shift_from_the_parents_label():
     labelled = posts_from([None, 0, 1, None, 3, 4]).assign(
         sentiment="neutral", shift="same", source_hops=1

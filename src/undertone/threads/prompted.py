@@ -38,7 +38,7 @@ def draw_inputs(
         posts: Whole threads.
         splits: The splits, of which the one by event is used.
         labels: One labeller's labels, which the examples show.
-        window: How many ancestors are shown.
+        window: How many ancestors are shown, unless the settings ask for fewer.
         settings: How many replies and examples to draw, and where to cut an ancestor.
         rng: Draws both.
 
@@ -46,7 +46,7 @@ def draw_inputs(
         The replies and the examples, for `prompted_predictions`. The replies are those that were
         `drawn`, and the rest of the reference set's, which are asked only for their source.
     """
-    shown = with_context(posts, window, settings.max_words)
+    shown = with_context(posts, min(window, settings.max_ancestors or window), settings.max_words)
     training = posts_of(shown, splits, EVENT_OUT, "train")
     replies = _draw_replies(shown, splits, settings.replies, rng)
     return replies, draw_examples(training.merge(labels), max(settings.shots), rng)

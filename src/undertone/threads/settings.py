@@ -78,6 +78,7 @@ class PromptedSettings(Section):
     shots: Distinct[NonNegativeInt]
     replies: SizeOrAll
     max_words: SizeOrAll
+    max_ancestors: SizeOrAll
     summary_tokens: PositiveInt
 
 
