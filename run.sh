@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# ./run.sh [SNAKEMAKE ARGUMENTS]     run the workflow
-# ./run.sh check [--config ...]     say what a run would meet
+# ./run.sh [ARGUMENTS]     install what is missing, and run `undertone`; see --help
 # ./run.sh test [--e2e | --slow] [PYTEST ARGUMENTS]     lint, check types, test
 # ./run.sh test FILE [PYTEST ARGUMENTS]     only that file's or folder's tests
 # ./run.sh bench [NAME ...]     measure speed, as ratios

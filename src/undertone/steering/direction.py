@@ -4,20 +4,19 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from undertone.errors import InputError
-from undertone.steering.arguments import finite_number, load_decoder, whole_number
+from undertone.steering.arguments import finite_number, load_decoder, unit_vector, whole_number
+from undertone.steering.model_match import mismatch
 from undertone.steering.vector_files import REMEDY, StoredVector, read_vector, write_vector
 
 if TYPE_CHECKING:
     from undertone.models.local.edits import Addition
 
 DEFAULT_ALPHA = 4.0
-UNIT_TOLERANCE = 1e-6  # a vector this near to length 1 is kept bit for bit
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,25 +168,8 @@ class Direction:
         Raises:
             InputError: Its width, depth, architecture or name is not the direction's.
         """
-        config, depth, name = network.config, len(blocks), name or network.config.name_or_path
-        width, last = config.get_text_config().hidden_size, max([self.layer, *self.further])
-        source = f"'{self.model_id}'" if self.model_id else "the model that it was made for"
-        remedy = f"Use {source}, or fit it again on this model."
-        if width != len(self.vector):
-            problem = f"has width {len(self.vector)}, and this model {width}"
-        elif self.depth not in (None, depth):
-            problem = f"is for a model of {self.depth} layers, and this one has {depth}"
-        elif last >= depth:
-            problem = f"is for layer {last}, and this model's last is {depth - 1}"
-        elif self.model_type not in (None, config.model_type):
-            problem = f"is for a {self.model_type} model, and this is a {config.model_type} one"
-            remedy += " To try it all the same, use direction.for_any_model()."
-        elif self.model_id and not _is_same_model(self.model_id, name):
-            problem = f"is for {source}, and this model is '{name}'"
-            remedy += " For a copy or a fine-tune of that model, use direction.for_any_model()."
-        else:
-            return
-        raise InputError(f"The direction {problem}. {remedy}")
+        if message := mismatch(self, network.config, len(blocks), name):
+            raise InputError(message)
 
     def for_any_model(self) -> Self:
         """Return a copy that any model of the same width and depth accepts, such as a fine-tune.
@@ -287,38 +269,3 @@ def as_edit(direction: Direction, alpha: float) -> "Addition":
 
     further = {layer: alpha * offset for layer, offset in direction.further.items()}
     return Addition(direction.layer, direction.offset(alpha), further)
-
-
-def unit_vector(values: Any, name: str) -> np.ndarray:
-    """Scale a vector to length 1.
-
-    Args:
-        values: Anything that numpy can read as one row of real numbers.
-        name: What an error calls it.
-
-    Returns:
-        A new float64 array.
-
-    Raises:
-        InputError: It has another shape or type, is all zeros, or is not finite.
-    """
-    try:
-        vector = np.asarray(values).astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{name} is of type {type(values).__name__}, which cannot be read as real numbers. "
-            "Give a numpy array or a list."
-        ) from error
-    if vector.ndim != 1 or len(vector) < 2:
-        raise InputError(f"{name} has the shape {vector.shape}. It must have the shape (width,).")
-    if not 0 < (length := np.linalg.norm(vector)) < np.inf:
-        problem = "is all zeros" if length == 0 else "holds NaN or infinity"
-        raise InputError(f"{name} {problem}, and so points nowhere. It must be finite and nonzero.")
-    return vector if abs(length - 1) < UNIT_TOLERANCE else np.asarray(vector / length)
-
-
-def _is_same_model(made_for: str, loaded_from: str) -> bool:
-    """Compare names without their owner or parent folders, as a model is often a local copy."""
-    name, parts = PurePath(made_for).name.casefold(), PurePath(loaded_from.casefold()).parts
-    # A model that was built in memory has no name, and the Hub's cache says models--owner--name.
-    return not parts or parts[-1] == name or any(part.endswith(f"--{name}") for part in parts)

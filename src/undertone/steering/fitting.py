@@ -9,8 +9,8 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.steering.activations import Reading, concept_activations
-from undertone.steering.arguments import load_decoder, whole_number
-from undertone.steering.direction import Direction, unit_vector
+from undertone.steering.arguments import load_decoder, unit_vector, whole_number
+from undertone.steering.direction import Direction
 from undertone.steering.methods import Method, load_method
 from undertone.steering.texts import read_concept
 
