@@ -68,6 +68,7 @@ class Truth:
         ablation: Each of T7's ablations.
         prompted: The best prompted model, with the ancestors.
         context_gain: How much less a prompted model reads with the post alone.
+        any_context_gain: How much of that it gains from another thread's ancestors too.
         labeller: Whether it reads the thread or the post alone, or is a function of the features.
         sources_pass: Whether the labeller's sources are good, or else drawn at random.
         subject: How the row begins that is read, for a claim that has several.
@@ -78,6 +79,7 @@ class Truth:
     ablation: Skill = ORDINARY
     prompted: Skill = LANGUAGE_MODEL
     context_gain: float = 0.15
+    any_context_gain: float = 0
     labeller: Literal["thread", "post", "features"] = "thread"
     sources_pass: bool = True
     subject: str = ""
@@ -107,6 +109,7 @@ FALSE = {
         replace(TIED, c3t=LEVEL._replace(copies=0.6), sources_pass=False, subject="Source"),
         ["T2", "T7"],
     ),
+    "a prompted model that gains from any longer prompt": (Truth(any_context_gain=0.15), ["T4"]),
     "a C3T that has learnt nothing to lose": (Truth(c3t=Skill(reads=0, drop=0)), ["T3"]),
 }
 TRUE = Truth(), ALL
@@ -151,8 +154,9 @@ class World:
         match claim:
             case "T4":
                 name, skill = next(iter(prompted.items()))
-                alone = name.replace("ancestors", "post")
-                return {name: skill, alone: worse(skill, truth.context_gain)}
+                lost = truth.context_gain
+                losses = {"ancestors": 0, "post": lost, "unrelated": lost - truth.any_context_gain}
+                return {name.replace("ancestors", c): worse(skill, by) for c, by in losses.items()}
             case "T5":
                 others = prompted
             case "T6":

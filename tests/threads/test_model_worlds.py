@@ -85,6 +85,11 @@ def test_the_ablation_of_an_inactive_term_cannot_fail():
     assert found == ["unmeasurable", "fails"]
 
 
+def test_a_null_under_the_light_labeller_is_not_blamed_on_a_control_that_passed():
+    weak = Truth(c3t=Truth.c3t._replace(reads=0.2), labeller="post")
+    assert decide(world(weak).evidence("T1"))[1].startswith("The light labeller reads each post")
+
+
 def test_after_training_on_failed_sources_only_a_lead_over_the_parent_is_a_verdict():
     strong = Truth(sources_pass=False, subject="Source")
     expected = {"T2": "holds", "T5": "unmeasurable", "T6": "holds", "T7": "unmeasurable"}

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,7 +96,7 @@ SKILLS = {
     "text": (0.5, 0.2),
     "gacl": (0.8, 0.5),
     **dict.fromkeys(["no_tags", "parent_only"], (0.3, 0.3)),
-    "l/0-shot/post": (0, 0.1),
+    **dict.fromkeys(["l/0-shot/post", "l/0-shot/unrelated"], (0, 0.1)),
     "l/0-shot/ancestors": (0, 0.4),
 }
 
@@ -156,9 +158,24 @@ def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of
     table = prompted_predictions(model, shown[5:].assign(drawn=True), examples, shots)
     marks = ["<p5>", "<p4>", "<note 0>", "<p2>"]
     seen = [[mark in prompt for mark in marks] for prompt in model.asked if "or up." in prompt]
-    assert seen == [[True, n > 0, n > 1, shot] for shot in (False, True) for n in range(3)]
+    assert seen == [[True, n > 0, n > 1, shot] for shot in (False, True) for n in range(4)]
     assert "- <p3>\n- <p4>" in model.written[0][0]
-    assert "A. <p0>\nB. <p1>" in model.asked[-1]
-    assert "Answer:\nA\n\nReply: <p5>" in model.asked[-1]
-    assert table.model[5] == "scripted/1-shot/ancestors"
-    assert table.source_status.notna().tolist() == [False, False, True] * 2
+    assert "A. <p0>\nB. <p1>" in model.asked[-3]
+    assert "Answer:\nA\n\nReply: <p5>" in model.asked[-3]
+    assert table.model[6] == "scripted/1-shot/ancestors"
+    assert table.source_status.notna().tolist() == [False, False, True, False] * 2
+
+
+def test_the_control_shows_each_reply_with_the_context_of_another_thread(rng):
+    posts, _, _ = random_tables([None, 0, 1, None, 3, None, 5, 5], rng)
+    shown = with_context(posts.assign(text="<" + posts.post_id + ">"), 16)
+    replies = shown[shown.depth > 0].iloc[[3, 0, 2, 4, 1]].assign(drawn=True)
+    model = Scripted(lambda p: "A" if "Options" in p else "up" if "or up." in p else "neutral")
+    settings = SETTINGS.prompted.model_copy(update={"shots": [0]})
+    prompted_predictions(model, replies, replies.head(0), settings)
+    asked = [re.findall(r"<(.*?)>", prompt) for prompt in model.asked if "or up." in prompt]
+    own, unrelated = asked[-10:-5], asked[-5:]
+    thread = posts.set_index("post_id").thread_id
+    assert [reply for *_, reply in unrelated] == list(replies.post_id)
+    assert all(thread[parent] != thread[reply] for _, parent, reply in unrelated)
+    assert sorted(row[:2] for row in unrelated) == sorted(row[:2] for row in own)

@@ -86,7 +86,12 @@ class Facts(Generic[S]):
 
 
 def from_verdicts(
-    question: str, rows: pd.DataFrame, describe: Callable[[Any], str], *, all_needed: bool = False
+    question: str,
+    rows: pd.DataFrame,
+    describe: Callable[[Any], str],
+    *,
+    all_needed: bool = False,
+    why_blocked: str = "A control failed",
 ) -> Answer:
     """Answer a question by all the verdicts on a claim, and quote the first that was measured.
 
@@ -95,6 +100,7 @@ def from_verdicts(
         rows: Its rows of the ledger, with the primary analysis first.
         describe: Puts a row's estimate into a sentence that is true whatever its value.
         all_needed: Whether the rows are parts of the question, and not repeats of it.
+        why_blocked: What has happened if every row is unmeasurable, as a clause.
 
     Returns:
         Yes or no if all the measured rows say so, mixed if only some say yes, and else cannot tell.
@@ -102,7 +108,7 @@ def from_verdicts(
     measured = rows[rows.verdict.isin(list(LABELS))]
     blocked = int((rows.verdict == Verdict.UNMEASURABLE).sum())
     if measured.empty:
-        why = "A control failed, so this run could not measure it."
+        why = f"{why_blocked}, so this run could not measure it."
         text = why if blocked else "This run lacks the data or the model that it needs."
         return Answer(question=question, label=CANNOT_TELL, text=text)
     labels = measured.verdict.map(LABELS)
@@ -128,7 +134,9 @@ def ledger_trust(claims: pd.DataFrame, paper: str) -> list[str]:
         )
     if blocked := int((claims.verdict == Verdict.UNMEASURABLE).sum()):
         tests = counted(int((claims.verdict != Verdict.NOT_RUN).sum()), "test")
-        sentences.append(f"A failed control blocks {blocked} of the study's {tests}.")
+        sentences.append(
+            f"A failed control or a limit of the method blocks {blocked} of the study's {tests}."
+        )
     return sentences
 
 

@@ -20,7 +20,7 @@ from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-GREY, INK = "#8A8A8A", "#222222"
+PURPLE, GREY, INK = "#CC79A7", "#8A8A8A", "#222222"
 WIDTH_INCHES, SMALL_INCHES = 8.0, 4.6
 STYLE: Any = {
     "font.size": 9,

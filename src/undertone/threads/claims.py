@@ -25,7 +25,7 @@ CLAIMS = (
     Claim(
         "T4",
         "Context helps a prompted language model's sentiment.",
-        "macro-F1 with the ancestors minus that with the post alone",
+        "macro-F1 with the ancestors minus that with the post alone, or with another thread's",
         "from 50.8 to 59.2, for Llama 3 with examples",
         lacks="a model in `threads.prompted.models`",
     ),

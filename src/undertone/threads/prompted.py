@@ -22,6 +22,7 @@ from undertone.threads.trees import ancestor_ids
 LOG = logging.getLogger(__name__)
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
 FULL_CONTEXT = "ancestors"  # the context whose rows also hold the attribution
+UNRELATED = "unrelated"  # its control: the same prompt, with another thread's context
 
 
 def draw_inputs(
@@ -117,7 +118,8 @@ def prompted_predictions(
     tables = []
     for shots, context in product(settings.shots, prompts["contexts"]):
         shown = examples.head(shots)
-        table = pd.DataFrame(dict(_classify(model, drawn, shown, context)), drawn.index)
+        rows = _with_unrelated_context(drawn) if context == UNRELATED else drawn
+        table = pd.DataFrame(dict(_classify(model, rows, shown, context)), drawn.index)
         if context == FULL_CONTEXT:
             table = _sources(model, replies, shown).join(table).fillna({"status": Status.NOT_ASKED})
         name = f"{model.spec.name}/{shots}-shot/{context}"
@@ -143,19 +145,31 @@ def _summarised(
     )
 
 
+def _with_unrelated_context(replies: pd.DataFrame) -> pd.DataFrame:
+    """Give each reply another one's parent and summary.
+
+    Moving them on by the largest thread's size takes each to another thread, unless that thread
+    holds most of the replies.
+    """
+    ordered = replies.sort_values("thread_id", kind="stable")
+    others = np.roll(ordered.index, max(ordered.thread_id.value_counts(), default=0))
+    return replies.assign(**ordered[["parent", "summary", "summary_status"]].set_axis(others))
+
+
 def _classify(
     model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, context: str
 ) -> Iterator[tuple[str, list[str | None]]]:
     """Yield the columns sentiment, shift and status, for one amount of context.
 
-    A reply whose summary failed is not asked about in the context that needs it.
+    A reply whose summary failed is not asked about in a context that needs it.
     """
     prompts = load_prompts("threads/prompts/baselines.yaml")
-    asked = (replies.summary.notna() | (context != FULL_CONTEXT)).to_numpy()
+    without_summary = context not in (FULL_CONTEXT, UNRELATED)
+    asked = (replies.summary.notna() | without_summary).to_numpy()
     statuses = np.where(asked, Status.OK, replies.summary_status).astype(object)
     for task, options in OPTIONS.items():
         template = prompts["contexts"][context] + prompts["questions"][task]
-        worked = examples[examples.summary.notna() | (context != FULL_CONTEXT)].to_dict("records")
+        worked = examples[examples.summary.notna() | without_summary].to_dict("records")
         shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in worked)
         rows = field_values(template, replies[asked])
         questions = [Prompt(shots + template.format_map(row)) for row in rows]

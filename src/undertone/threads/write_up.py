@@ -57,7 +57,11 @@ def opening(facts: Facts[ThreadsSettings]) -> Opening:
                 all_needed=True,
             ),
             from_verdicts(
-                "Is C3T best at finding the post that a reply reacts to?", facts.of("T2"), _lead
+                "Is C3T best at finding the post that a reply reacts to?",
+                facts.of("T2"),
+                _lead,
+                why_blocked="It showed no lead, but the labels that it learnt from failed their "
+                "control",
             ),
         ],
         trust=[*ledger_trust(facts.claims, "arXiv 2609.02131"), labelled, OBSERVED],

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from undertone.report.verdict import Control, Evidence, weakest
+from undertone.report.verdict import Control, Evidence, Verdict, decide, weakest
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.estimate import Estimate
+from undertone.stats.estimate import Estimate, least
 from undertone.status import Status
 from undertone.threads.analysis.metrics import (
     BY_REFERENCE,
@@ -111,7 +111,7 @@ class ModelClaims:
         else:
             # Models that were never rewarded for context cannot show that it is useless.
             remark = f"{NO_CONTEXT} The scores are the reference set's, and can show only a lead."
-            yield replace(self._with_sentiment_controls(_noted(row, remark)), fine=Control.FAILED)
+            yield _unable_to_fail(self._with_sentiment_controls(row), remark)
 
     def _smaller_drop(self) -> Iterator[Evidence]:
         inside, out = self._scorer("all", IN_DOMAIN), self._scorer("all")
@@ -140,12 +140,18 @@ class ModelClaims:
         return ""
 
     def _context(self) -> Iterator[Evidence]:
+        """Yield T4. Any more text can change a model's label bias, so it must be this thread's."""
         metric = deciding(F1S[0], self.labeller)[0]
         scorer = self._scorer("prompted" if metric == F1S[0] else "prompted_reference")
         for name in [name for name in scorer.models(metric) if name.endswith("/ancestors")]:
-            alone = name.replace("/ancestors", "/post")
-            gain = (scorer.score(name, metric) - scorer.score(alone, metric)).estimate
-            row = Evidence("T4", model_name(name.removesuffix("/ancestors")), *gain, 0.0, MARGIN)
+            model, own = name.removesuffix("/ancestors"), scorer.score(name, metric)
+            alone, unrelated = f"{model}/post", f"{model}/unrelated"
+            gains = [(own - scorer.score(other, metric)).estimate for other in (alone, unrelated)]
+            note = (
+                f"The ancestors gain {gains[0].value:+.3f} over the post alone, and "
+                f"{gains[1].value:+.3f} over another thread's ancestors."
+            )
+            row = Evidence("T4", model_name(model), *least(*gains), 0.0, MARGIN, note=note)
             if metric == F1S[0]:
                 note = self._reference_note(metric, alone, name, "prompted_reference")
                 yield self._with_sentiment_controls(_noted(row, note))
@@ -185,9 +191,14 @@ def _noted(row: Evidence, remark: str) -> Evidence:
     return replace(row, note=f"{row.note} {remark}".strip())
 
 
+def _unable_to_fail(row: Evidence, why: str) -> Evidence:
+    fails = decide(row)[0] == Verdict.FAILS
+    return replace(row, invalid_reason=why) if fails else _noted(row, why)
+
+
 def _inactive(row: Evidence) -> Evidence:
     remark = "The counterfactual term is nearly inactive, so a null says nothing of the paper's."
-    return replace(_noted(row, remark), fine=Control.FAILED)
+    return _unable_to_fail(row, remark)
 
 
 def _sources_note(scorer: PairedScorer, competitor: str) -> str:

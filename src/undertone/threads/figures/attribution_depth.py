@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.report.style import BLUE, GREY, ORANGE, intervals, legend_below, panels
+from undertone.report.style import BLUE, GREEN, GREY, ORANGE, intervals, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.threads.analysis.metrics import SOURCE_RULES, PairedScorer, subsets
@@ -72,6 +72,8 @@ def _weighted(values: np.ndarray, weights: np.ndarray) -> float:
 def draw(table: pd.DataFrame) -> Figure:
     """Return Top-1 against depth from `table`, in a panel for each set of labels."""
     figure, axes = panels(1, len(TITLES))
+    rivals = table.model[~table.model.isin(["c3t", *RULE_LINES])].unique()  # one for each panel
+    colors = dict(zip(rivals, (ORANGE, GREEN), strict=False))
     for axis, (metric, title) in zip(axes.flat, TITLES.items(), strict=True):
         shown = table[table.metric == metric]
         for model, rows in shown.groupby("model"):
@@ -79,7 +81,7 @@ def draw(table: pd.DataFrame) -> Figure:
             if model in RULE_LINES:
                 axis.plot(x, rows.value, RULE_LINES[model], color=GREY, label=model_name(model))
             else:
-                color, offset = (BLUE, -0.06) if model == "c3t" else (ORANGE, 0.06)
+                color, offset = (BLUE, -0.06) if model == "c3t" else (colors[model], 0.06)
                 intervals(axis, x + offset, rows, color, model_name(model), "-")
         sizes = shown.groupby("depths").n.max()
         ticks = [f"{depths}\nn = {sizes.get(depths, 0):,}" for depths in DEPTHS]

@@ -9,6 +9,7 @@ from undertone.report.style import (
     GREY,
     INK,
     ORANGE,
+    PURPLE,
     Look,
     dot_rows,
     legend_below,
@@ -22,11 +23,12 @@ from undertone.threads.figures.labels import label_note
 from undertone.threads.names import METRICS, model_name
 
 TABLE = Table(
-    "A prompted model gains from context where its green and blue points lie right of its orange "
-    "one. Scores are on a sample of the held-out event's replies, with 95% intervals over threads. "
-    "C3T is its rival on the same replies, and the rule, which needs no training, the control. An "
-    "unreadable answer is wrong. The light labeller reads no context, so with its labels only the "
-    "reference set can show a gain from context. Sources are scored on all of that set.",
+    "A prompted model gains from context where its blue point lies right of its orange and purple "
+    "ones. Purple is a control: the same prompt, with another thread's ancestors. Scores are on a "
+    "sample of the held-out event's replies, with 95% intervals over threads. C3T is its rival on "
+    "the same replies, and the rule needs no training. An unreadable answer is wrong. The light "
+    "labeller reads no context, so with its labels only the reference set can show a gain from "
+    "context. Sources are scored on all of that set.",
     key=("metric", "model", "context"),
     columns={**dict.fromkeys(["metric", "model", "context", "labels"], TEXT), **ESTIMATE},
 )
@@ -40,6 +42,7 @@ LOOKS = {
     "post": Look("the post alone", ORANGE, "s"),
     "parent": Look("with its parent", GREEN, "^"),
     "ancestors": Look("with its ancestors", BLUE),
+    "unrelated": Look("with another thread's", PURPLE, "X"),
     "c3t": Look("C3T", INK, "D"),
     "rule": Look("majority, or always the parent", GREY, "v"),
 }
@@ -77,7 +80,7 @@ def draw(table: pd.DataFrame) -> Figure:
     others = table.context.map({"c3t": "C3T", "rule": "a rule"})
     table = table.assign(model=others.fillna(table.model))
     lines = sorted(table.model.unique(), key=lambda name: name in set(others))
-    figure, axes = panels(1, len(PANELS), height=1 + 0.45 * max(len(lines), 1))
+    figure, axes = panels(1, len(PANELS), height=1 + 0.5 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):
         rows = table[table.metric == metric]
         title = "\n".join([METRICS[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
@@ -86,7 +89,7 @@ def draw(table: pd.DataFrame) -> Figure:
         if rows.empty:
             say(axis, "Not asked.")
         else:
-            for kinds in (list(LOOKS)[:3], ["c3t"], ["rule"]):
+            for kinds in (list(LOOKS)[:4], ["c3t"], ["rule"]):
                 dot_rows(axis, rows, "model", lines, "context", {k: LOOKS[k] for k in kinds})
     legend_below(figure, columns=3)
     return figure

@@ -12,8 +12,9 @@ from undertone.threads.figures import effects
 
 TABLE = replace(
     effects.TABLE,
-    description="An effect is credible where the blue bar is off zero and the grey one is not. A "
-    "star marks labels that did not pass their control. Bars are 95% intervals.",
+    description="A move cannot change earlier posts, so a blue point shows an effect only as far "
+    "as it lies beyond the grey one. A star marks labels that did not pass their control. Bars are "
+    "95% intervals.",
 )
 LOOKS = {
     "aipw": Look("later replies", BLUE),

@@ -5,10 +5,11 @@ contexts:
   parent: |
     Parent post: {parent}
     Reply: {text}
-  ancestors: |
+  ancestors: &ancestors |
     The conversation so far: {summary}
     Parent post: {parent}
     Reply: {text}
+  unrelated: *ancestors  # a control, which is filled from another thread
 summary: |
   {conversation}
 
