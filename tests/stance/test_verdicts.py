@@ -82,7 +82,7 @@ class Study:
             regimes: regimes.tabulate(self.outcomes, self.fits, self.bootstrap),
             dimensions: dimensions.tabulate(self.outcomes, scores, self.controls(), self.bootstrap),
             errors: errors.tabulate(self.errors),
-            proxies: self.proxies,
+            proxies: proxies.tabulate(self.proxies, self.controls()),
             corpora: self.abstention,
             interventions: self.changes,
         }
