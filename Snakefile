@@ -44,6 +44,7 @@ for study in STUDIES:
 
 include: "rules/figures.smk"
 include: "rules/findings.smk"
+include: "rules/chapters.smk"
 include: "rules/report.smk"
 include: "rules/costs.smk"
 

@@ -6,8 +6,6 @@ from undertone.report.contents import CONTENTS_FILE
 from undertone.runtime.substitutions import substitutions
 
 REPORT = RESULTS / "report.html"
-# A report is sent on, so it holds no path of this machine.
-NOT_SHOWN = {"data_dir", "results_dir", "cache_dir", "returned_sheets", "own", "models", "providers"}
 ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_data(study)]
 ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
@@ -49,26 +47,6 @@ rule answers:
         ENV
     script:
         "../scripts/gather.py"
-
-
-def listed_item(study, item):
-    return {
-        "path": str(path_of(study, item).relative_to(RESULTS)),
-        "title": item.title or item.name.replace("_", " ").capitalize(),
-        **({} if isinstance(item, Figure) else {"layout": item.layout, "quotes_text": item.quotes_text}),
-    }
-
-
-def about(study):
-    """What the study's chapter says of the run, beside its results."""
-    others = {*STUDIES, "studies"} - {study} | ({"steering_search"} if study not in SUBJECTS else set())
-    return {
-        "items": [listed_item(study, item) for item in DECLARED_ITEMS[study] if item.shown],
-        "subject": SUBJECTS.get(study, ""),
-        "own_file": SETTINGS.own_data(study),
-        "notice": SETTINGS.notice(study),
-        "settings": SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN | others),
-    }
 
 
 rule report:

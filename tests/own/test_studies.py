@@ -227,5 +227,5 @@ def test_one_mapping_serves_the_sentiment_and_the_tags(table):
 def test_too_few_given_labels_do_not_hide_the_labellers_control():
     rows = [("sentiment", USER_ORIGIN, None, "not run"), ("sentiment", "TweetEval", 0.8, "passed")]
     quality = pd.DataFrame(rows, columns=["task", "against", "value", "result"])
-    assert label_note(quality, "shift_f1") == "your labels; any others passed (AUC 0.80)"
-    assert label_note(quality[1:], "shift_f1") == "labels passed (AUC 0.80)"
+    assert label_note(quality, "sentiment_f1") == "your labels; any others passed (AUC 0.80)"
+    assert label_note(quality[1:], "sentiment_f1") == "labels passed (AUC 0.80)"
