@@ -40,7 +40,7 @@ class Display:
     def start(self) -> None:
         """Begin to show the summary."""
         if self.console.is_interactive:
-            self._live.start()
+            self._live.start(refresh=True)
 
     def stop(self) -> None:
         """Take the summary off the screen."""
