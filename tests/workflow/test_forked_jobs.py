@@ -59,8 +59,10 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_finishes_the_work(tmp_pat
     command = [*CORPORA, "--cores=1", "--config", f"fork_jobs={fork_jobs}"]
     run = Running(tmp_path, *command).until((tmp_path / "waited").exists)
     os.killpg(run.process.pid, signal.SIGINT)
-    assert "KeyboardInterrupt" in run.ends(well=False)
+    assert "The run was interrupted." in run.ends(well=False)
+    assert "KeyboardInterrupt" in (log := tmp_path / "results/sample/logs/run.log").read_text()
     with pytest.raises(ProcessLookupError):
         os.killpg(run.process.pid, 0)
-    assert "3 of 3 steps" in Running(tmp_path, *command).ends()
+    Running(tmp_path, *command).ends()
+    assert "3 of 3 steps" in log.read_text()
     assert forked(tmp_path) == [fork_jobs] * 3

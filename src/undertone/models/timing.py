@@ -11,7 +11,7 @@ from undertone.models.config import stored_file, stored_parameters
 from undertone.models.dry_run import DryRunModel, DryRunModels
 from undertone.models.local.hub import is_on_hub
 
-# These are fitted to the jobs of the `laptop` preset: docs/speed.md has how well.
+# These are rough. docs/speed.md sets the estimate beside real runs.
 SHARE_OF_PEAK = 0.6  # of a matrix product's speed, which a whole model reaches
 ENCODER_SHARE = 0.45  # of an encoder-decoder's parameters, which an input token passes
 WRITING_COST = 1.5  # of a token that may be written, beside one that is read

@@ -23,9 +23,9 @@ from undertone.threads.streams import (
 )
 from undertone.threads.study import trains_models
 
-# Of a tree model, as measured on `laptop`: its usual epochs, what training on a post costs, and how
-# many posts the simulated worlds train on for each of `planted_threads`.
-EPOCHS, OPERATIONS_A_POST, PLANTED_POSTS = 8, 1e7, 200
+# Of a tree model: its usual epochs, what training on a post costs, and how many posts' work the
+# simulated worlds are for each of `planted_threads`. The last two are fitted to `laptop`'s times.
+EPOCHS, OPERATIONS_A_POST, PLANTED_POSTS = 8, 4e6, 400
 
 
 def dry_run(
