@@ -141,7 +141,7 @@ def _concept_opening(facts: Facts[EmpathySettings], concept: str) -> Opening:
         facts.tables["empathy_concept_controls"],
         facts.settings.judge_of_round("test"),
     )
-    passed = int((controls.result == Control.PASSED).sum())
+    ran = controls.result[controls.result != Control.NOT_RUN]
     return Opening(
         question=f"Can {listed(facts.settings.models)} be steered towards {concept}, by adding a "
         f"vector to its activations while it writes? {facts.said_of('empathy_concept_trade_off')}",
@@ -149,7 +149,7 @@ def _concept_opening(facts: Facts[EmpathySettings], concept: str) -> Opening:
         trust=[
             "The vector and its strength were chosen on one set of prompts, and tested once on "
             f"another. The judge is a model, {judge}, and no person read the replies. The scores "
-            f"passed {passed} of their {len(controls)} controls.",
+            f"passed {(ran == Control.PASSED).sum()} of the {len(ran)} controls that could be run.",
             "The answers hold for this model and for prompts like these.",
         ],
     )
