@@ -95,7 +95,8 @@ def _peers_vector(model: object, name: str, texts: pd.DataFrame | None) -> ut.Di
     settings, given = SearchSettings(), None if texts is None else read_concept(texts)
     concept, rng = Concept(name, CONCEPTS[name]), random_stream(0, "concept")
     drawn = concept_tables(concept, given, None, None, settings, rng)["texts"]
-    rows = training_texts(write_texts(model, drawn, settings.max_new_tokens)).fillna({"system": ""})
+    rows = training_texts(write_texts(model, drawn, settings.max_new_tokens))
+    rows = rows.astype({"system": "str"}).fillna({"system": ""})
     prompts = (Prompt(row.context or OPENING, row.system or None) for row in rows.itertuples())
     whole = pd.Series(map(model.chat.text, prompts), rows.index) + rows.text
     job = {"model": model.spec.id, "revision": model.spec.revision, "layer": len(model.layers) // 2}

@@ -18,7 +18,8 @@ CORPORA = [f"results/sample/corpora/{name}.parquet" for name in ("vast", "esconv
 def forked(folder):
     """Whether each job was forked, by the first line of its log."""
     logs = (folder / "results" / "sample" / "logs").rglob("*.log")
-    return [log.read_text().partition("\n")[0].endswith(", forked") for log in logs]
+    firsts = [log.read_text().partition("\n")[0] for log in logs if log.name != "run.log"]
+    return [line.endswith(", forked") for line in firsts]
 
 
 def test_every_job_of_the_sample_is_forked(sample_run):
