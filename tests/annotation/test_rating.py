@@ -33,3 +33,8 @@ def test_an_unread_item_has_no_score(rates_by):
 
 def test_batches_run_from_longest_to_shortest():
     assert list(sorted_batches({0: 2, 1: 9, 3: 5, 4: 7, 5: 1}, 2, "")) == [[1, 4], [3, 0], [5]]
+
+
+def test_one_long_text_has_no_short_ones_padded_to_its_length():
+    lengths = dict(enumerate([20, 2000, 250, 1100, 5, 600]))
+    assert list(sorted_batches(lengths, 64, "")) == [[1, 3], [5], [2, 0, 4]]

@@ -11,6 +11,7 @@ from tqdm import tqdm
 Tokens = Sequence[int]
 Batch = dict[str, torch.Tensor]
 Row = TypeVar("Row")
+SHORT = 128  # tokens, up to which padding costs little
 
 
 def batches(rows: Mapping[int, Row], size: int) -> Iterator[dict[int, Row]]:
@@ -20,22 +21,26 @@ def batches(rows: Mapping[int, Row], size: int) -> Iterator[dict[int, Row]]:
         yield batch
 
 
-def sorted_batches(ranks: Mapping[int, Any], size: int, label: str) -> Iterator[list[int]]:
-    """Split rows into batches of similar rank, and show a progress bar.
+def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
+    """Split rows into batches of similar length, and show a progress bar.
+
+    A batch ends early at a row of under half its longest one's length, or one long text would have
+    a whole batch of short ones padded to match it.
 
     Args:
-        ranks: What each row is sorted by, usually its length. The highest go first, so that a lack
-            of memory shows at once.
-        size: The rows in a batch.
+        lengths: Each row's tokens. The longest go first, so that a lack of memory shows at once.
+        size: The most rows in a batch.
         label: The progress bar's label.
 
     Yields:
         The keys of each batch's rows.
     """
-    order = {row: ranks[row] for row in sorted(ranks, key=ranks.__getitem__, reverse=True)}
+    order, start = sorted(lengths, key=lengths.__getitem__, reverse=True), 0
     with progress_bar(len(order), label) as progress:
-        for batch in batches(order, size):
-            yield list(batch)
+        while rows := order[start : start + size]:
+            batch = [row for row in rows if 2 * max(lengths[row], SHORT) >= lengths[rows[0]]]
+            yield batch
+            start += len(batch)
             progress.update(len(batch))
 
 
