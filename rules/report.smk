@@ -2,10 +2,10 @@
 
 from undertone.general_settings import PUBLISHED
 from undertone.models.cache import digest
-from undertone.report.contents import CONTENTS_FILE
+from undertone.report.contents import CONTENTS_FILE, LEDGER_FILE, PAGE_FILE
 from undertone.runtime.substitutions import substitutions
 
-REPORT = RESULTS / "report.html"
+REPORT = RESULTS / PAGE_FILE
 ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_data(study)]
 ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
@@ -14,7 +14,7 @@ rule claims:
     input:
         **{study: RESULTS / study / "evidence.parquet" for study in ON_THE_PAPERS_DATA},
     output:
-        claims=RESULTS / "claims.parquet",
+        claims=RESULTS / LEDGER_FILE,
     params:
         code=code("claims"),
         claims=digest([vars(claim) for study in STUDIES.values() for claim in study.claims]),
@@ -52,7 +52,7 @@ rule answers:
 rule report:
     input:
         **{study: REPORT_ITEMS[study] for study in SETTINGS.studies},
-        claims=RESULTS / "claims.parquet",
+        claims=RESULTS / LEDGER_FILE,
         usage=RESULTS / "usage.parquet",
         own_tables=OWN_TABLES,
         answers=ANSWERS if ANSWERING else [],

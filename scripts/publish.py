@@ -5,8 +5,9 @@ from pathlib import Path
 
 from undertone.runtime.script import current_job
 
+from undertone.report.contents import PAGE_FILE
 from undertone.report.publish import publish
 
 with current_job() as job:
     publish(job.results, folder := Path(job.params.folder))
-    print(f"Published: {folder / 'report.html'}", file=sys.__stdout__)
+    print(f"Published: {folder / PAGE_FILE}", file=sys.__stdout__)

@@ -16,8 +16,11 @@ from undertone.studies import STUDIES
 with current_job() as job:
     tables = {name: job.read(name) for name in ("claims", "usage")}
     for name, table in {"answers": ANSWERS, "own_tables": OWN_TABLES}.items():
-        rows = job.read_if_given(name)
-        tables[name] = pd.DataFrame(columns=list(table.columns)) if rows is None else rows
+        if (rows := job.read_if_given(name)) is None:
+            rows = pd.DataFrame(columns=list(table.columns))
+            # An earlier run of this name may have left one, which would pass for this run's.
+            (job.results / f"{name}.parquet").unlink(missing_ok=True)
+        tables[name] = rows
     contents = Contents(name=job.settings.name, chapters=[])
     for study, about in job.params.chapters.items():
         about = about | {"items": [Item(**item) for item in about["items"]]}

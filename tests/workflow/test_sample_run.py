@@ -15,6 +15,7 @@ from support import ROOT
 from support.workflow import copy_run, planned_rules, snakemake, undertone
 
 from undertone.report.contents import Contents
+from undertone.runs import load_run
 from undertone.steering.direction import Direction
 from undertone.storage import read_metadata, read_table
 
@@ -186,6 +187,13 @@ def test_what_is_published_holds_no_text_of_a_corpus(run, results):
         assert not [text for text in texts if text in cells]
     assert str(run[0]) not in cells
     shutil.rmtree(folder)
+
+
+def test_the_answers_of_an_earlier_run_of_that_name_do_not_pass_for_this_ones(run, results):
+    for name in ("answers", "own_tables"):
+        shutil.copy(results / "usage.parquet", results / f"{name}.parquet")
+    snakemake(run[0], "--forcerun", "report")
+    assert not {"answers", "own_tables"} & set(load_run(results).tables)
 
 
 def test_snakemakes_own_report_holds_the_figures(run, tmp_path):

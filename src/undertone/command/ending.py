@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from undertone.report.contents import CONTENTS_FILE, Contents
+from undertone.report.contents import CONTENTS_FILE, PAGE_FILE, Contents
 from undertone.studies import STUDIES
 
 STYLES = {"yes": "bold blue", "no": "bold dark_orange"}
@@ -40,4 +40,4 @@ def _say_answers(console: Console, folder: Path) -> None:
             console.print(Text.assemble(*parts), soft_wrap=True)
         if more := len(answers[MOST_ANSWERS:]):
             console.out(f"  The report has {more} more.", highlight=False)
-    console.out(f"\nReport: {(folder / 'report.html')}", highlight=False)
+    console.out(f"\nReport: {folder / PAGE_FILE}", highlight=False)

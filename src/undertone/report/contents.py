@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from undertone.study import Layout
 
-CONTENTS_FILE = "contents.json"
+CONTENTS_FILE, LEDGER_FILE, PAGE_FILE = "contents.json", "claims.parquet", "report.html"
 
 
 class Answer(BaseModel):

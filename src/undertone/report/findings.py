@@ -41,6 +41,11 @@ def findings(
     return pd.DataFrame(rows, columns=list(FINDINGS.columns))
 
 
+def said_of(sentences: pd.DataFrame, item: str) -> str:
+    """Return, as one text, those of a study's findings, `sentences`, that are about `item`."""
+    return " ".join(sentences.sentence[sentences.exhibit == item])
+
+
 def number(value: float, form: str = ".2f") -> str:
     """Return `value` in the format `form`, with a true minus sign, or "unknown" if it is null."""
     return "unknown" if pd.isna(value) else format(value, form).replace("-", "\N{MINUS SIGN}")

@@ -10,6 +10,7 @@ import pandas as pd
 from undertone.general_settings import GeneralSettings
 from undertone.report.answers import CANNOT_TELL, NO, YES
 from undertone.report.contents import Answer, Opening
+from undertone.report.findings import said_of
 from undertone.report.verdict import Verdict
 from undertone.storage import read_table
 from undertone.study import S
@@ -65,7 +66,7 @@ class Facts(Generic[S]):
 
     def said_of(self, item: str) -> str:
         """Return the findings of the report item named `item`."""
-        return " ".join(self.findings.sentence[self.findings.exhibit == item])
+        return said_of(self.findings, item)
 
     def named(self, *models: str) -> str:
         """Return `models` as a methods paragraph names them, each with its citation."""

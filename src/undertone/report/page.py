@@ -8,13 +8,12 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from undertone.report.contents import Chapter, Contents, Item
+from undertone.report.contents import LEDGER_FILE, Chapter, Contents, Item
+from undertone.report.findings import said_of
 from undertone.report.ledger import SUBSTITUTED
 from undertone.report.references import bibtex, in_words
 from undertone.report.rendering import readable, render
 from undertone.storage import read_metadata, read_table
-
-PAGE_FILE = "report.html"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def render_page(folder: Path, contents: Contents) -> str:
     Returns:
         The page as HTML, with its figures inside.
     """
-    claims = read_table(folder / "claims.parquet")
+    claims = read_table(folder / LEDGER_FILE)
     # Every row of a study has the same substitutions, so the page says them once.
     reasons = claims.reason.str.partition(SUBSTITUTED)
     claims = claims.assign(reason=reasons[0], substitutions=reasons[2])
@@ -69,5 +68,5 @@ def _part(folder: Path, chapter: Chapter, claims: pd.DataFrame) -> dict[str, Any
 def _load(folder: Path, item: Item, findings: pd.DataFrame) -> ShownItem:
     table = (path := folder / item.path).with_suffix(".parquet")
     image = base64.b64encode(path.read_bytes()).decode() if item.is_figure else None
-    said = " ".join(findings.sentence[findings.exhibit == path.stem])
+    said = said_of(findings, path.stem)
     return ShownItem(item, read_metadata(table).description, read_table(table), image, said)

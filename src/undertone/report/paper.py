@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from undertone.report.contents import Contents
+from undertone.report.contents import LEDGER_FILE, Contents
 from undertone.report.latex import longtable
 from undertone.report.references import bibtex, in_latex
 from undertone.report.rendering import readable
@@ -48,7 +48,7 @@ def as_csv(rows: pd.DataFrame) -> pd.DataFrame:
 def _tables(folder: Path, contents: Contents) -> dict[str, tuple[pd.DataFrame, str]]:
     tables = {}
     if tested := [chapter.study for chapter in contents.chapters if not chapter.own_file]:
-        claims = read_table(folder / "claims.parquet")
+        claims = read_table(folder / LEDGER_FILE)
         tables["claims"] = claims[claims.study.isin(tested)], CLAIMS.description
     if paths := [folder / c.study / "answers.parquet" for c in contents.chapters if c.has_answers]:
         tables["answers"] = (

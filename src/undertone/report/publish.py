@@ -8,19 +8,17 @@ from pathlib import Path
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.report.contents import CONTENTS_FILE, Chapter, Contents
+from undertone.report.contents import CONTENTS_FILE, LEDGER_FILE, PAGE_FILE, Chapter, Contents
 from undertone.report.findings import estimate, number
 from undertone.report.latex import longtable
 from undertone.report.ledger import SUBSTITUTED
-from undertone.report.page import PAGE_FILE, render_page
+from undertone.report.page import render_page
 from undertone.report.paper import PAPER_FOLDER, write_paper_files
 from undertone.report.privacy import for_publishing
 from undertone.report.tables import CLAIMS
 from undertone.report.verdict import Verdict
 from undertone.storage import concatenate_tables, read_metadata, read_table, write_table
 from undertone.wording import listed
-
-LEDGER_FILE = "claims.parquet"
 
 
 def publish(run: Path, folder: Path) -> None:
@@ -66,10 +64,8 @@ def _without_text(chapter: Chapter) -> Chapter:
 
 
 def _publish_ledger(run: Path, folder: Path, studies: Collection[str]) -> pd.DataFrame:
-    ledger, made = (
-        read_table(run / LEDGER_FILE),
-        for_publishing(read_metadata(run / LEDGER_FILE).provenance),
-    )
+    ledger = read_table(run / LEDGER_FILE)
+    made = for_publishing(read_metadata(run / LEDGER_FILE).provenance)
     if (earlier := folder / LEDGER_FILE).exists():
         order, kept = ledger.study.unique().tolist(), read_table(earlier)
         if lost := (_tested(kept) - _tested(ledger)).intersection(studies):
