@@ -130,6 +130,11 @@ def test_no_needs_a_judge_that_has_seen_a_small_difference(rng):
     assert seeing.answer["steering_works"] == "no"
 
 
+def test_more_prompts_alone_are_not_said_to_settle_what_the_training_texts_leave_open(rng):
+    reason = answers(rng, world(rng, gain=0.1, by_texts=0.3)).reason["steering_works"]
+    assert reason.endswith("if the training texts and random directions grew in proportion.")
+
+
 def test_the_wrong_way_and_missing_scores_are_counted(rng):
     scored = world(rng, gain=1, n=20)
     rows = scored.index[scored.condition == Condition.VECTOR]

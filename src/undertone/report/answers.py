@@ -1,7 +1,7 @@
 """Answers to a user's own questions. The function that decides a verdict decides them too."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from undertone.report.tables import ANSWERS
 from undertone.report.verdict import Control, Evidence, Verdict, decide
 from undertone.stats.estimate import Estimate
+from undertone.wording import listed
 
 YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
 # An interval that only just clears its bound does so half the time. For 80%, it needs this many
@@ -31,6 +32,8 @@ class Question:
         fine_remedy: The same for the fine control, without which the answer cannot be no.
         shown: The estimate that the table gives, if that is not the evidence's, such as an effect
             with its sign where the evidence is of its size.
+        also_drawn: What else the interval covers the draw of, such as "training texts". More
+            units alone do not narrow that part of it.
     """
 
     text: str
@@ -41,6 +44,7 @@ class Question:
     coarse_remedy: str = ""
     fine_remedy: str = ""
     shown: Estimate | None = None
+    also_drawn: Sequence[str] = ()
 
 
 def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
@@ -98,8 +102,10 @@ def _answer(question: Question) -> dict[str, object]:
         reasons = [question.finding]
     elif verdict == Verdict.INCONCLUSIVE:
         needed = n_needed(evidence, question.n)
-        more = f"About {needed:,} {question.units} would settle it, where there are {question.n:,}."
-        reasons = [question.finding, more]
+        more = f"About {needed:,} {question.units} would settle it, where there are {question.n:,}"
+        if question.also_drawn:
+            more += f", if the {listed(question.also_drawn)} grew in proportion"
+        reasons = [question.finding, f"{more}."]
     elif evidence.invalid_reason:
         reasons = [said]
     elif evidence.coarse not in _PASSED:

@@ -125,18 +125,21 @@ class Findings:
     ) -> Question:
         (choice,) = self.search[self.search.recommended].itertuples()
         invalid = note = ""
+        is_cost, is_given = name.startswith("costs"), choice.method == GIVEN
         if n < FEWEST_PROMPTS:
             invalid = f"An answer needs {FEWEST_PROMPTS} {_units(score)} with a score, and {n} "
             invalid += "have one. Give more."
-        elif not choice.sound and not name.startswith("costs"):
+        elif not choice.sound and not is_cost:
             invalid = "Every strength that was tried damaged the replies. Try lower `strengths`."
-        elif choice.method == GIVEN and name == "steering_works":
+        elif is_given and name == "steering_works":
             note = "The interval takes your vector as given, and does not cover its training texts."
         coarse, fine = self._controls(score)
         evidence = Evidence(
             name, self.model, *found, 0, MARGIN, coarse, fine, note=note, invalid_reason=invalid
         )
-        return Question(text, evidence, n, _units(score), finding, *self._remedies(score))
+        drawn = ["training texts"] * (not is_given) + ["random directions"] * (not is_cost)
+        remedies = self._remedies(score)
+        return Question(text, evidence, n, _units(score), finding, *remedies, also_drawn=drawn)
 
     def _controls(self, score: str) -> tuple[Control, Control]:
         if score == PROBABILITY:
