@@ -35,6 +35,7 @@ CONCEPTS = {
     "positive sentiment": "A happy, approving or optimistic tone.",
     "formality": "Polished and official wording, with no slang.",
 }
+REPEATED = "positive sentiment"  # over seeds and shuffled labels; its texts are quickest to read
 SHOWN = ["question_id", "answer", "value", "ci_low", "ci_high"]
 
 
@@ -71,10 +72,10 @@ def main(what: str = "help", *chosen: str) -> None:
             _compare(name, tune(name, texts, **test), tune(name, texts, direction=theirs, **test))
     elif what == "seeds":
         for seed in map(int, chosen or range(5)):
-            tune("warmth", texts_of("warmth"), seed=seed)
+            tune(REPEATED, texts_of(REPEATED), seed=seed)
     else:
-        texts = texts_of("warmth")
-        tune("warmth", texts.assign(label=np.random.default_rng(0).permutation(texts.label)))
+        texts = texts_of(REPEATED)
+        tune(REPEATED, texts.assign(label=np.random.default_rng(0).permutation(texts.label)))
 
 
 def _compare(name: str, ours: ut.SteeringResult, theirs: ut.SteeringResult) -> None:
