@@ -11,7 +11,12 @@ from undertone.models.costs import describe_downloads, describe_estimate, descri
 from undertone.models.dry_run import DryRunModels
 from undertone.models.hosted.preflight import retirement, run_date
 from undertone.models.tables import FORECAST
-from undertone.models.timing import gigabytes_to_download, operations_a_second, seconds_for
+from undertone.models.timing import (
+    gigabytes_to_download,
+    has_bfloat16,
+    operations_a_second,
+    seconds_for,
+)
 from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
 
@@ -29,9 +34,10 @@ with current_job() as job:
     path = job.results / "estimate.parquet"
     rows = pd.DataFrame(forecasts, columns=list(FORECAST.columns))
     write_table(path, rows, FORECAST, job.provenance())
+    times = {study: seconds_for(models, speed, has_bfloat16()) for study, models in studies.items()}
     lines = [
         describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget),
-        describe_time({study: seconds_for(models, speed) for study, models in studies.items()}),
+        describe_time(times),
         describe_downloads(gigabytes_to_download(model.spec for _, model in used)),
         *dict.fromkeys(retirement(model.spec, run_date()) for _, model in called),
     ]

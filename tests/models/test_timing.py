@@ -28,6 +28,15 @@ def test_local_time_grows_with_the_text_and_the_model_and_falls_with_the_speed()
     assert work("gpt-6-luna", 160) == work("gpt-6-luna", 160, speed=1) > 0
 
 
+@pytest.mark.parametrize(("name", "gain"), [("smollm2-135m", 2), ("minilm", 1)])
+def test_bfloat16_speeds_up_a_language_model_and_no_sentence_encoder(name, gain):
+    models = DryRunModels(SETTINGS.model)
+    models[name].read(["word " * 99] * 40)
+    fixed = seconds_for(models, float("inf"))
+    plain, fast = (seconds_for(models, 1e10, bfloat16) - fixed for bfloat16 in (False, True))
+    assert plain / fast == pytest.approx(gain)
+
+
 def test_only_what_is_not_here_is_to_be_downloaded(tmp_path):
     here = SETTINGS.model("a").model_copy(update={"id": str(tmp_path), "name": "here"})
     sizes = gigabytes_to_download([here, *map(SETTINGS.model, ["a", "b", "gpt-6-luna"])])

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ SHARE_OF_PEAK = 0.6  # of a matrix product's speed, which a whole model reaches
 ENCODER_SHARE = 0.45  # of an encoder-decoder's parameters, which an input token passes
 WRITING_COST = 1.5  # of a token that may be written, beside one that is read
 INT8_GAIN = 2.0
+BFLOAT16_GAIN = 2.0  # such a processor also has instructions that speed up int8 as much
 LOADING_SECONDS, STUDY_SECONDS = 5, 40  # the latter for its statistics and figures
 HOSTED_SECONDS, HOSTED_TOKENS_A_SECOND = 1.0, 60
 
@@ -31,9 +33,23 @@ def operations_a_second() -> float:
     return float(2 * 512**3 / min(times) * (cores or 1) ** 0.85)
 
 
-def seconds_for(models: DryRunModels, speed: float) -> float:
-    """Return the time of a study whose dry run used `models`, at `speed` operations a second."""
-    local = sum(map(_operations, models.values())) + models.other_operations
+def has_bfloat16() -> bool:
+    """Return whether this processor multiplies in bfloat16. Asking torch would take seconds."""
+    return (flags := Path("/proc/cpuinfo")).exists() and "_bf16" in flags.read_text()
+
+
+def seconds_for(models: DryRunModels, speed: float, bfloat16: bool = False) -> float:
+    """Estimate the time of a study.
+
+    Args:
+        models: The models of its dry run.
+        speed: The machine's operations a second, in float32.
+        bfloat16: Whether its processor multiplies in bfloat16.
+
+    Returns:
+        The seconds.
+    """
+    local = sum(_operations(model, bfloat16) for model in models.values()) + models.other_operations
     hosted = sum(map(_waiting, models.values()))
     loading = LOADING_SECONDS * len(models)
     return local / (SHARE_OF_PEAK * speed) + hosted + loading + STUDY_SECONDS
@@ -50,13 +66,15 @@ def gigabytes_to_download(models: Iterable[Model]) -> dict[str, float | None]:
     }
 
 
-def _operations(model: DryRunModel) -> float:
+def _operations(model: DryRunModel, bfloat16: bool) -> float:
     if (spec := model.spec).host:
         return 0
     read, written = model.tokens()
     parameters = 1e9 * spec.billions if spec.billions else stored_parameters(spec) or 0
     tokens = (read + WRITING_COST * written) * (ENCODER_SHARE if spec.encoder_decoder else 1)
-    return 2 * parameters * tokens / (INT8_GAIN if spec.dtype == "int8" else 1)
+    is_reduced = bfloat16 and spec.task != "embedding" and spec.dtype != "float32"
+    gain = (INT8_GAIN if spec.dtype == "int8" else 1) * (BFLOAT16_GAIN if is_reduced else 1)
+    return 2 * parameters * tokens / gain
 
 
 def _waiting(model: DryRunModel) -> float:
