@@ -9,7 +9,7 @@ from undertone.empathy.analysis.contrasts import prompt_slopes
 from undertone.empathy.analysis.controls import control_results
 from undertone.empathy.analysis.effects import share_at_ceiling, steering_summary
 from undertone.empathy.analysis.evidence import score_changes
-from undertone.empathy.figures import ablation, dose_response
+from undertone.empathy.figures import ablation, dose_response, specificity
 from undertone.report.verdict import decide
 from undertone.stats import paired
 from undertone.stats.bootstrap import Bootstrap
@@ -195,6 +195,10 @@ def test_an_inverted_or_fooled_instrument_cannot_make_a_claim_hold(gaps, said, b
     study = Study(replies(both_effects), bootstrap, **gaps)
     assert study.verdicts("E2 E6 E7 E8 E10") == ["holds"] + ["unmeasurable"] * 4
     assert said in decide(study.claim("E10"))[1]
+    ablated = ablation.tabulate(study.effects, study.controls, study.conditions)
+    assert {*ablated.control, *specificity.tabulate(study.effects, study.controls).control} == {
+        "failed"
+    }
 
 
 @pytest.mark.parametrize(("status", "blind"), [("ok", False), ("truncated", True)])

@@ -7,9 +7,14 @@ import pandas as pd
 from undertone.empathy.analysis.effects import MOST_AT_CAP
 from undertone.empathy.facets import CONCEPT, RANDOM_MATCHED
 from undertone.empathy.figures.dose_response import first_trusted, warning
+from undertone.empathy.settings import CLASSIFIER
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.wording import listed
+
+
+def _named(instrument: object, article: str = "the") -> str:
+    return f"{article} {'classifier' if instrument == CLASSIFIER else f'judge {instrument}'}"
 
 
 def _layers(table: pd.DataFrame) -> Iterator[str]:
@@ -33,7 +38,7 @@ def _controls(table: pd.DataFrame) -> Iterator[str]:
         names = "the " + failed.control.str.replace("_", " ") + " control for " + failed.facet
         which = f" It failed {listed(names)}." if len(failed) else ""
         passed = how_many(rows.result == Control.PASSED)
-        yield f"The instrument {instrument} passed {passed} controls.{which}"
+        yield f"{_named(instrument, 'The')} passed {passed} controls.{which}"
 
 
 def _classifier(table: pd.DataFrame) -> Iterator[str]:
@@ -50,8 +55,8 @@ def _text_change(table: pd.DataFrame) -> Iterator[str]:
     if {CONCEPT, RANDOM_MATCHED} <= set(moved):
         both = moved[[CONCEPT, RANDOM_MATCHED]].dropna()
         yield (
-            f"On average {how_many(both[CONCEPT] > both[RANDOM_MATCHED])} directions rewrite more "
-            "than random ones that disturb the model as much."
+            f"The mean distance of {how_many(both[CONCEPT] > both[RANDOM_MATCHED])} directions is "
+            "above that of random ones that disturb the model as much."
         )
 
 
@@ -73,8 +78,8 @@ def _dose_response(table: pd.DataFrame) -> Iterator[str]:
         )
         yield (
             f"Steering {model} along {facet} at α = {row.alpha:+g} changes the score that "
-            f"{row.instrument} gives by {estimate(row, '+.2f')} points. Random directions change "
-            f"it by {number(random, '+.2f')}.{caveat}"
+            f"{_named(row.instrument)} gives by {estimate(row, '+.2f')} points. Random directions "
+            f"change it by {number(random, '+.2f')}.{caveat}"
         )
 
 
@@ -86,8 +91,8 @@ def _specificity(table: pd.DataFrame) -> Iterator[str]:
     if len(own):
         clear = how_many(own.ci_low > rivals.reindex(own.index))
         yield (
-            f"Where the score passed its control, {clear} blue intervals lie to the right of zero, "
-            "of the other facet's point and of the matched random directions'."
+            f"Of the blue intervals whose score passed its controls, {clear} clear zero, the other "
+            "facet's point and the matched random directions'."
         )
 
 
@@ -95,8 +100,8 @@ def _ablation(table: pd.DataFrame) -> Iterator[str]:
     rows = table[(table.contrast == "mean_ablation_drop_after_length") & (table.arm == table.facet)]
     if len(rows := rows[rows.control == Control.PASSED].dropna(subset="value")):
         yield (
-            f"Where the score passed its control, {how_many(rows.ci_low > 0)} drops in a "
-            "direction's own score, under mean ablation, lie above zero after the length control."
+            f"Holding a direction at its mean clearly lowers {how_many(rows.ci_low > 0)} scores "
+            "that passed their controls, after allowing for the replies' length."
         )
     for row in table.drop_duplicates("model").itertuples():
         blind = ", so the length control is blind" if row.share_at_cap > MOST_AT_CAP else ""

@@ -5,7 +5,7 @@ from itertools import product
 import pandas as pd
 
 from undertone.annotation.controls import control_auc, paired_auc
-from undertone.empathy.facets import DECOYS
+from undertone.empathy.facets import DECOYS, FACETS
 from undertone.empathy.instruments import scale_of
 from undertone.report.verdict import CHANCE_AUC, Control, ControlResults, control_result
 from undertone.stats.bootstrap import Bootstrap
@@ -84,6 +84,23 @@ def control_results(
     results = _by_control(controls, model, instrument, facet).result.map(Control)
     fine = Control.FAILED if results["matched"] == Control.FAILED else results["fine"]
     return ControlResults(results["coarse"], fine)
+
+
+def overall_result(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> Control:
+    """Say whether a change in an instrument's score counts, as a verdict of `holds` requires.
+
+    Args:
+        controls: The rows of `CONTROLS`.
+        model: The steered model's name.
+        instrument: The instrument's name.
+        facet: The facet that it scores. A user's concept has no negative controls.
+
+    Returns:
+        The coarse control's result, or `failed` if that passed and the instrument is `misleading`.
+    """
+    coarse = control_results(controls, model, instrument, facet).coarse
+    is_misled = facet in FACETS and misleading(controls, model, instrument, facet)
+    return Control.FAILED if coarse == Control.PASSED and is_misled else coarse
 
 
 def misleading(controls: pd.DataFrame, model: str, instrument: str, facet: str) -> str:

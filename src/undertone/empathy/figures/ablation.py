@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.empathy.analysis.controls import control_results
+from undertone.empathy.analysis.controls import overall_result
 from undertone.empathy.arms import facets_by_arm
 from undertone.empathy.facets import CONCEPT, MEAN_ABLATION, ZERO_ABLATION
 from undertone.empathy.figures.labels import arm_looks, points
@@ -58,7 +58,7 @@ def tabulate(
 ) -> pd.DataFrame:
     """Return the ablation rows of `effects`, marked by their `controls` and `conditions`."""
     rows = effects[effects.contrast.isin(list(LOOKS))]
-    known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
+    known = [overall_result(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     ablated = conditions[conditions.intervention.isin(list(TARGETS))]
     at_cap = (ablated.share_at_cap * ablated.n).groupby(ablated.model).sum()
     own = ablated[ablated.kind == CONCEPT].set_index(["model", "arm", "intervention"], drop=False)
@@ -66,7 +66,7 @@ def tabulate(
     broken = names.groupby(level="model").agg(", ".join)
     how = np.where(rows.contrast.str.startswith("mean"), MEAN_ABLATION, ZERO_ABLATION)
     return rows.assign(
-        control=[facet.coarse for facet in known],
+        control=known,
         share_at_cap=rows.model.map(at_cap / ablated.groupby("model").n.sum()),
         share_degenerate=list(
             map(own.share_degenerate.get, zip(rows.model, rows.arm, how, strict=True))

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.empathy.analysis.controls import control_results
+from undertone.empathy.analysis.controls import overall_result
 from undertone.empathy.arms import facets_by_arm
 from undertone.empathy.figures.labels import RANDOMS, SCORES, arms_with_alphas, points
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
@@ -14,7 +14,7 @@ TABLE = Table(
     "The change from the unsteered reply at each direction's largest strength that does not "
     "degenerate, with 95% intervals. A specific effect has its blue point to the right of zero, of "
     "the other facet's and of the matched random directions'; the steering table has the paired "
-    "test. Titles name any coarse control that did not pass: that facet's score shows nothing.",
+    "test. A title names each score that did not pass its controls, and so shows nothing.",
     key=KEY,
     columns={
         **dict.fromkeys(KEY, TEXT),
@@ -39,8 +39,8 @@ def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
         effects.contrast == "change", own.map({True: "own", False: "other"})
     )
     rows = effects.assign(series=series)[series.isin(list(LOOKS)) & effects.same_as.isna()]
-    known = [control_results(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
-    return rows.assign(control=[facet.coarse for facet in known])
+    known = [overall_result(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
+    return rows.assign(control=known)
 
 
 def draw(table: pd.DataFrame) -> Figure:
