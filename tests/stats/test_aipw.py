@@ -36,6 +36,17 @@ def test_the_interval_covers_a_yes_or_no_effect_in_clusters(rng):
     assert np.mean(covered) >= 0.9
 
 
+def test_the_interval_covers_where_a_covariate_nearly_gives_the_treatment_away(rng):
+    covered = []
+    for _ in range(60):
+        treated = rng.random(300) < 0.25
+        x = rng.normal(size=(300, 6))
+        x[:, 0] += 4 * treated
+        _, low, high = fit(x, treated, treated + rng.normal(size=300), rng).effect()
+        covered.append(low < 1 < high)
+    assert np.mean(covered) >= 0.9
+
+
 def test_units_without_overlap_are_trimmed_counted_and_have_no_say(rng):
     x, treated = confounded(rng, 6000, 0)
     never = np.arange(len(x)) < 2000

@@ -57,6 +57,9 @@ class Aipw:
         propensity: Its chance of being treated.
         expected: (2, units): its scaled outcome without the treatment, and with it.
         kept: Whether it is left after trimming.
+        covariates: (units, features): its covariates, standardised.
+        slope_covariance: (2, features, features): that of each arm's outcome model, for
+            residuals whose variance is 1.
     """
 
     treated: np.ndarray
@@ -66,6 +69,8 @@ class Aipw:
     propensity: np.ndarray
     expected: np.ndarray
     kept: np.ndarray
+    covariates: np.ndarray
+    slope_covariance: np.ndarray
 
     @property
     def weights(self) -> np.ndarray:
@@ -98,15 +103,23 @@ class Aipw:
         if min(clusters, size) < MIN_PER_ARM or not np.ptp(self.outcome[rows]):
             return UNKNOWN
         differences, residuals = self._target(rows)
-        value, weights = differences.mean(), self.weights[rows]
-        influence = differences - value + np.where(self.treated[rows], 1, -1) * weights * residuals
+        # The targeting step takes each arm's weighted mean, whatever its weights add up to.
+        weights = self.weights
+        shares = [np.where(arm, weights, 0)[rows] / weights[arm].sum() for arm in arms]
+        value, signed = differences.mean(), shares[1] - shares[0]
+        influence = (differences - value) / rows.sum() + signed * residuals
+        noise = np.square(residuals).mean()
         # A small arm whose outcomes happen to agree would claim too much certainty, so the
         # variance is at least that of independent units with the pooled residuals.
         variance = max(
             np.square(np.bincount(self.clusters[rows], influence)).sum(),
-            np.square(weights).sum() * np.square(residuals).mean(),
+            np.square(signed).sum() * noise,
         )
-        reach = stdtrit(min(clusters, size) - 1, 0.975) * math.sqrt(variance) / len(weights)
+        # Where the weights leave an arm unlike the rest, its outcome model must bridge the gap.
+        for share, covariance in zip(shares, self.slope_covariance, strict=True):
+            gap = (1 / len(share) - share) @ self.covariates[rows]
+            variance += noise * gap @ covariance @ gap
+        reach = stdtrit(min(clusters, size) - 1, 0.975) * math.sqrt(variance)
         # On Fisher's z scale, the ends cannot pass −1 or 1.
         ends = np.tanh(np.arctanh(value) + np.array([0, -reach, reach]) / (1 - value**2))
         return Estimate(*map(float, self.span * ends))
@@ -192,7 +205,14 @@ def fit_aipw(
     propensity = propensity.clip(treated_limit, 1 - untreated_limit)  # no weight is infinite
     # One outlier, such as a viral post's score, can put all other outcomes within the edge.
     expected = expected.clip(min(EDGE, scaled.mean() / 10), 1 - min(EDGE, (1 - scaled.mean()) / 10))
-    return Aipw(arms[1], scaled, float(np.ptp(y)), units, propensity, expected, kept)
+    slopes = np.array([_slope_covariance(x[arm], regression.alpha) for arm in arms])
+    return Aipw(arms[1], scaled, float(np.ptp(y)), units, propensity, expected, kept, x, slopes)
+
+
+def _slope_covariance(x: np.ndarray, penalty: float) -> np.ndarray:
+    """A ridge penalty is a prior, and this is the posterior's, so it covers the shrinkage too."""
+    centred = x - x.mean(axis=0)
+    return np.linalg.inv(centred.T @ centred + penalty * np.eye(x.shape[1]))
 
 
 def _step(log_odds: np.ndarray, outcome: np.ndarray, weights: np.ndarray) -> float:
