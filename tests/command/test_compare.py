@@ -4,6 +4,7 @@ import pytest
 from undertone.command.compare import compare_command
 from undertone.errors import InputError
 from undertone.report.comparison import compare
+from undertone.report.contents import Chapter, Contents, Opening
 from undertone.report.tables import CLAIMS
 from undertone.runs import load_run
 from undertone.storage import Provenance, write_table
@@ -67,12 +68,15 @@ def test_a_run_does_not_differ_from_itself(runs):
 
 def test_the_command_takes_names_and_writes_a_page(runs, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").mkdir()  # as a clone has a folder `sample`
+    opening = Opening(question="", answers=[], trust=[])
+    chapter = Chapter(study="x", opening=opening, items=[], notice="No finding")
+    Contents(name="a", chapters=[chapter]).write(runs[0].folder / "contents.json")
     compare_command(["a", "results/b"])
-    assert (
-        "Of the 3 verdicts and answers that both have, the runs disagree on 1."
-        in capsys.readouterr().out
-    )
-    page = (tmp_path / "results" / "compare_a_b.html").read_text()
+    said, page = capsys.readouterr().out, (tmp_path / "results" / "compare_a_b.html").read_text()
+    assert "Of the 3 verdicts and answers that both have, the runs disagree on 1." in said
+    assert ("No finding." in said, "No finding." in page) == (True, True)
+    assert [part.count("<small>S") for part in page.split("<h2>")[-4:-1]] == [2, 1, 1]
     assert ("&lt;b&gt;[bold]m" in page, "<b>" in page) == (True, False)
     with pytest.raises(InputError, match="results/c holds no tables"):
         compare_command(["a", "c"])

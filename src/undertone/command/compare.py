@@ -33,7 +33,9 @@ def compare_command(typed: list[str]) -> None:
     found = compare(a, b)
     _print(found, names)
     try:
-        text = render("comparison.html", found=found, names=names, summary=summary(found))
+        text = render(
+            "comparison.html", found=found, names=names, summary=summary(found), absent=ABSENT
+        )
         page.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{page} cannot be written ({error.strerror}). Give --output.") from None
@@ -48,7 +50,7 @@ def summary(found: Comparison) -> list[str]:
         f"The runs differ in {counted(len(found.settings), 'setting')} of the steps that both "
         f"have, and in {counted(len(found.models), 'model')}.",
         f"Of the {len(both)} verdicts and answers that both have, the runs disagree on "
-        f"{both.changed.sum()}. For {both.apart.sum()}, the two 95% intervals do not overlap.",
+        f"{both.changed.sum()}. The two 95% intervals lie apart for {both.apart.sum() or 'none'}.",
     ]
     if alone := len(results) - len(both):
         sentences.append(f"Only one of the runs has the other {alone}.")
@@ -61,7 +63,10 @@ def summary(found: Comparison) -> list[str]:
 
 
 def _run(typed: str) -> Run:
-    return load_run(typed if Path(typed).expanduser().is_dir() else RESULTS / typed)
+    """A name in results/ comes first, as a clone has a folder `sample` that is no run."""
+    is_folder = Path(typed).expanduser().is_dir() and not (RESULTS / typed).is_dir()
+    is_path = Path(typed).name != typed or typed == ".."
+    return load_run(typed if is_folder or is_path else RESULTS / typed)
 
 
 def _print(found: Comparison, names: list[str]) -> None:
@@ -71,10 +76,14 @@ def _print(found: Comparison, names: list[str]) -> None:
         "Settings": found.settings.drop(columns="study"),
         "Models": found.models,
         "Your tables": found.inputs,
-        "Verdicts and answers that differ": moved[["id", "subject"]].assign(
-            a=moved.a + "\n" + moved.estimate_a, b=moved.b + "\n" + moved.estimate_b
+        "Verdicts and answers that differ": moved[["question", "subject"]].assign(
+            question=moved.id + ": " + moved.question,
+            a=moved.a + "\n" + moved.estimate_a,
+            b=moved.b + "\n" + moved.estimate_b,
         ),
     }
+    for notice in found.notices:
+        console.print(Text(f"{notice}.", "yellow"), soft_wrap=True)
     for title, rows in tables.items():
         if len(rows):
             console.print(_table(title, rows, dict(zip("ab", names, strict=True))))

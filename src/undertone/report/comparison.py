@@ -1,4 +1,4 @@
-"""What differs between two runs. It reads only what the tables of every release record."""
+"""What differs between two runs. It needs only what the tables of every release record."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.report.contents import CONTENTS_FILE, Contents
 from undertone.report.rendering import with_interval
 from undertone.report.verdict import Verdict
 from undertone.runs import Run
@@ -31,6 +32,7 @@ class Comparison:
         changed_code: The steps whose code differs.
         results: Every verdict and answer, with both estimates. `changed` says whether it differs,
             and `apart` whether the two intervals have no value in common.
+        notices: The warnings of either run's report, such as that it is on the sample.
     """
 
     settings: pd.DataFrame
@@ -38,6 +40,7 @@ class Comparison:
     inputs: pd.DataFrame
     changed_code: list[str]
     results: pd.DataFrame
+    notices: list[str]
 
 
 def compare(a: Run, b: Run) -> Comparison:
@@ -69,7 +72,13 @@ def compare(a: Run, b: Run) -> Comparison:
         pd.DataFrame(inputs, columns=["a", "b"]),
         sorted({job.partition("/")[0] for job in code}),
         _side_by_side(_results(a), _results(b)),
+        list(dict.fromkeys([*_notices(a), *_notices(b)])),
     )
+
+
+def _notices(run: Run) -> list[str]:
+    chapters = Contents.read(path).chapters if (path := run.folder / CONTENTS_FILE).exists() else []
+    return [chapter.notice for chapter in chapters if chapter.notice]
 
 
 def _provenance(run: Run) -> Provenance:
