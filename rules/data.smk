@@ -80,7 +80,8 @@ rule own_tables:
         code=code("own_tables", *(f"undertone.{name}.study:STUDY" for name in STUDIES)),
         names=lambda wildcards: [getattr(OWN, name).name for name in GIVEN_TABLES],
         reading=lambda wildcards: OWN.reading(*GIVEN_TABLES),
-        settings=lambda wildcards: SETTINGS.model_dump(mode="json", include={"seed", *SETTINGS.studies}),
+        asked=lambda wildcards: OWN.questions(),
+        settings=lambda wildcards: SETTINGS.model_dump(mode="json", include={"seed", "steering_search", *SETTINGS.studies}),
     log:
         LOGS / "own_tables.log",
     resources:

@@ -1,5 +1,6 @@
 """Write the blind sheet on which people label the posts that were drawn."""
 
+import sys
 from pathlib import Path
 
 from undertone.runtime.script import current_job
@@ -12,3 +13,4 @@ with current_job() as job:
     plan, tables = Plan(**job.params.plan), {name: job.read_if_given(name) for name in SOURCES}
     measured = measurements(plan, job.params.labeller, **tables)
     write_sheet(measured, job.read("labelling_key"), plan.definitions, Path(job.output.sheet))
+    print(f"Sheet: {job.output.sheet}", file=sys.__stdout__)

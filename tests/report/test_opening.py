@@ -32,7 +32,16 @@ def answer(*verdicts):
             "cannot tell",
             "See a. Of 2 such tests, 1 says no and 1 is undecided.",
         ),
-        (["unmeasurable"], "cannot tell", "A control failed, so this run could not measure it."),
+        (
+            ["unmeasurable"],
+            "cannot tell",
+            "A control failed, so this run could not measure it. The ledger has the reason.",
+        ),
+        (
+            ["inconclusive"],
+            "cannot tell",
+            "See a. The interval neither shows an effect nor rules one out.",
+        ),
         (["not run"], "cannot tell", "This run lacks the data or the model that it needs."),
     ],
 )

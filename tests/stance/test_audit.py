@@ -45,14 +45,14 @@ def test_errors_that_follow_the_gold_label_are_named_and_not_put_down_to_sici(rn
         "yes",
         pytest.approx(0.78, abs=0.06),
     )
-    assert "worst on none" in found.reason["misses_a_label"]
+    assert "of the 'none' items wrong" in found.reason["misses_a_label"]
 
 
 def test_errors_that_follow_sici_are_found_with_their_dimension(rng):
     items = items_of(rng)
     found = answers(ut.audit(items, answering(items, expit(items.scope - 1), rng)))
     assert (found.answer["sici_predicts_errors"], found.answer["misses_a_label"]) == ("yes", "no")
-    assert found.reason["sici_predicts_errors"].endswith("more errors: scope.")
+    assert found.reason["sici_predicts_errors"].endswith("errors rise with scope.")
 
 
 @pytest.mark.parametrize("cause", ["label", "confidence"])

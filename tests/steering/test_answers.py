@@ -132,7 +132,7 @@ def test_no_needs_a_judge_that_has_seen_a_small_difference(rng):
 
 def test_more_prompts_alone_are_not_said_to_settle_what_the_training_texts_leave_open(rng):
     reason = answers(rng, world(rng, gain=0.1, by_texts=0.3)).reason["steering_works"]
-    assert reason.endswith("if the training texts and random directions grew in proportion.")
+    assert reason.endswith("with more training texts and random directions too.")
 
 
 def test_the_wrong_way_and_missing_scores_are_counted(rng):

@@ -95,9 +95,18 @@ def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
 
 
 @pytest.mark.e2e
+def test_how_a_table_was_read_follows_the_moves(checkout):
+    both, *_ = commands_in("docs/moves.md")
+    read = checkout / "results" / "moves" / "own_tables.parquet"
+    for typed, is_ignored in [(both[:5] + both[7:], True), (both, False)]:
+        undertone(checkout, *typed)
+        assert read_table(read).sentence.str.contains("ignored: 'link'").any() == is_ignored
+
+
+@pytest.mark.e2e
 def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkout):
     _, ask, again = commands_in("docs/moves.md")
-    undertone(checkout, *ask)
+    assert "Sheet: " in undertone(checkout, *ask)
     threads = checkout / "results" / "sorry" / "threads"
     book = CalamineWorkbook.from_path(threads / "labelling_sheet.xlsx")
     header, *rows = book.get_sheet_by_index(0).to_python()[4:]

@@ -30,7 +30,7 @@ def annotate(
 ) -> pd.DataFrame:
     """Label each post yes or no by one-line definitions, with a language model.
 
-    The labels are the model's word alone. A small model is often wrong, and wrong labels bias an
+    Nothing checks these labels. A small model is often wrong, and wrong labels bias an
     effect. To check and correct them, give `effects` a few hundred labels by people.
 
     Args:

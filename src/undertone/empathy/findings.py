@@ -10,6 +10,7 @@ from undertone.empathy.figures.dose_response import first_trusted, warning
 from undertone.empathy.settings import CLASSIFIER
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
+from undertone.steering.tuning.questions import choice_in_words
 from undertone.wording import listed
 
 
@@ -109,10 +110,9 @@ def _ablation(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _choice(table: pd.DataFrame) -> Iterator[str]:
-    for row in table[table.recommended].itertuples():
-        choice = f"For {row.model}, the search chose the strength α = {row.alpha:g}"
-        harm = "" if row.sound else " All that it tried damaged the replies, and this did least."
-        yield f"{choice}, and this vector: {row.candidate.replace('_', ' ')}.{harm}"
+    chosen = table[table.recommended]
+    for row in chosen.itertuples():
+        yield f"{row.model}: " * (len(chosen) > 1) + choice_in_words(row)
 
 
 SUMMARIES: dict[str, Summary] = {

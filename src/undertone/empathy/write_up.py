@@ -12,8 +12,9 @@ from undertone.empathy.settings import CLASSIFIER, EmpathySettings
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
-from undertone.report.verdict import Control, Verdict
+from undertone.report.verdict import Verdict
 from undertone.steering.tuning.comparisons import PROBABILITY
+from undertone.steering.tuning.questions import trust_in_words
 from undertone.wording import listed
 
 STEERING_TERMS = {
@@ -132,24 +133,20 @@ def _change(effects: pd.DataFrame, row: Any) -> str:
     low, high = scale_of(change.instrument)
     return (
         f"On {scorer}'s scale of {low} to {high}, {change.model}'s replies change by "
-        f"{estimate(change, '+.2f')}, and by {estimate(lead, '+.2f')} beside random directions."
+        f"{estimate(change, '+.2f')}, and by {estimate(lead, '+.2f')} compared with random "
+        "directions."
     )
 
 
 def _concept_opening(facts: Facts[EmpathySettings], concept: str) -> Opening:
-    controls, judge = (
-        facts.tables["empathy_concept_controls"],
-        facts.settings.judge_of_round("test"),
-    )
-    ran = controls.result[controls.result != Control.NOT_RUN]
     return Opening(
         question=f"Can {listed(facts.settings.models)} be steered towards {concept}, by adding a "
         f"vector to its activations while it writes? {facts.said_of('empathy_concept_trade_off')}",
         answers=facts.own_answers(),
         trust=[
             "The vector and its strength were chosen on one set of prompts, and tested once on "
-            f"another. The judge is a model, {judge}, and no person read the replies. The scores "
-            f"passed {(ran == Control.PASSED).sum()} of the {len(ran)} controls that could be run.",
+            "another.",
+            trust_in_words(facts.tables["empathy_concept_controls"]),
             "The answers hold for this model and for prompts like these.",
         ],
     )

@@ -212,5 +212,10 @@ class OwnSettings(Section):
         """Return the settings by which the tables `names` are read, for a rule's `params`."""
         return {name: self._stated(name) for name in names}
 
+    def questions(self) -> dict[str, Any]:
+        """Return what is asked of the tables, such as the moves, for a rule's `params`."""
+        files = {name for name, value in self if isinstance(value, Path)}
+        return self.model_dump(mode="json", exclude={*files, *READING})
+
     def _stated(self, name: TableName) -> dict[str, Any]:
         return {key: getattr(self, key)[name] for key in READING if name in getattr(self, key)}

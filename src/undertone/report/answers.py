@@ -102,9 +102,9 @@ def _answer(question: Question) -> dict[str, object]:
         reasons = [question.finding]
     elif verdict == Verdict.INCONCLUSIVE:
         needed = n_needed(evidence, question.n)
-        more = f"About {needed:,} {question.units} would settle it, where there are {question.n:,}"
+        more = f"This run has {question.n:,} {question.units}. About {needed:,} would settle it"
         if question.also_drawn:
-            more += f", if the {listed(question.also_drawn)} grew in proportion"
+            more += f", with more {listed(question.also_drawn)} too"
         reasons = [question.finding, f"{more}."]
     elif evidence.invalid_reason:
         reasons = [said]

@@ -109,7 +109,7 @@ def from_verdicts(
     measured = rows[rows.verdict.isin(list(LABELS))]
     blocked = int((rows.verdict == Verdict.UNMEASURABLE).sum())
     if measured.empty:
-        why = f"{why_blocked}, so this run could not measure it."
+        why = f"{why_blocked}, so this run could not measure it. The ledger has the reason."
         text = why if blocked else "This run lacks the data or the model that it needs."
         return Answer(question=question, label=CANNOT_TELL, text=text)
     labels = measured.verdict.map(LABELS)
@@ -120,6 +120,8 @@ def from_verdicts(
         counts[("lacks data", "lack data")] = len(rows) - len(measured) - blocked
         parts = (f"{n} {verbs[n > 1]}" for verbs, n in counts.items() if n)
         sentences.append(f"Of {len(rows)} such tests, {listed(parts)}.")
+    elif labels.iloc[0] == CANNOT_TELL:
+        sentences.append("The interval neither shows an effect nor rules one out.")
     said = set(labels) | ({CANNOT_TELL} if all_needed and len(measured) < len(rows) else set())
     label = said.pop() if len(said) == 1 else MIXED if YES in said else CANNOT_TELL
     return Answer(question=question, label=label, text=" ".join(sentences))

@@ -27,7 +27,7 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
     aucs = table[(table.statistic == "auc") & (table.raters == rater)].set_index("dimension")
     index, dimensions = aucs.loc["sici"], aucs.drop("sici")
     if (aucs.result == Control.NOT_RUN).all():
-        yield f"The rater, {rater}, had no ratings to be checked against: SICI is its word alone."
+        yield f"The rater, {rater}, had no ratings to be checked against, so SICI may be wrong."
     else:
         passed = dimensions.index[dimensions.result == Control.PASSED].map(display_name)
         outcome = {Control.PASSED: "passed", Control.FAILED: "failed"}.get(index.result, "lacked")
@@ -110,11 +110,10 @@ def _corpora(table: pd.DataFrame) -> Iterator[str]:
     rises = table[(table.model == POOLED) & (table.measure == RISE) & (table.corpus == BOTH)]
     plain, standardised = (rises[rises.view == view].iloc[0] for view in ("all", "standardised"))
     if pd.notna(plain.value):
-        yield (
-            f"From the low regime to the high, the share of 'none' changes by "
-            f"{estimate(plain, '+.2f')}, and with the gold labels held fixed by "
-            f"{estimate(standardised, '+.2f')}."
-        )
+        change = estimate(plain, "+.2f")
+        yield f"From the low regime to the high, the share of 'none' changes by {change}."
+    if pd.notna(standardised.value):
+        yield f"With the gold labels held fixed, it changes by {estimate(standardised, '+.2f')}."
 
 
 def _interventions(table: pd.DataFrame) -> Iterator[str]:

@@ -126,6 +126,9 @@ def _rater(facts: Facts[StanceSettings]) -> str:
     if rows is not None:
         rows = rows[(rows.statistic == "auc") & (rows.raters == rater)]
     if rows is None or (rows.result == Control.NOT_RUN).all():
-        return f"SICI is the word of {rater} alone, which was not checked on these items."
+        return (
+            f"Only {rater} rated SICI, and it was not checked on these items. Its scores may not "
+            "measure difficulty, or the dimensions after which they are named."
+        )
     passed = int((rows.result == Control.PASSED).sum())
     return f"The model that rated difficulty, {rater}, passed {passed} of its {len(rows)} controls."

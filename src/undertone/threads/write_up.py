@@ -124,7 +124,8 @@ def _moves_opening(facts: Facts[ThreadsSettings]) -> Opening:
         trust.append(f"Where you gave {listed(given)}, your labels replace the model's.")
     if by_model := [*plan.definitions, *plan.ours]:
         corrected = listed((name for name in by_model if name in checked), "none of them")
-        trust.append(f"A model labelled {listed(by_model)}. People's labels correct {corrected}.")
+        trust.append(f"A model labelled {listed(by_model)}.")
+        trust.append(f"The estimates are corrected with people's labels for {corrected}.")
     return Opening(
         question=f"What do the moves in your threads do to the outcome '{plan.outcome}'? A move is "
         "something that a post does or does not do.",

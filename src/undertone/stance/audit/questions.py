@@ -71,9 +71,11 @@ def _misses_a_label(system: str, recalls: pd.DataFrame, confusion: pd.DataFrame)
     label = max(missed, key=lambda each: missed[each].value)
     wrong = confusion.query("system == @system and gold == @label and predicted != gold and n > 0")
     worst = Estimate(*(min(1.0, max(0.0, end)) for end in missed[label]))
-    finding = f"It does worst on {label}, and gets {estimate(worst, '.0%')} of those items wrong."
+    finding = (
+        f"It gets {estimate(worst, '.0%')} of the '{label}' items wrong, and no label more often."
+    )
     if len(wrong):
-        finding += f" It most often gives them: {wrong.predicted[wrong.n.idxmax()]}."
+        finding += f" Its usual mistake for them is '{wrong.predicted[wrong.n.idxmax()]}'."
     # Any label can make the answer yes, and only all of them can make it no.
     ends = (max(each[end] for each in missed.values()) for end in (1, 2))
     found = Estimate(worst.value, *ends)
@@ -101,7 +103,8 @@ def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) 
     )
     if rated := [name for name in DIMENSIONS if name in rows]:
         clear = [n for n in rated if simultaneous(Estimate.of(rows[n]), len(rated)).ci_low > 0]
-        finding += f" Dimensions that go with more errors: {listed(map(display_name, clear))}."
+        names = listed(map(display_name, clear), "none of them")
+        finding += f" Of the rater's scores for its dimensions, errors rise with {names}."
     why = ""
     if math.isnan(rows["sici"].ci_low):
         why = (

@@ -13,6 +13,7 @@ from undertone.stats.estimate import UNKNOWN, Estimate, least, signed
 from undertone.steering.tuning.comparisons import PROBABILITY
 from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, Kind
 from undertone.steering.tuning.tables import COARSE, FINE, GIVEN, Condition
+from undertone.wording import listed
 
 D_MARGIN = 0.5  # a medium effect
 MARGIN = 0.05  # of a score or a probability, which run from 0 to 1
@@ -79,8 +80,9 @@ class Findings:
         what = "the matching answer's probability" if score == PROBABILITY else self._score_name
         finding = (
             f"The vector changes {what} by {estimate(plain, SIGNED)}, and by "
-            f"{estimate(random, SIGNED)} beside random directions that disturb the model as much. "
-            f"It moves {number(plain.share_lower, '.0%')} of the {_units(score)} the wrong way."
+            f"{estimate(random, SIGNED)} compared with random directions that disturb the model as "
+            f"much. It moves {number(plain.share_lower, '.0%')} of the {_units(score)} the wrong "
+            "way."
         )
         found = least(Estimate.of(plain), Estimate.of(random))
         return self._question(name, text, score, found, plain.n, finding)
@@ -193,6 +195,29 @@ class Findings:
         return next(
             self.controls.set_index(["score", "control"]).loc[[(score, control)]].itertuples()
         )
+
+
+def choice_in_words(choice: Any) -> str:
+    """Return a sentence on the `choice`, which is the recommended row of `SEARCH`."""
+    vector = "your vector"
+    if choice.method != GIVEN:
+        vector = (
+            f"a vector at layer {choice.layer:g}, fitted by {choice.method.replace('_', ' ')} to "
+            f"the texts, each read as a {choice.read_as}"
+        )
+    harm = "" if choice.sound else " All that it tried damaged the replies, and this did least."
+    return f"The search chose the strength α = {choice.alpha:g} and {vector}.{harm}"
+
+
+def trust_in_words(controls: pd.DataFrame) -> str:
+    """Return sentences on who judged the test, and on how its `controls` came out."""
+    judges = listed(controls.instrument[controls.score == "concept"])
+    passed, lacking = ((controls.result == one).sum() for one in (Control.PASSED, Control.NOT_RUN))
+    unrun = f", and {lacking} could not be run" if lacking else ""
+    return (
+        f"The judge is a model, {judges}, and no person read the replies. The scores passed "
+        f"{passed} of their {len(controls)} controls{unrun}."
+    )
 
 
 def _units(score: str) -> str:

@@ -14,7 +14,7 @@ from undertone.steering.direction import Direction
 from undertone.steering.export import export, with_evidence
 from undertone.steering.tuning.candidates import draws_of
 from undertone.steering.tuning.comparisons import compare
-from undertone.steering.tuning.questions import Findings
+from undertone.steering.tuning.questions import Findings, choice_in_words, trust_in_words
 from undertone.steering.tuning.settings import file_stem
 from undertone.steering.tuning.tables import WHOLE
 
@@ -57,8 +57,12 @@ class SteeringResult:
 
     def __str__(self) -> str:
         (choice,) = self.search[self.search.recommended].itertuples()
-        chosen = f"The search chose {choice.candidate}, at α = {choice.alpha:g}."
-        return f"{chosen}\n\n{answers_in_words(self.answers)}"
+        parts = (
+            choice_in_words(choice),
+            answers_in_words(self.answers),
+            trust_in_words(self.controls),
+        )
+        return "\n\n".join(parts)
 
     def export(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the vector as safetensors, and as a control vector for llama.cpp.

@@ -30,17 +30,17 @@ from undertone.threads.moves.tables import (
 
 TABLE = replace(
     MOVE_EFFECTS,
-    description="How much the outcome differs with each move, beside comparable posts without it. "
-    "A move changes the outcome if its blue and green points lie on one side of zero, and beyond "
-    "the grey cross. The cross is the same comparison for earlier posts, which the move cannot "
-    "affect. With people's labels, the red point counts in place of the blue one, and the green "
-    "and grey ones are corrected too. Bars are 95% intervals, which the answers widen for the "
-    "number of moves.",
+    description="How much the outcome differs with each move, compared with similar posts without "
+    "it. A move changes the outcome if its blue and green points lie on one side of zero, and "
+    "beyond the grey one, which is for earlier posts that the move cannot affect. If people "
+    "labelled a sample, a further, red point counts in place of the blue one, and the green and "
+    "grey ones are corrected too. Bars are 95% intervals, which the answers widen for the number "
+    "of moves.",
 )
 LOOKS = {
     CORRECTED: Look("corrected with people's labels", VERMILION, "D"),
     HUMAN_ONLY: Look("by people's labels alone", ORANGE, "d"),
-    "aipw": Look("beside posts in a like place", BLUE),
+    "aipw": Look("against posts in a similar context", BLUE),
     "aipw_adjusted": Look("and alike in their other labels", GREEN, "s"),
     NEGATIVE_CONTROL: Look("earlier posts (should be 0)", GREY, "X"),
 }

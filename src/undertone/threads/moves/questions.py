@@ -157,12 +157,12 @@ def _objection(
 def _finding(
     naive: Any, found: Mapping[str, Estimate], control: Estimate, measured: Measurements
 ) -> str:
-    said = [f"Beside comparable posts, the difference is {estimate(found['aipw'], SIGNED)}."]
+    plain = estimate(found["aipw"], SIGNED)
+    said = [f"With the move, the outcome differs by {plain} from that of comparable posts."]
     if CORRECTED in found:
         said = [
             f"Corrected with people's labels, the difference from comparable posts is "
-            f"{estimate(found[CORRECTED], SIGNED)}. Uncorrected, it is "
-            f"{estimate(found['aipw'], SIGNED)}."
+            f"{estimate(found[CORRECTED], SIGNED)}. Uncorrected, it is {plain}."
         ]
     earlier = "earlier posts" if measured.has_times else "posts no deeper in the thread"
     said.append(f"For {earlier}, which the move cannot affect, it is {estimate(control, SIGNED)}.")
