@@ -30,7 +30,7 @@ def sici(
     text and the target. SICI is 0.65 times their mean plus 0.35 times their maximum, divided by 4.
     docs/stance.md defines the dimensions.
 
-    The scores are the rater's word alone, and two raters' levels differ, so compare only items that
+    Nothing checks these scores, and two raters' levels differ, so compare only items that
     one rater scored. The stance study checks a rater against items that are known to differ.
 
     Args:
