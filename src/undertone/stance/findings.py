@@ -83,6 +83,8 @@ def _dimensions(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table.dropna(subset="value")):
         above = rows.dimension[rows.value > rows.chance].map(display_name)
         yield f"For {panel}, {listed(above, 'no dimension')} explained more than chance does."
+    if len(failed := table.dimension[table.control == Control.FAILED].map(display_name)):
+        yield f"The rater failed its control on {listed(failed)}."
 
 
 def _prediction_mix(table: pd.DataFrame) -> Iterator[str]:
