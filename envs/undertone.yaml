@@ -21,6 +21,7 @@ dependencies:
       - openai>=3.76,<4
       - pandas>=3,<4
       - peft>=0.22,<1
+      - pillow>=10,<14
       - pooch>=1.8,<2
       - pyarrow>=20
       - pydantic>=2.11,<3

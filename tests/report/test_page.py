@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from matplotlib.text import Text
+from PIL import Image
 
 from undertone.empathy.figures import controls
 from undertone.errors import InputError
@@ -65,7 +66,7 @@ def finished_run(folder, study="stance", claim="It works.", **changes):
         folder / items[0].path.with_suffix(".parquet"), CONTROLS, controls.TABLE, Provenance()
     )
     for suffix in (".png", ".pdf"):
-        (folder / items[0].path.with_suffix(suffix)).touch()
+        Image.new("RGB", (2, 2)).save(folder / items[0].path.with_suffix(suffix))
     said = findings({"table": rows}, {"table": lambda rows: rows.note}, [])
     write_table(folder / study / "findings.parquet", said, FINDINGS, PRIVATE)
     answer = Answer(question=POST, label="yes", text=POST, subject=POST)

@@ -1,12 +1,14 @@
 """report.html: one page that needs no network and no other file."""
 
 import base64
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
+from PIL import Image
 
 from undertone.report.contents import LEDGER_FILE, Chapter, Contents, Item
 from undertone.report.findings import said_of
@@ -67,6 +69,13 @@ def _part(folder: Path, chapter: Chapter, claims: pd.DataFrame) -> dict[str, Any
 
 def _load(folder: Path, item: Item, findings: pd.DataFrame) -> ShownItem:
     table = (path := folder / item.path).with_suffix(".parquet")
-    image = base64.b64encode(path.read_bytes()).decode() if item.is_figure else None
+    image = _embedded(path) if item.is_figure else None
     said = said_of(findings, path.stem)
     return ShownItem(item, read_metadata(table).description, read_table(table), image, said)
+
+
+def _embedded(picture: Path) -> str:
+    """A figure has few colours, and with a palette it takes about a third of the bytes."""
+    with Image.open(picture) as image:
+        image.convert("RGB").quantize().save(smaller := io.BytesIO(), "PNG")
+    return base64.b64encode(smaller.getvalue()).decode()
