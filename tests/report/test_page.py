@@ -21,6 +21,7 @@ from undertone.report.page import render_page
 from undertone.report.paper import write_paper_files
 from undertone.report.publish import publish
 from undertone.report.redraw import redraw
+from undertone.report.references import in_latex
 from undertone.report.style import save_figure
 from undertone.report.tables import CLAIMS, CONVERSATION, FINDINGS, REPLIES_SHOWN
 from undertone.resources import PRESETS
@@ -108,6 +109,18 @@ def test_a_post_stays_text_in_latex_and_in_a_spreadsheet(tmp_path):
     assert methods.endswith("{[}@nobody{]}.\n")
     assert re.findall(r"@\w+{(.+),", (paper / "references.bib").read_text()) == ["m", "vast"]
     assert list(pd.read_csv(paper / "claims.csv").study) == ["stance"]
+
+
+def test_each_study_cites_a_model_as_it_ran_it(tmp_path):
+    stance = finished_run(tmp_path).chapters[0]
+    full = {"m": stance.models["m"] | {"dtype": "float32"}}
+    empathy = stance.model_copy(update={"study": "empathy", "models": full})
+    methods, bibtex = in_latex([empathy, stance, stance.model_copy(update={"study": "threads"})])
+    assert re.findall(r"cite{(m.*?)}", methods) == ["m", "m-stance", "m-stance"]
+    entries = dict(re.findall(r"@\w+{(.+),([^@]*)", bibtex))
+    assert list(entries) == ["m", "vast", "m-stance"]
+    assert "in float32" in entries["m"]
+    assert "in int8" in entries["m-stance"]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")

@@ -13,7 +13,7 @@ from PIL import Image
 from undertone.report.contents import LEDGER_FILE, Chapter, Contents, Item
 from undertone.report.findings import said_of
 from undertone.report.ledger import SUBSTITUTED
-from undertone.report.references import bibtex, in_words
+from undertone.report.references import in_latex, in_words
 from undertone.report.rendering import readable, render
 from undertone.storage import read_metadata, read_table
 
@@ -62,7 +62,7 @@ def _part(folder: Path, chapter: Chapter, claims: pd.DataFrame) -> dict[str, Any
         "claims": None if chapter.own_file else claims[claims.study == chapter.study],
         "usage": pd.DataFrame(chapter.usage),
         "methods": in_words(chapter),
-        "bibtex": bibtex([chapter]),
+        "bibtex": in_latex([chapter])[1],
         "settings": yaml.safe_dump(chapter.settings, sort_keys=False, default_flow_style=None),
     }
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from undertone.report.contents import LEDGER_FILE, Contents
 from undertone.report.latex import longtable
-from undertone.report.references import bibtex, in_latex
+from undertone.report.references import in_latex
 from undertone.report.rendering import readable
 from undertone.report.tables import ANSWERS, CLAIMS
 from undertone.storage import read_metadata, read_table
@@ -32,9 +32,9 @@ def write_paper_files(folder: Path, contents: Contents) -> None:
         as_csv(rows).to_csv(paper / f"{name}.csv", index=False, encoding="utf-8-sig")
         printed = readable(rows[PRINTED.get(name, list(rows))])
         (paper / f"{name}.tex").write_text(longtable(printed, caption), encoding="utf-8")
-    methods = "\n\n".join(in_latex(chapter) for chapter in contents.chapters if chapter.methods)
+    methods, bibtex = in_latex(contents.chapters)
     (paper / "methods.tex").write_text(f"{methods}\n", encoding="utf-8")
-    (paper / "references.bib").write_text(bibtex(contents.chapters), encoding="utf-8")
+    (paper / "references.bib").write_text(bibtex, encoding="utf-8")
 
 
 def as_csv(rows: pd.DataFrame) -> pd.DataFrame:

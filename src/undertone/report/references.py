@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 from undertone.report.contents import Chapter
@@ -17,25 +19,25 @@ def in_words(chapter: Chapter) -> str:
     return _cited(chapter, str, lambda key: f" ({works[key]['cited_as']})")
 
 
-def in_latex(chapter: Chapter) -> str:
-    """Return the methods paragraph of `chapter` as LaTeX."""
-    return _cited(chapter, escape, lambda key: rf"~\cite{{{key}}}")
+def in_latex(chapters: Iterable[Chapter]) -> tuple[str, str]:
+    """Return the methods paragraphs of `chapters` as LaTeX, and the BibTeX of what they cite."""
+    cited: dict[str, Any] = {}
+
+    def cite(chapter: Chapter, name: str) -> str:
+        # Published studies come from several runs, in which one name can stand for different
+        # revisions or precisions of a model. Each then needs its own entry.
+        work, free = _works(chapter)[name], f"{name}-{chapter.study}" if name in cited else name
+        key = next((key for key, known in cited.items() if known == work), free)
+        cited[key] = work
+        return rf"~\cite{{{key}}}"
+
+    paragraphs = [_cited(c, escape, partial(cite, c)) for c in chapters if c.methods]
+    return "\n\n".join(paragraphs), "\n".join(starmap(_entry, cited.items()))
 
 
-def bibtex(chapters: Iterable[Chapter]) -> str:
-    """Return an entry for each work that the methods paragraphs of `chapters` cite."""
-    cited = {
-        key: work
-        for chapter in chapters
-        for key, work in _works(chapter).items()
-        if key in CITATION.findall(chapter.methods)
-    }
-    return "\n".join(
-        f"@{work['type']}{{{key},\n"
-        + "".join(f"  {name} = {{{value}}},\n" for name, value in work["fields"].items())
-        + "}\n"
-        for key, work in cited.items()
-    )
+def _entry(key: str, work: dict[str, Any]) -> str:
+    fields = "".join(f"  {name} = {{{value}}},\n" for name, value in work["fields"].items())
+    return f"@{work['type']}{{{key},\n{fields}}}\n"
 
 
 def _cited(chapter: Chapter, text: Callable[[str], str], cite: Callable[[str], str]) -> str:
