@@ -100,10 +100,10 @@ def _effects(table: pd.DataFrame) -> Iterator[str]:
             floor = own.loc[PLACEBO, ["ci_low", "ci_high"]].abs().max()
             clear = own[(own.ci_low > floor) | (own.ci_high < -floor)]
             effects = (f"{row.Index} by {estimate(row, '+.3f')}" for row in clear.itertuples())
-            found = f"these change later negativity: {listed(effects)}"
+            found = f"these moves clearly go with a change in later negativity: {listed(effects)}"
             yield (
-                f"By {name}, {found if len(clear) else 'no move had a detectable effect'}. The "
-                f"placebo reaches {floor:.3f}, so a smaller effect would not show."
+                f"By {name}, {found if len(clear) else 'no move clearly exceeds the placebo'}. "
+                f"A move's whole interval must lie beyond the placebo's, which reaches {floor:.3f}."
             )
             if unknown := [tag for tag in TAGS if tag not in own.index]:
                 yield f"It gave no estimate for {listed(unknown)}."
