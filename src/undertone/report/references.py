@@ -15,23 +15,22 @@ CITATION = re.compile(r" \[@([\w.-]+)\]")
 
 def in_words(chapter: Chapter) -> str:
     """Return the methods paragraph of `chapter`, with each citation in brackets."""
-    works = _works(chapter)
-    return _cited(chapter, str, lambda key: f" ({works[key]['cited_as']})")
+    return _cited(chapter, str, lambda _, work: f" ({work['cited_as']})")
 
 
 def in_latex(chapters: Iterable[Chapter]) -> tuple[str, str]:
     """Return the methods paragraphs of `chapters` as LaTeX, and the BibTeX of what they cite."""
     cited: dict[str, Any] = {}
 
-    def cite(chapter: Chapter, name: str) -> str:
+    def cite(study: str, name: str, work: dict[str, Any]) -> str:
         # Published studies come from several runs, in which one name can stand for different
         # revisions or precisions of a model. Each then needs its own entry.
-        work, free = _works(chapter)[name], f"{name}-{chapter.study}" if name in cited else name
+        free = f"{name}-{study}" if name in cited else name
         key = next((key for key, known in cited.items() if known == work), free)
         cited[key] = work
         return rf"~\cite{{{key}}}"
 
-    paragraphs = [_cited(c, escape, partial(cite, c)) for c in chapters if c.methods]
+    paragraphs = [_cited(c, escape, partial(cite, c.study)) for c in chapters if c.methods]
     return "\n\n".join(paragraphs), "\n".join(starmap(_entry, cited.items()))
 
 
@@ -40,11 +39,13 @@ def _entry(key: str, work: dict[str, Any]) -> str:
     return f"@{work['type']}{{{key},\n{fields}}}\n"
 
 
-def _cited(chapter: Chapter, text: Callable[[str], str], cite: Callable[[str], str]) -> str:
+def _cited(
+    chapter: Chapter, text: Callable[[str], str], cite: Callable[[str, dict[str, Any]], str]
+) -> str:
     """A key that is no work's stays text, as a user's words may look like a citation."""
     works, parts = _works(chapter), CITATION.split(chapter.methods)
     parts[::2] = map(text, parts[::2])
-    parts[1::2] = (cite(key) if key in works else text(f" [@{key}]") for key in parts[1::2])
+    parts[1::2] = (cite(k, works[k]) if k in works else text(f" [@{k}]") for k in parts[1::2])
     return "".join(parts)
 
 
