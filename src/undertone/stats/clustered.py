@@ -1,0 +1,62 @@
+"""Cluster-robust intervals that hold when a few clusters have most of the rows.
+
+The variance has Bell and McCaffrey's correction for each cluster's leverage, and Student's t has
+Satterthwaite's degrees of freedom. Two groupings that cross, such as threads and authors, are
+combined as by Cameron, Gelbach and Miller.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from undertone.stats.estimate import Estimate
+
+
+class Spread(NamedTuple):
+    """An estimate's variance, and the degrees of freedom with which that is known."""
+
+    variance: float
+    freedom: float
+
+    def around(self, value: float, tests: int = 1) -> Estimate:
+        """Return `value` with an interval such that so many `tests` are all covered at 95%."""
+        reach = stdtrit(self.freedom, 1 - 0.025 / tests) * math.sqrt(self.variance)
+        return Estimate(float(value), float(value - reach), float(value + reach))
+
+
+def clustered_spread(
+    influence: np.ndarray, information: np.ndarray, groupings: Sequence[np.ndarray]
+) -> Spread:
+    """Estimate the variance of an estimate whose rows are dependent within clusters.
+
+    Args:
+        influence: Each row's part of the estimate's error. For a slope it is x·e / Σx², where x is
+            the regressor less what the covariates predict of it, and e is the residual.
+        information: How much each row bears on the estimate, in any unit. For a slope it is x².
+        groupings: One or two arrays that give each row's cluster, as an integer from 0.
+
+    Returns:
+        The spread, which is NaN if one cluster has all of the information.
+    """
+    spreads = [_one_way(influence, information, clusters) for clusters in groupings]
+    variances, freedoms = np.transpose(spreads)
+    variance = variances.max()
+    if len(groupings) > 1:
+        first, second = groupings
+        both = pd.factorize(first.astype(np.int64) * (second.max() + 1) + second)[0]
+        shared = _one_way(influence, information, both).variance
+        variance = np.max([variance, variances.sum() - shared])
+    return Spread(float(variance), float(freedoms.min()))
+
+
+def _one_way(influence: np.ndarray, information: np.ndarray, clusters: np.ndarray) -> Spread:
+    leverage = np.bincount(clusters, information) / (information.sum() or math.nan)
+    if not leverage.max() < 1 - 1e-9:
+        return Spread(math.nan, math.nan)
+    variance = np.square(np.bincount(clusters, influence)) @ (1 / (1 - leverage))
+    crossed = np.square(leverage) / (1 - leverage)
+    return Spread(variance, 1 / (leverage @ leverage + crossed.sum() ** 2 - crossed @ crossed))
