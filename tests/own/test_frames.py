@@ -8,6 +8,7 @@ import undertone as ut
 from undertone.errors import InputError
 from undertone.own.frames import read_frame
 from undertone.own.table import TEXT, Column
+from undertone.own.times import read_times
 
 COLUMNS = {"text": TEXT, "label": Column("label stance")}
 SPELLINGS = {"high": "high true 1", "low": "low false 0"}
@@ -83,3 +84,16 @@ def test_a_misspelt_column_gets_a_suggestion():
     )
     with pytest.raises(InputError, match=r"no column for apolgy.*Is 'Apology' meant\?"):
         ut.effects(posts, moves=["apolgy"], outcome="score")
+
+
+def test_what_is_assumed_reaches_a_notebook_once_and_a_clean_table_says_nothing(caplog):
+    def times(*cells):
+        table = read_frame(pd.DataFrame({"time": cells}), "posts", {"time": Column("time")}, 9)
+        return [read_times(table, "time") for _ in range(2)]
+
+    times(*pd.date_range("2026-03-14", periods=3))
+    assert not caplog.records
+    times("2026-03-14 10:00", "2026-03-14 11:00Z", "14 March 2026")
+    assert [(record.levelname, record.getMessage()) for record in caplog.records] == [
+        ("WARNING", "`posts`: Times in 'time' without a zone, taken as UTC: 2 of 3.")
+    ]

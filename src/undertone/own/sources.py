@@ -76,7 +76,8 @@ class OwnFile:
 
     def note(self, sentence: str) -> None:
         """Keep a `sentence` on what was read, assumed or dropped, for the user to check."""
-        self.notes.append(f"{self.path.name}: {sentence}")
+        if (said := f"{self.path.name}: {sentence}") not in self.notes:
+            self.notes.append(said)
 
     def locate(self, row: int | None = None) -> str:
         """Return how an error names the file, and the `row` with that number if one is given."""
@@ -104,15 +105,19 @@ class OwnFrame:
         name: The argument that held it.
         row_labels: Its index.
         labels: The user's spelling of a label, with what it means.
+        notes: The sentences that its readers have added with `note`.
     """
 
     name: str
     row_labels: Sequence[Hashable]
     labels: dict[str, str]
+    notes: list[str] = field(default_factory=list)
 
     def note(self, sentence: str) -> None:
-        """Log a `sentence` on what was read, assumed or dropped."""
-        log.info("`%s`: %s", self.name, sentence)
+        """Log a `sentence` on what was assumed, merged or dropped as a warning, once."""
+        if (said := f"`{self.name}`: {sentence}") not in self.notes:
+            self.notes.append(said)
+            log.warning("%s", said)
 
     def locate(self, row: int | None = None) -> str:
         """Return how an error names the argument, and the row at position `row` if one is given."""

@@ -13,6 +13,7 @@ EXCEL_EPOCH = 25_569  # the serial date of 1 January 1970
 SINCE_1970 = r"(\d{9,10}|\d{13}|\d{16}|\d{19})([.,]\d+)?"  # seconds, and their thousandths in turn
 TO_THE_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])"
 ISO_8601 = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][01]\d:?[0-5]\d)?"
+OFFSET = r"(?:Z|[-+]\d\d:?\d\d)$"
 
 
 def read_times(table: OwnTable, column: str) -> pd.Series:
@@ -39,11 +40,16 @@ def read_times(table: OwnTable, column: str) -> pd.Series:
         parts = [pd.to_datetime(dated, format=stated, errors="coerce", utc=True)]
     else:
         counted, standard = given.str.fullmatch(SINCE_1970), given.str.fullmatch(ISO_8601)
+        written, has_zone = _written(table, column, given[~counted & ~standard], stated)
         parts = [
             _counted(table, column, given[counted]),
-            _standard(table, column, given[standard]),
-            _written(table, column, given[~counted & ~standard], stated),
+            pd.to_datetime(given[standard], format="ISO8601", errors="coerce", utc=True),
+            written,
         ]
+        naive = (standard & ~given.str.contains(OFFSET)).mask(~counted & ~standard, ~has_zone)
+        if not naive.all():  # one zone for all changes no order and no delay
+            what = f"Times in '{table.headers[column]}' without a zone, taken as UTC"
+            table.note_rows(naive.astype(bool), what)
     times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parts)
     problem = f"is no time in the format {stated}" if stated else "is no time"
     wrong = ~times.dt.year.between(*YEARS)
@@ -59,12 +65,10 @@ def _counted(table: OwnTable, column: str, given: pd.Series) -> pd.Series:
     return _from_seconds(given.str.replace(",", ".").astype(float) / 10.0 ** (digits - 10))
 
 
-def _standard(table: OwnTable, column: str, given: pd.Series) -> pd.Series:
-    _note_zone(table, column, ~given.str.contains(r"(?:Z|[-+]\d\d:?\d\d)$"))
-    return pd.to_datetime(given, format="ISO8601", errors="coerce", utc=True)
-
-
-def _written(table: OwnTable, column: str, given: pd.Series, order: str | None) -> pd.Series:
+def _written(
+    table: OwnTable, column: str, given: pd.Series, order: str | None
+) -> tuple[pd.Series, pd.Series]:
+    """Read times as people write them, and say which of them name a zone."""
     problem = "is no date, and too small for seconds since 1970"
     table.reject(
         given.str.fullmatch(r"\d{1,7}([.,]\d+)?"), column, problem, _advice(table, "excel")
@@ -77,8 +81,8 @@ def _written(table: OwnTable, column: str, given: pd.Series, order: str | None) 
         for each in ORDERS
     }
     order = order or _order(table, column, dates, *midnights.values())
-    _note_zone(table, column, ~parts.has_zone.astype(bool))
-    return _from_seconds(midnights[order] + parts.seconds.astype(float))
+    times = _from_seconds(midnights[order] + parts.seconds.astype(float))
+    return times, parts.has_zone.astype(bool)
 
 
 def _order(
@@ -101,10 +105,6 @@ def _order(
         cell = table.cells[column][differs.idxmax()]
         table.file.note(f"Dates such as '{cell}' are read as {how}.")
     return "day_first" if by_day else "month_first"
-
-
-def _note_zone(table: OwnTable, column: str, naive: pd.Series) -> None:
-    table.note_rows(naive, f"Times in '{table.headers.get(column)}' without a zone, taken as UTC")
 
 
 def _seconds(day: date) -> int:
