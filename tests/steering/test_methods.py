@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+import scipy.linalg
 
 from undertone.errors import InputError
 from undertone.steering.fitting import fit_layer
-from undertone.steering.methods import built_in_methods, load_method
+from undertone.steering.methods import built_in_methods, load_method, pca
 
 
 def fit(activations, high, method):
@@ -78,3 +79,21 @@ def test_an_unknown_method_is_refused(tmp_path):
     for method, said in {"PCA": "Name one of", 3: "type int", empty: "must define"}.items():
         with pytest.raises(InputError, match=said):
             load_method(method)
+
+
+def test_pca_of_a_resample_avoids_the_driver_that_repeated_rows_can_stop(rng, monkeypatch):
+    rows = rng.integers(200, size=200)
+    high = rows < 100
+    activations = rng.normal(size=(200, 576))[rows] + 9 * np.outer(high, np.eye(576)[0])
+
+    # Whether gesdd converges depends on the processor and its threads, so here it never does.
+    def gesdd(*_, **__):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    def only_gesvd(*given, lapack_driver="gesdd", **more):
+        chosen = scipy.linalg.svd if lapack_driver == "gesvd" else gesdd
+        return chosen(*given, lapack_driver=lapack_driver, **more)
+
+    monkeypatch.setattr(np.linalg, "svd", gesdd)
+    monkeypatch.setattr(pca, "svd", only_gesvd)
+    assert fit(activations, high, "pca").vector[0] > 0.8

@@ -1,6 +1,7 @@
 """The first principal component of the differences between high and low activations."""
 
 import numpy as np
+from scipy.linalg import svd
 
 
 def method(activations: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -21,4 +22,6 @@ def method(activations: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # These rows have the second moments of all the differences, which are too many to list.
     within = [(rows - rows.mean(axis=0)) / np.sqrt(len(rows)) for rows in classes]
     between = classes[0].mean(axis=0) - classes[1].mean(axis=0)
-    return np.asarray(np.linalg.svd(np.vstack([*within, between]), full_matrices=False).Vh[0])
+    # The default driver may not converge where rows repeat, as they do in a bootstrap resample.
+    _, _, axes = svd(np.vstack([*within, between]), full_matrices=False, lapack_driver="gesvd")
+    return np.asarray(axes[0])
