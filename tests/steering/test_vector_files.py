@@ -4,20 +4,22 @@ import gguf
 import numpy as np
 import pandas as pd
 import pytest
+from transformers import AutoConfig
 
 from undertone.errors import InputError
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, usage, with_evidence
+from undertone.steering.model_match import LLAMA_CPP_NAMES, mismatch
 from undertone.steering.tuning.settings import file_stem
 
 PLAIN = Direction(np.arange(8) - 3, 2, 5.0, model_id="a/b", depth=6, model_type="llama")
 FULL = replace(PLAIN, alpha=2.5, evidence=[{"answer": "yes", "n": 3}], further={4: np.ones(8)})
 
 
-def write_gguf(path, tensors, architecture="controlvector"):
+def write_gguf(path, tensors, architecture="controlvector", hint="mistral"):
     """The layout that repeng and llama.cpp's own generator write."""
     writer = gguf.GGUFWriter(path, architecture)
-    writer.add_string("controlvector.model_hint", "mistral")
+    writer.add_string("controlvector.model_hint", hint)
     writer.add_uint32("controlvector.layer_count", len(tensors))
     for layer, tensor in tensors.items():
         writer.add_tensor(f"direction.{layer}", np.asarray(tensor, np.float32))
@@ -84,3 +86,27 @@ def test_an_export_names_no_folder_and_keeps_users_text_out_of_its_lines():
     (_, python), (file, shell) = usage(shipped, file_stem("Dry wit; rm -r ../x")).values()
     assert (file, shell.split()[-1]) == ("dry_wit_rm_r_x.gguf",) * 2
     assert 'it"s' in compile(python, "pasted", "exec").co_consts
+
+
+@pytest.mark.parametrize(
+    ("model_type", "hint"),
+    [
+        ("gemma3_text", "gemma3"),
+        ("mistral", "llama"),
+        ("qwen3_moe", "qwen3moe"),
+        ("gpt_oss", "gpt-oss"),
+    ],
+)
+def test_the_hint_is_llama_cpps_and_either_programs_name_is_accepted(tmp_path, model_type, hint):
+    replace(PLAIN, model_type=model_type).save(path := tmp_path / "mine.gguf")
+    assert gguf.GGUFReader(path).fields["controlvector.model_hint"].contents() == hint
+    assert Direction.load(path).model_type == model_type
+    config = AutoConfig.for_model(model_type, hidden_size=8, num_attention_heads=2)
+    for name in (hint, model_type, "unknown", "bloom"):
+        theirs = Direction.load(write_gguf(path, {1: np.ones(8)}, hint=name))
+        assert (mismatch(theirs, config, 6, None) is None) == (name != "bloom")
+    assert "is for a llama model" in mismatch(PLAIN, config, 6, "a/b")
+
+
+def test_every_listed_architecture_is_one_of_llama_cpps():
+    assert set(LLAMA_CPP_NAMES.values()) <= set(gguf.MODEL_ARCH_NAMES.values())

@@ -1,10 +1,31 @@
 """Whether a model is the one that a direction was made for."""
 
+import re
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from undertone.steering.direction import Direction
+
+# The architectures for which llama.cpp has another name than transformers, and not just a spelling.
+LLAMA_CPP_NAMES = {
+    "bamba": "granitehybrid",
+    "cohere": "command-r",
+    "deepseek_v2": "deepseek2",
+    "deepseek_v3": "deepseek2",
+    "falcon_mamba": "mamba",
+    "gpt_bigcode": "starcoder",
+    "granitemoehybrid": "granitehybrid",
+    "granitemoeshared": "granitemoe",
+    "hunyuan_v1_dense": "hunyuan-dense",
+    "hunyuan_v1_moe": "hunyuan-moe",
+    "internlm3": "llama",
+    "ministral3": "mistral3",
+    "mistral": "llama",
+    "mixtral": "llama",
+    "olmo3": "olmo2",
+    "phi": "phi2",
+}
 
 
 def mismatch(direction: "Direction", config: Any, depth: int, name: str | None) -> str | None:
@@ -29,7 +50,7 @@ def mismatch(direction: "Direction", config: Any, depth: int, name: str | None) 
         problem = f"is for a model of {direction.depth} layers, and this one has {depth}"
     elif last >= depth:
         problem = f"is for layer {last}, and this model's last is {depth - 1}"
-    elif direction.model_type not in (None, config.model_type):
+    elif not _is_same_architecture(direction, config):
         problem = f"is for a {direction.model_type} model, and this is a {config.model_type} one"
         remedy += " To try it all the same, use direction.for_any_model()."
     elif made_for and not _is_same_model(made_for, name):
@@ -38,6 +59,25 @@ def mismatch(direction: "Direction", config: Any, depth: int, name: str | None) 
     else:
         return None
     return f"The direction {problem}. {remedy}"
+
+
+def llama_cpp_name(model_type: str) -> str:
+    """Return llama.cpp's name for transformers' `model_type`, or that itself if it has none."""
+    import gguf  # here, as few calls need it
+
+    def bare(name: str) -> str:
+        return re.sub(r"_text$|[-_]", "", name)
+
+    spellings = {bare(name): name for name in gguf.MODEL_ARCH_NAMES.values()}
+    return LLAMA_CPP_NAMES.get(model_type) or spellings.get(bare(model_type), model_type)
+
+
+def _is_same_architecture(direction: "Direction", config: Any) -> bool:
+    """A file from elsewhere names no model, and may name the architecture as llama.cpp does."""
+    types = {config.model_type, config.get_text_config().model_type}
+    if direction.model_type is None or direction.model_type in types:
+        return True
+    return not direction.model_id and direction.model_type in map(llama_cpp_name, types)
 
 
 def _is_same_model(made_for: str, loaded_from: str) -> bool:

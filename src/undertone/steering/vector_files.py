@@ -16,10 +16,12 @@ from safetensors.numpy import load_file, save
 from undertone.errors import InputError
 from undertone.files import replacing
 from undertone.models.header import KEY, as_metadata, parse_header, read_header
+from undertone.steering.model_match import llama_cpp_name
 
 SAFETENSORS, GGUF = ".safetensors", ".gguf"
 ARCHITECTURE = "controlvector"
 MODEL_HINT = f"{ARCHITECTURE}.model_hint"
+UNKNOWN = "unknown"  # the hint of a direction that names no architecture
 LAYER_TENSOR = r"direction\.(\d+)"
 REMEDY = "Give a file that Direction.save wrote, or a llama.cpp control vector."
 
@@ -102,7 +104,7 @@ def _write_gguf(file: Path, stored: StoredVector) -> None:
             f"or save it as {SAFETENSORS}."
         )
     writer = gguf.GGUFWriter(file, ARCHITECTURE)
-    writer.add_string(MODEL_HINT, stored.fields["model_type"] or "unknown")
+    writer.add_string(MODEL_HINT, llama_cpp_name(stored.fields["model_type"] or UNKNOWN))
     writer.add_uint32(f"{ARCHITECTURE}.layer_count", len(stored.offsets))
     writer.add_string(KEY, as_metadata({"direction": stored.fields})[KEY])
     # llama.cpp adds a tensor as it is, so the recommended strength is multiplied in.
@@ -125,7 +127,9 @@ def _read_gguf(file: Path) -> StoredVector:
     tensors = {tensor.name: tensor.data for tensor in reader.tensors}
     if KEY not in reader.fields:
         hint = reader.fields[MODEL_HINT].contents() if MODEL_HINT in reader.fields else None
-        return StoredVector(_by_layer(tensors, 1), {"model_type": hint})
+        return StoredVector(
+            _by_layer(tensors, 1), {"model_type": None if hint == UNKNOWN else hint}
+        )
     fields = parse_header(reader.fields[KEY].contents(), file)["direction"]
     return StoredVector(_by_layer(tensors, fields["alpha"] or 1), fields)
 
