@@ -100,7 +100,8 @@ def hooked(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[No
         changes: Pairs of a block's index and a function of its output. Changes to one block are
             made in the order given.
     """
-    with ExitStack() as hooks:
+    # Compiled code would skip a hook that came after it, and keep one that has gone.
+    with torch.compiler.set_stance("force_eager"), ExitStack() as hooks:
         for layer, change in changes:
             hooks.enter_context(layers[layer].register_forward_hook(partial(_hook, change)))
         yield
