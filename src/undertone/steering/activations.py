@@ -39,7 +39,10 @@ def record_activations(
         A row for each item and layer, with `item_id`, `layer`, `vector`, `status` and `model`. The
         vector is null where the text is too long or the output not finite, as `status` says.
     """
-    readings = decoder.activations(prompts, replies)
+    from undertone.steering.effect import taking_effect  # here, as it loads torch
+
+    with taking_effect(decoder.network, decoder.layers, dict.fromkeys(range(len(decoder.layers)))):
+        readings = decoder.activations(prompts, replies)
     rows = [
         (item_id, layer, None if reading.layers is None else reading.layers[layer], reading.status)
         for item_id, reading in zip(item_ids, readings, strict=True)

@@ -1,5 +1,6 @@
 """A steering vector, which can be applied to a model and saved. Only applying it needs torch."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from undertone.steering.vector_files import REMEDY, StoredVector, read_vector, w
 
 if TYPE_CHECKING:
     from undertone.models.local.edits import Addition
+
+log = logging.getLogger(__name__)
 
 DEFAULT_ALPHA = 4.0
 
@@ -118,6 +121,7 @@ class Direction:
         The offset is added to the layer's output at every position of every forward pass, so in
         the same precision greedy decoding gives the tokens that `steer` does. The model is restored
         when the block ends, also by an exception. Blocks may be nested, and their offsets add up.
+        A model from `torch.compile` runs uncompiled inside the block, as compiled code skips hooks.
 
         Args:
             model: A causal transformers model, or a local one from `load_model`. The latter neither
@@ -128,7 +132,8 @@ class Direction:
                 needed only if an error asks for it.
 
         Raises:
-            InputError: The model is not loaded, not causal, or not the direction's own.
+            InputError: The model is not loaded, not causal, or not the direction's own. Or, as it
+                runs, it skips the layer, or the offset vanishes or overflows in its precision.
 
         Example:
             >>> from transformers import pipeline
@@ -144,6 +149,7 @@ class Direction:
         from undertone.models.local.edits import hooked, layer_changes
         from undertone.models.local.layers import find_layers
         from undertone.models.local.patches import patched
+        from undertone.steering.effect import taking_effect
 
         if hasattr(model, "spec"):
             model = load_decoder(model)
@@ -153,9 +159,20 @@ class Direction:
         self.check_fits(network, blocks, model.spec.id if isinstance(model, Decoder) else None)
         if alpha is None:
             alpha = DEFAULT_ALPHA if self.alpha is None else self.alpha
-        changes = layer_changes([as_edit(self, alpha)], len(blocks))
-        with patched(blocks[self.layer]), hooked(blocks, changes):
+            if not alpha:
+                raise InputError("The direction's own strength is 0. Give another as `alpha`.")
+        edit = as_edit(self, alpha)
+        with (
+            patched(blocks[self.layer]),
+            taking_effect(network, blocks, edit.by_layer if alpha else {}) as ran,
+            hooked(blocks, layer_changes([edit], len(blocks))),
+        ):
             yield
+        if alpha and not ran:
+            log.warning(
+                "Nothing was steered, as the model did not run inside the `with` block. Generate "
+                "inside it, with the very model that `applied` was given."
+            )
 
     def check_fits(self, network: Any, blocks: Sequence[Any], name: str | None = None) -> None:
         """Refuse a model that the direction was not made for.

@@ -57,8 +57,8 @@ def steer(
           are, the strength is too high.
 
     Raises:
-        InputError: The model cannot be steered, the direction does not fit it, or an argument
-            cannot be read.
+        InputError: The model cannot be steered, the direction does not fit it or cannot take
+            effect in it, or an argument cannot be read.
 
     Example:
         >>> model = ut.load_model("smollm2-135m")
@@ -67,6 +67,8 @@ def steer(
         >>> replies.alpha.tolist(), replies.text.nunique()
         ([0.0, 4.0], 2)
     """
+    from undertone.steering.effect import taking_effect  # here, as it loads torch
+
     texts, strengths = read_prompts(prompts), _read_alphas(alphas)
     max_new_tokens = whole_number(max_new_tokens, "max_new_tokens", 1)
     if not isinstance(direction, Direction):
@@ -80,7 +82,10 @@ def steer(
     direction.check_fits(decoder.network, decoder.layers, decoder.spec.id)
     edits = [addition(direction, alpha) for alpha in strengths]
     asked = [Prompt(text, system) for text in texts]
-    replies = generate_replies(decoder, asked, edits, max_new_tokens)
+    weakest = min(filter(None, strengths), key=abs, default=0)
+    offsets = as_edit(direction, weakest).by_layer if weakest else {}
+    with taking_effect(decoder.network, decoder.layers, offsets):
+        replies = generate_replies(decoder, asked, edits, max_new_tokens)
     grid = pd.DataFrame({"prompt": texts}).merge(pd.DataFrame({"alpha": strengths}), "cross")
     return grid.join(replies).assign(degenerate=is_degenerate)
 
