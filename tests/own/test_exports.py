@@ -14,7 +14,7 @@ def posts(own):
     def read(*rows, **settings):
         name = "mine.csv" if isinstance(rows[0], str) else "mine.jsonl"
         content = "\n".join(row if isinstance(row, str) else json.dumps(row) for row in rows)
-        return read_posts(own(name, content, "threads", **settings))[0]
+        return read_posts(own(name, content, "threads", **settings), for_training=True)[0]
 
     return read
 
@@ -33,10 +33,10 @@ def test_comments_alone_hang_under_roots_without_text(own, rng):
     file = own("RC.ndjson", content, "threads", columns="{event: subreddit}")
     posts, _, _, counts, _ = prepare_threads(file, 8, rng, for_training=False)
     assert tree(posts) == [
-        *(["c1", "t3_a", 1], ["c2", "t3_a", 2], ["c3", "t3_c1", 1]),
-        *(["t3_a", "t3_a", 0], ["t3_c1", "t3_c1", 0]),
+        *(["t3_a", "t3_a", 0], ["c1", "t3_a", 1], ["c2", "t3_a", 2]),
+        *(["t3_c1", "t3_c1", 0], ["c3", "t3_c1", 1]),
     ]
-    assert POSTS.to_arrow(posts)["text"].to_pylist() == ["Yes."] * 3 + [""] * 2
+    assert POSTS.to_arrow(posts)["text"].to_pylist() == ["", "Yes.", "Yes.", "", "Yes."]
     assert set(posts.event) == {"buses"}
     assert counts.iloc[0].tolist() == ["posts dropped, as they cannot be traced to a root", 1, 4]
     assert "Rows dropped, as they repeat another: 1 of 5" in "".join(file.notes)
@@ -55,7 +55,7 @@ def test_submissions_beside_their_comments_give_the_roots_their_text(posts):
         {"id": "c", "parent_id": "t3_a", "body": "None."},
         {"id": "d", "parent_id": "t3_elsewhere", "body": "Lost."},
     )
-    assert list(read.text) == ["Buses\n\nAny news?", "Trams", "None."]
+    assert list(read.text) == ["Buses\n\nAny news?", "None.", "Trams"]
 
 
 @pytest.mark.parametrize("ids", [("t3_a", "a"), ("a", "t3_a"), ('"1,000"', "1000")])
@@ -84,10 +84,10 @@ def test_redditextractors_ids_are_paths_within_a_url(posts):
     header = "url,comment,comment_id,thread_title"
     read = posts(header, "u,a,1,Buses", "u,b,1_1,Buses", "u,c,1_1_10,Buses", "v,d,1,Trams")
     assert tree(read) == [
-        *(["u#1", "u", 1], ["u#1_1", "u", 2], ["u#1_1_10", "u", 3], ["v#1", "v", 1]),
-        *(["u", "u", 0], ["v", "v", 0]),
+        *(["u", "u", 0], ["u#1", "u", 1], ["u#1_1", "u", 2], ["u#1_1_10", "u", 3]),
+        *(["v", "v", 0], ["v#1", "v", 1]),
     ]
-    assert list(read.text[-2:]) == ["Buses", "Trams"]
+    assert list(read.text[read.depth == 0]) == ["Buses", "Trams"]
     with pytest.raises(InputError, match="no column for parent_id"):
         posts(header, "u,a,k3x,Buses")
 

@@ -30,7 +30,7 @@ def lines(*rows):
 
 
 def texts(file, max_rows=100):
-    return list(read_own(file, TEXT, max_rows).cells.text)
+    return list(read_own(file, TEXT, max_rows).optional("text").fillna(""))
 
 
 def long_window(content):

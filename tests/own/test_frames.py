@@ -66,15 +66,15 @@ def test_our_own_name_settles_which_column_is_meant():
         (pd.DataFrame({"text": []}), "has no rows"),
         (pd.DataFrame({"text": list("abcd")}), "over 3 rows"),
         (pd.DataFrame({"words": ["a"]}), r"no column for text.*words.*texts\.rename"),
-        (pd.DataFrame({"tweet": ["a"], "post": ["b"]}), r"could each be the text.*texts\.rename"),
+        (pd.DataFrame({"body": ["a"], "post": ["b"]}), r"could each be the text.*texts\.rename"),
         (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "could each be the text"),
-        (pd.DataFrame({"text": [["a", "b"]]}), "row 0, column 'text': the cell is of type list"),
+        (pd.DataFrame({"text": [["a", "b"]]}), "row 0, column 'text': the cell holds a list"),
         (pd.DataFrame({"text": ["a"], "label": [7]}), "'7' is none of high, low. Map the column"),
     ],
 )
 def test_a_refusal_gives_a_remedy_for_a_notebook(frame, message):
     with pytest.raises(InputError, match=message) as caught:
-        read(frame).labels("label", SPELLINGS)
+        read(frame).without_broken_texts("text").labels("label", SPELLINGS)
     assert "own" not in str(caught.value)
 
 

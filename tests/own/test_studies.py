@@ -108,12 +108,12 @@ def test_trees_are_traced_in_any_order_and_the_lost_are_counted(table):
     content = "id,parent,text,source_id\nc,t1_b,z,a\nb,a,y,\na,NULL,x,\nd,gone,w,\ne,d,v,\nf,f,u,"
     posts, lost, _ = read_posts(table(content))
     assert posts[["post_id", "thread_id", "depth"]].to_numpy().tolist() == [
-        ["c", "a", 2],
-        ["b", "a", 1],
         ["a", "a", 0],
+        ["b", "a", 1],
+        ["c", "a", 2],
         ["f", "f", 0],
     ]
-    assert (lost.sum(), posts.source_hops[0], posts.time.count()) == (2, 2, 0)
+    assert (lost.sum(), posts.source_hops[2], posts.time.count()) == (2, 2, 0)
 
 
 @pytest.mark.parametrize(

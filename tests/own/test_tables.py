@@ -123,10 +123,10 @@ def test_other_headers_and_codes_are_read_as_stated(tmp_path):
     ("content", "said"),
     [
         ("text,target,label\n\na,b,2", r"row 3, column 'label': '2' is none of.*\{2: favor\}"),
-        ("text,target\na,\n", "row 2, column 'target': the cell is empty. Fill"),
+        ("text,target\na,\n", "row 2, column 'target': the cell is empty. Correct"),
         ("id,text,target\n1,a,b\n1.0,c,d", "row 3, column 'id': '1.0' repeats"),
         ("id,text,target\n1.58E+18,a,b", "row 2, column 'id'.*rounded.*as text"),
-        ("text,post,target\na,b,c", "'text' and 'post' could each be the text"),
+        ("comment,post,target\na,b,c", "'comment' and 'post' could each be the text"),
         ("text,issue\na,b", "no column for target. Its header seems to be: text, issue"),
         ("target,text\na,b, and c", "row 2: it has more cells"),
         ('target,text\na,"b\nc,d', "line 2: the row is cut short"),

@@ -6,6 +6,10 @@ from decimal import Decimal
 EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 NESTED = "\0nested"  # stands for a list or an object, which is refused if its column is used
 NUMBER_MARK = "\0number "  # goes before a `Number` in a data frame, which keeps no subclass
+FORMULA_ERRORS = (
+    *("#REF!", "#NAME?", "#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#ERROR!", *(f"Err:{code}" for code in range(500, 600))),
+)
 HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 

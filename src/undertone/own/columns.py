@@ -21,12 +21,14 @@ class Column:
         vague: Headers that name it only where the table has none from `usual`.
         required: Whether a table without it is refused.
         rare: Headers that name it only where the table has none of the others. The first is taken.
+        otherwise: A sentence on what a table may have in its place, for the refusal.
     """
 
     usual: str
     vague: str = ""
     required: bool = False
     rare: str = ""
+    otherwise: str = ""
 
 
 Layout = Mapping[str, Column]  # the wanted columns, by our names

@@ -1,11 +1,9 @@
 """Finds the header of a user's file, and reads the wanted columns under it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from undertone.corpora.files import CorpusError
 from undertone.errors import InputError
-from undertone.own.cells import NESTED
 from undertone.own.columns import (
     Layout,
     Matches,
@@ -18,10 +16,8 @@ from undertone.own.columns import (
 )
 from undertone.own.formats import candidates
 from undertone.own.rows import Candidate, filter_positions, listed
-from undertone.own.sources import JSON_SUFFIXES, UNLABELLED, OwnFile, as_yaml
+from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.own.table import OwnTable
-
-FORMULA_ERROR = r"#(REF!|NAME\?|N/A|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:5\d\d"
 
 
 def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -> OwnTable:
@@ -38,8 +34,7 @@ def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -
 
     Raises:
         InputError: The file cannot be read, has no rows or too many, lacks a required column, has
-            two that could be the same one, has a row that does not fit its header, or has a wanted
-            cell that holds a list or a formula's error.
+            two that could be the same one, or has a row that does not fit its header.
     """
     layouts = [layouts] if isinstance(layouts, Mapping) else layouts
     ours = dict.fromkeys(name for layout in layouts for name in layout)
@@ -63,20 +58,20 @@ def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -
     cells = cells.reindex(columns=names, fill_value="").set_axis(list(positions), axis=1)
     table = OwnTable.of(file, cells.astype("str"), found.header, positions)
     _note_columns(file, table)
-    return _with_plain_cells(file, table)
+    return table
 
 
 def _find_header(
     file: OwnFile, rows: Sequence[Candidate], layouts: Sequence[Layout]
 ) -> tuple[Candidate, dict[str, int]]:
     stated = {name for name, header in file.columns.items() if header != UNLABELLED}
-    nearest: list[tuple[tuple[int, int], Sequence[str], list[str]]] = []
+    nearest: list[tuple[tuple[int, int], Sequence[str], Layout]] = []
     for layout in [each for each in layouts if stated <= set(each)] or layouts:
         headers: dict[str | None, tuple[Candidate, Matches]] = {}
         for row in rows:
             matches = match_columns(row.header, layout, file.columns)
             if missing := missing_columns(matches, layout, file.columns):
-                nearest.append(((len(missing), -len(row.header)), row.header, missing))
+                nearest.append(((len(missing), -len(row.header)), row.header, layout))
             else:
                 headers.setdefault(row.sheet, (row, matches))
         if len(headers) > 1:
@@ -84,12 +79,13 @@ def _find_header(
             raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
         for found, matches in headers.values():
             return found, single_positions(matches, found.header, file)
-    nothing = (0, 0), (), min((missing_columns({}, each, {}) for each in layouts), key=len)
-    _, header, missing = min(nearest, key=lambda each: each[0], default=nothing)
+    nothing = (0, 0), (), min(layouts, key=lambda each: len(missing_columns({}, each, {})))
+    _, header, layout = min(nearest, key=lambda each: each[0], default=nothing)
+    missing = missing_columns(match_columns(header, layout, file.columns), layout, file.columns)
     raise InputError(
         f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: "
         f"{listed(header) or 'empty'}. {suggestion(missing[0], header)}"
-        f"Name yours: {file.column_remedy(missing[0])}."
+        f"Name yours: {file.column_remedy(missing[0])}. {layout[missing[0]].otherwise}".strip()
     )
 
 
@@ -103,24 +99,3 @@ def _note_columns(file: OwnFile, table: OwnTable) -> None:
     ]:
         more = f" and {len(ignored) - 20:,} more" * (len(ignored) > 20)
         file.note(f"Columns ignored: {', '.join(ignored[:20])}{more}.")
-
-
-def _with_plain_cells(file: OwnFile, table: OwnTable) -> OwnTable:
-    """Refuse a list or a formula's error, unless own.labels says that the error is no value."""
-    waived = [word.upper() for word, meant in file.labels.items() if meant == UNLABELLED]
-    for name, values in table.cells.items():
-        if (nested := values == NESTED).any():
-            raise InputError(
-                f"{file.locate(nested.idxmax())}, column '{table.headers[name]}': the cell holds a "
-                f"list or an object. Give it one value, or name another column, or null for none: "
-                f"{file.column_remedy(name)}."
-            )
-        if file.format in (*JSON_SUFFIXES, ".parquet"):
-            continue
-        errors = values.str.fullmatch(FORMULA_ERROR)
-        if (unknown := errors & ~values.str.upper().isin(waived)).any():
-            setting = file.setting("labels", f"{{{as_yaml(values[unknown].iloc[0])}: null}}")
-            remedy = f"Correct it in the spreadsheet, or have it read as empty: {setting}."
-            table.reject(unknown, name, "is a formula's error", remedy)
-        table = replace(table, cells=table.cells.assign(**{name: values.mask(errors, "")}))
-    return table

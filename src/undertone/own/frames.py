@@ -1,19 +1,22 @@
 """Reads a data frame that was passed to the library, with the same checks as a user's file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 from pandas.api.types import is_scalar
 
 from undertone.errors import InputError
-from undertone.own.cells import marked_text
+from undertone.own.cells import NESTED, marked_text
 from undertone.own.columns import (
     Layout,
+    Matches,
     match_columns,
     missing_columns,
     single_positions,
     suggestion,
 )
+from undertone.own.rows import listed
 from undertone.own.sources import OwnFrame
 from undertone.own.table import OwnTable
 
@@ -24,7 +27,8 @@ def read_frame(
     """Find the wanted columns of a data frame, and turn their cells into text.
 
     Args:
-        frame: The user's table, with any index. It is not modified.
+        frame: The user's table, with any index. It is not modified. A named index stands in for a
+            column that the frame lacks.
         name: The argument that held it, which errors name.
         layouts: Our name for each wanted column, with the headers that it may have. Where several
             headers fit equally, the one that is exactly our name is taken. Of several such layouts,
@@ -36,12 +40,13 @@ def read_frame(
         A missing value is an empty cell, a whole float has no decimals, and a bool is its word.
 
     Raises:
-        InputError: It is no data frame, has no rows or too many, lacks a required column, has two
-            that could be the same one, or has a wanted cell that holds a list or the like.
+        InputError: It is no data frame, has no rows or too many, lacks a required column, or has
+            two that could be the same one.
     """
     layouts = [layouts] if isinstance(layouts, Mapping) else layouts
     if not isinstance(frame, pd.DataFrame):
-        needed = ", ".join(missing_columns({}, layouts[-1], {}))
+        fewest = min((missing_columns({}, each, {}) for each in layouts), key=len)
+        needed = ", ".join(fewest)
         raise InputError(
             f"`{name}` must be a pandas DataFrame, and is of type {type(frame).__name__}. Pass "
             f"one with the columns {needed}, from pd.DataFrame, pd.read_csv or .to_pandas()."
@@ -49,33 +54,49 @@ def read_frame(
     if not 0 < len(frame) <= max_rows:
         problem = f"over {max_rows:,} rows. Split it" if len(frame) else "no rows. Pass some"
         raise InputError(f"`{name}` has {problem}.")
-    source = OwnFrame(name, frame.index.tolist(), {})
     header = list(map(str, frame.columns))
-    fitting = (c for c in layouts if not missing_columns(match_columns(header, c, {}), c, {}))
-    columns = next(fitting, layouts[-1])
-    matches = match_columns(header, columns, {})
-    if missing := missing_columns(matches, columns, {}):
-        seen = ", ".join(each[:30] for each in header[:20]) or "none"
-        raise InputError(
-            f"`{name}` has no column for {', '.join(missing)}. Its columns are: {seen}. "
-            f"{suggestion(missing[0], header)}Add it, or name yours: "
-            f"{source.column_remedy(missing[0])}."
-        )
+    source = OwnFrame(name, frame.index.tolist(), {}, header)
+    levels = {str(level): n for n, level in enumerate(frame.index.names) if level is not None}
+    found = [(layout, _matches(header, list(levels), layout)) for layout in layouts]
+    layout, matches = min(found, key=lambda each: len(missing_columns(each[1], each[0], {})))
+    if missing := missing_columns(matches, layout, {}):
+        raise InputError(_lacking(frame, source, missing, layout))
+    header = [*header, *levels]
     # Renaming a column is how a notebook says which one is meant.
     exact = {ours: [n for n in at if header[n] == ours] or at for ours, at in matches.items()}
     positions = single_positions(exact, header, source)
-    cells = {ours: _as_text(frame.iloc[:, n], source) for ours, n in positions.items()}
-    return OwnTable.of(
+    for ours, at in matches.items():
+        if rivals := [f"'{header[n]}'" for n in at if n != positions[ours]]:
+            source.note(f"The column '{ours}' is read, and not {' or '.join(rivals)}.")
+    columns = [*(column for _, column in frame.items())]
+    columns += [frame.index.get_level_values(n) for n in levels.values()]
+    cells = {ours: list(map(_as_text, columns[n].tolist())) for ours, n in positions.items()}
+    table = OwnTable.of(
         source, pd.DataFrame(cells, range(len(frame)), dtype="str"), header, positions
     )
+    return replace(table, other_headers=[h for h in table.other_headers if h in source.header])
 
 
-def _as_text(column: pd.Series, source: OwnFrame) -> list[str]:
-    values = column.tolist()
-    for row, value in enumerate(values):
+def _matches(header: list[str], levels: list[str], layout: Layout) -> Matches:
+    """Match the columns, and then the index's levels, which are numbered after them."""
+    return {**match_columns([*header, *levels], layout, {}), **match_columns(header, layout, {})}
+
+
+def _lacking(frame: pd.DataFrame, source: OwnFrame, missing: list[str], layout: Layout) -> str:
+    first, header = missing[0], source.header
+    in_index = f"If the index holds it: {source.name}.rename_axis({first!r}). "
+    may_be_in_index = frame.index.nlevels == 1 and not isinstance(frame.index, pd.RangeIndex)
+    return (
+        f"`{source.name}` has no column for {', '.join(missing)}. Its columns are: "
+        f"{listed(header) or 'none'}. {suggestion(first, header)}Add it, or name yours: "
+        f"{source.column_remedy(first)}. {in_index * may_be_in_index}{layout[first].otherwise}"
+    ).strip()
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, str):
         if not is_scalar(value) or isinstance(value, bytes):
-            raise InputError(
-                f"{source.locate(row)}, column '{column.name}': the cell is of type "
-                f"{type(value).__name__}. Give each cell one string or number."
-            )
-    return ["" if pd.isna(value) else marked_text(value) for value in values]
+            return NESTED
+        if pd.isna(value):
+            return ""
+    return marked_text(value)

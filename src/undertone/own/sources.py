@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
+MOST_QUOTED = 8  # distinct cells, in a remedy
 YAML_WORDS = {"True": ["true", "yes", "on"], "False": ["false", "no", "off"]}
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -31,6 +32,10 @@ def as_yaml(word: str) -> str:
     """Return `word` as it must be typed in a setting, in quotes if YAML could change it."""
     is_plain = re.fullmatch(r"[^\W\d]\w*|0|-?[1-9]\d*", word)
     return word if is_plain else json.dumps(word, ensure_ascii=False)
+
+
+def _distinct(cells: Iterable[str]) -> list[str]:
+    return sorted(set(cells))[:MOST_QUOTED]
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,16 @@ class OwnFile:
         """Return the setting by which the user says which header is `column`."""
         return self.setting("columns", f"{{{column}: <its header>}}")
 
+    @property
+    def rounding_remedy(self) -> str:
+        """Advice for ids that were rounded as numbers."""
+        return "Export the ids again, as text."
+
+    def empty_remedy(self, cells: Iterable[str]) -> str:
+        """Return advice on `cells` that cannot be read, in a column that may have empty ones."""
+        waived = ", ".join(f"{as_yaml(cell)}: {UNLABELLED}" for cell in _distinct(cells))
+        return f"Correct it, or have it read as empty: {self.setting('labels', f'{{{waived}}}')}."
+
     def label_remedy(self, spelling: str, label: str) -> str:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""
         setting = self.setting("labels", f"{{{as_yaml(spelling)}: {label}}}")
@@ -105,12 +120,14 @@ class OwnFrame:
         name: The argument that held it.
         row_labels: Its index.
         labels: The user's spelling of a label, with what it means.
+        header: The names of its columns.
         notes: The sentences that its readers have added with `note`.
     """
 
     name: str
     row_labels: Sequence[Hashable]
     labels: dict[str, str]
+    header: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
 
     def note(self, sentence: str) -> None:
@@ -138,7 +155,18 @@ class OwnFrame:
 
     def column_remedy(self, column: str) -> str:
         """Return the code by which the user gives a column the name `column`."""
+        if column in self.header:  # renaming would leave two of that name
+            return f"{self.name}.assign(**{{{column!r}: {self.name}[<its name>]}})"
         return f"{self.name}.rename(columns={{<its name>: {column!r}}})"
+
+    @property
+    def rounding_remedy(self) -> str:
+        """Advice for ids that were rounded as numbers."""
+        return "Load the ids again as text, as with pd.read_csv(..., dtype=str)."
+
+    def empty_remedy(self, cells: Iterable[str]) -> str:
+        """Return advice on `cells` that cannot be read, in a column that may have empty ones."""
+        return f"Correct it, or make it missing: {self.name}.replace({_distinct(cells)!r}, None)."
 
     def label_remedy(self, spelling: str, label: str) -> str:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""

@@ -2,29 +2,36 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn, Self
 
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.own.cells import NUMBER_MARK
+from undertone.own.cells import FORMULA_ERRORS, NESTED, NUMBER_MARK
 from undertone.own.columns import Column as Column
 from undertone.own.columns import normalised
 from undertone.own.sources import UNLABELLED as UNLABELLED
 from undertone.own.sources import Source
 
 MAX_CHARACTERS = 20_000
+MOST_BROKEN = 0.2  # of a column's texts. More is no accident, and leaving them out would bias
 WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
 DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
-TEXT = Column("text tweet post tweet_text full_text", "body content comment sentence", True)
+TEXT = Column(
+    "text tweet tweet_text full_text",
+    "post body content comment sentence",
+    required=True,
+    rare="comment_text comment_body post_text message utterance",
+)
 
 
 @dataclass(frozen=True)
 class OwnTable:
     """A user's table under our column names, whose methods read a column and check it.
 
-    A method that finds a bad cell raises an `InputError` that gives its row and column.
+    A method that finds a bad cell raises an `InputError` that gives its row and column. A
+    cell is checked only when its column is read, so one that nothing uses stops nothing.
 
     Attributes:
         file: The file or data frame that it came from.
@@ -57,20 +64,63 @@ class OwnTable:
         return column in self.cells
 
     def text(
-        self, column: str, may_be_empty: bool = False, most: int = MAX_CHARACTERS
+        self, column: str, may_be_empty: bool = False, most: float = MAX_CHARACTERS
     ) -> pd.Series:
-        """Return `column` as text of up to `most` characters, empty only if `may_be_empty`."""
-        values = self.optional(column).fillna("")
-        if not may_be_empty:
-            self.reject(values == "", column, "is empty", "Fill it in, or delete the row.")
-        too_long = values.str.len() > most
-        self.reject(too_long, column, f"is over {most:,} characters", "Shorten it.")
-        return values
+        """Read a column of texts.
+
+        Args:
+            column: Our name for the column.
+            may_be_empty: Whether a row can do without. A few broken texts are then read as empty,
+                and counted. Otherwise an empty or a broken one is refused.
+            most: The most characters of a text. A longer one is broken, as a formula's error is.
+
+        Returns:
+            Each row's text.
+        """
+        values = self._plain(column)
+        for problem, wrong in self._faults(column, most, may_be_empty).items():
+            if may_be_empty and wrong.sum() <= MOST_BROKEN * (values != "").sum():
+                what = f"Cells of '{self.headers.get(column)}' read as empty, as each {problem}"
+                self.note_rows(wrong, what)
+            else:
+                otherwise = "empty the cell" if may_be_empty else "delete the row"
+                self.reject(wrong, column, problem, f"Correct it, or {otherwise}.")
+            values = values.mask(wrong, "")
+        return values.mask(values.isin(FORMULA_ERRORS), "")
+
+    def without_broken_texts(self, *columns: str, may_be_empty: Sequence[str] = ()) -> Self:
+        """Leave out, and count, the few rows that have a text which cannot be used.
+
+        Args:
+            *columns: Our names for the columns whose text must be neither empty nor broken.
+            may_be_empty: Those whose text must only not be broken.
+
+        Returns:
+            The other rows, under their own index.
+
+        Raises:
+            InputError: Over a fifth of a column has the same fault.
+        """
+        broken = pd.Series(False, self.cells.index)
+        for column in (name for name in (*columns, *may_be_empty) if name in self):
+            faults = self._faults(column, MAX_CHARACTERS, column in may_be_empty)
+            for problem, wrong in faults.items():
+                if (wrong & ~self._waived_errors(column)).mean() > MOST_BROKEN:
+                    self.reject(wrong, column, problem, "Correct it, or delete the row.")
+                self.note_rows(wrong, f"Rows left out, as '{self.headers[column]}' {problem}")
+                broken |= wrong
+        if broken.all():
+            self.refuse("no row has a text that can be used. Correct the texts.")
+        return replace(self, cells=self.cells[~broken])
 
     def optional(self, column: str) -> pd.Series:
         """Return `column` as text, which is null where the cell is empty or the column absent."""
-        values = self.cells.get(column, pd.Series("", self.cells.index, dtype="str"))
-        return values.where(values != "")
+        values = self._plain(column)
+        errors = values.isin(FORMULA_ERRORS)
+        if (unknown := errors & ~self._waived_errors(column)).any():
+            remedy = self.file.empty_remedy(values[unknown])
+            self.reject(unknown, column, "is a formula's error", remedy)
+        return values.where((values != "") & ~errors)
 
     def ids(self, column: str) -> pd.Series:
         """Return `column` as ids, null where empty. One that a spreadsheet rounded is refused."""
@@ -79,7 +129,7 @@ class OwnTable:
             values.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+"),
             column,
             "is an id that was rounded as a number",
-            "Export the ids again, as text.",
+            self.file.rounding_remedy,
         )
         return values
 
@@ -87,7 +137,11 @@ class OwnTable:
         """Return `column` as ids, each of which must be present and distinct."""
         self.text(column)
         ids = self.ids(column)
-        self.reject(ids.duplicated(), column, "repeats an id", "Give each row an id of its own.")
+        remedy = (
+            "Give each row an id of its own, or name the column that has them: "
+            f"{self.file.column_remedy(column)}."
+        )
+        self.reject(ids.duplicated(), column, "repeats an id", remedy)
         return ids
 
     def labels(self, column: str, spellings: Mapping[str, str]) -> pd.Series:
@@ -117,6 +171,32 @@ class OwnTable:
         """Return which cells of `column` have a spelling that own.labels maps to no label."""
         words = [word for word, meant in self._stated().items() if meant == UNLABELLED]
         return self._spelt(column).isin(words)
+
+    def _plain(self, column: str) -> pd.Series:
+        """Return the cells of `column`, which are empty if it is absent, and refuse a list."""
+        values = self.cells.get(column, pd.Series("", self.cells.index, dtype="str"))
+        if (nested := values == NESTED).any():
+            raise InputError(
+                f"{self.file.locate(nested.idxmax())}, column '{self.headers[column]}': the cell "
+                "holds a list or an object. Give it one value, or name another column: "
+                f"{self.file.column_remedy(column)}."
+            )
+        return values
+
+    def _faults(self, column: str, most: float, may_be_empty: bool) -> dict[str, pd.Series]:
+        """Flag the texts of `column` that cannot be used, under what is wrong with them."""
+        values = self._plain(column)
+        errors = values.isin(FORMULA_ERRORS)
+        return {
+            "is empty": (values == "") & (not may_be_empty),
+            "is a formula's error": errors & ~(self._waived_errors(column) & may_be_empty),
+            f"is over {most:,} characters": values.str.len() > most,
+        }
+
+    def _waived_errors(self, column: str) -> pd.Series:
+        stated = self._stated()
+        words = [word for word in FORMULA_ERRORS if stated.get(normalised(word)) == UNLABELLED]
+        return self._plain(column).isin(words)
 
     def _stated(self) -> dict[str, str]:
         labels = self.file.labels.items()

@@ -1,19 +1,25 @@
 """The user's own posts, and any labels that came with them."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from undertone.own.cells import FORMULA_ERRORS
 from undertone.own.files import read_own
+from undertone.own.frames import read_frame
 from undertone.own.settings import OwnFile
-from undertone.own.table import DELETED, TEXT, Column, OwnTable
+from undertone.own.table import DELETED, MAX_CHARACTERS, TEXT, UNLABELLED, OwnTable
 from undertone.own.times import read_times
 from undertone.report.counts import tally
 from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
-from undertone.threads.moves.reading import layout_of, read_flags, read_values
+from undertone.threads.moves.reading import layout_of, named_columns, read_flags, read_values
+from undertone.threads.own_columns import COLUMNS as COLUMNS
+from undertone.threads.own_columns import layouts, unused_columns
 from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
 from undertone.threads.own_trees import linked_posts, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
@@ -27,31 +33,10 @@ from undertone.threads.trees import (
 MAX_ROWS = 2_000_000
 LONGEST_SELFTEXT = 80_000  # twice Reddit's limit, as its dumps escape signs such as >
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
-COLUMNS = {
-    "post_id": Column("post_id", "id tweet_id comment_id", required=True),
-    "parent_id": Column(
-        "parent_id parent", "reply_to in_reply_to in_reply_to_status_id", required=True
-    ),
-    "text": TEXT,
-    "time": Column("time timestamp created_at created_utc datetime", "date created"),
-    "event": Column("event"),
-    "author": Column("author_id user_id", "author user", rare="speaker user.id"),
-    "split": Column("split"),
-    "sentiment": Column("sentiment"),
-    "source_id": Column("source_id"),
-    **{tag: Column(tag) for tag in TAGS},
-}
-LAYOUTS = [
-    # Pushshift's submissions, beside its comments.
-    COLUMNS | {"title": Column("title"), "selftext": Column("selftext", required=True)},
-    COLUMNS,
-    # RedditExtractoR, whose ids are paths within a url.
-    {name: column for name, column in COLUMNS.items() if name not in {"parent_id", "source_id"}}
-    | {
-        "post_id": Column("structure", "comment_id", required=True),
-        "url": Column("url", required=True),
-        "thread_title": Column("thread_title", "title"),
-    },
+# What exports write for an author who is not known, in lower case. Such posts share no author.
+NOBODY = [
+    *map(str.casefold, (*DELETED, *FORMULA_ERRORS)),
+    *("deleted", "anonymous", "unknown", "[unknown]", "none", "null", "na", "n/a", "nan"),
 ]
 NO_COLUMNS = NamedColumns()
 
@@ -94,7 +79,7 @@ def prepare_threads(
     Returns:
         The tables.
     """
-    posts, lost, values = read_posts(file, columns)
+    posts, lost, values = read_posts(file, columns, for_training=for_training)
     posts["split"] = assign_splits(posts, file, rng) if for_training else "test"
     too_far = (posts.source_hops > window).fillna(False)
     return OwnThreads(
@@ -141,34 +126,53 @@ def describe_file(
 
 
 def read_posts(
-    file: OwnFile, columns: NamedColumns = NO_COLUMNS
+    given: OwnFile | pd.DataFrame,
+    columns: NamedColumns = NO_COLUMNS,
+    optional: Sequence[str] = (),
+    *,
+    for_training: bool = False,
 ) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
-    """Read a user's table of posts, and link them into trees.
+    """Read a user's posts, from a file or a data frame alike, and link them into trees.
 
     Args:
-        file: The user's table.
-        columns: The further columns that the user has named.
+        given: The user's table. A frame is called `posts` in messages.
+        columns: The further columns that the user has named, and what else the run uses.
+        optional: The headers of further columns of numbers, which the table may lack.
+        for_training: Whether a model is to be trained, and so a column `split` is read.
 
     Returns:
         The posts that can be traced to a root, with any labels that came with them; a flag for each
-        row of the file that cannot; and the posts' values in the further columns.
+        row of the table that cannot; and the posts' values in the further columns. The posts are
+        indexed from 0 by thread, depth and id, whatever the order of the table's rows.
 
     Raises:
         InputError: If a cell cannot be read, posts reply in a cycle, or no reply reaches a root.
     """
-    further = layout_of(columns) | {"text": replace(TEXT, required=columns.needs_text)}
-    posts, lost, table = posts_of(read_own(file, [each | further for each in LAYOUTS], MAX_ROWS))
-    values = read_values(table, columns.flags, columns.numbers).reindex(posts.index)
+    further = named_columns(optional, False) | layout_of(columns)
+    unused = unused_columns(columns.ours, for_training)
+    wanted = layouts(unused, further | {"text": replace(TEXT, required=columns.needs_text)})
+    if isinstance(given, OwnFile):
+        stated = {name: header for name, header in given.columns.items() if name not in unused}
+        table = read_own(replace(given, columns=stated), wanted, MAX_ROWS)
+    else:
+        table = read_frame(given, "posts", wanted, MAX_ROWS)
+    posts, lost, table = posts_of(table, MAX_CHARACTERS if columns.needs_text else math.inf)
     if columns.needs_text and (posts.text == "").all():
-        table.refuse(f"no post has a text. Name the column that has: {file.column_remedy('text')}.")
+        remedy = table.file.column_remedy("text")
+        table.refuse(f"no post has a text. Name the column that has: {remedy}.")
+    posts = posts.sort_values(["thread_id", "depth", "post_id"])
+    values = read_values(table, columns.flags, [*columns.numbers, *optional]).reindex(posts.index)
     return posts.reset_index(drop=True), lost, values.reset_index(drop=True)
 
 
-def posts_of(table: OwnTable) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
+def posts_of(
+    table: OwnTable, longest: float = math.inf
+) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
     """Link the rows of a user's file or data frame into trees.
 
     Args:
-        table: Its cells, under the names of `COLUMNS`.
+        table: Its cells, under the names of one of `LAYOUTS`.
+        longest: The most characters that a post's text may have. A longer one is read as empty.
 
     Returns:
         The posts, indexed by their row; which rows lead to no root; and the table without repeats.
@@ -177,23 +181,23 @@ def posts_of(table: OwnTable) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
         InputError: As for `read_posts`.
     """
     table = _without_repeats(table)
-    authors = table.ids("author")
     posts = linked_posts(table).assign(
-        text=_texts(table),
+        text=_texts(table, longest),
         time=read_times(table, "time"),
-        event=table.optional("event"),
-        author_id=authors.mask(authors.isin(DELETED)),
+        author_id=_authors(table),
         split=table.labels("split", SPLIT_WORDS),
         sentiment=table.labels("sentiment", SENTIMENT_WORDS),
         **{tag: read_flags(table, tag) for tag in TAGS},
     )
     lost = posts.depth.isna()[table.cells.index]
-    posts = _with_added_roots(table, posts).dropna(subset="depth")
+    posts = posts.dropna(subset="depth")
+    posts = _with_added_roots(table, posts.assign(event=_events(table, posts)))
     if not (posts.depth > 0).any():
         table.refuse(
             "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
             "the id of another row."
         )
+    table.note_rows(lost, "Posts dropped, as they cannot be traced to a root")
     roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
     if "split" in table:
         remedy = "Give each thread's first post train, validation or test."
@@ -218,17 +222,40 @@ def posts_of(table: OwnTable) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
 
 def _without_repeats(table: OwnTable) -> OwnTable:
     """Drop a row that repeats another in every column that is read, as overlapping dumps do."""
-    repeated = table.cells.duplicated("post_id", keep=False)
+    repeated = table.cells.duplicated("post_id" if "post_id" in table else None, keep=False)
     repeated[repeated] = table.cells[repeated].duplicated()
     table.note_rows(repeated, "Rows dropped, as they repeat another")
     return replace(table, cells=table.cells[~repeated]) if repeated.any() else table
 
 
-def _texts(table: OwnTable) -> pd.Series:
+def _authors(table: OwnTable) -> pd.Series:
+    if "author" not in table:
+        return table.optional("author")
+    nobody = table.cells.author.str.lower().isin(NOBODY)
+    table.note_rows(nobody, "Posts whose author is deleted or unknown, and who count as different")
+    return replace(table, cells=table.cells.author.mask(nobody, "").to_frame()).ids("author")
+
+
+def _events(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
+    """Read the events. Without any, a column such as subreddit serves, if threads lie within it."""
+    if "event" in table or table.file.columns.get("event") == UNLABELLED:
+        return table.optional("event").reindex(posts.index)
+    events = table.text("community", may_be_empty=True).replace("", None).reindex(posts.index)
+    if events.nunique() < 2:
+        return events
+    header = table.headers["community"]
+    if (events.groupby(posts.thread_id).nunique() > 1).any():
+        table.file.note(f"'{header}' is not read as the event, as it varies within a thread.")
+        return events.where(events.isna())
+    table.file.note(f"'{header}' is read as the event, so effects are also given for each.")
+    return events.groupby(posts.thread_id).transform("first")
+
+
+def _texts(table: OwnTable, longest: float) -> pd.Series:
     parts = [
-        table.text("text", may_be_empty=True),
-        table.text("title", may_be_empty=True),
-        table.text("selftext", may_be_empty=True, most=LONGEST_SELFTEXT),
+        table.text("text", may_be_empty=True, most=longest),
+        table.text("title", may_be_empty=True, most=longest),
+        table.text("selftext", may_be_empty=True, most=max(longest, LONGEST_SELFTEXT)),
     ]
     # A reply that was merged with its submission's columns has only its own text.
     parts[1:] = [part.where(table.optional("parent_id").isna(), "") for part in parts[1:]]
@@ -242,8 +269,10 @@ def _with_added_roots(table: OwnTable, posts: pd.DataFrame) -> pd.DataFrame:
     """Give each root that the table lacks the event, split and title of its first comment."""
     if not (added := posts.index < 0).any():
         return posts
-    of_thread = posts[["thread_id", "event", "split"]].assign(text=table.optional("thread_title"))
-    firsts = of_thread.groupby("thread_id").first().loc[posts.post_id[added]]
+    titles = table.text("thread_title", may_be_empty=True).replace("", None)
+    of_thread = posts.assign(text=titles).sort_values(["depth", "time", "post_id"])
+    firsts = of_thread.groupby("thread_id")[["event", "split", "text"]].first()
+    firsts = firsts.loc[posts.post_id[added]]
     posts.loc[added, firsts.columns] = firsts.set_axis(posts.index[added])
     text = "its title as its text" if "thread_title" in table else "no text"
     table.file.note(

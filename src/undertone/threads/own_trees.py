@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from undertone.errors import InputError
 from undertone.own.table import OwnTable
+from undertone.threads.own_turns import from_turns
 from undertone.threads.trees import trace_upward
 
 NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
@@ -16,7 +17,8 @@ def linked_posts(table: OwnTable) -> pd.DataFrame:
     """Find each post's parent, thread and depth.
 
     Args:
-        table: The user's table. It has `parent_id`, or else RedditExtractoR's ids and `url`.
+        table: The user's table. It has `parent_id`, or else RedditExtractoR's ids and `url`, or
+            else `conversation_id`.
 
     Returns:
         `post_id`, `parent_id`, `thread_id` and `depth`, which is null for a post that leads to no
@@ -31,9 +33,12 @@ def linked_posts(table: OwnTable) -> pd.DataFrame:
         parents = _parents(ids, table.ids("parent_id"))
         # Where the table has roots of its own, a comment on any other submission is lost.
         absent = parents.str.startswith("t3_") & ~_among(parents, ids) & parents.notna().all()
-    else:
+    elif "url" in table:
         ids, parents = _from_paths(table)
         absent = parents == table.text("url")
+    else:
+        ids, parents = from_turns(table)
+        absent = pd.Series(False, ids.index)
     roots = pd.Series(parents[absent].unique(), dtype="str")
     ids = pd.concat([ids, roots.set_axis(-1 - roots.index)])
     parents = parents.reindex(ids.index)

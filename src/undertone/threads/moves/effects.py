@@ -9,7 +9,7 @@ from undertone.annotation.definitions import CONFIDENCE
 from undertone.errors import InputError
 from undertone.own.frames import read_frame
 from undertone.own.numbers import read_numbers
-from undertone.own.table import TEXT, Column
+from undertone.own.table import Column
 from undertone.report.answers import answers_table
 from undertone.stats.streams import random_stream
 from undertone.threads.causal.effects import ALL
@@ -20,14 +20,11 @@ from undertone.threads.moves.questions import move_questions
 from undertone.threads.moves.reading import (
     MAX_LABELS,
     HumanLabels,
-    layout_of,
     named_columns,
     read_values,
 )
 from undertone.threads.moves.tables import CORRECTED
-from undertone.threads.own import COLUMNS, MAX_ROWS, posts_of
-
-TREE_COLUMNS = {name: COLUMNS[name] for name in ("post_id", "parent_id", "time", "event", "author")}
+from undertone.threads.own import COLUMNS, read_posts
 
 
 def effects(
@@ -84,15 +81,10 @@ def effects(
         )
     if hops not in range(MOST_HOPS + 1) or seed not in range(2**63):
         raise InputError(f"Give `hops` from 0 to {MOST_HOPS}, and `seed` as a whole number.")
-    named = layout_of(NamedColumns(moves, [outcome, *covariates]))
     further = [name + CONFIDENCE for name in (*moves, outcome)]
-    layout = TREE_COLUMNS | {"text": replace(TEXT, required=False)}
-    table = read_frame(posts, "posts", layout | named | named_columns(further, False), MAX_ROWS)
-    linked, _, table = posts_of(table)
-    values = read_values(table, moves, [outcome, *covariates, *further])
-    values = values.reindex(linked.index).reset_index(drop=True)
+    named = NamedColumns(moves, [outcome, *covariates], needs_text=False, ours=())
+    linked, _, values = read_posts(posts, named, further)
     confidence = values.filter(further).rename(columns=lambda name: name.removesuffix(CONFIDENCE))
-    linked = linked.reset_index(drop=True)
     human = None if human_labels is None else _read_human(human_labels, linked, moves, outcome)
     if human and outcome in human.values and outcome not in confidence:
         given = human.values[outcome].dropna()

@@ -22,11 +22,13 @@ class NamedColumns(NamedTuple):
         numbers: The headers of those that hold a number, or else yes or no. One that the trees can
             give may be absent.
         needs_text: Whether a model is to read the posts.
+        ours: Those of the study's own labels that the run uses, which the table may give too.
     """
 
     flags: Sequence[str] = ()
     numbers: Sequence[str] = ()
     needs_text: bool = True
+    ours: Sequence[str] = (*TAGS, NEGATIVITY)
 
 
 @dataclass(frozen=True)
@@ -68,4 +70,4 @@ class Plan:
         labelled = {*self.definitions, *self.ours}
         outcome = [] if self.outcome in labelled else [self.outcome]
         flags = [name for name in self.moves if name not in labelled]
-        return NamedColumns(flags, [*outcome, *self.covariates], needs_text=bool(labelled))
+        return NamedColumns(flags, [*outcome, *self.covariates], bool(labelled), self.ours)
