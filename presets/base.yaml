@@ -10,6 +10,7 @@ cache_dir: .cache/undertone  # language-model calls and embeddings, shared by al
 returned_sheets: null  # the folder of the empathy panel's filled sheets
 own:                   # your files: docs/own-data.md. Unless `studies` is set, they choose it
   stance: null         # text, target; id and label if you have them
+  stance_target: null  # the one target of all its items, in place of that column
   stance_training: null  # labelled items for the methods' examples; else SemEval's
   stance_ratings: null   # people's scores on the seven dimensions, which check the rater
   predictions: null    # id and label from your own system

@@ -28,6 +28,7 @@ TABLES = {
 }
 OWN_OPTIONS = {
     "predictions": "predictions",
+    "target": "stance_target",
     "concept": "concept_name",
     "description": "concept_description",
 }

@@ -138,6 +138,7 @@ class OwnSettings(Section):
     """The user's files, and how each table is read."""
 
     stance: TableFile
+    stance_target: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
     stance_training: TableFile
     stance_ratings: TableFile
     predictions: TableFile
