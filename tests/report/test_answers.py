@@ -15,10 +15,10 @@ WORDS = {"finding": "Found.", "coarse_remedy": "Coarse.", "fine_remedy": "Fine."
         ((0.3, 0.1, 0.5), {}, "yes", "Found."),
         ((0.0, -0.1, 0.05), {}, "no", "Found."),
         ((0.2, -0.2, 0.6), {}, "cannot tell", "Found. This run has 40 prompts. About 330 would"),
-        ((0.3, 0.1, 0.5), {"coarse": Control.FAILED}, "cannot tell", "Coarse."),
+        ((0.3, 0.1, 0.5), {"coarse": Control.FAILED}, "cannot tell", "Found. Coarse."),
         ((0.0, -0.1, 0.05), {"fine": Control.NOT_RUN}, "cannot tell", "Found. Fine."),
         ((0.3, np.nan, np.nan), {}, "cannot tell", "Too few values"),
-        ((0.3, 0.1, 0.5), {"invalid_reason": "Why."}, "cannot tell", "Why."),
+        ((0.3, 0.1, 0.5), {"invalid_reason": "Why."}, "cannot tell", "Found. Why."),
     ],
 )
 def test_each_verdict_becomes_an_answer_with_its_reason(interval, controls, answer, reason):

@@ -34,9 +34,10 @@ def _say_answers(console: Console, folder: Path) -> None:
         console.print(Text(f"\n{chapter.title}", "bold"), soft_wrap=True)
         answers = chapter.opening.answers
         for answer in answers[:MOST_ANSWERS]:
-            label = f"{answer.label.capitalize()}." if answer.label else answer.text
+            label = f"{answer.label.capitalize()}. " * bool(answer.label)
             about = f"{answer.subject}: " if chapter.opening.has_several_subjects else ""
-            parts = f"  {about}{answer.question} ", (label, STYLES.get(answer.label, "bold"))
+            styled = label, STYLES.get(answer.label, "bold")
+            parts = f"  {about}{answer.question} ", styled, answer.text
             console.print(Text.assemble(*parts), soft_wrap=True)
         if more := len(answers[MOST_ANSWERS:]):
             console.out(f"  The report has {more} more.", highlight=False)

@@ -27,7 +27,8 @@ class Question:
         evidence: The statistic and its controls. Its `claim_id` is the question's id.
         n: How many independent units it rests on.
         units: What they are, in the plural, such as "test prompts".
-        finding: Sentences that give the measurement. They must be true whatever the answer.
+        finding: Sentences that give the measurement, and are true whatever the answer. The first
+            has its sign, size, interval and starting level.
         coarse_remedy: Sentences on why, and what to do, if the coarse control did not pass.
         fine_remedy: The same for the fine control, without which the answer cannot be no.
         shown: The estimate that the table gives, if that is not the evidence's, such as an effect
@@ -99,21 +100,23 @@ def _answer(question: Question) -> dict[str, object]:
     evidence, needed = question.evidence, None
     verdict, said = decide(evidence)
     if verdict in (Verdict.HOLDS, Verdict.FAILS):
-        reasons = [question.finding]
+        why = ""
     elif verdict == Verdict.INCONCLUSIVE:
         needed = n_needed(evidence, question.n)
-        more = f"This run has {question.n:,} {question.units}. About {needed:,} would settle it"
-        if question.also_drawn:
-            more += f", with more {listed(question.also_drawn)} too"
-        reasons = [question.finding, f"{more}."]
+        too = f", with more {listed(question.also_drawn)} too" * bool(question.also_drawn)
+        why = (
+            f"This run has {question.n:,} {question.units}. About {needed:,} would settle it{too}."
+        )
     elif evidence.invalid_reason:
-        reasons = [said]
+        why = said
     elif evidence.coarse not in _PASSED:
-        reasons = [question.coarse_remedy or said]
+        why = question.coarse_remedy or said
     elif math.isnan(evidence.ci_low + evidence.ci_high):
-        reasons = ["Too few values could be read for an interval."]
+        why = "Too few values could be read for an interval."
     else:
-        reasons = [question.finding, question.fine_remedy or said]
+        why = question.fine_remedy or said
+    is_measured = not math.isnan((question.shown or evidence).ci_low)
+    reasons = [question.finding * is_measured, why]
     return {
         **vars(evidence),
         **(question.shown._asdict() if question.shown else {}),
