@@ -31,6 +31,7 @@ except InputError as error:
 
 include: "rules/common.smk"
 include: "rules/reruns.smk"
+include: "rules/edits.smk"
 include: "rules/forking.smk"
 include: "rules/resources.smk"
 include: "rules/scheduling.smk"
@@ -49,6 +50,7 @@ include: "rules/report.smk"
 include: "rules/costs.smk"
 
 
+refuse_inputs_that_are_outputs()
 PROGRESS.results = RESULTS.absolute()
 
 
@@ -60,6 +62,7 @@ rule all:
 
 onstart:
     check_jobs(workflow.dag.needrun_jobs())
+    claim_folder()
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
     if not workflow.touch:

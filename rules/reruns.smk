@@ -41,7 +41,7 @@ def by_content(paths):
 def record_touched(jobs):
     """`--touch` declares outputs current without running their scripts, which write the records."""
     for job in filter(is_ours, jobs):
-        RECORDS.write(job.output, RECORDS.describe(job.params, job.input))
+        RECORDS.write(job.output, RECORDS.describe(job.params, job.input), touched=True)
 
 
 if BY_AGE:

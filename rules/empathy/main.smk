@@ -8,7 +8,7 @@ PER_MODEL = EMPATHY / "models" / "{model}"
 PER_FACET = EMPATHY / "classifier" / "{facet}"
 INSTRUMENTS = EMPATHY / "instruments"
 EXPORT = EMPATHY / "export"
-SHEETS = EMPATHY / "panel_sheets"
+SHEETS = not_filled_in(EMPATHY / "panel_sheets")
 empathy_tables, model_tables = tables_in(EMPATHY), tables_in(PER_MODEL)
 
 PANEL_RESULTS = [EMPATHY / "panel_preferences.parquet"] if SETTINGS.returned_sheets else []

@@ -44,7 +44,7 @@ rule empathy_panel_returns:
     input:
         key=EMPATHY / "panel_key.parquet",
         sheets=lambda wildcards: [
-            as_input(sheet) for sheet in planning(list_returns, SETTINGS.returned_sheets, SHEETS)
+            as_input(sheet) for sheet in planning(list_returns, SETTINGS.returned_sheets)
         ],
     output:
         **empathy_tables("panel_answers", "panel_preferences"),

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-SHEET = THREADS / "labelling_sheet.xlsx"
+SHEET = not_filled_in(THREADS / "labelling_sheet.xlsx")
 # What the moves and the outcome are gathered from. Only what the plan needs is made.
 MEASURED = {
     **threads_tables("posts", "given_values"),
@@ -10,9 +10,6 @@ MEASURED = {
     "labels": THREADS / "labels.parquet" if PLAN.ours else [],
 }
 PLAN_PARAMS = {"plan": verbatim(asdict(PLAN)), "labeller": LABELLING.kind}
-
-if OWN.human_labels and OWN.human_labels.resolve() == SHEET.resolve():
-    raise WorkflowError(f"A run may overwrite {SHEET}. Copy the filled sheet elsewhere, and give that.")
 
 
 rule threads_definitions:

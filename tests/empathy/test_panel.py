@@ -177,9 +177,7 @@ def test_a_sheet_twice_of_another_run_unfilled_or_damaged_is_refused(tmp_path):
         read_returns(twice, KEY)
 
 
-def test_the_folder_is_listed_without_lock_files_and_is_not_the_one_that_runs_write(tmp_path):
+def test_the_folder_is_listed_without_lock_files(tmp_path):
     for name in ("kim.xlsx", "~$kim.xlsx", ".~lock.kim.xlsx#"):
         (tmp_path / name).touch()
-    assert list_returns(tmp_path, tmp_path / "out") == [tmp_path / "kim.xlsx"]
-    with pytest.raises(InputError, match="may overwrite"):
-        list_returns(tmp_path, tmp_path)
+    assert list_returns(tmp_path) == [tmp_path / "kim.xlsx"]

@@ -188,6 +188,21 @@ def test_publishing_one_study_keeps_the_others_and_leaves_out_quoted_text(tmp_pa
     assert r"\$x\_\{ a$|$b 5\% \$" in (folder / "claims.tex").read_text()
 
 
+def test_publishing_again_loses_nothing_that_a_person_added_or_changed(tmp_path):
+    finished_run(run := tmp_path / "run")
+    publish(run, folder := tmp_path / "published")
+    ours = (folder / "paper" / "methods.tex").read_text()
+    added = [folder / name for name in ("paper/main.tex", "figures/stance_mine.png", "stance/x")]
+    for path in (*added, folder / "paper" / "methods.tex"):
+        path.write_text("mine")
+    for _ in range(2):
+        publish(run, folder)
+    assert {path.read_text() for path in added} == {"mine"}
+    assert (folder / "paper" / "methods.tex").read_text() == ours
+    kept = [(path.name, path.read_text()) for path in run.glob("kept/**/*.*")]
+    assert kept == [("methods.tex", "mine")]
+
+
 def test_a_models_folder_is_given_by_its_name_alone(tmp_path):
     (tmp_path / "stance").mkdir()
     made = Provenance(models={"m": {"id": "/home/me/m", "base": "/home/me/b"}})

@@ -137,11 +137,11 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 IN_NO_JOB = {
     "cli",
     *(f"command.{name}" for name in ("arguments", "capture", "compare", "display", "ending")),
+    "command.naming",
     "command.watching",
     "report.comparison",
     "runs",
     "empathy.panel.folder",
-    "own.frames",
     "steering.tuning.tune",
     "threads.moves.effects",
 }

@@ -81,3 +81,29 @@ def test_a_models_folder_counts_by_its_files(tmp_path):
     one, copy, other = (content_hash(tmp_path / name) for name in ("one", "copy", "other"))
     assert one == copy != other
     assert model_parameter(Model(name="m", id=str(tmp_path / "one")))["files"] == one
+
+
+def test_an_edit_is_told_from_a_jobs_own_work_and_outlasts_a_touch(tmp_path):
+    make(output := tmp_path / "A" / "table", {})
+    records = JobRecords(output.parent)
+    output.touch()
+    assert not records.is_edited(output)
+    output.write_text("mine")
+    records.write([output], [], touched=True)
+    assert records.is_edited(output)
+    records.forget([output])
+    assert not records.is_edited(output)
+    output.with_name("placed").write_text("mine")
+    assert records.is_edited(output.with_name("placed"))
+
+
+@pytest.mark.parametrize("added", ["methods.tex", "main.tex", ".git/HEAD"])
+def test_a_folder_is_edited_once_a_file_in_it_is_changed_or_added(tmp_path, added):
+    (folder := tmp_path / "paper").mkdir()
+    (folder / "methods.tex").write_text("ours")
+    (records := JobRecords(tmp_path)).write([folder], [])
+    (folder / ".snakemake_timestamp").touch()
+    assert not records.is_edited(folder)
+    (folder / added).parent.mkdir(exist_ok=True)
+    (folder / added).write_text("my words")
+    assert records.is_edited(folder)

@@ -53,7 +53,7 @@ def test_a_truncated_corpus_gives_its_path_and_leaves_no_output(checkout):
     output = snakemake(checkout, "results/laptop/corpora/pheme.parquet", *OWN_DATA, succeeds=False)
     assert "Undertone: data/pheme/pheme-rnr-dataset.tar.bz2: the archive is cut short" in output
     assert "Traceback" not in output
-    assert not list((checkout / "results").rglob("*.parquet*"))
+    assert not list((checkout / "results").glob("*/corpora/*"))
 
 
 @pytest.mark.e2e

@@ -47,10 +47,12 @@ class Arguments(NamedTuple):
     Attributes:
         snakemake: What to give Snakemake.
         full_output: Whether the user asked for Snakemake's output in place of the summary.
+        is_named_after_data: Whether the run's name is that of its file or concept.
     """
 
     snakemake: list[str]
     full_output: bool
+    is_named_after_data: bool
 
 
 def read_arguments(typed: list[str]) -> Arguments:
@@ -62,7 +64,7 @@ def read_arguments(typed: list[str]) -> Arguments:
     settings = [*given.config, *_settings(given, rest)]
     end = rest.index("--") if "--" in rest else len(rest)
     rest[end:end] = ["--config", *settings] if settings else []
-    return Arguments(rest, given.full_output)
+    return Arguments(rest, given.full_output, _is_named_after_data(given))
 
 
 def with_cores(arguments: list[str]) -> list[str]:
@@ -126,8 +128,7 @@ def _settings(given: Namespace, rest: list[str]) -> Iterator[str]:
             "--description SENTENCE."
         )
     plain = {key: getattr(given, key) for key in ("preset", "name", "seed", "studies")}
-    is_named = any(entry.startswith("name=") for entry in (*given.config, *given.set))
-    if plain["name"] is None and not is_named and (given.data or given.concept):
+    if _is_named_after_data(given):
         plain["name"] = _folder(given.concept or uncompressed(Path(given.data)).stem)
     if "concept" in own:  # that protocol's tables would double the run, and no report shows them
         plain["steering_search"] = {"paper_protocol": False}
@@ -135,6 +136,11 @@ def _settings(given: Namespace, rest: list[str]) -> Iterator[str]:
         if value is not None:
             yield _entry(key, value)
     yield from map(_dotted, given.set)
+
+
+def _is_named_after_data(given: Namespace) -> bool:
+    is_named = any(entry.startswith("name=") for entry in (*given.config, *given.set))
+    return given.name is None and not is_named and bool(given.data or given.concept)
 
 
 def _without_study(rest: list[str]) -> str:

@@ -203,6 +203,11 @@ class OwnSettings(Section):
         stated: dict[str, Any] = {"columns": {}, "labels": {}, **self._stated(name)}
         return path and OwnFile(name, path, **stated)
 
+    def paths(self) -> list[tuple[str, Path]]:
+        """Return each file that the user has given, with its key."""
+        files = [(key, value) for key, value in self if isinstance(value, Path)]
+        return files + [("methods", path) for path in self.methods]
+
     def name_of_concept(self) -> str:
         """Return `concept_name`, or else its file's name. It is empty if no concept is given."""
         if file := self.concept or self.concept_pairs:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from undertone.edits import rewriting
 from undertone.errors import InputError
 from undertone.report.contents import CONTENTS_FILE, LEDGER_FILE, PAGE_FILE, Chapter, Contents
 from undertone.report.findings import estimate, number
@@ -24,7 +25,8 @@ from undertone.wording import listed
 def publish(run: Path, folder: Path) -> None:
     """Copy a run's report, with its ledger, figures and tables, and leave out all quoted text.
 
-    The files and rows of the run's studies are replaced, and those of the others are kept.
+    The files and rows of the run's studies are replaced, and those of the others are kept. So is
+    a file that a person has added. One that they have changed goes to the run's folder kept/.
 
     Args:
         run: The run's folder.
@@ -35,16 +37,22 @@ def publish(run: Path, folder: Path) -> None:
     """
     contents = Contents.read(run / CONTENTS_FILE)
     chapters = {chapter.study: _without_text(chapter) for chapter in contents.chapters}
-    ledger = _publish_ledger(run, folder, chapters)
-    for chapter in chapters.values():
-        _copy_files(run, folder, chapter)
-    if (earlier := folder / CONTENTS_FILE).exists():
-        chapters = {c.study: c for c in Contents.read(earlier).chapters} | chapters
-    contents.chapters = [chapters[study] for study in ledger.study.unique() if study in chapters]
-    contents.write(earlier)
-    (folder / PAGE_FILE).write_text(render_page(folder, contents), encoding="utf-8")
-    shutil.rmtree(folder / PAPER_FOLDER, ignore_errors=True)
-    write_paper_files(folder, contents)
+    with rewriting(folder, run) as delete:
+        ledger = _publish_ledger(run, folder, chapters)
+        replaced = [
+            f"{place}*" for study in chapters for place in (f"figures/{study}_", f"{study}/")
+        ]
+        for pattern in (*replaced, f"{PAPER_FOLDER}/*"):
+            for stale in list(folder.glob(pattern)):
+                delete(stale)
+        for chapter in chapters.values():
+            _copy_files(run, folder, chapter)
+        if (earlier := folder / CONTENTS_FILE).exists():
+            chapters = {c.study: c for c in Contents.read(earlier).chapters} | chapters
+        contents.chapters = [chapters[s] for s in ledger.study.unique() if s in chapters]
+        contents.write(earlier)
+        (folder / PAGE_FILE).write_text(render_page(folder, contents), encoding="utf-8")
+        write_paper_files(folder, contents)
 
 
 def as_markdown(ledger: pd.DataFrame) -> str:
@@ -87,8 +95,6 @@ def _publish_ledger(run: Path, folder: Path, studies: Collection[str]) -> pd.Dat
 
 
 def _copy_files(run: Path, folder: Path, chapter: Chapter) -> None:
-    for stale in [*folder.glob(f"figures/{chapter.study}_*"), *folder.glob(f"{chapter.study}/*")]:
-        stale.unlink()
     paths = [Path(chapter.study, "findings.parquet")]
     paths += [Path(chapter.study, "answers.parquet")] * chapter.has_answers
     for item in chapter.items:

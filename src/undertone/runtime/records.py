@@ -4,17 +4,17 @@ Snakemake's own records stay behind in the working folder, and it compares input
 it takes a moved folder, or an older file put in an input's place, for up to date.
 """
 
-import hashlib
 import json
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from undertone.files import replacing
+from undertone.files import file_hash, replacing
 from undertone.models.cache import digest
 
 FOLDER = "made_from"
+NOBODYS = {".snakemake_timestamp", ".DS_Store"}  # hidden files that no person made
 
 
 class JobRecords:
@@ -42,27 +42,51 @@ class JobRecords:
         paths = [Path(path) for path in inputs if path not in fetched]
         return [digest(dict(params.items())), *map(self._identify, paths)]
 
-    def write(self, outputs: Iterable[str], made_from: list[str | None]) -> None:
+    def write(
+        self, outputs: Iterable[str], made_from: list[str | None], touched: bool = False
+    ) -> None:
         """Record that a job has made its outputs.
 
         Args:
             outputs: Their paths.
             made_from: What `describe` gave before the job started.
+            touched: Whether they were only declared current, so that an edited one stays so.
         """
-        for output in map(Path, outputs):
-            if (record := self._record(output)) and output.exists():
-                fields = {"stamp": _stamp(output), "hash": content_hash(output)}
-                with replacing(record) as partial:
-                    partial.write_text(json.dumps(fields | {"made_from": made_from}), "utf-8")
+        for output in filter(Path.exists, map(Path, outputs)):
+            fields = {"stamp": _stamp(output), "hash": _present_hash(output)}
+            edited = touched and self.is_edited(output)
+            self._write(output, fields | {"made_from": made_from, "edited": edited})
 
     def forget(self, outputs: Iterable[str]) -> None:
-        """Delete the records of outputs that are about to be made again.
+        """Record of outputs only that a job is making them, so that a part of one is no person's.
 
         Args:
             outputs: Their paths.
         """
-        for record in filter(None, map(self._record, map(Path, outputs))):
-            record.unlink(missing_ok=True)
+        for output in map(Path, outputs):
+            self._write(output, {"unfinished": True})
+
+    def is_edited(self, path: Path, if_unfinished: bool = False) -> bool:
+        """Say whether a file or folder in the run's folder holds something that no job wrote.
+
+        Args:
+            path: An output's path.
+            if_unfinished: What to say of a file whose job did not end.
+
+        Returns:
+            True if it has changed since its job ended, or is there without a readable record.
+        """
+        if self._record(path) is None or not path.exists():
+            return False
+        if (record := self._read(path)).get("unfinished"):
+            return if_unfinished
+        hidden = {file.name for file in path.rglob(".*")} - NOBODYS
+        return bool(record.get("edited") or hidden or record.get("hash") != _present_hash(path))
+
+    def was_input(self, path: Path) -> bool:
+        """Return whether any output was made from a file with the content of `path`."""
+        content = content_hash(path).encode()
+        return any(content in file.read_bytes() for file in (self.results / FOLDER).rglob("*.json"))
 
     def is_stale(self, output: str, made_from: list[str | None]) -> bool:
         """Say whether an output must be made again.
@@ -95,6 +119,11 @@ class JobRecords:
         except (FileNotFoundError, TypeError, ValueError):
             return {}
 
+    def _write(self, path: Path, fields: dict[str, Any]) -> None:
+        if record := self._record(path):
+            with replacing(record) as partial:
+                partial.write_text(json.dumps(fields), "utf-8")
+
     def _record(self, path: Path) -> Path | None:
         if not path.is_relative_to(self.results):
             return None
@@ -111,10 +140,12 @@ def content_hash(path: Path) -> str:
     Returns:
         The hash, in hexadecimal.
     """
-    if path.is_dir():
-        return _folder_hash(path)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return _folder_hash(path) if path.is_dir() else file_hash(path)
+
+
+def _present_hash(path: Path) -> str:
+    """Hash as `content_hash` does, though a folder may have changed since it was last asked for."""
+    return _folder_hash.__wrapped__(path) if path.is_dir() else file_hash(path)
 
 
 def _stamp(path: Path) -> list[int]:

@@ -5,26 +5,20 @@ from pathlib import Path
 from undertone.errors import InputError
 
 
-def list_returns(folder: Path | None, handed_out: Path) -> list[Path]:
+def list_returns(folder: Path | None) -> list[Path]:
     """List the files that the raters sent back.
 
     Args:
         folder: The setting `returned_sheets`.
-        handed_out: The folder to which a run writes the blank sheets.
 
     Returns:
         The files in order, without hidden ones and the lock files that a spreadsheet keeps.
 
     Raises:
-        InputError: The folder is missing or empty, or is that of the blank sheets.
+        InputError: The folder is missing or empty.
     """
     if folder is None or not folder.is_dir():
         raise InputError(f"returned_sheets is {folder}. Set it to the filled sheets' folder.")
-    if folder.resolve() == handed_out.resolve():
-        raise InputError(
-            f"A run may overwrite the sheets in {handed_out}. Move the filled ones to a folder of "
-            "their own, and set returned_sheets to that."
-        )
     files = [path for path in folder.iterdir() if path.is_file() and path.name[0] not in ".~"]
     if not files:
         raise InputError(f"{folder} has no file. Put the sheets there, or unset returned_sheets.")
