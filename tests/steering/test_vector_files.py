@@ -110,3 +110,14 @@ def test_the_hint_is_llama_cpps_and_either_programs_name_is_accepted(tmp_path, m
 
 def test_every_listed_architecture_is_one_of_llama_cpps():
     assert set(LLAMA_CPP_NAMES.values()) <= set(gguf.MODEL_ARCH_NAMES.values())
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "model.gguf"])
+def test_saving_replaces_a_vector_and_no_other_file(tmp_path, name):
+    for layer in (1, 2):
+        Direction([1.0, 2.0], layer=layer).save(path := tmp_path / name)
+    assert Direction.load(path).layer == 2
+    path.write_bytes(b"a model's weights")
+    with pytest.raises(InputError, match="is no steering vector, and would be lost"):
+        Direction([1.0, 2.0], layer=1).save(path)
+    assert path.read_bytes() == b"a model's weights"

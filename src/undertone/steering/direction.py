@@ -202,7 +202,7 @@ class Direction:
         A GGUF holds the offset at the recommended strength, or at a strength of 1 if there is none.
 
         Args:
-            path: Where to write. It ends in .safetensors or .gguf, and a file there is replaced.
+            path: Where to write. It ends in .safetensors or .gguf, and only a vector is replaced.
 
         Raises:
             InputError: The path has another suffix or cannot be written, or it is a GGUF and the

@@ -43,14 +43,21 @@ def write_vector(path: str | os.PathLike[str], stored: StoredVector) -> None:
     """Write a steering vector, in the format that the path's suffix names.
 
     Args:
-        path: Where to write. A file there is replaced.
+        path: Where to write. A vector there is replaced.
         stored: The vector.
 
     Raises:
-        InputError: The path has another suffix or cannot be written, or llama.cpp cannot steer at
-            the vector's layer.
+        InputError: The path has another suffix, holds another kind of file or cannot be written, or
+            llama.cpp cannot steer at the vector's layer.
     """
     file = _checked_path(path)
+    if file.is_file() and file.stat().st_size:
+        try:
+            read_vector(file)
+        except InputError:  # such as a model's weights, which have the same suffixes
+            raise InputError(
+                f"{path} is no steering vector, and would be lost. Choose another path."
+            ) from None
     write = _write_gguf if file.suffix.casefold() == GGUF else _write_safetensors
     try:
         with replacing(file) as partial:
