@@ -150,7 +150,8 @@ class Concept:
 def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
     """Return `PROMPTS`: the distinct ones in `file`, or without one `count` everyday ones."""
     if file:
-        given = (table := read_own(file, PROMPT_COLUMNS, MAX_PROMPTS)).text("text")
+        table = read_own(file, PROMPT_COLUMNS, MAX_PROMPTS).without_broken_texts("text")
+        given = table.text("text")
         table.note_rows(given.duplicated(), "Prompts dropped as repeated")
         texts = list(given.unique())
     else:

@@ -42,10 +42,11 @@ def labelled_texts(table: OwnTable) -> pd.DataFrame:
         table: The user's table, read with `LABELLED_COLUMNS`.
 
     Returns:
-        A row for each of its rows, with `context` (which may be empty), `text` and `high`. `high`
-        is null for a text that has no label, has a middle level, repeats an earlier one, or is
-        labelled high in one row and low in another.
+        A row for each text that is not broken, with `context` (which may be empty), `text` and
+        `high`. `high` is null for a text that has no label, has a middle level, repeats an earlier
+        one, or is labelled high in one row and low in another.
     """
+    table = table.without_broken_texts("text", may_be_empty=["context"])
     texts = pd.DataFrame(
         {
             "context": table.text("context", may_be_empty=True),
@@ -69,6 +70,7 @@ def paired_texts(table: OwnTable) -> pd.DataFrame:
         A row for each text, the high ones first, with `context` (which may be empty), `text`,
         `high`, and the number of its `pair`, from 0.
     """
+    table = table.without_broken_texts("high", "low", may_be_empty=["context"])
     shared = {"context": table.text("context", may_be_empty=True), "pair": range(len(table.cells))}
     sides = [shared | {"text": table.text(side), "high": side == "high"} for side in SPELLINGS]
     return pd.concat(map(pd.DataFrame, sides), ignore_index=True)
@@ -76,6 +78,7 @@ def paired_texts(table: OwnTable) -> pd.DataFrame:
 
 def distinct_pairs(table: OwnTable) -> pd.DataFrame:
     """Return what `paired_texts` does for `table`, and refuse a pair whose two texts are equal."""
+    table = table.without_broken_texts("high", "low", may_be_empty=["context"])
     alike = table.text("high") == table.text("low")
     table.reject(alike, "low", "equals its high text", "Correct it, or delete the row.")
     return paired_texts(table)
@@ -144,7 +147,8 @@ def read_prompts(prompts: str | Iterable[str] | pd.DataFrame) -> list[str]:
                 "`prompts` must be a list of strings, or a data frame with the column text."
             )
         prompts = pd.DataFrame({"text": texts})
-    return list(read_frame(prompts, "prompts", PROMPT_COLUMNS, MAX_ROWS).text("text"))
+    table = read_frame(prompts, "prompts", PROMPT_COLUMNS, MAX_ROWS)
+    return list(table.without_broken_texts("text").text("text"))
 
 
 def _holds_pairs(frame: pd.DataFrame) -> bool:
