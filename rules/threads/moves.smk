@@ -8,6 +8,7 @@ MEASURED = {
     **threads_tables("posts", "given_values"),
     "defined": THREADS / "defined_labels.parquet" if PLAN.definitions else [],
     "labels": THREADS / "labels.parquet" if PLAN.ours else [],
+    "user_labels": USER_LABELS if PLAN.ours else [],
 }
 PLAN_PARAMS = {"plan": verbatim(asdict(PLAN)), "labeller": LABELLING.kind}
 
@@ -87,6 +88,7 @@ rule threads_moves:
         seed=SETTINGS.seed,
         **PLAN_PARAMS,
         reading=OWN.reading("human_labels"),
+        sheet_posts=SETTINGS.threads.answers.sheet_posts,
     log:
         LOGS / "threads_moves.log",
     resources:

@@ -14,7 +14,7 @@ from undertone.own.sources import OwnFile
 from undertone.threads.causal.tables import EFFECTS
 from undertone.threads.moves.estimates import label_checks, move_effects
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.sheet import draw_sample, read_sheet, write_sheet
+from undertone.threads.moves.sheet import draw_sample, write_sheet
 from undertone.threads.own import COLUMNS, posts_of
 
 MOVES = ["real", "random", "heated", "echo"]
@@ -136,7 +136,7 @@ def test_a_mislabelled_outcome_is_corrected_too(posts, rng):
     [
         ({"moves": ["apology"]}, "no column for apology"),
         ({"moves": {"apology": "Says sorry."}}, "call annotate first"),
-        ({"moves": ["score"]}, "named twice"),
+        ({"moves": ["score"], "hops": 0}, "named twice"),
         ({"moves": ["time"]}, "row 0, column 'time'.*none of yes, no"),
         ({"hops": -1}, "from 0 to 16"),
         ({"human_labels": pd.DataFrame({"post_id": ["x"], "real": [1]})}, "is no post's id"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from undertone.errors import InputError
 from undertone.own.columns import normalised
+from undertone.own.label_studio import with_answers
 from undertone.own.rows import Candidate, Row, filter_positions, gather
 from undertone.own.sources import OwnFile
 from undertone.own.streams import MAX_BYTES, Lines, whole_text
@@ -57,7 +58,7 @@ class _Fields:
                     f"{file.locate(number)}: this is no JSON object. Write each row as one, as in "
                     '{"text": "..."}.'
                 )
-            row: dict[str, object] = {}
+            found, row = with_answers(found), dict[str, object]()
             self._pick(
                 found if count < SURVEYED else self._useful(found), "", row, count < SURVEYED
             )

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from undertone.own.columns import normalised
 from undertone.own.sources import (
     COMPRESSED_SUFFIXES,
     JSON_SUFFIXES,
@@ -186,15 +185,6 @@ class OwnSettings(Section):
                     )
             elif extra and value and not getattr(self, table):
                 raise ValueError(f"{key} needs own.{table}")
-        return self
-
-    @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        names = [*self.moves, *self.outcome, *self.covariates]
-        if len({normalised(name) for name in names}) < len(names):
-            raise ValueError(
-                f"the moves, the outcome and the covariates repeat a name: {', '.join(names)}"
-            )
         return self
 
     def file(self, name: TableName) -> OwnFile | None:

@@ -2,21 +2,26 @@
 
 It is augmented inverse propensity weighting (AIPW) with the targeting step of TMLE, which keeps
 each arm's mean within the outcome's range. It is consistent if either the logistic propensity
-model or the linear outcome model is right. Its time is linear in the units.
+model or the linear outcome model is right. Given further confounders, the weights are then adjusted
+until they balance every covariate exactly. Its time is linear in the units.
 """
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
+from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
+from undertone.stats.clustered import Spread, clustered_spread
+from undertone.stats.confounders import COLLINEAR, Confounders
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 
@@ -60,6 +65,8 @@ class Aipw:
         covariates: (units, features): its covariates, standardised.
         slope_covariance: (2, features, features): that of each arm's outcome model, for
             residuals whose variance is 1.
+        further: What is balanced exactly beside the covariates, or None if nothing is.
+        crossing: Each unit's cluster in a second grouping, such as its author, or None.
     """
 
     treated: np.ndarray
@@ -71,11 +78,19 @@ class Aipw:
     kept: np.ndarray
     covariates: np.ndarray
     slope_covariance: np.ndarray
+    further: Confounders | None
+    crossing: np.ndarray | None
 
-    @property
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """How much each unit counts in the average: 1, or less in a cluster that would dominate."""
+        return capped_weights(self.clusters)
+
+    @cached_property
     def weights(self) -> np.ndarray:
-        """For each unit, the inverse of the chance of the arm that it is in."""
-        return 1 / np.where(self.treated, self.propensity, 1 - self.propensity)
+        """For each unit, its share over the chance of the arm that it is in."""
+        chances = np.where(self.treated, self.propensity, 1 - self.propensity)
+        return np.asarray(self.shares / chances)
 
     @property
     def overlap(self) -> Overlap:
@@ -103,23 +118,32 @@ class Aipw:
         if min(clusters, size) < MIN_PER_ARM or not np.ptp(self.outcome[rows]):
             return UNKNOWN
         differences, residuals = self._target(rows)
-        # The targeting step takes each arm's weighted mean, whatever its weights add up to.
-        weights = self.weights
-        shares = [np.where(arm, weights, 0)[rows] / weights[arm].sum() for arm in arms]
-        value, signed = differences.mean(), shares[1] - shares[0]
-        influence = (differences - value) / rows.sum() + signed * residuals
-        noise = np.square(residuals).mean()
+        inside, treated = rows[self.kept], self.treated[self.kept]
+        terms = np.column_stack([treated & inside, treated & ~inside, inside]).astype(float)
+        terms = terms[:, :1] if inside.all() else terms
+        contrasts = self._balance.contrasts(terms)
+        contrasts = contrasts @ np.linalg.pinv(terms.T @ contrasts, COLLINEAR)
+        signed, left = contrasts[:, 0], contrasts.T @ residuals
+        # The categories may leave almost no treated unit with an untreated one to compare with.
+        if abs(signed @ terms[:, 0] - 1) > 1e-3 or signed @ signed > 4 / MIN_PER_ARM:
+            return UNKNOWN
+        shares = np.where(rows, self.shares, 0)[self.kept] / self.shares[rows].sum()
+        average, residuals = shares @ differences, self._balance.residuals(residuals - terms @ left)
+        influence = shares * (differences - average) + signed * residuals
+        groupings = [each[self.kept] for each in (self.clusters, self.crossing) if each is not None]
+        variance, freedom = clustered_spread(influence, np.square(signed), groupings)
+        noise = np.square(residuals[inside]).mean() / self._balance.unused
+        noise = max(noise, inside.all() / 4 / len(signed))  # a perfect fit is no certainty
         # A small arm whose outcomes happen to agree would claim too much certainty, so the
         # variance is at least that of independent units with the pooled residuals.
-        variance = max(
-            np.square(np.bincount(self.clusters[rows], influence)).sum(),
-            np.square(signed).sum() * noise,
-        )
+        variance = max(variance / self._balance.unused_by_slopes, signed @ signed * noise)
         # Where the weights leave an arm unlike the rest, its outcome model must bridge the gap.
-        for share, covariance in zip(shares, self.slope_covariance, strict=True):
-            gap = (1 / len(share) - share) @ self.covariates[rows]
+        arm_weights = -signed * ~treated, signed * treated
+        for weights, covariance in zip(arm_weights, self.slope_covariance, strict=True):
+            gap = (shares - weights) @ self.covariates[self.kept]
             variance += noise * gap @ covariance @ gap
-        reach = stdtrit(min(clusters, size) - 1, 0.975) * math.sqrt(variance)
+        value = np.clip(average + left[0], EDGE - 1, 1 - EDGE)
+        reach = Spread(variance, freedom).around(0).ci_high
         # On Fisher's z scale, the ends cannot pass −1 or 1.
         ends = np.tanh(np.arctanh(value) + np.array([0, -reach, reach]) / (1 - value**2))
         return Estimate(*map(float, self.span * ends))
@@ -138,22 +162,29 @@ class Aipw:
         """
         if math.isnan(effect):
             return math.nan
-        _, residuals = self._target(self.kept)
+        residuals = self._balance.residuals(self._target(self.kept)[1])
         scale = np.square(residuals).mean() * np.square(self.weights[self.kept]).mean()
         f2 = (effect / self.span) ** 2 / scale
         return float(2 / (1 + math.sqrt(1 + 4 / f2))) if f2 else 0.0
 
-    def _target(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Shift each arm's predictions until its weighted residuals sum to 0.
+    @cached_property
+    def _balance(self) -> Balance:
+        further = (self.further or Confounders(self.clusters)).take(self.kept)
+        covariates = self.covariates[self.kept, : None if self.further else 0]
+        return Balance(covariates, further, self.clusters[self.kept], self.weights[self.kept])
 
-        Returns each unit's predicted effect, and its residual.
+    def _target(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Shift each arm's predictions until its weighted residuals sum to 0 over `rows`.
+
+        Returns the predicted effect and the residual of each unit that is kept.
         """
-        treated, outcome, weights = self.treated[rows], self.outcome[rows], self.weights[rows]
+        arms = rows & ~self.treated, rows & self.treated
         without, given = (
-            expit(odds + _step(odds[arm], outcome[arm], weights[arm]))
-            for odds, arm in zip(logit(self.expected[:, rows]), (~treated, treated), strict=True)
+            expit(odds + _step(odds[arm], self.outcome[arm], self.weights[arm]))
+            for odds, arm in zip(logit(self.expected), arms, strict=True)
         )
-        return given - without, outcome - np.where(treated, given, without)
+        residuals = self.outcome - np.where(self.treated, given, without)
+        return (given - without)[self.kept], residuals[self.kept]
 
 
 def fit_aipw(
@@ -162,6 +193,8 @@ def fit_aipw(
     outcome: ArrayLike,
     clusters: ArrayLike,
     rng: np.random.Generator,
+    further: Confounders | None = None,
+    crossing: np.ndarray | None = None,
 ) -> Aipw | None:
     """Cross-fit the propensity and the outcome, and trim the units that lack overlap.
 
@@ -174,6 +207,9 @@ def fit_aipw(
         outcome: Each unit's outcome: yes or no, or any number.
         clusters: Each unit's cluster. Clusters are independent, and none is split between folds.
         rng: Draws the folds.
+        further: Confounders that are too many for the two models. With these, they and the
+            covariates are balanced exactly.
+        crossing: Each unit's cluster in a second grouping, as an integer from 0.
 
     Returns:
         The fit, or None if the outcome is constant or an arm has fewer than ten clusters.
@@ -206,7 +242,8 @@ def fit_aipw(
     # One outlier, such as a viral post's score, can put all other outcomes within the edge.
     expected = expected.clip(min(EDGE, scaled.mean() / 10), 1 - min(EDGE, (1 - scaled.mean()) / 10))
     slopes = np.array([_slope_covariance(x[arm], regression.alpha) for arm in arms])
-    return Aipw(arms[1], scaled, float(np.ptp(y)), units, propensity, expected, kept, x, slopes)
+    fitted = propensity, expected, kept, x, slopes
+    return Aipw(arms[1], scaled, float(np.ptp(y)), units, *fitted, further, crossing)
 
 
 def _slope_covariance(x: np.ndarray, penalty: float) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from undertone.stats.estimate import Estimate
+from undertone.stats.estimate import UNKNOWN, Estimate
 
 
 class Spread(NamedTuple):
@@ -51,6 +51,14 @@ def clustered_spread(
         shared = _one_way(influence, information, both).variance
         variance = np.max([variance, variances.sum() - shared])
     return Spread(float(variance), float(freedoms.min()))
+
+
+def clustered_slope(x: np.ndarray, y: np.ndarray, groupings: Sequence[np.ndarray]) -> Estimate:
+    """Return the slope of `y` on `x` through 0, clustered by `groupings`. Ones give the mean."""
+    if not x.any():
+        return UNKNOWN
+    value = x @ y / (x @ x)
+    return clustered_spread(x * (y - value * x) / (x @ x), x * x, groupings).around(value)
 
 
 def _one_way(influence: np.ndarray, information: np.ndarray, clusters: np.ndarray) -> Spread:

@@ -6,21 +6,25 @@ prediction's error, weighted by how many units it stands for. That is unbiased h
 predictions are, and the better they are, the narrower the interval.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import StandardScaler
 
+from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
+from undertone.stats.clustered import Spread, clustered_spread
+from undertone.stats.confounders import Confounders
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 
 MIN_CLUSTERS = 10  # with a true label
 MIN_PER_CLASS = 5  # true labels of a treatment
+# A sample that shows no error of the model does not show that there are none. So a variance counts
+# this many errors more than were seen, which keeps its upper end near Poisson's exact one.
+UNSEEN_ERRORS = 3
 PENALTIES = np.logspace(0, 4, 9)
 
 
@@ -32,15 +36,22 @@ class Sample:
         weights: For a unit with true labels, how many units it stands for. For the others, 0.
         clusters: Each unit's cluster, as a number.
         folds: Each unit's fold for cross-fitting.
+        crossing: Each unit's cluster in a second grouping, such as its author, or None.
     """
 
     weights: np.ndarray
     clusters: np.ndarray
     folds: np.ndarray
+    crossing: np.ndarray | None = None
 
     @classmethod
     def of(
-        cls, known: ArrayLike, probability: ArrayLike, clusters: ArrayLike, rng: np.random.Generator
+        cls,
+        known: ArrayLike,
+        probability: ArrayLike,
+        clusters: ArrayLike,
+        rng: np.random.Generator,
+        crossing: np.ndarray | None = None,
     ) -> "Sample":
         """Describe a sample.
 
@@ -50,13 +61,14 @@ class Sample:
                 number of units, so that those who were drawn and left blank are allowed for.
             clusters: Each unit's cluster. Clusters are independent.
             rng: Draws the folds.
+            crossing: Each unit's cluster in a second grouping, as an integer from 0.
 
         Returns:
             The sample.
         """
         inverse = np.where(np.asarray(known), 1 / np.asarray(probability, dtype=float), 0)
         weights = inverse * len(inverse) / (inverse.sum() or 1)
-        return cls(weights, unit_codes(clusters), cluster_folds(clusters, rng))
+        return cls(weights, unit_codes(clusters), cluster_folds(clusters, rng), crossing)
 
     @property
     def known(self) -> np.ndarray:
@@ -82,14 +94,19 @@ class Sample:
         if self.known_clusters < MIN_CLUSTERS or not np.ptp(true[self.known]):
             return UNKNOWN
         scores = self._corrected(self._predicted(true, features), true)
-        return self._interval(scores.mean(), scores - scores.mean())
+        variance, freedom = self._spread(
+            (scores - scores.mean()) / len(scores), 1 + self.weights**2
+        )
+        variance += self._unseen(np.ptp(true[self.known]) ** 2) / len(scores) ** 2
+        return Spread(variance, freedom).around(scores.mean())
 
     def effect(
         self,
         treated: np.ndarray,
         outcome: np.ndarray,
         covariates: np.ndarray,
-        features: np.ndarray | None,
+        cues: np.ndarray | None,
+        further: Confounders | None = None,
     ) -> Estimate:
         """Estimate a treatment's effect, where it or the outcome is known only on the sample.
 
@@ -98,11 +115,12 @@ class Sample:
         inverse propensities are. If the effect is the same for all units, it is the average effect.
 
         Args:
-            treated: The true treatment, 0 or 1. It is read only on the sample.
+            treated: The true treatment, 0 or 1. It may be NaN outside the sample.
             outcome: The true outcome, likewise.
             covariates: (units, any number), which are known for all.
-            features: What the treatment and the outcome are predicted from. With None the
-                sample alone is used.
+            cues: What predicts the treatment and the outcome beside the covariates, such as a
+                model's labels, or None.
+            further: More confounders, which are known for all.
 
         Returns:
             The estimate, with a cluster-robust interval. It is unknown for too small a sample.
@@ -110,29 +128,48 @@ class Sample:
         arms = np.bincount(treated[self.known].astype(int), minlength=2)
         if self.known_clusters < MIN_CLUSTERS or arms.min() < MIN_PER_CLASS:
             return UNKNOWN
-        t, y = self._predicted(treated, features).clip(0, 1), self._predicted(outcome, features)
-        fitted, weights = (t, y), np.ones(len(t))
-        if features is None:
-            fitted, weights = (treated, outcome), self.weights
-        propensity, expected = (self._fit(covariates, values, weights) for values in fitted)
-        products = (treated - propensity) * (outcome - expected)
-        squares = np.square(treated - propensity)
-        guesses = None
-        if features is not None:
-            guesses = np.column_stack([(t - propensity) * (y - expected), t, y])
-        guessed = self._predicted(products, guesses)
-        above = self._corrected(guessed, products)
-        below = self._corrected(t * (1 - 2 * propensity) + np.square(propensity), squares)
-        if below.mean() <= 0:
+        features = covariates if cues is None else np.column_stack([cues, covariates])
+        is_sampled = [bool(np.isnan(true).any()) for true in (treated, outcome)]
+        t = self._predicted(treated, features).clip(0, 1) if is_sampled[0] else treated
+        y = self._predicted(outcome, features) if is_sampled[1] else outcome
+        shares = capped_weights(self.clusters)
+        balance = Balance(covariates, further or Confounders(self.clusters), self.clusters, shares)
+        # The residuals of the predictions, which all units have, and those of the true values.
+        t_rest, y_rest = balance.residuals(t), balance.residuals(y)
+        true_t, true_y = t_rest + treated - t, y_rest + outcome - y
+        contrast = balance.contrasts(t[:, None])[:, 0]
+        # A true treatment was not fitted, so its residual is larger than it would be if it were.
+        squares = np.square(true_t) - (1 - balance.unused) * np.square(treated - t)
+        noise = balance.unused * t * (1 - t) * is_sampled[0]
+        below = contrast * t_rest + shares * self._corrected(noise, squares - np.square(t_rest))
+        errors = true_t * true_y - t_rest * y_rest
+        guessed = self._predicted(errors, np.column_stack([t_rest * y_rest, t, y]))
+        above = contrast * y_rest + shares * self._corrected(guessed, errors)
+        if below.sum() <= 0:
             return UNKNOWN
-        value = above.mean() / below.mean()
+        value = above.sum() / below.sum()
+        information = np.square(shares * np.where(self.known, self.weights * true_t, t_rest))
+        variance, freedom = self._spread(above - value * below, information)
         # A few treated units whose outcomes happen to agree would claim too much certainty. So the
         # variance is at least that with pooled residuals, less the share that the guesses explain.
-        pooled = self._variance(outcome - expected - value * (treated - propensity))
-        unexplained = min(1, self._variance(products - guessed) / (self._variance(products) or 1))
-        floor = unexplained * pooled * (np.square(self.weights) * squares)[self.known].sum()
-        influence = (above - value * below) / below.mean()
-        return self._interval(value, influence, floor / below.mean() ** 2, arms.min())
+        pooled = self._variance(true_y - value * true_t)
+        unexplained = self._variance(errors - guessed) / (self._variance(true_t * true_y) or 1)
+        floor = min(1, unexplained) * pooled * information[self.known].sum()
+        # What one wrong label would add: of the treatment, and of the outcome.
+        changes = pooled + value**2, self._variance(true_t) * np.ptp(outcome[self.known]) ** 2
+        unseen = self._unseen(np.dot(is_sampled, changes), shares)
+        variance = (max(variance, floor) / balance.unused_by_slopes + unseen) / below.sum() ** 2
+        return Spread(variance, min(freedom, arms.min() - 1)).around(value)
+
+    def _unseen(self, squared_error: float, shares: np.ndarray | float = 1) -> float:
+        """The variance of a total, from errors of this size that the sample may have missed."""
+        stands_for = np.average(self.weights * shares, weights=self.weights * shares)
+        return float(UNSEEN_ERRORS * squared_error * max(0, stands_for * (stands_for - 1)))
+
+    def _spread(self, influence: np.ndarray, information: np.ndarray) -> Spread:
+        groupings = [each for each in (self.clusters, self.crossing) if each is not None]
+        variance, freedom = clustered_spread(influence, information, groupings)
+        return Spread(variance, min(freedom, self.known_clusters - 1))
 
     def _variance(self, values: np.ndarray) -> float:
         return float(np.cov(values[self.known], aweights=self.weights[self.known]))
@@ -145,25 +182,11 @@ class Sample:
             return np.full(
                 len(true), np.average(true[self.known], weights=self.weights[self.known])
             )
-        return self._fit(features, true, self.weights)
-
-    def _fit(self, features: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Predict each unit's value by a ridge regression on the other folds' weighted units."""
-        x, predicted = StandardScaler().fit_transform(features), np.empty(len(values))
-        for fold in np.unique(self.folds):
-            rows = (self.folds != fold) & (weights > 0)
-            rows = rows if rows.sum() > 1 else weights > 0
-            model = RidgeCV(PENALTIES).fit(
-                x[rows], values[rows], weights[rows] / weights[rows].mean()
-            )
+        x, predicted = StandardScaler().fit_transform(features), np.empty(len(true))
+        for fold in np.unique(self.folds):  # each is predicted by a ridge regression on the others
+            rows = (self.folds != fold) & self.known
+            rows = rows if rows.sum() > 1 else self.known
+            weights = self.weights[rows] / self.weights[rows].mean()
+            model = RidgeCV(PENALTIES).fit(x[rows], true[rows], weights)
             predicted[self.folds == fold] = model.predict(x[self.folds == fold])
         return predicted
-
-    def _interval(
-        self, value: float, influence: np.ndarray, floor: float = 0, units: float = math.inf
-    ) -> Estimate:
-        """Use Student's t, by the labelled clusters or by `units` if those are fewer."""
-        sums, clusters = np.bincount(self.clusters, influence), self.known_clusters
-        variance = max(floor, float(sums @ sums) * clusters / (clusters - 1))
-        reach = stdtrit(min(clusters, units) - 1, 0.975) * math.sqrt(variance) / len(influence)
-        return Estimate(float(value), float(value - reach), float(value + reach))

@@ -1,7 +1,6 @@
 """The user's own posts, and any labels that came with them."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from undertone.own.times import read_times
 from undertone.report.counts import tally
 from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
-from undertone.threads.moves.reading import layout_of, named_columns, read_flags, read_values
+from undertone.threads.moves.reading import layout_of, read_flags, read_values
 from undertone.threads.own_columns import COLUMNS as COLUMNS
 from undertone.threads.own_columns import layouts, unused_columns
 from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
@@ -128,7 +127,6 @@ def describe_file(
 def read_posts(
     given: OwnFile | pd.DataFrame,
     columns: NamedColumns = NO_COLUMNS,
-    optional: Sequence[str] = (),
     *,
     for_training: bool = False,
 ) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
@@ -137,7 +135,6 @@ def read_posts(
     Args:
         given: The user's table. A frame is called `posts` in messages.
         columns: The further columns that the user has named, and what else the run uses.
-        optional: The headers of further columns of numbers, which the table may lack.
         for_training: Whether a model is to be trained, and so a column `split` is read.
 
     Returns:
@@ -148,7 +145,7 @@ def read_posts(
     Raises:
         InputError: If a cell cannot be read, posts reply in a cycle, or no reply reaches a root.
     """
-    further = named_columns(optional, False) | layout_of(columns)
+    further = layout_of(columns)
     unused = unused_columns(columns.ours, for_training)
     wanted = layouts(unused, further | {"text": replace(TEXT, required=columns.needs_text)})
     if isinstance(given, OwnFile):
@@ -161,7 +158,7 @@ def read_posts(
         remedy = table.file.column_remedy("text")
         table.refuse(f"no post has a text. Name the column that has: {remedy}.")
     posts = posts.sort_values(["thread_id", "depth", "post_id"])
-    values = read_values(table, columns.flags, [*columns.numbers, *optional]).reindex(posts.index)
+    values = read_values(table, columns).reindex(posts.index)
     return posts.reset_index(drop=True), lost, values.reset_index(drop=True)
 
 

@@ -170,7 +170,7 @@ STUDY = Study(
     _workload,
     own_table="threads",
     has_answers=lambda own: bool(own.threads),
-    uses_models=lambda own: Plan.of(own, 0).columns.needs_text,
+    uses_models=lambda own: Plan.of(own, 1).columns.needs_text,
     describe_own=_describe_own,
     write_up="undertone.threads.write_up",
 )

@@ -1,7 +1,7 @@
 """A tag's effect on the replies' labelled negativity, estimated without a tree model."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from undertone.stats.aipw import Aipw, fit_aipw
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.confounders import Confounders
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.shares import Resamples, interval
 from undertone.threads.causal.effects import ALL
@@ -29,11 +30,13 @@ class Design:
 
     Attributes:
         units: Each post's `event` and `thread`, its outcome `later`, and the negative control's
-            outcome `earlier`. A post without the first is left out.
+            outcome `earlier`. A post without the first is left out. With `author`, intervals are
+            clustered by that too.
         tags: A column for each tag, which is null where that is unknown.
         before: The covariates that are settled before a post is written.
         own: The post's own labels as covariates, with a column of each tag's name.
         k: How many hops down the outcome reaches.
+        further: For some tags, confounders that are balanced exactly.
     """
 
     units: pd.DataFrame
@@ -41,6 +44,7 @@ class Design:
     before: pd.DataFrame
     own: pd.DataFrame
     k: int
+    further: Mapping[str, Confounders] = field(default_factory=dict)
 
 
 class EffectEstimator:
@@ -85,7 +89,9 @@ class EffectEstimator:
         covariates = self.design.before.loc[units.index]
         if estimator == "aipw_adjusted":
             covariates = covariates.join(self.design.own.drop(columns=tag))
-        yield from _doubly_robust(units, covariates, self.bootstrap.rng)
+        further = self.design.further.get(tag)
+        further = further and further.take(units.index.to_numpy())
+        yield from _doubly_robust(units, covariates, further, self.bootstrap.rng)
 
 
 class ObservedEffects(EffectEstimator):
@@ -161,9 +167,13 @@ def _plain(units: pd.DataFrame, bootstrap: Bootstrap) -> Estimate:
 
 
 def _doubly_robust(
-    units: pd.DataFrame, covariates: pd.DataFrame, rng: np.random.Generator
+    units: pd.DataFrame,
+    covariates: pd.DataFrame,
+    further: Confounders | None,
+    rng: np.random.Generator,
 ) -> Iterator[dict[str, Any]]:
-    fit = fit_aipw(covariates, units.treated, units.outcome, units.thread, rng)
+    authors = units.author.to_numpy() if "author" in units else None
+    fit = fit_aipw(covariates, units.treated, units.outcome, units.thread, rng, further, authors)
     if fit is None:
         yield _row(ALL, len(units), UNKNOWN)
         return

@@ -1,16 +1,16 @@
 """Corrects a move's prevalence, its effect and the effect's controls with people's labels."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from undertone.stats.confounders import Confounders
 from undertone.stats.correction import Sample
-from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.threads.causal.effects import ALL
+from undertone.stats.estimate import UNKNOWN
 from undertone.threads.causal.outcomes import later_counts
-from undertone.threads.moves.measurements import Measurements
+from undertone.threads.moves.comparison import Comparison
 from undertone.threads.moves.reading import HumanLabels
 from undertone.threads.moves.tables import (
     CORRECTED,
@@ -18,21 +18,26 @@ from undertone.threads.moves.tables import (
     CORRECTED_CONTROL,
     CORRECTED_EXCESS,
     HUMAN_ONLY,
-    PREVALENCE,
+    effect_row,
+    prevalence_columns,
 )
 
-# Each post's true outcome where that is known, what predicts it, and the chance that it is known.
-_Outcome = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+class _Variable(NamedTuple):
+    """Each post's true value where that is known, what predicts it, and the chance that it is."""
+
+    true: np.ndarray
+    cues: np.ndarray
+    chance: np.ndarray
 
 
 def corrected_rows(
-    measured: Measurements, human: HumanLabels, move: str, rng: np.random.Generator
+    comparison: Comparison, move: str, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
     """Estimate a move's effect and prevalence with people's labels.
 
     Args:
-        measured: The posts, with the model's labels.
-        human: People's labels for a sample of them.
+        comparison: The posts, with the model's labels and any by people.
         move: The move.
         rng: Draws the folds.
 
@@ -40,62 +45,63 @@ def corrected_rows(
         Rows of `MOVE_EFFECTS`. There are none if people labelled neither the move nor the outcome.
         The negative control is corrected only in the move, as nobody labelled the earlier posts.
     """
-    if not {move, measured.outcome} & set(human.values):
+    measured, design = comparison.measured, comparison.design
+    if (human := measured.human) is None or not {move, measured.outcome} & set(human.values):
         return
-    design, said = measured.design, measured.values[move]
-    treated = human.values.get(move, said).to_numpy(float)
-    cues = np.column_stack([said, measured.confidence.get(move, said)])
-    chance = np.ones(len(said)) if human.probability is None else human.probability.to_numpy(float)
-    threads, before = design.units.thread.to_numpy(), design.before.to_numpy()
+    said, always = measured.values[move], np.ones(len(design.units))
+    made = _Variable(
+        human.values.get(move, said).to_numpy(float),
+        np.column_stack([said, measured.confidence.get(move, said)]),
+        always if human.probability is None else human.probability.to_numpy(float),
+    )
 
-    def sample_of(
-        features: np.ndarray, true: np.ndarray, drawn: np.ndarray
-    ) -> tuple[np.ndarray, Sample]:
-        rows = ~np.isnan(features).any(axis=1)
-        return rows, Sample.of(~np.isnan(true + drawn)[rows], drawn[rows], threads[rows], rng)
+    def sample_of(*variables: _Variable) -> tuple[np.ndarray, Sample]:
+        rows = ~np.isnan(np.column_stack([each.cues for each in variables])).any(axis=1)
+        chance = np.prod([each.chance for each in variables], axis=0)
+        known = ~np.isnan(sum(each.true for each in variables) + chance)
+        threads, authors = comparison.groupings(rows)
+        return rows, Sample.of(known[rows], chance[rows], threads, rng, authors)
 
-    def row(name: str, outcome: _Outcome, covariates: np.ndarray) -> dict[str, Any]:
-        values, outcome_cues, of_outcome = outcome
+    def row(
+        name: str, outcome: _Variable, covariates: pd.DataFrame, further: Confounders
+    ) -> dict[str, Any]:
+        rows, sample = sample_of(made, outcome)
         # The model's errors may follow the context and the outcome, so both help to predict them.
-        features = np.column_stack([cues, outcome_cues, covariates])
-        rows, sample = sample_of(features, treated + values, chance * of_outcome)
-        given = treated[rows], values[rows], covariates[rows]
-        effect = sample.effect(*given, None if name == HUMAN_ONLY else features[rows])
-        found = dict(zip(("ate", "ci_low", "ci_high"), effect, strict=True))
-        size = {"n": sample.known.sum(), "threads": sample.known_clusters}
-        return (
-            {"tag": move, "estimator": name, "k": design.k, "split": ALL, "subgroup": ALL}
-            | found
-            | size
+        cues = None if name == HUMAN_ONLY else np.column_stack([made.cues, outcome.cues])[rows]
+        treated, values = made.true[rows], outcome.true[rows]
+        effect = sample.effect(
+            treated, values, covariates.to_numpy()[rows], cues, further.take(rows)
         )
+        level = np.nan
+        if name in (CORRECTED, HUMAN_ONLY) and not np.isnan(effect.value):
+            level = sample.mean(values - effect.value * treated, cues).value
+        found = effect_row(move, name, design.k, effect, sample.known.sum())
+        return found | {"threads": sample.known_clusters, "baseline": level}
 
-    later = _later(measured, human)
-    rows, sample = sample_of(cues, treated, chance)
-    for name, features in {CORRECTED: cues[rows], HUMAN_ONLY: None}.items():
-        share = sample.mean(treated[rows], features) if move in human.values else UNKNOWN
-        yield row(name, later, before) | prevalence_columns(share)
-    yield row(CORRECTED_ADJUSTED, later, np.hstack([before, design.own.drop(columns=move)]))
+    later, further = _later(comparison, human), design.further[move]
+    rows, sample = sample_of(made)
+    for name, cues in {CORRECTED: made.cues[rows], HUMAN_ONLY: None}.items():
+        share = sample.mean(made.true[rows], cues) if move in human.values else UNKNOWN
+        yield row(name, later, design.before, further) | prevalence_columns(share)
+    own = design.before.join(design.own.drop(columns=move))
+    yield row(CORRECTED_ADJUSTED, later, own, comparison.adjusted_design.further[move])
     earlier = design.units.earlier.where(design.units.later.notna()).to_numpy()
-    excess = later[0] - earlier, np.column_stack([later[1], earlier]), later[2]
-    yield row(CORRECTED_EXCESS, excess, measured.excess_design.before.to_numpy())
+    excess = _Variable(later.true - earlier, np.c_[later.cues, earlier], later.chance)
+    excess_design = comparison.excess_design
+    yield row(CORRECTED_EXCESS, excess, excess_design.before, excess_design.further[move])
     if move in human.values:
-        yield row(CORRECTED_CONTROL, (earlier, earlier, np.ones(len(earlier))), before)
+        yield row(CORRECTED_CONTROL, _Variable(earlier, earlier, always), design.before, further)
 
 
-def prevalence_columns(estimate: Estimate) -> dict[str, float]:
-    """Return the columns of `MOVE_EFFECTS` that hold the prevalence `estimate`."""
-    return dict(zip(PREVALENCE, np.clip(estimate, 0, 1), strict=True))
-
-
-def _later(measured: Measurements, human: HumanLabels) -> _Outcome:
-    said = measured.design.units.later.to_numpy()
-    confidence = measured.confidence.get(measured.outcome, pd.Series(measured.outcomes))
-    cues = np.column_stack([said, measured.measured(confidence.to_numpy(float))])
+def _later(comparison: Comparison, human: HumanLabels) -> _Variable:
+    measured, said = comparison.measured, comparison.design.units.later.to_numpy()
+    confidence = measured.confidence.get(measured.outcome, comparison.scaled(measured.outcomes))
+    cues, chance = np.c_[said, measured.measured(np.asarray(confidence, float))], np.ones(len(said))
     if measured.outcome not in human.values:
-        return said, cues, np.ones(len(said))
-    true, chance = human.values[measured.outcome].to_numpy(float), np.ones(len(said))
+        return _Variable(said, cues, chance)
+    true = comparison.scaled(human.values[measured.outcome].to_numpy(float))
     if human.probability is None and measured.reach:
         # In a simple random sample, a post with more replies is likelier to have one labelled.
         replies = later_counts(measured.posts, measured.outcomes, measured.reach)
         chance = np.where(replies, 1 - np.isnan(true).mean() ** replies, np.nan)
-    return measured.measured(true), cues, chance
+    return _Variable(measured.measured(true), cues, chance)

@@ -1,6 +1,8 @@
 """Estimates each move's effect and prevalence, and checks the labeller against people."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,75 +10,59 @@ import pandas as pd
 from undertone.annotation.controls import MIN_PER_GROUP
 from undertone.report.verdict import control_result
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.clustered import clustered_slope
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.weighted import weighted_auc_within
 from undertone.threads.causal.effects import ALL
-from undertone.threads.causal.observational import EffectEstimator
-from undertone.threads.moves.correction import corrected_rows, prevalence_columns
+from undertone.threads.causal.observational import NEGATIVE_CONTROL, EffectEstimator
+from undertone.threads.moves.comparison import ASINH, Comparison
+from undertone.threads.moves.correction import corrected_rows
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.reading import HumanLabels
 from undertone.threads.moves.tables import (
     CORRECTED,
     EXCESS,
     HUMAN_ONLY,
     LABEL_CHECKS,
     MOVE_EFFECTS,
+    effect_row,
+    prevalence_columns,
 )
 
-DRAWS = 200  # of the plain difference, as each takes memory for every thread
 
-
-def move_effects(
-    measured: Measurements, human: HumanLabels | None, rng: np.random.Generator
-) -> pd.DataFrame:
+def move_effects(compared: Sequence[Comparison], rng: np.random.Generator) -> pd.DataFrame:
     """Estimate every move's effect, by each estimator.
 
     Args:
-        measured: The posts, their moves and their outcome.
-        human: People's labels for a sample of the posts, if there are any.
-        rng: Draws the folds and the resamples.
+        compared: The comparison on each scale.
+        rng: Draws the folds.
 
     Returns:
         The rows of `MOVE_EFFECTS`.
     """
-    design = measured.design
-    table = EffectEstimator(design, Bootstrap(rng, DRAWS)).table(measured.moves)
-    has_events = design.units.event.nunique() > 1
-    rows = table[(table.subgroup == ALL) | has_events].to_dict("records")
-    excess = EffectEstimator(measured.excess_design, Bootstrap(rng, DRAWS))
-    found = excess.table(measured.moves, ["aipw"]).assign(estimator=EXCESS)
-    rows += found[found.subgroup == ALL].to_dict("records")
-    for row in rows:
-        if (row["estimator"], row["subgroup"]) == ("aipw", ALL):
-            values = measured.values[row["tag"]]
-            used = values.notna() & design.units.later.notna()
-            share = _plain_share(values, design.units.thread, rng)
-            row |= {"threads": design.units.thread[used].nunique()} | prevalence_columns(share)
-    if human is not None:
-        rows += [
-            row for move in measured.moves for row in corrected_rows(measured, human, move, rng)
-        ]
+    rows = [
+        row | {"estimator": row["estimator"] + comparison.suffix}
+        for comparison in compared
+        for move in comparison.measured.moves
+        for row in (*_rows(comparison, move, rng), *corrected_rows(comparison, move, rng))
+    ]
     counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")
     return pd.DataFrame(rows, columns=list(MOVE_EFFECTS.columns)).astype(counts)
 
 
-def label_checks(
-    measured: Measurements, human: HumanLabels | None, rng: np.random.Generator
-) -> pd.DataFrame:
+def label_checks(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
     """Compare the model's labels with people's.
 
     Args:
-        measured: The posts, with the model's labels.
-        human: People's labels for a sample of them, if there are any.
+        measured: The posts, with the model's labels and any by people.
         rng: Resamples the threads.
 
     Returns:
         The rows of `LABEL_CHECKS`. A post counts for as many as it was drawn from.
     """
-    if human is None:
+    if measured.human is None:
         return pd.DataFrame(columns=list(LABEL_CHECKS.columns))
-    rows, chance = [], human.probability
-    for name, true in human.values.items():
+    rows, chance = [], measured.human.probability
+    for name, true in measured.human.values.items():
         said = measured.values[name]
         known = true.notna() & said.notna()
         weights = pd.Series(1.0, true.index) if chance is None else (1 / chance).fillna(1)
@@ -92,10 +78,38 @@ def label_checks(
 
 def summary(effects: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `MOVE_SUMMARY`, from those of `effects`: naive beside corrected."""
-    shown = effects.estimator.isin(["aipw", "aipw_adjusted", CORRECTED, HUMAN_ONLY]) & (
-        effects.subgroup == ALL
-    )
+    names = effects.estimator.str.removesuffix(ASINH)
+    shown = names.isin(["aipw", "aipw_adjusted", CORRECTED, HUMAN_ONLY]) & (effects.subgroup == ALL)
     return effects[shown].sort_values("tag", kind="stable")
+
+
+def _rows(comparison: Comparison, move: str, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    design, rows = comparison.design, comparison.compared(move)
+    labels, later = design.tags[move].to_numpy(), design.units.later.to_numpy()
+    treated, outcome = labels[rows], later[rows]
+    plain, known = UNKNOWN, ~np.isnan(labels)
+    if rows.any():
+        centred = treated - treated.mean(), outcome - outcome.mean()
+        plain = clustered_slope(*centred, comparison.groupings(rows))
+    yield effect_row(move, "plain", design.k, plain, rows.sum())
+    wanted = {
+        "aipw": (design, "aipw"),
+        "aipw_adjusted": (comparison.adjusted_design, "aipw_adjusted"),
+        NEGATIVE_CONTROL: (design, NEGATIVE_CONTROL),
+        EXCESS: (comparison.excess_design, "aipw"),
+    }
+    for name, (used, estimator) in wanted.items():
+        table = EffectEstimator(used, Bootstrap(rng, 0)).table([move], [estimator])
+        overall, *by_event = table.assign(estimator=name).to_dict("records")
+        if name == "aipw":
+            share = clustered_slope(
+                np.ones(known.sum()), labels[known], comparison.groupings(known)
+            )
+            overall |= prevalence_columns(share) | {
+                "threads": design.units.thread[rows].nunique(),
+                "baseline": pd.Series(outcome - overall["ate"] * treated).mean(),
+            }
+        yield from [overall, *by_event * (len(by_event) > 1)]
 
 
 def _auc(
@@ -111,8 +125,3 @@ def _auc(
     return Bootstrap(rng, 1000).weighted(
         lambda counts: [weighted_auc_within(scores, high, one, counts * weights)], threads
     )[0]
-
-
-def _plain_share(values: pd.Series, threads: pd.Series, rng: np.random.Generator) -> Estimate:
-    known = values.notna()
-    return Bootstrap(rng, DRAWS).mean(values[known], threads[known])

@@ -12,7 +12,7 @@ THREAD_POSTS = 12
 
 def examples(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
     """Return the rows of `MOVE_EXAMPLES` for `measured`, as `rng` draws them."""
-    posts = measured.posts[["post_id", "text"]].assign(outcome=measured.design.units.later)
+    posts = measured.posts[["post_id", "text"]].assign(outcome=measured.later)
     having = (posts[measured.values[m] == 1].dropna().assign(move=m) for m in measured.moves)
     return pd.concat(rows.sample(min(EXAMPLES, len(rows)), random_state=rng) for rows in having)
 

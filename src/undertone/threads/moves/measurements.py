@@ -1,19 +1,21 @@
-"""Each post's moves and outcome, and how they are compared."""
+"""What is known of each post: its moves, its outcome, and what may confound them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from undertone.threads.causal.observational import Design, pre_treatment_covariates
-from undertone.threads.causal.outcomes import earlier_mean, later_mean
+from undertone.stats.confounders import Confounders
+from undertone.threads.causal.outcomes import later_mean
+from undertone.threads.moves.covariates import TOPIC_SETS, candidates
 from undertone.threads.moves.plan import FROM_TREES
+from undertone.threads.moves.reading import HumanLabels
+from undertone.threads.moves.topics import Topics, find_topics
 from undertone.threads.trees import NO_POST, parent_rows
 
-MOST_EVENTS = 20  # the rest are pooled, as each is a covariate and a subgroup
-OUTLIERS = 0.005  # of a covariate's values at each end, which are drawn in
+UNITS_PER_TOPIC = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Measurements:
         outcome: The outcome's name.
         hops: How far below a post its outcome is averaged. With 0 it is the post's own.
         covariates: The names of what else to adjust for.
+        human: People's labels for a sample of the posts, if there are any.
     """
 
     posts: pd.DataFrame
@@ -38,6 +41,12 @@ class Measurements:
     outcome: str
     hops: int
     covariates: Sequence[str] = ()
+    human: HumanLabels | None = None
+
+    @property
+    def unchecked(self) -> set[str]:
+        """The names of the labels that a model gave, and people did not check."""
+        return set(self.confidence) - set(self.human.values if self.human else ())
 
     @property
     def is_from_trees(self) -> bool:
@@ -57,10 +66,21 @@ class Measurements:
         below = "the replies" if self.hops == 1 else f"the replies within {self.hops} hops"
         return f"{self.outcome} in {below}" if self.hops else f"the post's own {self.outcome}"
 
-    @property
-    def has_times(self) -> bool:
-        """Whether any post has a time. If none has, the negative control goes by depth."""
-        return bool(self.posts.time.notna().any())
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        """Whether the outcome is only ever 0 or 1."""
+        return bool(pd.Series(self.outcomes).dropna().isin([0, 1]).all())
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Each post's place in its thread, by time. Depth settles ties, such as those of dates.
+
+        A thread in which some post has no time goes by depth alone.
+        """
+        threads = pd.factorize(self.posts.thread_id)[0]
+        seconds = (self.posts.time - self.posts.time.min()).dt.total_seconds().to_numpy()
+        seconds = np.where(np.bincount(threads, np.isnan(seconds))[threads], 0, seconds)
+        return np.lexsort((self.posts.depth.to_numpy(int), seconds)).argsort().astype(float)
 
     @cached_property
     def outcomes(self) -> np.ndarray:
@@ -77,50 +97,20 @@ class Measurements:
         return later_mean(self.posts, values, self.reach) if self.reach else values
 
     @cached_property
-    def design(self) -> Design:
-        """The comparison of posts with each move and without it."""
-        frequent = self.posts.event.value_counts().index[:MOST_EVENTS]
-        posts = self.posts.assign(
-            event=self.posts.event.where(self.posts.event.isin(frequent), "all others")
-        )
-        # A parent has a reply by definition, so its count of them is no earlier fact.
-        outcome = [] if self.is_from_trees else [self.outcome]
-        labels = _as_covariates(self.values[[*self.moves, *outcome]])
-        given = _as_covariates(self.values[list(self.covariates)]).add_prefix("your ")
-        before = pre_treatment_covariates(posts, labels).join(given)
-        own = labels if self.reach else _as_covariates(self.values[list(self.moves)])
-        own = own.assign(**{"(log length)": np.log1p(posts.text.str.len())})
-        by_depth = None if self.has_times else posts.depth.rank(method="first").to_numpy(float)
-        units = posts[["event"]].assign(
-            thread=pd.factorize(posts.thread_id)[0],
-            later=self.measured(self.outcomes),
-            earlier=earlier_mean(posts, self.outcomes, by_depth),
-        )
-        return Design(units, self.values[list(self.moves)], before, own, self.reach)
+    def later(self) -> pd.Series:
+        """Each post's outcome, or NaN if it has none."""
+        return pd.Series(self.measured(self.outcomes))
 
     @cached_property
-    def excess_design(self) -> Design:
-        """The comparison of the outcome less the negative control's, a difference in differences.
+    def topics(self) -> Topics | None:
+        """What the posts are about, if they have texts."""
+        labellings = [self.values, *([self.human.values] if self.human else [])]
+        moves = pd.concat([each.filter(self.moves) for each in labellings], axis=1)
+        most = np.clip(self.later.count() // UNITS_PER_TOPIC, 1, TOPIC_SETS[-1])
+        return find_topics(self.posts.text, moves, int(most))
 
-        It does not adjust for the parent's or the root's outcome. Given those, a hidden cause in
-        the thread goes with lower outcomes of the post's siblings, which would bias the difference.
-        """
-        units, before = self.design.units, self.design.before
-        above = [f"{place}_{self.outcome}" for place in ("parent", "root")]
-        return replace(
-            self.design,
-            units=units.assign(later=units.later - units.earlier, event="all"),
-            before=before.drop(columns=above, errors="ignore"),
-        )
-
-
-def _as_covariates(values: pd.DataFrame) -> pd.DataFrame:
-    """Give a missing value the mean and a flag of its own, and draw a number's outliers in."""
-    columns = {}
-    for name, column in values.items():
-        if column.nunique() > 2:
-            column = column.clip(*column.quantile([OUTLIERS, 1 - OUTLIERS]))
-        columns[name] = column.fillna(column.mean()).fillna(0)
-        if column.isna().any():
-            columns[f"{name} (unknown)"] = column.isna()
-    return pd.DataFrame(columns, values.index, dtype=float)
+    @cached_property
+    def candidates(self) -> Confounders:
+        """What may confound any of the moves."""
+        given = self.values[list(self.covariates)]
+        return candidates(self.posts, given, self.topics, self.order, self.later.count())

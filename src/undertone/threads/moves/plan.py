@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from undertone.errors import InputError
+from undertone.own.columns import normalised
 from undertone.own.settings import OwnSettings
 from undertone.threads.scheme import TAGS
 
@@ -23,12 +24,14 @@ class NamedColumns(NamedTuple):
             give may be absent.
         needs_text: Whether a model is to read the posts.
         ours: Those of the study's own labels that the run uses, which the table may give too.
+        covariates: The headers of those that hold numbers or categories to adjust for.
     """
 
     flags: Sequence[str] = ()
     numbers: Sequence[str] = ()
     needs_text: bool = True
     ours: Sequence[str] = (*TAGS, NEGATIVITY)
+    covariates: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,9 @@ class Plan:
                 f"'{min(clash)}' is also one of our labels, which this run uses. Give both "
                 "own.moves and own.outcome, or rename yours."
             )
-        definitions = {name: text for name, text in (own.moves | own.outcome).items() if text}
+        check_names(list(own.moves), outcome, own.covariates, hops)
+        named = [*own.moves.items(), *own.outcome.items()]
+        definitions = {name: text for name, text in named if text}
         return cls(list(own.moves or TAGS), outcome, own.covariates, definitions, ours, hops)
 
     @property
@@ -70,4 +75,17 @@ class Plan:
         labelled = {*self.definitions, *self.ours}
         outcome = [] if self.outcome in labelled else [self.outcome]
         flags = [name for name in self.moves if name not in labelled]
-        return NamedColumns(flags, [*outcome, *self.covariates], bool(labelled), self.ours)
+        return NamedColumns(flags, outcome, bool(labelled), self.ours, self.covariates)
+
+
+def check_names(moves: list[str], outcome: str, covariates: list[str], hops: int) -> None:
+    """Refuse a name that stands twice among `moves`, `outcome` and `covariates`.
+
+    A move may be the outcome of the replies, so it may stand twice if `hops` is above 0.
+    """
+    names = [*moves, *[outcome] * (outcome not in moves or not hops), *covariates]
+    if len(set(map(normalised, names))) < len(names):
+        raise InputError(
+            f"A column is named twice among {', '.join(names)}. Give each as a move, the outcome "
+            "or a covariate. A move can be the outcome too, of the replies and not of its own post."
+        )

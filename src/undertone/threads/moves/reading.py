@@ -1,23 +1,20 @@
-"""Reads the columns that hold a user's moves and outcome, and people's labels for some posts."""
+"""Reads the columns that hold a user's moves, outcome and covariates."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from undertone.annotation.definitions import CONFIDENCE
 from undertone.own.columns import Column, normalised
 from undertone.own.numbers import looks_numeric, read_numbers, reject_summary_row
 from undertone.own.sources import UNLABELLED
 from undertone.own.table import OwnTable
 from undertone.threads.moves.plan import FROM_TREES, NamedColumns
-from undertone.threads.scheme import TAGS
+from undertone.threads.own_columns import LAYOUTS
 
-MAX_LABELS = 100_000
-# Our own names for columns, which the user's may have too.
-RESERVED = {
-    *("post_id", "parent_id", "text", "time", "event", "author", "split", "sentiment", "source_id"),
-    *("title", "selftext", "url", "thread_title", "code", "probability", *TAGS),
-}
+MOST_DISTINCT = 0.5  # of a category's cells. With more, too few posts share a value to compare
+LAYOUT_NAMES = {name for layout in LAYOUTS for name in layout}  # which a user's may have too
 FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
 
 
@@ -30,49 +27,58 @@ class HumanLabels:
             not.
         probability: Each drawn post's chance of being drawn, and NaN for the others. It is None if
             the labelled posts are a simple random sample.
+        notes: Sentences on what was left out or merged.
     """
 
     values: pd.DataFrame
     probability: pd.Series | None = None
-
-
-def named_columns(names: Iterable[str], required: bool = True) -> dict[str, Column]:
-    """Return the columns with the headers `names`, `required` or not, under their own keys."""
-    return {_key(name): Column(normalised(name), required=required) for name in names}
+    notes: Sequence[str] = ()
 
 
 def layout_of(columns: NamedColumns) -> dict[str, Column]:
-    """Return the `named_columns` for `columns`."""
-    optional = [name for name in columns.numbers if name in FROM_TREES]
-    return named_columns([*columns.flags, *columns.numbers]) | named_columns(optional, False)
+    """Return the columns that the user has named in `columns`, and their `_confidence` ones."""
+    labels = [*columns.flags, *columns.numbers]
+    optional = [*(name + CONFIDENCE for name in labels), *set(columns.numbers) & set(FROM_TREES)]
+    return _named(labels, True) | _named(optional, False) | _named(columns.covariates, True)
 
 
-def read_values(
-    table: OwnTable, flags: Sequence[str], numbers: Sequence[str], may_be_empty: bool = False
-) -> pd.DataFrame:
-    """Read columns that were found with `named_columns`.
+def read_values(table: OwnTable, columns: NamedColumns) -> pd.DataFrame:
+    """Read the columns that were found with `layout_of`.
 
     Args:
         table: The user's table.
-        flags: The headers of those that hold yes or no.
-        numbers: The headers of those that hold a number, or else yes or no.
-        may_be_empty: Whether a column without any value is accepted.
+        columns: The columns that the user has named.
 
     Returns:
-        A float for each row, or NaN, under those of the headers that the table has.
+        A float for each row, or NaN, under those of the headers that the table has. A category is
+        its place in alphabetical order. A model's label stands in for a confidence that it lacks.
     """
+    readers = dict.fromkeys(columns.covariates, _read_covariate)
+    readers |= dict.fromkeys(columns.numbers, read_number_or_flag)
+    readers |= dict.fromkeys(columns.flags, read_flags)
     values = {}
-    for name in (name for name in (*flags, *numbers) if _key(name) in table):
-        given = table.optional(key := _key(name)).mask(table.waived(key)).dropna()
-        if name in numbers and looks_numeric(given).mean() > 0.5:
-            values[name] = read_numbers(table, key)
-            reject_summary_row(table, "post_id", values[name])
-        else:
-            values[name] = read_flags(table, key).astype(float)
-        if values[name].isna().all() and not may_be_empty:
-            answers = " or ".join(FLAG_WORDS)
-            table.refuse(f"the column '{name}' is empty. Give it {answers}, or a number.")
+    for name in (name for name in readers if _key(name) in table):
+        values[name] = readers[name](table, _key(name)).astype(float)
+        if values[name].isna().all():
+            table.refuse(f"the column '{name}' is empty. Give it yes or no, or a number.")
+        if (companion := name + CONFIDENCE) in table and companion not in readers:
+            given = pd.to_numeric(table.cells[companion].str.replace(",", "."), errors="coerce")
+            values[companion] = given.astype(float).fillna(values[name]).where(values[name].notna())
     return pd.DataFrame(values, table.cells.index, dtype=float)
+
+
+def confidence_of(values: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Return the confidence in `values` of those of the labels `names` that a model gave."""
+    companions = {name + CONFIDENCE: name for name in names}
+    return values.filter(companions).rename(columns=companions)
+
+
+def read_number_or_flag(table: OwnTable, column: str) -> pd.Series:
+    """Return `column` of `table` as numbers if most of its cells are, and else as true or false."""
+    if not looks_numeric(_given(table, column)).mean() > 0.5:
+        return read_flags(table, column)
+    reject_summary_row(table, "post_id", numbers := read_numbers(table, column))
+    return numbers
 
 
 def read_flags(table: OwnTable, column: str) -> pd.Series:
@@ -88,5 +94,26 @@ def read_flags(table: OwnTable, column: str) -> pd.Series:
     return mapped.labels(column, FLAG_WORDS).map({"yes": True, "no": False}).astype("boolean")
 
 
+def _read_covariate(table: OwnTable, column: str) -> pd.Series:
+    if looks_numeric(given := _given(table, column)).mean() > 0.5:
+        return read_number_or_flag(table, column)
+    words = given.str.casefold()
+    if words.nunique() > max(2, MOST_DISTINCT * len(words)):
+        table.refuse(
+            f"the covariate '{table.headers[column]}' holds neither numbers nor categories, as "
+            f"most of its cells differ, such as {given.iloc[0][:40]!r}. Turn it into numbers, or "
+            "group its values."
+        )
+    return words.rank(method="dense").reindex(table.cells.index)
+
+
+def _given(table: OwnTable, column: str) -> pd.Series:
+    return table.optional(column).mask(table.waived(column)).dropna()
+
+
+def _named(names: Iterable[str], required: bool) -> dict[str, Column]:
+    return {_key(name): Column(normalised(name), required=required) for name in names}
+
+
 def _key(name: str) -> str:
-    return f"{name} (yours)" if name in RESERVED else name
+    return f"{name} (yours)" if name in LAYOUT_NAMES else name

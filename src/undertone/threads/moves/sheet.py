@@ -1,29 +1,20 @@
-"""Draws the posts that people are to label, writes their sheet, and reads it back."""
+"""Draws the posts that people are to label, and writes their sheet."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.sheets import row_code, write_workbook
-from undertone.own.columns import Column
-from undertone.own.files import read_own
-from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.resources import load_prompts
 from undertone.threads.causal.outcomes import counted_ancestors
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.reading import (
-    FLAG_WORDS,
-    MAX_LABELS,
-    HumanLabels,
-    named_columns,
-    read_values,
-)
+from undertone.threads.moves.reading import FLAG_WORDS
 from undertone.threads.trees import NO_POST
 
-NOT_NEEDED = "not needed"
+NOT_NEEDED, UNSURE = "not needed", "?"
+SHEET_POSTS = 300  # the default of threads.answers.sheet_posts
 WITHOUT_OUTCOME = 0.4  # the weight of posts that bear on a prevalence, and on no effect
 
 
@@ -34,11 +25,30 @@ def to_be_labelled(measured: Measurements) -> tuple[list[str], list[str]]:
     return (moves, outcome) if moves or outcome else (list(measured.moves), [])
 
 
-def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw posts with known probabilities, and a reply to each if the outcome needs labels too.
+def chances(measured: Measurements, size: int) -> pd.Series:
+    """Give each post its chance of being drawn for a sheet.
 
     Posts are in four strata, by whether they have an outcome, and whether the model gave them any
     move. A stratum's share of the sample grows with the root of its size, so rare moves are met.
+
+    Args:
+        measured: The posts, with the model's labels.
+        size: About how many posts people are to read.
+
+    Returns:
+        A chance for each post, or NaN if its label would be of no use.
+    """
+    moves, outcome = to_be_labelled(measured)
+    strata = _strata(measured)
+    sizes = strata.value_counts()
+    shares = np.sqrt(sizes) * np.where(sizes.index < 2, WITHOUT_OUTCOME, 1)
+    units = size // 2 if outcome and measured.reach and moves else size
+    counts = (units * shares / shares.sum()).round().clip(lower=2).clip(upper=sizes)
+    return strata.map(counts / sizes).reindex(measured.posts.index)
+
+
+def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Draw posts by their `chances`, and a reply to each if the outcome needs labels too.
 
     Args:
         measured: The posts, with the model's labels.
@@ -48,33 +58,23 @@ def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> 
     Returns:
         The rows of `SHEET_KEY`, in the sheet's order.
     """
-    moves, outcome = to_be_labelled(measured)
-    posts, has_replies = measured.posts, bool(outcome and measured.reach)
-    strata = pd.DataFrame(
-        {
-            "has_outcome": measured.design.units.later.notna(),
-            "flagged": measured.values[list(measured.moves)].eq(1).any(axis=1),
-        }
-    )
-    is_useful = measured.values[moves].notna().any(axis=1) if moves else strata.has_outcome
-    groups = strata[is_useful].groupby(["has_outcome", "flagged"]).groups
-    shares = {
-        key: np.sqrt(len(rows)) * (1 if key[0] else WITHOUT_OUTCOME) for key, rows in groups.items()
-    }
-    units = size // 2 if has_replies and moves else size
-    probability = pd.Series(np.nan, posts.index)
-    for key, rows in groups.items():
-        count = min(len(rows), max(2, round(units * shares[key] / sum(shares.values()))))
-        probability[rng.choice(rows, count, replace=False)] = count / len(rows)
-    drawn = probability.notna()
-    for_outcome = _one_reply_each(measured, drawn, rng) if has_replies else drawn & bool(outcome)
+    (moves, outcome), posts = to_be_labelled(measured), measured.posts
+    drawn, chance = pd.Series(False, posts.index), chances(measured, size)
+    for _, rows in chance.groupby(_strata(measured)):
+        drawn[rng.choice(rows.index, round(rows.sum()), replace=False)] = True
+    for_outcome = drawn & bool(outcome)
+    if outcome and measured.reach:
+        for_outcome = _one_reply_each(measured, drawn, rng)
     key = posts[["post_id"]].assign(
-        probability=probability, asks_moves=drawn & bool(moves), asks_outcome=for_outcome
+        probability=chance.where(drawn), asks_moves=drawn & bool(moves), asks_outcome=for_outcome
     )
     key = key[drawn | for_outcome].sample(frac=1, random_state=rng)
-    return key.assign(
-        code=list(map(row_code, zip(key.post_id, posts.text[key.index], strict=True)))
-    )
+    return key.assign(code=codes_of(posts.loc[key.index]))
+
+
+def codes_of(posts: pd.DataFrame) -> pd.Series:
+    """Return the code under which a sheet shows each of `posts`."""
+    return pd.Series(map(row_code, zip(posts.post_id, posts.text, strict=True)), posts.index)
 
 
 def write_sheet(
@@ -95,7 +95,10 @@ def write_sheet(
     shown = pd.DataFrame(
         {"Code": rows.code, "Earlier post": earlier, "Post": rows.post_id.map(posts.text)}
     )
-    asked = dict.fromkeys(moves, rows.asks_moves) | dict.fromkeys(outcome, rows.asks_outcome)
+    asked = {
+        name: rows.asks_moves & (name in moves) | rows.asks_outcome & (name in outcome)
+        for name in (*moves, *outcome)
+    }
     blank = pd.DataFrame(
         {name: flags.map({True: "", False: NOT_NEEDED}) for name, flags in asked.items()}
     )
@@ -104,46 +107,14 @@ def write_sheet(
         for n in asked
         if n in definitions
     ]
-    write_workbook(path, [*wording["instructions"], *defined], shown, blank, list(FLAG_WORDS))
+    write_workbook(path, [*wording["instructions"], *defined], shown, blank, [*FLAG_WORDS, UNSURE])
 
 
-def read_sheet(file: OwnFile, measured: Measurements, key: pd.DataFrame) -> HumanLabels:
-    """Read a sheet that people have filled in, whole or in part.
-
-    Args:
-        file: The setting `own.human_labels`.
-        measured: The posts.
-        key: The rows of `SHEET_KEY`.
-
-    Returns:
-        Their labels. A label that nobody gave has no column.
-
-    Raises:
-        InputError: The file, a code or an answer cannot be read, or it has no answer.
-    """
-    moves, outcome = to_be_labelled(measured)
-    file = replace(file, labels={NOT_NEEDED: UNLABELLED} | file.labels)
-    layout = {"code": Column("code", required=True), **named_columns([*moves, *outcome])}
-    table = read_own(file, layout, MAX_LABELS)
-    codes = table.text("code").str.casefold()
-    table.reject(
-        ~codes.isin(key.code),
-        "code",
-        "is not in this run's sample",
-        "Restore it if it was edited. Otherwise the sheet is of another run: use that run's posts, "
-        "moves, labeller and seed.",
-    )
-    table.reject(
-        codes.duplicated(), "code", "is labelled twice", "Keep one row, with the agreed label."
-    )
-    given = read_values(table, [*moves, *outcome], [], may_be_empty=True).set_axis(codes)
-    given = given.reindex(key.code).set_axis(key.index)
-    given[moves], given[outcome] = given[moves][key.asks_moves], given[outcome][key.asks_outcome]
-    if (given := given.dropna(axis=1, how="all")).columns.empty:
-        table.refuse("no cell is filled in. Write yes or no, or unset own.human_labels.")
-    ids = measured.posts.post_id
-    values = given.set_axis(key.post_id).reindex(ids).set_axis(ids.index)
-    return HumanLabels(values, ids.map(key.set_index("post_id").probability))
+def _strata(measured: Measurements) -> pd.Series:
+    """Give each useful post 2 if it has an outcome, and 1 more if the model gave it a move."""
+    moves, has_outcome = to_be_labelled(measured)[0], measured.later.notna()
+    is_useful = measured.values[moves].notna().any(axis=1) if moves else has_outcome
+    return (2 * has_outcome + measured.values[list(measured.moves)].eq(1).any(axis=1))[is_useful]
 
 
 def _one_reply_each(

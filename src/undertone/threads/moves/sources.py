@@ -12,9 +12,10 @@ from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.labelling.quality import primary_controls
 from undertone.threads.moves.measurements import Measurements
 from undertone.threads.moves.plan import NEGATIVITY, Plan
+from undertone.threads.moves.reading import confidence_of
 from undertone.threads.scheme import NEGATIVE
 
-SOURCES = ("posts", "given_values", "defined", "labels")
+SOURCES = ("posts", "given_values", "defined", "labels", "user_labels")
 
 
 def label_definitions(
@@ -49,20 +50,24 @@ def measurements(plan: Plan, labeller: str, **tables: Any) -> Measurements:
         plan: What the run asks.
         labeller: Whose rows of the study's labels count.
         **tables: Those in `SOURCES`. `defined` is None if nothing has a definition, and `labels` if
-            neither the default moves nor the default outcome is used.
+            neither the default moves nor the default outcome is used. A label that `user_labels`
+            gives for every post is no model's.
 
     Returns:
         The measurements.
     """
-    posts, columns, defined, labels = (tables[name] for name in SOURCES)
+    posts, columns, defined, labels = (tables[name] for name in SOURCES[:4])
 
     def wide(rows: pd.DataFrame, column: str) -> pd.DataFrame:
         table = rows.pivot(index="post_id", columns="name", values=column)
         return table.reindex(posts.post_id).set_axis(posts.index)
 
-    values, confidence = wide(columns, "value"), pd.DataFrame(index=posts.index)
+    values = wide(columns, "value")
+    confidence = confidence_of(values, [*plan.moves, plan.outcome])
     if defined is not None:
-        values, confidence = values.join(wide(defined, "value")), wide(defined, "confidence")
+        labelled = wide(defined, "value")
+        values = values.join(labelled)
+        confidence = confidence.join(wide(defined, "confidence").fillna(labelled))
     if labels is not None:
         ours = (
             labels[labels.labeller == labeller]
@@ -72,7 +77,10 @@ def measurements(plan: Plan, labeller: str, **tables: Any) -> Measurements:
         )
         ours[NEGATIVITY] = (ours.sentiment == NEGATIVE).where(ours.sentiment.notna())
         ours = ours[plan.ours].astype(float)
-        values, confidence = values.join(ours), confidence.join(ours)
+        yours = tables["user_labels"].set_index("post_id").reindex(posts.post_id)
+        yours = yours.rename(columns={"sentiment": NEGATIVITY}).set_axis(posts.index)[plan.ours]
+        by_model = (ours.notna() & yours.isna()).any()
+        values, confidence = values.join(ours), confidence.join(ours.loc[:, by_model])
     return Measurements(
         posts, values, confidence, plan.moves, plan.outcome, plan.hops, plan.covariates
     )

@@ -1,7 +1,13 @@
 """The tables of a user's own moves and outcome."""
 
+from typing import Any
+
+import numpy as np
+
 from undertone.report.tables import CONVERSATION
 from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.stats.estimate import Estimate
+from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.tables import EFFECTS
 
 CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of `EFFECTS`
@@ -13,13 +19,14 @@ MOVE_EFFECTS = Table(
     "Each move's effect on the outcome. `aipw` compares posts that are alike in what precedes "
     "them, and `aipw_adjusted` also in their own other labels and length. `negative_control` is "
     "the effect on earlier posts, which should be 0. With people's labels, `corrected` repairs the "
-    "model's errors, and `human_only` uses theirs alone. `prevalence` is the share of posts with "
-    "the move.",
+    "model's errors, and `human_only` uses theirs alone. One that ends in `_asinh` damps the "
+    "extreme values of an outcome with a heavy tail. `baseline` is the mean outcome without the "
+    "move, and `prevalence` the share of posts with it.",
     key=EFFECTS.key,
     columns={
         **EFFECTS.columns,
         "threads": Nullable(INTEGER),
-        **dict.fromkeys(PREVALENCE, Nullable(NUMBER)),
+        **dict.fromkeys([*PREVALENCE, "baseline"], Nullable(NUMBER)),
     },
 )
 LABEL_CHECKS = Table(
@@ -35,7 +42,7 @@ LABEL_CHECKS = Table(
 )
 GIVEN_VALUES = Table(
     "The user's own columns that hold a move, the outcome or a covariate. An empty cell has no "
-    "row.",
+    "row. A category is given as its place in the alphabetical order of all.",
     key=("post_id", "name"),
     columns={"post_id": TEXT, "name": TEXT, "value": NUMBER},
 )
@@ -95,3 +102,14 @@ MOVE_THREAD = Table(
     key=("post_id",),
     columns={"post_id": TEXT, **CONVERSATION},
 )
+
+
+def effect_row(move: str, estimator: str, k: int, effect: Estimate, n: int) -> dict[str, Any]:
+    """Return the row for the `effect` of `move` by `estimator`, over `k` hops and `n` posts."""
+    row = {"tag": move, "estimator": estimator, "k": k, "split": ALL, "subgroup": ALL, "n": n}
+    return row | dict(zip(("ate", "ci_low", "ci_high"), effect, strict=True))
+
+
+def prevalence_columns(estimate: Estimate) -> dict[str, float]:
+    """Return the columns of `MOVE_EFFECTS` that hold the prevalence `estimate`."""
+    return dict(zip(PREVALENCE, np.clip(estimate, 0, 1), strict=True))

@@ -1,5 +1,5 @@
 # What stands above the labelling sheet. Model-written.
 instructions:
   - Each row has a post, and the earlier post that it answers. Say yes or no for the post, in every empty cell.
-  - Leave a cell empty if you cannot tell. Leave the codes as they are, then save and return this file.
+  - Work from the top, and write ? if you cannot tell. Leave the codes as they are, then save and return this file.
 defined: "{name}: {definition}"

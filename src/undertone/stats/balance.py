@@ -1,0 +1,135 @@
+"""Weights that balance many covariates exactly, by weighted least squares with fixed effects.
+
+A penalised model leaves part of each confounder in the estimate, and with hundreds of authors or
+topics those parts add up. Least squares leaves none.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from sklearn.preprocessing import StandardScaler
+
+from undertone.stats.confounders import COLLINEAR, Confounders
+
+MOST_SHARE = 0.05  # of all weight, that one cluster may have
+MOST_SWEEPS, SETTLED = 100, 1e-4  # of taking out the means of several categories in turn
+
+
+class Balance:
+    """A linear regression on covariates and categories, for any outcome and treatment.
+
+    Args:
+        covariates: (units, any number).
+        further: More covariates, and categories.
+        clusters: Each unit's cluster, as an integer.
+        weights: Each unit's weight.
+
+    Attributes:
+        unused: The share of the units that is left once each parameter has taken one. The
+            residuals' variance is this share of the errors'.
+        unused_by_slopes: The same without the categories, which cost a cluster's sum nothing if
+            they lie within clusters.
+    """
+
+    def __init__(
+        self,
+        covariates: np.ndarray,
+        further: Confounders,
+        clusters: np.ndarray,
+        weights: np.ndarray,
+    ) -> None:
+        groups = [pd.factorize(codes)[0] for codes in further.groups.values()]
+        groups.sort(key=lambda codes: -codes.max())
+        self._weights, self._groups = weights, [_Groups(codes) for codes in groups]
+        self._feedback = _Feedback(groups[0], clusters, further.order) if groups else None
+        x = np.hstack([covariates, *further.columns.values()], dtype=float)
+        self._x = StandardScaler(copy=False).fit_transform(x) if x.size else x
+        self._instruments = self._instrument(self._x)
+        self._inverse = np.linalg.pinv(self._x.T @ self._instruments, COLLINEAR)
+        levels = sum(int(codes.max()) for codes in groups)
+        self.unused_by_slopes = max(1, len(x) - x.shape[1]) / len(x)
+        self.unused = max(1, len(x) - x.shape[1] - levels) / len(x)
+
+    def contrasts(self, treatments: np.ndarray) -> np.ndarray:
+        """Return weights for each column of `treatments`, under which no covariate has a sum."""
+        weights = self._instrument(treatments)
+        return np.asarray(weights - self._instruments @ (self._inverse @ (self._x.T @ weights)))
+
+    def residuals(self, values: np.ndarray) -> np.ndarray:
+        """Return `values` less what the covariates and the categories explain."""
+        rest = values - self._x @ (self._inverse.T @ (self._instruments.T @ values))
+        return self._within(rest[:, None])[:, 0]
+
+    def _instrument(self, columns: np.ndarray) -> np.ndarray:
+        weighted = columns - self._weights @ columns / self._weights.sum()
+        weighted *= self._weights[:, None]
+        return self._within(self._feedback.removed(weighted) if self._feedback else weighted)
+
+    def _within(self, columns: np.ndarray) -> np.ndarray:
+        columns -= columns.mean(axis=0)
+        for _ in range(MOST_SWEEPS if len(self._groups) > 1 else len(self._groups)):
+            moved = sum(groups.centre(columns) for groups in self._groups)
+            if moved <= SETTLED * np.linalg.norm(columns):
+                break
+        return columns
+
+
+class _Groups:
+    """The categories of one variable."""
+
+    def __init__(self, codes: np.ndarray) -> None:
+        self.codes, self.sizes = codes, np.bincount(codes)
+        self.means = csr_array((1 / self.sizes[codes], (codes, np.arange(len(codes)))))
+
+    def centre(self, columns: np.ndarray) -> float:
+        """Subtract each category's mean from `columns`, and return how much that changed them."""
+        means = self.means @ columns
+        columns -= means[self.codes]
+        return float(np.sqrt(self.sizes @ np.square(means).sum(axis=1)))
+
+
+class _Feedback:
+    """Keeps a treatment from being set against an outcome that may have caused it.
+
+    Fixed effects compare each unit with the others of its category. But within a cluster an outcome
+    can cause a later treatment, as an angry reply prompts an apology, which is Nickell's bias. So,
+    as in forward orthogonal deviations, a treatment there meets only the outcomes after it.
+    """
+
+    def __init__(self, codes: np.ndarray, clusters: np.ndarray, order: np.ndarray) -> None:
+        units = pd.DataFrame({"group": codes, "cluster": clusters, "order": order})
+        units = units[units.duplicated(["group", "cluster"], keep=False)]
+        cells = units.sort_values(list(units)).groupby(["group", "cluster"])
+        earlier, later = cells.cumcount(), cells.cumcount(ascending=False)
+        self.rows, self.earlier = earlier.index.to_numpy(), earlier.to_numpy()[:, None]
+        self.last = np.arange(len(later)) + later.to_numpy()
+        self.sizes = np.bincount(codes)[codes[self.rows], None]
+
+    def removed(self, columns: np.ndarray) -> np.ndarray:
+        """Return `columns` without the comparisons that run backwards in time."""
+        values = columns[self.rows]
+        totals = values.cumsum(axis=0)
+        columns[self.rows] -= (self.earlier * values - (totals[self.last] - totals)) / self.sizes
+        return columns
+
+
+def capped_weights(clusters: np.ndarray) -> np.ndarray:
+    """Weigh units so that no cluster counts for over a twentieth of them.
+
+    A cluster is one observation, however large. An average that one dominates is barely known.
+
+    Args:
+        clusters: Each unit's cluster, as an integer from 0.
+
+    Returns:
+        A weight for each unit, which is 1 but in such a cluster. With twenty clusters or fewer, all
+        are 1.
+    """
+    sizes = np.bincount(clusters)
+    largest = np.sort(sizes[sizes > 0])[::-1]
+    if len(largest) * MOST_SHARE <= 1:
+        return np.ones(len(clusters))
+    # The cap, if the first k clusters are the ones that exceed it.
+    k = np.arange(round(1 / MOST_SHARE))
+    caps = MOST_SHARE * largest[::-1].cumsum()[::-1][k] / (1 - MOST_SHARE * k)
+    return np.asarray(np.minimum(1, caps[np.argmax(largest[k] <= caps)] / sizes[clusters]))

@@ -1,0 +1,142 @@
+"""Candidate confounders that are too many to model, and the choice among them.
+
+A set of them is kept if it predicts the treatment or the outcome, as in Belloni, Chernozhukov and
+Hansen's double selection. A set that predicts neither could only cost precision.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import betaincinv
+
+# The levels of the tests that a set predicts anything, and that it predicts each of the two.
+ANY_LEVEL, EACH_LEVEL = 0.02, 0.1
+CHI2_95 = 3.84
+# Sets that explain more than this share of the treatment may be the treatment in another form.
+REVEALING = 0.5
+COLLINEAR = 1e-8  # an eigenvalue below this share of the largest is rounding
+
+
+@dataclass(frozen=True)
+class Confounders:
+    """Sets of covariates, by their names.
+
+    Attributes:
+        order: Each unit's place in time within its cluster.
+        columns: Sets of numbers, in the shape (units, any number).
+        groups: Categories, each as an integer from 0 for every unit.
+        revealing: The names of the sets that `predictive` left out for giving the treatment away.
+    """
+
+    order: np.ndarray
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+    groups: Mapping[str, np.ndarray] = field(default_factory=dict)
+    revealing: Collection[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all the sets."""
+        return [*self.columns, *self.groups]
+
+    def take(self, rows: np.ndarray) -> "Confounders":
+        """Return the sets for the units that `rows` picks."""
+        return Confounders(
+            self.order[rows],
+            {name: values[rows] for name, values in self.columns.items()},
+            {name: codes[rows] for name, codes in self.groups.items()},
+        )
+
+    def without(self, names: Collection[str]) -> "Confounders":
+        """Return the sets that are not among `names`."""
+        columns, groups = (
+            {name: values for name, values in sets.items() if name not in names}
+            for sets in (self.columns, self.groups)
+        )
+        return replace(self, columns=columns, groups=groups)
+
+    def predictive(
+        self,
+        rows: np.ndarray,
+        covariates: np.ndarray,
+        treated: np.ndarray,
+        outcome: np.ndarray,
+        may_reveal: Collection[str] = (),
+    ) -> "Confounders":
+        """Keep the sets that predict the treatment or the outcome, beyond some covariates.
+
+        Args:
+            rows: Flags the units that are compared. The other arguments are for those alone.
+            covariates: What is adjusted for in any case.
+            treated: The treatment.
+            outcome: The outcome.
+            may_reveal: The sets that may hold the treatment itself, as a text holds an apology.
+                Once they explain over half of it, each must predict the outcome to be kept.
+
+        Returns:
+            Those sets, for all units. A unit that is alone in its category has none to be compared
+            with. Such units share one category, unless the categories predict both the treatment
+            and the outcome: they would then bring that confounding along.
+        """
+        basis = orthonormal(covariates)
+        first = unexplained(treated, basis)
+        second = unexplained(outcome, np.column_stack([basis, first / _length(first)]))
+        pair = np.column_stack([first / _length(first), second / _length(second)])
+        freedom, columns, groups = len(pair) - basis.shape[1] - 1, {}, {}
+        revealing, explained = [], 0.0
+        for name, values in self.columns.items():
+            parts = orthonormal(unexplained(values[rows].astype(float), basis)).T @ pair
+            if not _predicts(parts, len(parts), freedom)[0]:
+                continue
+            share = (parts[:, 0] @ parts[:, 0] - len(parts) / freedom) * (name in may_reveal)
+            if share and explained + share > REVEALING and not _confounds(parts, freedom):
+                revealing.append(name)
+            else:
+                columns[name], explained = values, explained + share
+        for name, codes in self.groups.items():
+            is_shared = np.bincount(codes[rows], minlength=codes.max() + 1) > 1
+            pooled = np.where(is_shared, is_shared.cumsum(), 0)[codes]
+            sizes = np.bincount(pooled[rows]).clip(min=1)
+            parts = np.column_stack([np.bincount(pooled[rows], v) / sizes**0.5 for v in pair.T])
+            either, both = _predicts(parts, is_shared.sum(), freedom)
+            if either:
+                groups[name] = codes if both else pooled
+        return Confounders(self.order, columns, groups, revealing)
+
+
+def orthonormal(columns: np.ndarray) -> np.ndarray:
+    """Return an orthonormal basis of what `columns` span, once they are centred."""
+    centred = columns - columns.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred)
+    kept = variances > COLLINEAR * max(variances.max(initial=0), 1)
+    return np.asarray(centred @ (axes[:, kept] / np.sqrt(variances[kept])))
+
+
+def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Return the residuals of `values` on a constant and a `basis` from `orthonormal`."""
+    return np.asarray(values - values.mean(axis=0) - basis @ (basis.T @ values))
+
+
+def _length(values: np.ndarray) -> float:
+    return float(np.linalg.norm(values)) or 1.0
+
+
+def _predicts(parts: np.ndarray, terms: int, freedom: int) -> tuple[bool, bool]:
+    """Test by R² whether the terms predict some mix of the two variables, and whether both."""
+    if not 0 < terms < freedom:
+        return False, False
+    explained = parts.T @ parts
+    for_any, for_each = (_bound(terms, freedom, level) for level in (ANY_LEVEL, EACH_LEVEL))
+    return np.linalg.eigvalsh(explained)[-1] > for_any, explained.diagonal().min() > for_each
+
+
+def _confounds(parts: np.ndarray, freedom: int) -> bool:
+    """Test whether the terms predict the outcome given the treatment, or move the estimate."""
+    (of_treatment, shared), (_, of_outcome) = parts.T @ parts
+    hausman = shared**2 * freedom > CHI2_95 * of_treatment * max(1 - of_treatment, COLLINEAR)
+    return bool(hausman or of_outcome > _bound(len(parts), freedom, ANY_LEVEL))
+
+
+def _bound(terms: int, freedom: int, level: float) -> float:
+    """The R² that so many useless terms exceed with the chance `level`."""
+    return float(betaincinv(terms / 2, (freedom - terms) / 2, 1 - level))

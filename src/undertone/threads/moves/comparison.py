@@ -1,0 +1,157 @@
+"""How posts with a move are compared with posts without it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from undertone.stats.confounders import Confounders, orthonormal, unexplained
+from undertone.threads.causal.observational import Design, pre_treatment_covariates
+from undertone.threads.causal.outcomes import earlier_mean
+from undertone.threads.moves.covariates import (
+    MOST_LEVELS,
+    TOPIC,
+    as_numbers,
+    author_clusters,
+    curves,
+    main_terms,
+    prolific_authors,
+)
+from undertone.threads.moves.measurements import Measurements
+from undertone.threads.trees import parent_rows
+
+ASINH = "_asinh"  # ends the name of an estimator whose outcome has its extreme values damped
+HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
+ABOVE = "the parent's outcome"
+WORD_Z, MOST_WORDS = 4.0, 30  # how clearly a single word must predict the outcome, and how many may
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The comparisons of one outcome, on one scale.
+
+    Attributes:
+        measured: The posts, their moves and their outcome.
+        damping: A centre and a scale, if the outcome is taken as centre + scale·asinh((value −
+            centre) / scale). That keeps its units, and leaves its usual values almost as they are.
+    """
+
+    measured: Measurements
+    damping: tuple[float, float] | None = None
+
+    @property
+    def suffix(self) -> str:
+        """What ends the names of its estimators."""
+        return ASINH if self.damping else ""
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Return `values` of the outcome on this comparison's scale."""
+        if self.damping is None:
+            return values
+        centre, scale = self.damping
+        return np.asarray(centre + scale * np.arcsinh((values - centre) / scale))
+
+    @cached_property
+    def design(self) -> Design:
+        """The comparison of posts with each move and without it."""
+        measured, outcomes = self.measured, self.scaled(self.measured.outcomes)
+        frequent = measured.posts.event.value_counts().index[:MOST_LEVELS]
+        events = measured.posts.event.where(measured.posts.event.isin(frequent), "all others")
+        posts, tags = measured.posts.assign(event=events), measured.values[list(measured.moves)]
+        # A parent has a reply by definition, so its count of them is no earlier fact.
+        outcome = {} if measured.is_from_trees else {measured.outcome: outcomes}
+        labels = as_numbers(tags.assign(**outcome))
+        given = main_terms(measured.values[list(measured.covariates)])
+        before = pre_treatment_covariates(posts, labels).join([given, prolific_authors(posts)])
+        own = labels if measured.reach else as_numbers(tags)
+        own = own.assign(**{"(log length)": np.log1p(posts.text.str.len()).astype(float)})
+        units = posts[["event"]].assign(
+            thread=pd.factorize(posts.thread_id)[0],
+            author=author_clusters(posts),
+            later=measured.measured(outcomes),
+            earlier=earlier_mean(posts, outcomes, measured.order),
+        )
+        candidates, parents = measured.candidates, parent_rows(posts)
+        if outcome:
+            above = {ABOVE: pd.Series(outcomes[parents]).where(parents >= 0)}
+            columns = {**candidates.columns, **curves(above, units.later.count())}
+            candidates = replace(candidates, columns=columns)
+        further = {move: self._chosen(candidates, before, tags[move], units.later) for move in tags}
+        return Design(units, tags, before, own, measured.reach, further)
+
+    @cached_property
+    def excess_design(self) -> Design:
+        """The comparison of the outcome less the negative control's, a difference in differences.
+
+        It does not adjust for the parent's or the root's outcome. Given those, a hidden cause in
+        the thread goes with lower outcomes of the post's siblings, which would bias the difference.
+        """
+        design = self.design
+        above = [f"{place}_{self.measured.outcome}" for place in ("parent", "root")]
+        return replace(
+            design,
+            units=design.units.assign(later=design.units.later - design.units.earlier, event="all"),
+            before=design.before.drop(columns=above, errors="ignore"),
+            further={move: sets.without([ABOVE]) for move, sets in design.further.items()},
+        )
+
+    @cached_property
+    def adjusted_design(self) -> Design:
+        """The comparison for the post's own other labels and length, which take the topic's place.
+
+        Together they would often give the move away. And if the topic's words are what makes the
+        move, this comparison still shows the effect.
+        """
+        further = {
+            move: sets.without([name for name in sets.names if name.startswith(TOPIC)])
+            for move, sets in self.design.further.items()
+        }
+        return replace(self.design, further=further)
+
+    def groupings(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Return the thread and the author of the posts that `rows` flags, as their clusters."""
+        return [self.design.units[name].to_numpy()[rows] for name in ("thread", "author")]
+
+    def compared(self, move: str) -> np.ndarray:
+        """Return which posts have both an outcome and a label for `move`."""
+        return np.asarray(self.design.units.later.notna() & self.design.tags[move].notna())
+
+    def spread(self, move: str) -> float:
+        """Return the outcome's standard deviation among posts that are comparable for `move`."""
+        if not (rows := self.compared(move)).any():
+            return np.nan
+        basis = orthonormal(self.design.before.to_numpy()[rows])
+        return float(unexplained(self.design.units.later.to_numpy()[rows], basis).std())
+
+    def _chosen(
+        self, candidates: Confounders, before: pd.DataFrame, treated: pd.Series, later: pd.Series
+    ) -> Confounders:
+        if not (rows := (treated.notna() & later.notna()).to_numpy()).any():
+            return Confounders(candidates.order)
+        x, t, y = (part.to_numpy(float)[rows] for part in (before, treated, later))
+        topics = [name for name in candidates.names if name.startswith(TOPIC)]
+        chosen = candidates.predictive(rows, x, t, y, topics)
+        if self.measured.topics is None:
+            return chosen
+        # A summary of the text blurs a single word, such as a name, that draws replies of a kind.
+        words, rest = self.measured.topics.words, unexplained(y, orthonormal(np.c_[x, t]))
+        counts = rows @ words
+        z = np.abs(rest @ words[rows]) / np.sqrt(counts * (1 - counts / len(y))).clip(min=1)
+        telling = [n for n in np.argsort(-z)[:MOST_WORDS] if z[n] > WORD_Z * rest.std()]
+        columns = {f"{TOPIC}: words": words[:, telling].toarray()} if telling else {}
+        return replace(chosen, columns={**chosen.columns, **columns})
+
+
+def comparisons(measured: Measurements) -> list[Comparison]:
+    """Return the comparison of `measured`, and then a damped one if its outcome has a heavy tail.
+
+    A few viral posts would otherwise decide a mean, and leave a wide interval and a wide margin.
+    """
+    plain, counted = Comparison(measured), measured.posts.depth.to_numpy() >= min(measured.reach, 1)
+    values = measured.outcomes[counted & ~np.isnan(measured.outcomes)]
+    if len(np.unique(values)) <= 2:
+        return [plain]
+    distances = np.abs(values - (centre := float(np.median(values))))
+    damped = Comparison(measured, (centre, float(np.quantile(distances[distances > 0], 0.75))))
+    return [plain, damped] if values.std() > HEAVY_TAIL * damped.scaled(values).std() else [plain]

@@ -1,0 +1,114 @@
+"""Checks that labels are people's, and on a random sample. Others would correct nothing."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.annotation.definitions import CONFIDENCE
+from undertone.own.table import OwnTable
+from undertone.threads.moves.measurements import Measurements
+
+MOST_GAPS = 0.05  # of a sheet's cells above the last one that is filled in
+DOUBTFUL, FEWEST_DOUBTFUL = (0.35, 0.65), 20  # a model's confidence, and posts that have one such
+FEWEST_COPIED = 20
+MOST_Z = 4  # standard errors, which a random sample exceeds once in 16,000 times
+STANDS_FOR = (0.25, 2)  # times the posts, that a sample's chances may imply
+
+
+def check_gaps(table: OwnTable, column: str, cells: pd.DataFrame, notes: list[str]) -> None:
+    """Refuse a sheet that has many empty cells among its filled ones, as they may stand for no.
+
+    Args:
+        table: The sheet.
+        column: Our name for the first coder's column of a label.
+        cells: Every coder's cells for that label.
+        notes: Gains a sentence if there are a few gaps.
+    """
+    is_answer = ~cells.isin(["", "not needed"]).all(axis=1)
+    gaps = (cells == "").all(axis=1) & is_answer[::-1].cummax()[::-1]
+    if gaps.sum() > MOST_GAPS * (gaps.sum() + is_answer.sum()):
+        remedy = (
+            "An empty cell may mean no, and leaving it out would then bias the estimate. Write no "
+            "where that is meant, and ? where people could not tell. Delete rows that nobody read."
+        )
+        table.reject(gaps, column, "is empty, though later ones are filled in", remedy)
+    if gaps.any():
+        header = table.headers[column]
+        notes.append(f"Empty cells among the labels in '{header}' are left out: {gaps.sum():,}.")
+
+
+def check_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) -> pd.DataFrame:
+    """Refuse a model's own labels, and drop a measured outcome that came along with the sample.
+
+    Args:
+        table: The table of labels.
+        values: Its labels, with a row for every post.
+        measured: The posts, with the model's labels.
+
+    Returns:
+        The columns of `values` that are people's labels.
+    """
+    for name, column in values.items():
+        given = column.dropna()
+        if not given.equals(measured.values[name][given.index]):
+            continue
+        if name not in measured.confidence:
+            values = values if name in measured.moves else values.drop(columns=name)
+            continue
+        is_doubtful = measured.confidence[name][given.index].between(*DOUBTFUL)
+        came_along = name + CONFIDENCE in table.other_headers and len(given) >= FEWEST_COPIED
+        if came_along or is_doubtful.sum() >= FEWEST_DOUBTFUL:
+            agreed = f" If they really agreed on all, delete the column '{name}{CONFIDENCE}'."
+            table.refuse(
+                f"all {len(given):,} labels of {name} are the same as the model's, so they seem to "
+                f"be its own, and check nothing. Give people's labels, or delete the column "
+                f"'{name}'.{agreed * (is_doubtful.sum() < FEWEST_DOUBTFUL)}"
+            )
+    return values
+
+
+def check_drawn(
+    table: OwnTable, values: pd.DataFrame, probability: pd.Series | None, measured: Measurements
+) -> None:
+    """Refuse labels whose posts, weighted by their chances, are unlike all the posts.
+
+    Args:
+        table: The table of labels.
+        values: Its labels, with a row for every post.
+        probability: Each post's chance of being drawn, or None if those are equal.
+        measured: The posts. Their own labels are known for all, and so can be compared.
+    """
+    remedy = (
+        "Label a simple random sample, such as posts.sample(300), or the run's sheet. If posts "
+        "were drawn with unequal chances, give each one's in a column `probability`."
+    )
+    if "post_id" not in table:
+        remedy = (
+            "Use the moves and the labeller that the sheet was drawn for, and fill it from the top."
+        )
+    elif probability is not None:
+        remedy = (
+            f"The column '{table.headers['probability']}' is read as each post's chance of being "
+            f"drawn. If it is not that, leave it out: {table.file.ignore_remedy('probability')}."
+        )
+        implied, posts = (1 / probability).sum(), len(probability)
+        if not STANDS_FOR[0] * posts <= implied <= STANDS_FOR[1] * posts:
+            table.refuse(
+                f"its rows stand for {implied:,.0f} posts, and there are {posts:,}. {remedy}"
+            )
+    weights = pd.Series(1.0, values.index) if probability is None else 1 / probability
+    for name, labels in values.items():
+        said = measured.values[name]
+        # A sheet's replies are drawn through their parents, and have no chance of their own.
+        if name == measured.outcome and measured.reach and "post_id" not in table:
+            continue
+        if not (rows := labels.notna() & said.notna() & weights.notna()).any():
+            continue
+        shares = weights[rows] / weights[rows].sum()
+        parts = shares * (said[rows] - said.mean())
+        by_thread = (parts - shares * parts.sum()).groupby(measured.posts.thread_id).sum()
+        variance = max(np.square(by_thread).sum(), np.square(shares).sum() * said.var())
+        if said.dropna().isin([0, 1]).all() and abs(parts.sum()) > MOST_Z * np.sqrt(variance):
+            table.refuse(
+                f"its posts are no random sample: by your table {said.mean() + parts.sum():.0%} of "
+                f"them have {name}, against {said.mean():.0%} of all posts. {remedy}"
+            )

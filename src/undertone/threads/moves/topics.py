@@ -1,0 +1,81 @@
+"""Summarises what each post is about, by latent semantic analysis of its words."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.utils.extmath import randomized_svd
+
+# A word, a sign, or one character of Chinese or Japanese, which put no space between words.
+TOKEN = r"[\u3040-\u9fff]|\w+|[^\w\s]"
+MOST_WORDS, FEWEST_POSTS = 5000, 5  # the vocabulary, and the posts that a word of it is in
+FITTED_POSTS = 20_000  # are enough to find the topics
+# A word is the move itself if it agrees with the label as well as two good coders do, or if the
+# posts that have it nearly always make the move, and other posts far less often.
+AGREEMENT, PRECISION, ODDS_RATIO = 0.7, 0.9, 10
+
+
+class Topics(NamedTuple):
+    """The posts' texts as numbers.
+
+    Attributes:
+        scores: (posts, topics), with the largest topic first.
+        words: (posts, words): whether each post has each word that is not a move.
+        move_words: For each move, the words that were taken to be that move, commonest first.
+    """
+
+    scores: np.ndarray
+    words: csr_array
+    move_words: dict[str, list[str]]
+
+
+def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int) -> Topics | None:
+    """Find the topics of some posts.
+
+    The words that make a move, as "sorry" makes an apology, are left out. Otherwise no post with
+    the move would be like any post without it.
+
+    Args:
+        texts: Each post's text, which may be empty.
+        moves: Whether each post makes each move: 1, 0 or NaN. A name may repeat, for a second
+            labelling of the same move.
+        most: The number of topics, if there are words enough.
+
+    Returns:
+        The topics, or None if the texts share no words.
+    """
+    fitted = slice(None, None, 1 + len(texts) // FITTED_POSTS)
+    counter = CountVectorizer(token_pattern=TOKEN, max_features=MOST_WORDS, binary=True)
+    if not texts[fitted].str.strip().any():
+        return None
+    words = csr_array(counter.fit(texts[fitted]).transform(texts), dtype=np.float32)
+    vocabulary, counts = counter.get_feature_names_out(), words.sum(axis=0)
+    kept, move_words = counts >= FEWEST_POSTS, dict[str, list[str]]()
+    for name, labels in moves.items():
+        found = np.flatnonzero(_is_the_move(words, labels.to_numpy(float)))
+        kept[found] = False
+        move_words.setdefault(name, []).extend(vocabulary[found[np.argsort(-counts[found])]])
+    if not kept.any():
+        return None
+    words = words[:, kept]
+    # Rare words say more of a topic, and the root keeps the rarest from each becoming one.
+    weighted = csr_array(words * np.sqrt(np.log(len(texts) / counts[kept])), dtype=np.float32)
+    axes = randomized_svd(weighted[fitted], most, n_iter=2, random_state=0)[2]
+    return Topics(weighted @ axes.T, words, move_words)
+
+
+def _is_the_move(words: csr_array, labels: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(labels)
+    posts, made = known.sum(), np.nansum(labels)
+    having, both = known @ words, np.nan_to_num(labels) @ words
+    if made in (0, posts):
+        return np.zeros(words.shape[1], bool)
+    share = made / posts
+    spread = np.sqrt(having * (posts - having) * share * (1 - share)).clip(min=1)
+    # One imagined post of average kind keeps a rare word from seeming certain.
+    given, otherwise = (both + share) / (having + 1), (made - both + share) / (posts - having + 1)
+    odds_ratio = given / (1 - given) * (1 - otherwise) / otherwise
+    agrees = np.abs(both - having * share) / spread >= AGREEMENT
+    return np.asarray(agrees | (given >= PRECISION) & (odds_ratio >= ODDS_RATIO))
