@@ -63,9 +63,11 @@ def test_the_highest_scores_stay_high_once_the_decimal_sign_is_stated(own):
 
 
 def test_a_word_for_no_value_can_be_stated_and_a_row_of_totals_is_no_text(own, column):
-    with pytest.raises(InputError, match=r"'NA' is no number.*\{NA: null\}"):
-        read_numbers(column(["1", "NA"]), "x")
-    assert read_numbers(column(["1", "NA"], labels="{NA: null}"), "x").count() == 1
+    with pytest.raises(InputError, match=r"'unsure' is no number.*\{unsure: null\}"):
+        read_numbers(column(["1", "unsure"]), "x")
+    assert read_numbers(column(["1", "unsure"], labels="{unsure: null}"), "x").count() == 1
+    assert read_numbers(table := column(["1", "NA", "NaN"]), "x").count() == 1
+    assert "Cells such as NA in 'x', read as empty: 2 of 3" in table.file.notes[-1]
     table = read_own(own("mine.csv", "text,score\na,1\nb,2\nc,3\nTotal,6"), LABELLED_COLUMNS, 9)
     with pytest.raises(InputError, match=r"row 5.*summary row"):
         labelled_texts(table)

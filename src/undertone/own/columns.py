@@ -98,9 +98,11 @@ def single_positions(matches: Matches, header: Sequence[str], source: Source) ->
     for name, positions in matches.items():
         if len(positions) > 1:
             rivals = " and ".join(repr(header[n]) for n in positions)
+            are_alike = len({normalised(header[n]) for n in positions}) < len(positions)
+            naming = f", or name the right one: {source.column_remedy(name)}" * (not are_alike)
             raise InputError(
-                f"{source.locate()}: the columns {rivals} could each be the {name}. Rename one, or "
-                f"name the right one: {source.column_remedy(name)}."
+                f"{source.locate()}: the columns {rivals} could each be the {name}. Rename "
+                f"one{naming}."
             )
     return {name: positions[0] for name, positions in matches.items()}
 

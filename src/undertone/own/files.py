@@ -1,6 +1,9 @@
 """Finds the header of a user's file, and reads the wanted columns under it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
 
 from undertone.corpora.files import CorpusError
 from undertone.errors import InputError
@@ -58,7 +61,10 @@ def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -
     cells = cells.reindex(columns=names, fill_value="").set_axis(list(positions), axis=1)
     table = OwnTable.of(file, cells.astype("str"), found.header, positions)
     _note_columns(file, table)
-    return table
+    # As where files were joined with cat. In a single column, it may be a text.
+    is_header = (table.cells == pd.Series(table.headers)).all(axis=1) & (len(set(names)) > 1)
+    table.note_rows(is_header, "Rows dropped, as they repeat the header")
+    return replace(table, cells=table.cells[~is_header]) if is_header.any() else table
 
 
 def _find_header(

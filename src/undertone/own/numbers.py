@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.own.sources import OwnFile, as_yaml
+from undertone.own.sources import OwnFile
 from undertone.own.table import OwnTable
 
 SUMMARY_ROW = r"(grand )?(totals?|sum)\b.*"
@@ -26,12 +26,12 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
         below_1000: Whether the scale is known to have no thousands.
 
     Returns:
-        Finite floats, and NaN where a cell is empty, or own.labels maps it to null.
+        Finite floats, and NaN where a cell is empty or says NA, or own.labels maps it to null.
 
     Raises:
         InputError: A cell is no number, or nothing tells its decimal sign from a separator.
     """
-    given = table.optional(column).mask(table.waived(column))
+    given = table.quantities(column)
     is_stored = table.stored_as_number.reindex(given.index, columns=[column], fill_value=False)
     stored = _values(given.where(is_stored[column]), "point")
     given = given.mask(stored.notna())  # nor does such a cell settle what the texts beside it mean
@@ -48,13 +48,7 @@ def read_numbers(table: OwnTable, column: str, *, below_1000: bool = False) -> p
                 numbers[either] = comma
     if (wrong := given.notna() & numbers.isna()).any():
         problem = f"is no number with a decimal {stated}" if stated else "is no number"
-        remedy = "Correct it, or leave it empty."
-        if isinstance(table.file, OwnFile):
-            setting = table.file.setting(
-                "labels", f"{{{as_yaml(given[wrong].iloc[0][:60])}: null}}"
-            )
-            remedy = f"Correct it, or have it read as empty: {setting}."
-        table.reject(wrong, column, problem, remedy)
+        table.reject(wrong, column, problem, table.file.empty_remedy(given[wrong]))
     return numbers.fillna(stored)
 
 

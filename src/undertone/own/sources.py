@@ -11,7 +11,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
-MOST_QUOTED = 8  # distinct cells, in a remedy
+MOST_QUOTED, LONGEST_QUOTED = 8, 60  # the distinct cells in a remedy, and their characters
 YAML_WORDS = {"True": ["true", "yes", "on"], "False": ["false", "no", "off"]}
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -32,10 +32,6 @@ def as_yaml(word: str) -> str:
     """Return `word` as it must be typed in a setting, in quotes if YAML could change it."""
     is_plain = re.fullmatch(r"[^\W\d]\w*|0|-?[1-9]\d*", word)
     return word if is_plain else json.dumps(word, ensure_ascii=False)
-
-
-def _distinct(cells: Iterable[str]) -> list[str]:
-    return sorted(set(cells))[:MOST_QUOTED]
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,10 @@ class OwnFile:
 
     def empty_remedy(self, cells: Iterable[str]) -> str:
         """Return advice on `cells` that cannot be read, in a column that may have empty ones."""
-        waived = ", ".join(f"{as_yaml(cell)}: {UNLABELLED}" for cell in _distinct(cells))
+        distinct = set(cells)
+        if len(distinct) > MOST_QUOTED or max(map(len, distinct)) > LONGEST_QUOTED:
+            return "Correct it, or leave it empty."
+        waived = ", ".join(f"{as_yaml(cell)}: {UNLABELLED}" for cell in sorted(distinct))
         return f"Correct it, or have it read as empty: {self.setting('labels', f'{{{waived}}}')}."
 
     def label_remedy(self, spelling: str, label: str) -> str:
@@ -166,7 +165,7 @@ class OwnFrame:
 
     def empty_remedy(self, cells: Iterable[str]) -> str:
         """Return advice on `cells` that cannot be read, in a column that may have empty ones."""
-        return f"Correct it, or make it missing: {self.name}.replace({_distinct(cells)!r}, None)."
+        return "Correct it, or make it None."
 
     def label_remedy(self, spelling: str, label: str) -> str:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""

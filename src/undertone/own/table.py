@@ -11,12 +11,14 @@ from undertone.errors import InputError
 from undertone.own.cells import FORMULA_ERRORS, NESTED, NUMBER_MARK
 from undertone.own.columns import Column as Column
 from undertone.own.columns import normalised
+from undertone.own.sources import MOST_QUOTED, Source
 from undertone.own.sources import UNLABELLED as UNLABELLED
-from undertone.own.sources import Source
+from undertone.wording import listed
 
 MAX_CHARACTERS = 20_000
 MOST_BROKEN = 0.2  # of a column's texts. More is no accident, and leaving them out would bias
 WHOLE_NUMBER = r"^(-?\d+)[.,]0+$"
+NO_VALUE = ("na", "n/a", "nan", "nat", "null", "<na>", r"\n")  # as programs export it
 DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
 TEXT = Column(
     "text tweet tweet_text full_text",
@@ -122,6 +124,13 @@ class OwnTable:
             self.reject(unknown, column, "is a formula's error", remedy)
         return values.where((values != "") & ~errors)
 
+    def quantities(self, column: str) -> pd.Series:
+        """Return `optional` for a `column` of numbers or times, where a word like NA is null."""
+        values = self.optional(column)
+        unknown = values.str.lower().isin(NO_VALUE)
+        self.note_rows(unknown, f"Cells such as NA in '{self.headers.get(column)}', read as empty")
+        return values.mask(unknown | self.waived(column))
+
     def ids(self, column: str) -> pd.Series:
         """Return `column` as ids, null where empty. One that a spreadsheet rounded is refused."""
         values = _without_decimals(self.optional(column))
@@ -163,14 +172,17 @@ class OwnTable:
         meant = given.replace(stated)
         unknown = given.notna() & ~meant.isin(list(known)) & ~self.waived(column)
         if unknown.any():
-            remedy = self.file.label_remedy(given[unknown].iloc[0], next(iter(spellings)))
+            first, *others = given[unknown].unique()
+            remedy = self.file.label_remedy(first, next(iter(spellings)))
+            if 0 < len(others) <= MOST_QUOTED:
+                remedy += f" Do the same for {listed(repr(other[:60]) for other in others)}."
             self.reject(unknown, column, f"is none of {', '.join(spellings)}", remedy)
         return meant.map(known).astype("str")
 
     def waived(self, column: str) -> pd.Series:
         """Return which cells of `column` have a spelling that own.labels maps to no label."""
         words = [word for word, meant in self._stated().items() if meant == UNLABELLED]
-        return self._spelt(column).isin(words)
+        return self._spelt(column).isin(words) if words else pd.Series(False, self.cells.index)
 
     def _plain(self, column: str) -> pd.Series:
         """Return the cells of `column`, which are empty if it is absent, and refuse a list."""

@@ -11,6 +11,7 @@ from undertone.own.table import OwnTable
 YEARS = (1970, 2100)
 EXCEL_EPOCH = 25_569  # the serial date of 1 January 1970
 SINCE_1970 = r"(\d{9,10}|\d{13}|\d{16}|\d{19})([.,]\d+)?"  # seconds, and their thousandths in turn
+SERIAL_DATE = r"[3-6]\d{4}([.,]\d+)?"  # as Excel counts the days from 1982 to 2091
 TO_THE_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])"
 ISO_8601 = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][01]\d:?[0-5]\d)?"
 OFFSET = r"(?:Z|[-+]\d\d:?\d\d)$"
@@ -30,7 +31,7 @@ def read_times(table: OwnTable, column: str) -> pd.Series:
     Raises:
         InputError: A cell is no time, or the order of its day, month and year cannot be told.
     """
-    given = table.optional(column).dropna()
+    given = table.quantities(column).dropna()
     stated = table.file.date_format if isinstance(table.file, OwnFile) else None
     if stated == "excel":
         days = pd.to_numeric(given.str.replace(",", "."), errors="coerce").astype(float)
@@ -53,14 +54,18 @@ def read_times(table: OwnTable, column: str) -> pd.Series:
     times = pd.concat(part.dt.floor("ms").dt.as_unit("ms") for part in parts)
     problem = f"is no time in the format {stated}" if stated else "is no time"
     wrong = ~times.dt.year.between(*YEARS)
-    table.reject(wrong.sort_index(), column, problem, _advice(table, '"%d.%m.%Y %H.%M"'))
+    if (wrong := wrong.sort_index()).any():
+        remedy = _advice(table, column, '"%d.%m.%Y %H.%M"')
+        if wrong.mean() < 0.5:  # the format is right, and these cells are not
+            remedy = table.file.empty_remedy(given[wrong])
+        table.reject(wrong, column, problem, remedy)
     return times.reindex(table.cells.index)
 
 
 def _counted(table: OwnTable, column: str, given: pd.Series) -> pd.Series:
     if (hourly := given.str.fullmatch(TO_THE_HOUR)).all():
         problem = "could be a date with an hour, or seconds since 1970"
-        table.reject(hourly, column, problem, _advice(table, '"%Y%m%d%H"'))
+        table.reject(hourly, column, problem, _advice(table, column, '"%Y%m%d%H"'))
     digits = given.str.replace(r"[.,].*", "", regex=True).str.len().clip(lower=10)
     return _from_seconds(given.str.replace(",", ".").astype(float) / 10.0 ** (digits - 10))
 
@@ -69,10 +74,9 @@ def _written(
     table: OwnTable, column: str, given: pd.Series, order: str | None
 ) -> tuple[pd.Series, pd.Series]:
     """Read times as people write them, and say which of them name a zone."""
-    problem = "is no date, and too small for seconds since 1970"
-    table.reject(
-        given.str.fullmatch(r"\d{1,7}([.,]\d+)?"), column, problem, _advice(table, "excel")
-    )
+    if (serial := given.str.fullmatch(SERIAL_DATE)).any():
+        problem = "is no date, and too small for seconds since 1970"
+        table.reject(serial, column, problem, _advice(table, column, "excel"))
     parts = pd.DataFrame(list(map(split_time, given)), given.index, WrittenTime._fields)
     dates = parts.date.astype("str")
     known = {text: date_readings(text) for text in dates.unique()}
@@ -92,14 +96,16 @@ def _order(
     real = day_first.notna() | month_first.notna()
     short = real & dates.str.contains(r"(?:^|[^\d./-])\d\d-\d\d?-\d\d\b")
     problem = "could have its year or its day first"
-    table.reject(short, column, problem, _advice(table, '"%y-%m-%d %H:%M"'))
+    table.reject(short, column, problem, _advice(table, column, '"%y-%m-%d %H:%M"'))
     differs = real & (day_first != month_first)
     dotted = differs & dates.str.contains(r"\d\. ?\d\d?\. ?\d")
     by_day = (real & month_first.isna()).any() or dotted.any()
     by_month = (real & day_first.isna()).any()
     if by_day == by_month:
         problem = "could have its day or its month first"
-        table.reject(differs, column, problem, _advice(table, "day_first", ", or month_first"))
+        table.reject(
+            differs, column, problem, _advice(table, column, "day_first", ", or month_first")
+        )
     if differs.any():
         how = "day, month, year" if by_day else "month, day, year"
         cell = table.cells[column][differs.idxmax()]
@@ -116,9 +122,10 @@ def _from_seconds(seconds: pd.Series) -> pd.Series:
     return pd.to_datetime(microseconds.astype("Int64"), unit="us", utc=True)
 
 
-def _advice(table: OwnTable, example: str, others: str = "") -> str:
+def _advice(table: OwnTable, column: str, example: str, others: str = "") -> str:
     advice = "Write times as 2026-03-04 15:30, with any zone as an offset such as -05:00"
     if isinstance(table.file, OwnFile):
-        setting = table.file.setting("date_format", example)
-        return f"{advice}. Or state their format, as in {setting}{others}."
-    return f"{advice}, or leave the column out."
+        advice += f". Or state their format, as in {table.file.setting('date_format', example)}"
+    else:
+        advice, others = f"{advice}, or convert them with pd.to_datetime and their format", ""
+    return f"{advice}{others}. To do without times: {table.file.ignore_remedy(column)}."

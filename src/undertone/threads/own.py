@@ -218,7 +218,10 @@ def posts_of(
 
 
 def _without_repeats(table: OwnTable) -> OwnTable:
-    """Drop a row that repeats another in every column that is read, as overlapping dumps do."""
+    """Drop a row that is empty, or repeats another in all that is read, as overlapping dumps do."""
+    if (blank := (table.cells == "").all(axis=1)).any():  # as a file's empty rows are in a frame
+        table.note_rows(blank, "Rows dropped, as they are empty in each column that is read")
+        table = replace(table, cells=table.cells[~blank])
     repeated = table.cells.duplicated("post_id" if "post_id" in table else None, keep=False)
     repeated[repeated] = table.cells[repeated].duplicated()
     table.note_rows(repeated, "Rows dropped, as they repeat another")

@@ -66,7 +66,7 @@ LAYOUTS = [
         ),
         "turn": Column(
             "turn turn_number turn_index turn_idx",
-            "turn_id utterance_idx utterance_index message_index position",
+            "turn_id utterance_idx utterance_index message_index",
         ),
     },
 ]

@@ -14,7 +14,7 @@ MOST_TIED = 0.05  # of the turns. More, in an order of our choosing, would chang
 
 
 def from_turns(table: OwnTable) -> tuple[pd.Series, pd.Series]:
-    """Order each conversation by its turns' numbers, or else by their times.
+    """Order each conversation by its turns' numbers, and then by their times.
 
     Args:
         table: The user's table, with `conversation_id`.
@@ -30,6 +30,8 @@ def from_turns(table: OwnTable) -> tuple[pd.Series, pd.Series]:
     table.text("conversation_id")
     by = "turn" if "turn" in table else "time"
     turns = pd.DataFrame({"chat": table.ids("conversation_id"), "place": _places(table, by)})
+    if by == "turn":  # a question and its answer may share a number
+        turns["time"] = read_times(table, "time")
     tied = turns.duplicated(keep=False)
     if tied.mean() > MOST_TIED:
         problem = f"is also the {by} of another row of its conversation"
@@ -38,7 +40,7 @@ def from_turns(table: OwnTable) -> tuple[pd.Series, pd.Series]:
     # An id's length comes first, so that 9 goes before 10.
     cells = table.cells[tied].assign(size=table.optional("post_id").str.len())
     turns["tie"] = cells.groupby(["size", *table.cells], dropna=False).ngroup()
-    turns = turns.sort_values(["chat", "place", "tie"])
+    turns = turns.sort_values(list(turns))
     ids = _ids(table, turns.chat)
     table.file.note(
         f"It has no parent ids, so each post is taken to answer the one before it in its "
