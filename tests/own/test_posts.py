@@ -105,6 +105,18 @@ def test_a_subreddit_is_the_event_only_if_threads_lie_within_it(read):
     assert set(read(forum().assign(subreddit=range(20), event="fair"))[0].event) == {"fair"}
 
 
+def test_spellings_of_one_event_are_merged_and_counted(read):
+    posts, said = read(forum().assign(event=["Bikes", "bikes.", *["bikes"] * 10, *["C++"] * 8]))
+    assert list(posts.event) == ["bikes"] * 12 + ["C++"] * 8
+    assert "merged with another spelling of their name: 2 of 20" in said
+
+
+@pytest.mark.parametrize("date", ["14/03/2026", pd.Timestamp("2026-03-14")])
+def test_a_date_and_a_clock_in_two_columns_are_one_time(read, date):
+    posts, _ = read(forum().assign(Date=date, Time="3:30 PM"))
+    assert set(posts.time) == {pd.Timestamp("2026-03-14 15:30", tz="UTC")}
+
+
 @pytest.mark.parametrize("header", ["by", "username", "Screen Name", "author.id"])
 def test_an_author_is_found_and_an_unknown_one_is_nobody(read, header):
     posts, said = read(forum().assign(**{header: ["ann", "bo", "Anonymous", "#NAME?"] * 5}))

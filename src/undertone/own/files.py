@@ -96,7 +96,10 @@ def _find_header(
 
 
 def _note_columns(file: OwnFile, table: OwnTable) -> None:
-    taken = ", ".join(f"'{header}' as {ours}" for ours, header in table.headers.items())
+    roles: dict[str, str] = {}
+    for ours, header in table.headers.items():
+        roles.setdefault(header, ours)
+    taken = ", ".join(f"'{header}' as {ours}" for header, ours in roles.items())
     rows = f"{len(table.cells):,} row{'s' * (len(table.cells) > 1)}"
     file.note(f"own.{file.name} has {rows}. Columns read: {taken}.")
     used = {"", *map(normalised, file.filter)}

@@ -131,6 +131,19 @@ class OwnTable:
         self.note_rows(unknown, f"Cells such as NA in '{self.headers.get(column)}', read as empty")
         return values.mask(unknown | self.waived(column))
 
+    def groups(self, column: str) -> pd.Series:
+        """Return the names in `column`, or null, each in the commonest of its spellings."""
+        given = self.text(column, may_be_empty=True).replace("", None)
+        counts = given.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        usual: dict[str, str] = {}
+        names = {
+            each: usual.setdefault(normalised(each).rstrip("."), each) for each in counts.index
+        }
+        merged = given.map(names).astype("str")
+        what = f"Cells of '{self.headers.get(column)}' merged with another spelling of their name"
+        self.note_rows(given.notna() & (merged != given), what)
+        return merged
+
     def ids(self, column: str) -> pd.Series:
         """Return `column` as ids, null where empty. One that a spreadsheet rounded is refused."""
         values = _without_decimals(self.optional(column))

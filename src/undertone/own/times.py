@@ -1,5 +1,6 @@
 """Reads a column of times in any usual format, as long as it is unambiguous."""
 
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -12,6 +13,7 @@ YEARS = (1970, 2100)
 EXCEL_EPOCH = 25_569  # the serial date of 1 January 1970
 SINCE_1970 = r"(\d{9,10}|\d{13}|\d{16}|\d{19})([.,]\d+)?"  # seconds, and their thousandths in turn
 SERIAL_DATE = r"[3-6]\d{4}([.,]\d+)?"  # as Excel counts the days from 1982 to 2091
+CLOCK_ALONE = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\.?)?"
 TO_THE_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])"
 ISO_8601 = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][01]\d:?[0-5]\d)?"
 OFFSET = r"(?:Z|[-+]\d\d:?\d\d)$"
@@ -60,6 +62,18 @@ def read_times(table: OwnTable, column: str) -> pd.Series:
             remedy = table.file.empty_remedy(given[wrong])
         table.reject(wrong, column, problem, remedy)
     return times.reindex(table.cells.index)
+
+
+def with_dates(table: OwnTable, column: str, dates: str) -> OwnTable:
+    """Return `table` with the column `dates` put before `column`, if that holds only clocks."""
+    if column not in table or dates not in table:
+        return table
+    clocks = table.cells[column]
+    if not clocks[clocks != ""].str.fullmatch(CLOCK_ALONE, case=False).all():
+        return table
+    days = table.quantities(dates).str.replace(r"[ T]00:00:00$", "", regex=True)
+    joined = (days + " " + clocks).str.strip().fillna("")
+    return replace(table, cells=table.cells.assign(**{column: joined}))
 
 
 def _counted(table: OwnTable, column: str, given: pd.Series) -> pd.Series:

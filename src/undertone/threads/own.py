@@ -12,7 +12,7 @@ from undertone.own.files import read_own
 from undertone.own.frames import read_frame
 from undertone.own.settings import OwnFile
 from undertone.own.table import DELETED, MAX_CHARACTERS, TEXT, UNLABELLED, OwnTable
-from undertone.own.times import read_times
+from undertone.own.times import read_times, with_dates
 from undertone.report.counts import tally
 from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
@@ -177,7 +177,7 @@ def posts_of(
     Raises:
         InputError: As for `read_posts`.
     """
-    table = _without_repeats(table)
+    table = with_dates(_without_repeats(table), "time", "date")
     posts = linked_posts(table).assign(
         text=_texts(table, longest),
         time=read_times(table, "time"),
@@ -239,8 +239,8 @@ def _authors(table: OwnTable) -> pd.Series:
 def _events(table: OwnTable, posts: pd.DataFrame) -> pd.Series:
     """Read the events. Without any, a column such as subreddit serves, if threads lie within it."""
     if "event" in table or table.file.columns.get("event") == UNLABELLED:
-        return table.optional("event").reindex(posts.index)
-    events = table.text("community", may_be_empty=True).replace("", None).reindex(posts.index)
+        return table.groups("event").reindex(posts.index)
+    events = table.groups("community").reindex(posts.index)
     if events.nunique() < 2:
         return events
     header = table.headers["community"]

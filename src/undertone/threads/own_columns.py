@@ -32,6 +32,7 @@ COLUMNS = {
         "date created",
         rare="created_time posted_at published_at sent_at",
     ),
+    "date": Column("date"),  # beside a time that is only a clock
     "event": Column("event"),
     "community": Column("", rare="subreddit community subforum forum board channel"),
     "author": Column(
