@@ -12,6 +12,7 @@ class Status(StrEnum):
     UNREADABLE = "unreadable"  # the reply is empty, malformed or names no option
     NO_OPTION = "no_option"  # the options hold almost none of a local model's probability
     TOO_LONG = "too_long"  # the prompt does not fit the model's context
+    UNKNOWN_TOKENS = "unknown_tokens"  # most of the text is not in the model's vocabulary
     NOT_FINITE = "not_finite"  # the model gave NaN or infinity
     NO_TEXT = "no_text"  # there was nothing to rate
     NOT_ASKED = "not_asked"  # the text was not among those drawn for the question

@@ -44,7 +44,8 @@ def annotate(
     Returns:
         A copy of `posts` with three more columns for each definition. `<name>` is true or false.
         `<name>_confidence` is the model's probability of yes, which is not calibrated. Both are
-        null where `<name>_status` is not "ok", as for a post without text. A warning counts those.
+        null where `<name>_status` is not "ok", as for a post without text, or one that is mostly
+        not in the model's vocabulary. A warning counts those.
 
     Raises:
         InputError: `posts` has no text or would lose a column, or a definition is no sentence. All

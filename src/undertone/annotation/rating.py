@@ -14,6 +14,9 @@ import pandas as pd
 from undertone.models.interface import Choice, LanguageModel, Prompt
 from undertone.status import Status
 
+# The fields without which an answer means nothing. Others, such as a parent post, only help.
+SUBJECTS = ("text", "reply", "target", "definition")
+
 
 @dataclass(frozen=True)
 class Rubric:
@@ -79,7 +82,11 @@ def rate_each(
 
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
     """Return `template` as a prompt for each of `items`. Braces in an item's own text stay text."""
-    return [Prompt(template.format_map(item).strip()) for item in items]
+    about = [name for name in SUBJECTS if f"{{{name}}}" in template.replace("{{", "")]
+    return [
+        Prompt(template.format_map(item).strip(), about=tuple(str(item[name]) for name in about))
+        for item in items
+    ]
 
 
 def field_values(template: str, table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """The one interface to every language model: a list in, and a list out in the same order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from undertone.models.catalogue import Model
@@ -10,10 +10,18 @@ from undertone.status import Status
 
 @dataclass(frozen=True)
 class Prompt:
-    """The user's turn of a chat, and the system text before it, if any."""
+    """What a model is asked.
+
+    Attributes:
+        user: The user's turn of a chat.
+        system: The system text before it, if any.
+        about: The parts of `user` that the answer is about, such as a post. A model that cannot
+            read one of them gives no answer.
+    """
 
     user: str
     system: str | None = None
+    about: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,8 @@ def sici(
         `visibility`, `scope`, `pragmatics`, `knowledge`, `context`, `ambiguity` and `polarity_gap`,
         each from 0 to 4, `sici`, from 0 to 1, and `status`. Where the status is not "ok", `sici` is
         NaN and the status says why: "no_text" for an empty text or target, "too_long" for an item
-        that does not fit the model's context, or "refused" or "unreadable" for its reply. A warning
-        counts those rows.
+        that does not fit the model's context, "unknown_tokens" for one that is mostly not in its
+        vocabulary, or "refused" or "unreadable" for its reply. A warning counts those rows.
 
     Raises:
         InputError: If `items` lacks one of the two columns, has nothing to rate, has a text of over

@@ -21,6 +21,7 @@ from undertone.models.local.loading import Weights, describe, identity, load_wei
 from undertone.models.local.memory import rows_that_fit
 from undertone.models.local.packing import can_pack
 from undertone.models.local.patches import is_patched
+from undertone.models.local.vocabulary import unreadable
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
 
@@ -97,6 +98,7 @@ class LocalModel:
 
         Args:
             prompts: The questions. One that does not fit the context is not cut, but `too_long`.
+                One about a text that the model cannot read is `unknown_tokens`.
             options: The answers. None may be the start of another.
 
         Returns:
@@ -167,9 +169,12 @@ class LocalModel:
         read: Callable[[Json], Answer],
     ) -> list[Answer]:
         """Answer what the cache lacks, in sorted order, and store the replies as they end."""
+        # Before the cache, which may hold a reply to such a text, and outside the limit on nulls.
+        unknown = self._unknown_texts(prompts)
+        asked = [row for row, prompt in enumerate(prompts) if unknown.isdisjoint(prompt.about)]
 
         def send(missing: Mapping[str, int], store: Store) -> None:
-            keys = {row: key for key, row in missing.items()}
+            keys = {asked[place]: key for key, place in missing.items()}
             room = self._thinking_tokens + work.written + work.scored
             fitting = self._fitting({row: prompts[row] for row in keys}, room)
             if too_long := [keys[row] for row in keys if row not in fitting]:
@@ -187,7 +192,20 @@ class LocalModel:
 
         with self.weights.inference():
             caller = self._uncached if is_patched(self.network) else self.caller
-            return caller.answers(requests, send, read)
+            found = caller.answers([requests[row] for row in asked], send, read)
+        answers = dict(zip(asked, found, strict=True))
+        unread = read({"status": Status.UNKNOWN_TOKENS})
+        return [answers.get(row, unread) for row in range(len(prompts))]
+
+    def _unknown_texts(self, prompts: Sequence[Prompt]) -> set[str]:
+        texts = {text for prompt in prompts for text in prompt.about}
+        if unknown := unreadable(self.tokenizer, texts):
+            log.warning(
+                "'%s' cannot read %d of %d texts, which are mostly not in its vocabulary, so they "
+                "get no answer. For another script or for emoji, name another model.",
+                *(self.spec.name, len(unknown), len(texts)),
+            )
+        return unknown
 
     def _answers(self, rows: Rows, size: int, work: _Work) -> Iterator[dict[int, Json]]:
         """Yield replies. A model that thinks does so first, and its thinking joins the prompt."""
