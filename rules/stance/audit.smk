@@ -3,10 +3,11 @@
 
 rule stance_audit:
     input:
-        **own_files("predictions"),
+        **own_files("predictions", "stance", "stance_ratings"),
         test_items=STANCE / "items.parquet",
         checked=STANCE / "own_predictions.parquet",
         ratings=SICI_RATINGS,
+        controls=[] if OWN.stance else STANCE / "controls.parquet",
     output:
         **stance_tables("answers"),
         **{
@@ -15,8 +16,9 @@ rule stance_audit:
         },
     params:
         code=code("stance/audit"),
-        reading=OWN.reading("predictions"),
-        **BOOTSTRAP,
+        reading=OWN.reading("predictions", "stance", "stance_ratings"),
+        rater=SETTINGS.stance.rater,
+        seed=SETTINGS.seed,
     log:
         LOGS / "stance_audit.log",
     resources:

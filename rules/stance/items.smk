@@ -35,6 +35,7 @@ rule stance_own_items:
         code=code("stance/own_items"),
         seed=SETTINGS.seed,
         reading=OWN.reading("stance", "stance_training"),
+        target=verbatim(OWN.stance_target),
     log:
         LOGS / "stance_own_items.log",
     resources:
@@ -47,13 +48,13 @@ rule stance_own_items:
 
 rule stance_own_predictions:
     input:
-        **own_files("predictions"),
+        **own_files("predictions", "stance"),
         test_items=STANCE / "items.parquet",
     output:
         predictions=STANCE / "own_predictions.parquet",
     params:
         code=code("stance/own_predictions"),
-        reading=OWN.reading("predictions"),
+        reading=OWN.reading("predictions", "stance"),
     log:
         LOGS / "stance_own_predictions.log",
     resources:

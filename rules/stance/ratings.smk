@@ -50,13 +50,13 @@ rule stance_ratings:
 
 rule stance_controls:
     input:
-        **(own_files("stance_ratings") if OWN.stance else STANCE_CORPORA),
+        **(own_files("stance_ratings", "stance") if OWN.stance else STANCE_CORPORA),
         **stance_tables("sample", "ratings"),
     output:
         **stance_tables("controls", "agreement"),
     params:
         code=code("stance/controls"),
-        reading=OWN.reading("stance_ratings"),
+        reading=OWN.reading("stance_ratings", "stance"),
         **BOOTSTRAP,
     log:
         LOGS / "stance_controls.log",

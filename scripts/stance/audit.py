@@ -3,14 +3,25 @@
 from undertone.runtime.script import current_job
 
 from undertone.report.tables import ANSWERS
-from undertone.stance.audit.audit import audit_of
+from undertone.stance.audit.audit import audit_of, scored_items
+from undertone.stance.audit.rater_check import check_rater
 from undertone.stance.audit.tables import TABLES
-from undertone.stance.own import read_predictions
+from undertone.stance.index import MEASURES
+from undertone.stance.own import read_predictions, read_ratings, run_items
+from undertone.stats.estimate import Estimate
 
 with current_job() as job:
-    items = job.read("test_items")
-    predictions = read_predictions(job.own("predictions"), items)
-    rated = items.merge(job.read("ratings"), "left")
-    audit = audit_of(rated, predictions, job.bootstrap("stance_audit"))
+    every = run_items(job.settings.own, job.read("test_items"))
+    predictions = read_predictions(job.own("predictions"), every)
+    items = scored_items(every, predictions)
+    if "sici" not in items:
+        items = items.merge(job.read("ratings")[["item_id", *MEASURES]], "left", "item_id")
+    if job.input.get("controls"):
+        controls = job.read("controls").set_index(["rater", "dimension"])
+        auc = Estimate.of(controls.loc[(job.params.rater, "sici"), :])
+    else:
+        file = job.settings.own.file("stance_ratings")
+        auc = check_rater(items, file and read_ratings(file, every), job.params.seed)
+    audit = audit_of(items, predictions, auc)
     for name, table in {"answers": ANSWERS, **TABLES}.items():
         job.write(name, table, getattr(audit, name))

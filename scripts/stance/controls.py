@@ -9,7 +9,7 @@ from undertone.stance.analysis.controls import (
     rater_controls,
 )
 from undertone.stance.analysis.tables import AGREEMENT, CONTROLS
-from undertone.stance.own import read_ratings
+from undertone.stance.own import read_ratings, run_items
 
 with current_job() as job:
     items, ratings = job.read("sample"), job.read("ratings")
@@ -18,6 +18,6 @@ with current_job() as job:
         labels = corpus_control_labels(items, job.read("semeval"), job.read("vast"))
     else:
         file = job.settings.own.file("stance_ratings")
-        labels = own_control_labels(file and read_ratings(file, items))
+        labels = own_control_labels(file and read_ratings(file, run_items(job.settings.own, items)))
     job.write("controls", CONTROLS, rater_controls(items, ratings, labels, bootstrap))
     job.write("agreement", AGREEMENT, agreement(items, ratings, bootstrap))

@@ -7,9 +7,12 @@ from undertone.stance.own import read_items, training_for_own_items
 from undertone.stance.tables import ITEMS, SAMPLE, TRAINING
 
 with current_job() as job:
-    items = read_items(job.own("stance"))
-    training_file = job.settings.own.file("stance_training")
-    training = training_for_own_items(items, training_file, job.read_if_given("semeval"))
+    target, training_file = job.params.target, job.settings.own.file("stance_training")
+    items = read_items(job.own("stance"), target)
+    training = training_for_own_items(items, training_file, job.read_if_given("semeval"), target)
+    ordered = items.sort_values(["text", "target", "item_id"])  # so that no draw follows the rows
     job.write("test_items", ITEMS, items)
-    job.write("sample", SAMPLE, sample_items(items, None, job.rng("stance_own_items")))
+    job.write(
+        "sample", SAMPLE, sample_items(ordered, None, job.rng("stance_own_items")).sort_index()
+    )
     job.write("training", TRAINING, training)

@@ -2,9 +2,10 @@
 
 from undertone.runtime.script import current_job
 
-from undertone.stance.own import read_predictions
+from undertone.stance.own import read_predictions, run_items
 from undertone.stance.tables import PREDICTIONS
 
 with current_job() as job:
-    rows = read_predictions(job.own("predictions"), job.read("test_items"))
+    items = run_items(job.settings.own, job.read("test_items"))
+    rows = read_predictions(job.own("predictions"), items)
     job.write("predictions", PREDICTIONS, rows)

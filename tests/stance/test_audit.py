@@ -1,16 +1,18 @@
 """`ut.audit`, of classifiers whose errors are planted."""
 
+import re
+import tracemalloc
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
+from benchmarks.worlds.audit import WORLDS
 from scipy.special import expit
 from sklearn.metrics import f1_score
 from support.scripted import Scripted
 
 import undertone as ut
-from undertone.stance.audit.difficulty import difficulty
-from undertone.stats.association import partial_slope
 
 LABELS = np.array(["favor", "against", "none"])
 
@@ -45,29 +47,34 @@ def test_errors_that_follow_the_gold_label_are_named_and_not_put_down_to_sici(rn
         "yes",
         pytest.approx(0.78, abs=0.06),
     )
-    assert "of the 'none' items wrong" in found.reason["misses_a_label"]
+    assert "'none' items wrong" in found.reason["misses_a_label"]
 
 
 def test_errors_that_follow_sici_are_found_with_their_dimension(rng):
     items = items_of(rng)
     found = answers(ut.audit(items, answering(items, expit(items.scope - 1), rng)))
     assert (found.answer["sici_predicts_errors"], found.answer["misses_a_label"]) == ("yes", "no")
-    assert found.reason["sici_predicts_errors"].endswith("errors rise with scope.")
+    assert "errors rise with scope. Nothing has checked" in found.reason["sici_predicts_errors"]
 
 
-@pytest.mark.parametrize("cause", ["label", "confidence"])
-def test_sici_seldom_seems_to_predict_what_something_else_does(rng, cause):
-    def seems_to():
-        items = items_of(rng, 300)
-        confidence = expit(1 - items.scope + rng.normal(size=300))
-        wrong = (
-            np.where(items.label == "none", 0.78, 0.15) if cause == "label" else 1 - confidence**2
-        )
-        rows = items[["target", "sici"]].assign(system="s", post_id=items.text, gold=items.label)
-        rows = rows.assign(predicted=answering(items, wrong, rng), confidence=confidence)
-        return difficulty(rows).ci_low[0] > 0
+MISLEADING = [
+    "scores and errors follow length",
+    "both jump where texts are cut",
+    "both are high for a rare label, `unrelated`",
+    "both follow the system's confidence",
+    "authors with high scores have more errors",
+    "targets of two items differ in both",
+    "the column is the probability of favor",
+    "confidences are rounded to one decimal",
+    "a gold label has two items",
+]
 
-    assert np.mean([seems_to() for _ in range(60)]) <= 0.07
+
+@pytest.mark.parametrize("name", MISLEADING)
+def test_a_misleading_world_gives_yes_only_where_the_effect_is_real(name):
+    (world,) = (each for each in WORLDS if each.name == name)
+    assert [world.answer(seed, False) for seed in range(3)].count("yes") == 0
+    assert world.answer(0, True) == "yes"
 
 
 def test_scores_pairs_and_calibration_have_their_known_values(rng):
@@ -94,13 +101,118 @@ def test_unrated_items_are_rated_and_a_missing_label_is_wrong(rng):
     assert audit.errors[["predicted", "sici"]].to_numpy().tolist() == [["no label", 0.5]]
     assert "needs 10 errors" in answers(audit).reason["sici_predicts_errors"]
     with pytest.raises(ut.InputError, match="39 rows cannot be matched by row to 40 items"):
-        ut.audit(items, items.label[1:], rater=None)
+        ut.audit(items, list(items.label[1:]), rater=None)
 
 
-def test_the_partial_slope_is_that_of_statsmodels(rng):
-    x, clusters = sm.add_constant(rng.normal(size=(90, 3))), np.arange(90) // 3
-    y = x.sum(axis=1) + rng.normal(size=90)
-    fit = sm.OLS(y, x).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
-    collinear = np.column_stack([x[:, :3], x[:, 1]])
-    expected = fit.params[3], *fit.conf_int()[3]
-    assert partial_slope(y, x[:, 3], collinear, clusters) == pytest.approx(expected)
+def test_every_finding_opens_with_its_sign_size_interval_and_level(rng):
+    items = items_of(rng)
+    said = pd.concat(
+        pd.DataFrame(
+            {"system": name, "prediction": answering(items, wrong, rng), "confidence": 0.9}
+        )
+        for name, wrong in {"a": expit(items.scope), "b": 0.02}.items()
+    )
+    found = ut.audit(items, said).answers
+    assert found.question_id.nunique() == 5
+    for row in found.itertuples():
+        opening = row.reason.partition(". ")[0]
+        if row.question_id == "misses_a_label":
+            assert re.search(rf"{row.value:.0%} \(.+ to .+\).* against \d+% of all", opening)
+        else:
+            way = "lower" if row.value < 0 else "higher"
+            assert re.search(rf"{abs(row.value):.2f} {way} \(.+ to .+\).* \d\.\d\d", opening)
+
+
+@pytest.mark.parametrize(
+    ("sees", "errors_follow", "answer", "said"),
+    [
+        (None, False, "cannot tell", "`ratings` in Python"),
+        (1, False, "no", "passed its control"),
+        (0, False, "cannot tell", "cannot judge"),
+        (-1, True, "cannot tell", "Name another rater"),
+    ],
+)
+def test_no_about_sici_needs_a_rater_that_people_have_checked(
+    rng, sees, errors_follow, answer, said
+):
+    items = items_of(rng, 4000).drop(columns="context").rename_axis("id")
+    hard = (2 + (sees or 0) * items.scope + rng.normal(0, 0.5, 4000)).round().clip(0, 4)
+    ratings = None if sees is None else pd.DataFrame({"ambiguity": hard[:90]})
+    wrong = expit(errors_follow * items.scope - 2)
+    found = answers(ut.audit(items, answering(items, wrong, rng), ratings=ratings))
+    assert found.answer["sici_predicts_errors"] == answer
+    assert said in found.reason["sici_predicts_errors"]
+
+
+def test_a_rare_label_moves_no_macro_f1_and_keeps_no_from_being_said(rng):
+    items = items_of(rng).assign(label=[*rng.choice(LABELS[:2], 599), "none"])
+    said = [*answering(items, 0.1, rng)[:-1], "favor"]
+    audit = ut.audit(items, said)
+    (f1,) = audit.scores.query("by == 'all' and metric == 'macro_f1'").itertuples()
+    assert f1.value == pytest.approx(
+        f1_score(items.label, said, labels=LABELS[:2], average="macro")
+    )
+    assert f1.value - 0.04 < f1.ci_low < f1.ci_high < f1.value + 0.04
+    assert "leaves out 'none'" in answers(audit).reason["beats_majority"]
+    assert answers(audit).answer["misses_a_label"] == "cannot tell"
+    by_label = audit.scores.query("metric == 'f1'").set_index("group").value
+    assert by_label[LABELS].tolist() == pytest.approx(
+        f1_score(items.label, said, labels=LABELS, average=None)
+    )
+
+
+@pytest.mark.parametrize("column", ["author", "conversation_id", "text"])
+def test_rows_that_are_repeated_within_a_cluster_narrow_no_interval(rng, column):
+    items = items_of(rng, 200).assign(**{column: [f"one {n:03}" for n in range(200)]})
+    said = pd.DataFrame({"prediction": answering(items, 0.3, rng), "confidence": 0.777})
+    rows = items.index.repeat(4)
+    copies = items.loc[rows].reset_index(drop=True)
+    copies["text"] = "RT @" + copies.index.astype(str) + " " + copies.text
+    if column != "text":
+        copies["text"] = [f"{n:03}" for n in range(800)]
+    once, often = (
+        answers(ut.audit(*tables)).eval("ci_high - ci_low").drop("sici_predicts_errors")
+        for tables in [(items, said), (copies, said.loc[rows].reset_index(drop=True))]
+    )
+    assert often.tolist() == pytest.approx(once.tolist(), rel=0.05)
+
+
+def test_the_order_of_rows_changes_no_table(rng):
+    items = items_of(rng).assign(id=range(600), author=rng.integers(0, 90, 600))
+    items["target"] = rng.integers(0, 40, 600).astype(str)
+    said = pd.concat(
+        items[["id"]].assign(model=name, prediction=answering(items, 0.3, rng)) for name in "ba"
+    )
+    first = ut.audit(items, said)
+    second = ut.audit(*(table.sample(frac=1, random_state=rng) for table in (items, said)))
+    for name, table in vars(first).items():
+        pd.testing.assert_frame_equal(table, getattr(second, name), check_exact=True)
+
+
+def test_memory_grows_with_the_rows_alone(rng):
+    items = items_of(rng, 4000)[["text", "target", "label", "sici"]]
+    items = items.assign(author=np.arange(4000) // 4, thread=rng.integers(0, 400, 4000))
+    said = answering(items, 0.2, rng)
+    tracemalloc.start()
+    ut.audit(items, said)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000 * len(items)
+
+
+def test_items_that_the_rater_cannot_read_leave_the_other_answers_whole(rng):
+    items = items_of(rng, 200)[["text", "target", "label"]]
+    found = answers(ut.audit(items, answering(items, 0.2, rng), rater=Scripted(lambda _: None)))
+    assert found.answer["beats_majority"] == "yes"
+    assert found.reason["sici_predicts_errors"].startswith("Only 0 of 200 items have a SICI")
+
+
+def test_only_a_rater_needs_the_target_which_can_be_stated_once(rng):
+    items, rater = items_of(rng, 40)[["text", "label"]], Scripted(lambda _: 0.5)
+    assert ut.audit(items, items.label, rater=None).scores.value[0] == 1
+    for ask in (ut.sici, partial(ut.audit, predictions=items.label)):
+        with pytest.raises(ut.InputError, match=r"no column for target.*target"):
+            ask(items, rater=rater)
+        rater.asked.clear()
+        ask(items, rater=rater, target="the {toll}")
+        assert sum("the {toll}" in prompt for prompt in rater.asked) >= len(items)

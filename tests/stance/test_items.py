@@ -97,6 +97,6 @@ def test_own_items_take_the_users_training_items_or_else_semevals(tmp_path):
         "text,target,label\nunder TEST,cats,none\nYes.,cats,favor\nNo.,cats,against\n"
     )
     file = OwnFile("stance_training", path, {}, {})
-    assert training_for_own_items(mine, file, semeval).text.tolist() == ["Yes.", "No."]
+    assert training_for_own_items(mine, file, semeval).text.tolist() == ["No.", "Yes."]
     assert set(training_for_own_items(mine, None, semeval).split) == {"train"}
     assert training_for_own_items(mine, None, None).empty

@@ -11,6 +11,7 @@ DIMENSIONS = (
     "ambiguity",
     "polarity_gap",
 )
+MEASURES = ("sici", *DIMENSIONS)
 
 
 def sici_of_scores(scores: np.ndarray, weights: tuple[float, ...] | None = None) -> np.ndarray:

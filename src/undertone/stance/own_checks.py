@@ -5,7 +5,7 @@ from typing import NamedTuple
 from undertone.errors import InputError
 from undertone.own.settings import OwnSettings, TableName
 from undertone.stance.methods.passages import read_passages
-from undertone.stance.own import read_items, read_predictions, read_ratings, read_training
+from undertone.stance.own import read_every_item, read_predictions, read_ratings, read_training
 
 TABLES: tuple[TableName, ...] = (
     "stance",
@@ -41,12 +41,12 @@ def check_files(own: OwnSettings) -> CheckedFiles:
         InputError: A table cannot be used, or there are predictions and no gold labels.
     """
     files = {name: file for name in TABLES if (file := own.file(name))}
-    items = read_items(files["stance"]) if own.stance else None
+    items = read_every_item(files["stance"], own.stance_target) if own.stance else None
     if own.predictions:
         read_predictions(files["predictions"], items)
     if own.stance_training:
-        read_training(files["stance_training"])
-    if own.stance_ratings:
+        read_training(files["stance_training"], own.stance_target)
+    if own.stance_ratings and items is not None:
         read_ratings(files["stance_ratings"], items)
     if own.passages:
         read_passages(files["passages"], items)

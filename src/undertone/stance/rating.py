@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from undertone.own.frames import read_frame
 from undertone.resources import load_prompts
 from undertone.stance.index import DIMENSIONS, sici_of_scores
 from undertone.stance.light_rater import ASKED, LEARNED, LightRater, load_light_rater
-from undertone.stance.own import ITEM_COLUMNS, MAX_ROWS
+from undertone.stance.reading.items import ITEM_COLUMNS, MAX_ROWS, targets_of
 from undertone.status import Status
 
 RESULT_COLUMNS = (*DIMENSIONS, "sici", "status")
@@ -22,7 +23,12 @@ log = logging.getLogger(__name__)
 
 
 def sici(
-    items: pd.DataFrame, rater: Any = "flan-t5-base", *, prefix: str = "", light: bool = False
+    items: pd.DataFrame,
+    rater: Any = "flan-t5-base",
+    *,
+    target: str | None = None,
+    prefix: str = "",
+    light: bool = False,
 ) -> pd.DataFrame:
     """Score how hard each item's stance is to infer, by the Stance Inference Complexity Index.
 
@@ -39,6 +45,7 @@ def sici(
             modified.
         rater: A model's name in the catalogue, a Hub id, a folder, or a loaded model. Pass the
             result of `load_model` to set its options, or to load it once for many calls.
+        target: The one target of all items, if they have no column for it.
         prefix: Put before the name of each new column. Use it to add a second rater's scores, or
             where `items` has a column such as `context` or `status` already.
         light: Whether the light rater turns four of the model's answers, and cues in the text, into
@@ -67,7 +74,7 @@ def sici(
         >>> rated.sici.between(0, 1).tolist(), rated.status.tolist()
         ([True, True], ['ok', 'ok'])
     """
-    rateable = _rateable_items(items)
+    rateable = _rateable_items(items, target)
     names = _new_names(items, prefix)
     model = load_model(rater)
     ratings = rate_items(model, rateable, load_light_rater(model.spec) if light else None)
@@ -126,11 +133,12 @@ def ask_dimensions(model: LanguageModel, items: pd.DataFrame, names: Sequence[st
     )
 
 
-def _rateable_items(items: pd.DataFrame) -> pd.DataFrame:
+def _rateable_items(items: pd.DataFrame, target: str | None) -> pd.DataFrame:
     """Check the user's frame, and keep the rows with a text and a target. An id is a position."""
-    columns = {name: ITEM_COLUMNS[name] for name in ("text", "target")}
-    table = read_frame(items, "items", columns, MAX_ROWS)
-    cells = pd.DataFrame({name: table.text(name, may_be_empty=True) for name in columns})
+    about = replace(ITEM_COLUMNS["target"], required=not target)
+    table = read_frame(items, "items", {"text": ITEM_COLUMNS["text"], "target": about}, MAX_ROWS)
+    texts = table.text("text", may_be_empty=True)
+    cells = pd.DataFrame({"text": texts, "target": targets_of(table, target)})
     rateable = cells[(cells != "").all(axis="columns")]
     if rateable.empty:
         table.refuse("no row has both a text and a target. Fill them in.")

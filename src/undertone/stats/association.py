@@ -3,11 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import stdtrit
-
-from undertone.stats.bootstrap import unit_codes
-from undertone.stats.estimate import UNKNOWN, Estimate
 
 
 def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -51,34 +46,3 @@ def auc(scores: np.ndarray, high: np.ndarray) -> float:
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
     """Return Pearson's correlation of `x` and `y`, or NaN if either is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan
-
-
-def partial_slope(
-    outcome: ArrayLike, predictor: ArrayLike, covariates: np.ndarray, clusters: ArrayLike
-) -> Estimate:
-    """Estimate a predictor's coefficient in a linear regression, with a cluster-robust interval.
-
-    Args:
-        outcome: One for each row.
-        predictor: One for each row.
-        covariates: (rows, any number). They must span a constant, and may be collinear.
-        clusters: Each row's cluster. Clusters are independent.
-
-    Returns:
-        The estimate. It is unknown if the covariates leave nothing of the outcome or the predictor.
-    """
-    given = np.column_stack([outcome, predictor]).astype(float)
-    fitted, _, rank, _ = np.linalg.lstsq(covariates, given)
-    residuals = given - covariates @ fitted
-    units, (y, x) = unit_codes(clusters), residuals.T
-    if (
-        (residuals.std(axis=0) <= 1e-8 * given.std(axis=0)).any()
-        or not units.max() > 0
-        or len(y) <= rank + 1
-    ):
-        return UNKNOWN
-    slope = float(x @ y / (x @ x))
-    sums = np.bincount(units, x * (y - slope * x)) / (x @ x)
-    variance = sums @ sums * (1 + 1 / units.max()) * (len(y) - 1) / (len(y) - rank - 1)
-    reach = float(stdtrit(units.max(), 0.975) * math.sqrt(variance))
-    return Estimate(slope, slope - reach, slope + reach)

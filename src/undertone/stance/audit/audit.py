@@ -1,34 +1,28 @@
 """Audits a user's stance classifiers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.own.columns import Column
-from undertone.own.frames import read_frame
-from undertone.own.numbers import read_numbers
+from undertone.models.load import load_model
 from undertone.report.answers import answers_in_words, answers_table
 from undertone.stance.audit import scores
-from undertone.stance.audit.difficulty import MEASURES, difficulty
-from undertone.stance.audit.questions import audit_questions
-from undertone.stance.audit.tables import NO_LABEL
-from undertone.stance.names import OWN_SYSTEM
-from undertone.stance.own import (
-    ITEM_COLUMNS,
-    MAX_ROWS,
-    PREDICTION_COLUMNS,
-    ROW_COLUMNS,
-    items_of,
-    predictions_of,
-)
+from undertone.stance.audit.difficulty import difficulty, slopes
+from undertone.stance.audit.questions import pair_questions, system_questions
+from undertone.stance.audit.rater_check import check_rater
+from undertone.stance.audit.systems import systems_of
+from undertone.stance.index import MEASURES
 from undertone.stance.rating import sici
-from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.streams import random_stream
+from undertone.stance.reading.given import GivenFrame
+from undertone.stance.reading.items import MAX_ROWS, NO_TARGET, items_of
+from undertone.stance.reading.predictions import MAX_PREDICTIONS, predictions_of
+from undertone.stance.reading.ratings import ratings_of
+from undertone.stats.estimate import Estimate
 
-DRAWS = 2000
+DEFAULT_RATER = "flan-t5-base"  # with its light rater, as in the preset laptop
 
 
 @dataclass(frozen=True)
@@ -67,28 +61,34 @@ def audit(
     items: pd.DataFrame,
     predictions: pd.DataFrame | Iterable[str | None],
     *,
-    rater: Any = "flan-t5-base",
+    rater: Any = DEFAULT_RATER,
+    target: str | None = None,
+    ratings: pd.DataFrame | None = None,
     seed: int = 0,
 ) -> Audit:
     """Find where stance classifiers fail, and whether the items' difficulty explains it.
 
     Args:
-        items: A data frame with `text`, `target` and the gold `label`, and `item_id` if you have
-            one, under their names in docs/own-data.md. If it has `sici` already, as from the
-            function of that name, no model is loaded. Items without a gold label are left out.
-        predictions: A data frame with `label`, and if you have them `item_id`, `system` and
+        items: A data frame with `text` and the gold `label`, and if you have them `target`,
+            `item_id`, `author` and `thread`, under their names in docs/own-data.md. If it has
+            `sici` already, as from the function of that name, no model is loaded. Items without a
+            gold label are left out.
+        predictions: A data frame with `prediction`, and if you have them `item_id`, `system` and
             `confidence`, which is the probability of that label. Or just the labels. Without ids,
             each system needs one for every item, in the items' order. A missing label is wrong.
-        rater: The model that rates the items' SICI, as for `sici`. With None they are not rated,
-            and the question about SICI is not asked.
-        seed: Draws the resamples.
+        rater: The model that rates the items' SICI, as for `sici`. flan-t5-base has its light
+            rater's help. With None they are not rated, and the question about SICI is not asked.
+        target: The one target of all items, if they have no column for it. Only a rater needs it.
+        ratings: People's scores for some items: `item_id`, and any of SICI's dimensions, from 0 to
+            4. They check the rater, without which the answer about SICI cannot be no.
+        seed: Draws the resamples of that check.
 
     Returns:
-        The answers, and the tables behind them.
+        The answers, and the tables behind them. Warnings say what was left out, merged or assumed.
 
     Raises:
-        InputError: A table cannot be read, or no prediction is for an item with a gold label. This
-            is checked before the rater is loaded.
+        InputError: A table cannot be read, or can be read in two ways, or no prediction is for an
+            item with a gold label. This is checked before the rater is loaded.
 
     Example:
         >>> items = pd.read_csv("examples/stance.csv")
@@ -96,49 +96,72 @@ def audit(
         >>> ut.audit(items, said, rater=None).answers.question_id.tolist()
         ['beats_majority', 'misses_a_label']
     """
-    layout = ITEM_COLUMNS | {"label": replace(ITEM_COLUMNS["label"], required=True)}
-    # A column such as `context` is a dimension only beside `sici`.
-    rated = list(MEASURES) if "sici" in getattr(items, "columns", ()) else []
-    table = read_frame(items, "items", layout | {name: Column(name) for name in rated}, MAX_ROWS)
-    known = items_of(table).assign(**{n: read_numbers(table, n) for n in rated if n in table})
-    if not isinstance(predictions, pd.DataFrame):
-        if isinstance(predictions, str | dict) or not isinstance(predictions, Iterable):
-            raise InputError("`predictions` must be a data frame, or a list of labels.")
-        predictions = pd.DataFrame({"label": list(predictions)})
-    layouts = PREDICTION_COLUMNS, ROW_COLUMNS
-    said = predictions_of(read_frame(predictions, "predictions", layouts, 10 * MAX_ROWS), known)
-    known = known[known.label.notna() & known.item_id.isin(said.item_id)]
-    if known.empty:
-        raise InputError(
-            "No prediction is for an item with a gold label. Fill in `label` of `items`."
-        )
-    if rater is not None and not rated:
-        known = sici(known, rater)
-    return audit_of(known, said, Bootstrap(random_stream(seed, "stance_audit"), DRAWS))
+    known = items_of(GivenFrame.of(items, "items", MAX_ROWS), target, ["label"])
+    said = predictions_of(_as_table(predictions), known)
+    people = None
+    if ratings is not None:
+        people = ratings_of(GivenFrame.of(ratings, "ratings", MAX_ROWS), known)
+    known = scored_items(known, said)
+    if rater is not None and "sici" not in known:
+        known = _rated(known, rater)
+    return audit_of(known, said, check_rater(known, people, seed))
 
 
-def audit_of(items: pd.DataFrame, predictions: pd.DataFrame, bootstrap: Bootstrap) -> Audit:
+def scored_items(items: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Return the `items` with a gold label, in a fixed order. Some must have `predictions`."""
+    labelled = items[items.label.notna()]
+    if not labelled.item_id.isin(predictions.item_id).any():
+        raise InputError("No prediction is for an item with a gold label. Fill in their `label`.")
+    return labelled.sort_values(["text", "target", "gold", "item_id"], ignore_index=True)
+
+
+def audit_of(items: pd.DataFrame, predictions: pd.DataFrame, rater_auc: Estimate) -> Audit:
     """Audit predictions that have been read. This is `audit` without the readers and the rater.
 
     Args:
-        items: The rows of `ITEMS`, with SICI and its dimensions if they are known.
-        predictions: The user's rows of `PREDICTIONS`, with `confidence`.
-        bootstrap: Resamples the posts.
+        items: What `scored_items` gives, with SICI and its dimensions if they are known.
+        predictions: What `predictions_of` gives.
+        rater_auc: The result of the rater's control, which is unknown if it has had none.
 
     Returns:
-        The audit, of the items that have a gold label.
+        The audit.
     """
-    said = predictions[["item_id", "confidence"]].assign(
-        system=predictions.model.str.removeprefix(OWN_SYSTEM).replace("system", "your system"),
-        predicted=predictions.label.fillna(NO_LABEL),
+    systems = systems_of(items, predictions)
+    found, pairs = list(map(slopes, systems)), list(scores.compare(systems))
+    table = scores.scores(systems)
+    questions = [
+        question
+        for system, own in zip(systems, found, strict=True)
+        for question in system_questions(system, table, own, rater_auc)
+    ]
+    return Audit(
+        answers_table("stance", [*questions, *pair_questions(pairs, systems)]),
+        confusion=scores.confusion(systems),
+        scores=table,
+        errors=scores.worst_errors(systems, items),
+        calibration=scores.calibration(systems),
+        difficulty=difficulty(systems, found),
+        pairs=scores.pairs(pairs),
     )
-    rows = said.merge(items.dropna(subset="label").rename(columns={"label": "gold"}))
-    tables = {
-        "confusion": scores.confusion(rows),
-        "scores": scores.scores(rows, bootstrap),
-        "errors": scores.worst_errors(rows),
-        "calibration": scores.calibration(rows),
-        "difficulty": difficulty(rows),
-        "pairs": scores.pairs(rows, bootstrap),
-    }
-    return Audit(answers_table("stance", audit_questions(tables)), **tables)
+
+
+def _as_table(predictions: pd.DataFrame | Iterable[str | None]) -> GivenFrame:
+    if isinstance(predictions, pd.Series):
+        predictions = predictions.to_frame("prediction")
+    if isinstance(predictions, pd.DataFrame):
+        return GivenFrame.of(predictions, "predictions", MAX_PREDICTIONS)
+    if isinstance(predictions, str | dict | set) or not isinstance(predictions, Iterable):
+        raise InputError("`predictions` must be a data frame, or a list of labels.")
+    frame = pd.DataFrame({"prediction": list(predictions)})
+    return GivenFrame(frame, "predictions", MAX_PREDICTIONS)
+
+
+def _rated(items: pd.DataFrame, rater: Any) -> pd.DataFrame:
+    if (items.target == NO_TARGET).all():
+        raise InputError(
+            "`items` has no column for target, which the rater needs. Add it, or state it once, as "
+            "in target='school uniforms', or pass rater=None to leave out the question about SICI."
+        )
+    model = load_model(rater)
+    light = model.spec.name == DEFAULT_RATER and model.spec.rates_by == "yes_no"
+    return items.join(sici(items[["text", "target"]], model, light=light)[list(MEASURES)])

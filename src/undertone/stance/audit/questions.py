@@ -1,120 +1,194 @@
 """The questions of an audit, each with its evidence in words."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from undertone.report.answers import Question
 from undertone.report.findings import estimate, number
-from undertone.report.verdict import Evidence
-from undertone.stance.audit.difficulty import FEWEST_ERRORS
+from undertone.report.verdict import CONTROL_AUC, Control, Evidence, control_result
+from undertone.stance.audit.difficulty import FEWEST_ERRORS, Slope
+from undertone.stance.audit.macro_f1 import rare_labels
+from undertone.stance.audit.scores import Pair, accuracy_among, label_codes
+from undertone.stance.audit.systems import LABELS, System
+from undertone.stance.audit.tables import ALL, NO_LABEL
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.names import display_name
-from undertone.stats.estimate import UNKNOWN, Estimate, signed, simultaneous
-from undertone.wording import listed
+from undertone.stats.estimate import Estimate, signed
+from undertone.wording import counted, listed
 
 MARGIN = 0.05  # of an accuracy, a macro-F1 or a confidence
 SLOPE_MARGIN = 0.03  # of the chance of an error, for each standard deviation of difficulty
 FEWEST_ITEMS = 30
-SIGNED = "+.2f"
+RATE_SOME = (
+    "Have people rate 60 items or more, and give their scores as own.stance_ratings, or as "
+    "`ratings` in Python."
+)
 
 
-def audit_questions(tables: Mapping[str, pd.DataFrame]) -> Iterator[Question]:
-    """Yield the questions about each system in the audit's `tables`, and about each pair."""
-    for system, scores in tables["scores"].groupby("system", sort=False):
-        overall = {row.metric: row for row in scores[scores.by == "all"].itertuples()}
-        yield _beats_majority(system, overall)
-        yield _misses_a_label(system, scores[scores.metric == "recall"], tables["confusion"])
-        if "overconfidence" in overall:
-            yield _is_overconfident(system, overall)
-        difficulty = tables["difficulty"][tables["difficulty"].system == system]
-        if len(difficulty):
-            yield _sici_predicts(system, difficulty, "overconfidence" in overall)
-    for pair in tables["pairs"].itertuples():
-        lead = simultaneous(Estimate.of(pair), len(tables["pairs"]))
-        size = signed(lead, lead.value)
-        ahead, behind = (pair.second, pair.first) if lead.value < 0 else (pair.first, pair.second)
-        yield _question(
+def system_questions(
+    system: System, scores: pd.DataFrame, slopes: Mapping[str, Slope], rater_auc: Estimate
+) -> Iterator[Question]:
+    """Ask the questions about one system.
+
+    Args:
+        system: The classifier.
+        scores: The table `SCORES`.
+        slopes: How its errors follow each measure of difficulty, if the items are rated.
+        rater_auc: The result of the rater's control, which is unknown if it has had none.
+
+    Yields:
+        Each question that its tables allow.
+    """
+    own = scores[(scores.system == system.name) & (scores.by == ALL)]
+    overall = {row.metric: row for row in own.itertuples()}
+    questions = [_beats_majority(system, overall), _misses_a_label(system)]
+    if "overconfidence" in overall:
+        questions.append(_is_overconfident(system, overall))
+    if slopes:
+        questions.append(_with_rater(_sici_predicts(system, slopes), rater_auc))
+    yield from (replace(each, also_drawn=_drawn(system)) for each in questions)
+
+
+def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator[Question]:
+    """Yield for each of the `pairs` of `systems` whether one of the two is better."""
+    drawn = {system.name: _drawn(system) for system in systems}
+    for pair in pairs:
+        lead = pair.lead.spread.around(pair.lead.value, len(pairs))
+        question = _question(
             "systems_differ",
             f"{pair.first} and {pair.second}",
             "Is one of the two systems better?",
-            size,
+            signed(lead, lead.value),
             pair.n,
-            f"In macro-F1, {ahead} leads {behind} by {estimate(size)}.",
-            shown=lead,
+            f"The macro-F1 of {pair.first} is {_change(lead)} than the {number(pair.level)} of "
+            f"{pair.second}, on the {pair.n:,} items that both answer.",
         )
+        yield replace(question, shown=lead, also_drawn=drawn[pair.first])
 
 
-def _beats_majority(system: str, overall: Mapping[str, Any]) -> Question:
-    lead = overall["over_majority"]
+def _beats_majority(system: System, overall: Mapping[str, Any]) -> Question:
+    lead, accuracy = overall["over_majority"], overall["accuracy"]
     finding = (
-        f"Its accuracy is {estimate(overall['accuracy'])}, and its macro-F1 "
-        f"{estimate(overall['macro_f1'])}. Beside always giving the most frequent gold label, its "
-        f"accuracy differs by {estimate(lead, SIGNED)}."
+        f"Its accuracy is {_change(Estimate.of(lead))} than the "
+        f"{number(accuracy.value - lead.value)} of always giving the most frequent gold label. It "
+        f"is {estimate(accuracy)}, and its macro-F1 is {estimate(overall['macro_f1'])}."
     )
+    if rare := [f"'{LABELS[code]}'" for code in rare_labels(label_codes(system.rows)[0])]:
+        finding += f" Macro-F1 leaves out {listed(rare)}, for which there are too few items."
+    if unlabelled := (system.rows.predicted == NO_LABEL).sum():
+        finding += f" It gave no label for {counted(unlabelled, 'item')}, which counts as wrong."
+    if system.left_out:
+        finding += (
+            f" Every answer leaves out the {system.left_out:,} of "
+            f"{system.left_out + lead.n:,} items for which it has no row."
+        )
     text = "Does it beat the majority class?"
-    return _question("beats_majority", system, text, Estimate.of(lead), lead.n, finding)
+    return _question("beats_majority", system.name, text, Estimate.of(lead), lead.n, finding)
 
 
-def _misses_a_label(system: str, recalls: pd.DataFrame, confusion: pd.DataFrame) -> Question:
-    name, text = "misses_a_label", "Does it get most items of some gold label wrong?"
-    if (recalls := recalls.dropna(subset="ci_low")).empty:
-        return _question(name, system, text, UNKNOWN, 0, "")
-    missed = {
-        row.group: simultaneous(
-            Estimate(1 - row.value, 1 - row.ci_high, 1 - row.ci_low), len(recalls)
-        )
-        for row in recalls.itertuples()
-    }
-    label = max(missed, key=lambda each: missed[each].value)
-    wrong = confusion.query("system == @system and gold == @label and predicted != gold and n > 0")
-    worst = Estimate(*(min(1.0, max(0.0, end)) for end in missed[label]))
-    finding = (
-        f"It gets {estimate(worst, '.0%')} of the '{label}' items wrong, and no label more often."
-    )
-    if len(wrong):
-        finding += f" Its usual mistake for them is '{wrong.predicted[wrong.n.idxmax()]}'."
+def _misses_a_label(system: System) -> Question:
+    gold, said = label_codes(system.rows)
+    codes, missed = np.unique(gold), {}
+    for code in codes:
+        recall, low, high = accuracy_among(system, gold == code, len(codes))
+        missed[code] = Estimate(1 - recall, *((0, 1) if math.isnan(low) else (1 - high, 1 - low)))
     # Any label can make the answer yes, and only all of them can make it no.
-    ends = (max(each[end] for each in missed.values()) for end in (1, 2))
-    found = Estimate(worst.value, *ends)
+    worst = max(codes, key=lambda code: missed[code].ci_low)
+    if missed[worst].ci_low <= 0.5:
+        worst = max(codes, key=lambda code: missed[code].ci_high)
+    finding = (
+        f"It gets {estimate(missed[worst], '.0%')} of the {(gold == worst).sum():,} "
+        f"'{LABELS[worst]}' items wrong, against {1 - system.right.mean():.0%} of all items."
+    )
+    if len(mistakes := said[(gold == worst) & ~system.right]):
+        finding += f" Its usual mistake for them is '{LABELS[np.bincount(mistakes).argmax()]}'."
+    if others := [f"{missed[c].value:.0%} of '{LABELS[c]}'" for c in codes if c != worst]:
+        finding += f" It misses {listed(others)}."
+    text = "Does it get most items of some gold label wrong?"
     return _question(
-        name, system, text, found, recalls.n.sum(), finding, threshold=0.5, shown=worst
+        "misses_a_label", system.name, text, missed[worst], len(gold), finding, threshold=0.5
     )
 
 
-def _is_overconfident(system: str, overall: Mapping[str, Any]) -> Question:
+def _is_overconfident(system: System, overall: Mapping[str, Any]) -> Question:
     excess = overall["overconfidence"]
+    accuracy = system.right[system.rows.confidence.notna()].mean()
     finding = (
-        f"Its mean confidence less its accuracy is {estimate(excess, SIGNED)}. Its expected "
-        f"calibration error is {number(overall['calibration_error'].value)}."
+        f"Its mean confidence is {_change(Estimate.of(excess))} than its accuracy of "
+        f"{number(accuracy)}. Its expected calibration error is "
+        f"{number(overall['calibration_error'].value)}."
     )
     text = "Is it overconfident?"
-    return _question("overconfident", system, text, Estimate.of(excess), excess.n, finding)
+    return _question("overconfident", system.name, text, Estimate.of(excess), excess.n, finding)
 
 
-def _sici_predicts(system: str, difficulty: pd.DataFrame, has_confidence: bool) -> Question:
-    rows = {row.measure: row for row in difficulty.itertuples()}
-    alike = "gold label, target and confidence" if has_confidence else "gold label and target"
+def _sici_predicts(system: System, slopes: Mapping[str, Slope]) -> Question:
+    sici = slopes["sici"]
+    found = sici.spread.around(sici.value)
+    alike = ["gold label", "target", "length", *(name for name in system.shared if name != "text")]
+    alike += ["confidence"] if system.rows.confidence.notna().any() else []
     finding = (
-        f"Among items of the same {alike}, one standard deviation of SICI changes the chance of an "
-        f"error by {estimate(rows['sici'], SIGNED)}."
+        f"For one standard deviation more of SICI, its chance of an error is {_change(found)}, "
+        f"from an average of {number(sici.error_rate)}, among items alike in {listed(alike)}."
     )
-    if rated := [name for name in DIMENSIONS if name in rows]:
-        clear = [n for n in rated if simultaneous(Estimate.of(rows[n]), len(rated)).ci_low > 0]
+    if rated := {name: slopes[name] for name in DIMENSIONS if name in slopes}:
+        clear = [n for n, s in rated.items() if s.spread.around(s.value, len(rated)).ci_low > 0]
         names = listed(map(display_name, clear), "none of them")
         finding += f" Of the rater's scores for its dimensions, errors rise with {names}."
     why = ""
-    if math.isnan(rows["sici"].ci_low):
+    if unrated := len(system.rows) - sici.n:
+        finding += f" It leaves out {counted(unrated, 'item')} without a SICI."
+    if sici.n < FEWEST_ITEMS <= len(system.rows):
+        why = f"Only {sici.n} of {len(system.rows):,} items have a SICI. Name another rater."
+    elif sici.n >= FEWEST_ITEMS and math.isnan(found.ci_low):
         why = (
-            f"This needs {FEWEST_ERRORS} errors and {FEWEST_ERRORS} right answers, which the gold "
-            "label alone does not explain, on items whose SICI differs. Add items."
+            f"This needs {FEWEST_ERRORS} errors and {FEWEST_ERRORS} right answers, and SICI and "
+            f"the errors must both vary among items alike in {listed(alike)}. Add items."
         )
-    beyond = "the gold label and its own confidence" if has_confidence else "the gold label"
-    text = f"Does SICI predict its errors, beyond {beyond}?"
-    found, n = Estimate.of(rows["sici"]), rows["sici"].n
-    return _question("sici_predicts_errors", system, text, found, n, finding, SLOPE_MARGIN, why=why)
+    text = f"Does SICI predict its errors, beyond {listed(alike)}?"
+    return _question(
+        "sici_predicts_errors", system.name, text, found, sici.n, finding, SLOPE_MARGIN, why=why
+    )
+
+
+def _with_rater(question: Question, auc: Estimate) -> Question:
+    """A rater of noise always gives no, so no needs a rater that passed its control.
+
+    Noise gives no yes: there the errors themselves show that the scores measure something. Only a
+    rater that clearly fails is stopped, as what it measures is not difficulty.
+    """
+    result = control_result(auc)
+    shown = f"Its AUC between items that are known to be hard and easy is {estimate(auc)}."
+    if auc.ci_high < CONTROL_AUC:
+        evidence = replace(question.evidence, coarse=Control.FAILED)
+        remedy = f"The rater cannot judge these items' difficulty. {shown} Name another rater."
+        return replace(question, evidence=evidence, coarse_remedy=remedy)
+    notes = {
+        Control.PASSED: f"The rater passed its control. {shown}",
+        Control.FAILED: f"The rater has not passed its control. {shown}",
+        Control.NOT_RUN: "Nothing has checked that the rater's scores measure difficulty.",
+    }
+    return replace(
+        question,
+        evidence=replace(question.evidence, fine=result),
+        finding=f"{question.finding} {notes[result]}",
+        fine_remedy=f"A rater that cannot judge difficulty would find as little. {RATE_SOME}",
+    )
+
+
+def _change(difference: Estimate) -> str:
+    """Word a difference, as in "0.12 lower (0.08 to 0.16)"."""
+    size, _, interval = estimate(signed(difference, difference.value)).partition(" ")
+    return f"{size} {'lower' if difference.value < 0 else 'higher'} {interval}".strip()
+
+
+def _drawn(system: System) -> list[str]:
+    return [f"{name}s" for name in system.shared if name != "text"]
 
 
 def _question(
@@ -128,11 +202,10 @@ def _question(
     *,
     threshold: float = 0,
     why: str = "",
-    shown: Estimate | None = None,
 ) -> Question:
-    if n < FEWEST_ITEMS:
+    if n < FEWEST_ITEMS and not why:
         why = (
             f"An answer needs {FEWEST_ITEMS} items with a gold label, and there are {n}. Add some."
         )
     evidence = Evidence(name, subject, *found, threshold, margin, invalid_reason=why)
-    return Question(text, evidence, int(n), "items", finding, shown=shown)
+    return Question(text, evidence, int(n), "items", finding)

@@ -11,13 +11,14 @@ CONFUSION = Table(
 )
 SCORES = Table(
     "Each system's scores: on all items, for each gold label, and for each of the most frequent "
-    "targets. `over_majority` is its accuracy less that of always giving the majority class.",
+    "targets. `over_majority` is its accuracy less that of always giving the majority class. "
+    "Macro-F1 leaves out a gold label that has under ten items and under a tenth of them.",
     key=("system", "by", "group", "metric"),
     columns={**dict.fromkeys(["system", "by", "group", "metric"], TEXT), "n": INTEGER, **ESTIMATE},
 )
 ERRORS = Table(
     "Each system's most confident errors. For a system without confidences, they are the errors "
-    "that SICI finds easiest, or else the first.",
+    "that SICI finds easiest, or else the first in the alphabet.",
     key=("system", "item_id"),
     columns={
         **dict.fromkeys(["system", "item_id", "target", "text", "gold", "predicted"], TEXT),
@@ -37,8 +38,8 @@ CALIBRATION = Table(
 )
 DIFFICULTY = Table(
     "How much likelier an error is for an item that is one standard deviation harder, by SICI and "
-    "by each of its dimensions, among items of the same gold label, target and, where it is given, "
-    "confidence.",
+    "by each of its dimensions, among items alike in gold label, target and length, and in author, "
+    "thread and confidence where those are given.",
     key=("system", "measure"),
     columns={"system": TEXT, "measure": TEXT, "n": INTEGER, **ESTIMATE},
 )

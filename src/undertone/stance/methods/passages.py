@@ -8,7 +8,7 @@ from undertone.own.files import read_own
 from undertone.own.settings import OwnFile
 from undertone.own.streams import whole_text
 from undertone.stance.items import without_test_texts
-from undertone.stance.own import MAX_ROWS
+from undertone.stance.reading.items import MAX_ROWS
 
 
 def read_passages(file: OwnFile, items: pd.DataFrame | None) -> pd.DataFrame:
