@@ -6,7 +6,7 @@ sets aside what a person has changed.
 """
 
 from snakemake.io import _IOFile
-from undertone.edits import numbered, set_aside
+from undertone.edits import numbered
 from undertone.runtime.data_files import claim
 
 REMOVE = _IOFile.remove
@@ -16,9 +16,9 @@ GIVEN_FILES = {path.resolve(): key for key, path in OWN.paths()}
 async def remove_unless_edited(file, *arguments, **options):
     path, step = Path(file), file.rule
     is_our_output = step and step.script and step.log and Path(step.log[0]).is_relative_to(LOGS)
-    if is_our_output and not path.is_relative_to(LOGS) and RECORDS.is_edited(path):
-        kept = set_aside(path, RESULTS, path.relative_to(RESULTS))
-        logger.warning(f"{path} is not as a run left it, so it is kept as {kept}.")
+    if is_our_output and not path.is_relative_to(LOGS):
+        for sentence in RECORDS.keep_edited([path]):
+            logger.warning(sentence)
     await REMOVE(file, *arguments, **options)
 
 

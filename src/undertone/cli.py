@@ -43,8 +43,13 @@ def copy_templates(folder: Path) -> None:
 def redraw_all(tables: list[str]) -> None:
     """Draw each figure again from its table, given by the paths in `tables`."""
     from undertone.report.redraw import redraw  # matplotlib is slow to import
+    from undertone.runtime.records import FOLDER, JobRecords
 
     for table in map(Path, tables):
+        if ((run := table.absolute().parent.parent) / FOLDER).is_dir():
+            figures = [table.absolute().with_suffix(suffix) for suffix in (".png", ".pdf")]
+            for sentence in JobRecords(run).keep_edited(figures):
+                print(sentence)
         redraw(table)
         print(f"Drew {table.with_suffix('.png')}")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from undertone.edits import KEPT
 from undertone.errors import InputError
 from undertone.storage import Metadata, read_metadata, read_table
 
@@ -49,7 +50,8 @@ class Run:
     def tables(self) -> list[str]:
         """The names of the tables that the run has made so far."""
         paths = (path.relative_to(self.folder) for path in self.folder.rglob("*.parquet"))
-        return sorted(path.as_posix().removesuffix(".parquet") for path in paths)
+        made = (path for path in paths if path.parts[0] != KEPT)
+        return sorted(path.as_posix().removesuffix(".parquet") for path in made)
 
     def table(self, name: str) -> pd.DataFrame:
         """Read one of the run's tables.
@@ -109,6 +111,6 @@ def load_run(folder: str | Path) -> Run:
     if not run.tables:
         raise InputError(f"{folder} holds no tables. Give a run's folder, such as results/laptop.")
     marks = [*run.folder.glob("*/logs"), *run.folder.glob("*/claims.parquet")]
-    if inside := sorted({str(mark.parent) for mark in marks}):
+    if inside := sorted({str(mark.parent) for mark in marks if mark.parent.name != KEPT}):
         raise InputError(f"{folder} is a folder of runs. Give one of them: {', '.join(inside)}.")
     return run

@@ -5,6 +5,7 @@ import pytest
 from snakemake.iocontainers import Namedlist
 
 from undertone.models.catalogue import Model
+from undertone.runs import load_run
 from undertone.runtime.parameters import model_parameter
 from undertone.runtime.records import JobRecords, content_hash
 
@@ -107,3 +108,13 @@ def test_a_folder_is_edited_once_a_file_in_it_is_changed_or_added(tmp_path, adde
     (folder / added).parent.mkdir(exist_ok=True)
     (folder / added).write_text("my words")
     assert records.is_edited(folder)
+
+
+def test_each_edited_version_is_kept_and_is_no_table_of_the_run(tmp_path):
+    (run := tmp_path / "A").mkdir()
+    for version in ("first", "second"):
+        (run / "claims.parquet").write_text(version)
+        assert len(JobRecords(run).keep_edited([run / "claims.parquet", run / "absent"])) == 1
+    assert [path.read_text() for path in sorted(run.glob("kept/*"))] == ["first", "second"]
+    (run / "usage.parquet").touch()
+    assert load_run(run).tables == ["usage"]

@@ -28,13 +28,13 @@ def with_free_name(arguments: list[str], options: Namespace) -> list[str]:
         The arguments, with the name to use.
     """
     files = [Path(file).absolute() for file in options.configfile or []]
-    home = Path(options.directory or ".")
-    if not home.is_dir():
-        return arguments
-    with chdir(home):
-        settings = _settings(files, options.config)
-        wanted = settings.results_dir / settings.name
-        folder = free_folder(wanted, settings.own)
+    try:
+        with chdir(options.directory or "."):
+            settings = _settings(files, options.config)
+            wanted = settings.results_dir / settings.name
+            folder = free_folder(wanted, settings.own)
+    except (InputError, WorkflowError, ValueError, FileNotFoundError):
+        return arguments  # the workflow reads the same settings, and says what is wrong
     if folder != wanted:
         print(f"This run is {folder}, as {wanted} is of other data.", file=sys.stderr)
     taken = f'name="{wanted.name}"'
@@ -44,10 +44,7 @@ def with_free_name(arguments: list[str], options: Namespace) -> list[str]:
 def _settings(files: list[Path], entries: list[str]) -> Settings:
     """Read the settings in the Snakefile's order."""
     config: dict[str, Any] = {}
-    try:
-        for file in [*Path().glob("config.yaml"), *files]:
-            update_config(config, load_configfile(file))
-        update_config(config, parse_config(entries))
-    except (WorkflowError, ValueError, OSError) as error:
-        raise InputError(str(error)) from None
+    for file in [*Path().glob("config.yaml"), *files]:
+        update_config(config, load_configfile(file))
+    update_config(config, parse_config(entries))
     return load_settings(PRESETS, config)

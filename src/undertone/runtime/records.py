@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from undertone.edits import set_aside
 from undertone.files import file_hash, replacing
 from undertone.models.cache import digest
 
@@ -82,6 +83,14 @@ class JobRecords:
             return if_unfinished
         hidden = {file.name for file in path.rglob(".*")} - NOBODYS
         return bool(record.get("edited") or hidden or record.get("hash") != _present_hash(path))
+
+    def keep_edited(self, outputs: Iterable[str | Path]) -> list[str]:
+        """Return a sentence on each edited one among `outputs`, after setting it aside."""
+        return [
+            f"{path} is not as a run left it, so it is kept as "
+            f"{set_aside(path, self.results, path.relative_to(self.results))}."
+            for path in filter(self.is_edited, map(Path, outputs))
+        ]
 
     def was_input(self, path: Path) -> bool:
         """Return whether any output was made from a file with the content of `path`."""

@@ -44,6 +44,9 @@ def current_job() -> Iterator["Job"]:
         # A debugger needs the terminal, so a script that is run alone keeps its output there.
         with logging_to(Path(snakemake.log[0]), capture=bool(_GIVEN)), ExitStack() as held:
             restrict_gpus(snakemake.resources.gpu, held)
+            if not _GIVEN:  # Snakemake would have done so
+                for sentence in records.keep_edited(snakemake.output):
+                    print(sentence)
             records.forget(snakemake.output)
             made_from = records.describe(snakemake.params, snakemake.input)
             yield job
