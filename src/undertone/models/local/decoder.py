@@ -57,13 +57,14 @@ class Decoder(LocalModel):
         return find_layers(self.network, name=self.spec.name)
 
     def activations(
-        self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None
+        self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None, at_end: bool = False
     ) -> list[LayerOutputs]:
         """Read the residual stream at every layer. Activations are not cached.
 
         Args:
             prompts: The prompts, which get the chat template.
             replies: A reply to append to each prompt, none of them empty.
+            at_end: Whether to read a reply's last token, in place of the mean.
 
         Returns:
             For each prompt, every layer's output at its last token or, if there are replies, the
@@ -78,7 +79,8 @@ class Decoder(LocalModel):
         for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
             with self.weights.inference():
                 batch = pad_for(self.network, [fitting[row] + endings[row] for row in rows])
-                means = self._mean_of_last(batch, [len(endings[row]) or 1 for row in rows])
+                spans = [1 if at_end else len(endings[row]) or 1 for row in rows]
+                means = self._mean_of_last(batch, spans)
             for row, layers in zip(rows, means, strict=True):
                 finite = np.isfinite(layers).all()
                 outputs[row] = (
