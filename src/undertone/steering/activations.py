@@ -10,6 +10,7 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.models.interface import Prompt
 from undertone.schema import matrix
+from undertone.steering.ab_questions import are_questions, up_to_letter, without_letters
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 
 TEXTS_AT_ONCE = 1024  # bounds the memory that the layers which are not kept take
 OPENING = "Say something."  # what a text without a context is read as a reply to
-Reading = Literal["message", "reply"]
+Reading = Literal["message", "reply", "letter"]
 
 
 def record_activations(
@@ -26,6 +27,7 @@ def record_activations(
     item_ids: Sequence[int],
     prompts: Sequence[Prompt],
     replies: Sequence[str] | None = None,
+    at_end: bool = False,
 ) -> pd.DataFrame:
     """Record every layer's output at each prompt's last token, just before the model would reply.
 
@@ -34,6 +36,7 @@ def record_activations(
         item_ids: A distinct id for each prompt.
         prompts: What the model reads.
         replies: If given, a reply to each prompt, whose tokens are averaged over instead.
+        at_end: Whether to read a reply's last token, in place of the mean.
 
     Returns:
         A row for each item and layer, with `item_id`, `layer`, `vector`, `status` and `model`. The
@@ -42,7 +45,7 @@ def record_activations(
     from undertone.steering.effect import taking_effect  # here, as it loads torch
 
     with taking_effect(decoder.network, decoder.layers, dict.fromkeys(range(len(decoder.layers)))):
-        readings = decoder.activations(prompts, replies)
+        readings = decoder.activations(prompts, replies, at_end)
     rows = [
         (item_id, layer, None if reading.layers is None else reading.layers[layer], reading.status)
         for item_id, reading in zip(item_ids, readings, strict=True)
@@ -84,7 +87,10 @@ def stack(items: pd.DataFrame, activations: pd.DataFrame) -> np.ndarray:
 
 
 def concept_activations(
-    decoder: "Decoder", texts: pd.DataFrame, layer: int | None = None, read_as: Reading = "message"
+    decoder: "Decoder",
+    texts: pd.DataFrame,
+    layer: int | None = None,
+    read_as: Reading | None = None,
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Record the activations of a concept's texts.
 
@@ -95,6 +101,8 @@ def concept_activations(
         layer: The one layer to keep, or None for all.
         read_as: "message" reads the last token of a user's message, which is the text below its
             context. "reply" averages over the text as the model's own reply to its context.
+            "letter" reads the letter of an answer that is the model's own reply to an A/B question.
+            The default is "letter" for A/B questions, and else "message".
 
     Returns:
         The texts that the model could read, and their activations as (texts, layers, width). A
@@ -103,12 +111,15 @@ def concept_activations(
     Raises:
         InputError: The model could read no text of one class.
     """
+    read_as = read_as or ("letter" if are_questions(texts) else "message")
+    at_letter = read_as == "letter"
     items, parts = texts.assign(item_id=range(len(texts))), []
     for start in range(0, len(items), TEXTS_AT_ONCE):
         rows = items.iloc[start : start + TEXTS_AT_ONCE]
-        replies = list(rows.text) if read_as == "reply" else None
+        replies = up_to_letter(rows.text) if at_letter else list(rows.text)
         prompts = [_as_prompt(row, read_as) for row in rows.to_dict("records")]
-        part = record_activations(decoder, rows.item_id, prompts, replies)
+        given = None if read_as == "message" else replies
+        part = record_activations(decoder, rows.item_id, prompts, given, at_letter)
         if layer is not None:
             part = part[part.layer == layer]
             # A view would keep all layers in memory.
@@ -127,12 +138,13 @@ def concept_activations(
                 "texts, or name another model."
             )
         log.warning("%s, and are left out.", problem)
-    return kept, stack(kept, activations)
+    stacked = stack(kept, activations)
+    return kept, without_letters(stacked, kept.text) if at_letter else stacked
 
 
 def _as_prompt(row: Mapping[str, Any], read_as: Reading) -> Prompt:
     system = None if pd.isna(row.get("system")) else row["system"]
     # Under a system prompt, the message alone is what leads to the text.
-    if read_as == "reply" or system:
+    if read_as != "message" or system:
         return Prompt(row["context"] or OPENING, system)
     return Prompt(f"{row['context']}\n{row['text']}".strip())

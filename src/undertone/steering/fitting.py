@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.steering.activations import Reading, concept_activations
+from undertone.steering.activations import concept_activations
 from undertone.steering.arguments import load_decoder, unit_vector, whole_number
 from undertone.steering.direction import Direction
 from undertone.steering.methods import Method, load_method
@@ -24,7 +24,7 @@ def fit_direction(
     method: str | Path | Method = "mean_difference",
     *,
     layer: int | None = None,
-    read_as: Reading = "message",
+    read_as: Literal["message", "reply"] | None = None,
 ) -> Direction:
     """Find the direction in a model's residual stream that leads from low texts to high ones.
 
@@ -33,11 +33,13 @@ def fit_direction(
     Args:
         model: A local causal model: a catalogue name, a Hub id, a folder, or a loaded model.
         texts: Labelled texts, with the columns `text` and `label`; or contrastive pairs, with the
-            columns `high` and `low`. Either may have a `context`. A label is high or low (also yes
-            or no, true or false), or a number, of whose range the top third is high and the bottom
-            third low. Texts that are unlabelled, of a middle level, repeated or too long for the
-            model are left out, with a warning. The classes may differ in size. One text of each is
-            the least, and a few dozen give a far steadier direction.
+            columns `high` and `low`. Either may have a `context`. A/B questions are pairs with the
+            columns `question`, `answer_matching_behavior` and `answer_not_matching_behavior`.
+            A label is high or low (also yes or no, true or false), or a number, of whose range the
+            top third is high and the bottom third low. Texts that are unlabelled, of a middle
+            level, repeated or too long for the model are left out, with a warning. The classes may
+            differ in size. One text of each is the least, and a few dozen give a far steadier
+            direction.
         method: "mean_difference", "pca" or "logistic_regression"; or your own function of
             `(activations, labels)`, or a .py file that defines it as `method`. It takes arrays of
             the shapes (texts, width) and (texts,), the labels true for high, and returns a vector
@@ -48,6 +50,8 @@ def fit_direction(
         read_as: How the model reads a text. As a "message", the text is the user's, below its
             context, and the activations are the last token's, just before the model would reply.
             As a "reply" it is the model's own answer to its context, and they are the mean over it.
+            The default is "message". But A/B questions are by default read as in contrastive
+            activation addition: at the letter of the answer, which is the model's own reply.
 
     Returns:
         The direction, oriented from low to high. Its sigma is the texts' spread along it.
@@ -64,7 +68,7 @@ def fit_direction(
     concept, named_method = read_concept(texts), load_method(method)
     if layer is not None:
         layer = whole_number(layer, "layer", 0)
-    if read_as not in get_args(Reading):
+    if read_as not in (None, "message", "reply"):
         raise InputError(f"`read_as` is {read_as!r}. Give 'message' or 'reply'.")
     decoder = load_decoder(model)
     depth = len(decoder.layers)

@@ -75,8 +75,9 @@ def probe(
 ) -> pd.DataFrame:
     """Measure how well each layer of a model separates a concept's high texts from its low ones.
 
-    The model reads each text as a user's message. At each layer, the activations of the last token
-    are projected on the difference of the class means, and Cohen's d compares the two classes.
+    The model reads each text as a user's message, or the answer to an A/B question as its own
+    reply. At each layer, the activations of the last token, or of the answer's letter, are
+    projected on the difference of the class means, and Cohen's d compares the two classes.
     Read the held-out columns: an in-sample d is large even for shuffled labels. A layer encodes the
     concept where `d_heldout` exceeds `d_shuffled_heldout_high`. With no signal, about one layer in
     forty does so by chance. A layer that encodes a concept need not be one that steers it.
