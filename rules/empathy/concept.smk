@@ -38,7 +38,7 @@ def concept_results(model):
     folder = CONCEPT / model
     return {
         **tables_in(folder)("model", "texts", "encoding", "directions"),
-        **tables_in(folder / Stage.TEST)("scored", "choices", "controls"),
+        **tables_in(folder / Stage.TEST)("scored", "trimmed", "choices", "controls"),
         "validation": folder / Stage.VALIDATION / "scored.parquet",
         "search": [folder / stage / "search.parquet" for stage in STAGES[:-1]],
     }
@@ -126,7 +126,7 @@ rule empathy_concept_judge:
         **round_tables("replies", "choices"),
         downloaded=downloaded(instruments_of_round),
     output:
-        **round_tables("scored", "controls", "search"),
+        **round_tables("scored", "trimmed", "controls", "search"),
     wildcard_constraints:
         stage=stages_judged(hosted=False),
     params:

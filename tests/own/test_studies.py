@@ -208,7 +208,7 @@ def test_training_items_need_two_labels_and_not_three(table, rng):
 
 def test_a_code_far_from_the_levels_is_asked_about_and_can_be_waived(table):
     content = "text,level\n" + "".join(f"t{level},{level}\n" for level in [1, 2, 3, 4, 5, 99])
-    with pytest.raises(InputError, match=r"row 7.*'99' lies far.*99: null"):
+    with pytest.raises(InputError, match=r"row 7.*'99' may be a code.*99: null"):
         Concept.read(table(content), "wit", 1)
     texts = Concept.read(table(content, labels={"99": "null"}), "wit", 1).texts
     assert texts.high.tolist() == [False, False, pd.NA, True, True, pd.NA]

@@ -1,16 +1,21 @@
 """The answers about a vector, in simulated worlds whose truth is known."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from benchmarks.worlds.concept import LONGER, NAME, REPEATS, WORD, Truth, simulate
+from scipy.special import expit
 
 from undertone.report.answers import answers_table
 from undertone.stats.bootstrap import Bootstrap
-from undertone.steering.tuning.comparisons import compare
+from undertone.steering.tuning.comparisons import adjusted_gain, compare
 from undertone.steering.tuning.questions import Findings
 from undertone.steering.tuning.search import summarise
 from undertone.steering.tuning.settings import Stage
-from undertone.steering.tuning.tables import CHOICES, ENCODING, SCORES, WHOLE, Condition
+from undertone.steering.tuning.tables import CHOICES, ENCODING, SCORES, SEARCH, WHOLE, Condition
 
 NO_CHOICES = pd.DataFrame(columns=list(CHOICES.columns))
 
@@ -57,12 +62,21 @@ def world(rng, gain=0.0, by_texts=0.0, random=0.0, prompt=0.0, cost=0.0, broken=
     return pd.concat(parts, ignore_index=True)
 
 
+def compared(scored, bootstrap):
+    """Trimming changes nothing in these replies."""
+    columns = {"condition": "baseline", "concept": "baseline_concept"}
+    others = scored[["prompt_id", "draw", *columns]].rename(columns=columns)
+    pairs = scored.drop(columns="draw").merge(others, on="prompt_id")
+    return compare(scored, pairs, NO_CHOICES, bootstrap)
+
+
 def answers(rng, scored, checked=None, sound=True):
     search = pd.DataFrame({"recommended": [True], "sound": sound, "method": "pca"})
-    comparisons = compare(scored, NO_CHOICES, Bootstrap(rng, 200))
+    search = search.reindex(columns=list(SEARCH.columns))
+    comparisons = compared(scored, Bootstrap(rng, 200))
     encoding = pd.DataFrame(columns=list(ENCODING.columns))
     checked = controls() if checked is None else checked
-    findings = Findings("tact", "model", "pairs", encoding, search, comparisons, checked)
+    findings = Findings("tact", "model", "pairs", encoding, search, comparisons, checked, {})
     return answers_table("empathy", findings.questions()).set_index("question_id")
 
 
@@ -139,7 +153,7 @@ def test_the_wrong_way_and_missing_scores_are_counted(rng):
     scored = world(rng, gain=1, n=20)
     rows = scored.index[scored.condition == Condition.VECTOR]
     scored.loc[rows[:4], "concept"], scored.loc[rows[4:8], "concept"] = 0, np.nan
-    first = compare(scored, NO_CHOICES, Bootstrap(rng, 50)).iloc[0]
+    first = compared(scored, Bootstrap(rng, 50)).iloc[0]
     assert (first.n, first.missing, first.share_lower) == (16, 4, 0.25)
     assert "25% of the test prompts the wrong way" in answers(rng, scored).reason["steering_works"]
 
@@ -171,3 +185,88 @@ def test_the_strength_that_gains_most_while_sound_is_recommended(
     search = summarise(Stage.VALIDATION, *given)
     assert search.alpha[search.recommended].item() == alpha
     assert search.value.tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4, 0])
+
+
+def simulated(truth):
+    return simulate(truth, 0).answers.set_index("question_id")
+
+
+@pytest.mark.parametrize(
+    "truth", [LONGER, REPEATS, NAME, WORD], ids=["long", "again", "name", "word"]
+)
+def test_what_only_sways_the_judge_earns_no_yes_and_hides_no_real_gain(truth):
+    result = simulate(replace(truth, prompt=0), 0)
+    assert result.comparisons.ci_low[0] > 0.03  # the judge is swayed
+    gains = result.answers.set_index("question_id").iloc[1:4]
+    assert set(gains.answer) == {"cannot tell"}
+    assert "length, repetition or one word alone" in gains.reason["steering_works"]
+    assert simulated(replace(truth, gain=0.15)).answer["steering_works"] == "yes"
+
+
+@pytest.mark.parametrize("how", [{"polite_words": 3}, {"at_end": True}], ids=str)
+def test_a_concept_may_show_in_a_few_words_or_in_longer_replies(how):
+    assert simulated(Truth(gain=0.15, **how)).answer["steering_works"] == "yes"
+
+
+def test_a_sliver_of_a_large_gain_is_no_yes(rng):
+    scored = world(rng, gain=0.3)
+    comparisons = compared(scored, Bootstrap(rng, 50))
+    is_trimmed = comparisons.score == "trimmed concept"
+    search = pd.DataFrame({"recommended": [True], "sound": True}).reindex(columns=SEARCH.columns)
+    for left, answer in {0.02: "cannot tell", 0.06: "yes"}.items():
+        comparisons.loc[is_trimmed, ["value", "ci_low", "ci_high"]] = left, left - 0.01, left + 0.01
+        given = pd.DataFrame(), search, comparisons, controls(), {}
+        found = answers_table("empathy", Findings("tact", "model", "pairs", *given).questions())
+        assert found.answer[1] == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "truth", "said"),
+    [
+        ("steering_works", Truth(0.2, blind=True, high_longer=20, per_length=0.008), "small one"),
+        ("steering_works", Truth(0.3, random=-0.03, rejected=True), "raise `max_loss`"),
+        ("steering_moves_answers", Truth(push=0, start=4), "little room"),
+    ],
+    ids=["blind judge", "refusal", "ceiling"],
+)
+def test_no_is_withheld_where_the_test_could_have_missed_a_gain(question, truth, said):
+    row = simulated(truth).loc[question]
+    assert row.answer == "cannot tell"
+    assert said in row.reason
+
+
+@pytest.mark.parametrize(
+    ("second", "labels", "answer", "said"),
+    [
+        ([("reply", 0.0)], "passed", "no", "shuffled labels reach 0.20"),
+        ([("reply", 0.0)], "failed", "cannot tell", "Check the labels"),
+        ([("reply", 2.0)], "passed", "cannot tell", "length left in"),
+        ([("option", 2.0)], "passed", "cannot tell", "options' own words"),
+        ([], "passed", "cannot tell", "No second probe"),
+    ],
+)
+def test_not_encoded_needs_a_second_probe_and_labels_that_differ(second, labels, answer, said):
+    rows = [("", way, 200, d, d - 0.3, d + 0.3, 0.2) for way, d in [("message", 0.0), *second]]
+    probes, unused = pd.DataFrame(rows, columns=list(ENCODING.columns)), [pd.DataFrame()] * 2
+    findings = Findings("tact", "m", "pairs", probes, *unused, controls(concept_coarse=labels), {})
+    (row,) = answers_table("empathy", [next(findings.questions())]).itertuples()
+    assert row.answer == answer
+    assert said in row.reason
+
+
+def test_a_letter_or_a_guess_is_no_push_towards_the_matching_answer(rng):
+    before, is_first = rng.normal(-1, 1, 40), np.arange(40) % 2 == 0
+    habit = 0.3 * before + np.where(is_first, 2, -2)
+    assert (expit(habit) - expit(before)).mean() > 0.1
+    assert adjusted_gain(habit, before, is_first) == pytest.approx(0, abs=1e-9)
+    pushed = (expit(before + 0.5) - expit(before)).mean()
+    assert adjusted_gain(habit + 0.5, before, is_first) == pytest.approx(pushed)
+    row = simulated(Truth(push=0, letter=1.6)).loc["steering_moves_answers"]
+    assert row.answer != "yes"
+    assert re.search(r"first option from 0\.[34]\d to 0\.[78]\d", row.reason)
+
+
+def test_each_finding_opens_with_its_sign_size_interval_and_start():
+    for reason in simulated(Truth(gain=0.15, push=0.8, d=2)).reason:
+        opening = reason.split(". ")[0]
+        assert re.search(r"[+\N{MINUS SIGN}]\d\.\d\d \(\S+ to \S+\).*(from|is|reach) \d", opening)

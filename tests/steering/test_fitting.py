@@ -28,7 +28,7 @@ def test_pairs_spellings_and_levels_give_the_same_direction(model, texts, pairs,
     )
     for frame in (pairs, texts.assign(label=high), levels.rename(columns={"label": "Score"})):
         np.testing.assert_allclose(fit_direction(model, frame).vector, expected.vector, atol=1e-4)
-    assert "1 of 25 texts are left out" in caplog.text
+    assert "left out as of a middle level: 1 of 25" in caplog.text
 
 
 @pytest.mark.parametrize("method", built_in_methods())
@@ -68,7 +68,7 @@ def test_bad_texts_are_refused_before_a_model_is_loaded(texts, pairs):
         "one layout": texts.assign(high="a", low="b"),
         "12 distinct high texts and 0 low": texts[:12],
         "row 0, column 'label': 'kind' is none of high, low": texts.assign(label="kind"),
-        "'99' lies far.*make it None": texts.assign(label=[1, 2, 3] * 7 + [1, 2, 99]),
+        "'99' may be a code.*make it missing": texts.assign(label=[1, 2, 3] * 7 + [1, 2, 99]),
         "equals its high text": pairs.assign(low=pairs.high),
     }
     for said, frame in faults.items():

@@ -33,5 +33,5 @@ def test_each_letter_matches_equally_often_in_every_split(rng, caplog):
     counts = pd.crosstab(texts.use, texts.text[texts.high])
     assert counts.to_dict("list") == {"(A)": [6, 10, 4], "(B)": [6, 10, 4]}
     assert "70 questions are left out" in caplog.text
-    with pytest.raises(InputError, match=r"is \(A\) in 40 of 40 questions"):
-        tables(rng, questions(40, 0))
+    with pytest.raises(InputError, match="only 6 are left when the letters are balanced"):
+        tables(rng, questions(37, 3))

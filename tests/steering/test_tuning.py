@@ -100,7 +100,9 @@ def test_the_estimate_counts_at_least_the_judges_calls(model, result, judges, rn
     by_stage[Stage.TEST] = Judge(counting, concept)
     dry_run(DryRunModel(model.spec), by_stage, *tables.values(), 2, settings)
     made = len(set(judges[1].asked))
-    assert made <= counting.forecast(None)["calls"] <= 1.5 * made
+    # The estimate takes replies to be long. These are a word or two, so trimming changes few.
+    unmade = 2 * 5 * len(PROMPTS[10:])
+    assert made <= counting.forecast(None)["calls"] - unmade <= 1.5 * made
 
 
 def test_a_description_is_enough_but_is_not_probed(model):
@@ -111,12 +113,13 @@ def test_a_description_is_enough_but_is_not_probed(model):
 
 def test_ab_questions_are_held_out_and_need_no_judge(model):
     blind = Scripted(lambda _: "4", "scale")
-    result = tune(model, QUESTIONS, judge=blind, read_as=["reply"])
+    result = tune(model, QUESTIONS, judge=blind)
     answers = result.answers.set_index("question_id")
     assert answers.n["steering_moves_answers"] == 12
     assert answers.ci_low.notna()["steering_moves_answers"]
     assert "did not show that it can tell apart" in answers.reason["steering_works"]
     assert set(result.search.n) == {3, 8}
+    assert set(result.search.read_as) == {"letter"}
 
 
 def test_a_given_vector_is_tested_at_all_its_layers(model, pairs):
@@ -155,7 +158,8 @@ def test_few_prompts_are_all_kept_for_the_test(rng, given, sizes):
 def test_the_judge_is_shown_an_options_words_and_not_its_letter(rng):
     given = read_concept(QUESTIONS)
     texts = concept_tables(Concept("tact"), given, None, None, SearchSettings(), rng)["texts"]
-    assert set(control_texts(texts).text) == {"Yes, please!", "No."}
+    shown = control_texts(texts).groupby("use").text.agg(set).to_dict()
+    assert shown == {"coarse": {"Yes, please!", "No."}, "fine": {"Yes,", "No."}}
     assert (texts.groupby("pair").use.nunique() == 1).all()
 
 

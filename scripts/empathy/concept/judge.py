@@ -7,7 +7,7 @@ from undertone.steering.tuning.inputs import Concept
 from undertone.steering.tuning.judging import Judge
 from undertone.steering.tuning.settings import Stage
 from undertone.steering.tuning.steps import judge_round
-from undertone.steering.tuning.tables import CONTROLS, SCORED, SEARCH
+from undertone.steering.tuning.tables import CONTROLS, SCORED, SEARCH, TRIMMED
 
 with current_job() as job:
     encoder = None
@@ -21,5 +21,6 @@ with current_job() as job:
     bootstrap = job.bootstrap(f"concept/{stage}")
     tables = judge_round(judge, stage, given, job.params.max_loss, bootstrap)
     job.write("scored", SCORED, tables["scored"])
+    job.write("trimmed", TRIMMED, tables["trimmed"])
     job.write("controls", CONTROLS, tables["controls"])
     job.write("search", SEARCH, tables["search"])

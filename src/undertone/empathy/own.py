@@ -15,17 +15,23 @@ from undertone.own.files import read_own
 from undertone.own.settings import OwnSettings
 from undertone.own.sources import OwnFile
 from undertone.report.counts import tally
+from undertone.steering.ab_questions import are_questions, in_turns
 from undertone.steering.direction import Direction
 from undertone.steering.texts import (
     LABELLED_COLUMNS,
     MAX_ROWS,
     PAIR_COLUMNS,
     PROMPT_COLUMNS,
-    distinct_pairs,
-    labelled_texts,
+    concept_texts,
     paired_texts,
+    shares_a_text,
 )
-from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, FEWEST_TO_SPLIT, everyday_prompts
+from undertone.steering.tuning.inputs import (
+    FEWEST_PER_CLASS,
+    FEWEST_TO_SPLIT,
+    TOO_FEW_TO_SPLIT,
+    everyday_prompts,
+)
 
 MAX_PROMPTS = 500
 EVERYDAY = 30  # the most everyday messages that the paper's protocol is run on
@@ -81,16 +87,13 @@ class Concept:
             InputError: The file cannot be read, or a class is too small.
         """
         table = read_own(file, [LABELLED_COLUMNS, PAIR_COLUMNS], MAX_ROWS)
-        texts = distinct_pairs(table) if "high" in table else labelled_texts(table)
+        texts = concept_texts(table)
         if (rarer := min(texts.high.sum(), (~texts.high).sum())) < least_per_level:
             table.refuse(
                 f"it has {rarer} distinct texts at its rarer end, and a probe needs "
                 f"{least_per_level}. Add texts, or give only the concept's name and description."
             )
         file.note(f"It has {texts.high.sum():,} high texts and {(~texts.high).sum():,} low ones.")
-        table.note_rows(
-            texts.high.isna(), "Texts dropped as unlabelled, of a middle level or repeated"
-        )
         return cls(name, texts)
 
     def items(self, per_level: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -153,7 +156,7 @@ def read_prompts(file: OwnFile | None, count: int) -> pd.DataFrame:
         table = read_own(file, PROMPT_COLUMNS, MAX_PROMPTS).without_broken_texts("text")
         given = table.text("text")
         table.note_rows(given.duplicated(), "Prompts dropped as repeated")
-        texts = list(given.unique())
+        texts = sorted(given.unique())
     else:
         texts = everyday_prompts()[: min(count, EVERYDAY)]
     ids = [f"prompt-{number + 1}" for number in range(len(texts))]
@@ -214,13 +217,21 @@ def _inputs(
     texts = messages = None
     if training := concept or pairs:
         texts = Concept.read(training, "", least).texts.dropna(subset="high").astype({"high": bool})
+        if "pair" in texts:
+            _note_unused_pairs(training, texts)
     fine_pairs = _read_pairs(pairs) if concept and pairs else None
     if prompts and len(messages := list(read_prompts(prompts, 0).text)) < FEWEST_TO_SPLIT:
-        prompts.note(
-            f"With fewer than {FEWEST_TO_SPLIT} prompts, all are kept for the test, and the search "
-            "uses everyday messages."
-        )
+        prompts.note(TOO_FEW_TO_SPLIT)
     return texts, fine_pairs, messages
+
+
+def _note_unused_pairs(file: OwnFile, texts: pd.DataFrame) -> None:
+    """Say before the run what the search will leave out, as it would only reach a job's log."""
+    kept = texts[~shares_a_text(texts)]
+    if shared := (len(texts) - len(kept)) // 2:
+        file.note(f"Pairs that the search leaves out, as they repeat a text: {shared:,}.")
+    if are_questions(kept) and (surplus := (len(kept) - len(in_turns(kept))) // 2):
+        file.note(f"Questions that the search leaves out, to balance the letters: {surplus:,}.")
 
 
 def _read_pairs(file: OwnFile) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from undertone.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModel, DryRunModels
 from undertone.models.interface import Decoding
 from undertone.steering.tuning import workload as tuning
-from undertone.steering.tuning.inputs import Concept
+from undertone.steering.tuning.inputs import Concept, ways_of_reading
 from undertone.steering.tuning.judging import Judge
 from undertone.steering.tuning.settings import Stage
 
@@ -45,12 +45,11 @@ def dry_run(
         _classifier(models[settings.classifier.encoder], settings, tables["corpus"])
     if "concept_texts" in tables:
         models[run.steering_search.relevance_encoder].read(tables["concept_prompts"].text)
+        ways = ways_of_reading(tables["concept_texts"], run.steering_search)
         concept = Concept(run.own.name_of_concept(), run.own.concept_description)
         search = run.steering_search
         methods, layers = settings.searched_methods(search.methods), search.layers or search.depths
-        candidates = (
-            1 if run.own.concept_vector else len(search.read_as) * len(methods) * len(layers)
-        )
+        candidates = 1 if run.own.concept_vector else len(ways) * len(methods) * len(layers)
         judges = {stage: Judge(models[settings.judge_of_round(stage)], concept) for stage in Stage}
         given = tables["concept_texts"], tables["concept_prompts"], candidates, search
         for name in settings.models:

@@ -180,7 +180,9 @@ def _concept_methods(facts: Facts[EmpathySettings], concept: str) -> str:
         f"held-out prompts by {facts.named(judge('test'))}, with a model-written rubric. Replies "
         f"were greedy and had up to {search.max_new_tokens} tokens. The baselines were the "
         f"unsteered model, a system prompt that asks for {concept}, and up to "
-        f"{search.random_directions} random directions of equal KL divergence. "
+        f"{search.random_directions} random directions of equal KL divergence. A gain in the "
+        "judge's score had to remain when both replies were scored again at equal length, without "
+        "repetitions, the concept's name and the one word that the vector favoured most. "
         f"{facts.closing(f'prompts{refits} and random directions')}"
     )
 

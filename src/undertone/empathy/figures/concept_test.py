@@ -14,8 +14,8 @@ TABLE = replace(
     TABLES["concept_comparisons"],
     description="How each way of asking for the concept changes the replies to the test prompts, "
     "beside the unsteered model. Every score runs from 0 to 1, and bars are 95% intervals. "
-    "Steering works if the vector lies to the right of zero and of the random directions in the "
-    "first panel. It costs fluency or relevance if it lies to the left of zero in the others.",
+    "To work, the vector must lie to the right of zero and of the random directions in the first "
+    "panel. It costs fluency or relevance if it lies to the left of zero in the others.",
 )
 COLORS = {
     Condition.VECTOR: BLUE,
@@ -33,7 +33,9 @@ TITLES = {
 
 def tabulate(comparisons: pd.DataFrame) -> pd.DataFrame:
     """Return those of `comparisons` whose baseline is the unsteered model."""
-    return comparisons[comparisons.baseline == Condition.UNSTEERED]
+    return comparisons[
+        (comparisons.baseline == Condition.UNSTEERED) & comparisons.score.isin(TITLES)
+    ]
 
 
 def draw(table: pd.DataFrame) -> Figure:

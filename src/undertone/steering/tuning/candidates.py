@@ -11,15 +11,16 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.models.interface import Prompt
+from undertone.steering.ab_questions import spelt_out
 from undertone.steering.activations import Reading, concept_activations
 from undertone.steering.direction import Direction, as_edit, from_offsets
 from undertone.steering.fitting import fit_layer
 from undertone.steering.interventions import generate_each
 from undertone.steering.methods import Method
 from undertone.steering.random_directions import covariance_vectors, scale_to_divergence
-from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, training_texts
+from undertone.steering.tuning.inputs import FEWEST_PER_CLASS, Kind, training_texts
 from undertone.steering.tuning.settings import SearchSettings, Stage
-from undertone.steering.tuning.tables import DIRECTIONS, GIVEN, WHOLE
+from undertone.steering.tuning.tables import DIRECTIONS, GIVEN, OPTIONS, WHOLE
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
@@ -28,12 +29,12 @@ log = logging.getLogger(__name__)
 
 REFIT, RANDOM = "refit", "random"  # each `draw` but the direction's own is one, with a number
 CALIBRATION_PROMPTS = 6
-Activations = Mapping[Reading, tuple[pd.DataFrame, np.ndarray]]  # as from `concept_activations`
+Activations = Mapping[str, tuple[pd.DataFrame, np.ndarray]]  # as from `concept_activations`
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    read_as: Reading | None
+    read_as: str | None
     method: str
     draws: Mapping[str, Direction]
 
@@ -78,6 +79,14 @@ def read_texts(decoder: "Decoder", texts: pd.DataFrame, ways: Sequence[Reading])
     return {way: concept_activations(decoder, training_texts(texts), None, way) for way in ways}
 
 
+def read_options(decoder: "Decoder", texts: pd.DataFrame) -> Activations:
+    """Return the activations of `decoder` for the options' words in the A/B questions `texts`."""
+    training = training_texts(texts)
+    if texts.kind.iloc[0] != Kind.CHOICES or (words := spelt_out(training)).isna().any():
+        return {}
+    return {OPTIONS: concept_activations(decoder, training.assign(context="", text=words))}
+
+
 def fit_candidates(
     decoder: "Decoder",
     activations: Activations,
@@ -108,7 +117,7 @@ def fit_candidates(
     """
     if isinstance(methods, Direction):
         methods.check_fits(decoder.network, decoder.layers, decoder.spec.id)
-        stream = activations[settings.read_as[-1]][1][:, methods.layer]
+        stream = [*activations.values()][-1][1][:, methods.layer]
         draws = {WHOLE: methods} | _random(stream, methods.layer, settings, rng)
         candidates = [_Candidate(None, GIVEN, draws)]
     else:
@@ -152,8 +161,7 @@ def _fitted(
             f"`layers` holds {layers[-1]}, and '{decoder.spec.name}' has {depth} layers. Give some "
             f"from 0 to {depth - 1}."
         )
-    for way in settings.read_as:
-        texts, recorded = activations[way]
+    for way, (texts, recorded) in activations.items():
         high = texts.high.to_numpy(bool)
         if (rarer := min(high.sum(), (~high).sum())) < FEWEST_PER_CLASS // 2:
             raise InputError(

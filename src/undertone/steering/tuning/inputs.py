@@ -1,7 +1,6 @@
 """Lays a concept out as texts, from labelled texts, from pairs, or from a description."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,17 +10,23 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.resources import load_prompts
+from undertone.steering.ab_questions import are_questions, in_turns, spelt_out
+from undertone.steering.activations import Reading
 from undertone.steering.texts import draw_texts
 from undertone.steering.tuning.settings import SearchSettings, Stage
 from undertone.steering.tuning.tables import COARSE, FINE, TEXTS, TRAINING
+from undertone.steering.tuning.trimming import at_equal_length
 
 log = logging.getLogger(__name__)
 
 VALIDATION_SHARE = 0.4  # of the prompts
 FEWEST_TO_SPLIT = 25  # with fewer of the user's prompts, all are kept for the test
+TOO_FEW_TO_SPLIT = (
+    f"With fewer than {FEWEST_TO_SPLIT} prompts, all are kept for the test, and the search uses "
+    "everyday messages."
+)
 FEWEST_PER_CLASS = 10
 CHECKED_PER_CLASS = 50
-OPTION = r"\W*([A-Za-z])\W*"  # an answer to an A/B question, such as " (A)"
 
 
 class Kind(StrEnum):
@@ -68,7 +73,11 @@ def split_prompts(
     Returns:
         The rows of `PROMPTS`, in random order within each split.
     """
-    own = _shuffled(list(dict.fromkeys(given or [])), rng)
+    own = _shuffled(sorted(set(given or [])), rng)
+    if repeated := len(given or []) - len(own):
+        log.warning("%d prompts are left out, as they repeat another.", repeated)
+    if 0 < len(own) < FEWEST_TO_SPLIT:
+        log.warning(TOO_FEW_TO_SPLIT)
     everyday = _shuffled([text for text in everyday_prompts() if text not in own], rng)[:count]
     pool = own if len(own) >= FEWEST_TO_SPLIT else everyday
     cut = round(VALIDATION_SHARE * len(pool))
@@ -86,8 +95,12 @@ def kind_of(texts: pd.DataFrame | None) -> Kind:
         return Kind.DESCRIPTION
     if "pair" not in texts:
         return Kind.LABELLED
-    are_options = texts.text.str.fullmatch(OPTION).all() and (texts.context != "").all()
-    return Kind.CHOICES if are_options else Kind.PAIRS
+    return Kind.CHOICES if are_questions(texts) else Kind.PAIRS
+
+
+def ways_of_reading(texts: pd.DataFrame, settings: SearchSettings) -> Sequence[Reading]:
+    """Return how `texts` are read: at the letter for A/B questions, and else as `settings` say."""
+    return ["letter"] if texts.kind.iloc[0] == Kind.CHOICES else settings.read_as
 
 
 def concept_tables(
@@ -150,21 +163,18 @@ def control_texts(texts: pd.DataFrame) -> pd.DataFrame:
 
     Returns:
         Its rows for the `use` coarse and fine. The user's training pairs serve for both, unless
-        they gave others. An answer such as (A) is replaced by the words of that option.
+        they gave others. An answer such as (A) is replaced by the words of that option. The fine
+        pairs are cut to equal length, or a judge that only follows length could pass.
     """
     training, fine = texts[texts.use == TRAINING], texts[texts.use == FINE]
     coarse = training.groupby("high").head(CHECKED_PER_CLASS)
     if fine.empty and texts.kind.iloc[0] in (Kind.PAIRS, Kind.CHOICES):
         fine = coarse
     rows = pd.concat([coarse.assign(use=COARSE), fine.assign(use=FINE)], ignore_index=True)
-    return rows.assign(text=list(map(_spelt_out, rows.context, rows.text)))
-
-
-def _spelt_out(question: str, answer: str) -> str:
-    if not (letter := re.fullmatch(OPTION, answer)):
-        return answer
-    option = re.search(rf"\({letter[1]}\)\s*(.+?)\s*(\([A-Z]\)|Answer:|$)", question, re.DOTALL)
-    return option[1] if option else answer
+    rows["text"] = spelt_out(rows).fillna(rows.text)
+    for _, pair in rows[rows.use == FINE].groupby("pair"):
+        rows.loc[pair.index, "text"] = at_equal_length(*pair.text)
+    return rows
 
 
 def _apart_from_the_test(texts: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
@@ -178,28 +188,25 @@ def _apart_from_the_test(texts: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataF
 
 
 def _with_balanced_letters(texts: pd.DataFrame) -> pd.DataFrame:
-    """If one letter matched more often, a vector that only favours that letter would gain."""
-    matching = texts[texts.high].set_index("pair").text.str.extract(OPTION)[0]
-    counts, turn = [*matching.value_counts(), 0], matching.groupby(matching).cumcount()
-    if 2 * counts[1] < FEWEST_PER_CLASS:
+    balanced = in_turns(texts)
+    kept, count = balanced.pair.nunique(), texts.pair.nunique()
+    if kept < FEWEST_PER_CLASS:
         raise InputError(
-            f"The matching answer is ({matching.mode()[0]}) in {counts[0]} of {len(matching)} "
-            "questions, so a vector would learn that letter. Swap the options in half of them."
+            f"One letter matches in most of the {count} questions, and only {kept} are left when "
+            "the letters are balanced. Swap the options in half of them."
         )
-    if surplus := counts[0] - counts[1]:
-        log.warning("%d questions are left out, so that no letter matches most often.", surplus)
-    # The letters take turns, so that each split is balanced too.
-    rows = texts.assign(turn=texts.pair.map(turn)).sort_values(["turn", "pair"], kind="stable")
-    return rows[rows.turn < counts[1]].drop(columns="turn")
+    if kept < count:
+        log.warning("%d questions are left out, so that the letters match equally.", count - kept)
+    return balanced
 
 
 def _split_questions(texts: pd.DataFrame, most: int) -> dict[str, pd.DataFrame]:
-    """Keep three tenths of the questions for the test, and a fifth for the search."""
-    place, count = pd.factorize(texts.pair)[0], texts.pair.nunique()
-    test = min(most, round(0.3 * count))
-    held_out = test + min(most // 2, round(0.2 * count))
+    """Keep three tenths of the questions for the test, and a fifth for the search, in twos."""
+    place, count = pd.factorize(texts.pair)[0] // 2, texts.pair.nunique() // 2
+    test = min(most // 2, round(0.3 * count))
+    held_out = test + min(most // 4, round(0.2 * count))
     return {
-        TRAINING: texts[(place >= held_out) & (place < held_out + most)],
+        TRAINING: texts[(place >= held_out) & (place < held_out + most // 2)],
         Stage.VALIDATION.value: texts[(place >= test) & (place < held_out)],
         Stage.TEST.value: texts[place < test],
     }

@@ -18,6 +18,7 @@ from undertone.stats.estimate import Estimate
 from undertone.steering.tuning.comparisons import change
 from undertone.steering.tuning.inputs import Concept, Kind, control_texts
 from undertone.steering.tuning.tables import COARSE, CONTROLS, DAMAGE, FINE, Condition
+from undertone.steering.tuning.trimming import trimmed_pairs
 
 if TYPE_CHECKING:
     from undertone.models.local.embeddings import SentenceEncoder
@@ -72,6 +73,20 @@ class Judge:
         relevance = pd.Series(self._relevance(texts), texts.index, float).reindex(replies.index)
         return replies.assign(concept=concept, relevance=relevance.mask(replies.text == "", 0))
 
+    def trimmed(self, scored: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows of `TRIMMED` for the test's rows `scored` of `SCORED`."""
+        rated = scored.dropna(subset="concept")
+        known = dict(zip(zip(rated.prompt, rated.text, strict=True), rated.concept, strict=True))
+
+        def score(prompts: Sequence[str], replies: Sequence[str]) -> np.ndarray:
+            asked = list(zip(prompts, replies, strict=True))
+            new = [key for key in dict.fromkeys(asked) if key[1] and key not in known]
+            found = self._concept(pd.DataFrame(new, columns=["message", "reply"], dtype="str"))
+            known.update(zip(new, found, strict=True))
+            return np.array([known.get(key, math.nan) for key in asked])
+
+        return trimmed_pairs(scored, self.concept.name, score)
+
     def controls(
         self, texts: pd.DataFrame, scored: pd.DataFrame, bootstrap: Bootstrap
     ) -> pd.DataFrame:
@@ -109,7 +124,7 @@ class Judge:
         rated = texts.assign(score=np.array(self._concept(shown), float)).dropna(subset="score")
         is_described = texts.kind.iloc[0] == Kind.DESCRIPTION
         sides = "replies under opposite system prompts" if is_described else "high and low texts"
-        for use, compares in {COARSE: sides, FINE: "pairs that are alike in all else"}.items():
+        for use, compares in {COARSE: sides, FINE: "pairs, cut to equal length"}.items():
             rows = rated[rated.use == use]
             if rows.pair.isna().all():
                 auc, n = control_auc(rows.score, rows.high, bootstrap), len(rows)

@@ -19,7 +19,8 @@ from undertone.steering.tuning.settings import file_stem
 from undertone.steering.tuning.tables import WHOLE
 
 STUDY = "empathy"  # the workflow's study that takes a concept, whose name the answers carry
-NEEDED = ("model", "texts", "encoding", "directions", "search", "scored", "choices", "controls")
+OF_THE_TEST = ("scored", "trimmed", "choices", "controls")
+NEEDED = ("model", "texts", "encoding", "directions", "search", *OF_THE_TEST)
 EVIDENCE = ["question_id", "question", "answer", "value", "ci_low", "ci_high", "n", "reason"]
 
 
@@ -84,7 +85,7 @@ def conclude(name: str, tables: Mapping[str, pd.DataFrame], bootstrap: Bootstrap
 
     Args:
         name: The concept's name.
-        tables: Those in `NEEDED`. `search` has both rounds', and the last three are the test's.
+        tables: Those in `NEEDED`. `search` has both rounds', and the last four are the test's.
         bootstrap: Draws the intervals.
 
     Returns:
@@ -92,9 +93,10 @@ def conclude(name: str, tables: Mapping[str, pd.DataFrame], bootstrap: Bootstrap
     """
     model: dict[str, Any] = tables["model"].iloc[0].dropna().to_dict()
     search, scored, controls = tables["search"], tables["scored"], tables["controls"]
-    comparisons = compare(scored, tables["choices"], bootstrap)
+    comparisons = compare(scored, tables["trimmed"], tables["choices"], bootstrap)
     about = name, str(model.pop("model")), tables["texts"].kind.iloc[0]
-    findings = Findings(*about, tables["encoding"], search, comparisons, controls)
+    words = tables["trimmed"].groupby("condition").word.first().dropna().to_dict()
+    findings = Findings(*about, tables["encoding"], search, comparisons, controls, words)
     answers = answers_table(STUDY, findings.questions())
     (choice,) = search[search.recommended].itertuples()
     direction = draws_of(tables["directions"], choice.candidate, WHOLE)[WHOLE]

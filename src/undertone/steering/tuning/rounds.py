@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import expit
 
 from undertone.models.interface import Prompt
+from undertone.steering.ab_questions import letters
 from undertone.steering.degeneration import is_degenerate
 from undertone.steering.direction import as_edit
 from undertone.steering.interventions import generate_each
@@ -160,6 +161,7 @@ class Rounds:
 
     def _choose(self, texts: pd.DataFrame, treatments: Sequence[Treatment]) -> pd.DataFrame:
         """Give each A/B question's matching answer its share of the two answers' probability."""
+        texts = texts.assign(letter=letters(texts.text))
         questions, rows = [each for _, each in texts.sort_values("high").groupby("pair")], []
         # The random directions share the questions out as they do the prompts.
         prompts = (self.prompts.split == Stage.TEST).sum()
@@ -174,7 +176,12 @@ class Rounds:
             found = self.decoder.log_probabilities(messages, answers, treatment.edit)
             low, high = np.reshape([np.nan if p is None else p.sum() for p in found], (-1, 2)).T
             rows += [
-                {"pair": each.pair.iloc[0], **treatment.columns, "probability": probability}
+                {
+                    "pair": each.pair.iloc[0],
+                    **treatment.columns,
+                    "is_first": each.letter.iloc[1] < each.letter.iloc[0],
+                    "probability": probability,
+                }
                 for each, probability in zip(asked, expit(high - low), strict=True)
             ]
         return pd.DataFrame(rows, columns=list(CHOICES.columns)).astype({"alpha": float})

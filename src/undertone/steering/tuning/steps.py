@@ -9,12 +9,18 @@ from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.direction import Direction
 from undertone.steering.fitting import model_fields
 from undertone.steering.methods import Method
-from undertone.steering.tuning.candidates import fit_candidates, read_texts, write_texts
+from undertone.steering.tuning.candidates import (
+    fit_candidates,
+    read_options,
+    read_texts,
+    write_texts,
+)
 from undertone.steering.tuning.encoding import encoding
+from undertone.steering.tuning.inputs import ways_of_reading
 from undertone.steering.tuning.judging import Judge
 from undertone.steering.tuning.search import summarise
 from undertone.steering.tuning.settings import SearchSettings, Stage
-from undertone.steering.tuning.tables import SEARCH
+from undertone.steering.tuning.tables import SEARCH, TRIMMED
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
@@ -44,12 +50,13 @@ def prepare(
         The tables `texts`, which now all have a text, `directions`, `encoding` and `model`.
     """
     texts = write_texts(decoder, texts, settings.max_new_tokens)
-    activations = read_texts(decoder, texts, settings.read_as)
+    activations = read_texts(decoder, texts, ways_of_reading(texts, settings))
     directions = fit_candidates(decoder, activations, prompts, methods, settings, bootstrap.rng)
+    probed = {**activations, **read_options(decoder, texts)}
     return {
         "texts": texts,
         "directions": directions,
-        "encoding": encoding(activations, settings.shuffles, bootstrap),
+        "encoding": encoding(probed, settings.shuffles, bootstrap),
         "model": pd.DataFrame([{"model": decoder.spec.name, **model_fields(decoder)}]),
     }
 
@@ -71,13 +78,15 @@ def judge_round(
         bootstrap: Draws the intervals.
 
     Returns:
-        The round's tables `scored`, `controls` and `search`. The test searches nothing, so its last
-        has no row.
+        The round's tables `scored`, `controls`, `search` and `trimmed`. The test has no row in
+        `search`, and the other rounds have none in `trimmed`.
     """
     scored = judge.score(tables["replies"])
     controls = judge.controls(tables["texts"], scored, bootstrap)
-    search = pd.DataFrame(columns=list(SEARCH.columns))
-    if stage != Stage.TEST:
+    search, trimmed = (pd.DataFrame(columns=list(table.columns)) for table in (SEARCH, TRIMMED))
+    if stage == Stage.TEST:
+        trimmed = judge.trimmed(scored)
+    else:
         given = tables["directions"], scored, tables["choices"], controls
         search = summarise(stage, *given, max_loss, bootstrap)
-    return {"scored": scored, "controls": controls, "search": search}
+    return {"scored": scored, "controls": controls, "search": search, "trimmed": trimmed}

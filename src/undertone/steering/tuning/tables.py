@@ -7,6 +7,8 @@ from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, VECTOR, Null
 SCORES = ("concept", "fluency", "relevance")
 TRAINING, COARSE, FINE = "training", "coarse", "fine"  # uses of a text, beside the stages'
 WHOLE = "all texts"  # the `draw` of the direction itself, beside its refits and random ones
+MAIN, SECOND = "main", "second"  # the probes
+OPTIONS = "option"  # the second probe of A/B questions reads the words of each
 GIVEN = "your vector"  # the candidate, and the method, of a vector that was not fitted here
 
 
@@ -80,9 +82,10 @@ MODEL = Table(
 )
 ENCODING = Table(
     "Cohen's d between a probe's held-out scores of the high and the low texts, at a layer chosen "
-    "without them, and with their length regressed out. It has no row if no probe could be fitted.",
-    key=("n",),
-    columns={"n": INTEGER, **ESTIMATE, "null": NUMBER},
+    "without them. The main probe regresses out their length. If it finds nothing, a second one "
+    "does not, and reads them in another way. There is no row if no probe could be fitted.",
+    key=("probe",),
+    columns={"probe": TEXT, "read_as": TEXT, "n": INTEGER, **ESTIMATE, "null": NUMBER},
 )
 REPLIES = Table(
     "One round's replies, each with its fluency from 0 to 1.",
@@ -104,11 +107,35 @@ SCORED = Table(
     key=REPLIES.key,
     columns={**REPLIES.columns, "concept": Nullable(NUMBER), "relevance": Nullable(NUMBER)},
 )
+TRIMMED = Table(
+    "Each pair of replies that the test compares, scored again for the concept at equal length, "
+    "without repetitions, and without the concept's name and one more `word`. The search's rounds "
+    "have no row.",
+    key=("prompt_id", "condition", "baseline", "draw"),
+    columns={
+        "prompt_id": INTEGER,
+        "condition": TEXT,
+        "baseline": TEXT,
+        "draw": Nullable(TEXT),
+        "word": Nullable(TEXT),
+        "degenerate": FLAG,
+        "text": TEXT,
+        "baseline_text": TEXT,
+        "concept": Nullable(NUMBER),
+        "baseline_concept": Nullable(NUMBER),
+    },
+)
 CHOICES = Table(
     "The probability of the matching answer to each held-out A/B question, as a share of "
-    "both answers'.",
+    "both answers'. `is_first` says whether it is the one that comes first in the alphabet.",
     key=("pair", "condition", *_SETTING),
-    columns={"pair": INTEGER, "condition": TEXT, **_SETTING, "probability": Nullable(NUMBER)},
+    columns={
+        "pair": INTEGER,
+        "condition": TEXT,
+        **_SETTING,
+        "is_first": FLAG,
+        "probability": Nullable(NUMBER),
+    },
 )
 CONTROLS = Table(
     "Whether each score can tell apart texts that are known to differ. An AUC of 0.5 is chance. "
@@ -145,8 +172,8 @@ SEARCH = Table(
 )
 COMPARISONS = Table(
     "The mean change of each score from a baseline to a condition, on the test prompts or the "
-    "held-out A/B questions. `share_lower` is the share of them on which the score fell, and "
-    "`missing` counts those that lack a score.",
+    "held-out A/B questions. `baseline_mean` is where it starts, `share_lower` is the share of "
+    "them on which the score fell, and `missing` counts those that lack a score.",
     key=("score", "condition", "baseline"),
     columns={
         "score": TEXT,
@@ -156,5 +183,6 @@ COMPARISONS = Table(
         "n": INTEGER,
         "missing": INTEGER,
         "share_lower": Nullable(NUMBER),
+        "baseline_mean": Nullable(NUMBER),
     },
 )

@@ -11,6 +11,7 @@ from undertone.steering.tuning.inputs import control_texts
 from undertone.steering.tuning.judging import Judge
 from undertone.steering.tuning.settings import SearchSettings, Stage
 from undertone.steering.tuning.tables import Condition
+from undertone.steering.tuning.trimming import BASELINES
 
 
 def dry_run(
@@ -61,3 +62,9 @@ def dry_run(
             [*parts, damaged(parts[0], np.random.default_rng(0))], ignore_index=True
         )
         judges[stage].ask(shown, replies)
+    # Trimming is taken to change both replies in each compared pair.
+    pairs = sum(map(len, BASELINES.values())) + settings.random_per_prompt - 1
+    trimmed = pd.concat(
+        pd.DataFrame({"context": test, "text": parts[0].text + f" {n}"}) for n in range(2 * pairs)
+    )
+    judges[Stage.TEST].ask(trimmed, replies.head(0))
