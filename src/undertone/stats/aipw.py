@@ -2,8 +2,9 @@
 
 It is augmented inverse propensity weighting (AIPW) with the targeting step of TMLE, which keeps
 each arm's mean within the outcome's range. It is consistent if either the logistic propensity
-model or the linear outcome model is right. Given further confounders, the weights are then adjusted
-until they balance every covariate exactly. Its time is linear in the units.
+model or the linear outcome model is right. Given further confounders, the outcome model is one
+regression with those weights, which balances every covariate exactly and is doubly robust too. Its
+time is linear in the units.
 """
 
 import math
@@ -63,8 +64,8 @@ class Aipw:
         expected: (2, units): its scaled outcome without the treatment, and with it.
         kept: Whether it is left after trimming.
         covariates: (units, features): its covariates, standardised.
-        slope_covariance: (2, features, features): that of each arm's outcome model, for
-            residuals whose variance is 1.
+        slope_covariance: That of each arm's penalised outcome model, for residuals whose variance
+            is 1. With `further` there is no such model.
         further: What is balanced exactly beside the covariates, or None if nothing is.
         crossing: Each unit's cluster in a second grouping, such as its author, or None.
     """
@@ -77,7 +78,7 @@ class Aipw:
     expected: np.ndarray
     kept: np.ndarray
     covariates: np.ndarray
-    slope_covariance: np.ndarray
+    slope_covariance: list[np.ndarray]
     further: Confounders | None
     crossing: np.ndarray | None
 
@@ -139,7 +140,7 @@ class Aipw:
         variance = max(variance / self._balance.unused_by_slopes, signed @ signed * noise)
         # Where the weights leave an arm unlike the rest, its outcome model must bridge the gap.
         arm_weights = -signed * ~treated, signed * treated
-        for weights, covariance in zip(arm_weights, self.slope_covariance, strict=True):
+        for weights, covariance in zip(arm_weights, self.slope_covariance, strict=False):
             gap = (shares - weights) @ self.covariates[self.kept]
             variance += noise * gap @ covariance @ gap
         value = np.clip(average + left[0], EDGE - 1, 1 - EDGE)
@@ -207,7 +208,7 @@ def fit_aipw(
         outcome: Each unit's outcome: yes or no, or any number.
         clusters: Each unit's cluster. Clusters are independent, and none is split between folds.
         rng: Draws the folds.
-        further: Confounders that are too many for the two models. With these, they and the
+        further: Confounders that are too many for a penalised model. With these, they and the
             covariates are balanced exactly.
         crossing: Each unit's cluster in a second grouping, as an integer from 0.
 
@@ -228,20 +229,21 @@ def fit_aipw(
         return None
     x = np.ascontiguousarray(StandardScaler().fit_transform(np.asarray(covariates, dtype=float)))
     scaled = (y - y.min()) / np.ptp(y)
-    propensity, expected = np.empty(len(x)), np.empty((2, len(x)))
+    propensity, expected = np.empty(len(x)), np.full((2, len(x)), scaled.mean())
+    modelled = [] if further else arms  # or else the regression that balances is the outcome model
     selection = LogisticRegression(C=PROPENSITY_VARIANCE, solver="newton-cholesky", warm_start=True)
     regression = Ridge(RIDGE_PER_COVARIATE * x.shape[1])
     for fold in np.unique(folds):
         held = folds == fold
         propensity[held] = selection.fit(x[~held], given[~held]).predict_proba(x[held])[:, 1]
-        for predictions, arm in zip(expected, arms, strict=True):
+        for predictions, arm in zip(expected, modelled, strict=False):
             predictions[held] = regression.fit(x[arm & ~held], scaled[arm & ~held]).predict(x[held])
     untreated_limit, treated_limit = (min(TRIM, arm.mean() / 2) for arm in arms)
     kept = (propensity >= treated_limit) & (1 - propensity >= untreated_limit)
     propensity = propensity.clip(treated_limit, 1 - untreated_limit)  # no weight is infinite
     # One outlier, such as a viral post's score, can put all other outcomes within the edge.
     expected = expected.clip(min(EDGE, scaled.mean() / 10), 1 - min(EDGE, (1 - scaled.mean()) / 10))
-    slopes = np.array([_slope_covariance(x[arm], regression.alpha) for arm in arms])
+    slopes = [_slope_covariance(x[arm], regression.alpha) for arm in modelled]
     fitted = propensity, expected, kept, x, slopes
     return Aipw(arms[1], scaled, float(np.ptp(y)), units, *fitted, further, crossing)
 

@@ -6,12 +6,14 @@ topics those parts add up. Least squares leaves none.
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import pinv
 from scipy.sparse import csr_array
-from sklearn.preprocessing import StandardScaler
 
-from undertone.stats.confounders import COLLINEAR, Confounders
+from undertone.stats.confounders import COLLINEAR, Confounders, orthonormal, unexplained
 
 MOST_SHARE = 0.05  # of all weight, that one cluster may have
+ABSORBED = 1e-3  # of a covariate's variance, if the categories explain all the rest
+WEAK = 0.03  # an instrument that says less of its covariate would balance it with huge weights
 MOST_SWEEPS, SETTLED = 100, 1e-4  # of taking out the means of several categories in turn
 
 
@@ -41,11 +43,17 @@ class Balance:
         groups = [pd.factorize(codes)[0] for codes in further.groups.values()]
         groups.sort(key=lambda codes: -codes.max())
         self._weights, self._groups = weights, [_Groups(codes) for codes in groups]
-        self._feedback = _Feedback(groups[0], clusters, further.order) if groups else None
+        self._feedback = _Feedback(self._groups[0], clusters, further.order) if groups else None
         x = np.hstack([covariates, *further.columns.values()], dtype=float)
-        self._x = StandardScaler(copy=False).fit_transform(x) if x.size else x
+        self._x = self._basis = x = orthonormal(x)
+        if groups:  # axes that are unrelated within the categories too, and do vary there
+            varying = self._within(x.copy())
+            shares, axes = np.linalg.eigh(varying.T @ varying)
+            axes = axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED])
+            self._x, self._basis = x @ axes, varying @ axes
         self._instruments = self._instrument(self._x)
-        self._inverse = np.linalg.pinv(self._x.T @ self._instruments, COLLINEAR)
+        least = WEAK * weights.mean() if groups else 0
+        self._inverse = pinv(self._x.T @ self._instruments, atol=least, rtol=COLLINEAR)
         levels = sum(int(codes.max()) for codes in groups)
         self.unused_by_slopes = max(1, len(x) - x.shape[1]) / len(x)
         self.unused = max(1, len(x) - x.shape[1] - levels) / len(x)
@@ -57,13 +65,14 @@ class Balance:
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
         """Return `values` less what the covariates and the categories explain."""
-        rest = values - self._x @ (self._inverse.T @ (self._instruments.T @ values))
-        return self._within(rest[:, None])[:, 0]
+        return unexplained(self._within(values[:, None].copy())[:, 0], self._basis)
 
     def _instrument(self, columns: np.ndarray) -> np.ndarray:
-        weighted = columns - self._weights @ columns / self._weights.sum()
-        weighted *= self._weights[:, None]
-        return self._within(self._feedback.removed(weighted) if self._feedback else weighted)
+        centred = columns - self._weights @ columns / self._weights.sum()
+        weights = self._weights[:, None]
+        return self._within(
+            self._feedback(centred, weights) if self._feedback else centred * weights
+        )
 
     def _within(self, columns: np.ndarray) -> np.ndarray:
         columns -= columns.mean(axis=0)
@@ -96,21 +105,44 @@ class _Feedback:
     as in forward orthogonal deviations, a treatment there meets only the outcomes after it.
     """
 
-    def __init__(self, codes: np.ndarray, clusters: np.ndarray, order: np.ndarray) -> None:
-        units = pd.DataFrame({"group": codes, "cluster": clusters, "order": order})
+    def __init__(self, groups: _Groups, clusters: np.ndarray, order: np.ndarray) -> None:
+        units = pd.DataFrame({"group": groups.codes, "cluster": clusters, "order": order})
         units = units[units.duplicated(["group", "cluster"], keep=False)]
         cells = units.sort_values(list(units)).groupby(["group", "cluster"])
         earlier, later = cells.cumcount(), cells.cumcount(ascending=False)
-        self.rows, self.earlier = earlier.index.to_numpy(), earlier.to_numpy()[:, None]
-        self.last = np.arange(len(later)) + later.to_numpy()
-        self.sizes = np.bincount(codes)[codes[self.rows], None]
+        self.groups, self.rows = groups, earlier.index.to_numpy()
+        self.earlier, self.later = earlier.to_numpy()[:, None], later.to_numpy()[:, None]
+        self.sizes = groups.sizes[groups.codes, None]
 
-    def removed(self, columns: np.ndarray) -> np.ndarray:
+    def __call__(self, centred: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the weighted `centred` columns as instruments, which meet no earlier outcome."""
+        return self._forwards(self._surprises(centred) * weights)
+
+    def _surprises(self, columns: np.ndarray) -> np.ndarray:
+        """Return centred `columns` less each category's level, as judged without later values.
+
+        The level is shrunk by how little the categories differ, so that a first unit still counts.
+        """
+        sizes, means = self.groups.sizes, self.groups.means @ columns
+        total = np.square(columns).sum(axis=0)
+        within = (total - sizes @ np.square(means)) / max(1, len(columns) - len(sizes))
+        between = total / len(columns) - within
+        prior = within.clip(min=0) / np.maximum(between, COLLINEAR / len(columns))
+        sums, counts = means[self.groups.codes] * self.sizes, self.sizes.copy()
+        sums[self.rows] -= self._later_sums(columns[self.rows])
+        counts[self.rows] -= self.later
+        return np.asarray(columns - sums / (counts + prior))
+
+    def _forwards(self, columns: np.ndarray) -> np.ndarray:
         """Return `columns` without the comparisons that run backwards in time."""
         values = columns[self.rows]
-        totals = values.cumsum(axis=0)
-        columns[self.rows] -= (self.earlier * values - (totals[self.last] - totals)) / self.sizes
+        backwards = self.earlier * values - self._later_sums(values)
+        columns[self.rows] -= backwards / self.sizes[self.rows]
         return columns
+
+    def _later_sums(self, values: np.ndarray) -> np.ndarray:
+        totals = values.cumsum(axis=0)
+        return np.asarray(totals[np.arange(len(values)) + self.later[:, 0]] - totals)
 
 
 def capped_weights(clusters: np.ndarray) -> np.ndarray:

@@ -107,9 +107,12 @@ class Confounders:
 def orthonormal(columns: np.ndarray) -> np.ndarray:
     """Return an orthonormal basis of what `columns` span, once they are centred."""
     centred = columns - columns.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred)
+    products = centred.T @ centred
+    # Columns may be in any units. One that is only rounding is not blown up to the others' size.
+    lengths = np.sqrt(products.diagonal()).clip(min=1e-2)
+    variances, axes = np.linalg.eigh(products / lengths / lengths[:, None])
     kept = variances > COLLINEAR * max(variances.max(initial=0), 1)
-    return np.asarray(centred @ (axes[:, kept] / np.sqrt(variances[kept])))
+    return np.asarray(centred @ (axes[:, kept] / np.sqrt(variances[kept]) / lengths[:, None]))
 
 
 def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:

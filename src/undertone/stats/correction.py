@@ -22,8 +22,8 @@ from undertone.stats.importance import cluster_folds
 
 MIN_CLUSTERS = 10  # with a true label
 MIN_PER_CLASS = 5  # true labels of a treatment
-# A sample that shows no error of the model does not show that there are none. So a variance counts
-# this many errors more than were seen, which keeps its upper end near Poisson's exact one.
+# A sample that shows no error of the model does not show that there are none. So a variance allows
+# for this many that were not seen, which keeps its upper end near Poisson's exact one.
 UNSEEN_ERRORS = 3
 PENALTIES = np.logspace(0, 4, 9)
 
@@ -156,9 +156,9 @@ class Sample:
         unexplained = self._variance(errors - guessed) / (self._variance(true_t * true_y) or 1)
         floor = min(1, unexplained) * pooled * information[self.known].sum()
         # What one wrong label would add: of the treatment, and of the outcome.
-        changes = pooled + value**2, self._variance(true_t) * np.ptp(outcome[self.known]) ** 2
+        changes = pooled + value**2, self._variance(true_t) * 4 * self._variance(outcome)
         unseen = self._unseen(np.dot(is_sampled, changes), shares)
-        variance = (max(variance, floor) / balance.unused_by_slopes + unseen) / below.sum() ** 2
+        variance = max(variance / balance.unused_by_slopes, floor, unseen) / below.sum() ** 2
         return Spread(variance, min(freedom, arms.min() - 1)).around(value)
 
     def _unseen(self, squared_error: float, shares: np.ndarray | float = 1) -> float:

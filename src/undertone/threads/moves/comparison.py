@@ -81,13 +81,32 @@ class Comparison:
         return Design(units, tags, before, own, measured.reach, further)
 
     @cached_property
+    def control_design(self) -> Design:
+        """The comparison for the negative control, in which one-thread authors count as one.
+
+        Within a thread, the posts before an author's second one include the replies to the first.
+        """
+        threads = self.design.units.thread
+
+        def pooled(codes: np.ndarray) -> np.ndarray:
+            by_code = threads.groupby(codes)
+            is_confined = by_code.transform("min").eq(by_code.transform("max"))
+            return np.where(is_confined & (np.bincount(codes)[codes] > 1), 0, codes + 1)
+
+        further = {
+            move: replace(sets, groups={name: pooled(codes) for name, codes in sets.groups.items()})
+            for move, sets in self.design.further.items()
+        }
+        return replace(self.design, further=further)
+
+    @cached_property
     def excess_design(self) -> Design:
         """The comparison of the outcome less the negative control's, a difference in differences.
 
         It does not adjust for the parent's or the root's outcome. Given those, a hidden cause in
         the thread goes with lower outcomes of the post's siblings, which would bias the difference.
         """
-        design = self.design
+        design = self.control_design
         above = [f"{place}_{self.measured.outcome}" for place in ("parent", "root")]
         return replace(
             design,

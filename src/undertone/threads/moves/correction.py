@@ -90,7 +90,11 @@ def corrected_rows(
     excess_design = comparison.excess_design
     yield row(CORRECTED_EXCESS, excess, excess_design.before, excess_design.further[move])
     if move in human.values:
-        yield row(CORRECTED_CONTROL, _Variable(earlier, earlier, always), design.before, further)
+        control, further = (
+            _Variable(earlier, earlier, always),
+            comparison.control_design.further[move],
+        )
+        yield row(CORRECTED_CONTROL, control, design.before, further)
 
 
 def _later(comparison: Comparison, human: HumanLabels) -> _Variable:

@@ -49,7 +49,7 @@ def main_terms(values: pd.DataFrame) -> pd.DataFrame:
 
 
 def author_clusters(posts: pd.DataFrame) -> np.ndarray:
-    """Number the authors of `posts` as clusters, and return each post's.
+    """Return the author of each of `posts` as a cluster, which is a number.
 
     An author of over a twentieth of the posts, such as a bot, is one cluster in each thread. As a
     whole they would be a single observation, and their level is a covariate.

@@ -95,7 +95,7 @@ def _rows(comparison: Comparison, move: str, rng: np.random.Generator) -> Iterat
     wanted = {
         "aipw": (design, "aipw"),
         "aipw_adjusted": (comparison.adjusted_design, "aipw_adjusted"),
-        NEGATIVE_CONTROL: (design, NEGATIVE_CONTROL),
+        NEGATIVE_CONTROL: (comparison.control_design, NEGATIVE_CONTROL),
         EXCESS: (comparison.excess_design, "aipw"),
     }
     for name, (used, estimator) in wanted.items():
