@@ -1,9 +1,11 @@
 """How often the answers about a user's moves are right, on PHEME's trees, and how they scale.
 
-python -m benchmarks.moves planted [MOVE ...] | correction | scale
+python -m benchmarks.moves planted [MOVE ...] | worded | correction | scale
 """
 
+import json
 import os
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,14 +14,15 @@ import numpy as np
 import pandas as pd
 
 import undertone as ut
-from benchmarks.ratio import timed
-from benchmarks.worlds.moves import EFFECT, plant, random_trees
-from undertone.own.frames import read_frame
+from benchmarks.release import LATEST, environment_of, release_checkout
+from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
+from undertone.threads.moves.comparison import comparisons
 from undertone.threads.moves.estimates import move_effects, summary
 from undertone.threads.moves.measurements import Measurements
+from undertone.threads.moves.plan import NamedColumns
 from undertone.threads.moves.reading import HumanLabels
 from undertone.threads.moves.sheet import draw_sample
-from undertone.threads.own import COLUMNS, posts_of
+from undertone.threads.own import read_posts
 from undertone.threads.trees import depths
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
@@ -54,6 +57,21 @@ def planted(*moves: str) -> None:
     )
 
 
+def worded() -> None:
+    """The move is a question mark, and the replies' scores follow the post's other words."""
+    posts, rng = ut.load_run(RUN).table("threads/posts")[TREES], np.random.default_rng(0)
+    rows = []
+    for effect in (0, EFFECT) * DRAWS:
+        threads = rng.choice(posts.thread_id.unique(), 600, replace=False)
+        world = plant_in_words(posts[posts.thread_id.isin(threads)], rng, effect)
+        found = ut.effects(world, ["asks"], "score").dropna(subset="answer")
+        rows.append(found.assign(effect=effect))
+    found = pd.concat(rows, ignore_index=True)
+    print(pd.crosstab(found.effect, found.answer, normalize="index"))
+    found["covered"] = (found.ci_low < found.effect) & (found.effect < found.ci_high)
+    print(found.groupby("effect")[["ate", "covered"]].mean())
+
+
 def correction() -> None:
     """All but about 300 of people's labels are hidden, at random and as the sheet draws them."""
     run, rng = ut.load_run(RUN), np.random.default_rng(0)
@@ -68,7 +86,11 @@ def correction() -> None:
     labelled = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS, model)
     said = labelled[list(HUMAN)].astype(float)
     confidence = labelled[[f"{name}_confidence" for name in HUMAN]].set_axis(list(HUMAN), axis=1)
-    linked = posts_of(read_frame(trees, "posts", COLUMNS, len(trees)))[0]
+    linked = read_posts(trees, NamedColumns(ours=()))[0]
+    rows = pd.Index(trees.post_id).get_indexer(linked.post_id)
+    known, true, said, confidence = (
+        each.iloc[rows].reset_index(drop=True) for each in (known, true, said, confidence)
+    )
     print(f"{known.sum():,} posts in {linked.thread_id.nunique()} threads have people's labels.")
 
     def at_random(measured: Measurements) -> HumanLabels:
@@ -83,9 +105,10 @@ def correction() -> None:
 
     for draw, move, outcome in [(at_random, "asks", "replies"), (by_sheet, "disagrees", "asks")]:
         measured = Measurements(linked, said, confidence, [move], outcome, 1)
-        whole = summary(move_effects(replace(measured, values=true), None, rng)).iloc[0]
+        whole = summary(move_effects(comparisons(replace(measured, values=true)), rng)).iloc[0]
         found = pd.concat(
-            summary(move_effects(measured, draw(measured), rng)) for _ in range(DRAWS)
+            summary(move_effects(comparisons(replace(measured, human=draw(measured))), rng))
+            for _ in range(DRAWS)
         )
         print(f"\n{draw.__name__}: the effect of '{move}' on '{outcome}'")
         ends = {"prevalence": ("prevalence_low", "prevalence_high"), "ate": ("ci_low", "ci_high")}
@@ -99,14 +122,19 @@ def correction() -> None:
 
 
 def scale() -> None:
-    for threads in (8_334, 83_334):
-        posts = plant(random_trees(rng := np.random.default_rng(0), threads), rng)
-        _, seconds = timed(lambda posts=posts: ut.effects(posts, MOVES[:2], "score"))
-        print(
-            f"{len(posts):,} posts took {seconds:.1f} s. torch is loaded: {'torch' in sys.modules}"
-        )
+    """PHEME's threads are repeated to each size. The release runs in a process of its own."""
+    script = [sys.executable, "-m", "benchmarks.moves_side", RUN / "threads" / "posts.parquet"]
+
+    def seconds(posts: int, outcome: str, checkout: Path = Path()) -> float:
+        said = subprocess.check_output([*script, str(posts), outcome], env=environment_of(checkout))
+        return json.loads(said)
+
+    for outcome in ("score", "likes"):
+        before, now = (seconds(100_000, outcome, c) for c in (release_checkout(LATEST), Path()))
+        print(f"100,000 posts, {outcome}: {now:.1f} s, {now / before:.2f} times commit {LATEST}'s")
+    print(f"A million posts, likes: {seconds(1_000_000, 'likes') / now:.1f} times as long")
 
 
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in (planted, correction, scale)}
+    runs = {run.__name__: run for run in (planted, worded, correction, scale)}
     runs.get("".join(sys.argv[1:2]), lambda *_: sys.exit(__doc__))(*sys.argv[2:])

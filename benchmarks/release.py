@@ -1,4 +1,4 @@
-"""The first release, as a baseline. It runs on the same libraries, so only our code differs."""
+"""A release, as a baseline. It runs on the same libraries, so only our code differs."""
 
 import io
 import os
@@ -9,15 +9,15 @@ from typing import Any
 
 from undertone.models.catalogue import Model
 
-COMMIT = "694ea44"
+COMMIT, LATEST = "694ea44", "904dbc8"  # the first release, and the latest
 BASELINE = f"commit {COMMIT}"
 PEERS = Path(".cache/peers").absolute()
 
 
-def release_checkout() -> Path:
-    """Return a folder with the release's files, which are taken from git at the first call."""
-    if not (folder := PEERS / COMMIT).exists():
-        archive = subprocess.check_output(["git", "archive", COMMIT])
+def release_checkout(commit: str = COMMIT) -> Path:
+    """Return a folder with a release's files, which are taken from git at the first call."""
+    if not (folder := PEERS / commit).exists():
+        archive = subprocess.check_output(["git", "archive", commit])
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(partial := folder.with_suffix(".partial"), filter="data")
         partial.rename(folder)

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 EFFECT = 0.5  # of `real` on each direct reply's `score`, whose own noise has a deviation of 1
+DOUBTING = ["what", "why", "how", "who", "where", "do", "does", "did", "you", "any", "really", "so"]
 
 
 def random_trees(rng: np.random.Generator, threads: int, size: int = 12) -> pd.DataFrame:
@@ -38,3 +39,17 @@ def plant(trees: pd.DataFrame, rng: np.random.Generator, effect: float = EFFECT)
     }
     from_parent = np.where(parents < 0, 0, (effect * moves["real"] + 0.4 * mood)[parents])
     return trees.assign(**moves, score=0.6 * heat + mood + from_parent)
+
+
+def plant_in_words(posts: pd.DataFrame, rng: np.random.Generator, effect: float) -> pd.DataFrame:
+    """Add the move `asks`, which is a question mark, and a `score` that follows other words.
+
+    Replies score more for each word of asking or doubt in their parent, with or without the mark.
+    """
+    asks = posts.text.str.contains("?", regex=False)
+    words = rng.choice(DOUBTING, len(DOUBTING) // 2, replace=False)
+    doubt = sum(posts.text.str.contains(rf"\b{word}\b", case=False) for word in words)
+    lift = pd.Series((effect * asks + 0.6 * doubt).to_numpy(), posts.post_id)
+    return posts.assign(
+        asks=asks, score=posts.parent_id.map(lift).fillna(0) + rng.normal(size=len(posts))
+    )

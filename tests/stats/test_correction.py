@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from undertone.stats.confounders import Confounders
 from undertone.stats.correction import Sample
 from undertone.stats.estimate import UNKNOWN
 
@@ -34,3 +35,23 @@ def test_a_sample_from_few_clusters_gives_nothing(rng):
     true, x = np.arange(100.0) % 2, rng.normal(size=(100, 1))
     sample = Sample.of(np.arange(100) < 45, np.ones(100), np.arange(100) // 5, rng)
     assert sample.mean(true, x) is sample.effect(true, true, x, None) is UNKNOWN
+
+
+def test_labels_that_all_agree_with_the_model_leave_room_for_unseen_errors(rng):
+    said = (rng.random(10_000) < 0.2) * 1.0
+    sample = Sample.of(np.arange(10_000) < 100, np.ones(10_000), np.arange(10_000), rng)
+    value, low, _ = sample.mean(said, said[:, None])
+    assert value - low == pytest.approx(1 - 0.025 ** (1 / 100), rel=0.1)  # Clopper and Pearson's
+
+
+def test_an_authors_level_leaves_the_corrected_effect_alone(rng):
+    n = 6000
+    authors, rows = rng.integers(300, size=n), np.arange(n)
+    habit = rng.normal(size=300)[authors]
+    treated = (habit + rng.normal(size=n) > 0.5) * 1.0
+    outcome, said = treated + habit + rng.normal(size=n), (treated + (rng.random(n) < 0.05)) % 2
+    sample = Sample.of(rows < 1000, np.ones(n), rows, rng, authors)
+    given = np.where(rows < 1000, treated, np.nan), outcome, np.empty((n, 0)), said[:, None]
+    assert sample.effect(*given).ci_low > 1.5
+    _, low, high = sample.effect(*given, Confounders(rows, groups={"author": authors}))
+    assert 0.6 < low < 1 < high < 1.4

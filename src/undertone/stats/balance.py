@@ -6,14 +6,14 @@ topics those parts add up. Least squares leaves none.
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import pinv
 from scipy.sparse import csr_array
 
 from undertone.stats.confounders import COLLINEAR, Confounders, orthonormal, unexplained
 
 MOST_SHARE = 0.05  # of all weight, that one cluster may have
-ABSORBED = 1e-3  # of a covariate's variance, if the categories explain all the rest
-WEAK = 0.03  # an instrument that says less of its covariate would balance it with huge weights
+# Shares of a covariate's variance that lie within the categories. Below the first they absorb it.
+# Below the second it drifts, as the date does, and is taken not to answer to any outcome.
+ABSORBED, SLOW = 1e-3, 0.3
 MOST_SWEEPS, SETTLED = 100, 1e-4  # of taking out the means of several categories in turn
 
 
@@ -46,14 +46,16 @@ class Balance:
         self._feedback = _Feedback(self._groups[0], clusters, further.order) if groups else None
         x = np.hstack([covariates, *further.columns.values()], dtype=float)
         self._x = self._basis = x = orthonormal(x)
+        slow = 0
         if groups:  # axes that are unrelated within the categories too, and do vary there
             varying = self._within(x.copy())
             shares, axes = np.linalg.eigh(varying.T @ varying)
             axes = axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED])
             self._x, self._basis = x @ axes, varying @ axes
-        self._instruments = self._instrument(self._x)
-        least = WEAK * weights.mean() if groups else 0
-        self._inverse = pinv(self._x.T @ self._instruments, atol=least, rtol=COLLINEAR)
+            slow = np.count_nonzero((shares > ABSORBED) & (shares < SLOW))
+        plain = self._within(self._basis[:, :slow] * weights[:, None])
+        self._instruments = np.hstack([plain, self._instrument(self._x[:, slow:])])
+        self._inverse = np.linalg.pinv(self._x.T @ self._instruments, COLLINEAR)
         levels = sum(int(codes.max()) for codes in groups)
         self.unused_by_slopes = max(1, len(x) - x.shape[1]) / len(x)
         self.unused = max(1, len(x) - x.shape[1] - levels) / len(x)

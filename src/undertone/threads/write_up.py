@@ -10,6 +10,7 @@ from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
 from undertone.threads.labelling.examples import USER_ORIGIN
 from undertone.threads.moves.plan import FROM_TREES, Plan
+from undertone.threads.moves.tables import ASINH
 from undertone.threads.names import model_name
 from undertone.threads.settings import ThreadsSettings
 from undertone.wording import counted, listed
@@ -91,7 +92,9 @@ def methods(facts: Facts[ThreadsSettings]) -> str:
         ]
     else:
         sentences = _moves_methods(facts)
-    return " ".join([*sentences, facts.closing("threads")])
+    return " ".join(
+        [*sentences, facts.closing("threads and authors" if own.threads else "threads")]
+    )
 
 
 def _effect(effects: pd.DataFrame, row: Any) -> str:
@@ -118,7 +121,7 @@ def _lead(row: Any) -> str:
 
 def _moves_opening(facts: Facts[ThreadsSettings]) -> Opening:
     plan = Plan.of(facts.run.own, facts.settings.answers.hops)
-    trust = [f"Posts are compared with others that are alike in what precedes them. {OBSERVED}"]
+    trust = [OBSERVED]
     checked = set(facts.read("label_checks").label)
     if given := _given_labels(facts):
         trust.append(f"Where you gave {listed(given)}, your labels replace the model's.")
@@ -157,10 +160,14 @@ def _moves_methods(facts: Facts[ThreadsSettings]) -> list[str]:
         f"Our own labels for {listed(given)} replaced the model's wherever we had them.": given,
         f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
         f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
-        f"adjusted for {listed(adjusted)}, where these were known. Posts with no comparable ones "
-        "were trimmed, and earlier posts in the thread served as a negative control. The answers' "
-        "intervals were widened for the number of moves by Bonferroni's correction.": True,
-        f"Estimates were corrected with people's labels for {listed(checked)}, on a stratified "
+        f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
+        "of time and a latent semantic summary of the text were added where they predicted the "
+        "move or the outcome. Posts with no comparable ones were trimmed, and earlier posts in the "
+        "thread served as a negative control. The answers' intervals were widened for the number "
+        "of moves by Bonferroni's correction.": True,
+        "As the outcome had a heavy tail, the answers rest on its inverse hyperbolic sine, centred "
+        "on the median.": facts.read("move_summary").estimator.str.endswith(ASINH).any(),
+        f"Estimates were corrected with people's labels for {listed(checked)}, on a "
         "random sample of the posts, by design-based supervised learning.": checked,
         _training(facts): "threads_effects" in facts.tables and not facts.run.own.threads_model,
     }

@@ -21,6 +21,7 @@ from undertone.report.style import (
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import NEGATIVE_CONTROL
 from undertone.threads.moves.tables import (
+    ASINH,
     CORRECTED,
     CORRECTED_ADJUSTED,
     CORRECTED_CONTROL,
@@ -35,21 +36,22 @@ TABLE = replace(
     "beyond the grey one, which is for earlier posts that the move cannot affect. If people "
     "labelled a sample, a further, red point counts in place of the blue one, and the green and "
     "grey ones are corrected too. Bars are 95% intervals, which the answers widen for the number "
-    "of moves.",
+    "of moves. If the outcome has a heavy tail, its extreme values are damped.",
 )
 LOOKS = {
     CORRECTED: Look("corrected with people's labels", VERMILION, "D"),
     HUMAN_ONLY: Look("by people's labels alone", ORANGE, "d"),
     "aipw": Look("against posts in a similar context", BLUE),
-    "aipw_adjusted": Look("and alike in their other labels", GREEN, "s"),
+    "aipw_adjusted": Look("against posts alike in other labels", GREEN, "s"),
     NEGATIVE_CONTROL: Look("earlier posts (should be 0)", GREY, "X"),
 }
 CORRECTED_CONTROLS = {CORRECTED_ADJUSTED: "aipw_adjusted", CORRECTED_CONTROL: NEGATIVE_CONTROL}
 
 
 def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `effects` that are drawn. A corrected control replaces its naive one."""
-    rows = effects[effects.subgroup == ALL].replace({"estimator": CORRECTED_CONTROLS})
+    """Return the rows of `effects` that are drawn. Of two versions, that which decides is."""
+    rows = effects[effects.subgroup == ALL]
+    rows = rows.assign(estimator=rows.estimator.str.removesuffix(ASINH).replace(CORRECTED_CONTROLS))
     rows = rows.drop_duplicates(["tag", "estimator"], keep="last")
     return rows[rows.estimator.isin(list(LOOKS))]
 

@@ -19,9 +19,9 @@ from undertone.threads.moves.covariates import (
     prolific_authors,
 )
 from undertone.threads.moves.measurements import Measurements
+from undertone.threads.moves.tables import ASINH
 from undertone.threads.trees import parent_rows
 
-ASINH = "_asinh"  # ends the name of an estimator whose outcome has its extreme values damped
 HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
 ABOVE = "the parent's outcome"
 WORD_Z, MOST_WORDS = 4.0, 30  # how clearly a single word must predict the outcome, and how many may

@@ -15,10 +15,11 @@ from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.weighted import weighted_auc_within
 from undertone.threads.causal.effects import ALL
 from undertone.threads.causal.observational import NEGATIVE_CONTROL, EffectEstimator
-from undertone.threads.moves.comparison import ASINH, Comparison
+from undertone.threads.moves.comparison import Comparison
 from undertone.threads.moves.correction import corrected_rows
 from undertone.threads.moves.measurements import Measurements
 from undertone.threads.moves.tables import (
+    ASINH,
     CORRECTED,
     EXCESS,
     HUMAN_ONLY,

@@ -54,14 +54,14 @@ def check_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) 
         if name not in measured.confidence:
             values = values if name in measured.moves else values.drop(columns=name)
             continue
-        is_doubtful = measured.confidence[name][given.index].between(*DOUBTFUL)
+        doubtful = int(measured.confidence[name][given.index].between(*DOUBTFUL).sum())
         came_along = name + CONFIDENCE in table.other_headers and len(given) >= FEWEST_COPIED
-        if came_along or is_doubtful.sum() >= FEWEST_DOUBTFUL:
+        if came_along or doubtful >= FEWEST_DOUBTFUL:
             agreed = f" If they really agreed on all, delete the column '{name}{CONFIDENCE}'."
             table.refuse(
                 f"all {len(given):,} labels of {name} are the same as the model's, so they seem to "
                 f"be its own, and check nothing. Give people's labels, or delete the column "
-                f"'{name}'.{agreed * (is_doubtful.sum() < FEWEST_DOUBTFUL)}"
+                f"'{name}'.{agreed * (doubtful < FEWEST_DOUBTFUL)}"
             )
     return values
 
