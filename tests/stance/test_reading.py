@@ -184,6 +184,17 @@ def test_unrelated_is_a_label_of_its_own_only_beside_none(audited):
     assert score(audited(items.replace("neutral", "unrelated"), said)[0]) == 1
 
 
+@pytest.mark.parametrize("lost", ["items", "predictions", "both"])
+def test_a_label_none_that_pandas_read_as_missing_is_asked_about(lost):
+    items = ITEMS if lost == "predictions" else ITEMS.replace("none", np.nan)
+    said = SAYS if lost == "items" else SAYS.replace("none", np.nan)
+    with pytest.raises(ut.InputError, match="pandas reads the word None as missing"):
+        ut.audit(items, said, rater=None)
+    assert score(ut.audit(items.fillna("none"), said.fillna("none"), rater=None)) == RIGHT
+    left = score(ut.audit(items.fillna(""), said.fillna(""), rater=None))
+    assert left == (0.5 if lost == "predictions" else RIGHT)
+
+
 SURE = np.linspace(0.62, 0.98, N).round(3)
 OF_FAVOR = np.where(SAID == "favor", SURE, (1 - SURE) / 2)
 EACH = {f"P({label})": np.where(label == SAID, SURE, (1 - SURE) / 2) for label in GOLD[:3]}

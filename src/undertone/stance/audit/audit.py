@@ -152,7 +152,7 @@ def _as_table(predictions: pd.DataFrame | Iterable[str | None]) -> GivenFrame:
         return GivenFrame.of(predictions, "predictions", MAX_PREDICTIONS)
     if isinstance(predictions, str | dict | set) or not isinstance(predictions, Iterable):
         raise InputError("`predictions` must be a data frame, or a list of labels.")
-    frame = pd.DataFrame({"prediction": list(predictions)})
+    frame = pd.DataFrame({"prediction": ["" if each is None else each for each in predictions]})
     return GivenFrame(frame, "predictions", MAX_PREDICTIONS)
 
 

@@ -19,6 +19,7 @@ from undertone.stance.reading.labels import (
     UNRELATED,
     disagreement,
     label_columns,
+    may_have_lost_none,
     read_labels,
     spellings,
 )
@@ -46,6 +47,7 @@ GROUP_COLUMNS = {
         "thread conversation discussion",
     ),
 }
+NOBODY = ("", "na", "n/a", "nan", "null", "none", "unknown", "anonymous", "-")
 KEY = "key:"  # starts the name of a column that may be the ids. Its header follows
 INDEX = "(index)"
 NO_TARGET = "(not given)"
@@ -66,6 +68,7 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
         - `gold`: the label, where `unrelated` is one of its own if the table also has none;
         - `spelling`: the label as it was written;
         - `author` and `thread`, which may be null, and `sici` and its dimensions if it has them;
+        - `lost_none`: whether the missing labels may be none, as pandas reads the word None so;
         - `numbered`: whether the ids are only the rows' numbers;
         - a column that starts with `KEY` for each of the user's that may hold ids.
     """
@@ -92,6 +95,7 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
         corpus=OWN_CORPUS,
         synthetic=False,
     )
+    items["lost_none"] = may_have_lost_none(given, table.headers.get("label"), items.label)
     if "label" in needed:
         table.note_rows(
             items.label.isna()[table.cells.index], "Items dropped, as they have no label"
@@ -109,7 +113,9 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
 def as_items(corpus_items: pd.DataFrame) -> pd.DataFrame:
     """Return `corpus_items`, which are rows of `ITEMS`, with the further columns of `items_of`."""
     labels = corpus_items.label
-    return corpus_items.assign(gold=labels, spelling=labels, usable=True, numbered=False)
+    return corpus_items.assign(
+        gold=labels, spelling=labels, usable=True, numbered=False, lost_none=False
+    )
 
 
 def _may_matter(header: str) -> bool:
@@ -160,7 +166,8 @@ def _labels(table: OwnTable, others: pd.DataFrame) -> dict[str, pd.Series]:
 def _groups(table: OwnTable, column: str) -> pd.Series:
     """Read the authors or threads. A cell that names none is no fault."""
     cells = table.cells.get(column, pd.Series("", table.cells.index, dtype="str"))
-    unknown = cells.isin(["", NESTED, *DELETED, *FORMULA_ERRORS])
+    cells = cells.str.lower()
+    unknown = cells.isin([word.lower() for word in (*NOBODY, NESTED, *DELETED, *FORMULA_ERRORS)])
     if column in table:
         table.note_rows(unknown, f"Items without a known {column}, which count as independent")
     return cells.mask(unknown)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from undertone.own.columns import normalised
 from undertone.own.table import OwnTable
+from undertone.stance.reading.given import Given, GivenFrame
 from undertone.wording import listed
 
 NONE, UNRELATED = "none", "unrelated"
@@ -16,6 +17,7 @@ SPELLINGS = {
     UNRELATED: UNRELATED,
 }
 MEANINGS = {normalised(word): label for label, words in SPELLINGS.items() for word in words.split()}
+MANY_MISSING = 0.05
 GOLD_HEADER = re.compile(r"(?i)gold|true|truth|actual|reference|^(label|stance|y)$")
 
 
@@ -27,6 +29,17 @@ def read_labels(table: OwnTable, column: str) -> pd.Series:
             quoted = listed(f"'{word}'" for word in sorted(merged))
             table.file.note(f"The labels {quoted} all count as {label}.")
     return labels
+
+
+def may_have_lost_none(given: Given, header: str | None, labels: pd.Series) -> bool:
+    """Tell whether pandas may have read the label None as missing, under `header` of `given`.
+
+    It may if many cells are missing, and none of the `labels` is none.
+    """
+    if not isinstance(given, GivenFrame) or header is None or (labels == NONE).any():
+        return False
+    missing = given.frame.rename(columns=str)[[header]].isna()
+    return bool(missing.to_numpy().mean() >= MANY_MISSING)
 
 
 def spellings(cells: pd.Series | None, table: OwnTable) -> pd.Series:

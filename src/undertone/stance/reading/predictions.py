@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from undertone.errors import InputError
 from undertone.own.columns import Column, normalised, possible_names
 from undertone.own.sources import OwnFile
 from undertone.own.table import TEXT, OwnTable
@@ -19,10 +20,12 @@ from undertone.stance.reading.labels import (
     UNRELATED,
     disagreement,
     label_columns,
+    may_have_lost_none,
     read_labels,
 )
 from undertone.stance.reading.matching import match_predictions
 from undertone.status import Status
+from undertone.wording import listed
 
 MAX_PREDICTIONS = 10 * MAX_ROWS
 MAX_SYSTEMS = 200  # each two are compared
@@ -72,6 +75,9 @@ def predictions_of(given: Given, items: pd.DataFrame | None) -> pd.DataFrame:
         )
     gold = set() if items is None else set(items.gold.dropna().unique())
     labels = said.replace(UNRELATED, NONE)
+    lost = may_have_lost_none(given, table.headers[column], labels)
+    if items is not None:
+        _check_none_was_kept(items, labels, lost)
     if UNRELATED not in gold and {NONE, UNRELATED} <= set(said.unique()):
         table.file.note(f"'{UNRELATED}' counts as none, as the gold labels do not have both.")
     rows = rows.assign(
@@ -141,6 +147,19 @@ def _refuse_for(table: OwnTable, column: str, rival: str) -> None:
         f"'{header}' may be the gold label, and '{rival}' your system's. Name the predictions: "
         f"{remedy.replace(slot, form(rival))}, or else {remedy.replace(slot, form(header))}."
     )
+
+
+def _check_none_was_kept(items: pd.DataFrame, labels: pd.Series, lost: bool) -> None:
+    """Refuse missing labels in place of none, if the other table has none, or lost it too."""
+    names = ["`predictions`"] if lost and (items.label == NONE).any() else []
+    if items.lost_none.any() and (lost or (labels == NONE).any()):
+        names = ["`items`", *["`predictions`"] * lost]
+    if names:
+        raise InputError(
+            f"Many labels of {listed(names)} are missing, and none is 'none'. pandas reads the "
+            "word None as missing. If that is the cause, pass keep_default_na=False to read_csv, "
+            "or use .fillna('none'). If they are really missing, use .fillna('')."
+        )
 
 
 def _note_left_out(table: OwnTable, rows: pd.DataFrame, items: pd.DataFrame) -> None:
