@@ -97,3 +97,20 @@ def test_what_is_assumed_reaches_a_notebook_once_and_a_clean_table_says_nothing(
     assert [(record.levelname, record.getMessage()) for record in caplog.records] == [
         ("WARNING", "`posts`: Times in 'time' without a zone, taken as UTC: 2 of 3.")
     ]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([" a\r\nb\N{NO-BREAK SPACE}", None, "\té "], dtype="str"),
+        pd.Series([True, None, False], dtype="boolean"),
+        pd.Series([2**62 + 1, None, -3], dtype="Int64"),
+        pd.Series([True, False, True]),
+    ],
+)
+def test_a_typed_column_is_read_as_its_objects_are(column):
+    typed, plain = (
+        read_frame(pd.DataFrame({"text": each}), "rows", {"text": TEXT}, 9).cells
+        for each in (column, column.astype(object))
+    )
+    pd.testing.assert_frame_equal(typed, plain)

@@ -19,7 +19,7 @@ def test_without_categories_it_is_weighted_least_squares(rng):
     treated, outcome = (rng.normal(size=300) + x[:, 0] for _ in range(2))
     balance = Balance(x[:, :2], Confounders(rows, {"more": x[:, 1:]}), rows, weights)
     expected = sm.WLS(outcome, sm.add_constant(np.c_[treated, x]), weights).fit().params[1]
-    assert slope(balance, treated, outcome) == pytest.approx(expected)
+    assert slope(balance, treated, outcome) == pytest.approx(expected, rel=1e-4)
 
 
 @settings(max_examples=15)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import pandas as pd
 from pandas.api.types import is_scalar
@@ -70,7 +71,7 @@ def read_frame(
             source.note(f"The column '{ours}' is read, and not {' or '.join(rivals)}.")
     columns = [*(column for _, column in frame.items())]
     columns += [frame.index.get_level_values(n) for n in levels.values()]
-    cells = {ours: list(map(_as_text, columns[n].tolist())) for ours, n in positions.items()}
+    cells = {ours: _as_texts(columns[n]) for ours, n in positions.items()}
     table = OwnTable.of(
         source, pd.DataFrame(cells, range(len(frame)), dtype="str"), header, positions
     )
@@ -91,6 +92,14 @@ def _lacking(frame: pd.DataFrame, source: OwnFrame, missing: list[str], layout: 
         f"{listed(header) or 'none'}. {suggestion(first, header)}Add it, or name yours: "
         f"{source.column_remedy(first)}. {in_index * may_be_in_index}{layout[first].otherwise}"
     ).strip()
+
+
+def _as_texts(column: pd.Series | pd.Index) -> Sequence[str]:
+    """Convert a column at once where its type rules out all that `_as_text` looks for."""
+    if column.dtype == "str" or column.dtype.kind in "bi":
+        texts = pd.Series(column.array).astype("str").fillna("")
+        return cast(Sequence[str], texts.str.replace("\r\n", "\n").str.strip().array)
+    return list(map(_as_text, column.tolist()))
 
 
 def _as_text(value: object) -> str:

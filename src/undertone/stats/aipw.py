@@ -22,7 +22,7 @@ from sklearn.preprocessing import StandardScaler
 from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
 from undertone.stats.clustered import Spread, clustered_spread
-from undertone.stats.confounders import COLLINEAR, Confounders
+from undertone.stats.confounders import Confounders
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 
@@ -123,7 +123,7 @@ class Aipw:
         terms = np.column_stack([treated & inside, treated & ~inside, inside]).astype(float)
         terms = terms[:, :1] if inside.all() else terms
         contrasts = self._balance.contrasts(terms)
-        contrasts = contrasts @ np.linalg.pinv(terms.T @ contrasts, COLLINEAR)
+        contrasts = contrasts @ np.linalg.pinv(terms.T @ contrasts, 1e-6)
         signed, left = contrasts[:, 0], contrasts.T @ residuals
         # The categories may leave almost no treated unit with an untreated one to compare with.
         if abs(signed @ terms[:, 0] - 1) > 1e-3 or signed @ signed > 4 / MIN_PER_ARM:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from undertone.stats.confounders import COLLINEAR, Confounders, orthonormal, unexplained
+from undertone.stats.confounders import COLLINEAR, Confounders, orthonormal
 
 MOST_SHARE = 0.05  # of all weight, that one cluster may have
 # Shares of a covariate's variance that lie within the categories. Below the first they absorb it.
@@ -42,45 +42,48 @@ class Balance:
     ) -> None:
         groups = [pd.factorize(codes)[0] for codes in further.groups.values()]
         groups.sort(key=lambda codes: -codes.max())
-        self._weights, self._groups = weights, [_Groups(codes) for codes in groups]
+        self._weights = weights.astype(np.float32)[:, None]
+        self._groups = [_Groups(codes) for codes in groups]
         self._feedback = _Feedback(self._groups[0], clusters, further.order) if groups else None
         x = np.hstack([covariates, *further.columns.values()], dtype=float)
-        self._x = self._basis = x = orthonormal(x)
-        slow = 0
+        # Once the columns are orthonormal, single precision is enough, and twice as fast.
+        x, slow = orthonormal(x, np.float32), 0
         if groups:  # axes that are unrelated within the categories too, and do vary there
             varying = self._within(x.copy())
             shares, axes = np.linalg.eigh(varying.T @ varying)
-            axes = axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED])
-            self._x, self._basis = x @ axes, varying @ axes
+            x = x @ (axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED]))
             slow = np.count_nonzero((shares > ABSORBED) & (shares < SLOW))
-        plain = self._within(self._basis[:, :slow] * weights[:, None])
-        self._instruments = np.hstack([plain, self._instrument(self._x[:, slow:])])
-        self._inverse = np.linalg.pinv(self._x.T @ self._instruments, COLLINEAR)
+        drifting = self._within(self._within(x[:, :slow].copy()) * self._weights)
+        self._x, self._instruments = x, np.hstack([drifting, self._instrument(x[:, slow:])])
+        self._inverse = np.linalg.pinv(x.T @ self._instruments, 1e-6)
         levels = sum(int(codes.max()) for codes in groups)
         self.unused_by_slopes = max(1, len(x) - x.shape[1]) / len(x)
         self.unused = max(1, len(x) - x.shape[1] - levels) / len(x)
 
     def contrasts(self, treatments: np.ndarray) -> np.ndarray:
         """Return weights for each column of `treatments`, under which no covariate has a sum."""
-        weights = self._instrument(treatments)
-        return np.asarray(weights - self._instruments @ (self._inverse @ (self._x.T @ weights)))
+        weights = self._instrument(treatments.astype(np.float32))
+        weights -= self._instruments @ (self._inverse @ (self._x.T @ weights))
+        return weights.astype(float)
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
         """Return `values` less what the covariates and the categories explain."""
-        return unexplained(self._within(values[:, None].copy())[:, 0], self._basis)
+        varying = self._within(values[:, None].copy())
+        explained = self._within(self._x @ (self._x.T @ varying.astype(np.float32)))
+        return np.asarray(varying - explained)[:, 0]
 
     def _instrument(self, columns: np.ndarray) -> np.ndarray:
-        centred = columns - self._weights @ columns / self._weights.sum()
-        weights = self._weights[:, None]
-        return self._within(
-            self._feedback(centred, weights) if self._feedback else centred * weights
-        )
+        centred = columns - self._weights.T @ columns / self._weights.sum()
+        if self._feedback:
+            return self._within(self._feedback(centred, self._weights))
+        return self._within(centred * self._weights)
 
     def _within(self, columns: np.ndarray) -> np.ndarray:
-        columns -= columns.mean(axis=0)
-        for _ in range(MOST_SWEEPS if len(self._groups) > 1 else len(self._groups)):
+        if not self._groups:
+            return np.asarray(columns - columns.mean(axis=0, dtype=float).astype(columns.dtype))
+        for _ in range(MOST_SWEEPS):
             moved = sum(groups.centre(columns) for groups in self._groups)
-            if moved <= SETTLED * np.linalg.norm(columns):
+            if len(self._groups) == 1 or moved <= SETTLED * np.linalg.norm(columns):
                 break
         return columns
 
@@ -89,7 +92,7 @@ class _Groups:
     """The categories of one variable."""
 
     def __init__(self, codes: np.ndarray) -> None:
-        self.codes, self.sizes = codes, np.bincount(codes)
+        self.codes, self.sizes = codes, np.bincount(codes).astype(np.float32)
         self.means = csr_array((1 / self.sizes[codes], (codes, np.arange(len(codes)))))
 
     def centre(self, columns: np.ndarray) -> float:
@@ -113,7 +116,8 @@ class _Feedback:
         cells = units.sort_values(list(units)).groupby(["group", "cluster"])
         earlier, later = cells.cumcount(), cells.cumcount(ascending=False)
         self.groups, self.rows = groups, earlier.index.to_numpy()
-        self.earlier, self.later = earlier.to_numpy()[:, None], later.to_numpy()[:, None]
+        self.earlier, self.later = (n.to_numpy(np.float32)[:, None] for n in (earlier, later))
+        self.last = np.arange(len(later)) + later.to_numpy()
         self.sizes = groups.sizes[groups.codes, None]
 
     def __call__(self, centred: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -126,14 +130,15 @@ class _Feedback:
         The level is shrunk by how little the categories differ, so that a first unit still counts.
         """
         sizes, means = self.groups.sizes, self.groups.means @ columns
-        total = np.square(columns).sum(axis=0)
+        total = np.einsum("ij,ij->j", columns, columns)
         within = (total - sizes @ np.square(means)) / max(1, len(columns) - len(sizes))
         between = total / len(columns) - within
         prior = within.clip(min=0) / np.maximum(between, COLLINEAR / len(columns))
-        sums, counts = means[self.groups.codes] * self.sizes, self.sizes.copy()
-        sums[self.rows] -= self._later_sums(columns[self.rows])
-        counts[self.rows] -= self.later
-        return np.asarray(columns - sums / (counts + prior))
+        levels = (means * (sizes[:, None] / (sizes[:, None] + prior)))[self.groups.codes]
+        counts = self.sizes[self.rows]
+        sums = means[self.groups.codes[self.rows]] * counts - self._later_sums(columns[self.rows])
+        levels[self.rows] = sums / (counts - self.later + prior)
+        return np.asarray(columns - levels)
 
     def _forwards(self, columns: np.ndarray) -> np.ndarray:
         """Return `columns` without the comparisons that run backwards in time."""
@@ -144,7 +149,7 @@ class _Feedback:
 
     def _later_sums(self, values: np.ndarray) -> np.ndarray:
         totals = values.cumsum(axis=0)
-        return np.asarray(totals[np.arange(len(values)) + self.later[:, 0]] - totals)
+        return np.asarray(totals[self.last] - totals)
 
 
 def capped_weights(clusters: np.ndarray) -> np.ndarray:

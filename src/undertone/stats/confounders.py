@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.special import betaincinv
 
 # The levels of the tests that a set predicts anything, and that it predicts each of the two.
@@ -104,15 +105,16 @@ class Confounders:
         return Confounders(self.order, columns, groups, revealing)
 
 
-def orthonormal(columns: np.ndarray) -> np.ndarray:
-    """Return an orthonormal basis of what `columns` span, once they are centred."""
+def orthonormal(columns: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
+    """Return an orthonormal basis of what `columns` span once they are centred, as `dtype`."""
     centred = columns - columns.mean(axis=0)
     products = centred.T @ centred
     # Columns may be in any units. One that is only rounding is not blown up to the others' size.
     lengths = np.sqrt(products.diagonal()).clip(min=1e-2)
     variances, axes = np.linalg.eigh(products / lengths / lengths[:, None])
     kept = variances > COLLINEAR * max(variances.max(initial=0), 1)
-    return np.asarray(centred @ (axes[:, kept] / np.sqrt(variances[kept]) / lengths[:, None]))
+    axes = axes[:, kept] / np.sqrt(variances[kept]) / lengths[:, None]
+    return np.asarray(centred.astype(dtype, copy=False) @ axes.astype(dtype))
 
 
 def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lsmr
 
 from undertone.stats.clustered import Spread
+from undertone.stats.confounders import orthonormal
 from undertone.stats.dependence import Dependence
 
 LEAST_LEFT = 1e-4  # of a standard deviation. Less is the solver's error
@@ -34,7 +35,7 @@ def partial_slope(
         The slope and its cluster-robust spread. Both are NaN if the covariates leave nothing of the
         outcome or of the predictor.
     """
-    basis = _orthonormal(curves)
+    basis = orthonormal(curves)
     y, x = (_residuals(each, basis, levels) for each in (outcome, predictor))
     # Levels that lie within clusters cost the clusters' sums no degree of freedom.
     counts = [level.max() for level in levels if not _is_nested(level, dependence)]
@@ -46,14 +47,6 @@ def partial_slope(
     slope = float(x @ y / (x @ x))
     spread = dependence.spread(x * (y - slope * x) / (x @ x), x * x)
     return slope, Spread(spread.variance * len(y) / freedom, min(spread.freedom, freedom))
-
-
-def _orthonormal(columns: np.ndarray) -> np.ndarray:
-    varied = columns[:, np.ptp(columns, axis=0) > 0]
-    scaled = (varied - varied.mean(axis=0)) / varied.std(axis=0)
-    sizes, axes = np.linalg.eigh(scaled.T @ scaled)
-    kept = sizes > 1e-9 * len(scaled)
-    return np.asarray(scaled @ (axes[:, kept] / np.sqrt(sizes[kept])))
 
 
 def _residuals(values: np.ndarray, basis: np.ndarray, levels: Sequence[np.ndarray]) -> np.ndarray:

@@ -19,7 +19,7 @@ from undertone.threads.moves.covariates import (
     prolific_authors,
 )
 from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.tables import ASINH
+from undertone.threads.moves.tables import ASINH, ON_BOTH_SCALES
 from undertone.threads.trees import parent_rows
 
 HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
@@ -40,10 +40,9 @@ class Comparison:
     measured: Measurements
     damping: tuple[float, float] | None = None
 
-    @property
-    def suffix(self) -> str:
-        """What ends the names of its estimators."""
-        return ASINH if self.damping else ""
+    def name_of(self, estimator: str) -> str:
+        """Return what the table calls `estimator` on this scale. Only an effect is on both."""
+        return estimator + ASINH * bool(self.damping and estimator in ON_BOTH_SCALES)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         """Return `values` of the outcome on this comparison's scale."""

@@ -32,7 +32,7 @@ class _Variable(NamedTuple):
 
 
 def corrected_rows(
-    comparison: Comparison, move: str, rng: np.random.Generator
+    comparison: Comparison, move: str, rng: np.random.Generator, with_controls: bool
 ) -> Iterator[dict[str, Any]]:
     """Estimate a move's effect and prevalence with people's labels.
 
@@ -40,6 +40,7 @@ def corrected_rows(
         comparison: The posts, with the model's labels and any by people.
         move: The move.
         rng: Draws the folds.
+        with_controls: Whether to estimate the controls too, and the effect by people alone.
 
     Yields:
         Rows of `MOVE_EFFECTS`. There are none if people labelled neither the move nor the outcome.
@@ -80,9 +81,12 @@ def corrected_rows(
 
     later, further = _later(comparison, human), design.further[move]
     rows, sample = sample_of(made)
-    for name, cues in {CORRECTED: made.cues[rows], HUMAN_ONLY: None}.items():
+    for name in [CORRECTED, *[HUMAN_ONLY] * with_controls]:
+        cues = made.cues[rows] if name == CORRECTED else None
         share = sample.mean(made.true[rows], cues) if move in human.values else UNKNOWN
         yield row(name, later, design.before, further) | prevalence_columns(share)
+    if not with_controls:
+        return
     own = design.before.join(design.own.drop(columns=move))
     yield row(CORRECTED_ADJUSTED, later, own, comparison.adjusted_design.further[move])
     earlier = design.units.earlier.where(design.units.later.notna()).to_numpy()

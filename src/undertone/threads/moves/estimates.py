@@ -34,17 +34,18 @@ def move_effects(compared: Sequence[Comparison], rng: np.random.Generator) -> pd
     """Estimate every move's effect, by each estimator.
 
     Args:
-        compared: The comparison on each scale.
+        compared: The comparison on each scale. The controls are on the last.
         rng: Draws the folds.
 
     Returns:
         The rows of `MOVE_EFFECTS`.
     """
     rows = [
-        row | {"estimator": row["estimator"] + comparison.suffix}
+        row | {"estimator": comparison.name_of(row["estimator"])}
+        for move in compared[0].measured.moves
         for comparison in compared
-        for move in comparison.measured.moves
-        for row in (*_rows(comparison, move, rng), *corrected_rows(comparison, move, rng))
+        for estimates in (_rows, corrected_rows)
+        for row in estimates(comparison, move, rng, with_controls=comparison is compared[-1])
     ]
     counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")
     return pd.DataFrame(rows, columns=list(MOVE_EFFECTS.columns)).astype(counts)
@@ -84,21 +85,23 @@ def summary(effects: pd.DataFrame) -> pd.DataFrame:
     return effects[shown].sort_values("tag", kind="stable")
 
 
-def _rows(comparison: Comparison, move: str, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+def _rows(
+    comparison: Comparison, move: str, rng: np.random.Generator, with_controls: bool
+) -> Iterator[dict[str, Any]]:
     design, rows = comparison.design, comparison.compared(move)
     labels, later = design.tags[move].to_numpy(), design.units.later.to_numpy()
     treated, outcome = labels[rows], later[rows]
-    plain, known = UNKNOWN, ~np.isnan(labels)
-    if rows.any():
-        centred = treated - treated.mean(), outcome - outcome.mean()
-        plain = clustered_slope(*centred, comparison.groupings(rows))
-    yield effect_row(move, "plain", design.k, plain, rows.sum())
-    wanted = {
-        "aipw": (design, "aipw"),
-        "aipw_adjusted": (comparison.adjusted_design, "aipw_adjusted"),
-        NEGATIVE_CONTROL: (comparison.control_design, NEGATIVE_CONTROL),
-        EXCESS: (comparison.excess_design, "aipw"),
-    }
+    known, wanted = ~np.isnan(labels), {"aipw": (design, "aipw")}
+    if with_controls:
+        wanted |= {
+            "aipw_adjusted": (comparison.adjusted_design, "aipw_adjusted"),
+            NEGATIVE_CONTROL: (comparison.control_design, NEGATIVE_CONTROL),
+            EXCESS: (comparison.excess_design, "aipw"),
+        }
+    if not comparison.damping:
+        x, y = (each - pd.Series(each).mean() for each in (treated, outcome))
+        plain = clustered_slope(x, y, comparison.groupings(rows))
+        yield effect_row(move, "plain", design.k, plain, rows.sum())
     for name, (used, estimator) in wanted.items():
         table = EffectEstimator(used, Bootstrap(rng, 0)).table([move], [estimator])
         overall, *by_event = table.assign(estimator=name).to_dict("records")

@@ -119,5 +119,5 @@ class Found:
         return {row.estimator: row for row in self._rows[self._rows.subgroup == ALL].itertuples()}
 
     def _row(self, *estimators: str) -> Any:
-        rows = (self._overall.get(name + self.comparison.suffix) for name in estimators)
+        rows = (self._overall.get(self.comparison.name_of(name)) for name in estimators)
         return next(filter(None, rows), None)

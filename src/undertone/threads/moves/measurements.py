@@ -107,7 +107,8 @@ class Measurements:
         labellings = [self.values, *([self.human.values] if self.human else [])]
         moves = pd.concat([each.filter(self.moves) for each in labellings], axis=1)
         most = np.clip(self.later.count() // UNITS_PER_TOPIC, 1, TOPIC_SETS[-1])
-        return find_topics(self.posts.text, moves, int(most))
+        is_needed = self.later.notna() | self.posts.index.isin(parent_rows(self.posts))
+        return find_topics(self.posts.text[is_needed], moves[is_needed], int(most), len(is_needed))
 
     @cached_property
     def candidates(self) -> Confounders:

@@ -14,16 +14,17 @@ CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of
 CORRECTED_ADJUSTED, CORRECTED_CONTROL = "corrected_adjusted", "corrected_negative_control"
 EXCESS, CORRECTED_EXCESS = "excess", "corrected_excess"  # over the negative control
 ASINH = "_asinh"  # ends the name of an estimator whose outcome has its extreme values damped
+ON_BOTH_SCALES = ("aipw", CORRECTED)
 PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
 
 MOVE_EFFECTS = Table(
     "Each move's effect on the outcome. `aipw` compares posts that are alike in what precedes "
     "them, their author, time and topic. `aipw_adjusted` takes their own other labels and length "
-    "in place of the topic. `negative_control` is "
-    "the effect on earlier posts, which should be 0. With people's labels, `corrected` repairs the "
-    "model's errors, and `human_only` uses theirs alone. One that ends in `_asinh` damps the "
-    "extreme values of an outcome with a heavy tail. `baseline` is the mean outcome without the "
-    "move, and `prevalence` the share of posts with it.",
+    "in place of the topic. `negative_control` is the effect on earlier posts, which should be 0. "
+    "With people's labels, `corrected` repairs the model's errors, and `human_only` uses theirs "
+    "alone. One that ends in `_asinh` damps the extreme values of a heavy tail, as its controls "
+    "then do. `baseline` is the mean outcome without the move, and `prevalence` the share of posts "
+    "with it.",
     key=EFFECTS.key,
     columns={
         **EFFECTS.columns,

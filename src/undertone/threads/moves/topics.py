@@ -31,26 +31,27 @@ class Topics(NamedTuple):
     move_words: dict[str, list[str]]
 
 
-def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int) -> Topics | None:
+def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int, posts: int) -> Topics | None:
     """Find the topics of some posts.
 
     The words that make a move, as "sorry" makes an apology, are left out. Otherwise no post with
     the move would be like any post without it.
 
     Args:
-        texts: Each post's text, which may be empty.
-        moves: Whether each post makes each move: 1, 0 or NaN. A name may repeat, for a second
-            labelling of the same move.
+        texts: The texts that are needed, under their posts' positions. One may be empty.
+        moves: Whether each of those posts makes each move: 1, 0 or NaN. A name may repeat, for a
+            second labelling of the same move.
         most: The number of topics, if there are words enough.
+        posts: The number of all posts. One whose text is not needed has no words.
 
     Returns:
         The topics, or None if the texts share no words.
     """
     fitted = slice(None, None, 1 + len(texts) // FITTED_POSTS)
     counter = CountVectorizer(token_pattern=TOKEN, max_features=MOST_WORDS, binary=True)
-    if not texts[fitted].str.strip().any():
+    if not texts.iloc[fitted].str.strip().any():
         return None
-    words = csr_array(counter.fit(texts[fitted]).transform(texts), dtype=np.float32)
+    words = csr_array(counter.fit(texts.iloc[fitted]).transform(texts), dtype=np.float32)
     vocabulary, counts = counter.get_feature_names_out(), words.sum(axis=0)
     kept, move_words = counts >= FEWEST_POSTS, dict[str, list[str]]()
     for name, labels in moves.items():
@@ -63,7 +64,9 @@ def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int) -> Topics | No
     # Rare words say more of a topic, and the root keeps the rarest from each becoming one.
     weighted = csr_array(words * np.sqrt(np.log(len(texts) / counts[kept])), dtype=np.float32)
     axes = randomized_svd(weighted[fitted], most, n_iter=2, random_state=0)[2]
-    return Topics(weighted @ axes.T, words, move_words)
+    places = texts.index, np.arange(len(texts))
+    to_posts = csr_array((np.ones(len(texts), np.float32), places), (posts, len(texts)))
+    return Topics(to_posts @ (weighted @ axes.T), to_posts @ words, move_words)
 
 
 def _is_the_move(words: csr_array, labels: np.ndarray) -> np.ndarray:
