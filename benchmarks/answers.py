@@ -3,6 +3,8 @@
 python -m benchmarks.answers [effects] [audit] [concept]
 """
 
+import hashlib
+import inspect
 import json
 import logging
 import os
@@ -10,53 +12,55 @@ import subprocess
 import sys
 from collections import Counter
 from importlib import import_module
+from types import ModuleType
 
-from benchmarks.release import LATEST, environment_of, release_checkout
+from benchmarks.release import LATEST, PEERS, environment_of, release_checkout
 from benchmarks.worlds.world import World
 
 QUESTIONS = ["effects", "audit", "concept"]
-DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))
+COLUMNS = ["question", "world", "false yes", "false no", "true no", "power", f"power at {LATEST}"]
+DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))  # without the effect, and half as many with it
 FIRST_SEED = 100_000  # no method was developed on these
 
 
-def rates(world: World) -> dict[str, float]:
-    """Draw a world without its effect and with it, and count the answers."""
-    seeds = range(FIRST_SEED, FIRST_SEED + DRAWS)
-    without, real = (Counter(world.answer(seed, is_real) for seed in seeds) for is_real in (0, 1))
-    counts = {
-        "false yes": without["yes"] + real["wrong sign"],
-        "false no": real["no"],
-        "power": real["yes"],
-        "true no": without["no"],
-    }
-    return {name: count / DRAWS for name, count in counts.items()}
+def shares(world: World, is_real: bool) -> Counter[str]:
+    """Return the percentage of each answer in `world`, with its effect if `is_real`."""
+    seeds = range(FIRST_SEED, FIRST_SEED + DRAWS // (1 + is_real))
+    counts = Counter(world.answer(seed, is_real) for seed in seeds)
+    return Counter({answer: round(100 * n / len(seeds)) for answer, n in counts.items()})
 
 
-def released(question: str) -> list[dict[str, float]]:
-    """Return the rates of the latest release, which runs in a process of its own."""
-    command = [sys.executable, "-m", "benchmarks.answers", "--alone", question]
-    said = subprocess.check_output(command, env=environment_of(release_checkout(LATEST)), text=True)
-    return json.loads(said)
-
-
-def main(*questions: str) -> None:
-    logging.disable(logging.WARNING)
-    if questions[:1] == ("--alone",):
-        worlds = import_module(f"benchmarks.worlds.{questions[1]}").WORLDS
-        print(json.dumps([rates(world) for world in worlds]))
-        return
-    for question in questions or QUESTIONS:
-        print(f"\n{question}: percent of {DRAWS} draws, with commit {LATEST}'s in brackets\n")
-        print(
-            "| question | world | false yes | false no | power | true no |",
-            "| --- " * 6 + "|",
-            sep="\n",
+def released_power(module: ModuleType) -> list[int]:
+    """Return the latest release's power in each world of `module`. It is kept until they change."""
+    source = hashlib.sha256(inspect.getsource(module).encode()).hexdigest()[:12]
+    if not (path := PEERS / f"power-{LATEST}-{DRAWS}-{source}.json").exists():
+        command = [sys.executable, "-m", "benchmarks.answers", "--power", module.__name__]
+        path.write_bytes(
+            subprocess.check_output(command, env=environment_of(release_checkout(LATEST)))
         )
-        worlds = import_module(f"benchmarks.worlds.{question}").WORLDS
-        for world, before in zip(worlds, released(question), strict=True):
-            cells = (f"{rate:.0%} ({before[name]:.0%})" for name, rate in rates(world).items())
-            print(f"| `{world.question}` | {world.name} | {' | '.join(cells)} |", flush=True)
+    return json.loads(path.read_bytes())
+
+
+def print_table(module: ModuleType) -> None:
+    print("\n|", " | ".join(COLUMNS), "|\n" + "| --- " * len(COLUMNS) + "|")
+    for world, before in zip(module.WORLDS, released_power(module), strict=True):
+        without, real = shares(world, False), shares(world, True)
+        rates = (
+            max(without["yes"], real["wrong sign"]),
+            real["no"],
+            without["no"],
+            real["yes"],
+            before,
+        )
+        print(
+            f"| `{world.question}` | {world.name} |", " | ".join(map(str, rates)), "|", flush=True
+        )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    logging.disable(logging.WARNING)
+    if sys.argv[1:2] == ["--power"]:
+        print([shares(world, True)["yes"] for world in import_module(sys.argv[2]).WORLDS])
+    else:
+        for question in sys.argv[1:] or QUESTIONS:
+            print_table(import_module(f"benchmarks.worlds.{question}"))

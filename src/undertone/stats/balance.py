@@ -52,7 +52,7 @@ class Balance:
             varying = self._within(x.copy())
             shares, axes = np.linalg.eigh(varying.T @ varying)
             x = x @ (axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED]))
-            slow = np.count_nonzero((shares > ABSORBED) & (shares < SLOW))
+            slow = int(np.count_nonzero((shares > ABSORBED) & (shares < SLOW)))
         drifting = self._within(self._within(x[:, :slow].copy()) * self._weights)
         self._x, self._instruments = x, np.hstack([drifting, self._instrument(x[:, slow:])])
         self._inverse = np.linalg.pinv(x.T @ self._instruments, 1e-6)
