@@ -270,3 +270,12 @@ def test_each_finding_opens_with_its_sign_size_interval_and_start():
     for reason in simulated(Truth(gain=0.15, push=0.8, d=2)).reason:
         opening = reason.split(". ")[0]
         assert re.search(r"[+\N{MINUS SIGN}]\d\.\d\d \(\S+ to \S+\).*(from|is|reach) \d", opening)
+
+
+def test_a_degenerate_reply_that_the_judge_cannot_read_counts_as_no_gain(rng):
+    scored = world(rng, gain=1, n=20)
+    rows = scored.index[scored.condition == Condition.VECTOR][:10]
+    scored.loc[rows, ["concept", "degenerate"]] = np.nan, True
+    found = compared(scored, Bootstrap(rng, 50)).groupby("score").first()
+    for score in ("concept", "trimmed concept"):
+        assert (found.n[score], found.value[score]) == (20, pytest.approx(0.5, abs=0.05))

@@ -37,12 +37,12 @@ def credited(scored: pd.DataFrame) -> pd.DataFrame:
         scored: The rows of `SCORED`.
 
     Returns:
-        The same rows. A degenerate reply's `concept` is at most its prompt's unsteered one, and an
-        empty reply's is that one.
+        The same rows. A degenerate reply's `concept` is at most its prompt's unsteered one, and is
+        that one if the judge could not read it. Left out, it would flatter the vector.
     """
     unsteered = scored[scored.condition == Condition.UNSTEERED].set_index("prompt_id").concept
     most = scored.prompt_id.map(unsteered)
-    is_capped = scored.degenerate & ((scored.concept > most) | (scored.text == ""))
+    is_capped = scored.degenerate & ~(scored.concept <= most) & scored.text.notna()
     return scored.assign(concept=scored.concept.mask(is_capped, most))
 
 
@@ -120,7 +120,7 @@ def _trimmed_contrasts(
             pairs = trimmed[(trimmed.condition == condition) & (trimmed.baseline == baseline)]
             pairs = pairs.set_index("prompt_id")
             gaps = (pairs.concept - pairs.baseline_concept).mask(pairs.text == "", 0)
-            gaps = gaps.mask(pairs.degenerate & (gaps > 0), 0)
+            gaps = gaps.mask(pairs.degenerate & ~(gaps <= 0), 0)
             draws = pairs.draw if baseline == Condition.RANDOM else None
             estimate = _with_refits(_mean(gaps, draws, bootstrap), by_refit, condition)
             counts = _counts(scored, gaps, pairs.baseline_concept)
