@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.special import betaincinv
 
-# The levels of the tests that a set predicts anything, and that it predicts each of the two.
-ANY_LEVEL, EACH_LEVEL = 0.02, 0.1
-CHI2_95 = 3.84
+LEVEL = 0.02  # of the test that a set predicts anything
+CHI2_95, CHI2_90 = 3.84, 2.71
 # Sets that explain more than this share of the treatment may be the treatment in another form.
 REVEALING = 0.5
 COLLINEAR = 1e-8  # an eigenvalue below this share of the largest is rounding
@@ -76,32 +75,32 @@ class Confounders:
 
         Returns:
             Those sets, for all units. A unit that is alone in its category has none to be compared
-            with. Such units share one category, unless the categories predict both the treatment
-            and the outcome: they would then bring that confounding along.
+            with. Such units share one category, unless the categories' treatments go with their
+            outcomes: the lone units would then bring that confounding along.
         """
-        basis = orthonormal(covariates)
-        first = unexplained(treated, basis)
-        second = unexplained(outcome, np.column_stack([basis, first / _length(first)]))
-        pair = np.column_stack([first / _length(first), second / _length(second)])
-        freedom, columns, groups = len(pair) - basis.shape[1] - 1, {}, {}
-        revealing, explained = [], 0.0
+        basis, pair, freedom = _residual_pair(covariates, treated, outcome)
+        columns, groups, revealing, explained = {}, {}, [], 0.0
         for name, values in self.columns.items():
             parts = orthonormal(unexplained(values[rows].astype(float), basis)).T @ pair
-            if not _predicts(parts, len(parts), freedom)[0]:
+            if not _predicts(parts, len(parts), freedom):
                 continue
             share = (parts[:, 0] @ parts[:, 0] - len(parts) / freedom) * (name in may_reveal)
             if share and explained + share > REVEALING and not _confounds(parts, freedom):
                 revealing.append(name)
             else:
                 columns[name], explained = values, explained + share
+        if self.groups and columns:  # categories cost the most, so they must add to the rest
+            known = np.hstack([covariates, *(values[rows] for values in columns.values())])
+            _, pair, freedom = _residual_pair(known, treated, outcome)
         for name, codes in self.groups.items():
             is_shared = np.bincount(codes[rows], minlength=codes.max() + 1) > 1
             pooled = np.where(is_shared, is_shared.cumsum(), 0)[codes]
             sizes = np.bincount(pooled[rows]).clip(min=1)
             parts = np.column_stack([np.bincount(pooled[rows], v) / sizes**0.5 for v in pair.T])
-            either, both = _predicts(parts, is_shared.sum(), freedom)
-            if either:
-                groups[name] = codes if both else pooled
+            if _predicts(parts, is_shared.sum(), freedom):
+                products = parts.prod(axis=1)
+                go_together = products.sum() ** 2 > CHI2_90 * products @ products
+                groups[name] = codes if go_together else pooled
         return Confounders(self.order, columns, groups, revealing)
 
 
@@ -122,26 +121,33 @@ def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
     return np.asarray(values - values.mean(axis=0) - basis @ (basis.T @ values))
 
 
-def _length(values: np.ndarray) -> float:
-    return float(np.linalg.norm(values)) or 1.0
+def _residual_pair(
+    covariates: np.ndarray, treated: np.ndarray, outcome: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return the covariates' basis, two residuals of length 1, and their degrees of freedom.
+
+    They are the treatment's, and the outcome's given the treatment too.
+    """
+    basis = orthonormal(covariates)
+    first, second = unexplained(np.column_stack([treated, outcome]), basis).T
+    first = first / (np.linalg.norm(first) or 1)
+    second = second - first * (first @ second)
+    pair = np.column_stack([first, second / (np.linalg.norm(second) or 1)])
+    return basis, pair, len(pair) - basis.shape[1] - 1
 
 
-def _predicts(parts: np.ndarray, terms: int, freedom: int) -> tuple[bool, bool]:
-    """Test by R² whether the terms predict some mix of the two variables, and whether both."""
-    if not 0 < terms < freedom:
-        return False, False
-    explained = parts.T @ parts
-    for_any, for_each = (_bound(terms, freedom, level) for level in (ANY_LEVEL, EACH_LEVEL))
-    return np.linalg.eigvalsh(explained)[-1] > for_any, explained.diagonal().min() > for_each
+def _predicts(parts: np.ndarray, terms: int, freedom: int) -> bool:
+    """Test by R² whether the terms predict some mix of the two residuals."""
+    return 0 < terms < freedom and np.linalg.eigvalsh(parts.T @ parts)[-1] > _bound(terms, freedom)
 
 
 def _confounds(parts: np.ndarray, freedom: int) -> bool:
     """Test whether the terms predict the outcome given the treatment, or move the estimate."""
     (of_treatment, shared), (_, of_outcome) = parts.T @ parts
     hausman = shared**2 * freedom > CHI2_95 * of_treatment * max(1 - of_treatment, COLLINEAR)
-    return bool(hausman or of_outcome > _bound(len(parts), freedom, ANY_LEVEL))
+    return bool(hausman or of_outcome > _bound(len(parts), freedom))
 
 
-def _bound(terms: int, freedom: int, level: float) -> float:
-    """The R² that so many useless terms exceed with the chance `level`."""
-    return float(betaincinv(terms / 2, (freedom - terms) / 2, 1 - level))
+def _bound(terms: int, freedom: int) -> float:
+    """The R² that so many useless terms exceed with the chance `LEVEL`."""
+    return float(betaincinv(terms / 2, (freedom - terms) / 2, 1 - LEVEL))

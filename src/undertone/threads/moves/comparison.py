@@ -20,11 +20,11 @@ from undertone.threads.moves.covariates import (
 )
 from undertone.threads.moves.measurements import Measurements
 from undertone.threads.moves.tables import ASINH, ON_BOTH_SCALES
+from undertone.threads.moves.topics import telling_words
 from undertone.threads.trees import parent_rows
 
 HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
 ABOVE = "the parent's outcome"
-WORD_Z, MOST_WORDS = 4.0, 30  # how clearly a single word must predict the outcome, and how many may
 
 
 @dataclass(frozen=True)
@@ -148,17 +148,15 @@ class Comparison:
         if not (rows := (treated.notna() & later.notna()).to_numpy()).any():
             return Confounders(candidates.order)
         x, t, y = (part.to_numpy(float)[rows] for part in (before, treated, later))
+        if self.measured.topics:
+            words = telling_words(
+                self.measured.topics, rows, unexplained(y, orthonormal(np.c_[x, t]))
+            )
+            candidates = replace(
+                candidates, columns={**candidates.columns, f"{TOPIC}: words": words}
+            )
         topics = [name for name in candidates.names if name.startswith(TOPIC)]
-        chosen = candidates.predictive(rows, x, t, y, topics)
-        if self.measured.topics is None:
-            return chosen
-        # A summary of the text blurs a single word, such as a name, that draws replies of a kind.
-        words, rest = self.measured.topics.words, unexplained(y, orthonormal(np.c_[x, t]))
-        counts = rows @ words
-        z = np.abs(rest @ words[rows]) / np.sqrt(counts * (1 - counts / len(y))).clip(min=1)
-        telling = [n for n in np.argsort(-z)[:MOST_WORDS] if z[n] > WORD_Z * rest.std()]
-        columns = {f"{TOPIC}: words": words[:, telling].toarray()} if telling else {}
-        return replace(chosen, columns={**chosen.columns, **columns})
+        return candidates.predictive(rows, x, t, y, topics)
 
 
 def comparisons(measured: Measurements) -> list[Comparison]:

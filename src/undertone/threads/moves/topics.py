@@ -15,6 +15,7 @@ FITTED_POSTS = 20_000  # are enough to find the topics
 # A word is the move itself if it agrees with the label as well as two good coders do, or if the
 # posts that have it nearly always make the move, and other posts far less often.
 AGREEMENT, PRECISION, ODDS_RATIO = 0.7, 0.9, 10
+TELLING_Z, MOST_TELLING = 4.0, 30
 
 
 class Topics(NamedTuple):
@@ -67,6 +68,24 @@ def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int, posts: int) ->
     places = texts.index, np.arange(len(texts))
     to_posts = csr_array((np.ones(len(texts), np.float32), places), (posts, len(texts)))
     return Topics(to_posts @ (weighted @ axes.T), to_posts @ words, move_words)
+
+
+def telling_words(topics: Topics, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Pick the single words, such as a name, that clearly predict an outcome. Topics blur those.
+
+    Args:
+        topics: The posts' words.
+        rows: Flags the posts that are compared.
+        residuals: For those, what the move and the covariates leave of the outcome.
+
+    Returns:
+        Whether each of all the posts has each such word.
+    """
+    counts = rows @ topics.words
+    spread = np.sqrt(counts * (1 - counts / len(residuals))).clip(min=1)
+    z = np.abs(residuals @ topics.words[rows]) / spread
+    telling = [n for n in np.argsort(-z)[:MOST_TELLING] if z[n] > TELLING_Z * residuals.std()]
+    return np.asarray(topics.words[:, telling].toarray())
 
 
 def _is_the_move(words: csr_array, labels: np.ndarray) -> np.ndarray:
