@@ -252,9 +252,9 @@ def _world(question: str, name: str, without: Truth, **effect: Any) -> World:
 
 LONGER, REPEATS = Truth(longer=15, per_length=0.008), Truth(repeats=True)
 NAME, WORD = Truth(inserts="Politeness."), Truth(inserts="Please,")
-_works = partial(_world, "steering_works", gain=0.15)
-_beats = partial(_world, "beats_prompting", gain=0.25)
-_adds = partial(_world, "adds_to_prompting", gain=0.15)
+_works = partial(_world, "steering_works", gain=0.12)
+_beats = partial(_world, "beats_prompting", gain=0.2)
+_adds = partial(_world, "adds_to_prompting", gain=0.12)
 _moves = partial(_world, "steering_moves_answers", push=0.6)
 _encodes = partial(_world, "concept_encoded", d=1)
 WORLDS = [
