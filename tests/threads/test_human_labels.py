@@ -81,6 +81,12 @@ def test_a_models_own_labels_are_refused(said, dropped):
         ut.effects(said, ["real"], "score", human_labels=copied)
 
 
+def test_the_models_column_is_not_taken_for_peoples_beside_theirs(posts, said):
+    both = said[["post_id", "real"]].assign(gold=posts.real).sample(300, random_state=0)
+    with pytest.raises(ut.InputError, match="people's labels may be in 'gold'"):
+        ut.effects(said.drop(columns="real_confidence"), ["real"], "score", human_labels=both)
+
+
 @pytest.mark.parametrize("power", [1, 3])
 def test_a_classifiers_score_is_no_chance_of_being_drawn(posts, said, power):
     people = posts.assign(probability=said.real_confidence**power).sample(1000, random_state=0)
@@ -194,6 +200,8 @@ def test_coders_in_rows_or_columns_give_their_majority(sheet_of_moves):
         assert "and differ on 30" in human.notes[0]
     tied = pd.concat([sheet, sheet.assign(real=wrong)])
     assert read(tied).values.equals(read(tied[::-1]).values)
+    settled = sheet.assign(**{"real": wrong, "real 2": sheet.real, "real final": sheet.real[:30]})
+    assert read(settled).values.real.equals(labels)
     assert "'real_anna' are not used" in read(sheet.assign(real_anna=wrong)).notes[0]
 
 

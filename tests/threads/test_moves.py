@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from benchmarks.worlds.moves import EFFECT, plant, random_trees
-from support.moves import answered
+from support.moves import answered, row_of
 
 import undertone as ut
 from undertone.threads.causal.tables import EFFECTS
@@ -90,3 +90,22 @@ def test_a_spreadsheets_total_is_not_taken_for_a_post(posts):
     total = pd.DataFrame({"post_id": ["Total"], "score": rows.score.sum()})
     with pytest.raises(ut.InputError, match="'Total' looks like a spreadsheet's summary row"):
         ut.effects(pd.concat([rows, total], ignore_index=True), ["real"], "score")
+
+
+@pytest.mark.parametrize("code", [9, -9, 99, -1])
+def test_a_code_for_a_missing_outcome_is_refused_and_its_remedies_work(posts, rng, code):
+    rows = posts.head(600).assign(stars=rng.integers(1, 6, 600))
+    rows.loc[::10, "stars"] = code
+    with pytest.raises(ut.InputError, match=f"'{code}' lies apart from the other values"):
+        ut.effects(rows, ["real"], "stars")
+    for stars in (rows.stars.replace(code, None), rows.stars + 0.5):
+        assert row_of(ut.effects(rows.assign(stars=stars), ["real"], "stars"), "plain").n > 200
+
+
+def test_empty_cells_are_counted_and_never_left_to_mean_no(posts, caplog):
+    rows = posts.head(600)
+    with pytest.raises(ut.InputError, match="If an empty cell means no, write no in it"):
+        ut.effects(rows.assign(real=rows.real.map({True: "yes"})), ["real"], "score")
+    found = ut.effects(rows.assign(score=rows.score.mask(rows.index % 12 > 5)), ["real"], "score")
+    assert "Posts without a value of score: 300 of 600" in caplog.text
+    assert "55% of the replies have no value of score" in answered(found).reason["real"]

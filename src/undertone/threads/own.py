@@ -116,9 +116,6 @@ def describe_file(
         f"It has {len(threads.posts):,} posts in {sizes.sum():,} "
         f"threads{f' ({parts})' * for_training}."
     )
-    for name, n in threads.given_values.name.value_counts(sort=False).items():
-        if n < len(threads.posts):
-            file.note(f"Posts without a value of {name}: {len(threads.posts) - n:,}.")
     for what, n, out_of in threads.dropped[threads.dropped.n > 0].itertuples(index=False):
         file.note(f"{what[0].upper()}{what[1:]}: {n:,} of {out_of:,}.")
     return file.notes

@@ -156,10 +156,15 @@ def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]
 def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
     if not (file := run.own.file("threads")):
         return []
-    from undertone.threads.own import describe_file  # pandas is slow to import
+    from undertone.threads.moves.label_tables import read_label_table  # pandas is slow to import
+    from undertone.threads.own import describe_file, read_posts
 
-    columns = Plan.of(run.own, settings.answers.hops).columns
-    return describe_file(file, settings.window, columns, for_training=trains_models(run.own))
+    plan = Plan.of(run.own, settings.answers.hops)
+    notes = describe_file(file, settings.window, plan.columns, for_training=trains_models(run.own))
+    if labels := run.own.file("human_labels"):
+        posts = read_posts(replace(file, notes=[]), plan.columns)[0]
+        read_label_table(labels, posts, plan.moves, plan.outcome)
+    return [*notes, *(labels.notes if labels else [])]
 
 
 STUDY = Study(

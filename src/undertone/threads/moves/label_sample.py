@@ -1,39 +1,19 @@
 """Checks that labels are people's, and on a random sample. Others would correct nothing."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.definitions import CONFIDENCE
 from undertone.own.table import OwnTable
+from undertone.threads.moves.label_tables import BY_PEOPLE
 from undertone.threads.moves.measurements import Measurements
 
-MOST_GAPS = 0.05  # of a sheet's cells above the last one that is filled in
 DOUBTFUL, FEWEST_DOUBTFUL = (0.35, 0.65), 20  # a model's confidence, and posts that have one such
 FEWEST_COPIED = 20
 MOST_Z = 4  # standard errors, which a random sample exceeds once in 16,000 times
 STANDS_FOR = (0.25, 2)  # times the posts, that a sample's chances may imply
-
-
-def check_gaps(table: OwnTable, column: str, cells: pd.DataFrame, notes: list[str]) -> None:
-    """Refuse a sheet that has many empty cells among its filled ones, as they may stand for no.
-
-    Args:
-        table: The sheet.
-        column: Our name for the first coder's column of a label.
-        cells: Every coder's cells for that label.
-        notes: Gains a sentence if there are a few gaps.
-    """
-    is_answer = ~cells.isin(["", "not needed"]).all(axis=1)
-    gaps = (cells == "").all(axis=1) & is_answer[::-1].cummax()[::-1]
-    if gaps.sum() > MOST_GAPS * (gaps.sum() + is_answer.sum()):
-        remedy = (
-            "An empty cell may mean no, and leaving it out would then bias the estimate. Write no "
-            "where that is meant, and ? where people could not tell. Delete rows that nobody read."
-        )
-        table.reject(gaps, column, "is empty, though later ones are filled in", remedy)
-    if gaps.any():
-        header = table.headers[column]
-        notes.append(f"Empty cells among the labels in '{header}' are left out: {gaps.sum():,}.")
 
 
 def check_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) -> pd.DataFrame:
@@ -51,6 +31,12 @@ def check_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) 
         given = column.dropna()
         if not given.equals(measured.values[name][given.index]):
             continue
+        rivals = [header for header in table.other_headers if re.search(BY_PEOPLE, header)]
+        if rivals and (name in measured.moves or name in measured.confidence):
+            table.refuse(
+                f"its '{name}' is the same as that of the posts in every row, so people's labels "
+                f"may be in '{rivals[0]}'. Put theirs in '{name}', and delete '{rivals[0]}'."
+            )
         if name not in measured.confidence:
             values = values if name in measured.moves else values.drop(columns=name)
             continue

@@ -1,18 +1,24 @@
 """Reads the columns that hold a user's moves, outcome and covariates."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from undertone.annotation.definitions import CONFIDENCE
 from undertone.own.columns import Column, normalised
 from undertone.own.numbers import looks_numeric, read_numbers, reject_summary_row
-from undertone.own.sources import UNLABELLED
+from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.own.table import OwnTable
+from undertone.steering.levels import CODE
 from undertone.threads.moves.plan import FROM_TREES, NamedColumns
 from undertone.threads.own_columns import LAYOUTS
 
+# A code for a missing value is in this many cells, and this many times as far from the next value
+# as any two others are. Fewer distinct values show no scale.
+FEWEST_CODED, CODE_GAP, FEWEST_LEVELS = 5, 2, 2
 MOST_DISTINCT = 0.5  # of a category's cells. With more, too few posts share a value to compare
 LAYOUT_NAMES = {name for layout in LAYOUTS for name in layout}  # which a user's may have too
 FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
@@ -61,6 +67,7 @@ def read_values(table: OwnTable, columns: NamedColumns) -> pd.DataFrame:
         values[name] = readers[name](table, _key(name)).astype(float)
         if values[name].isna().all():
             table.refuse(f"the column '{name}' is empty. Give it yes or no, or a number.")
+        _check_values(table, _key(name), values[name], name in columns.covariates)
         if (companion := name + CONFIDENCE) in table and companion not in readers:
             given = pd.to_numeric(table.cells[companion].str.replace(",", "."), errors="coerce")
             values[companion] = given.astype(float).fillna(values[name]).where(values[name].notna())
@@ -75,7 +82,7 @@ def confidence_of(values: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 def read_number_or_flag(table: OwnTable, column: str) -> pd.Series:
     """Return `column` of `table` as numbers if most of its cells are, and else as true or false."""
-    if not looks_numeric(_given(table, column)).mean() > 0.5:
+    if not _given(table, column).str.contains(r"\d").mean() > 0.5:
         return read_flags(table, column)
     reject_summary_row(table, "post_id", numbers := read_numbers(table, column))
     return numbers
@@ -92,6 +99,36 @@ def read_flags(table: OwnTable, column: str) -> pd.Series:
     }
     mapped = replace(table, file=replace(table.file, labels=own))
     return mapped.labels(column, FLAG_WORDS).map({"yes": True, "no": False}).astype("boolean")
+
+
+def _check_values(table: OwnTable, column: str, values: pd.Series, is_covariate: bool) -> None:
+    """Count the empty cells, and refuse what may stand for one, or an empty one that may be no."""
+    header, is_empty = table.headers[column], values.isna()
+    table.note_rows(is_empty, f"Posts without a value of {header}")
+    if is_covariate:  # an empty cell and a code are each a category of their own there
+        return
+    if is_empty.any() and (values.dropna() == 1).all():
+        remedy = "If an empty cell means no, write no in it."
+        table.reject(is_empty, column, "is empty, in a column that has only yes", remedy)
+    counts = values.value_counts().sort_index()
+    steps = np.diff(counts.index)
+    for end in (0, -1) if len(counts) > FEWEST_LEVELS else ():
+        code = f"{counts.index[end]:.15g}"
+        is_apart = abs(steps[end]) >= CODE_GAP * np.delete(steps, end).max()
+        is_stated = table.file.labels.get(code) == code
+        if (
+            is_apart
+            and counts.iloc[end] >= FEWEST_CODED
+            and re.fullmatch(CODE, code)
+            and not is_stated
+        ):
+            remedy = f"{table.file.empty_remedy([code])} If it is a real value, " + (
+                f"say so: {table.file.setting('labels', f'{{{code}: {code}}}')}."
+                if isinstance(table.file, OwnFile)
+                else "add a half to the whole column, which changes no effect."
+            )
+            problem = "lies apart from the other values, and may be a code for a missing one"
+            table.reject(values == counts.index[end], column, problem, remedy)
 
 
 def _read_covariate(table: OwnTable, column: str) -> pd.Series:

@@ -11,6 +11,7 @@ from undertone.threads.moves.found import Found
 from undertone.wording import counted, listed
 
 MOST_QUOTED = 5  # words
+MANY_EMPTY = 0.05
 
 
 def finding(scales: list[Found]) -> str:
@@ -66,6 +67,10 @@ def _method(found: Found) -> Iterator[str]:
         yield f"Words that give the move away, such as {quoted}, are no part of the topic."
     if comparison.design.further[found.move].revealing:
         yield "Where the text nearly gives the move away, it is not adjusted for."
+    measured = comparison.measured
+    for name in dict.fromkeys([found.move, *[measured.outcome] * (not measured.is_from_trees)]):
+        if (empty := measured.values[name][measured.posts.depth > 0].isna().mean()) >= MANY_EMPTY:
+            yield f"{empty:.0%} of the replies have no value of {name}, and are left out."
     if found.naive.clipped >= 0.01:
         yield f"{found.naive.clipped:.0%} of the posts have none to compare with, and are left out."
     threads = comparison.groupings(comparison.compared(found.move))[0]
