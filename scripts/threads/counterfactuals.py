@@ -13,17 +13,20 @@ from undertone.threads.networks.forecast import ForecastingC3T
 from undertone.threads.networks.weights import load_as
 from undertone.threads.prediction import attributions
 from undertone.threads.scheme import CROSS_PLATFORM
+from undertone.threads.seen import SEEN
 from undertone.threads.splits import posts_of
 from undertone.threads.variants import FORECASTER
 
 with current_job() as job:
     held_out = "validation", "test", CROSS_PLATFORM
-    posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out)
+    posts = posts_of(job.read("posts"), job.read("splits"), job.params.setting, *held_out, SEEN)
     labels, device = job.read_where("labels", "labeller"), best_device()
     forest = build_forest(posts, labels, job.read("embeddings")).to(device)
     forecasts = job.params.estimator == FORECASTER
     model = load_as(ForecastingC3T if forecasts else C3T, Path(job.input.weights)).to(device)
     effects = post_effects(model, forest, posts, job.params.k, others_only=forecasts)
+    # The threads that a saved model has learnt from get their sources alone.
+    effects = effects[~effects.thread_id.isin(posts.thread_id[posts.split == SEEN])]
     run = {"estimator": job.params.estimator, "seed": int(job.wildcards.seed)}
     job.write("effects", POST_EFFECTS, effects.assign(**run))
     if not forecasts:

@@ -13,12 +13,12 @@ from undertone.threads.own import prepare_threads
 from undertone.threads.tables import POSTS, SPLITS
 
 with current_job() as job:
-    if saved := job.input.threads_model:
-        check_compatible(Path(saved), job.params.text_input, job.params.window)
+    if saved := Path(job.input.threads_model) if job.input.threads_model else None:
+        check_compatible(saved, job.params.text_input, job.params.window)
     rng, trains = job.rng("threads_own_posts"), job.params.trains
     columns = NamedColumns(*job.params.columns)
     threads = prepare_threads(
-        job.own("threads"), job.params.window, rng, columns, for_training=trains
+        job.own("threads"), job.params.window, rng, columns, for_training=trains, saved=saved
     )
     job.write("given_values", GIVEN_VALUES, threads.given_values)
     job.write("posts", POSTS, threads.posts)

@@ -5,9 +5,12 @@ from typing import Any
 
 from undertone.runtime.script import current_job
 
+import pandas as pd
+
 from undertone.models.local.resume import ResumePoint
 from undertone.threads.networks.weights import save_model
 from undertone.threads.runs import train_variant
+from undertone.threads.seen import thread_digests
 from undertone.threads.settings import RunSettings
 from undertone.threads.splits import train_validation_test
 from undertone.threads.tables import HISTORY, PREDICTIONS
@@ -23,9 +26,10 @@ def _load_encoder() -> Any:
 with current_job() as job:
     name, setting, seed = job.wildcards.model, job.wildcards.setting, int(job.wildcards.seed)
     resume = ResumePoint(job.resume_path())
+    parts = train_validation_test(job.read("posts"), job.read("splits"), setting)
     model, history, predictions = train_variant(
         Variant(**job.params.variant),
-        train_validation_test(job.read("posts"), job.read("splits"), setting),
+        parts,
         job.read("labels"),
         job.read("embeddings"),
         RunSettings(**job.params.settings),
@@ -34,7 +38,8 @@ with current_job() as job:
         resume=resume,
     )
     run = {"model": name, "setting": setting, "seed": seed}
-    save_model(model, name, Path(job.output.weights), job.params.text_input)
+    seen = thread_digests(pd.concat(parts[:2]))
+    save_model(model, name, Path(job.output.weights), job.params.text_input, seen)
     job.write("history", HISTORY, history.assign(**run))
     job.write("predictions", PREDICTIONS, predictions.assign(**run))
     resume.clear()

@@ -153,12 +153,22 @@ def test_own_threads_and_then_a_few_more_with_the_saved_model(checkout):
     assert predicted.source_id.count() == predicted["shift"].count() == posts.parent_id.count()
     assert read_table(results / "threads" / "effects.parquet").ate.count() > 20
 
-    posts.head(23).drop(columns=["time", "event"]).assign(
+    weights = "results/sample/threads/runs/c3t/own/0/weights.safetensors"
+    same = run(checkout, f"threads: examples/threads.csv, threads_model: {weights}", "same")
+    tested = read_table(results / "threads" / "posts.parquet").query("split == 'test'")
+    for table in ("graded", "runs/c3t/own/0/post_effects"):
+        counted = read_table(same / "threads" / f"{table}.parquet")
+        assert set(counted.thread_id) == set(tested.thread_id)
+    assert set(read_table(same / "threads" / "predictions.parquet").post_id) == set(posts.id)
+
+    # The model has seen all of these, so nothing is scored.
+    seen = posts[~posts.id.isin(tested.post_id)]
+    seen.head(23).drop(columns=["time", "event"]).assign(
         sentiment=["neg", None] * 11 + ["pos"]
     ).to_csv(checkout / "few.csv")
-    weights = "results/sample/threads/runs/c3t/own/0/weights.safetensors"
     again = run(checkout, f"threads: few.csv, threads_model: {weights}", "again")
     assert len(read_table(again / "threads" / "predictions.parquet")) == 23
+    assert read_table(again / "threads" / "metrics.parquet").empty
     assert "your labels" in set(read_table(again / "threads" / "label_quality.parquet").against)
     other = [
         f"own={{threads: few.csv, threads_model: {weights}}}",

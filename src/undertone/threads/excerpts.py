@@ -25,9 +25,11 @@ def example_branch(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.Data
 
     Returns:
         The rows of `EXAMPLES`, for the branch nearest to `IDEAL_DEPTH`. If no reply turned, it is
-        any branch near that depth.
+        any branch near that depth. If a saved model has seen every thread, it is from those.
     """
-    tested = labelled[labelled.post_id.isin(predictions.post_id) & (labelled.split == "test")]
+    predicted = labelled[labelled.post_id.isin(predictions.post_id)]
+    is_test = predicted.split == "test"
+    tested = predicted[is_test] if is_test.any() else predicted
     turned = (tested.sentiment == NEGATIVE) & (tested["shift"] == "down")
     ranks = pd.DataFrame({"stayed": ~turned, "off": (tested.depth - IDEAL_DEPTH).abs()})
     last = tested.post_id[ranks.sort_values(["stayed", "off"], kind="stable").index[0]]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from undertone.threads.own_columns import layouts, unused_columns
 from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
 from undertone.threads.own_trees import linked_posts, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
+from undertone.threads.seen import SEEN, seen_by
 from undertone.threads.trees import (
     NO_POST,
     ancestor_rows,
@@ -65,6 +67,7 @@ def prepare_threads(
     columns: NamedColumns = NO_COLUMNS,
     *,
     for_training: bool,
+    saved: Path | None = None,
 ) -> OwnThreads:
     """Read a user's posts, and split their threads.
 
@@ -74,12 +77,15 @@ def prepare_threads(
         rng: Draws the split, if the table has none.
         columns: The further columns that the user has named.
         for_training: Whether a model is to be trained. Otherwise every thread is a test thread.
+        saved: A saved model's weights. The threads that it has learnt from are in the split `SEEN`.
 
     Returns:
         The tables.
     """
     posts, lost, values = read_posts(file, columns, for_training=for_training)
     posts["split"] = assign_splits(posts, file, rng) if for_training else "test"
+    if saved:
+        posts.loc[seen_by(saved, posts, file), "split"] = SEEN
     too_far = (posts.source_hops > window).fillna(False)
     return OwnThreads(
         posts,
@@ -94,7 +100,12 @@ def prepare_threads(
 
 
 def describe_file(
-    file: OwnFile, window: int, columns: NamedColumns = NO_COLUMNS, *, for_training: bool
+    file: OwnFile,
+    window: int,
+    columns: NamedColumns = NO_COLUMNS,
+    *,
+    for_training: bool,
+    saved: Path | None = None,
 ) -> list[str]:
     """Read and check a user's posts as a run does.
 
@@ -103,12 +114,13 @@ def describe_file(
         window: As for `prepare_threads`.
         columns: As for `prepare_threads`.
         for_training: As for `prepare_threads`.
+        saved: As for `prepare_threads`.
 
     Returns:
         Sentences on how the table was read. None of them depends on the seed.
     """
     threads = prepare_threads(
-        file, window, np.random.default_rng(0), columns, for_training=for_training
+        file, window, np.random.default_rng(0), columns, for_training=for_training, saved=saved
     )
     sizes = threads.splits.split.value_counts()
     parts = ", ".join(f"{sizes[split]:,} {split}" for split in SPLIT_WORDS if split in sizes)

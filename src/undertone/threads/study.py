@@ -160,7 +160,8 @@ def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
     from undertone.threads.own import describe_file, read_posts
 
     plan = Plan.of(run.own, settings.answers.hops)
-    notes = describe_file(file, settings.window, plan.columns, for_training=trains_models(run.own))
+    trains, saved = trains_models(run.own), run.own.threads_model
+    notes = describe_file(file, settings.window, plan.columns, for_training=trains, saved=saved)
     if labels := run.own.file("human_labels"):
         posts = read_posts(replace(file, notes=[]), plan.columns)[0]
         read_label_table(labels, posts, plan.moves, plan.outcome)

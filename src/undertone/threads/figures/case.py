@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from undertone.report.style import GREEN, GREY, INK, VERMILION, legend_below, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.threads.figures.labels import only_saying
 from undertone.threads.scheme import TAGS
 from undertone.threads.trees import reading_order
 
@@ -49,6 +50,8 @@ def tabulate(
     Returns:
         The rows of `TABLE`, in depth-first order.
     """
+    if effects.empty:
+        return pd.DataFrame(columns=list(TABLE.columns))
     labelled = posts.merge(labels)
     observed = labelled.melt("post_id", list(TAGS), "tag").dropna().query("value")
     mean = effects[effects.k == effects.k.max()].groupby(["post_id", "tag"]).effect.mean()
@@ -66,7 +69,7 @@ def tabulate(
     thread = candidates.thread_id[moved.fillna(0).idxmax()]
     drawn = reading_order(labelled[labelled.thread_id == thread]).set_index("post_id")
     drawn["line"] = range(len(drawn))
-    words = removals.tag + removals.effect.map(_change)
+    words = removals.tag + removals.effect.map(_change).astype("str")
     drawn["removals"] = (
         words.groupby(removals.post_id).agg(", ".join).reindex(drawn.index, fill_value="")
     )
@@ -81,6 +84,8 @@ def _change(effect: float) -> str:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Return the thread in `table` as an indented tree, with each post's source and tags."""
+    if table.empty:
+        return only_saying("No thread is held out, so none has effects to show.")
     posts = table.sort_values("weight", ascending=False).drop_duplicates("post_id")
     posts = posts.sort_values("line").set_index("post_id").fillna({"sentiment": "no label"})
     figure, axes = panels(1, 1, height=0.4 + 0.26 * min(len(posts), 60))

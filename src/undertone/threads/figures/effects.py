@@ -87,7 +87,7 @@ def draw(table: pd.DataFrame) -> Figure:
         rows = table[table.estimator.isin(looks)]
         dot_rows(axis, rows, "line", order, "estimator", looks)
         axis.axvline(0, color=INK, linewidth=0.7)
-        axis.set_title(f"{title} (n ≤ {rows.n.max():,} posts)")
+        axis.set_title(f"{title} (n ≤ {max(rows.n, default=0):,} posts)")
         axis.set_xlabel(f"change in negativity within {k} hop{'s' * int(k > 1)}")
         if rows.value.isna().all():
             say(axis, "too few threads")

@@ -1,7 +1,9 @@
 """The labels' quality, in words for a figure that rests on them."""
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from undertone.report.style import panels, say
 from undertone.threads.analysis.metrics import BY_REFERENCE
 from undertone.threads.labelling.quality import SOURCE, primary_controls
 
@@ -24,3 +26,11 @@ def label_note(quality: pd.DataFrame, metric: str) -> str:
     row = primary_controls(quality).loc[task]
     auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"
     return f"{'your labels; any others' if row.by_user else 'labels'} {row.result}{auc}"
+
+
+def only_saying(reason: str) -> Figure:
+    """Return a figure that holds only the `reason` why there is nothing to draw."""
+    figure, axes = panels(1, 1, height=1)
+    axes[0, 0].set_axis_off()
+    say(axes[0, 0], reason)
+    return figure

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from undertone.report.style import BLUE, GREY, ORANGE, panels, say
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.threads.analysis.metrics import BY_REFERENCE, SOURCE_RULES
-from undertone.threads.figures.labels import label_note
+from undertone.threads.figures.labels import label_note, only_saying
 from undertone.threads.names import METRICS, SUBSETS, model_name
 from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN
 
@@ -82,6 +82,8 @@ def tabulate(
 def draw(table: pd.DataFrame) -> Figure:
     """Return a panel for each test set and metric in `table`, with a row for each model."""
     table = table[table.metric.isin(DRAWN)].dropna(subset="mean")
+    if table.empty:
+        return only_saying("No thread is held out, so nothing is scored.")
     test_sets = table.groupby("test_set", sort=False)
     height = 0.9 + 0.16 * table.groupby(["test_set", "metric"]).size().max()
     figure, axes = panels(len(test_sets), len(DRAWN), height=height, share_y=False)

@@ -1,6 +1,7 @@
 """A tree model's weights on disk."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar
@@ -15,7 +16,13 @@ from undertone.threads.variants import VARIANTS
 Network = TypeVar("Network", bound=TreeModel)
 
 
-def save_model(model: TreeModel, name: str, path: Path, text_input: str | None = None) -> None:
+def save_model(
+    model: TreeModel,
+    name: str,
+    path: Path,
+    text_input: str | None = None,
+    seen: Iterable[str] | None = None,
+) -> None:
     """Save a tree model as safetensors, with a header that is enough to build it again.
 
     Args:
@@ -23,6 +30,7 @@ def save_model(model: TreeModel, name: str, path: Path, text_input: str | None =
         name: Its key in `VARIANTS`.
         path: The file to write.
         text_input: The encoder's id, and whether the model takes its embeddings or its tokens.
+        seen: The `thread_digests` of the threads that it was trained or selected on.
     """
     encoder: Any = getattr(model.reader, "network", None)
     header = {
@@ -32,6 +40,7 @@ def save_model(model: TreeModel, name: str, path: Path, text_input: str | None =
         "window": model.window,
         "settings": model.settings.model_dump(),
         "encoder": encoder and json.loads(encoder.config.to_json_string()),
+        "seen": None if seen is None else " ".join(sorted(set(seen))),
     }
     safetensors.torch.save_model(model, str(path), metadata=as_metadata(header))
 
