@@ -4,14 +4,16 @@ from undertone.runtime.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.embeddings import SentenceEncoder
-from undertone.threads.embedding import embed_texts, labeller_texts
-from undertone.threads.tables import EMBEDDINGS
+from undertone.threads.embedding import embed_texts, is_readable, labeller_texts
+from undertone.threads.labelling.tables import LABELLER_EMBEDDINGS
 
 with current_job() as job:
+    model = job.load(SentenceEncoder, job.params.model)
     encoder = CachedEncoder(
-        job.load(SentenceEncoder, job.params.model),
+        model,
         job.settings.cache_dir,
         depends_on=[job.params.model, job.params.encoder_code],
     )
     texts = labeller_texts(job.read("posts"), job.read("examples"))
-    job.write("embeddings", EMBEDDINGS, embed_texts(encoder, texts))
+    table = embed_texts(encoder, texts).assign(readable=is_readable(model, texts))
+    job.write("embeddings", LABELLER_EMBEDDINGS, table)

@@ -6,8 +6,9 @@ from undertone.threads.labelling.light import LightLabeller
 from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 
 with current_job() as job:
-    vectors = job.read("embeddings").set_index("text_id").vector
+    embedded = job.read("embeddings").set_index("text_id")
+    vectors, unread = embedded.vector, embedded.index[~embedded.readable]
     sentiments = job.read_if_given("sentiments")
-    labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors, sentiments)
+    labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors, sentiments, unread)
     job.write("light_confidences", CONFIDENCES, labeller.confidences())
     job.write("light_readings", RAW_LABELS, labeller.raw_labels(job.params.window))

@@ -1,10 +1,12 @@
 """A text that a model sees only as unknown tokens gets no answer."""
 
 import string
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import transformers as tf
+from support.forests import SETTINGS, posts_from
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import undertone as ut
@@ -12,6 +14,9 @@ from undertone.annotation.rating import fill
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.vocabulary import unreadable
 from undertone.stance.prediction import zero_shot
+from undertone.threads.context import ask_sources, with_context
+from undertone.threads.embedding import is_readable
+from undertone.threads.prompted import prompted_predictions
 
 UNREAD = ["关闭这座桥", "🙄🙄 !!", "@mayor 关闭这座桥 https://example.org/a/long/path", "Мост ok"]
 READ = ["Shut the bridge", "Yes 🙄🙄🙄🙄🙄", "The café is shut", "?!", "", "<unk>"]
@@ -62,3 +67,22 @@ def test_a_reply_that_the_cache_holds_for_it_is_not_used(model):
     unread, read = model.choose(prompts, ["yes", "no"])
     assert (stored[0].status, unread.status, read) == ("ok", "unknown_tokens", stored[1])
     assert model.generate(prompts, Decoding(2, keep_cut=True))[0].text is None
+
+
+def test_a_sentence_encoder_has_the_same_check_after_links_are_shortened(latin, model, caplog):
+    encoder = SimpleNamespace(spec=model.spec, network=SimpleNamespace(tokenizer=latin))
+    texts = pd.Series(["ปิดสะพาน", "🙄 https://example.org", *READ])
+    assert is_readable(encoder, texts).tolist() == [False, False] + [True] * len(READ)
+    assert "cannot read 2 of 8 texts" in caplog.text
+
+
+def test_a_prompted_model_answers_about_a_readable_reply_alone(model):
+    posts = posts_from([None, 0, 1, 1]).assign(text=[READ[0], UNREAD[0], UNREAD[1], READ[0]])
+    replies = with_context(posts, window=2)[2:].assign(drawn=True)
+    settings = SETTINGS.prompted.model_copy(update={"shots": [0], "summary_tokens": 2})
+    found = prompted_predictions(model, replies, replies.head(0), settings)
+    unread, read = (found[found.post_id == post] for post in replies.post_id)
+    assert set(unread.status) == set(unread.source_status.dropna()) == {"unknown_tokens"}
+    assert unread[["sentiment", "shift", "source_hops"]].isna().all(axis=None)
+    assert set(read.status) == set(read.source_status.dropna()) == {"ok"}
+    assert ask_sources(model, replies[:1]) == [(None, "unknown_tokens")]

@@ -151,7 +151,7 @@ def test_given_labels_replace_the_labellers_and_move_the_shift(table, rng):
     readings = posts[["post_id"]].assign(sentiment="neutral", source_hops=[None, 1], status="ok")
     tags = pd.DataFrame(
         {"text_id": ["a", "b"], "task": "denial", "probability": 0.3, "threshold": 0.5}
-    )
+    ).assign(status="ok")
     labels = label_posts(posts, readings.astype({"source_hops": "Int64"}), tags, 0.2, rng, posts)
     assert (list(labels.sentiment), labels["shift"][1]) == (["neutral", "negative"], "down")
     assert list(labels.denial) == [False, True]

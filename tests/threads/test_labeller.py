@@ -46,8 +46,9 @@ def planted(rng):
     return examples, pd.Series([*vectors, *np.array(posts, float)], [*ids, *CHAIN.post_id])
 
 
-def label(examples, vectors, posts=CHAIN, window=16, abstention=0, sentiments=None):
-    labeller, rng = LightLabeller(examples, posts, vectors, sentiments), np.random.default_rng(0)
+def label(examples, vectors, posts=CHAIN, window=16, abstention=0, sentiments=None, unread=()):
+    labeller = LightLabeller(examples, posts, vectors, sentiments, unread)
+    rng = np.random.default_rng(0)
     confidences = labeller.confidences()
     calibration = calibrate(examples, confidences, coverage=1.5)
     probabilities = with_probabilities(confidences, calibration)
@@ -60,6 +61,20 @@ def test_labels_are_the_same_when_the_posts_are_taken_a_few_at_a_time(planted, m
     monkeypatch.setattr("undertone.threads.labelling.light.ROWS_AT_ONCE", 3)
     for at_once, in_parts in zip(whole, label(*planted), strict=True):
         pd.testing.assert_frame_equal(at_once, in_parts)
+
+
+def test_a_post_that_the_encoder_cannot_read_has_no_labels_and_changes_no_other(planted):
+    examples, vectors = planted
+    calibrating = {"text_id": ["p3"], "task": "denial", "use": "calibrate", "label": "no"}
+    examples = pd.concat([examples, pd.DataFrame(calibrating).assign(origin="x")])
+    before, calibration, _ = label(examples, vectors)
+    after, same, checks = label(examples, vectors, unread=["p0", "p3", "e0", "e1", "e2"])
+    columns = ["sentiment", "source_id", *TAGS]
+    assert after.status.tolist() == ["unknown_tokens", "ok", "ok", "unknown_tokens"]
+    assert after.loc[[0, 3], columns].isna().all(axis=None)
+    pd.testing.assert_frame_equal(after.loc[[1, 2], columns], before.loc[[1, 2], columns])
+    pd.testing.assert_frame_equal(same, calibration)
+    assert "e2" not in set(checks.text_id)
 
 
 def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
@@ -207,7 +222,7 @@ def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
     _, raw_labels = llm.annotate(Refuses(lambda _: "A"), CHAIN, none, 16, rng)
     tags = pd.DataFrame({"text_id": CHAIN.post_id, "task": "denial", "probability": 1.0})
-    labels = label_posts(CHAIN, raw_labels, tags.assign(threshold=0.5), 0, rng)
+    labels = label_posts(CHAIN, raw_labels, tags.assign(threshold=0.5, status="ok"), 0, rng)
     assert list(labels.status) == ["ok", "ok", "refused", "refused"]
 
 

@@ -89,6 +89,14 @@ def test_a_saved_model_that_does_not_fit_the_run_is_refused(name, reads, further
         check_compatible(path, reads, model.window + further)
 
 
+def test_training_without_any_sentiment_is_refused(rng):
+    _, _, forest = planted(rng)
+    unread = forest.take(torch.arange(len(forest)), forest.parent)
+    unread.sentiment.fill_(-1)
+    with pytest.raises(InputError, match="cannot read them"):
+        train(new_model("c3t"), forest, unread, SETTINGS.loss, ONE_EPOCH)
+
+
 @pytest.mark.parametrize(("name", "killed_after"), [("c3t", 1), ("c3t", 3), ("c3t_forecast", 1)])
 def test_an_interrupted_run_resumes_to_the_very_same_model(name, killed_after, rng, tmp_path):
     _, _, forest = planted(rng)

@@ -74,7 +74,11 @@ def choose_sources(
         letters = list(ascii_uppercase[:count])
         orders = [list(rng.permutation(count) if rng else range(count)[::-1]) for _ in rows.index]
         shown = zip(rows.text, rows.ancestors, orders, strict=True)
-        choices = model.choose([Prompt(shots + _lettered(template, *s)) for s in shown], letters)
+        prompts = [
+            Prompt(shots + _lettered(template, text, above, order), about=(text,))
+            for text, above, order in shown
+        ]
+        choices = model.choose(prompts, letters)
         hops[rows.index] = [
             None if choice.option is None else order[letters.index(choice.option)] + 1
             for choice, order in zip(choices, orders, strict=True)
@@ -115,8 +119,8 @@ def ask_sources(
     shots = "".join(_worked_example(template, example) for example in worked)
     asked = replies[replies.ancestors.map(len) > 1]
     prompts = [
-        Prompt(shots + _question(template, *shown))
-        for shown in zip(asked.text, asked.ancestors, strict=True)
+        Prompt(shots + _question(template, text, ancestors), about=(text,))
+        for text, ancestors in zip(asked.text, asked.ancestors, strict=True)
     ]
     answers = iter(model.generate(prompts, ANSWER))
 

@@ -1,9 +1,12 @@
 """What is stored of each text for the models to train on: an embedding, or its token ids."""
 
+import numpy as np
 import pandas as pd
 
 from undertone.models.local.embedding_cache import CachedEncoder
+from undertone.models.local.embeddings import SentenceEncoder
 from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.vocabulary import report_unreadable
 from undertone.threads.networks.text_encoder import PADDING
 from undertone.threads.text import normalise
 
@@ -23,6 +26,13 @@ def embed_texts(encoder: CachedEncoder, texts: pd.Series) -> pd.DataFrame:
     """Return `text_id` and `encoder`'s `vector` for each of `texts`, which are indexed by id."""
     vectors = encoder.embed(normalise(texts).to_list())
     return pd.DataFrame({"text_id": texts.index, "vector": list(vectors)})
+
+
+def is_readable(encoder: SentenceEncoder, texts: pd.Series) -> np.ndarray:
+    """Return whether `encoder` can read each of `texts`, and warn of those that it cannot."""
+    shown = normalise(texts)
+    unknown = report_unreadable(encoder.spec.name, encoder.network.tokenizer, set(shown))
+    return np.asarray(~shown.isin(unknown))
 
 
 def tokenize_texts(encoder: TokenEncoder, texts: pd.Series, max_tokens: int) -> pd.DataFrame:

@@ -172,7 +172,7 @@ def _classify(
         worked = examples[examples.summary.notna() | without_summary].to_dict("records")
         shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in worked)
         rows = field_values(template, replies[asked])
-        questions = [Prompt(shots + template.format_map(row)) for row in rows]
+        questions = [Prompt(shots + template.format_map(row), about=(row["text"],)) for row in rows]
         column: list[str | None] = [None] * len(replies)
         for row, choice in zip(
             np.flatnonzero(asked), model.choose(questions, options), strict=True

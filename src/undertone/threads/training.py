@@ -10,6 +10,7 @@ import torch
 from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
+from undertone.errors import InputError
 from undertone.models.local.divergence import check_cross_entropy
 from undertone.models.local.resume import ResumePoint
 from undertone.stats.classification import macro_f1
@@ -46,8 +47,15 @@ def train(
         mean of the labels' probabilities.
 
     Raises:
+        InputError: If either set of threads has no sentiment label.
         FloatingPointError: If the training diverges.
     """
+    if any((forest.sentiment == NO_LABEL).all() for forest in (training, validation)):
+        raise InputError(
+            "No training post, or no validation post, has a sentiment; threads/labels.parquet says "
+            "why. If the labeller cannot read them, name models for their language under "
+            "threads.labeller and as threads.encoder, or give a column sentiment."
+        )
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
     groups: list[dict[str, Any]] = [
         {"params": own},

@@ -21,7 +21,7 @@ from undertone.models.local.loading import Weights, describe, identity, load_wei
 from undertone.models.local.memory import rows_that_fit
 from undertone.models.local.packing import can_pack
 from undertone.models.local.patches import is_patched
-from undertone.models.local.vocabulary import unreadable
+from undertone.models.local.vocabulary import report_unreadable
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
 
@@ -170,7 +170,8 @@ class LocalModel:
     ) -> list[Answer]:
         """Answer what the cache lacks, in sorted order, and store the replies as they end."""
         # Before the cache, which may hold a reply to such a text, and outside the limit on nulls.
-        unknown = self._unknown_texts(prompts)
+        texts = {text for prompt in prompts for text in prompt.about}
+        unknown = report_unreadable(self.spec.name, self.tokenizer, texts)
         asked = [row for row, prompt in enumerate(prompts) if unknown.isdisjoint(prompt.about)]
 
         def send(missing: Mapping[str, int], store: Store) -> None:
@@ -196,16 +197,6 @@ class LocalModel:
         answers = dict(zip(asked, found, strict=True))
         unread = read({"status": Status.UNKNOWN_TOKENS})
         return [answers.get(row, unread) for row in range(len(prompts))]
-
-    def _unknown_texts(self, prompts: Sequence[Prompt]) -> set[str]:
-        texts = {text for prompt in prompts for text in prompt.about}
-        if unknown := unreadable(self.tokenizer, texts):
-            log.warning(
-                "'%s' cannot read %d of %d texts, which are mostly not in its vocabulary, so they "
-                "get no answer. For another script or for emoji, name another model.",
-                *(self.spec.name, len(unknown), len(texts)),
-            )
-        return unknown
 
     def _answers(self, rows: Rows, size: int, work: _Work) -> Iterator[dict[int, Json]]:
         """Yield replies. A model that thinks does so first, and its thinking joins the prompt."""

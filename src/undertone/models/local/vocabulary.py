@@ -1,12 +1,14 @@
 """Finds the texts of which a model sees little but its unknown token."""
 
+import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from transformers import PreTrainedTokenizerBase
 
-LINK_OR_MENTION = re.compile(r"https?://\S+|@[A-Za-z0-9_]+")
+log = logging.getLogger(__name__)
+LINK_OR_MENTION = re.compile(r"https?://\S+|\bhttp\b|@[A-Za-z0-9_]+")  # threads cut a link to http
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -39,3 +41,16 @@ def unreadable(tokenizer: PreTrainedTokenizerBase, texts: Iterable[str]) -> set[
         return sum(map(weight, WORD.findall(text))) > 0 or is_whole(text)
 
     return {text for text in texts if not is_readable(text)}
+
+
+def report_unreadable(
+    name: str, tokenizer: PreTrainedTokenizerBase, texts: Collection[str]
+) -> set[str]:
+    """Return the `texts` that `tokenizer` finds `unreadable`, and warn of them under `name`."""
+    if unknown := unreadable(tokenizer, texts):
+        log.warning(
+            "'%s' cannot read %d of %d texts, which are mostly not in its vocabulary, so they "
+            "get no answer. For another script or for emoji, name another model.",
+            *(name, len(unknown), len(texts)),
+        )
+    return unknown

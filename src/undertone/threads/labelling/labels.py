@@ -50,12 +50,13 @@ def label_posts(
 ) -> pd.DataFrame:
     """Give each post one labeller's sentiment, shift, source and tags.
 
-    A post with no text but mentions gets no label, and its replies no shift.
+    A post with no text but mentions gets no label, and its replies no shift. One that the
+    labeller cannot read for one tag gets none of its tags.
 
     Args:
         posts: Whole threads.
         raw_labels: The labeller's sentiment and source for each post.
-        probabilities: Its `probability` and `threshold` for each post and tag.
+        probabilities: Its `probability`, `threshold` and `status` for each post and tag.
         abstention: If no tag of a post is this probable, all its tags are unknown.
         rng: Draws the placebo tag, at the median tag's prevalence.
         user_labels: Labels that take the place of the labeller's, wherever they are not null.
@@ -66,7 +67,8 @@ def label_posts(
     read = raw_labels.merge(posts[["post_id", "parent_id", "text"]]).set_index("post_id")
     has_text = normalise(read.text) != ""
     sentiment, hops = read.sentiment.where(has_text), read.source_hops.where(has_text)
-    tags = _tags(probabilities, read.index, abstention).where(has_text, axis=0)
+    lost = read.index.isin(probabilities.text_id[probabilities.status == Status.UNKNOWN_TOKENS])
+    tags = _tags(probabilities, read.index, abstention).where(has_text & ~lost, axis=0)
     if user_labels is not None:
         own = user_labels.set_index("post_id").reindex(read.index)
         sentiment, hops = own.sentiment.fillna(sentiment), own.source_hops.fillna(hops)
@@ -75,9 +77,9 @@ def label_posts(
     placebo = pd.Series(rng.random(len(tags)) < tags.astype(float).mean().median(), tags.index)
     tags[PLACEBO] = placebo.astype("boolean").mask(unknown)
     unread = sentiment.isna() | (hops.isna() & read.parent_id.notna())
-    causes = Status.NO_TEXT, read.status, Status.ABSTAINED
+    causes = Status.NO_TEXT, read.status, Status.UNKNOWN_TOKENS, Status.ABSTAINED
     return read.assign(
-        status=np.select([~has_text, unread, unknown], causes, Status.OK),
+        status=np.select([~has_text, unread, unknown & lost, unknown], causes, Status.OK),
         sentiment=sentiment,
         shift=shifts(sentiment, read.parent_id.map(sentiment)),
         source_hops=hops,

@@ -1,6 +1,6 @@
 """The light labeller: a logistic regression for each task, mostly on sentence embeddings."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,8 @@ class LightLabeller:
         vectors: The embeddings of both, by text id.
         sentiments: The rows of `SENTIMENT_CONFIDENCES`, if a language model has read sentiment.
             That task's classifier then takes the model's confidence, and sees no embedding.
+        unread: The ids of the texts that the encoder cannot read. They get no label that rests on
+            their embedding. Those that came with a label still fit and calibrate the classifiers.
 
     Raises:
         InputError: If sentiment has too few examples.
@@ -40,8 +42,9 @@ class LightLabeller:
         posts: pd.DataFrame,
         vectors: pd.Series,
         sentiments: pd.DataFrame | None = None,
+        unread: Collection[str] = (),
     ) -> None:
-        self.examples, self.posts, self.vectors = examples, posts, vectors
+        self.examples, self.posts, self.vectors, self.unread = examples, posts, vectors, unread
         self.sentiments = None if sentiments is None else sentiments.set_index("text_id")
         self.roots = posts.set_index("post_id").thread_id
         self.classifiers = {}
@@ -69,8 +72,12 @@ class LightLabeller:
             column = list(classifier.classes_).index(NEGATIVE if task == "sentiment" else YES)
             parts = (self._features(task, ids.iloc[rows]) for rows in _slices(len(ids)))
             scores = np.concatenate([classifier.predict_proba(part)[:, column] for part in parts])
-            tables.append(pd.DataFrame({"task": task, "text_id": ids, "confidence": scores}))
-        return pd.concat(tables, ignore_index=True).assign(labeller=NAME, status=Status.OK)
+            calibrates = ids.isin(held_out.text_id[held_out.use == "calibrate"])
+            table = pd.DataFrame({"text_id": ids, "confidence": scores, "status": Status.OK})
+            lost = self._is_unread(task, ids) & ~calibrates
+            table.loc[lost, ["confidence", "status"]] = np.nan, Status.UNKNOWN_TOKENS
+            tables.append(table.assign(task=task))
+        return pd.concat(tables, ignore_index=True).assign(labeller=NAME)
 
     def raw_labels(self, window: int) -> pd.DataFrame:
         """Predict each post's sentiment, and take its most similar ancestor as its source.
@@ -86,21 +93,26 @@ class LightLabeller:
         cosines, sentiments = np.empty(ancestors.shape), np.full(len(embedded), None)
         for rows in _slices(len(embedded)):
             cosines[rows] = np.einsum("pw,paw->pa", embedded[rows], embedded[ancestors[rows]])
-        statuses = self._statuses("sentiment", self.posts.post_id)
-        read = np.flatnonzero(statuses == Status.OK)
+        ids = self.posts.post_id
+        statuses, unread = self._statuses("sentiment", ids), self._is_unread("source", ids)
+        read = np.flatnonzero((statuses == Status.OK) & ~self._is_unread("sentiment", ids))
         for rows in _slices(len(read)):
-            features = self._features("sentiment", self.posts.post_id.iloc[read[rows]])
+            features = self._features("sentiment", ids.iloc[read[rows]])
             sentiments[read[rows]] = self.classifiers["sentiment"].predict(features)
         cosines[ancestors == NO_POST] = -np.inf
         is_reply = ancestors[:, 0] != NO_POST
         return self.posts[["post_id"]].assign(
             labeller=NAME,
             sentiment=sentiments,
-            source_hops=np.where(is_reply, cosines.argmax(axis=1) + 1, np.nan),
-            status=statuses,
+            source_hops=np.where(is_reply & ~unread, cosines.argmax(axis=1) + 1, np.nan),
+            status=np.where(unread, Status.UNKNOWN_TOKENS, statuses),
             shuffled_hops=None,
             shuffled=False,  # a cosine knows no order, so that check could not fail
         )
+
+    def _is_unread(self, task: str, ids: pd.Series) -> pd.Series:
+        """Flag the texts that the encoder cannot read, unless a language model does the task."""
+        return ids.isin(self.unread) & (task != "sentiment" or self.sentiments is None)
 
     def _statuses(self, task: str, ids: pd.Series) -> np.ndarray:
         """Return `ok` for each text that has the task's features, and else why it has none."""

@@ -71,7 +71,7 @@ def annotate(
     raw_labels = posts[["post_id"]].assign(
         labeller=NAME,
         sentiment=posts.post_id.map(answers.label),
-        source_hops=sources.hops,
+        source_hops=sources.hops.mask(status == Status.UNKNOWN_TOKENS),
         shuffled_hops=choose_sources(model, prompts["source"], again, rng=rng).hops,
         shuffled=posts.index.isin(again.index),
         status=status.mask((status == Status.OK) & (posts.depth > 0), sources.status).fillna(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table
 from undertone.threads.scheme import ALL_TAGS, TAGS
 
 EXAMPLES = Table(
@@ -14,6 +14,11 @@ TEACHER = replace(
     EXAMPLES,
     description="Model-labelled training posts, for the tags that no public corpus labels.",
     columns={**EXAMPLES.columns, "label": Nullable(TEXT), "status": TEXT},
+)
+LABELLER_EMBEDDINGS = Table(
+    "The light labeller's embedding of each text, and whether its encoder can read the text.",
+    key=("text_id",),
+    columns={"text_id": TEXT, "vector": VECTOR, "readable": FLAG},
 )
 CONFIDENCES = Table(
     "A labeller's uncalibrated confidence that a text has a tag, or is negative.",
