@@ -69,7 +69,10 @@ def test_our_own_name_settles_which_column_is_meant():
         (pd.DataFrame({"body": ["a"], "post": ["b"]}), r"could each be the text.*texts\.rename"),
         (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "could each be the text"),
         (pd.DataFrame({"text": [["a", "b"]]}), "row 0, column 'text': the cell holds a list"),
-        (pd.DataFrame({"text": ["a"], "label": [7]}), "'7' is none of high, low. Map the column"),
+        (
+            pd.DataFrame({"text": ["a"], "label": [7]}),
+            "'7' is none of high, low. Say what it means",
+        ),
     ],
 )
 def test_a_refusal_gives_a_remedy_for_a_notebook(frame, message):

@@ -124,6 +124,89 @@ def test_an_author_is_found_and_an_unknown_one_is_nobody(read, header):
     assert "deleted or unknown, and who count as different: 10 of 20" in said
 
 
+PEOPLE = ["ann", "bo", "cy", "di"] * 5
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "account.id account.acct account.display_name in_reply_to_account_id reblog.account.id",
+        "comment_author comment_author_email",
+        "authorDisplayName authorProfileImageUrl",
+        "OwnerUserId OwnerDisplayName LastEditorUserId",
+        "participant_id author_karma author_flair user_followers in_reply_to_user_id",
+    ],
+)
+def test_a_header_that_plainly_names_the_author_is_read(read, headers):
+    author, *others = headers.split()
+    rows = forum().assign(**dict.fromkeys(others, PEOPLE[::-1]), **{author: PEOPLE})
+    assert list(read(rows.assign(verified_user=rows.sorry))[0].author_id) == PEOPLE
+
+
+@pytest.mark.parametrize("headers", ["MemberKey", "forum_user_hash", "Autor", "sender commenter"])
+def test_a_header_that_may_name_the_author_is_asked_about(read, own, headers):
+    *_, meant = headers = headers.split()
+    rows = forum().assign(**dict.fromkeys(headers, PEOPLE[::-1]) | {meant: PEOPLE})
+    with pytest.raises(InputError, match=f"'{meant}' may (each )?say who wrote"):
+        read(rows)
+    assert list(read(rows.rename(columns={meant: "author"}))[0].author_id) == PEOPLE
+    file = own("a.csv", rows.to_csv(index=False), "threads", columns=f"{{author: {meant}}}")
+    assert list(read_posts(file, QUESTION)[0].author_id) == PEOPLE
+
+
+def test_what_is_not_adjusted_for_is_said_if_another_column_may_hold_it(read):
+    rows = forum().rename(columns={"text": "Beitrag"}).assign(author=PEOPLE, wann="2026-03-14")
+    assert "not adjusted for the time and text" in read(rows)[1]
+    posts, said = read(rows.rename(columns={"Beitrag": "textOriginal", "wann": "CreationDate"}))
+    assert (posts.time.count(), posts.text[0], said) == (20, "Post p00", "")
+
+
+@pytest.mark.parametrize(
+    ("authors", "known"),
+    [
+        (["ann", "\\N", "-", "0"] * 5, 5),
+        ([0, 5012, 7340, 9001] * 5, 15),
+        ([0] * 17 + [1, 2, 3], 3),
+        ([0, 1, 2, 3] * 5, 20),
+    ],
+)
+def test_0_is_an_author_only_among_people_who_are_numbered_from_it(read, authors, known):
+    assert read(forum().assign(author=authors))[0].author_id.count() == known
+
+
+def test_a_mark_for_no_parent_is_read_or_named(read):
+    for mark in ("\\N", "-"):
+        assert len(read(forum().fillna(mark))[0]) == 20
+    with pytest.raises(InputError, match="No row has the id 'top'"):
+        read(forum().fillna("top"))
+
+
+@pytest.mark.parametrize("ids", [forum().id, pd.Series(np.arange(20) % 4 + 1)])
+def test_parents_under_any_header_are_found_by_their_values(read, ids):
+    turn = np.arange(20) % 4
+    above = ids.shift(2).where(turn == 3, ids.shift()).where(turn > 0)
+    with pytest.raises(InputError, match="'auf' may say which post"):
+        read(chats(turn=turn, id=ids, auf=above))
+    stars = np.random.default_rng(0).integers(1, 5, 20)
+    first = ids.groupby(np.arange(20) // 4).transform("first")
+    harmless = {"stars": stars, "first": first, "before": ids.shift().where(turn > 0)}
+    assert list(read(chats(turn=turn, id=ids, **harmless))[0].depth) == list(turn)
+
+
+@pytest.mark.parametrize("turn", [np.arange(20) % 4, np.arange(20) % 4 * 10, np.arange(20)])
+def test_a_turn_after_a_gap_gets_no_parent(read, turn):
+    rows = chats(turn=turn).drop([1, 6])
+    posts, said = read(rows)
+    assert list(posts.post_id[:4]) == ["p00", "p04", "p05", "p08"]
+    assert "whose parent is missing: 2 of 18" in said
+    assert len(read(rows.assign(turn=rows.groupby("chat_id").cumcount()))[0]) == 18
+
+
+def test_conversations_that_share_one_count_have_no_gaps(read):
+    turn = np.sort(np.random.default_rng(0).permutation(20).reshape(5, 4)).ravel()
+    assert len(read(chats(turn=turn))[0]) == 20
+
+
 def test_twitters_second_api_names_the_parent(read):
     rows = forum().rename(columns={"parent": "referenced_tweets.replied_to.id"})
     assert read(rows.assign(conversation_id=1, in_reply_to_user_id=2))[0].depth.max() == 3

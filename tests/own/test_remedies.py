@@ -48,6 +48,7 @@ def refusal(given):
         (POSTS.rename(columns={"parent": "above"}), "above"),
         (CHATS.assign(step=range(6)), "step"),
         (CHATS.assign(turn=range(6), reference="x"), None),
+        (POSTS.assign(sender=[*"xyz"] * 2, member_key=[*"uv"] * 3), None),
     ],
 )
 def test_the_last_setting_that_a_refusal_names_lets_the_file_be_read(own, rows, header):
@@ -67,12 +68,46 @@ def test_the_last_setting_that_a_refusal_names_lets_the_file_be_read(own, rows, 
         (POSTS.rename(columns={"parent": "above"}), "above"),
         (CHATS.assign(date=DAY), None),
         (CHATS.assign(turn=range(6), reference="x"), "reference"),
+        (POSTS.assign(sender=[*"xyz"] * 2, member_key=[*"uv"] * 3), None),
     ],
 )
 def test_the_last_code_that_a_refusal_gives_lets_the_frame_be_read(posts, name):
     code = re.findall(r"(posts\.\w+\(.*?\))\.(?: |$)", refusal(posts))
     mended = eval(code[-1].replace("<its name>", repr(name)), {"posts": posts})
     assert list(read_posts(mended, QUESTION)[0].depth) == DEPTHS
+
+
+def test_a_spelling_is_quoted_as_pandas_must_be_given_it():
+    posts = POSTS.assign(sorry=["I'm So sorry", "no"] * 3)
+    code = re.search(r"Series(\.replace\(.*?\))", refusal(posts))[1]
+    mended = posts.assign(sorry=eval("posts.sorry" + code))
+    assert list(read_posts(mended, QUESTION)[2].sorry) == [1, 0] * 3
+
+
+@pytest.mark.parametrize(("above", "header"), [(1, 0), (3, 0), (2, None)])
+@pytest.mark.parametrize(
+    ("rows", "read"),
+    [
+        (POSTS, lambda rows: read_posts(rows, QUESTION)[0]),
+        (pd.DataFrame({"text": list("abcdef"), "label": ["high", "low"] * 3}), read_concept),
+    ],
+)
+def test_a_header_under_a_title_is_found_with_its_number(tmp_path, rows, read, above, header):
+    with pd.ExcelWriter(path := tmp_path / "titled.xlsx") as book:
+        pd.DataFrame(["March"]).to_excel(book, header=False, index=False)
+        rows.to_excel(book, startrow=above, index=False)
+    with pytest.raises(InputError, match=f"Load it again with header={above},"):
+        read(pd.read_excel(path, header=header, engine="calamine"))
+    assert len(read(pd.read_excel(path, header=above, engine="calamine"))) == 6
+
+
+def test_two_sheets_can_be_put_on_one(own, tmp_path):
+    with pd.ExcelWriter(tmp_path / "posts.xlsx") as book:
+        for name, rows in {"ann": POSTS[:3], "bo": POSTS[3:]}.items():
+            rows.to_excel(book, sheet_name=name, index=False)
+    assert "put their rows on one sheet" in refusal(own("posts.xlsx", table="threads"))
+    POSTS.to_excel(tmp_path / "posts.xlsx", index=False)
+    assert list(read_posts(own("posts.xlsx", table="threads"), QUESTION)[0].depth) == DEPTHS
 
 
 def test_a_cell_that_must_be_filled_is_not_advised_to_be_read_as_empty():
@@ -82,7 +117,7 @@ def test_a_cell_that_must_be_filled_is_not_advised_to_be_read_as_empty():
 
 
 def test_every_unknown_spelling_is_named_at_once():
-    assert "Do the same for '3' and '4'." in refusal(POSTS.assign(sorry=[0, 1, 2, 3, 4, 4]))
+    assert "Do the same for 3 and 4." in refusal(POSTS.assign(sorry=[0, 1, 2, 3, 4, 4]))
 
 
 def test_long_ids_that_pandas_rounded_are_read_once_they_are_loaded_as_text(tmp_path):

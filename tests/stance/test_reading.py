@@ -92,7 +92,9 @@ def test_shuffled_predictions_find_their_items_by_ids_of_any_name(audited, of_it
             shuffled(SAYS.assign(tweet=ITEMS.text)).assign(id=range(N)),
             "'tweet' is the text of another item",
         ),
-        (ITEMS.assign(uid=IDS), SAYS.assign(uid=IDS + 1), "'uid' has '61', which no item has"),
+        (ITEMS.assign(uid=IDS), SAYS.assign(uid=[99, *IDS[1:]]), "'uid' has '99', which no item"),
+        (ITEMS.assign(uid=IDS), SAYS.assign(uid=IDS + 1), "off by 1.*1 taken from each"),
+        (ITEMS.assign(id=IDS), SAYS.assign(id=IDS - 1), "off by 1.*1 added to each"),
         (ITEMS.assign(true_stance=SAID), SAYS, "'label' and 'true_stance' differ"),
         (ITEMS.assign(target=GOLD), SAYS, "'target' holds labels"),
         (ITEMS.assign(sici=[-1, *[0.5] * (N - 1)]), SAYS, "'-1.*' is far outside 0 to 1"),
@@ -122,6 +124,46 @@ def test_the_remedies_of_those_refusals_work(audited, saved):
         saved("predictions", said, columns={"item_id": "uid", "label": "gpt"}), every
     )
     assert (rows.merge(every, on="item_id").eval("label_x == label_y")).mean() == RIGHT
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("target", "Topic"), ("author", "username")])
+def test_a_copy_of_the_items_target_or_author_must_agree(audited, ours, theirs):
+    values = np.tile(["toll", "tram"], N // 2)
+    items, said = ITEMS.assign(**{ours: values}), SAYS.assign(**{theirs: np.char.upper(values)})
+    with pytest.raises(ut.InputError, match=f"'{theirs}' is the {ours} of another item"):
+        audited(items, shuffled(said))
+    assert score(audited(items.assign(id=IDS), shuffled(said.assign(id=IDS)))[0]) == RIGHT
+
+
+@pytest.mark.parametrize(("offset", "remedy"), [(1, "1 taken from"), (-2, "2 added to")])
+def test_ids_that_are_off_are_found_though_each_is_some_items(audited, offset, remedy):
+    items = shuffled(ITEMS).assign(id=IDS)
+    said = items[["id"]].assign(prediction=items.label)[items.id.between(5, 55)]
+    with pytest.raises(ut.InputError, match=f"100% with {remedy} each id"):
+        audited(items, said.assign(id=said.id + offset))
+    assert score(audited(items, said)[0]) == 1
+
+
+def test_a_system_that_is_always_wrong_is_not_taken_to_be_off_by_one(audited):
+    assert score(audited(ITEMS, SAYS.assign(prediction=np.roll(GOLD, 1)))[0]) == 0
+
+
+def test_columns_that_were_used_are_not_said_to_be_ignored(saved):
+    stance = saved("stance", ITEMS.assign(uid=IDS, note="x"))
+    said = saved("predictions", SAYS.assign(uid=IDS, target="toll", **EACH, note="x"))
+    read_predictions(said, read_every_item(stance, None))
+    for file in (stance, said):
+        ignored = [note for note in file.notes if "ignored" in note]
+        assert ignored == [f"{file.path.name}: Columns ignored: 'note'."]
+
+
+def test_missing_confidences_are_counted_and_may_not_hide_the_errors(audited):
+    audit, notes = audited(ITEMS, SAYS.assign(confidence=np.where(np.arange(N) % 4, SURE, np.nan)))
+    assert "without a confidence: 15 of 60" in notes
+    assert "on the 45 of 60 items that have a confidence" in str(audit)
+    audit, notes = audited(ITEMS, SAYS.assign(confidence=np.where(SAID == GOLD, SURE, np.nan)))
+    assert score(audit, "overconfidence") is None
+    assert "100% of the predictions with one are right, and 0% of the others" in notes
 
 
 def test_a_label_beside_a_copy_of_the_gold_or_of_the_items_is_the_prediction(audited):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from undertone.empathy.own import Concept as OwnConcept
 from undertone.empathy.own import describe_files, read_inputs
 from undertone.errors import InputError
 from undertone.models.load import shipped
@@ -154,3 +155,16 @@ def test_a_file_and_a_frame_are_refused_alike(own, frame, said):
         read_concept(frame)
     with pytest.raises(InputError, match=said):
         read_inputs(own(frame))
+
+
+@pytest.mark.parametrize(("header", "levels"), [("tone", ["high", "low"]), ("Wit", [5, 1])])
+def test_a_score_is_not_preferred_to_the_concepts_own_column(own, header, levels):
+    rows = labelled(levels, 12).rename(columns={"label": header}).assign(score=range(24))
+    with pytest.raises(InputError, match=f"'{header}' and 'score' could each be the label"):
+        read_concept(rows, concept="wit")
+    with pytest.raises(InputError, match="could each be the label"):
+        OwnConcept.read(own(rows).file("concept"), "wit", 2)
+    named = own(rows, columns={"concept": {"label": header}}).file("concept")
+    renamed = rows.rename(columns={header: "label"})
+    for texts in (OwnConcept.read(named, "wit", 2).texts, read_concept(renamed, concept="wit")):
+        assert list(texts.high) == [True] * 12 + [False] * 12

@@ -12,6 +12,7 @@ from undertone.empathy.pairs import MAX_LENGTH_RATIO
 from undertone.empathy.tables import GENERATIONS
 from undertone.errors import InputError
 from undertone.own.files import read_own
+from undertone.own.given import GivenFile
 from undertone.own.settings import OwnSettings
 from undertone.own.sources import OwnFile
 from undertone.report.counts import tally
@@ -22,6 +23,7 @@ from undertone.steering.texts import (
     MAX_ROWS,
     PAIR_COLUMNS,
     PROMPT_COLUMNS,
+    check_label,
     concept_texts,
     paired_texts,
     shares_a_text,
@@ -87,6 +89,7 @@ class Concept:
             InputError: The file cannot be read, or a class is too small.
         """
         table = read_own(file, [LABELLED_COLUMNS, PAIR_COLUMNS], MAX_ROWS)
+        check_label(table, GivenFile(file, MAX_ROWS), name)
         texts = concept_texts(table)
         if (rarer := min(texts.high.sum(), (~texts.high).sum())) < least_per_level:
             table.refuse(

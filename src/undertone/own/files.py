@@ -22,6 +22,8 @@ from undertone.own.rows import Candidate, filter_positions, listed
 from undertone.own.sources import UNLABELLED, OwnFile
 from undertone.own.table import OwnTable
 
+IGNORED = "Columns ignored"
+
 
 def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -> OwnTable:
     """Read the wanted columns of a user's file, and note which they are.
@@ -82,7 +84,10 @@ def _find_header(
                 headers.setdefault(row.sheet, (row, matches))
         if len(headers) > 1:
             sheets = " and ".join(map(str, headers))
-            raise InputError(f"{file.path}: the sheets {sheets} each hold such a table. Keep one.")
+            raise InputError(
+                f"{file.path}: the sheets {sheets} each hold such a table. If all of them count, "
+                "put their rows on one sheet. Otherwise keep only the one that does."
+            )
         for found, matches in headers.values():
             return found, single_positions(matches, found.header, file)
     nothing = (0, 0), (), min(layouts, key=lambda each: len(missing_columns({}, each, {})))
@@ -102,9 +107,15 @@ def _note_columns(file: OwnFile, table: OwnTable) -> None:
     taken = ", ".join(f"'{header}' as {ours}" for header, ours in roles.items())
     rows = f"{len(table.cells):,} row{'s' * (len(table.cells) > 1)}"
     file.note(f"own.{file.name} has {rows}. Columns read: {taken}.")
+    note_ignored(file, table.other_headers)
+
+
+def note_ignored(file: OwnFile, headers: Sequence[str]) -> None:
+    """Note that the `headers` of `file` are ignored, in place of any earlier such note."""
+    file.notes[:] = [
+        note for note in file.notes if not note.startswith(f"{file.path.name}: {IGNORED}")
+    ]
     used = {"", *map(normalised, file.filter)}
-    if ignored := [
-        f"'{each[:30]}'" for each in table.other_headers if normalised(each) not in used
-    ]:
+    if ignored := [f"'{each[:30]}'" for each in headers if normalised(each) not in used]:
         more = f" and {len(ignored) - 20:,} more" * (len(ignored) > 20)
-        file.note(f"Columns ignored: {', '.join(ignored[:20])}{more}.")
+        file.note(f"{IGNORED}: {', '.join(ignored[:20])}{more}.")

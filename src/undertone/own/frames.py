@@ -7,6 +7,7 @@ from typing import cast
 import pandas as pd
 from pandas.api.types import is_scalar
 
+from undertone.corpora.delimited import HEADER_WITHIN_LINES
 from undertone.errors import InputError
 from undertone.own.cells import NESTED, marked_text
 from undertone.own.columns import (
@@ -61,6 +62,7 @@ def read_frame(
     found = [(layout, _matches(header, list(levels), layout)) for layout in layouts]
     layout, matches = min(found, key=lambda each: len(missing_columns(each[1], each[0], {})))
     if missing := missing_columns(matches, layout, {}):
+        refuse_a_late_header(frame, name, layouts)
         raise InputError(_lacking(frame, source, missing, layout))
     header = [*header, *levels]
     # Renaming a column is how a notebook says which one is meant.
@@ -76,6 +78,18 @@ def read_frame(
         source, pd.DataFrame(cells, range(len(frame)), dtype="str"), header, positions
     )
     return replace(table, other_headers=[h for h in table.other_headers if h in source.header])
+
+
+def refuse_a_late_header(frame: pd.DataFrame, name: str, layouts: Sequence[Layout]) -> None:
+    """Refuse the `frame` in `name` if one of its first rows is a header for one of `layouts`."""
+    had_header = list(frame.columns) != list(range(frame.shape[1]))
+    for number, row in enumerate(frame.head(HEADER_WITHIN_LINES).to_numpy().tolist()):
+        cells = [cell if isinstance(cell, str) else "" for cell in row]
+        if any(not missing_columns(match_columns(cells, each, {}), each, {}) for each in layouts):
+            raise InputError(
+                f"`{name}` has its header among its rows: {listed(cells)}. Load it again with "
+                f"header={number + had_header}, in pd.read_excel or pd.read_csv."
+            )
 
 
 def _matches(header: list[str], levels: list[str], layout: Layout) -> Matches:

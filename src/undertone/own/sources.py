@@ -84,8 +84,8 @@ class OwnFile:
         """Return how an error names the file, and the `row` with that number if one is given."""
         return str(self.path) if row is None else f"{self.path}, row {row}"
 
-    def ignore_remedy(self, column: str) -> str:
-        """Return the setting by which the user says that no header is `column`."""
+    def ignore_remedy(self, column: str, headers: Sequence[str] = ()) -> str:
+        """Return the setting by which the user says that none of its `headers` is `column`."""
         return self.setting("columns", f"{{{column}: {UNLABELLED}}}")
 
     def column_remedy(self, column: str) -> str:
@@ -109,6 +109,10 @@ class OwnFile:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""
         setting = self.setting("labels", f"{{{as_yaml(spelling)}: {label}}}")
         return f"Say what it means, as in {setting}, or map it to {UNLABELLED} for no label."
+
+    def quoted(self, cell: str) -> str:
+        """Return a `cell` as a message shows it."""
+        return repr(cell)
 
 
 @dataclass(frozen=True)
@@ -148,9 +152,9 @@ class OwnFrame:
         """The headers that the user has stated, which for a frame are none."""
         return {}
 
-    def ignore_remedy(self, column: str) -> str:
-        """Return the code by which the user keeps what may be `column` from being read."""
-        return f"{self.name}.drop(columns=<its name>)"
+    def ignore_remedy(self, column: str, headers: Sequence[str] = ()) -> str:
+        """Return the code by which the user keeps `headers`, which may be `column`, unread."""
+        return f"{self.name}.drop(columns={list(headers) or '<its name>'})"
 
     def column_remedy(self, column: str) -> str:
         """Return the code by which the user gives a column the name `column`."""
@@ -170,9 +174,13 @@ class OwnFrame:
     def label_remedy(self, spelling: str, label: str) -> str:
         """Return advice on an unknown `spelling`, with `label` as an example of its meaning."""
         return (
-            f"Map the column first, with Series.map, so that {spelling} becomes a label such as "
-            f"{label!r}, or None for no label."
+            f"Say what it means, with Series.replace({{{self.quoted(spelling)}: {label!r}}}) or "
+            "another label, or None for no label."
         )
+
+    def quoted(self, cell: str) -> str:
+        """Return a `cell` as it is typed in Python."""
+        return cell if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?|True|False", cell) else repr(cell)
 
 
 Source = OwnFile | OwnFrame

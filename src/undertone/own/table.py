@@ -24,7 +24,8 @@ TEXT = Column(
     "text tweet tweet_text full_text",
     "post body content comment sentence",
     required=True,
-    rare="comment_text comment_body post_text message utterance",
+    rare="comment_text comment_body post_text message utterance comment_content post_body "
+    "post_content message_text text_original snippet.textOriginal text_display snippet.textDisplay",
 )
 
 
@@ -185,10 +186,12 @@ class OwnTable:
         meant = given.replace(stated)
         unknown = given.notna() & ~meant.isin(list(known)) & ~self.waived(column)
         if unknown.any():
-            first, *others = given[unknown].unique()
+            written = self.cells[column].str.replace(WHOLE_NUMBER, r"\1", regex=True)
+            first, *others = written[unknown].unique()
             remedy = self.file.label_remedy(first, next(iter(spellings)))
             if 0 < len(others) <= MOST_QUOTED:
-                remedy += f" Do the same for {listed(repr(other[:60]) for other in others)}."
+                quoted = (self.file.quoted(other[:200]) for other in others)
+                remedy += f" Do the same for {listed(quoted)}."
             self.reject(unknown, column, f"is none of {', '.join(spellings)}", remedy)
         return meant.map(known).astype("str")
 

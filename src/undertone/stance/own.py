@@ -3,10 +3,10 @@
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.own.given import GivenFile
 from undertone.own.settings import OwnFile, OwnSettings
 from undertone.own.table import DELETED
 from undertone.stance.items import training_items, without_test_texts
-from undertone.stance.reading.given import GivenFile
 from undertone.stance.reading.items import KEY, MAX_ROWS, as_items, items_of
 from undertone.stance.reading.predictions import MAX_PREDICTIONS, predictions_of
 from undertone.stance.reading.ratings import ratings_of

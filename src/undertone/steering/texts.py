@@ -1,14 +1,16 @@
 """Reads the texts that define a concept, and the prompts that a steered model answers."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.own.columns import Column, Layout, match_columns, missing_columns
-from undertone.own.frames import read_frame
+from undertone.own.columns import Column, Layout, match_columns, missing_columns, normalised
+from undertone.own.frames import read_frame, refuse_a_late_header
+from undertone.own.given import Given, GivenFrame, other_cells
 from undertone.own.numbers import looks_numeric
 from undertone.own.sources import UNLABELLED
 from undertone.own.table import TEXT, OwnTable
@@ -129,8 +131,24 @@ def concept_texts(table: OwnTable) -> pd.DataFrame:
     return texts
 
 
+def check_label(table: OwnTable, given: Given, concept: str) -> None:
+    """Refuse a `table` whose label is a mere score, if `given` has a likelier one for `concept`."""
+    file, header = table.file, table.headers.get("label", "")
+    if "label" in file.columns or normalised(header) not in LABELLED_COLUMNS["label"].vague.split():
+        return
+    named = rf"(is)?{re.escape(normalised(concept))}(label|level|class|score|rating)?"
+    for rival, cells in other_cells(given, table, table.other_headers).items():
+        words = cells[cells != ""].str.lower()
+        is_named = concept and re.fullmatch(named, normalised(str(rival)))
+        if (is_named and len(words)) or words.isin(["high", "hi", "low", "lo"]).mean() > 0.5:
+            table.refuse(
+                f"'{rival}' and '{header}' could each be the label. Name the right one: "
+                f"{file.column_remedy('label')}."
+            )
+
+
 def read_concept(
-    frame: pd.DataFrame, name: str = "texts", only_pairs: bool = False
+    frame: pd.DataFrame, name: str = "texts", only_pairs: bool = False, concept: str = ""
 ) -> pd.DataFrame:
     """Read an argument that holds labelled texts or contrastive pairs.
 
@@ -138,6 +156,7 @@ def read_concept(
         frame: The user's data frame.
         name: The argument's name.
         only_pairs: Whether labelled texts are refused.
+        concept: The concept's name, if it is known.
 
     Returns:
         The usable texts, with `context`, `text` and `high`, and for pairs also `pair`. A warning
@@ -148,6 +167,7 @@ def read_concept(
     """
     layout = PAIR_COLUMNS if only_pairs or _holds_pairs(frame) else LABELLED_COLUMNS
     table = read_frame(frame, name, layout, MAX_ROWS)
+    check_label(table, GivenFrame(frame, name, MAX_ROWS), concept)
     texts = paired_texts(table) if only_pairs else concept_texts(table)
     usable = texts.dropna(subset="high").astype({"high": bool})
     if usable.high.nunique() < 2:
@@ -198,6 +218,7 @@ def _holds_pairs(frame: pd.DataFrame) -> bool:
     header = list(map(str, frame.columns))
     found = set(match_columns(header, LABELLED_COLUMNS | PAIR_COLUMNS, {}))
     if not found & {"text", "label", "high", "low"}:
+        refuse_a_late_header(frame, "texts", [LABELLED_COLUMNS, PAIR_COLUMNS])
         raise InputError(
             "`texts` needs the columns text and label, or high and low for pairs. Rename its "
             f"columns, which are: {', '.join(name[:30] for name in header[:20]) or 'none'}."

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.own.cells import FORMULA_ERRORS
-from undertone.own.files import read_own
-from undertone.own.frames import read_frame
+from undertone.own.authors import is_nobody
+from undertone.own.given import Given, GivenFile, GivenFrame
 from undertone.own.settings import OwnFile
 from undertone.own.table import DELETED, MAX_CHARACTERS, TEXT, UNLABELLED, OwnTable
 from undertone.own.times import read_times, with_dates
@@ -19,9 +18,9 @@ from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
 from undertone.threads.moves.reading import layout_of, read_flags, read_values
 from undertone.threads.own_columns import COLUMNS as COLUMNS
-from undertone.threads.own_columns import layouts, unused_columns
+from undertone.threads.own_columns import check_unread, layouts, unused_columns
 from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
-from undertone.threads.own_trees import linked_posts, resolved_ids
+from undertone.threads.own_trees import linked_posts, refuse_as_rootless, resolved_ids
 from undertone.threads.scheme import OWN, TAGS
 from undertone.threads.seen import SEEN, seen_by
 from undertone.threads.trees import (
@@ -34,11 +33,6 @@ from undertone.threads.trees import (
 MAX_ROWS = 2_000_000
 LONGEST_SELFTEXT = 80_000  # twice Reddit's limit, as its dumps escape signs such as >
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
-# What exports write for an author who is not known, in lower case. Such posts share no author.
-NOBODY = [
-    *map(str.casefold, (*DELETED, *FORMULA_ERRORS)),
-    *("deleted", "anonymous", "unknown", "[unknown]", "none", "null", "na", "n/a", "nan"),
-]
 NO_COLUMNS = NamedColumns()
 
 
@@ -159,10 +153,12 @@ def read_posts(
     wanted = layouts(unused, further | {"text": replace(TEXT, required=columns.needs_text)})
     if isinstance(given, OwnFile):
         stated = {name: header for name, header in given.columns.items() if name not in unused}
-        table = read_own(replace(given, columns=stated), wanted, MAX_ROWS)
+        source: Given = GivenFile(replace(given, columns=stated), MAX_ROWS)
     else:
-        table = read_frame(given, "posts", wanted, MAX_ROWS)
-    posts, lost, table = posts_of(table, MAX_CHARACTERS if columns.needs_text else math.inf)
+        source = GivenFrame(given, "posts", MAX_ROWS)
+    longest = MAX_CHARACTERS if columns.needs_text else math.inf
+    posts, lost, table = posts_of(source.read(wanted), source, longest)
+    check_unread(table, source)
     if columns.needs_text and (posts.text == "").all():
         remedy = table.file.column_remedy("text")
         table.refuse(f"no post has a text. Name the column that has: {remedy}.")
@@ -172,12 +168,13 @@ def read_posts(
 
 
 def posts_of(
-    table: OwnTable, longest: float = math.inf
+    table: OwnTable, given: Given, longest: float
 ) -> tuple[pd.DataFrame, pd.Series, OwnTable]:
     """Link the rows of a user's file or data frame into trees.
 
     Args:
         table: Its cells, under the names of one of `LAYOUTS`.
+        given: Where they were read from.
         longest: The most characters that a post's text may have. A longer one is read as empty.
 
     Returns:
@@ -187,7 +184,7 @@ def posts_of(
         InputError: As for `read_posts`.
     """
     table = with_dates(_without_repeats(table), "time", "date")
-    posts = linked_posts(table).assign(
+    posts = linked_posts(table, given).assign(
         text=_texts(table, longest),
         time=read_times(table, "time"),
         author_id=_authors(table),
@@ -196,13 +193,10 @@ def posts_of(
         **{tag: read_flags(table, tag) for tag in TAGS},
     )
     lost = posts.depth.isna()[table.cells.index]
+    if not (posts.depth > 0).any():
+        refuse_as_rootless(table, posts)
     posts = posts.dropna(subset="depth")
     posts = _with_added_roots(table, posts.assign(event=_events(table, posts)))
-    if not (posts.depth > 0).any():
-        table.refuse(
-            "no reply can be traced to a root. A root's parent is empty, and a reply's parent is "
-            "the id of another row."
-        )
     table.note_rows(lost, "Posts dropped, as they cannot be traced to a root")
     roots = posts.set_index("post_id").loc[posts.thread_id].set_axis(posts.index)
     if "split" in table:
@@ -240,7 +234,7 @@ def _without_repeats(table: OwnTable) -> OwnTable:
 def _authors(table: OwnTable) -> pd.Series:
     if "author" not in table:
         return table.optional("author")
-    nobody = table.cells.author.str.lower().isin(NOBODY)
+    nobody = is_nobody(table.cells.author)
     table.note_rows(nobody, "Posts whose author is deleted or unknown, and who count as different")
     return replace(table, cells=table.cells.author.mask(nobody, "").to_frame()).ids("author")
 

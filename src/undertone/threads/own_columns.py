@@ -3,10 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from undertone.own.authors import PLAIN_AUTHORS, check_author
 from undertone.own.columns import Column, Layout
-from undertone.own.table import TEXT
+from undertone.own.given import Given
+from undertone.own.table import TEXT, OwnTable
 from undertone.threads.moves.plan import NEGATIVITY
 from undertone.threads.scheme import TAGS
+from undertone.wording import listed
 
 # What only the paper's labeller and models use.
 STUDY_COLUMNS = {name: Column(name) for name in ("split", "sentiment", "source_id", *TAGS)}
@@ -30,7 +33,8 @@ COLUMNS = {
     "time": Column(
         "time timestamp created_at created_utc datetime",
         "date created",
-        rare="created_time posted_at published_at sent_at",
+        rare="created_time posted_at published_at sent_at snippet.publishedAt creation_date "
+        "create_time created_date date_created comment_date post_date date_posted",
     ),
     "date": Column("date"),  # beside a time that is only a clock
     "event": Column("event"),
@@ -38,8 +42,7 @@ COLUMNS = {
     "author": Column(
         "author_id user_id",
         "author user",
-        rare="speaker user.id author.id speaker_id sender_id from_id username author_name "
-        "screen_name user.screen_name author.username author.name sender poster commenter by",
+        rare=PLAIN_AUTHORS,
     ),
     **STUDY_COLUMNS,
 }
@@ -89,6 +92,18 @@ def unused_columns(ours: Collection[str], for_training: bool) -> set[str]:
         "source_id": {NEGATIVITY, *TAGS} <= set(ours),
     }
     return {name for name in STUDY_COLUMNS if not used.get(name, name in ours)}
+
+
+def check_unread(table: OwnTable, given: Given) -> None:
+    """Refuse an author in `given` that `table` did not read, and note what else it may miss."""
+    check_author(table, given)
+    known = {*table.headers, *table.file.columns, *["text"] * ("selftext" in table)}
+    lacking = [name for name in ("author", "time", "text") if name not in known]
+    if lacking and table.other_headers:
+        table.file.note(
+            f"Effects are not adjusted for the {listed(lacking)}, for which no header is known. If "
+            f"you have such a column, name it, as in {table.file.column_remedy(lacking[0])}."
+        )
 
 
 def layouts(unused: Collection[str], further: Layout) -> list[Layout]:

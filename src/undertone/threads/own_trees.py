@@ -1,24 +1,28 @@
 """Links a user's posts to their parents, in the ways that exports record a reply."""
 
+from typing import NoReturn
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from undertone.errors import InputError
-from undertone.own.table import OwnTable
+from undertone.own.given import Given
+from undertone.own.table import NO_VALUE, OwnTable
 from undertone.threads.own_turns import from_turns
 from undertone.threads.trees import trace_upward
 
-NO_PARENT = ["none", "null", "na", "n/a", "nan", "0", "-1", "root"]  # unless a post has that id
+NO_PARENT = [*NO_VALUE, "none", "-", "--", "0", "-1", "root"]  # unless a post has that id
 IN_THOUSANDS = r"\d{1,3}([,. ]\d{3})+"
 
 
-def linked_posts(table: OwnTable) -> pd.DataFrame:
+def linked_posts(table: OwnTable, given: Given) -> pd.DataFrame:
     """Find each post's parent, thread and depth.
 
     Args:
         table: The user's table. It has `parent_id`, or else RedditExtractoR's ids and `url`, or
             else `conversation_id`.
+        given: Where it was read from, whose other columns may hold the parents.
 
     Returns:
         `post_id`, `parent_id`, `thread_id` and `depth`, which is null for a post that leads to no
@@ -37,7 +41,7 @@ def linked_posts(table: OwnTable) -> pd.DataFrame:
         ids, parents = _from_paths(table)
         absent = parents == table.text("url")
     else:
-        ids, parents = from_turns(table)
+        ids, parents = from_turns(table, given)
         absent = pd.Series(False, ids.index)
     roots = pd.Series(parents[absent].unique(), dtype="str")
     ids = pd.concat([ids, roots.set_axis(-1 - roots.index)])
@@ -49,6 +53,20 @@ def linked_posts(table: OwnTable) -> pd.DataFrame:
     depth = pd.Series(hops, ids.index, dtype="Int64").where(parents.isna().to_numpy()[top])
     return pd.DataFrame({"post_id": ids, "parent_id": parents, "depth": depth}).assign(
         thread_id=ids.array[top]
+    )
+
+
+def refuse_as_rootless(table: OwnTable, posts: pd.DataFrame) -> NoReturn:
+    """Refuse `table`, as none of its linked `posts` is a reply that leads to a root."""
+    unknown = posts.parent_id[~_among(posts.parent_id, posts.post_id)].dropna()
+    remedy = ""
+    if "parent_id" in table and len(unknown):
+        remedy = (
+            f" No row has the id '{unknown.mode()[0][:60]}'. If it marks a root, empty those cells."
+        )
+    table.refuse(
+        "no reply can be traced to a root. A root's parent is empty, and a reply's parent is the "
+        f"id of another row.{remedy}"
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.models.load import load_model
+from undertone.own.given import GivenFrame
 from undertone.report.answers import answers_in_words, answers_table
 from undertone.stance.audit import scores
 from undertone.stance.audit.difficulty import difficulty, slopes
@@ -16,7 +17,6 @@ from undertone.stance.audit.rater_check import check_rater
 from undertone.stance.audit.systems import systems_of
 from undertone.stance.index import MEASURES
 from undertone.stance.rating import sici
-from undertone.stance.reading.given import GivenFrame
 from undertone.stance.reading.items import MAX_ROWS, NO_TARGET, items_of
 from undertone.stance.reading.predictions import MAX_PREDICTIONS, predictions_of
 from undertone.stance.reading.ratings import ratings_of

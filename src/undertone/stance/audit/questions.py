@@ -118,10 +118,11 @@ def _misses_a_label(system: System) -> Question:
 def _is_overconfident(system: System, overall: Mapping[str, Any]) -> Question:
     excess = overall["overconfidence"]
     accuracy = system.right[system.rows.confidence.notna()].mean()
+    which = f", on the {excess.n:,} of {len(system.rows):,} items that have a confidence"
     finding = (
         f"Its mean confidence is {_change(Estimate.of(excess))} than its accuracy of "
-        f"{number(accuracy)}. Its expected calibration error is "
-        f"{number(overall['calibration_error'].value)}."
+        f"{number(accuracy)}{which * (excess.n < len(system.rows))}. Its expected calibration "
+        f"error is {number(overall['calibration_error'].value)}."
     )
     text = "Is it overconfident?"
     return _question("overconfident", system.name, text, Estimate.of(excess), excess.n, finding)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
+from scipy.stats import fisher_exact
 
 from undertone.own.columns import normalised
 from undertone.own.table import OwnTable
@@ -23,6 +24,8 @@ ROUNDING = 0.05  # the most by which a probability with one decimal is off
 LEAST_MEDIAN_PERCENT = 25  # a chosen label has more, and a rating from 1 to 10 has less
 FEWEST_OF_A_LABEL = 5
 STRAYS = 0.02
+MOST_SHIFT = 0.01  # of an accuracy, from leaving out the predictions without a confidence
+BY_CHANCE = 0.01
 GIVE_EACH = (
     "Give a column for each label, such as p_favor, or call it "
     f"{AS_IT_IS} if it is the probability of the predicted label."
@@ -36,7 +39,12 @@ def label_of(header: str) -> str | None:
 
 
 def read_confidences(
-    table: OwnTable, others: pd.DataFrame, labels: pd.Series, systems: pd.Series, classes: int
+    table: OwnTable,
+    others: pd.DataFrame,
+    labels: pd.Series,
+    right: pd.Series,
+    systems: pd.Series,
+    classes: int,
 ) -> pd.Series:
     """Read each prediction's probability, and note whatever is converted or left out.
 
@@ -47,6 +55,7 @@ def read_confidences(
         table: The predictions, which may have the column confidence.
         others: Their other columns as text, of which each label may have one, such as p_favor.
         labels: The predicted labels, as they were given.
+        right: Whether each is right, or null without a gold label.
         systems: Each row's system. Two systems need not use a column alike.
         classes: How many gold labels there are.
 
@@ -61,12 +70,32 @@ def read_confidences(
     for system, said in labels.dropna().groupby(systems) if columns else ():
         notes: list[str] = []
         own = {h: _probabilities(cells[said.index], h, notes) for h, cells in columns.items()}
-        found[said.index] = _of_predicted(own, said, classes, notes)
+        values = _of_predicted(own, said, classes, notes)
+        found[said.index] = _unless_selective(values, right[said.index].dropna(), notes)
         for note in notes:
             remarks[note].append(f"'{system}'")
     for note, names in remarks.items():
         table.file.note(note + f" That is for {listed(names)}." * (len(names) < systems.nunique()))
     return found
+
+
+def _unless_selective(values: pd.Series, right: pd.Series, notes: list[str]) -> pd.Series:
+    """Count the missing `values`, and give none if which are missing depends on being `right`."""
+    if values.count() in {0, len(values)}:
+        return values
+    notes.append(f"Predictions without a confidence: {values.isna().sum():,} of {len(values):,}.")
+    right, has = right.astype(bool), values.notna()[right.index]
+    if (
+        abs(right[has].mean() - right.mean()) > MOST_SHIFT
+        and fisher_exact([[(a & b).sum() for a in (has, ~has)] for b in (right, ~right)]).pvalue
+        < BY_CHANCE
+    ):
+        notes.append(
+            f"The confidences are ignored, as {right[has].mean():.0%} of the predictions with one "
+            f"are right, and {right[~has].mean():.0%} of the others. Give each prediction one."
+        )
+        return values * float("nan")
+    return values
 
 
 def _probabilities(cells: pd.Series, header: str, notes: list[str]) -> pd.Series:

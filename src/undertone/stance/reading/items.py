@@ -6,13 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.own.cells import FORMULA_ERRORS, NESTED
+from undertone.own.authors import PLAIN_AUTHORS, is_nobody
+from undertone.own.cells import NESTED
 from undertone.own.columns import Column
+from undertone.own.given import LIKE_AN_ID, Given, note_use, other_cells
 from undertone.own.numbers import looks_numeric, read_numbers
-from undertone.own.table import DELETED, TEXT, OwnTable
+from undertone.own.table import TEXT, OwnTable
 from undertone.stance.index import MEASURES
 from undertone.stance.names import OWN_CORPUS
-from undertone.stance.reading.given import LIKE_AN_ID, Given, other_cells
 from undertone.stance.reading.labels import (
     GOLD_HEADER,
     NONE,
@@ -38,8 +39,7 @@ ITEM_COLUMNS = {
 GROUP_COLUMNS = {
     "author": Column(
         "",
-        rare="author_id author.id user_id user.id speaker_id author user speaker username "
-        "author_name screen_name user.screen_name writer",
+        rare=f"author_id author.id user_id user.id speaker_id author user {PLAIN_AUTHORS}",
     ),
     "thread": Column(
         "",
@@ -47,7 +47,6 @@ GROUP_COLUMNS = {
         "thread conversation discussion",
     ),
 }
-NOBODY = ("", "na", "n/a", "nan", "null", "none", "unknown", "anonymous", "-")
 KEY = "key:"  # starts the name of a column that may be the ids. Its header follows
 INDEX = "(index)"
 NO_TARGET = "(not given)"
@@ -106,6 +105,8 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
     if given.index is not None:
         keys[INDEX] = given.index
     items = items.assign(**{KEY + name: key for name, key in keys.items() if key.is_unique})
+    used = [str(h) for h in others if KEY + str(h) in items or (h in MEASURES and h in items)]
+    note_use(whole, used, "as ids that other tables may use, or as ratings")
     post_ids = items.sort_values("item_id").groupby("text").item_id.transform("first")
     return items.assign(post_id=post_ids).reset_index(drop=True)
 
@@ -167,7 +168,7 @@ def _groups(table: OwnTable, column: str) -> pd.Series:
     """Read the authors or threads. A cell that names none is no fault."""
     cells = table.cells.get(column, pd.Series("", table.cells.index, dtype="str"))
     cells = cells.str.lower()
-    unknown = cells.isin([word.lower() for word in (*NOBODY, NESTED, *DELETED, *FORMULA_ERRORS)])
+    unknown = is_nobody(cells) | cells.isin(["", NESTED.lower()])
     if column in table:
         table.note_rows(unknown, f"Items without a known {column}, which count as independent")
     return cells.mask(unknown)

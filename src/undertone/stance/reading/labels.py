@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from undertone.own.columns import normalised
+from undertone.own.given import Given, GivenFrame
 from undertone.own.table import OwnTable
-from undertone.stance.reading.given import Given, GivenFrame
 from undertone.wording import listed
 
 NONE, UNRELATED = "none", "unrelated"

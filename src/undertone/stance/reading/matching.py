@@ -10,15 +10,18 @@ import numpy as np
 import pandas as pd
 
 from undertone.own.columns import normalised, possible_names
+from undertone.own.given import LIKE_AN_ID
 from undertone.own.sources import UNLABELLED, OwnFile
-from undertone.own.table import TEXT, OwnTable
-from undertone.stance.reading.given import LIKE_AN_ID
-from undertone.stance.reading.items import INDEX, KEY
+from undertone.own.table import OwnTable
+from undertone.stance.reading.items import GROUP_COLUMNS, INDEX, ITEM_COLUMNS, KEY
 from undertone.stance.reading.labels import GOLD_HEADER, disagreement, label_columns
 
 COUNTER = re.compile(r"(?i)(unnamed: \d+|index|idx)?")  # what a program adds to any table it saves
 MOST_MISMATCHED = 0.25  # of a copy of the gold labels, which may be of an older version
 FEWEST_COPIES = 10
+COPIED = {name: (ITEM_COLUMNS | GROUP_COLUMNS)[name] for name in ("text", "target", *GROUP_COLUMNS)}
+OFFSETS = range(-3, 4)
+CLEARLY = 2.5  # standard errors, by which one offset must fit better than each of the others
 
 
 def by_id(table: OwnTable, items: pd.DataFrame) -> np.ndarray:
@@ -27,6 +30,7 @@ def by_id(table: OwnTable, items: pd.DataFrame) -> np.ndarray:
     ids, header, keys = table.ids("item_id"), table.headers["item_id"], _keys(items)
     own = keys.get(normalised(header), items.item_id)
     if normalised(header) in keys or (not items.numbered.any() and ids.isin(own).any()):
+        _check_range(table, header, ids, own)
         remedy = f"Use the items' ids, such as {own.iloc[0]}, or delete the row."
         table.reject(~ids.isin(own), "item_id", "is no item's id", remedy)
         return _positions(ids, own)
@@ -86,6 +90,7 @@ def match_predictions(
     elif readings := shared:
         header, found = next(iter(shared.items()))
         if (unknown := others[header][found < 0]).size:
+            _check_range(table, header, others[header], keys[normalised(header)])
             table.refuse(
                 f"'{header}' has {unknown.iloc[0]!r}, which no item has. Delete such rows."
             )
@@ -97,8 +102,7 @@ def match_predictions(
             f"the columns {' and '.join(map(repr, readings))} match it to different items. Name "
             f"the right one, in both tables: {table.file.column_remedy('item_id')}."
         )
-    if not stated:
-        _check_copies(table, others, items, found)
+    _check_copies(table, others, items, found)
     return found
 
 
@@ -178,13 +182,14 @@ def _by_index(
 def _check_copies(
     table: OwnTable, others: pd.DataFrame, items: pd.DataFrame, found: np.ndarray
 ) -> None:
-    """Refuse a match that gives a row another item's text, or many rows another gold label."""
-    remedy = "Give both tables the same ids, or delete that column if it is no copy of the items'."
-    for header in (h for h in others if normalised(str(h)) in possible_names({"text": TEXT}, {})):
-        own = others[header] == items.text.iloc[found].set_axis(others.index)
-        if (wrong := ~own & others[header].isin(items.text)).any():
+    """Refuse a match that gives a row another item's text or target, or many a wrong gold label."""
+    remedy = "Give both tables the same ids. Only if that column means something else, delete it."
+    for header, name in _copied(others, items).items():
+        cells, theirs = others[header].str.casefold(), items[name].astype("str").str.casefold()
+        own = theirs.iloc[found].set_axis(others.index)
+        if (wrong := (cells != own) & own.notna() & cells.isin(theirs.dropna().unique())).any():
             where = table.file.locate(wrong.idxmax()).rpartition(", ")[2]
-            table.refuse(f"in {where}, '{header}' is the text of another item. {remedy}")
+            table.refuse(f"in {where}, '{header}' is the {name} of another item. {remedy}")
     gold = items.label.iloc[found].set_axis(others.index)
     for header, labels in label_columns(others.filter(regex=GOLD_HEADER.pattern)).items():
         if (
@@ -195,6 +200,71 @@ def _check_copies(
                 f"'{header}' differs from the items' gold label in {share:.0%} of the rows, so "
                 f"they seem to be matched wrongly. {remedy}"
             )
+
+
+def matching_columns(others: pd.DataFrame, items: pd.DataFrame) -> list[str]:
+    """Return the headers of `others` by which rows are matched to `items`, or the match checked."""
+    golds = label_columns(others.filter(regex=GOLD_HEADER.pattern))
+    keys, copies = _keys(items), {*_copied(others, items), *golds}
+    return [h for h in map(str, others) if h in copies or normalised(h) in keys]
+
+
+def check_offset(table: OwnTable, items: pd.DataFrame, found: np.ndarray, said: pd.Series) -> None:
+    """Refuse labels that clearly belong to the items next to theirs, as ids that are off by one do.
+
+    Args:
+        table: The predictions.
+        items: The items, as `items_of` gives them.
+        found: Each row's position among the items.
+        said: Each row's label.
+    """
+    keys = [items.item_id, *(key for key in _keys(items).values() if not key.equals(items.item_id))]
+    codes = pd.factorize(pd.concat([items.label, said]))[0]
+    gold, labels = np.append(codes[: len(items)], -1), codes[len(items) :]
+    for numbers in (each for each in map(_whole_numbers, keys) if each is not None):
+        golds = {n: gold[numbers.get_indexer(numbers[found] + n)] for n in OFFSETS}
+        right = {n: (each == labels) & (each >= 0) for n, each in golds.items()}
+        best = max(OFFSETS, key=lambda n: right[n].sum())
+        leads = [
+            (right[best].astype(int) - right[n])[(golds[n] >= 0) & (golds[best] >= 0)]
+            for n in OFFSETS
+            if n != best
+        ]
+        if best and all(lead.sum() > CLEARLY * np.sqrt(np.abs(lead).sum()) for lead in leads):
+            table.refuse(
+                f"its rows seem to be off by {abs(best)}: {right[0].mean():.0%} of them are right "
+                f"as they are matched, and {right[best].mean():.0%} with {_shift(best)} each id or "
+                "row number. Give each row the id that its item has."
+            )
+
+
+def _check_range(table: OwnTable, header: str, ids: pd.Series, key: pd.Series) -> None:
+    """Refuse `ids` that run past one end of `key` and would fit if they were shifted."""
+    theirs, ours = _whole_numbers(ids.drop_duplicates()), _whole_numbers(key)
+    if theirs is None or ours is None:
+        return
+    offset = max(ours.min() - theirs.min(), 0) + min(ours.max() - theirs.max(), 0)
+    if offset and theirs.isin(ours).any() and (theirs + offset).isin(ours).all():
+        table.refuse(
+            f"'{header}' runs from {theirs.min()} to {theirs.max()}, and the items' ids from "
+            f"{ours.min()} to {ours.max()}. They seem to be off by {abs(offset)}, as all fit with "
+            f"{_shift(offset)} each. Give each row the id that its item has."
+        )
+
+
+def _whole_numbers(ids: pd.Series) -> pd.Index | None:
+    are_whole = ids.str.fullmatch(r"0|[1-9]\d{0,17}|-[1-9]").all()
+    return pd.Index(ids.astype("int64")) if are_whole else None
+
+
+def _shift(offset: int) -> str:
+    return f"{abs(offset)} {'added to' if offset > 0 else 'taken from'}"
+
+
+def _copied(others: pd.DataFrame, items: pd.DataFrame) -> dict[str, str]:
+    """Return each header of `others` that may copy a column of `items`, with that column."""
+    names = {name: possible_names({name: COPIED[name]}, {}) for name in COPIED if name in items}
+    return {h: name for name in names for h in map(str, others) if normalised(h) in names[name]}
 
 
 def _keys(items: pd.DataFrame) -> dict[str, pd.Series]:

@@ -7,12 +7,12 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.own.columns import Column, normalised, possible_names
+from undertone.own.given import LIKE_AN_ID, Given, GivenFile, note_use, other_cells
 from undertone.own.sources import OwnFile
 from undertone.own.table import TEXT, OwnTable
 from undertone.stance.names import OWN_SYSTEM
 from undertone.stance.prediction import BASELINE
 from undertone.stance.reading.confidence import AS_IT_IS, label_of, read_confidences
-from undertone.stance.reading.given import LIKE_AN_ID, Given, GivenFile, other_cells
 from undertone.stance.reading.items import GROUP_COLUMNS, ID, ITEM_COLUMNS, MAX_ROWS
 from undertone.stance.reading.labels import (
     GOLD_HEADER,
@@ -23,7 +23,7 @@ from undertone.stance.reading.labels import (
     may_have_lost_none,
     read_labels,
 )
-from undertone.stance.reading.matching import match_predictions
+from undertone.stance.reading.matching import check_offset, match_predictions, matching_columns
 from undertone.status import Status
 from undertone.wording import listed
 
@@ -73,17 +73,23 @@ def predictions_of(given: Given, items: pd.DataFrame | None) -> pd.DataFrame:
             "or name the column that tells the systems apart: "
             f"{table.file.column_remedy('system')}."
         )
+    used = [header for header in map(str, others) if label_of(header)]
+    used += [] if items is None else matching_columns(others, items)
+    note_use(table, used, "to match the rows, or as probabilities")
     gold = set() if items is None else set(items.gold.dropna().unique())
     labels = said.replace(UNRELATED, NONE)
     lost = may_have_lost_none(given, table.headers[column], labels)
     if items is not None:
         _check_none_was_kept(items, labels, lost)
+        for own in systems.groupby(systems).indices.values():
+            check_offset(table, items, found[own], labels.iloc[own])
     if UNRELATED not in gold and {NONE, UNRELATED} <= set(said.unique()):
         table.file.note(f"'{UNRELATED}' counts as none, as the gold labels do not have both.")
+    right = (labels == matched.label).astype("boolean").where(matched.label.notna())
     rows = rows.assign(
         label=labels,
         predicted=said if UNRELATED in gold else labels,
-        confidence=read_confidences(table, others, said, systems, len(gold)),
+        confidence=read_confidences(table, others, said, right, systems, len(gold)),
         status=labels.isna().map({False: Status.OK, True: Status.UNREADABLE}),
         method=BASELINE,
         family="own",

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from undertone.own.columns import Column
+from undertone.own.given import Given
 from undertone.own.numbers import read_numbers
 from undertone.stance.index import DIMENSIONS
-from undertone.stance.reading.given import Given
 from undertone.stance.reading.items import ID
 from undertone.stance.reading.matching import by_id
 

@@ -99,7 +99,7 @@ def tune_steering(
     tried = direction or load_methods(built_in_methods() if methods is None else methods)
     tables = concept_tables(
         concept,
-        None if texts is None else read_concept(texts),
+        None if texts is None else read_concept(texts, concept=name),
         None if pairs is None else read_concept(pairs, "pairs", only_pairs=True),
         None if prompts is None else read_prompts(prompts),
         settings,

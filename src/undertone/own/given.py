@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.own.cells import cell_text
 from undertone.own.columns import Column, Layout, normalised
-from undertone.own.files import read_own
+from undertone.own.files import note_ignored, read_own
 from undertone.own.frames import read_frame
 from undertone.own.sources import OwnFile
 from undertone.own.table import WHOLE_NUMBER, OwnTable
@@ -100,6 +100,13 @@ def other_cells(given: Given, table: OwnTable, headers: Sequence[str]) -> pd.Dat
         {name: each.str.replace(WHOLE_NUMBER, r"\1", regex=True) for name, each in cells.items()},
         cells.index,
     )
+
+
+def note_use(table: OwnTable, headers: Collection[str], purpose: str) -> None:
+    """Note the `purpose` of further `headers` of a file's `table`, which are not ignored."""
+    if isinstance(table.file, OwnFile) and headers:
+        table.file.note(f"Columns also read, {purpose}: {', '.join(map(repr, headers))}.")
+        note_ignored(table.file, [each for each in table.other_headers if each not in headers])
 
 
 def _distinct(headers: Sequence[str]) -> list[str]:
