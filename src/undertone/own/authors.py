@@ -84,7 +84,7 @@ def _person(header: str) -> str | None:
 
 
 def is_nobody(authors: pd.Series) -> pd.Series:
-    """Flag the `authors` that name no one. 0 is someone only among people numbered from 0."""
+    """Return which `authors` name no one. 0 is someone only among people numbered from 0."""
     zero = authors.str.fullmatch(r"0([.,]0+)?")
     nobody = authors.str.lower().isin(NOBODY)
     if not zero.any():

@@ -32,7 +32,7 @@ def read_labels(table: OwnTable, column: str) -> pd.Series:
 
 
 def may_have_lost_none(given: Given, header: str | None, labels: pd.Series) -> bool:
-    """Tell whether pandas may have read the label None as missing, under `header` of `given`.
+    """Return whether pandas may have read the label None as missing, under `header` of `given`.
 
     It may if many cells are missing, and none of the `labels` is none.
     """
