@@ -204,6 +204,47 @@ def mislabelled(rng: np.random.Generator, effect: float, wrong: float, labels: i
     return posts, {"human_labels": people} if labels else {}
 
 
+def terse(rng: np.random.Generator, effect: float) -> Drawn:
+    forum = Forum(rng)
+    lengths = rng.integers(2, 13, forum.n)
+    text = [" ".join(words[:n]) for words, n in zip(forum.words, lengths, strict=True)]
+    return forum.confounded(1.5 * (abs(lengths - 7) < 3) - 0.7, effect, text=text), {}
+
+
+def addressed(rng: np.random.Generator, effect: float) -> Drawn:
+    forum = Forum(rng)
+    author = rng.integers(80, size=forum.n)
+    return forum.confounded(forum.passed_down(forum.noise(author)), effect, author=author), {}
+
+
+def first_answers(rng: np.random.Generator, effect: float) -> Drawn:
+    forum = Forum(rng)
+    is_first = ~pd.Series(forum.parent).duplicated().to_numpy()
+    return forum.confounded(1.5 * is_first - 1, effect), {}
+
+
+def moderators(rng: np.random.Generator, effect: float) -> Drawn:
+    forum = Forum(rng)
+    author = np.where(forum.coin(-1), rng.integers(5, size=forum.n), 5 + np.arange(forum.n))
+    move = (author < 5) & forum.coin(0)
+    score = forum.passed_down(effect * move) + forum.noise()
+    return forum.table(move=move, score=score, author=author), {}
+
+
+def habits(rng: np.random.Generator, effect: float) -> Drawn:
+    forum = Forum(rng)
+    move = forum.coin(3 * forum.noise(author := rng.integers(300, size=forum.n)) - 1)
+    score = forum.passed_down(effect * move) + forum.noise()
+    return forum.table(move=move, score=score, author=author), {}
+
+
+def viral(rng: np.random.Generator, effect: float) -> Drawn:
+    """The effect is on the chance that a post itself goes viral."""
+    move = (forum := Forum(rng)).coin()
+    is_viral = rng.random(forum.n) < 0.005 + effect * move
+    return forum.table(move=move, score=rng.poisson(5 + 400 * is_viral)), {"hops": 0}
+
+
 def answer(draw: Callable[..., Drawn], effect: float, seed: int, is_real: bool) -> str:
     posts, options = draw(np.random.default_rng(seed), effect * is_real)
     found = ut.effects(posts, ["move"], **{"outcome": "score"} | options)
@@ -240,6 +281,13 @@ DRAWS: dict[str, tuple[Callable[..., Drawn], float]] = {
         partial(mislabelled, wrong=0.1, labels=300),
         0.5,
     ),
+    "the topic drives both, and there are 25 topics": (partial(topics, count=25), 0.4),
+    "posts of middling length have both": (terse, 0.4),
+    "who is answered drives both": (addressed, 0.4),
+    "the first answer to a post has both": (first_answers, 0.4),
+    "only five moderators make the move": (moderators, 0.6),
+    "the move is an author's habit, and nothing else is": (habits, 0.35),
+    "the move only makes a few posts viral": (viral, 0.04),
 }
 WORLDS = [
     World("move_changes_outcome", name, partial(answer, *drawn)) for name, drawn in DRAWS.items()

@@ -59,7 +59,7 @@ def test_only_clusters_that_would_dominate_are_capped(sizes):
 def test_a_set_is_kept_if_it_predicts_and_does_not_merely_reveal_the_treatment(rng):
     n, sets = 3000, {name: rng.normal(size=(3000, 5)) for name in ("cause", "idle", "same")}
     treated = (sets["cause"][:, 0] + 2 * rng.normal(size=n) > 0) * 1.0
-    sets["same"][:, 0] += 6 * treated
+    sets["same"][:, 0] += 3 * treated
     groups = {"idle groups": rng.integers(200, size=n), "authors": rng.integers(200, size=n)}
     outcome = rng.normal(size=200)[groups["authors"]] + rng.normal(size=n)
     candidates, rows = Confounders(np.arange(n), sets, groups), np.ones(n, bool)

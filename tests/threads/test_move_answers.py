@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from benchmarks.worlds import effects as worlds
+from support import ROOT
 from support.moves import answered, row_of
 
 import undertone as ut
@@ -28,7 +29,10 @@ def answer_in(draw, effect, **settings):
         (worlds.categories, {}, "badge"),
         (worlds.categories, {"count": 60}, "badge"),
         (worlds.skewed, {}, "karma"),
-        (worlds.chats, {}, "the author"),
+        (worlds.topics, {"count": 25}, "the topic"),
+        (worlds.terse, {}, "the topic"),
+        (worlds.addressed, {}, "the author who is answered"),
+        (worlds.first_answers, {}, "the time"),
     ],
 )
 def test_a_confounder_is_adjusted_for_and_named(draw, settings, named):
@@ -59,8 +63,9 @@ def test_the_words_that_make_a_move_cost_no_precision(rng):
 def test_a_single_word_that_draws_replies_is_adjusted_for(rng):
     forum = worlds.Forum(rng, (10,) * 300)
     forum.words[is_named := forum.coin(-2.5), 0] = "mayor"
-    row = answered(ut.effects(forum.confounded(3.0 * is_named, 0), ["move"], "score")).iloc[0]
-    assert row.ci_low < 0 < row.ci_high
+    found = ut.effects(forum.confounded(3.0 * is_named, 0), ["move"], "score")
+    assert row_of(found, "plain").ate > 0.2
+    assert row_of(found, "aipw").ate == pytest.approx(0, abs=0.15)  # three standard errors
 
 
 def test_two_speakers_for_all_chats_are_no_two_clusters(rng):
@@ -71,7 +76,10 @@ def test_two_speakers_for_all_chats_are_no_two_clusters(rng):
     assert 0.3 < row.ci_low < 0.5 < row.ci_high < 0.7
 
 
-@pytest.mark.parametrize(("draw", "effect"), [(worlds.dates, 0.5), (worlds.spreading, 0.3)])
+@pytest.mark.parametrize(
+    ("draw", "effect"),
+    [(worlds.dates, 0.5), (worlds.spreading, 0.3), (worlds.chats, 0.6), (worlds.moderators, 0.8)],
+)
 def test_an_ordinary_question_is_answered(draw, effect):
     row = answer_in(draw, effect)
     assert (row.answer, row.ci_low < effect < row.ci_high) == ("yes", True)
@@ -90,7 +98,8 @@ def test_no_effect_in_many_threads_is_a_no():
 
 
 def test_a_control_that_objects_blocks_a_no():
-    row = answer_in(worlds.heated, 0.22, threads=1500, pull=-0.32)
+    posts, _ = worlds.heated(np.random.default_rng(0), 0.22, threads=1500, pull=-0.32)
+    row = answered(ut.effects(posts.drop(columns=["author", "text"]), ["move"], "score")).iloc[0]
     assert max(-row.ci_low, row.ci_high) < 0.1
     assert (row.answer, "something else goes with both" in row.reason) == ("cannot tell", True)
 
@@ -128,6 +137,12 @@ def test_a_heavy_tail_is_damped_whatever_its_units(rng):
     pd.testing.assert_series_equal(1000 * found.ate, scaled.ate, rtol=1e-3)
 
 
+def test_an_effect_on_the_tail_alone_is_found():
+    row = answer_in(worlds.viral, 0.08)
+    assert row.answer == "yes"
+    assert "heavy tail" in row.reason
+
+
 def test_a_models_unchecked_outcome_decides_nothing():
     row = answer_in(worlds.misread, 0)
     assert (row.ci_low > 0, row.answer, pd.isna(row.n_needed)) == (True, "cannot tell", True)
@@ -138,3 +153,10 @@ def test_a_models_unchecked_move_gives_no_no(rng):
     posts, _ = worlds.plain(rng, 0, threads=1500)
     row = answered(ut.effects(posts.assign(move_confidence=None), ["move"], "score")).iloc[0]
     assert (row.answer, "wrong labels would hide one" in row.reason) == ("cannot tell", True)
+
+
+def test_the_length_that_two_moves_add_gives_the_idle_one_no_effect():
+    posts = pd.read_csv(ROOT / "examples" / "moves.csv")
+    for moves in (["apology", "link"], ["link"]):
+        row = answered(ut.effects(posts, moves, "score")).loc["link"]
+        assert row.ci_low < 0 < row.ci_high

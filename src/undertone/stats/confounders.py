@@ -12,9 +12,10 @@ from numpy.typing import DTypeLike
 from scipy.special import betaincinv
 
 LEVEL = 0.02  # of the test that a set predicts anything
-CHI2_95, CHI2_90 = 3.84, 2.71
-# Sets that explain more than this share of the treatment may be the treatment in another form.
-REVEALING = 0.5
+CHI2_98, CHI2_90 = 5.41, 2.71
+# Shares of the treatment's variance, that sets which may reveal it must leave. They take it below
+# the first only if they confound, and below the second they are the treatment in another form.
+FREELY_LEFT, LEAST_LEFT = 0.93, 0.25
 COLLINEAR = 1e-8  # an eigenvalue below this share of the largest is rounding
 
 
@@ -62,8 +63,9 @@ class Confounders:
         treated: np.ndarray,
         outcome: np.ndarray,
         may_reveal: Collection[str] = (),
+        costly: Collection[str] = (),
     ) -> "Confounders":
-        """Keep the sets that predict the treatment or the outcome, beyond some covariates.
+        """Keep each set that predicts the treatment or the outcome, beyond those before it.
 
         Args:
             rows: Flags the units that are compared. The other arguments are for those alone.
@@ -71,36 +73,40 @@ class Confounders:
             treated: The treatment.
             outcome: The outcome.
             may_reveal: The sets that may hold the treatment itself, as a text holds an apology.
-                Once they explain over half of it, each must predict the outcome to be kept.
+                Once they explain much of it, each must bear on the outcome to be kept.
+            costly: Categories that are kept only if their treatments go with their outcomes, which
+                is Hausman's test. The units that are alone in theirs are then left out.
 
         Returns:
-            Those sets, for all units. A unit that is alone in its category has none to be compared
-            with. Such units share one category, unless the categories' treatments go with their
-            outcomes: the lone units would then bring that confounding along.
+            Those sets, for all units. In the other categories, the units that are alone share one.
         """
-        basis, pair, freedom = _residual_pair(covariates, treated, outcome)
-        columns, groups, revealing, explained = {}, {}, [], 0.0
+        basis, columns, groups, revealing, left = orthonormal(covariates), {}, {}, [], 1.0
+        pair = _separated(unexplained(np.column_stack([treated, outcome]), basis))
+        freedom = len(pair) - basis.shape[1] - 1
         for name, values in self.columns.items():
-            parts = orthonormal(unexplained(values[rows].astype(float), basis)).T @ pair
-            if not _predicts(parts, len(parts), freedom):
+            added = orthonormal(unexplained(values[rows].astype(float), basis))
+            if not _predicts(parts := added.T @ pair, len(parts), freedom):
                 continue
-            share = (parts[:, 0] @ parts[:, 0] - len(parts) / freedom) * (name in may_reveal)
-            if share and explained + share > REVEALING and not _confounds(parts, freedom):
-                revealing.append(name)
-            else:
-                columns[name], explained = values, explained + share
-        if self.groups and columns:  # categories cost the most, so they must add to the rest
-            known = np.hstack([covariates, *(values[rows] for values in columns.values())])
-            _, pair, freedom = _residual_pair(known, treated, outcome)
+            if name in may_reveal:
+                after = left * (1 - parts[:, 0] @ parts[:, 0])
+                if after < LEAST_LEFT or (after < FREELY_LEFT and not _confounds(parts, freedom)):
+                    revealing.append(name)
+                    continue
+                left = after
+            columns[name], basis = values, np.hstack([basis, added])
+            pair, freedom = _separated(pair - added @ parts), freedom - len(parts)
         for name, codes in self.groups.items():
             is_shared = np.bincount(codes[rows], minlength=codes.max() + 1) > 1
             pooled = np.where(is_shared, is_shared.cumsum(), 0)[codes]
             sizes = np.bincount(pooled[rows]).clip(min=1)
             parts = np.column_stack([np.bincount(pooled[rows], v) / sizes**0.5 for v in pair.T])
-            if _predicts(parts, is_shared.sum(), freedom):
-                products = parts.prod(axis=1)
-                go_together = products.sum() ** 2 > CHI2_90 * products @ products
-                groups[name] = codes if go_together else pooled
+            (first, shared), (_, second) = parts.T @ parts
+            if not _predicts(parts, terms := is_shared.sum(), freedom):
+                continue
+            if name not in costly:
+                groups[name] = pooled
+            elif shared**2 * terms > CHI2_90 * first * second * (1 - first):
+                groups[name] = codes
         return Confounders(self.order, columns, groups, revealing)
 
 
@@ -121,19 +127,11 @@ def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
     return np.asarray(values - values.mean(axis=0) - basis @ (basis.T @ values))
 
 
-def _residual_pair(
-    covariates: np.ndarray, treated: np.ndarray, outcome: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Return the covariates' basis, two residuals of length 1, and their degrees of freedom.
-
-    They are the treatment's, and the outcome's given the treatment too.
-    """
-    basis = orthonormal(covariates)
-    first, second = unexplained(np.column_stack([treated, outcome]), basis).T
-    first = first / (np.linalg.norm(first) or 1)
-    second = second - first * (first @ second)
-    pair = np.column_stack([first, second / (np.linalg.norm(second) or 1)])
-    return basis, pair, len(pair) - basis.shape[1] - 1
+def _separated(pair: np.ndarray) -> np.ndarray:
+    """Turn residuals of the treatment and the outcome into the former, and the latter given it."""
+    first = pair[:, 0] / (np.linalg.norm(pair[:, 0]) or 1)
+    second = pair[:, 1] - first * (first @ pair[:, 1])
+    return np.column_stack([first, second / (np.linalg.norm(second) or 1)])
 
 
 def _predicts(parts: np.ndarray, terms: int, freedom: int) -> bool:
@@ -144,7 +142,7 @@ def _predicts(parts: np.ndarray, terms: int, freedom: int) -> bool:
 def _confounds(parts: np.ndarray, freedom: int) -> bool:
     """Test whether the terms predict the outcome given the treatment, or move the estimate."""
     (of_treatment, shared), (_, of_outcome) = parts.T @ parts
-    hausman = shared**2 * freedom > CHI2_95 * of_treatment * max(1 - of_treatment, COLLINEAR)
+    hausman = shared**2 * freedom > CHI2_98 * of_treatment * max(1 - of_treatment, COLLINEAR)
     return bool(hausman or of_outcome > _bound(len(parts), freedom))
 
 

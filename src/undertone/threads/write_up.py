@@ -161,12 +161,14 @@ def _moves_methods(facts: Facts[ThreadsSettings]) -> list[str]:
         f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
         f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
         f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
-        "of time and a latent semantic summary of the text were added where they predicted the "
-        "move or the outcome. Posts with no comparable ones were trimmed, and earlier posts in the "
+        "of time and a latent semantic summary of the text were added by double selection."
+        " Posts with no comparable ones were trimmed, and earlier posts in the "
         "thread served as a negative control. The answers' intervals were widened for the number "
         "of moves by Bonferroni's correction.": True,
-        "As the outcome had a heavy tail, the answers rest on its inverse hyperbolic sine, centred "
-        "on the median.": facts.read("move_summary").estimator.str.endswith(ASINH).any(),
+        "As the outcome had a heavy tail, we also tested its inverse hyperbolic sine, centred "
+        "on the median, and corrected for the two scales.": facts.read("move_summary")
+        .estimator.str.endswith(ASINH)
+        .any(),
         f"Estimates were corrected with people's labels for {listed(checked)}, on a "
         "random sample of the posts, by design-based supervised learning.": checked,
         _training(facts): "threads_effects" in facts.tables and not facts.run.own.threads_model,

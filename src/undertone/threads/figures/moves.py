@@ -27,6 +27,7 @@ from undertone.threads.moves.tables import (
     CORRECTED_CONTROL,
     HUMAN_ONLY,
     MOVE_EFFECTS,
+    rests_on_damped,
 )
 
 TABLE = replace(
@@ -36,7 +37,8 @@ TABLE = replace(
     "beyond the grey one, which is for earlier posts that the move cannot affect. If people "
     "labelled a sample, a further, red point counts in place of the blue one, and the green and "
     "grey ones are corrected too. Bars are 95% intervals, which the answers widen for the number "
-    "of moves. If the outcome has a heavy tail, its extreme values are damped.",
+    "of moves. If the outcome has a heavy tail, its extreme values may be damped, as the "
+    "answer says.",
 )
 LOOKS = {
     CORRECTED: Look("corrected with people's labels", VERMILION, "D"),
@@ -51,6 +53,8 @@ CORRECTED_CONTROLS = {CORRECTED_ADJUSTED: "aipw_adjusted", CORRECTED_CONTROL: NE
 def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `effects` that are drawn. Of two versions, that which decides is."""
     rows = effects[effects.subgroup == ALL]
+    unused = [move for move, own in rows.groupby("tag") if not rests_on_damped(own)]
+    rows = rows[~(rows.tag.isin(unused) & rows.estimator.str.endswith(ASINH))]
     rows = rows.assign(estimator=rows.estimator.str.removesuffix(ASINH).replace(CORRECTED_CONTROLS))
     rows = rows.drop_duplicates(["tag", "estimator"], keep="last")
     return rows[rows.estimator.isin(list(LOOKS))]

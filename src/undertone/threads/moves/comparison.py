@@ -10,6 +10,7 @@ from undertone.stats.confounders import Confounders, orthonormal, unexplained
 from undertone.threads.causal.observational import Design, pre_treatment_covariates
 from undertone.threads.causal.outcomes import earlier_mean
 from undertone.threads.moves.covariates import (
+    COSTLY,
     MOST_LEVELS,
     TOPIC,
     as_numbers,
@@ -24,7 +25,7 @@ from undertone.threads.moves.topics import telling_words
 from undertone.threads.trees import parent_rows
 
 HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
-ABOVE = "the parent's outcome"
+ABOVE, OTHERS = "the parent's outcome", "the other moves"
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,13 @@ class Comparison:
         outcome = {} if measured.is_from_trees else {measured.outcome: outcomes}
         labels = as_numbers(tags.assign(**outcome))
         given = main_terms(measured.values[list(measured.covariates)])
-        before = pre_treatment_covariates(posts, labels).join([given, prolific_authors(posts)])
+        prolific = prolific_authors(posts, tags)
+        before = pre_treatment_covariates(posts, labels).join([given, prolific])
         own = labels if measured.reach else as_numbers(tags)
         own = own.assign(**{"(log length)": np.log1p(posts.text.str.len()).astype(float)})
         units = posts[["event"]].assign(
             thread=pd.factorize(posts.thread_id)[0],
-            author=author_clusters(posts),
+            author=author_clusters(posts, prolific),
             later=measured.measured(outcomes),
             earlier=earlier_mean(posts, outcomes, measured.order),
         )
@@ -148,15 +150,15 @@ class Comparison:
         if not (rows := (treated.notna() & later.notna()).to_numpy()).any():
             return Confounders(candidates.order)
         x, t, y = (part.to_numpy(float)[rows] for part in (before, treated, later))
-        if self.measured.topics:
-            words = telling_words(
-                self.measured.topics, rows, unexplained(y, orthonormal(np.c_[x, t]))
-            )
-            candidates = replace(
-                candidates, columns={**candidates.columns, f"{TOPIC}: words": words}
-            )
-        topics = [name for name in candidates.names if name.startswith(TOPIC)]
-        return candidates.predictive(rows, x, t, y, topics)
+        # The text follows from every move. Unless the others are allowed for, it links them.
+        others = self.measured.values[list(self.measured.moves)].drop(columns=treated.name)
+        first = {OTHERS: as_numbers(others).to_numpy()}
+        if topics := self.measured.topics:
+            rest = unexplained(y, orthonormal(np.c_[x, t, first[OTHERS][rows]]))
+            first[f"{TOPIC}: telling words"] = telling_words(topics, rows, rest)
+        candidates = replace(candidates, columns={**first, **candidates.columns})
+        of_text = [name for name in candidates.names if name.startswith((TOPIC, OTHERS))]
+        return candidates.predictive(rows, x, t, y, of_text, COSTLY)
 
 
 def comparisons(measured: Measurements) -> list[Comparison]:

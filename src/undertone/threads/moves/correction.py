@@ -32,7 +32,7 @@ class _Variable(NamedTuple):
 
 
 def corrected_rows(
-    comparison: Comparison, move: str, rng: np.random.Generator, with_controls: bool
+    comparison: Comparison, move: str, rng: np.random.Generator, controls: bool
 ) -> Iterator[dict[str, Any]]:
     """Estimate a move's effect and prevalence with people's labels.
 
@@ -40,7 +40,7 @@ def corrected_rows(
         comparison: The posts, with the model's labels and any by people.
         move: The move.
         rng: Draws the folds.
-        with_controls: Whether to estimate the controls too, and the effect by people alone.
+        controls: Whether to estimate the controls, in place of the effect and the prevalence.
 
     Yields:
         Rows of `MOVE_EFFECTS`. There are none if people labelled neither the move nor the outcome.
@@ -80,12 +80,11 @@ def corrected_rows(
         return found | {"threads": sample.known_clusters, "baseline": level}
 
     later, further = _later(comparison, human), design.further[move]
-    rows, sample = sample_of(made)
-    for name in [CORRECTED, *[HUMAN_ONLY] * with_controls]:
-        cues = made.cues[rows] if name == CORRECTED else None
-        share = sample.mean(made.true[rows], cues) if move in human.values else UNKNOWN
-        yield row(name, later, design.before, further) | prevalence_columns(share)
-    if not with_controls:
+    if not controls:
+        rows, sample = sample_of(made)
+        for name, cues in {CORRECTED: made.cues[rows], HUMAN_ONLY: None}.items():
+            share = sample.mean(made.true[rows], cues) if move in human.values else UNKNOWN
+            yield row(name, later, design.before, further) | prevalence_columns(share)
         return
     own = design.before.join(design.own.drop(columns=move))
     yield row(CORRECTED_ADJUSTED, later, own, comparison.adjusted_design.further[move])
@@ -94,10 +93,8 @@ def corrected_rows(
     excess_design = comparison.excess_design
     yield row(CORRECTED_EXCESS, excess, excess_design.before, excess_design.further[move])
     if move in human.values:
-        control, further = (
-            _Variable(earlier, earlier, always),
-            comparison.control_design.further[move],
-        )
+        control = _Variable(earlier, earlier, always)
+        further = comparison.control_design.further[move]
         yield row(CORRECTED_CONTROL, control, design.before, further)
 
 

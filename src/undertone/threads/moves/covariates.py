@@ -10,14 +10,18 @@ from sklearn.preprocessing import SplineTransformer
 
 from undertone.stats.balance import MOST_SHARE
 from undertone.stats.confounders import Confounders
-from undertone.threads.moves.topics import Topics
+from undertone.threads.moves.topics import BROAD, Topics
 from undertone.threads.trees import parent_rows
 
 AUTHOR, TIME, TOPIC = "the author", "the time", "the topic"
+ADDRESSEE, DAY = "the author who is answered", f"{TIME}: day"
+COSTLY = (AUTHOR, ADDRESSEE, DAY)  # categories so fine that they leave few posts to compare
+PROLIFIC = 20  # posts, at the least
+THREADS_A_DAY = 3  # with fewer, a day is hardly more than a thread
 OUTLIERS = 0.005  # of a covariate's values at each end, which are drawn in
 MOST_LEVELS = 20  # of a category, that each get a covariate of their own
 MOST_CROSSED = 8  # covariates, whose products are covariates too
-TOPIC_SETS = (0, 8, 32, 100)  # each stretch of topics is kept or left out as one
+TOPIC_SETS = (0, 8, BROAD, 100)  # each stretch of topics is kept or left out as one
 UNITS_PER_KNOT, MOST_KNOTS = 100, 24
 
 
@@ -48,23 +52,23 @@ def main_terms(values: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([values[[]], *parts], axis=1).astype(float)
 
 
-def author_clusters(posts: pd.DataFrame) -> np.ndarray:
-    """Return the author of each of `posts` as a cluster, which is a number.
-
-    An author of over a twentieth of the posts, such as a bot, is one cluster in each thread. As a
-    whole they would be a single observation, and their level is a covariate.
-    """
-    authors, threads = _codes(posts.author_id), pd.factorize(posts.thread_id)[0]
-    is_prolific = np.bincount(authors)[authors] > MOST_SHARE * len(authors)
-    return np.asarray(pd.factorize(authors + len(authors) * is_prolific * (1 + threads))[0])
-
-
-def prolific_authors(posts: pd.DataFrame) -> pd.DataFrame:
-    """Return a flag for each author of over a twentieth of `posts`."""
-    counts = posts.author_id.value_counts()
-    names = counts.index[counts > MOST_SHARE * len(posts)].sort_values()
+def prolific_authors(posts: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
+    """Return a flag for each author of over a twentieth of `posts`, or of one of their `moves`."""
+    counts = moves.assign(**{"(posts)": 1}).groupby(posts.author_id).sum()
+    names = counts.index[((counts > MOST_SHARE * counts.sum()) & (counts >= PROLIFIC)).any(axis=1)]
     flags = {f"prolific author {n}": posts.author_id == name for n, name in enumerate(names, 1)}
     return pd.DataFrame(flags, posts.index, dtype=float)
+
+
+def author_clusters(posts: pd.DataFrame, prolific: pd.DataFrame) -> np.ndarray:
+    """Return the author of each of `posts` as a cluster, which is a number.
+
+    One whom `prolific` flags, such as a moderator, is a cluster in each thread. As a whole they
+    would be one of a few observations, and their level is a covariate.
+    """
+    authors, threads = _codes(posts.author_id), pd.factorize(posts.thread_id)[0]
+    is_prolific = prolific.any(axis=1).to_numpy()
+    return np.asarray(pd.factorize(authors + len(authors) * is_prolific * (1 + threads))[0])
 
 
 def candidates(
@@ -82,12 +86,23 @@ def candidates(
     Returns:
         The sets. Each name starts with what a sentence calls it, and may go on after a colon.
     """
-    seconds = (posts.time - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    waited = seconds - seconds.groupby(posts.thread_id).transform("min")
-    curved = {"the depth": posts.depth.astype(float), f"{TIME}: delay": waited}
-    curved |= {f"{TIME}: date": seconds} | {
-        name: column for name, column in given.items() if column.nunique() > MOST_LEVELS
-    }
+    seconds, parents = (
+        (posts.time - pd.Timestamp(0, tz="UTC")).dt.total_seconds(),
+        parent_rows(posts),
+    )
+    threads, places = pd.factorize(posts.thread_id)[0], pd.Series(order)
+    curved = {"the depth": posts.depth.astype(float)}
+    if seconds.notna().any():
+        curved |= {
+            f"{TIME}: date": seconds,
+            f"{TIME}: since the root": seconds - seconds.groupby(threads).transform("min"),
+            f"{TIME}: since the parent": (seconds - seconds.to_numpy()[parents]).where(
+                parents >= 0
+            ),
+            f"{TIME}: among the thread": places.groupby(threads).rank(),
+            f"{TIME}: among siblings": places.groupby(parents).rank().where(parents >= 0),
+        }
+    curved |= {name: column for name, column in given.items() if column.nunique() > MOST_LEVELS}
     columns = curves(curved, units)
     if seconds.nunique() > 1:
         for name, period in {"hour": 86_400, "weekday": 7 * 86_400}.items():
@@ -99,13 +114,17 @@ def candidates(
     if topics:
         for start, end in pairwise(TOPIC_SETS):
             columns[f"{TOPIC}: {start}"] = topics.scores[:, start:end]
-        parents = parent_rows(posts)
-        above = topics.scores[parents, : TOPIC_SETS[2]]
+        above = topics.scores[parents, :BROAD]
         columns[f"{TOPIC}: parent"] = above * (parents >= 0)[:, None]
-    groups = {AUTHOR: posts.author_id, "the event": posts.event, **dict(given.items())}
+    lengths = {"words": posts.text.str.count(r"\S+"), "characters": posts.text.str.len()}
+    columns |= curves({f"{TOPIC}: {unit}": n.astype(float) for unit, n in lengths.items()}, units)
+    groups = {"the event": posts.event, **dict(given.items())}
+    if (days := seconds // 86_400).nunique() * THREADS_A_DAY <= threads.max():
+        groups[DAY] = days
     many = {name: _codes(each) for name, each in groups.items() if each.nunique() > MOST_LEVELS}
     if posts.author_id.nunique() > 1:
-        many[AUTHOR] = _codes(posts.author_id)
+        many[AUTHOR] = authors = _codes(posts.author_id)
+        many[ADDRESSEE] = np.where(parents < 0, 0, 1 + authors[parents])
     return Confounders(order, columns, many)
 
 

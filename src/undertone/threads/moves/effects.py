@@ -59,7 +59,7 @@ def effects(
         The rows and columns of `threads/effects.parquet`: for each move (`tag`), estimator and
         subgroup, the effect `ate` with its interval. The row that the answer rests on has `answer`,
         `reason` and `n_needed`. It is `corrected` if there is one, and else `aipw`, for `all`. If
-        the outcome has a heavy tail, it is the one whose name ends in `_asinh`.
+        the outcome has a heavy tail, it may be the one whose name ends in `_asinh`.
 
     Raises:
         InputError: A column is missing or cannot be read, or the posts form no trees.
@@ -84,7 +84,7 @@ def effects(
     compared = comparisons(measured)
     found = move_effects(compared, random_stream(int(seed), "threads_moves"))
     answers = answers_table("threads", move_questions(compared, found))
-    deciding = [Found(compared[-1], move, found).main.estimator for move in moves]
+    deciding = [Found.on_each_scale(compared, move, found)[-1].main.estimator for move in moves]
     answers = answers.assign(tag=moves, estimator=deciding, subgroup=ALL)
     return found.merge(
         answers[["tag", "estimator", "subgroup", "answer", "reason", "n_needed"]], "left"

@@ -27,6 +27,7 @@ from undertone.threads.moves.tables import (
     MOVE_EFFECTS,
     effect_row,
     prevalence_columns,
+    rests_on_damped,
 )
 
 
@@ -34,19 +35,24 @@ def move_effects(compared: Sequence[Comparison], rng: np.random.Generator) -> pd
     """Estimate every move's effect, by each estimator.
 
     Args:
-        compared: The comparison on each scale. The controls are on the last.
+        compared: The comparison on each scale. A move's controls are on that which decides.
         rng: Draws the folds.
 
     Returns:
         The rows of `MOVE_EFFECTS`.
     """
-    rows = [
-        row | {"estimator": comparison.name_of(row["estimator"])}
-        for move in compared[0].measured.moves
-        for comparison in compared
-        for estimates in (_rows, corrected_rows)
-        for row in estimates(comparison, move, rng, with_controls=comparison is compared[-1])
-    ]
+
+    def estimated(comparison: Comparison, move: str, controls: bool) -> list[dict[str, Any]]:
+        return [
+            row | {"estimator": comparison.name_of(row["estimator"])}
+            for estimates in (_rows, corrected_rows)
+            for row in estimates(comparison, move, rng, controls)
+        ]
+
+    rows = []
+    for move in compared[0].measured.moves:
+        effects = [row for comparison in compared for row in estimated(comparison, move, False)]
+        rows += effects + estimated(compared[rests_on_damped(pd.DataFrame(effects))], move, True)
     counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")
     return pd.DataFrame(rows, columns=list(MOVE_EFFECTS.columns)).astype(counts)
 
@@ -86,19 +92,19 @@ def summary(effects: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rows(
-    comparison: Comparison, move: str, rng: np.random.Generator, with_controls: bool
+    comparison: Comparison, move: str, rng: np.random.Generator, controls: bool
 ) -> Iterator[dict[str, Any]]:
     design, rows = comparison.design, comparison.compared(move)
     labels, later = design.tags[move].to_numpy(), design.units.later.to_numpy()
     treated, outcome = labels[rows], later[rows]
     known, wanted = ~np.isnan(labels), {"aipw": (design, "aipw")}
-    if with_controls:
-        wanted |= {
+    if controls:
+        wanted = {
             "aipw_adjusted": (comparison.adjusted_design, "aipw_adjusted"),
             NEGATIVE_CONTROL: (comparison.control_design, NEGATIVE_CONTROL),
             EXCESS: (comparison.excess_design, "aipw"),
         }
-    if not comparison.damping:
+    elif not comparison.damping:
         x, y = (each - pd.Series(each).mean() for each in (treated, outcome))
         plain = clustered_slope(x, y, comparison.groupings(rows))
         yield effect_row(move, "plain", design.k, plain, rows.sum())

@@ -19,6 +19,7 @@ from undertone.threads.moves.tables import (
     CORRECTED_CONTROL,
     CORRECTED_EXCESS,
     EXCESS,
+    rests_on_damped,
 )
 from undertone.wording import listed
 
@@ -31,11 +32,21 @@ class Found:
         comparison: How posts were compared.
         move: The move.
         effects: The rows of `MOVE_EFFECTS`, for all moves and scales.
+        scales: On how many scales the effect was estimated. Either may give a yes.
     """
 
     comparison: Comparison
     move: str
     effects: pd.DataFrame
+    scales: int
+
+    @classmethod
+    def on_each_scale(
+        cls, compared: list[Comparison], move: str, effects: pd.DataFrame
+    ) -> list["Found"]:
+        """Return the estimates of `move` in `effects` for each of `compared`, the deciding last."""
+        found = [cls(comparison, move, effects, len(compared)) for comparison in compared]
+        return found if rests_on_damped(effects[effects.tag == move]) else found[::-1]
 
     @property
     def is_corrected(self) -> bool:
@@ -96,9 +107,9 @@ class Found:
         )
 
     def widened(self, row: Any) -> Estimate:
-        """Return the estimate in `row`, if there is one, widened for the number of moves."""
+        """Return the estimate in `row`, if there is one, widened for the moves and the scales."""
         found = UNKNOWN if row is None else Estimate(row.ate, row.ci_low, row.ci_high)
-        return simultaneous(found, len(self.comparison.measured.moves))
+        return simultaneous(found, self.scales * len(self.comparison.measured.moves))
 
     @property
     def decimals(self) -> int:

@@ -37,7 +37,7 @@ def move_questions(
     effect's interval within the margin, and no control that objects.
 
     Args:
-        compared: The comparison on each scale. The last one decides.
+        compared: The comparison on each scale.
         effects: The rows of `MOVE_EFFECTS`.
         checked_elsewhere: For a label that was checked on another corpus, the result in words too.
 
@@ -46,7 +46,7 @@ def move_questions(
     """
     measured, elsewhere = compared[0].measured, checked_elsewhere or {}
     for move in measured.moves:
-        scales = [Found(comparison, move, effects) for comparison in compared]
+        scales = Found.on_each_scale(compared, move, effects)
         found, margin = scales[-1], _margin(scales[-1])
         effect, links = found.effect, (found.effect, found.adjusted, found.excess)
         weakest_link = least(*(signed(link, effect.value) for link in links))
@@ -179,12 +179,14 @@ def _against_no(scales: list[Found], margin: float) -> str:
     if found.differs_by_event(margin):
         return "An average near zero would hide that. Ask about each event alone."
     if objects(scales[0].effect, _margin(scales[0])):
-        return "The move may change the few extreme outcomes. Add threads to find out."
+        return "That may matter, for the usual outcomes or the extreme ones. Add threads."
     if objects(found.adjusted):
-        remedy = "If the topic's words are what makes the move, ask again without the texts."
+        remedy = "Add those labels as covariates, if they do not follow from the move."
+        if TOPIC in found.adjusted_for:
+            remedy = "If the topic's words are what makes the move, ask again without the texts."
         return (
             f"It is {found.said(found.adjusted)} between posts that are alike in their other "
-            f"labels and their length. {remedy if TOPIC in found.adjusted_for else 'Add threads.'}"
+            f"labels and their length. {remedy}"
         )
     if objects(found.excess):
         return (

@@ -27,9 +27,12 @@ def _effect(scales: list[Found]) -> Iterator[str]:
         f"from {'a share' if measured.is_yes_or_no else 'an average'} of {level} without it."
     )
     if len(scales) > 1:
+        other = scales[0].said(scales[0].effect)
         yield (
             "That is with extreme values damped, as the outcome has a heavy tail. Its plain mean "
-            f"changes by {scales[0].said(scales[0].effect)}."
+            f"changes by {other}."
+            if found.comparison.damping
+            else f"The outcome has a heavy tail. With extreme values damped, it changes by {other}."
         )
     if found.is_corrected:
         naive = found.said(found.widened(found.naive))
@@ -66,7 +69,7 @@ def _method(found: Found) -> Iterator[str]:
         )
         yield f"Words that give the move away, such as {quoted}, are no part of the topic."
     if comparison.design.further[found.move].revealing:
-        yield "Where the text nearly gives the move away, it is not adjusted for."
+        yield "Parts of the text that give the move away are not adjusted for."
     measured = comparison.measured
     for name in dict.fromkeys([found.move, *[measured.outcome] * (not measured.is_from_trees)]):
         if (empty := measured.values[name][measured.posts.depth > 0].isna().mean()) >= MANY_EMPTY:

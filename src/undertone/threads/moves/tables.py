@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from undertone.report.tables import CONVERSATION
 from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -14,7 +15,7 @@ CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of
 CORRECTED_ADJUSTED, CORRECTED_CONTROL = "corrected_adjusted", "corrected_negative_control"
 EXCESS, CORRECTED_EXCESS = "excess", "corrected_excess"  # over the negative control
 ASINH = "_asinh"  # ends the name of an estimator whose outcome has its extreme values damped
-ON_BOTH_SCALES = ("aipw", CORRECTED)
+ON_BOTH_SCALES = ("aipw", CORRECTED, HUMAN_ONLY)
 PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
 
 MOVE_EFFECTS = Table(
@@ -22,9 +23,9 @@ MOVE_EFFECTS = Table(
     "them, their author, time and topic. `aipw_adjusted` takes their own other labels and length "
     "in place of the topic. `negative_control` is the effect on earlier posts, which should be 0. "
     "With people's labels, `corrected` repairs the model's errors, and `human_only` uses theirs "
-    "alone. One that ends in `_asinh` damps the extreme values of a heavy tail, as its controls "
-    "then do. `baseline` is the mean outcome without the move, and `prevalence` the share of posts "
-    "with it.",
+    "alone. One that ends in `_asinh` damps the extreme values of a heavy tail, as the controls do "
+    "if it decides. `baseline` is the mean outcome without the move, and `prevalence` the share of "
+    "posts with it.",
     key=EFFECTS.key,
     columns={
         **EFFECTS.columns,
@@ -116,3 +117,14 @@ def effect_row(move: str, estimator: str, k: int, effect: Estimate, n: int) -> d
 def prevalence_columns(estimate: Estimate) -> dict[str, float]:
     """Return the columns of `MOVE_EFFECTS` that hold the prevalence `estimate`."""
     return dict(zip(PREVALENCE, np.clip(estimate, 0, 1), strict=True))
+
+
+def rests_on_damped(rows: pd.DataFrame) -> bool:
+    """Return whether the answer for one move's `rows` rests on the damped outcome.
+
+    It does wherever there is one, unless the plain mean shows an effect, and shows it more clearly.
+    """
+    overall = rows[rows.subgroup == ALL].set_index("estimator")
+    main = CORRECTED if CORRECTED in overall.index else "aipw"
+    clarity = 2 * overall.ate.abs() / (overall.ci_high - overall.ci_low)
+    return main + ASINH in clarity and not clarity[main] > max(1, clarity[main + ASINH])

@@ -12,9 +12,10 @@ from sklearn.utils.extmath import randomized_svd
 TOKEN = r"[\u3040-\u9fff]|\w+|[^\w\s]"
 MOST_WORDS, FEWEST_POSTS = 5000, 5  # the vocabulary, and the posts that a word of it is in
 FITTED_POSTS = 20_000  # are enough to find the topics
-# A word is the move itself if it agrees with the label as well as two good coders do, or if the
-# posts that have it nearly always make the move, and other posts far less often.
-AGREEMENT, PRECISION, ODDS_RATIO = 0.7, 0.9, 10
+# A word is the move itself if it agrees with the label as well as two good coders do. So are words
+# whose posts nearly always make the move, if together they agree with it that well.
+AGREEMENT, PRECISION = 0.7, 0.85
+BROAD = 24  # topics
 TELLING_Z, MOST_TELLING = 4.0, 30
 
 
@@ -22,7 +23,7 @@ class Topics(NamedTuple):
     """The posts' texts as numbers.
 
     Attributes:
-        scores: (posts, topics), with the largest topic first.
+        scores: (posts, topics), with the broad topics first.
         words: (posts, words): whether each post has each word that is not a move.
         move_words: For each move, the words that were taken to be that move, commonest first.
     """
@@ -62,12 +63,19 @@ def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int, posts: int) ->
     if not kept.any():
         return None
     words = words[:, kept]
-    # Rare words say more of a topic, and the root keeps the rarest from each becoming one.
-    weighted = csr_array(words * np.sqrt(np.log(len(texts) / counts[kept])), dtype=np.float32)
-    axes = randomized_svd(weighted[fitted], most, n_iter=2, random_state=0)[2]
+    # The broad topics lie in common words. Narrow ones show once each word counts equally in all.
+    broad, equal = np.sqrt(np.log(len(texts) / counts[kept])), counts[kept] ** -0.5
+    axes = np.vstack(
+        [
+            randomized_svd(csr_array(words[fitted] * weights), n, n_iter=3, random_state=0)[2]
+            * weights
+            for weights, n in [(broad, min(most, BROAD)), (equal, most - BROAD)]
+            if n > 0
+        ]
+    ).astype(np.float32)
     places = texts.index, np.arange(len(texts))
     to_posts = csr_array((np.ones(len(texts), np.float32), places), (posts, len(texts)))
-    return Topics(to_posts @ (weighted @ axes.T), to_posts @ words, move_words)
+    return Topics(to_posts @ (words @ axes.T), to_posts @ words, move_words)
 
 
 def telling_words(topics: Topics, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -89,15 +97,17 @@ def telling_words(topics: Topics, rows: np.ndarray, residuals: np.ndarray) -> np
 
 
 def _is_the_move(words: csr_array, labels: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(labels)
-    posts, made = known.sum(), np.nansum(labels)
-    having, both = known @ words, np.nan_to_num(labels) @ words
+    words, labels = words[~np.isnan(labels)], labels[~np.isnan(labels)]
+    posts, made = len(labels), labels.sum()
     if made in (0, posts):
         return np.zeros(words.shape[1], bool)
-    share = made / posts
-    spread = np.sqrt(having * (posts - having) * share * (1 - share)).clip(min=1)
+    share, having, both = made / posts, words.sum(axis=0), labels @ words
+
+    def agrees(having: np.ndarray, both: np.ndarray) -> np.ndarray:
+        spread = np.sqrt(having * (posts - having) * share * (1 - share)).clip(min=1)
+        return np.asarray(np.abs(both - having * share) / spread >= AGREEMENT)
+
     # One imagined post of average kind keeps a rare word from seeming certain.
-    given, otherwise = (both + share) / (having + 1), (made - both + share) / (posts - having + 1)
-    odds_ratio = given / (1 - given) * (1 - otherwise) / otherwise
-    agrees = np.abs(both - having * share) / spread >= AGREEMENT
-    return np.asarray(agrees | (given >= PRECISION) & (odds_ratio >= ODDS_RATIO))
+    is_sure = (both + share) / (having + 1) >= max(PRECISION, 1 - (1 - share) / 4)
+    has_any = words @ is_sure > 0
+    return np.asarray(agrees(having, both) | is_sure & agrees(has_any.sum(), labels @ has_any))
