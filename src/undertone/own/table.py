@@ -178,6 +178,8 @@ class OwnTable:
         Returns:
             Each row's label. It is null where the cell is empty, or is mapped to no label.
         """
+        if column not in self:
+            return pd.Series(None, self.cells.index, dtype="str")
         known = {
             normalised(word): label for label, words in spellings.items() for word in words.split()
         }

@@ -6,7 +6,6 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from sklearn.preprocessing import SplineTransformer
 
 from undertone.stats.balance import MOST_SHARE
 from undertone.stats.confounders import Confounders
@@ -106,7 +105,7 @@ def candidates(
     columns = curves(curved, units)
     if seconds.nunique() > 1:
         for name, period in {"hour": 86_400, "weekday": 7 * 86_400}.items():
-            columns[f"{TIME}: {name}"] = _spline(seconds % period / period, units, "periodic")
+            columns[f"{TIME}: {name}"] = _spline(seconds % period / period, units)
     if 1 < given.shape[1] <= MOST_CROSSED:
         scores = ndtri(_ranks(given)).fillna(0).to_numpy().T
         products = [a * b for a, b in combinations(scores, 2)]
@@ -132,19 +131,20 @@ def curves(values: Mapping[str, pd.Series], units: int) -> dict[str, np.ndarray]
     """Return for each of `values` that varies a line and a spline, as fine as `units` allow."""
     return {
         name: np.column_stack(
-            [as_numbers(column.to_frame()), _spline(_ranks(column), units, "constant")]
+            [as_numbers(column.to_frame()), _spline(_ranks(column), units)]
         ).astype(np.float32)
         for name, column in values.items()
         if column.nunique() > 2
     }
 
 
-def _spline(places: pd.Series, units: int, extrapolation: str) -> np.ndarray:
-    """A basis of piecewise linear curves over `places`, which run from 0 to 1."""
-    knots = np.linspace(0, 1, np.clip(units // UNITS_PER_KNOT, 5, MOST_KNOTS + 1))[:, None]
-    basis = SplineTransformer(degree=1, knots=knots, extrapolation=extrapolation)
-    values = basis.fit_transform(places.fillna(0).to_frame()) * places.notna().to_numpy()[:, None]
-    return np.asarray(values, dtype=np.float32)
+def _spline(places: pd.Series, units: int) -> np.ndarray:
+    """A basis of piecewise linear curves over `places`, which run from 0 to 1, or are NaN."""
+    pieces = int(np.clip(units // UNITS_PER_KNOT, 4, MOST_KNOTS))
+    distances = pieces * places.to_numpy(np.float32)[:, None] - np.arange(
+        pieces + 1, dtype=np.float32
+    )
+    return np.asarray(np.fmax(1 - np.abs(distances), 0))
 
 
 def _ranks(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
