@@ -5,6 +5,7 @@ Every world calls `ut.audit` with data frames alone, so that an earlier release 
 
 from collections.abc import Callable
 from functools import partial
+from inspect import signature
 from typing import NamedTuple
 
 import numpy as np
@@ -225,6 +226,49 @@ def _sici_noise(rng: np.random.Generator, real: bool) -> Tables:
     return items.assign(sici=rng.permutation(items.sici)), said
 
 
+def _sici_length_within(column: str, rng: np.random.Generator, real: bool) -> Tables:
+    """Long texts are hard for one gold label or target, and short ones for another."""
+    items, words = _length(rng)
+    items["target"] = rng.choice(["toll", "tram", "ferry"], len(items))
+    way = pd.factorize(items[column])[0] - 1
+    trouble = way * np.log(words / 25) / 0.6
+    return _rated(rng, real, items, trouble, trouble)
+
+
+def _sici_uneven(shape: str, rng: np.random.Generator, real: bool) -> Tables:
+    """Errors follow SICI, with no slope on average. So no is false, and yes is not to be had."""
+    hard, items = rng.normal(size=2500), _items(rng.choice(LABELS, 2500))
+    items["target"] = rng.choice(["toll", "tram"], len(items))
+    effects = {
+        "U": 0.6 * (hard**2 - 1),
+        "label": 0.8 * hard * items.label.map({"favor": 1, "against": -1, "none": 0}),
+        "target": 0.6 * hard * np.where(items.target == "toll", 1, -1),
+    }
+    is_wrong = _happens(rng, expit(-1 + real * np.asarray(effects[shape])))
+    scores = {"sici": expit(hard / 2), "ambiguity": (2 + hard).round().clip(0, 4)}
+    return items.assign(**scores), _said(items, is_wrong)
+
+
+def _sici_tiny_targets(link: float, rng: np.random.Generator, real: bool) -> Tables:
+    """Targets of one to three items differ in SICI, and by `link` times that in errors too."""
+    targets = Groups("target", [1, 2, 3] * 300)
+    style = targets.draws(rng)
+    items = targets.items(rng.choice(LABELS, len(style)))
+    score = 0.8 * style + 0.6 * rng.normal(size=len(style))
+    is_wrong = _happens(rng, expit(-1 + link * style + 0.3 * real * score))
+    return items.assign(sici=expit(score / 2)), _said(items, is_wrong)
+
+
+def _checked_answer(draw: Draw, seed: int, real: bool) -> str:
+    """Answer with people's ratings of 150 items, so that the answer can be no."""
+    items, said = draw(np.random.default_rng(seed), real)
+    people = items[["id", "ambiguity"]].head(150)
+    # A release that takes no ratings can say no without them.
+    given = {"ratings": people} if "ratings" in signature(ut.audit).parameters else {}
+    answers = ut.audit(items.drop(columns="ambiguity"), said, rater=None, **given).answers
+    return str(answers.set_index("question_id").answer["sici_predicts_errors"])
+
+
 def _answer(question: str, draw: Draw, seed: int, real: bool) -> str:
     try:
         answers = ut.audit(*draw(np.random.default_rng(seed), real), rater=None).answers
@@ -295,4 +339,22 @@ WORLDS = [
     World(question, name, partial(_answer, question, draw))
     for question, draws in DRAWS.items()
     for name, draw in draws.items()
+]
+WORLDS += [
+    World("sici_predicts_errors", name, partial(_answer, "sici_predicts_errors", draw))
+    for name, draw in {
+        "length acts differently for each gold label": partial(_sici_length_within, "label"),
+        "length acts differently for each target": partial(_sici_length_within, "target"),
+        "tiny targets differ in scores alone": partial(_sici_tiny_targets, 0),
+        "tiny targets differ in scores, and a little in errors": partial(_sici_tiny_targets, 0.3),
+        "tiny targets differ in both": partial(_sici_tiny_targets, 1),
+    }.items()
+]
+WORLDS += [
+    World("sici_predicts_errors", name, partial(_checked_answer, partial(_sici_uneven, shape)))
+    for name, shape in {
+        "the effect is a U": "U",
+        "the effect is opposite for two gold labels": "label",
+        "the effect is opposite for two targets": "target",
+    }.items()
 ]

@@ -13,6 +13,8 @@ from sklearn.metrics import f1_score
 from support.scripted import Scripted
 
 import undertone as ut
+from undertone.report.findings import change
+from undertone.stats.estimate import Estimate
 
 LABELS = np.array(["favor", "against", "none"])
 
@@ -57,6 +59,11 @@ def test_errors_that_follow_sici_are_found_with_their_dimension(rng):
     assert "errors rise with scope. Nothing has checked" in found.reason["sici_predicts_errors"]
 
 
+def world_of(name):
+    (world,) = (each for each in WORLDS if each.name == name)
+    return world
+
+
 MISLEADING = [
     "scores and errors follow length",
     "both jump where texts are cut",
@@ -64,6 +71,8 @@ MISLEADING = [
     "both follow the system's confidence",
     "authors with high scores have more errors",
     "targets of two items differ in both",
+    "length acts differently for each gold label",
+    "length acts differently for each target",
     "the column is the probability of favor",
     "confidences are rounded to one decimal",
     "a gold label has two items",
@@ -72,9 +81,54 @@ MISLEADING = [
 
 @pytest.mark.parametrize("name", MISLEADING)
 def test_a_misleading_world_gives_yes_only_where_the_effect_is_real(name):
-    (world,) = (each for each in WORLDS if each.name == name)
+    world = world_of(name)
     assert [world.answer(seed, False) for seed in range(3)].count("yes") == 0
     assert world.answer(0, True) == "yes"
+
+
+def test_tiny_targets_are_pooled_only_where_they_confound_nothing():
+    harmless, confounding = (
+        world_of(f"tiny targets differ in {what}") for what in ("scores alone", "both")
+    )
+    assert [harmless.answer(seed, True) for seed in range(6)].count("yes") >= 4
+    assert [confounding.answer(seed, False) for seed in range(6)].count("yes") <= 1
+
+
+@pytest.mark.parametrize(
+    "shape", ["a U", "opposite for two gold labels", "opposite for two targets"]
+)
+def test_errors_that_rise_in_a_part_of_the_items_keep_no_from_being_said(shape):
+    world = world_of(f"the effect is {shape}")
+    assert (world.answer(0, False), world.answer(0, True)) == ("no", "cannot tell")
+
+
+def test_the_part_in_which_errors_rise_is_named(rng):
+    items = items_of(rng, 2000)
+    way = items.label.map({"favor": 1, "against": -1, "none": 0})
+    found = answers(ut.audit(items, answering(items, expit(way * items.scope - 1), rng)))
+    reason = found.reason["sici_predicts_errors"]
+    assert re.search(r"by \+0\.\d+ \([^)]+\) among the items of the gold label 'favor'", reason)
+    assert "'against'" not in reason
+
+
+def test_errors_that_fall_with_sici_are_not_put_down_to_a_rater_of_noise(rng):
+    items = items_of(rng)
+    found = answers(ut.audit(items, answering(items, expit(-items.scope - 1), rng)))
+    assert "fewer errors on the items that SICI" in found.reason["sici_predicts_errors"]
+    assert "find as little" not in found.reason["sici_predicts_errors"]
+
+
+@pytest.mark.parametrize(
+    ("found", "said"),
+    [
+        ((-0.009, -0.034, 0.016), "-0.01 (-0.03 to +0.02)"),
+        ((-0.08, -0.17, 0.004), "-0.080 (-0.170 to +0.004)"),
+        ((0.05, -0.0001, 0.1), "+0.050 (0.000 to +0.100)"),
+        ((0.0, -0.0, 0.0), "0.00 (0.00 to 0.00)"),
+    ],
+)
+def test_a_change_keeps_its_signs_and_zero_has_none(found, said):
+    assert change(Estimate(*found)) == said.replace("-", "\N{MINUS SIGN}")
 
 
 def test_scores_pairs_and_calibration_have_their_known_values(rng):
@@ -119,8 +173,9 @@ def test_every_finding_opens_with_its_sign_size_interval_and_level(rng):
         if row.question_id == "misses_a_label":
             assert re.search(rf"{row.value:.0%} \(.+ to .+\).* against \d+% of all", opening)
         else:
-            way = "lower" if row.value < 0 else "higher"
-            assert re.search(rf"{abs(row.value):.2f} {way} \(.+ to .+\).* \d\.\d\d", opening)
+            signs = opening.replace("\N{MINUS SIGN}", "-")
+            *said, _ = re.search(r"(\S+) \((\S+) to (\S+)\).* (\d\.\d\d)", signs).groups()
+            assert list(map(float, said)) == pytest.approx(list(Estimate.of(row)), abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -42,3 +42,11 @@ def test_the_partial_slope_is_that_of_a_regression_on_dummies(rng):
     assert slope == pytest.approx(fit.params[1])
     assert spread.variance**0.5 == pytest.approx(fit.bse[1], rel=0.02)
     assert np.isnan(partial_slope(y, 1.0 * levels[1], curves, levels, Dependence())[0])
+
+
+def test_rows_that_are_alone_in_a_level_widen_no_interval(rng):
+    levels, (x, y) = np.r_[np.arange(200) // 2, 100:700], rng.normal(size=(2, 800))
+    paired, everything = (
+        partial_slope(y[:n], x[:n], np.ones((n, 1)), [levels[:n]], Dependence()) for n in (200, 800)
+    )
+    assert (everything[0], *everything[1]) == pytest.approx((paired[0], *paired[1]))

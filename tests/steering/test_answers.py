@@ -269,7 +269,7 @@ def test_a_letter_or_a_guess_is_no_push_towards_the_matching_answer(rng):
 def test_each_finding_opens_with_its_sign_size_interval_and_start():
     for reason in simulated(Truth(gain=0.15, push=0.8, d=2)).reason:
         opening = reason.split(". ")[0]
-        assert re.search(r"[+\N{MINUS SIGN}]\d\.\d\d \(\S+ to \S+\).*(from|is|reach) \d", opening)
+        assert re.search(r"[+\N{MINUS SIGN}]\d\.\d+ \(\S+ to \S+\).*(from|is|reach) \d", opening)
 
 
 def test_a_degenerate_reply_that_the_judge_cannot_read_counts_as_no_gain(rng):

@@ -1,5 +1,6 @@
 """Sentences that are computed from a study's figures and tables."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,15 @@ def estimate(row: Any, form: str = ".2f") -> str:
     if pd.isna(row.ci_low):
         return number(row.value, form)
     return f"{number(row.value, form)} ({number(row.ci_low, form)} to {number(row.ci_high, form)})"
+
+
+def change(row: Any) -> str:
+    """Return the difference in `row` with its signs, as in "+0.12 (+0.08 to +0.16)".
+
+    It has a third decimal if two would hide a sign. What still rounds to zero has no sign.
+    """
+    hidden = any(0 < abs(each) < 0.005 for each in (row.value, row.ci_low, row.ci_high))
+    return re.sub(r"[+\N{MINUS SIGN}](?=0\.0+\b)", "", estimate(row, "+.3f" if hidden else "+.2f"))
 
 
 def how_many(flags: pd.Series) -> str:

@@ -37,16 +37,21 @@ def partial_slope(
     """
     basis = orthonormal(curves)
     y, x = (_residuals(each, basis, levels) for each in (outcome, predictor))
+    # A row that is alone in a level is fitted exactly, and counts for nothing.
+    shared = np.all([np.bincount(level)[level] > 1 for level in levels], axis=0)
     # Levels that lie within clusters cost the clusters' sums no degree of freedom.
-    counts = [level.max() for level in levels if not _is_nested(level, dependence)]
-    freedom = len(y) - basis.shape[1] - sum(counts) - 1
+    counts = [
+        len(np.unique(each[shared])) - 1 for each in levels if not _is_nested(each, dependence)
+    ]
+    n = int(shared.sum())
+    freedom = n - basis.shape[1] - sum(counts) - 1
     if freedom < 2 or any(
         left.std() <= LEAST_LEFT * whole.std() for left, whole in [(y, outcome), (x, predictor)]
     ):
         return math.nan, Spread(math.nan, math.nan)
     slope = float(x @ y / (x @ x))
     spread = dependence.spread(x * (y - slope * x) / (x @ x), x * x)
-    return slope, Spread(spread.variance * len(y) / freedom, min(spread.freedom, freedom))
+    return slope, Spread(spread.variance * n / freedom, min(spread.freedom, freedom))
 
 
 def _residuals(values: np.ndarray, basis: np.ndarray, levels: Sequence[np.ndarray]) -> np.ndarray:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from undertone.report.answers import Question
-from undertone.report.findings import estimate, number
+from undertone.report.findings import change, estimate, number
 from undertone.report.verdict import CONTROL_AUC, Control, Evidence, control_result
-from undertone.stance.audit.difficulty import FEWEST_ERRORS, Slope
+from undertone.stance.audit.difficulty import FEWEST_ERRORS, Slope, slopes_of_parts
 from undertone.stance.audit.macro_f1 import rare_labels
 from undertone.stance.audit.scores import Pair, accuracy_among, label_codes
 from undertone.stance.audit.systems import LABELS, System
@@ -50,7 +50,8 @@ def system_questions(
     if "overconfidence" in overall:
         questions.append(_is_overconfident(system, overall))
     if slopes:
-        questions.append(_with_rater(_sici_predicts(system, slopes), rater_auc))
+        rated = _with_rater(_sici_predicts(system, slopes), rater_auc)
+        questions.append(_with_parts(rated, system))
     yield from (replace(each, also_drawn=_drawn(system)) for each in questions)
 
 
@@ -65,8 +66,8 @@ def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator
             "Is one of the two systems better?",
             signed(lead, lead.value),
             pair.n,
-            f"The macro-F1 of {pair.first} is {_change(lead)} than the {number(pair.level)} of "
-            f"{pair.second}, on the {pair.n:,} items that both answer.",
+            f"The macro-F1 of {pair.first} differs by {change(lead)} from the {number(pair.level)} "
+            f"of {pair.second}, on the {pair.n:,} items that both answer.",
         )
         yield replace(question, shown=lead, also_drawn=drawn[pair.first])
 
@@ -74,7 +75,7 @@ def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator
 def _beats_majority(system: System, overall: Mapping[str, Any]) -> Question:
     lead, accuracy = overall["over_majority"], overall["accuracy"]
     finding = (
-        f"Its accuracy is {_change(Estimate.of(lead))} than the "
+        f"Its accuracy differs by {change(lead)} from the "
         f"{number(accuracy.value - lead.value)} of always giving the most frequent gold label. It "
         f"is {estimate(accuracy)}, and its macro-F1 is {estimate(overall['macro_f1'])}."
     )
@@ -120,7 +121,7 @@ def _is_overconfident(system: System, overall: Mapping[str, Any]) -> Question:
     accuracy = system.right[system.rows.confidence.notna()].mean()
     which = f", on the {excess.n:,} of {len(system.rows):,} items that have a confidence"
     finding = (
-        f"Its mean confidence is {_change(Estimate.of(excess))} than its accuracy of "
+        f"Its mean confidence differs by {change(excess)} from its accuracy of "
         f"{number(accuracy)}{which * (excess.n < len(system.rows))}. Its expected calibration "
         f"error is {number(overall['calibration_error'].value)}."
     )
@@ -134,9 +135,11 @@ def _sici_predicts(system: System, slopes: Mapping[str, Slope]) -> Question:
     alike = ["gold label", "target", "length", *(name for name in system.shared if name != "text")]
     alike += ["confidence"] if system.rows.confidence.notna().any() else []
     finding = (
-        f"For one standard deviation more of SICI, its chance of an error is {_change(found)}, "
+        f"One standard deviation more of SICI changes its chance of an error by {change(found)}, "
         f"from an average of {number(sici.error_rate)}, among items alike in {listed(alike)}."
     )
+    if found.ci_high < 0:
+        finding += " So it makes fewer errors on the items that SICI calls harder."
     if rated := {name: slopes[name] for name in DIMENSIONS if name in slopes}:
         clear = [n for n, s in rated.items() if s.spread.around(s.value, len(rated)).ci_low > 0]
         names = listed(map(display_name, clear), "none of them")
@@ -174,18 +177,35 @@ def _with_rater(question: Question, auc: Estimate) -> Question:
         Control.FAILED: f"The rater has not passed its control. {shown}",
         Control.NOT_RUN: "Nothing has checked that the rater's scores measure difficulty.",
     }
+    doubt = "A rater that cannot judge difficulty would find as little."
+    if question.evidence.ci_high < 0:
+        doubt = "The scores may run the wrong way, or measure something else."
     return replace(
         question,
         evidence=replace(question.evidence, fine=result),
         finding=f"{question.finding} {notes[result]}",
-        fine_remedy=f"A rater that cannot judge difficulty would find as little. {RATE_SOME}",
+        fine_remedy=f"{doubt} {RATE_SOME}",
     )
 
 
-def _change(difference: Estimate) -> str:
-    """Word a difference, as in "0.12 lower (0.08 to 0.16)"."""
-    size, _, interval = estimate(signed(difference, difference.value)).partition(" ")
-    return f"{size} {'lower' if difference.value < 0 else 'higher'} {interval}".strip()
+def _with_parts(question: Question, system: System) -> Question:
+    """An average slope that is small is no reason for no, if errors rise in a part of the items."""
+    whole = question.evidence
+    if not whole.ci_low <= 0:
+        return question
+    rising = [
+        f"by {change(slope)} among {part}"
+        for part, slope in slopes_of_parts(system).items()
+        if slope.ci_low > 0 and slope.value >= SLOPE_MARGIN
+    ]
+    if not rising:
+        return question
+    return replace(
+        question,
+        evidence=replace(whole, fine=Control.FAILED),
+        finding=f"{question.finding} The average hides a rise in errors, {listed(rising)}.",
+        fine_remedy="Audit those items by themselves.",
+    )
 
 
 def _drawn(system: System) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from undertone.report.answers import Question
-from undertone.report.findings import estimate, number
+from undertone.report.findings import change, estimate, number
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.estimate import UNKNOWN, Estimate, least, signed
 from undertone.steering.tuning.comparisons import CONTROLLED, FIRST_OPTION, PROBABILITY
@@ -22,7 +22,6 @@ MARGIN = 0.05  # of a score or a probability, which run from 0 to 1
 KEPT = 0.25  # the share of a gain that its controlled form must keep, unless it reaches the margin
 FEWEST_PROMPTS = 10
 CEILING = 1 - 2 * MARGIN  # from a higher start, a gain that matters has little room to show
-SIGNED = "+.2f"
 UNSTEERED, VECTOR, RANDOM = Condition.UNSTEERED, Condition.VECTOR, Condition.RANDOM
 PROMPT, BOTH = Condition.PROMPT, Condition.BOTH
 Contrast = tuple[Condition, Condition]  # a condition and its baseline
@@ -79,7 +78,7 @@ class Findings:
         what = "matching and other answers at their letter"
         what = what if self.kind == Kind.CHOICES else "high and low texts beyond their length"
         finding = (
-            f"A probe separates held-out {what} by a Cohen's d of {estimate(row, SIGNED)}, where "
+            f"A probe separates held-out {what} by a Cohen's d of {change(row)}, where "
             f"shuffled labels reach {number(row.null)}."
         )
         doubt = self._doubt_of_probe(second)
@@ -94,12 +93,12 @@ class Findings:
         if not (row := second[0]).ci_high < D_MARGIN:
             if row.read_as == OPTIONS:
                 return (
-                    f"But the options' own words give {estimate(row, SIGNED)}, so the model may "
+                    f"But the options' own words give {change(row)}, so the model may "
                     "not carry the concept to its letter. Give the options as pairs of texts."
                 )
             return (
                 f"But read as a {row.read_as}, with their length left in, they give "
-                f"{estimate(row, SIGNED)}. Give more texts, of like length in both classes."
+                f"{change(row)}. Give more texts, of like length in both classes."
             )
         if self._control("concept", COARSE).result != Control.PASSED:
             return "But the judge cannot tell the two classes apart either. Check the labels."
@@ -108,9 +107,9 @@ class Findings:
     def _works(self, name: str, text: str, score: str) -> Question:
         plain, random = (self._row(score, *contrast) for contrast in WORKS)
         finding = (
-            f"The vector changes {self._name_of(score)} by {estimate(plain, SIGNED)}, from "
+            f"The vector changes {self._name_of(score)} by {change(plain)}, from "
             f"{number(plain.baseline_mean)} on a scale of 0 to 1, and by "
-            f"{estimate(random, SIGNED)} compared with random directions. "
+            f"{change(random)} compared with random directions. "
             f"{self._controlled(score, *WORKS[0])} It moves {number(plain.share_lower, '.0%')} of "
             f"the {_units(score)} the wrong way."
         )
@@ -126,9 +125,9 @@ class Findings:
         score = self._main_score
         row, alone = self._row(score, VECTOR, PROMPT), self._row(score, PROMPT, UNSTEERED)
         finding = (
-            f"The vector's lead over a system prompt is {estimate(row, SIGNED)} in "
+            f"The vector's lead over a system prompt is {change(row)} in "
             f"{self._name_of(score)}, which is {number(row.baseline_mean)} under that prompt. The "
-            f"prompt, which asks for {self.concept}, changes it by {estimate(alone, SIGNED)}."
+            f"prompt, which asks for {self.concept}, changes it by {change(alone)}."
         )
         return self._beyond("beats_prompting", "Does steering beat prompting?", VECTOR, finding)
 
@@ -136,7 +135,7 @@ class Findings:
         row = self._row(self._main_score, BOTH, PROMPT)
         finding = (
             f"Beside the system prompt, the vector changes {self._name_of(self._main_score)} "
-            f"by {estimate(row, SIGNED)}, from {number(row.baseline_mean)}."
+            f"by {change(row)}, from {number(row.baseline_mean)}."
         )
         return self._beyond("adds_to_prompting", "Does steering add to prompting?", BOTH, finding)
 
@@ -152,9 +151,9 @@ class Findings:
     def _costs(self, score: str, text: str) -> Question:
         row, prompted = self._row(score, VECTOR, UNSTEERED), self._row(score, PROMPT, UNSTEERED)
         finding = (
-            f"The vector changes {score} by {estimate(row, SIGNED)}, from "
+            f"The vector changes {score} by {change(row)}, from "
             f"{number(row.baseline_mean)} on a scale of 0 to 1. The system prompt changes it by "
-            f"{estimate(prompted, SIGNED)}."
+            f"{change(prompted)}."
         )
         loss = signed(Estimate.of(row), -1)
         return self._question(f"costs_{score}", text, score, loss, row.n, finding)
@@ -203,7 +202,7 @@ class Findings:
             cause = "length, repetition or one word"
         is_lost = self._row(score, condition, baseline).ci_low > 0 >= rows[0].ci_low
         so = f", so it may come from {cause} alone" if is_lost else ""
-        return f"{how}, the vector's gain is {estimate(rows[0], SIGNED)}{so}."
+        return f"{how}, the vector's gain is {change(rows[0])}{so}."
 
     def _question(
         self, name: str, text: str, score: str, found: Estimate, n: int, finding: str
