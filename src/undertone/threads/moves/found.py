@@ -119,7 +119,7 @@ class Found:
 
     def said(self, found: Estimate) -> str:
         """Return the estimate `found` with its sign and interval."""
-        return estimate(found, f"+,.{self.decimals}f")
+        return estimate(found, f"+z,.{self.decimals}f")
 
     @cached_property
     def _rows(self) -> pd.DataFrame:
