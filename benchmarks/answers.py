@@ -16,6 +16,7 @@ from types import ModuleType
 
 from benchmarks.release import LATEST, PEERS, environment_of, release_checkout
 from benchmarks.worlds.world import World
+from undertone.errors import InputError
 
 QUESTIONS = ["effects", "audit", "concept"]
 COLUMNS = ["question", "world", "false yes", "false no", "true no", "power", f"power at {LATEST}"]
@@ -23,10 +24,17 @@ DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))  # without the effect, and h
 FIRST_SEED = 100_000  # no method was developed on these
 
 
+def answer_or_refusal(world: World, seed: int, is_real: bool) -> str:
+    try:
+        return world.answer(seed, is_real)
+    except InputError:
+        return "refused"
+
+
 def shares(world: World, is_real: bool) -> Counter[str]:
     """Return the percentage of each answer in `world`, with its effect if `is_real`."""
     seeds = range(FIRST_SEED, FIRST_SEED + DRAWS // (1 + is_real))
-    counts = Counter(world.answer(seed, is_real) for seed in seeds)
+    counts = Counter(answer_or_refusal(world, seed, is_real) for seed in seeds)
     return Counter({answer: round(100 * n / len(seeds)) for answer, n in counts.items()})
 
 

@@ -21,7 +21,10 @@ def finding(scales: list[Found]) -> str:
 
 def _effect(scales: list[Found]) -> Iterator[str]:
     found = scales[-1]
-    measured, level = found.comparison.measured, number(found.main.baseline, f"z,.{found.decimals}f")
+    measured, level = (
+        found.comparison.measured,
+        number(found.main.baseline, f"z,.{found.decimals}f"),
+    )
     yield (
         f"With {found.move}, {measured.outcome_in_words} changes by {found.said(found.effect)}, "
         f"from {'a share' if measured.is_yes_or_no else 'an average'} of {level} without it."
