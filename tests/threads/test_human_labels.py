@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from benchmarks.worlds.effects import Forum
 from benchmarks.worlds.moves import EFFECT, plant, random_trees
 from python_calamine import CalamineWorkbook
 from support.moves import answered, row_of
@@ -223,3 +224,13 @@ def test_label_studios_answers_are_read_and_not_what_it_imported(both_mislabelle
     (path := tmp_path / "export.json").write_text(json.dumps(tasks))
     human = read_human_labels(OwnFile("human_labels", path, {}, {}), measured)
     assert human.values.real.dropna().equals(true.real[20::30])
+
+
+def test_a_text_that_gives_the_true_move_away_does_not_shrink_the_corrected_effect(rng):
+    forum = Forum(rng, (10,) * 300)
+    true = forum.coin()
+    posts = forum.table(score=forum.passed_down(true) + forum.noise(), real=true & forum.coin())
+    posts["text"] += np.where(true, " w1 w2 w3 w1 w2 w3 w1 w2", "")
+    people = posts[["post_id"]].assign(real=true).sample(600, random_state=0)
+    row = row_of(ut.effects(posts, ["real"], "score", human_labels=people), "corrected")
+    assert 0.6 < row.ci_low < 1 < row.ci_high

@@ -117,7 +117,7 @@ def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkou
     results = checked(threads.parent, said)
     assert "Does sorry change score in the replies? Yes." in said
     (answer,) = read_table(results / "answers.parquet").itertuples()
-    assert (answer.answer, answer.reason[:9]) == ("yes", "Corrected")
+    assert (answer.answer, "This is corrected" in answer.reason) == ("yes", True)
     shares = read_table(threads / "move_summary.parquet").set_index("estimator").loc["corrected"]
     true = (pd.read_csv(EXAMPLES / "moves.csv").apology == "yes").mean()
     assert shares.prevalence_low < true < shares.prevalence_high

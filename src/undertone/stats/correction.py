@@ -130,10 +130,21 @@ class Sample:
             return UNKNOWN
         features = covariates if cues is None else np.column_stack([cues, covariates])
         is_sampled = [bool(np.isnan(true).any()) for true in (treated, outcome)]
-        t = self._predicted(treated, features).clip(0, 1) if is_sampled[0] else treated
-        y = self._predicted(outcome, features) if is_sampled[1] else outcome
+        further = further or Confounders(self.clusters)
+
+        def predicted(true: np.ndarray) -> np.ndarray:
+            first = self._predicted(true, features)
+            if not further.columns:
+                return first
+            # What they explain must be in the prediction, or it would not be adjusted for. They
+            # get a penalty of their own, which would otherwise drown the few good cues.
+            rest = self._predicted(true - first, np.hstack([*further.columns.values()]))
+            return np.asarray(first + rest)
+
+        t = predicted(treated).clip(0, 1) if is_sampled[0] else treated
+        y = predicted(outcome) if is_sampled[1] else outcome
         shares = capped_weights(self.clusters)
-        balance = Balance(covariates, further or Confounders(self.clusters), self.clusters, shares)
+        balance = Balance(covariates, further, self.clusters, shares)
         # The residuals of the predictions, which all units have, and those of the true values.
         t_rest, y_rest = balance.residuals(t), balance.residuals(y)
         true_t, true_y = t_rest + treated - t, y_rest + outcome - y

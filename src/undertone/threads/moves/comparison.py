@@ -158,7 +158,14 @@ class Comparison:
             first[f"{TOPIC}: telling words"] = telling_words(topics, rows, rest)
         candidates = replace(candidates, columns={**first, **candidates.columns})
         of_text = [name for name in candidates.names if name.startswith((TOPIC, OTHERS))]
-        return candidates.predictive(rows, x, t, y, of_text, COSTLY)
+        chosen, human = candidates.predictive(rows, x, t, y, of_text, COSTLY), self.measured.human
+        true = human.values.get(treated.name) if human else None
+        if true is None or not (rows := (true.notna() & later.notna()).to_numpy()).any():
+            return chosen
+        # A text may give the true move away, and not a poor model's label of it.
+        x, t, y = (part.to_numpy(float)[rows] for part in (before, true, later))
+        revealing = chosen.predictive(rows, x, t, y, of_text).revealing
+        return replace(chosen.without(revealing), revealing=[*chosen.revealing, *revealing])
 
 
 def comparisons(measured: Measurements) -> list[Comparison]:
