@@ -14,7 +14,9 @@ MOST_SHARE = 0.05  # of all weight, that one cluster may have
 # Shares of a covariate's variance that lie within the categories. Below the first they absorb it.
 # Below the second it drifts, as the date does, and is taken not to answer to any outcome.
 ABSORBED, SLOW = 1e-3, 0.3
-MOST_SWEEPS, SETTLED = 100, 1e-4  # of taking out the means of several categories in turn
+# The means of several categories are taken out in turn. That settles slowly, so the covariates get
+# only a few sweeps, and the weights that come of them are refined until they balance both.
+MOST_SWEEPS, FEW_SWEEPS, REFINEMENTS, SETTLED = 100, 2, 4, 1e-4
 
 
 class Balance:
@@ -49,11 +51,12 @@ class Balance:
         # Once the columns are orthonormal, single precision is enough, and twice as fast.
         x, slow = orthonormal(x, np.float32), 0
         if groups:  # axes that are unrelated within the categories too, and do vary there
-            varying = self._within(x.copy())
+            varying = self._within(x.copy(), FEW_SWEEPS)
             shares, axes = np.linalg.eigh(varying.T @ varying)
             x = x @ (axes[:, shares > ABSORBED] / np.sqrt(shares[shares > ABSORBED]))
             slow = int(np.count_nonzero((shares > ABSORBED) & (shares < SLOW)))
-        drifting = self._within(self._within(x[:, :slow].copy()) * self._weights)
+        drifting = self._within(x[:, :slow].copy(), FEW_SWEEPS) * self._weights
+        drifting = self._within(drifting, FEW_SWEEPS)
         self._x, self._instruments = x, np.hstack([drifting, self._instrument(x[:, slow:])])
         self._inverse = np.linalg.pinv(x.T @ self._instruments, 1e-6)
         levels = sum(int(codes.max()) for codes in groups)
@@ -63,7 +66,9 @@ class Balance:
     def contrasts(self, treatments: np.ndarray) -> np.ndarray:
         """Return weights for each column of `treatments`, under which no covariate has a sum."""
         weights = self._instrument(treatments.astype(np.float32))
-        weights -= self._instruments @ (self._inverse @ (self._x.T @ weights))
+        for _ in range(REFINEMENTS if len(self._groups) > 1 else 1):
+            weights -= self._instruments @ (self._inverse @ (self._x.T @ weights))
+            weights = self._within(weights, MOST_SWEEPS // REFINEMENTS)
         return weights.astype(float)
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
@@ -75,13 +80,13 @@ class Balance:
     def _instrument(self, columns: np.ndarray) -> np.ndarray:
         centred = columns - self._weights.T @ columns / self._weights.sum()
         if self._feedback:
-            return self._within(self._feedback(centred, self._weights))
+            return self._within(self._feedback(centred, self._weights), FEW_SWEEPS)
         return self._within(centred * self._weights)
 
-    def _within(self, columns: np.ndarray) -> np.ndarray:
+    def _within(self, columns: np.ndarray, sweeps: int = MOST_SWEEPS) -> np.ndarray:
         if not self._groups:
             return np.asarray(columns - columns.mean(axis=0, dtype=float).astype(columns.dtype))
-        for _ in range(MOST_SWEEPS):
+        for _ in range(sweeps):
             moved = sum(groups.centre(columns) for groups in self._groups)
             if len(self._groups) == 1 or moved <= SETTLED * np.linalg.norm(columns):
                 break
