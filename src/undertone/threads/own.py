@@ -17,7 +17,6 @@ from undertone.report.counts import tally
 from undertone.threads.counts import own_post_counts
 from undertone.threads.moves.plan import NamedColumns
 from undertone.threads.moves.reading import layout_of, read_flags, read_values
-from undertone.threads.own_columns import COLUMNS as COLUMNS
 from undertone.threads.own_columns import check_unread, layouts, unused_columns
 from undertone.threads.own_splits import SPLIT_WORDS, assign_splits
 from undertone.threads.own_trees import linked_posts, refuse_as_rootless, resolved_ids
