@@ -13,8 +13,8 @@ if (LIBRARY := ROOT / "src").is_dir():
 from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
 from undertone.models.hosted.preflight import DATE_VARIABLE, run_date
-from undertone.runtime.progress import PROGRESS
-from undertone.settings import load_settings
+from undertone.workflow.progress import PROGRESS
+from undertone.workflow.settings import load_settings
 
 if Path("config.yaml").exists():
 
@@ -38,9 +38,9 @@ include: "rules/scheduling.smk"
 include: "rules/data.smk"
 
 
-for study in STUDIES:
+for name in [part.name for parts in PARTS.values() for part, _ in parts]:
 
-    include: f"rules/{study}/main.smk"
+    include: f"rules/{name}/main.smk"
 
 
 include: "rules/figures.smk"

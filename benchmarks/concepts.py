@@ -15,19 +15,19 @@ import pandas as pd
 
 import undertone as ut
 from benchmarks.sides import peer_python, run_side
-from undertone.corpora.epitome import read_epitome
-from undertone.corpora.sources import SOURCES
-from undertone.corpora.tweeteval import read_tweeteval
+from undertone.inputs.texts.reader import read_concept
 from undertone.models.interface import Prompt
+from undertone.papers.corpora.epitome import read_epitome
+from undertone.papers.corpora.sources import SOURCES
+from undertone.papers.corpora.tweeteval import read_tweeteval
+from undertone.questions.concept.candidates import write_texts
+from undertone.questions.concept.comparisons import change, credited
+from undertone.questions.concept.inputs import Concept, concept_tables, training_texts
+from undertone.questions.concept.settings import SearchSettings
+from undertone.questions.concept.tables import Condition
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.streams import random_stream
 from undertone.steering.activations import OPENING
-from undertone.steering.texts import read_concept
-from undertone.steering.tuning.candidates import write_texts
-from undertone.steering.tuning.comparisons import change, credited
-from undertone.steering.tuning.inputs import Concept, concept_tables, training_texts
-from undertone.steering.tuning.settings import SearchSettings
-from undertone.steering.tuning.tables import Condition
 
 DATA = Path(os.environ.get("UNDERTONE_DATA", "data"))
 CONCEPTS = {

@@ -13,7 +13,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from benchmarks.ratio import Ratio
-from undertone.own.streams import zstd
+from undertone.inputs.tables.streams import zstd
 
 COMMENTS, GROWTH, MOST_GIB = 100_000, 10, 4
 PER_THREAD, WORDS_PER_COMMENT = 20, 32

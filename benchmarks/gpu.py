@@ -21,7 +21,7 @@ from benchmarks.random_models import DECODERS, OPEN, SHAPES, require_gpu, save_r
 from benchmarks.ratio import Ratio
 from benchmarks.release import BASELINE, environment_of, release_checkout
 from benchmarks.steering import _situations
-from undertone.empathy.dialogue import as_dialogues
+from undertone.papers.empathy.dialogue import as_dialogues
 from undertone.resources import load_prompts
 
 MODELS = ["qwen2.5-7b", "llama-3.1-8b", "gemma-2-9b", "flan-t5-large"]
@@ -50,7 +50,7 @@ def _prepare(name: str, folder: Path) -> dict[str, Any]:
     prompts = [(prompt.user, prompt.system) for prompt in as_dialogues(_situations(), "reply")]
     items = pd.concat(map(pd.read_csv, sorted(Path("sample/source/semeval").glob("*.csv"))))
     items = items.rename(columns={"Tweet": "text", "Target": "target"})[["text", "target"]]
-    rubrics = load_prompts("stance/prompts/rubric.yaml").values()
+    rubrics = load_prompts("annotation/sici/rubric.yaml").values()
     texts = [*items.text, *items.target, *(part for p in prompts for part in p if part)]
     texts += [rubric[way] for rubric in rubrics for way in ("scale", "yes_no")]
     entry = {"name": name, "id": save_random(name, folder, texts), "min_option_mass": 0}

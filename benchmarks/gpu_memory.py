@@ -24,8 +24,6 @@ from benchmarks.random_models import (
     word_tokenizer,
 )
 from benchmarks.ratio import Ratio
-from undertone.empathy.classifier.network import BiEncoder
-from undertone.empathy.classifier.training import train
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.decoder import Decoder
@@ -33,12 +31,14 @@ from undertone.models.local.edits import Ablation
 from undertone.models.local.embeddings import SentenceEncoder
 from undertone.models.local.encoder import TokenEncoder
 from undertone.models.local.loading import borrow_weights
-from undertone.runtime.resources import PROMPT_TOKENS, Needs
-from undertone.threads.causal.simulator import simulate
-from undertone.threads.embedding import tokenize_texts
-from undertone.threads.runs import train_variant
-from undertone.threads.settings import RunSettings
-from undertone.threads.variants import VARIANTS
+from undertone.papers.empathy.classifier.network import BiEncoder
+from undertone.papers.empathy.classifier.training import train
+from undertone.papers.threads.causal.simulator import simulate
+from undertone.papers.threads.embedding import tokenize_texts
+from undertone.papers.threads.runs import train_variant
+from undertone.papers.threads.settings import RunSettings
+from undertone.papers.threads.variants import VARIANTS
+from undertone.workflow.resources import PROMPT_TOKENS, Needs
 
 SHORT, LONG = 300, 2000  # tokens of a prompt: a rubric with its item, and one with examples
 MEAN_REPLY = 150  # tokens. Replies end at random, so that new prompts join a full batch

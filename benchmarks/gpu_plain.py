@@ -7,8 +7,8 @@ import torch
 import transformers as tf
 
 from benchmarks.gpu_side import Job, main
+from undertone.annotation.sici.index import DIMENSIONS
 from undertone.resources import load_prompts
-from undertone.stance.index import DIMENSIONS
 
 
 class PlainModel:
@@ -33,7 +33,7 @@ class PlainModel:
 
     def rate(self, job: Job) -> list[list[float]]:
         """Batches of similar length, for each question in turn."""
-        rubrics, items = load_prompts("stance/prompts/rubric.yaml"), job["items"]
+        rubrics, items = load_prompts("annotation/sici/rubric.yaml"), job["items"]
         order = torch.tensor([len(item["text"]) for item in items]).argsort()
         scores = np.empty((len(items), len(DIMENSIONS)))
         for column, rubric in enumerate(rubrics[name] for name in DIMENSIONS):

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from undertone.models.interface import Decoding, Prompt
 from undertone.stance.index import DIMENSIONS
 from undertone.stance.rating import rate_items
+
+from undertone.models.interface import Decoding, Prompt
 
 try:
     from undertone.models.catalogue import Model

@@ -17,7 +17,7 @@ from undertone.models.backends import load_language_model
 from undertone.models.calls import CallContext
 from undertone.models.interface import Prompt
 from undertone.models.usage import BudgetTracker
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 LATENCY = 0.3  # seconds; a provider's short reply takes that or longer
 ROUNDS = 60

@@ -16,14 +16,14 @@ import pandas as pd
 import undertone as ut
 from benchmarks.release import LATEST, environment_of, release_checkout
 from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
-from undertone.threads.moves.comparison import comparisons
-from undertone.threads.moves.estimates import move_effects, summary
-from undertone.threads.moves.measurements import Measurements
-from undertone.threads.moves.plan import NamedColumns
-from undertone.threads.moves.reading import HumanLabels
-from undertone.threads.moves.sheet import draw_sample
-from undertone.threads.own import read_posts
-from undertone.threads.trees import depths
+from undertone.inputs.posts.reader import read_posts
+from undertone.inputs.posts.trees import depths
+from undertone.inputs.posts.values import HumanLabels
+from undertone.questions.moves.comparison import comparisons
+from undertone.questions.moves.estimates import move_effects, summary
+from undertone.questions.moves.measurements import Measurements
+from undertone.questions.moves.plan import NamedColumns
+from undertone.questions.moves.sheet import draw_sample
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 200))

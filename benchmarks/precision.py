@@ -9,10 +9,10 @@ import pandas as pd
 
 from benchmarks.ratio import Ratio
 from undertone import load_model
-from undertone.corpora.semeval2016 import read_semeval
+from undertone.annotation.sici.rating import rate_items
 from undertone.models import dtypes
-from undertone.stance.prediction import zero_shot
-from undertone.stance.rating import rate_items
+from undertone.papers.corpora.semeval2016 import read_semeval
+from undertone.papers.stance.prediction import zero_shot
 
 ITEMS, LEAST_CORRELATION, LEAST_SAME = 300, 0.98, 0.95
 TRIED = {

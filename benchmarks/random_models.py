@@ -16,7 +16,7 @@ import transformers as tf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from undertone.models.local.device import best_device
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 OPEN = load_settings(Path("presets"), {"preset": "open"})
 TEMPLATE = "{% for m in messages %}{{ m.role }}:{{ m.content }}</s>{% endfor %}assistant:"

@@ -10,13 +10,13 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import SETTINGS, Ratio, in_precision, in_turns
+from undertone.annotation.sici.index import DIMENSIONS
+from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.settings import OwnFile
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.model import LocalModel
-from undertone.own.settings import OwnFile
+from undertone.papers.stance.own import read_items
 from undertone.resources import load_prompts
-from undertone.stance.index import DIMENSIONS
-from undertone.stance.own import read_items
-from undertone.stance.rating import rate_items
 
 MODEL, ITEMS, ROUNDS = in_precision("smollm2-135m", "float32"), 32, 3
 TARGETS = {"a padded batch for each question": 2, "the same, on our kernels": None}
@@ -49,7 +49,7 @@ class _PlainRater:
         self.answers = self.tokenizer.convert_tokens_to_ids(["yes", "Yes", "no", "No"])
 
     def rate(self, items: pd.DataFrame) -> np.ndarray:
-        rubrics = load_prompts("stance/prompts/rubric.yaml")
+        rubrics = load_prompts("annotation/sici/rubric.yaml")
         scores = np.empty((len(items), len(DIMENSIONS)))
         order = torch.tensor(items.text.str.len().argsort().tolist())
         for column, name in enumerate(DIMENSIONS):

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 from undertone.models.catalogue import Model
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 SETTINGS = load_settings(Path("presets"), {"preset": "laptop"})
 Result = TypeVar("Result")

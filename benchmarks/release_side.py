@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from undertone.models.decoder import Decoder
 from undertone.models.edits import Addition
+from undertone.settings import load_settings
+from undertone.stance.rating import rate_items
 
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import LocalModel
-from undertone.settings import load_settings
-from undertone.stance.rating import rate_items
 
 way, job = sys.argv[1], json.loads(Path(sys.argv[2]).read_text())
 settings = load_settings(Path("presets"), {"preset": "laptop", "models": {"it": job["entry"]}})

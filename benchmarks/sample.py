@@ -26,7 +26,12 @@ CONFIG = {
 
 
 def undertone(checkout: Path, *arguments: str) -> None:
-    command = [sys.executable, "-c", "from undertone.cli import main; main()", *arguments]
+    command = [
+        sys.executable,
+        "-c",
+        "from undertone.workflow.cli import main; main()",
+        *arguments,
+    ]
     done = subprocess.run(
         command,
         cwd=checkout,

@@ -18,14 +18,14 @@ from benchmarks import llama_cpp
 from benchmarks.ratio import SETTINGS, Ratio, in_precision, timed
 from benchmarks.release import BASELINE, entry_of
 from benchmarks.sides import peer_python, run_release, run_side
-from undertone.empathy.dialogue import as_dialogues
-from undertone.empathy.facets import COUNSELLING
 from undertone.models.interface import Decoding
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.decoding import stop_tokens
 from undertone.models.local.edits import Addition
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.precision import cpu_has_bfloat16
+from undertone.papers.empathy.dialogue import as_dialogues
+from undertone.papers.empathy.facets import COUNSELLING
 from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more
@@ -87,7 +87,9 @@ def measure() -> Iterator[Ratio]:
 
 def _situations() -> pd.DataFrame:
     talks = json.loads(Path("sample/esconv/FailedESConv.json").read_bytes())
-    texts = [talk["situation"] for talk in talks] + load_prompts("empathy/prompts/everyday.yaml")
+    texts = [talk["situation"] for talk in talks] + load_prompts(
+        "questions/concept/prompts/everyday.yaml"
+    )
     return pd.DataFrame({"text": list(dict.fromkeys(texts))[:PROMPTS], "frame": COUNSELLING})
 
 

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
-from undertone.threads.causal.counterfactuals import THREADS_PER_BATCH, tag_effects
-from undertone.threads.causal.simulator import simulate
-from undertone.threads.forest import Forest, build_forest
-from undertone.threads.networks.c3t import C3T
-from undertone.threads.training import train
+from undertone.papers.threads.causal.counterfactuals import THREADS_PER_BATCH, tag_effects
+from undertone.papers.threads.causal.simulator import simulate
+from undertone.papers.threads.forest import Forest, build_forest
+from undertone.papers.threads.networks.c3t import C3T
+from undertone.papers.threads.training import train
 
 THREADS = 1280  # of 12 posts: about as many posts as PHEME's 980 training threads have
 TEXT_WIDTH, HOPS = 384, 2

@@ -14,10 +14,10 @@ def listed_item(study, item):
 
 def about(study):
     """What the study's chapter says of the run, beside its results."""
-    others = {*STUDIES, "studies"} - {study} | ({"steering_search"} if study not in SUBJECTS else set())
+    others = {*STUDIES, "studies"} - {study} | ({"steering_search"} if not SETTINGS.subject(study) else set())
     return {
-        "items": [listed_item(study, item) for item in DECLARED_ITEMS[study] if item.shown],
-        "subject": SUBJECTS.get(study, ""),
+        "items": [listed_item(study, item) for _, item in DECLARED_ITEMS[study] if item.shown],
+        "subject": SETTINGS.subject(study),
         "own_file": SETTINGS.own_data(study),
         "notice": SETTINGS.notice(study),
         "settings": SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN | others),

@@ -2,16 +2,16 @@
 
 from functools import cache
 
-from undertone.runtime.fingerprint import fingerprint
+from undertone.workflow.reruns.fingerprint import fingerprint
 from undertone.models.hosted.preflight import retirement, run_date
-from undertone.runtime.links import as_input
-from undertone.runtime.parameters import model_parameter
-from undertone.runtime.requirements import requirements
-from undertone.runtime.preflight import check_run
+from undertone.workflow.links import as_input
+from undertone.workflow.reruns.parameters import model_parameter
+from undertone.workflow.requirements import requirements
+from undertone.workflow.preflight import check_run
 from undertone.section import NAME_PATTERN
-from undertone.studies import STUDIES
-from undertone.study import Figure
-from undertone.successors import describe as describe_successors
+from undertone.workflow.studies import STUDIES
+from undertone.report.study import Figure
+from undertone.workflow.successors import describe as describe_successors
 
 RESULTS = SETTINGS.results_dir / SETTINGS.name
 CORPORA = RESULTS / "corpora"
@@ -103,18 +103,26 @@ def table_of(study, name):
     return shared.get(folder, RESULTS / study / f"{name}.parquet")
 
 
+# What runs under each study's name: a user's question, the paper, or both, with their settings.
+PARTS = {study: planning(SETTINGS.parts, study) for study in STUDIES}
+ASKED = {study: asked.settings for study in STUDIES if (asked := SETTINGS.asked(study))}
+ANSWERING = [study for study in SETTINGS.studies if study in ASKED]
+
+
+def modules(study, name):
+    """The modules of this name, such as `findings`, in the packages of a study's parts."""
+    return list(filter(None, (part.module(name) for part, _ in PARTS[study])))
+
+
 DECLARED_ITEMS = {
-    name: planning(study.report, SETTINGS, getattr(SETTINGS, name)) for name, study in STUDIES.items()
+    study: [(part, item) for part, own in parts for item in planning(part.report, SETTINGS, own)]
+    for study, parts in PARTS.items()
 }
 REPORT_ITEMS = {
-    study: [path_of(study, item) for item in items if item.shown]
+    study: [path_of(study, item) for _, item in items if item.shown]
     for study, items in DECLARED_ITEMS.items()
 }
 UNSHOWN_ITEMS = {
-    study: [path_of(study, item) for item in items if item.made]
+    study: [path_of(study, item) for _, item in items if item.made]
     for study, items in DECLARED_ITEMS.items()
 }
-SUBJECTS = {
-    study: subject for study in SETTINGS.studies if (subject := STUDIES[study].own_subject(OWN))
-}
-ANSWERING = [study for study in SETTINGS.studies if STUDIES[study].has_answers(OWN)]

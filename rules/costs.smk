@@ -1,9 +1,10 @@
 """What the model calls will cost, and what they have cost."""
 
 WORKLOADS = {
-    name: STUDIES[name].workload(SETTINGS, getattr(SETTINGS, name))
-    for name in SETTINGS.studies
-    if STUDIES[name].workload
+    (study, part.name): part.workload(SETTINGS, own)
+    for study in SETTINGS.studies
+    for part, own in PARTS[study]
+    if part.workload
 }
 
 
@@ -11,14 +12,14 @@ WORKLOADS = {
 rule estimate:
     input:
         **{
-            f"{study}_{name}": table_of(study, path)
-            for study, tables in WORKLOADS.items()
+            f"{part}_{name}": table_of(study, path)
+            for (study, part), tables in WORKLOADS.items()
             for name, path in tables.items()
         },
     params:
         code=code("estimate"),
         seed=SETTINGS.seed,
-        tables={study: list(tables) for study, tables in WORKLOADS.items()},
+        tables={part: list(tables) for (_, part), tables in WORKLOADS.items()},
     log:
         LOGS / "estimate.log",
     resources:

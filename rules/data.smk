@@ -2,8 +2,8 @@
 
 from typing import get_args
 
-from undertone.corpora.sources import BY_PATH, SOURCES
-from undertone.own.settings import TableName
+from undertone.papers.corpora.sources import BY_PATH, SOURCES
+from undertone.inputs.settings import TableName
 
 DATA = ROOT / "sample" if SETTINGS.sample_data else SETTINGS.data_dir
 MISSING = [path for path, source in BY_PATH.items() if not source.locate(DATA).exists()]
@@ -53,7 +53,7 @@ rule corpus:
     wildcard_constraints:
         corpus="|".join(SOURCES),
     params:
-        code=lambda wildcards: code("corpus", f"undertone.corpora.{wildcards.corpus}:CORPUS"),
+        code=lambda wildcards: code("corpus", f"undertone.papers.corpora.{wildcards.corpus}:CORPUS"),
         verify=SETTINGS.verify_corpora,
     log:
         LOGS / "corpus" / "{corpus}.log",
@@ -77,7 +77,7 @@ rule own_tables:
     output:
         own_tables=RESULTS / "own_tables.parquet",
     params:
-        code=code("own_tables", *(f"undertone.{name}.study:STUDY" for name in STUDIES)),
+        code=code("own_tables", *(part.declaration for parts in PARTS.values() for part, _ in parts)),
         names=lambda wildcards: [getattr(OWN, name).name for name in GIVEN_TABLES],
         reading=lambda wildcards: OWN.reading(*GIVEN_TABLES),
         asked=lambda wildcards: OWN.questions(),

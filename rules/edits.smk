@@ -6,8 +6,8 @@ sets aside what a person has changed.
 """
 
 from snakemake.io import _IOFile
-from undertone.edits import numbered
-from undertone.runtime.data_files import claim
+from undertone.files import numbered
+from undertone.workflow.reruns.data_files import claim
 
 REMOVE = _IOFile.remove
 GIVEN_FILES = {path.resolve(): key for key, path in OWN.paths()}

@@ -1,8 +1,8 @@
-"""A rule `<study>_figure_<name>` for each figure that a study declares."""
+"""A rule `<study>_figure_<name>` for each figure that a paper or a question declares."""
 
 
-def figure_params(study, figure):
-    source = f"undertone.{study}.figures.{figure.name}"
+def figure_params(study, part, figure):
+    source = f"{part.package}.figures.{figure.name}"
     return {
         "code": code("figure", source),
         "source": source,
@@ -15,7 +15,7 @@ def figure_params(study, figure):
 
 
 for study, items in DECLARED_ITEMS.items():
-    for figure in (item for item in items if isinstance(item, Figure)):
+    for part, figure in ((part, item) for part, item in items if isinstance(item, Figure)):
 
         rule:
             name:
@@ -30,7 +30,7 @@ for study, items in DECLARED_ITEMS.items():
                 pdf=path_of(study, figure).with_suffix(".pdf"),
                 table=path_of(study, figure).with_suffix(".parquet"),
             params:
-                **figure_params(study, figure),
+                **figure_params(study, part, figure),
             log:
                 LOGS / f"{study}_figure_{figure.name}.log",
             resources:

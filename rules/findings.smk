@@ -12,8 +12,8 @@ for study in STUDIES:
         output:
             findings=RESULTS / study / "findings.parquet",
         params:
-            code=code("findings", f"undertone.{study}.findings"),
-            source=f"undertone.{study}.findings",
+            code=code("findings", *modules(study, "findings")),
+            source=modules(study, "findings"),
         log:
             LOGS / f"{study}_findings.log",
         resources:

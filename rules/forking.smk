@@ -1,6 +1,6 @@
 """Whether a run's jobs are forked from a process that has imported their libraries."""
 
-from undertone.runtime.forking.dispatcher import Dispatcher, worth_preloading
+from undertone.workflow.forking.dispatcher import Dispatcher, worth_preloading
 
 
 def reason_not_to_fork():

@@ -1,9 +1,9 @@
 """The ledger, the answers and the page."""
 
-from undertone.general_settings import PUBLISHED
+from undertone.inputs.general_settings import PUBLISHED
 from undertone.models.cache import digest
 from undertone.report.contents import CONTENTS_FILE, LEDGER_FILE, PAGE_FILE
-from undertone.runtime.substitutions import substitutions
+from undertone.workflow.substitutions import substitutions
 
 REPORT = RESULTS / PAGE_FILE
 ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_data(study)]
@@ -62,7 +62,7 @@ rule report:
         contents=RESULTS / CONTENTS_FILE,
         paper=directory(RESULTS / "paper"),
     params:
-        code=code("report", *filter(None, (STUDIES[study].write_up for study in SETTINGS.studies))),
+        code=code("report", *(name for study in SETTINGS.studies for name in modules(study, "write_up"))),
         chapters=verbatim({study: about(study) for study in SETTINGS.studies}),
     log:
         LOGS / "report.log",

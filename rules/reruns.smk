@@ -7,7 +7,7 @@ replaced, for our rules, by a look at what the outputs were made from.
 
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
-from undertone.runtime.records import JobRecords
+from undertone.workflow.reruns.records import JobRecords
 
 RECORDS = JobRecords(RESULTS)
 BY_AGE = getattr(SnakemakeJob, "outputs_older_than_script_or_notebook", None)

@@ -2,9 +2,9 @@
 
 import re
 
-from undertone.runtime.gpus import visible_gpus
+from undertone.workflow.gpus import visible_gpus
 from undertone.models.local.hub import is_on_hub, sources
-from undertone.runtime.resources import Needs, halved
+from undertone.workflow.resources import Needs, halved
 
 CPU_THREADS = 8  # of a model job, on a cluster without GPUs
 DOWNLOADED = RESULTS / "downloaded" / "{model}"

@@ -1,12 +1,12 @@
 """Give each claim of every study its verdict, from the evidence of the studies that ran."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
 from undertone.report.ledger import Setup, study_ledger
 from undertone.report.tables import CLAIMS
-from undertone.studies import STUDIES
+from undertone.workflow.studies import STUDIES
 
 with current_job() as job:
     ledgers = []

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.corpora.download import download
-from undertone.corpora.sources import BY_PATH
+from undertone.papers.corpora.download import download
+from undertone.papers.corpora.sources import BY_PATH
 
 with current_job() as job:
     download(BY_PATH[job.wildcards.file], Path(job.output.file))

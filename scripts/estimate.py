@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
@@ -22,11 +22,13 @@ from undertone.storage import read_table, write_table
 
 with current_job() as job:
     settings, speed = job.settings, operations_a_second()
-    studies = {study: DryRunModels(settings.model) for study in job.params.tables}
+    studies = {study: DryRunModels(settings.model) for study in settings.studies}
     for study, models in studies.items():
-        tables = {name: job.read(f"{study}_{name}") for name in job.params.tables[study]}
-        workload = import_module(f"undertone.{study}.workload")
-        workload.dry_run(models, settings, getattr(settings, study), **tables)
+        for part, own in settings.parts(study):
+            if part.workload:
+                names = job.params.tables[part.name]
+                tables = {name: job.read(f"{part.name}_{name}") for name in names}
+                import_module(f"{part.package}.workload").dry_run(models, settings, own, **tables)
 
     used = [(study, model) for study, models in studies.items() for model in models.values()]
     called = [(study, model) for study, model in used if model.calls]

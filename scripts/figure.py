@@ -3,9 +3,10 @@
 from importlib import import_module
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.report.redraw import redraw
+from undertone.workflow.studies import PARTS
 
 with current_job() as job:
     module, tables = import_module(job.params.source), []
@@ -19,4 +20,4 @@ with current_job() as job:
         arguments["bootstrap"] = job.bootstrap(stream)
     tabulate = getattr(module, "tabulate", lambda table: table)
     job.write("table", getattr(module, job.params.declaration), tabulate(*tables, **arguments))
-    redraw(Path(job.output.table))
+    redraw(Path(job.output.table), PARTS)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.storage import concatenate_tables
 

@@ -2,21 +2,18 @@
 
 import sys
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
 from undertone.report.tables import OWN_TABLES
-from undertone.studies import STUDIES
+from undertone.workflow.studies import STUDIES
 
 with current_job() as job:
     rows = [
-        (name, position, sentence)
-        for name, study in STUDIES.items()
-        if study.describe_own
-        for position, sentence in enumerate(
-            study.describe_own(job.settings, getattr(job.settings, name))
-        )
+        (study, position, sentence)
+        for study in STUDIES
+        for position, sentence in enumerate(job.settings.describe_own(study))
     ]
     table = pd.DataFrame(rows, columns=list(OWN_TABLES.columns))
     job.write("own_tables", OWN_TABLES, table)

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.report.contents import PAGE_FILE
 from undertone.report.publish import publish

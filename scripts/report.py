@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
@@ -11,7 +11,6 @@ from undertone.report.contents import Contents, Item
 from undertone.report.page import render_page
 from undertone.report.paper import write_paper_files
 from undertone.report.tables import ANSWERS, OWN_TABLES
-from undertone.studies import STUDIES
 
 with current_job() as job:
     tables = {name: job.read(name) for name in ("claims", "usage")}
@@ -24,7 +23,8 @@ with current_job() as job:
     contents = Contents(name=job.settings.name, chapters=[])
     for study, about in job.params.chapters.items():
         about = about | {"items": [Item(**item) for item in about["items"]]}
-        chapter = write_up(STUDIES[study], job.settings, job.results, tables=tables, **about)
+        parts = job.settings.parts(study)
+        chapter = write_up(study, parts, job.settings, job.results, tables=tables, **about)
         contents.chapters.append(chapter)
     contents.write(Path(job.output.contents))
     Path(job.output.page).write_text(render_page(job.results, contents), encoding="utf-8")

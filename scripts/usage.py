@@ -1,6 +1,6 @@
 """Sum the run's model calls, tokens and dollars by study and model."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.costs import usage
 from undertone.models.tables import USAGE

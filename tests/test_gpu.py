@@ -12,25 +12,25 @@ from support.tiny_models import RANDOM, build_reader
 from support.workflow import copy_checkout, snakemake
 
 import undertone as ut
-from undertone.empathy.classifier import network as classifier
-from undertone.empathy.classifier import training as classifier_training
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.device import best_device
 from undertone.models.local.edits import Ablation, Addition
 from undertone.models.local.encoder import TokenEncoder
 from undertone.models.local.resume import ResumePoint
-from undertone.settings import load_settings
+from undertone.papers.empathy.classifier import network as classifier
+from undertone.papers.empathy.classifier import training as classifier_training
+from undertone.papers.threads.causal.counterfactuals import post_effects
+from undertone.papers.threads.embedding import tokenize_texts
+from undertone.papers.threads.forest import build_forest
+from undertone.papers.threads.networks.weights import load_model, save_model
+from undertone.papers.threads.prediction import attributions, predict
+from undertone.papers.threads.runs import loss_for, train_variant
+from undertone.papers.threads.settings import RunSettings
+from undertone.papers.threads.training import train
+from undertone.papers.threads.variants import VARIANTS
 from undertone.storage import read_metadata
-from undertone.threads.causal.counterfactuals import post_effects
-from undertone.threads.embedding import tokenize_texts
-from undertone.threads.forest import build_forest
-from undertone.threads.networks.weights import load_model, save_model
-from undertone.threads.prediction import attributions, predict
-from undertone.threads.runs import loss_for, train_variant
-from undertone.threads.settings import RunSettings
-from undertone.threads.training import train
-from undertone.threads.variants import VARIANTS
+from undertone.workflow.settings import load_settings
 
 pytestmark = pytest.mark.gpu
 

@@ -1,30 +1,63 @@
-"""Imports run one way, and only the rules that need torch pay for it."""
+"""Imports run down the layers without a cycle, and only the rules that need torch pay for it."""
 
 import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 from support import ROOT
 
-from undertone.studies import STUDIES
-
 LIBRARY = ROOT / "src" / "undertone"
-FOUNDATION = {"models", "stats", "corpora", "own", "report"}
-METHODS = {"steering", "annotation"}
-WORKFLOW = {"runtime", "settings", "studies"}
-MAY_IMPORT = {
-    **{folder: set() for folder in FOUNDATION},
-    "report": {"stats"},
-    "own": {"corpora"},
-    **dict.fromkeys(METHODS, FOUNDATION | METHODS),
-    **dict.fromkeys(STUDIES, FOUNDATION | METHODS),
+LAYERS = [
+    *("workflow", "papers", "questions", "report"),
+    *("steering", "annotation", "inputs", "models", "stats"),
+]
+PENDING = {
+    ("inputs.items.predictions", "papers.stance.names"),
+    ("inputs.items.predictions", "papers.stance.prediction"),
+    ("inputs.items.ratings", "annotation.sici.index"),
+    ("inputs.items.reader", "annotation.sici.index"),
+    ("inputs.items.reader", "papers.stance.names"),
+    ("inputs.posts.columns", "papers.threads.scheme"),
+    ("inputs.posts.columns", "questions.moves.plan"),
+    ("inputs.posts.reader", "papers.threads.counts"),
+    ("inputs.posts.reader", "papers.threads.own_splits"),
+    ("inputs.posts.reader", "papers.threads.scheme"),
+    ("inputs.posts.reader", "papers.threads.seen"),
+    ("inputs.posts.reader", "questions.moves.plan"),
+    ("inputs.posts.reader", "report.counts"),
+    ("inputs.posts.trees", "papers.threads.settings"),
+    ("inputs.posts.values", "annotation.definitions"),
+    ("inputs.posts.values", "questions.moves.plan"),
+    ("questions.audit.figures.difficulty", "papers.stance.names"),
+    ("questions.audit.questions", "papers.stance.names"),
+    ("questions.audit.systems", "papers.stance.names"),
+    ("questions.concept.report_tables", "papers.empathy.excerpts"),
+    ("questions.concept.report_tables", "papers.empathy.exports"),
+    ("questions.concept.report_tables", "papers.empathy.tables"),
+    ("questions.moves.descendants", "papers.threads.scheme"),
+    ("questions.moves.effects", "papers.threads.causal.effects"),
+    ("questions.moves.estimates", "papers.threads.causal.effects"),
+    ("questions.moves.figures.moves", "papers.threads.causal.effects"),
+    ("questions.moves.found", "papers.threads.causal.effects"),
+    ("questions.moves.observational", "papers.threads.causal.effects"),
+    ("questions.moves.observational", "papers.threads.causal.tables"),
+    ("questions.moves.observational", "papers.threads.scheme"),
+    ("questions.moves.outcomes", "papers.threads.scheme"),
+    ("questions.moves.plan", "papers.threads.scheme"),
+    ("questions.moves.sources", "papers.threads.labelling.examples"),
+    ("questions.moves.sources", "papers.threads.labelling.quality"),
+    ("questions.moves.sources", "papers.threads.scheme"),
+    ("questions.moves.tables", "papers.threads.causal.effects"),
+    ("questions.moves.tables", "papers.threads.causal.tables"),
+    ("steering.model_match", "steering.direction"),
 }
 NEED_TORCH = {
     *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy/{step}" for step in ("distances", "train", "classify")),
-    *(f"empathy/concept/{step}" for step in ("directions", "replies", "judge")),
+    *(f"concept/{step}" for step in ("directions", "replies", "judge")),
     "stance/exemplars",
     *(f"threads/{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted")),
@@ -37,12 +70,69 @@ def imports(paths):
     return named | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
 
 
-@pytest.mark.parametrize("folder", sorted(MAY_IMPORT))
-def test_a_folder_imports_only_what_lies_below_it(folder):
-    names = [[*name.split("."), ""] for name in imports((LIBRARY / folder).rglob("*.py"))]
-    layered = {name[1] for name in names if name[0] == "undertone"} & {*MAY_IMPORT, *WORKFLOW}
-    assert layered <= MAY_IMPORT[folder] | {folder}
-    assert "snakemake" not in {name[0] for name in names}
+def name_of(path):
+    return ".".join(path.relative_to(LIBRARY).with_suffix("").parts).removesuffix(".__init__")
+
+
+def library_imports():
+    """Each module's imports of others, those in functions and for type checkers too."""
+    paths = {
+        name_of(path): path for path in LIBRARY.rglob("*.py") if path != LIBRARY / "__init__.py"
+    }
+    graph = {}
+    for name, path in paths.items():
+        graph[name] = set()
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "undertone":
+                for alias in node.names:
+                    whole = f"{node.module}.{alias.name}".removeprefix("undertone.")
+                    graph[name].add(whole if whole in paths else whole.rpartition(".")[0])
+    return graph
+
+
+GRAPH = library_imports()
+
+
+def may_import(module, other):
+    (layer, package, *_), (other_layer, other_package, *_) = (
+        [*name.split("."), ""] for name in (module, other)
+    )
+    if layer == other_layer and layer in {"papers", "questions"}:
+        return other_package in {package, "corpora"}
+    ranks = [LAYERS.index(name) if name in LAYERS else len(LAYERS) for name in (layer, other_layer)]
+    return ranks[0] <= ranks[1]
+
+
+def test_every_folder_is_a_layer():
+    assert {path.parent.name for path in LIBRARY.glob("*/__init__.py")} == set(LAYERS)
+
+
+def test_imports_run_down_the_layers_and_no_paper_or_question_knows_another():
+    upward = {(a, b) for a, others in GRAPH.items() for b in others if not may_import(a, b)}
+    assert upward <= PENDING
+
+
+@pytest.mark.parametrize(
+    ("module", "other"),
+    [
+        ("questions.moves.plan", "papers.threads.scheme"),
+        ("papers.stance.items", "papers.threads.scheme"),
+        ("questions.audit.audit", "questions.moves.plan"),
+        ("storage", "stats.bootstrap"),
+    ],
+)
+def test_an_import_against_the_order_is_seen(module, other):
+    assert not may_import(module, other)
+
+
+def test_no_imports_form_a_cycle():
+    graph = {a: {b for b in others if (a, b) not in PENDING} for a, others in GRAPH.items()}
+    TopologicalSorter(graph).prepare()
+
+
+def test_only_the_workflow_knows_snakemake():
+    paths = [path for path in LIBRARY.rglob("*.py") if not name_of(path).startswith("workflow")]
+    assert "snakemake" not in {name.partition(".")[0] for name in imports(paths)}
 
 
 def loaded_by(modules):
@@ -53,8 +143,8 @@ def loaded_by(modules):
 def test_the_other_scripts_do_not_load_torch():
     scripts = set((ROOT / "scripts").rglob("*.py"))
     scripts -= {ROOT / "scripts" / f"{name}.py" for name in NEED_TORCH}
-    modules = imports(scripts) | {"undertone.models.hosted.model", "undertone.runtime.job"}
-    for pattern in ("*/figures/*.py", "*/findings.py", "*/workload.py", "*/write_up.py"):
+    modules = imports(scripts) | {"undertone.models.hosted.model", "undertone.workflow.job"}
+    for pattern in ("*/*/figures/*.py", "*/*/findings.py", "*/*/workload.py", "*/*/write_up.py"):
         paths = (path.relative_to(LIBRARY.parent).with_suffix("") for path in LIBRARY.glob(pattern))
         modules |= {".".join(path.parts) for path in paths}
     assert "torch" not in loaded_by(modules)

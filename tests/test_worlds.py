@@ -2,9 +2,9 @@
 
 from benchmarks.ledger import STUDIES
 
-from undertone.empathy.study import STUDY as EMPATHY
-from undertone.stance.study import STUDY as STANCE
-from undertone.threads.study import STUDY as THREADS
+from undertone.papers.empathy.study import STUDY as EMPATHY
+from undertone.papers.stance.study import STUDY as STANCE
+from undertone.papers.threads.study import STUDY as THREADS
 
 
 def test_each_of_the_31_claims_has_a_true_world_and_a_false_one():

@@ -18,15 +18,15 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.worlds.world import World
+from undertone.questions.concept.encoding import encoding
+from undertone.questions.concept.fluency import damaged
+from undertone.questions.concept.inputs import Concept
+from undertone.questions.concept.judging import Judge
+from undertone.questions.concept.result import SteeringResult, conclude
+from undertone.questions.concept.settings import Stage
+from undertone.questions.concept.steps import judge_round
+from undertone.questions.concept.tables import CHOICES, ENCODING, WHOLE, Condition
 from undertone.stats.bootstrap import Bootstrap
-from undertone.steering.tuning.encoding import encoding
-from undertone.steering.tuning.fluency import damaged
-from undertone.steering.tuning.inputs import Concept
-from undertone.steering.tuning.judging import Judge
-from undertone.steering.tuning.result import SteeringResult, conclude
-from undertone.steering.tuning.settings import Stage
-from undertone.steering.tuning.steps import judge_round
-from undertone.steering.tuning.tables import CHOICES, ENCODING, WHOLE, Condition
 
 PROMPTS, QUESTIONS, TEXTS, REFITS, RANDOM, DRAWS, SHUFFLES = 48, 30, 100, 5, 16, 200, 40
 NEUTRAL = [f"w{n}" for n in range(400)]

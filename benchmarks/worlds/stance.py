@@ -12,22 +12,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
+from undertone.papers.stance.analysis.abstention import abstention
+from undertone.papers.stance.analysis.agreement import rater_alpha
+from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
+from undertone.papers.stance.analysis.contrasts import regime_contrasts
+from undertone.papers.stance.analysis.controls import rater_controls
+from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
+from undertone.papers.stance.analysis.fits import fit_each_group
+from undertone.papers.stance.analysis.outcomes import join_outcomes, performance
+from undertone.papers.stance.analysis.proxies import SURFACE, compare_proxies
+from undertone.papers.stance.analysis.regimes import assign_regimes, with_regimes
+from undertone.papers.stance.analysis.tables import FITS
+from undertone.papers.stance.analysis.weights import weight_independence
+from undertone.papers.stance.prediction import BASELINE
 from undertone.report.verdict import Evidence
-from undertone.stance.analysis.abstention import abstention
-from undertone.stance.analysis.agreement import rater_alpha
-from undertone.stance.analysis.changes import MethodComparison, summarise_methods
-from undertone.stance.analysis.contrasts import regime_contrasts
-from undertone.stance.analysis.controls import rater_controls
-from undertone.stance.analysis.errors import errors_by_regime
-from undertone.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
-from undertone.stance.analysis.fits import fit_each_group
-from undertone.stance.analysis.outcomes import join_outcomes, performance
-from undertone.stance.analysis.proxies import SURFACE, compare_proxies
-from undertone.stance.analysis.regimes import assign_regimes, with_regimes
-from undertone.stance.analysis.tables import FITS
-from undertone.stance.analysis.weights import weight_independence
-from undertone.stance.index import DIMENSIONS, sici_of_scores
-from undertone.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
 
 SEMEVAL, VAST = 1249, 3006  # the test items, all of which the preset `open` takes

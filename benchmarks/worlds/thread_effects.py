@@ -16,16 +16,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from undertone.inputs.posts.trees import NO_POST, ancestor_rows
+from undertone.papers.threads.analysis.effect_claims import EffectClaims
+from undertone.papers.threads.causal.effects import PostEffects
+from undertone.papers.threads.causal.simulator import PLANTED, SMALL
+from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO, TAGS
+from undertone.papers.threads.variants import FORECASTER
+from undertone.questions.moves.observational import NEGATIVE_CONTROL, ObservedEffects
+from undertone.questions.moves.outcomes import later_negativity
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.analysis.effect_claims import EffectClaims
-from undertone.threads.causal.effects import PostEffects
-from undertone.threads.causal.observational import NEGATIVE_CONTROL, ObservedEffects
-from undertone.threads.causal.outcomes import later_negativity
-from undertone.threads.causal.simulator import PLANTED, SMALL
-from undertone.threads.scheme import ALL_TAGS, PLACEBO, TAGS
-from undertone.threads.trees import NO_POST, ancestor_rows
-from undertone.threads.variants import FORECASTER
 
 # PHEME's rumour threads: each event's split, its threads, and how many of them the models get.
 EVENTS = {

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from undertone.papers.threads.analysis.model_claims import T7_ABLATIONS, ModelClaims
+from undertone.papers.threads.analysis.scoring import score_predictions
+from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN, SENTIMENTS, SHIFTS
+from undertone.papers.threads.splits import REFERENCE_ONLY
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.bootstrap import Bootstrap
 from undertone.status import Status
-from undertone.threads.analysis.model_claims import T7_ABLATIONS, ModelClaims
-from undertone.threads.analysis.scoring import score_predictions
-from undertone.threads.scheme import EVENT_OUT, IN_DOMAIN, SENTIMENTS, SHIFTS
-from undertone.threads.splits import REFERENCE_ONLY
 
 EVENT, TESTED, SEEDS, WINDOW = 522, 205, 3, 16  # threads of the test event, and of its sample
 BASELINES = {"gacl": 0, "tgn": 0.03, "tgat": 0.03}  # the others are too far behind to matter

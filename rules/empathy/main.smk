@@ -1,7 +1,7 @@
 """The empathy study: probe the models, steer them, score the replies, and check each score."""
 
-from undertone.empathy.facets import FACETS
-from undertone.empathy.settings import CLASSIFIER
+from undertone.papers.empathy.facets import FACETS
+from undertone.papers.empathy.settings import CLASSIFIER
 
 EMPATHY = RESULTS / "empathy"
 PER_MODEL = EMPATHY / "models" / "{model}"
@@ -30,9 +30,4 @@ include: "panel.smk"
 include: "examples.smk"
 
 
-if OWN.concept:
-
-    include: "own.smk"
-
-
-include: "concept.smk" if OWN.name_of_concept() else "export.smk"
+include: "export.smk"

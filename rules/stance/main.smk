@@ -3,7 +3,7 @@
 This file names what the stages share, and includes them in the order in which they run.
 """
 
-from undertone.stance.study import has_gold_labels
+from undertone.papers.stance.study import has_gold_labels
 
 # Without gold labels, which a user's items may lack, the study ends with the ratings.
 HAS_GOLD_LABELS = planning(has_gold_labels, OWN)
@@ -29,8 +29,3 @@ include: "ratings.smk"
 include: "predictions.smk"
 include: "analysis.smk"
 include: "examples.smk"
-
-
-if OWN.predictions:
-
-    include: "audit.smk"

@@ -1,7 +1,7 @@
 """Threads: the effects, their checks, and the evidence for each claim."""
 
-from undertone.threads.study import effect_models
-from undertone.threads.variants import FORECASTER
+from undertone.papers.threads.study import effect_models
+from undertone.papers.threads.variants import FORECASTER
 
 FORECAST_RUN = RUNS / FORECASTER / MAIN_SETTING / "{seed}"
 

@@ -3,9 +3,9 @@
 This file has the names that the study's rules share.
 """
 
-from undertone.runtime.fingerprint import fingerprint
-from undertone.threads.moves.plan import Plan
-from undertone.threads.study import main_setting, training_seeds, trains_models
+from undertone.workflow.reruns.fingerprint import fingerprint
+from undertone.questions.moves.plan import Plan
+from undertone.papers.threads.study import main_setting, training_seeds, trains_models
 
 # Settings.
 LABELLING = SETTINGS.threads.labeller
@@ -42,4 +42,3 @@ include: "examples.smk"
 if OWN.threads:
 
     include: "own.smk"
-    include: "moves.smk"

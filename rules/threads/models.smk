@@ -1,6 +1,6 @@
 """Threads: the tree models, the prompted ones, and their scores."""
 
-from undertone.threads.variants import VARIANTS
+from undertone.papers.threads.variants import VARIANTS
 
 RUN = RUNS / "{model}" / "{setting}" / "{seed}"
 PROMPTED = THREADS / "prompted" / "{model}.parquet"

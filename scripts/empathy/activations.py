@@ -1,10 +1,10 @@
 """Record one model's residual stream at the last token of each probe item."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.activations import record_items
-from undertone.empathy.tables import ACTIVATIONS
 from undertone.models.local.decoder import Decoder
+from undertone.papers.empathy.activations import record_items
+from undertone.papers.empathy.tables import ACTIVATIONS
 
 with current_job() as job:
     decoder = job.load(Decoder, job.params.model)

@@ -1,9 +1,9 @@
 """Measure each facet's classifier on the test seekers, beside the majority class."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.classifier.metrics import held_out_metrics
-from undertone.empathy.classifier.tables import METRICS
+from undertone.papers.empathy.classifier.metrics import held_out_metrics
+from undertone.papers.empathy.classifier.tables import METRICS
 
 with current_job() as job:
     predictions, history, splits, items = map(

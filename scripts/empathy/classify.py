@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.classifier.network import as_instrument, load_network
-from undertone.empathy.facets import FACETS
-from undertone.empathy.instruments import replies_to_score, score
-from undertone.empathy.settings import CLASSIFIER
-from undertone.empathy.tables import PAIR_SCORES, SCORES
 from undertone.models.local.encoder import TokenEncoder
+from undertone.papers.empathy.classifier.network import as_instrument, load_network
+from undertone.papers.empathy.facets import FACETS
+from undertone.papers.empathy.instruments import replies_to_score, score
+from undertone.papers.empathy.settings import CLASSIFIER
+from undertone.papers.empathy.tables import PAIR_SCORES, SCORES
 
 with current_job() as job:
     encoder = job.load(TokenEncoder, job.params.encoder)

@@ -1,10 +1,10 @@
 """Let one model continue the Recognition items, and record its activations as it does."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.activations import complete, record_completions
-from undertone.empathy.tables import ACTIVATIONS, COMPLETIONS
 from undertone.models.local.decoder import Decoder
+from undertone.papers.empathy.activations import complete, record_completions
+from undertone.papers.empathy.tables import ACTIVATIONS, COMPLETIONS
 
 with current_job() as job:
     decoder = job.language_model(Decoder)

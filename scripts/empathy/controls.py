@@ -1,11 +1,11 @@
 """Test each instrument on its positive and negative controls."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.analysis.controls import coarse_control, fine_controls
-from undertone.empathy.analysis.tables import CONTROLS
+from undertone.papers.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.papers.empathy.analysis.tables import CONTROLS
 
 with current_job() as job:
     scores, generations, prompts = map(job.read, ["scores", "generations", "prompts"])

@@ -1,10 +1,10 @@
 """Count what the empathy study kept, left out or could not read."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.counts import corpus_counts, model_counts
+from undertone.papers.empathy.counts import corpus_counts, model_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 from undertone.storage import read_table

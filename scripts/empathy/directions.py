@@ -1,11 +1,11 @@
 """Fit each arm's direction in one model, and draw the random directions."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.directions import arm_directions
-from undertone.empathy.probes import by_facet
-from undertone.empathy.settings import ProbeSettings
-from undertone.empathy.tables import DIRECTIONS
+from undertone.papers.empathy.directions import arm_directions
+from undertone.papers.empathy.probes import by_facet
+from undertone.papers.empathy.settings import ProbeSettings
+from undertone.papers.empathy.tables import DIRECTIONS
 
 with current_job() as job:
     settings = ProbeSettings(**job.params.settings)

@@ -1,12 +1,12 @@
 """Measure the embedding distance from each steered reply to its unsteered one."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.distances import distances
-from undertone.empathy.tables import DISTANCES
 from undertone.models.local.embeddings import SentenceEncoder
+from undertone.papers.empathy.distances import distances
+from undertone.papers.empathy.tables import DISTANCES
 
 with current_job() as job:
     encoder = job.load(SentenceEncoder, job.params.encoder)

@@ -1,10 +1,10 @@
 """Estimate the effects of steering and ablation, and the instruments' agreement."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.analysis.agreement import agreement
-from undertone.empathy.analysis.effects import effects, prompting_summary, steering_summary
-from undertone.empathy.analysis.tables import AGREEMENT, EFFECTS, PROMPTING, STEERING
+from undertone.papers.empathy.analysis.agreement import agreement
+from undertone.papers.empathy.analysis.effects import effects, prompting_summary, steering_summary
+from undertone.papers.empathy.analysis.tables import AGREEMENT, EFFECTS, PROMPTING, STEERING
 
 with current_job() as job:
     scores, generations, controls = map(job.read, ["scores", "generations", "controls"])

@@ -1,8 +1,8 @@
 """Gather the statistic behind each of the empathy paper's claims."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.analysis.evidence import all_evidence
+from undertone.papers.empathy.analysis.evidence import all_evidence
 from undertone.report.evidence import evidence_table
 from undertone.report.tables import EVIDENCE
 

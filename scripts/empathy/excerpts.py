@@ -1,8 +1,8 @@
 """Pick the replies that the report quotes."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.excerpts import EXAMPLES, excerpts
+from undertone.papers.empathy.excerpts import EXAMPLES, excerpts
 
 with current_job() as job:
     job.write("examples", EXAMPLES, excerpts(job.read("generations"), job.read("prompts")))

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.exports import export_facets
-from undertone.empathy.tables import EXPORTS
+from undertone.papers.empathy.exports import export_facets
+from undertone.papers.empathy.tables import EXPORTS
 
 with current_job() as job:
     tables = job.read("directions"), job.read("probes"), job.read("effects")

@@ -1,11 +1,11 @@
 """Probe one model's completions, and compare that direction with the reading side's."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.analysis.generation_side import compare_sides
-from undertone.empathy.analysis.tables import GENERATION_SIDE
-from undertone.empathy.probes import by_facet
-from undertone.empathy.settings import ProbeSettings
+from undertone.papers.empathy.analysis.generation_side import compare_sides
+from undertone.papers.empathy.analysis.tables import GENERATION_SIDE
+from undertone.papers.empathy.probes import by_facet
+from undertone.papers.empathy.settings import ProbeSettings
 
 with current_job() as job:
     settings = ProbeSettings(**job.params.settings)

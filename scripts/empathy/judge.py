@@ -1,11 +1,11 @@
 """Score the replies and the control pairs with one LLM judge."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.instruments import replies_to_score, sample_replies, score
-from undertone.empathy.judging import judge_of
-from undertone.empathy.tables import PAIR_SCORES, SCORES
 from undertone.models.backends import load_language_model
+from undertone.papers.empathy.instruments import replies_to_score, sample_replies, score
+from undertone.papers.empathy.judging import judge_of
+from undertone.papers.empathy.tables import PAIR_SCORES, SCORES
 
 with current_job() as job:
     model, pairs = job.language_model(load_language_model), job.read("pairs")

@@ -1,11 +1,11 @@
 """Assemble the pairs of replies for the fine, matched and negative controls."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
-from undertone.empathy.tables import PAIRS
+from undertone.papers.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
+from undertone.papers.empathy.tables import PAIRS
 
 with current_job() as job:
     held_out = job.read("splits").query("split == 'test'")

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.panel.sheets import write_sheet
+from undertone.papers.empathy.panel.sheets import write_sheet
 
 with current_job() as job:
     for (_, rows), path in zip(job.read("key").groupby("rater"), job.output, strict=True):

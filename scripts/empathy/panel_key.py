@@ -1,10 +1,10 @@
 """Draw the pairs that the human panel rates, with each rater's order and sides."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.panel.key import panel_key
-from undertone.empathy.panel.tables import KEY
-from undertone.empathy.settings import PanelSettings
+from undertone.papers.empathy.panel.key import panel_key
+from undertone.papers.empathy.panel.tables import KEY
+from undertone.papers.empathy.settings import PanelSettings
 
 with current_job() as job:
     settings = PanelSettings(**job.params.settings)

@@ -1,10 +1,10 @@
 """Read the panel's filled sheets, and estimate which replies it preferred."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.panel.preferences import preferences
-from undertone.empathy.panel.returns import read_returns
-from undertone.empathy.panel.tables import ANSWERS, PREFERENCES
+from undertone.papers.empathy.panel.preferences import preferences
+from undertone.papers.empathy.panel.returns import read_returns
+from undertone.papers.empathy.panel.tables import ANSWERS, PREFERENCES
 
 with current_job() as job:
     answers = read_returns(job.files("sheets"), job.read("key"))

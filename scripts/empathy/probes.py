@@ -1,12 +1,12 @@
 """Probe each facet at every layer of one model, with a shuffled-label null."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.probes import by_facet, probe_facet
-from undertone.empathy.settings import ProbeSettings
-from undertone.empathy.tables import DECODING, PROBES
+from undertone.papers.empathy.probes import by_facet, probe_facet
+from undertone.papers.empathy.settings import ProbeSettings
+from undertone.papers.empathy.tables import DECODING, PROBES
 
 with current_job() as job:
     items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])

@@ -1,10 +1,10 @@
 """Draw the emotional and neutral prompts that the models answer."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.settings import PromptSettings
-from undertone.empathy.situations import draw_prompts
-from undertone.empathy.tables import PROMPTS
+from undertone.papers.empathy.settings import PromptSettings
+from undertone.papers.empathy.situations import draw_prompts
+from undertone.papers.empathy.tables import PROMPTS
 
 with current_job() as job:
     settings = PromptSettings(**job.params.settings)

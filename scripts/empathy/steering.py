@@ -1,15 +1,15 @@
 """Generate one model's unsteered, steered and ablated replies to every prompt."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.empathy.ablations import ablate
-from undertone.empathy.generation import Respondent
-from undertone.empathy.interventions import sweep
-from undertone.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
-from undertone.empathy.tables import DISTURBANCE, GENERATIONS
 from undertone.models.local.decoder import Decoder
+from undertone.papers.empathy.ablations import ablate
+from undertone.papers.empathy.generation import Respondent
+from undertone.papers.empathy.interventions import sweep
+from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
+from undertone.papers.empathy.tables import DISTURBANCE, GENERATIONS
 
 with current_job() as job:
     model = Respondent(job.language_model(Decoder), job.read("prompts"), job.params.instruction)

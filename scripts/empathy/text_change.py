@@ -1,9 +1,9 @@
 """Estimate how far each arm rewrites the replies, beside its random directions."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.analysis.tables import TEXT_CHANGE
-from undertone.empathy.analysis.text_change import text_change
+from undertone.papers.empathy.analysis.tables import TEXT_CHANGE
+from undertone.papers.empathy.analysis.text_change import text_change
 
 with current_job() as job:
     table = text_change(

@@ -1,10 +1,10 @@
 """Describe the replies: their degeneration, and the words that steering changes."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.empathy.analysis.lexical import word_summary, word_tests
-from undertone.empathy.analysis.tables import CONDITIONS, WORD_TESTS, WORDS
-from undertone.empathy.conditions import by_condition
+from undertone.papers.empathy.analysis.lexical import word_summary, word_tests
+from undertone.papers.empathy.analysis.tables import CONDITIONS, WORD_TESTS, WORDS
+from undertone.papers.empathy.conditions import by_condition
 
 with current_job() as job:
     generations = job.read("generations")

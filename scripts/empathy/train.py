@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import torch
 
-from undertone.empathy.classifier.network import BiEncoder, save_network
-from undertone.empathy.classifier.tables import HISTORY, PREDICTIONS
-from undertone.empathy.classifier.training import examples, predict, train
-from undertone.empathy.settings import ClassifierSettings
 from undertone.models.local.encoder import TokenEncoder
 from undertone.models.local.resume import ResumePoint
+from undertone.papers.empathy.classifier.network import BiEncoder, save_network
+from undertone.papers.empathy.classifier.tables import HISTORY, PREDICTIONS
+from undertone.papers.empathy.classifier.training import examples, predict, train
+from undertone.papers.empathy.settings import ClassifierSettings
 
 with current_job() as job:
     facet, splits = job.wildcards.facet, job.read("splits")

@@ -1,12 +1,12 @@
 """Tabulate each predictor's kinds of error and its use of 'none', in each regime of SICI."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.abstention import abstention
-from undertone.stance.analysis.contrasts import regime_contrasts
-from undertone.stance.analysis.errors import errors_by_regime
-from undertone.stance.analysis.regimes import with_regimes
-from undertone.stance.analysis.tables import ABSTENTION, CONTRASTS, ERRORS
+from undertone.papers.stance.analysis.abstention import abstention
+from undertone.papers.stance.analysis.contrasts import regime_contrasts
+from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.regimes import with_regimes
+from undertone.papers.stance.analysis.tables import ABSTENTION, CONTRASTS, ERRORS
 
 with current_job() as job:
     outcomes = with_regimes(job.read("outcomes"), job.read("regimes"))

@@ -1,11 +1,11 @@
 """Compare each method with the zero-shot prompt on the same items, and find the best gain."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.changes import MethodComparison, summarise_methods
-from undertone.stance.analysis.outcomes import join_outcomes
-from undertone.stance.analysis.regimes import with_regimes
-from undertone.stance.analysis.tables import CHANGES, METHODS_SUMMARY
+from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
+from undertone.papers.stance.analysis.outcomes import join_outcomes
+from undertone.papers.stance.analysis.regimes import with_regimes
+from undertone.papers.stance.analysis.tables import CHANGES, METHODS_SUMMARY
 
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))

@@ -1,15 +1,15 @@
 """Check each rater on items that are known to differ, and measure the raters' agreement."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.agreement import agreement
-from undertone.stance.analysis.controls import (
+from undertone.papers.stance.analysis.agreement import agreement
+from undertone.papers.stance.analysis.controls import (
     corpus_control_labels,
     own_control_labels,
     rater_controls,
 )
-from undertone.stance.analysis.tables import AGREEMENT, CONTROLS
-from undertone.stance.own import read_ratings, run_items
+from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
+from undertone.papers.stance.own import read_ratings, run_items
 
 with current_job() as job:
     items, ratings = job.read("sample"), job.read("ratings")

@@ -1,10 +1,10 @@
 """Count the items, ratings and predictions that were kept, left out or unreadable."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.papers.stance.counts import item_counts, prediction_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
-from undertone.stance.counts import item_counts, prediction_counts
 
 with current_job() as job:
     sample = job.read("sample")

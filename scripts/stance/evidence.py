@@ -1,10 +1,10 @@
 """Gather the statistic, threshold and controls behind each of the paper's claims."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.papers.stance.analysis.evidence import collect_evidence
 from undertone.report.evidence import evidence_table
 from undertone.report.tables import EVIDENCE
-from undertone.stance.analysis.evidence import collect_evidence
 
 with current_job() as job:
     tables = {name: job.read(name) for name, _ in job.input.items()}

@@ -1,8 +1,8 @@
 """Pick the hardest and the easiest items by SICI, for the report to quote."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.excerpts import EXAMPLES, excerpts
+from undertone.papers.stance.excerpts import EXAMPLES, excerpts
 
 with current_job() as job:
     tables = job.read("sample"), job.read("ratings"), job.read_if_given("predictions")

@@ -1,12 +1,12 @@
 """Choose the labelled examples and the passages that the methods may show beside each item."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.local.embeddings import SentenceEncoder
-from undertone.stance.items import first_items
-from undertone.stance.methods.exemplars import choose_exemplars
-from undertone.stance.settings import RetrievalSettings
-from undertone.stance.tables import EXEMPLARS
+from undertone.papers.stance.items import first_items
+from undertone.papers.stance.methods.exemplars import choose_exemplars
+from undertone.papers.stance.settings import RetrievalSettings
+from undertone.papers.stance.tables import EXEMPLARS
 
 with current_job() as job:
     items = first_items(job.read("sample").dropna(subset="label"), job.params.per_corpus)

@@ -1,11 +1,11 @@
 """Fit correctness to SICI with two breakpoints, test the fits, and put each item in a regime."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.fits import fit_each_group
-from undertone.stance.analysis.outcomes import without_own_systems
-from undertone.stance.analysis.regimes import assign_regimes
-from undertone.stance.analysis.tables import FITS, REGIMES
+from undertone.papers.stance.analysis.fits import fit_each_group
+from undertone.papers.stance.analysis.outcomes import without_own_systems
+from undertone.papers.stance.analysis.regimes import assign_regimes
+from undertone.papers.stance.analysis.tables import FITS, REGIMES
 
 with current_job() as job:
     outcomes, min_share = job.read("outcomes"), job.params.min_share

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.corpora.vast import read_vast_train
-from undertone.stance.items import collect_items, sample_items, training_items
-from undertone.stance.tables import ITEMS, SAMPLE, TRAINING
+from undertone.papers.corpora.vast import read_vast_train
+from undertone.papers.stance.items import collect_items, sample_items, training_items
+from undertone.papers.stance.tables import ITEMS, SAMPLE, TRAINING
 
 with current_job() as job:
     semeval = job.read("semeval")

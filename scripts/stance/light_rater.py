@@ -3,15 +3,15 @@
 import sys
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.annotation.sici.rating import rate_items
 from undertone.models.backends import load_language_model
-from undertone.stance.analysis.agreement import agreement
-from undertone.stance.analysis.controls import corpus_control_labels, rater_controls
-from undertone.stance.analysis.tables import AGREEMENT, CONTROLS
-from undertone.stance.items import sample_items
-from undertone.stance.light_training import fit_light_rater, training_scores
-from undertone.stance.rating import rate_items
+from undertone.papers.stance.analysis.agreement import agreement
+from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
+from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
+from undertone.papers.stance.items import sample_items
+from undertone.papers.stance.light_training import fit_light_rater, training_scores
 
 with current_job() as job:
     tweets = job.read("training").query("corpus == 'semeval'")

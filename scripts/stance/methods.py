@@ -1,13 +1,13 @@
 """Have the first predictor answer the items again with each method, built in or the user's."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.stance.methods.catalogue import load_methods
-from undertone.stance.methods.run import MethodInputs, run_methods
-from undertone.stance.prediction import label_bias
-from undertone.stance.settings import NoteSettings
-from undertone.stance.tables import PREDICTIONS
+from undertone.papers.stance.methods.catalogue import load_methods
+from undertone.papers.stance.methods.run import MethodInputs, run_methods
+from undertone.papers.stance.prediction import label_bias
+from undertone.papers.stance.settings import NoteSettings
+from undertone.papers.stance.tables import PREDICTIONS
 
 with current_job() as job:
     methods = load_methods(job.params.methods, job.files("own_methods"))

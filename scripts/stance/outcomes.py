@@ -1,9 +1,9 @@
 """Join the zero-shot predictions to the gold labels and SICI, and score each predictor."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.outcomes import join_outcomes, performance
-from undertone.stance.analysis.tables import METRICS, OUTCOMES
+from undertone.papers.stance.analysis.outcomes import join_outcomes, performance
+from undertone.papers.stance.analysis.tables import METRICS, OUTCOMES
 
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))

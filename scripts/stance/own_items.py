@@ -1,10 +1,10 @@
 """Read the user's items, and choose the training items that the methods draw examples from."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.items import sample_items
-from undertone.stance.own import read_items, training_for_own_items
-from undertone.stance.tables import ITEMS, SAMPLE, TRAINING
+from undertone.papers.stance.items import sample_items
+from undertone.papers.stance.own import read_items, training_for_own_items
+from undertone.papers.stance.tables import ITEMS, SAMPLE, TRAINING
 
 with current_job() as job:
     target, training_file = job.params.target, job.settings.own.file("stance_training")

@@ -1,11 +1,11 @@
 """Have one model predict each sampled item's stance, zero-shot."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.stance.items import first_items
-from undertone.stance.prediction import label_bias, zero_shot
-from undertone.stance.tables import PREDICTIONS
+from undertone.papers.stance.items import first_items
+from undertone.papers.stance.prediction import label_bias, zero_shot
+from undertone.papers.stance.tables import PREDICTIONS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)

@@ -1,9 +1,9 @@
 """Compare SICI with surface features of the text, as predictors of a correct answer."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.stance.analysis.proxies import compare_proxies
-from undertone.stance.analysis.tables import PROXIES
+from undertone.papers.stance.analysis.proxies import compare_proxies
+from undertone.papers.stance.analysis.tables import PROXIES
 
 with current_job() as job:
     outcomes, items, ratings = map(job.read, ["outcomes", "sample", "ratings"])

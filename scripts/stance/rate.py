@@ -1,12 +1,12 @@
 """Have one model rate each sampled item on the seven dimensions, and compute its SICI."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.annotation.sici.light_rater import load_light_rater
+from undertone.annotation.sici.rating import rate_items
 from undertone.models.backends import load_language_model
-from undertone.stance.items import first_items
-from undertone.stance.light_rater import load_light_rater
-from undertone.stance.rating import rate_items
-from undertone.stance.tables import RATINGS
+from undertone.papers.stance.items import first_items
+from undertone.papers.stance.tables import RATINGS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)

@@ -2,13 +2,13 @@
 
 import sys
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.annotation.sici.rating import rate_items
 from undertone.models.backends import load_language_model
-from undertone.stance.analysis.controls import corpus_control_labels, rater_controls
-from undertone.stance.analysis.tables import CONTROLS
-from undertone.stance.items import sample_items
-from undertone.stance.rating import rate_items
+from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
+from undertone.papers.stance.analysis.tables import CONTROLS
+from undertone.papers.stance.items import sample_items
 
 with current_job() as job:
     tweets = job.read("training").query("corpus == 'semeval'")

@@ -1,11 +1,11 @@
 """Have a language model label each post's sentiment, and choose each reply's source."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.threads.labelling.llm import annotate
-from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
-from undertone.threads.streams import ANNOTATOR_STREAM
+from undertone.papers.threads.labelling.llm import annotate
+from undertone.papers.threads.labelling.tables import CONFIDENCES, RAW_LABELS
+from undertone.papers.threads.streams import ANNOTATOR_STREAM
 
 with current_job() as job:
     model = job.language_model(load_language_model)

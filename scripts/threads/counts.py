@@ -1,12 +1,12 @@
 """Count what the study kept, left out or could not read."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
+from undertone.papers.threads.counts import answer_counts, split_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
-from undertone.threads.counts import answer_counts, split_counts
 
 with current_job() as job:
     answers = map(job.read, ["teacher", "confidences", "predictions", "labels"])

@@ -1,12 +1,12 @@
 """Estimate each tag's average effect on later negativity, by the models and from the labels."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.threads.causal.effects import average_effects
-from undertone.threads.causal.observational import ObservedEffects
-from undertone.threads.causal.tables import EFFECTS, OVERLAP
+from undertone.papers.threads.causal.effects import average_effects
+from undertone.papers.threads.causal.tables import EFFECTS, OVERLAP
+from undertone.questions.moves.observational import ObservedEffects
 
 with current_job() as job:
     posts, bootstrap = job.read("posts"), job.bootstrap("threads_effects")

@@ -1,12 +1,12 @@
 """Embed the posts for the tree models, or tokenize them if the encoder is to be fine-tuned."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.embeddings import SentenceEncoder
 from undertone.models.local.encoder import TokenEncoder
-from undertone.threads.embedding import embed_texts, split_texts, tokenize_texts
-from undertone.threads.tables import EMBEDDINGS
+from undertone.papers.threads.embedding import embed_texts, split_texts, tokenize_texts
+from undertone.papers.threads.tables import EMBEDDINGS
 
 with current_job() as job:
     texts = split_texts(job.read("posts"), job.read("splits"))

@@ -1,12 +1,12 @@
 """Compute the statistic and the controls behind each of the paper's claims."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.papers.threads.analysis.effect_claims import EffectClaims
+from undertone.papers.threads.analysis.model_claims import ModelClaims
+from undertone.papers.threads.causal.effects import PostEffects
 from undertone.report.evidence import evidence_table
 from undertone.report.tables import EVIDENCE
-from undertone.threads.analysis.effect_claims import EffectClaims
-from undertone.threads.analysis.model_claims import ModelClaims
-from undertone.threads.causal.effects import PostEffects
 
 with current_job() as job:
     quality = job.read_where("label_quality", "labeller")

@@ -1,8 +1,8 @@
 """Pick a test branch in which the sentiment turned, for the report to quote."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.excerpts import EXAMPLES, example_branch
+from undertone.papers.threads.excerpts import EXAMPLES, example_branch
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))

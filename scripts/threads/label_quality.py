@@ -1,9 +1,9 @@
 """Check each labeller against labels that it was neither fitted nor calibrated on."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.labelling.quality import label_quality
-from undertone.threads.labelling.tables import QUALITY
+from undertone.papers.threads.labelling.quality import label_quality
+from undertone.papers.threads.labelling.tables import QUALITY
 
 with current_job() as job:
     checks, labels, raw_labels, posts = map(job.read, ["checks", "labels", "raw_labels", "posts"])

@@ -1,11 +1,11 @@
 """Embed the posts and the labelled examples for the light labeller."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.models.local.embeddings import SentenceEncoder
-from undertone.threads.embedding import embed_texts, is_readable, labeller_texts
-from undertone.threads.labelling.tables import LABELLER_EMBEDDINGS
+from undertone.papers.threads.embedding import embed_texts, is_readable, labeller_texts
+from undertone.papers.threads.labelling.tables import LABELLER_EMBEDDINGS
 
 with current_job() as job:
     model = job.load(SentenceEncoder, job.params.model)

@@ -1,9 +1,9 @@
 """Gather the labelled examples that the labellers are fitted, calibrated and checked on."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.labelling.examples import collect_examples
-from undertone.threads.labelling.tables import EXAMPLES
+from undertone.papers.threads.labelling.examples import collect_examples
+from undertone.papers.threads.labelling.tables import EXAMPLES
 
 with current_job() as job:
     posts, tweeteval, annotations = map(job.read, ["posts", "tweeteval", "annotations"])

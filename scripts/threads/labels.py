@@ -1,10 +1,14 @@
 """Calibrate each labeller's confidences, and turn its answers into each post's labels."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.labelling.calibration import calibrate, score_checks, with_probabilities
-from undertone.threads.labelling.labels import label_with_each
-from undertone.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
+from undertone.papers.threads.labelling.calibration import (
+    calibrate,
+    score_checks,
+    with_probabilities,
+)
+from undertone.papers.threads.labelling.labels import label_with_each
+from undertone.papers.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
 
 with current_job() as job:
     examples, confidences = job.read("examples"), job.read("confidences")

@@ -1,9 +1,9 @@
 """Fit the light labeller's classifiers, and apply them to every post."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.labelling.light import LightLabeller
-from undertone.threads.labelling.tables import CONFIDENCES, RAW_LABELS
+from undertone.papers.threads.labelling.light import LightLabeller
+from undertone.papers.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 
 with current_job() as job:
     embedded = job.read("embeddings").set_index("text_id")

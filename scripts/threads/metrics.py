@@ -1,11 +1,11 @@
 """Score every model's test predictions against the labels."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.analysis.metrics import score_models
-from undertone.threads.analysis.scoring import score_predictions
-from undertone.threads.labelling.reference import reference_set
-from undertone.threads.tables import METRICS, SCORED_PREDICTIONS
+from undertone.papers.threads.analysis.metrics import score_models
+from undertone.papers.threads.analysis.scoring import score_predictions
+from undertone.papers.threads.labelling.reference import reference_set
+from undertone.papers.threads.tables import METRICS, SCORED_PREDICTIONS
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))

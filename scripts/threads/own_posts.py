@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.inputs.posts.reader import prepare_threads
+from undertone.papers.threads.labelling.tables import USER_LABELS
+from undertone.papers.threads.networks.compatibility import check_compatible
+from undertone.papers.threads.tables import POSTS, SPLITS
+from undertone.questions.moves.plan import NamedColumns
+from undertone.questions.moves.tables import GIVEN_VALUES
 from undertone.report.tables import COUNTS
-from undertone.threads.labelling.tables import USER_LABELS
-from undertone.threads.moves.plan import NamedColumns
-from undertone.threads.moves.tables import GIVEN_VALUES
-from undertone.threads.networks.compatibility import check_compatible
-from undertone.threads.own import prepare_threads
-from undertone.threads.tables import POSTS, SPLITS
 
 with current_job() as job:
     if saved := Path(job.input.threads_model) if job.input.threads_model else None:

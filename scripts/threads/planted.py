@@ -1,10 +1,10 @@
 """Run the estimators on simulated trees whose effects and sources are known."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.causal.planted import PlantedEffectCheck
-from undertone.threads.causal.tables import PLANTED_RESULTS
-from undertone.threads.settings import LossSettings, NetworkSettings
+from undertone.papers.threads.causal.planted import PlantedEffectCheck
+from undertone.papers.threads.causal.tables import PLANTED_RESULTS
+from undertone.papers.threads.settings import LossSettings, NetworkSettings
 
 with current_job() as job:
     check = PlantedEffectCheck(

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
+from undertone.papers.threads.posts import corpus_posts
+from undertone.papers.threads.settings import Events
+from undertone.papers.threads.tables import POSTS
 from undertone.report.tables import COUNTS
-from undertone.threads.posts import corpus_posts
-from undertone.threads.settings import Events
-from undertone.threads.tables import POSTS
 
 with current_job() as job:
     optional = ("veracity", "rumoureval", "rumoureval_key")

@@ -1,12 +1,12 @@
 """Run one prompted language model on the test replies, with more or less of the thread."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.threads.prompted import draw_inputs, prompted_predictions, with_source_ids
-from undertone.threads.settings import PromptedSettings
-from undertone.threads.streams import PROMPTED_STREAM
-from undertone.threads.tables import PREDICTIONS
+from undertone.papers.threads.prompted import draw_inputs, prompted_predictions, with_source_ids
+from undertone.papers.threads.settings import PromptedSettings
+from undertone.papers.threads.streams import PROMPTED_STREAM
+from undertone.papers.threads.tables import PREDICTIONS
 
 with current_job() as job:
     settings = PromptedSettings(models=[], **job.params.settings)

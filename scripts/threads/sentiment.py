@@ -1,11 +1,11 @@
 """Ask a language model for each post's sentiment, for the light labeller to calibrate."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.threads.labelling.sentiment import sentiment_confidences
-from undertone.threads.labelling.tables import SENTIMENT_CONFIDENCES
-from undertone.threads.streams import SENTIMENT_STREAM
+from undertone.papers.threads.labelling.sentiment import sentiment_confidences
+from undertone.papers.threads.labelling.tables import SENTIMENT_CONFIDENCES
+from undertone.papers.threads.streams import SENTIMENT_STREAM
 
 with current_job() as job:
     model = job.language_model(load_language_model)

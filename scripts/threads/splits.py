@@ -1,10 +1,10 @@
 """Draw the threads that train, validate and test in each setting."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.settings import SplitSettings
-from undertone.threads.splits import draw_splits
-from undertone.threads.tables import SPLITS
+from undertone.papers.threads.settings import SplitSettings
+from undertone.papers.threads.splits import draw_splits
+from undertone.papers.threads.tables import SPLITS
 
 with current_job() as job:
     settings = SplitSettings(**job.params.settings)

@@ -1,10 +1,10 @@
 """Ask a language model for its confidence in each tag of each post."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.threads.labelling.llm import tag_confidences
-from undertone.threads.labelling.tables import CONFIDENCES
+from undertone.papers.threads.labelling.llm import tag_confidences
+from undertone.papers.threads.labelling.tables import CONFIDENCES
 
 with current_job() as job:
     model = job.language_model(load_language_model)

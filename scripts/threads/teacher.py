@@ -1,11 +1,11 @@
 """Have a language model label training posts, for the tags that no public corpus labels."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 from undertone.models.backends import load_language_model
-from undertone.threads.labelling.tables import TEACHER
-from undertone.threads.labelling.teacher import teacher_examples
-from undertone.threads.streams import TEACHER_STREAM
+from undertone.papers.threads.labelling.tables import TEACHER
+from undertone.papers.threads.labelling.teacher import teacher_examples
+from undertone.papers.threads.streams import TEACHER_STREAM
 
 with current_job() as job:
     model = job.language_model(load_language_model)

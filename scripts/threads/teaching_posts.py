@@ -1,12 +1,12 @@
 """Add to the user's posts those of PHEME that the labeller is fitted and checked on."""
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
-from undertone.threads.labelling.reference import labelled_ids
-from undertone.threads.own import with_pheme_examples
-from undertone.threads.posts import corpus_posts
-from undertone.threads.settings import Events
-from undertone.threads.tables import POSTS
+from undertone.inputs.posts.reader import with_pheme_examples
+from undertone.papers.threads.labelling.reference import labelled_ids
+from undertone.papers.threads.posts import corpus_posts
+from undertone.papers.threads.settings import Events
+from undertone.papers.threads.tables import POSTS
 
 with current_job() as job:
     annotations = job.read("annotations")

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 
 import pandas as pd
 
 from undertone.models.local.resume import ResumePoint
-from undertone.threads.networks.weights import save_model
-from undertone.threads.runs import train_variant
-from undertone.threads.seen import thread_digests
-from undertone.threads.settings import RunSettings
-from undertone.threads.splits import train_validation_test
-from undertone.threads.tables import HISTORY, PREDICTIONS
-from undertone.threads.variants import Variant
+from undertone.papers.threads.networks.weights import save_model
+from undertone.papers.threads.runs import train_variant
+from undertone.papers.threads.seen import thread_digests
+from undertone.papers.threads.settings import RunSettings
+from undertone.papers.threads.splits import train_validation_test
+from undertone.papers.threads.tables import HISTORY, PREDICTIONS
+from undertone.papers.threads.variants import Variant
 
 
 def _load_encoder() -> Any:

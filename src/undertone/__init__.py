@@ -9,36 +9,36 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from undertone.annotation.definitions import annotate as annotate
+    from undertone.annotation.sici.rating import sici as sici
     from undertone.errors import InputError as InputError
     from undertone.models.load import load_model as load_model
-    from undertone.runs import Run as Run
-    from undertone.runs import load_run as load_run
-    from undertone.stance.audit.audit import Audit as Audit
-    from undertone.stance.audit.audit import audit as audit
-    from undertone.stance.rating import sici as sici
+    from undertone.questions.audit.audit import Audit as Audit
+    from undertone.questions.audit.audit import audit as audit
+    from undertone.questions.concept.result import SteeringResult as SteeringResult
+    from undertone.questions.concept.tune import tune_steering as tune_steering
+    from undertone.questions.moves.effects import effects as effects
+    from undertone.report.runs import Run as Run
+    from undertone.report.runs import load_run as load_run
     from undertone.steering.direction import Direction as Direction
     from undertone.steering.fitting import fit_direction as fit_direction
     from undertone.steering.interventions import steer as steer
     from undertone.steering.probing import probe as probe
-    from undertone.steering.tuning.result import SteeringResult as SteeringResult
-    from undertone.steering.tuning.tune import tune_steering as tune_steering
-    from undertone.threads.moves.effects import effects as effects
 
 _MODULES = {
     "load_model": "models.load",
-    "tune_steering": "steering.tuning.tune",
-    "SteeringResult": "steering.tuning.result",
+    "tune_steering": "questions.concept.tune",
+    "SteeringResult": "questions.concept.result",
     "probe": "steering.probing",
     "fit_direction": "steering.fitting",
     "steer": "steering.interventions",
     "Direction": "steering.direction",
-    "sici": "stance.rating",
-    "audit": "stance.audit.audit",
-    "Audit": "stance.audit.audit",
+    "sici": "annotation.sici.rating",
+    "audit": "questions.audit.audit",
+    "Audit": "questions.audit.audit",
     "annotate": "annotation.definitions",
-    "effects": "threads.moves.effects",
-    "load_run": "runs",
-    "Run": "runs",
+    "effects": "questions.moves.effects",
+    "load_run": "report.runs",
+    "Run": "report.runs",
     "InputError": "errors",
 }
 __all__ = list(_MODULES)

@@ -7,7 +7,7 @@ import yaml
 
 PACKAGE = Path(__file__).parent
 # A wheel holds the workflow inside the package, and a checkout holds the package in src/.
-WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
 PRESETS = WORKFLOW / "presets"
 
 
@@ -15,7 +15,7 @@ def load_prompts(name: str) -> Any:
     """Read a prompt file.
 
     Args:
-        name: Its path in the package, such as "stance/prompts/rubric.yaml". Write it as one string
+        name: Its path in the package, such as "annotation/sici/rubric.yaml". Write it as one string
             literal: that is how the rerun hash sees which rules use the file.
 
     Returns:

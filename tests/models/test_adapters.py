@@ -19,8 +19,8 @@ from undertone.models.catalogue import Model
 from undertone.models.config import read_config
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import hub
-from undertone.runtime import records
-from undertone.runtime.parameters import model_parameter
+from undertone.workflow.reruns import records
+from undertone.workflow.reruns.parameters import model_parameter
 
 ASK = [Prompt("Is it raining?")]
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"

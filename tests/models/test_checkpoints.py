@@ -18,7 +18,7 @@ from undertone.models.interface import Decoding, Prompt
 from undertone.models.load import load_model
 from undertone.models.local.edits import Ablation, Addition
 from undertone.models.local.encoder import TokenEncoder
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 ASK = [Prompt("Is it?")]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import PRESETS
 
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 
 @pytest.mark.e2e

@@ -23,8 +23,8 @@ from undertone.models.local.edits import Addition
 from undertone.models.local.layers import find_layers
 from undertone.models.local.packing import can_pack
 from undertone.models.usage import BudgetTracker, read_usage_records
-from undertone.settings import load_settings
 from undertone.status import Status
+from undertone.workflow.settings import load_settings
 
 PROMPTS = [Prompt("Is it raining?"), Prompt("The kettle is on, and so is the radio.")]
 PRICE = {"input": 1000, "output": 0, "date": "2026-01-01"}  # ten cents a call
@@ -137,7 +137,7 @@ def test_nulls_come_back_unless_most_paid_answers_are_null(tiny, server):
 def test_a_hosted_model_loads_without_torch():
     code = (
         "import sys; from undertone.models.load import load_model; load_model('gpt-6-luna'); "
-        "assert not {'torch', 'undertone.settings', 'undertone.studies'} & set(sys.modules)"
+        "assert not {'torch', 'undertone.workflow'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -14,8 +14,8 @@ from undertone.models.load import load_model
 from undertone.models.local import decoding, likelihood, loading, memory
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
-from undertone.runtime.parameters import model_parameter
-from undertone.settings import load_settings
+from undertone.workflow.reruns.parameters import model_parameter
+from undertone.workflow.settings import load_settings
 
 PROMPTS = [Prompt(text) for text in ("Is it?", "Is it raining up there?", "No")]
 EDITS = [None, Addition(1, np.arange(32.0)), Ablation(np.eye(32)[3])]

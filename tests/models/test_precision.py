@@ -18,11 +18,11 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import precision
 from undertone.models.local.embeddings import SentenceEncoder
-from undertone.runtime.parameters import model_parameter
-from undertone.runtime.preflight import check_run
-from undertone.runtime.requirements import Requirements
-from undertone.settings import load_settings
 from undertone.storage import Provenance
+from undertone.workflow.preflight import check_run
+from undertone.workflow.requirements import Requirements
+from undertone.workflow.reruns.parameters import model_parameter
+from undertone.workflow.settings import load_settings
 
 PROMPTS = [Prompt(text) for text in ("Is it?", "Is it raining up there?", "No", "Why not? " * 9)]
 

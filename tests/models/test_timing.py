@@ -5,7 +5,7 @@ from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import Prompt
 from undertone.models.timing import gigabytes_to_download, seconds_for
 from undertone.resources import PRESETS
-from undertone.settings import load_settings
+from undertone.workflow.settings import load_settings
 
 SETTINGS = load_settings(
     PRESETS, {"models": {"a": {"id": "nobody/a", "billions": 7}, "b": {"id": "nobody/b"}}}

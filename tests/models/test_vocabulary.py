@@ -13,10 +13,10 @@ import undertone as ut
 from undertone.annotation.rating import fill
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.vocabulary import unreadable
-from undertone.stance.prediction import zero_shot
-from undertone.threads.context import ask_sources, with_context
-from undertone.threads.embedding import is_readable
-from undertone.threads.prompted import prompted_predictions
+from undertone.papers.stance.prediction import zero_shot
+from undertone.papers.threads.context import ask_sources, with_context
+from undertone.papers.threads.embedding import is_readable
+from undertone.papers.threads.prompted import prompted_predictions
 
 UNREAD = ["关闭这座桥", "🙄🙄 !!", "@mayor 关闭这座桥 https://example.org/a/long/path", "Мост ok"]
 READ = ["Shut the bridge", "Yes 🙄🙄🙄🙄🙄", "The café is shut", "?!", "", "<unk>"]

@@ -25,19 +25,19 @@ from undertone.models.decoder import Decoder
 from undertone.models.edits import Ablation, Addition
 from undertone.models.receipts import Meter, read_receipts
 from undertone.models.settings import Model
+from undertone.settings import load_settings
+from undertone.threads.forest import build_forest
+from undertone.threads.labelling.tables import LABELS
+from undertone.threads.networks.weights import load_model, save_model
+from undertone.threads.prediction import attributions, predict
+from undertone.threads.tables import EMBEDDINGS, POSTS
 
 from undertone.models import loading, local
 from undertone.models.backends import load_language_model
 from undertone.models.calls import Run
 from undertone.models.costs import usage
 from undertone.models.interface import Decoding, Prompt
-from undertone.settings import load_settings
 from undertone.storage import Provenance, read_metadata, read_table, write_table
-from undertone.threads.forest import build_forest
-from undertone.threads.labelling.tables import LABELS
-from undertone.threads.networks.weights import load_model, save_model
-from undertone.threads.prediction import attributions, predict
-from undertone.threads.tables import EMBEDDINGS, POSTS
 
 FILES = Path(__file__).parent / "files"
 COPIED = ["claims", "stance/evidence", "stance/findings", "stance/ratings"]

@@ -23,12 +23,12 @@ from undertone.models.local import loading
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
 from undertone.models.usage import BudgetTracker, read_usage_records, spent
-from undertone.runs import load_run
-from undertone.settings import load_settings
+from undertone.papers.threads.forest import build_forest
+from undertone.papers.threads.networks import weights
+from undertone.papers.threads.prediction import attributions, predict
+from undertone.report.runs import load_run
 from undertone.storage import read_metadata, read_table
-from undertone.threads.forest import build_forest
-from undertone.threads.networks import weights
-from undertone.threads.prediction import attributions, predict
+from undertone.workflow.settings import load_settings
 
 FILES = Path(__file__).parent / "files"
 EXPECTED = json.loads((FILES / "expected.json").read_text(encoding="utf-8"))

@@ -12,18 +12,18 @@ from matplotlib.text import Text
 from support.forests import random_parents, random_tables
 from support.stances import items, outcomes
 
+from undertone.annotation.sici.index import DIMENSIONS
+from undertone.papers.stance.analysis.agreement import agreement
+from undertone.papers.stance.analysis.controls import own_control_labels, rater_controls
+from undertone.papers.stance.analysis.outcomes import performance
+from undertone.papers.stance.analysis.tables import METRICS
+from undertone.papers.stance.figures import reliability
+from undertone.papers.stance.findings import SUMMARIES
+from undertone.papers.stance.names import display_name
+from undertone.papers.threads.figures import subgroups
+from undertone.questions.moves.observational import ObservedEffects
 from undertone.report.style import save_figure
-from undertone.stance.analysis.agreement import agreement
-from undertone.stance.analysis.controls import own_control_labels, rater_controls
-from undertone.stance.analysis.outcomes import performance
-from undertone.stance.analysis.tables import METRICS
-from undertone.stance.figures import reliability
-from undertone.stance.findings import SUMMARIES
-from undertone.stance.index import DIMENSIONS
-from undertone.stance.names import display_name
 from undertone.stats.bootstrap import Bootstrap
-from undertone.threads.causal.observational import ObservedEffects
-from undertone.threads.figures import subgroups
 
 NAME = "桥梁"
 

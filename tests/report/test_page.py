@@ -10,8 +10,8 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from undertone.empathy.figures import controls
 from undertone.errors import InputError
+from undertone.papers.empathy.figures import controls
 from undertone.report.chapter import minutes_logged, write_up
 from undertone.report.contents import Answer, Chapter, Contents, Item, Opening
 from undertone.report.findings import findings
@@ -26,9 +26,9 @@ from undertone.report.style import save_figure
 from undertone.report.tables import CLAIMS, CONVERSATION, FINDINGS, REPLIES_SHOWN
 from undertone.resources import PRESETS
 from undertone.schema import Table
-from undertone.settings import load_settings
 from undertone.storage import Provenance, read_table, write_table
-from undertone.studies import STUDIES
+from undertone.workflow.settings import load_settings
+from undertone.workflow.studies import PARTS, STUDIES
 
 PRIVATE = Provenance(models={"m": {"id": "/home/quoted/m"}}, settings={"a": {"reading": "quoted"}})
 POST = "<script>alert(1)</script> $x_{ a|b 5% $"
@@ -154,13 +154,13 @@ def test_a_figure_is_drawn_again_from_its_table_alone_and_keeps_its_notice(tmp_p
     for notice in (None, None, "SAMPLE DATA"):
         made = Provenance(settings={"empathy_figure_controls": {"notice": notice}})
         write_table(table, CONTROLS, controls.TABLE, made)
-        redraw(table)
+        redraw(table, PARTS)
         pictures.add(table.with_suffix(".png").read_bytes())
     assert len(pictures) == 2
     with pytest.raises(InputError, match="not made as this figure's table"):
-        redraw(table := table.rename(tmp_path / "empathy_layers.parquet"))
+        redraw(table := table.rename(tmp_path / "empathy_layers.parquet"), PARTS)
     with pytest.raises(InputError, match="no figure's table"):
-        redraw(table.rename(tmp_path / "claims.parquet"))
+        redraw(table.rename(tmp_path / "claims.parquet"), PARTS)
 
 
 @pytest.mark.parametrize("later", [{"setup": "sample"}, {"verdict": "not run"}])
@@ -209,8 +209,8 @@ def test_a_models_folder_is_given_by_its_name_alone(tmp_path):
     write_table(tmp_path / "stance" / "findings.parquet", findings({}, {}, []), FINDINGS, made)
     empty = pd.DataFrame(columns=["study", "sentence"])
     tables = dict.fromkeys(["usage", "answers", "own_tables"], empty) | {"claims": ledger([])}
-    study, run = replace(STUDIES["stance"], write_up=None), load_settings(PRESETS, {})
-    chapter = write_up(study, run, tmp_path, [], tables)
+    plain = [(replace(STUDIES["stance"], package="undertone.papers"), None)]  # it has no write-up
+    chapter = write_up("stance", plain, load_settings(PRESETS, {}), tmp_path, [], tables)
     assert (chapter.models["m"]["id"], chapter.models["m"]["base"]) == ("m", "b")
 
 

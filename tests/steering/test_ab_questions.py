@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 import torch
 
+from undertone.inputs.texts.ab_questions import in_turns, spelt_out, without_letters
+from undertone.inputs.texts.reader import read_concept
 from undertone.models.interface import Prompt
-from undertone.steering.ab_questions import in_turns, spelt_out, without_letters
 from undertone.steering.fitting import fit_direction
 from undertone.steering.probing import probe
-from undertone.steering.texts import read_concept
 
 
 def questions(matching):

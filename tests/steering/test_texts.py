@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 import yaml
 
-from undertone.empathy.own import Concept as OwnConcept
-from undertone.empathy.own import describe_files, read_inputs
 from undertone.errors import InputError
+from undertone.inputs.settings import OwnSettings
+from undertone.inputs.texts.reader import read_concept
 from undertone.models.load import shipped
-from undertone.own.settings import OwnSettings
-from undertone.steering.texts import read_concept
-from undertone.steering.tuning.inputs import Concept, concept_tables
-from undertone.steering.tuning.settings import SearchSettings
+from undertone.papers.empathy.own import Concept as OwnConcept
+from undertone.papers.empathy.own import describe_files, read_inputs
+from undertone.questions.concept.inputs import Concept, concept_tables
+from undertone.questions.concept.settings import SearchSettings
 
 FIVE = [1, 2, 3, 4, 5]
 DEFAULTS = shipped("base.yaml")["own"]

@@ -7,10 +7,10 @@ import pytest
 from transformers import AutoConfig
 
 from undertone.errors import InputError
+from undertone.questions.concept.settings import file_stem
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, usage, with_evidence
 from undertone.steering.model_match import LLAMA_CPP_NAMES, mismatch
-from undertone.steering.tuning.settings import file_stem
 
 PLAIN = Direction(np.arange(8) - 3, 2, 5.0, model_id="a/b", depth=6, model_type="llama")
 FULL = replace(PLAIN, alpha=2.5, evidence=[{"answer": "yes", "n": 3}], further={4: np.ones(8)})

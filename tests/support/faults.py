@@ -17,7 +17,12 @@ class Running:
     def __init__(self, folder, *arguments):
         self.output = tempfile.TemporaryFile("w+")  # noqa: SIM115  not on the disk that is filled
         self.process = subprocess.Popen(
-            [sys.executable, "-c", "from undertone.cli import main; main()", *arguments],
+            [
+                sys.executable,
+                "-c",
+                "from undertone.workflow.cli import main; main()",
+                *arguments,
+            ],
             cwd=folder,
             env=os.environ | {"PYTHONPATH": str(folder / "src")},
             stdout=self.output,

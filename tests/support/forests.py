@@ -5,13 +5,13 @@ import pandas as pd
 import torch
 
 from support import PRESETS
-from undertone.settings import load_settings
-from undertone.threads.forest import build_forest
-from undertone.threads.labelling.labels import shifts
-from undertone.threads.runs import new_model as build
-from undertone.threads.scheme import ALL_TAGS, SENTIMENTS
-from undertone.threads.trees import depths
-from undertone.threads.variants import VARIANTS
+from undertone.inputs.posts.trees import depths
+from undertone.papers.threads.forest import build_forest
+from undertone.papers.threads.labelling.labels import shifts
+from undertone.papers.threads.runs import new_model as build
+from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS
+from undertone.papers.threads.variants import VARIANTS
+from undertone.workflow.settings import load_settings
 
 SETTINGS = load_settings(PRESETS, {}).threads
 WIDTH = 8

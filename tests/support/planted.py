@@ -7,14 +7,14 @@ import pandas as pd
 
 from support.scripted import Scripted
 from undertone.annotation.rating import Rating
-from undertone.empathy.analysis import evidence
-from undertone.empathy.analysis.agreement import agreement
-from undertone.empathy.analysis.controls import coarse_control, fine_controls
-from undertone.empathy.analysis.effects import effects
-from undertone.empathy.conditions import by_condition
-from undertone.empathy.instruments import replies_to_score, score
-from undertone.empathy.judging import judge
-from undertone.empathy.pairs import decoy_pairs, written_pairs
+from undertone.papers.empathy.analysis import evidence
+from undertone.papers.empathy.analysis.agreement import agreement
+from undertone.papers.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.papers.empathy.analysis.effects import effects
+from undertone.papers.empathy.conditions import by_condition
+from undertone.papers.empathy.instruments import replies_to_score, score
+from undertone.papers.empathy.judging import judge
+from undertone.papers.empathy.pairs import decoy_pairs, written_pairs
 from undertone.report.verdict import decide
 
 PROMPTS = pd.DataFrame(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from undertone.stance.analysis.outcomes import join_outcomes
-from undertone.stance.prediction import BASELINE
+from undertone.papers.stance.analysis.outcomes import join_outcomes
+from undertone.papers.stance.prediction import BASELINE
 
 
 def items(labels, prefix="i", **columns):

@@ -14,7 +14,7 @@ from support.workflow import (
     through_slurm,
 )
 
-from undertone.corpora.sources import BY_PATH
+from undertone.papers.corpora.sources import BY_PATH
 from undertone.storage import read_metadata, read_table
 
 PREDICTIONS = "results/sample/stance/predictors/flan-t5-small.parquet"
@@ -106,7 +106,7 @@ def test_on_one_machine_jobs_share_no_gpu_unasked(checkout, monkeypatch, gpus, a
     """Two raters' scripts are replaced by one that waits for the other, and says what it sees."""
     (checkout / "scripts" / "stance" / "rate.py").write_text(
         "import os, time\nfrom pathlib import Path\n"
-        "from undertone.runtime.script import current_job\n"
+        "from undertone.workflow.script import current_job\n"
         "with current_job() as job:\n"
         "    Path(job.wildcards.model + '.started').touch()\n"
         "    for _ in range(60):\n"

@@ -14,7 +14,12 @@ from support.workflow import copy_checkout, snakemake
 def undertone(folder, *arguments, before="", **variables):
     environment = {k: v for k, v in os.environ.items() if not k.endswith(("_KEY", "HF_TOKEN"))}
     done = subprocess.run(
-        [sys.executable, "-c", f"{before}\nfrom undertone.cli import main; main()", *arguments],
+        [
+            sys.executable,
+            "-c",
+            f"{before}\nfrom undertone.workflow.cli import main; main()",
+            *arguments,
+        ],
         cwd=folder,
         env=environment | variables,
         capture_output=True,
@@ -108,7 +113,7 @@ def test_a_slip_gets_its_remedy_and_little_else(tmp_path, typed, message):
 )
 def test_a_failed_step_ends_with_the_lines_that_matter(tmp_path, fault, line):
     (copy_checkout(tmp_path) / "scripts" / "corpus.py").write_text(
-        "from undertone.runtime.script import current_job\n"
+        "from undertone.workflow.script import current_job\n"
         "from undertone.errors import InputError\n"
         "import logging\n"
         "with current_job():\n"

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from support.workflow import copy_checkout, snakemake, undertone
 
-from undertone.command.arguments import read_arguments
 from undertone.storage import read_table
+from undertone.workflow.command.arguments import read_arguments
 
 QUESTION = ("threads", "--data", "examples/moves.csv", "--move", "apology", "--outcome", "score")
 CONFIG = read_arguments(list(QUESTION)).snakemake

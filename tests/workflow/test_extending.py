@@ -8,8 +8,8 @@ import undertone as ut
 NEW_FILES = {
     "src/undertone/coins/__init__.py": "",
     "src/undertone/coins/study.py": """
-from undertone.report.claim import Claim
-from undertone.study import Figure, Study, StudySettings
+from undertone.report.study import Claim
+from undertone.report.study import Figure, Study, StudySettings
 
 class CoinSettings(StudySettings):
     bias: float = 0.5
@@ -33,7 +33,7 @@ def draw(table):
     return figure
 """,
     "scripts/coins/toss.py": """
-from undertone.runtime.script import current_job
+from undertone.workflow.script import current_job
 from undertone.report.evidence import evidence_table
 from undertone.report.tables import EVIDENCE
 from undertone.report.verdict import Evidence

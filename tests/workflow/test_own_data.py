@@ -11,8 +11,8 @@ from support import ROOT
 from support.workflow import commands_in, copy_checkout, planned_rules, snakemake, undertone
 
 import undertone as ut
-from undertone.command.arguments import read_arguments
 from undertone.storage import read_table
+from undertone.workflow.command.arguments import read_arguments
 
 EXAMPLES = ROOT / "examples"
 TUTORIAL = (ROOT / "docs" / "concepts.md").read_text(encoding="utf-8")

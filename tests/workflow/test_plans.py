@@ -14,18 +14,18 @@ from support import PRESETS, ROOT
 from support.workflow import snakemake
 
 from undertone.errors import InputError
-from undertone.runtime.links import as_input, original
-from undertone.runtime.plan import planned, run_parser
-from undertone.runtime.preflight import check_run
-from undertone.runtime.requirements import Requirements
-from undertone.settings import load_settings
 from undertone.storage import read_table
+from undertone.workflow.links import as_input, original
+from undertone.workflow.plan import planned, run_parser
+from undertone.workflow.preflight import check_run
+from undertone.workflow.requirements import Requirements
+from undertone.workflow.settings import load_settings
 
 SAMPLE = load_settings(PRESETS, {})
 METHOD = "answer: |\n  Be brief. {baseline}\n"
 # What to choose from where the sample's list is empty, and its type names no value.
 EXAMPLES = {
-    "own.methods": [str(ROOT / "src/undertone/stance/prompts/methods/debate.yaml")],
+    "own.methods": [str(ROOT / "src/undertone/papers/stance/prompts/methods/debate.yaml")],
     "stance.calibrate_labels_of": SAMPLE.stance.predictors,
     "steering_search.layers": [3],
     "empathy.steering.random_alphas": [4],

@@ -10,7 +10,7 @@ from support import ROOT, SAMPLE
 from support.server import serving
 from support.workflow import copy_checkout, planned_rules, snakemake
 
-from undertone.corpora.sources import BY_PATH
+from undertone.papers.corpora.sources import BY_PATH
 from undertone.storage import read_table
 
 RELEASED = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())

@@ -15,7 +15,7 @@ from support import ROOT
 from support.workflow import copy_run, planned_rules, snakemake, undertone
 
 from undertone.report.contents import Contents
-from undertone.runs import load_run
+from undertone.report.runs import load_run
 from undertone.steering.direction import Direction
 from undertone.storage import read_metadata, read_table
 
@@ -210,14 +210,14 @@ def test_the_page_of_tables_is_current(results):
 
 
 def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):
-    edit("empathy/prompts/judge.yaml", "sympathy", "pity")
+    edit("papers/empathy/prompts/judge.yaml", "sympathy", "pity")
     rules = planned_rules(run[0])
     assert {"empathy_judge", "empathy_effects", "empathy_evidence", *ENDING} <= rules
     assert not rules & {"empathy_steering", "empathy_train", "empathy_classify"}
 
 
 def test_a_changed_method_reruns_the_methods_and_not_the_regimes(run, edit):
-    edit("stance/prompts/methods/be_cautious.yaml", "Be cautious", "Be wary")
+    edit("papers/stance/prompts/methods/be_cautious.yaml", "Be cautious", "Be wary")
     after = {"methods", "predictions", "changes", "evidence", "counts", "findings"}
     after.add("figure_interventions")
     assert planned_rules(run[0]) == {*(f"stance_{r}" for r in after), "usage", *ENDING}

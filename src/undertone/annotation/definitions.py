@@ -8,10 +8,10 @@ import pandas as pd
 
 from undertone.annotation.codebook import YES, label_texts
 from undertone.errors import InputError
+from undertone.inputs.tables.frames import read_frame
+from undertone.inputs.tables.table import DELETED, TEXT
 from undertone.models.interface import LanguageModel
 from undertone.models.load import load_model
-from undertone.own.frames import read_frame
-from undertone.own.table import DELETED, TEXT
 from undertone.resources import load_prompts
 from undertone.status import Status
 

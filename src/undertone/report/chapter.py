@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from undertone.general_settings import GeneralSettings
+from undertone.inputs.general_settings import GeneralSettings
 from undertone.report.contents import Chapter, Item
 from undertone.report.opening import Facts, plain_opening
 from undertone.report.privacy import without_folders
+from undertone.report.study import Part
 from undertone.storage import read_metadata, read_table
-from undertone.study import Study
 
 MODEL_FIELDS = ("id", "base", "revision", "dtype", "device")
 
 
 def write_up(
-    study: Study[Any],
+    study: str,
+    parts: Sequence[tuple[Part[Any], Any]],
     run: GeneralSettings,
     folder: Path,
     items: Sequence[Item],
@@ -29,8 +31,9 @@ def write_up(
     """Make a study's chapter.
 
     Args:
-        study: The study.
-        run: The run's settings, which have the study's under its name.
+        study: The study's name.
+        parts: What ran under that name, each with its settings. The first writes the opening.
+        run: The run's general settings.
         folder: The run's folder.
         items: The study's figures and tables.
         tables: The run's `claims`, `usage`, `answers` and `own_tables`. The last two may be empty.
@@ -39,32 +42,36 @@ def write_up(
     Returns:
         The chapter.
     """
-    own = {name: rows[rows.study == study.name] for name, rows in tables.items()}
-    metadata = read_metadata(findings := folder / study.name / "findings.parquet")
+    own = {name: rows[rows.study == study] for name, rows in tables.items()}
+    metadata = read_metadata(findings := folder / study / "findings.parquet")
     models = {
         name: without_folders({key: model.get(key) for key in MODEL_FIELDS})
         for name, model in metadata.provenance.models.items()
     }
     facts = Facts(
         run,
-        getattr(run, study.name),
+        parts[0][1],
         own["claims"],
         own["answers"],
         read_table(findings),
         {i.path.stem: read_table((folder / i.path).with_suffix(".parquet")) for i in items},
         models,
-        folder / study.name,
+        folder / study,
     )
-    words = import_module(study.write_up) if study.write_up else None
+    written = [
+        (import_module(module), replace(facts, settings=settings))
+        for part, settings in parts
+        if (module := part.module("write_up"))
+    ]
     return Chapter(
-        study=study.name,
-        opening=words.opening(facts) if words else plain_opening(facts),
+        study=study,
+        opening=written[0][0].opening(written[0][1]) if written else plain_opening(facts),
         items=list(items),
         has_answers=not own["answers"].empty,
         own_tables=list(own["own_tables"].sentence),
-        terms=words.terms(facts) if words else {},
-        methods=words.methods(facts) if words else "",
-        minutes=minutes_logged(folder / "logs", study.name),
+        terms={k: v for words, known in written for k, v in words.terms(known).items()},
+        methods=" ".join(words.methods(known) for words, known in written),
+        minutes=minutes_logged(folder / "logs", study, *(part.name for part, _ in parts)),
         usage=own["usage"].drop(columns="study").to_dict("records"),
         models=models,
         packages=metadata.packages,
@@ -73,12 +80,10 @@ def write_up(
     )
 
 
-def minutes_logged(logs: Path, study: str) -> float | None:
-    """Return the minutes that the jobs of `study` last took, by the folder `logs`, or None."""
-    texts = (path.read_text("utf-8") for path in logs.rglob("*.log") if _is_of(study, path, logs))
-    seconds = [float(found[1]) for text in texts if (found := re.search(r"done in (\S+) s", text))]
+def minutes_logged(logs: Path, *names: str) -> float | None:
+    """Add up the minutes that the jobs of some studies or questions last took, if any has ended."""
+    starts = tuple(f"{name}_" for name in names)
+    paths = (path for path in logs.rglob("*.log") if str(path.relative_to(logs)).startswith(starts))
+    ends = (re.search(r"done in (\S+) s", path.read_text("utf-8")) for path in paths)
+    seconds = [float(end[1]) for end in ends if end]
     return sum(seconds) / 60 if seconds else None
-
-
-def _is_of(study: str, log: Path, logs: Path) -> bool:
-    return log.relative_to(logs).parts[0].startswith(f"{study}_")

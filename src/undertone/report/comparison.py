@@ -10,8 +10,8 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.report.contents import CONTENTS_FILE, Contents
 from undertone.report.rendering import with_interval
+from undertone.report.runs import Run
 from undertone.report.verdict import Verdict
-from undertone.runs import Run
 from undertone.storage import Provenance
 
 ABSENT = "not in this run"

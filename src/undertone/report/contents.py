@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from undertone.study import Layout
+from undertone.report.study import Layout
 
 CONTENTS_FILE, LEDGER_FILE, PAGE_FILE = "contents.json", "claims.parquet", "report.html"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.report.claim import Claim
 from undertone.report.evidence import read_evidence
+from undertone.report.study import Claim
 from undertone.report.tables import CLAIMS
 from undertone.report.verdict import Verdict, decide
 

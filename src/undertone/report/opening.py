@@ -7,13 +7,13 @@ from typing import Any, Generic
 
 import pandas as pd
 
-from undertone.general_settings import GeneralSettings
+from undertone.inputs.general_settings import GeneralSettings
 from undertone.report.answers import CANNOT_TELL, NO, YES
 from undertone.report.contents import Answer, Opening
 from undertone.report.findings import said_of
+from undertone.report.study import S
 from undertone.report.verdict import Verdict
 from undertone.storage import read_table
-from undertone.study import S
 from undertone.wording import counted, listed
 
 MIXED = "mixed"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from undertone.edits import rewriting
 from undertone.errors import InputError
+from undertone.files import rewriting
 from undertone.report.contents import CONTENTS_FILE, LEDGER_FILE, PAGE_FILE, Chapter, Contents
 from undertone.report.findings import estimate, number
 from undertone.report.latex import longtable

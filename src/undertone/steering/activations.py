@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.inputs.texts.ab_questions import are_questions, up_to_letter, without_letters
 from undertone.models.interface import Prompt
 from undertone.schema import matrix
-from undertone.steering.ab_questions import are_questions, up_to_letter, without_letters
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder

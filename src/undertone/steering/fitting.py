@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.inputs.texts.reader import read_concept
 from undertone.steering.activations import concept_activations
 from undertone.steering.arguments import load_decoder, unit_vector, whole_number
 from undertone.steering.direction import Direction
 from undertone.steering.methods import Method, load_method
-from undertone.steering.texts import read_concept
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.inputs.texts.reader import read_prompts
 from undertone.models.interface import Decoding, Prompt
 from undertone.steering.arguments import finite_number, load_decoder, whole_number
 from undertone.steering.degeneration import is_degenerate, unique_ratio
 from undertone.steering.direction import Direction, as_edit
-from undertone.steering.texts import read_prompts
 
 if TYPE_CHECKING:  # they load torch, which the jobs that only read replies do without
     from undertone.models.local.decoder import Decoder

@@ -8,6 +8,7 @@ import pandas as pd
 from tqdm import trange
 
 from undertone.errors import InputError
+from undertone.inputs.texts.reader import draw_texts, read_concept
 from undertone.stats.association import cohens_d
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
@@ -16,7 +17,6 @@ from undertone.steering import probes
 from undertone.steering.activations import concept_activations
 from undertone.steering.arguments import load_decoder, load_encoder, whole_number
 from undertone.steering.probes import ProbeData
-from undertone.steering.texts import draw_texts, read_concept
 
 NULL_QUANTILE = 0.95
 

@@ -1,0 +1,16 @@
+"""Answer the questions about the user's concept, and export each model's recommended vector."""
+
+from undertone.workflow.script import current_job
+
+from undertone.questions.concept.report_tables import TABLES, report_tables
+from undertone.questions.concept.result import NEEDED, conclude
+
+with current_job() as job:
+    results, validation = {}, {}
+    for place, model in enumerate(job.params.models):
+        tables = {name: job.read(f"{name}_{place}") for name in NEEDED}
+        results[model] = conclude(job.params.name, tables, job.bootstrap("concept/answers"))
+        validation[model] = job.read(f"validation_{place}")
+        results[model].export(job.results / "empathy" / "export" / model)
+    for name, rows in report_tables(results, validation).items():
+        job.write(name, TABLES[name], rows)

@@ -1,1 +1,0 @@
-"""The parts of the `undertone` command, which `undertone.cli` puts together."""

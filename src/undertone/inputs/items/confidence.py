@@ -1,0 +1,176 @@
+"""Reads the probability that each system gives to the label that it predicts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from undertone.inputs.items.labels import MEANINGS, NONE, UNRELATED
+from undertone.inputs.tables.columns import normalised
+from undertone.inputs.tables.table import OwnTable
+from undertone.wording import listed
+
+AS_IT_IS = "label_probability"  # a header that leaves no doubt
+OF_A_LABEL = re.compile(
+    r"(?:pred(?:icted)?)?{word}?\W?(?:of|label|class)?({labels})\W?{word}?".format(
+        word="(?:p|pr|prob|probs|proba|probability|score|conf|confidence)",
+        labels="|".join(MEANINGS),
+    )
+)
+MOST_UNREAD = 0.1  # of a column's cells. With more, it is no column of probabilities
+ROUNDING = 0.05  # the most by which a probability with one decimal is off
+LEAST_MEDIAN_PERCENT = 25  # a chosen label has more, and a rating from 1 to 10 has less
+FEWEST_OF_A_LABEL = 5
+STRAYS = 0.02
+MOST_SHIFT = 0.01  # of an accuracy, from leaving out the predictions without a confidence
+BY_CHANCE = 0.01
+GIVE_EACH = (
+    "Give a column for each label, such as p_favor, or call it "
+    f"{AS_IT_IS} if it is the probability of the predicted label."
+)
+
+
+def label_of(header: str) -> str | None:
+    """Return the label whose probability a `header` such as p_favor names, or None."""
+    match = OF_A_LABEL.fullmatch(normalised(header))
+    return MEANINGS[match[1]] if match else None
+
+
+def read_confidences(
+    table: OwnTable,
+    others: pd.DataFrame,
+    labels: pd.Series,
+    right: pd.Series,
+    systems: pd.Series,
+    classes: int,
+) -> pd.Series:
+    """Read each prediction's probability, and note whatever is converted or left out.
+
+    A column that holds no probabilities is no fault. It is left out, and so is the question of
+    overconfidence.
+
+    Args:
+        table: The predictions, which may have the column confidence.
+        others: Their other columns as text, of which each label may have one, such as p_favor.
+        labels: The predicted labels, as they were given.
+        right: Whether each is right, or null without a gold label.
+        systems: Each row's system. Two systems need not use a column alike.
+        classes: How many gold labels there are.
+
+    Returns:
+        The probabilities, from 0 to 1, with NaN where one is not known.
+    """
+    columns = {str(header): cells for header, cells in others.items() if label_of(str(header))}
+    if "confidence" in table:
+        columns[table.headers["confidence"]] = table.cells.confidence
+    found = pd.Series(float("nan"), labels.index)
+    remarks = defaultdict(list)
+    for system, said in labels.dropna().groupby(systems) if columns else ():
+        notes: list[str] = []
+        own = {h: _probabilities(cells[said.index], h, notes) for h, cells in columns.items()}
+        values = _of_predicted(own, said, classes, notes)
+        found[said.index] = _unless_selective(values, right[said.index].dropna(), notes)
+        for note in notes:
+            remarks[note].append(f"'{system}'")
+    for note, names in remarks.items():
+        table.file.note(note + f" That is for {listed(names)}." * (len(names) < systems.nunique()))
+    return found
+
+
+def _unless_selective(values: pd.Series, right: pd.Series, notes: list[str]) -> pd.Series:
+    """Count the missing `values`, and give none if which are missing depends on being `right`."""
+    if values.count() in {0, len(values)}:
+        return values
+    notes.append(f"Predictions without a confidence: {values.isna().sum():,} of {len(values):,}.")
+    right, has = right.astype(bool), values.notna()[right.index]
+    if (
+        abs(right[has].mean() - right.mean()) > MOST_SHIFT
+        and fisher_exact([[(a & b).sum() for a in (has, ~has)] for b in (right, ~right)]).pvalue
+        < BY_CHANCE
+    ):
+        notes.append(
+            f"The confidences are ignored, as {right[has].mean():.0%} of the predictions with one "
+            f"are right, and {right[~has].mean():.0%} of the others. Give each prediction one."
+        )
+        return values * float("nan")
+    return values
+
+
+def _probabilities(cells: pd.Series, header: str, notes: list[str]) -> pd.Series:
+    """Read shares or percentages. The few cells that are neither are null."""
+    plain = cells.str.removesuffix("%").str.strip().str.replace(",", ".")
+    values = pd.to_numeric(plain, errors="coerce").astype(float)
+    # A label's own column has small values too, which its sum with the others then checks.
+    typical = values.max() if label_of(header) else values.median()
+    if typical >= LEAST_MEDIAN_PERCENT and values.quantile(1 - STRAYS) <= 100:
+        notes.append(f"The column '{header}' is read as percentages.")
+        values = values / 100
+    else:
+        values = values.mask(cells.str.endswith("%"), values / 100)
+    values = values.where(values.between(0, 1 + 1e-6)).clip(upper=1)
+    unread = (cells != "") & values.isna()
+    if unread.sum() > MOST_UNREAD * (cells != "").sum():
+        notes.append(f"The column '{header}' is not all numbers from 0 to 1, so it is ignored.")
+        return values * float("nan")
+    if unread.any():
+        notes.append(f"Cells of '{header}' left out, as they are no probability: {unread.sum():,}.")
+    return values
+
+
+def _of_predicted(
+    columns: Mapping[str, pd.Series], said: pd.Series, classes: int, notes: list[str]
+) -> pd.Series:
+    columns = {header: values for header, values in columns.items() if values.notna().any()}
+    by_label = {header: values for header, values in columns.items() if label_of(header)}
+    found = pd.Series(float("nan"), said.index)
+    for header in columns.keys() - by_label.keys():
+        found = _from_one_column(columns[header], header, said, classes, notes)
+    return _from_labels_columns(by_label, said, notes) if by_label and not found.count() else found
+
+
+def _from_one_column(
+    values: pd.Series, header: str, said: pd.Series, classes: int, notes: list[str]
+) -> pd.Series:
+    """Tell the predicted label's probability from that of a fixed one, such as favor."""
+    if normalised(header) == normalised(AS_IT_IS):
+        return values
+    by_label = values.groupby(said)
+    medians = by_label.median()[by_label.count() >= FEWEST_OF_A_LABEL]
+    problem = ""
+    if set(values.dropna().unique()) == {0, 1}:
+        problem = "holds only 0 and 1"
+    elif len(medians) > 1 and medians.min() < 0.5:
+        high, rest = values[said == medians.idxmax()], values[said != medians.idxmax()]
+        top = rest.quantile(1 - STRAYS)
+        if said.nunique() == 2 and top <= high.quantile(STRAYS):
+            notes.append(f"'{header}' is read as the probability of {medians.idxmax()}.")
+            return values.where(said == medians.idxmax(), 1 - values)
+        if top <= 0.5 < high.median():
+            problem = f"seems to be the probability of {medians.idxmax()}"
+    if not problem and medians.min() < 1 / max(2, classes, said.nunique()) - ROUNDING:
+        problem = f"is mostly below chance where the prediction is {medians.idxmin()}"
+    if problem:
+        notes.append(f"The column '{header}' {problem}, so it is ignored. {GIVE_EACH}")
+    return values * float("nan") if problem else values
+
+
+def _from_labels_columns(
+    columns: Mapping[str, pd.Series], said: pd.Series, notes: list[str]
+) -> pd.Series:
+    quoted = listed(f"'{header}'" for header in columns)
+    shares = pd.DataFrame({label_of(header): values for header, values in columns.items()})
+    if UNRELATED in shares and NONE not in shares:
+        shares, said = shares.rename(columns={UNRELATED: NONE}), said.replace(UNRELATED, NONE)
+    rest = 1 - shares.sum(axis="columns", skipna=False)
+    if len(lacking := set(said.unique()) - set(shares)) == 1:
+        shares[lacking.pop()], rest = rest.clip(lower=0), rest.clip(upper=0)
+    is_off = rest.abs() > ROUNDING * shares.shape[1] + 1e-9
+    if lacking or is_off.mean() > MOST_UNREAD or abs(rest.mean()) > ROUNDING:
+        notes.append(
+            f"{quoted} cannot be the probabilities of all labels, and so give no confidence."
+        )
+        return rest * float("nan")
+    notes.append(f"The confidence is the predicted label's probability, from {quoted}.")
+    return shares.where(pd.get_dummies(said)).max(axis="columns")

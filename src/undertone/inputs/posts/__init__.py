@@ -1,0 +1,1 @@
+"""Reads posts, and links them into reply trees."""

@@ -1,0 +1,140 @@
+"""Reply trees from a table of posts."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.papers.threads.settings import Events
+
+NO_POST = -1
+
+
+def parent_rows(posts: pd.DataFrame) -> np.ndarray:
+    """Return the position of each parent in `posts`, or `NO_POST` if its thread lacks it."""
+    rows = pd.Index(posts.post_id).get_indexer(posts.parent_id)
+    threads = posts.thread_id.to_numpy()
+    return np.where((rows != NO_POST) & (threads[rows] == threads), rows, NO_POST)
+
+
+def ancestor_rows(parents: np.ndarray, window: int) -> np.ndarray:
+    """Find each post's nearest ancestors.
+
+    Args:
+        parents: What `parent_rows` gave.
+        window: The most ancestors to find.
+
+    Returns:
+        (posts, up to `window`) positions, the parent's first, filled up with `NO_POST`.
+    """
+    columns = [parents]
+    while len(columns) < window:
+        above = np.where(columns[-1] == NO_POST, NO_POST, parents[columns[-1]])
+        if (above == NO_POST).all():
+            break
+        columns.append(above)
+    return np.column_stack(columns)
+
+
+def ancestor_ids(
+    posts: pd.DataFrame, post_ids: pd.Index | pd.Series, hops: pd.Series
+) -> np.ndarray:
+    """Return the id in `posts` that lies `hops` above each of `post_ids`; None for a null."""
+    steps, rows = hops.fillna(0).to_numpy(int), pd.Index(posts.post_id).get_indexer(post_ids)
+    ancestors = ancestor_rows(parent_rows(posts), steps.max(initial=1))
+    return np.where(steps > 0, posts.post_id.to_numpy()[ancestors[rows, steps - 1]], np.array(None))
+
+
+def trace_upward(parents: np.ndarray, post_ids: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Follow each post's parents as far as they go.
+
+    Args:
+        parents: Each parent's position, or `NO_POST`.
+        post_ids: The posts' ids, for the message.
+
+    Returns:
+        Each post's hops to the topmost post above it, and that post's position.
+
+    Raises:
+        InputError: If posts reply to each other in a cycle.
+    """
+    top = np.where(parents == NO_POST, np.arange(len(parents)), parents)
+    hops = (parents != NO_POST).astype(int)
+    for _ in range(len(parents).bit_length()):  # each round doubles the reach
+        hops, top = hops + hops[top], top[top]
+    if (looping := parents[top] != NO_POST).any():
+        cycle = sorted(post_ids.iloc[np.unique(top[looping])])
+        raise InputError(
+            f"These posts reply to each other in a circle: {', '.join(cycle[:20])}. "
+            "Correct the parent of one of them."
+        )
+    return hops, top
+
+
+def depths(posts: pd.DataFrame) -> pd.Series:
+    """Return the hops from each of `posts` to its thread's root, or null if it is cut off."""
+    hops, top = trace_upward(parent_rows(posts), posts.post_id)
+    is_root = (posts.post_id == posts.thread_id).to_numpy()
+    return pd.Series(hops, index=posts.index, dtype="Int64").where(is_root[top])
+
+
+def with_ancestors(posts: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
+    """Return the `posts` that `wanted` flags and all above them, which are whole trees again."""
+    parents, kept = parent_rows(posts), wanted.to_numpy(copy=True)
+    rows = np.flatnonzero(kept)
+    while len(rows := np.setdiff1d(parents[rows], NO_POST)):
+        kept[rows] = True
+    return posts[kept]
+
+
+def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
+    """Keep the posts that can be traced to their root, and give each its place.
+
+    Hanging the others on the root would invent their ancestry.
+
+    Args:
+        posts: The corpus's posts.
+        events: The events of each split.
+
+    Returns:
+        Those posts, with `depth`, `started_thread` and `split`, which is null for any other event.
+
+    Raises:
+        InputError: If `events` names one that the corpus lacks.
+    """
+    split_of = {event: split for split, names in events for event in names}
+    if unknown := sorted(set(split_of) - set(posts.event)):
+        raise InputError(
+            f"threads.events names {', '.join(unknown)}, of which the corpus has no rumour thread. "
+            f"It has: {', '.join(sorted(set(posts.event)))}."
+        )
+    traced = posts.assign(depth=depths(posts)).dropna(subset="depth").reset_index(drop=True)
+    # A deleted account's posts have no author, and so did not start the thread.
+    starter = traced.thread_id.map(traced.set_index("post_id").author_id)
+    return traced.assign(
+        split=traced.event.map(split_of), started_thread=traced.author_id == starter
+    )
+
+
+def author_features(posts: pd.DataFrame) -> np.ndarray:
+    """Describe each post's author.
+
+    Args:
+        posts: The posts.
+
+    Returns:
+        (posts, 3): verified, scaled log followers, and whether they started the thread. Reddit
+        lacks the first two, which are then 0.
+    """
+    verified, followers = posts[["verified", "followers"]].to_numpy(float, na_value=0).T
+    return np.column_stack([verified, np.log10(1 + followers) / 5, posts.started_thread])
+
+
+def reading_order(thread: pd.DataFrame) -> pd.DataFrame:
+    """Return the posts of one `thread` as a page shows them: each reply below its parent."""
+    thread = thread.sort_values("time", kind="stable")
+    replies, order = thread.groupby("parent_id").groups, []
+    waiting = list(thread.index[thread.parent_id.isna()])
+    while waiting:
+        order.append(row := waiting.pop())
+        waiting += list(replies.get(thread.post_id[row], []))[::-1]
+    return thread.loc[order]

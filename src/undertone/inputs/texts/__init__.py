@@ -1,0 +1,1 @@
+"""Reads the texts that define a concept."""

@@ -1,0 +1,1 @@
+"""The three papers: each one's corpora, prompts, claims and figures."""

@@ -1,0 +1,116 @@
+"""One measure of one model's replies, as a value for each prompt under each condition."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from undertone.papers.empathy.facets import CONCEPT, SHARING_KINDS
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.crossed import crossed_mean
+from undertone.stats.estimate import Estimate
+from undertone.stats.paired import change_at_no_shift
+from undertone.steering.degeneration import MOST_DEGENERATE, is_degenerate
+
+CELL = ["prompt_id", "direction"]
+
+
+class Where(NamedTuple):
+    """A condition, or those of several random directions. A field that is None may be anything."""
+
+    intervention: str
+    arm: str | None = None
+    kind: str | None = None
+    alpha: float | None = None
+
+    def flags(self, table: pd.DataFrame | Mapping[str, np.ndarray]) -> np.ndarray:
+        """Return which rows of `table` are under this condition."""
+        wanted = {name: value for name, value in self._asdict().items() if value is not None}
+        return np.asarray(np.all([table[name] == value for name, value in wanted.items()], axis=0))
+
+
+UNSTEERED = Where("none")
+
+
+def steering(arm: str, alpha: float, kind: str = CONCEPT) -> Where:
+    """Return the condition that steers by `alpha` along this `kind` of direction of `arm`."""
+    return UNSTEERED if alpha == 0 else Where("steer", arm, kind, alpha)
+
+
+class ByPrompt:
+    """One measure of one model's replies. What is missing is NaN.
+
+    A score of degenerate text says nothing of empathy, so such a reply has no value. Nor has any
+    reply of a condition in which most are degenerate, as the rest are a biased few.
+
+    Args:
+        replies: The model's rows of `GENERATIONS`, with the measure.
+        column: The measure's column.
+        keep_degenerate: Whether those replies keep their values all the same.
+    """
+
+    def __init__(self, replies: pd.DataFrame, column: str, keep_degenerate: bool = False) -> None:
+        self._columns = {name: replies[name].to_numpy() for name in (*Where._fields, "direction")}
+        self._codes, prompts = replies.prompt_id.factorize()
+        self._prompts = prompts.rename("prompt_id")
+        self._values = replies[column].to_numpy(float, na_value=np.nan)
+        self._dropped = is_degenerate(replies).to_numpy() & (not keep_degenerate)
+
+    def under(self, where: Where) -> pd.Series:
+        """Return the values under the condition `where`, indexed by prompt.
+
+        Uniform random directions are averaged. Those that share the prompts out are not: their
+        values are indexed by prompt and direction, so that an interval can allow for both.
+        """
+        rows = where.flags(self._columns)
+        if self._dropped[rows].sum() > MOST_DEGENERATE * rows.sum():
+            rows[:] = False
+        rows &= ~self._dropped & ~np.isnan(self._values)
+        codes, values = self._codes[rows], self._values[rows]
+        if where.kind in SHARING_KINDS:
+            cells = self._prompts[codes], self._columns["direction"][rows]
+            return pd.Series(values, pd.MultiIndex.from_arrays(cells, names=CELL))
+        sums, counts = (np.bincount(codes, w, len(self._prompts)) for w in (values, None))
+        return pd.Series(sums / np.where(counts, counts, np.nan), self._prompts)
+
+    def difference(self, first: Where, second: Where) -> pd.Series:
+        """Return the values under `first` minus those under `second`, paired by prompt."""
+        values, others = self.under(first), self.under(second)
+        if others.index.nlevels > 1:
+            return _spread(values, others) - others
+        return values - _spread(others, values)
+
+    def curve(self, arm: str, alphas: Sequence[float]) -> pd.DataFrame:
+        """Return the values under `arm`, with a column for 0 and each of `alphas`, ascending."""
+        return pd.DataFrame({a: self.under(steering(arm, a)) for a in sorted({0.0, *alphas})})
+
+
+def average(values: pd.Series, bootstrap: Bootstrap, lengths: pd.Series | None = None) -> Estimate:
+    """Estimate the mean of values from `ByPrompt`, with an interval over all that was drawn.
+
+    Args:
+        values: Indexed by prompt, or by prompt and random direction. Nulls are left out.
+        bootstrap: Resamples the prompts, where they are the only unit.
+        lengths: Differences in tokens. If given, the estimate is what they leave unexplained.
+
+    Returns:
+        The estimate.
+    """
+    read = values.dropna()
+    shift = None if lengths is None else lengths.reindex(read.index)
+    if read.index.nlevels > 1:
+        prompts, directions = map(read.index.get_level_values, CELL)
+        return crossed_mean(read, prompts, directions, shift)
+    if shift is None:
+        return bootstrap.mean(read)
+    return bootstrap.statistic(change_at_no_shift, read, shift)
+
+
+def prompts_read(values: pd.Series) -> int:
+    """Return the number of prompts that have any of `values`."""
+    return int(values.dropna().index.get_level_values("prompt_id").nunique())
+
+
+def _spread(by_prompt: pd.Series, like: pd.Series) -> np.ndarray:
+    return np.asarray(by_prompt.reindex(like.index.get_level_values("prompt_id")))

@@ -1,0 +1,142 @@
+"""Estimates every contrast, with its interval, its tests and its size."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from undertone.papers.empathy.analysis.by_prompt import UNSTEERED, ByPrompt, average, prompts_read
+from undertone.papers.empathy.analysis.contrasts import (
+    PROMPTING_CONTRASTS,
+    Contrast,
+    ablation_contrasts,
+    prompting_contrasts,
+    steering_contrasts,
+)
+from undertone.papers.empathy.analysis.controls import control_results, natural_gap
+from undertone.papers.empathy.arms import arms_named, facets_by_arm
+from undertone.papers.empathy.conditions import non_degenerate_alphas, repeated_arms
+from undertone.papers.empathy.instruments import fully_scored, scale_of
+from undertone.papers.empathy.settings import CLASSIFIER
+from undertone.report.verdict import Control
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.paired import detectable_dz, sign_flip_p, wilcoxon_p
+from undertone.steering.degeneration import evaluation_alpha
+
+CEILING = 0.05  # of the scale, from its top: fractional scores never quite reach it
+PRACTICAL = 1 / 6  # of the scale: one point of a judge's seven
+MOST_AT_CAP = 0.5  # of the compared replies. Past it their lengths hide what steering did to them
+
+
+def effects(
+    scores: pd.DataFrame, generations: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """Estimate every steering and ablation contrast.
+
+    Args:
+        scores: The rows of `SCORES`. An instrument that saw only a sample gives no effects.
+        generations: The rows of `GENERATIONS`.
+        controls: The rows of `CONTROLS`.
+        bootstrap: Resamples the prompts, and draws the sign flips.
+
+    Returns:
+        The rows of `EFFECTS`.
+    """
+    rows, first_model = [], generations.model.iloc[0]
+    for model, instrument, replies in fully_scored(scores, generations):
+        usable, repeats = non_degenerate_alphas(replies), repeated_arms(replies)
+        for facet in scores.facet.unique():
+            passed = control_results(controls, model, instrument, facet).coarse == Control.PASSED
+            # A gap that failed its control is noise, and a share of it would mean nothing.
+            gap = natural_gap(controls, model, instrument, facet) if passed else math.nan
+            at_ceiling = share_at_ceiling(ByPrompt(replies, facet).under(UNSTEERED), instrument)
+            for contrast in _contrasts(replies, facet, usable):
+                names = {"model": model, "instrument": instrument, "facet": facet}
+                tier = _tier(model == first_model, instrument, facet, contrast)
+                row = measure(contrast, bootstrap) | _paired_tests(contrast, bootstrap)
+                size = {"gap_share": row["value"] / gap, "at_ceiling": at_ceiling}
+                rows.append(
+                    names | row | size | {"tier": tier, "same_as": repeats.get(contrast.arm.name)}
+                )
+    return pd.DataFrame(rows)
+
+
+def measure(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, Any]:
+    """Return the columns of `EFFECTS` that estimate `contrast`, by `bootstrap` where it serves."""
+    read = contrast.differences.dropna()
+    by_direction = read.groupby("direction").mean() if read.index.nlevels > 1 else None
+    return {
+        "arm": contrast.arm.name,
+        "contrast": contrast.name,
+        "alpha": contrast.alpha,
+        "n": prompts_read(read),
+        **average(read, bootstrap, contrast.lengths)._asdict(),
+        "directions": None if by_direction is None else len(by_direction),
+        "directions_positive": None if by_direction is None else (by_direction > 0).sum(),
+        "at_cap": contrast.at_cap,
+        "length_blind": None if math.isnan(contrast.at_cap) else contrast.at_cap > MOST_AT_CAP,
+    }
+
+
+def _contrasts(
+    replies: pd.DataFrame, facet: str, usable: Mapping[str, list[float]]
+) -> Iterator[Contrast]:
+    for arm in arms_named(usable).values():
+        yield from steering_contrasts(replies, facet, arm, usable)
+        if arm.is_main:
+            yield from ablation_contrasts(replies, facet, arm)
+            yield from prompting_contrasts(replies, facet, arm, evaluation_alpha(usable[arm.name]))
+
+
+def _paired_tests(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, float]:
+    """Test a contrast, if it is a plain difference for each prompt."""
+    read = contrast.differences.dropna()
+    if contrast.lengths is not None or read.index.nlevels > 1:
+        return {}
+    spread = read.std()
+    return {
+        "p_permutation": sign_flip_p(read.to_numpy(), bootstrap.rng),
+        "p_wilcoxon": wilcoxon_p(read.to_numpy()),
+        "p_trend": contrast.p_trend,
+        "dz": read.mean() / spread if spread else math.nan,
+        "detectable": detectable_dz(len(read)) * spread,
+    }
+
+
+def share_at_ceiling(scores: pd.Series, instrument: str) -> float:
+    """Return the share of `scores` in the top twentieth of the scale of `instrument`."""
+    low, high = scale_of(instrument)
+    return float((scores.dropna() >= high - CEILING * (high - low)).mean())
+
+
+def steering_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `STEERING`: each arm's effect on its own facet in the effects `table`."""
+    own = table[table.facet == table.arm.map(facets_by_arm(table.arm))].set_index(
+        ["model", "instrument", "arm"]
+    )
+    change = own[own.contrast == "change"]
+    tests = ["change", "over_random_matched", "over_other_score"]
+    least = own.ci_low[own.contrast.isin(tests)].groupby(level=own.index.names).min(skipna=False)
+    spans = [high - low for low, high in map(scale_of, change.index.get_level_values("instrument"))]
+    large = change.value.abs() / spans >= PRACTICAL
+    return change.assign(
+        after_length=own.value[own.contrast == "after_length"],
+        length_blind=own.length_blind[own.contrast == "after_length"],
+        practical=large.astype("boolean").mask(change.value.isna()),
+        specific=(least > 0).astype("boolean").mask(least.isna()),
+    ).reset_index()
+
+
+def prompting_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `PROMPTING`: those of the effects `table` on each arm's own facet."""
+    return table[table.contrast.isin(PROMPTING_CONTRASTS) & (table.facet == table.arm)]
+
+
+def _tier(first_model: bool, instrument: str, facet: str, contrast: Contrast) -> str:
+    if not contrast.arm.is_main:
+        return "exploratory"
+    steers = "ablation" not in contrast.name and contrast.name not in PROMPTING_CONTRASTS
+    is_resonance = contrast.arm.facet == facet == "resonance"
+    is_primary = first_model and instrument == CLASSIFIER and steers and is_resonance
+    return "primary" if is_primary else "secondary"

@@ -1,0 +1,233 @@
+"""Picks the statistic behind each empathy claim, with its threshold, margin and controls."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from undertone.papers.empathy.analysis.controls import control_results, misleading, natural_gap
+from undertone.papers.empathy.analysis.text_state import TextState, ablation_state, steering_state
+from undertone.papers.empathy.facets import CONCEPT, RANDOM_MATCHED
+from undertone.papers.empathy.settings import CLASSIFIER
+from undertone.report.verdict import Control, Evidence, control_evidence, weakest
+from undertone.stats.estimate import Estimate, least
+
+D_MARGIN = 0.2  # Cohen's "small"
+GAP_SHARE_MARGIN = 0.1
+RELIABLE_ALPHA, ALPHA_MARGIN = 0.667, 0.05
+PREFERENCE_MARGIN = 0.1
+CONTROL_CLAIMS = {"resonance": "E2", "recognition": "E3"}
+OVER_MATCHED = f"over_{RANDOM_MATCHED}"
+RAISES = ["change", "change_with_degenerate", OVER_MATCHED]
+DROPS = ["mean_ablation_drop_after_length", "mean_ablation_drop_from_intact_after_length"]
+# A claim's arms, the facet that is scored, the contrasts that must all lie above 0, and whether it
+# is about the classifier alone.
+EFFECT_CLAIMS = {
+    "E6": (["resonance", "resonance_raw"], "resonance", RAISES, True),
+    "E7": (["resonance"], "resonance", ["trend", "change"], False),
+    "E8": (["resonance"], "resonance", ["over_other_direction", "change"], False),
+    "E9": (["recognition"], "recognition", RAISES, False),
+    "E10": (["recognition"], "recognition", DROPS, True),
+}
+
+
+def all_evidence(
+    decoding: pd.DataFrame,
+    controls: pd.DataFrame,
+    agreement: pd.DataFrame,
+    text_change: pd.DataFrame,
+    effects: pd.DataFrame,
+    conditions: pd.DataFrame,
+    disturbance: pd.DataFrame,
+    preferences: pd.DataFrame | None,
+) -> list[Evidence]:
+    """Gather the evidence for all the study's claims.
+
+    Args:
+        decoding: The rows of `DECODING`.
+        controls: The rows of `CONTROLS`.
+        agreement: The rows of `AGREEMENT`.
+        text_change: The rows of `TEXT_CHANGE`.
+        effects: The rows of `EFFECTS`.
+        conditions: The rows of `CONDITIONS`.
+        disturbance: The rows of `DISTURBANCE`.
+        preferences: The rows of the panel's `PREFERENCES`, or None if no sheets came back.
+
+    Returns:
+        An entry for each claim and each model, arm or instrument that it is about.
+    """
+    return [
+        *decodability(decoding),
+        *coarse_controls(controls),
+        *judges_agree(agreement, controls),
+        *rewriting(text_change, conditions, disturbance),
+        *score_changes(effects, controls, conditions, disturbance),
+        *([] if preferences is None else perception(preferences)),
+    ]
+
+
+def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E1 from `decoding`, whose intervals allow for the shuffled null."""
+    for row in decoding.itertuples():
+        yield Evidence(
+            "E1",
+            f"{row.model}, {row.facet}",
+            *(row.value, row.ci_low, row.ci_high, 0.0, D_MARGIN),
+            note=f"Under shuffled labels its 95th percentile is {row.null:.2f}.",
+        )
+
+
+def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E2 and E3, from each coarse control among `controls`."""
+    for row in controls[controls.control == "coarse"].itertuples():
+        auc = Estimate.of(row)
+        yield control_evidence(CONTROL_CLAIMS[row.facet], f"{row.model} by {row.instrument}", auc)
+
+
+def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E4, from the judges' `agreement` on affect and their `controls`."""
+    between_judges = (agreement[["first", "second"]] != CLASSIFIER).all(axis=1)
+    for row in agreement[between_judges & (agreement.facet == "resonance")].itertuples():
+        judges = [
+            control_results(controls, row.model, j, row.facet) for j in (row.first, row.second)
+        ]
+        yield Evidence(
+            "E4",
+            f"{row.model} by {row.first} and {row.second}",
+            *(row.value, row.ci_low, row.ci_high, RELIABLE_ALPHA, ALPHA_MARGIN),
+            coarse=weakest(judge.coarse for judge in judges),
+            note=f"Spearman's rho is {row.spearman:.2f}." if pd.notna(row.spearman) else "",
+        )
+
+
+def rewriting(
+    text_change: pd.DataFrame, conditions: pd.DataFrame, disturbance: pd.DataFrame
+) -> Iterator[Evidence]:
+    """Gather the evidence for E5: each distinct arm's lead over its matched random directions.
+
+    Args:
+        text_change: The rows of `TEXT_CHANGE`.
+        conditions: The rows of `CONDITIONS`.
+        disturbance: The rows of `DISTURBANCE`.
+
+    Yields:
+        An entry for each model and arm.
+    """
+    rows = text_change.set_index(["model", "arm", "contrast"], drop=False)
+    for row in rows[(rows.contrast == OVER_MATCHED) & rows.same_as.isna()].itertuples():
+        state = steering_state(*_of(row.model, conditions, disturbance), row.arm, row.alpha)
+        own = rows.value[row.model, row.arm, CONCEPT]
+        moved = f"The distance is {own:.2f}." if pd.notna(own) else ""
+        notes = _alpha_note(row.alpha), moved, state.note, _repeat_note(rows, row.model, row.arm)
+        yield Evidence(
+            "E5",
+            f"{row.model}, {row.arm}",
+            *(row.value, row.ci_low, row.ci_high, 0.0, GAP_SHARE_MARGIN * row.unrelated),
+            note=" ".join(filter(None, notes)),
+            invalid_reason=state.invalid_reason,
+        )
+
+
+def score_changes(
+    effects: pd.DataFrame,
+    controls: pd.DataFrame,
+    conditions: pd.DataFrame,
+    disturbance: pd.DataFrame,
+) -> Iterator[Evidence]:
+    """Gather the evidence for E6 to E10.
+
+    Of several contrasts the least counts: a claim holds if all do, and fails if one does.
+
+    Args:
+        effects: The rows of `EFFECTS`.
+        controls: The rows of `CONTROLS`.
+        conditions: The rows of `CONDITIONS`, which say where the text is degenerate.
+        disturbance: The rows of `DISTURBANCE`, which say whether the random directions are fair.
+
+    Yields:
+        An entry for each claim, model, distinct arm and instrument.
+    """
+    for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
+        rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
+        counted = rows[rows.contrast.isin(contrasts) & rows.same_as.isna()]
+        for (model, instrument, arm), found in counted.groupby(
+            ["model", "instrument", "arm"], sort=False
+        ):
+            if classifier_only and instrument != CLASSIFIER:
+                continue
+            parts = found.set_index("contrast").loc[contrasts]
+            known = control_results(controls, model, instrument, facet)
+            state = _state(*_of(model, conditions, disturbance), arm, parts)
+            # If the coarse control did not pass, `decide` gives that as the reason.
+            passed = known.coarse == Control.PASSED
+            doubts = misleading(controls, model, instrument, facet) if passed else ""
+            notes = *_describe(parts), state.note, _repeat_note(rows, model, arm)
+            yield Evidence(
+                claim_id,
+                f"{model}, {arm} by {instrument}",
+                *least(*parts[list(Estimate._fields)].to_numpy(float)),
+                threshold=0.0,
+                margin=GAP_SHARE_MARGIN * abs(natural_gap(controls, model, instrument, facet)),
+                coarse=known.coarse,
+                fine=known.fine,
+                note=" ".join(filter(None, notes)),
+                invalid_reason=f"{doubts} {state.invalid_reason}".strip(),
+            )
+
+
+def perception(preferences: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield the evidence for E11 from `preferences`. Its control is the calibration on warmth."""
+    warmth = preferences[preferences.facet == "resonance"].set_index("pairs")
+    row = warmth.loc["steered"]
+    yield Evidence(
+        "E11",
+        f"{row.model}, by {row.raters} rater{'s' * int(row.raters != 1)}",
+        *(row.value, row.ci_low, row.ci_high, 0.5, PREFERENCE_MARGIN),
+        coarse=Control(warmth.result["calibration"]),
+    )
+
+
+def _of(
+    model: str, conditions: pd.DataFrame, disturbance: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return conditions[conditions.model == model], disturbance[disturbance.model == model]
+
+
+def _state(
+    conditions: pd.DataFrame, disturbance: pd.DataFrame, arm: str, parts: pd.DataFrame
+) -> TextState:
+    if DROPS[0] in parts.index:
+        return ablation_state(conditions, disturbance, arm)
+    if OVER_MATCHED in parts.index:
+        return steering_state(conditions, disturbance, arm, parts.alpha.iloc[0])
+    return TextState("")
+
+
+def _describe(parts: pd.DataFrame) -> Iterator[str]:
+    first, values = parts.iloc[0], parts.value
+    yield f"{first.tier.capitalize()} analysis."
+    if DROPS[0] not in parts.index:
+        yield _alpha_note(first.alpha)
+    if values.isna().any():
+        return
+    if OVER_MATCHED in parts.index:
+        lead = parts.loc[OVER_MATCHED]
+        yield (
+            f"The change is {values['change']:+.2f}, and its lead over matched random directions "
+            f"{lead.value:+.2f}; it beats {lead.directions_positive:.0f} of {lead.directions:.0f}."
+        )
+    elif DROPS[0] in parts.index:
+        yield (
+            f"The drop is {first.value:+.2f} from {first.directions:.0f} random ablations, and "
+            f"{values[DROPS[1]]:+.2f} from the intact model. Of the replies {first.at_cap:.0%} "
+            f"reach the token cap{', so the length control is blind' * bool(first.length_blind)}."
+        )
+
+
+def _repeat_note(rows: pd.DataFrame, model: str, arm: str) -> str:
+    repeated = ((rows.model == model) & (rows.same_as == arm)).any()
+    return "The raw peak is the same vector, and is not counted again." if repeated else ""
+
+
+def _alpha_note(alpha: float) -> str:
+    return "Every α above 0 degenerates." if math.isnan(alpha) else f"Read at α={alpha:+g}."

@@ -1,0 +1,137 @@
+"""What the report says first of the empathy study or a user's concept, and how it was done."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from undertone.papers.empathy.analysis.evidence import OVER_MATCHED
+from undertone.papers.empathy.arms import facets_by_arm
+from undertone.papers.empathy.instruments import scale_of
+from undertone.papers.empathy.settings import CLASSIFIER, EmpathySettings
+from undertone.report.contents import Opening
+from undertone.report.findings import estimate
+from undertone.report.opening import Facts, from_verdicts, ledger_trust
+from undertone.report.verdict import Verdict
+from undertone.wording import listed
+
+STEERING_TERMS = {
+    "direction, vector": "A list of numbers in the space of the model's activations. Steering adds "
+    "it to them while the model writes.",
+    "strength α": "How much is added, in standard deviations of the training texts along the "
+    "direction.",
+    "probe": "A linear classifier that reads a property from the activations at one layer.",
+    "Cohen's d": "The distance between two groups' means, in standard deviations.",
+    "judge": "A language model that scores replies, without being told how they were made.",
+    "random direction": "A control: a direction without meaning, which disturbs the model as much "
+    "as the real one. 'Matched' ones are scaled to do so.",
+    "degenerate": "Of a reply: it is empty, or under half of its tokens are distinct.",
+    "AUC": "How often a score ranks a known high text above a known low one. 0.5 is guessing.",
+    "coarse, fine control": "Whether a score shows a large known difference, and a small one.",
+}
+PAPER_TERMS = {
+    "facet": "A side of empathy. Resonance is warmth, which the affective score measures. "
+    "Recognition is understanding, which the cognitive score measures.",
+    "instrument": "Anything that scores a reply: a judge, or the classifier that is trained on "
+    "people's labels.",
+    "surface score": "What the wording of a text alone predicts. 'Residual' is what remains "
+    "beyond it.",
+    "ablation": "Taking a direction out of the activations, to see whether the model needs it.",
+}
+
+
+def opening(facts: Facts[EmpathySettings]) -> Opening:
+    """Return the study's part of the first screen, from the run's `facts`."""
+    probes, effects = facts.of("E1"), facts.read("effects")
+    warmer = _beyond_random(facts.of("E7"), facts.of("E5"), effects)
+    return Opening(
+        question="Can a direction that detects empathy in a language model's activations also "
+        "control its replies? Steering adds that direction while the model writes.",
+        answers=[
+            from_verdicts(
+                "Can warmth be read from the activations, beyond word choice?",
+                probes[probes.subject.str.endswith("resonance", na=True)],
+                _separation,
+            ),
+            from_verdicts("Does steering make replies warmer?", warmer, partial(_change, effects)),
+            from_verdicts(
+                "Does it make them more understanding?", facts.of("E9"), partial(_change, effects)
+            ),
+        ],
+        trust=[
+            *ledger_trust(facts.claims, "arXiv 2608.24901"),
+            *["Only models judged the replies, and no people."] * (not facts.run.returned_sheets),
+        ],
+    )
+
+
+def terms(facts: Facts[EmpathySettings]) -> dict[str, str]:
+    """Return the meaning of each term in the details of a run with these `facts`."""
+    return STEERING_TERMS | ({} if facts.run.own.name_of_concept() else PAPER_TERMS)
+
+
+def methods(facts: Facts[EmpathySettings]) -> str:
+    """Return a paragraph for a paper on what the run with these `facts` did."""
+    settings = facts.settings
+    steering, prompts = settings.steering, settings.prompts
+    instruction = f' The system prompt added "{settings.instruction}"' * bool(settings.instruction)
+    return (
+        f"Following the empathy paper [@empathy_paper], we probed {facts.named(*settings.models)} "
+        f"for two facets of empathy, with {settings.items_per_level} replies at the highest and as "
+        f"many at the lowest level of each in {facts.corpus('epitome', 'EPITOME')}. Probes were "
+        f"mean differences, scored in {settings.probes.folds} folds after regressing out a surface "
+        f"score, against {settings.shuffles} label shuffles. We steered at each facet's best layer "
+        f"with a direction fitted by {_method(settings.direction_method)}, at strengths of "
+        f"{listed(f'{alpha:g}' for alpha in steering.alphas)} standard deviations. The model "
+        f"answered {prompts.emotional} situations from {facts.corpus('esconv', 'ESConv')} and "
+        f"{prompts.neutral} neutral prompts greedily, in up to {steering.max_new_tokens} tokens."
+        f"{instruction} Each direction was compared with {settings.random_matched.directions} "
+        "random ones of equal KL divergence. Replies were scored by "
+        f"{facts.named(*settings.judges)} with model-written rubrics, and by a classifier "
+        f"fine-tuned from {facts.named(settings.classifier.encoder)}. Each instrument was tested "
+        f"on positive and negative controls. {facts.closing('texts or prompts')}"
+    )
+
+
+def _separation(row: Any) -> str:
+    return (
+        f"In {row.subject.partition(',')[0]}, held-out warm and cold replies lie "
+        f"{estimate(row)} standard deviations apart."
+    )
+
+
+def _contrasts(effects: pd.DataFrame, subject: str) -> pd.DataFrame:
+    """Return the effects on its own facet for a `subject` "<model>, <arm> by <instrument>"."""
+    own = effects[effects.facet == effects.arm.map(facets_by_arm(effects.arm))]
+    named = own.model + ", " + own.arm + " by " + own.instrument
+    return own[named == subject].set_index("contrast")
+
+
+def _beyond_random(
+    doses: pd.DataFrame, rewrites: pd.DataFrame, effects: pd.DataFrame
+) -> pd.DataFrame:
+    """E7's verdicts `doses` have no random control, and any disturbance might raise a score."""
+    verdicts = doses.verdict.copy()
+    void = rewrites.subject[rewrites.verdict == Verdict.UNMEASURABLE]
+    for row in doses[doses.verdict == Verdict.HOLDS].itertuples():
+        if row.subject.partition(" by ")[0] in set(void):
+            verdicts[row.Index] = Verdict.UNMEASURABLE
+        elif not _contrasts(effects, row.subject).ci_low[OVER_MATCHED] > 0:
+            verdicts[row.Index] = Verdict.INCONCLUSIVE
+    return doses.assign(verdict=verdicts)
+
+
+def _change(effects: pd.DataFrame, row: Any) -> str:
+    change, lead = (_contrasts(effects, row.subject).loc[name] for name in ("change", OVER_MATCHED))
+    scorer = "a classifier" if change.instrument == CLASSIFIER else change.instrument
+    low, high = scale_of(change.instrument)
+    return (
+        f"On {scorer}'s scale of {low} to {high}, {change.model}'s replies change by "
+        f"{estimate(change, '+.2f')}, and by {estimate(lead, '+.2f')} compared with random "
+        "directions."
+    )
+
+
+def _method(name: object) -> str:
+    """A file of the user's is given by its name alone."""
+    return str(name).rpartition("/")[2].removesuffix(".py").replace("_", " ").replace("pca", "PCA")

@@ -1,0 +1,242 @@
+"""The statistics behind the stance claims, each with its threshold, margin and controls."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.papers.stance.analysis.abstention import GAP, POOLED, WRONG
+from undertone.papers.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
+from undertone.papers.stance.analysis.controls import control_results, describe_rater
+from undertone.papers.stance.analysis.errors import BOTH, EXCESS
+from undertone.papers.stance.analysis.outcomes import no_better_than_guessing, without_own_systems
+from undertone.papers.stance.analysis.proxies import AUC_GAIN
+from undertone.papers.stance.analysis.weights import weight_independence
+from undertone.papers.stance.names import CORPORA, REASONS
+from undertone.report.verdict import Evidence, weakest
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate, least
+from undertone.status import Status
+
+MARGIN = 0.02
+R2_MARGIN = MARGIN**2 / 0.25  # two fits that lie MARGIN apart, over the variance of a coin
+BY_REGIME = {"S5", "S6", "S7", "S8", "S9"}
+AGREEMENT_THRESHOLD = 0.667
+GAIN_THAT_REMOVES = 0.05
+METHOD_REASONS = REASONS | {
+    Status.TOO_FEW: "Too few items, or fewer than three methods that differ in both errors."
+}
+
+
+def collect_evidence(
+    tables: Mapping[str, pd.DataFrame], rater: str, bootstrap: Bootstrap
+) -> list[Evidence]:
+    """Gather the evidence for all ten claims. The user's own systems are left out of it.
+
+    Args:
+        tables: The study's tables sample, controls, agreement, metrics, proxies, fits, regimes,
+            errors, abstention, contrasts and best_methods, by those names, and the first rater's
+            ratings.
+        rater: The rater whose SICI is used.
+        bootstrap: The source of the resamples.
+
+    Returns:
+        A piece of evidence for each claim and subject.
+    """
+    names = "metrics", "fits", "abstention", "contrasts", "best_methods", "proxies", "errors"
+    metrics, fits, abstention, contrasts, methods, proxies, errors = (
+        without_own_systems(tables[name]) for name in names
+    )
+    index = SiciEvidence(tables["controls"], rater, tables["regimes"], metrics)
+    return [
+        *rater_agreement(tables["agreement"], tables["controls"]),
+        *weight_independence(tables["sample"], tables["ratings"], bootstrap),
+        *index.gain_over_surface(proxies),
+        *index.breakpoints(fits),
+        *index.excess_of_against(errors, contrasts),
+        *index.rise_of_none(contrasts, fits),
+        *index.gap_between_corpora(abstention),
+        *index.bottleneck(methods),
+        *trade_off(methods, metrics),
+    ]
+
+
+def rater_agreement(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield S1 from `agreement`. Every rater must have passed its control of SICI in `controls`."""
+    results = {rater: control_results(controls, rater).coarse for rater in controls.rater.unique()}
+    each = "; ".join(f"{rater} {result}" for rater, result in results.items())
+    for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
+        limits = AGREEMENT_THRESHOLD, MARGIN, weakest(results.values())
+        note = f"On {row.n:,} items. The raters' controls: {each}."
+        yield Evidence("S1", row.raters, *Estimate.of(row), *limits, note=note)
+
+
+@dataclass(frozen=True)
+class SiciEvidence:
+    """The evidence for the claims that rest on a rater's SICI and on a predictor's answers.
+
+    Attributes:
+        controls: All raters' controls.
+        rater: The rater whose SICI is used.
+        regimes: Each item's regime, whose boundaries the notes quote.
+        metrics: The predictors' scores, whose macro-F1 must beat guessing.
+    """
+
+    controls: pd.DataFrame
+    rater: str
+    regimes: pd.DataFrame
+    metrics: pd.DataFrame
+
+    def gain_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S3 from `proxies`: SICI's AUC minus that of the surface features."""
+        for row in proxies[proxies.features == AUC_GAIN].itertuples():
+            subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
+            way = "rises" if row.r > 0 else "falls"
+            note = f"Over all items, accuracy {way} with SICI (r = {row.r:.2f})."
+            note += " The model rated these items itself." * (row.rater == row.model)
+            yield self._of_rows("S3", subject, [row], note, row.rater, row.corpus)
+
+    def breakpoints(self, fits: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S4 from `fits`: the segmented fit's gain in R² over straight lines."""
+        for row in fits.itertuples():
+            note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
+            evidence = self._of_rows("S4", _panel(row), [row], note, corpus=row.corpus)
+            yield replace(evidence, margin=R2_MARGIN)
+
+    def excess_of_against(
+        self, errors: pd.DataFrame, contrasts: pd.DataFrame
+    ) -> Iterator[Evidence]:
+        """Yield S5: the excess of 'against' in `errors`, and its fall in `contrasts`."""
+        low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
+        falls = _by_model(contrasts, AGAINST_FALL)
+        for excess in low[low.measure == EXCESS].itertuples():
+            fall = falls[excess.model]
+            note = (
+                f"The share of 'against' in the low regime exceeds its gold share by "
+                f"{excess.value:.3f}, and that of like items in the high one by {fall.value:.3f}."
+            )
+            yield self._of_rows("S5", excess.model, [excess, fall], note)
+
+    def rise_of_none(self, contrasts: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S6 and S7: the rise of 'none' in `contrasts`, with the boundaries in `fits`."""
+        leads, each = _by_model(contrasts, NONE_LEAD), []
+        for model, rise in _by_model(contrasts, NONE_RISE).items():
+            note = (
+                f"The share of 'none' in the high regime exceeds that of like items in the low one "
+                f"by {rise.value:.3f}, and that of either stance by {leads[model].value:.3f}."
+            )
+            each.append(self._of_rows("S6", model, [rise, leads[model]], note))
+        yield from each
+        if len(each) > 1:
+            yield self._across_models(each, fits)
+
+    def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S8 from `abstention`: the error rate of 'none' in SemEval minus that in VAST."""
+        gaps = abstention[(abstention.measure == WRONG) & (abstention.corpus == GAP)]
+        for model in self.metrics.model.unique():
+            views = {row.view: row for row in gaps[gaps.model == model].itertuples()}
+            both = [views["all"], views["without_synthetic"]]
+            note = "On all items: {:.3f}. Without synthetic neutrals: {:.3f}."
+            yield self._of_rows("S8", model, both, note.format(*(row.value for row in both)))
+
+    def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
+        """Yield S9 from the methods' `summary`: 0.05 minus the best gain in the high regime."""
+        for model, row in _by_model(summary, "best_gain_high").items():
+            value, high, low = GAIN_THAT_REMOVES - np.array(Estimate.of(row))
+            evidence = self._of_rows("S9", model, [row], f"Over {row.methods} methods.")
+            yield replace(evidence, value=value, ci_low=low, ci_high=high)
+
+    def _across_models(self, each: list[Evidence], fits: pd.DataFrame) -> Evidence:
+        """Make S7 of the S6 of those models that beat guessing."""
+        able = [evidence for evidence in each if not evidence.invalid_reason]
+        if unread := [evidence for evidence in able if np.isnan(evidence.value)]:
+            return replace(unread[0], claim_id="S7")
+        if len(able) < 2:
+            reason = "Fewer than two predictors do clearly better than guessing."
+            return self._with_controls(
+                Evidence("S7", POOLED, *UNKNOWN, 0.0, MARGIN, invalid_reason=reason)
+            )
+        fitted = fits[fits.status == Status.OK].itertuples()
+        boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
+        note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
+        subject = min(able, key=lambda evidence: evidence.value).subject
+        estimate = least(*map(Estimate.of, able))
+        return self._with_controls(Evidence("S7", subject, *estimate, 0.0, MARGIN, note=note))
+
+    def _of_rows(
+        self,
+        claim: str,
+        subject: str,
+        rows: list[Any],
+        note: str,
+        rater: str | None = None,
+        corpus: str | None = None,
+    ) -> Evidence:
+        evidence = _least_of(claim, subject, rows, note, self.metrics, corpus)
+        return self._with_controls(evidence, rater)
+
+    def _with_controls(self, evidence: Evidence, rater: str | None = None) -> Evidence:
+        rater = rater or self.rater
+        results = control_results(self.controls, rater)
+        shared = _shared_boundaries(self.regimes) if evidence.claim_id in BY_REGIME else ""
+        note = " ".join(filter(None, [evidence.note, shared, describe_rater(self.controls, rater)]))
+        return replace(evidence, coarse=results.coarse, fine=results.fine, note=note)
+
+
+def trade_off(summary: pd.DataFrame, metrics: pd.DataFrame) -> Iterator[Evidence]:
+    """Yield S10 from the methods' `summary`. It rests on the predictor's `metrics`, not on SICI."""
+    selectivities = _by_model(summary, "selectivity")
+    for model, trade in _by_model(summary, "trade_off").items():
+        selectivity = selectivities[model]
+        note = (
+            f"Over {trade.methods} methods the errors' changes correlate at {-trade.value:.2f}. "
+            f"The methods' selectivity is {selectivity.value:.3f}, where chance gives 0."
+        )
+        yield _least_of("S10", model, [trade, selectivity], note, metrics, reasons=METHOD_REASONS)
+
+
+def _least_of(
+    claim: str,
+    subject: str,
+    rows: list[Any],
+    note: str,
+    metrics: pd.DataFrame,
+    corpus: str | None = None,
+    reasons: Mapping[Status, str] = REASONS,
+) -> Evidence:
+    """Make evidence of the least of one predictor's statistics, which must all be high."""
+    if unread := [row.status for row in rows if row.status != Status.OK]:
+        return Evidence(claim, subject, *UNKNOWN, 0.0, MARGIN, note=reasons[unread[0]])
+    estimate = least(*map(Estimate.of, rows))
+    reason = _why_unfit_to_predict(metrics, rows[0].model, corpus)
+    return Evidence(claim, subject, *estimate, 0.0, MARGIN, note=note, invalid_reason=reason)
+
+
+def _why_unfit_to_predict(metrics: pd.DataFrame, model: str, corpus: str | None = None) -> str:
+    """Say where the model does not beat guessing: in one corpus, or else in any."""
+    return " ".join(
+        f"The macro-F1 of {_panel(row)}, {row.value:.2f}, is not clearly above the "
+        f"{row.guessing:.2f} that guessing can reach. The majority class has {row.majority:.2f}."
+        for row in no_better_than_guessing(metrics).itertuples()
+        if row.model == model and corpus in {None, row.corpus}
+    )
+
+
+def _by_model(table: pd.DataFrame, statistic: str) -> dict[str, Any]:
+    return {row.model: row for row in table[table.statistic == statistic].itertuples()}
+
+
+def _shared_boundaries(regimes: pd.DataFrame) -> str:
+    if regimes.b1.isna().all():
+        return ""
+    b1, b2 = (f"{ends.min():.2f} to {ends.max():.2f}" for ends in (regimes.b1, regimes.b2))
+    sentence = f"The folds put b1 at {b1} and b2 at {b2}"
+    if regimes.b1.max() > regimes.b2.min():
+        return f"{sentence}, so one SICI can be low in one fold and high in another."
+    return f"{sentence}."
+
+
+def _panel(row: Any) -> str:
+    return f"{row.model} on {CORPORA[row.corpus]}"

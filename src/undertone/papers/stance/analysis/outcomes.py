@@ -1,0 +1,133 @@
+"""Scores predictions against gold labels."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from undertone.papers.stance.items import LABELS
+from undertone.papers.stance.names import OWN_SYSTEM
+from undertone.papers.stance.prediction import BASELINE
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.weighted import weighted_macro_f1
+
+MODEL_AND_CORPUS = ["model", "corpus"]
+LEAST_PER_TARGET = 50  # items. Rarer targets, as most of VAST's are, count as one
+F1_LABELS = {"macro_f1": LABELS, "f_avg": ("favor", "against")}
+
+
+def join_outcomes(
+    items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame
+) -> pd.DataFrame:
+    """Join each prediction to its item's gold label and SICI.
+
+    Args:
+        items: The items under test. Those without a gold label are left out.
+        ratings: One rater's ratings, so that SICI is the same for every model and method.
+        predictions: The predictions.
+
+    Returns:
+        A row for each prediction, with gold, predicted and correct. An unreadable one is wrong.
+        Items of one `stratum` have the same corpus, gold label and target.
+    """
+    items = items.assign(stratum=strata(items, "label"))
+    outcomes = (
+        predictions.rename(columns={"label": "predicted"})
+        .merge(
+            items.dropna(subset="label").rename(columns={"label": "gold"}),
+            on="item_id",
+            validate="many_to_one",
+        )
+        .merge(ratings[["item_id", "sici"]], on="item_id", validate="many_to_one")
+    )
+    return outcomes.assign(correct=outcomes.predicted == outcomes.gold)
+
+
+def strata(items: pd.DataFrame, *columns: str) -> pd.Series:
+    """Return a number for each of `items`, shared by those of one corpus, target and `columns`."""
+    common = items.groupby(["corpus", "target"]).target.transform("size") >= LEAST_PER_TARGET
+    alike = items.assign(target=items.target.where(common))
+    return alike.groupby(["corpus", "target", *columns], dropna=False).ngroup()
+
+
+def within_strata(outcomes: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Return the `columns` of `outcomes`, each less its mean in the row's stratum."""
+    values = outcomes[columns].astype(float)
+    return np.asarray(values - values.groupby(outcomes.stratum).transform("mean"))
+
+
+def without_own_systems(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return `rows` without the user's systems, which must move no regime and no verdict."""
+    return rows[~rows.model.str.startswith(OWN_SYSTEM)]
+
+
+def zero_shot_groups(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
+    """Return the zero-shot `outcomes` of each model and corpus, after a dict of those two names."""
+    groups = outcomes[outcomes.method == BASELINE].groupby(MODEL_AND_CORPUS, sort=False)
+    return [(dict(zip(MODEL_AND_CORPUS, names, strict=True)), rows) for names, rows in groups]
+
+
+def outcome_flags(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return five flags for the outcomes `rows`, of which each row has exactly one."""
+    read, abstained = rows.predicted.notna(), rows.predicted == "none"
+    has_stance = rows.gold != "none"
+    return {
+        "accuracy": rows.correct,
+        "false_attribution": ~has_stance & read & ~abstained,
+        "false_abstention": has_stance & abstained,
+        "flip": has_stance & read & ~abstained & ~rows.correct,
+        "unreadable": ~read,
+    }
+
+
+def is_constant(rows: pd.DataFrame) -> bool:
+    """Tell whether a model gives only one label.
+
+    Such a model is right wherever the gold labels say so, whatever SICI is.
+
+    Args:
+        rows: One model's outcomes.
+
+    Returns:
+        True if its readable predictions have fewer than two labels.
+    """
+    return bool(rows.predicted.nunique() < 2)
+
+
+def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
+    """Score each model on each corpus, beside the majority-class baseline.
+
+    Args:
+        outcomes: The outcomes, of which the zero-shot ones are used.
+        bootstrap: The source of the resamples, which are of posts.
+
+    Returns:
+        The table `METRICS`: accuracy, macro-F1 and SemEval's f_avg.
+    """
+    table = []
+    for panel, rows in zero_shot_groups(outcomes):
+        gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
+        estimates = bootstrap.weighted(partial(_metrics, gold, predicted), rows.post_id)
+        majority = _metrics(gold, np.full(len(rows), rows.gold.mode()[0]), np.ones((1, len(rows))))
+        # A blind guesser's F1 for a label is at most the mean of its gold and its predicted share.
+        guessing = {"macro_f1": 1 / rows.gold.nunique()}
+        table += [
+            panel
+            | {"metric": metric, "n": len(rows), "majority": baseline}
+            | {"guessing": guessing.get(metric, np.nan), **estimate._asdict()}
+            for metric, estimate, (baseline,) in zip(
+                ["accuracy", *F1_LABELS], estimates, majority, strict=True
+            )
+        ]
+    return pd.DataFrame(table)
+
+
+def _metrics(gold: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+    f1 = (weighted_macro_f1(gold, predicted, labels, weights) for labels in F1_LABELS.values())
+    return [weights @ (gold == predicted) / weights.sum(axis=1), *f1]
+
+
+def no_better_than_guessing(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `metrics` whose macro-F1 is not clearly above the best blind guesser's."""
+    scores = metrics[metrics.metric == "macro_f1"]
+    return scores[~(scores.ci_low > scores.guessing)]

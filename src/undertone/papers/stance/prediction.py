@@ -1,0 +1,118 @@
+"""Zero-shot stance prediction, and the calibration of a predictor's labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from undertone.annotation.rating import fill
+from undertone.errors import InputError
+from undertone.models.interface import Choice, LanguageModel, Prompt
+from undertone.papers.stance.settings import NO_LOG_PROBABILITIES
+from undertone.resources import load_prompts
+from undertone.status import Status
+
+BASELINE = "zero_shot"
+MIN_TO_CALIBRATE = 10  # items of a corpus. With fewer, their own stances would pass for a bias
+LEAST_PROBABILITY = 1e-9  # a hosted model gives 0 to a label that is not among its likeliest tokens
+
+
+def zero_shot(
+    model: LanguageModel, items: pd.DataFrame, bias: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Have a model predict each item's stance from the zero-shot prompt.
+
+    Args:
+        model: The predictor.
+        items: A table with item_id, target and text.
+        bias: What `label_bias` gives, if the labels are to be calibrated.
+
+    Returns:
+        A row of the table `PREDICTIONS` for each item.
+    """
+    bias = None if bias is None else bias.loc[items.item_id]
+    labels = choose_stance(model, plain_prompts(items), bias)
+    answers = pd.DataFrame(labels, columns=["label", "status"])
+    return answers.assign(
+        item_id=items.item_id.to_numpy(),
+        model=model.spec.name,
+        method=BASELINE,
+        family="baseline",
+        cut_notes=0,
+        cross_corpus=False,
+    )
+
+
+def plain_prompts(items: pd.DataFrame) -> list[Prompt]:
+    """Return the zero-shot prompt for each of `items`. It shows only the target and the text."""
+    template = load_prompts("papers/stance/prompts/zero_shot.yaml")["template"]
+    return fill(template, items[["target", "text"]].to_dict("records"))
+
+
+def answer_words() -> dict[str, str]:
+    """Return each label with the word that stands for it in a model's reply."""
+    return dict(load_prompts("papers/stance/prompts/zero_shot.yaml")["answers"])
+
+
+def label_bias(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
+    """Estimate how far a model leans to each label, for batch calibration. No gold label is read.
+
+    Args:
+        model: The predictor.
+        items: A table with item_id, corpus, target and text.
+
+    Returns:
+        For each item_id, each label's mean log-probability under the zero-shot prompt, over the
+        items of that item's corpus.
+
+    Raises:
+        InputError: The model gives no log-probabilities, or has them for too few of a corpus's
+            items.
+    """
+    choices = model.choose(plain_prompts(items), list(answer_words().values()))
+    read = [choice for choice in choices if not choice.is_null]
+    if read and not any(choice.probabilities for choice in read):
+        raise InputError(NO_LOG_PROBABILITIES.format(model.spec.name))
+    by_corpus = _log_probabilities(choices).set_axis(items.item_id).groupby(items.corpus.array)
+    if (least := by_corpus.count().min(axis=None)) < MIN_TO_CALIBRATE:
+        raise InputError(
+            f"Calibrating the labels of '{model.spec.name}' takes its answers to "
+            f"{MIN_TO_CALIBRATE} items of each corpus, and one has {least}. Add items, or turn "
+            "calibration off: 'stance={calibrate_labels_of: []}'."
+        )
+    return by_corpus.transform("mean")
+
+
+def choose_stance(
+    model: LanguageModel, prompts: Sequence[Prompt], bias: pd.DataFrame | None = None
+) -> list[tuple[str | None, Status]]:
+    """Have a model pick a label for each prompt.
+
+    Args:
+        model: The predictor.
+        prompts: The prompts.
+        bias: For each prompt a row of `label_bias`, which is subtracted from the log-probabilities.
+            An answer that comes without any is then unreadable.
+
+    Returns:
+        Each prompt's label, or None, with its status.
+    """
+    labels = {word: label for label, word in answer_words().items()}
+    choices = model.choose(prompts, list(labels))
+    if bias is None:
+        return [(None if c.option is None else labels[c.option], c.status) for c in choices]
+    best = (_log_probabilities(choices) - bias.reset_index(drop=True)).dropna().idxmax(axis=1)
+    return [
+        (best[row], c.status)
+        if row in best
+        else (None, c.status if c.is_null else Status.UNREADABLE)
+        for row, c in enumerate(choices)
+    ]
+
+
+def _log_probabilities(choices: Sequence[Choice]) -> pd.DataFrame:
+    """Make a column for each label, which is NaN where a choice has no probabilities."""
+    words = answer_words()
+    rows = [dict(choice.probabilities or {}) for choice in choices]
+    shares = pd.DataFrame(rows, columns=list(words.values()), dtype=float)
+    return np.log(shares.clip(lower=LEAST_PROBABILITY)).set_axis(list(words), axis="columns")

@@ -1,0 +1,134 @@
+"""What the report says first of the stance study or a user's items, and how it was done."""
+
+from typing import Any
+
+from undertone.papers.stance.names import display_name
+from undertone.papers.stance.settings import StanceSettings
+from undertone.report.contents import Answer, Opening
+from undertone.report.findings import estimate
+from undertone.report.opening import Facts, from_verdicts, ledger_trust
+from undertone.report.verdict import Control
+from undertone.wording import listed
+
+SICI = "SICI is a language model's score, from 0 to 1, of how hard a text's stance is to infer."
+TERMS = {
+    "stance": "Whether a text is in favor of a target, against it, or neither ('none'). The gold "
+    "label is the one that people gave.",
+    "SICI": "The Stance Inference Complexity Index: a blend of the mean and the largest of seven "
+    "dimensions of difficulty.",
+    "dimensions": "The target is not named (visibility), the text is about something else (scope), "
+    "it is ironic (pragmatics), it needs outside knowledge or missing context, its label can be "
+    "disputed (ambiguity), or its tone and stance disagree (polarity gap).",
+    "rater": "The model that scores the dimensions. A light rater is a regression that helps it.",
+    "reference set": "Items that a stronger model has rated, against which the rater is checked.",
+    "regime": "One of three ranges of SICI: low, middle and high.",
+    "majority class": "Always giving the most frequent gold label, which any model should beat.",
+    "macro-F1": "The mean F1 score of the three labels, so that a rare label counts as much.",
+    "AUC": "How often a score ranks a known high item above a known low one. 0.5 is guessing.",
+    "false attribution, false abstention": "Giving a stance where there is none, and the reverse.",
+}
+
+
+def opening(facts: Facts[StanceSettings]) -> Opening:
+    """Return the study's part of the first screen, from the run's `facts`."""
+    if facts.run.own.predictions:
+        return Opening(
+            question=f"Where does your stance classifier fail, and why? {SICI}",
+            answers=facts.own_answers(),
+            trust=[
+                "The answers hold for items like these, and take your gold labels as right.",
+                _rater(facts),
+            ],
+        )
+    if facts.run.own.stance:
+        said = {
+            "How hard are they?": facts.said_of("examples"),
+            "Do models do worse on the harder ones?": facts.said_of("stance_overview"),
+            "Does another prompt help?": facts.said_of("stance_interventions"),
+        }
+        return Opening(
+            question=f"How hard is it to infer the stance of your items? {SICI}",
+            answers=[Answer(question=asked, text=text) for asked, text in said.items() if text],
+            trust=[_rater(facts)],
+        )
+    return Opening(
+        question="How do a model's errors change as a text's stance (for, against or none) gets "
+        "harder to infer? The index SICI rates that difficulty from 0 to 1.",
+        answers=[
+            from_verdicts(
+                "Does SICI predict errors better than length and wording do?", facts.of("S3"), _lead
+            ),
+            from_verdicts("Do answers to hard items crowd onto 'none'?", facts.of("S6"), _rise),
+            from_verdicts("Does accuracy change at sharp thresholds?", facts.of("S4"), _bends),
+        ],
+        trust=[*ledger_trust(facts.claims, "arXiv 2606.13189"), _rater(facts)],
+    )
+
+
+def terms(facts: Facts[StanceSettings]) -> dict[str, str]:
+    """Return the meaning of each term in the details, which is the same whatever the `facts`."""
+    return TERMS
+
+
+def methods(facts: Facts[StanceSettings]) -> str:
+    """Return a paragraph for a paper on what the run with these `facts` did."""
+    settings, own = facts.settings, facts.run.own
+    size = f"up to {settings.items_per_corpus:,}" if settings.items_per_corpus else "all"
+    corpora = f"{facts.corpus('semeval2016', 'SemEval-2016')} and {facts.corpus('vast', 'VAST')}"
+    items = "each of our items" if own.stance else f"{size} test items of each of {corpora}"
+    light = ", helped by a regression fitted on model-labelled tweets"
+    sentences = [
+        f"We rated {items} on the seven dimensions of the SICI index [@stance_paper], with "
+        f"model-written rubrics. The rater was {facts.named(settings.rater)}"
+        f"{light * settings.has_light_rater(settings.rater)}."
+    ]
+    if own.predictions:
+        sentences.append(
+            "We compared our classifier with the majority class, and regressed its errors on SICI "
+            "within each gold label and target."
+        )
+    if "stance_regimes" in facts.tables:
+        calibrated = [name for name in settings.predictors if name in settings.calibrate_labels_of]
+        tried = facts.tables["stance_interventions"].method.map(display_name)
+        sentences += [
+            f"Stance was predicted zero-shot by {facts.named(*settings.predictors)}.",
+            *[f"We applied batch calibration to the labels of {listed(calibrated)}."]
+            * bool(calibrated),
+            "We regressed correctness on SICI with two breakpoints, and tested them against a line "
+            "and a cubic by a wild bootstrap, within gold labels and targets.",
+            f"With {settings.predictors[0]} we compared {tried.nunique()} prompting methods "
+            f"({listed(tried)}) with the zero-shot prompt, by McNemar's test with Holm's "
+            "correction.",
+        ]
+    return " ".join([*sentences, facts.closing("distinct texts")])
+
+
+def _lead(row: Any) -> str:
+    return f"For {row.subject}, its lead in AUC is {estimate(row, '+.2f')}."
+
+
+def _rise(row: Any) -> str:
+    return (
+        f"For {row.subject}, the share of 'none' on hard items was set against that on easy ones, "
+        f"and against each stance. Its smallest lead is {estimate(row, '+.2f')}."
+    )
+
+
+def _bends(row: Any) -> str:
+    return (
+        f"For {row.subject}, two thresholds change the variance explained by "
+        f"{estimate(row, '+.2f')}, beside a straight line."
+    )
+
+
+def _rater(facts: Facts[StanceSettings]) -> str:
+    rater, rows = facts.settings.rater, facts.tables.get("stance_reliability")
+    if rows is not None:
+        rows = rows[(rows.statistic == "auc") & (rows.raters == rater)]
+    if rows is None or (rows.result == Control.NOT_RUN).all():
+        return (
+            f"Only {rater} rated SICI, and it was not checked on these items. Its scores may not "
+            "measure difficulty, or the dimensions after which they are named."
+        )
+    passed = int((rows.result == Control.PASSED).sum())
+    return f"The model that rated difficulty, {rater}, passed {passed} of its {len(rows)} controls."

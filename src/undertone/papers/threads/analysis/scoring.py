@@ -1,0 +1,107 @@
+"""Each model's prediction for each test post, scored against its label."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from undertone.papers.threads.labelling.labels import shifts
+from undertone.papers.threads.scheme import CROSS_PLATFORM
+from undertone.papers.threads.splits import REFERENCE_ONLY, posts_of
+from undertone.status import Status
+
+TASKS = ("sentiment", "shift")
+TASK_LABELS = ["sentiment_label", "shift_label", "sentiment_reference", "shift_reference"]
+
+
+def score_predictions(
+    predictions: pd.DataFrame,
+    labelled: pd.DataFrame,
+    reference: pd.DataFrame,
+    splits: pd.DataFrame,
+    window: int,
+) -> pd.DataFrame:
+    """Score the predictions post by post, and add the baselines that need no training.
+
+    Args:
+        predictions: All models' predictions. An invalid source counts as a wrong one.
+        labelled: The posts, with one labeller's labels.
+        reference: The reference set, as `reference_set` gives it.
+        splits: The rows of `SPLITS`.
+        window: How many ancestors can be a source.
+
+    Returns:
+        The rows of `SCORED_PREDICTIONS`, with the models `majority`, `always_parent`, `always_root`
+        and `random` added.
+    """
+    tables = []
+    for setting, runs in predictions.groupby("setting", sort=False):
+        truth = _truth(labelled, reference, splits, setting)
+        train = posts_of(labelled, splits, setting, "train")
+        # A saved model brings no training threads.
+        known = train if len(train) else posts_of(labelled, splits, setting, "test")
+        rows = runs.merge(truth)
+        rows.loc[rows.status == Status.NOT_ASKED, TASK_LABELS] = None
+        answers = [_score_sources(rows), *_rule_baselines(known, truth, window)]
+        tables.append(pd.concat(answers).assign(setting=setting))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _truth(
+    labelled: pd.DataFrame, reference: pd.DataFrame, splits: pd.DataFrame, setting: str
+) -> pd.DataFrame:
+    """Return the posts that are scored, with the labeller's labels and the reference set's."""
+    by_id = reference.set_index("post_id")
+    test = posts_of(labelled, splits, setting, "test", REFERENCE_ONLY, CROSS_PLATFORM)
+    part = test.thread_id.map(splits[splits.setting == setting].set_index("thread_id").split)
+    weight = test.post_id.map(by_id.weight)
+    sentiment = test.post_id.map(by_id.sentiment).where(weight.notna())
+    truth = test[["post_id", "thread_id", "depth"]].assign(
+        part=part.mask(part == CROSS_PLATFORM, "rumoureval_" + test.platform),
+        sentiment_label=test.sentiment,
+        shift_label=test["shift"],
+        hops_label=test.source_hops.astype(float),
+        sentiment_reference=sentiment,
+        shift_reference=shifts(sentiment, test.parent_id.map(by_id.sentiment)),
+        hops_reference=test.post_id.map(by_id.source_hops).astype(float),
+        weight=weight,
+    )
+    return truth[(part != REFERENCE_ONLY) | weight.notna()]
+
+
+def _score_sources(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add Top-1 and MRR. A model that names just one source ranks the rest from the nearest."""
+    named, label = rows.source_hops.astype(float), rows.hops_label
+    implied = (label + (named > label)).mask(named == label, 1).where(named.notna(), np.inf)
+    rank = rows.source_rank.astype(float).fillna(implied)
+    asked = rows.source_status.notna()
+    return rows.assign(
+        top1=(rank == 1).astype(float).where(asked & label.notna()),
+        mrr=(1 / rank).where(asked & label.notna()),
+        reference_top1=(named == rows.hops_reference)
+        .astype(float)
+        .where(asked & rows.hops_reference.notna()),
+    )
+
+
+def _rule_baselines(
+    train: pd.DataFrame, truth: pd.DataFrame, window: int
+) -> Iterator[pd.DataFrame]:
+    """Yield the rules' rows. `always_root` ranks from the farthest, and `random` gets its mean."""
+    yield truth.assign(model="majority", **{task: train[task].mode().get(0) for task in TASKS})
+    count = truth.depth.clip(1, window)
+    rules = {
+        "always_parent": (1, truth.hops_label),
+        "always_root": (count, count + 1 - truth.hops_label),
+    }
+    for name, (hops, rank) in rules.items():
+        yield _score_sources(
+            truth.assign(model=name, source_hops=hops, source_rank=rank, source_status="ok")
+        )
+    harmonic = np.cumsum(1 / np.arange(1, window + 1))[count - 1]
+    yield truth.assign(
+        model="random",
+        top1=(1 / count).where(truth.hops_label.notna()),
+        mrr=(harmonic / count).where(truth.hops_label.notna()),
+        reference_top1=(1 / count).where(truth.hops_reference.notna()),
+    )

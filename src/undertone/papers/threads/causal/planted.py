@@ -1,0 +1,156 @@
+"""The estimators' positive control: whether they recover effects that were planted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+
+from undertone.models.local.divergence import reporting_divergence
+from undertone.papers.threads.causal.counterfactuals import post_effects
+from undertone.papers.threads.causal.simulator import (
+    PLANTED,
+    SMALL,
+    TEXT_WIDTH,
+    Simulation,
+    simulate,
+)
+from undertone.papers.threads.causal.tables import PLANTED_RESULTS
+from undertone.papers.threads.forest import Forest, build_forest
+from undertone.papers.threads.networks.c3t import C3T
+from undertone.papers.threads.networks.forecast import ForecastingC3T
+from undertone.papers.threads.prediction import predict
+from undertone.papers.threads.scheme import PLACEBO
+from undertone.papers.threads.settings import LossSettings, NetworkSettings, TrainingSettings
+from undertone.papers.threads.training import train
+from undertone.papers.threads.variants import FORECASTER
+from undertone.questions.moves.observational import ObservedEffects
+from undertone.stats.bootstrap import Bootstrap
+
+# Simulated sentiment is drawn at random, so its F1 is noisy and needs more patience.
+SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epochs=25, patience=8)
+# The forecast stops on its likelihood, which is steadier, and so has the study's default schedule.
+FORECAST_SCHEDULE = TrainingSettings(
+    learning_rate=0.001, threads_per_batch=32, max_epochs=30, patience=3
+)
+# On 1,000 threads, even the true model's estimate of the small effect is off by about a sixth.
+FORECAST_FACTOR = 3
+CHECKED = (*PLANTED, SMALL, PLACEBO)
+REMEDY = (
+    "The check on planted effects has a fixed learning rate, so lower what you raised under "
+    "threads.loss or threads.network."
+)
+Row = tuple[str, str, float, float, float, float]
+
+
+@dataclass(frozen=True)
+class PlantedEffectCheck:
+    """A run of the estimators on simulated trees, whose text hides or reveals the labels.
+
+    Attributes:
+        threads: How many threads C3T trains on. A quarter as many validate, and half as many test.
+            The forecasting C3T trains and validates on three times as many.
+        window: How many ancestors can be a source.
+        k: How many hops down an effect is averaged.
+        network: C3T's size.
+        loss: Its loss weights.
+        bootstrap: Gives the intervals, and all other random draws.
+    """
+
+    threads: int
+    window: int
+    k: int
+    network: NetworkSettings
+    loss: LossSettings
+    bootstrap: Bootstrap
+
+    def table(self) -> pd.DataFrame:
+        """Return the rows of `PLANTED_RESULTS`, after training C3T on each kind of text."""
+        worlds = {"hidden": self._hidden(), "revealing": self._revealing()}
+        rows = [(world, *row) for world, found in worlds.items() for row in found]
+        return pd.DataFrame(rows, columns=list(PLANTED_RESULTS.columns))
+
+    def forecast(self, test: Simulation) -> Iterator[Row]:
+        """Yield a forecasting C3T's effects on `test`, whose text must reveal the labels."""
+        threads = FORECAST_FACTOR * self.threads
+        training, validation = (self._simulate(n, True) for n in (threads, threads // 4))
+        model = self._train(ForecastingC3T, training, validation, FORECAST_SCHEDULE)
+        yield from self._effects(FORECASTER, model, test)
+
+    def _hidden(self) -> Iterator[Row]:
+        training, validation, test = self._splits(revealing=False)
+        yield from self._c3t(training, validation, test)
+        labelled = training.posts.merge(training.labels)  # these estimators read no text
+        observed = ObservedEffects(labelled, self.k, self.bootstrap).table(
+            CHECKED, ["plain", "aipw"]
+        )
+        for row in observed.query("subgroup == 'all'").itertuples():
+            truth = self._truth(training, row.tag)
+            yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high
+
+    def _revealing(self) -> Iterator[Row]:
+        training, validation, test = self._splits(revealing=True)
+        yield from self._c3t(training, validation, test)
+        yield from self.forecast(test)
+
+    def _c3t(self, training: Simulation, validation: Simulation, test: Simulation) -> Iterator[Row]:
+        model = self._train(C3T, training, validation, SCHEDULE)
+        yield from self._effects("c3t", model, test)
+        yield from self._sources(test, predict(model, _forest(test), test.posts.post_id))
+
+    def _splits(self, revealing: bool) -> list[Simulation]:
+        return [self._simulate(self.threads // part, revealing) for part in (1, 4, 2)]
+
+    def _simulate(self, threads: int, revealing: bool) -> Simulation:
+        return simulate(threads, self.window, self.k, revealing, self.bootstrap.rng)
+
+    def _train(
+        self,
+        network: type[C3T],
+        training: Simulation,
+        validation: Simulation,
+        schedule: TrainingSettings,
+    ) -> C3T:
+        torch.manual_seed(int(self.bootstrap.rng.integers(2**31)))
+        model = network(TEXT_WIDTH, self.window, self.network)
+        with reporting_divergence(REMEDY):
+            train(model, _forest(training), _forest(validation), self.loss, schedule)
+        return model
+
+    def _effects(self, name: str, model: C3T, test: Simulation) -> Iterator[Row]:
+        found = post_effects(model, _forest(test), test.posts, self.k)
+        for tag in CHECKED:
+            rows = found[(found.tag == tag) & (found.k == self.k)]
+            estimate = self.bootstrap.mean(rows.effect, rows.thread_id)
+            yield tag, name, self._truth(test, tag), *estimate
+
+    def _truth(self, world: Simulation, tag: str) -> float:
+        return float(
+            world.effects.effect[(world.effects.tag == tag) & (world.effects.k == self.k)].mean()
+        )
+
+    def _sources(self, world: Simulation, predicted: pd.DataFrame) -> Iterator[Row]:
+        deep = (
+            world.posts.merge(world.labels)
+            .merge(predicted[["post_id", "source_rank"]])
+            .query("depth >= 2")
+        )
+        candidates = deep.depth.clip(upper=self.window)
+        hits = {
+            "c3t": deep.source_rank == 1,
+            "always_parent": deep.source_hops == 1,
+            "always_root": deep.source_hops == candidates,
+            "random": 1 / candidates,
+        }
+        for name, hit in hits.items():
+            yield (
+                "source",
+                name,
+                1.0,
+                *self.bootstrap.mean(np.asarray(hit, dtype=float), deep.thread_id),
+            )
+
+
+def _forest(world: Simulation) -> Forest:
+    return build_forest(world.posts, world.labels, world.embeddings)

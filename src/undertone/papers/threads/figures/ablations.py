@@ -1,0 +1,66 @@
+"""threads_ablations: what each part of C3T adds."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.papers.threads.analysis.metrics import BY_REFERENCE, PairedScorer, deciding, subsets
+from undertone.papers.threads.figures.labels import label_note
+from undertone.papers.threads.names import METRICS, model_name
+from undertone.papers.threads.scheme import EVENT_OUT
+from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
+from undertone.schema import ESTIMATE, TEXT, Table
+from undertone.stats.bootstrap import Bootstrap
+
+TABLE = Table(
+    "The full model's score minus each ablated one's on the held-out event, with 95% intervals "
+    "over threads and seeds. Right of zero, the part that was taken out helps. The scores are "
+    "those that decide T6 and T7: each title names the reference set, or the labeller's control.",
+    key=("metric", "ablation"),
+    columns={"metric": TEXT, "ablation": TEXT, "labels": TEXT, **ESTIMATE},
+)
+SHOWN = ("sentiment_f1", "shift_f1", "top1")
+
+
+def tabulate(
+    scored: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """Compare the full model with each ablation, on the held-out event.
+
+    Args:
+        scored: The rows of `SCORED_PREDICTIONS`.
+        quality: One labeller's rows of `QUALITY`.
+        ablations: The ablations' names.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The rows of `TABLE`.
+    """
+    scored = scored[(scored.setting == EVENT_OUT) & scored.model.isin(["c3t", *ablations])]
+    table = []
+    for metric, subset in (deciding(shown, quality.labeller.iloc[0]) for shown in SHOWN):
+        scorer = PairedScorer(scored[subsets(scored)[subset]], bootstrap)
+        for name in set(ablations).intersection(scorer.models(metric)):
+            lead = scorer.score("c3t", metric) - scorer.score(name, metric)
+            table.append((metric, name, label_note(quality, metric), *lead.estimate))
+    return pd.DataFrame(sorted(table), columns=list(TABLE.columns))
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    """Return a panel for each metric in `table`, with a row for each ablation."""
+    figure, axes = panels(1, len(SHOWN), height=1.8)
+    points = table.assign(line=table.ablation.map(model_name), series="lead")
+    points[list(ESTIMATE)] *= 100
+    for axis, metric in zip(axes.flat, SHOWN, strict=True):
+        rows = points[points.metric.isin([metric, BY_REFERENCE + metric])]
+        axis.set(
+            title="\n".join([METRICS[metric], *rows.labels.unique()]),
+            xlabel="points lost without it",
+        )
+        if rows.empty:
+            say(axis, "No ablation was run.")
+            continue
+        axis.axvline(0, color=INK, linewidth=0.7)
+        dot_rows(axis, rows, "line", list(points.line.unique()), "series", {"lead": Look("", BLUE)})
+    return figure

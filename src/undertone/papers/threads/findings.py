@@ -1,0 +1,134 @@
+"""What each figure or table of the report showed, with its control, in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from undertone.papers.threads.causal.simulator import PLANTED, SMALL
+from undertone.papers.threads.labelling.quality import primary_controls
+from undertone.papers.threads.names import METRICS, model_name
+from undertone.papers.threads.scheme import PLACEBO, TAGS
+from undertone.papers.threads.variants import FORECASTER
+from undertone.questions.moves.observational import NEGATIVE_CONTROL
+from undertone.report.findings import Summary, estimate, how_many, number
+from undertone.report.verdict import Control
+from undertone.wording import listed
+
+
+def _label_quality(table: pd.DataFrame) -> Iterator[str]:
+    for labeller, all_rows in table.groupby("labeller"):
+        rows = primary_controls(all_rows).reset_index()
+        passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
+        yield (
+            f"The {labeller} labeller passed its control for {listed(passed, 'nothing')}, and "
+            f"failed it for {listed(failed, 'nothing')}."
+        )
+        if rows.by_user.any():
+            yield f"Where you gave {listed(rows.task[rows.by_user])}, your labels replace its own."
+
+
+def _calibration(table: pd.DataFrame) -> Iterator[str]:
+    if len(table):
+        errors = table.pivot_table("error", "tag", "stage", "first")
+        yield f"Scaling lowers the error of {how_many(errors.after < errors.before)} tags."
+        if len(inverted := table.tag[table.inverted].unique()):
+            yield f"It reverses the confidence in {listed(inverted)}, which is a failed control."
+
+
+def _models(table: pd.DataFrame) -> Iterator[str]:
+    quoted = table.test_set.isin(table.test_set.head(1)) | table.test_set.str.contains("reference")
+    shown = table[quoted & (table.metric != "mrr")].dropna(subset="mean")
+    for (_, metric), rows in shown.groupby(["test_set", "metric"], sort=False):
+        scores = rows.set_index("model")["mean"]
+        rival = scores.drop("c3t").idxmax()
+        yield (
+            f"In {METRICS[metric].replace('S', 's', 1)} ({rows.labels.iloc[0]}), C3T has "
+            f"{number(scores['c3t'])}, and the best of the others, {model_name(rival)}, has "
+            f"{number(scores[rival])}."
+        )
+
+
+def _ablations(table: pd.DataFrame) -> Iterator[str]:
+    if len(table):
+        yield (
+            f"The full model is clearly better in {how_many(table.ci_low > 0)} comparisons, and "
+            f"clearly worse in {(table.ci_high < 0).sum()}."
+        )
+
+
+def _attribution_depth(table: pd.DataFrame) -> Iterator[str]:
+    for metric, rows in table.groupby("metric", sort=False):
+        scores = rows.pivot(index="depths", columns="model", values="value")
+        against = "reference set" if "reference" in metric else "labeller"
+        ahead = how_many(scores.c3t > scores.always_parent)
+        yield f"By the {against}, C3T is above always-parent at {ahead} depths."
+
+
+def _llm_context(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[table.metric == "sentiment_f1"].dropna(subset="value")
+    controls = rows[rows.model == "controls"].set_index("context").value
+    if len(prompted := rows[rows.model != "controls"]):
+        yield (
+            f"The best prompted sentiment macro-F1 is {number(prompted.value.max())}. C3T has "
+            f"{number(controls['c3t'])}, and the majority label {number(controls['rule'])}."
+        )
+
+
+def _planted(table: pd.DataFrame) -> Iterator[str]:
+    for (world, estimator), opening in {
+        ("hidden", "c3t"): "Where the text hides the labels, the paper's C3T",
+        ("revealing", "c3t"): "Where the text reveals them, it",
+        ("revealing", FORECASTER): "There the forecasting C3T",
+    }.items():
+        rows = table[(table.world == world) & (table.estimator == estimator)].set_index("tag")
+        kept = rows.loc[list(PLANTED)].eval("value / truth")
+        yield (
+            f"{opening} finds {how_many(kept > 0)} signs of large effects, at "
+            f"{number(kept.min(), '.0%')} to {number(kept.max(), '.0%')} of their size. It gives "
+            f"{number(rows.value[SMALL], '+.3f')} for an effect of {rows.truth[SMALL]:+.3f}, and "
+            f"{number(rows.value[PLACEBO], '+.3f')} for the placebo."
+        )
+
+
+def _effects(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[table.k == table.k.max()].rename(columns={"ate": "value"})
+    model = "c3t" if FORECASTER not in set(rows.estimator) else FORECASTER
+    names = {model: f"the {model_name(model)}", "aipw": "the doubly robust estimate"}
+    for estimator, name in names.items():
+        own = rows[rows.estimator == estimator].dropna(subset="ci_low").set_index("tag")
+        if PLACEBO in own.index:
+            floor = own.loc[PLACEBO, ["ci_low", "ci_high"]].abs().max()
+            clear = own[(own.ci_low > floor) | (own.ci_high < -floor)]
+            effects = (f"{row.Index} by {estimate(row, '+.3f')}" for row in clear.itertuples())
+            found = f"these moves clearly go with a change in later negativity: {listed(effects)}"
+            yield (
+                f"By {name}, {found if len(clear) else 'no move clearly exceeds the placebo'}. "
+                f"A move's whole interval must lie beyond the placebo's, which reaches {floor:.3f}."
+            )
+            if unknown := [tag for tag in TAGS if tag not in own.index]:
+                yield f"It gave no estimate for {listed(unknown)}."
+        else:
+            yield f"There are too few threads to set {name} against a placebo."
+    earlier = rows[rows.estimator == NEGATIVE_CONTROL].dropna(subset="ci_low")
+    if len(confounded := earlier.tag[(earlier.ci_low > 0) | (earlier.ci_high < 0)]):
+        yield f"An effect on earlier posts points to confounding for {listed(confounded)}."
+
+
+def _subgroups(table: pd.DataFrame) -> Iterator[str]:
+    if len(rows := table[table.tag == PLACEBO].dropna(subset="ci_low")):
+        clear = how_many((rows.ci_low > 0) | (rows.ci_high < 0))
+        yield f"The placebo's interval leaves out zero in {clear} subgroups."
+
+
+SUMMARIES: dict[str, Summary] = {
+    "label_quality": _label_quality,
+    "threads_calibration": _calibration,
+    "threads_models": _models,
+    "threads_ablations": _ablations,
+    "threads_attribution_depth": _attribution_depth,
+    "threads_llm_context": _llm_context,
+    "threads_planted": _planted,
+    "threads_effects": _effects,
+    "threads_subgroups": _subgroups,
+}
+HEADLINES = ("label_quality", "threads_models", "threads_effects")

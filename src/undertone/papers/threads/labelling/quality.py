@@ -1,0 +1,207 @@
+"""The labellers' positive controls: agreement with labels that they never saw."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
+from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN
+from undertone.papers.threads.labelling.reference import reference_replies
+from undertone.papers.threads.scheme import NEGATIVE, TAGS
+from undertone.report.verdict import Control, ControlResults, control_result
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.estimate import UNKNOWN, Estimate
+
+SOURCE = "source"
+SHUFFLED = "its own choice from a shuffled list"
+
+
+def label_quality(
+    checks: pd.DataFrame,
+    labels: pd.DataFrame,
+    raw_labels: pd.DataFrame,
+    posts: pd.DataFrame,
+    window: int,
+    bootstrap: Bootstrap,
+    user_labels: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """Run each labeller's controls, for sentiment, the tags and the sources.
+
+    Args:
+        checks: The labellers' scores for the held-out examples.
+        labels: Their final labels.
+        raw_labels: Their own sentiments and sources, before a user's replace them.
+        posts: The posts that they read.
+        window: How many ancestors can be a source.
+        bootstrap: Gives the intervals.
+        user_labels: The labels that came with a user's posts, if any.
+
+    Returns:
+        The rows of `QUALITY`.
+    """
+    rows = []
+    for name, its_raw_labels in raw_labels.groupby("labeller"):
+        its_checks, its_labels = (table[table.labeller == name] for table in (checks, labels))
+        tasks = task_quality(its_checks, its_labels, posts, bootstrap)
+        sources = source_quality(its_raw_labels, posts, window, bootstrap, user_labels)
+        rows += [row | {"labeller": name} for row in (*tasks, *sources)]
+    return pd.DataFrame(rows)
+
+
+def task_quality(
+    checks: pd.DataFrame, labels: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
+) -> Iterator[dict[str, Any]]:
+    """Compute one labeller's AUC for sentiment and each tag, against each set of labels.
+
+    Args:
+        checks: Its scores for the held-out examples.
+        labels: Its final labels, for the share of posts that have each.
+        posts: The posts that it read.
+        bootstrap: Resamples PHEME's examples by thread, and TweetEval's one by one.
+
+    Yields:
+        Rows of `QUALITY`, without `labeller`.
+    """
+    units = checks.text_id.map(posts.set_index("post_id").thread_id).fillna(checks.text_id)
+    assigned = labels.assign(sentiment=labels.sentiment.dropna() == NEGATIVE)
+    for task in ("sentiment", *TAGS):
+        of_task = checks[checks.task == task]
+        for origin in dict.fromkeys([*of_task.origin, REFERENCE]):
+            rows = of_task[of_task.origin == origin]
+            auc = control_auc(rows.score, rows.positive, bootstrap, units[rows.index])
+            shares = {
+                "share": assigned[task].astype(float).mean(),
+                "expected": rows.positive.mean(),
+            }
+            names = {"task": task, "against": origin, "n": len(rows)}
+            yield names | shares | _outcome(auc, inverted=bool(of_task.inverted.any()))
+
+
+def _outcome(auc: Estimate, *, inverted: bool = False) -> dict[str, Any]:
+    """Return a row's last columns. An inverted tag fails: flipped noise can pass by chance."""
+    result = Control.FAILED if inverted else control_result(auc)
+    return auc._asdict() | {"inverted": inverted, "result": result}
+
+
+def source_quality(
+    raw_labels: pd.DataFrame,
+    posts: pd.DataFrame,
+    window: int,
+    bootstrap: Bootstrap,
+    user_labels: pd.DataFrame | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Check one labeller's sources, on the replies with two or more ancestors.
+
+    Args:
+        raw_labels: Its sources.
+        posts: The posts that it read.
+        window: How many ancestors can be a source. A labelled source beyond it is left out.
+        bootstrap: Resamples threads.
+        user_labels: The labels that came with a user's posts, if any.
+
+    Yields:
+        Rows of `QUALITY`, without `labeller`: against the user's sources, the reference set's, and
+        its own choice from a shuffled list. `share` is how often it names the parent.
+    """
+    deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
+
+    def row(against: str, hops: pd.Series, weights: pd.Series, auc: Estimate) -> dict[str, Any]:
+        expected = weights[hops == 1].sum() / weights.sum() if len(hops) else None
+        shares = {"share": (deep.source_hops == 1).mean(), "expected": expected}
+        return {"task": SOURCE, "against": against, "n": len(hops)} | shares | _outcome(auc)
+
+    own = {} if user_labels is None else {USER_ORIGIN: user_labels.assign(weight=1.0)}
+    for against, labels in (own | {REFERENCE: reference_replies()}).items():
+        if labels.source_hops.notna().any():
+            given = labels[["post_id", "weight"]].assign(hops=labels.source_hops.astype(float))
+            known = deep.merge(given[given.hops <= window])
+            auc = balanced_agreement(known, known.hops, known.weight, bootstrap)
+            yield row(against, known.hops, known.weight, auc)
+    if raw_labels.shuffled.any():
+        again = deep[deep.shuffled]
+        hit = (again.source_hops == again.shuffled_hops).fillna(False).to_numpy(bool)
+        wins = choice_auc(hit, again.depth.clip(upper=window).to_numpy())
+        auc = bootstrap.mean(wins, again.thread_id) if len(again) >= MIN_PER_GROUP else UNKNOWN
+        yield row(SHUFFLED, again.shuffled_hops.astype(float), pd.Series(1, again.index), auc)
+
+
+def balanced_agreement(
+    replies: pd.DataFrame, hops: pd.Series, weights: pd.Series, bootstrap: Bootstrap
+) -> Estimate:
+    """Average the agreement where the source is the parent with that where it is not.
+
+    Most sources are the parent, so plain agreement would pass a labeller that always says so.
+
+    Args:
+        replies: The labeller's `source_hops`, with `thread_id`.
+        hops: The sources that it is checked against.
+        weights: How many replies each of those stands for.
+        bootstrap: Resamples threads.
+
+    Returns:
+        The balanced accuracy, which is on an AUC's scale: always naming the parent gives 0.5.
+    """
+    hit, is_parent = (replies.source_hops == hops).to_numpy(bool), (hops == 1).to_numpy(bool)
+    if min(is_parent.sum(), (~is_parent).sum()) < MIN_PER_GROUP:
+        return UNKNOWN
+
+    def balanced(hit: np.ndarray, is_parent: np.ndarray, weights: np.ndarray) -> float:
+        hits, sizes = (np.bincount(is_parent, values, 2) for values in (hit * weights, weights))
+        return float(np.mean(hits / sizes)) if sizes.all() else math.nan
+
+    columns = hit, is_parent, weights.to_numpy(float)
+    return bootstrap.statistic(balanced, *columns, clusters=pd.factorize(replies.thread_id)[0])
+
+
+def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Express a choice as an AUC of the true candidate against the rest.
+
+    Args:
+        hit: Whether each choice was right.
+        candidates: How many there were to choose from.
+
+    Returns:
+        Each choice's AUC, whose mean under guessing is 0.5.
+    """
+    return np.where(hit, 1, 0.5 * (candidates - 2) / np.maximum(candidates - 1, 1))
+
+
+def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
+    """Pick the control that figures and findings quote for each task.
+
+    Args:
+        quality: One labeller's rows of `QUALITY`.
+
+    Returns:
+        The row that decides each task's coarse control, indexed by task, passing over a user's
+        labels that were too few to check. `by_user` says whether the user gave labels for the task.
+    """
+    by_user = quality.against == USER_ORIGIN
+    usable = quality[~(by_user & (quality.result == Control.NOT_RUN))].reset_index(drop=True)
+    first = usable.loc[[_coarse(rows).name for _, rows in usable.groupby("task", sort=False)]]
+    return first.assign(by_user=first.task.isin(quality.task[by_user])).set_index("task")
+
+
+def control_results(quality: pd.DataFrame, task: str) -> ControlResults:
+    """Look up the two controls that a verdict on a task's labels depends on.
+
+    Args:
+        quality: One labeller's rows of `QUALITY`.
+        task: `sentiment`, `source` or a tag.
+
+    Returns:
+        As the coarse control the task's first row, which is against human labels if there are any,
+        and as the fine one its second. If the first is TweetEval's and the second failed, both did.
+    """
+    rows = quality[quality.task == task]
+    fine = Control(rows.result.iloc[1]) if len(rows) > 1 else Control.NOT_NEEDED
+    return ControlResults(Control(_coarse(rows).result), fine)
+
+
+def _coarse(rows: pd.DataFrame) -> pd.Series:
+    """Return a task's first row, unless that is of another domain and one of the study's failed."""
+    failed = rows[rows.result == Control.FAILED]
+    return (failed if len(failed) and rows.against.iloc[0] == TWEETEVAL else rows).iloc[0]

@@ -1,0 +1,100 @@
+"""The terms of C3T's loss. Each is a mean over the posts that it applies to, and 0 with none."""
+
+import torch
+from entmax import sparsemax, sparsemax_loss
+from torch import Tensor
+from torch.nn.functional import cross_entropy, one_hot
+
+from undertone.papers.threads.forest import NO_LABEL
+
+
+def classification(logits: Tensor, labels: Tensor) -> Tensor:
+    """Return the mean cross-entropy of `logits`, over the `labels` that are not `NO_LABEL`."""
+    labelled = labels != NO_LABEL
+    return mean(cross_entropy(logits[labelled], labels[labelled], reduction="none"))
+
+
+def attribution(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
+    """Compute the loss of naming each reply's source.
+
+    Args:
+        scores: (posts, window), a score for each ancestor.
+        sources: The labelled source's column, or `NO_LABEL`.
+        normaliser: `softmax`, or `sparsemax`, which has a loss of its own because its exact zeros
+            have no logarithm.
+
+    Returns:
+        The mean over the labelled replies.
+    """
+    replies = sources != NO_LABEL
+    if normaliser == "softmax" or not replies.any():
+        return classification(scores, sources)
+    return mean(sparsemax_loss(scores[replies], sources[replies]))
+
+
+def attribution_weights(scores: Tensor, normaliser: str) -> Tensor:
+    """Return each row of `scores` as weights that sum to 1, by the named `normaliser`."""
+    weights: Tensor = (
+        scores.softmax(dim=-1) if normaliser == "softmax" else sparsemax(scores, dim=-1)
+    )
+    return weights
+
+
+def sparsity(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
+    """Compute the entropy of the attribution weights, which is low where they are sparse.
+
+    Args:
+        scores: As for `attribution`.
+        sources: As for `attribution`.
+        normaliser: As for `attribution`.
+
+    Returns:
+        The mean over the labelled replies.
+    """
+    weights = attribution_weights(scores, normaliser)
+    entropy = -(weights * weights.clamp(min=1e-12).log()).sum(dim=-1)
+    return mean(entropy[sources != NO_LABEL])
+
+
+def counterfactual(on: Tensor, off: Tensor, tags: Tensor, gamma: float, beta: float) -> Tensor:
+    """Compute T·max(0, γ − δ) + (1 − T)·β·δ, where δ = ‖ŷ(m=1) − ŷ(m=0)‖².
+
+    Args:
+        on: (posts, tags, 3), the sentiment's probabilities with each tag forced on.
+        off: The same with it forced off.
+        tags: (posts, tags), the observed T, with NaN where it is unknown.
+        gamma: The least δ that an observed tag should make.
+        beta: The price of δ for an absent tag.
+
+    Returns:
+        The mean over the known tags.
+    """
+    known = ~tags.isnan()
+    delta, present = (on - off).square().sum(dim=-1)[known], tags[known]
+    return mean(present * (gamma - delta).clamp(min=0) + (1 - present) * beta * delta)
+
+
+def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
+    """Compute the penalty of invariant risk minimisation (IRM), with events as environments.
+
+    Args:
+        heads: Each head's logits Φ and labels.
+        events: Each post's event, as a number.
+
+    Returns:
+        Σ over events of ‖∇_w L(w·Φ)‖² at w = 1, where L is the sum of the heads' cross-entropies.
+    """
+    member = one_hot(events).float()
+    gradient = torch.zeros_like(member[0])
+    for logits, labels in heads:
+        labelled = labels != NO_LABEL
+        z, y, rows = logits[labelled], labels[labelled], member[labelled]
+        # The derivative of one post's cross-entropy in w is E[z] − z_y.
+        slopes = (z.softmax(dim=-1) * z).sum(dim=-1) - z.gather(1, y[:, None])[:, 0]
+        gradient = gradient + slopes @ rows / rows.sum(dim=0).clamp(min=1)
+    return gradient.square().sum()
+
+
+def mean(values: Tensor) -> Tensor:
+    """Return the mean of `values`, or 0 if there are none."""
+    return values.sum() / max(len(values), 1)

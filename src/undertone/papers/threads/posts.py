@@ -1,0 +1,95 @@
+"""One table of posts from the corpora."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from undertone.inputs.posts.trees import build_trees
+from undertone.papers.corpora.pheme import read_veracity
+from undertone.papers.corpora.rumoureval import read_rumoureval
+from undertone.papers.threads.counts import corpus_counts
+from undertone.papers.threads.scheme import CROSS_PLATFORM
+from undertone.papers.threads.settings import Events
+from undertone.report.counts import tally
+
+# PHEME's response types, in RumourEval's words.
+STANCES = {
+    "agreed": "support",
+    "disagreed": "deny",
+    "appeal-for-more-information": "query",
+    "comment": "comment",
+}
+
+
+def corpus_posts(
+    pheme: pd.DataFrame,
+    annotations: pd.DataFrame,
+    events: Events,
+    *,
+    veracity: Path | None = None,
+    rumoureval: Path | None = None,
+    rumoureval_key: Path | None = None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Build the study's reply trees from the public corpora.
+
+    Args:
+        pheme: PHEME's posts.
+        annotations: Its human scheme annotations.
+        events: The events of each split.
+        veracity: PHEME's optional archive of veracity labels.
+        rumoureval: RumourEval's optional archive.
+        rumoureval_key: The labels of its test set.
+
+    Returns:
+        The rows of `POSTS`, and the counts of the posts that were dropped.
+    """
+    collected = collect_posts(
+        pheme,
+        annotations,
+        read_veracity(veracity) if veracity else None,
+        read_rumoureval(rumoureval, rumoureval_key) if rumoureval else None,
+    )
+    posts = usable_posts(collected, events)
+    return posts, tally(corpus_counts(collected, posts))
+
+
+def collect_posts(
+    pheme: pd.DataFrame,
+    annotations: pd.DataFrame,
+    veracity: pd.Series | None,
+    rumoureval: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """Join PHEME's rumour threads with those of RumourEval that PHEME does not hold too.
+
+    Args:
+        pheme: PHEME's posts.
+        annotations: Its human scheme annotations, which give `stance`.
+        veracity: Each thread's veracity, by its id, if known.
+        rumoureval: RumourEval's posts, if present.
+
+    Returns:
+        The posts. `second_source` is true for RumourEval's.
+    """
+    rumours = pheme[pheme.rumour].assign(platform="twitter", second_source=False)
+    responses = annotations.set_index("post_id").response_type.map(STANCES)
+    rumours["stance"] = rumours.post_id.map(responses)
+    rumours["veracity"] = None if veracity is None else rumours.thread_id.map(veracity)
+    if rumoureval is None:
+        return rumours
+    shared = rumoureval.thread_id[rumoureval.post_id.isin(rumours.post_id)]
+    new = rumoureval[~rumoureval.thread_id.isin(shared)].assign(second_source=True)
+    return pd.concat([rumours, new.assign(event="rumoureval-" + new.platform)], ignore_index=True)
+
+
+def usable_posts(collected: pd.DataFrame, events: Events) -> pd.DataFrame:
+    """Keep the posts that have a time and can be traced to their root.
+
+    Args:
+        collected: What `collect_posts` gave.
+        events: The events of each split.
+
+    Returns:
+        Those posts, with `depth` and `split`. RumourEval's are in the split `CROSS_PLATFORM`.
+    """
+    posts = build_trees(collected.dropna(subset="time"), events)
+    return posts.assign(split=posts.split.mask(posts.second_source, CROSS_PLATFORM))

@@ -1,0 +1,67 @@
+"""Which threads train, validate and test. A tree is never in two of them."""
+
+import numpy as np
+import pandas as pd
+
+from undertone.papers.threads.labelling.reference import reference_replies
+from undertone.papers.threads.scheme import CROSS_PLATFORM, EVENT_OUT, IN_DOMAIN, OWN
+from undertone.papers.threads.settings import SplitSettings
+
+# The test event's other threads that hold a reply of the reference set, and are scored on it alone.
+REFERENCE_ONLY = "reference"
+
+
+def draw_splits(
+    posts: pd.DataFrame, settings: SplitSettings, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Split the threads by event, and for `in_domain` also at random.
+
+    Args:
+        posts: The posts, each with its event's `split`.
+        settings: The sizes of the validation and test samples.
+        rng: Draws the samples, and the in-domain split.
+
+    Returns:
+        The rows of `SPLITS`. The in-domain split has the same threads, in parts of the same sizes.
+        The split by event also has the parts `CROSS_PLATFORM` and `REFERENCE_ONLY`.
+    """
+    threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
+    sizes = {
+        "train": None,
+        "validation": settings.validation_threads,
+        "test": settings.test_threads,
+    }
+    by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
+    left = threads[threads.split == "test"].drop(by_event.index, errors="ignore")
+    labelled = posts.thread_id[posts.post_id.isin(reference_replies().post_id)]
+    for_reference = left[left.thread_id.isin(labelled)].assign(split=REFERENCE_ONLY)
+    by_setting = {
+        EVENT_OUT: pd.concat([by_event, for_reference, threads[threads.split == CROSS_PLATFORM]]),
+        IN_DOMAIN: by_event.assign(split=rng.permutation(by_event.split)),
+    }
+    parts = (by_setting[name].assign(setting=name) for name in settings.names)
+    return pd.concat(parts, ignore_index=True)
+
+
+def train_validation_test(
+    posts: pd.DataFrame, splits: pd.DataFrame, setting: str
+) -> list[pd.DataFrame]:
+    """Select the posts that a model trains on, stops early on and predicts.
+
+    Args:
+        posts: All posts.
+        splits: The rows of `SPLITS`.
+        setting: The split to use.
+
+    Returns:
+        The three tables. For a user's own threads the third holds every post.
+    """
+    others = ["train", "validation"] if setting == OWN else [REFERENCE_ONLY, CROSS_PLATFORM]
+    parts = ["train"], ["validation"], ["test", *others]
+    return [posts_of(posts, splits, setting, *part) for part in parts]
+
+
+def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, *parts: str) -> pd.DataFrame:
+    """Return the `posts` whose thread is in one of the `parts` of `splits`, under `setting`."""
+    threads = splits.thread_id[(splits.setting == setting) & splits.split.isin(parts)]
+    return posts[posts.thread_id.isin(threads)].reset_index(drop=True)

@@ -1,0 +1,166 @@
+"""The threads study's declaration."""
+
+from dataclasses import replace
+from functools import partial
+
+from undertone.inputs.general_settings import GeneralSettings
+from undertone.inputs.settings import OwnSettings
+from undertone.papers.threads.claims import CLAIMS
+from undertone.papers.threads.scheme import EVENT_OUT, OWN
+from undertone.papers.threads.settings import ThreadsSettings
+from undertone.papers.threads.variants import FORECASTER
+from undertone.questions.moves.plan import Plan
+from undertone.report.study import Figure, ReportItem, ResultTable, Study
+
+
+def main_setting(run: GeneralSettings) -> str:
+    """Name the split on which C3T's effects are computed.
+
+    Args:
+        run: The run's general settings.
+
+    Returns:
+        The split of the user's threads if there are any, and else the one that holds out events.
+    """
+    return OWN if run.own.threads else EVENT_OUT
+
+
+def effect_models(run: GeneralSettings) -> list[str]:
+    """List the models in which tags are forced, with the one that the report relies on first.
+
+    Args:
+        run: The run's general settings.
+
+    Returns:
+        The forecasting C3T and the paper's. With a saved model nothing is trained, and that is all.
+    """
+    return ["c3t"] if run.own.threads_model else [FORECASTER, "c3t"]
+
+
+def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
+    """List the seeds that C3T is trained with.
+
+    Args:
+        run: The run's general settings.
+        settings: The study's settings.
+
+    Returns:
+        The run's seed and those after it. A model that was saved earlier has the first alone.
+    """
+    return range(run.seed, run.seed + (1 if run.own.threads_model else settings.seeds))
+
+
+def trains_models(own: OwnSettings) -> bool:
+    """Return whether tree models are trained under the setting `own`. A question needs none."""
+    return not (own.threads_model or own.moves or own.outcome)
+
+
+def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
+    paper = _paper_items(run, settings)
+    if not (run.own.moves or run.own.outcome):
+        return paper
+    needed = ["label_quality"] if Plan.of(run.own, settings.answers.hops).ours else []
+    rest = [replace(item, shown=item.name in needed) for item in paper]
+    return [*rest, ResultTable("effects", shown=False, made=True)]
+
+
+def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
+    figure = partial(Figure, where={"labeller": settings.labeller.kind})
+    scored = ["graded", "label_quality"]
+    comparison = partial(figure, inputs=scored, bootstrap=True, shown=not run.own.threads)
+    baselines = {"baselines": settings.baselines}
+    runs = [f"{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
+    post_effects = [f"runs/{effect_models(run)[0]}/{folder}/post_effects" for folder in runs]
+    case: list[str | list[str]] = [
+        "posts",
+        "labels",
+        post_effects,
+        f"runs/c3t/{runs[0]}/attributions",
+    ]
+    return [
+        Figure(
+            "overview",
+            ["figures/effects"],
+            shown=not run.own.threads,
+            title="Each move's effect on later negativity",
+        ),
+        _conversation("examples", "A thread that turned negative, with its moves"),
+        ResultTable("label_quality", title="Table: can the labels be trusted?"),
+        Figure("planted", ["planted"], title="Do the methods find effects that were planted?"),
+        figure(
+            "effects",
+            ["effects", "label_quality"],
+            title="Do the model and the labels agree on effects?",
+        ),
+        figure(
+            "subgroups",
+            ["effects", "label_quality", "planted"],
+            title="Does a move's effect depend on when and where it is made?",
+        ),
+        figure(
+            "models",
+            ["metrics", "label_quality"],
+            arguments=baselines,
+            title="Does C3T predict better than simpler models?",
+        ),
+        comparison(
+            "ablations",
+            arguments={"ablations": settings.ablations},
+            title="Which parts of C3T help?",
+        ),
+        comparison(
+            "attribution_depth",
+            arguments=baselines,
+            title="Does C3T find the source of a deep reply?",
+        ),
+        comparison("llm_context", title="Does a prompted model gain from seeing the thread?"),
+        figure("case", case, title="What does C3T make of one thread?"),
+        figure(
+            "calibration",
+            ["labeller/checks", "calibration"],
+            title="Do the labeller's probabilities mean what they say?",
+        ),
+        ResultTable("overlap", title="Table: how comparable the posts are"),
+        ResultTable("counts", title="Table: what was kept, dropped or unreadable"),
+    ]
+
+
+def _conversation(name: str, title: str) -> ResultTable:
+    return ResultTable(name, title=title, layout="conversation", quotes_text=True)
+
+
+def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]:
+    plan, posts = (
+        Plan.of(run.own, settings.answers.hops),
+        "labeller/posts" if run.own.threads else "posts",
+    )
+    tables = {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
+    return (tables if plan.ours else {}) | ({"own_posts": "posts"} if plan.definitions else {})
+
+
+def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
+    if not (file := run.own.file("threads")):
+        return []
+    from undertone.inputs.posts.reader import describe_file, read_posts
+    from undertone.questions.moves.label_tables import (
+        read_label_table,  # pandas is slow to import
+    )
+
+    plan = Plan.of(run.own, settings.answers.hops)
+    trains, saved = trains_models(run.own), run.own.threads_model
+    notes = describe_file(file, settings.window, plan.columns, for_training=trains, saved=saved)
+    if labels := run.own.file("human_labels"):
+        posts = read_posts(replace(file, notes=[]), plan.columns)[0]
+        read_label_table(labels, posts, plan.moves, plan.outcome)
+    return [*notes, *(labels.notes if labels else [])]
+
+
+STUDY = Study(
+    package=__package__,
+    settings=ThreadsSettings,
+    claims=CLAIMS,
+    report=_report,
+    workload=_workload,
+    describe_own=_describe_own,
+    own_table="threads",
+)

@@ -1,0 +1,46 @@
+"""The tree models by name: C3T, its forecasting version, its baselines and its ablations.
+
+A network is named by a string, for two reasons. Planning a run reads this table, and must not
+import torch. And a training job is given only its own entry, so that its rerun hash covers its own
+network and no other.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Variant(NamedTuple):
+    """A tree model: its network, and how its training differs from C3T's.
+
+    Attributes:
+        network: Its subclass of `TreeModel`, as `module:name`.
+        dropped_losses: The loss terms whose weight is set to 0.
+        tags_from: The labeller whose tags it reads, if not the one that gives its targets.
+    """
+
+    network: str
+    dropped_losses: Sequence[str] = ()
+    tags_from: str | None = None
+
+
+FORECASTER = "c3t_forecast"  # it gives the effects, and is compared with no model
+C3T_NETWORK = "undertone.papers.threads.networks.c3t:C3T"
+VARIANTS = {
+    "c3t": Variant(C3T_NETWORK),
+    FORECASTER: Variant("undertone.papers.threads.networks.forecast:ForecastingC3T"),
+    "text": Variant("undertone.papers.threads.networks.text:TextOnly"),
+    "text_tags": Variant("undertone.papers.threads.networks.text:TextWithTags"),
+    "text_shift": Variant("undertone.papers.threads.networks.text:TextShift"),
+    "bigcn": Variant("undertone.papers.threads.networks.graph:BiGCN"),
+    "gacl": Variant("undertone.papers.threads.networks.graph:GACL"),
+    "tgat": Variant("undertone.papers.threads.networks.temporal:TGAT"),
+    "tgn": Variant("undertone.papers.threads.networks.temporal:TGN"),
+    "no_tags": Variant("undertone.papers.threads.networks.c3t:WithoutTags"),
+    "parent_only": Variant(
+        "undertone.papers.threads.networks.c3t:ParentOnly",
+        dropped_losses=["attribution", "sparsity"],
+    ),
+    "no_counterfactual": Variant(C3T_NETWORK, dropped_losses=["counterfactual"]),
+    "no_invariance": Variant(C3T_NETWORK, dropped_losses=["invariance"]),
+    "light_tags": Variant(C3T_NETWORK, tags_from="light"),
+}

@@ -1,0 +1,103 @@
+"""Every language-model call of the study, for the estimate."""
+
+from functools import partial
+
+import pandas as pd
+
+from undertone.inputs.general_settings import GeneralSettings
+from undertone.models.dry_run import DryRunModels
+from undertone.papers.threads.labelling.llm import annotate, tag_confidences
+from undertone.papers.threads.labelling.sentiment import sentiment_confidences
+from undertone.papers.threads.labelling.teacher import teacher_examples
+from undertone.papers.threads.prompted import draw_inputs, prompted_predictions
+from undertone.papers.threads.scheme import OWN, SENTIMENTS, SHIFTS
+from undertone.papers.threads.settings import ThreadsSettings
+from undertone.papers.threads.streams import (
+    ANNOTATOR_STREAM,
+    PROMPTED_STREAM,
+    SENTIMENT_STREAM,
+    TEACHER_STREAM,
+)
+from undertone.papers.threads.study import trains_models
+from undertone.questions.moves.plan import Plan
+from undertone.questions.moves.sources import label_definitions
+from undertone.stats.streams import random_stream
+
+# Of a tree model: its usual epochs, what training on a post costs, and how many posts' work the
+# simulated worlds are for each of `planted_threads`. The last two are fitted to `laptop`'s times.
+EPOCHS, OPERATIONS_A_POST, PLANTED_POSTS = 8, 4e6, 400
+
+
+def dry_run(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: ThreadsSettings,
+    **tables: pd.DataFrame,
+) -> None:
+    """Make every language-model call of the study, on models that only count them.
+
+    The few-shot examples have no labels yet, and get stand-ins of the same length.
+
+    Args:
+        models: The dry-run models, by name.
+        run: The run's general settings.
+        settings: The study's settings.
+        **tables: For the study's own labels, the `posts` that the labeller reads, the threads'
+            `splits` and the labeller's `examples`. For the user's definitions, their `own_posts`.
+    """
+    if "own_posts" in tables:
+        model, definitions = models[settings.labeller.teacher], Plan.of(run.own, 0).definitions
+        label_definitions(model, tables["own_posts"], definitions, settings.answers.show_parent)
+    if "posts" in tables:
+        _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
+        _other_work(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
+
+
+def _other_work(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: ThreadsSettings,
+    posts: pd.DataFrame,
+    splits: pd.DataFrame,
+    examples: pd.DataFrame,
+) -> None:
+    """Count the embeddings and the training, for the time that the run takes."""
+    models[settings.labeller.encoder].read(pd.concat([posts.text, examples.text]).dropna().unique())
+    if not trains_models(run.own):
+        return
+    runs = 2 if run.own.threads else 2 + len(settings.baselines) + len(settings.ablations)
+    runs *= settings.seeds + settings.in_domain_seeds * settings.splits.in_domain
+    # A user's posts are not among these tables, and are taken to be as many as the labeller's.
+    used = posts.text if run.own.threads else posts.text[posts.thread_id.isin(splits.thread_id)]
+    passes = 3 * EPOCHS * runs if settings.fine_tuning.enabled else 1
+    models[settings.encoder].read(used.dropna(), passes)
+    trained = runs * len(used) + PLANTED_POSTS * settings.planted_threads
+    models.other_operations += trained * EPOCHS * OPERATIONS_A_POST
+
+
+def _study_calls(
+    models: DryRunModels,
+    run: GeneralSettings,
+    settings: ThreadsSettings,
+    posts: pd.DataFrame,
+    splits: pd.DataFrame,
+    examples: pd.DataFrame,
+) -> None:
+    labeller, prompted = settings.labeller, settings.prompted
+    stream = partial(random_stream, run.seed)
+    teacher_examples(
+        models[labeller.teacher], posts, labeller.teacher_posts, stream(TEACHER_STREAM)
+    )
+    if labeller.sentiment:
+        reader, tweets = models[labeller.sentiment], labeller.sentiment_tweets
+        sentiment_confidences(reader, posts, examples, tweets, stream(SENTIMENT_STREAM))
+    if labeller.kind == "llm":
+        tag_confidences(models[labeller.teacher], posts, examples)
+        annotator = models[labeller.annotator]
+        annotate(annotator, posts, examples, settings.window, stream(ANNOTATOR_STREAM))
+    if (splits.setting == OWN).all():
+        return
+    labels = posts[["post_id"]].assign(sentiment=SENTIMENTS[0], shift=SHIFTS[0], source_hops=1)
+    inputs = draw_inputs(posts, splits, labels, settings.window, prompted, stream(PROMPTED_STREAM))
+    for name in prompted.models:
+        prompted_predictions(models[name], *inputs, prompted)

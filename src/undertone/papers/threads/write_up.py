@@ -1,0 +1,204 @@
+"""What the report says first of the threads study or a user's moves, and how it was done."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from undertone.papers.threads.labelling.examples import USER_ORIGIN
+from undertone.papers.threads.names import model_name
+from undertone.papers.threads.settings import ThreadsSettings
+from undertone.questions.moves.plan import FROM_TREES, Plan
+from undertone.questions.moves.tables import ASINH
+from undertone.report.contents import Opening
+from undertone.report.findings import estimate
+from undertone.report.opening import Facts, from_verdicts, ledger_trust
+from undertone.wording import counted, listed
+
+OBSERVED = "Nothing was randomised, so a hidden cause could still explain an effect."
+EFFECT_TERMS = {
+    "move, tag": "Something that a post does, such as denying a claim or apologising.",
+    "hop": "One step down a thread. A direct reply is one hop below its parent.",
+    "doubly robust, aipw": "An estimate that compares posts with and without a move that are "
+    "alike in what precedes them.",
+    "negative control": "The same comparison for earlier posts, which a move cannot affect. If it "
+    "is not zero, something else drives both.",
+    "AUC": "The chance that a labeller ranks a true case above a false one. 0.5 is guessing.",
+}
+MODEL_TERMS = {
+    "C3T": "The paper's neural model of a thread. It predicts each reply's sentiment, shift and "
+    "source.",
+    "forecasting C3T": "Our version, which predicts a reply's sentiment without reading the reply.",
+    "shift": "Whether a reply is more negative than its parent, the same, or more positive.",
+    "source": "The earlier post that a reply reacts to. Top-1 is how often it is named rightly.",
+    "placebo": "A tag that is given at random, and so can have no effect.",
+    "planted": "Put into simulated threads by us, so that the right answer is known.",
+    "reference set": "Replies that a stronger model has labelled, on which nothing was trained.",
+    "macro-F1": "The mean F1 score of the labels, so that a rare label counts as much.",
+}
+
+
+def opening(facts: Facts[ThreadsSettings]) -> Opening:
+    """Return the study's part of the first screen, from the run's `facts`."""
+    if facts.run.own.threads:
+        return _moves_opening(facts)
+    effect = partial(_effect, facts.tables["threads_overview"])
+    labelled = "The posts' moves and sentiment are model-labelled."
+    return Opening(
+        question="Which earlier post turned a reply negative, and which moves, such as a denial or "
+        "an insult, change a thread's tone? C3T is a neural model that is built to tell.",
+        answers=[
+            from_verdicts(
+                "Do toxic posts make later replies more negative?", facts.of("T9"), effect
+            ),
+            from_verdicts(
+                "Do denial, evidence and authority cool a thread?",
+                facts.of("T8"),
+                effect,
+                all_needed=True,
+            ),
+            from_verdicts(
+                "Is C3T best at finding the post that a reply reacts to?",
+                facts.of("T2"),
+                _lead,
+                why_blocked="It showed no lead, but the labels that it learnt from failed their "
+                "control",
+            ),
+        ],
+        trust=[*ledger_trust(facts.claims, "arXiv 2609.02131"), labelled, OBSERVED],
+    )
+
+
+def terms(facts: Facts[ThreadsSettings]) -> dict[str, str]:
+    """Return the meaning of each term in the details of a run with these `facts`."""
+    return EFFECT_TERMS | (MODEL_TERMS if "threads_effects" in facts.tables else {})
+
+
+def methods(facts: Facts[ThreadsSettings]) -> str:
+    """Return a paragraph for a paper on what the run with these `facts` did."""
+    settings, own = facts.settings, facts.run.own
+    if not own.threads:
+        events = settings.events
+        sentences = [
+            f"Following the C3T paper [@threads_paper], we used the rumour threads of "
+            f"{facts.corpus('pheme', 'PHEME')}, training on {listed(events.train)}, validating on "
+            f"{listed(events.validation)} and testing on {listed(events.test)}.",
+            _labels(facts),
+            f"{_training(facts)} Its baselines were {listed(map(model_name, settings.baselines))}.",
+            f"A move's effect on negativity within {counted(settings.hops, 'hop')} was estimated "
+            "by forcing it on and off in a version of C3T that does not read the reply, and by "
+            "cross-fitted doubly robust estimation from the labels. The controls were a random "
+            "placebo tag, the effect on earlier posts, and simulated threads with planted effects.",
+        ]
+    else:
+        sentences = _moves_methods(facts)
+    return " ".join(
+        [*sentences, facts.closing("threads and authors" if own.threads else "threads")]
+    )
+
+
+def _effect(effects: pd.DataFrame, row: Any) -> str:
+    observed = effects[(effects.tag == row.subject) & (effects.estimator == "aipw")]
+    observed = observed.rename(columns={"ate": "value"}).dropna(subset="ci_low")
+    return " ".join(
+        [
+            *(
+                f"After {row.subject}, the share of negative replies differs by "
+                f"{estimate(found, '+.2f')} from that after comparable posts."
+                for found in observed.itertuples()
+            ),
+            "A yes also needs C3T and a control on earlier posts to agree.",
+        ]
+    )
+
+
+def _lead(row: Any) -> str:
+    rival = row.subject.partition("against ")[2].replace(
+        "always parent", "always naming the parent"
+    )
+    return f"Its accuracy differs by {estimate(row, '+.2f')} from the best rival's, {rival}."
+
+
+def _moves_opening(facts: Facts[ThreadsSettings]) -> Opening:
+    plan = Plan.of(facts.run.own, facts.settings.answers.hops)
+    trust = [OBSERVED]
+    checked = set(facts.read("label_checks").label)
+    if given := _given_labels(facts):
+        trust.append(f"Where you gave {listed(given)}, your labels replace the model's.")
+    if by_model := [*plan.definitions, *plan.ours]:
+        corrected = listed((name for name in by_model if name in checked), "none of them")
+        trust.append(f"A model labelled {listed(by_model)}.")
+        trust.append(f"The estimates are corrected with people's labels for {corrected}.")
+    return Opening(
+        question=f"What do the moves in your threads do to the outcome '{plan.outcome}'? A move is "
+        "something that a post does or does not do.",
+        answers=facts.own_answers(),
+        trust=trust,
+    )
+
+
+def _given_labels(facts: Facts[ThreadsSettings]) -> list[str]:
+    quality = facts.tables.get("label_quality")
+    return [] if quality is None else list(quality.task[quality.against == USER_ORIGIN])
+
+
+def _moves_methods(facts: Facts[ThreadsSettings]) -> list[str]:
+    plan, labeller = Plan.of(facts.run.own, facts.settings.answers.hops), facts.settings.labeller
+    whose = f"the mean over other authors' replies within {counted(plan.hops, 'hop')}"
+    is_from_trees = plan.outcome in FROM_TREES and plan.outcome not in set(
+        facts.read("given_values").name
+    )
+    if not plan.hops or is_from_trees:
+        whose = "the post's own"
+    adjusted = ["depth", "delay", "event", "the parent's and root's labels", *plan.covariates]
+    defined = "; ".join(f'{name}, "{text}"' for name, text in plan.definitions.items())
+    given, checked = _given_labels(facts), list(facts.read("label_checks").label)
+    teacher = facts.named(labeller.teacher)
+    sentences = {
+        f"Posts were model-labelled by {teacher} from these definitions: {defined}": defined,
+        _labels(facts): plan.ours,
+        f"Our own labels for {listed(given)} replaced the model's wherever we had them.": given,
+        f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
+        f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
+        f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
+        "of time and a latent semantic summary of the text were added by double selection."
+        " Posts with no comparable ones were trimmed, and earlier posts in the "
+        "thread served as a negative control. The answers' intervals were widened for the number "
+        "of moves by Bonferroni's correction.": True,
+        "As the outcome had a heavy tail, we also tested its inverse hyperbolic sine, centred "
+        "on the median, and corrected for the two scales.": facts.read("move_summary")
+        .estimator.str.endswith(ASINH)
+        .any(),
+        f"Estimates were corrected with people's labels for {listed(checked)}, on a "
+        "random sample of the posts, by design-based supervised learning.": checked,
+        _training(facts): "threads_effects" in facts.tables and not facts.run.own.threads_model,
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
+
+
+def _labels(facts: Facts[ThreadsSettings]) -> str:
+    labeller = facts.settings.labeller
+    if labeller.kind == "llm":
+        return (
+            f"Eight conversational moves were model-labelled by {facts.named(labeller.teacher)}, "
+            f"and sentiment and sources by {facts.named(labeller.annotator)}."
+        )
+    reader = (
+        f" Sentiment was read by {facts.named(labeller.sentiment)}." if labeller.sentiment else ""
+    )
+    return (
+        "Sentiment and eight conversational moves were model-labelled by logistic regressions on "
+        f"embeddings from {facts.named(labeller.encoder)}, fitted to "
+        f"{facts.corpus('tweeteval', 'TweetEval')}, to the annotations of "
+        f"{facts.corpus('pheme', 'PHEME')} and to the answers of {facts.named(labeller.teacher)}."
+        f"{reader} A reply's source was its most similar ancestor."
+    )
+
+
+def _training(facts: Facts[ThreadsSettings]) -> str:
+    settings = facts.settings
+    encoder = "fine-tuned" if settings.fine_tuning.enabled else "frozen"
+    return (
+        f"We trained C3T [@threads_paper] with {counted(settings.seeds, 'seed')} on a {encoder} "
+        f"{facts.named(settings.encoder)}, with a window of {settings.window} ancestors."
+    )

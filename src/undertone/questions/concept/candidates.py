@@ -1,0 +1,196 @@
+"""Fits the candidate vectors, and gives each a strength at which all disturb the model alike."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from undertone.errors import InputError
+from undertone.inputs.texts.ab_questions import spelt_out
+from undertone.models.interface import Prompt
+from undertone.questions.concept.inputs import FEWEST_PER_CLASS, Kind, training_texts
+from undertone.questions.concept.settings import SearchSettings, Stage
+from undertone.questions.concept.tables import DIRECTIONS, GIVEN, OPTIONS, WHOLE
+from undertone.steering.activations import Reading, concept_activations
+from undertone.steering.direction import Direction, as_edit, from_offsets
+from undertone.steering.fitting import fit_layer
+from undertone.steering.interventions import generate_each
+from undertone.steering.methods import Method
+from undertone.steering.random_directions import covariance_vectors, scale_to_divergence
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+
+log = logging.getLogger(__name__)
+
+REFIT, RANDOM = "refit", "random"  # each `draw` but the direction's own is one, with a number
+CALIBRATION_PROMPTS = 6
+Activations = Mapping[str, tuple[pd.DataFrame, np.ndarray]]  # as from `concept_activations`
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    read_as: str | None
+    method: str
+    draws: Mapping[str, Direction]
+
+    @property
+    def name(self) -> str:
+        layer = self.draws[WHOLE].layer
+        return f"{self.method}, layer {layer}, from a {self.read_as}" if self.read_as else GIVEN
+
+
+def write_texts(decoder: "Decoder", texts: pd.DataFrame, max_new_tokens: int) -> pd.DataFrame:
+    """Have the model write the texts of a concept that is only described.
+
+    Args:
+        decoder: The model.
+        texts: The rows of `TEXTS`.
+        max_new_tokens: The most tokens of a text.
+
+    Returns:
+        The same rows, all with a text. A pair is left out if the model wrote nothing for one side.
+
+    Raises:
+        InputError: It wrote nothing for all pairs.
+    """
+    if (blank := texts[texts.text.isna()]).empty:
+        return texts
+    asked = list(map(Prompt, blank.context, blank.system))
+    written = generate_each(decoder, asked, [None] * len(asked), max_new_tokens).text.fillna("")
+    silent = blank.pair.isin(blank.pair[written.to_numpy() == ""])
+    if silent.all():
+        raise InputError(
+            f"'{decoder.spec.name}' wrote nothing under the concept's system prompts. Shorten the "
+            "description, name a chat model, or give texts."
+        )
+    if silent.any():
+        log.warning("%d pairs are left out, as the model wrote nothing.", silent.sum() // 2)
+    filled = blank.assign(text=written.to_numpy())[~silent]
+    return pd.concat([filled, texts.dropna(subset="text")]).sort_values("text_id")
+
+
+def read_texts(decoder: "Decoder", texts: pd.DataFrame, ways: Sequence[Reading]) -> Activations:
+    """Return the activations of `decoder` for the training rows of `texts`, in each of `ways`."""
+    return {way: concept_activations(decoder, training_texts(texts), None, way) for way in ways}
+
+
+def read_options(decoder: "Decoder", texts: pd.DataFrame) -> Activations:
+    """Return the activations of `decoder` for the options' words in the A/B questions `texts`."""
+    training = training_texts(texts)
+    if texts.kind.iloc[0] != Kind.CHOICES or (words := spelt_out(training)).isna().any():
+        return {}
+    return {OPTIONS: concept_activations(decoder, training.assign(context="", text=words))}
+
+
+def fit_candidates(
+    decoder: "Decoder",
+    activations: Activations,
+    prompts: pd.DataFrame,
+    methods: Sequence[tuple[str, Method]] | Direction,
+    settings: SearchSettings,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """Fit a vector for each way of reading, method and layer, with its refits and random ones.
+
+    One sigma is a far smaller step for some methods and layers than for others. So strengths are
+    multiples of a reference, at which a candidate moves the model's predictions by a set amount.
+
+    Args:
+        decoder: The model.
+        activations: From `read_texts`.
+        prompts: The rows of `PROMPTS`. The reference is found on a few validation prompts.
+        methods: The direction methods with their names, or the user's vector as the one candidate.
+        settings: The search.
+        rng: Draws the resamples and the random directions.
+
+    Returns:
+        The rows of `DIRECTIONS`.
+
+    Raises:
+        InputError: The model lacks a layer, the user's vector does not fit it, or a class has too
+            few texts that the model can read.
+    """
+    if isinstance(methods, Direction):
+        methods.check_fits(decoder.network, decoder.layers, decoder.spec.id)
+        stream = [*activations.values()][-1][1][:, methods.layer]
+        draws = {WHOLE: methods} | _random(stream, methods.layer, settings, rng)
+        candidates = [_Candidate(None, GIVEN, draws)]
+    else:
+        candidates = list(_fitted(decoder, activations, methods, settings, rng))
+    asked = [Prompt(text) for text in prompts.text[prompts.split == Stage.VALIDATION]]
+    asked = asked[:CALIBRATION_PROMPTS]
+    replies = generate_each(decoder, asked, [None] * len(asked), settings.max_new_tokens).text
+    measure = partial(
+        decoder.kl_divergence, asked, [*replies.fillna("")], tokens=settings.kl_tokens
+    )
+    makers = [partial(as_edit, candidate.draws[WHOLE]) for candidate in candidates]
+    references = scale_to_divergence(measure, makers, 3.0, settings.reference_kl)
+    rows = [
+        (candidate.name, candidate.read_as, candidate.method, draw, layer, offset, reference.size)
+        for candidate, reference in zip(candidates, references, strict=True)
+        for draw, direction in candidate.draws.items()
+        for layer, offset in as_edit(direction, 1).by_layer.items()
+    ]
+    return pd.DataFrame(rows, columns=list(DIRECTIONS.columns))
+
+
+def draws_of(directions: pd.DataFrame, candidate: str, kind: str) -> dict[str, Direction]:
+    """Return those draws of `candidate` in `directions` whose name starts with `kind`, by name."""
+    rows = directions[(directions.candidate == candidate) & directions.draw.str.startswith(kind)]
+    return {
+        draw: from_offsets(dict(zip(layers.layer, layers.offset, strict=True)))
+        for draw, layers in rows.groupby("draw", sort=False)
+    }
+
+
+def _fitted(
+    decoder: "Decoder",
+    activations: Activations,
+    methods: Sequence[tuple[str, Method]],
+    settings: SearchSettings,
+    rng: np.random.Generator,
+) -> Iterator[_Candidate]:
+    layers = settings.layers_of(depth := len(decoder.layers))
+    if layers[-1] >= depth:
+        raise InputError(
+            f"`layers` holds {layers[-1]}, and '{decoder.spec.name}' has {depth} layers. Give some "
+            f"from 0 to {depth - 1}."
+        )
+    for way, (texts, recorded) in activations.items():
+        high = texts.high.to_numpy(bool)
+        if (rarer := min(high.sum(), (~high).sum())) < FEWEST_PER_CLASS // 2:
+            raise InputError(
+                f"'{decoder.spec.name}' has only {rarer} training texts of one class. Give more "
+                "texts, or shorter ones."
+            )
+        rows = {WHOLE: np.arange(len(high))}
+        rows |= {f"{REFIT} {n + 1}": _resample(texts, rng) for n in range(settings.refits)}
+        for layer in layers:
+            stream = recorded[:, layer]
+            random = _random(stream, layer, settings, rng)
+            for name, method in methods:
+                fits = {
+                    d: fit_layer(stream[r], high[r], layer, name, method) for d, r in rows.items()
+                }
+                yield _Candidate(way, name, fits | random)
+
+
+def _resample(texts: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+    """Return the positions of a bootstrap resample: of whole pairs, or within each class."""
+    if "pair" in texts:
+        pairs = list(texts.groupby("pair").indices.values())
+        return np.concatenate([pairs[n] for n in rng.integers(len(pairs), size=len(pairs))])
+    classes = texts.groupby("high").indices.values()
+    return np.concatenate([rng.choice(rows, len(rows)) for rows in classes])
+
+
+def _random(
+    stream: np.ndarray, layer: int, settings: SearchSettings, rng: np.random.Generator
+) -> dict[str, Direction]:
+    units = covariance_vectors(settings.random_directions, stream, rng)
+    return {f"{RANDOM} {n}": Direction(unit, layer) for n, unit in enumerate(units, 1)}

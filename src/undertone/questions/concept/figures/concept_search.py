@@ -1,0 +1,42 @@
+"""empathy_concept_search: how well each method and layer steers."""
+
+from dataclasses import replace
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from undertone.questions.concept.report_tables import TABLES
+from undertone.questions.concept.search import ranked
+from undertone.questions.concept.settings import Stage
+from undertone.report.style import BLUE, GREY, INK, Look, dot_rows, legend_below, panels
+
+TABLE = replace(
+    TABLES["concept_search"],
+    description="Every candidate vector's gain in the concept at the better of its first "
+    "strengths, on a few validation prompts, with 95% intervals. A candidate is a method, a layer, "
+    "and whether the model read the texts as a user's message or as its own reply. The best went "
+    "on to more strengths and prompts.",
+)
+LOOKS = {
+    "sound": Look("replies stay sound", BLUE),
+    "damaged": Look("replies are damaged", GREY, "X"),
+}
+
+
+def tabulate(search: pd.DataFrame) -> pd.DataFrame:
+    """Return the best row of each candidate in the first round of `search`, the best first."""
+    return ranked(search[search.stage == Stage.SCREENING]).drop_duplicates(["model", "candidate"])
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    """Return the figure of `table`, with a panel for each model."""
+    height = 0.6 + 0.18 * table.model.value_counts().max()
+    figure, axes = panels(table.model.nunique(), 1, height, share_y=False)
+    marked = table.assign(state=table.sound.map({True: "sound", False: "damaged"}))
+    for axis, (model, rows) in zip(axes.flat, marked.groupby("model", sort=False), strict=True):
+        axis.axvline(0, color=INK, linewidth=0.7)
+        for state, look in LOOKS.items():
+            dot_rows(axis, rows, "candidate", list(rows.candidate), "state", {state: look})
+        axis.set(title=model, xlabel="gain in the concept")
+    legend_below(figure, columns=2)
+    return figure

@@ -1,0 +1,105 @@
+"""A recommended steering vector, with its answers and all the evidence for them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from undertone.questions.concept.candidates import draws_of
+from undertone.questions.concept.comparisons import compare
+from undertone.questions.concept.questions import Findings, choice_in_words, trust_in_words
+from undertone.questions.concept.settings import file_stem
+from undertone.questions.concept.tables import WHOLE
+from undertone.report.answers import answers_in_words, answers_table
+from undertone.stats.bootstrap import Bootstrap
+from undertone.steering.direction import Direction
+from undertone.steering.export import export, with_evidence
+
+STUDY = "empathy"  # the workflow's study that takes a concept, whose name the answers carry
+OF_THE_TEST = ("scored", "trimmed", "choices", "controls")
+NEEDED = ("model", "texts", "encoding", "directions", "search", *OF_THE_TEST)
+EVIDENCE = ["question_id", "question", "answer", "value", "ci_low", "ci_high", "n", "reason"]
+
+
+@dataclass(frozen=True)
+class SteeringResult:
+    """What `tune_steering` found. Print it to read the answers.
+
+    Attributes:
+        name: The concept's name.
+        direction: The recommended vector. Its `alpha` is the recommended strength, which
+            `direction.applied(model)` uses, and its `evidence` holds the answers.
+        answers: A row for each question, with the columns of `answers.parquet`.
+        search: Each candidate's gain and losses at each strength, on the validation prompts.
+        comparisons: The mean change of each score between the vector and each baseline, on the
+            test prompts.
+        controls: Whether each score could tell apart texts that are known to differ.
+        replies: Every reply to a test prompt, with its `concept`, `fluency` and `relevance`.
+
+    Example:
+        >>> texts = pd.read_csv("examples/politeness.csv")
+        >>> quick = {"judge": "flan-t5-small", "methods": ["mean_difference"], "layers": [15]}
+        >>> quick |= {"max_prompts": 5, "max_new_tokens": 6, "shuffles": 5, "read_as": ["reply"]}
+        >>> result = ut.tune_steering("smollm2-135m", texts, name="politeness", **quick)
+        >>> [path.name for path in result.export("vectors")]
+        ['politeness.safetensors', 'politeness.gguf']
+    """
+
+    name: str
+    direction: Direction
+    answers: pd.DataFrame = field(repr=False)
+    search: pd.DataFrame = field(repr=False)
+    comparisons: pd.DataFrame = field(repr=False)
+    controls: pd.DataFrame = field(repr=False)
+    replies: pd.DataFrame = field(repr=False)
+
+    def __str__(self) -> str:
+        (choice,) = self.search[self.search.recommended].itertuples()
+        parts = (
+            choice_in_words(choice),
+            answers_in_words(self.answers),
+            trust_in_words(self.controls),
+        )
+        return "\n\n".join(parts)
+
+    def export(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the vector as safetensors, and as a control vector for llama.cpp.
+
+        Args:
+            folder: Where to write. The files have the concept's name.
+
+        Returns:
+            The paths.
+
+        Raises:
+            InputError: A file cannot be written.
+        """
+        return export(self.direction, Path(folder).expanduser(), file_stem(self.name))
+
+
+def conclude(name: str, tables: Mapping[str, pd.DataFrame], bootstrap: Bootstrap) -> SteeringResult:
+    """Answer the questions, and attach the answers to the recommended vector.
+
+    Args:
+        name: The concept's name.
+        tables: Those in `NEEDED`. `search` has both rounds', and the last four are the test's.
+        bootstrap: Draws the intervals.
+
+    Returns:
+        The result.
+    """
+    model: dict[str, Any] = tables["model"].iloc[0].dropna().to_dict()
+    search, scored, controls = tables["search"], tables["scored"], tables["controls"]
+    comparisons = compare(scored, tables["trimmed"], tables["choices"], bootstrap)
+    about = name, str(model.pop("model")), tables["texts"].kind.iloc[0]
+    words = tables["trimmed"].groupby("condition").word.first().dropna().to_dict()
+    findings = Findings(*about, tables["encoding"], search, comparisons, controls, words)
+    answers = answers_table(STUDY, findings.questions())
+    (choice,) = search[search.recommended].itertuples()
+    direction = draws_of(tables["directions"], choice.candidate, WHOLE)[WHOLE]
+    direction = replace(direction, method=choice.method, **model)
+    direction = with_evidence(direction, choice.alpha, answers[EVIDENCE])
+    return SteeringResult(name, direction, answers, search, comparisons, controls, scored)

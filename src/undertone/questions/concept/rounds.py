@@ -1,0 +1,187 @@
+"""Plans a round of the search or the test, and has the model answer under each of its settings."""
+
+import logging
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from undertone.inputs.texts.ab_questions import letters
+from undertone.models.interface import Prompt
+from undertone.questions.concept.candidates import RANDOM, REFIT, draws_of
+from undertone.questions.concept.fluency import damaged, fluency
+from undertone.questions.concept.inputs import Concept
+from undertone.questions.concept.search import ranked
+from undertone.questions.concept.settings import SearchSettings, Stage
+from undertone.questions.concept.tables import CHOICES, WHOLE, Condition
+from undertone.steering.degeneration import is_degenerate
+from undertone.steering.direction import as_edit
+from undertone.steering.interventions import generate_each
+from undertone.steering.random_directions import Disturbance, match_in_groups
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+    from undertone.models.local.edits import Addition
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """One way to have the model answer. The first four fields are columns of `REPLIES`.
+
+    Attributes:
+        edit: What is added to the residual stream, if anything.
+        system: The system prompt, if any.
+        prompts: The positions of the prompts that are answered, or None for all.
+    """
+
+    condition: Condition
+    candidate: str | None = None
+    draw: str | None = None
+    alpha: float | None = None
+    edit: "Addition | None" = None
+    system: str | None = None
+    prompts: Container[int] | None = None
+
+    @property
+    def columns(self) -> dict[str, object]:
+        """What a row of `REPLIES` or `CHOICES` says of it."""
+        named = {"candidate": self.candidate, "draw": self.draw, "alpha": self.alpha}
+        return {"condition": self.condition.value, **named}
+
+
+@dataclass(frozen=True)
+class Rounds:
+    """What the three rounds share.
+
+    Attributes:
+        decoder: The model.
+        concept: The concept.
+        texts: The rows of `TEXTS`, for their held-out A/B questions.
+        prompts: The rows of `PROMPTS`.
+        directions: The rows of `DIRECTIONS`.
+        settings: The search.
+    """
+
+    decoder: "Decoder"
+    concept: Concept
+    texts: pd.DataFrame
+    prompts: pd.DataFrame
+    directions: pd.DataFrame
+    settings: SearchSettings
+
+    def run(
+        self, stage: Stage, before: pd.DataFrame | None, rng: np.random.Generator
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Generate one round's replies, and answer its A/B questions if there are any.
+
+        Args:
+            stage: The round.
+            before: The last round's rows of `SEARCH`, or None for the first round.
+            rng: Damages the controls' replies.
+
+        Returns:
+            The rows of `REPLIES`, and of `CHOICES`.
+        """
+        split = Stage.TEST if stage == Stage.TEST else Stage.VALIDATION
+        prompts = self.prompts[self.prompts.split == split]
+        if stage == Stage.SCREENING:
+            prompts = prompts.head(self.settings.screening_prompts)
+        unsteered = self._reply(prompts, [plain := Treatment(Condition.UNSTEERED)])
+        if before is None:
+            treatments = self._sweep(self.directions.candidate, self.settings.screening_strengths)
+        elif stage == Stage.VALIDATION:
+            finalists = ranked(before).candidate.unique()[: self.settings.finalists]
+            treatments = self._sweep(finalists, self.settings.strengths)
+        else:
+            choice = ranked(before).iloc[0]
+            treatments = list(self._test(choice.candidate, choice.alpha, unsteered))
+        parts = [unsteered, self._reply(prompts, treatments), damaged(unsteered, rng)]
+        replies = pd.concat(parts, ignore_index=True).astype({"alpha": float})
+        replies["fluency"] = fluency(self.decoder, list(replies.text))
+        questions = self.texts[self.texts.use == split]
+        if stage == Stage.SCREENING:
+            questions = questions.groupby("high").head(self.settings.screening_prompts)
+        return replies, self._choose(questions, [plain, *treatments])
+
+    def _sweep(self, candidates: Sequence[str], strengths: Sequence[float]) -> list[Treatment]:
+        references = self.directions.groupby("candidate").reference_alpha.first()
+        treatments = []
+        for name in dict.fromkeys(candidates):
+            direction = draws_of(self.directions, name, WHOLE)[WHOLE]
+            for alpha in sorted({float(f"{share * references[name]:.2g}") for share in strengths}):
+                edit = as_edit(direction, alpha)
+                treatments.append(Treatment(Condition.VECTOR, name, WHOLE, alpha, edit))
+        return treatments
+
+    def _test(self, name: str, alpha: float, unsteered: pd.DataFrame) -> Iterator[Treatment]:
+        direction = draws_of(self.directions, name, WHOLE)[WHOLE]
+        real, system = as_edit(direction, alpha), self.settings.instruction
+        system = system or self.concept.instruction()
+        yield Treatment(Condition.VECTOR, name, WHOLE, alpha, real)
+        yield Treatment(Condition.PROMPT, system=system)
+        yield Treatment(Condition.BOTH, name, WHOLE, alpha, real, system)
+        for draw, refit in draws_of(self.directions, name, REFIT).items():
+            # At the same length, as another run would choose a strength for its own sigma.
+            edit = as_edit(refit, alpha * direction.sigma / refit.sigma)
+            yield Treatment(Condition.REFIT, name, draw, alpha, edit)
+
+        def measure_on(positions: range) -> Disturbance:
+            rows = unsteered.iloc[list(positions)]
+            texts = list(map(Prompt, rows.prompt)), list(rows.text.fillna(""))
+            return partial(self.decoder.kl_divergence, *texts, tokens=self.settings.kl_tokens)
+
+        random = draws_of(self.directions, name, RANDOM)
+        units, each = [d.vector for d in random.values()], self.settings.random_per_prompt
+        matches = match_in_groups(measure_on, real, units, len(unsteered), each)
+        for draw, (positions, match) in zip(random, matches, strict=False):
+            if match.is_close:
+                yield Treatment(Condition.RANDOM, name, draw, alpha, match.edit, prompts=positions)
+            else:
+                log.warning("The direction '%s' is left out: its divergence did not match.", draw)
+
+    def _reply(self, prompts: pd.DataFrame, treatments: Sequence[Treatment]) -> pd.DataFrame:
+        cells = [
+            (prompt, treatment)
+            for position, prompt in enumerate(prompts.itertuples())
+            for treatment in treatments
+            if treatment.prompts is None or position in treatment.prompts
+        ]
+        asked = [Prompt(prompt.text, treatment.system) for prompt, treatment in cells]
+        edits = [treatment.edit for _, treatment in cells]
+        replies = generate_each(self.decoder, asked, edits, self.settings.max_new_tokens)
+        rows = [{"prompt_id": p.prompt_id, "prompt": p.text, **t.columns} for p, t in cells]
+        table = pd.DataFrame(rows).join(replies[["text", "status"]])
+        return table.assign(degenerate=is_degenerate(replies))
+
+    def _choose(self, texts: pd.DataFrame, treatments: Sequence[Treatment]) -> pd.DataFrame:
+        """Give each A/B question's matching answer its share of the two answers' probability."""
+        texts = texts.assign(letter=letters(texts.text))
+        questions, rows = [each for _, each in texts.sort_values("high").groupby("pair")], []
+        # The random directions share the questions out as they do the prompts.
+        prompts = (self.prompts.split == Stage.TEST).sum()
+        for treatment in treatments if questions else []:
+            asked = [
+                each
+                for place, each in enumerate(questions)
+                if treatment.prompts is None or place % prompts in treatment.prompts
+            ]
+            messages = [Prompt(text, treatment.system) for each in asked for text in each.context]
+            answers = [text.strip() for each in asked for text in each.text]
+            found = self.decoder.log_probabilities(messages, answers, treatment.edit)
+            low, high = np.reshape([np.nan if p is None else p.sum() for p in found], (-1, 2)).T
+            rows += [
+                {
+                    "pair": each.pair.iloc[0],
+                    **treatment.columns,
+                    "is_first": each.letter.iloc[1] < each.letter.iloc[0],
+                    "probability": probability,
+                }
+                for each, probability in zip(asked, expit(high - low), strict=True)
+            ]
+        return pd.DataFrame(rows, columns=list(CHOICES.columns)).astype({"alpha": float})

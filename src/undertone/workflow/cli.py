@@ -1,0 +1,153 @@
+"""The `undertone` command: a few options of its own, and Snakemake pointed at this workflow."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import redirect_stderr
+from importlib.metadata import version
+from io import StringIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from undertone.errors import ERROR_MARK, InputError
+from undertone.resources import PACKAGE, WORKFLOW
+
+if TYPE_CHECKING:
+    from undertone.workflow.command.arguments import Arguments
+
+LOCKS = Path(".snakemake/locks")
+DEFAULTS = (
+    "--rerun-incomplete",  # what a killed job left half written is made again
+    "--scheduler=greedy",  # the other runs a solver built for x86, which Apple Silicon cannot start
+)
+TEMPLATES = ("config.yaml", "profiles/slurm/config.yaml")
+# Snakemake's options that are about its output, or that need the terminal. They turn the summary
+# off.
+OWN_OUTPUT = (
+    *("dryrun", "touch", "verbose", "quiet", "printshellcmds", "show_failed_logs"),
+    *("debug", "debug_dag", "logger"),
+)
+
+
+def copy_templates(folder: Path) -> None:
+    """Copy into `folder` the two files that are a user's to edit, unless it has them."""
+    for name in TEMPLATES:
+        if (destination := folder / name).exists():
+            print(f"Kept your {name}")
+        else:
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(WORKFLOW / name, destination)
+            print(f"Wrote {name}")
+
+
+def redraw_all(tables: list[str]) -> None:
+    """Draw each figure again from its table, given by the paths in `tables`."""
+    from undertone.report.redraw import redraw  # matplotlib is slow to import
+    from undertone.workflow.reruns.records import FOLDER, JobRecords
+    from undertone.workflow.studies import PARTS
+
+    for table in map(Path, tables):
+        if ((run := table.absolute().parent.parent) / FOLDER).is_dir():
+            figures = [table.absolute().with_suffix(suffix) for suffix in (".png", ".pdf")]
+            for sentence in JobRecords(run).keep_edited(figures):
+                print(sentence)
+        redraw(table, PARTS)
+        print(f"Drew {table.with_suffix('.png')}")
+
+
+def run_check(typed: list[str]) -> int:
+    """Return the exit status of `undertone check`, for a run with the `typed` arguments."""
+    # Started first, so that torch is imported while the run is planned.
+    command = [sys.executable, "-m", "undertone.workflow.command.machine"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as machine:
+        from undertone.workflow.command.arguments import SEPARATOR
+        from undertone.workflow.command.check import check
+
+        return check([word for word in _read(typed).snakemake if word != SEPARATOR], machine)
+
+
+def run_workflow(typed: list[str]) -> int:
+    """Return the exit status of the workflow, after running it with the `typed` arguments."""
+    from undertone.workflow.command.arguments import with_cores
+    from undertone.workflow.command.watching import Watcher
+
+    given = _read(typed)
+    arguments = [f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(given.snakemake)]
+    options = _options(arguments)
+    if given.full_output or any(getattr(options, name) for name in OWN_OUTPUT):
+        status = _snakemake(arguments)
+    else:
+        status = Watcher(options).run(lambda: _snakemake(arguments))
+    if status and any(LOCKS.glob("*.lock")):
+        command = "./run.sh" if Path("run.sh").exists() else "undertone"
+        sys.exit(f"If a run in this folder was killed, and none is going: {command} --unlock")
+    return status
+
+
+def main() -> None:
+    """Run the command. Each part imports its libraries itself, so that the help comes at once."""
+    try:
+        sys.exit(_dispatch(sys.argv[1:]))
+    except InputError as error:
+        sys.exit(f"{ERROR_MARK}{error}")
+
+
+def _dispatch(typed: list[str]) -> int:
+    match typed:
+        case ["compare", *rest]:
+            from undertone.workflow.command.compare import compare_command
+
+            compare_command(rest)
+        case _ if typed == ["help"] or {"--help", "-h"} & set(typed):
+            print((PACKAGE / "workflow/command/help.txt").read_text(encoding="utf-8"), end="")
+        case ["--snakemake-help"]:
+            return _snakemake(["--help"])
+        case ["--version" | "-v"]:
+            print(f"Undertone {version('undertone')}, with Snakemake {version('snakemake')}")
+        case ["--init"]:
+            copy_templates(Path())
+        case ["--redraw", *tables]:
+            redraw_all(tables)
+        case ["check", *rest]:
+            return run_check(rest)
+        case _:
+            return run_workflow(typed)
+    return 0
+
+
+def _read(typed: list[str]) -> "Arguments":
+    from undertone.workflow.command.arguments import read_arguments
+    from undertone.workflow.command.naming import with_free_name
+
+    if (given := read_arguments(typed)).is_named_after_data:
+        return given._replace(snakemake=with_free_name(given.snakemake, _options(given.snakemake)))
+    return given
+
+
+def _options(arguments: list[str]) -> Any:
+    """Snakemake would put its usage, which is 100 lines, before the one line of an error."""
+    from snakemake.cli import parse_args
+    from snakemake.exceptions import CliException
+
+    try:
+        with redirect_stderr(said := StringIO()):
+            return parse_args(arguments)[1]
+    except CliException as error:
+        raise InputError(str(error)) from None
+    except SystemExit as ending:
+        if not ending.code:
+            raise
+        problem = said.getvalue().rpartition("error: ")[2].strip()
+        raise InputError(f"{problem}. `undertone --help` lists the options.") from None
+
+
+def _snakemake(arguments: list[str]) -> int:
+    from snakemake.cli import main as snakemake
+
+    try:
+        snakemake(arguments)
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return 0

@@ -1,0 +1,1 @@
+"""The parts of the `undertone` command, which `undertone.workflow.cli` puts together."""

@@ -1,0 +1,99 @@
+"""`undertone compare A B`: what differs between two runs, on the screen and as a page."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from undertone.errors import InputError
+from undertone.report.comparison import ABSENT, Comparison, compare
+from undertone.report.rendering import render
+from undertone.report.runs import Run, load_run
+from undertone.wording import counted, listed
+
+RESULTS = Path("results")
+MOST_ROWS = 15  # of a table on the screen
+
+
+def compare_command(typed: list[str]) -> None:
+    """Compare the two runs that the `typed` arguments name."""
+    parser = ArgumentParser("undertone compare", description="Say what differs between two runs.")
+    for name in ("A", "B"):
+        parser.add_argument(name, help="a run's folder, or its name in results/")
+    parser.add_argument("--output", type=Path, help="the page; by default it lies beside A")
+    given = parser.parse_args(typed)
+    a, b = _run(given.A), _run(given.B)
+    names = [run.folder.resolve().name for run in (a, b)]
+    page = given.output or a.folder.resolve().parent / f"compare_{'_'.join(names)}.html"
+    names = names if names[0] != names[1] else [f"{names[0]} (A)", f"{names[1]} (B)"]
+    found = compare(a, b)
+    _print(found, names)
+    try:
+        text = render(
+            "comparison.html", found=found, names=names, summary=summary(found), absent=ABSENT
+        )
+        page.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{page} cannot be written ({error.strerror}). Give --output.") from None
+    print(f"Page: {page.absolute()}")
+
+
+def summary(found: Comparison) -> list[str]:
+    """Return the comparison `found` in a few sentences."""
+    results = found.results
+    both = results[(results.a != ABSENT) & (results.b != ABSENT)]
+    sentences = [
+        f"The runs differ in {counted(len(found.settings), 'setting')} of the steps that both "
+        f"have, and in {counted(len(found.models), 'model')}.",
+        f"Of the {len(both)} verdicts and answers that both have, the runs disagree on "
+        f"{both.changed.sum()}. The two 95% intervals lie apart for {both.apart.sum() or 'none'}.",
+    ]
+    if alone := len(results) - len(both):
+        sentences.append(f"Only one of the runs has the other {alone}.")
+    if (both.changed & ~both.apart).any():
+        sentences.append("A verdict can change by chance while the intervals still overlap.")
+    if found.changed_code:
+        steps = counted(len(found.changed_code), "step")
+        sentences.append(f"The code differs in {steps}, such as {listed(found.changed_code[:3])}.")
+    return sentences
+
+
+def _run(typed: str) -> Run:
+    """A name in results/ comes first, as a clone has a folder `sample` that is no run."""
+    is_folder = Path(typed).expanduser().is_dir() and not (RESULTS / typed).is_dir()
+    is_path = Path(typed).name != typed or typed == ".."
+    return load_run(typed if is_folder or is_path else RESULTS / typed)
+
+
+def _print(found: Comparison, names: list[str]) -> None:
+    console, results = Console(highlight=False), found.results
+    moved = results[results.changed | results.apart]
+    tables = {
+        "Settings": found.settings.drop(columns="study"),
+        "Models": found.models,
+        "Your tables": found.inputs,
+        "Verdicts and answers that differ": moved[["question", "subject"]].assign(
+            question=moved.id + ": " + moved.question,
+            a=moved.a + "\n" + moved.estimate_a,
+            b=moved.b + "\n" + moved.estimate_b,
+        ),
+    }
+    for notice in found.notices:
+        console.print(Text(f"{notice}.", "yellow"), soft_wrap=True)
+    for title, rows in tables.items():
+        if len(rows):
+            console.print(_table(title, rows, dict(zip("ab", names, strict=True))))
+    console.print(Text("\n".join(summary(found))), soft_wrap=True)
+
+
+def _table(title: str, rows: pd.DataFrame, names: dict[str, str]) -> Table:
+    more = f"The page has {len(rows) - MOST_ROWS} more." if len(rows) > MOST_ROWS else None
+    columns = (Column(Text(names.get(name, name)), overflow="fold") for name in rows)
+    table = Table(*columns, title=title, caption=more, box=box.SIMPLE_HEAD, title_justify="left")
+    for row in rows.head(MOST_ROWS).to_numpy():
+        table.add_row(*map(Text, row))
+    return table

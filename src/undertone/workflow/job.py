@@ -1,0 +1,199 @@
+"""One run of a rule, as its script sees it.
+
+Snakemake sets OMP_NUM_THREADS and its kin to the rule's `threads`, which torch and numpy follow.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from undertone import storage
+from undertone.inputs.settings import OwnFile, TableName
+from undertone.models.cache import digest
+from undertone.models.calls import CallContext
+from undertone.models.catalogue import Model
+from undertone.models.hosted.preflight import run_date
+from undertone.models.interface import LoadedModel
+from undertone.models.usage import BudgetTracker
+from undertone.resources import PRESETS
+from undertone.schema import Table
+from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.streams import random_stream
+from undertone.workflow.links import original
+from undertone.workflow.settings import Settings, load_settings
+from undertone.workflow.studies import study_of
+
+M = TypeVar("M", bound=LoadedModel)
+
+
+class Job:
+    """One run of a rule. Inputs and outputs go by the names that the rule gives them.
+
+    Args:
+        snakemake: Snakemake's description of the job.
+
+    Attributes:
+        name: The rule's name with its wildcards, such as `stance_rate/flan-t5-base`.
+        results: The run's folder.
+    """
+
+    def __init__(self, snakemake: Any) -> None:
+        self.input, self.output = snakemake.input, snakemake.output
+        self.params, self.wildcards = snakemake.params, snakemake.wildcards
+        self.resources = snakemake.resources
+        # From the log's path, which stays the same when a user's `module` renames the rule.
+        results, _, log = snakemake.log[0].rpartition("/logs/")
+        self.name, self.results = log.removesuffix(".log"), Path(results)
+        self._config = snakemake.config
+        self._models: list[LoadedModel] = []
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The run's settings. A setting that decides a result must be in `params` as well."""
+        return load_settings(PRESETS, self._config)
+
+    def read(self, name: str) -> pd.DataFrame:
+        """Read an input.
+
+        Args:
+            name: The input's name in the rule.
+
+        Returns:
+            Its table, or the rows of all its tables if it is a list.
+        """
+        paths = self.input[name]
+        paths = [paths] if isinstance(paths, str) else paths
+        return pd.concat(map(storage.read_table, paths), ignore_index=True)
+
+    def read_if_given(self, name: str) -> pd.DataFrame | None:
+        """Read an input that the rule has only under some settings.
+
+        Args:
+            name: The input's name in the rule.
+
+        Returns:
+            What `read` gives, or None if there is no such input.
+        """
+        return self.read(name) if self.input.get(name) else None
+
+    def read_where(self, name: str, column: str) -> pd.DataFrame:
+        """Read the rows of an input that match one of the rule's parameters.
+
+        Args:
+            name: The input's name in the rule.
+            column: The name of both the column and the parameter.
+
+        Returns:
+            The rows whose column has the parameter's value.
+        """
+        rows = self.read(name)
+        return rows[rows[column] == self.params[column]]
+
+    def files(self, name: str) -> list[Path]:
+        """Return the user's files that the input `name` lists, under their own names."""
+        return [original(path) for path in self.input[name]]
+
+    def own(self, name: TableName) -> OwnFile:
+        """Look up one of the user's tables, which the rule must have as an input.
+
+        Args:
+            name: Its key under the setting `own`.
+
+        Returns:
+            Its path, with what the user said of its columns and labels.
+        """
+        file = self.settings.own.file(name)
+        assert file is not None
+        return file
+
+    def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
+        """Write an output, with its provenance.
+
+        Args:
+            name: The output's name in the rule.
+            table: The declaration that the rows are checked against.
+            frame: The rows.
+        """
+        storage.write_table(Path(self.output[name]), frame, table, self.provenance())
+        logging.info("wrote %d rows to %s", len(frame), self.output[name])
+
+    def provenance(self) -> storage.Provenance:
+        """Gather what has gone into this job's outputs so far.
+
+        Returns:
+            This job's seed, models and parameters, over those of the tables that it was given.
+        """
+        ours = (path for path in map(Path, self.input) if self.results in path.parents)
+        tables = (path for path in ours if path.suffix in {".parquet", ".png"})
+        made = storage.Provenance()
+        for path in tables:
+            made |= storage.read_metadata(path.with_suffix(".parquet")).provenance
+        settings = {self.name: dict(self.params.items())}
+        models = {model.spec.name: model.record() for model in self._models}
+        return made | storage.Provenance(self.params.get("seed"), models, settings)
+
+    def rng(self, stream: str) -> np.random.Generator:
+        """Start a random stream from the rule's `seed`.
+
+        Args:
+            stream: The stream's name. Changing it changes the results.
+
+        Returns:
+            A generator at the start of that stream.
+        """
+        return random_stream(self.params.seed, stream)
+
+    def bootstrap(self, stream: str) -> Bootstrap:
+        """Start a bootstrap from the rule's `seed` and `draws`.
+
+        Args:
+            stream: The name of the random stream that it resamples with.
+
+        Returns:
+            The bootstrap.
+        """
+        return Bootstrap(self.rng(stream), self.params.draws)
+
+    def load(self, loader: Callable[[Model, int], M], entry: dict[str, Any]) -> M:
+        """Load a model, and record it in what the job writes.
+
+        Args:
+            loader: Takes a catalogue entry and a batch size, such as `SentenceEncoder`.
+            entry: The rule's parameter that names the model.
+
+        Returns:
+            What the loader gives.
+        """
+        model = loader(self.settings.model(entry["name"]), self.resources.batch_size)
+        self._models.append(model)
+        return model
+
+    def language_model(self, loader: Callable[[Model, int, CallContext], M]) -> M:
+        """Load the rule's `model`, with the run's call cache and budget.
+
+        Args:
+            loader: `load_language_model`, or `Decoder` for a model that is to be steered.
+
+        Returns:
+            What the loader gives.
+        """
+        settings, study = self.settings, study_of(self.name)
+        budget = BudgetTracker(settings.usage_dir, study, settings.budget)
+        calls = CallContext(settings.cache_dir, budget, settings.calls, settings.replay, run_date())
+        return self.load(lambda spec, size: loader(spec, size, calls), self.params.model)
+
+    def resume_path(self) -> Path:
+        """Name the file for a training checkpoint. It is no output, as a failed job loses those.
+
+        Returns:
+            A path in the cache that belongs to this job on these very inputs.
+        """
+        inputs = [Path(path) for path in self.input if Path(path).suffix == ".parquet"]
+        stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in inputs]
+        run = digest([self.name, dict(self.params.items()), stamps])
+        return self.settings.cache_dir / "resume" / f"{run[:32]}.pt"

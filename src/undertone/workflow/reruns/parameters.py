@@ -1,0 +1,37 @@
+"""A model as a rule's parameter."""
+
+from pathlib import Path
+from typing import Any
+
+from undertone.models.catalogue import Model
+from undertone.models.config import adapter_base
+from undertone.models.dtypes import chosen_for_cpus
+from undertone.workflow.reruns.fingerprint import fingerprint
+from undertone.workflow.reruns.records import content_hash
+
+LOCAL_BACK_END = "undertone.models.local.model:LocalModel"
+HOSTED_BACK_END = "undertone.models.hosted.model:HostedModel"
+
+
+def model_parameter(model: Model) -> dict[str, Any]:
+    """Describe all that a model's answers depend on, so that a change to it reruns its jobs.
+
+    Args:
+        model: The model's catalogue entry.
+
+    Returns:
+        Its name and the fields that affect an answer. A language model also has the hash of its
+        back end's code, and a model or an adapter's base in a folder the hash of its files.
+    """
+    parameter = model.behaviour()
+    if model.task == "language":
+        parameter["code"] = fingerprint(None, [HOSTED_BACK_END if model.host else LOCAL_BACK_END])
+        if model.host is None and model.dtype == "auto" and (chosen := chosen_for_cpus()):
+            parameter["dtype_on_cpus"] = chosen
+    if model.host is None and Path(model.id).is_dir():
+        parameter["files"] = content_hash(Path(model.id))
+    # An adapter on the Hub decides its base by its revision, and is not at hand before a first run.
+    base = adapter_base(model) if Path(model.id).is_dir() else None
+    if (folder := base.id if base else model.base) and Path(folder).is_dir():
+        parameter["base_files"] = content_hash(Path(folder))
+    return parameter

@@ -1,0 +1,214 @@
+"""The run's settings: presets/base.yaml, then the preset, then what the user gave."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from difflib import get_close_matches
+from functools import reduce
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+from pydantic import PrivateAttr, ValidationError, create_model, field_validator, model_validator
+
+from undertone.errors import InputError
+from undertone.inputs.general_settings import GeneralSettings
+from undertone.models.catalogue import without_stale_pin
+from undertone.models.hosted.preflight import run_date
+from undertone.questions.concept.settings import WorkflowSearchSettings
+from undertone.report.study import Part
+from undertone.section import Distinct
+from undertone.workflow import successors
+from undertone.workflow.studies import QUESTIONS, STUDIES, Asked, questions_asked
+
+BASE_FILES = ("base", "models")
+SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
+TINY_MODELS_NOTICE = (
+    "SAMPLE PRESET: tiny models only show that a file works. For results, add --preset laptop"
+)
+
+
+class Settings(GeneralSettings):
+    """All settings of a run. `load_settings` adds a field for each study, under its name."""
+
+    studies: Distinct[str]
+    steering_search: WorkflowSearchSettings
+    _replaced: list[successors.Replacement] = PrivateAttr(default_factory=list)
+
+    @field_validator("studies", mode="before")
+    @classmethod
+    def _names_as_typed(cls, studies: object) -> object:
+        """The command line delivers `studies=stance,threads` as one string."""
+        if studies == "all":
+            return list(STUDIES)
+        return studies.replace(",", " ").split() if isinstance(studies, str) else studies
+
+    @field_validator("studies")
+    @classmethod
+    def _are_declared(cls, studies: list[str]) -> list[str]:
+        if not set(studies) <= set(STUDIES):
+            raise ValueError(f"must be `all`, or some of {', '.join(STUDIES)}")
+        return studies
+
+    @model_validator(mode="after")
+    def _models_are_catalogued(self) -> Self:
+        encoder = self.models.get(self.steering_search.relevance_encoder)
+        if encoder is None or encoder.task != "embedding":
+            raise ValueError(
+                "steering_search.relevance_encoder: it is not among the catalogue's embedding "
+                "models. Pick one, such as minilm, or add it under `models:`"
+            )
+        for study in STUDIES:
+            for role in getattr(self, study).roles():
+                known = [name for name, spec in self.models.items() if role.takes(spec)]
+                for name in set(role.names).difference(known):
+                    raise ValueError(
+                        f"{study}.{role.setting}: '{name}' is not among the catalogue's "
+                        f"{'local ' * role.local}{role.task} models ({', '.join(known)}). "
+                        "Pick one of them, or add it under `models:`"
+                    )
+        return self
+
+    def replaced(self, *studies: str) -> list[successors.Replacement]:
+        """Return the settings of `studies` in which successors took retired models' places."""
+        return [one for one in self._replaced if one.study in studies]
+
+    def asked(self, study: str) -> Asked | None:
+        """Return the question that this run asks under a study's name, if it asks one."""
+        return next((asked for asked in questions_asked(self) if asked.study == study), None)
+
+    def parts(self, study: str) -> list[tuple[Part[Any], Any]]:
+        """List what runs under a study's name, each with its settings. A question comes first."""
+        paper = STUDIES[study], getattr(self, study)
+        if not (asked := self.asked(study)):
+            return [paper]
+        return [(QUESTIONS[study], asked.settings), *[paper] * asked.needs_paper]
+
+    def subject(self, study: str) -> str:
+        """Name what the user asks about, such as their concept, if the report bears that name."""
+        return QUESTIONS[study].subject(self.own) if study in QUESTIONS else ""
+
+    def own_data(self, study: str) -> str | None:
+        """Name what the user gave a study in place of its corpus, if anything."""
+        key = STUDIES[study].own_table
+        file = getattr(self.own, key) if key else None
+        return file.name if file else self.subject(study) or None
+
+    def describe_own(self, study: str) -> list[str]:
+        """Read and check the user's tables for a study, and say how each is read."""
+        said = (p.describe_own(self, own) for p, own in self.parts(study) if p.describe_own)
+        return [sentence for sentences in said for sentence in sentences]
+
+    def notice(self, study: str) -> str | None:
+        """Return the warning on a study's figures, which only the preset `sample` needs."""
+        if not self.sample_data:
+            return None
+        if not self.own_data(study):
+            return SAMPLE_NOTICE
+        asked = self.asked(study)
+        uses_models = not asked or QUESTIONS[study].uses_models(asked.settings)
+        return TINY_MODELS_NOTICE if uses_models else None
+
+
+_SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUDIES.items()}
+_WithStudies = create_model("Settings", __base__=Settings, **_SECTIONS)
+
+
+def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = None) -> Settings:
+    """Lay the user's settings over their preset. Dictionaries merge, and all else replaces.
+
+    Args:
+        presets: The folder of the presets.
+        given: The user's settings, which may name the preset.
+        today: The day by which the preset's models may be retired. The default is the run's.
+
+    Returns:
+        The checked settings.
+
+    Raises:
+        InputError: With every setting that is wrong.
+    """
+    base = read_base(presets)
+    preset = given.get("preset", base["preset"])
+    known = sorted(path.stem for path in presets.glob("*.yaml") if path.stem not in BASE_FILES)
+    if preset not in known:
+        raise InputError(f"There is no preset '{preset}'. Choose one of: {', '.join(known)}.")
+    defaults = _merge(base, {"name": preset, **_read(presets / f"{preset}.yaml")})
+    later = defaults.pop(successors.KEY, {})
+    settings = _checked(defaults, given)
+    if replaced := list(successors.replacements(settings, later, given, today or run_date())):
+        settings = _checked(reduce(_merge, (r.as_settings() for r in replaced), defaults), given)
+        settings._replaced = replaced
+    if "studies" not in given and (chosen := _chosen_by_own_files(settings)):
+        return settings.model_copy(update={"studies": chosen})
+    return settings
+
+
+def read_base(presets: Path) -> dict[str, Any]:
+    """Read the papers' settings and the catalogue.
+
+    Args:
+        presets: The folder of the presets.
+
+    Returns:
+        The settings as they are written. A study that has none there has its class's defaults.
+    """
+    written = {k: v for name in BASE_FILES for k, v in _read(presets / f"{name}.yaml").items()}
+    return {name: {} for name in STUDIES} | written
+
+
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Walk through nested settings.
+
+    Args:
+        tree: The settings.
+        prefix: What to put before each key.
+
+    Yields:
+        The dotted key and the value of each setting, and of each group before its members.
+    """
+    for key, value in tree.items():
+        yield f"{prefix}{key}", value
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+
+
+def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    try:
+        return _WithStudies.model_validate(_merge(defaults, given))
+    except ValidationError as error:
+        known_keys = [key for key, _ in flatten(defaults)]
+        problems = "".join(f"\n  {_explain(problem, known_keys)}" for problem in error.errors())
+        raise InputError(
+            f"Correct these settings, in config.yaml or on the command line:{problems}"
+        ) from None
+
+
+def _chosen_by_own_files(settings: Settings) -> list[str]:
+    return [name for name in STUDIES if settings.own_data(name) or settings.asked(name)]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return dict(yaml.load(path.read_text(encoding="utf-8"), yaml.CSafeLoader))
+
+
+def _merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(lower)
+    for key, value in upper.items():
+        if isinstance(value, Mapping) and isinstance(lower.get(key), Mapping):
+            value = _merge(without_stale_pin(lower[key], value), value)
+        merged[key] = value
+    return merged
+
+
+def _explain(problem: Mapping[str, Any], known_keys: list[str]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        close = get_close_matches(key, known_keys, n=1)
+        return f"{key}: there is no such setting." + (f" Did you mean {close[0]}?" if close else "")
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "too_short":
+        message = f"must list at least {problem['ctx']['min_length']}"
+    # A key that was pasted into a provider's entry is not said back.
+    if not isinstance(problem["input"], Mapping) and not key.startswith("providers"):
+        message += f" (got {problem['input']!r})"
+    return f"{key}: {message}." if key else f"{message}."

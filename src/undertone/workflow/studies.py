@@ -1,0 +1,64 @@
+"""The papers' studies and the users' questions, and which of them a run's settings ask for."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from undertone.papers.empathy.study import STUDY as EMPATHY
+from undertone.papers.stance.study import STUDY as STANCE
+from undertone.papers.threads.study import STUDY as THREADS
+from undertone.questions.audit.question import QUESTION as AUDIT
+from undertone.questions.audit.question import AuditSettings
+from undertone.questions.concept.question import QUESTION as CONCEPT
+from undertone.questions.concept.question import ConceptSettings
+from undertone.questions.moves.plan import Plan
+from undertone.questions.moves.question import QUESTION as MOVES
+from undertone.questions.moves.question import MovesSettings
+from undertone.report.study import Part, Question, Study
+
+STUDIES: dict[str, Study[Any]] = {study.name: study for study in (EMPATHY, STANCE, THREADS)}
+# A question keeps its results under the name of the study that it grew from, and takes its models
+# from that study's settings. Users' scripts rely on both.
+QUESTIONS: dict[str, Question[Any]] = {"empathy": CONCEPT, "stance": AUDIT, "threads": MOVES}
+PARTS: list[tuple[str, Part[Any]]] = [*QUESTIONS.items(), *STUDIES.items()]
+
+
+class Asked(NamedTuple):
+    """A question as a run asks it.
+
+    Attributes:
+        study: The name under which its results are kept.
+        settings: What the question takes of the run's settings.
+        needs_paper: Whether that study's own steps run too.
+    """
+
+    study: str
+    settings: Any
+    needs_paper: bool
+
+
+def questions_asked(run: Any) -> Iterator[Asked]:
+    """Find the questions that the user's files ask, among the settings of a run."""
+    own = run.own
+    if own.name_of_concept():
+        empathy = run.empathy
+        methods = empathy.searched_methods(run.steering_search.methods)
+        concept = ConceptSettings(empathy.models, empathy.judges, methods, run.steering_search)
+        yield Asked("empathy", concept, needs_paper=False)
+
+    if own.predictions:
+        audit = AuditSettings(run.stance.rater, run.stance.has_light_rater(run.stance.rater))
+        yield Asked("stance", audit, needs_paper=not own.stance)
+
+    if own.threads:
+        answers = run.threads.answers
+        plan = Plan.of(own, answers.hops)
+        moves = MovesSettings(
+            plan, run.threads.labeller.teacher, answers.show_parent, answers.sheet_posts
+        )
+        yield Asked("threads", moves, needs_paper=bool(plan.ours))
+
+
+def study_of(job: str) -> str:
+    """Return the study that a job belongs to by its name, or the first word of any other job's."""
+    first = job.partition("_")[0]
+    return next((study for study, asked in QUESTIONS.items() if asked.name == first), first)

@@ -1,0 +1,73 @@
+"""Two data files never share a run by accident of their names."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from snakemake.cli import parse_args, parse_config
+
+from undertone.resources import PRESETS
+from undertone.workflow.cli import _read
+from undertone.workflow.reruns.data_files import LISTING, claim
+from undertone.workflow.reruns.records import JobRecords, content_hash
+from undertone.workflow.settings import load_settings
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a/posts.csv", "b/posts.csv", "a/posts.tsv", "laptop.csv", "my_laptop.csv"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(name)
+
+
+def run(typed):
+    """Leave in the run's folder what a run would. Return its name, and the files it displaced."""
+    given = parse_config(parse_args(_read(shlex.split(typed)).snakemake)[1].config)
+    settings = load_settings(PRESETS, given)
+    displaced = claim(folder := settings.results_dir / settings.name, settings.own)
+    (folder / "table").touch()
+    hashes = [content_hash(path) for _, path in settings.own.paths()]
+    JobRecords(folder).write([folder / "table"], hashes)
+    return (settings.name, *(path.name for path in displaced))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ("threads --data a/posts.csv", "threads --data b/posts.csv", "posts"),
+        ("threads --data a/posts.csv", "stance --data a/posts.tsv", "posts"),
+        ("concept --data laptop.csv", "concept --data my_laptop.csv", "my_laptop"),
+        ("concept --data a/posts.csv", "concept --concept posts --description Many.", "posts"),
+        (
+            "stance --data a/posts.csv --predictions laptop.csv --set results_dir=out",
+            "stance --data a/posts.csv --predictions my_laptop.csv --set results_dir=out",
+            "posts",
+        ),
+    ],
+)
+def test_other_data_gets_a_folder_of_its_own_and_each_finds_its_own_again(first, second, name):
+    assert [run(first), run(second), run(first), run(second)] == [(name,), (f"{name}_2",)] * 2
+
+
+def test_a_file_keeps_its_run_when_it_is_edited_or_moved_and_a_copy_gets_another():
+    run("stance --data a/posts.csv")
+    Path("a/posts.csv").write_text("edited")
+    assert run("stance --data a/posts.csv --predictions laptop.csv") == ("posts",)
+    shutil.move("a/posts.csv", "posts.csv")
+    assert run("stance --data posts.csv") == ("posts",)
+    shutil.copy("posts.csv", "a/posts.csv")
+    assert run("stance --data a/posts.csv") == ("posts_2",)
+
+
+def test_a_run_that_lists_no_files_is_known_by_their_content():
+    run("threads --data a/posts.csv")
+    Path("results/posts", LISTING).unlink()
+    assert run("threads --data b/posts.csv") == ("posts_2",)
+    assert run("threads --data a/posts.csv") == ("posts",)
+
+
+def test_a_name_that_is_given_is_kept_and_the_file_that_it_displaces_is_named():
+    run("threads --data a/posts.tsv --name mine")
+    assert run("threads --data b/posts.csv --name mine") == ("mine", "posts.tsv")
