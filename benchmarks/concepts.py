@@ -17,9 +17,9 @@ import undertone as ut
 from benchmarks.sides import peer_python, run_side
 from undertone.inputs.texts.reader import read_concept
 from undertone.models.interface import Prompt
-from undertone.papers.corpora.epitome import read_epitome
-from undertone.papers.corpora.sources import SOURCES
-from undertone.papers.corpora.tweeteval import read_tweeteval
+from undertone.papers.empathy.corpora import read_epitome
+from undertone.papers.sources import SOURCES
+from undertone.papers.threads.corpora import read_tweeteval
 from undertone.questions.concept.candidates import write_texts
 from undertone.questions.concept.comparisons import change, credited
 from undertone.questions.concept.inputs import Concept, concept_tables, training_texts

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
 from benchmarks.release import BASELINE, environment_of, release_checkout
-from undertone.papers.corpora.sources import BY_PATH, SOURCES
+from undertone.papers.sources import BY_PATH, SOURCES
 
 COUNTS = ["calls", "input_tokens", "output_tokens"]
 # The release knows no successors, so ours must keep the papers' models once those are retired.

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from undertone.papers.corpora.sources import BY_PATH, SOURCES
+from undertone.papers.sources import BY_PATH, SOURCES, reader_of
 from undertone.inputs.settings import TableName
 
 DATA = ROOT / "sample" if SETTINGS.sample_data else SETTINGS.data_dir
@@ -53,7 +53,7 @@ rule corpus:
     wildcard_constraints:
         corpus="|".join(SOURCES),
     params:
-        code=lambda wildcards: code("corpus", f"undertone.papers.corpora.{wildcards.corpus}:CORPUS"),
+        code=lambda wildcards: code("corpus", reader_of(wildcards.corpus)),
         verify=SETTINGS.verify_corpora,
     log:
         LOGS / "corpus" / "{corpus}.log",

@@ -98,7 +98,7 @@ def may_import(module, other):
         [*name.split("."), ""] for name in (module, other)
     )
     if layer == other_layer and layer in {"papers", "questions"}:
-        return other_package in {package, "corpora"}
+        return other_package in {package, "sources", "corpus_files"}
     ranks = [LAYERS.index(name) if name in LAYERS else len(LAYERS) for name in (layer, other_layer)]
     return ranks[0] <= ranks[1]
 

@@ -1,6 +1,6 @@
 """Stance: the items, from the corpora or from the user."""
 
-from undertone.papers.corpora.sources import VAST_TRAIN, if_present
+from undertone.papers.sources import VAST_TRAIN, if_present
 
 
 rule stance_items:

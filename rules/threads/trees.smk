@@ -1,6 +1,6 @@
 """Threads: the posts, their splits, and what the tree models read of their text."""
 
-from undertone.papers.corpora.sources import PHEME_VERACITY, RUMOUREVAL, RUMOUREVAL_KEY, if_present
+from undertone.papers.sources import PHEME_VERACITY, RUMOUREVAL, RUMOUREVAL_KEY, if_present
 
 
 rule threads_posts:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.corpora.vast import read_vast_train
+from undertone.papers.stance.corpora import read_vast_train
 from undertone.papers.stance.items import collect_items, sample_items, training_items
 from undertone.papers.stance.tables import ITEMS, SAMPLE, TRAINING
 

@@ -14,7 +14,7 @@ from support.workflow import (
     through_slurm,
 )
 
-from undertone.papers.corpora.sources import BY_PATH
+from undertone.papers.sources import BY_PATH
 from undertone.storage import read_metadata, read_table
 
 PREDICTIONS = "results/sample/stance/predictors/flan-t5-small.parquet"
@@ -131,7 +131,7 @@ def test_corpora_models_and_keys_that_are_missing_come_in_one_message(checkout, 
     models = {"hosted": {"id": "h", "provider": "openai"}, "lost": {"id": "/no/such/folder"}}
     config = {"preset": "open", "stance": stance, "models": models}
     (checkout / "config.yaml").write_text(json.dumps(config))
-    sources = checkout / "src" / "undertone" / "corpora" / "sources.py"
+    sources = checkout / "src" / "undertone" / "papers" / "sources.py"
     with serving(b"gone", 404) as url:
         text = sources.read_text().replace(BY_PATH["semeval2016/stancedataset.zip"].url, url)
         sources.write_text(text.replace("https://raw.githubusercontent.com", url))

@@ -77,7 +77,7 @@ class FaultyRun:
     def cut_a_download_short(self, path):
         whole, sources = (
             (SAMPLE / path).read_bytes(),
-            self.folder / "src/undertone/papers/corpora/sources.py",
+            self.folder / "src/undertone/papers/sources.py",
         )
         (self.folder / "data" / path).unlink()
         original = sources.read_text()

@@ -1,7 +1,7 @@
 import pytest
 from support import ROOT
 
-from undertone.papers.corpora.sources import SOURCES
+from undertone.papers.sources import SOURCES, reader_of
 from undertone.resources import PACKAGE
 from undertone.workflow.reruns.fingerprint import LEFT_OUT, fingerprint, reached
 from undertone.workflow.reruns.parameters import HOSTED_BACK_END, LOCAL_BACK_END
@@ -125,7 +125,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
     named_by_rules = {"figures", "findings", "workload", "networks", "methods", "write_up"}
     named_by_rules |= {"study", "question"}
     names = [f"undertone.{name}" for name in modules if named_by_rules & set(name.split("."))]
-    names += [f"undertone.papers.corpora.{name}:CORPUS" for name in SOURCES]
+    names += map(reader_of, SOURCES)
     found = set(reached(None, [LOCAL_BACK_END, HOSTED_BACK_END, *names]))
     for script in (ROOT / "scripts").rglob("*.py"):
         found |= set(reached(script))

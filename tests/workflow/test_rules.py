@@ -10,7 +10,7 @@ from support import ROOT, SAMPLE
 from support.server import serving
 from support.workflow import copy_checkout, planned_rules, snakemake
 
-from undertone.papers.corpora.sources import BY_PATH
+from undertone.papers.sources import BY_PATH
 from undertone.storage import read_table
 
 RELEASED = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())
@@ -62,7 +62,7 @@ def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
         BY_PATH["semeval2016/stancedataset.zip"],
         "results/laptop/corpora/semeval2016.parquet",
     )
-    sources = checkout / "src" / "undertone" / "corpora" / "sources.py"
+    sources = checkout / "src" / "undertone" / "papers" / "sources.py"
     with serving((SAMPLE / source.path).read_bytes()) as url:
         assert source.url in sources.read_text()
         sources.write_text(sources.read_text().replace(source.url, url))

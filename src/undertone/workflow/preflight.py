@@ -10,7 +10,7 @@ from undertone.models.config import read_config
 from undertone.models.dtypes import int8_obstacle
 from undertone.models.hosted.preflight import hosted_obstacles
 from undertone.models.local.hub import obstacle as weights_obstacle
-from undertone.papers.corpora.download import obstacle as corpus_obstacle
+from undertone.papers.sources import obstacle as corpus_obstacle
 from undertone.workflow.requirements import Requirements
 from undertone.workflow.settings import Settings
 from undertone.workflow.studies import STUDIES

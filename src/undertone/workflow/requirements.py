@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from undertone.models.catalogue import Model
-from undertone.papers.corpora.sources import BY_PATH, Source
+from undertone.papers.sources import BY_PATH, Source
 from undertone.workflow.settings import Settings
 
 

@@ -5,8 +5,7 @@ from support import SAMPLE
 from support.server import serving
 
 from undertone.errors import InputError
-from undertone.papers.corpora.download import download
-from undertone.papers.corpora.sources import BY_PATH, Source
+from undertone.papers.sources import BY_PATH, Source, download
 
 ARCHIVE = (SAMPLE / "semeval2016" / "stancedataset.zip").read_bytes()
 SHA256 = hashlib.sha256(ARCHIVE).hexdigest()

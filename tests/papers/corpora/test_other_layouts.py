@@ -9,9 +9,8 @@ from support import SAMPLE
 from support.forests import SETTINGS
 
 from undertone.errors import InputError
-from undertone.papers.corpora.pheme import read_pheme, read_veracity
-from undertone.papers.corpora.rumoureval import read_rumoureval
-from undertone.papers.corpora.sources import SOURCES
+from undertone.papers.sources import SOURCES
+from undertone.papers.threads.corpora import read_pheme, read_rumoureval, read_veracity
 from undertone.papers.threads.posts import collect_posts, usable_posts
 
 ARCHIVE = SOURCES["pheme"][0].locate(SAMPLE)

@@ -4,19 +4,19 @@ import json
 import re
 import runpy
 import shutil
-from importlib import import_module
+from pkgutil import resolve_name
 
 import pandas as pd
 import pytest
 from support import SAMPLE
 
 from undertone.errors import InputError
-from undertone.inputs.tables.text_files import members
-from undertone.papers.corpora.sources import SOURCES
+from undertone.papers.corpus_files import members
+from undertone.papers.sources import SOURCES, reader_of
 
 
 def read(name, data=SAMPLE, verify=False):
-    corpus = import_module(f"undertone.papers.corpora.{name}").CORPUS
+    corpus = resolve_name(reader_of(name))
     return corpus.read([source.locate(data) for source in SOURCES[name]], verify)
 
 

@@ -1,14 +1,14 @@
 """The published corpora, against counts that were made without these readers."""
 
 from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 
 import pytest
 from support import PRESETS
 
 from undertone.inputs.posts.trees import NO_POST, build_trees, parent_rows
-from undertone.papers.corpora.sources import SOURCES
 from undertone.papers.empathy.items import draw_items
+from undertone.papers.sources import SOURCES, reader_of
 from undertone.papers.stance.items import collect_items
 from undertone.papers.threads.splits import draw_splits
 from undertone.workflow.settings import load_settings
@@ -20,7 +20,7 @@ THREADS = load_settings(PRESETS, {"preset": "laptop"}).threads
 def corpus(real_data):
     @cache
     def read(name):
-        reader = import_module(f"undertone.papers.corpora.{name}").CORPUS
+        reader = resolve_name(reader_of(name))
         rows = reader.read([source.locate(real_data) for source in SOURCES[name]], verify=True)
         assert reader.table.to_arrow(rows).num_rows == len(rows)
         return rows

@@ -8,8 +8,7 @@ from support.stances import items
 from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.rating import rate_items
 from undertone.inputs.tables.sources import OwnFile
-from undertone.papers.corpora.semeval2016 import read_semeval
-from undertone.papers.corpora.vast import read_vast, read_vast_train
+from undertone.papers.stance.corpora import read_semeval, read_vast, read_vast_train
 from undertone.papers.stance.items import collect_items, first_items, sample_items, training_items
 from undertone.papers.stance.own import training_for_own_items
 from undertone.papers.stance.prediction import zero_shot

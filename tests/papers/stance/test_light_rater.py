@@ -13,12 +13,12 @@ from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.light_rater import ASKED, FILES, LEARNED, load_light_rater
 from undertone.annotation.sici.rating import rate_items, sici
 from undertone.errors import InputError
-from undertone.papers.corpora.semeval2016 import read_semeval
 from undertone.papers.stance.analysis.controls import (
     describe_rater,
     own_control_labels,
     rater_controls,
 )
+from undertone.papers.stance.corpora import read_semeval
 from undertone.papers.stance.light_training import SCORES, fit_light_rater, training_scores
 from undertone.papers.stance.reference import FILES as REFERENCE_FILES
 from undertone.papers.stance.settings import HasLightRater

@@ -5,8 +5,6 @@ from support.stances import items
 
 from undertone.annotation.controls import REFERENCE
 from undertone.annotation.sici.index import DIMENSIONS
-from undertone.papers.corpora.semeval2016 import read_semeval
-from undertone.papers.corpora.vast import read_vast
 from undertone.papers.stance.analysis.agreement import agreement
 from undertone.papers.stance.analysis.controls import (
     control_results,
@@ -14,6 +12,7 @@ from undertone.papers.stance.analysis.controls import (
     rater_controls,
 )
 from undertone.papers.stance.analysis.evidence import rater_agreement
+from undertone.papers.stance.corpora import read_semeval, read_vast
 from undertone.papers.stance.items import collect_items
 from undertone.resources import PACKAGE
 from undertone.stats.bootstrap import Bootstrap

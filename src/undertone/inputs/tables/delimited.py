@@ -1,87 +1,25 @@
-"""Reads tables in delimited text, as publishers and spreadsheets save them."""
+"""Parses delimited text, as publishers and spreadsheets save it."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-import pandas as pd
-
-from undertone.inputs.tables.text_files import CorpusError
+from undertone.errors import InputError
 
 SEPARATORS = "\t,;|"  # a header of one column takes the first, which text seldom holds
 HEADER_WITHIN_LINES = 20
 LONGEST_CELL = 2**26  # csv's own limit is passed by a scraped page
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A table's cells as stripped text, in which "None" and "NA" are ordinary words.
+class BrokenRowError(InputError):
+    """A row cannot be parsed. The message has no remedy, which depends on whose file it is."""
 
-    Attributes:
-        where: How errors name the file.
-        cells: The cells, indexed by the line on which their row starts.
-    """
-
-    where: str
-    cells: pd.DataFrame
-
-    def text(self, column: str) -> pd.Series:
-        """Return the cells of `column`, and refuse the file if one is empty."""
-        values = self.cells[column]
-        self._reject(values == "", column, "some text")
-        return values
-
-    def code(self, column: str) -> pd.Series:
-        """Return `column` as ids or codes. A spreadsheet's 1.0, 1,0 or 1E+00 is read as 1."""
-        return self.text(column).str.replace(r"^(\d+)([.,]0+)?([eE]\+0+)?$", r"\1", regex=True)
-
-    def coded(self, column: str, codes: Mapping[str, object]) -> pd.Series:
-        """Return `column` translated by `codes`, whose keys are lower case. Others are refused."""
-        values = self.code(column).str.casefold()
-        self._reject(~values.isin(list(codes)), column, f"one of {', '.join(codes)}")
-        return values.map(codes)
-
-    def _reject(self, wrong: pd.Series, column: str, expected: str) -> None:
-        if wrong.any():
-            line = wrong.idxmax()
-            found = self.cells.at[line, column]
-            raise CorpusError(
-                f"{self.where}, line {line}", f"column '{column}' has {found!r}, not {expected}"
-            )
-
-
-def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
-    """Read some columns of a delimited text, from under the first line that names them all.
-
-    Args:
-        text: The file's content, with tabs, commas, semicolons or bars between its cells.
-        where: How errors name the file.
-        columns: The wanted headers, in lower case and with _ for a space.
-
-    Returns:
-        The rows that are not empty.
-
-    Raises:
-        CorpusError: There is no such header or no row, or a row does not fit the header.
-    """
-    lines = list(io.StringIO(text, newline=""))
-    header_line, separator, header = _find_header(lines, str(where), columns)
-    positions = [header.index(column) for column in columns]
-    width = max(position for position, name in enumerate(header) if name) + 1
-    rows = {}
-    for line, cells in records(lines, header_line, separator, str(where)):
-        if len(cells) <= max(positions) or any(cells[width:]):
-            problem = f"the row has {len(cells)} cells, and the header {width}"
-            raise CorpusError(f"{where}, line {line}", problem)
-        rows[line] = [cells[position] for position in positions]
-    if not rows:
-        raise CorpusError(where, "there is no row under the header")
-    return Sheet(str(where), pd.DataFrame.from_dict(rows, orient="index", columns=list(columns)))
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__(f"{where}: {problem}")
+        self.where, self.problem = where, problem
 
 
 def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
@@ -101,22 +39,6 @@ def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]
             yield start + reader.line_num, separator, cells
 
 
-def _find_header(
-    lines: Sequence[str], where: str, columns: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    fewest_missing = list(columns)
-    for number, separator, cells in possible_headers(lines):
-        names = ["_".join(cell.casefold().split()) for cell in cells]
-        if missing := [column for column in columns if column not in names]:
-            fewest_missing = min(fewest_missing, missing, key=len)
-            continue
-        for column in columns:
-            if names.count(column) > 1:
-                raise CorpusError(f"{where}, line {number}", f"two columns are named {column}")
-        return number, separator, names
-    raise CorpusError(where, f"no header names the columns {', '.join(fewest_missing)}")
-
-
 def records(
     lines: Iterable[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
@@ -133,7 +55,7 @@ def records(
         skipped.
 
     Raises:
-        CorpusError: A row is cut short, or has a stray quotation mark.
+        BrokenRowError: A row is cut short, or has a stray quotation mark.
     """
     csv.field_size_limit(max(LONGEST_CELL, csv.field_size_limit()))
     literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)
@@ -152,7 +74,7 @@ def records(
             line = header_line + reader.line_num + 1
     except csv.Error as error:
         problem = f"the row is cut short or has a stray quotation mark ({error})"
-        raise CorpusError(f"{where}, line {line}", problem) from error
+        raise BrokenRowError(f"{where}, line {line}", problem) from error
 
 
 def _has_a_row_on_each_line(lines: Iterable[str], header_line: int, where: str) -> bool:
@@ -167,7 +89,7 @@ def _has_a_row_on_each_line(lines: Iterable[str], header_line: int, where: str) 
         return True
     if joined:
         problem = "a quotation mark may be part of this text, or join the next lines to it"
-        raise CorpusError(f"{where}, line {header_line + 1 + joined[0]}", problem)
+        raise BrokenRowError(f"{where}, line {header_line + 1 + joined[0]}", problem)
     return True
 
 

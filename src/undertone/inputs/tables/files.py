@@ -16,11 +16,11 @@ from undertone.inputs.tables.columns import (
     single_positions,
     suggestion,
 )
+from undertone.inputs.tables.delimited import BrokenRowError
 from undertone.inputs.tables.formats import candidates
 from undertone.inputs.tables.rows import Candidate, filter_positions, listed
 from undertone.inputs.tables.sources import UNLABELLED, OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.inputs.tables.text_files import CorpusError
 
 IGNORED = "Columns ignored"
 
@@ -52,9 +52,9 @@ def read_own(file: OwnFile, layouts: Layout | Sequence[Layout], max_rows: int) -
     try:
         found, positions = _find_header(file, list(candidates(file, wanted, max_rows)), layouts)
         cells = found.read([*positions.values(), *filter_positions(file, found.header)])
-    except CorpusError as error:
+    except BrokenRowError as error:
         raise InputError(
-            f"{error.fault}. Save it again as CSV in UTF-8, or as an Excel workbook."
+            f"{error}. Save it again as CSV in UTF-8, or as an Excel workbook."
         ) from None
     if not len(cells):
         problem = "that own.filter keeps. Check it" if file.filter else "under the header. Add some"

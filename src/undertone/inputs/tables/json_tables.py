@@ -1,13 +1,13 @@
 """Reads JSON Lines, or a JSON array of objects. A nested field is a column such as meta.score."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from undertone.errors import InputError
 from undertone.inputs.tables.columns import normalised
-from undertone.inputs.tables.label_studio import with_answers
 from undertone.inputs.tables.rows import Candidate, Row, filter_positions, gather
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.streams import MAX_BYTES, Lines, whole_text
@@ -58,7 +58,7 @@ class _Fields:
                     f"{file.locate(number)}: this is no JSON object. Write each row as one, as in "
                     '{"text": "..."}.'
                 )
-            found, row = with_answers(found), dict[str, object]()
+            found, row = _with_answers(found), dict[str, object]()
             self._pick(
                 found if count < SURVEYED else self._useful(found), "", row, count < SURVEYED
             )
@@ -111,3 +111,30 @@ def _parsed(text: str, file: OwnFile, row: int | None) -> Any:
             f"{file.locate(row)}: this is no JSON ({why}). A JSON table is an array of objects, or "
             "has one object on each line. Any other table needs its suffix, as in .csv or .csv.gz."
         ) from None
+
+
+def _with_answers(task: dict[str, Any]) -> dict[str, Any]:
+    """Give a task of Label Studio's export a field for each choice that its annotators made.
+
+    The first annotator's has its question's name, such as `apology`, and the next one's is
+    `apology 2`. What was imported stays under `data`, so it is never taken for an answer.
+    """
+    if not isinstance(task.get("annotations"), list) or "data" not in task:
+        return task
+    answers, seen = {}, Counter[str]()
+    for annotation in task["annotations"]:
+        match annotation:
+            case {"result": list(results)} if not annotation.get("was_cancelled"):
+                for name, choice in filter(None, map(_choice, results)):
+                    seen[name] += 1
+                    answers[name if seen[name] == 1 else f"{name} {seen[name]}"] = choice
+    return task | answers
+
+
+def _choice(result: object) -> tuple[str, object] | None:
+    match result:
+        case {"from_name": str(name), "value": {"choices": [one]} | {"rating": one}}:
+            return name, one
+        case {"from_name": str(name), "value": {"choices": [_, *_] as several}}:
+            return name, several
+    return None

@@ -5,8 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from undertone.inputs.posts.trees import build_trees
-from undertone.papers.corpora.pheme import read_veracity
-from undertone.papers.corpora.rumoureval import read_rumoureval
+from undertone.papers.threads.corpora import read_rumoureval, read_veracity
 from undertone.papers.threads.counts import corpus_counts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
 from undertone.papers.threads.settings import Events

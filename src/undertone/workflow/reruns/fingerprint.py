@@ -25,7 +25,7 @@ LEFT_OUT = {
     "storage": "tests/test_storage.py",
     "files": "tests/test_storage.py",
     # They fetch, store and count replies and files, and change none of them.
-    "papers.corpora.download": "tests/papers/corpora/test_download.py",
+    "papers.sources": "tests/papers/corpora/test_download.py",
     "models.cache": "tests/models/test_pinned.py",
     "models.calls": "tests/models/test_pinned.py",
     "models.hosted.dispatch": "tests/models/hosted/test_stored.py",

@@ -1,6 +1,6 @@
 """The classifier's tables."""
 
-from undertone.papers.corpora.epitome import TABLE as EPITOME
+from undertone.papers.empathy.corpora import EPITOME_TABLE as EPITOME
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
 SPLITS = Table(

@@ -9,8 +9,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from undertone.errors import InputError
-from undertone.inputs.tables.delimited import read_sheet
-from undertone.inputs.tables.text_files import CorpusError
+from undertone.papers.corpus_files import CorpusError, read_sheet
 
 WORKBOOKS, TEXT_FILES = {".xlsx", ".xlsm", ".xls", ".ods"}, {".csv", ".tsv", ".txt"}
 MAX_BYTES = 10 * 2**20

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from undertone.errors import InputError
-from undertone.inputs.tables.delimited import SEPARATORS, read_sheet
+from undertone.papers.corpus_files import SEPARATORS, read_sheet
 
 CODES = {"0": "low", "2": "high"}
 

@@ -1,10 +1,16 @@
-"""Each corpus's files: where they are published, on what terms, and where they lie on disk."""
+"""Each corpus's files: where they are published, on what terms, and how they are downloaded."""
 
 import os
+import tarfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from undertone.errors import InputError
+
+TIMEOUT_SECONDS = 60
+PROBE_SECONDS = 15
+ARCHIVE_CHECKS = {".zip": zipfile.is_zipfile, ".bz2": tarfile.is_tarfile}
 
 
 @dataclass(frozen=True)
@@ -44,15 +50,6 @@ class Source:
         """Locate the file while a run is planned, and check that a missing one can be written.
 
         Snakemake would otherwise fail on the folder later, and name no address.
-
-        Args:
-            data_dir: The data folder.
-
-        Returns:
-            What `locate` does.
-
-        Raises:
-            InputError: The file is missing, and its folder cannot be written to.
         """
         if (path := self.locate(data_dir)).exists():
             return path
@@ -172,4 +169,42 @@ SOURCES: dict[str, tuple[Source, ...]] = {
     "pheme_scheme": (_pheme("pheme-rumour-scheme-dataset", 4988998),),
     "tweeteval": tuple(_tweeteval(name, sha256) for name, sha256 in _TWEETEVAL_SHA256.items()),
 }
+READ_BY = {
+    **dict.fromkeys(["epitome", "esconv"], "empathy"),
+    **dict.fromkeys(["semeval2016", "vast"], "stance"),
+    **dict.fromkeys(["pheme", "pheme_scheme", "tweeteval"], "threads"),
+}
 BY_PATH = {source.path: source for sources in SOURCES.values() for source in sources}
+
+
+def reader_of(corpus: str) -> str:
+    """Name a corpus's `Corpus`, as `module:NAME`."""
+    return f"undertone.papers.{READ_BY[corpus]}.corpora:{corpus.upper()}"
+
+
+def download(source: Source, destination: Path) -> None:
+    """Download a file, leaving all of it, checked, or nothing. An error says where to get it."""
+    import pooch  # planning a run imports this module
+
+    fetch = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
+    try:
+        pooch.retrieve(source.url, source.sha256, destination.name, destination.parent, None, fetch)
+        # With no checksum to catch it, an error page would pass for the archive from now on.
+        is_archive = ARCHIVE_CHECKS.get(destination.suffix)
+        if is_archive and not is_archive(destination):
+            destination.unlink()
+            raise ValueError("the server sent something other than the archive")
+    except (OSError, ValueError) as error:
+        raise source.unavailable(destination, error) from error
+
+
+def obstacle(source: Source, data_dir: Path) -> str | None:
+    """Say why a file's download would fail, or give None if its server offers it."""
+    import httpx2
+
+    try:  # by GET, as figshare's storage refuses HEAD
+        with httpx2.stream("GET", source.url, follow_redirects=True, timeout=PROBE_SECONDS) as got:
+            cause = None if got.is_success else f"the server answers {got.status_code}"
+    except httpx2.HTTPError as error:
+        cause = repr(error)
+    return cause and str(source.unavailable(data_dir / source.path, cause))

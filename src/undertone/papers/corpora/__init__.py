@@ -1,1 +1,0 @@
-"""One reader for each corpus, and where its files come from."""
