@@ -28,8 +28,7 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation
-from undertone.models.local.embeddings import SentenceEncoder
-from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
 from undertone.models.local.loading import borrow_weights
 from undertone.papers.empathy.classifier.network import BiEncoder
 from undertone.papers.empathy.classifier.training import train

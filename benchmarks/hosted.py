@@ -13,9 +13,9 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.ratio import Ratio
-from undertone.models.backends import load_language_model
 from undertone.models.calls import CallContext
 from undertone.models.interface import Prompt
+from undertone.models.load import load_entry
 from undertone.models.usage import BudgetTracker
 from undertone.workflow.settings import load_settings
 
@@ -88,7 +88,7 @@ def _time(address: str, provider: str, concurrency: int) -> float:
             Path(folder), BudgetTracker(Path(folder), "bench", settings.budget), settings.calls
         )
         started = time.perf_counter()
-        choices = load_language_model(settings.model("m"), calls=context).choose(prompts, OPTIONS)
+        choices = load_entry(settings.model("m"), calls=context).choose(prompts, OPTIONS)
         seconds = time.perf_counter() - started
     if [choice.option for choice in choices] != expected:
         raise AssertionError("the answers are not those that the server gave")

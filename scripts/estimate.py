@@ -7,10 +7,9 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.models.costs import describe_downloads, describe_estimate, describe_time
+from undertone.models.costs import FORECAST, describe_downloads, describe_estimate, describe_time
 from undertone.models.dry_run import DryRunModels
 from undertone.models.hosted.preflight import retirement, run_date
-from undertone.models.tables import FORECAST
 from undertone.models.timing import (
     gigabytes_to_download,
     has_bfloat16,

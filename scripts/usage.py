@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.costs import usage
-from undertone.models.tables import USAGE
+from undertone.models.costs import USAGE, usage
 from undertone.models.usage import read_usage_records
 
 with current_job() as job:

@@ -16,8 +16,8 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.device import best_device
 from undertone.models.local.edits import Ablation, Addition
-from undertone.models.local.encoder import TokenEncoder
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.encoders import TokenEncoder
+from undertone.models.local.training import ResumePoint
 from undertone.papers.empathy.classifier import network as classifier
 from undertone.papers.empathy.classifier import training as classifier_training
 from undertone.papers.threads.causal.counterfactuals import post_effects
@@ -150,7 +150,7 @@ def test_an_adapter_is_merged(on_both, folder, tmp_path):
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-5), ("auto", 2e-2)])
 @pytest.mark.parametrize("family", ["bert", "mpnet", "deberta"])
 def test_sentence_embeddings(on_both, folder, family, dtype, tolerance):
-    from undertone.models.local.embeddings import SentenceEncoder  # slow to import
+    from undertone.models.local.encoders import SentenceEncoder  # slow to import
 
     spec = Model(name=family, id=str(folder(family)), task="embedding", dtype=dtype)
     cpu, gpu = on_both(lambda: SentenceEncoder(spec, batch_size=2).embed(TEXTS))

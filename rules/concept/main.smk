@@ -19,7 +19,7 @@ def judge_of_round(wildcards):
 def instruments_of_round(wildcards):
     """The round's judge and, if that is too small to rate relevance, the encoder that does."""
     judge = judge_of_round(wildcards)
-    is_small = SETTINGS.model(judge).rates_by == "yes_no"
+    is_small = SETTINGS.model(judge).rates_by != "scale"  # or of a size that is not yet known
     return [judge, SEARCH.relevance_encoder] if is_small else [judge]
 
 

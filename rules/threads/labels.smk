@@ -58,7 +58,6 @@ rule threads_labeller_embeddings:
     params:
         code=code("threads/labeller_embeddings"),
         model=entry(LABELLING.encoder),
-        encoder_code=ENCODER_CODE,
     log:
         LOGS / "threads_labeller_embeddings.log",
     threads: model_threads(LABELLING.encoder)

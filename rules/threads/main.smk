@@ -15,8 +15,6 @@ PLAN = planning(Plan.of, OWN, SETTINGS.threads.answers.hops)  # what is asked of
 SEEDS = training_seeds(SETTINGS, SETTINGS.threads)
 # What a tree model takes of a post's text. Saved weights record it, and fit no other.
 TEXT_INPUT = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNING else "'s embeddings")
-# Part of the embedding cache's key, so that an edit to the encoder does not replay old vectors.
-ENCODER_CODE = fingerprint(None, ["undertone.models.local.embeddings:SentenceEncoder"])
 
 # Folders.
 THREADS = RESULTS / "threads"

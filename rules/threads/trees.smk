@@ -53,7 +53,6 @@ rule threads_embeddings:
     params:
         code=code("threads/embeddings"),
         model=entry(SETTINGS.threads.encoder),
-        encoder_code=ENCODER_CODE,
         max_tokens=FINE_TUNING and FINE_TUNING.max_tokens,
     log:
         LOGS / "threads_embeddings.log",

@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.decoder import Decoder
 from undertone.questions.concept.settings import SearchSettings
 from undertone.questions.concept.steps import prepare
 from undertone.questions.concept.tables import DIRECTIONS, ENCODING, MODEL, TEXTS
@@ -13,7 +12,7 @@ with current_job() as job:
     given = job.settings.own.concept_vector
     tried = Direction.load(given) if given else load_methods(job.params.methods)
     inputs = job.read("texts"), job.read("prompts"), tried, SearchSettings(**job.params.search)
-    tables = prepare(job.language_model(Decoder), *inputs, job.bootstrap("concept/directions"))
+    tables = prepare(job.decoder(), *inputs, job.bootstrap("concept/directions"))
     job.write("texts", TEXTS, tables["texts"])
     job.write("directions", DIRECTIONS, tables["directions"])
     job.write("encoding", ENCODING, tables["encoding"])

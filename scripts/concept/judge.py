@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.questions.concept.inputs import Concept
 from undertone.questions.concept.judging import Judge
 from undertone.questions.concept.settings import Stage
@@ -10,13 +9,11 @@ from undertone.questions.concept.steps import judge_round
 from undertone.questions.concept.tables import CONTROLS, SCORED, SEARCH, TRIMMED
 
 with current_job() as job:
-    encoder = None
-    if job.params.encoders:  # a hosted judge needs no torch
-        from undertone.models.local.embeddings import SentenceEncoder
-
-        encoder = job.load(SentenceEncoder, *job.params.encoders)
+    model = job.model()
+    is_small = job.params.encoders and model.spec.rates_by == "yes_no"
+    encoder = job.encoder(*job.params.encoders) if is_small else None
     concept, stage = Concept(job.params.name, job.params.description), Stage(job.wildcards.stage)
-    judge = Judge(job.language_model(load_language_model), concept, encoder)
+    judge = Judge(model, concept, encoder)
     given = {name: job.read(name) for name in ("texts", "directions", "replies", "choices")}
     bootstrap = job.bootstrap(f"concept/{stage}")
     tables = judge_round(judge, stage, given, job.params.max_loss, bootstrap)

@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.decoder import Decoder
 from undertone.questions.concept.inputs import Concept
 from undertone.questions.concept.rounds import Rounds
 from undertone.questions.concept.settings import SearchSettings, Stage
@@ -10,7 +9,7 @@ from undertone.questions.concept.tables import CHOICES, REPLIES
 
 with current_job() as job:
     rounds = Rounds(
-        job.language_model(Decoder),
+        job.decoder(),
         Concept(job.params.name, job.params.description),
         job.read("texts"),
         job.read("prompts"),

@@ -2,10 +2,9 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.decoder import Decoder
 from undertone.papers.empathy.activations import record_items
 from undertone.papers.empathy.tables import ACTIVATIONS
 
 with current_job() as job:
-    decoder = job.load(Decoder, job.params.model)
+    decoder = job.decoder()
     job.write("activations", ACTIVATIONS, record_items(decoder, job.read("probe_items")))

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.encoder import TokenEncoder
 from undertone.papers.empathy.classifier.network import as_instrument, load_network
 from undertone.papers.empathy.facets import FACETS
 from undertone.papers.empathy.instruments import replies_to_score, score
@@ -12,7 +11,7 @@ from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.papers.empathy.tables import PAIR_SCORES, SCORES
 
 with current_job() as job:
-    encoder = job.load(TokenEncoder, job.params.encoder)
+    encoder = job.token_encoder(job.params.encoder)
     networks = {facet: load_network(encoder, Path(job.input[facet])) for facet in FACETS}
     classifier = as_instrument(networks)
     replies = replies_to_score(job.read("generations"), job.read("prompts"))

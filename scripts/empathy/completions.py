@@ -2,12 +2,11 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.decoder import Decoder
 from undertone.papers.empathy.activations import complete, record_completions
 from undertone.papers.empathy.tables import ACTIVATIONS, COMPLETIONS
 
 with current_job() as job:
-    decoder = job.language_model(Decoder)
+    decoder = job.decoder()
     completions = complete(decoder, job.read("probe_items"), job.params.max_new_tokens)
     job.write("completions", COMPLETIONS, completions)
     job.write("completion_activations", ACTIVATIONS, record_completions(decoder, completions))

@@ -4,12 +4,11 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.models.local.embeddings import SentenceEncoder
 from undertone.papers.empathy.distances import distances
 from undertone.papers.empathy.tables import DISTANCES
 
 with current_job() as job:
-    encoder = job.load(SentenceEncoder, job.params.encoder)
+    encoder = job.encoder(job.params.encoder)
     by_model = job.read("generations").groupby("model", sort=False)
     measured = pd.concat(distances(replies, encoder.embed) for _, replies in by_model)
     job.write("distances", DISTANCES, measured)

@@ -2,13 +2,12 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.empathy.instruments import replies_to_score, sample_replies, score
 from undertone.papers.empathy.judging import judge_of
 from undertone.papers.empathy.tables import PAIR_SCORES, SCORES
 
 with current_job() as job:
-    model, pairs = job.language_model(load_language_model), job.read("pairs")
+    model, pairs = job.model(), job.read("pairs")
     facets = list(pairs.facet.unique())
     instrument = judge_of(model, job.params.position, facets, job.params.description)
     # All later judges draw the same replies, so that they can be compared with each other too.

@@ -4,7 +4,6 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.models.local.decoder import Decoder
 from undertone.papers.empathy.ablations import ablate
 from undertone.papers.empathy.generation import Respondent
 from undertone.papers.empathy.interventions import sweep
@@ -12,7 +11,7 @@ from undertone.papers.empathy.settings import AblationSettings, MatchingSettings
 from undertone.papers.empathy.tables import DISTURBANCE, GENERATIONS
 
 with current_job() as job:
-    model = Respondent(job.language_model(Decoder), job.read("prompts"), job.params.instruction)
+    model = Respondent(job.decoder(), job.read("prompts"), job.params.instruction)
     directions, matching = job.read("directions"), MatchingSettings(**job.params.matching)
     steered, pushes = sweep(model, directions, SteeringSettings(**job.params.settings), matching)
     ablated, losses = ablate(model, directions, AblationSettings(**job.params.ablation), matching)

@@ -2,10 +2,9 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.embeddings import SentenceEncoder
 from undertone.papers.empathy.probes import embed_items
 from undertone.papers.empathy.tables import SURFACE
 
 with current_job() as job:
-    encoders = (job.load(SentenceEncoder, entry).embed for entry in job.params.encoders)
+    encoders = (job.encoder(entry).embed for entry in job.params.encoders)
     job.write("surface", SURFACE, embed_items(job.read("texts"), encoders))

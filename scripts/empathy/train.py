@@ -6,8 +6,7 @@ from undertone.workflow.script import current_job
 
 import torch
 
-from undertone.models.local.encoder import TokenEncoder
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.training import ResumePoint
 from undertone.papers.empathy.classifier.network import BiEncoder, save_network
 from undertone.papers.empathy.classifier.tables import HISTORY, PREDICTIONS
 from undertone.papers.empathy.classifier.training import examples, predict, train
@@ -21,7 +20,7 @@ with current_job() as job:
     )
 
     torch.manual_seed(job.rng(f"empathy_train/{facet}").integers(2**32))
-    network = BiEncoder(job.load(TokenEncoder, job.params.encoder), settings.max_tokens)
+    network = BiEncoder(job.token_encoder(job.params.encoder), settings.max_tokens)
     resume = ResumePoint(job.resume_path())
     history = train(network, training, validation, settings, resume)
 

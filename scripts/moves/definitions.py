@@ -2,11 +2,10 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.questions.moves.sources import label_definitions
 from undertone.questions.moves.tables import DEFINED
 
 with current_job() as job:
-    model, posts = job.language_model(load_language_model), job.read("posts")
+    model, posts = job.model(), job.read("posts")
     labels = label_definitions(model, posts, job.params.definitions, job.params.show_parent)
     job.write("defined_labels", DEFINED, labels)

@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.local.embeddings import SentenceEncoder
 from undertone.papers.stance.items import first_items
 from undertone.papers.stance.methods.exemplars import choose_exemplars
 from undertone.papers.stance.settings import RetrievalSettings
@@ -11,7 +10,7 @@ from undertone.papers.stance.tables import EXEMPLARS
 with current_job() as job:
     items = first_items(job.read("sample").dropna(subset="label"), job.params.per_corpus)
     training, passages = job.read("training"), job.read_if_given("passages")
-    encoder = job.load(SentenceEncoder, job.params.encoder)
+    encoder = job.encoder(job.params.encoder)
     settings = RetrievalSettings(**job.params.settings)
     rng = job.rng("stance_exemplars")
     exemplars = choose_exemplars(items, training, passages, encoder.embed, settings, rng)

@@ -6,7 +6,6 @@ from pathlib import Path
 from undertone.workflow.script import current_job
 
 from undertone.annotation.sici.rating import rate_items
-from undertone.models.backends import load_language_model
 from undertone.papers.stance.analysis.agreement import agreement
 from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
 from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
@@ -15,7 +14,7 @@ from undertone.papers.stance.light_training import fit_light_rater, training_sco
 
 with current_job() as job:
     tweets = job.read("training").query("corpus == 'semeval'")
-    model, scores = job.language_model(load_language_model), training_scores(tweets)
+    model, scores = job.model(), training_scores(tweets)
     light = fit_light_rater(model, tweets, scores)
     light.save(Path(job.output.weights))
     others = tweets[~tweets.item_id.isin(scores.item_id)]

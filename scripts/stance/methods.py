@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.run import MethodInputs, run_methods
 from undertone.papers.stance.prediction import label_bias
@@ -13,7 +12,7 @@ with current_job() as job:
     methods = load_methods(job.params.methods, job.files("own_methods"))
     sample, exemplars = job.read("sample"), job.read("exemplars")
     items = sample[sample.item_id.isin(exemplars.item_id)]
-    model, notes = job.language_model(load_language_model), NoteSettings(**job.params.notes)
+    model, notes = job.model(), NoteSettings(**job.params.notes)
     bias = label_bias(model, sample) if job.params.calibrate else None  # from the call cache
     votes = job.read_if_given("other_votes")
     inputs = MethodInputs(items, exemplars, job.read("ratings"), votes, bias)

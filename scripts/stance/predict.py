@@ -2,13 +2,12 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.stance.items import first_items
 from undertone.papers.stance.prediction import label_bias, zero_shot
 from undertone.papers.stance.tables import PREDICTIONS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)
-    model = job.language_model(load_language_model)
+    model = job.model()
     bias = label_bias(model, items) if job.params.calibrate else None
     job.write("predictions", PREDICTIONS, zero_shot(model, items, bias))

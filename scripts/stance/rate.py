@@ -4,12 +4,11 @@ from undertone.workflow.script import current_job
 
 from undertone.annotation.sici.light_rater import load_light_rater
 from undertone.annotation.sici.rating import rate_items
-from undertone.models.backends import load_language_model
 from undertone.papers.stance.items import first_items
 from undertone.papers.stance.tables import RATINGS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)
-    model = job.language_model(load_language_model)
+    model = job.model()
     light = load_light_rater(model.spec) if job.params.light else None
     job.write("ratings", RATINGS, rate_items(model, items, light))

@@ -5,7 +5,6 @@ import sys
 from undertone.workflow.script import current_job
 
 from undertone.annotation.sici.rating import rate_items
-from undertone.models.backends import load_language_model
 from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
 from undertone.papers.stance.analysis.tables import CONTROLS
 from undertone.papers.stance.items import sample_items
@@ -13,7 +12,7 @@ from undertone.papers.stance.items import sample_items
 with current_job() as job:
     tweets = job.read("training").query("corpus == 'semeval'")
     items = sample_items(tweets, job.params.size, job.rng("stance_rubric"))
-    ratings = rate_items(job.language_model(load_language_model), items)
+    ratings = rate_items(job.model(), items)
     labels = corpus_control_labels(items, job.read("semeval"), job.read("vast"))
     controls = rater_controls(items, ratings, labels, job.bootstrap("stance_rubric"))
     job.write("rubric_controls", CONTROLS, controls)

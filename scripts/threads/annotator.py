@@ -2,13 +2,12 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.threads.labelling.llm import annotate
 from undertone.papers.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 from undertone.papers.threads.streams import ANNOTATOR_STREAM
 
 with current_job() as job:
-    model = job.language_model(load_language_model)
+    model = job.model()
     posts, examples = job.read("posts"), job.read("examples")
     confidences, raw_labels = annotate(
         model, posts, examples, job.params.window, job.rng(ANNOTATOR_STREAM)

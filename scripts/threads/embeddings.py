@@ -3,21 +3,19 @@
 from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.models.local.embeddings import SentenceEncoder
-from undertone.models.local.encoder import TokenEncoder
 from undertone.papers.threads.embedding import embed_texts, split_texts, tokenize_texts
 from undertone.papers.threads.tables import EMBEDDINGS
 
 with current_job() as job:
     texts = split_texts(job.read("posts"), job.read("splits"))
     if job.params.max_tokens:
-        tokenizer = job.load(TokenEncoder, job.params.model)
+        tokenizer = job.token_encoder(job.params.model)
         table = tokenize_texts(tokenizer, texts, job.params.max_tokens)
     else:
         encoder = CachedEncoder(
-            job.load(SentenceEncoder, job.params.model),
+            job.encoder(job.params.model),
             job.settings.cache_dir,
-            depends_on=[job.params.model, job.params.encoder_code],
+            depends_on=job.params.model,
         )
         table = embed_texts(encoder, texts)
     job.write("embeddings", EMBEDDINGS, table)

@@ -3,16 +3,15 @@
 from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.models.local.embeddings import SentenceEncoder
 from undertone.papers.threads.embedding import embed_texts, is_readable, labeller_texts
 from undertone.papers.threads.labelling.tables import LABELLER_EMBEDDINGS
 
 with current_job() as job:
-    model = job.load(SentenceEncoder, job.params.model)
+    model = job.encoder(job.params.model)
     encoder = CachedEncoder(
         model,
         job.settings.cache_dir,
-        depends_on=[job.params.model, job.params.encoder_code],
+        depends_on=job.params.model,
     )
     texts = labeller_texts(job.read("posts"), job.read("examples"))
     table = embed_texts(encoder, texts).assign(readable=is_readable(model, texts))

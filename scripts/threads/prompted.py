@@ -2,7 +2,6 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.threads.prompted import draw_inputs, prompted_predictions, with_source_ids
 from undertone.papers.threads.settings import PromptedSettings
 from undertone.papers.threads.streams import PROMPTED_STREAM
@@ -13,5 +12,5 @@ with current_job() as job:
     posts, labels = job.read("posts"), job.read_where("labels", "labeller")
     rng = job.rng(PROMPTED_STREAM)  # the same replies and examples for every model
     inputs = draw_inputs(posts, job.read("splits"), labels, job.params.window, settings, rng)
-    table = prompted_predictions(job.language_model(load_language_model), *inputs, settings)
+    table = prompted_predictions(job.model(), *inputs, settings)
     job.write("predictions", PREDICTIONS, with_source_ids(table, posts))

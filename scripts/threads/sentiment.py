@@ -2,13 +2,12 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.threads.labelling.sentiment import sentiment_confidences
 from undertone.papers.threads.labelling.tables import SENTIMENT_CONFIDENCES
 from undertone.papers.threads.streams import SENTIMENT_STREAM
 
 with current_job() as job:
-    model = job.language_model(load_language_model)
+    model = job.model()
     posts, examples, rng = job.read("posts"), job.read("examples"), job.rng(SENTIMENT_STREAM)
     table = sentiment_confidences(model, posts, examples, job.params.tweets, rng)
     job.write("sentiments", SENTIMENT_CONFIDENCES, table)

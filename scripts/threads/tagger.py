@@ -2,11 +2,10 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.threads.labelling.llm import tag_confidences
 from undertone.papers.threads.labelling.tables import CONFIDENCES
 
 with current_job() as job:
-    model = job.language_model(load_language_model)
+    model = job.model()
     confidences = tag_confidences(model, job.read("posts"), job.read("examples"))
     job.write("llm_tags", CONFIDENCES, confidences)

@@ -2,12 +2,11 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.models.backends import load_language_model
 from undertone.papers.threads.labelling.tables import TEACHER
 from undertone.papers.threads.labelling.teacher import teacher_examples
 from undertone.papers.threads.streams import TEACHER_STREAM
 
 with current_job() as job:
-    model = job.language_model(load_language_model)
+    model = job.model()
     examples = teacher_examples(model, job.read("posts"), job.params.posts, job.rng(TEACHER_STREAM))
     job.write("teacher", TEACHER, examples)

@@ -7,7 +7,7 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.training import ResumePoint
 from undertone.papers.threads.networks.weights import save_model
 from undertone.papers.threads.runs import train_variant
 from undertone.papers.threads.seen import thread_digests
@@ -18,9 +18,7 @@ from undertone.papers.threads.variants import Variant
 
 
 def _load_encoder() -> Any:
-    from undertone.models.local.encoder import TokenEncoder  # transformers is slow to import
-
-    return job.load(TokenEncoder, job.params.encoder)
+    return job.token_encoder(job.params.encoder)
 
 
 with current_job() as job:

@@ -17,7 +17,7 @@ from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.load import load_model
 from undertone.models.local.edits import Ablation, Addition
-from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.encoders import TokenEncoder
 from undertone.workflow.settings import load_settings
 
 ASK = [Prompt("Is it?")]
@@ -39,7 +39,7 @@ def edit_config(folder, **fields):
 
 
 def sentence_encoder(spec):
-    from undertone.models.local.embeddings import SentenceEncoder  # slow to import
+    from undertone.models.local.encoders import SentenceEncoder  # slow to import
 
     return SentenceEncoder(spec)
 

@@ -15,9 +15,9 @@ import torch
 from support.faults import damage
 
 from undertone.errors import InputError
-from undertone.models.backends import load_language_model
 from undertone.models.catalogue import Model
-from undertone.models.local.resume import Progress, ResumePoint
+from undertone.models.load import load_entry
+from undertone.models.local.training import Progress, ResumePoint
 
 COMMIT = "c" * 40
 # A job loads its model offline, so a template that was not fetched would change every prompt.
@@ -81,7 +81,7 @@ def test_weights_that_are_cut_short_on_disk_name_the_remedy(tiny, tmp_path):
     folder = shutil.copytree(tiny("llama").id, tmp_path / "model")
     os.truncate(folder / "model.safetensors", 9000)
     with pytest.raises(InputError, match=r"weights of 'mine' are damaged .* Copy them"):
-        load_language_model(Model(name="mine", id=str(folder)))
+        load_entry(Model(name="mine", id=str(folder)))
 
 
 @pytest.mark.parametrize("harm", [damage, lambda path: os.truncate(path, 500)])

@@ -8,7 +8,7 @@ import torch
 from support.forests import SETTINGS, random_parents, random_tables
 
 from undertone.errors import InputError
-from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.encoders import TokenEncoder
 from undertone.papers.empathy.classifier.network import BiEncoder
 from undertone.papers.empathy.classifier.training import train
 from undertone.papers.empathy.settings import ClassifierSettings

@@ -9,7 +9,7 @@ from undertone.workflow.settings import load_settings
 
 @pytest.mark.e2e
 def test_a_real_encoder_finds_the_paraphrase_and_records_its_commit():
-    from undertone.models.local.embeddings import SentenceEncoder  # slow to import
+    from undertone.models.local.encoders import SentenceEncoder  # slow to import
 
     encoder = SentenceEncoder(load_settings(PRESETS, {}).model("minilm"), batch_size=2)
     vectors = encoder.embed(

@@ -12,16 +12,16 @@ from support.scripted import Scripted
 from support.tiny_models import RANDOM
 
 from undertone.errors import InputError
-from undertone.models import load
-from undertone.models.backends import load_language_model
+from undertone.models import catalogue, load
 from undertone.models.calls import CallContext
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.load import load_model
+from undertone.models.load import load_entry, load_model
 from undertone.models.local import loading
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Addition
 from undertone.models.local.layers import find_layers
 from undertone.models.local.packing import can_pack
+from undertone.models.lookup import catalogue_entry
 from undertone.models.usage import BudgetTracker, read_usage_records
 from undertone.status import Status
 from undertone.workflow.settings import load_settings
@@ -60,7 +60,7 @@ def test_a_folder_gives_a_decoder_and_a_small_model_is_asked_yes_or_no(tiny, mon
     assert (model.spec.name, model.spec.rates_by, len(model.layers)) == ("llama", "yes_no", 3)
     assert not isinstance(load_model(tiny("t5").id), Decoder)
     assert load_model(tiny("llama").id, rates_by="scale").spec.rates_by == "scale"
-    monkeypatch.setattr(load, "FEWEST_PARAMETERS_FOR_A_SCALE", 1000)
+    monkeypatch.setattr(catalogue, "FEWEST_PARAMETERS_FOR_A_SCALE", 1000)
     assert load_model(tiny("llama").id).spec.rates_by == "scale"
 
 
@@ -83,6 +83,28 @@ def test_the_defaults_and_hosted_entries_are_the_workflows():
     model = load_model("claude-haiku-5-5")
     assert model.spec == settings.model("claude-haiku-5-5")
     assert (settings.cache_dir.as_posix(), settings.budget) == (load.CACHE_DIR, load.BUDGET)
+    assert model.calls.settings == settings.calls
+
+
+def test_the_workflow_asks_a_model_outside_the_catalogue_as_python_does(tiny):
+    name, fields = catalogue_entry(folder := tiny("llama").id)
+    sized = {"small": fields | {"billions": 0.5}, "large": fields | {"billions": 7}}
+    settings = load_settings(PRESETS, {"models": {name: fields, **sized}})
+    in_a_job, in_python = load_entry(settings.model(name)), load_model(folder)
+    assert (in_a_job.spec, in_a_job.spec.rates_by) == (in_python.spec, "yes_no")
+    assert in_python.batch_size == settings.batch_size.scoring
+    assert [settings.model(name).rates_by for name in sized] == ["yes_no", "scale"]
+
+
+def test_a_new_entry_gets_a_name_that_the_workflow_takes_and_no_other_entry_has(tmp_path):
+    (folder := tmp_path / "phi-4").mkdir()
+    (folder / "config.json").touch()
+    given = ["Qwen/Qwen2.5-0.5B-Instruct", str(folder), "microsoft/phi-4"]
+    entries = dict(map(catalogue_entry, given))
+    assert list(entries) == ["Qwen--Qwen2.5-0.5B-Instruct", "phi-4-2", "phi-4"]
+    settings = load_settings(PRESETS, {"models": entries})
+    assert [settings.model(name).id for name in entries] == given
+    assert catalogue_entry(str(folder), entries)[0] == "phi-4-2"
 
 
 def test_a_notebook_and_the_workflow_share_their_calls(tiny, server):
@@ -96,7 +118,7 @@ def test_a_notebook_and_the_workflow_share_their_calls(tiny, server):
     }
     for name, model in loaded.items():
         first = model.choose(PROMPTS, ["yes", "no"])
-        job = load_language_model(settings.model(name), 16, workflow_calls(settings))
+        job = load_entry(settings.model(name), 16, workflow_calls(settings))
         assert job.choose(PROMPTS, ["yes", "no"]) == first
     records = [record for _, record in read_usage_records(settings.usage_dir)]
     assert [(r.calls, r.cached) for r in records] == [(0, 2), (0, 2)]
@@ -121,11 +143,13 @@ def test_a_budget_caps_a_loaded_model_over_all_of_its_calls(server):
         load_model("other", provider=server.entry).choose(PROMPTS, ["yes", "no"])
 
 
-def test_nulls_come_back_unless_most_paid_answers_are_null(tiny, server):
+def test_nulls_stop_a_call_as_in_the_workflow_unless_they_are_allowed(tiny, server):
     long = [Prompt("word " * 60 + str(number)) for number in range(50)]
-    chosen = load_model(tiny("llama").id).choose(long, ["yes", "no"])
+    with pytest.raises(InputError, match=r"More than 5% .*max_null_share"):
+        load_model(tiny("llama").id).choose(long, ["yes", "no"])
+    chosen = load_model(tiny("llama").id, max_null_share=1).choose(long, ["yes", "no"])
     assert {choice.status for choice in chosen} == {Status.TOO_LONG}
-    model = load_model("served", provider=server.entry, budget=None)
+    model = load_model("served", provider=server.entry, budget=None, max_null_share=0.5)
     server.script = [server.says("Hmm.")] * 10
     assert sum(choice.is_null for choice in model.choose(long[:20], ["yes", "no"])) == 10
     server.script = [server.says("Hmm.")] * 50

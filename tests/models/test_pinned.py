@@ -15,14 +15,13 @@ import torch
 from support.tiny_models import RANDOM, build_from_numpy
 
 from undertone.models import VERSION
-from undertone.models.backends import load_language_model
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import CallSettings
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.load import load_model
+from undertone.models.load import load_entry, load_model
 from undertone.models.local.decoder import Decoder
+from undertone.models.local.decoding import TokenSampler
 from undertone.models.local.edits import Ablation, Addition
-from undertone.models.local.logits import TokenSampler
 from undertone.models.local.model import LocalModel
 from undertone.models.local.packing import can_pack
 from undertone.models.usage import BudgetTracker
@@ -125,7 +124,7 @@ def test_a_jobs_model_returns_the_same_whether_it_computes_or_replays(spec, tmp_
     """This holds the modules around the back end, which the rerun hash leaves out."""
     settings = CallSettings(timeout=1, patience=1, max_null_share=1)
     calls = CallContext(tmp_path, BudgetTracker(tmp_path / "usage", "stance", 0), settings)
-    check(replies(load_language_model(spec("llama"), 3, calls)), "llama")
+    check(replies(load_entry(spec("llama"), 3, calls)), "llama")
     check(replies(load(spec("llama"), calls)), "llama")
     replayed = load_model(spec("llama").id, dtype="float32", cache_dir=tmp_path, **RANDOM)
     replayed.network.forward = None

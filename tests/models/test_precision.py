@@ -13,11 +13,11 @@ from support import PRESETS
 from support.tiny_models import RANDOM, quick_and_rest
 
 from undertone import InputError, load_model
-from undertone.models import dtypes
+from undertone.models import config as dtypes
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import precision
-from undertone.models.local.embeddings import SentenceEncoder
+from undertone.models.local.encoders import SentenceEncoder
 from undertone.storage import Provenance
 from undertone.workflow.preflight import check_run
 from undertone.workflow.requirements import Requirements

@@ -21,6 +21,7 @@ from support import PRESETS
 from support.forests import new_model, random_parents, random_tables
 from support.provider import Provider
 from support.tiny_models import build
+from undertone.models.backends import load_language_model
 from undertone.models.decoder import Decoder
 from undertone.models.edits import Ablation, Addition
 from undertone.models.receipts import Meter, read_receipts
@@ -33,7 +34,6 @@ from undertone.threads.prediction import attributions, predict
 from undertone.threads.tables import EMBEDDINGS, POSTS
 
 from undertone.models import loading, local
-from undertone.models.backends import load_language_model
 from undertone.models.calls import Run
 from undertone.models.costs import usage
 from undertone.models.interface import Decoding, Prompt

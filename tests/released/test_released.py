@@ -12,13 +12,12 @@ import pandas as pd
 import pytest
 from support import PRESETS
 
-from undertone.models.backends import load_language_model
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.costs import usage
 from undertone.models.hosted import dispatch
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.load import load_model
+from undertone.models.load import load_entry, load_model
 from undertone.models.local import loading
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
@@ -95,12 +94,12 @@ def test_hosted_calls_are_answered_from_the_cache_for_nothing(provider, calls):
     expected = EXPECTED["hosted"][provider]
     spec = load_settings(PRESETS, expected["settings"]).model("mine")
     in_a_notebook = load_model("mine", provider=dict(spec.host), cache_dir=calls.cache_dir)
-    for model in (load_language_model(spec, calls=calls), in_a_notebook):
+    for model in (load_entry(spec, calls=calls), in_a_notebook):
         assert ask(model) == expected["answers"]
         assert model.record()["revision"] == "mine-snapshot"
     assert spent(calls.budget.folder) == spent(FILES / "receipts") > 0
     with pytest.raises(pytest.fail.Exception, match="paid for again"):
-        load_language_model(spec, calls=calls).choose([Prompt("A new one")], ["yes", "no"])
+        load_entry(spec, calls=calls).choose([Prompt("A new one")], ["yes", "no"])
 
 
 def test_usage_records_give_the_same_sums():

@@ -10,7 +10,7 @@ import yaml
 from undertone.errors import InputError
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.texts.reader import read_concept
-from undertone.models.load import shipped
+from undertone.models.lookup import shipped
 from undertone.papers.empathy.own import Concept as OwnConcept
 from undertone.papers.empathy.own import describe_files, read_inputs
 from undertone.questions.concept.inputs import Concept, concept_tables

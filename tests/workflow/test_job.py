@@ -50,10 +50,11 @@ def test_inputs_are_read_whole_and_in_order(job_with, parts):
     assert job.read_if_given("none") is job.read_if_given("unnamed") is None
 
 
-def test_an_output_has_the_rows_given_and_all_that_made_them(job_with, parts, tmp_path):
-    def loader(spec, batch_size):
+def test_an_output_has_its_rows_and_all_that_made_them(job_with, parts, tmp_path, monkeypatch):
+    def loader(spec, batch_size, calls):
         return SimpleNamespace(spec=spec, record=lambda: {"id": spec.id, "batch": batch_size})
 
+    monkeypatch.setattr("undertone.workflow.job.load_entry", loader)
     job = job_with(
         input=dict(zip("ab", parts, strict=True)),
         output={"table": str(path := tmp_path / "out.parquet")},
@@ -61,7 +62,7 @@ def test_an_output_has_the_rows_given_and_all_that_made_them(job_with, parts, tm
         resources={"batch_size": 5},
         config={"models": {"m": {"id": "me/mine"}}},
     )
-    job.load(loader, {"name": "m"})
+    job.model({"name": "m"})
     job.write("table", TABLE, rows := job.read("a"))
     assert read_table(path).equals(rows)
     jobs = {"a": {}, "b": {}, "step/m": {"seed": 3}}

@@ -19,6 +19,7 @@ from pydantic import (
 from undertone.section import Name, OrNone, Section
 
 Task = Literal["language", "embedding"]
+RatesBy = Literal["scale", "yes_no"]
 Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
 # The fields of an entry that an answer can depend on. A change of any other reruns nothing.
 SHARED_BEHAVIOUR = {"name", "id", "revision", "dtype", "rates_by"}
@@ -34,6 +35,13 @@ LOCAL_BEHAVIOUR = SHARED_BEHAVIOUR | {"layers", *LOCAL_FIELDS, "plain_transforme
 HOSTED_BEHAVIOUR = SHARED_BEHAVIOUR | {"parameters", "answer_tokens", "context_tokens"}
 SET_BY_UNDERTONE = {"model", "messages", "system", "stream", "n"}
 SET_BY_UNDERTONE |= {"max_tokens", "max_completion_tokens"}
+# A smaller model gives noise when it is asked for a digit, so it is asked yes or no.
+FEWEST_PARAMETERS_FOR_A_SCALE = 3e9
+
+
+def rates_by_size(parameters: float) -> RatesBy:
+    """Decide how a local model rates, if its entry does not say."""
+    return "yes_no" if parameters < FEWEST_PARAMETERS_FOR_A_SCALE else "scale"
 
 
 def _has_usable_port(address: SplitResult) -> bool:
@@ -94,7 +102,7 @@ class ModelSpec(Section):
     task: Task = "language"
     revision: OrNone[str] = None
     dtype: Literal["auto", "float32", "bfloat16", "float16", "int8"] = "auto"
-    rates_by: Literal["scale", "yes_no"] = "scale"
+    rates_by: OrNone[RatesBy] = None  # None goes by the model's size
     layers: OrNone[str] = None  # the dotted path of a decoder's layers, where they are not found
     base: OrNone[str] = None  # an adapter's base model, in place of the one that it names
     chat: bool = True  # whether its chat template is used, if it has one
@@ -154,11 +162,21 @@ class ModelSpec(Section):
 
 
 class Model(ModelSpec):
-    """A catalogue entry, together with its `name` and its provider's entry, `host`."""
+    """A catalogue entry, together with its `name` and its provider's entry, `host`.
+
+    `rates_by` is None only while a local model's size is unknown. Loading the model settles it.
+    """
 
     name: str
     host: Provider | None = None
     plain_transformers: bool = False  # the run's setting of that name
+
+    @model_validator(mode="after")
+    def _rates_by_what_is_known(self) -> Self:
+        if self.rates_by is None and (self.host or self.billions):
+            known = "scale" if self.host else rates_by_size(1e9 * (self.billions or 0))
+            object.__setattr__(self, "rates_by", known)  # the entry is frozen
+        return self
 
     @property
     def features(self) -> set[Feature]:

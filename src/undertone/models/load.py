@@ -1,15 +1,13 @@
-"""Load a language model from Python, outside the workflow."""
+"""Loads language models and text encoders, for Python and for the workflow's jobs alike."""
 
 import logging
 import os
 from collections.abc import Mapping
 from datetime import date
 from difflib import get_close_matches
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-import yaml
 from pydantic import NonNegativeFloat, PositiveInt, ValidationError
 
 from undertone.errors import InputError
@@ -17,17 +15,17 @@ from undertone.models.calls import CallContext
 from undertone.models.catalogue import CallSettings, Model, ModelSpec, Provider, without_stale_pin
 from undertone.models.hosted.preflight import retirement
 from undertone.models.interface import LanguageModel
+from undertone.models.lookup import catalogue_entry, shipped
 from undertone.models.usage import Budget
-from undertone.resources import PRESETS
 from undertone.section import Section
 
+if TYPE_CHECKING:
+    from undertone.models.local.encoders import SentenceEncoder
+    from undertone.models.local.loading import Weights
+
+# The workflow's defaults, which `load_model` shows in its signature. A test keeps them equal.
 CACHE_DIR = ".cache/undertone"
 BUDGET = 10.0
-BATCH_SIZE = 16
-# A smaller model gives noise when it is asked for a digit, so it is asked yes or no.
-FEWEST_PARAMETERS_FOR_A_SCALE = 3e9
-# A notebook shows its nulls at once, so calls stop only where most of the money would be wasted.
-HOSTED_NULL_SHARE = 0.5
 Checked = TypeVar("Checked", bound=Section)
 log = logging.getLogger(__name__)
 
@@ -73,8 +71,8 @@ def load_model(
         tokenizer: The tokenizer of a transformers model. By default it is loaded from where the
             model came from.
         rates_by: "scale" has the model name a level, and "yes_no" reads the probability of "yes".
-            By default the catalogue decides, and else a model under 3 billion parameters is asked
-            yes or no.
+            By default the catalogue decides, and else a local model under 3 billion parameters is
+            asked yes or no.
         dtype: The precision (docs/models.md). The default, "auto", is bfloat16 on a GPU or a
             processor that has it, and float32 elsewhere. "int8" is for flan-t5-base and the larger
             Flan-T5 models, on a CPU.
@@ -88,8 +86,8 @@ def load_model(
         cache_dir: The folder of the call cache, which by default is the workflow's, so that each
             reuses the other's calls. None turns the cache off.
         budget: The most US dollars that this loaded model may spend, or None for no limit.
-        max_null_share: A call stops with an error once a larger share of its answers is null. By
-            default a hosted model stops at a half, and a local one returns all of its nulls.
+        max_null_share: A call stops with an error once a larger share of its answers is null. The
+            default is the workflow's, 0.05. With 1, every null comes back with its status.
         **entry: Any other field of a catalogue entry, such as `template_arguments` or `price`.
 
     Returns:
@@ -127,7 +125,7 @@ def load_model(
     )
     if isinstance(model, str | os.PathLike):
         _refuse(given.keys() & {"tokenizer"}, "a name or folder. Pass the transformers model too")
-        known = _look_up(model, hosted=provider is not None)
+        name, known = catalogue_entry(model, hosted=provider is not None)
         network = None
     elif hasattr(model, "named_modules") and hasattr(model, "config"):
         useless = {"dtype", "revision", "provider", "base"} | (
@@ -135,74 +133,93 @@ def load_model(
         )
         _refuse(given.keys() & useless, "a transformers model, which is used as it is, uncached")
         name = model.config.name_or_path or type(model).__name__
-        known, network = {"name": name, "id": name}, model
+        known, network = {"id": name}, model
     else:
         raise InputError(
             "A model is a catalogue name, a Hub id, a folder or a transformers model, and not "
             f"{'None' if model is None else f'a {type(model).__name__}'}."
         )
-    spec = _as_entry(without_stale_pin(known, entry) | entry)
-    spec = spec.model_copy(update={"plain_transformers": options.plain_transformers})
-    calls = _call_context(spec, options, max_null_share)
-
+    fields = {"name": name} | without_stale_pin(known, entry) | entry
+    spec = _as_entry(fields, options.plain_transformers)
+    weights = None
     if spec.host is not None:
-        from undertone.models.hosted.model import HostedModel
-
         _refuse(given.keys() & {"batch_size"}, "a hosted model. Set its provider's concurrency")
         _refuse(given.keys() & {"plain_transformers"}, "a hosted model")
         if notice := retirement(spec, date.today()):
             log.warning(notice)
-        return HostedModel(spec, calls)
-    # A catalogue entry that does not say has been found able to use a scale.
-    by_size = rates_by is None and "rates_by" not in known
-    return _load_local(spec, options.batch_size or BATCH_SIZE, calls, network, tokenizer, by_size)
+    elif network is not None:
+        from undertone.models.local.loading import borrow_weights
+
+        weights = borrow_weights(spec, network, tokenizer)
+    return load_entry(spec, options.batch_size, _call_context(options, max_null_share), weights)
 
 
-def _load_local(
-    spec: Model, batch_size: int, calls: CallContext, network: Any, tokenizer: Any, by_size: bool
+def load_entry(
+    spec: Model,
+    batch_size: int | None = None,
+    calls: CallContext | None = None,
+    weights: "Weights | None" = None,
 ) -> LanguageModel:
-    # Imported here, so that a hosted model does not wait for torch.
+    """Load the language model of a catalogue entry. `load_model` and every job end here.
+
+    Args:
+        spec: The entry.
+        batch_size: How many texts a local model takes at a time. The default is the workflow's.
+        calls: The call cache and budget. A hosted model needs them.
+        weights: A transformers model to use in place of the entry's files.
+
+    Returns:
+        A hosted model if the entry has a provider, a `Decoder` if it is causal, and else a
+        `LocalModel`.
+    """
+    # The back ends are imported here, so that a hosted model does not wait for torch.
+    if spec.host is not None:
+        from undertone.models.hosted.model import HostedModel
+
+        if calls is None:
+            raise ValueError("a hosted model needs a CallContext, or its replies would be lost")
+        return HostedModel(spec, calls)
     from undertone.models.local.decoder import Decoder
-    from undertone.models.local.loading import borrow_weights, load_weights
+    from undertone.models.local.loading import load_weights
     from undertone.models.local.model import LocalModel
 
-    weights = load_weights(spec) if network is None else borrow_weights(spec, network, tokenizer)
-    if by_size and weights.network.num_parameters() < FEWEST_PARAMETERS_FOR_A_SCALE:
-        spec = spec.model_copy(update={"rates_by": "yes_no"})
+    weights = weights or load_weights(spec)
     kind = LocalModel if weights.network.config.is_encoder_decoder else Decoder
-    return kind(spec, batch_size, calls, weights)
+    return kind(spec, batch_size or _default_batch_size(), calls, weights)
 
 
-@cache
-def shipped(file: str) -> dict[str, Any]:
-    """Return what `file` in the folder of the presets holds. It is shared, so do not change it."""
-    return dict(yaml.safe_load((PRESETS / file).read_text(encoding="utf-8")))
+def load_encoder(
+    encoder: Any, argument: str = "encoder", batch_size: int | None = None
+) -> "SentenceEncoder":
+    """Load a sentence encoder.
 
-
-def _look_up(model: str | os.PathLike[str], hosted: bool) -> dict[str, Any]:
-    """Find the fields of the catalogue's entry, or else make the least entry for this id."""
-    entries, text = shipped("models.yaml")["models"], os.fspath(model)
-    if isinstance(model, str):
-        with_this_id = (name for name, fields in entries.items() if fields["id"] == text)
-        if name := text if text in entries else next(with_this_id, None):
-            return {"name": name, "rates_by": "scale", **entries[name]}
-    if hosted:
-        return {"name": text, "id": text}
-    if (folder := Path(text).expanduser()).is_dir() and text:
-        if not any(folder.glob("*config.json")):
-            raise InputError(f"{folder} holds no model. Name the folder that has its config.json.")
-        return {"name": folder.resolve().name, "id": str(folder)}
-    if not isinstance(model, str) or text.count("/") > 1 or text[:1] in "./~" or folder.exists():
-        raise InputError(f"There is no folder '{text}'. Name one that `save_pretrained` wrote.")
-    if "/" not in text and (close := get_close_matches(text.casefold(), entries, 1, cutoff=0.8)):
+    Args:
+        encoder: A catalogue name, a Hub id, a folder, or an entry. An encoder that is already
+            loaded, which has `spec` and `embed`, comes back as it is.
+        argument: What an error calls the argument that named it.
+        batch_size: How many texts it takes at a time. The default is the workflow's.
+    """
+    if hasattr(encoder, "spec") and hasattr(encoder, "embed"):
+        return encoder  # type: ignore[no-any-return]
+    spec = encoder
+    if encoder and isinstance(encoder, str | os.PathLike):
+        name, fields = catalogue_entry(encoder, task="embedding")
+        spec = Model(name=name, **fields)
+    if not (isinstance(spec, Model) and spec.task == "embedding"):
         raise InputError(
-            f"The catalogue has no model '{text}'. Did you mean '{close[0]}'? For a model on the "
-            "Hub, give its owner too, as in 'openai-community/gpt2'."
+            f"`{argument}` is {encoder!r}, which names no sentence encoder. Name one, such as "
+            "'minilm'."
         )
-    return {"name": text, "id": text}
+    from undertone.models.local.encoders import SentenceEncoder  # here, as it is slow to import
+
+    return SentenceEncoder(spec, batch_size or _default_batch_size())
 
 
-def _as_entry(fields: dict[str, Any]) -> Model:
+def _default_batch_size() -> int:
+    return int(shipped("base.yaml")["batch_size"]["scoring"])
+
+
+def _as_entry(fields: dict[str, Any], plain_transformers: bool) -> Model:
     providers, provider = shipped("models.yaml")["providers"], fields.get("provider")
     host: Provider | None
     if isinstance(provider, Mapping):
@@ -218,13 +235,11 @@ def _as_entry(fields: dict[str, Any]) -> Model:
     spec = checked_options(ModelSpec, **fields)
     if spec.task != "language":
         raise InputError(f"'{name}' is an embedding model. Name a language model.")
-    return Model(**dict(spec), name=name, host=host)
+    return Model(**dict(spec), name=name, host=host, plain_transformers=plain_transformers)
 
 
-def _call_context(spec: Model, options: _Options, max_null_share: float | None) -> CallContext:
-    if max_null_share is None:
-        max_null_share = 1.0 if spec.host is None else HOSTED_NULL_SHARE
-    settings = shipped("base.yaml")["calls"] | {"max_null_share": max_null_share}
+def _call_context(options: _Options, max_null_share: float | None) -> CallContext:
+    settings = shipped("base.yaml")["calls"] | _given(max_null_share=max_null_share)
     # Absolute, so that the cache stays where it is when a notebook changes its directory.
     folder = options.cache_dir and options.cache_dir.expanduser().absolute()
     return CallContext(folder, Budget(options.budget), checked_options(CallSettings, **settings))

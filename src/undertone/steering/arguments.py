@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from undertone.errors import InputError
-from undertone.models.catalogue import Model
-from undertone.models.load import load_model, shipped
+from undertone.models.load import load_model
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
-    from undertone.models.local.embeddings import SentenceEncoder
 
 UNIT_TOLERANCE = 1e-6  # a vector this near to length 1 is kept bit for bit
 
@@ -29,40 +27,9 @@ def load_decoder(model: Any) -> "Decoder":
     Raises:
         InputError: It is hosted, an encoder-decoder, or no language model.
     """
-    from undertone.models.local.decoder import Decoder  # here, as it loads torch
+    from undertone.models.local.decoder import as_decoder  # here, as it loads torch
 
-    if not isinstance(loaded := load_model(model), Decoder):
-        kind = "is hosted" if loaded.spec.host else "is not a causal language model"
-        raise InputError(
-            f"'{loaded.spec.name}' {kind}, and only a local causal (decoder-only) model can be "
-            "probed or steered. Name one, such as 'smollm2-135m'."
-        )
-    return loaded
-
-
-def load_encoder(name: str, argument: str) -> "SentenceEncoder":
-    """Load a sentence encoder.
-
-    Args:
-        name: Its name in the catalogue, its Hub id, or its folder.
-        argument: What an error calls the argument that held the name.
-
-    Returns:
-        The encoder.
-
-    Raises:
-        InputError: The name is of no sentence encoder.
-    """
-    unlisted = {"id": name, "task": "embedding"}
-    entry = isinstance(name, str) and name and shipped("models.yaml")["models"].get(name, unlisted)
-    if not entry or entry.get("task") != "embedding":
-        raise InputError(
-            f"`{argument}` is {name!r}, which names no sentence encoder. Name one, such as "
-            "'minilm'."
-        )
-    from undertone.models.local.embeddings import SentenceEncoder  # here, as it is slow to import
-
-    return SentenceEncoder(Model(name=name, **entry))
+    return as_decoder(load_model(model))
 
 
 def whole_number(value: object, name: str, least: int) -> int:

@@ -15,8 +15,8 @@ from safetensors.numpy import load_file, save
 
 from undertone.errors import InputError
 from undertone.files import replacing
-from undertone.models.header import KEY, as_metadata, parse_header, read_header
 from undertone.steering.model_match import llama_cpp_name
+from undertone.storage import KEY, as_metadata, parse_header, read_header
 
 SAFETENSORS, GGUF = ".safetensors", ".gguf"
 ARCHITECTURE = "controlvector"

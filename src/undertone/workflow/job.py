@@ -4,10 +4,9 @@ Snakemake sets OMP_NUM_THREADS and its kin to the rule's `threads`, which torch 
 """
 
 import logging
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,8 @@ from undertone.models.cache import digest
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.hosted.preflight import run_date
-from undertone.models.interface import LoadedModel
+from undertone.models.interface import LanguageModel, LoadedModel
+from undertone.models.load import load_encoder, load_entry
 from undertone.models.usage import BudgetTracker
 from undertone.resources import PRESETS
 from undertone.schema import Table
@@ -28,6 +28,11 @@ from undertone.workflow.links import original
 from undertone.workflow.settings import Settings, load_settings
 from undertone.workflow.studies import study_of
 
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+    from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
+
+Entry = dict[str, Any]  # a model as a rule's parameter: see `model_parameter`
 M = TypeVar("M", bound=LoadedModel)
 
 
@@ -159,33 +164,36 @@ class Job:
         """
         return Bootstrap(self.rng(stream), self.params.draws)
 
-    def load(self, loader: Callable[[Model, int], M], entry: dict[str, Any]) -> M:
-        """Load a model, and record it in what the job writes.
+    def model(self, entry: Entry | None = None) -> LanguageModel:
+        """Load the language model of a parameter, by default `model`, with the run's call cache."""
+        settings = self.settings
+        budget = BudgetTracker(settings.usage_dir, study_of(self.name), settings.budget)
+        calls = CallContext(settings.cache_dir, budget, settings.calls, settings.replay, run_date())
+        spec = self._spec(entry or self.params.model)
+        return self._recorded(load_entry(spec, self.resources.batch_size, calls))
 
-        Args:
-            loader: Takes a catalogue entry and a batch size, such as `SentenceEncoder`.
-            entry: The rule's parameter that names the model.
+    def decoder(self, entry: Entry | None = None) -> "Decoder":
+        """Load a language model as `model` does, and refuse one that cannot be steered."""
+        from undertone.models.local.decoder import as_decoder  # most jobs need no torch
 
-        Returns:
-            What the loader gives.
-        """
-        model = loader(self.settings.model(entry["name"]), self.resources.batch_size)
+        return as_decoder(self.model(entry))
+
+    def encoder(self, entry: Entry) -> "SentenceEncoder":
+        """Load the sentence encoder of a parameter."""
+        return self._recorded(load_encoder(self._spec(entry), batch_size=self.resources.batch_size))
+
+    def token_encoder(self, entry: Entry) -> "TokenEncoder":
+        """Load the encoder of a parameter, to train a network on its tokens' states."""
+        from undertone.models.local.encoders import TokenEncoder
+
+        return self._recorded(TokenEncoder(self._spec(entry), self.resources.batch_size))
+
+    def _spec(self, entry: Entry) -> Model:
+        return self.settings.model(entry["name"])
+
+    def _recorded(self, model: M) -> M:
         self._models.append(model)
         return model
-
-    def language_model(self, loader: Callable[[Model, int, CallContext], M]) -> M:
-        """Load the rule's `model`, with the run's call cache and budget.
-
-        Args:
-            loader: `load_language_model`, or `Decoder` for a model that is to be steered.
-
-        Returns:
-            What the loader gives.
-        """
-        settings, study = self.settings, study_of(self.name)
-        budget = BudgetTracker(settings.usage_dir, study, settings.budget)
-        calls = CallContext(settings.cache_dir, budget, settings.calls, settings.replay, run_date())
-        return self.load(lambda spec, size: loader(spec, size, calls), self.params.model)
 
     def resume_path(self) -> Path:
         """Name the file for a training checkpoint. It is no output, as a failed job loses those.

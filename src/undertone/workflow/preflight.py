@@ -6,8 +6,7 @@ from datetime import date
 from functools import partial
 
 from undertone.errors import InputError
-from undertone.models.config import read_config
-from undertone.models.dtypes import int8_obstacle
+from undertone.models.config import int8_obstacle, read_config
 from undertone.models.hosted.preflight import hosted_obstacles
 from undertone.models.local.hub import obstacle as weights_obstacle
 from undertone.papers.sources import obstacle as corpus_obstacle

@@ -6,10 +6,10 @@ from support import PRESETS
 from support.provider import KEY, Provider
 
 from undertone.models import catalogue
-from undertone.models.backends import load_language_model
 from undertone.models.calls import CallContext
 from undertone.models.costs import usage
 from undertone.models.hosted import dispatch
+from undertone.models.load import load_entry
 from undertone.models.usage import BudgetTracker, read_usage_records
 from undertone.workflow.settings import load_settings
 
@@ -61,7 +61,7 @@ def hosted(tmp_path):
         limits = dict(SETTINGS.calls) | {"max_null_share": 1, "patience": 30} | (calls or {})
         tracker = BudgetTracker(tmp_path / "usage", "stance", budget)
         context = CallContext(tmp_path / "cache", tracker, catalogue.CallSettings(**limits), replay)
-        return load_language_model(catalogue.Model(**spec, name=name, host=provider), calls=context)
+        return load_entry(catalogue.Model(**spec, name=name, host=provider), calls=context)
 
     return load
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from support.protocols import success
 from support.provider import Response
 
-from undertone.models.hosted.answers import read_choice, read_generation
-from undertone.models.hosted.reply import Reply, Token
+from undertone.models.hosted.replies import Reply, Token, read_choice, read_generation
 from undertone.models.interface import Prompt
 
 STANCES, YES_NO = ["favor", "against", "none"], ["yes", "no"]

@@ -8,10 +8,9 @@ from support import PRESETS
 
 from undertone.annotation.rating import field_values, fill
 from undertone.models.cache import CallCache, digest
-from undertone.models.dry_run import DryRunModel
+from undertone.models.dry_run import _PIECE, DryRunModel, estimate_tokens
 from undertone.models.hosted.requests import identity, shown_text, to_choose, to_generate
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.tokens import _PIECE, estimate_tokens
 from undertone.workflow.settings import load_settings
 
 CATALOGUE = load_settings(

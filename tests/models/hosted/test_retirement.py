@@ -9,12 +9,12 @@ from support.provider import KEY
 from support.workflow import copy_checkout, snakemake
 
 from undertone.errors import InputError
-from undertone.models.backends import load_language_model
 from undertone.models.cache import CallCache
 from undertone.models.calls import CallContext
 from undertone.models.hosted.preflight import hosted_obstacles, run_date
 from undertone.models.hosted.requests import identity
 from undertone.models.interface import Prompt
+from undertone.models.load import load_entry
 from undertone.models.usage import Budget
 from undertone.storage import read_table
 from undertone.workflow.settings import load_settings
@@ -106,7 +106,7 @@ def test_a_retired_model_answers_from_the_cache_and_is_never_called(serve, tmp_p
 
     def ask(day, text):
         calls = CallContext(tmp_path, Budget(None), CATALOGUE.calls, today=day)
-        return load_language_model(spec, calls=calls).choose([Prompt(text)], ["yes", "no"])
+        return load_entry(spec, calls=calls).choose([Prompt(text)], ["yes", "no"])
 
     first = ask(EVE, "So?")
     monkeypatch.delenv("TEST_KEY")

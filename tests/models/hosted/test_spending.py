@@ -6,10 +6,9 @@ import pytest
 from support import PRESETS
 
 from undertone.errors import InputError
-from undertone.models.dry_run import DryRunModel
+from undertone.models.dry_run import DryRunModel, estimate_tokens
 from undertone.models.hosted.preflight import hosted_obstacles, retirement
 from undertone.models.interface import Decoding, Prompt
-from undertone.models.tokens import estimate_tokens
 from undertone.models.usage import BudgetTracker, UsageRecord, spent
 from undertone.workflow.settings import load_settings
 

@@ -4,8 +4,8 @@ import pytest
 import torch
 from sklearn.metrics import f1_score
 
-from undertone.models.local.encoder import TokenEncoder
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.encoders import TokenEncoder
+from undertone.models.local.training import ResumePoint
 from undertone.papers.empathy.classifier.metrics import held_out_metrics
 from undertone.papers.empathy.classifier.network import (
     BiEncoder,

@@ -9,8 +9,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
-from undertone.models.local.encoder import TokenEncoder
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.encoders import TokenEncoder
+from undertone.models.local.training import ResumePoint
 from undertone.papers.threads.causal.counterfactuals import post_effects
 from undertone.papers.threads.embedding import tokenize_texts
 from undertone.papers.threads.forest import build_forest

@@ -5,7 +5,7 @@ from anthropic.types import Message
 
 from undertone.models.cache import Json
 from undertone.models.hosted.faults import as_faults
-from undertone.models.hosted.reply import Reply
+from undertone.models.hosted.replies import Reply
 from undertone.status import Status
 
 STOPS = {

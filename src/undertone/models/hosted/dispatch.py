@@ -17,7 +17,7 @@ from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model, Provider
 from undertone.models.hosted.faults import Fault, Kind
 from undertone.models.hosted.preflight import RETIRED_REMEDY, api_key, retirement
-from undertone.models.hosted.reply import Client, Reply
+from undertone.models.hosted.replies import Client, Reply
 from undertone.models.hosted.requests import shown_text, token_cap
 from undertone.models.usage import UsageRecord
 from undertone.status import Status

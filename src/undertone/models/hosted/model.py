@@ -8,10 +8,8 @@ from undertone.errors import InputError
 from undertone.models.cache import Json
 from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model
-from undertone.models.hosted.answers import read_choice, read_generation
-from undertone.models.hosted.context import checked_reply
 from undertone.models.hosted.dispatch import Dispatcher
-from undertone.models.hosted.reply import Reply
+from undertone.models.hosted.replies import Reply, checked_reply, read_choice, read_generation
 from undertone.models.hosted.requests import identity, to_choose, to_generate
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
 

@@ -6,7 +6,7 @@ import openai
 
 from undertone.models.cache import Json
 from undertone.models.hosted.faults import Fault, Kind, as_faults, classify
-from undertone.models.hosted.reply import Reply, Token
+from undertone.models.hosted.replies import Reply, Token
 from undertone.models.hosted.requests import token_cap
 from undertone.status import Status
 

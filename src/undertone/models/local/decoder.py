@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from undertone.errors import InputError
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
-from undertone.models.interface import Decoding, Generation, Prompt
+from undertone.models.interface import Decoding, Generation, LanguageModel, Prompt
 from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
 from undertone.models.local.edits import Edit, check_edit, hooked
 from undertone.models.local.layers import check_causal, find_layers
@@ -194,3 +195,14 @@ class Decoder(LocalModel):
         with hooked(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
             self.network.base_model(**with_positions(batch), use_cache=False)
         return np.stack(list(means.values()), axis=1)
+
+
+def as_decoder(model: LanguageModel) -> Decoder:
+    """Refuse a loaded model whose residual stream cannot be read and edited."""
+    if not isinstance(model, Decoder):
+        kind = "is hosted" if model.spec.host else "is not a causal language model"
+        raise InputError(
+            f"'{model.spec.name}' {kind}, and only a local causal (decoder-only) model can be "
+            "probed or steered. Name one, such as 'smollm2-135m'."
+        )
+    return model

@@ -1,30 +1,76 @@
 """Generate replies token by token, in a batch that takes in new prompts as replies end."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
 import torch
-from transformers import LogitsProcessorList, StoppingCriteria, StoppingCriteriaList
+from transformers import (
+    LogitsProcessor,
+    LogitsProcessorList,
+    StoppingCriteria,
+    StoppingCriteriaList,
+)
 
 from undertone.models.local.batching import Tokens, batches, pad_for
 from undertone.models.local.edits import Edit, Layers, hooked, layer_changes
-from undertone.models.local.logits import (
-    TokenSampler,
-    are_finite,
-    likeliest,
-    noise_stream,
-    with_noise,
-)
 from undertone.models.local.packing import can_pack
-from undertone.models.local.prefill import prefill
-from undertone.models.local.slots import Slots
+from undertone.models.local.slots import Slots, prefill
 
 # New prompts wait until this share of the batch is free, as reading a few at a time is slow.
 SHARE_TO_REFILL = 0.25
 # The new tokens of some rows, each with the token that ended it. None means logits with a NaN.
 Replies = dict[int, list[int] | None]
+
+
+class TokenSampler(LogitsProcessor):
+    """A logits processor that makes greedy decoding's argmax a sample, by adding Gumbel noise.
+
+    Args:
+        temperature: At 0 the logits are left as they are.
+        seeds: One for each row, so that a row's draws do not depend on its batch.
+
+    Attributes:
+        finite: For each row and step, whether the logits were finite. The argmax of NaN logits
+            would pick a token all the same.
+    """
+
+    def __init__(self, temperature: float, seeds: Sequence[int]) -> None:
+        self.temperature = temperature
+        self.streams = list(map(noise_stream, seeds))
+        self.finite: list[list[bool]] = [[] for _ in seeds]
+
+    def __call__(self, input_ids: Any, scores: torch.Tensor) -> Any:
+        for so_far, finite in zip(self.finite, are_finite(scores), strict=True):
+            so_far.append(finite)
+        return with_noise(scores, self.temperature, self.streams)
+
+
+def noise_stream(seed: int) -> torch.Generator:
+    """Return the source of one reply's draws, which depend on `seed` alone."""
+    return torch.Generator().manual_seed(seed)
+
+
+def with_noise(
+    logits: torch.Tensor, temperature: float, streams: Sequence[torch.Generator]
+) -> torch.Tensor:
+    """Return `logits` whose argmax is a sample at `temperature`, by each row's own of `streams`."""
+    if not temperature:
+        return logits
+    waits = [torch.empty(logits.shape[1]).exponential_(generator=stream) for stream in streams]
+    return logits / temperature - torch.stack(waits).log().to(logits.device)
+
+
+def are_finite(logits: torch.Tensor) -> list[bool]:
+    """Return for each row of `logits` whether it has a likeliest token, and no NaN."""
+    return logits.amax(dim=-1).isfinite().tolist()
+
+
+def likeliest(logits: torch.Tensor) -> list[int]:
+    """Return the argmax of each row of `logits`. On a CPU numpy's is four times as fast."""
+    tokens: list[int] = (logits.numpy() if logits.is_cpu else logits).argmax(-1).tolist()
+    return tokens
 
 
 class Request(NamedTuple):

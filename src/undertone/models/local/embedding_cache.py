@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from undertone.errors import InputError
 from undertone.files import replacing
 from undertone.models.cache import digest
-from undertone.models.local.embeddings import SentenceEncoder
+from undertone.models.local.encoders import SentenceEncoder
 from undertone.models.local.loading import identity
 
 FORMAT_VERSION = 1

@@ -1,10 +1,14 @@
 """Find the transformer blocks of a causal model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from torch import nn
 
 from undertone.errors import InputError
+
+_PATCHED: list[nn.Module] = []  # a list, as patches of one module may be nested
 
 
 def find_layers(network: Any, path: str | None = None, name: str | None = None) -> list[nn.Module]:
@@ -49,3 +53,18 @@ def check_causal(config: Any, name: str) -> None:
             f"'{name}' is an encoder-decoder, and only a causal model can be probed or steered. "
             "Name a causal one."
         )
+
+
+@contextmanager
+def patched(module: nn.Module) -> Iterator[None]:
+    """Mark `module` as changed from outside, for as long as the block lasts."""
+    _PATCHED.append(module)
+    try:
+        yield
+    finally:
+        _PATCHED.remove(module)
+
+
+def is_patched(network: nn.Module) -> bool:
+    """Return whether any module of `network` is so marked, and its replies must not be cached."""
+    return bool(_PATCHED) and any(module in _PATCHED for module in network.modules())

@@ -10,17 +10,17 @@ import torch
 
 from undertone.models.cache import Json, digest
 from undertone.models.calls import Answer, CallContext, Caller, Store
-from undertone.models.catalogue import Model
+from undertone.models.catalogue import Model, rates_by_size
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
 from undertone.models.local.batching import Tokens, batches, progress_bar
 from undertone.models.local.chat import ChatFormat
 from undertone.models.local.decoding import Ending, Replies, Request, decode, stop_tokens
+from undertone.models.local.device import rows_that_fit
 from undertone.models.local.edits import Edit, Layers
+from undertone.models.local.layers import is_patched
 from undertone.models.local.likelihood import option_log_probabilities, option_spellings
 from undertone.models.local.loading import Weights, describe, identity, load_weights
-from undertone.models.local.memory import rows_that_fit
 from undertone.models.local.packing import can_pack
-from undertone.models.local.patches import is_patched
 from undertone.models.local.vocabulary import report_unreadable
 from undertone.models.usage import UsageRecord
 from undertone.status import Status
@@ -68,10 +68,11 @@ class LocalModel:
         calls: CallContext | None = None,
         weights: Weights | None = None,
     ) -> None:
-        self.spec = spec
         self.batch_size = batch_size
         self.weights = weights or load_weights(spec)
         self.network, self.tokenizer = self.weights.network, self.weights.tokenizer
+        rates_by = spec.rates_by or rates_by_size(self.network.num_parameters())
+        self.spec = spec.model_copy(update={"rates_by": rates_by})
         self.is_causal = not self.network.config.is_encoder_decoder
         self.chat = ChatFormat(self.tokenizer, spec, self.is_causal)
         self._thinking_tokens = spec.thinking_tokens if self.chat.thinking else 0

@@ -14,7 +14,7 @@ from torch import nn
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
-from undertone.models.dtypes import chosen_for_cpus, int8_obstacle
+from undertone.models.config import chosen_for_cpus, int8_obstacle
 
 # The families whose blocks only ever call their linear layers. A test holds each to float32.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "phi3", "t5")

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.models.local.embeddings import SentenceEncoder
-from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
 from undertone.models.local.vocabulary import report_unreadable
 from undertone.papers.threads.networks.text_encoder import PADDING
 from undertone.papers.threads.text import normalise

@@ -8,8 +8,7 @@ import pandas as pd
 import torch
 
 from undertone.models.local.device import best_device
-from undertone.models.local.divergence import reporting_divergence
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.training import ResumePoint, reporting_divergence
 from undertone.papers.threads.forest import build_forest
 from undertone.papers.threads.networks.base import TreeModel
 from undertone.papers.threads.prediction import predict

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from undertone.inputs.settings import OwnFile
-from undertone.models.header import read_header
 from undertone.papers.threads.text import normalise
+from undertone.storage import read_header
 
 SEEN = "seen"  # the split of such threads, which get predictions and count in no score
 MIN_CHARACTERS = 40  # a shorter exchange can recur by chance

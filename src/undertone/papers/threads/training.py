@@ -11,8 +11,7 @@ from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from undertone.errors import InputError
-from undertone.models.local.divergence import check_cross_entropy
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.training import ResumePoint, check_cross_entropy
 from undertone.papers.threads.forest import NO_LABEL, Forest
 from undertone.papers.threads.networks.base import TreeModel
 from undertone.papers.threads.networks.losses import classification

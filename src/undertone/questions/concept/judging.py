@@ -21,7 +21,7 @@ from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 
 if TYPE_CHECKING:
-    from undertone.models.local.embeddings import SentenceEncoder
+    from undertone.models.local.encoders import SentenceEncoder
 
 SCALE = (1, 7)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.inputs.texts.reader import read_concept, read_prompts
-from undertone.models.load import checked_options, load_model
+from undertone.models.load import checked_options, load_encoder, load_model
 from undertone.questions.concept.inputs import Concept, concept_tables
 from undertone.questions.concept.judging import Judge
 from undertone.questions.concept.result import SteeringResult, conclude
@@ -18,7 +18,7 @@ from undertone.questions.concept.settings import SearchSettings, Stage
 from undertone.questions.concept.steps import judge_round, prepare
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.streams import random_stream
-from undertone.steering.arguments import load_decoder, load_encoder, whole_number
+from undertone.steering.arguments import load_decoder, whole_number
 from undertone.steering.direction import Direction
 from undertone.steering.methods import Method, built_in_methods, load_methods
 

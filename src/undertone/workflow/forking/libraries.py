@@ -27,7 +27,7 @@ LIBRARIES = {
     "models": (
         *_TORCH,
         "undertone.models.local.decoder",
-        "undertone.models.local.embeddings",
+        "undertone.models.local.encoders",
         "transformers.models",
         "transformers.generation.utils",
     ),

@@ -37,11 +37,13 @@ LEFT_OUT = {
     "models.usage": "tests/models/hosted/test_spending.py",
     # They pick a back end, whose hash is in the model's own parameter: see `model_parameter`.
     "models.load": "tests/models/test_pinned.py",
-    "models.backends": "tests/models/test_pinned.py",
+    "models.lookup": "tests/models/test_load.py",
 }
 # What a job hands to its script, which so uses it without importing it.
 FROM_THE_JOB = {
     "job.bootstrap(": Reference("undertone.stats.bootstrap", "Bootstrap"),
+    "job.decoder(": Reference("undertone.models.local.decoder", "Decoder"),
+    "job.token_encoder(": Reference("undertone.models.local.encoders", "TokenEncoder"),
     "job.rng(": Reference("undertone.stats.streams", "random_stream"),
 }
 

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from undertone.models.catalogue import Model
-from undertone.models.config import adapter_base
-from undertone.models.dtypes import chosen_for_cpus
+from undertone.models.config import adapter_base, chosen_for_cpus
 from undertone.workflow.reruns.fingerprint import fingerprint
 from undertone.workflow.reruns.records import content_hash
 
 LOCAL_BACK_END = "undertone.models.local.model:LocalModel"
 HOSTED_BACK_END = "undertone.models.hosted.model:HostedModel"
+ENCODER = "undertone.models.local.encoders:SentenceEncoder"
 
 
 def model_parameter(model: Model) -> dict[str, Any]:
@@ -20,14 +20,16 @@ def model_parameter(model: Model) -> dict[str, Any]:
         model: The model's catalogue entry.
 
     Returns:
-        Its name and the fields that affect an answer. A language model also has the hash of its
-        back end's code, and a model or an adapter's base in a folder the hash of its files.
+        Its name, the fields that affect an answer, and the hash of its back end's code. A model or
+        an adapter's base in a folder also has the hash of its files.
     """
     parameter = model.behaviour()
     if model.task == "language":
         parameter["code"] = fingerprint(None, [HOSTED_BACK_END if model.host else LOCAL_BACK_END])
         if model.host is None and model.dtype == "auto" and (chosen := chosen_for_cpus()):
             parameter["dtype_on_cpus"] = chosen
+    else:
+        parameter["code"] = fingerprint(None, [ENCODER])
     if model.host is None and Path(model.id).is_dir():
         parameter["files"] = content_hash(Path(model.id))
     # An adapter on the Hub decides its base by its revision, and is not at hand before a first run.

@@ -11,13 +11,13 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from undertone.annotation.rating import Rating
-from undertone.models.header import as_metadata, read_header
 from undertone.models.local.batching import sorted_batches
-from undertone.models.local.encoder import TokenEncoder
+from undertone.models.local.encoders import TokenEncoder
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.papers.empathy.facets import LEVELS
 from undertone.papers.empathy.instruments import Instrument
 from undertone.status import Status
+from undertone.storage import as_metadata, read_header
 
 DROPOUT = 0.1
 

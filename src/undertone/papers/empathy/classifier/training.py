@@ -8,8 +8,7 @@ import torch
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
-from undertone.models.local.divergence import check_cross_entropy, reporting_divergence
-from undertone.models.local.resume import ResumePoint
+from undertone.models.local.training import ResumePoint, check_cross_entropy, reporting_divergence
 from undertone.papers.empathy.classifier.network import BiEncoder
 from undertone.papers.empathy.facets import FACETS, LEVELS
 from undertone.papers.empathy.settings import ClassifierSettings

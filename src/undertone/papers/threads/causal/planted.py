@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from undertone.models.local.divergence import reporting_divergence
+from undertone.models.local.training import reporting_divergence
 from undertone.papers.threads.causal.counterfactuals import post_effects
 from undertone.papers.threads.causal.simulator import (
     PLANTED,

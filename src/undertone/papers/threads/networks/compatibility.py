@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from undertone.errors import InputError
-from undertone.models.header import read_header
+from undertone.storage import read_header
 
 WHERE = "Give an earlier run's threads/runs/c3t/<setting>/<seed>/weights.safetensors."
 

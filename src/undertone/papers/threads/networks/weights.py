@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import safetensors.torch
 
-from undertone.models.header import as_metadata, read_header
 from undertone.papers.threads.networks.base import TreeModel
 from undertone.papers.threads.settings import NetworkSettings
 from undertone.papers.threads.variants import VARIANTS
+from undertone.storage import as_metadata, read_header
 
 Network = TypeVar("Network", bound=TreeModel)
 

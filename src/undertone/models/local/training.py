@@ -1,6 +1,8 @@
 """Checkpoint a training run, so that a pre-empted job loses one epoch at most."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -10,10 +12,13 @@ from zipfile import BadZipFile, ZipFile
 
 import torch
 
+from undertone.errors import InputError
 from undertone.files import replacing
 from undertone.models.local.device import best_device
 
 log = logging.getLogger(__name__)
+# A guess among three classes costs 1.1. Weights can blow up for many steps before they overflow.
+MAX_CROSS_ENTROPY = 1000
 
 
 @dataclass
@@ -103,3 +108,25 @@ def _is_whole(path: Path) -> bool:
             return archive.testzip() is None
     except BadZipFile:
         return False
+
+
+def check_cross_entropy(loss: float) -> None:
+    """Raise a `FloatingPointError` if the mean cross-entropy `loss` has exploded, or is NaN."""
+    if not loss < MAX_CROSS_ENTROPY:
+        raise FloatingPointError(f"its loss reached {loss:.3g}")
+
+
+@contextmanager
+def reporting_divergence(remedy: str) -> Iterator[None]:
+    """Turn a `FloatingPointError` of a training run into a message for the user.
+
+    Args:
+        remedy: A sentence that names the settings to change.
+
+    Raises:
+        InputError: If the training diverged.
+    """
+    try:
+        yield
+    except FloatingPointError as error:
+        raise InputError(f"The training diverged: {error}. {remedy}") from None

@@ -1,20 +1,89 @@
-"""Turn a stored reply into a generation or a choice, with the options' probabilities."""
+"""A provider's reply in one form for both protocols, which is the form that the cache stores."""
 
 import math
 import re
 from collections.abc import Sequence
+from typing import Protocol
 
+from pydantic import BaseModel, NonNegativeInt
+
+from undertone.models.cache import Json
+from undertone.models.catalogue import Model
 from undertone.models.free_text import ANSWER_FIELD, MARKUP, after_thinking, read_option
-from undertone.models.hosted.reply import Reply, Token
 from undertone.models.interface import Choice, Generation
 from undertone.status import Status
 
+# No tokenizer in use gives fewer tokens than words. English has about 1.3 a word.
+FEWEST_TOKENS_A_WORD = 0.9
+# No context is shorter, so a lower count is a placeholder, such as the 0 of some proxies.
+SHORTEST_CONTEXT = 200
 # A schema can force an option on a model that meant to write something else.
 LEAST_MASS = 0.001
 # A token such as "ne" starts both negative and neutral. It may hold this much of what the rest do.
 MOST_SHARED = 0.1
 # Around an option in a token: JSON's punctuation, and the marks that stand for a space.
 _PADDING = MARKUP + ":.,{}\n\u0120\u2581"
+
+
+class Token(BaseModel):
+    """A generated token, with the likeliest tokens at its position and their log-probabilities."""
+
+    text: str
+    alternatives: list[tuple[str, float]]
+
+
+class Reply(BaseModel):
+    """A provider's reply. `status` says why it ended; its text is kept even if it is no answer."""
+
+    status: Status
+    text: str | None = None
+    tokens: list[Token] | None = None
+    served_by: str | None = None  # the snapshot that the provider says has answered
+    input_tokens: NonNegativeInt | None = None
+    output_tokens: NonNegativeInt | None = None
+    context_tokens: NonNegativeInt | None = None  # the entry's, when the reply was given
+
+
+class Client(Protocol):
+    """A connection to a provider, in one protocol."""
+
+    def send(self, body: Json) -> Reply:
+        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
+
+    def close(self) -> None:
+        """Close the connections."""
+
+
+def checked_reply(spec: Model, request: Json, stored: Json, *, final: bool) -> Json | None:
+    """Check a reply against the length of its prompt.
+
+    Args:
+        spec: The model's entry.
+        request: The request that the reply answers.
+        stored: The reply, as the cache stores it.
+        final: Whether the request cannot be sent again.
+
+    Returns:
+        The reply, with the status `too_long` if its prompt was cut. None if the prompt was too long
+        for a shorter context than the entry has now, so that it is to be sent again.
+    """
+    reply = Reply(**stored)
+    if reply.status != Status.TOO_LONG and not _was_cut(spec, request["body"], reply):
+        return stored
+    if not final and (reply.context_tokens or 0) < (spec.context_tokens or 0):
+        return None
+    return stored | {"status": Status.TOO_LONG}
+
+
+def _was_cut(spec: Model, body: Json, reply: Reply) -> bool:
+    assert spec.host is not None
+    # In Anthropic's protocol, the count leaves out the tokens that the server had cached.
+    if spec.host.protocol != "openai" or (counted := reply.input_tokens or 0) < SHORTEST_CONTEXT:
+        return False
+    if reply.context_tokens is not None and counted >= reply.context_tokens:
+        return True
+    words = sum(len(message["content"].split()) for message in body["messages"])
+    return counted < FEWEST_TOKENS_A_WORD * words
 
 
 def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
