@@ -11,7 +11,7 @@ from benchmarks.ratio import Ratio
 from undertone import load_model
 from undertone.annotation.sici.rating import rate_items
 from undertone.papers.stance.corpora import read_semeval
-from undertone.models import config as dtypes
+from undertone.models import config
 from undertone.papers.stance.prediction import zero_shot
 
 ITEMS, LEAST_CORRELATION, LEAST_SAME = 300, 0.98, 0.95
@@ -25,7 +25,7 @@ TRIED = {
 
 
 def measure() -> Iterator[Ratio]:
-    with patch.object(dtypes, "NARROWEST_FOR_INT8", 0):  # to show why flan-t5-small is refused
+    with patch.object(config, "NARROWEST_FOR_INT8", 0):  # to show why flan-t5-small is refused
         for name in TRIED:
             yield from agreement(name)
 

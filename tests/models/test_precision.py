@@ -13,7 +13,7 @@ from support import PRESETS
 from support.tiny_models import RANDOM, quick_and_rest
 
 from undertone import InputError, load_model
-from undertone.models import config as dtypes
+from undertone.models import config
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import precision
@@ -29,13 +29,13 @@ PROMPTS = [Prompt(text) for text in ("Is it?", "Is it raining up there?", "No", 
 
 @pytest.fixture
 def processor(monkeypatch):
-    monkeypatch.delenv(dtypes.CPU_DTYPE_VARIABLE)
+    monkeypatch.delenv(config.CPU_DTYPE_VARIABLE)
     return lambda **features: monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
 
 
 @pytest.fixture(autouse=True)
 def tiny_models_may_take_int8(monkeypatch):
-    monkeypatch.setattr(dtypes, "NARROWEST_FOR_INT8", 0)
+    monkeypatch.setattr(config, "NARROWEST_FOR_INT8", 0)
 
 
 def loaded(spec, **options):
@@ -68,9 +68,9 @@ def test_auto_is_bfloat16_where_the_processor_has_it(
 
 def test_the_variable_says_what_auto_means(tiny, processor, monkeypatch):
     processor(avx512_bf16=True)
-    monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, "Float32")
+    monkeypatch.setenv(config.CPU_DTYPE_VARIABLE, "Float32")
     assert loaded(tiny("llama")).record()["dtype"] == "float32"
-    monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, "half")
+    monkeypatch.setenv(config.CPU_DTYPE_VARIABLE, "half")
     with pytest.raises(InputError, match="UNDERTONE_CPU_DTYPE is 'half'"):
         loaded(tiny("llama"))
 
@@ -78,7 +78,7 @@ def test_the_variable_says_what_auto_means(tiny, processor, monkeypatch):
 def test_the_variable_reruns_the_jobs_of_the_models_that_it_concerns(monkeypatch):
     settings, found = load_settings(PRESETS, {"models": {"flan-t5-base": {"dtype": "int8"}}}), []
     for name in ("float32", "bfloat16"):
-        monkeypatch.setenv(dtypes.CPU_DTYPE_VARIABLE, name)
+        monkeypatch.setenv(config.CPU_DTYPE_VARIABLE, name)
         models = map(settings.model, ["flan-t5-small", "flan-t5-base", "minilm", "gpt-4o"])
         found.append(list(map(model_parameter, models)))
     assert [a != b for a, b in zip(*found, strict=True)] == [True, False, False, False]
