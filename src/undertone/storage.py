@@ -198,23 +198,12 @@ KEY = "undertone"
 
 
 def as_metadata(header: dict[str, Any]) -> dict[str, str]:
-    """Return `header`, with the format version, as the metadata of a safetensors file."""
+    """Turn a header, with the format version, into the metadata of a safetensors file."""
     return {KEY: json.dumps({"format_version": FORMAT_VERSION, **header})}
 
 
 def read_header(path: Path, remedy: str = "Delete it and run again.") -> dict[str, Any]:
-    """Read the header of a safetensors file that Undertone wrote.
-
-    Args:
-        path: The file.
-        remedy: What an error tells the user to do if the file is damaged or foreign.
-
-    Returns:
-        What was given to `as_metadata`, and `format_version`.
-
-    Raises:
-        InputError: If the file is damaged, foreign, or of a later format.
-    """
+    """Read the header of a safetensors file of ours. The error for any other ends with `remedy`."""
     try:
         with safe_open(path, framework="numpy") as file:
             text = (file.metadata() or {})[KEY]
@@ -224,7 +213,7 @@ def read_header(path: Path, remedy: str = "Delete it and run again.") -> dict[st
 
 
 def parse_header(text: str, path: Path) -> dict[str, Any]:
-    """Return the header that is the JSON `text` in the file `path`. A later format is refused."""
+    """Parse the JSON of a file's header, and refuse a later format."""
     header = dict(json.loads(text))
     if header["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later Undertone. Upgrade Undertone.")

@@ -12,7 +12,7 @@ from support.tiny_models import RANDOM
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.load import load_model
 from undertone.models.local import decoding, likelihood, loading
-from undertone.models.local import device as memory
+from undertone.models.local import device
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
 from undertone.workflow.reruns.parameters import model_parameter
@@ -92,21 +92,21 @@ def gemma_2_9b(monkeypatch):
     ("gpus", "rows"), [([40], 64), ([80], 128), ([24], 8), ([19.5], 1), ([80, 16], 32)]
 )
 def test_an_ablation_takes_the_rows_that_fit(gemma_2_9b, gpus, rows):
-    assert memory.rows_that_fit(gemma_2_9b(*gpus), 128, prompt_tokens=150, new_tokens=300) == rows
+    assert device.rows_that_fit(gemma_2_9b(*gpus), 128, prompt_tokens=150, new_tokens=300) == rows
 
 
 def test_a_limit_on_torchs_share_of_the_gpu_is_kept(gemma_2_9b, monkeypatch):
     network = gemma_2_9b(80)
     monkeypatch.setattr(torch.cuda, "get_per_process_memory_fraction", lambda gpu: 0.5)
     monkeypatch.setattr(torch.cuda, "memory_allocated", lambda gpu: 18.5e9)
-    assert memory.free_bytes(network) == 40e9 - 18.5e9
+    assert device.free_bytes(network) == 40e9 - 18.5e9
 
 
 def test_a_model_generates_in_the_batches_that_fit_and_records_them(tiny, monkeypatch):
     model = load_model(tiny("llama").id, cache_dir=None)
     replies, sizes = model.steer(PROMPTS, EDITS, Decoding(4)), []
     assert model.record()["batch_size"] == 16
-    monkeypatch.setattr(memory, "free_bytes", lambda network: 130_000)
+    monkeypatch.setattr(device, "free_bytes", lambda network: 130_000)
     model.network.lm_head.register_forward_pre_hook(lambda _, given: sizes.append(len(given[0])))
     assert model.steer(PROMPTS, EDITS, Decoding(4)) == replies
     assert max(sizes) == model.record()["batch_size"] == 2

@@ -23,21 +23,19 @@ log = logging.getLogger(__name__)
 
 
 def digest(value: object) -> str:
-    """Return the SHA-256 of `value` as JSON, with sorted keys, no spaces, and only ASCII."""
+    """Hash a value's canonical JSON with SHA-256."""
     return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
 def canonical(value: object) -> str:
-    """Return the JSON text of `value` that `digest` hashes."""
+    """Write a value as JSON with sorted keys, no spaces, and only ASCII."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
 class CallCache:
-    """The stored replies of one model. A call's key is the `digest` of its request.
+    """The stored replies of one model, whose identity `model` names its folder.
 
-    Args:
-        cache_dir: The folder that all models' caches share.
-        model: The model's identity, which names its folder.
+    A call's key is the `digest` of its request.
     """
 
     def __init__(self, cache_dir: Path, model: Json) -> None:
@@ -46,7 +44,7 @@ class CallCache:
         self._chunked: dict[str, Json] | None = None
 
     def get(self, keys: Iterable[str]) -> dict[str, Json]:
-        """Return the stored reply of each of `keys` that has one, by key."""
+        """Look up the replies that are stored, by key."""
         chunked, found = self._in_chunks(), {}
         for key in keys:
             if key in chunked:
@@ -56,10 +54,7 @@ class CallCache:
         return found
 
     def stored(self, keys: Collection[str]) -> set[str]:
-        """Return those of `keys` that have a reply.
-
-        It lists the folders, which is faster than `get` for many keys that have none.
-        """
+        """Find the keys that have a reply, faster than `get` where most have none."""
         present = set(self._in_chunks())
         for prefix in {key[:2] for key in keys}:
             try:
@@ -71,12 +66,7 @@ class CallCache:
         return set(self.get(present.intersection(keys)))
 
     def put(self, requests: Mapping[str, Json], replies: Mapping[str, Json]) -> None:
-        """Store replies in one file, with their requests, so that the keys can be computed again.
-
-        Args:
-            requests: The requests by key. It may hold more than were answered.
-            replies: The replies by key.
-        """
+        """Store replies in one file, with their requests, from which the keys can be recomputed."""
         calls = {key: {"request": requests[key], "reply": replies[key]} for key in replies}
         stored = {"format_version": FORMAT_VERSION, "model": self.model, "calls": calls}
         chunk = self.folder / "chunks" / f"{digest(sorted(calls))}.json.gz"

@@ -55,10 +55,7 @@ class CallContext:
 class Caller:
     """Answers one model's requests from the call cache, and has the back end send the rest.
 
-    Args:
-        name: The model's name, for usage records and errors.
-        identity: What tells its replies from another model's. With None, nothing is cached.
-        calls: The call cache, budget and limits.
+    `identity` tells its replies from another model's. With None, nothing is cached.
     """
 
     def __init__(self, name: str, identity: Json | None, calls: CallContext | None) -> None:
@@ -73,19 +70,9 @@ class Caller:
         read: Callable[[Json], Answer],
         check: Check | None = None,
     ) -> list[Answer]:
-        """Answer a list of requests. Only the distinct ones that are not stored are sent.
+        """Answer the requests in order, and send only the distinct ones that are not stored.
 
-        Args:
-            requests: Each request as JSON, whose digest is its key.
-            send: Gets the replies that are missing, and hands them over as they arrive.
-            read: Turns a stored reply into an answer.
-            check: Sees each reply beside its request before it is read.
-
-        Returns:
-            An answer for each request, in order.
-
-        Raises:
-            InputError: If too many answers are null, or the cache cannot be written.
+        `read` turns a stored reply into an answer. Too many null answers raise an `InputError`.
         """
         keys = [digest(request) for request in requests]
         by_key = dict(zip(keys, requests, strict=True))

@@ -53,7 +53,7 @@ def _has_usable_port(address: SplitResult) -> bool:
 
 
 def without_stale_pin(entry: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return `entry`, but without its revision if the fields `given` over it name another id."""
+    """Drop an entry's revision if the fields that are laid over it name another id."""
     same_weights = given.get("id", entry.get("id")) == entry.get("id")
     return {k: v for k, v in entry.items() if same_weights or k != "revision"}
 
@@ -191,22 +191,16 @@ class Model(ModelSpec):
         return self.host is not None and self.retires is not None and self.retires <= day
 
     def behaviour(self) -> dict[str, Any]:
-        """Return the fields that its answers depend on, as plain data for a rule's `params`."""
+        """Collect the fields that its answers depend on, as plain data for a rule's `params`."""
         if self.host is None:
             return self.model_dump(include=LOCAL_BEHAVIOUR)
         address = self.host.model_dump(include={"protocol", "base_url"})
         return self.model_dump(include=HOSTED_BEHAVIOUR) | address | {"uses": sorted(self.features)}
 
     def dollars(self, input_tokens: int, output_tokens: int) -> float | None:
-        """Price a call, or many.
+        """Price tokens in US dollars, or give None if the provider bills and has no known price.
 
-        Args:
-            input_tokens: The tokens that were sent.
-            output_tokens: The tokens that came back.
-
-        Returns:
-            US dollars, or None if the provider bills and the catalogue has no price. A local model,
-            or a server without a key, costs 0 unless it has a price.
+        A local model, or a server without a key, costs 0 unless it has a price.
         """
         if self.price is not None:
             return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6
@@ -245,5 +239,5 @@ class Role(NamedTuple):
     causal: bool = False
 
     def takes(self, spec: ModelSpec) -> bool:
-        """Return whether the entry `spec` can fill this role."""
+        """Return whether an entry can fill this role."""
         return spec.task == self.task and not (self.local and spec.provider)

@@ -1,4 +1,4 @@
-"""Reads a local model's size and shape from its files, without torch and without the network."""
+"""What is known of a local model's size, shape and precision without torch or the network."""
 
 import json
 import os
@@ -20,12 +20,8 @@ NARROWEST_FOR_INT8 = 768
 def read_config(spec: ModelSpec) -> dict[str, Any] | None:
     """Read the config.json of a model that is in a folder or in the Hub's cache.
 
-    Args:
-        spec: The model's catalogue entry.
-
-    Returns:
-        The config as it is written. None for a hosted model, or one whose config is not at hand
-        or is damaged, which the job that loads it will report.
+    It is None for a hosted model, and for a config that is missing or damaged, which the job that
+    loads the model will report.
     """
     try:
         return dict(json.loads(path.read_bytes())) if (path := _config_path(spec)) else None
@@ -34,15 +30,7 @@ def read_config(spec: ModelSpec) -> dict[str, Any] | None:
 
 
 def kv_bytes_per_token(config: dict[str, Any], bytes_per_value: int) -> int | None:
-    """Compute how much of the KV cache one token of one text takes.
-
-    Args:
-        config: A causal model's config, as `read_config` or transformers' `to_dict` gives it.
-        bytes_per_value: 2 in bfloat16, and 4 in float32.
-
-    Returns:
-        The bytes of the keys and values of all layers, or None if the config does not say.
-    """
+    """Compute the bytes of one token's keys and values in all layers, if the config says."""
     text = config.get("text_config") or config
 
     def first(*names: str) -> int | None:
@@ -57,14 +45,7 @@ def kv_bytes_per_token(config: dict[str, Any], bytes_per_value: int) -> int | No
 
 
 def stored_parameters(spec: ModelSpec) -> int | None:
-    """Estimate a model's number of parameters from the size of its weights on disk.
-
-    Args:
-        spec: The model's catalogue entry.
-
-    Returns:
-        The number, or None unless its safetensors files are at hand and its config has their dtype.
-    """
+    """Estimate a model's parameters from its safetensors files, if they are at hand."""
     config, path = read_config(spec) or {}, _config_path(spec)
     size = BYTES_PER_VALUE.get(str(config.get("dtype") or config.get("torch_dtype")))
     if path is None or size is None:
@@ -73,15 +54,7 @@ def stored_parameters(spec: ModelSpec) -> int | None:
 
 
 def adapter_base(spec: Spec) -> Spec | None:
-    """Find the model that an adapter goes on top of.
-
-    Args:
-        spec: A catalogue entry.
-
-    Returns:
-        The entry with the id and revision of its base. None unless it is an adapter whose config
-        is at hand, and the entry or that config names a base.
-    """
+    """Make the entry of an adapter's base model, if the adapter's config is at hand and has one."""
     try:
         path = stored_file(spec, ADAPTER_CONFIG)
         written = dict(json.loads(path.read_bytes())) if path else None
@@ -94,7 +67,7 @@ def adapter_base(spec: Spec) -> Spec | None:
 
 
 def stored_file(spec: ModelSpec, name: str) -> Path | None:
-    """Return the file `name` of the entry `spec`, if it is in its folder or in the Hub's cache."""
+    """Find a model's file in its folder or in the Hub's cache, without downloading it."""
     if spec.provider is not None:
         return None
     if Path(spec.id).is_dir():
@@ -121,15 +94,7 @@ def chosen_for_cpus() -> str | None:
 
 
 def int8_obstacle(spec: Model, config: Mapping[str, Any] | None) -> str | None:
-    """Say why a model that is to run in int8 cannot.
-
-    Args:
-        spec: The model's catalogue entry.
-        config: Its config.json, or None if that is not at hand.
-
-    Returns:
-        The message with its remedy. None if nothing speaks against int8, or it was not asked for.
-    """
+    """Say why a model that is set to int8 cannot run in it. Its config may not be at hand yet."""
     if spec.dtype != "int8" or spec.provider:
         return None
     if spec.plain_transformers:

@@ -1,4 +1,4 @@
-"""Sum up what a run has used, and put its cost estimate into words."""
+"""The tables of what a run will use and has used, and its cost estimate in words."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
@@ -35,14 +35,7 @@ USAGE = Table(
 
 
 def usage(records: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
-    """Sum usage records by study and model.
-
-    Args:
-        records: Each record with its study, as `read_usage_records` gives them.
-
-    Returns:
-        The rows of the table `USAGE`. One call without a price makes its model's dollars null.
-    """
+    """Sum usage records into `USAGE`. One call without a price makes its model's dollars null."""
     columns = ["study", *(field.name for field in fields(UsageRecord))]
     rows = pd.DataFrame([{"study": study, **vars(r)} for study, r in records], columns=columns)
     groups = rows.drop(columns="id").astype({"dollars": float}).groupby(list(USAGE.key))
@@ -50,16 +43,7 @@ def usage(records: Iterable[tuple[str, UsageRecord]]) -> pd.DataFrame:
 
 
 def describe_estimate(forecast: pd.DataFrame, spent: float, budget: float | None) -> str:
-    """Write the text that the target `estimate` prints.
-
-    Args:
-        forecast: The rows of the table `FORECAST`.
-        spent: The US dollars that the run has already spent.
-        budget: Its cap in US dollars, or None.
-
-    Returns:
-        The table, and a line on the total and whether it fits the budget.
-    """
+    """Write the `FORECAST` table as text, with a line on whether its total fits the budget."""
     counts = ["calls", "cached", "input_tokens", "output_tokens"]
     shown = forecast.assign(
         **{column: list(map(_count, forecast[column])) for column in counts},
@@ -80,7 +64,7 @@ def describe_estimate(forecast: pd.DataFrame, spent: float, budget: float | None
 
 
 def describe_time(seconds: Mapping[str, float]) -> str:
-    """Return a line on the `seconds` that each study will take."""
+    """Write a line on how long each study will take."""
     each = listed(f"{duration(time)} for {study}" for study, time in seconds.items())
     return (
         f"Time: about {duration(sum(seconds.values()))}{f' ({each})' * (len(seconds) > 1)}, from "
@@ -89,7 +73,7 @@ def describe_time(seconds: Mapping[str, float]) -> str:
 
 
 def describe_downloads(gigabytes: Mapping[str, float | None]) -> str:
-    """Return a line on the `gigabytes` of each model that is still to be downloaded."""
+    """Write a line on the models that are still to be downloaded."""
     known = {name: size for name, size in gigabytes.items() if size}
     parts = [f"about {sum(known.values()):.1f} GB for {listed(known)}"] * bool(known)
     parts += [f"{name}, whose size is unknown" for name in gigabytes if name not in known]

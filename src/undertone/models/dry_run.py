@@ -24,7 +24,7 @@ Request = Callable[[Prompt], Json]
 
 
 def estimate_tokens(text: str, spec: Model) -> int:
-    """Return the likely input tokens of a request that shows `text` to the model `spec`."""
+    """Estimate a request's input tokens without the tokenizer, which a provider may not publish."""
     return round(_pieces(text) * spec.token_scale) + spec.token_overhead
 
 
@@ -44,7 +44,7 @@ def _with_break(line: str) -> int:
 
 
 class DryRunModel:
-    """A `LanguageModel` that counts the distinct calls to the entry `spec`, and makes none.
+    """A `LanguageModel` that counts the distinct calls that it gets, and makes none.
 
     A role's own code runs on it, so the estimate cannot drift from what the role sends.
     """
@@ -73,7 +73,7 @@ class DryRunModel:
         return {"id": self.spec.id}
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Return placeholders for `prompts`, all different and as long as `decoding` allows."""
+        """Count the calls, and reply with placeholders that all differ and reach the cap."""
         cap = decoding.max_new_tokens
         keys = self._count(prompts, lambda prompt: to_generate(self.spec, prompt, decoding), cap)
         # Ten digits are five tokens. The rest has its own line, as equal lines are counted once.
@@ -81,20 +81,15 @@ class DryRunModel:
         return [Generation(f"{int(key[:8], 16):010}{rest}", cap, Status.OK) for key in keys]
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
-        """Return the first of `options` for each of `prompts`."""
+        """Count the calls, and choose the first option."""
         output_tokens = CHOICE_TOKENS if self.spec.host else 0
         self._count(prompts, lambda prompt: to_choose(self.spec, prompt, options), output_tokens)
         return [Choice(options[0], None, Status.OK)] * len(prompts)
 
     def forecast(self, cache_dir: Path) -> Json:
-        """Add up the calls that are still to be made.
+        """Add up the calls that are still to be made, as a row of `FORECAST` without its study.
 
-        Args:
-            cache_dir: The call cache, whose hosted calls are left out. A local model's cache is
-                known only once the model is loaded, so its `cached` is None.
-
-        Returns:
-            A row of the table `FORECAST`, without its study.
+        A local model's cache is known only once the model is loaded, so its `cached` is None.
         """
         host = self.spec.host
         stored = CallCache(cache_dir, identity(self.spec)).stored(self._calls) if host else ()
@@ -151,11 +146,7 @@ class DryRunModel:
 class DryRunModels(dict[str, DryRunModel]):
     """A study's `DryRunModel`s by name, made at first use: one for all of a model's roles.
 
-    Args:
-        catalogue: Looks a name's entry up.
-
-    Attributes:
-        other_operations: The arithmetic of work that needs no model of the catalogue.
+    `other_operations` is the arithmetic of work that needs no model of the catalogue.
     """
 
     def __init__(self, catalogue: Callable[[str], Model]) -> None:

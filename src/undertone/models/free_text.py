@@ -59,14 +59,9 @@ _LOOK_BACK = 60  # characters before a mention in which its cue or its negation 
 
 
 def after_thinking(text: str) -> str:
-    """Remove the reasoning that some models put before their reply.
+    """Strip the reasoning that some models put before a reply. Unfinished, it leaves nothing.
 
-    Args:
-        text: What the model generated. The opening tag may be missing, since many chat templates
-            put it in the prompt.
-
-    Returns:
-        The reply, stripped. It is empty if the reasoning never ends.
+    The opening tag may be missing, since many chat templates put it in the prompt.
     """
     if end := _THINKING_ENDS.search(text):
         return text[end.end() :].strip()
@@ -76,15 +71,8 @@ def after_thinking(text: str) -> str:
 def read_option(text: str, options: Sequence[str]) -> str | None:
     """Read which option a reply names, in JSON or in prose.
 
-    Prose must open with the option, after at most a few words such as "The answer is", and must
-    not go on to offer another. Case, markup, thinking and invisible characters do not count.
-
-    Args:
-        text: The reply.
-        options: The options that the model was given.
-
-    Returns:
-        The option as it is spelled in `options`, or None.
+    Prose must open with the option, after at most a few words such as "The answer is", and must not
+    go on to offer another. Case, markup, thinking and invisible characters do not count.
     """
     text = _BOXED.sub(r"\1", _WRAPPING.sub("", _plain(after_thinking(text)))).strip()
     spellings = [_plain(option) for option in options]
@@ -93,15 +81,9 @@ def read_option(text: str, options: Sequence[str]) -> str | None:
 
 
 def read_number(text: str, highest: int, *, cut: bool = False) -> int | None:
-    """Read which entry of a numbered list a reply names.
+    """Read which number from 1 to `highest` a reply names.
 
-    Args:
-        text: The reply.
-        highest: The last number of the list, which starts at 1.
-        cut: Whether the reply reached its token cap, so that a final 1 may be the start of 12.
-
-    Returns:
-        The number, or None.
+    In a reply that was `cut` at its token cap, a final 1 may be the start of 12.
     """
     option = read_option(text, [str(number) for number in range(1, highest + 1)])
     if option is None or (cut and text.endswith(option) and 10 * int(option) <= highest):

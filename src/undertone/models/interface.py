@@ -96,7 +96,7 @@ class LanguageModel(LoadedModel, Protocol):
     """A local or hosted language model. A prompt that it cannot answer gets a null answer."""
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Return a reply to each of `prompts`, generated as `decoding` says."""
+        """Write a reply to each prompt."""
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
-        """Return the model's choice among `options` for each of `prompts`."""
+        """Choose one of the options for each prompt."""

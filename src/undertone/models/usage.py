@@ -43,7 +43,7 @@ class UsageRecord:
 
 
 def read_usage_records(folder: Path) -> Iterator[tuple[str, UsageRecord]]:
-    """Yield the study and the record of each use in `folder`. Of one id, the last record counts."""
+    """Read each usage record with its study. Of records with one id, the last counts."""
     for path in sorted(folder.glob("*/*.jsonl")):
         # What follows the last newline was being written when its job was killed.
         *lines, _ = path.read_bytes().split(b"\n")
@@ -52,16 +52,12 @@ def read_usage_records(folder: Path) -> Iterator[tuple[str, UsageRecord]]:
 
 
 def spent(folder: Path) -> float:
-    """Return the US dollars that the usage records in `folder` add up to."""
+    """Add up the US dollars of a folder's usage records."""
     return sum(record.dollars or 0.0 for _, record in read_usage_records(folder))
 
 
 class Budget:
-    """A cap on spending, which the threads of one model share. It keeps its count in memory.
-
-    Args:
-        limit: The cap in US dollars, or None for no cap.
-    """
+    """A cap in US dollars, or None, which the threads of one model share. It counts in memory."""
 
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
@@ -75,16 +71,12 @@ class Budget:
         return self._spent
 
     def add(self, record: UsageRecord) -> None:
-        """Log `record`. Only a `BudgetTracker` keeps a log."""
+        """Log a record. Only a `BudgetTracker` keeps a log."""
 
     def reserve(self, ceiling: UsageRecord) -> None:
         """Set aside the most that a call can cost, before it is sent. `settle` must follow.
 
-        Args:
-            ceiling: The call's record, with that cost.
-
-        Raises:
-            InputError: If it does not fit the budget even with no other call in flight.
+        It raises an `InputError` if that does not fit even with no other call in flight.
         """
         with self._turn:
             # The calls in flight will cost less than is reserved for them, which may make room.
@@ -95,7 +87,7 @@ class Budget:
             self._reserved[ceiling.id] = ceiling.dollars or 0.0
 
     def settle(self, record: UsageRecord) -> None:
-        """Replace a reservation by `record`, which has the same id and what the call did cost."""
+        """Replace a reservation by the record of what the call did cost, which has the same id."""
         with self._turn:
             del self._reserved[record.id]
             self._spent += record.dollars or 0.0
@@ -125,12 +117,8 @@ class Budget:
 class BudgetTracker(Budget):
     """The budget of a workflow run, as one job sees it. It writes the job's usage records.
 
-    Hosted jobs run one at a time, so only this job's threads compete for what is left.
-
-    Args:
-        folder: The folder of the run's usage records, whose spending counts against the budget.
-        study: The study that the job belongs to.
-        limit: The run's cap in US dollars, or None for no cap.
+    All records in `folder` count against the limit. Hosted jobs run one at a time, so only this
+    job's threads compete for what is left.
     """
 
     def __init__(self, folder: Path, study: str, limit: float | None) -> None:
@@ -144,7 +132,7 @@ class BudgetTracker(Budget):
         return (self._earlier or 0.0) + self._spent
 
     def add(self, record: UsageRecord) -> None:
-        """Append `record` to this job's file."""
+        """Append a record to this job's file."""
         line = json.dumps({"format_version": FORMAT_VERSION, **asdict(record)})
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -156,7 +144,7 @@ class BudgetTracker(Budget):
             ) from None
 
     def reserve(self, ceiling: UsageRecord) -> None:
-        """Set `ceiling` aside, having read at the first call what earlier jobs have spent."""
+        """Set a call's cost aside, having read at the first call what earlier jobs have spent."""
         with self._turn:
             if self._earlier is None:
                 self._earlier = spent(self.folder)
@@ -173,7 +161,7 @@ class BudgetTracker(Budget):
 
 
 def unpriced(name: str) -> str:
-    """Return the error message for a run whose hosted model `name` has a budget but no price."""
+    """Word the error of a run that has a budget, and a hosted model without a price."""
     return (
         f"'{name}' has no price, so the budget cannot cap it. Give models.{name}.price, "
         "or set budget=null."

@@ -39,9 +39,6 @@ M = TypeVar("M", bound=LoadedModel)
 class Job:
     """One run of a rule. Inputs and outputs go by the names that the rule gives them.
 
-    Args:
-        snakemake: Snakemake's description of the job.
-
     Attributes:
         name: The rule's name with its wildcards, such as `stance_rate/flan-t5-base`.
         results: The run's folder.
@@ -63,76 +60,37 @@ class Job:
         return load_settings(PRESETS, self._config)
 
     def read(self, name: str) -> pd.DataFrame:
-        """Read an input.
-
-        Args:
-            name: The input's name in the rule.
-
-        Returns:
-            Its table, or the rows of all its tables if it is a list.
-        """
+        """Read an input's table, or the rows of all its tables if it is a list."""
         paths = self.input[name]
         paths = [paths] if isinstance(paths, str) else paths
         return pd.concat(map(storage.read_table, paths), ignore_index=True)
 
     def read_if_given(self, name: str) -> pd.DataFrame | None:
-        """Read an input that the rule has only under some settings.
-
-        Args:
-            name: The input's name in the rule.
-
-        Returns:
-            What `read` gives, or None if there is no such input.
-        """
+        """Read an input that the rule has only under some settings."""
         return self.read(name) if self.input.get(name) else None
 
     def read_where(self, name: str, column: str) -> pd.DataFrame:
-        """Read the rows of an input that match one of the rule's parameters.
-
-        Args:
-            name: The input's name in the rule.
-            column: The name of both the column and the parameter.
-
-        Returns:
-            The rows whose column has the parameter's value.
-        """
+        """Read the rows of an input whose `column` equals the rule's parameter of that name."""
         rows = self.read(name)
         return rows[rows[column] == self.params[column]]
 
     def files(self, name: str) -> list[Path]:
-        """Return the user's files that the input `name` lists, under their own names."""
+        """List the user's files of an input, under their own names."""
         return [original(path) for path in self.input[name]]
 
     def own(self, name: TableName) -> OwnFile:
-        """Look up one of the user's tables, which the rule must have as an input.
-
-        Args:
-            name: Its key under the setting `own`.
-
-        Returns:
-            Its path, with what the user said of its columns and labels.
-        """
+        """Look up one of the user's tables, which the rule must have as an input."""
         file = self.settings.own.file(name)
         assert file is not None
         return file
 
     def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
-        """Write an output, with its provenance.
-
-        Args:
-            name: The output's name in the rule.
-            table: The declaration that the rows are checked against.
-            frame: The rows.
-        """
+        """Check rows against their table's declaration, and write them with their provenance."""
         storage.write_table(Path(self.output[name]), frame, table, self.provenance())
         logging.info("wrote %d rows to %s", len(frame), self.output[name])
 
     def provenance(self) -> storage.Provenance:
-        """Gather what has gone into this job's outputs so far.
-
-        Returns:
-            This job's seed, models and parameters, over those of the tables that it was given.
-        """
+        """Gather this job's seed, models and parameters, over those of its input tables."""
         ours = (path for path in map(Path, self.input) if self.results in path.parents)
         tables = (path for path in ours if path.suffix in {".parquet", ".png"})
         made = storage.Provenance()
@@ -143,25 +101,11 @@ class Job:
         return made | storage.Provenance(self.params.get("seed"), models, settings)
 
     def rng(self, stream: str) -> np.random.Generator:
-        """Start a random stream from the rule's `seed`.
-
-        Args:
-            stream: The stream's name. Changing it changes the results.
-
-        Returns:
-            A generator at the start of that stream.
-        """
+        """Start a random stream from the rule's `seed`. Renaming it changes the results."""
         return random_stream(self.params.seed, stream)
 
     def bootstrap(self, stream: str) -> Bootstrap:
-        """Start a bootstrap from the rule's `seed` and `draws`.
-
-        Args:
-            stream: The name of the random stream that it resamples with.
-
-        Returns:
-            The bootstrap.
-        """
+        """Start a bootstrap from the rule's `seed` and `draws`, on the named random stream."""
         return Bootstrap(self.rng(stream), self.params.draws)
 
     def model(self, entry: Entry | None = None) -> LanguageModel:
@@ -196,10 +140,9 @@ class Job:
         return model
 
     def resume_path(self) -> Path:
-        """Name the file for a training checkpoint. It is no output, as a failed job loses those.
+        """Name a training checkpoint in the cache, for this job on these very inputs.
 
-        Returns:
-            A path in the cache that belongs to this job on these very inputs.
+        It is no output, as a failed job loses those.
         """
         inputs = [Path(path) for path in self.input if Path(path).suffix == ".parquet"]
         stamps = [(str(path.resolve()), path.stat().st_mtime_ns) for path in inputs]

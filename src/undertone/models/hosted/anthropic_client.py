@@ -18,7 +18,7 @@ STOPS = {
 
 
 class AnthropicClient:
-    """A `Client` for the server at `base_url`, with an API `key` and a `timeout` in seconds."""
+    """A `Client` for a server of Anthropic's protocol. The time-out is in seconds."""
 
     def __init__(self, base_url: str, key: str, timeout: float) -> None:
         self.sdk = anthropic.Anthropic(
@@ -26,7 +26,7 @@ class AnthropicClient:
         )
 
     def send(self, body: Json) -> Reply:
-        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
+        """Make one attempt at a request. A failure raises a `Fault`."""
         with as_faults(anthropic):
             return _read(
                 self.sdk.messages.create(

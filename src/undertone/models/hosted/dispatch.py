@@ -42,15 +42,7 @@ class _Stopped(Exception):
 
 
 class Dispatcher:
-    """Sends one list of requests to a hosted model.
-
-    Args:
-        spec: The model's entry.
-        calls: The budget, the time-out, and how long to retry.
-
-    Raises:
-        InputError: If the model is retired, or its key is missing.
-    """
+    """Sends one list of requests to a hosted model, unless it is retired or its key is missing."""
 
     def __init__(self, spec: Model, calls: CallContext) -> None:
         assert spec.host is not None
@@ -69,14 +61,8 @@ class Dispatcher:
     def send(self, bodies: Mapping[str, Json], store: Callable[[str, Reply], None]) -> None:
         """Send the requests from as many threads as the provider's concurrency allows.
 
-        After the first error nothing new is sent, and the replies in flight are still stored.
-
-        Args:
-            bodies: The request bodies, by key.
-            store: Takes each key with its reply as it arrives, in the thread that fetched it.
-
-        Raises:
-            InputError: If the key, the budget or the provider stops the calls.
+        `store` takes each key with its reply as it arrives, in the thread that fetched it. After
+        the first error nothing new is sent, and the replies in flight are still stored.
         """
         waiting = iter(bodies.items())
         errors: list[BaseException] = []

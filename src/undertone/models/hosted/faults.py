@@ -85,11 +85,7 @@ class Fault(Exception):
 
 @contextmanager
 def as_faults(sdk: ModuleType) -> Iterator[None]:
-    """Turn the errors of one call, and of reading its reply, into a `Fault`.
-
-    Args:
-        sdk: The module `openai` or `anthropic`. Both name their errors alike.
-    """
+    """Turn a call's errors into a `Fault`. The SDKs `openai` and `anthropic` name theirs alike."""
     try:
         yield
     except sdk.APIStatusError as error:
@@ -105,15 +101,7 @@ def as_faults(sdk: ModuleType) -> Iterator[None]:
 
 
 def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
-    """Read how long a server asks the client to wait, in milliseconds, seconds or as a date.
-
-    Args:
-        headers: The response's headers.
-        now: The time that a date is counted from.
-
-    Returns:
-        Seconds, or None if it asks for no wait that can be read.
-    """
+    """Read the seconds that a server asks the client to wait, which it may give as a date."""
     try:
         if "retry-after-ms" in headers:
             return float(headers["retry-after-ms"]) / 1000
@@ -126,15 +114,7 @@ def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
 
 
 def classify(status: int, body: str) -> Kind:
-    """Say why a request failed.
-
-    Args:
-        status: The HTTP status code.
-        body: The error that came with it.
-
-    Returns:
-        The kind that the error's words mark, or else the one that the status stands for.
-    """
+    """Say why a request failed: by the words of its error, or else by its HTTP status."""
     body = body.casefold()
     marked = [kind for kind, marks in _MARKS.items() if any(mark in body for mark in marks)]
     if status >= 500:  # a proxy, or an older server, sends a prompt that is too long as 500

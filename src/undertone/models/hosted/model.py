@@ -15,12 +15,7 @@ from undertone.models.interface import Choice, Decoding, Generation, Prompt
 
 
 class HostedModel:
-    """A `LanguageModel` at a provider. It needs a key and the network only for an uncached call.
-
-    Args:
-        spec: Its catalogue entry.
-        calls: The call cache, budget and limits.
-    """
+    """A `LanguageModel` at a provider. It needs a key and the network only for an uncached call."""
 
     def __init__(self, spec: Model, calls: CallContext) -> None:
         self.spec, self.calls = spec, calls
@@ -38,12 +33,12 @@ class HostedModel:
         }
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Return a reply to each of `prompts`, generated as `decoding` says."""
+        """Ask for a reply to each prompt."""
         requests = [to_generate(self.spec, prompt, decoding) for prompt in prompts]
         return self._ask(requests, partial(read_generation, keep_cut=decoding.keep_cut))
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
-        """Return the one of `options` that the reply to each of `prompts` names."""
+        """Ask for one of the options for each prompt, and read which the reply names."""
         requests = [to_choose(self.spec, prompt, options) for prompt in prompts]
         return self._ask(requests, partial(read_choice, options=options))
 

@@ -24,13 +24,13 @@ BROKEN_OFF = {"insufficient_system_resource", "abort", "error"}
 
 
 class OpenAIClient:
-    """A `Client` for the server at `base_url`, with an API `key` and a `timeout` in seconds."""
+    """A `Client` for a server of OpenAI's protocol. The time-out is in seconds."""
 
     def __init__(self, base_url: str, key: str, timeout: float) -> None:
         self.sdk = openai.OpenAI(base_url=base_url, api_key=key, timeout=timeout, max_retries=0)
 
     def send(self, body: Json) -> Reply:
-        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
+        """Make one attempt at a request. A failure raises a `Fault`."""
         with as_faults(openai):
             # As `extra_body`, a provider's own parameters pass as well as OpenAI's.
             response = self.sdk.chat.completions.with_raw_response.create(

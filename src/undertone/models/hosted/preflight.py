@@ -22,11 +22,7 @@ RETIRED_REMEDY = (
 def run_date() -> date:
     """Find the day on which the run started, so that its jobs agree on what is retired.
 
-    Returns:
-        The date in UNDERTONE_DATE, which the workflow hands to its jobs, or else today's.
-
-    Raises:
-        InputError: If the variable holds no date.
+    The workflow hands it to its jobs in UNDERTONE_DATE. Without that, it is today.
     """
     try:
         return date.fromisoformat(os.environ.get(DATE_VARIABLE) or date.today().isoformat())
@@ -35,22 +31,12 @@ def run_date() -> date:
 
 
 def has_stored_replies(model: Model, cache_dir: Path) -> bool:
-    """Return whether the call cache in `cache_dir` holds any reply of the hosted `model`."""
+    """Return whether the call cache holds any reply of a hosted model."""
     return model.host is not None and not CallCache(cache_dir, identity(model)).is_empty()
 
 
 def api_key(provider: Provider) -> str | None:
-    """Read a provider's key from the environment. Settings are recorded, so they hold no key.
-
-    Args:
-        provider: Its entry, which names the variable.
-
-    Returns:
-        The key, or None for a server that takes none.
-
-    Raises:
-        InputError: If the variable is not set, or cannot be a key.
-    """
+    """Read a provider's key, if it takes one, from the environment: settings are recorded."""
     if provider.key_variable is None:
         return None
     key = os.environ.get(provider.key_variable, "").strip()
@@ -67,16 +53,9 @@ def api_key(provider: Provider) -> str | None:
 def hosted_obstacles(
     models: Iterable[Model], budget: float | None, today: date, cache_dir: Path
 ) -> list[str]:
-    """Find every retired model, missing key and missing price.
+    """List every retired model, missing key and missing price among a run's hosted models.
 
-    Args:
-        models: The entries that a run will call. Local ones are skipped.
-        budget: The run's cap in US dollars. Without one, no price is needed.
-        today: The day of the run.
-        cache_dir: The call cache. A retired model that has replies there may need no call.
-
-    Returns:
-        A message for each distinct problem.
+    Without a budget no price is needed. A retired model with stored replies may need no call.
     """
     called = (m for m in models if not (m.is_retired(today) and has_stored_replies(m, cache_dir)))
     problems = (problem for model in called for problem in _problems(model, budget, today))
@@ -84,7 +63,7 @@ def hosted_obstacles(
 
 
 def retirement(model: Model, today: date) -> str | None:
-    """Return a warning if `model` is retired by `today` or within 30 days of it, and else None."""
+    """Word a warning about a model that is retired, or will be within 30 days."""
     if model.retires is None or today + NOTICE < model.retires:
         return None
     state = "was retired" if model.retires <= today else "will be retired"

@@ -1,4 +1,4 @@
-"""A provider's reply in one form for both protocols, which is the form that the cache stores."""
+"""A provider's reply in the one form that the cache stores, and the answer that it holds."""
 
 import math
 import re
@@ -48,24 +48,17 @@ class Client(Protocol):
     """A connection to a provider, in one protocol."""
 
     def send(self, body: Json) -> Reply:
-        """Return the reply to the request `body`, after one attempt. A failure raises a `Fault`."""
+        """Make one attempt at a request. A failure raises a `Fault`."""
 
     def close(self) -> None:
         """Close the connections."""
 
 
 def checked_reply(spec: Model, request: Json, stored: Json, *, final: bool) -> Json | None:
-    """Check a reply against the length of its prompt.
+    """Mark a stored reply `too_long` if the server cut its prompt, as Ollama does without a word.
 
-    Args:
-        spec: The model's entry.
-        request: The request that the reply answers.
-        stored: The reply, as the cache stores it.
-        final: Whether the request cannot be sent again.
-
-    Returns:
-        The reply, with the status `too_long` if its prompt was cut. None if the prompt was too long
-        for a shorter context than the entry has now, so that it is to be sent again.
+    It is None, and so to be sent again, if the entry now has a longer context than it had then,
+    unless the reply is `final`.
     """
     reply = Reply(**stored)
     if reply.status != Status.TOO_LONG and not _was_cut(spec, request["body"], reply):
@@ -87,15 +80,7 @@ def _was_cut(spec: Model, body: Json, reply: Reply) -> bool:
 
 
 def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
-    """Read the text of a reply, without the reasoning that some models put before it.
-
-    Args:
-        reply: The stored reply.
-        keep_cut: Whether a reply that reached its cap keeps its text.
-
-    Returns:
-        The text, or null with the reason. An empty reply is `unreadable`.
-    """
+    """Read a reply's text, without any reasoning before it. An empty reply is `unreadable`."""
     text = after_thinking(reply.text or "")
     if keep_cut and reply.status == Status.TRUNCATED:
         return Generation(text or None, reply.output_tokens, reply.status)
@@ -105,16 +90,10 @@ def read_generation(reply: Reply, keep_cut: bool = False) -> Generation:
 
 
 def read_choice(reply: Reply, options: Sequence[str]) -> Choice:
-    """Read which option a reply names, in JSON or in prose.
+    """Read which option a reply names, with probabilities if its log-probabilities give them.
 
-    Args:
-        reply: The stored reply.
-        options: The options that the model was given.
-
-    Returns:
-        The option, with probabilities if the reply has log-probabilities that tell the options
-        apart. It is `unreadable` if it names no option or two, or if the options hold almost none
-        of the probability.
+    It is `unreadable` if it names no option or two, or if the options hold almost none of the
+    probability.
     """
     if reply.status != Status.OK:
         return Choice(None, None, reply.status)

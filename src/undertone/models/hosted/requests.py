@@ -17,12 +17,7 @@ TOP_LOGPROBS = 20  # the most that OpenAI gives
 def identity(spec: Model) -> Json:
     """Say which model answers, for the call cache.
 
-    Args:
-        spec: A hosted model's entry.
-
-    Returns:
-        Its address and id, and its `revision` and `dtype`, which tell apart the weights that one's
-        own server has under one id.
+    `revision` and `dtype` tell apart the weights that one's own server has under one id.
     """
     assert spec.host is not None
     address = {"protocol": spec.host.protocol, "base_url": spec.host.base_url}
@@ -30,21 +25,12 @@ def identity(spec: Model) -> Json:
 
 
 def to_generate(spec: Model, prompt: Prompt, decoding: Decoding) -> Json:
-    """Return the request that asks the model `spec` to reply to `prompt`, as `decoding` says."""
+    """Build the request for a reply: the `body` to send, and the index of the `sample`."""
     return {"body": _body(spec, prompt, decoding, {}), "sample": decoding.sample}
 
 
 def to_choose(spec: Model, prompt: Prompt, options: Sequence[str]) -> Json:
-    """Build the request for a choice, held to its options as tightly as the model allows.
-
-    Args:
-        spec: The model's entry, which says if it takes a JSON schema, JSON mode or neither.
-        prompt: The question.
-        options: The answers that it may give.
-
-    Returns:
-        The request: the `body` to send, and the index of the `sample`.
-    """
+    """Build the request for a choice, held to its options as tightly as the model allows."""
     listed = ", ".join(json.dumps(option, ensure_ascii=False) for option in options)
     extra: Json = {}
     if "json_schema" in spec.features:
@@ -61,7 +47,7 @@ def to_choose(spec: Model, prompt: Prompt, options: Sequence[str]) -> Json:
 
 
 def shown_text(body: Json) -> str:
-    """Return all the text in the request `body` that the provider counts as input."""
+    """Join all the text of a request that the provider counts as input."""
     turns = [body.get("system", ""), *(message["content"] for message in body["messages"])]
     formats = [
         body.get("response_format", {}).get("json_schema"),
@@ -71,7 +57,7 @@ def shown_text(body: Json) -> str:
 
 
 def token_cap(body: Json) -> int:
-    """Return the most tokens that the request `body` lets a reply have."""
+    """Return the most tokens that a request lets its reply have."""
     return int(body.get("max_completion_tokens") or body["max_tokens"])
 
 

@@ -15,16 +15,9 @@ MERGE_IT_YOURSELF = "merge it with peft's `merge_and_unload`, and name the folde
 
 
 def find_base(spec: Model) -> Model | None:
-    """Tell an adapter from a whole model.
+    """Make the entry of an adapter's base model, or give None for a whole model.
 
-    Args:
-        spec: A catalogue entry.
-
-    Returns:
-        The entry of the adapter's base model, or None if it is no adapter.
-
-    Raises:
-        InputError: If it is not clear which weights are meant, or the adapter is an encoder's.
+    It refuses an encoder's adapter, and a folder in which it is unclear which weights are meant.
     """
     setting = f"models.{spec.name}.base (in Python, `base`)"
     if not has_file(spec, ADAPTER_CONFIG):
@@ -50,18 +43,7 @@ def find_base(spec: Model) -> Model | None:
 
 
 def merge_adapter(spec: Model, network: Any) -> Any:
-    """Add an adapter's weights to those of its base model.
-
-    Args:
-        spec: The adapter's catalogue entry.
-        network: The base model, which is changed in place.
-
-    Returns:
-        The merged transformers model, which has no layer of peft's.
-
-    Raises:
-        InputError: If the adapter does not fit the base, or is of a kind that cannot be merged.
-    """
+    """Add an adapter's weights to its base model in place, and leave no layer of peft's."""
     from peft import PeftConfig, PeftModel  # here, as few models need it
 
     config = PeftConfig.from_pretrained(spec.id, revision=spec.revision)
@@ -81,15 +63,7 @@ def merge_adapter(spec: Model, network: Any) -> Any:
 
 
 def without_wrapper(network: Any, name: str) -> Any:
-    """Look inside a model that the user has wrapped with peft.
-
-    Args:
-        network: The user's model.
-        name: What an error calls it.
-
-    Returns:
-        The transformers model inside, which holds the adapter's layers, or else `network` itself.
-    """
+    """Take the transformers model, with its adapter's layers, out of any wrapper of peft's."""
     if not hasattr(network, "active_peft_config"):
         return network
     _check_is_lora(network.active_peft_config, name)

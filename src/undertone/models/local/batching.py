@@ -15,25 +15,17 @@ SHORT = 128  # tokens, up to which padding costs little
 
 
 def batches(rows: Mapping[int, Row], size: int) -> Iterator[dict[int, Row]]:
-    """Yield `rows` in their order, `size` at a time."""
+    """Split rows in their order, `size` at a time."""
     remaining = iter(rows.items())
     while batch := dict(islice(remaining, size)):
         yield batch
 
 
 def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
-    """Split rows into batches of similar length, and show a progress bar.
+    """Split rows into batches of similar length in tokens, under a progress bar.
 
-    A batch ends early at a row of under half its longest one's length, or one long text would have
-    a whole batch of short ones padded to match it.
-
-    Args:
-        lengths: Each row's tokens. The longest go first, so that a lack of memory shows at once.
-        size: The most rows in a batch.
-        label: The progress bar's label.
-
-    Yields:
-        The keys of each batch's rows.
+    The longest go first, so that a lack of memory shows at once. A batch ends early at a row of
+    under half its longest one's length, or one long text would have many short ones padded to it.
     """
     order, start = sorted(lengths, key=lengths.__getitem__, reverse=True), 0
     with progress_bar(len(order), label) as progress:
@@ -45,22 +37,12 @@ def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterato
 
 
 def progress_bar(texts: int, label: str) -> "tqdm[Any]":
-    """Return a bar with `label` that counts up to `texts`."""
+    """Start a bar that counts texts."""
     return tqdm(total=texts, desc=label, unit="text")
 
 
 def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -> Batch:
-    """Pad rows of token ids to one length.
-
-    Args:
-        rows: The token ids.
-        pad_id: The token to pad with. The mask goes by length, so it may be a real token.
-        left: Whether the padding goes on the left.
-        device: Where the tensors go.
-
-    Returns:
-        `input_ids` and `attention_mask`, each (rows, longest length).
-    """
+    """Pad token ids to one length. The mask goes by length, so `pad_id` may be a real token."""
     side = "left" if left else "right"
     ids = [torch.tensor(row, dtype=torch.long) for row in rows]
     ones = [torch.ones_like(row) for row in ids]
@@ -71,17 +53,17 @@ def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -
 
 
 def pad_for(network: Any, rows: Sequence[Tokens]) -> Batch:
-    """Return `rows` padded for `network`: on the left if it is causal, so that all end together."""
+    """Pad token ids for a model: on the left if it is causal, so that all rows end together."""
     left = not network.config.is_encoder_decoder
     return pad(rows, network.generation_config.pad_token_id, left, network.device)
 
 
 def ensure_pad_token(tokenizer: Any) -> None:
-    """Give `tokenizer` a pad token if it has none. Padding is masked, so any token serves."""
+    """Give a tokenizer a pad token if it has none. Padding is masked, so any token serves."""
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
 
 
 def with_positions(batch: Batch) -> Batch:
-    """Return a left-padded `batch` with `position_ids` from each row's first real token."""
+    """Add `position_ids` to a left-padded batch, counted from each row's first real token."""
     return batch | {"position_ids": (batch["attention_mask"].cumsum(dim=1) - 1).clamp(min=0)}

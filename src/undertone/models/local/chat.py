@@ -1,4 +1,4 @@
-"""Turn a prompt into the text and the tokens that a model expects.
+"""Turns a prompt into the tokens that a model expects, and finds where its thinking ends.
 
 Templates differ in ways that no config states. So each is tried on a few made-up turns.
 """
@@ -34,13 +34,9 @@ SYSTEM, USER, REPLY = "SystemText", "UserText", "ReplyText"
 
 @dataclass(frozen=True)
 class Thinking:
-    """How a model marks its thinking.
+    """The marks with which a model opens and closes its reasoning before an answer.
 
-    Attributes:
-        tokenizer: The model's tokenizer.
-        opening: The text that opens it.
-        closing: The text that closes it.
-        before_reply: What the chat template writes between the user's text and the reply.
+    `before_reply` is what the chat template writes between the user's text and the reply.
     """
 
     tokenizer: PreTrainedTokenizerBase
@@ -54,14 +50,10 @@ class Thinking:
         return self.before_reply.rfind(self.closing) > self.before_reply.rfind(self.opening)
 
     def length(self, reply: Tokens) -> int | None:
-        """Say how much of a reply is thinking, as soon as that shows.
+        """Count a reply's tokens of thinking as soon as that shows. Ask again after each token.
 
-        Args:
-            reply: The tokens so far. It must be asked again after each new one.
-
-        Returns:
-            0 if the model has begun to answer without thinking. If the last token is the first of
-            the answer, the number of those before it. Otherwise None.
+        It is 0 if the model has begun to answer without thinking, and None until the last token is
+        the first of the answer.
         """
         end = str(self.tokenizer.decode(list(reply[-MARK_TOKENS:]))).lstrip()
         may_open = end.startswith(self.opening) or self.opening.startswith(end)
@@ -73,16 +65,7 @@ class Thinking:
 def find_thinking(
     tokenizer: PreTrainedTokenizerBase, template: str, before_reply: str
 ) -> Thinking | None:
-    """Look for the marks of thinking in a model's chat template and among its added tokens.
-
-    Args:
-        tokenizer: The model's tokenizer.
-        template: The source of its chat template.
-        before_reply: What the template writes between the user's text and the reply.
-
-    Returns:
-        The model's way to think, or None if it has none.
-    """
+    """Look for the marks of thinking in a chat template's source and among the added tokens."""
     added = tokenizer.get_added_vocab()
     for opening, closing in MARKS:
         if opening in template or closing in template or closing in added:
@@ -93,19 +76,11 @@ def find_thinking(
 class ChatFormat:
     """Applies a model's chat template. A model that has none is given plain text.
 
-    Args:
-        tokenizer: The model's tokenizer.
-        spec: Its catalogue entry, which can pass arguments to the template or turn it off.
-        is_causal: Whether the reply continues the prompt, as it does not in an encoder-decoder.
-
     Attributes:
         spaced: Whether a reply's first word comes with a space before it.
         stops: The ids of the tokens with which the tokenizer and the template end a reply.
         thinking: How the model thinks before it answers, or None if it does not.
         drops_eos: Whether the tokenizer would end a prompt with EOS, which is then left out.
-
-    Raises:
-        InputError: If the template fails, or does not have an argument that the entry gives it.
     """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, spec: Model, is_causal: bool) -> None:
@@ -132,7 +107,7 @@ class ChatFormat:
             self._try_out(is_causal)
 
     def encode(self, prompt: Prompt) -> list[int]:
-        """Return the token ids of `prompt`, with at most one BOS token."""
+        """Tokenize a prompt, with at most one BOS token."""
         # A template holds its own BOS token, and the tokenizer would add a second.
         add_special = not self.has_template
         text = self.text(prompt)
@@ -140,7 +115,7 @@ class ChatFormat:
         return ids[:-1] if self.drops_eos else ids
 
     def text(self, prompt: Prompt) -> str:
-        """Return `prompt` as the model sees it. With no system turn, that text opens the user's."""
+        """Render a prompt. Where there is no system turn, the system text opens the user's."""
         user, system = self._as_text(prompt.user), prompt.system and self._as_text(prompt.system)
         if system is not None and not self.has_system_turn:
             user, system = f"{system}\n\n{user}", None

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def loading(spec: Model) -> Iterator[None]:
-    """Load the entry `spec` without noise, and turn a failure into an `InputError`."""
+    """Silence transformers while a model loads, and turn a failure into an `InputError`."""
     logger = logging.getLogger("transformers.modeling_utils")
     logger.addFilter(_is_news)
     hook = tf.logging.set_tqdm_hook(lambda bar, args, kw: bar(*args, **kw | {"disable": True}))
@@ -56,17 +56,7 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 def load_config(spec: Model) -> Any:
-    """Read the transformers config of the entry `spec`.
-
-    Args:
-        spec: A whole model's entry, and not an adapter's.
-
-    Returns:
-        The config.
-
-    Raises:
-        InputError: If transformers does not have the architecture.
-    """
+    """Read a whole model's config, and refuse an architecture that transformers does not have."""
     written, _ = tf.PreTrainedConfig.get_config_dict(spec.id, revision=spec.revision)
     if (kind := written.get("model_type")) and kind not in tf.CONFIG_MAPPING:
         remedy = "Upgrade transformers, or name another model."
@@ -80,7 +70,7 @@ def load_config(spec: Model) -> Any:
 
 
 def load_tokenizer(spec: Model, config: Any) -> Any:
-    """Return the tokenizer that lies with the entry `spec`, for a model with this `config`."""
+    """Load the tokenizer that lies with a model."""
     tokenizer = tf.AutoTokenizer.from_pretrained(
         spec.id, revision=spec.revision, config=config, trust_remote_code=False
     )
@@ -91,7 +81,7 @@ def load_tokenizer(spec: Model, config: Any) -> Any:
 
 
 def has_file(spec: Model, name: str) -> bool:
-    """Return whether the entry `spec` has the file `name`, which is fetched if it is on the Hub."""
+    """Return whether a model has a file, which is fetched if it is on the Hub."""
     try:
         return cached_file(spec.id, name, revision=spec.revision) is not None
     except OSError:  # if the model cannot be reached at all, loading its config says so
@@ -99,18 +89,7 @@ def has_file(spec: Model, name: str) -> bool:
 
 
 def language_model_class(spec: Model, config: Any) -> Any:
-    """Pick the class that loads a model with its language-modelling head.
-
-    Args:
-        spec: The model's entry.
-        config: Its transformers config.
-
-    Returns:
-        `AutoModelForCausalLM` or `AutoModelForSeq2SeqLM`.
-
-    Raises:
-        InputError: If it is neither, such as an encoder or a multimodal wrapper.
-    """
+    """Pick the causal or encoder-decoder class of a model, and refuse any other kind."""
     kind = type(config)
     if config.is_encoder_decoder:
         if kind in tf.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING:
@@ -132,15 +111,7 @@ def language_model_class(spec: Model, config: Any) -> Any:
 
 
 def check_loaded(spec: Model, info: Mapping[str, Any]) -> None:
-    """Refuse a model of which transformers has filled some weights with random numbers.
-
-    Args:
-        spec: The model's entry.
-        info: What `from_pretrained` returned under `WITH_LOADING_INFO`.
-
-    Raises:
-        InputError: If the checkpoint lacks a weight, or has it in another shape.
-    """
+    """Refuse a model of which transformers has filled some weights with random numbers."""
     names = [*info["missing_keys"], *(name for name, *_ in info["mismatched_keys"])]
     unused = sorted(info["unexpected_keys"])
     # An encoder's pooler is never used, and RoBERTa's checkpoint has none.

@@ -23,12 +23,7 @@ from undertone.status import Status
 
 @dataclass(frozen=True)
 class LayerOutputs:
-    """The activations for one text.
-
-    Attributes:
-        layers: An array of (layers, width), or None if the text could not be read.
-        status: `ok`, `too_long` or `not_finite`.
-    """
+    """One text's activations as (layers, width), or None if it is `too_long` or `not_finite`."""
 
     layers: np.ndarray | None
     status: Status
@@ -60,16 +55,10 @@ class Decoder(LocalModel):
     def activations(
         self, prompts: Sequence[Prompt], replies: Sequence[str] | None = None, at_end: bool = False
     ) -> list[LayerOutputs]:
-        """Read the residual stream at every layer. Activations are not cached.
+        """Read every layer's output at each prompt's last token. This is not cached.
 
-        Args:
-            prompts: The prompts, which get the chat template.
-            replies: A reply to append to each prompt, none of them empty.
-            at_end: Whether to read a reply's last token, in place of the mean.
-
-        Returns:
-            For each prompt, every layer's output at its last token or, if there are replies, the
-            mean over the reply's tokens.
+        With `replies`, none of them empty, each is appended to its prompt, and the output is the
+        mean over the reply's tokens or, `at_end`, that at its last token.
         """
         endings = [self.tokens(reply) for reply in replies or [""] * len(prompts)]
         if replies is not None and not all(endings):
@@ -94,18 +83,10 @@ class Decoder(LocalModel):
     def steer(
         self, prompts: Sequence[Prompt], edits: Sequence[Edit | None], decoding: Decoding
     ) -> list[Generation]:
-        """Generate a reply to each prompt under its own edit of the residual stream.
+        """Generate a reply to each prompt under its own edit of the residual stream, or none.
 
-        Args:
-            prompts: The prompts.
-            edits: An edit, or None, for each prompt. Layers and strengths mix freely in a batch.
-            decoding: How to generate.
-
-        Returns:
-            The replies. One that reaches its cap keeps its text, with the status `truncated`.
-
-        Raises:
-            InputError: If an edit does not fit the model.
+        Layers and strengths mix freely in a batch. A reply that reaches its cap keeps its text,
+        with the status `truncated`.
         """
         self._check(edits)
         return self._generate(prompts, decoding, edits, self.layers, stored_generation)
@@ -115,18 +96,9 @@ class Decoder(LocalModel):
     ) -> np.ndarray:
         """Measure how far each edit disturbs the model's predictions. This is not cached.
 
-        Args:
-            prompts: The prompts. One that is too long for the model is left out.
-            replies: A reply to each, which the model is made to read, with and without the edit.
-            edits: The edits.
-            tokens: How many of a reply's first tokens are predicted.
-
-        Returns:
-            For each edit, KL(unedited ‖ edited) of the next token's distribution in nats, averaged
-            over a reply's tokens and then over the prompts. It is NaN if no prompt is left.
-
-        Raises:
-            InputError: If an edit does not fit the model.
+        The model reads the first `tokens` of each reply with and without the edit. The result is
+        KL(unedited ‖ edited) of the next token in nats, averaged over a reply's tokens and then
+        over the prompts that fit the context. It is NaN if none does.
         """
         self._check(edits)
         if not (fitting := self._fitting(dict(enumerate(prompts)), tokens)):
@@ -145,19 +117,9 @@ class Decoder(LocalModel):
     def log_probabilities(
         self, prompts: Sequence[Prompt], replies: Sequence[str], edit: Edit | None = None
     ) -> list[np.ndarray | None]:
-        """Measure how likely the model finds each token of given replies. This is not cached.
+        """Measure the log-probability of each token of given replies. This is not cached.
 
-        Args:
-            prompts: The prompts.
-            replies: A reply to each, which the model is made to read.
-            edit: The edit under which it reads them, if any.
-
-        Returns:
-            For each reply, the log-probability of each of its tokens. It is None if the reply is
-            empty, does not fit the context, or makes the model give NaN.
-
-        Raises:
-            InputError: If the edit does not fit the model.
+        A reply gets None if it is empty, does not fit the context, or makes the model give NaN.
         """
         self._check([edit])
         endings = {row: ids for row, reply in enumerate(replies) if (ids := self.tokens(reply))}
@@ -171,7 +133,7 @@ class Decoder(LocalModel):
         return [by_row.get(row) for row in range(len(prompts))]
 
     def tokens(self, text: str) -> list[int]:
-        """Return the token ids of `text`, without special tokens."""
+        """Tokenize a text without special tokens."""
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
     def _check(self, edits: Sequence[Edit | None]) -> None:

@@ -27,13 +27,8 @@ Replies = dict[int, list[int] | None]
 class TokenSampler(LogitsProcessor):
     """A logits processor that makes greedy decoding's argmax a sample, by adding Gumbel noise.
 
-    Args:
-        temperature: At 0 the logits are left as they are.
-        seeds: One for each row, so that a row's draws do not depend on its batch.
-
-    Attributes:
-        finite: For each row and step, whether the logits were finite. The argmax of NaN logits
-            would pick a token all the same.
+    Each row has its own seed, so that its draws do not depend on its batch. `finite` says for each
+    row and step whether the logits were: the argmax of NaN would pick a token all the same.
     """
 
     def __init__(self, temperature: float, seeds: Sequence[int]) -> None:
@@ -48,14 +43,14 @@ class TokenSampler(LogitsProcessor):
 
 
 def noise_stream(seed: int) -> torch.Generator:
-    """Return the source of one reply's draws, which depend on `seed` alone."""
+    """Start the source of one reply's draws."""
     return torch.Generator().manual_seed(seed)
 
 
 def with_noise(
     logits: torch.Tensor, temperature: float, streams: Sequence[torch.Generator]
 ) -> torch.Tensor:
-    """Return `logits` whose argmax is a sample at `temperature`, by each row's own of `streams`."""
+    """Add noise from each row's own stream, so that the argmax is a sample. At 0 there is none."""
     if not temperature:
         return logits
     waits = [torch.empty(logits.shape[1]).exponential_(generator=stream) for stream in streams]
@@ -63,12 +58,12 @@ def with_noise(
 
 
 def are_finite(logits: torch.Tensor) -> list[bool]:
-    """Return for each row of `logits` whether it has a likeliest token, and no NaN."""
+    """Say for each row whether it has a likeliest token, and no NaN."""
     return logits.amax(dim=-1).isfinite().tolist()
 
 
 def likeliest(logits: torch.Tensor) -> list[int]:
-    """Return the argmax of each row of `logits`. On a CPU numpy's is four times as fast."""
+    """Find each row's argmax. On a CPU numpy's is four times as fast as torch's."""
     tokens: list[int] = (logits.numpy() if logits.is_cpu else logits).argmax(-1).tolist()
     return tokens
 
@@ -83,24 +78,18 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Ending:
-    """When a reply ends.
-
-    Attributes:
-        cap: The most new tokens.
-        stops: The ids of the tokens that end it.
-        is_enough: Takes the new tokens so far, and ends the reply early by returning true.
-    """
+    """A reply ends at `cap` new tokens, at one of the tokens `stops`, or once it `is_enough`."""
 
     cap: int
     stops: Collection[int]
     is_enough: Callable[[Tokens], bool] | None = None
 
     def is_reached(self, reply: Tokens) -> bool:
-        """Return whether the last token of `reply` ends it, whatever the cap."""
+        """Return whether a reply's last token ends it, whatever the cap."""
         return reply[-1] in self.stops or bool(self.is_enough and self.is_enough(reply))
 
     def cut(self, reply: list[int]) -> list[int]:
-        """Return `reply` up to and with the token that ends it."""
+        """Drop what follows the token that ends a reply."""
         lengths = range(1, len(reply))
         return reply[: next((n for n in lengths if self.is_reached(reply[:n])), len(reply))]
 
@@ -135,19 +124,10 @@ def decode(
     ending: Ending,
     plain: bool = False,
 ) -> Iterator[Replies]:
-    """Generate with our own loop where prompts can be packed, and else with transformers'.
+    """Generate at most `size` replies at a time, and yield some as they end.
 
-    Args:
-        network: The transformers model.
-        layers: Its blocks. It may be empty if no request has an edit.
-        requests: What to answer, by row, in the order in which to begin.
-        size: The most replies that are written at a time.
-        temperature: At 0 decoding is greedy.
-        ending: When a reply ends.
-        plain: Whether to use transformers' loop in any case.
-
-    Yields:
-        The replies that have ended, some at a time.
+    Our own loop runs where prompts can be packed, and transformers' elsewhere or if `plain`.
+    `layers` may be empty if no request has an edit.
     """
     packable = {
         row: request
@@ -161,7 +141,7 @@ def decode(
 
 
 def stop_tokens(network: Any) -> set[int]:
-    """Return the ids of the tokens that end a reply, by the generation config of `network`."""
+    """Find the ids of the tokens that end a reply, by the model's generation config."""
     stops = network.generation_config.eos_token_id
     return set(stops if isinstance(stops, list) else [stops]) - {None}
 

@@ -1,4 +1,4 @@
-"""Where a model runs."""
+"""Where a model runs, and how many replies its GPU has room for."""
 
 import logging
 import os
@@ -17,28 +17,17 @@ LOGITS_BYTES = 16  # for each word of the vocabulary: a row's logits, and the sa
 
 
 class DeviceCheck(NamedTuple):
-    """What `check_device` has found.
-
-    Attributes:
-        device: The best device on which an operation has really run.
-        problem: Why a GPU that is there cannot be used, with the remedy. Otherwise None.
-    """
+    """The best device that works and, if a GPU is there and does not, why, with the remedy."""
 
     device: torch.device
     problem: str | None = None
 
 
 def check_device(has_gpu: bool = False) -> DeviceCheck:
-    """Find the device that works, by running a small operation on it.
+    """Find the first of CUDA, MPS and the CPU on which a small operation really runs.
 
-    torch counts GPUs without starting CUDA, and so also counts those that it cannot run on.
-
-    Args:
-        has_gpu: Whether the caller knows of an NVIDIA GPU. A torch without CUDA sees none itself.
-
-    Returns:
-        CUDA, else another accelerator such as MPS, else the CPU. A process that is shown no GPU
-        does not take MPS either.
+    torch also counts GPUs that it cannot run on, and a torch without CUDA sees none, so `has_gpu`
+    says that the caller knows of one. A process that is shown no GPU does not take MPS either.
     """
     if os.environ.get("CUDA_VISIBLE_DEVICES") in {"", "-1"}:
         return DeviceCheck(CPU)
@@ -59,14 +48,7 @@ def check_device(has_gpu: bool = False) -> DeviceCheck:
 
 @cache
 def best_device() -> torch.device:
-    """Choose the device for this process's models.
-
-    Returns:
-        The device of `check_device`. If that passes over a GPU, a warning says why.
-
-    Raises:
-        InputError: If the process was given a GPU, and cannot use it.
-    """
+    """Choose this process's device. An unusable GPU is a warning, or an error if it was given."""
     _settle_cpu_kernels()
     device, problem = check_device()
     if problem and _was_given_gpu():
@@ -117,15 +99,8 @@ def _settle_cpu_kernels() -> None:
 def rows_that_fit(network: Any, most: int, prompt_tokens: int, new_tokens: int) -> int:
     """Size a batch for generation, from the model's config and the GPU's free memory.
 
-    Args:
-        network: The transformers model.
-        most: The batch size that was asked for.
-        prompt_tokens: The length of the longest prompt.
-        new_tokens: The cap on a reply's length.
-
-    Returns:
-        `most` if that fits, if the model is on the CPU, or if its config does not say. Otherwise a
-        power of two, so that a small change in the free memory does not change the batches.
+    It is `most` if that fits, on the CPU, or if the config does not say. Otherwise it is a power of
+    two, so that a small change in the free memory does not change the batches.
     """
     free, config = free_bytes(network), network.config.get_text_config()
     per_token = kv_bytes_per_token(config.to_dict(), network.dtype.itemsize)
@@ -138,7 +113,7 @@ def rows_that_fit(network: Any, most: int, prompt_tokens: int, new_tokens: int) 
 
 
 def free_bytes(network: Any) -> int | None:
-    """Return the memory that is left on the GPUs of `network`, or None if it is on none."""
+    """Measure the memory that is left on a model's GPUs, or give None if it is on none."""
     devices = {weight.device for weight in network.parameters()}
     if gpus := [device for device in devices if device.type == "cuda"]:
         # The layers, and so the KV cache, are spread evenly: the fullest GPU decides.

@@ -70,16 +70,7 @@ Edit = Addition | Ablation
 
 
 def check_edit(edit: Edit, width: int, depth: int) -> None:
-    """Refuse an edit that torch would broadcast, or that would not do what its name says.
-
-    Args:
-        edit: The edit.
-        width: The width of the model's residual stream.
-        depth: Its number of blocks.
-
-    Raises:
-        InputError: If the vector or the layer does not fit the model.
-    """
+    """Refuse an edit that torch would broadcast, or that would not do what its name says."""
     if (shape := np.shape(edit.vector)) != (width,):
         raise InputError(f"An edit's vector has the shape {shape}. Give one of {width} numbers.")
     if isinstance(edit, Addition) and (stray := set(edit.by_layer).difference(range(depth))):
@@ -93,13 +84,7 @@ def check_edit(edit: Edit, width: int, depth: int) -> None:
 
 @contextmanager
 def hooked(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[None]:
-    """Hook blocks for the length of a `with` block, so that their outputs are changed.
-
-    Args:
-        layers: The model's blocks.
-        changes: Pairs of a block's index and a function of its output. Changes to one block are
-            made in the order given.
-    """
+    """Change the outputs of blocks, by their indices and in the order given, inside a `with`."""
     # Compiled code would skip a hook that came after it, and keep one that has gone.
     with torch.compiler.set_stance("force_eager"), ExitStack() as hooks:
         for layer, change in changes:
@@ -108,15 +93,7 @@ def hooked(layers: Layers, changes: Iterable[tuple[int, Change]]) -> Iterator[No
 
 
 def layer_changes(edits: Sequence[Edit | None], depth: int) -> list[tuple[int, Change]]:
-    """Work out the hooks that give every row of a batch its own edit.
-
-    Args:
-        edits: Each row's edit, or None.
-        depth: The number of blocks, all of which an ablation changes.
-
-    Returns:
-        Pairs of a block's index and a function of its output.
-    """
+    """Work out the changes that give every row of a batch its own edit, or none."""
     changes: list[tuple[int, Change]] = []
     added = [edit.by_layer if isinstance(edit, Addition) else {} for edit in edits]
     for layer in set().union(*added):
@@ -135,13 +112,7 @@ def forking_changes(
     """Grow one row into a row for each edit, so that the layers below an edit are computed once.
 
     Row 0 takes the edit that begins last, and every other is copied from it where its own begins.
-
-    Args:
-        edits: The edits of one prompt. None is no edit.
-        depth: The number of blocks.
-
-    Returns:
-        The row of each edit, and the changes, as from `layer_changes`.
+    The result is the row of each edit, and the changes.
     """
     *early, last = sorted(range(len(edits)), key=lambda index: _first_layer(edits[index]))
     order = [last, *early]

@@ -30,14 +30,8 @@ log = logging.getLogger(__name__)
 class CachedEncoder:
     """A sentence encoder that embeds only the texts that it has not stored.
 
-    Args:
-        encoder: Embeds the new texts.
-        cache_dir: The run's `cache_dir`.
-        depends_on: Whatever decides a vector besides the loaded weights, as JSON values: the hash
-            of the encoder's code, and its settings. Another value starts another folder.
-
-    Attributes:
-        folder: Where this encoder's vectors lie.
+    `depends_on` is whatever decides a vector besides the loaded weights, as JSON values: the hash
+    of the encoder's code, and its settings. Another value starts another `folder`.
     """
 
     def __init__(self, encoder: SentenceEncoder, cache_dir: Path, *, depends_on: object) -> None:
@@ -50,20 +44,11 @@ class CachedEncoder:
         self.folder = cache_dir / "embeddings" / digest(self._header)[:32]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Embed texts, and store those that are new.
+        """Embed texts as `SentenceEncoder.embed` does, and store those that are new.
 
-        The new texts go to the encoder in one call, each once, in the order in which they first
-        appear, and are stored together or not at all. A vector's last digits depend on its batch,
-        and so a job that is killed and run again gives the same vectors as one that is not.
-
-        Args:
-            texts: The texts, which may repeat.
-
-        Returns:
-            (texts, width) in float32, as `SentenceEncoder.embed` gives them.
-
-        Raises:
-            InputError: If the cache cannot be written.
+        The new texts go to the encoder in one call, each once and in order, and are stored together
+        or not at all. A vector's last digits depend on its batch, and so a job that is killed and
+        run again gives the same vectors as one that is not.
         """
         row_of: dict[bytes, int] = {}
         rows = np.fromiter((row_of.setdefault(_key(text), len(row_of)) for text in texts), int)

@@ -1,4 +1,4 @@
-"""Sentence embeddings."""
+"""Text encoders: one gives a vector for a text, and the other a state for each token."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +26,7 @@ from undertone.models.local.precision import resolve_dtype
 
 
 class SentenceEncoder:
-    """The sentence-transformers model of the entry `spec`, in batches of `batch_size` texts."""
+    """A sentence-transformers model."""
 
     def __init__(self, spec: Model, batch_size: int = 32) -> None:
         self.spec = spec
@@ -59,7 +59,7 @@ class SentenceEncoder:
         return describe(self.spec, self.network.transformers_model, self.batch_size)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Return unit vectors of `texts`, as (texts, width). A text is cut at the model's limit."""
+        """Embed texts as unit vectors, one to a row. A text is cut at the model's limit."""
         vectors = self.network.encode(
             list(texts),
             batch_size=self.batch_size,
@@ -72,7 +72,7 @@ class SentenceEncoder:
 
 
 class TokenEncoder:
-    """The encoder of the entry `spec`, in float32: bfloat16 would round a fine-tuning step away."""
+    """An encoder to train a network on. It is in float32, as bfloat16 would round a step away."""
 
     def __init__(self, spec: Model, batch_size: int = 16) -> None:
         self.spec, self.batch_size = spec, batch_size
@@ -92,14 +92,9 @@ class TokenEncoder:
         return describe(self.spec, self.network, self.batch_size)
 
     def tokenize(self, texts: Sequence[str], max_tokens: int) -> Batch:
-        """Tokenize a batch. The spelling of a control token stays text.
+        """Tokenize texts after the entry's `prefix`, padded on the right, on the model's device.
 
-        Args:
-            texts: The texts. Each gets the entry's `prefix`.
-            max_tokens: Where a text is cut.
-
-        Returns:
-            `input_ids` and `attention_mask`, padded on the right and on the model's device.
+        The spelling of a control token stays text.
         """
         encoded = self.tokenizer(
             [self.spec.prefix + text for text in texts],

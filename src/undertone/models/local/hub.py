@@ -14,12 +14,12 @@ OTHER_FORMATS = ["onnx/*", "openvino/*", "coreml/*", "original/*"]
 
 
 def is_on_hub(spec: Model) -> bool:
-    """Return whether the entry `spec`, or its base if it is an adapter, has to be downloaded."""
+    """Return whether a model, or its base if it is an adapter, has to be downloaded."""
     return spec.host is None and not Path(_first_source(spec).id).is_dir()
 
 
 def sources(spec: Model) -> dict[str, str | None]:
-    """Return what decides the files that `download` fetches for the entry `spec`."""
+    """Collect the fields that decide which files `download` fetches."""
     return _first_source(spec).model_dump(include={"id", "revision", "base"})
 
 
@@ -29,19 +29,7 @@ def _first_source(spec: Model) -> Model:
 
 
 def download(spec: Model) -> Path:
-    """Download a model's config, tokenizer and weights, in one format only.
-
-    An adapter's base model is downloaded too.
-
-    Args:
-        spec: Its catalogue entry.
-
-    Returns:
-        The folder in the Hub's cache that now holds the files.
-
-    Raises:
-        InputError: If the download fails.
-    """
+    """Download a model's files in one format, with any base model, and return their folder."""
     folder = _download(_first_source(spec))
     base = adapter_base(spec)
     return _download(base) if base and not Path(spec.id).is_dir() and is_on_hub(base) else folder
@@ -74,7 +62,7 @@ def _download(spec: Model) -> Path:
 
 
 def obstacle(spec: Model) -> str | None:
-    """Return a message on what is sure to stop the download of the entry `spec`, or else None."""
+    """Say what is sure to stop a model's download, if anything."""
     from huggingface_hub import get_token
     from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 

@@ -26,7 +26,7 @@ TINY = 1e-30  # keeps a scale of a row of zeros from being zero
 
 
 class Int8Encoder(nn.Module):
-    """Stands in for `encoder`, a T5 stack with gated GELU, whose blocks it does not keep."""
+    """Stands in for a T5 encoder with gated GELU, whose blocks it does not keep."""
 
     main_input_name = "input_ids"
 
@@ -44,7 +44,7 @@ class Int8Encoder(nn.Module):
     def forward(
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor, **kwargs: Any
     ) -> BaseModelOutput:
-        """Return the last states for `input_ids` under `attention_mask`. It ignores `kwargs`."""
+        """Compute the last states. transformers passes further arguments, which are not needed."""
         length = input_ids.shape[1]
         bias = self.first_attention.compute_bias(length, length)
         bias = bias.where(attention_mask[:, None, None].bool(), torch.finfo(bias.dtype).min)

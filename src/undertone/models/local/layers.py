@@ -1,4 +1,4 @@
-"""Find the transformer blocks of a causal model."""
+"""Finds the blocks of a causal model, and tracks those that a user has put a steering hook on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,17 +14,8 @@ _PATCHED: list[nn.Module] = []  # a list, as patches of one module may be nested
 def find_layers(network: Any, path: str | None = None, name: str | None = None) -> list[nn.Module]:
     """Find a causal transformers model's blocks, whose outputs are its residual stream.
 
-    Args:
-        network: The transformers model.
-        path: The dotted path of its list of blocks, such as "model.layers". By default that is the
-            one `ModuleList` that is as long as the model's config says the model is deep.
-        name: What an error calls the model.
-
-    Returns:
-        The blocks, from the first to the last.
-
-    Raises:
-        InputError: If it is no causal model, or if no list, or more than one, fits.
+    `path` is the dotted path of their list, such as "model.layers". By default that is the one
+    `ModuleList` that is as long as the config says the model is deep.
     """
     if not (isinstance(network, nn.Module) and hasattr(network, "config")):
         raise InputError(f"A transformers model is needed, and not a {type(network).__name__}.")
@@ -47,7 +38,7 @@ def find_layers(network: Any, path: str | None = None, name: str | None = None) 
 
 
 def check_causal(config: Any, name: str) -> None:
-    """Raise an `InputError` if `config`, of the model called `name`, is an encoder-decoder's."""
+    """Refuse an encoder-decoder."""
     if config.is_encoder_decoder:
         raise InputError(
             f"'{name}' is an encoder-decoder, and only a causal model can be probed or steered. "
@@ -57,7 +48,7 @@ def check_causal(config: Any, name: str) -> None:
 
 @contextmanager
 def patched(module: nn.Module) -> Iterator[None]:
-    """Mark `module` as changed from outside, for as long as the block lasts."""
+    """Mark a module as hooked from outside, which a call's key cannot see, inside a `with`."""
     _PATCHED.append(module)
     try:
         yield
@@ -66,5 +57,5 @@ def patched(module: nn.Module) -> Iterator[None]:
 
 
 def is_patched(network: nn.Module) -> bool:
-    """Return whether any module of `network` is so marked, and its replies must not be cached."""
+    """Return whether any module of a model is so marked, and its replies must not be cached."""
     return bool(_PATCHED) and any(module in _PATCHED for module in network.modules())

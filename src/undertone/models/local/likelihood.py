@@ -18,19 +18,9 @@ Logits = Iterator[torch.Tensor]  # for each stem: (prompts, its length + 1, voca
 def option_spellings(
     options: Sequence[str], tokenizer: PreTrainedTokenizerBase, name: str, spaced: bool = False
 ) -> list[Spelling]:
-    """Tokenize each distinct way to write an option, capitalised or not.
+    """Tokenize each way to write an option: capitalised or not and, if `spaced`, after a space.
 
-    Args:
-        options: The options.
-        tokenizer: The model's tokenizer.
-        name: What an error calls the model.
-        spaced: Whether each also counts with a space before it.
-
-    Returns:
-        Pairs of an option's index and the token ids of one spelling.
-
-    Raises:
-        InputError: If one option's tokens are the start of another's.
+    It refuses an option whose tokens are the start of another's.
     """
     spellings = {
         (index, tuple(tokenizer.encode(space + text, add_special_tokens=False)))
@@ -51,16 +41,10 @@ def option_spellings(
 def option_log_probabilities(
     network: Any, prompts: Sequence[Tokens], spellings: Sequence[Spelling], plain: bool = False
 ) -> torch.Tensor:
-    """Compute the probability that the reply begins with each option, in any of its spellings.
+    """Compute how likely the reply is to begin with each option, in any of its spellings.
 
-    Args:
-        network: The transformers model.
-        prompts: The token ids of each prompt.
-        spellings: As from `option_spellings`.
-        plain: Whether to use padded batches alone, and share no work between them.
-
-    Returns:
-        The logarithms, as (prompts, options). They are not normalised over the options.
+    The logarithms come as (prompts, options), and are not normalised over the options. With
+    `plain`, the batches are padded and share no work.
     """
     scores = _log_likelihoods(network, prompts, [tuple(tokens) for _, tokens in spellings], plain)
     owners = torch.tensor([option for option, _ in spellings])

@@ -41,13 +41,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Weights:
-    """A transformers language model, with its tokenizer.
+    """A transformers language model, causal or encoder-decoder, with its tokenizer.
 
-    Attributes:
-        network: The model, causal or encoder-decoder.
-        tokenizer: Its tokenizer.
-        borrowed: Whether the user loaded it. It must then be left as it was, and may have changed
-            since the last call.
+    One that is `borrowed` was loaded by the user. It must be left as it was, and may have changed
+    since the last call.
     """
 
     network: Any
@@ -75,7 +72,7 @@ class Weights:
 
 
 def load_weights(spec: Model) -> Weights:
-    """Return the language model of the entry `spec`, on the best device and decoding greedily."""
+    """Load a language model onto the best device, set to decode greedily."""
     device = best_device()
     with loading(spec):
         base = find_base(spec)
@@ -117,16 +114,7 @@ def load_weights(spec: Model) -> Weights:
 def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     """Check a transformers model that the user has loaded, and change nothing in it.
 
-    Args:
-        spec: Its entry, whose `id` is where it came from.
-        network: The model.
-        tokenizer: Its tokenizer. By default it is loaded from where the model came from.
-
-    Returns:
-        The two together, marked as borrowed.
-
-    Raises:
-        InputError: If the model cannot generate, or there is no tokenizer.
+    By default its tokenizer is loaded from where the model came from.
     """
     network = without_wrapper(network, spec.name)
     if not (hasattr(network, "can_generate") and network.can_generate()):
@@ -157,15 +145,7 @@ def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> Gen
 def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False) -> dict[str, Any]:
     """Collect the facts about a loaded model that a result can depend on.
 
-    Args:
-        spec: Its catalogue entry.
-        network: The transformers model.
-        batch_size: Its batch size, on which a result in bfloat16 depends.
-        borrowed: Whether the user loaded it, so that its revision is not known.
-
-    Returns:
-        Its id, revision, dtype, device and batch size. Where they apply, also the id and revision
-        of an adapter's base, and `plain_transformers`.
+    A result in bfloat16 depends on the batch size. A borrowed model's revision is not known.
     """
     base = None if borrowed else adapter_base(spec)
     return {
@@ -182,13 +162,7 @@ def describe(spec: Model, network: Any, batch_size: int, borrowed: bool = False)
 def identity(spec: Model, network: Any) -> Json:
     """Say which weights answer, for the call cache.
 
-    Args:
-        spec: The model's catalogue entry.
-        network: The transformers model that was loaded from it.
-
-    Returns:
-        Its id, commit and dtype, and the back end's version. For a folder, whose files can change
-        under their names, also a hash of their sizes and times. For an adapter, also its base's.
+    A folder's files can change under their names, so their sizes and times count too.
     """
     files = [(path, path.stat()) for path in Path(spec.id).glob("*") if path.is_file()]
     stamps = sorted((path.name, stat.st_size, stat.st_mtime_ns) for path, stat in files)

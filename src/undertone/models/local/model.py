@@ -52,13 +52,10 @@ class _Work:
 
 
 class LocalModel:
-    """A `LanguageModel` whose weights are in this process.
+    """A `LanguageModel` whose weights are in this process. By default it loads its entry's.
 
-    Args:
-        spec: Its catalogue entry.
-        batch_size: How many texts it takes at a time. It generates for fewer if its GPU is full.
-        calls: The call cache and limits. With None, nothing is stored or counted.
-        weights: The loaded model and tokenizer. By default they are loaded from the entry.
+    It generates for fewer than `batch_size` texts at a time if its GPU is full. Without `calls`,
+    nothing is stored or counted.
     """
 
     def __init__(
@@ -90,21 +87,16 @@ class LocalModel:
         return describe(self.spec, self.network, self._smallest_batch, self.weights.borrowed)
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
-        """Return a reply to each of `prompts`, as `decoding` says and without any thinking."""
+        """Write a reply to each prompt. Any thinking is left out of it."""
         read = stored_generation if decoding.keep_cut else _whole_reply
         return self._generate(prompts, decoding, [None] * len(prompts), [], read)
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         """Choose the option that is likeliest as the start of the answer, capitalised or not.
 
-        Args:
-            prompts: The questions. One that does not fit the context is not cut, but `too_long`.
-                One about a text that the model cannot read is `unknown_tokens`.
-            options: The answers. None may be the start of another.
-
-        Returns:
-            A choice for each prompt, with probabilities that are normalised over the options. It is
-            `no_option` if together they had less than the entry's `min_option_mass`.
+        The probabilities are normalised over the options. A choice is `no_option` if together they
+        had less than the entry's `min_option_mass`, `too_long` if the prompt does not fit the
+        context, and `unknown_tokens` if it is about a text that the model cannot read.
         """
         spell = partial(option_spellings, options, self.tokenizer, self.spec.name)
         spellings = spell(spaced=self.chat.spaced or bool(self.chat.thinking))
@@ -268,7 +260,7 @@ def _if_any(**parts: object) -> Json:
 
 
 def stored_generation(stored: Json) -> Generation:
-    """Return the cached reply `stored` as a generation, with its text even if it was cut."""
+    """Read a cached reply, with its text even if it was cut."""
     return Generation(stored.get("text"), stored.get("tokens"), Status(stored["status"]))
 
 

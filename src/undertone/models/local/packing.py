@@ -26,16 +26,10 @@ BRANCH_NODES, BRANCH_NODES_OFF_CPU = 256, 1024
 
 
 def can_pack(network: Any, texts: Sequence[Tokens], reply_tokens: int = 0) -> bool:
-    """Say whether a batch can be read as a prefix tree.
+    """Say whether texts, each with up to `reply_tokens` after it, can be read as a prefix tree.
 
-    Args:
-        network: The transformers model.
-        texts: The token ids of each text.
-        reply_tokens: How many tokens may follow each.
-
-    Returns:
-        Whether the model takes our attention mask, and every text fits its sliding window, of which
-        that mask knows nothing.
+    The model must take our attention mask, and every text must fit its sliding window, of which
+    that mask knows nothing.
     """
     window = getattr(network.config, "sliding_window", None) or math.inf
     takes_mask = network.config._attn_implementation in MASKED_ATTENTION
@@ -51,7 +45,7 @@ class Pack:
     paths: dict[int, list[int]]  # the nodes of each text, by its index
 
     def inputs(self, network: Any) -> Batch:
-        """Return the token ids, position ids and tree-shaped attention mask to give `network`."""
+        """Build a model's token ids, position ids and tree-shaped attention mask."""
         nodes = torch.arange(len(self.tokens))
         depth, last_descendant = torch.empty_like(nodes), torch.empty_like(nodes)
         for path in self.paths.values():
@@ -67,15 +61,9 @@ class Pack:
 
 
 def packs(texts: Sequence[Tokens], device: torch.device) -> Iterator[Pack]:
-    """Merge texts into prefix trees of bounded size.
+    """Merge texts into prefix trees of bounded size, which together hold each text once.
 
-    Args:
-        texts: The token ids of each text. They are taken in dictionary order, in which a text has
-            most in common with the one before it.
-        device: Where the model runs, which sets the size of a pack.
-
-    Yields:
-        Packs that together hold each text once.
+    The texts are taken in dictionary order, in which each has most in common with the one before.
     """
     longest = max(map(len, texts))  # a long one often opens with examples that all share
     limit = longest + max(

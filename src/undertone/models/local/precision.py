@@ -28,15 +28,7 @@ def cpu_has_bfloat16() -> bool:
 
 
 def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
-    """Return the dtype of a whole model: auto is bfloat16 if CUDA has it, and else float32.
-
-    Args:
-        spec: The model's entry, for which `reduced_products` gave None.
-        device: Where it will run.
-
-    Returns:
-        The dtype in which to load it.
-    """
+    """Decide the dtype of a whole model: auto is bfloat16 if CUDA has it, and else float32."""
     name: str = spec.dtype
     if name == "auto":
         fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -48,19 +40,9 @@ def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
 def reduced_products(
     spec: Model, config: Any, device: torch.device, is_adapter: bool = False
 ) -> str | None:
-    """Decide whether a language model's matrix products get a lower precision than the rest of it.
+    """Decide whether a language model multiplies matrices in "bfloat16" or "int8" on a CPU.
 
-    Args:
-        spec: Its entry.
-        config: Its transformers config.
-        device: Where it will run.
-        is_adapter: Whether it is a LoRA adapter, for which auto is float32 on a CPU.
-
-    Returns:
-        "bfloat16" or "int8", or None if the whole model has one dtype.
-
-    Raises:
-        InputError: If int8 was asked for where it is not offered.
+    It is None if the whole model has one dtype. For a LoRA adapter, auto is float32 on a CPU.
     """
     if obstacle := int8_obstacle(spec, config.to_dict()):
         raise InputError(obstacle)
@@ -82,7 +64,7 @@ def reduced_products(
 
 
 def reduce_products(network: Any, precision: str) -> None:
-    """Make the blocks of `network` multiply in `precision`, and all else float32."""
+    """Make a model's blocks multiply in a lower precision, and keep all else in float32."""
     is_t5 = network.config.is_encoder_decoder
     if precision == "int8":
         from undertone.models.local.int8 import Int8Encoder  # ONNX Runtime serves nothing else
@@ -102,7 +84,7 @@ def reduce_products(network: Any, precision: str) -> None:
 
 
 def precision_of(network: Any) -> str:
-    """Return the dtype that a table records for `network`: that of its matrix products."""
+    """Name the dtype that a table records for a model: that of its matrix products."""
     return str(getattr(network, "reduced_products", network.dtype)).removeprefix("torch.")
 
 

@@ -1,4 +1,4 @@
-"""A KV cache with a slot for each reply that is being written. Replies come and go at any step."""
+"""A KV cache with a slot for each reply that is being written, and how prompts get into it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -15,15 +15,9 @@ from undertone.models.local.packing import packs
 class Slots(Cache):
     """The keys and values of a batch, allocated once and written in place.
 
-    The rows in use are always the first. Each begins at position 0, and has a length of its own.
-    Rows that were admitted together stay together, so that neighbours are of similar length.
-
-    Args:
-        rows: The most replies at a time.
-        positions: The most tokens of a prompt and its reply.
-
-    Attributes:
-        lengths: How many positions each row in use holds.
+    Replies come and go at any step. The rows in use are always the first, each begins at position
+    0, and `lengths` says how many positions each holds. Rows that were admitted together stay
+    together, so that neighbours are of similar length.
     """
 
     def __init__(self, rows: int, positions: int) -> None:
@@ -36,21 +30,14 @@ class Slots(Cache):
         self._buffers: dict[int, list[torch.Tensor]] = {}
 
     def admit(self, lengths: Sequence[int]) -> int:
-        """Return the first of some new rows, one for each of `lengths`. `fill` must follow."""
+        """Add a row of each length, and return the first one's index. `fill` must follow."""
         first = len(self.lengths)
         self.lengths += lengths
         self._cohorts += [max(self._cohorts, default=0) + 1] * len(lengths)
         return first
 
     def fill(self, depth: int, rows: list[int], keys: torch.Tensor, values: torch.Tensor) -> None:
-        """Begin some rows anew, with the states of their prompts.
-
-        Args:
-            depth: The layer.
-            rows: The rows.
-            keys: Their keys, as (rows, heads, positions, head width), padded on the right.
-            values: Their values, likewise.
-        """
+        """Begin rows of one layer with their prompts' states, which are padded on the right."""
         if depth not in self._buffers:
             most_rows, positions = self._room
             shapes = [(most_rows, s.shape[1], positions, s.shape[3]) for s in (keys, values)]
@@ -60,7 +47,7 @@ class Slots(Cache):
             buffer[rows, :, states.shape[2] :] = 0  # a mask does not hide a NaN that was left here
 
     def release(self, finished: Collection[int]) -> list[int]:
-        """Return which row each remaining one was, after freeing the rows `finished`."""
+        """Free the finished rows, and return which row each remaining one was."""
         staying = [row for row in range(len(self.lengths)) if row not in finished]
         cohorts = [self._cohorts[row] for row in staying]
         # Only the rows that are now outside their cohort's stretch are copied.
@@ -77,7 +64,7 @@ class Slots(Cache):
         return before
 
     def advance(self, network: Any) -> Batch:
-        """Return the mask and position ids for the next step of `network`. Each row grows by it."""
+        """Grow each row by one position, and build the mask and position ids of that step."""
         self._positions = torch.tensor(self.lengths, device=network.device)
         self._rows = torch.arange(len(self.lengths), device=network.device)
         self.lengths = [length + 1 for length in self.lengths]
@@ -88,18 +75,7 @@ class Slots(Cache):
     def update(
         self, key_states: Any, value_states: Any, layer_idx: int, *args: Any, **kwargs: Any
     ) -> Any:
-        """Write a step's keys and values, as transformers asks a cache to.
-
-        Args:
-            key_states: The new keys, one for each row.
-            value_states: The new values.
-            layer_idx: The layer.
-            *args: What else transformers passes, which is not needed.
-            **kwargs: The same.
-
-        Returns:
-            All keys and all values up to the longest row's length, as views.
-        """
+        """Write a step's keys and values, and return views of all so far, as transformers asks."""
         rows, positions = self._rows.to(key_states.device), self._positions.to(key_states.device)
         for buffer, new in zip(self._buffers[layer_idx], (key_states, value_states), strict=True):
             buffer[rows, :, positions] = new[:, :, 0]
@@ -113,15 +89,9 @@ def prefill(
     edits: Sequence[Edit | None],
     slots: Slots,
 ) -> None:
-    """Run the prompts through the model, and admit them to the batch.
+    """Run prompts through a model that `can_pack`, each under its edit, into free slots.
 
-    Args:
-        network: The transformers model, for which `can_pack` must hold.
-        layers: Its blocks.
-        prompts: The token ids of each new row.
-        edits: Each one's edit, or None.
-        slots: The batch's KV cache. It gets all but each prompt's last token, which is the first
-            step of decoding.
+    A slot gets all but its prompt's last token, which is the first step of decoding.
     """
     first = slots.admit([len(prompt) - 1 for prompt in prompts])
     for rows, streams, paths, kv_cache in _run_packs(network, layers, prompts, edits):

@@ -23,18 +23,10 @@ def kl_divergences(
     size: int,
     plain: bool = False,
 ) -> np.ndarray:
-    """Compute KL(unedited ‖ edited) at the end of each prompt, and after each token of its reply.
+    """Compute each edit's KL(unedited ‖ edited) in nats, at a prompt's end and along its reply.
 
-    Args:
-        network: The transformers model.
-        layers: Its blocks.
-        texts: The token ids of each prompt and reply.
-        edits: The edits.
-        size: About how many texts the model takes at a time, counting one for each edit.
-        plain: Whether to share no work between texts or edits.
-
-    Returns:
-        For each edit, the mean over a text's positions and then over the texts, in nats.
+    It is the mean over a text's positions and then over the texts. The model takes about `size`
+    texts at a time, counting one for each edit. With `plain`, they share no work.
     """
     sums, width = np.zeros(len(edits)), max(1, size - 1)
     for first in range(0, len(edits), width):
@@ -52,19 +44,7 @@ def reply_log_probabilities(
     size: int,
     plain: bool = False,
 ) -> list[np.ndarray]:
-    """Compute the log-probability of each token of each reply.
-
-    Args:
-        network: The transformers model.
-        layers: Its blocks.
-        texts: The token ids of each prompt and reply.
-        edit: The edit under which the model reads them, if any.
-        size: About how many texts the model takes at a time.
-        plain: Whether to share no work between texts.
-
-    Returns:
-        An array for each text, as long as its reply.
-    """
+    """Compute the log-probability of each token of each reply, under an edit or none."""
     found = {}
     for index, logits in _read(network, layers, texts, [edit], size, plain):
         reply = list(texts[index][1])

@@ -1,4 +1,4 @@
-"""Checkpoint a training run, so that a pre-empted job loses one epoch at most."""
+"""What training loops share: a checkpoint after each epoch, and a stop if the loss explodes."""
 
 import logging
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Progress:
     best_state: dict[str, torch.Tensor] | None = None
 
     def advance(self, score: float, network: torch.nn.Module) -> None:
-        """Count an epoch, and copy the weights of `network` if its validation `score` is best."""
+        """Count an epoch, and copy the network's weights if its validation score is the best."""
         self.epoch += 1
         if score > self.best_score:
             self.best_score, self.best_epoch = float(score), self.epoch
@@ -40,23 +40,16 @@ class Progress:
 
 
 class ResumePoint:
-    """A training run's checkpoint.
+    """A training run's checkpoint, so that a pre-empted job loses one epoch at most.
 
-    Args:
-        path: Its file, whose name must identify the run's code, settings and inputs. With None,
-            nothing is kept.
+    The file's name must identify the run's code, settings and inputs. With None, nothing is kept.
     """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
 
     def save(self, progress: Progress, *parts: Any) -> None:
-        """Write the checkpoint, with torch's random state, so that dropout goes on the same.
-
-        Args:
-            progress: The epochs so far.
-            *parts: The network, the optimiser, and whatever else has a `state_dict`.
-        """
+        """Write each part's `state_dict`, and the random state, so that dropout goes on alike."""
         if self.path is None:
             return
         stored = {
@@ -71,14 +64,7 @@ class ResumePoint:
             partial.write_bytes(content.getbuffer())
 
     def restore(self, *parts: Any) -> Progress:
-        """Load the checkpoint, if there is one and it is not damaged.
-
-        Args:
-            *parts: What was given to `save`, in the same order. Each gets its state back.
-
-        Returns:
-            The saved progress, or else that of a run that has not begun.
-        """
+        """Give the parts their states back, in the order of `save`, if the checkpoint is whole."""
         if self.path is None or not self.path.exists():
             return Progress()
         if not _is_whole(self.path):
@@ -111,21 +97,14 @@ def _is_whole(path: Path) -> bool:
 
 
 def check_cross_entropy(loss: float) -> None:
-    """Raise a `FloatingPointError` if the mean cross-entropy `loss` has exploded, or is NaN."""
+    """Raise a `FloatingPointError` if a mean cross-entropy has exploded, or is NaN."""
     if not loss < MAX_CROSS_ENTROPY:
         raise FloatingPointError(f"its loss reached {loss:.3g}")
 
 
 @contextmanager
 def reporting_divergence(remedy: str) -> Iterator[None]:
-    """Turn a `FloatingPointError` of a training run into a message for the user.
-
-    Args:
-        remedy: A sentence that names the settings to change.
-
-    Raises:
-        InputError: If the training diverged.
-    """
+    """Turn a training run's `FloatingPointError` into an `InputError` that ends with `remedy`."""
     try:
         yield
     except FloatingPointError as error:

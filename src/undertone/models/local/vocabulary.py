@@ -15,16 +15,10 @@ WORD = re.compile(r"[^\W\d_]+")
 def unreadable(tokenizer: PreTrainedTokenizerBase, texts: Iterable[str]) -> set[str]:
     """Find the texts of which a tokenizer keeps too little for a model to judge them.
 
-    A word with one unknown letter is lost. Words are weighed by their bytes, as a Chinese character
-    says more than a Latin one. Links and mentions, which any tokenizer can spell, do not count.
-
-    Args:
-        tokenizer: The model's tokenizer.
-        texts: The texts.
-
-    Returns:
-        Those that have an unknown token, unless most of their words are whole. So an emoji beside a
-        sentence does no harm, and unknown emoji alone cannot be read.
+    Those are the texts with an unknown token, unless most of their words are whole. So an emoji
+    beside a sentence does no harm, and unknown emoji alone cannot be read. A word with one unknown
+    letter is lost. Words are weighed by their bytes, as a Chinese character says more than a Latin
+    one. Links and mentions, which any tokenizer can spell, do not count.
     """
     if (unknown := tokenizer.unk_token_id) is None:
         return set()
@@ -46,7 +40,7 @@ def unreadable(tokenizer: PreTrainedTokenizerBase, texts: Iterable[str]) -> set[
 def report_unreadable(
     name: str, tokenizer: PreTrainedTokenizerBase, texts: Collection[str]
 ) -> set[str]:
-    """Return the `texts` that `tokenizer` finds `unreadable`, and warn of them under `name`."""
+    """Find the texts that the model called `name` cannot read, and warn of them."""
     if unknown := unreadable(tokenizer, texts):
         log.warning(
             "'%s' cannot read %d of %d texts, which are mostly not in its vocabulary, so they "

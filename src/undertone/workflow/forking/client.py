@@ -12,12 +12,9 @@ STARTED = "started"  # what a fork sends before it runs the script
 
 
 def hand_over(libraries: str) -> None:
-    """Have a server run this script, and end this process as the job ended.
+    """Have a server with these libraries run this script, and end this process as the job ended.
 
     It returns only if the run has no server for the job, which has then not been started.
-
-    Args:
-        libraries: The name of what the server is to have imported.
     """
     # A fork must not ask again, so the variable is no part of the server's environment.
     if (address := os.environ.pop(ADDRESS_VARIABLE, None)) is None:
@@ -43,7 +40,7 @@ def hand_over(libraries: str) -> None:
 
 
 def end_by_signal(number: int) -> NoReturn:
-    """End this process so that its parent sees it killed by the signal `number`."""
+    """End this process so that its parent sees it killed by a signal."""
     if number != signal.SIGKILL:
         signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)

@@ -20,7 +20,7 @@ PATIENCE = 1.0  # seconds
 
 
 def worth_preloading(wanted: Iterable[str | None]) -> dict[str, Sequence[str]]:
-    """Return the entries of `LIBRARIES` that enough jobs name. `wanted` has each job's name."""
+    """Pick the entries of `LIBRARIES` that enough jobs ask for by name."""
     jobs = Counter(wanted)
     return {name: modules for name, modules in LIBRARIES.items() if jobs[name] >= FEWEST_JOBS}
 
@@ -28,11 +28,7 @@ def worth_preloading(wanted: Iterable[str | None]) -> dict[str, Sequence[str]]:
 class Dispatcher:
     """Has the jobs that this process starts from now on forked, until it is closed.
 
-    Args:
-        libraries: The modules that a server imports, for each name that a job may ask for.
-
-    Raises:
-        OSError: If no socket can be made in the temporary folder.
+    It raises an `OSError` if no socket can be made in the temporary folder.
     """
 
     def __init__(self, libraries: Mapping[str, Sequence[str]]) -> None:
