@@ -10,8 +10,8 @@ import pandas as pd
 from benchmarks.ratio import Ratio
 from undertone import load_model
 from undertone.annotation.sici.rating import rate_items
-from undertone.papers.stance.corpora import read_semeval
 from undertone.models import config
+from undertone.papers.stance.corpora import read_semeval
 from undertone.papers.stance.prediction import zero_shot
 
 ITEMS, LEAST_CORRELATION, LEAST_SAME = 300, 0.98, 0.95

@@ -11,8 +11,7 @@ from support.tiny_models import RANDOM
 
 from undertone.models.interface import Decoding, Prompt
 from undertone.models.load import load_model
-from undertone.models.local import decoding, likelihood, loading
-from undertone.models.local import device
+from undertone.models.local import decoding, device, likelihood, loading
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
 from undertone.workflow.reruns.parameters import model_parameter
