@@ -18,11 +18,9 @@ from benchmarks.release import LATEST, environment_of, release_checkout
 from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.posts.trees import depths
-from undertone.inputs.posts.values import HumanLabels
 from undertone.questions.moves.comparison import comparisons
 from undertone.questions.moves.estimates import move_effects, summary
-from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.plan import NamedColumns
+from undertone.questions.moves.measurements import HumanLabels, Measurements
 from undertone.questions.moves.sheet import draw_sample
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
@@ -86,7 +84,7 @@ def correction() -> None:
     labelled = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS, model)
     said = labelled[list(HUMAN)].astype(float)
     confidence = labelled[[f"{name}_confidence" for name in HUMAN]].set_axis(list(HUMAN), axis=1)
-    linked = read_posts(trees, NamedColumns(ours=()))[0]
+    linked = read_posts(trees).posts
     rows = pd.Index(trees.post_id).get_indexer(linked.post_id)
     known, true, said, confidence = (
         each.iloc[rows].reset_index(drop=True) for each in (known, true, said, confidence)

@@ -19,11 +19,12 @@ from scipy.special import expit, logit
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows
 from undertone.papers.threads.analysis.effect_claims import EffectClaims
 from undertone.papers.threads.causal.effects import PostEffects
+from undertone.papers.threads.causal.observed import is_negative, observed_effects
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO, TAGS
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.observational import NEGATIVE_CONTROL, ObservedEffects
-from undertone.questions.moves.outcomes import later_negativity
+from undertone.questions.moves.estimators import NEGATIVE_CONTROL
+from undertone.questions.moves.measurements import later_mean
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.bootstrap import Bootstrap
 
@@ -87,13 +88,12 @@ class World:
     def __init__(self, truth: Truth, bootstrap: Bootstrap) -> None:
         self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
         self.labelled = self._labelled(*self._posts())
-        self.observed = ObservedEffects(self.labelled, HOPS, bootstrap)
         self.forecast = PostEffects(self._forecast(), self.labelled, bootstrap)
 
     def evidence(self, claim: str) -> Evidence:
         tag = TAG_OF[claim]
         estimators = ["aipw"] if claim == "T10" else ["aipw", NEGATIVE_CONTROL]
-        averages = self.observed.table([tag], estimators)
+        averages = observed_effects(self.labelled, HOPS, self.bootstrap, [tag], estimators)
         claims = EffectClaims(self.forecast, averages, _passed_quality(), _passed_planted())
         return claims.by_event(tag) if claim == "T10" else claims.directed(tag)
 
@@ -151,7 +151,9 @@ class World:
 
     def _forecast(self) -> pd.DataFrame:
         truth, rng = self.truth, self.rng
-        posts = self.labelled.assign(outcome=later_negativity(self.labelled, HOPS))
+        posts = self.labelled.assign(
+            outcome=later_mean(self.labelled, is_negative(self.labelled), HOPS)
+        )
         posts = posts.dropna(subset=["outcome", PLACEBO])
         training, held_out = (
             posts[posts.used & ((posts.split == "train") == trains)] for trains in (True, False)

@@ -1,70 +1,75 @@
-"""Threads: what the user's moves do to their outcome, and people's labels that correct it."""
+"""Moves: what the user's moves do to their outcome, and people's labels that correct it."""
 
 from dataclasses import asdict
 
-SHEET = not_filled_in(THREADS / "labelling_sheet.xlsx")
-# What the moves and the outcome are gathered from. Only what the plan needs is made.
+MOVES, MOVES_FOLDER = ASKED["threads"], RESULTS / "threads"
+moves_tables = tables_in(MOVES_FOLDER)
+# What the moves and the outcome are gathered from. Another part of the run makes any supplied table.
 MEASURED = {
-    **threads_tables("posts", "given_values"),
-    "defined": THREADS / "defined_labels.parquet" if PLAN.definitions else [],
-    "labels": THREADS / "labels.parquet" if PLAN.ours else [],
-    "user_labels": USER_LABELS if PLAN.ours else [],
+    **moves_tables("posts", "given_values"),
+    "labels": [
+        *[MOVES_FOLDER / "defined_labels.parquet"] * bool(MOVES.plan.definitions),
+        *[MOVES_FOLDER / "supplied_labels.parquet"] * bool(MOVES.plan.supplied),
+    ],
 }
-PLAN_PARAMS = {"plan": verbatim(asdict(PLAN)), "labeller": LABELLING.kind}
+MEASURED_PARAMS = {"plan": verbatim(asdict(MOVES.plan)), "seed": SETTINGS.seed, "sheet_posts": MOVES.sheet_posts}
+# A user who names neither a move nor an outcome finds the tree models' effects at this path.
+EFFECTS_COPY = moves_tables("effects") if OWN.moves or OWN.outcome else {}
 
 
-rule threads_definitions:
+if MOVES.reads_posts:
+
+    rule moves_posts:
+        input:
+            **own_files("threads"),
+        output:
+            **moves_tables("posts", "given_values"),
+        params:
+            code=code("moves/posts"),
+            reading=OWN.reading("threads"),
+            columns=verbatim(list(MOVES.columns)),
+        log:
+            LOGS / "moves_posts.log",
+        resources:
+            **cpu_needs(gigabytes=8, minutes=READING_MINUTES),
+        conda:
+            ENV
+        script:
+            "../../scripts/moves/posts.py"
+
+
+rule moves_definitions:
     input:
-        **threads_tables("posts"),
-        downloaded=downloaded(LABELLING.teacher),
+        **moves_tables("posts"),
+        downloaded=downloaded(MOVES.labeller),
     output:
-        **threads_tables("defined_labels"),
+        **moves_tables("defined_labels"),
     params:
         code=code("moves/definitions"),
-        model=entry(LABELLING.teacher),
-        definitions=verbatim(PLAN.definitions),
-        show_parent=SETTINGS.threads.answers.show_parent,
+        model=entry(MOVES.labeller),
+        definitions=verbatim(MOVES.plan.definitions),
+        show_parent=MOVES.show_parent,
     log:
-        LOGS / "threads_definitions.log",
-    threads: model_threads(LABELLING.teacher)
+        LOGS / "moves_definitions.log",
+    threads: model_threads(MOVES.labeller)
     resources:
-        **model_needs(LABELLING.teacher, minutes=120),
-    localrule: is_hosted(LABELLING.teacher)
+        **model_needs(MOVES.labeller, minutes=120),
+    localrule: is_hosted(MOVES.labeller)
     conda:
         ENV
     script:
         "../../scripts/moves/definitions.py"
 
 
-rule threads_labelling_key:
-    input:
-        **MEASURED,
-    output:
-        **threads_tables("labelling_key"),
-    params:
-        code=code("moves/labelling_key"),
-        seed=SETTINGS.seed,
-        **PLAN_PARAMS,
-        posts=SETTINGS.threads.answers.sheet_posts,
-    log:
-        LOGS / "threads_labelling_key.log",
-    resources:
-        **cpu_needs(gigabytes=8),
-    conda:
-        ENV
-    script:
-        "../../scripts/moves/labelling_key.py"
-
-
 rule labelling_sheet:
     input:
         **MEASURED,
-        **threads_tables("labelling_key"),
     output:
-        sheet=SHEET,
+        **moves_tables("labelling_key"),
+        sheet=not_filled_in(MOVES_FOLDER / "labelling_sheet.xlsx"),
     params:
         code=code("moves/labelling_sheet"),
-        **PLAN_PARAMS,
+        **MEASURED_PARAMS,
     log:
         LOGS / "labelling_sheet.log",
     resources:
@@ -75,51 +80,23 @@ rule labelling_sheet:
         "../../scripts/moves/labelling_sheet.py"
 
 
-rule threads_moves:
+rule moves_answers:
     input:
         **MEASURED,
         **own_files("human_labels"),
-        labelling_key=THREADS / "labelling_key.parquet" if OWN.human_labels else [],
-        quality=THREADS / "label_quality.parquet" if PLAN.ours else [],
+        supplied_checks=MOVES_FOLDER / "supplied_checks.parquet" if MOVES.plan.supplied else [],
     output:
-        **threads_tables("answers", "move_effects", "move_summary", "move_examples", "move_thread", "label_checks"),
+        **moves_tables("answers", "move_effects", "move_summary", "move_examples", "move_thread", "label_checks"),
+        **EFFECTS_COPY,
     params:
-        code=code("moves/moves"),
-        seed=SETTINGS.seed,
-        **PLAN_PARAMS,
+        code=code("moves/answers"),
+        **MEASURED_PARAMS,
         reading=OWN.reading("human_labels"),
-        sheet_posts=SETTINGS.threads.answers.sheet_posts,
     log:
-        LOGS / "threads_moves.log",
+        LOGS / "moves_answers.log",
     resources:
         **cpu_needs(gigabytes=8, minutes=60),
     conda:
         ENV
     script:
-        "../../scripts/moves/moves.py"
-
-
-rule threads_own_effects:
-    input:
-        THREADS / "move_effects.parquet",
-    output:
-        table=THREADS / "effects.parquet",
-    params:
-        code=code("gather"),
-    log:
-        LOGS / "threads_own_effects.log",
-    resources:
-        **cpu_needs(),
-    conda:
-        ENV
-    script:
-        "../../scripts/gather.py"
-
-
-if OWN.moves or OWN.outcome:
-
-    ruleorder: threads_own_effects > threads_effects
-
-else:
-
-    ruleorder: threads_effects > threads_own_effects
+        "../../scripts/moves/answers.py"

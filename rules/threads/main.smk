@@ -4,14 +4,12 @@ This file has the names that the study's rules share.
 """
 
 from undertone.workflow.reruns.fingerprint import fingerprint
-from undertone.questions.moves.plan import Plan
-from undertone.papers.threads.study import main_setting, training_seeds, trains_models
+from undertone.papers.threads.study import main_setting, training_seeds
 
 # Settings.
 LABELLING = SETTINGS.threads.labeller
 FINE_TUNING = SETTINGS.threads.fine_tuning if SETTINGS.threads.fine_tuning.enabled else None
 MAIN_SETTING = main_setting(SETTINGS)
-PLAN = planning(Plan.of, OWN, SETTINGS.threads.answers.hops)  # what is asked of the user's threads
 SEEDS = training_seeds(SETTINGS, SETTINGS.threads)
 # What a tree model takes of a post's text. Saved weights record it, and fit no other.
 TEXT_INPUT = SETTINGS.model(SETTINGS.threads.encoder).id + ("'s tokens" if FINE_TUNING else "'s embeddings")

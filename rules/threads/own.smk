@@ -1,4 +1,4 @@
-"""Threads: the user's own posts, and a model that was saved earlier."""
+"""Threads: the user's own posts, the labels that their question takes, and a model that was saved earlier."""
 
 
 rule threads_own_posts:
@@ -12,8 +12,7 @@ rule threads_own_posts:
         seed=SETTINGS.seed,
         reading=OWN.reading("threads"),
         window=SETTINGS.threads.window,
-        columns=verbatim(list(PLAN.columns)),
-        trains=trains_models(OWN),
+        columns=verbatim(list(ASKED["threads"].columns)),
         text_input=verbatim(TEXT_INPUT),
     log:
         LOGS / "threads_own_posts.log",
@@ -45,6 +44,26 @@ rule threads_teaching_posts:
         "../../scripts/threads/teaching_posts.py"
 
 
+rule threads_supplied:
+    input:
+        **threads_tables("labels", "label_quality"),
+        user_labels=USER_LABELS,
+    output:
+        **threads_tables("supplied_labels", "supplied_checks"),
+    params:
+        code=code("threads/supplied"),
+        names=ASKED["threads"].plan.supplied,
+        labeller=LABELLING.kind,
+    log:
+        LOGS / "threads_supplied.log",
+    resources:
+        **cpu_needs(gigabytes=8),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads/supplied.py"
+
+
 rule threads_apply:
     input:
         **TREE_MODEL_INPUTS,
@@ -66,6 +85,11 @@ rule threads_apply:
 
 ruleorder: threads_own_posts > threads_posts
 ruleorder: threads_own_posts > threads_splits
+
+
+if OWN.moves or OWN.outcome:
+
+    ruleorder: moves_answers > threads_effects
 
 
 if OWN.threads_model:

@@ -2,10 +2,9 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.questions.moves.sources import label_definitions
-from undertone.questions.moves.tables import DEFINED
+from undertone.questions.moves.measurements import MODEL_LABELS, defined_labels
 
 with current_job() as job:
     model, posts = job.model(), job.read("posts")
-    labels = label_definitions(model, posts, job.params.definitions, job.params.show_parent)
-    job.write("defined_labels", DEFINED, labels)
+    labels = defined_labels(posts, job.params.definitions, model, job.params.show_parent)
+    job.write("defined_labels", MODEL_LABELS, labels)

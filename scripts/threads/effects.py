@@ -5,13 +5,13 @@ from undertone.workflow.script import current_job
 import pandas as pd
 
 from undertone.papers.threads.causal.effects import average_effects
+from undertone.papers.threads.causal.observed import observed_effects
 from undertone.papers.threads.causal.tables import EFFECTS, OVERLAP
-from undertone.questions.moves.observational import ObservedEffects
 
 with current_job() as job:
     posts, bootstrap = job.read("posts"), job.bootstrap("threads_effects")
     modelled = average_effects(job.read("post_effects"), posts, bootstrap)
     labelled = posts.merge(job.read_where("labels", "labeller"))
-    observed = ObservedEffects(labelled, job.params.k, bootstrap).table()
+    observed = observed_effects(labelled, job.params.k, bootstrap)
     job.write("effects", EFFECTS, pd.concat([modelled, observed]))
     job.write("overlap", OVERLAP, observed.query("subgroup == 'all' and estimator != 'plain'"))

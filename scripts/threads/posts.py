@@ -4,9 +4,9 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
+from undertone.inputs.posts.trees import POSTS
 from undertone.papers.threads.posts import corpus_posts
 from undertone.papers.threads.settings import Events
-from undertone.papers.threads.tables import POSTS
 from undertone.report.tables import COUNTS
 
 with current_job() as job:

@@ -2,11 +2,10 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.inputs.posts.reader import with_pheme_examples
+from undertone.inputs.posts.trees import POSTS
 from undertone.papers.threads.labelling.reference import labelled_ids
-from undertone.papers.threads.posts import corpus_posts
+from undertone.papers.threads.posts import corpus_posts, with_pheme_examples
 from undertone.papers.threads.settings import Events
-from undertone.papers.threads.tables import POSTS
 
 with current_job() as job:
     annotations = job.read("annotations")

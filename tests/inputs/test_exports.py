@@ -5,8 +5,8 @@ import json
 import pytest
 
 from undertone.errors import InputError
-from undertone.inputs.posts.reader import prepare_threads, read_posts
-from undertone.papers.threads.tables import POSTS
+from undertone.inputs.posts.reader import read_posts
+from undertone.inputs.posts.trees import POSTS
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def posts(own):
     def read(*rows, **settings):
         name = "mine.csv" if isinstance(rows[0], str) else "mine.jsonl"
         content = "\n".join(row if isinstance(row, str) else json.dumps(row) for row in rows)
-        return read_posts(own(name, content, "threads", **settings), for_training=True)[0]
+        return read_posts(own(name, content, "threads", **settings)).posts
 
     return read
 
@@ -23,7 +23,7 @@ def tree(posts):
     return posts[["post_id", "thread_id", "depth"]].to_numpy().tolist()
 
 
-def test_comments_alone_hang_under_roots_without_text(own, rng):
+def test_comments_alone_hang_under_roots_without_text(own):
     parents = [("c1", "t3_a"), ("c2", "t1_c1"), ("c2", "t1_c1"), ("c3", "t3_c1"), ("c4", "t1_gone")]
     rows = [
         {"id": id, "parent_id": parent, "body": "Yes.", "subreddit": "buses", "created_utc": 2e9}
@@ -31,21 +31,15 @@ def test_comments_alone_hang_under_roots_without_text(own, rng):
     ]
     content = "\n".join(map(json.dumps, rows))
     file = own("RC.ndjson", content, "threads", columns="{event: subreddit}")
-    posts, _, _, counts, _ = prepare_threads(file, 8, rng, for_training=False)
+    posts = read_posts(file).posts
     assert tree(posts) == [
         *(["t3_a", "t3_a", 0], ["c1", "t3_a", 1], ["c2", "t3_a", 2]),
         *(["t3_c1", "t3_c1", 0], ["c3", "t3_c1", 1]),
     ]
     assert POSTS.to_arrow(posts)["text"].to_pylist() == ["", "Yes.", "Yes.", "", "Yes."]
     assert set(posts.event) == {"buses"}
-    assert counts.iloc[0].tolist() == ["posts dropped, as they cannot be traced to a root", 1, 4]
+    assert "Posts dropped, as they cannot be traced to a root: 1 of 4" in "".join(file.notes)
     assert "Rows dropped, as they repeat another: 1 of 5" in "".join(file.notes)
-
-
-def test_a_thread_of_comments_takes_their_split(posts):
-    assert set(posts("id,parent,text,split", "a,t3_x,y,test", "b,t1_a,z,").split) == {"test"}
-    with pytest.raises(InputError, match="row 3, column 'split': the cell is empty"):
-        posts("id,parent,text,split", "a,t3_x,y,test", "b,t3_w,z,")
 
 
 def test_submissions_beside_their_comments_give_the_roots_their_text(posts):

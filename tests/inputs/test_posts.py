@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from undertone.errors import InputError
+from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
-from undertone.questions.moves.plan import NamedColumns
 
-QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False, ours=())
+QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False)
 
 
 def forum(threads=5):
@@ -37,7 +37,7 @@ def read(request, own, caplog):
     def read(rows, columns=QUESTION):
         caplog.clear()
         file = own("posts.csv", rows.to_csv(index=False), "threads")
-        posts, _, values = read_posts(file if request.param == "file" else rows, columns)
+        posts, values, *_ = read_posts(file if request.param == "file" else rows, columns)
         return posts.join(values), " ".join([*file.notes[1:], *caplog.messages])
 
     return read
@@ -228,8 +228,6 @@ def test_a_broken_text_is_empty_and_a_long_one_is_kept_unless_a_model_reads_it(r
 def test_a_column_that_the_run_does_not_use_may_mean_anything(read):
     rows = forum().assign(sentiment=0.31, split="#REF!", source_id="web", toxicity=0.9)
     assert len(read(rows)[0]) == 20
-    with pytest.raises(InputError, match="column 'sentiment'"):
-        read(rows, QUESTION._replace(ours=["negativity"]))
 
 
 def test_ids_may_be_in_a_frames_index():

@@ -7,12 +7,12 @@ import pytest
 import yaml
 
 from undertone.errors import InputError
+from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.texts.reader import read_concept
 from undertone.papers.empathy.own import Concept, read_prompts
-from undertone.questions.moves.plan import NamedColumns
 
-QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False, ours=())
+QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False)
 POSTS = pd.DataFrame(
     {
         "id": list("abcdef"),
@@ -81,7 +81,7 @@ def test_a_spelling_is_quoted_as_pandas_must_be_given_it():
     posts = POSTS.assign(sorry=["I'm So sorry", "no"] * 3)
     code = re.search(r"Series(\.replace\(.*?\))", refusal(posts))[1]
     mended = posts.assign(sorry=eval("posts.sorry" + code))
-    assert list(read_posts(mended, QUESTION)[2].sorry) == [1, 0] * 3
+    assert list(read_posts(mended, QUESTION).values.sorry) == [1, 0] * 3
 
 
 @pytest.mark.parametrize(("above", "header"), [(1, 0), (3, 0), (2, None)])

@@ -9,7 +9,6 @@ from support import ROOT
 from support.scripted import Scripted
 
 from undertone.errors import InputError
-from undertone.inputs.posts.reader import read_posts, with_pheme_examples
 from undertone.inputs.settings import OwnFile
 from undertone.papers.empathy.judging import concept_judge
 from undertone.papers.empathy.own import Concept, facet_name
@@ -22,10 +21,6 @@ from undertone.papers.stance.own import (
     read_training,
 )
 from undertone.papers.stance.own_checks import check_files
-from undertone.papers.threads.figures.labels import label_note
-from undertone.papers.threads.labelling.examples import USER_ORIGIN
-from undertone.papers.threads.labelling.labels import label_posts
-from undertone.papers.threads.own_splits import assign_splits
 from undertone.workflow.settings import load_settings
 from undertone.workflow.studies import STUDIES
 
@@ -104,59 +99,6 @@ def test_peoples_ratings_are_averaged_and_mark_only_their_dimension(table):
     assert marks["sici"][1].empty
 
 
-def test_trees_are_traced_in_any_order_and_the_lost_are_counted(table):
-    content = "id,parent,text,source_id\nc,t1_b,z,a\nb,a,y,\na,NULL,x,\nd,gone,w,\ne,d,v,\nf,f,u,"
-    posts, lost, _ = read_posts(table(content))
-    assert posts[["post_id", "thread_id", "depth"]].to_numpy().tolist() == [
-        ["a", "a", 0],
-        ["b", "a", 1],
-        ["c", "a", 2],
-        ["f", "f", 0],
-    ]
-    assert (lost.sum(), posts.source_hops[2], posts.time.count()) == (2, 2, 0)
-
-
-@pytest.mark.parametrize(
-    ("rows", "said"),
-    [
-        ("a,b,x,\nb,a,y,", "mine.csv: These posts reply to each other in a circle: a, b"),
-        ("a,,,\nb,a,,", "no post has a text"),
-        ("a,,x,\nb,q,y,", "no reply can be traced"),
-        ("a,,x,\nb,a,y,b", "row 3, column 'source_id'"),
-    ],
-)
-def test_a_broken_tree_is_named(table, rows, said):
-    with pytest.raises(InputError, match=said):
-        read_posts(table(f"id,parent,text,source_id\n{rows}"))
-
-
-def test_whole_threads_are_held_out_and_too_few_are_refused(rng):
-    posts, *_ = read_posts(file := OwnFile("threads", EXAMPLES / "threads.csv", {}, {}))
-    splits = assign_splits(posts, file, rng).groupby(posts.thread_id)
-    assert set(splits.nunique()) == {1}
-    assert splits.first().value_counts()[["validation", "test"]].tolist() == [5, 5]
-    with pytest.raises(InputError, match=r"own.threads_model"):
-        assign_splits(posts.head(30), file, rng)
-
-
-def test_the_labeller_reads_the_teaching_posts_with_their_ancestors_and_no_others(table):
-    own, *_ = read_posts(table("id,parent,text\nx,,x\ny,x,y"))
-    pheme, *_ = read_posts(table("id,parent,text\na,,a\nb,a,b\nc,b,c\nd,a,d"))
-    read = with_pheme_examples(own, pheme.assign(split="train"), pd.Series(["c"]))
-    assert list(read.post_id) == ["x", "y", "a", "b", "c"]
-
-
-def test_given_labels_replace_the_labellers_and_move_the_shift(table, rng):
-    posts, *_ = read_posts(table("id,parent,text,sentiment,denial\na,,x,,\nb,a,y,NEG,1"))
-    readings = posts[["post_id"]].assign(sentiment="neutral", source_hops=[None, 1], status="ok")
-    tags = pd.DataFrame(
-        {"text_id": ["a", "b"], "task": "denial", "probability": 0.3, "threshold": 0.5}
-    ).assign(status="ok")
-    labels = label_posts(posts, readings.astype({"source_hops": "Int64"}), tags, 0.2, rng, posts)
-    assert (list(labels.sentiment), labels["shift"][1]) == (["neutral", "negative"], "down")
-    assert list(labels.denial) == [False, True]
-
-
 def test_levels_give_their_two_ends_and_a_repeat_counts_once(table):
     rows = "".join(f"t{level},{level}\n" for level in [1, 2, 3, 4, 5, 5])
     texts = Concept.read(table(f"text,level\n{rows}"), "wit", 2).texts
@@ -212,20 +154,3 @@ def test_a_code_far_from_the_levels_is_asked_about_and_can_be_waived(table):
         Concept.read(table(content), "wit", 1)
     texts = Concept.read(table(content, labels={"99": "null"}), "wit", 1).texts
     assert texts.high.tolist() == [False, False, pd.NA, True, True, pd.NA]
-
-
-def test_one_mapping_serves_the_sentiment_and_the_tags(table):
-    labels = {"0": "negative", "1": "positive", "toxic": "True", "ok": "no"}
-    content = "id,parent,text,sentiment,toxicity,denial\na,,x,0,toxic,0\nb,a,y,1,OK,1"
-    posts, *_ = read_posts(table(content, labels=labels))
-    assert posts[["sentiment", "toxicity", "denial"]].to_numpy().tolist() == [
-        ["negative", True, False],
-        ["positive", False, True],
-    ]
-
-
-def test_too_few_given_labels_do_not_hide_the_labellers_control():
-    rows = [("sentiment", USER_ORIGIN, None, "not run"), ("sentiment", "TweetEval", 0.8, "passed")]
-    quality = pd.DataFrame(rows, columns=["task", "against", "value", "result"])
-    assert label_note(quality, "sentiment_f1") == "your labels; any others passed (AUC 0.80)"
-    assert label_note(quality[1:], "sentiment_f1") == "labels passed (AUC 0.80)"

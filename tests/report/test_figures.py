@@ -20,8 +20,8 @@ from undertone.papers.stance.analysis.tables import METRICS
 from undertone.papers.stance.figures import reliability
 from undertone.papers.stance.findings import SUMMARIES
 from undertone.papers.stance.names import display_name
+from undertone.papers.threads.causal.observed import observed_effects
 from undertone.papers.threads.figures import subgroups
-from undertone.questions.moves.observational import ObservedEffects
 from undertone.report.style import save_figure
 from undertone.stats.bootstrap import Bootstrap
 
@@ -94,7 +94,7 @@ def test_an_event_keeps_its_equals_sign():
 def test_an_event_may_have_the_name_of_a_label(rng):
     posts, labels, _ = random_tables(random_parents(rng, threads=2, size=3), rng)
     labelled = posts.merge(labels).assign(event="question")
-    assert "question" in set(ObservedEffects(labelled, 1, Bootstrap(rng, 5)).table().tag)
+    assert "question" in set(observed_effects(labelled, 1, Bootstrap(rng, 5)).tag)
 
 
 def test_a_methods_name_keeps_its_letters():

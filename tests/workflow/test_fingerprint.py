@@ -140,5 +140,4 @@ IN_NO_JOB = {
     "report.runs",
     "papers.empathy.panel.folder",
     "questions.concept.tune",
-    "questions.moves.effects",
 }

@@ -19,6 +19,8 @@ def control_auc(
     bootstrap: Bootstrap,
     clusters: ArrayLike | None = None,
     strata: ArrayLike | None = None,
+    *,
+    weights: np.ndarray | None = None,
 ) -> Estimate:
     """Estimate how well scores separate two groups that are known to differ.
 
@@ -28,6 +30,7 @@ def control_auc(
         bootstrap: Draws the confidence interval.
         clusters: The unit of each row that is resampled. By default it is the row.
         strata: Each row's stratum, if rows are to be compared only within one.
+        weights: How many rows each one stands for, if it was drawn with unequal chances.
 
     Returns:
         The ROC AUC with its interval, which is unknown if a group has fewer than five rows.
@@ -35,11 +38,13 @@ def control_auc(
     flags = np.asarray(high, dtype=bool)
     if min(flags.sum(), (~flags).sum()) < MIN_PER_GROUP:
         return UNKNOWN
-    if strata is None:
+    if strata is None and weights is None:
         return bootstrap.statistic(auc, scores, flags, clusters=clusters)
-    given = np.asarray(scores, dtype=float), flags, unit_codes(strata)
+    within = np.zeros(len(flags)) if strata is None else unit_codes(strata)
+    given = np.asarray(scores, dtype=float), flags, within
+    each = np.ones(len(flags)) if weights is None else weights
     units = np.arange(len(flags)) if clusters is None else clusters
-    return bootstrap.weighted(lambda weights: [weighted_auc_within(*given, weights)], units)[0]
+    return bootstrap.weighted(lambda counts: [weighted_auc_within(*given, counts * each)], units)[0]
 
 
 def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:

@@ -9,7 +9,8 @@ import pandas as pd
 from undertone.annotation.codebook import YES, label_texts
 from undertone.errors import InputError
 from undertone.inputs.tables.frames import read_frame
-from undertone.inputs.tables.table import DELETED, TEXT
+from undertone.inputs.tables.table import DELETED, MAX_CHARACTERS, TEXT
+from undertone.inputs.tables.values import CONFIDENCE, STATUS
 from undertone.models.interface import LanguageModel
 from undertone.models.load import load_model
 from undertone.resources import load_prompts
@@ -18,7 +19,6 @@ from undertone.status import Status
 log = logging.getLogger(__name__)
 
 MAX_ROWS = 2_000_000
-CONFIDENCE, STATUS = "_confidence", "_status"  # end the names of a label's further columns
 
 
 def annotate(
@@ -27,6 +27,7 @@ def annotate(
     model: Any = "flan-t5-base",
     *,
     context: str | None = None,
+    max_characters: int = MAX_CHARACTERS,
 ) -> pd.DataFrame:
     """Label each post yes or no by one-line definitions, with a language model.
 
@@ -40,6 +41,7 @@ def annotate(
         model: A local or hosted model: a catalogue name, a Hub id, a folder, or a loaded model.
         context: A column of `posts` that holds the post which each one answers. The model is then
             shown that too, which helps a capable model and confuses a small one.
+        max_characters: A longer text gets no label, and a warning counts those.
 
     Returns:
         A copy of `posts` with three more columns for each definition. `<name>` is true or false.
@@ -57,7 +59,8 @@ def annotate(
         >>> labelled.apology.tolist()
         [True, False]
     """
-    texts = read_frame(posts, "posts", {"text": TEXT}, MAX_ROWS).text("text", may_be_empty=True)
+    table = read_frame(posts, "posts", {"text": TEXT}, MAX_ROWS)
+    texts = table.text("text", may_be_empty=True, most=max_characters)
     said = [*definitions, *definitions.values()] if isinstance(definitions, Mapping) else []
     if not said or not all(isinstance(text, str) and text.strip() for text in said):
         raise InputError(

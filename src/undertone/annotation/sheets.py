@@ -11,6 +11,7 @@ from xlsxwriter import Workbook
 
 # Consonants, so that no spreadsheet takes a code for a number, a date or a word to correct.
 CODE_LETTERS, CODE_LENGTH = "bcdfghjklmnpqrstvwxz", 8
+NOT_NEEDED, UNSURE = "not needed", "?"  # in a cell that asks nothing, and for no answer
 TEXT_WIDTH = 48  # characters
 LINE_POINTS, MOST_POINTS = 15, 409
 
@@ -19,6 +20,11 @@ def row_code(shown: tuple[object, ...]) -> str:
     """Return a hash of what is `shown`, so that an answer is never matched with another text."""
     digest = hashlib.sha256("\0".join(map(str, shown)).encode()).digest()
     return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])
+
+
+def codes_of(posts: pd.DataFrame) -> pd.Series:
+    """Give each post the code under which a sheet shows it, from its `post_id` and `text`."""
+    return pd.Series(map(row_code, zip(posts.post_id, posts.text, strict=True)), posts.index)
 
 
 def write_workbook(

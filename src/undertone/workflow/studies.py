@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from undertone.papers.empathy.study import STUDY as EMPATHY
 from undertone.papers.stance.study import STUDY as STANCE
 from undertone.papers.threads.study import STUDY as THREADS
+from undertone.papers.threads.study import columns_to_read, user_plan
 from undertone.questions.audit.question import QUESTION as AUDIT
 from undertone.questions.audit.question import AuditSettings
 from undertone.questions.concept.question import QUESTION as CONCEPT
 from undertone.questions.concept.question import ConceptSettings
-from undertone.questions.moves.plan import Plan
 from undertone.questions.moves.question import QUESTION as MOVES
 from undertone.questions.moves.question import MovesSettings
 from undertone.report.study import Part, Question, Study
@@ -50,12 +50,17 @@ def questions_asked(run: Any) -> Iterator[Asked]:
         yield Asked("stance", audit, needs_paper=not own.stance)
 
     if own.threads:
-        answers = run.threads.answers
-        plan = Plan.of(own, answers.hops)
+        plan, answers = user_plan(own, run.threads), run.threads.answers
+        needs_paper = bool(plan.supplied or own.threads_model)
         moves = MovesSettings(
-            plan, run.threads.labeller.teacher, answers.show_parent, answers.sheet_posts
+            plan,
+            columns_to_read(own, plan),
+            reads_posts=not needs_paper,
+            labeller=run.threads.labeller.teacher,
+            show_parent=answers.show_parent,
+            sheet_posts=answers.sheet_posts,
         )
-        yield Asked("threads", moves, needs_paper=bool(plan.ours))
+        yield Asked("threads", moves, needs_paper)
 
 
 def study_of(job: str) -> str:

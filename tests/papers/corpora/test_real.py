@@ -6,10 +6,11 @@ from pkgutil import resolve_name
 import pytest
 from support import PRESETS
 
-from undertone.inputs.posts.trees import NO_POST, build_trees, parent_rows
+from undertone.inputs.posts.trees import NO_POST, parent_rows
 from undertone.papers.empathy.items import draw_items
 from undertone.papers.sources import SOURCES, reader_of
 from undertone.papers.stance.items import collect_items
+from undertone.papers.threads.posts import build_trees
 from undertone.papers.threads.splits import draw_splits
 from undertone.workflow.settings import load_settings
 

@@ -5,22 +5,29 @@ from support.forests import SETTINGS, posts_from
 
 from undertone.papers.threads.analysis.effect_claims import planted_control_results
 from undertone.papers.threads.causal.effects import PostEffects, average_effects
+from undertone.papers.threads.causal.observed import is_negative, observed_effects, own_labels
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL, simulate
-from undertone.questions.moves.observational import ObservedEffects, pre_treatment_covariates
-from undertone.questions.moves.outcomes import earlier_negativity, later_negativity
+from undertone.questions.moves.covariates import pre_treatment_covariates
+from undertone.questions.moves.measurements import earlier_mean, later_mean
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.streams import random_stream
+
+
+def later_negativity(posts, k):
+    return later_mean(posts, is_negative(posts), k)
+
+
+def earlier_negativity(posts):
+    return earlier_mean(posts, is_negative(posts))
 
 
 @pytest.mark.e2e
 def test_the_doubly_robust_estimate_covers_what_the_plain_difference_misses(rng, bootstrap):
     world = simulate(1500, 16, 2, False, rng)
     truth = world.effects.query("k == 2").groupby("tag").effect.mean()
-    table = (
-        ObservedEffects(world.posts.merge(world.labels), 2, bootstrap)
-        .table()
-        .query("subgroup == 'all'")
+    table = observed_effects(world.posts.merge(world.labels), 2, bootstrap).query(
+        "subgroup == 'all'"
     )
     covers = table.tag.map(truth).between(table.ci_low, table.ci_high)
     covers = covers.set_axis(pd.MultiIndex.from_frame(table[["estimator", "tag"]]))
@@ -38,7 +45,10 @@ def test_no_covariate_comes_from_the_post_or_after_it(rng):
     changed = labelled.assign(
         denial=labelled.denial ^ later, sentiment=labelled.sentiment.mask(later, "positive")
     )
-    moved = (pre_treatment_covariates(labelled) != pre_treatment_covariates(changed)).any(axis=1)
+    moved = (
+        pre_treatment_covariates(labelled, own_labels(labelled))
+        != pre_treatment_covariates(changed, own_labels(changed))
+    ).any(axis=1)
     assert moved.tolist() == (labelled.depth > 2).tolist()
 
 
@@ -68,7 +78,7 @@ def test_the_negative_control_fails_once_the_confounder_is_hidden(rng, bootstrap
     world = simulate(600, 16, 2, False, rng)
     seen = world.posts.merge(world.labels)
     adjusted, confounded = (
-        ObservedEffects(rows, 2, bootstrap).table(["toxicity"], ["negative_control"]).iloc[0]
+        observed_effects(rows, 2, bootstrap, ["toxicity"], ["negative_control"]).iloc[0]
         for rows in (seen, seen.assign(followers=0))
     )
     assert adjusted.ci_low < 0 < adjusted.ci_high
@@ -79,7 +89,7 @@ def test_the_overlap_says_who_was_trimmed(rng, bootstrap):
     world = simulate(400, 16, 2, False, rng)
     rows = world.posts.merge(world.labels).assign(verified=lambda posts: posts.index % 3 == 1)
     rows["claim"] = (rng.random(len(rows)) < 0.3) & ~rows.verified
-    found = ObservedEffects(rows, 2, bootstrap).table(["claim"], ["aipw"]).iloc[0]
+    found = observed_effects(rows, 2, bootstrap, ["claim"], ["aipw"]).iloc[0]
     answered = rows[rows.post_id.isin(rows.parent_id)]
     assert found.n + found.trimmed == len(answered)
     assert found.clipped == pytest.approx(answered.verified.mean(), abs=0.03)
@@ -89,7 +99,7 @@ def test_the_overlap_says_who_was_trimmed(rng, bootstrap):
 
 def test_too_few_threads_give_no_doubly_robust_estimate(rng, bootstrap):
     world = simulate(9, 16, 2, False, rng)
-    table = ObservedEffects(world.posts.merge(world.labels), 2, bootstrap).table()
+    table = observed_effects(world.posts.merge(world.labels), 2, bootstrap)
     assert table.query("estimator != 'plain'").ate.isna().all()
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from support.forests import posts_from
 
 from undertone.errors import InputError
-from undertone.inputs.posts.trees import ancestor_rows, build_trees, depths, parent_rows
+from undertone.inputs.posts.trees import ancestor_rows, depths, parent_rows
+from undertone.papers.threads.posts import build_trees
 from undertone.papers.threads.settings import Events, SplitSettings
 from undertone.papers.threads.splits import draw_splits
 

@@ -12,14 +12,14 @@ from python_calamine import CalamineWorkbook
 from support.moves import answered, row_of
 
 import undertone as ut
+from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.tables.sources import OwnFile
 from undertone.questions.moves.comparison import comparisons
-from undertone.questions.moves.estimates import label_checks, move_effects
-from undertone.questions.moves.human_labels import read_human_labels
+from undertone.questions.moves.estimates import move_effects
+from undertone.questions.moves.human_labels import label_checks, read_human_labels
 from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.plan import NamedColumns
-from undertone.questions.moves.sheet import draw_sample, write_sheet
+from undertone.questions.moves.sheet import draw_sample, sheet_key, write_sheet
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +113,7 @@ def test_a_bad_table_of_labels_names_its_cause(posts, columns, message):
 def both_mislabelled(posts):
     """A run in which a model labelled the move and the outcome, and the true labels."""
     frame = posts.assign(text="=1+" + posts.post_id, angry=posts.score > 0.5)
-    trees, _, true = read_posts(frame, NamedColumns(["real", "angry"], ours=()))
+    trees, true, *_ = read_posts(frame, NamedColumns(["real", "angry"]))
     said = (true + (np.random.default_rng(1).random(true.shape) < 0.15)) % 2
     return Measurements(trees, said, said, ["real"], "angry", 1), true
 
@@ -129,7 +129,7 @@ def test_the_sheets_weights_stand_for_all_posts(both_mislabelled, rng):
 
 
 def filled_sheet(measured, true, size, path):
-    key = draw_sample(measured, size, np.random.default_rng(0))
+    key = sheet_key(measured, size, seed=0)
     write_sheet(measured, key, {"real": "It is real."}, path)
     cells = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
     assert (cells[2][0], cells[5][2]) == ("real: It is real.", f"=1+{key.post_id.iloc[0]}")
@@ -141,9 +141,9 @@ def filled_sheet(measured, true, size, path):
 
 def test_a_filled_sheet_corrects_the_effect(both_mislabelled, rng, tmp_path):
     measured, true = both_mislabelled
-    sheet, key = filled_sheet(measured, true, 1600, tmp_path / "sheet.xlsx")
+    sheet, _ = filled_sheet(measured, true, 1600, tmp_path / "sheet.xlsx")
     sheet[::-1].to_csv(filled := tmp_path / "filled.csv", sep=";", index=False)
-    human = read_human_labels(OwnFile("human_labels", filled, {}, {}), measured, 1600, key)
+    human = read_human_labels(OwnFile("human_labels", filled, {}, {}), measured, 1600)
     assert human.values.real.dropna().equals(true.real[human.values.real.notna()])
     checked = replace(measured, human=human)
     found = move_effects(comparisons(checked), rng)
@@ -161,12 +161,12 @@ def sheet_of_moves(both_mislabelled, tmp_path_factory):
     measured = replace(measured, confidence=measured.confidence[["real"]])
     sheet, key = filled_sheet(measured, true, 300, tmp_path_factory.mktemp("sheet") / "a.xlsx")
     labels = true.real.where(true.index.isin(key.index))
-    return sheet, lambda rows, key=key: read_human_labels(rows, measured, 300, key), labels
+    return sheet, lambda rows, seed=0: read_human_labels(rows, measured, 300, seed), labels
 
 
-def test_a_sheet_outlives_another_draw(sheet_of_moves, both_mislabelled, rng):
+def test_a_sheet_outlives_another_draw(sheet_of_moves):
     sheet, read, labels = sheet_of_moves
-    own, other = read(sheet), read(sheet, draw_sample(both_mislabelled[0], 300, rng))
+    own, other = read(sheet), read(sheet, seed=1)
     assert other.values.real.equals(labels)
     assert other.probability[labels.notna()].equals(own.probability.dropna())
 

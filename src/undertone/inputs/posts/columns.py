@@ -1,18 +1,23 @@
-"""The headers under which exports of threads keep each thing that we read."""
+"""The headers under which exports of threads keep each thing, and the columns that users name."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
+import pandas as pd
+
+from undertone.inputs.posts.named_columns import FROM_TREES, NamedColumns
 from undertone.inputs.tables.authors import PLAIN_AUTHORS, check_author
-from undertone.inputs.tables.columns import Column, Layout
+from undertone.inputs.tables.columns import Column, Layout, normalised
 from undertone.inputs.tables.given import Given
 from undertone.inputs.tables.table import TEXT, OwnTable
-from undertone.papers.threads.scheme import TAGS
-from undertone.questions.moves.plan import NEGATIVITY
+from undertone.inputs.tables.values import (
+    CONFIDENCE,
+    check_values,
+    read_covariate,
+    read_flags,
+    read_number_or_flag,
+)
 from undertone.wording import listed
 
-# What only the paper's labeller and models use.
-STUDY_COLUMNS = {name: Column(name) for name in ("split", "sentiment", "source_id", *TAGS)}
 COLUMNS = {
     "post_id": Column(
         "post_id",
@@ -44,7 +49,6 @@ COLUMNS = {
         "author user",
         rare=PLAIN_AUTHORS,
     ),
-    **STUDY_COLUMNS,
 }
 WITHOUT_PARENTS = {name: COLUMNS[name] for name in COLUMNS if name not in {"parent_id", "title"}}
 LAYOUTS = [
@@ -76,26 +80,43 @@ LAYOUTS = [
 ]
 
 
-def unused_columns(ours: Collection[str], for_training: bool) -> set[str]:
-    """Name the study's columns that a run does not use, so that a table may mean anything by them.
+def layouts(columns: NamedColumns) -> list[Layout]:
+    """Add to each of `LAYOUTS` the named columns, with the confidence that a label may have."""
+    labels = [*columns.flags, *columns.numbers]
+    optional = [*(name + CONFIDENCE for name in labels), *set(columns.numbers) & set(FROM_TREES)]
+    required = dict.fromkeys(labels, True) | dict.fromkeys(optional, False)
+    required |= dict.fromkeys(columns.covariates, True)
+    further = {name: Column(name) for name in columns.extra}
+    for name, is_required in required.items():
+        further[_key(name, columns)] = Column(normalised(name), required=is_required)
+    further["text"] = replace(TEXT, required=columns.needs_text)
+    return [layout | further for layout in LAYOUTS]
 
-    Args:
-        ours: Those of the study's own labels that the run uses: its tags, and negativity.
-        for_training: Whether a model is to be trained.
 
-    Returns:
-        Some keys of `STUDY_COLUMNS`.
+def read_values(table: OwnTable, columns: NamedColumns) -> pd.DataFrame:
+    """Read the flags, numbers and covariates that the table has, as floats or NaN.
+
+    A label that came with a confidence is a model's, and stands in where that is missing.
     """
-    used = {
-        "split": for_training,
-        "sentiment": NEGATIVITY in ours,
-        "source_id": {NEGATIVITY, *TAGS} <= set(ours),
-    }
-    return {name for name in STUDY_COLUMNS if not used.get(name, name in ours)}
+    readers = dict.fromkeys(columns.covariates, read_covariate)
+    readers |= dict.fromkeys(columns.numbers, read_number_or_flag)
+    readers |= dict.fromkeys(columns.flags, read_flags)
+    values = {}
+    for name, read in readers.items():
+        if (key := _key(name, columns)) not in table:
+            continue
+        values[name] = read(table, key).astype(float)
+        if values[name].isna().all():
+            table.refuse(f"the column '{name}' is empty. Give it yes or no, or a number.")
+        check_values(table, key, values[name], name in columns.covariates)
+        if (companion := name + CONFIDENCE) in table and companion not in readers:
+            given = pd.to_numeric(table.cells[companion].str.replace(",", "."), errors="coerce")
+            values[companion] = given.astype(float).fillna(values[name]).where(values[name].notna())
+    return pd.DataFrame(values, table.cells.index, dtype=float)
 
 
 def check_unread(table: OwnTable, given: Given) -> None:
-    """Refuse an author in `given` that `table` did not read, and note what else it may miss."""
+    """Refuse a column of authors that was not read, and note what else may have been missed."""
     check_author(table, given)
     known = {*table.headers, *table.file.columns, *["text"] * ("selftext" in table)}
     lacking = [name for name in ("author", "time", "text") if name not in known]
@@ -106,9 +127,6 @@ def check_unread(table: OwnTable, given: Given) -> None:
         )
 
 
-def layouts(unused: Collection[str], further: Layout) -> list[Layout]:
-    """Return `LAYOUTS` without the `unused` columns, and with the `further` ones."""
-    return [
-        {name: column for name, column in layout.items() if name not in unused} | dict(further)
-        for layout in LAYOUTS
-    ]
+def _key(name: str, columns: NamedColumns) -> str:
+    """Keep a user's column apart from one of ours that has the same name."""
+    return f"{name} (yours)" if any(name in ours for ours in (*LAYOUTS, columns.extra)) else name

@@ -4,9 +4,33 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.papers.threads.settings import Events
+from undertone.schema import FLAG, INTEGER, TEXT, TIME, Nullable, Table
 
 NO_POST = -1
+
+
+POSTS = Table(
+    "Every post that can be traced to its root, with its split if a model is trained or tested. "
+    "Stance and veracity are a corpus's human labels, where it has any.",
+    key=("post_id",),
+    columns={
+        "post_id": TEXT,
+        "thread_id": TEXT,
+        "parent_id": Nullable(TEXT),
+        "event": TEXT,
+        "platform": TEXT,
+        "split": Nullable(TEXT),
+        "depth": INTEGER,
+        "time": Nullable(TIME),
+        "text": TEXT,
+        "author_id": Nullable(TEXT),
+        "verified": Nullable(FLAG),
+        "followers": Nullable(INTEGER),
+        "started_thread": FLAG,
+        "stance": Nullable(TEXT),
+        "veracity": Nullable(TEXT),
+    },
+)
 
 
 def parent_rows(posts: pd.DataFrame) -> np.ndarray:
@@ -84,35 +108,6 @@ def with_ancestors(posts: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
     while len(rows := np.setdiff1d(parents[rows], NO_POST)):
         kept[rows] = True
     return posts[kept]
-
-
-def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
-    """Keep the posts that can be traced to their root, and give each its place.
-
-    Hanging the others on the root would invent their ancestry.
-
-    Args:
-        posts: The corpus's posts.
-        events: The events of each split.
-
-    Returns:
-        Those posts, with `depth`, `started_thread` and `split`, which is null for any other event.
-
-    Raises:
-        InputError: If `events` names one that the corpus lacks.
-    """
-    split_of = {event: split for split, names in events for event in names}
-    if unknown := sorted(set(split_of) - set(posts.event)):
-        raise InputError(
-            f"threads.events names {', '.join(unknown)}, of which the corpus has no rumour thread. "
-            f"It has: {', '.join(sorted(set(posts.event)))}."
-        )
-    traced = posts.assign(depth=depths(posts)).dropna(subset="depth").reset_index(drop=True)
-    # A deleted account's posts have no author, and so did not start the thread.
-    starter = traced.thread_id.map(traced.set_index("post_id").author_id)
-    return traced.assign(
-        split=traced.event.map(split_of), started_thread=traced.author_id == starter
-    )
 
 
 def author_features(posts: pd.DataFrame) -> np.ndarray:

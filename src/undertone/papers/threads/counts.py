@@ -3,7 +3,7 @@
 import pandas as pd
 
 from undertone.papers.threads.analysis.metrics import is_prompted
-from undertone.papers.threads.scheme import IN_DOMAIN, TAGS
+from undertone.papers.threads.scheme import IN_DOMAIN
 from undertone.report.counts import Selections, by_status
 from undertone.status import Status
 
@@ -14,27 +14,6 @@ def corpus_counts(collected: pd.DataFrame, posts: pd.DataFrame) -> Selections:
     return {
         "posts dropped, as they cannot be traced to the root": ~kept & ~stub,
         "posts dropped, as they are Reddit's stubs for unfetched comments": stub,
-    }
-
-
-def own_post_counts(posts: pd.DataFrame, lost: pd.Series, too_far: pd.Series) -> Selections:
-    """Flag what became of the rows of a user's table.
-
-    Args:
-        posts: The posts that were kept.
-        lost: Whether each row could not be traced to a root.
-        too_far: Whether each post's labelled source lies beyond the window.
-
-    Returns:
-        The flags to count, by their description.
-    """
-    labels = posts[["sentiment", "source_hops", *TAGS]]
-    return {
-        "posts dropped, as they cannot be traced to a root": lost,
-        "posts without text, which get no label": posts.text == "",
-        "posts without a time, whose delay the model reads as 0": posts.time.isna(),
-        "posts that came with a label": labels.notna().any(axis=1),
-        "given sources left out, as they lie beyond threads.window": too_far,
     }
 
 

@@ -9,7 +9,7 @@ from undertone.papers.threads.labelling.quality import primary_controls
 from undertone.papers.threads.names import METRICS, model_name
 from undertone.papers.threads.scheme import PLACEBO, TAGS
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.observational import NEGATIVE_CONTROL
+from undertone.questions.moves.estimators import NEGATIVE_CONTROL
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.wording import listed

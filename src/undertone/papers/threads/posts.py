@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from undertone.inputs.posts.trees import build_trees
+from undertone.errors import InputError
+from undertone.inputs.posts.trees import depths, with_ancestors
 from undertone.papers.threads.corpora import read_rumoureval, read_veracity
 from undertone.papers.threads.counts import corpus_counts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
@@ -92,3 +93,50 @@ def usable_posts(collected: pd.DataFrame, events: Events) -> pd.DataFrame:
     """
     posts = build_trees(collected.dropna(subset="time"), events)
     return posts.assign(split=posts.split.mask(posts.second_source, CROSS_PLATFORM))
+
+
+def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
+    """Keep the posts that can be traced to their root, and give each its place.
+
+    Hanging the others on the root would invent their ancestry.
+
+    Args:
+        posts: The corpus's posts.
+        events: The events of each split.
+
+    Returns:
+        Those posts, with `depth`, `started_thread` and `split`, which is null for any other event.
+
+    Raises:
+        InputError: If `events` names one that the corpus lacks.
+    """
+    split_of = {event: split for split, names in events for event in names}
+    if unknown := sorted(set(split_of) - set(posts.event)):
+        raise InputError(
+            f"threads.events names {', '.join(unknown)}, of which the corpus has no rumour thread. "
+            f"It has: {', '.join(sorted(set(posts.event)))}."
+        )
+    traced = posts.assign(depth=depths(posts)).dropna(subset="depth").reset_index(drop=True)
+    # A deleted account's posts have no author, and so did not start the thread.
+    starter = traced.thread_id.map(traced.set_index("post_id").author_id)
+    return traced.assign(
+        split=traced.event.map(split_of), started_thread=traced.author_id == starter
+    )
+
+
+def with_pheme_examples(
+    posts: pd.DataFrame, pheme: pd.DataFrame, labelled: pd.Series
+) -> pd.DataFrame:
+    """Add to a user's posts those of PHEME that fit, calibrate or check the labeller.
+
+    Args:
+        posts: The user's posts.
+        pheme: PHEME's posts. A thread that shares a post's id with the user's is left out.
+        labelled: The ids of PHEME's posts that have labels.
+
+    Returns:
+        The user's posts, and then the labelled ones with their ancestors.
+    """
+    clashing = pheme.thread_id[pheme.post_id.isin(posts.post_id)]
+    others = pheme[~pheme.thread_id.isin(clashing) & pheme.split.notna()]
+    return pd.concat([posts, with_ancestors(others, others.post_id.isin(labelled))])

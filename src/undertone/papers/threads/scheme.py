@@ -2,6 +2,7 @@
 
 SENTIMENTS = ("negative", "neutral", "positive")
 NEGATIVE = SENTIMENTS[0]
+NEGATIVITY = "negativity"  # a user's default outcome: whether a post's sentiment is negative
 SHIFTS = ("down", "same", "up")
 TAGS = (
     "claim",

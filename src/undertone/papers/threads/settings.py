@@ -13,7 +13,7 @@ from pydantic import (
 
 from undertone.models.catalogue import Role
 from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN
-from undertone.questions.moves.plan import MOST_HOPS
+from undertone.questions.moves.plan import FEWEST_SHEET_POSTS, MOST_HOPS, MOST_SHEET_POSTS
 from undertone.report.study import StudySettings
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 
@@ -137,7 +137,7 @@ class AnswerSettings(Section):
 
     hops: Annotated[int, Field(ge=0, le=MOST_HOPS)]
     show_parent: bool
-    sheet_posts: Annotated[int, Field(ge=20, le=100_000)]
+    sheet_posts: Annotated[int, Field(ge=FEWEST_SHEET_POSTS, le=MOST_SHEET_POSTS)]
 
 
 class ThreadsSettings(StudySettings):

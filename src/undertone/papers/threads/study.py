@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from undertone.inputs.general_settings import GeneralSettings
+from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.settings import OwnSettings
 from undertone.papers.threads.claims import CLAIMS
-from undertone.papers.threads.scheme import EVENT_OUT, OWN
+from undertone.papers.threads.scheme import EVENT_OUT, NEGATIVITY, OWN, TAGS
 from undertone.papers.threads.settings import ThreadsSettings
 from undertone.papers.threads.variants import FORECASTER
 from undertone.questions.moves.plan import Plan
+from undertone.questions.moves.question import describe_human_labels
 from undertone.report.study import Figure, ReportItem, ResultTable, Study
 
 
@@ -55,13 +57,32 @@ def trains_models(own: OwnSettings) -> bool:
     return not (own.threads_model or own.moves or own.outcome)
 
 
+def user_plan(own: OwnSettings, settings: ThreadsSettings) -> Plan:
+    """Read what a user asks of their threads. The default is the tags' effect on negativity."""
+    return Plan.of(own, settings.answers.hops, TAGS, NEGATIVITY)
+
+
+def columns_to_read(own: OwnSettings, plan: Plan) -> NamedColumns:
+    """Add to a plan's columns those of the study that the run uses.
+
+    A table may mean anything by the others.
+    """
+    used = {
+        "split": trains_models(own),
+        "sentiment": not own.outcome,
+        "source_id": not (own.moves or own.outcome),
+        **dict.fromkeys(TAGS, not own.moves),
+    }
+    extra, unused = ([name for name in used if used[name] == wanted] for wanted in (True, False))
+    return plan.columns._replace(extra=extra, unused=unused)
+
+
 def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
     paper = _paper_items(run, settings)
     if not (run.own.moves or run.own.outcome):
         return paper
-    needed = ["label_quality"] if Plan.of(run.own, settings.answers.hops).ours else []
-    rest = [replace(item, shown=item.name in needed) for item in paper]
-    return [*rest, ResultTable("effects", shown=False, made=True)]
+    needed = ["label_quality"] if user_plan(run.own, settings).supplied else []
+    return [replace(item, shown=item.name in needed) for item in paper]
 
 
 def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
@@ -130,29 +151,22 @@ def _conversation(name: str, title: str) -> ResultTable:
 
 
 def _workload(run: GeneralSettings, settings: ThreadsSettings) -> dict[str, str]:
-    plan, posts = (
-        Plan.of(run.own, settings.answers.hops),
-        "labeller/posts" if run.own.threads else "posts",
-    )
+    posts = "labeller/posts" if run.own.threads else "posts"
     tables = {"posts": posts, "splits": "splits", "examples": "labeller/examples"}
-    return (tables if plan.ours else {}) | ({"own_posts": "posts"} if plan.definitions else {})
+    return tables if user_plan(run.own, settings).supplied else {}
 
 
 def _describe_own(run: GeneralSettings, settings: ThreadsSettings) -> list[str]:
     if not (file := run.own.file("threads")):
         return []
-    from undertone.inputs.posts.reader import describe_file, read_posts
-    from undertone.questions.moves.label_tables import (
-        read_label_table,  # pandas is slow to import
-    )
+    from numpy.random import default_rng  # slow to import
 
-    plan = Plan.of(run.own, settings.answers.hops)
-    trains, saved = trains_models(run.own), run.own.threads_model
-    notes = describe_file(file, settings.window, plan.columns, for_training=trains, saved=saved)
-    if labels := run.own.file("human_labels"):
-        posts = read_posts(replace(file, notes=[]), plan.columns)[0]
-        read_label_table(labels, posts, plan.moves, plan.outcome)
-    return [*notes, *(labels.notes if labels else [])]
+    from undertone.papers.threads.user_posts import read_user_posts
+
+    plan, saved = user_plan(run.own, settings), run.own.threads_model
+    columns = columns_to_read(run.own, plan)
+    threads = read_user_posts(file, columns, settings.window, default_rng(0), saved).threads
+    return [*file.notes, *describe_human_labels(run.own, plan, threads.posts)]
 
 
 STUDY = Study(

@@ -1,31 +1,9 @@
 """The threads study's posts, and what the models say of them."""
 
-from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, TIME, VECTOR, Nullable, Table
+from undertone.schema import INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table
 
 RUN = {"model": TEXT, "setting": TEXT, "seed": Nullable(INTEGER)}
 
-POSTS = Table(
-    "Every rumour-thread post that can be traced to its root, with its event's split, if any. "
-    "Stance and veracity are the corpora's human labels, where they have any.",
-    key=("post_id",),
-    columns={
-        "post_id": TEXT,
-        "thread_id": TEXT,
-        "parent_id": Nullable(TEXT),
-        "event": TEXT,
-        "platform": TEXT,
-        "split": Nullable(TEXT),
-        "depth": INTEGER,
-        "time": Nullable(TIME),
-        "text": TEXT,
-        "author_id": Nullable(TEXT),
-        "verified": Nullable(FLAG),
-        "followers": Nullable(INTEGER),
-        "started_thread": FLAG,
-        "stance": Nullable(TEXT),
-        "veracity": Nullable(TEXT),
-    },
-)
 SPLITS = Table(
     "The threads that the tree models use, and their part in each setting. The part 'reference' is "
     "the test event's other threads that hold a reply of the reference set.",

@@ -19,8 +19,6 @@ from undertone.papers.threads.streams import (
     TEACHER_STREAM,
 )
 from undertone.papers.threads.study import trains_models
-from undertone.questions.moves.plan import Plan
-from undertone.questions.moves.sources import label_definitions
 from undertone.stats.streams import random_stream
 
 # Of a tree model: its usual epochs, what training on a post costs, and how many posts' work the
@@ -43,12 +41,9 @@ def dry_run(
         run: The run's general settings.
         settings: The study's settings.
         **tables: For the study's own labels, the `posts` that the labeller reads, the threads'
-            `splits` and the labeller's `examples`. For the user's definitions, their `own_posts`.
+            `splits` and the labeller's `examples`.
     """
-    if "own_posts" in tables:
-        model, definitions = models[settings.labeller.teacher], Plan.of(run.own, 0).definitions
-        label_definitions(model, tables["own_posts"], definitions, settings.answers.show_parent)
-    if "posts" in tables:
+    if tables:
         _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
         _other_work(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
 

@@ -1,4 +1,4 @@
-"""What the report says first of the threads study or a user's moves, and how it was done."""
+"""What the report says first of the threads study, and how it was done."""
 
 from functools import partial
 from typing import Any
@@ -8,23 +8,13 @@ import pandas as pd
 from undertone.papers.threads.labelling.examples import USER_ORIGIN
 from undertone.papers.threads.names import model_name
 from undertone.papers.threads.settings import ThreadsSettings
-from undertone.questions.moves.plan import FROM_TREES, Plan
-from undertone.questions.moves.tables import ASINH
+from undertone.papers.threads.study import trains_models
+from undertone.questions.moves.write_up import EFFECT_TERMS, OBSERVED, UNITS
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
 from undertone.wording import counted, listed
 
-OBSERVED = "Nothing was randomised, so a hidden cause could still explain an effect."
-EFFECT_TERMS = {
-    "move, tag": "Something that a post does, such as denying a claim or apologising.",
-    "hop": "One step down a thread. A direct reply is one hop below its parent.",
-    "doubly robust, aipw": "An estimate that compares posts with and without a move that are "
-    "alike in what precedes them.",
-    "negative control": "The same comparison for earlier posts, which a move cannot affect. If it "
-    "is not zero, something else drives both.",
-    "AUC": "The chance that a labeller ranks a true case above a false one. 0.5 is guessing.",
-}
 MODEL_TERMS = {
     "C3T": "The paper's neural model of a thread. It predicts each reply's sentiment, shift and "
     "source.",
@@ -40,8 +30,6 @@ MODEL_TERMS = {
 
 def opening(facts: Facts[ThreadsSettings]) -> Opening:
     """Return the study's part of the first screen, from the run's `facts`."""
-    if facts.run.own.threads:
-        return _moves_opening(facts)
     effect = partial(_effect, facts.tables["threads_overview"])
     labelled = "The posts' moves and sentiment are model-labelled."
     return Opening(
@@ -76,25 +64,22 @@ def terms(facts: Facts[ThreadsSettings]) -> dict[str, str]:
 
 def methods(facts: Facts[ThreadsSettings]) -> str:
     """Return a paragraph for a paper on what the run with these `facts` did."""
-    settings, own = facts.settings, facts.run.own
-    if not own.threads:
-        events = settings.events
-        sentences = [
-            f"Following the C3T paper [@threads_paper], we used the rumour threads of "
-            f"{facts.corpus('pheme', 'PHEME')}, training on {listed(events.train)}, validating on "
-            f"{listed(events.validation)} and testing on {listed(events.test)}.",
-            _labels(facts),
-            f"{_training(facts)} Its baselines were {listed(map(model_name, settings.baselines))}.",
-            f"A move's effect on negativity within {counted(settings.hops, 'hop')} was estimated "
-            "by forcing it on and off in a version of C3T that does not read the reply, and by "
-            "cross-fitted doubly robust estimation from the labels. The controls were a random "
-            "placebo tag, the effect on earlier posts, and simulated threads with planted effects.",
-        ]
-    else:
-        sentences = _moves_methods(facts)
-    return " ".join(
-        [*sentences, facts.closing("threads and authors" if own.threads else "threads")]
-    )
+    if facts.run.own.threads:
+        return _user_methods(facts)
+    settings, events = facts.settings, facts.settings.events
+    sentences = [
+        f"Following the C3T paper [@threads_paper], we used the rumour threads of "
+        f"{facts.corpus('pheme', 'PHEME')}, training on {listed(events.train)}, validating on "
+        f"{listed(events.validation)} and testing on {listed(events.test)}.",
+        _labels(facts),
+        f"{_training(facts)} Its baselines were {listed(map(model_name, settings.baselines))}.",
+        f"A move's effect on negativity within {counted(settings.hops, 'hop')} was estimated "
+        "by forcing it on and off in a version of C3T that does not read the reply, and by "
+        "cross-fitted doubly robust estimation from the labels. The controls were a random "
+        "placebo tag, the effect on earlier posts, and simulated threads with planted effects.",
+        facts.closing("threads"),
+    ]
+    return " ".join(sentences)
 
 
 def _effect(effects: pd.DataFrame, row: Any) -> str:
@@ -119,61 +104,17 @@ def _lead(row: Any) -> str:
     return f"Its accuracy differs by {estimate(row, '+.2f')} from the best rival's, {rival}."
 
 
-def _moves_opening(facts: Facts[ThreadsSettings]) -> Opening:
-    plan = Plan.of(facts.run.own, facts.settings.answers.hops)
-    trust = [OBSERVED]
-    checked = set(facts.read("label_checks").label)
-    if given := _given_labels(facts):
-        trust.append(f"Where you gave {listed(given)}, your labels replace the model's.")
-    if by_model := [*plan.definitions, *plan.ours]:
-        corrected = listed((name for name in by_model if name in checked), "none of them")
-        trust.append(f"A model labelled {listed(by_model)}.")
-        trust.append(f"The estimates are corrected with people's labels for {corrected}.")
-    return Opening(
-        question=f"What do the moves in your threads do to the outcome '{plan.outcome}'? A move is "
-        "something that a post does or does not do.",
-        answers=facts.own_answers(),
-        trust=trust,
-    )
-
-
-def _given_labels(facts: Facts[ThreadsSettings]) -> list[str]:
+def _user_methods(facts: Facts[ThreadsSettings]) -> str:
+    """Say what the study added to the question about a user's moves."""
     quality = facts.tables.get("label_quality")
-    return [] if quality is None else list(quality.task[quality.against == USER_ORIGIN])
-
-
-def _moves_methods(facts: Facts[ThreadsSettings]) -> list[str]:
-    plan, labeller = Plan.of(facts.run.own, facts.settings.answers.hops), facts.settings.labeller
-    whose = f"the mean over other authors' replies within {counted(plan.hops, 'hop')}"
-    is_from_trees = plan.outcome in FROM_TREES and plan.outcome not in set(
-        facts.read("given_values").name
-    )
-    if not plan.hops or is_from_trees:
-        whose = "the post's own"
-    adjusted = ["depth", "delay", "event", "the parent's and root's labels", *plan.covariates]
-    defined = "; ".join(f'{name}, "{text}"' for name, text in plan.definitions.items())
-    given, checked = _given_labels(facts), list(facts.read("label_checks").label)
-    teacher = facts.named(labeller.teacher)
+    given = [] if quality is None else list(quality.task[quality.against == USER_ORIGIN])
     sentences = {
-        f"Posts were model-labelled by {teacher} from these definitions: {defined}": defined,
-        _labels(facts): plan.ours,
+        _labels(facts): quality is not None,
         f"Our own labels for {listed(given)} replaced the model's wherever we had them.": given,
-        f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
-        f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
-        f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
-        "of time and a latent semantic summary of the text were added by double selection."
-        " Posts with no comparable ones were trimmed, and earlier posts in the "
-        "thread served as a negative control. The answers' intervals were widened for the number "
-        "of moves by Bonferroni's correction.": True,
-        "As the outcome had a heavy tail, we also tested its inverse hyperbolic sine, centred "
-        "on the median, and corrected for the two scales.": facts.read("move_summary")
-        .estimator.str.endswith(ASINH)
-        .any(),
-        f"Estimates were corrected with people's labels for {listed(checked)}, on a "
-        "random sample of the posts, by design-based supervised learning.": checked,
-        _training(facts): "threads_effects" in facts.tables and not facts.run.own.threads_model,
+        _training(facts): trains_models(facts.run.own),
+        facts.closing(UNITS): True,
     }
-    return [sentence for sentence, applies in sentences.items() if applies]
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def _labels(facts: Facts[ThreadsSettings]) -> str:

@@ -15,15 +15,19 @@ from undertone.questions.moves.covariates import (
     author_clusters,
     curves,
     main_terms,
+    pre_treatment_covariates,
     prolific_authors,
 )
-from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.observational import Design, pre_treatment_covariates
-from undertone.questions.moves.outcomes import earlier_mean
-from undertone.questions.moves.tables import ASINH, ON_BOTH_SCALES
+from undertone.questions.moves.estimators import Design
+from undertone.questions.moves.measurements import Measurements, earlier_mean
 from undertone.questions.moves.topics import telling_words
 from undertone.stats.confounders import Confounders, orthonormal, unexplained
 
+CORRECTED, HUMAN_ONLY = "corrected", "human_only"  # estimators, beside those of `ESTIMATORS`
+CORRECTED_ADJUSTED, CORRECTED_CONTROL = "corrected_adjusted", "corrected_negative_control"
+EXCESS, CORRECTED_EXCESS = "excess", "corrected_excess"  # over the negative control
+ASINH = "_asinh"  # ends the name of an estimator whose outcome has its extreme values damped
+ON_BOTH_SCALES = ("aipw", CORRECTED, HUMAN_ONLY)
 HEAVY_TAIL = 2  # times the standard deviation of the damped outcome
 ABOVE, OTHERS = "the parent's outcome", "the other moves"
 
@@ -42,11 +46,11 @@ class Comparison:
     damping: tuple[float, float] | None = None
 
     def name_of(self, estimator: str) -> str:
-        """Return what the table calls `estimator` on this scale. Only an effect is on both."""
+        """Name an estimator on this scale, as the table does. Only an effect is on both scales."""
         return estimator + ASINH * bool(self.damping and estimator in ON_BOTH_SCALES)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Return `values` of the outcome on this comparison's scale."""
+        """Put values of the outcome on this comparison's scale."""
         if self.damping is None:
             return values
         centre, scale = self.damping
@@ -130,15 +134,15 @@ class Comparison:
         return replace(self.design, further=further)
 
     def groupings(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Return the thread and the author of the posts that `rows` flags, as their clusters."""
+        """Give the thread and the author of the flagged posts, as their clusters."""
         return [self.design.units[name].to_numpy()[rows] for name in ("thread", "author")]
 
     def compared(self, move: str) -> np.ndarray:
-        """Return which posts have both an outcome and a label for `move`."""
+        """Flag the posts that have both an outcome and a label for the move."""
         return np.asarray(self.design.units.later.notna() & self.design.tags[move].notna())
 
     def spread(self, move: str) -> float:
-        """Return the outcome's standard deviation among posts that are comparable for `move`."""
+        """Estimate the outcome's standard deviation among posts that are comparable."""
         if not (rows := self.compared(move)).any():
             return np.nan
         basis = orthonormal(self.design.before.to_numpy()[rows])
@@ -169,7 +173,7 @@ class Comparison:
 
 
 def comparisons(measured: Measurements) -> list[Comparison]:
-    """Return the comparison of `measured`, and then a damped one if its outcome has a heavy tail.
+    """List the plain comparison, and then a damped one if the outcome has a heavy tail.
 
     A few viral posts would otherwise decide a mean, and leave a wide interval and a wide margin.
     """

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from undertone.inputs.posts.trees import parent_rows
+from undertone.inputs.posts.trees import NO_POST, author_features, parent_rows
 from undertone.questions.moves.topics import BROAD, Topics
 from undertone.stats.balance import MOST_SHARE
 from undertone.stats.confounders import Confounders
@@ -15,6 +15,7 @@ from undertone.stats.confounders import Confounders
 AUTHOR, TIME, TOPIC = "the author", "the time", "the topic"
 ADDRESSEE, DAY = "the author who is answered", f"{TIME}: day"
 COSTLY = (AUTHOR, ADDRESSEE, DAY)  # categories so fine that they leave few posts to compare
+AUTHOR_COLUMNS = ["verified", "log_followers", "started_thread"]
 PROLIFIC = 20  # posts, at the least
 THREADS_A_DAY = 3  # with fewer, a day is hardly more than a thread
 OUTLIERS = 0.005  # of a covariate's values at each end, which are drawn in
@@ -24,8 +25,33 @@ TOPIC_SETS = (0, 8, BROAD, 100)  # each stretch of topics is kept or left out as
 UNITS_PER_KNOT, MOST_KNOTS = 100, 24
 
 
+def pre_treatment_covariates(posts: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    """Collect as numbers what is settled before a post is written.
+
+    That is its depth, delay, author and event, and its parent's and root's rows of `own`, which has
+    each post's labels as numbers. The posts are whole threads, indexed from 0.
+    """
+    parents = parent_rows(posts)
+    roots = pd.Index(posts.post_id).get_indexer(posts.thread_id)
+    is_reply = parents != NO_POST
+    above = [
+        own.iloc[rows].reset_index(drop=True).mul(is_reply, axis=0).add_prefix(name)
+        for name, rows in {"parent_": parents, "root_": roots}.items()
+    ]
+    waited = (posts.time - posts.time.iloc[roots].array).dt.total_seconds()
+    place = {
+        "is_reply": is_reply,
+        "log_depth": np.log1p(posts.depth),
+        "log_seconds_since_root": np.arcsinh(waited.fillna(0)),
+    }
+    author = pd.DataFrame(author_features(posts), columns=AUTHOR_COLUMNS).add_prefix("author_")
+    events = pd.get_dummies(posts.event, prefix="event")  # one may be named as a label is
+    parts = [pd.DataFrame(place), author, events, *above]
+    return pd.concat(parts, axis=1).astype(float)
+
+
 def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
-    """Return `values` with outliers drawn in. A missing one gets the mean and a flag of its own."""
+    """Draw outliers in, and give a missing value the mean and a flag of its own."""
     columns = {}
     for name, column in values.items():
         if column.nunique() > 2:
@@ -37,7 +63,7 @@ def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
 
 
 def main_terms(values: pd.DataFrame) -> pd.DataFrame:
-    """Return the user's covariates `values` for a linear model.
+    """Encode the user's covariates for a linear model.
 
     One with a few values may be categories, so each value gets a flag. Any other may have a heavy
     tail, so it is replaced by the normal scores of its ranks.
@@ -52,7 +78,7 @@ def main_terms(values: pd.DataFrame) -> pd.DataFrame:
 
 
 def prolific_authors(posts: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
-    """Return a flag for each author of over a twentieth of `posts`, or of one of their `moves`."""
+    """Make a flag for each author of over a twentieth of the posts, or of one move."""
     counts = moves.assign(**{"(posts)": 1}).groupby(posts.author_id).sum()
     names = counts.index[((counts > MOST_SHARE * counts.sum()) & (counts >= PROLIFIC)).any(axis=1)]
     flags = {f"prolific author {n}": posts.author_id == name for n, name in enumerate(names, 1)}
@@ -60,10 +86,10 @@ def prolific_authors(posts: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
 
 
 def author_clusters(posts: pd.DataFrame, prolific: pd.DataFrame) -> np.ndarray:
-    """Return the author of each of `posts` as a cluster, which is a number.
+    """Number each post's author as a cluster.
 
-    One whom `prolific` flags, such as a moderator, is a cluster in each thread. As a whole they
-    would be one of a few observations, and their level is a covariate.
+    A prolific one, such as a moderator, is a cluster in each thread. As a whole they would be one
+    of a few observations, and their level is a covariate.
     """
     authors, threads = _codes(posts.author_id), pd.factorize(posts.thread_id)[0]
     is_prolific = prolific.any(axis=1).to_numpy()
@@ -128,7 +154,7 @@ def candidates(
 
 
 def curves(values: Mapping[str, pd.Series], units: int) -> dict[str, np.ndarray]:
-    """Return for each of `values` that varies a line and a spline, as fine as `units` allow."""
+    """Make a line and a spline of each value that varies, as fine as so many `units` allow."""
     return {
         name: np.column_stack(
             [as_numbers(column.to_frame()), _spline(_ranks(column), units)]

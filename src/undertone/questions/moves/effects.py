@@ -1,21 +1,33 @@
-"""Estimates the effects of a user's own moves from a data frame, without a language model."""
+"""Estimates the effects of a user's moves, in three stages that the command calls too.
+
+`read_posts` reads the table, `Measurements` holds what is asked about, and `answer_moves` does the
+rest.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from undertone.errors import InputError
 from undertone.inputs.posts.reader import read_posts
-from undertone.inputs.posts.values import confidence_of
-from undertone.papers.threads.causal.effects import ALL
+from undertone.inputs.tables.sources import OwnFile
+from undertone.questions.moves.answers import move_questions
 from undertone.questions.moves.comparison import comparisons
-from undertone.questions.moves.estimates import move_effects
-from undertone.questions.moves.found import Found
-from undertone.questions.moves.human_labels import read_human_labels
+from undertone.questions.moves.estimates import move_effects, summary
+from undertone.questions.moves.estimators import ALL
+from undertone.questions.moves.excerpts import example_thread, examples
+from undertone.questions.moves.human_labels import label_checks, read_human_labels
 from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.plan import MOST_HOPS, NamedColumns, check_names
-from undertone.questions.moves.questions import move_questions
+from undertone.questions.moves.plan import (
+    FEWEST_SHEET_POSTS,
+    MOST_HOPS,
+    MOST_SHEET_POSTS,
+    SHEET_POSTS,
+    Plan,
+)
+from undertone.questions.moves.sentences import Found
 from undertone.report.answers import answers_table
 from undertone.stats.streams import random_stream
 
@@ -28,6 +40,7 @@ def effects(
     hops: int = 1,
     covariates: Sequence[str] = (),
     human_labels: pd.DataFrame | None = None,
+    sheet_posts: int = SHEET_POSTS,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Estimate what each move, such as an apology, does to an outcome in reply threads.
@@ -53,7 +66,8 @@ def effects(
             for any of the moves or the outcome. They correct the estimates. If posts were drawn
             with unequal chances, give each one's in a column `probability`. A filled labelling
             sheet works too.
-        seed: Draws the folds.
+        sheet_posts: For a labelling sheet, its run's `threads.answers.sheet_posts`.
+        seed: Draws the folds. For a labelling sheet, give its run's seed.
 
     Returns:
         The rows and columns of `threads/effects.parquet`: for each move (`tag`), estimator and
@@ -75,19 +89,51 @@ def effects(
         raise InputError("Give `moves` as a list of columns, and `outcome` as one column's name.")
     if hops not in range(MOST_HOPS + 1) or seed not in range(2**63):
         raise InputError(f"Give `hops` from 0 to {MOST_HOPS}, and `seed` as a whole number.")
-    check_names(moves, outcome, covariates, hops)
-    linked, _, values = read_posts(posts, NamedColumns(moves, [outcome], False, (), covariates))
-    confidence = confidence_of(values, [*moves, outcome])
-    measured = Measurements(linked, values, confidence, moves, outcome, int(hops), covariates)
+    if sheet_posts not in range(FEWEST_SHEET_POSTS, MOST_SHEET_POSTS + 1):
+        raise InputError(f"Give `sheet_posts` from {FEWEST_SHEET_POSTS} to {MOST_SHEET_POSTS:,}.")
+    plan = Plan(moves, outcome, covariates, int(hops))
+    threads = read_posts(posts, plan.columns)
+    measured = Measurements.of(plan, threads.posts, threads.values)
+    return answer_moves(measured, human_labels, int(sheet_posts), int(seed)).move_effects
+
+
+class Answered(NamedTuple):
+    """What is found of the moves, under the names of a run's tables.
+
+    In `move_effects`, the row that each answer rests on also has that answer and its reason.
+    """
+
+    answers: pd.DataFrame
+    move_effects: pd.DataFrame
+    move_summary: pd.DataFrame
+    label_checks: pd.DataFrame
+    move_examples: pd.DataFrame
+    move_thread: pd.DataFrame
+
+
+def answer_moves(
+    measured: Measurements,
+    human_labels: OwnFile | pd.DataFrame | None,
+    sheet_posts: int,
+    seed: int,
+    supplied_checks: pd.DataFrame | None = None,
+) -> Answered:
+    """Estimate each move's effect, correct it with any labels by people, and answer for it."""
     if human_labels is not None:
-        measured = replace(measured, human=read_human_labels(human_labels, measured))
-    compared = comparisons(measured)
-    found = move_effects(compared, random_stream(int(seed), "threads_moves"))
-    answers = answers_table("threads", move_questions(compared, found))
-    deciding = [Found.on_each_scale(compared, move, found)[-1].main.estimator for move in moves]
-    answers = answers.assign(tag=moves, estimator=deciding, subgroup=ALL)
-    return found.merge(
-        answers[["tag", "estimator", "subgroup", "answer", "reason", "n_needed"]], "left"
+        human = read_human_labels(human_labels, measured, sheet_posts, seed)
+        measured = replace(measured, human=human)
+    compared, rng = comparisons(measured), random_stream(seed, "threads_moves")
+    found = move_effects(compared, rng)
+    answers = answers_table("threads", move_questions(compared, found, supplied_checks))
+    deciding = [Found.on_each_scale(compared, m, found)[-1].main.estimator for m in measured.moves]
+    said = answers[["answer", "reason", "n_needed"]]
+    return Answered(
+        answers,
+        found.merge(said.assign(tag=measured.moves, estimator=deciding, subgroup=ALL), "left"),
+        summary(found),
+        label_checks(measured, rng),
+        examples(measured, rng),
+        example_thread(measured),
     )
 
 

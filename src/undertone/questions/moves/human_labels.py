@@ -1,22 +1,57 @@
-"""Turns a table of people's labels into a sample with known chances."""
+"""Checks that labels are people's and on a random sample, and sets a model's beside them."""
 
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
-from undertone.inputs.posts.values import HumanLabels
+from undertone.annotation.controls import control_auc
+from undertone.annotation.human_labels import BY_PEOPLE, LabelTable, read_label_table
+from undertone.inputs.posts.named_columns import FROM_TREES
 from undertone.inputs.tables.numbers import read_numbers
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.questions.moves.label_sample import check_copies, check_drawn
-from undertone.questions.moves.label_tables import read_label_table
-from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.sheet import SHEET_POSTS, chances
+from undertone.inputs.tables.values import CONFIDENCE
+from undertone.questions.moves.measurements import HumanLabels, Measurements
+from undertone.questions.moves.plan import SHEET_POSTS
+from undertone.questions.moves.sheet import chances, sheet_key
+from undertone.report.verdict import control_result
+from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.stats.bootstrap import Bootstrap
+
+DOUBTFUL, FEWEST_DOUBTFUL = (0.35, 0.65), 20  # a model's confidence, and posts that have one such
+FEWEST_COPIED = 20
+MOST_Z = 4  # standard errors, which a random sample exceeds once in 16,000 times
+STANDS_FOR = (0.25, 2)  # times the posts, that a sample's chances may imply
+AUC_DRAWS = 1000
+
+LABEL_CHECKS = Table(
+    "How well the model's labels agree with people's, on your own posts. A labeller passes with an "
+    "AUC of 0.65 and an interval above 0.5.",
+    key=("label",),
+    columns={
+        "label": TEXT,
+        "n": INTEGER,
+        **dict.fromkeys(["precision", "recall", "auc", "ci_low", "ci_high"], Nullable(NUMBER)),
+        "result": TEXT,
+    },
+)
+
+
+def matched_labels(
+    given: OwnFile | pd.DataFrame, posts: pd.DataFrame, moves: Sequence[str], outcome: str
+) -> LabelTable:
+    """Read people's labels of the moves, and of the outcome unless the trees give that."""
+    return read_label_table(given, posts, moves, [] if outcome in FROM_TREES else [outcome])
 
 
 def read_human_labels(
     given: OwnFile | pd.DataFrame,
     measured: Measurements,
     sheet_posts: int = SHEET_POSTS,
-    key: pd.DataFrame | None = None,
+    seed: int = 0,
 ) -> HumanLabels:
     """Read people's labels for some posts, and check that they can correct an estimate.
 
@@ -25,7 +60,7 @@ def read_human_labels(
             column `probability`.
         measured: The posts, with the model's labels.
         sheet_posts: The size that a sheet was drawn with.
-        key: The rows of `SHEET_KEY`, if the run has drawn a sheet.
+        seed: The run's seed, which draws its own sheet.
 
     Returns:
         Their labels. A label that nobody gave has no column.
@@ -34,30 +69,52 @@ def read_human_labels(
         InputError: A cell cannot be read, the rows do not fit the posts, or the labels are not
             people's, or not on a random sample.
     """
-    table, rows, values, notes = read_label_table(
+    table, rows, values, notes = matched_labels(
         given, measured.posts, measured.moves, measured.outcome
     )
-    values = check_copies(table, values, measured)
+    values = _without_copies(table, values, measured)
     probability = None
     if "post_id" not in table:
-        probability = _sheet_chances(table, rows, measured, sheet_posts, key)
+        probability = _sheet_chances(table, rows, measured, sheet_posts, seed)
     elif "probability" in table:
         probability = _stated_chances(table).groupby(rows).first().reindex(values.index)
-    check_drawn(table, values, probability, measured)
+    _check_drawn(table, values, probability, measured)
     return HumanLabels(values, probability, notes)
 
 
+def label_checks(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
+    """Compare the model's labels with any by people, as the rows of `LABEL_CHECKS`.
+
+    A post counts for as many as it was drawn from, and the interval resamples threads.
+    """
+    if measured.human is None:
+        return pd.DataFrame(columns=list(LABEL_CHECKS.columns))
+    rows, chance = [], measured.human.probability
+    for name, true in measured.human.values.items():
+        said = measured.values[name]
+        known = true.notna() & said.notna()
+        weights = pd.Series(1.0, true.index) if chance is None else (1 / chance).fillna(1)
+        score = measured.confidence.get(name, said)
+        w, is_true, is_said = (c[known].to_numpy(float) for c in (weights, true, said))
+        shares = [w @ (is_true * is_said) / (w @ flags or math.nan) for flags in (is_said, is_true)]
+        threads, bootstrap = measured.posts.thread_id[known], Bootstrap(rng, AUC_DRAWS)
+        auc = control_auc(score[known], is_true == 1, bootstrap, threads, weights=w)
+        rows.append((name, known.sum(), *shares, *auc, control_result(auc).value))
+    return pd.DataFrame(rows, columns=list(LABEL_CHECKS.columns))
+
+
 def _sheet_chances(
-    table: OwnTable, rows: pd.Series, measured: Measurements, size: int, key: pd.DataFrame | None
+    table: OwnTable, rows: pd.Series, measured: Measurements, size: int, seed: int
 ) -> pd.Series:
     """A post's chance follows from its stratum, so a sheet outlives a change of the seed."""
     chance, ids = chances(measured, size), measured.posts.post_id
-    if key is not None and ids[rows].isin(key.post_id).all():
+    key = sheet_key(measured, size, seed)
+    if ids[rows].isin(key.post_id).all():
         return chance.where(ids.isin(key.post_id[key.probability.notna()]))
     if measured.reach > 1 and not set(measured.moves) & set(measured.confidence):
         table.refuse(
             "it is another run's sheet, and does not show which posts its replies were drawn for. "
-            "Give it to the command, with that run's posts, labeller and seed."
+            "Use that run's posts, labeller and seed."
         )
     return chance
 
@@ -70,3 +127,75 @@ def _stated_chances(table: OwnTable) -> pd.Series:
     )
     table.reject(~chance.between(0, 1, "right"), "probability", "is no probability", remedy)
     return chance
+
+
+def _without_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) -> pd.DataFrame:
+    """Refuse a model's own labels, and drop a measured outcome that came along with the sample."""
+    for name, column in values.items():
+        given = column.dropna()
+        if not given.equals(measured.values[name][given.index]):
+            continue
+        rivals = [header for header in table.other_headers if re.search(BY_PEOPLE, header)]
+        if rivals and (name in measured.moves or name in measured.confidence):
+            table.refuse(
+                f"its '{name}' is the same as that of the posts in every row, so people's labels "
+                f"may be in '{rivals[0]}'. Put theirs in '{name}', and delete '{rivals[0]}'."
+            )
+        if name not in measured.confidence:
+            values = values if name in measured.moves else values.drop(columns=name)
+            continue
+        doubtful = int(measured.confidence[name][given.index].between(*DOUBTFUL).sum())
+        came_along = name + CONFIDENCE in table.other_headers and len(given) >= FEWEST_COPIED
+        if came_along or doubtful >= FEWEST_DOUBTFUL:
+            agreed = f" If they really agreed on all, delete the column '{name}{CONFIDENCE}'."
+            table.refuse(
+                f"all {len(given):,} labels of {name} are the same as the model's, so they seem to "
+                f"be its own, and check nothing. Give people's labels, or delete the column "
+                f"'{name}'.{agreed * (doubtful < FEWEST_DOUBTFUL)}"
+            )
+    return values
+
+
+def _check_drawn(
+    table: OwnTable, values: pd.DataFrame, probability: pd.Series | None, measured: Measurements
+) -> None:
+    """Refuse labels whose posts, weighted by their chances, are unlike all the posts.
+
+    The posts' own labels are known for all, and so can be compared. A `probability` of None stands
+    for equal chances.
+    """
+    remedy = (
+        "Label a simple random sample, such as posts.sample(300), or the run's sheet. If posts "
+        "were drawn with unequal chances, give each one's in a column `probability`."
+    )
+    if "post_id" not in table:
+        remedy = (
+            "Use the moves and the labeller that the sheet was drawn for, and fill it from the top."
+        )
+    elif probability is not None:
+        remedy = (
+            f"The column '{table.headers['probability']}' is read as each post's chance of being "
+            f"drawn. If it is not that, leave it out: {table.file.ignore_remedy('probability')}."
+        )
+        implied, posts = (1 / probability).sum(), len(probability)
+        if not STANDS_FOR[0] * posts <= implied <= STANDS_FOR[1] * posts:
+            table.refuse(
+                f"its rows stand for {implied:,.0f} posts, and there are {posts:,}. {remedy}"
+            )
+    weights = pd.Series(1.0, values.index) if probability is None else 1 / probability
+    for name, labels in values.items():
+        said = measured.values[name]
+        # A sheet's replies are drawn through their parents, and have no chance of their own.
+        if name == measured.outcome and measured.reach and "post_id" not in table:
+            continue
+        if not (rows := labels.notna() & said.notna() & weights.notna()).any():
+            continue
+        shares = weights[rows] / weights[rows].sum()
+        parts = shares * (said[rows] - said.mean())
+        by_thread = (parts - shares * parts.sum()).groupby(measured.posts.thread_id).sum()
+        variance = max(np.square(by_thread).sum(), np.square(shares).sum() * said.var())
+        if said.dropna().isin([0, 1]).all() and abs(parts.sum()) > MOST_Z * np.sqrt(variance):
+            table.refuse(
+                f"its posts are no random sample: by your table {said.mean() + parts.sum():.0%} of "
+                f"them have {name}, against {said.mean():.0%} of all posts. {remedy}"
+            )

@@ -1,21 +1,65 @@
-"""What is known of each post: its moves, its outcome, and what may confound them."""
+"""What is known of each post: its moves, the outcome after it and before it, and confounders.
 
-from collections.abc import Sequence
+Both outcomes leave out what the post's own author wrote. An author who is rude in one post and
+negative in the next shows their temper, and no effect on others.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from undertone.inputs.posts.trees import NO_POST, parent_rows
-from undertone.inputs.posts.values import HumanLabels
+from undertone.annotation.definitions import annotate
+from undertone.inputs.posts.named_columns import FROM_TREES
+from undertone.inputs.posts.reader import LONGEST_POST, Threads
+from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
+from undertone.inputs.tables.values import CONFIDENCE, STATUS
+from undertone.models.interface import LanguageModel
 from undertone.questions.moves.covariates import TOPIC_SETS, candidates
-from undertone.questions.moves.outcomes import later_mean
-from undertone.questions.moves.plan import FROM_TREES
+from undertone.questions.moves.plan import Plan
 from undertone.questions.moves.topics import Topics, find_topics
+from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.stats.confounders import Confounders
 
 UNITS_PER_TOPIC = 10
+EARLIER_POSTS = 8
+
+GIVEN_VALUES = Table(
+    "The user's own columns that hold a move, the outcome or a covariate. An empty cell has no "
+    "row. A category is given as its place in the alphabetical order of all.",
+    key=("post_id", "name"),
+    columns={"post_id": TEXT, "name": TEXT, "value": NUMBER},
+)
+MODEL_LABELS = Table(
+    "Model-labelled: whether each post has each label, as 1 or 0. `confidence` is the model's "
+    "uncalibrated probability of yes, or else the label. It is null if no model gave the label.",
+    key=("post_id", "name"),
+    columns={
+        "post_id": TEXT,
+        "name": TEXT,
+        **dict.fromkeys(["value", "confidence"], Nullable(NUMBER)),
+        "status": TEXT,
+    },
+)
+
+
+@dataclass(frozen=True)
+class HumanLabels:
+    """People's labels for a random sample of the posts.
+
+    Attributes:
+        values: For every post, a column for each label that they gave: 1, 0, or NaN if they did
+            not.
+        probability: Each drawn post's chance of being drawn, and NaN for the others. It is None if
+            the labelled posts are a simple random sample.
+        notes: Sentences on what was left out or merged.
+    """
+
+    values: pd.DataFrame
+    probability: pd.Series | None = None
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +86,25 @@ class Measurements:
     hops: int
     covariates: Sequence[str] = ()
     human: HumanLabels | None = None
+
+    @classmethod
+    def of(cls, plan: Plan, posts: pd.DataFrame, values: pd.DataFrame) -> "Measurements":
+        """Pick out what a plan asks about. A label with `<name>_confidence` is a model's."""
+        companions = {name + CONFIDENCE: name for name in (*plan.moves, plan.outcome)}
+        confidence = values.filter(companions).rename(columns=companions)
+        return cls(posts, values, confidence, plan.moves, plan.outcome, plan.hops, plan.covariates)
+
+    @classmethod
+    def from_tables(
+        cls, plan: Plan, posts: pd.DataFrame, given: pd.DataFrame, labels: pd.DataFrame | None
+    ) -> "Measurements":
+        """Do the same from a run's `POSTS`, `GIVEN_VALUES` and `MODEL_LABELS`, if it has those."""
+        rows = [given]
+        if labels is not None:
+            sure = labels.dropna(subset="confidence")
+            rows += [labels, sure.assign(name=sure.name + CONFIDENCE, value=sure.confidence)]
+        values = pd.concat(rows).pivot(index="post_id", columns="name", values="value")
+        return cls.of(plan, posts, values.reindex(posts.post_id).set_axis(posts.index))
 
     @property
     def unchecked(self) -> set[str]:
@@ -93,7 +156,7 @@ class Measurements:
         return np.asarray(counts if self.outcome == "replies" else counts > 0, dtype=float)
 
     def measured(self, values: np.ndarray) -> np.ndarray:
-        """Return each post's outcome, from `values` that each post has of its own."""
+        """Turn a value that each post has of its own into each post's outcome."""
         return later_mean(self.posts, values, self.reach) if self.reach else values
 
     @cached_property
@@ -115,3 +178,93 @@ class Measurements:
         """What may confound any of the moves."""
         given = self.values[list(self.covariates)]
         return candidates(self.posts, given, self.topics, self.order, self.later.count())
+
+
+def given_values(threads: Threads) -> pd.DataFrame:
+    """Turn the values that were read with the posts into the rows of `GIVEN_VALUES`."""
+    values = threads.values.set_axis(threads.posts.post_id)
+    return values.melt(var_name="name", ignore_index=False).dropna().reset_index()
+
+
+def defined_labels(
+    posts: pd.DataFrame, definitions: Mapping[str, str], model: LanguageModel, show_parent: bool
+) -> pd.DataFrame:
+    """Have `annotate` label the rows of `POSTS`, and give its columns as `MODEL_LABELS`."""
+    texts, context = posts[["text"]], "(parent)" if show_parent else None
+    if context:
+        texts[context] = posts.parent_id.map(posts.set_index("post_id").text)
+    found = annotate(texts, definitions, model, context=context, max_characters=LONGEST_POST)
+    return pd.concat(
+        posts[["post_id"]].assign(
+            name=name,
+            value=found[name].astype(float),
+            confidence=found[name + CONFIDENCE],
+            status=found[name + STATUS],
+        )
+        for name in definitions
+    )
+
+
+def mean_over_descendants(values: np.ndarray, ancestors: np.ndarray) -> np.ndarray:
+    """Average, for each post, the values that its descendants hold for it, or give NaN.
+
+    `ancestors` is from `ancestor_rows`. `values` has a column for each hop, or one for all hops.
+    """
+    values = np.broadcast_to(values, ancestors.shape)
+    held = (ancestors != NO_POST) & ~np.isnan(values)
+    counts = np.bincount(ancestors[held], minlength=len(ancestors))
+    totals = np.bincount(ancestors[held], values[held], minlength=len(ancestors))
+    return np.asarray(totals / np.where(counts, counts, np.nan))
+
+
+def later_mean(posts: pd.DataFrame, values: np.ndarray, k: int) -> np.ndarray:
+    """Average a value over the replies to each post by other authors, within `k` hops."""
+    ancestors = counted_ancestors(posts, k)
+    return mean_over_descendants(values[:, None], ancestors)
+
+
+def later_counts(posts: pd.DataFrame, values: np.ndarray, k: int) -> np.ndarray:
+    """Count the values that each post has in its `later_mean`."""
+    ancestors = counted_ancestors(posts, k)[~np.isnan(values)]
+    return np.bincount(ancestors[ancestors != NO_POST], minlength=len(posts))
+
+
+def counted_ancestors(posts: pd.DataFrame, k: int) -> np.ndarray:
+    """Find each post's `ancestor_rows` within `k` hops, without those by its own author."""
+    ancestors, authors = ancestor_rows(parent_rows(posts), k), _authors(posts)
+    return np.where(authors[ancestors] == authors[:, None], NO_POST, ancestors)
+
+
+def earlier_mean(
+    posts: pd.DataFrame, values: np.ndarray, places: np.ndarray | None = None
+) -> np.ndarray:
+    """Average a value over the eight posts that precede each one in its thread, or give NaN.
+
+    It is the negative control's outcome. The parent and the root do not count: their outcomes are
+    covariates, so an adjusted "effect" on them would be 0 whatever the confounding. Posts are
+    ordered by `places`, or else by their times.
+    """
+    threads, parents = pd.factorize(posts.thread_id)[0], parent_rows(posts)
+    if places is None:
+        places = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()
+    values = np.where(parents == NO_POST, np.nan, values)
+    order, authors = np.lexsort((places, threads)), _authors(posts)
+    totals, counts = np.zeros((2, len(posts)))
+    for lag in range(1, EARLIER_POSTS + 1):
+        post, earlier = order[lag:], order[:-lag]
+        counted = (
+            (threads[earlier] == threads[post])
+            & (places[earlier] < places[post])
+            & (earlier != parents[post])
+            & (authors[earlier] != authors[post])
+            & ~np.isnan(values[earlier])
+        )
+        totals[post[counted]] += values[earlier[counted]]
+        counts[post[counted]] += 1
+    return np.asarray(totals / np.where(counts, counts, np.nan))
+
+
+def _authors(labelled: pd.DataFrame) -> np.ndarray:
+    """Number the authors. A post without one has a number of its own."""
+    codes = pd.factorize(labelled.author_id)[0]
+    return np.where(codes < 0, -1 - np.arange(len(codes)), codes)

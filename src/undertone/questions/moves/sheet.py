@@ -6,37 +6,43 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.sheets import row_code, write_workbook
+from undertone.annotation.sheets import NOT_NEEDED, UNSURE, codes_of, write_workbook
 from undertone.inputs.posts.trees import NO_POST
-from undertone.inputs.posts.values import FLAG_WORDS
-from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.outcomes import counted_ancestors
+from undertone.inputs.tables.values import FLAG_WORDS
+from undertone.questions.moves.measurements import Measurements, counted_ancestors
 from undertone.resources import load_prompts
+from undertone.schema import FLAG, NUMBER, TEXT, Nullable, Table
+from undertone.stats.streams import random_stream
 
-NOT_NEEDED, UNSURE = "not needed", "?"
-SHEET_POSTS = 300  # the default of threads.answers.sheet_posts
 WITHOUT_OUTCOME = 0.4  # the weight of posts that bear on a prevalence, and on no effect
 
 
+SHEET_KEY = Table(
+    "Which post each row of the labelling sheet shows. `probability` is a post's chance of being "
+    "drawn, and is null for a reply that is only there for its parent's outcome.",
+    key=("code",),
+    columns={
+        "code": TEXT,
+        "post_id": TEXT,
+        "probability": Nullable(NUMBER),
+        "asks_moves": FLAG,
+        "asks_outcome": FLAG,
+    },
+)
+
+
 def to_be_labelled(measured: Measurements) -> tuple[list[str], list[str]]:
-    """Return the moves and the outcome of `measured` that a model labelled, or else all moves."""
+    """List the moves and the outcome that a model labelled, or else all the moves."""
     moves = [move for move in measured.moves if move in measured.confidence]
     outcome = [measured.outcome] if measured.outcome in measured.confidence else []
     return (moves, outcome) if moves or outcome else (list(measured.moves), [])
 
 
 def chances(measured: Measurements, size: int) -> pd.Series:
-    """Give each post its chance of being drawn for a sheet.
+    """Give each post its chance of being drawn for a sheet, or NaN if its label would be no use.
 
     Posts are in four strata, by whether they have an outcome, and whether the model gave them any
     move. A stratum's share of the sample grows with the root of its size, so rare moves are met.
-
-    Args:
-        measured: The posts, with the model's labels.
-        size: About how many posts people are to read.
-
-    Returns:
-        A chance for each post, or NaN if its label would be of no use.
     """
     moves, outcome = to_be_labelled(measured)
     strata = _strata(measured)
@@ -47,16 +53,15 @@ def chances(measured: Measurements, size: int) -> pd.Series:
     return strata.map(counts / sizes).reindex(measured.posts.index)
 
 
+def sheet_key(measured: Measurements, size: int, seed: int) -> pd.DataFrame:
+    """Draw a run's sample. It is drawn again, and the same, when the filled sheet comes back."""
+    return draw_sample(measured, size, random_stream(seed, "threads_labelling_key"))
+
+
 def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw posts by their `chances`, and a reply to each if the outcome needs labels too.
+    """Draw about `size` posts by their `chances`, as the rows of `SHEET_KEY` in the sheet's order.
 
-    Args:
-        measured: The posts, with the model's labels.
-        size: About how many posts people are to read.
-        rng: Draws them, and their order.
-
-    Returns:
-        The rows of `SHEET_KEY`, in the sheet's order.
+    If the outcome needs labels too, each post comes with one of its replies.
     """
     (moves, outcome), posts = to_be_labelled(measured), measured.posts
     drawn, chance = pd.Series(False, posts.index), chances(measured, size)
@@ -72,22 +77,10 @@ def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> 
     return key.assign(code=codes_of(posts.loc[key.index]))
 
 
-def codes_of(posts: pd.DataFrame) -> pd.Series:
-    """Return the code under which a sheet shows each of `posts`."""
-    return pd.Series(map(row_code, zip(posts.post_id, posts.text, strict=True)), posts.index)
-
-
 def write_sheet(
     measured: Measurements, key: pd.DataFrame, definitions: Mapping[str, str], path: Path
 ) -> None:
-    """Write the sheet. It shows neither the model's labels, nor why a post was drawn.
-
-    Args:
-        measured: The posts.
-        key: The rows of `SHEET_KEY`.
-        definitions: The definitions of those labels that have one.
-        path: The .xlsx file.
-    """
+    """Write the .xlsx sheet. It shows neither the model's labels, nor why a post was drawn."""
     moves, outcome = to_be_labelled(measured)
     rows = key[key.asks_moves | key.asks_outcome]
     posts, wording = measured.posts.set_index("post_id"), load_prompts("questions/moves/sheet.yaml")

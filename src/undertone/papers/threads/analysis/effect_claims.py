@@ -13,12 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.papers.threads.causal.effects import ALL, PostEffects
+from undertone.papers.threads.causal.effects import PostEffects
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.labelling.quality import control_results
 from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.observational import NEGATIVE_CONTROL
+from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.verdict import Control, ControlResults, Evidence, weakest
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.heterogeneity import true_spread

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from undertone.inputs.posts.trees import NO_POST
+from undertone.papers.threads.causal.effects import effects_table
 from undertone.papers.threads.forest import Forest
 from undertone.papers.threads.networks.c3t import C3T
 from undertone.papers.threads.scheme import NEGATIVE, SENTIMENTS
-from undertone.questions.moves.descendants import effects_table
 
 THREADS_PER_BATCH = 16
 

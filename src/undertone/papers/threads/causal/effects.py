@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from undertone.papers.threads.causal.tables import EFFECTS
-from undertone.papers.threads.scheme import PLACEBO
+from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO
+from undertone.questions.moves.estimators import ALL
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds
 from undertone.stats.shares import Resamples, interval
 
-ALL, HELD_OUT = "all", "held_out"
+HELD_OUT = "held_out"
 SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
 
 
@@ -145,3 +146,15 @@ def _at_one_k(
         for tag in tags:
             n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
             yield tag, estimator, k, split, subgroup, *at_k.ate(tag, among), n
+
+
+def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
+    """Return the (k, posts, tags) array `effects` as rows, for the `posts` that have a reply."""
+    answered = posts.post_id.isin(posts.parent_id)
+    wide = pd.concat(
+        posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[
+            answered
+        ]
+        for k, by_tag in enumerate(effects, start=1)
+    )
+    return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")

@@ -9,6 +9,7 @@ import torch
 
 from undertone.models.local.training import reporting_divergence
 from undertone.papers.threads.causal.counterfactuals import post_effects
+from undertone.papers.threads.causal.observed import observed_effects
 from undertone.papers.threads.causal.simulator import (
     PLANTED,
     SMALL,
@@ -25,7 +26,6 @@ from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.settings import LossSettings, NetworkSettings, TrainingSettings
 from undertone.papers.threads.training import train
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.observational import ObservedEffects
 from undertone.stats.bootstrap import Bootstrap
 
 # Simulated sentiment is drawn at random, so its F1 is noisy and needs more patience.
@@ -82,9 +82,7 @@ class PlantedEffectCheck:
         training, validation, test = self._splits(revealing=False)
         yield from self._c3t(training, validation, test)
         labelled = training.posts.merge(training.labels)  # these estimators read no text
-        observed = ObservedEffects(labelled, self.k, self.bootstrap).table(
-            CHECKED, ["plain", "aipw"]
-        )
+        observed = observed_effects(labelled, self.k, self.bootstrap, CHECKED, ["plain", "aipw"])
         for row in observed.query("subgroup == 'all'").itertuples():
             truth = self._truth(training, row.tag)
             yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high

@@ -13,9 +13,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows, depths
+from undertone.papers.threads.causal.effects import effects_table
 from undertone.papers.threads.labelling.labels import shifts
 from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS
-from undertone.questions.moves.descendants import effects_table, mean_over_descendants
+from undertone.questions.moves.measurements import mean_over_descendants
 
 PLANTED = {"toxicity": 3.0, "denial": -3.0, "evidence": -2.5, "authority": -2.0}  # in log odds
 SMALL, SMALL_LOG_ODDS, SMALL_HOPS = "sarcasm", 0.45, 2  # an effect of about 0.05

@@ -1,5 +1,6 @@
 """The tables of effects."""
 
+from undertone.questions.moves.estimators import EFFECT_COLUMNS, EFFECT_KEY
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 
 POST_EFFECTS = Table(
@@ -25,20 +26,8 @@ EFFECTS = Table(
     "the tag in a model, and the other estimators use the labels alone. `negative_control` is the "
     "effect on earlier posts, which should be 0. The columns after n belong to the doubly robust "
     "estimates, and the table `overlap` explains them.",
-    key=("tag", "estimator", "k", "split", "subgroup"),
-    columns={
-        "tag": TEXT,
-        "estimator": TEXT,
-        "k": INTEGER,
-        "split": TEXT,
-        "subgroup": TEXT,
-        **dict.fromkeys(["ate", "ci_low", "ci_high"], Nullable(NUMBER)),
-        "n": INTEGER,
-        "clipped": Nullable(NUMBER),
-        "effective_treated": Nullable(NUMBER),
-        **dict.fromkeys(["trimmed", "trimmed_tagged"], Nullable(INTEGER)),
-        **dict.fromkeys(["robustness", "robustness_of_interval"], Nullable(NUMBER)),
-    },
+    key=EFFECT_KEY,
+    columns=EFFECT_COLUMNS,
 )
 PLANTED_RESULTS = Table(
     "Estimates on simulated trees, beside the truth. For `source` the value is a Top-1.",

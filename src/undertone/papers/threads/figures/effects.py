@@ -10,7 +10,7 @@ from undertone.papers.threads.causal.tables import EFFECTS
 from undertone.papers.threads.labelling.quality import primary_controls
 from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.observational import NEGATIVE_CONTROL
+from undertone.questions.moves.estimators import NEGATIVE_CONTROL
 from undertone.report.style import (
     BLUE,
     GREEN,

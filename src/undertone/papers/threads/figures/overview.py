@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.papers.threads.figures import effects
-from undertone.questions.moves.observational import NEGATIVE_CONTROL
+from undertone.questions.moves.estimators import NEGATIVE_CONTROL
 from undertone.report.style import BLUE, GREY, INK, Look, dot_rows, legend_below, say, small_panel
 from undertone.report.verdict import Control
 

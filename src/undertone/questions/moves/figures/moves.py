@@ -5,17 +5,15 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.threads.causal.effects import ALL
-from undertone.questions.moves.observational import NEGATIVE_CONTROL
-from undertone.questions.moves.tables import (
+from undertone.questions.moves.comparison import (
     ASINH,
     CORRECTED,
     CORRECTED_ADJUSTED,
     CORRECTED_CONTROL,
     HUMAN_ONLY,
-    MOVE_EFFECTS,
-    rests_on_damped,
 )
+from undertone.questions.moves.estimates import MOVE_EFFECTS, rests_on_damped
+from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.style import (
     BLUE,
     GREEN,
@@ -51,7 +49,7 @@ CORRECTED_CONTROLS = {CORRECTED_ADJUSTED: "aipw_adjusted", CORRECTED_CONTROL: NE
 
 
 def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `effects` that are drawn. Of two versions, that which decides is."""
+    """Pick the effects that are drawn. Of two versions, that which decides is."""
     rows = effects[effects.subgroup == ALL]
     unused = [move for move, own in rows.groupby("tag") if not rests_on_damped(own)]
     rows = rows[~(rows.tag.isin(unused) & rows.estimator.str.endswith(ASINH))]
@@ -61,7 +59,7 @@ def tabulate(effects: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a line for each move."""
+    """Draw a line of points for each move."""
     moves = list(table.tag.unique())
     looks = {name: look for name, look in LOOKS.items() if name in set(table.estimator)}
     figure, axes = panels(1, 1, height=0.7 + 0.17 * len(looks) * len(moves))

@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.definitions import CONFIDENCE
+from undertone.annotation.sheets import NOT_NEEDED, UNSURE, codes_of
 from undertone.inputs.posts.links import resolved_ids
-from undertone.inputs.posts.values import read_flags, read_number_or_flag
 from undertone.inputs.tables.columns import Column, Layout, normalised
 from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.questions.moves.plan import FROM_TREES
-from undertone.questions.moves.sheet import NOT_NEEDED, UNSURE, codes_of
+from undertone.inputs.tables.values import CONFIDENCE, read_flags, read_number_or_flag
 from undertone.wording import listed
 
 MAX_LABELS, MOST_CODERS = 100_000, 5
@@ -57,23 +55,20 @@ class LabelTable(NamedTuple):
 
 
 def read_label_table(
-    given: OwnFile | pd.DataFrame, posts: pd.DataFrame, moves: Sequence[str], outcome: str
+    given: OwnFile | pd.DataFrame, posts: pd.DataFrame, flags: Sequence[str], numbers: Sequence[str]
 ) -> LabelTable:
     """Read people's labels, and find their posts by a sheet's codes, by ids, or by texts.
 
     Args:
         given: The table.
-        posts: The rows of `POSTS`, indexed from 0.
-        moves: The moves' names.
-        outcome: The outcome's.
-
-    Returns:
-        The labels.
+        posts: Each one's `post_id` and `text`, indexed from 0.
+        flags: The names of the labels that are yes or no.
+        numbers: The names of those that may be ratings.
 
     Raises:
         InputError: A cell cannot be read, none is filled in, or the rows do not fit the posts.
     """
-    names = list(dict.fromkeys([*moves, *[outcome] * (outcome not in FROM_TREES)]))
+    names = list(dict.fromkeys([*flags, *numbers]))
     wanted = {key: column for name in names for key, column in _coder_columns(name).items()}
     layouts = [{**keys, **wanted} for keys in KEYS]
     if isinstance(given, OwnFile):
@@ -85,7 +80,7 @@ def read_label_table(
     notes: list[str] = []
     rows = _post_rows(table, posts, notes)
     table, rows = replace(table, cells=table.cells[rows.notna()]), rows.dropna().astype(int)
-    labels = {name: _agreed(table, name, name in moves, rows, posts, notes) for name in found}
+    labels = {name: _agreed(table, name, name in flags, rows, posts, notes) for name in found}
     values = pd.DataFrame(labels, posts.index).dropna(axis=1, how="all")
     if values.columns.empty:
         table.refuse("no cell is filled in. Write yes or no in some, or run without it.")
@@ -161,7 +156,7 @@ def _check_gaps(table: OwnTable, column: str, cells: pd.DataFrame, notes: list[s
 def _agreed(
     table: OwnTable,
     name: str,
-    is_move: bool,
+    is_flag: bool,
     rows: pd.Series,
     posts: pd.DataFrame,
     notes: list[str],
@@ -173,7 +168,7 @@ def _agreed(
         _check_gaps(table, columns[0], cells, notes)
     is_skipped = cells.isin([NOT_NEEDED, UNSURE])
     plain = replace(table, cells=table.cells.assign(**table.cells[columns].mask(is_skipped, "")))
-    read = read_flags if is_move else read_number_or_flag
+    read = read_flags if is_flag else read_number_or_flag
     given = {key: read(plain, key).astype(float).set_axis(rows).dropna() for key in columns}
     settled = given.get(f"{name} (final)", pd.Series()).index
     labels = pd.concat(

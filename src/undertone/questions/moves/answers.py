@@ -1,17 +1,17 @@
 """Whether each move changes the outcome: the rule for a yes and a no, and what blocks either."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from undertone.questions.moves.comparison import Comparison
 from undertone.questions.moves.covariates import TOPIC
-from undertone.questions.moves.found import Found
-from undertone.questions.moves.sentences import finding
+from undertone.questions.moves.sentences import Found, finding
 from undertone.report.answers import Question
 from undertone.report.verdict import Control, Evidence
+from undertone.schema import FLAG, TEXT, Table
 from undertone.stats.aipw import MIN_PER_ARM
 from undertone.stats.correction import MIN_CLUSTERS, MIN_PER_CLASS
 from undertone.stats.estimate import Estimate, least, signed
@@ -25,10 +25,18 @@ HAVE_LABELLED = (
 )
 
 
+SUPPLIED_CHECKS = Table(
+    "How the labeller was checked for each label that the user did not name: the result of its "
+    "control, and a sentence on it. With `by_user`, the user's own labels replace its own.",
+    key=("label",),
+    columns={"label": TEXT, "result": TEXT, "sentence": TEXT, "by_user": FLAG},
+)
+
+
 def move_questions(
     compared: list[Comparison],
     effects: pd.DataFrame,
-    checked_elsewhere: Mapping[str, tuple[Control, str]] | None = None,
+    supplied_checks: pd.DataFrame | None = None,
 ) -> Iterator[Question]:
     """Ask of each move whether it changes the outcome.
 
@@ -39,26 +47,22 @@ def move_questions(
     Args:
         compared: The comparison on each scale.
         effects: The rows of `MOVE_EFFECTS`.
-        checked_elsewhere: For a label that was checked on another corpus, the result in words too.
-
-    Yields:
-        A question for each move.
+        supplied_checks: The rows of `SUPPLIED_CHECKS`, if any labels were supplied.
     """
-    measured, elsewhere = compared[0].measured, checked_elsewhere or {}
+    measured = compared[0].measured
+    checks = {} if supplied_checks is None else {r.label: r for r in supplied_checks.itertuples()}
     for move in measured.moves:
         scales = Found.on_each_scale(compared, move, effects)
         found, margin = scales[-1], _margin(scales[-1])
         effect, links = found.effect, (found.effect, found.adjusted, found.excess)
         weakest_link = least(*(signed(link, effect.value) for link in links))
         unchecked = [name for name in (move, measured.outcome) if name in measured.unchecked]
-        checks = {name: elsewhere[name] for name in unchecked if name in elsewhere}
-        against_any = _against_labels(
-            found, [n for n, c in checks.items() if c[0] == Control.FAILED]
-        )
+        failed = [n for n in unchecked if n in checks and checks[n].result == Control.FAILED]
+        against_any = _against_labels(found, failed)
         against_no = _against_no(scales, margin) or _hidden_by(unchecked)
         notes = [
-            checks[name][1] if name in checks else f"A model labelled {name}, and was not checked."
-            for name in dict.fromkeys(unchecked)
+            checks[n].sentence if n in checks else f"A model labelled {n}, and was not checked."
+            for n in dict.fromkeys(unchecked)
         ]
         evidence = Evidence(
             "move_changes_outcome",
