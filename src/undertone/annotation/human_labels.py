@@ -9,17 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.sheets import NOT_NEEDED, UNSURE, codes_of
+from undertone.annotation.sheets import CODE, NOT_NEEDED, UNSURE, codes_of, read_filled
 from undertone.inputs.posts.links import resolved_ids
 from undertone.inputs.tables.columns import Column, Layout, normalised
-from undertone.inputs.tables.files import read_own
-from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
 from undertone.inputs.tables.values import CONFIDENCE, read_flags, read_number_or_flag
 from undertone.wording import listed
 
-MAX_LABELS, MOST_CODERS = 100_000, 5
+MOST_CODERS = 5
 MOST_GAPS = 0.05  # of a sheet's cells above the last one that is filled in
 MOST_UNKNOWN = 0.5  # of the rows, that may be of posts which the run lacks
 # A header that suggests people's labels, or their verdicts on the model's.
@@ -27,7 +25,7 @@ BY_PEOPLE = r"(?i)(?<![a-z])(gold|human|manual|true|truth|label|correct(ed)?|ver
 _IDS = "post_id data.post_id data.id data.tweet_id data.comment_id"
 _TEXT = Column("post data.post", rare="text data.text")
 KEYS: list[Layout] = [
-    {"code": Column("code data.code", required=True), "text": _TEXT},
+    {**CODE, "text": _TEXT},
     {
         "post_id": Column(_IDS, "tweet_id comment_id", required=True, rare="id"),
         "text": Column("text data.text"),
@@ -70,11 +68,7 @@ def read_label_table(
     """
     names = list(dict.fromkeys([*flags, *numbers]))
     wanted = {key: column for name in names for key, column in _coder_columns(name).items()}
-    layouts = [{**keys, **wanted} for keys in KEYS]
-    if isinstance(given, OwnFile):
-        table = read_own(given, layouts, MAX_LABELS)
-    else:
-        table = read_frame(given, "human_labels", layouts, MAX_LABELS)
+    table = read_filled(given, [{**keys, **wanted} for keys in KEYS])
     if not (found := [name for name in names if any(key in table for key in _coder_columns(name))]):
         table.refuse(f"it has no column for any of {', '.join(names)}. Add one.")
     notes: list[str] = []
@@ -104,7 +98,7 @@ def _post_rows(table: OwnTable, posts: pd.DataFrame, notes: list[str]) -> pd.Ser
     texts = _squeezed(posts.text)
     shown = _squeezed(table.cells.get("text", pd.Series("", table.cells.index)))
     if "code" in table:
-        column, named, known = "code", table.text("code").str.casefold(), codes_of(posts)
+        column, named, known = "code", table.cells.code, codes_of(posts)
     elif "post_id" in table:
         table.text("post_id")
         column, known = "post_id", posts.post_id

@@ -1,23 +1,35 @@
-"""A blind workbook that people fill in. A row has a code, and nothing that says how it was made."""
+"""Writes a blind sheet for people to fill in, and reads it as it comes back.
+
+A row has a code, and nothing that says how it was made.
+"""
 
 import hashlib
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
 from xlsxwriter import Workbook
 
+from undertone.inputs.tables.columns import Column, Layout
+from undertone.inputs.tables.files import read_own
+from undertone.inputs.tables.frames import read_frame
+from undertone.inputs.tables.sources import OwnFile
+from undertone.inputs.tables.table import OwnTable
+
 # Consonants, so that no spreadsheet takes a code for a number, a date or a word to correct.
 CODE_LETTERS, CODE_LENGTH = "bcdfghjklmnpqrstvwxz", 8
 NOT_NEEDED, UNSURE = "not needed", "?"  # in a cell that asks nothing, and for no answer
+CODE = {"code": Column("code data.code", required=True)}
+MAX_ROWS = 100_000
 TEXT_WIDTH = 48  # characters
 LINE_POINTS, MOST_POINTS = 15, 409
 
 
 def row_code(shown: tuple[object, ...]) -> str:
-    """Return a hash of what is `shown`, so that an answer is never matched with another text."""
+    """Hash what a row shows, so that an answer is never matched with another text."""
     digest = hashlib.sha256("\0".join(map(str, shown)).encode()).digest()
     return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])
 
@@ -67,6 +79,20 @@ def write_workbook(
         sheet.freeze_panes(header + 1, 0)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
+
+
+def read_filled(given: OwnFile | pd.DataFrame, layouts: Sequence[Layout]) -> OwnTable:
+    """Read a filled sheet in any format of a user's table, by the first layout that fits.
+
+    Its `code`, if the layout has `CODE`, is in lower case again, whatever a spreadsheet made of it.
+    """
+    if isinstance(given, OwnFile):
+        table = read_own(given, layouts, MAX_ROWS)
+    else:
+        table = read_frame(given, "human_labels", layouts, MAX_ROWS)
+    if "code" not in table:
+        return table
+    return replace(table, cells=table.cells.assign(code=table.text("code").str.casefold()))
 
 
 def _lines(text: str) -> int:

@@ -137,6 +137,7 @@ def test_agreement_and_blanks_are_counted(tmp_path, bootstrap):
         ("back.csv", {"encoding": "utf-8-sig"}),
         ("back.CSV", {"sep": ";", "encoding": "cp1252"}),
         ("back.txt", {"sep": "\t"}),
+        ("back.txt", {"sep": "\t", "encoding": "utf-16"}),
         ("back.xlsx", {}),
     ],
 )
@@ -152,9 +153,9 @@ def test_a_sheet_as_saved_sorted_and_typed_gives_the_clean_answers(name, options
 @pytest.mark.parametrize(
     ("row", "column", "typed", "message"),
     [
-        (6, 4, "maybe", r"line 7: column 'warmer' has 'maybe' .* Write A, B or same"),
-        (6, 0, "zzzzzzzz", r"line 7: the code 'zzzzzzzz' is not in this run's key"),
-        (4, 4, "Nicer", r"no header names the columns warmer\. Keep the sheet's header"),
+        (6, 4, "maybe", r"row 7: column 'warmer' has 'maybe' .* Write A, B or same"),
+        (6, 0, "zzzzzzzz", r"row 7: the code 'zzzzzzzz' is not in this run's key"),
+        (4, 4, "Nicer", r"has no column for warmer\..*the header that the blank sheet has"),
     ],
 )
 def test_a_wrong_cell_is_named_with_its_remedy(row, column, typed, message, tmp_path):
@@ -166,14 +167,14 @@ def test_a_wrong_cell_is_named_with_its_remedy(row, column, typed, message, tmp_
 
 def test_a_sheet_twice_of_another_run_unfilled_or_damaged_is_refused(tmp_path):
     twice = [save(filled(1, tmp_path), tmp_path / name) for name in ("a.xlsx", "b.csv")]
-    with pytest.raises(InputError, match=r"a\.xlsx, line 6: .* again in .*b\.csv"):
+    with pytest.raises(InputError, match=r"a\.xlsx, row 6: .* again in .*b\.csv"):
         read_returns(twice, KEY)
     with pytest.raises(InputError, match="another run"):
         read_returns(twice[:1], make_key(seed=1))
     with pytest.raises(InputError, match="has an answer"):
         read_returns([tmp_path / "sheet.xlsx"], KEY)
     twice[0].write_bytes(twice[0].read_bytes()[:900])
-    with pytest.raises(InputError, match=r"a\.xlsx: the workbook cannot be opened"):
+    with pytest.raises(InputError, match=r"a\.xlsx: it is damaged"):
         read_returns(twice, KEY)
 
 

@@ -1,17 +1,18 @@
 """Reads the sheets that come back, as a spreadsheet saves them."""
 
-import csv
-import io
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
+from undertone.annotation.sheets import CODE, read_filled
 from undertone.errors import InputError
-from undertone.papers.corpus_files import CorpusError, read_sheet
+from undertone.inputs.tables.columns import Column
+from undertone.inputs.tables.sources import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, OwnFile
 
-WORKBOOKS, TEXT_FILES = {".xlsx", ".xlsm", ".xls", ".ods"}, {".csv", ".tsv", ".txt"}
+ENCODINGS = {b"\xef\xbb": "utf-8", b"\xff\xfe": "utf-16"}  # by the byte-order mark
 MAX_BYTES = 10 * 2**20
 QUESTIONS = {"resonance": "warmer", "recognition": "more_understanding"}
 ANSWERS = {"a": "a", "b": "b", "reply a": "a", "reply b": "b"}
@@ -57,15 +58,29 @@ def read_returns(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
     return table.assign(preferred=chose_high.where(table.answer.notna()))
 
 
+class _Returned(OwnFile):
+    """A returned sheet, for which no setting can say how it is to be read."""
+
+    @cached_property
+    def format(self) -> str:
+        return self.path.suffix.casefold().replace(".xlsm", ".xlsx")
+
+    def column_remedy(self, column: str) -> str:
+        return "give it the header that the blank sheet has"
+
+
 def _read_file(path: Path) -> pd.DataFrame:
-    try:
-        cells = read_sheet(_as_text(path), path, ["code", *QUESTIONS.values()]).cells
-    except CorpusError as error:
+    file = _Returned("returned_sheets", path, {}, {})
+    if file.format not in (*WORKBOOK_SUFFIXES, *TEXT_SUFFIXES) or path.stat().st_size > MAX_BYTES:
         raise InputError(
-            f"{error.fault}. Keep the sheet's header and columns, and save it as .xlsx or .csv."
-        ) from None
-    cells = cells[(cells != "").any(axis=1)]
-    rows = cells.assign(place=[f"{path}, line {line}" for line in cells.index]).melt(
+            f"{path} is no sheet of at most {MAX_BYTES // 2**20} MB. Save it as .xlsx, .ods or "
+            ".csv, or move it out of the folder."
+        )
+    # Only codes and answers are read, which are ASCII in every code page that Excel writes.
+    file = replace(file, encoding=ENCODINGS.get(path.read_bytes()[:2], "latin-1"))
+    asked = {column: Column(column, required=True) for column in QUESTIONS.values()}
+    cells = read_filled(file, [CODE | asked]).cells
+    rows = cells.assign(place=list(map(file.locate, cells.index))).melt(
         ["place", "code"], var_name="column", value_name="typed"
     )
     answers = rows.typed.str.casefold().str.rstrip(".").map(ANSWERS)
@@ -74,28 +89,7 @@ def _read_file(path: Path) -> pd.DataFrame:
         "column '{column}' has '{typed}' for the pair '{code}'. Write A, B or same, or nothing",
     )
     questions = {column: facet for facet, column in QUESTIONS.items()}
-    return rows.assign(
-        code=rows.code.str.casefold(), question=rows.column.map(questions), answer=answers
-    )
-
-
-def _as_text(path: Path) -> str:
-    suffix = path.suffix.casefold()
-    if suffix not in WORKBOOKS | TEXT_FILES or path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            f"{path} is no sheet of at most {MAX_BYTES // 2**20} MB. Save it as .xlsx, .ods or "
-            ".csv, or move it out of the folder."
-        )
-    if suffix in TEXT_FILES:
-        # Only codes and answers are read, which are ASCII in every code page that Excel writes.
-        return path.read_bytes().decode("utf-8-sig", errors="replace")
-    try:
-        rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(False)
-    except CalamineError as error:
-        raise CorpusError(path, f"the workbook cannot be opened ({error})") from None
-    text = io.StringIO()  # a line for each row, so that errors give the row's number
-    csv.writer(text).writerows([" ".join(str(cell).split()) for cell in row] for row in rows)
-    return text.getvalue()
+    return rows.assign(question=rows.column.map(questions), answer=answers)
 
 
 def _refuse(wrong: pd.DataFrame, problem: str) -> None:
