@@ -7,7 +7,7 @@ import torch
 import transformers as tf
 
 from benchmarks.gpu_side import Job, main
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.resources import load_prompts
 
 

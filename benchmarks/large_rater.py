@@ -10,11 +10,11 @@ from benchmarks.ratio import SETTINGS, Ratio, in_precision, timed
 from benchmarks.release import BASELINE, entry_of
 from benchmarks.sides import run_release
 from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.settings import OwnFile
 from undertone.models.interface import Prompt
 from undertone.models.local.model import LocalModel
 from undertone.models.local.precision import cpu_has_bfloat16
-from undertone.papers.stance.own import read_items
 
 MODEL, ITEMS = "flan-t5-large", 16
 TARGETS = {"float32": None, "bfloat16": 1.7, "int8": 2.5}

@@ -10,12 +10,12 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import SETTINGS, Ratio, in_precision, in_turns
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.items.reader import read_items
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.inputs.settings import OwnFile
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.model import LocalModel
-from undertone.papers.stance.own import read_items
 from undertone.resources import load_prompts
 
 MODEL, ITEMS, ROUNDS = in_precision("smollm2-135m", "float32"), 32, 3

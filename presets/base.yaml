@@ -14,7 +14,6 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   stance_training: null  # labelled items for the methods' examples; else SemEval's
   stance_ratings: null   # people's scores on the seven dimensions, which check the rater
   predictions: null    # id and label from your own system
-  audit_only: false    # only audit those predictions, with the rater; our predictors and methods do not run
   passages: null       # background passages for the stance methods, in a column `text`
   methods: []          # further stance methods, each a .yaml or .py file
   threads: null        # post id, parent id, text; time, event, split and labels if you have them

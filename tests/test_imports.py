@@ -15,14 +15,6 @@ LAYERS = [
     *("steering", "annotation", "inputs", "models", "stats"),
 ]
 PENDING = {
-    ("inputs.items.predictions", "papers.stance.names"),
-    ("inputs.items.predictions", "papers.stance.prediction"),
-    ("inputs.items.ratings", "annotation.sici.index"),
-    ("inputs.items.reader", "annotation.sici.index"),
-    ("inputs.items.reader", "papers.stance.names"),
-    ("questions.audit.figures.difficulty", "papers.stance.names"),
-    ("questions.audit.questions", "papers.stance.names"),
-    ("questions.audit.systems", "papers.stance.names"),
     ("questions.concept.report_tables", "papers.empathy.excerpts"),
     ("questions.concept.report_tables", "papers.empathy.exports"),
     ("questions.concept.report_tables", "papers.empathy.tables"),

@@ -12,7 +12,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
+from undertone.annotation.sici.rating import sici_of_scores
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.abstention import abstention
 from undertone.papers.stance.analysis.agreement import rater_alpha
 from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods

@@ -27,7 +27,7 @@ rule stance_items:
 rule stance_own_items:
     input:
         **own_files("stance", "stance_training"),
-        semeval=STANCE_CORPORA["semeval"] if HAS_GOLD_LABELS and not (OWN.stance_training or OWN.audit_only) else [],
+        semeval=STANCE_CORPORA["semeval"] if HAS_GOLD_LABELS and not OWN.stance_training else [],
     output:
         test_items=STANCE / "items.parquet",
         **stance_tables("sample", "training"),
@@ -48,13 +48,13 @@ rule stance_own_items:
 
 rule stance_own_predictions:
     input:
-        **own_files("predictions", "stance"),
+        **own_files("predictions"),
         test_items=STANCE / "items.parquet",
     output:
         predictions=STANCE / "own_predictions.parquet",
     params:
         code=code("stance/own_predictions"),
-        reading=OWN.reading("predictions", "stance"),
+        reading=OWN.reading("predictions"),
     log:
         LOGS / "stance_own_predictions.log",
     resources:

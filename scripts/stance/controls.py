@@ -2,6 +2,8 @@
 
 from undertone.workflow.script import current_job
 
+from undertone.inputs.items.ratings import read_ratings
+from undertone.inputs.items.reader import read_every_item
 from undertone.papers.stance.analysis.agreement import agreement
 from undertone.papers.stance.analysis.controls import (
     corpus_control_labels,
@@ -9,7 +11,6 @@ from undertone.papers.stance.analysis.controls import (
     rater_controls,
 )
 from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
-from undertone.papers.stance.own import read_ratings, run_items
 
 with current_job() as job:
     items, ratings = job.read("sample"), job.read("ratings")
@@ -17,7 +18,10 @@ with current_job() as job:
     if job.input.get("semeval"):
         labels = corpus_control_labels(items, job.read("semeval"), job.read("vast"))
     else:
-        file = job.settings.own.file("stance_ratings")
-        labels = own_control_labels(file and read_ratings(file, run_items(job.settings.own, items)))
+        people = None
+        if job.input.get("stance_ratings"):
+            every = read_every_item(job.own("stance"), job.settings.own.stance_target)
+            people = read_ratings(job.own("stance_ratings"), every)
+        labels = own_control_labels(people)
     job.write("controls", CONTROLS, rater_controls(items, ratings, labels, bootstrap))
     job.write("agreement", AGREEMENT, agreement(items, ratings, bootstrap))

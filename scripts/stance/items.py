@@ -4,9 +4,10 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
+from undertone.inputs.items.reader import ITEMS
 from undertone.papers.stance.corpora import read_vast_train
 from undertone.papers.stance.items import collect_items, sample_items, training_items
-from undertone.papers.stance.tables import ITEMS, SAMPLE, TRAINING
+from undertone.papers.stance.tables import SAMPLE, TRAINING
 
 with current_job() as job:
     semeval = job.read("semeval")

@@ -2,9 +2,10 @@
 
 from undertone.workflow.script import current_job
 
+from undertone.inputs.items.reader import ITEMS, read_items
 from undertone.papers.stance.items import sample_items
-from undertone.papers.stance.own import read_items, training_for_own_items
-from undertone.papers.stance.tables import ITEMS, SAMPLE, TRAINING
+from undertone.papers.stance.own_items import training_for_own_items
+from undertone.papers.stance.tables import SAMPLE, TRAINING
 
 with current_job() as job:
     target, training_file = job.params.target, job.settings.own.file("stance_training")

@@ -2,10 +2,12 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.own import read_predictions, run_items
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.reader import read_every_item
+from undertone.papers.stance.prediction import as_baseline
 from undertone.papers.stance.tables import PREDICTIONS
 
 with current_job() as job:
-    items = run_items(job.settings.own, job.read("test_items"))
+    items = read_every_item(job.read("test_items")[["item_id", "target", "text", "label"]])
     rows = read_predictions(job.own("predictions"), items)
-    job.write("predictions", PREDICTIONS, rows)
+    job.write("predictions", PREDICTIONS, as_baseline(rows, "own"))

@@ -2,7 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.methods.passages import read_passages
+from undertone.papers.stance.own_items import read_passages
 from undertone.papers.stance.tables import PASSAGES
 
 with current_job() as job:

@@ -2,13 +2,11 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.annotation.sici.light_rater import load_light_rater
-from undertone.annotation.sici.rating import rate_items
+from undertone.annotation.sici.rating import RATINGS, sici, with_rater
 from undertone.papers.stance.items import first_items
-from undertone.papers.stance.tables import RATINGS
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)
-    model = job.model()
-    light = load_light_rater(model.spec) if job.params.light else None
-    job.write("ratings", RATINGS, rate_items(model, items, light))
+    model, light = job.model(), job.params.light
+    rated = sici(items[["item_id", "target", "text"]], model, light=light)
+    job.write("ratings", RATINGS, with_rater(rated, model, light))

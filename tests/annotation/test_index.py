@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from undertone.annotation.sici.index import sici_of_scores
+from undertone.annotation.sici.rating import sici_of_scores
 from undertone.papers.stance.analysis.weights import REWEIGHTED
 
 

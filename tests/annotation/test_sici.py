@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from support.scripted import Scripted
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.rating import rate_items, sici
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 
 NEW = [*DIMENSIONS, "sici", "status"]
 

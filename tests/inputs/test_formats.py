@@ -14,12 +14,12 @@ from pydantic import ValidationError
 from support import ROOT
 
 from undertone.errors import InputError
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.tables import streams
 from undertone.inputs.tables.columns import Column
 from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.streams import zstd
 from undertone.inputs.texts.reader import PAIR_COLUMNS, paired_texts
-from undertone.papers.stance.own import read_items
 from undertone.workflow.settings import load_settings
 
 TEXT = {"text": Column("text", required=True)}

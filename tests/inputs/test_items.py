@@ -5,15 +5,11 @@ import pandas as pd
 import pytest
 
 import undertone as ut
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.ratings import read_ratings
+from undertone.inputs.items.reader import read_every_item
 from undertone.inputs.settings import OwnFile
-from undertone.papers.stance.own import (
-    read_every_item,
-    read_predictions,
-    read_ratings,
-    read_training,
-)
-from undertone.questions.audit.audit import audit_of, scored_items
-from undertone.stats.estimate import UNKNOWN
+from undertone.papers.stance.own_items import read_training
 
 N, RIGHT = 60, 0.75
 GOLD = np.tile(["favor", "against", "none"], N // 3)
@@ -43,9 +39,7 @@ def audited(request, saved, caplog):
 
     def of_files(items, said):
         files = saved("stance", items), saved("predictions", said)
-        every = read_every_item(files[0], None)
-        rows = read_predictions(files[1], every)
-        audit = audit_of(scored_items(every, rows), rows, UNKNOWN)
+        audit = ut.audit(*files, rater=None)
         return audit, " ".join(note for file in files for note in file.notes)
 
     return of_frames if request.param == "frames" else of_files

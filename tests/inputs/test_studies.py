@@ -9,18 +9,15 @@ from support import ROOT
 from support.scripted import Scripted
 
 from undertone.errors import InputError
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.ratings import read_ratings
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.settings import OwnFile
 from undertone.papers.empathy.judging import concept_judge
 from undertone.papers.empathy.own import Concept, facet_name
 from undertone.papers.stance.analysis.controls import own_control_labels
 from undertone.papers.stance.methods.exemplars import choose_exemplars
-from undertone.papers.stance.own import (
-    read_items,
-    read_predictions,
-    read_ratings,
-    read_training,
-)
-from undertone.papers.stance.own_checks import check_files
+from undertone.papers.stance.own_items import check_files, read_training
 from undertone.workflow.settings import load_settings
 from undertone.workflow.studies import STUDIES
 
@@ -64,12 +61,12 @@ def test_predictions_are_of_known_items_and_one_to_a_system(table):
 
 def test_predictions_need_gold_labels(table):
     files = {
-        "stance": table("text,target\nx,t").path,
+        "stance": table("text,target,label\nx,t,").path,
         "predictions": table("id,label\n1,pro", "p").path,
     }
-    assert not check_files(settings(stance=files["stance"]).own).has_gold_labels
-    with pytest.raises(InputError, match="no gold label"):
-        check_files(settings(**files).own)
+    assert not check_files(settings(stance=files["stance"]).own)[0]
+    with pytest.raises(InputError, match="No prediction is for an item with a gold label"):
+        settings(**files).describe_own("stance")
 
 
 def test_each_study_says_how_its_tables_are_read_and_names_no_folder(table, tmp_path):

@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from undertone.errors import InputError
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.settings import OwnFile
 from undertone.inputs.tables import streams
@@ -20,7 +22,6 @@ from undertone.inputs.tables.columns import Column
 from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.times import read_times
 from undertone.papers.empathy.own import Concept
-from undertone.papers.stance.own import read_items, read_predictions
 
 READERS = {
     "stance": read_items,

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from undertone.errors import InputError
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.tables.columns import Column
 from undertone.inputs.tables.dates import date_readings, split_time
 from undertone.inputs.tables.files import read_own
@@ -11,7 +13,6 @@ from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.numbers import read_numbers
 from undertone.inputs.tables.times import read_times
 from undertone.inputs.texts.reader import LABELLED_COLUMNS, labelled_texts
-from undertone.papers.stance.own import read_items, read_predictions
 
 
 @pytest.fixture

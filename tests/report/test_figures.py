@@ -12,14 +12,14 @@ from matplotlib.text import Text
 from support.forests import random_parents, random_tables
 from support.stances import items, outcomes
 
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.annotation.sici.rating import display_name
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.agreement import agreement
 from undertone.papers.stance.analysis.controls import own_control_labels, rater_controls
 from undertone.papers.stance.analysis.outcomes import performance
 from undertone.papers.stance.analysis.tables import METRICS
 from undertone.papers.stance.figures import reliability
 from undertone.papers.stance.findings import SUMMARIES
-from undertone.papers.stance.names import display_name
 from undertone.papers.threads.causal.observed import observed_effects
 from undertone.papers.threads.figures import subgroups
 from undertone.report.style import save_figure

@@ -85,8 +85,8 @@ def test_own_items_and_predictions(checkout):
 @pytest.mark.e2e
 def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
     rules = planned_rules(checkout, *read_arguments(commands_in("docs/audit.md")[0]).snakemake)
-    assert {"stance_audit", "stance_rate"} <= rules
-    assert not rules & {"stance_predict", "stance_methods", "corpus"}
+    assert "audit_systems" in rules
+    assert not rules & {"stance_rate", "stance_predict", "stance_methods", "corpus"}
     moves = "own={threads: examples/moves.csv, moves: apology"
     rules = planned_rules(checkout, "--config", f"{moves}, outcome: replies}}")
     assert not rules & {"corpus", "weights", "threads_labels", "threads_train"}

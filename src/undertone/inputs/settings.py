@@ -33,10 +33,7 @@ TableName = Literal[
     "human_labels",
 ]
 # The table that a setting is about, where its name does not start with that table's.
-NEEDS = {
-    "audit_only": ("stance", "predictions"),
-    **dict.fromkeys(["moves", "outcome", "covariates", "human_labels"], ("threads",)),
-}
+NEEDS = dict.fromkeys(["moves", "outcome", "covariates", "human_labels"], "threads")
 
 
 def _file(*suffixes: str) -> AfterValidator:
@@ -141,7 +138,6 @@ class OwnSettings(Section):
     stance_training: TableFile
     stance_ratings: TableFile
     predictions: TableFile
-    audit_only: bool
     passages: TableFile
     methods: Annotated[
         list[Annotated[Path, _file(".yaml", ".yml", ".py")]],
@@ -175,8 +171,8 @@ class OwnSettings(Section):
                     if not getattr(self, name):
                         raise ValueError(f"{key} is given for {name}, but own.{name} is not")
             elif key in NEEDS:
-                if value and (lacking := [name for name in NEEDS[key] if not getattr(self, name)]):
-                    raise ValueError(f"{key} needs own.{lacking[0]}")
+                if value and not getattr(self, NEEDS[key]):
+                    raise ValueError(f"{key} needs own.{NEEDS[key]}")
             elif table == "concept":
                 if value and not self.name_of_concept():
                     raise ValueError(

@@ -46,7 +46,7 @@ def questions_asked(run: Any) -> Iterator[Asked]:
         yield Asked("empathy", concept, needs_paper=False)
 
     if own.predictions:
-        audit = AuditSettings(run.stance.rater, run.stance.has_light_rater(run.stance.rater))
+        audit = AuditSettings(own, run.stance.rater, run.stance.has_light_rater(run.stance.rater))
         yield Asked("stance", audit, needs_paper=not own.stance)
 
     if own.threads:

@@ -4,7 +4,7 @@ import pytest
 from support.stances import items, outcomes, three_regimes
 
 from undertone.annotation.sici.features import surface_features, target_overlap
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.abstention import abstention
 from undertone.papers.stance.analysis.changes import MethodComparison
 from undertone.papers.stance.analysis.errors import errors_by_regime

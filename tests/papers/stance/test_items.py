@@ -5,12 +5,12 @@ from support import SAMPLE
 from support.scripted import Scripted
 from support.stances import items
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.inputs.tables.sources import OwnFile
 from undertone.papers.stance.corpora import read_semeval, read_vast, read_vast_train
 from undertone.papers.stance.items import collect_items, first_items, sample_items, training_items
-from undertone.papers.stance.own import training_for_own_items
+from undertone.papers.stance.own_items import training_for_own_items
 from undertone.papers.stance.prediction import zero_shot
 from undertone.papers.stance.reference import FILES, reference_scores
 from undertone.resources import PACKAGE, load_prompts

@@ -9,8 +9,8 @@ from scipy.special import softmax
 from support.scripted import Scripted
 from support.stances import items
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.interface import Choice
 from undertone.papers.stance.items import LABELS
 from undertone.papers.stance.methods.catalogue import load_methods

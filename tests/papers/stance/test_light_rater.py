@@ -9,10 +9,10 @@ from support.stances import items
 
 from undertone.annotation.sici import light_rater
 from undertone.annotation.sici.features import text_cues
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.light_rater import ASKED, FILES, LEARNED, load_light_rater
 from undertone.annotation.sici.rating import rate_items, sici
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.controls import (
     describe_rater,
     own_control_labels,

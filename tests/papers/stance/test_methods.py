@@ -9,14 +9,14 @@ from support import ROOT
 from support.scripted import Scripted
 from support.stances import items
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.inputs.settings import OwnFile
 from undertone.models.interface import Generation
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.exemplars import _largest, choose_exemplars
-from undertone.papers.stance.methods.passages import read_passages
 from undertone.papers.stance.methods.run import MethodInputs, run_methods
+from undertone.papers.stance.own_items import read_passages
 from undertone.papers.stance.prediction import answer_words, plain_prompts
 from undertone.papers.stance.settings import BUILT_IN, NoteSettings, RetrievalSettings
 from undertone.resources import load_prompts

@@ -4,7 +4,7 @@ import pytest
 from support.stances import items
 
 from undertone.annotation.controls import REFERENCE
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.agreement import agreement
 from undertone.papers.stance.analysis.controls import (
     control_results,

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.text import Text
 from support.stances import outcomes, three_regimes
 
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis import tables
 from undertone.papers.stance.analysis.abstention import abstention
 from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods

@@ -240,8 +240,9 @@ def test_the_order_of_rows_changes_no_table(rng):
     )
     first = ut.audit(items, said)
     second = ut.audit(*(table.sample(frac=1, random_state=rng) for table in (items, said)))
-    for name, table in vars(first).items():
-        pd.testing.assert_frame_equal(table, getattr(second, name), check_exact=True)
+    as_first = first.items[["item_id"]].merge(second.items)  # which are in the user's order
+    for name, table in (vars(second) | {"items": as_first}).items():
+        pd.testing.assert_frame_equal(getattr(first, name), table, check_exact=True)
 
 
 def test_memory_grows_with_the_rows_alone(rng):

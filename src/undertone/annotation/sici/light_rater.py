@@ -15,8 +15,8 @@ import yaml
 from scipy.special import logit
 
 from undertone.annotation.sici.features import text_cues
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.catalogue import Model
 from undertone.resources import PACKAGE, load_prompts
 

@@ -1,34 +1,49 @@
-"""Rates items on the seven dimensions of SICI."""
+"""Rates items on the seven dimensions of SICI, and combines those into the index."""
 
 import logging
+import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from undertone.annotation.rating import Rubric, rate_each
-from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
 from undertone.annotation.sici.light_rater import ASKED, LEARNED, LightRater, load_light_rater
 from undertone.errors import InputError
-from undertone.inputs.items.reader import ITEM_COLUMNS, MAX_ROWS, targets_of
-from undertone.inputs.tables.frames import read_frame
+from undertone.inputs.items.reader import UserTable, read_texts
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.interface import LanguageModel
 from undertone.models.load import load_model
 from undertone.resources import load_prompts
+from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.status import Status
 
+DEFAULT_RATER = "flan-t5-base"  # with its light rater, as in the preset laptop
+RATINGS = Table(
+    "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null. "
+    "light_dimensions names those that the light rater scored, which is fitted on tweets.",
+    key=("item_id", "rater"),
+    columns={
+        "item_id": TEXT,
+        "rater": TEXT,
+        **dict.fromkeys(DIMENSIONS, Nullable(NUMBER)),
+        "sici": Nullable(NUMBER),
+        "status": TEXT,
+        "light_dimensions": TEXT,
+    },
+)
 RESULT_COLUMNS = (*DIMENSIONS, "sici", "status")
 log = logging.getLogger(__name__)
 
 
 def sici(
-    items: pd.DataFrame,
-    rater: Any = "flan-t5-base",
+    items: UserTable,
+    rater: Any = DEFAULT_RATER,
     *,
     target: str | None = None,
     prefix: str = "",
-    light: bool = False,
+    light: bool | None = None,
 ) -> pd.DataFrame:
     """Score how hard each item's stance is to infer, by the Stance Inference Complexity Index.
 
@@ -42,15 +57,15 @@ def sici(
     Args:
         items: A data frame with the columns `text` and `target`, or their other names in
             docs/own-data.md. No other column is read, so labels may be coded in any way. It is not
-            modified.
+            modified. Or the path of such a table, of which the ids are read too.
         rater: A model's name in the catalogue, a Hub id, a folder, or a loaded model. Pass the
             result of `load_model` to set its options, or to load it once for many calls.
         target: The one target of all items, if they have no column for it.
         prefix: Put before the name of each new column. Use it to add a second rater's scores, or
             where `items` has a column such as `context` or `status` already.
         light: Whether the light rater turns four of the model's answers, and cues in the text, into
-            the scores. It is for flan-t5-base, which cannot judge all seven, and is fitted on
-            English tweets.
+            the scores. It is fitted on English tweets. By default it helps flan-t5-base, which
+            cannot judge all seven, and no other rater.
 
     Returns:
         A copy of `items`, in its order and with its index, and with nine more columns:
@@ -74,10 +89,13 @@ def sici(
         >>> rated.sici.between(0, 1).tolist(), rated.status.tolist()
         ([True, True], ['ok', 'ok'])
     """
-    rateable = _rateable_items(items, target)
+    rows = read_texts(items, target)
+    items = items if isinstance(items, pd.DataFrame) else rows
     names = _new_names(items, prefix)
     model = load_model(rater)
-    ratings = rate_items(model, rateable, load_light_rater(model.spec) if light else None)
+    rateable = rows[(rows.text != "") & (rows.target != "")].assign(item_id=lambda rows: rows.index)
+    helper = load_light_rater(model.spec) if _is_helped(model, light) else None
+    ratings = rate_items(model, rateable, helper)
     ratings = ratings.set_index("item_id").reindex(range(len(items)))
     ratings["status"] = ratings.status.fillna(Status.NO_TEXT).map(str)
     if len(failed := ratings.status[ratings.status != Status.OK]):
@@ -87,41 +105,30 @@ def sici(
     return items.assign(**{name: ratings[column].to_numpy() for column, name in names.items()})
 
 
+def with_rater(rated: pd.DataFrame, model: LanguageModel, light: bool | None) -> pd.DataFrame:
+    """Make rows of `RATINGS` from what `sici` has returned, by saying who gave the scores."""
+    learned = " ".join(LEARNED) if _is_helped(model, light) else ""
+    return rated.assign(rater=model.spec.name, light_dimensions=learned)[list(RATINGS.columns)]
+
+
 def rate_items(
     model: LanguageModel, items: pd.DataFrame, light: LightRater | None = None
 ) -> pd.DataFrame:
-    """Rate each item on each dimension, and compute its SICI.
+    """Rate the items' texts and targets, and give each item its row of `RATINGS`, in order.
 
-    Args:
-        model: The rater. It is shown only the target and the text.
-        items: A table with item_id, target and text.
-        light: The model's light rater, if that is to turn four of its answers into the scores.
-
-    Returns:
-        A row of the table `RATINGS` for each item, in order. Its status is that of the first
-        question that was not answered, or `ok`.
+    An item's status is that of its first question that was not answered, or `ok`.
     """
     answers = ask_dimensions(model, items, ASKED if light else DIMENSIONS)
     scores = light.score(items, answers) if light else answers[list(DIMENSIONS)]
-    return scores.assign(
-        item_id=items.item_id.to_numpy(),
-        rater=model.spec.name,
-        sici=sici_of_scores(scores.to_numpy()),
-        status=answers.status,
-        light_dimensions=" ".join(LEARNED) if light else "",
-    )
+    index = sici_of_scores(scores.to_numpy())
+    rated = scores.assign(item_id=items.item_id.to_numpy(), sici=index, status=answers.status)
+    return with_rater(rated, model, light is not None)
 
 
 def ask_dimensions(model: LanguageModel, items: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """Have a model rate items on some of the dimensions, each in a call of its own.
+    """Have a model score items on the named dimensions, each in a call of its own.
 
-    Args:
-        model: The rater.
-        items: A table with target and text.
-        names: The dimensions.
-
-    Returns:
-        A row for each item, in order, with those scores and the status of the first that is null.
+    Each item gets a row, in order, with the status of the first of its scores that is null.
     """
     rubrics = load_prompts("annotation/sici/rubric.yaml")
     shown = items[["target", "text"]].to_dict("records")
@@ -133,16 +140,25 @@ def ask_dimensions(model: LanguageModel, items: pd.DataFrame, names: Sequence[st
     )
 
 
-def _rateable_items(items: pd.DataFrame, target: str | None) -> pd.DataFrame:
-    """Check the user's frame, and keep the rows with a text and a target. An id is a position."""
-    about = replace(ITEM_COLUMNS["target"], required=not target)
-    table = read_frame(items, "items", {"text": ITEM_COLUMNS["text"], "target": about}, MAX_ROWS)
-    texts = table.text("text", may_be_empty=True)
-    cells = pd.DataFrame({"text": texts, "target": targets_of(table, target)})
-    rateable = cells[(cells != "").all(axis="columns")]
-    if rateable.empty:
-        table.refuse("no row has both a text and a target. Fill them in.")
-    return rateable.reset_index(names="item_id")
+def sici_of_scores(scores: np.ndarray, weights: tuple[float, ...] | None = None) -> np.ndarray:
+    """Combine the seven scores on the last axis into the index, by the paper's equation (1).
+
+    The scores run from 0 to 4, in the order of `DIMENSIONS`, and by default weigh the same in the
+    mean. The index runs from 0 to 1, and is NaN where any score is.
+    """
+    mean = scores.mean(axis=-1) if weights is None else scores @ weights / sum(weights)
+    return np.asarray(0.65 * mean / 4 + 0.35 * scores.max(axis=-1) / 4)
+
+
+def display_name(name: str) -> str:
+    """Write a column's or a method's name as it stands in a sentence or on an axis."""
+    return re.sub(r"\bsici\b", "SICI", name.replace("_", " "))
+
+
+def _is_helped(model: LanguageModel, light: bool | None) -> bool:
+    if light is None:
+        return model.spec.name == DEFAULT_RATER and model.spec.rates_by == "yes_no"
+    return light
 
 
 def _new_names(items: pd.DataFrame, prefix: str) -> dict[str, str]:

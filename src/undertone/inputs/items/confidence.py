@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from undertone.inputs.items.labels import MEANINGS, NONE, UNRELATED
+from undertone.inputs.items.stance import MEANINGS, NONE, UNRELATED
 from undertone.inputs.tables.columns import normalised
 from undertone.inputs.tables.table import OwnTable
 from undertone.wording import listed

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from undertone.inputs.items.labels import GOLD_HEADER, disagreement, label_columns
 from undertone.inputs.items.reader import GROUP_COLUMNS, INDEX, ITEM_COLUMNS, KEY
+from undertone.inputs.items.stance import GOLD_HEADER, disagreement, label_columns
 from undertone.inputs.tables.columns import normalised, possible_names
 from undertone.inputs.tables.given import LIKE_AN_ID
 from undertone.inputs.tables.sources import UNLABELLED, OwnFile
@@ -66,7 +66,7 @@ def match_predictions(
         others: Their other columns, as text.
         index: Their index as text, if they are a data frame whose index may mean something.
         systems: Each row's system.
-        items: The items, as `items_of` gives them.
+        items: The items, as `read_every_item` gives them.
 
     Returns:
         Each row's position among the items.
@@ -214,7 +214,7 @@ def check_offset(table: OwnTable, items: pd.DataFrame, found: np.ndarray, said: 
 
     Args:
         table: The predictions.
-        items: The items, as `items_of` gives them.
+        items: The items, as `read_every_item` gives them.
         found: Each row's position among the items.
         said: Each row's label.
     """

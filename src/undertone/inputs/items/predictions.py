@@ -1,13 +1,28 @@
 """Reads the predictions of the user's classifiers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from os import PathLike
 
 import pandas as pd
 
 from undertone.errors import InputError
 from undertone.inputs.items.confidence import AS_IT_IS, label_of, read_confidences
-from undertone.inputs.items.labels import (
+from undertone.inputs.items.matching import (
+    check_offset,
+    match_predictions,
+    matching_columns,
+)
+from undertone.inputs.items.reader import (
+    GROUP_COLUMNS,
+    ID,
+    ITEM_COLUMNS,
+    MAX_ROWS,
+    UserTable,
+    opened,
+)
+from undertone.inputs.items.stance import (
     GOLD_HEADER,
     NONE,
     UNRELATED,
@@ -16,21 +31,21 @@ from undertone.inputs.items.labels import (
     may_have_lost_none,
     read_labels,
 )
-from undertone.inputs.items.matching import (
-    check_offset,
-    match_predictions,
-    matching_columns,
-)
-from undertone.inputs.items.reader import GROUP_COLUMNS, ID, ITEM_COLUMNS, MAX_ROWS
 from undertone.inputs.tables.columns import Column, normalised, possible_names
-from undertone.inputs.tables.given import LIKE_AN_ID, Given, GivenFile, note_use, other_cells
+from undertone.inputs.tables.given import (
+    LIKE_AN_ID,
+    Given,
+    GivenFile,
+    GivenFrame,
+    note_use,
+    other_cells,
+)
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import TEXT, OwnTable
-from undertone.papers.stance.names import OWN_SYSTEM
-from undertone.papers.stance.prediction import BASELINE
 from undertone.status import Status
 from undertone.wording import listed
 
+OWN_SYSTEM = "your "  # starts the name of a user's system, which no catalogue's name can
 MAX_PREDICTIONS = 10 * MAX_ROWS
 MAX_SYSTEMS = 200  # each two are compared
 MOST_INSPECTED = 30  # other columns
@@ -43,17 +58,31 @@ OPTIONAL = {
 OUTPUT_HEADER = re.compile(r"(?i)output|hat$|answer|response|reply|completion|generat|guess|logit")
 
 
-def predictions_of(given: Given, items: pd.DataFrame | None) -> pd.DataFrame:
-    """Read a table with a label for each item and system.
+def read_predictions(
+    predictions: UserTable | Iterable[str | None], items: pd.DataFrame | None
+) -> pd.DataFrame:
+    """Read a table with a label for each item and system, or one system's labels.
 
     Args:
-        given: The table. Without ids, each system needs a row for every item, in the items' order.
-        items: The items, as `items_of` gives them, or None while a corpus's are not yet known.
+        predictions: Without ids, each system needs a row for every item, in the items' order.
+        items: What `read_every_item` gives, or None while a corpus's items are not yet known.
 
     Returns:
-        Rows of the table `PREDICTIONS`, with `confidence`, and `predicted`, which is the label with
-        `unrelated` apart if the gold labels have it so. An empty label is a wrong answer.
+        The columns item_id, model, label, status, confidence, and `predicted`, which is the label
+        with `unrelated` apart if the gold labels have it so. An empty label is a wrong answer.
     """
+    if isinstance(predictions, pd.Series):
+        predictions = predictions.to_frame("prediction")
+    if isinstance(predictions, pd.DataFrame | str | PathLike | OwnFile):
+        with opened(predictions, "predictions", "predictions", MAX_PREDICTIONS) as given:
+            return _predictions(given, items)
+    if isinstance(predictions, dict | set) or not isinstance(predictions, Iterable):
+        raise InputError("`predictions` must be a data frame, a file, or a list of labels.")
+    frame = pd.DataFrame({"prediction": ["" if each is None else each for each in predictions]})
+    return _predictions(GivenFrame(frame, "predictions", MAX_PREDICTIONS), items)
+
+
+def _predictions(given: Given, items: pd.DataFrame | None) -> pd.DataFrame:
     # In Python a column is named by renaming it, and `label` may be taken by the gold one.
     column = "label" if isinstance(given, GivenFile) else "prediction"
     text = Column("text", rare=f"{TEXT.usual} {TEXT.vague}")  # which confirms a match by row
@@ -95,10 +124,6 @@ def predictions_of(given: Given, items: pd.DataFrame | None) -> pd.DataFrame:
         predicted=said if UNRELATED in gold else labels,
         confidence=read_confidences(table, others, said, right, systems, len(gold)),
         status=labels.isna().map({False: Status.OK, True: Status.UNREADABLE}),
-        method=BASELINE,
-        family="own",
-        cut_notes=0,
-        cross_corpus=False,
     )[matched.usable]
     table.note_rows(rows.label.isna(), "Predictions without a label, which count as wrong")
     if items is not None:

@@ -4,27 +4,25 @@ from dataclasses import replace
 
 import pandas as pd
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.inputs.items.matching import by_id
-from undertone.inputs.items.reader import ID
+from undertone.inputs.items.reader import ID, UserTable, opened
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.inputs.tables.columns import Column
-from undertone.inputs.tables.given import Given
 from undertone.inputs.tables.numbers import read_numbers
+from undertone.inputs.tables.table import OwnTable
 
 
-def ratings_of(given: Given, items: pd.DataFrame) -> pd.DataFrame:
-    """Read a table of scores from 0 to 4, on any of the dimensions.
+def read_ratings(ratings: UserTable, items: pd.DataFrame) -> pd.DataFrame:
+    """Read people's scores from 0 to 4, on any of the dimensions, for some of `read_every_item`'s.
 
-    Args:
-        given: The table. Several people may have rated one item.
-        items: The items whose ids it must use, as `items_of` gives them.
-
-    Returns:
-        A row for each rated item, with its mean on each dimension, or null where it has no score.
+    Each rated item gets a row, with the mean of its scores on each dimension, or null for none.
     """
-    table = given.read(
-        {"item_id": replace(ID, required=True), **{d: Column(d) for d in DIMENSIONS}}
-    )
+    layout = {"item_id": replace(ID, required=True), **{name: Column(name) for name in DIMENSIONS}}
+    with opened(ratings, "ratings", "stance_ratings") as given:
+        return _mean_scores(given.read(layout), items)
+
+
+def _mean_scores(table: OwnTable, items: pd.DataFrame) -> pd.DataFrame:
     if not any(name in table for name in DIMENSIONS):
         table.refuse(f"it needs a column for one of {', '.join(DIMENSIONS)}.")
     scores = pd.DataFrame({name: read_numbers(table, name, below_1000=True) for name in DIMENSIONS})

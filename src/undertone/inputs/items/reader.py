@@ -1,14 +1,18 @@
 """Reads the items: their texts, targets and gold labels, and what identifies or groups them."""
 
-from collections.abc import Collection
+import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 import pandas as pd
 
-from undertone.annotation.sici.index import MEASURES
 from undertone.errors import InputError
-from undertone.inputs.items.labels import (
+from undertone.inputs.items.stance import (
     GOLD_HEADER,
+    MEASURES,
     NONE,
     UNRELATED,
     disagreement,
@@ -20,12 +24,33 @@ from undertone.inputs.items.labels import (
 from undertone.inputs.tables.authors import PLAIN_AUTHORS, is_nobody
 from undertone.inputs.tables.cells import NESTED
 from undertone.inputs.tables.columns import Column
-from undertone.inputs.tables.given import LIKE_AN_ID, Given, note_use, other_cells
+from undertone.inputs.tables.given import (
+    LIKE_AN_ID,
+    Given,
+    GivenFile,
+    GivenFrame,
+    note_use,
+    other_cells,
+)
 from undertone.inputs.tables.numbers import looks_numeric, read_numbers
-from undertone.inputs.tables.table import TEXT, OwnTable
-from undertone.papers.stance.names import OWN_CORPUS
+from undertone.inputs.tables.sources import COMPRESSED_SUFFIXES, TABLE_SUFFIXES, OwnFile
+from undertone.inputs.tables.table import DELETED, TEXT, OwnTable
+from undertone.schema import FLAG, Nullable, Table
+from undertone.schema import TEXT as STRING
 
+UserTable = pd.DataFrame | str | PathLike[str] | OwnFile
 MAX_ROWS = 200_000
+OWN_CORPUS = "own"
+ITEMS = Table(
+    "Every test item of SemEval-2016 task A and VAST, or of the user's table. Items with one text "
+    "share a post_id.",
+    key=("item_id",),
+    columns={
+        **dict.fromkeys(["item_id", "corpus", "post_id", "target", "text"], STRING),
+        "label": Nullable(STRING),
+        "synthetic": FLAG,
+    },
+)
 ID = Column("item_id", "id tweet_id post_id")
 ITEM_COLUMNS = {
     "item_id": ID,
@@ -50,14 +75,46 @@ GROUP_COLUMNS = {
 KEY = "key:"  # starts the name of a column that may be the ids. Its header follows
 INDEX = "(index)"
 NO_TARGET = "(not given)"
+log = logging.getLogger(__name__)
 
 
-def items_of(given: Given, target: str | None = None, needed: Collection[str] = ()) -> pd.DataFrame:
-    """Read a table of items.
+@contextmanager
+def opened(table: UserTable, argument: str, key: str, max_rows: int = MAX_ROWS) -> Iterator[Given]:
+    """Open a data frame, a path, or a file of the settings, so that all are read alike.
+
+    Messages call a frame by its `argument`, and a file by its `key` under `own`. What is noted of a
+    frame or a path is logged as warnings. A file of the settings keeps its notes for the report.
+    """
+    if isinstance(table, OwnFile):
+        yield GivenFile(table, max_rows)
+    elif isinstance(table, str | PathLike):
+        path, suffixes = Path(table).expanduser(), (*TABLE_SUFFIXES, *COMPRESSED_SUFFIXES)
+        if path.suffix.casefold() not in suffixes or not path.is_file():
+            raise InputError(
+                f"`{argument}` must be a pandas DataFrame, or a file that ends in "
+                f"{', '.join(TABLE_SUFFIXES)}. There is no such file {str(table)[:200]!r}."
+            )
+        yield GivenFile(file := OwnFile(key, path, {}, {}), max_rows)
+        for note in file.notes:
+            log.warning("%s", note)
+    else:
+        yield GivenFrame.of(table, argument, max_rows)
+
+
+def read_items(table: UserTable, target: str | None = None) -> pd.DataFrame:
+    """Read the items whose text and target can be used, with no trace of the other rows."""
+    items = read_every_item(table, target)
+    return items.loc[items.usable, ~items.columns.str.startswith(KEY)].reset_index(drop=True)
+
+
+def read_every_item(
+    table: UserTable, target: str | None = None, needed: Collection[str] = ("target",)
+) -> pd.DataFrame:
+    """Read a table of items, with its unusable rows too, as predictions without ids count those.
 
     Args:
-        given: The table.
-        target: The target of the items, if the table has no column for it.
+        table: The items.
+        target: The target of all items, if the table has no column for it.
         needed: Which of `target` and `label` it must have.
 
     Returns:
@@ -71,17 +128,38 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
         - `numbered`: whether the ids are only the rows' numbers;
         - a column that starts with `KEY` for each of the user's that may hold ids.
     """
+    with opened(table, "items", "stance") as given:
+        return _items(given, target, needed)
+
+
+def read_texts(table: UserTable, target: str | None) -> pd.DataFrame:
+    """Read only each row's text and target, which may be empty, and a file's ids."""
+    about = replace(ITEM_COLUMNS["target"], required=not target)
+    with opened(table, "items", "stance") as given:
+        is_file = isinstance(given, GivenFile)
+        found = given.read({"text": TEXT, "target": about} | ({"item_id": ID} if is_file else {}))
+        rows = pd.DataFrame(
+            {"text": found.text("text", may_be_empty=True), "target": _targets(found, target)}
+        )
+        if not (rows != "").all(axis="columns").any():
+            found.refuse("no row has both a text and a target. Fill them in.")
+        if is_file:
+            rows.insert(0, "item_id", _ids(found))
+        return rows.reset_index(drop=True)
+
+
+def _items(given: Given, target: str | None, needed: Collection[str]) -> pd.DataFrame:
     layout = {**ITEM_COLUMNS, **GROUP_COLUMNS, "sici": Column("sici")}
     for name in set(needed) - ({"target"} if target else set()):
         layout[name] = replace(layout[name], required=True)
     whole = given.read(layout)
     table = whole.without_broken_texts("text", "target")
     others = other_cells(given, whole, list(filter(_may_matter, whole.other_headers)))
-    ids = whole.key("item_id") if "item_id" in whole else _numbers(whole)
+    ids = _ids(whole)
     items = pd.DataFrame(
         {
             "text": table.text("text"),
-            "target": targets_of(table, target),
+            "target": _targets(table, target),
             **_labels(table, others),
             **{name: _groups(table, name) for name in GROUP_COLUMNS},
             **_scores(table, others),
@@ -95,10 +173,6 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
         synthetic=False,
     )
     items["lost_none"] = may_have_lost_none(given, table.headers.get("label"), items.label)
-    if "label" in needed:
-        table.note_rows(
-            items.label.isna()[table.cells.index], "Items dropped, as they have no label"
-        )
     keys = {str(h): cells for h, cells in others.items() if LIKE_AN_ID.search(str(h))}
     if "item_id" in whole:
         keys[whole.headers["item_id"]] = ids
@@ -107,28 +181,33 @@ def items_of(given: Given, target: str | None = None, needed: Collection[str] = 
     items = items.assign(**{KEY + name: key for name, key in keys.items() if key.is_unique})
     used = [str(h) for h in others if KEY + str(h) in items or (h in MEASURES and h in items)]
     note_use(whole, used, "as ids that other tables may use, or as ratings")
+    _note_rows(whole, items, needed)
     post_ids = items.sort_values("item_id").groupby("text").item_id.transform("first")
     return items.assign(post_id=post_ids).reset_index(drop=True)
 
 
-def as_items(corpus_items: pd.DataFrame) -> pd.DataFrame:
-    """Return `corpus_items`, which are rows of `ITEMS`, with the further columns of `items_of`."""
-    labels = corpus_items.label
-    return corpus_items.assign(
-        gold=labels, spelling=labels, usable=True, numbered=False, lost_none=False
-    )
+def _note_rows(table: OwnTable, items: pd.DataFrame, needed: Collection[str]) -> None:
+    if "item_id" not in table and isinstance(table.file, OwnFile):
+        table.file.note("It has no id column, so its items are numbered from 1.")
+    usable, unlabelled = items[items.usable], "Items without a gold label, which get only a SICI"
+    if "label" in needed:
+        unlabelled = "Items dropped, as they have no label"
+    table.note_rows(usable.label.isna(), unlabelled)
+    table.note_rows(usable.text.isin(DELETED), "Items that are rated though their post was deleted")
 
 
 def _may_matter(header: str) -> bool:
     return bool(LIKE_AN_ID.search(header) or GOLD_HEADER.search(header) or header in MEASURES)
 
 
-def _numbers(table: OwnTable) -> pd.Series:
+def _ids(table: OwnTable) -> pd.Series:
+    if "item_id" in table:
+        return table.key("item_id")
     return pd.Series(range(1, len(table.cells) + 1), table.cells.index).astype("str")
 
 
-def targets_of(table: OwnTable, target: str | None) -> pd.Series:
-    """Return each item's target in `table`, which is `target` if it has no column for them."""
+def _targets(table: OwnTable, target: str | None) -> pd.Series:
+    """Read each item's target, which is the stated one if the table has no column for them."""
     if target is not None and not (isinstance(target, str) and target.strip()):
         raise InputError(f"`target` must be a text, such as 'school uniforms', and is {target!r}.")
     if "target" not in table:

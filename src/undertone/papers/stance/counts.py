@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from undertone.inputs.items.predictions import OWN_SYSTEM
+from undertone.inputs.items.reader import OWN_CORPUS
 from undertone.papers.stance.analysis.regimes import REGIMES
-from undertone.papers.stance.names import OWN_CORPUS, OWN_SYSTEM
 from undertone.papers.stance.reference import reference_scores
 from undertone.report.counts import Selections, by_status
 

@@ -5,7 +5,6 @@ import pandas as pd
 from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import StandardScaler
 
-from undertone.annotation.sici.index import DIMENSIONS
 from undertone.annotation.sici.light_rater import (
     ASKED,
     LEARNED,
@@ -15,6 +14,7 @@ from undertone.annotation.sici.light_rater import (
 )
 from undertone.annotation.sici.rating import ask_dimensions
 from undertone.errors import InputError
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.interface import LanguageModel
 from undertone.papers.stance.reference import match_scores
 from undertone.resources import PACKAGE

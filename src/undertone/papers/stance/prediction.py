@@ -33,14 +33,13 @@ def zero_shot(
     bias = None if bias is None else bias.loc[items.item_id]
     labels = choose_stance(model, plain_prompts(items), bias)
     answers = pd.DataFrame(labels, columns=["label", "status"])
-    return answers.assign(
-        item_id=items.item_id.to_numpy(),
-        model=model.spec.name,
-        method=BASELINE,
-        family="baseline",
-        cut_notes=0,
-        cross_corpus=False,
-    )
+    answers = answers.assign(item_id=items.item_id.to_numpy(), model=model.spec.name)
+    return as_baseline(answers, "baseline")
+
+
+def as_baseline(answers: pd.DataFrame, family: str) -> pd.DataFrame:
+    """Make rows of `PREDICTIONS` from labels that were given without any of the methods."""
+    return answers.assign(method=BASELINE, family=family, cut_notes=0, cross_corpus=False)
 
 
 def plain_prompts(items: pd.DataFrame) -> list[Prompt]:

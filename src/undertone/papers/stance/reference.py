@@ -5,7 +5,8 @@ import zlib
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE
-from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
+from undertone.annotation.sici.rating import sici_of_scores
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.resources import PACKAGE
 
 FILES = "papers/stance/reference_scores/*.csv"

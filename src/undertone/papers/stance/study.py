@@ -20,17 +20,17 @@ def has_gold_labels(own: OwnSettings) -> bool:
     Returns:
         False if the user's items have no label at all, so that only SICI can be computed.
     """
-    return _checked(own.model_dump_json())[0] if own.stance or own.predictions else True
+    return _checked(own.model_dump_json())[0] if own.stance else True
 
 
 def _describe_own(run: GeneralSettings, settings: StanceSettings) -> list[str]:
-    has_table = run.own.stance or run.own.predictions or run.own.passages
+    has_table = run.own.stance or run.own.passages
     return list(_checked(run.own.model_dump_json())[1]) if has_table else []
 
 
 @cache
 def _checked(own: str) -> tuple[bool, list[str]]:
-    from undertone.papers.stance.own_checks import check_files  # pandas is slow to import
+    from undertone.papers.stance.own_items import check_files  # pandas is slow to import
 
     return check_files(OwnSettings.model_validate_json(own))
 

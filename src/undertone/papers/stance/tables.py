@@ -2,19 +2,9 @@
 
 from dataclasses import replace
 
-from undertone.annotation.sici.index import DIMENSIONS
-from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.inputs.items.reader import ITEMS
+from undertone.schema import FLAG, INTEGER, TEXT, Nullable, Table
 
-ITEMS = Table(
-    "Every test item of SemEval-2016 task A and VAST, or of the user's table. Items with one text "
-    "share a post_id.",
-    key=("item_id",),
-    columns={
-        **dict.fromkeys(["item_id", "corpus", "post_id", "target", "text"], TEXT),
-        "label": Nullable(TEXT),
-        "synthetic": FLAG,
-    },
-)
 SAMPLE = Table(
     "The items that are rated and predicted. Smaller samples take each corpus's first turns.",
     key=("item_id",),
@@ -33,19 +23,6 @@ EXEMPLARS = Table(
         "text": TEXT,
         "label": Nullable(TEXT),
         "cross_corpus": FLAG,
-    },
-)
-RATINGS = Table(
-    "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null. "
-    "light_dimensions names those that the light rater scored, which is fitted on tweets.",
-    key=("item_id", "rater"),
-    columns={
-        "item_id": TEXT,
-        "rater": TEXT,
-        **dict.fromkeys(DIMENSIONS, Nullable(NUMBER)),
-        "sici": Nullable(NUMBER),
-        "status": TEXT,
-        "light_dimensions": TEXT,
     },
 )
 PREDICTIONS = Table(

@@ -39,12 +39,12 @@ def dry_run(
         passages: The user's background passages, if any.
     """
     ratings = []
-    for name in [settings.rater] if run.own.audit_only else settings.raters:
+    for name in settings.raters:
         light = load_light_rater(models[name].spec) if settings.has_light_rater(name) else None
         ratings.append(
             rate_items(models[name], first_items(sample, settings.rated_by(name)), light)
         )
-    if run.own.audit_only or sample.label.isna().all():
+    if sample.label.isna().all():
         return
     for name in [*settings.predictors, *settings.other_voters]:
         zero_shot(models[name], first_items(sample, settings.predicted_by(name)))

@@ -2,44 +2,26 @@
 
 from typing import Any
 
-from undertone.papers.stance.names import display_name
+from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.settings import StanceSettings
+from undertone.questions.audit.write_up import SICI, UNCHECKED, how_rated
+from undertone.questions.audit.write_up import TERMS as AUDIT_TERMS
 from undertone.report.contents import Answer, Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
 from undertone.report.verdict import Control
 from undertone.wording import listed
 
-SICI = "SICI is a language model's score, from 0 to 1, of how hard a text's stance is to infer."
 TERMS = {
-    "stance": "Whether a text is in favor of a target, against it, or neither ('none'). The gold "
-    "label is the one that people gave.",
-    "SICI": "The Stance Inference Complexity Index: a blend of the mean and the largest of seven "
-    "dimensions of difficulty.",
-    "dimensions": "The target is not named (visibility), the text is about something else (scope), "
-    "it is ironic (pragmatics), it needs outside knowledge or missing context, its label can be "
-    "disputed (ambiguity), or its tone and stance disagree (polarity gap).",
-    "rater": "The model that scores the dimensions. A light rater is a regression that helps it.",
+    **AUDIT_TERMS,
     "reference set": "Items that a stronger model has rated, against which the rater is checked.",
     "regime": "One of three ranges of SICI: low, middle and high.",
-    "majority class": "Always giving the most frequent gold label, which any model should beat.",
-    "macro-F1": "The mean F1 score of the three labels, so that a rare label counts as much.",
-    "AUC": "How often a score ranks a known high item above a known low one. 0.5 is guessing.",
     "false attribution, false abstention": "Giving a stance where there is none, and the reverse.",
 }
 
 
 def opening(facts: Facts[StanceSettings]) -> Opening:
     """Return the study's part of the first screen, from the run's `facts`."""
-    if facts.run.own.predictions:
-        return Opening(
-            question=f"Where does your stance classifier fail, and why? {SICI}",
-            answers=facts.own_answers(),
-            trust=[
-                "The answers hold for items like these, and take your gold labels as right.",
-                _rater(facts),
-            ],
-        )
     if facts.run.own.stance:
         said = {
             "How hard are they?": facts.said_of("examples"),
@@ -76,17 +58,7 @@ def methods(facts: Facts[StanceSettings]) -> str:
     size = f"up to {settings.items_per_corpus:,}" if settings.items_per_corpus else "all"
     corpora = f"{facts.corpus('semeval2016', 'SemEval-2016')} and {facts.corpus('vast', 'VAST')}"
     items = "each of our items" if own.stance else f"{size} test items of each of {corpora}"
-    light = ", helped by a regression fitted on model-labelled tweets"
-    sentences = [
-        f"We rated {items} on the seven dimensions of the SICI index [@stance_paper], with "
-        f"model-written rubrics. The rater was {facts.named(settings.rater)}"
-        f"{light * settings.has_light_rater(settings.rater)}."
-    ]
-    if own.predictions:
-        sentences.append(
-            "We compared our classifier with the majority class, and regressed its errors on SICI "
-            "within each gold label and target."
-        )
+    sentences = [how_rated(facts, items, settings.has_light_rater(settings.rater))]
     if "stance_regimes" in facts.tables:
         calibrated = [name for name in settings.predictors if name in settings.calibrate_labels_of]
         tried = facts.tables["stance_interventions"].method.map(display_name)
@@ -126,9 +98,6 @@ def _rater(facts: Facts[StanceSettings]) -> str:
     if rows is not None:
         rows = rows[(rows.statistic == "auc") & (rows.raters == rater)]
     if rows is None or (rows.result == Control.NOT_RUN).all():
-        return (
-            f"Only {rater} rated SICI, and it was not checked on these items. Its scores may not "
-            "measure difficulty, or the dimensions after which they are named."
-        )
+        return UNCHECKED.format(rater)
     passed = int((rows.result == Control.PASSED).sum())
     return f"The model that rated difficulty, {rater}, passed {passed} of its {len(rows)} controls."

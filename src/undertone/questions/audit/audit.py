@@ -1,18 +1,17 @@
-"""Audits a user's stance classifiers."""
+"""Where does my classifier fail? Read the tables, rate the items, and answer for each system."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from undertone.annotation.sici.index import MEASURES
-from undertone.annotation.sici.rating import sici
+from undertone.annotation.sici.rating import DEFAULT_RATER, RATINGS, sici, with_rater
 from undertone.errors import InputError
-from undertone.inputs.items.predictions import MAX_PREDICTIONS, predictions_of
-from undertone.inputs.items.ratings import ratings_of
-from undertone.inputs.items.reader import MAX_ROWS, NO_TARGET, items_of
-from undertone.inputs.tables.given import GivenFrame
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.ratings import read_ratings
+from undertone.inputs.items.reader import ITEMS, NO_TARGET, UserTable, read_every_item
+from undertone.inputs.items.stance import MEASURES
 from undertone.models.load import load_model
 from undertone.questions.audit import scores
 from undertone.questions.audit.difficulty import difficulty, slopes
@@ -21,8 +20,6 @@ from undertone.questions.audit.rater_check import check_rater
 from undertone.questions.audit.systems import systems_of
 from undertone.report.answers import answers_in_words, answers_table
 from undertone.stats.estimate import Estimate
-
-DEFAULT_RATER = "flan-t5-base"  # with its light rater, as in the preset laptop
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,8 @@ class Audit:
         calibration: Accuracy in ten bins of confidence, for the systems that give one.
         difficulty: How much likelier an error is for harder items, by SICI and each dimension.
         pairs: The difference in macro-F1 between each two systems.
+        items: The items as they were read, with their ids.
+        ratings: The rater's scores for the items with a gold label. It is empty if none ran.
 
     Example:
         >>> items = pd.read_csv("examples/stance.csv")
@@ -52,36 +51,45 @@ class Audit:
     calibration: pd.DataFrame = field(repr=False)
     difficulty: pd.DataFrame = field(repr=False)
     pairs: pd.DataFrame = field(repr=False)
+    items: pd.DataFrame = field(repr=False)
+    ratings: pd.DataFrame = field(repr=False)
 
     def __str__(self) -> str:
         return answers_in_words(self.answers)
 
 
 def audit(
-    items: pd.DataFrame,
-    predictions: pd.DataFrame | Iterable[str | None],
+    items: UserTable,
+    predictions: UserTable | Iterable[str | None],
     *,
     rater: Any = DEFAULT_RATER,
+    light: bool | None = None,
     target: str | None = None,
-    ratings: pd.DataFrame | None = None,
+    ratings: UserTable | None = None,
+    rater_auc: tuple[float, float, float] | None = None,
     seed: int = 0,
 ) -> Audit:
     """Find where stance classifiers fail, and whether the items' difficulty explains it.
 
+    Each table is a data frame, or the path of a file that the command would take.
+
     Args:
-        items: A data frame with `text` and the gold `label`, and if you have them `target`,
+        items: A table with `text` and the gold `label`, and if you have them `target`,
             `item_id`, `author` and `thread`, under their names in docs/own-data.md. If it has
             `sici` already, as from the function of that name, no model is loaded. Items without a
             gold label are left out.
-        predictions: A data frame with `prediction`, and if you have them `item_id`, `system` and
+        predictions: A table with `prediction`, and if you have them `item_id`, `system` and
             `confidence`, which is the probability of that label. Or just the labels. Without ids,
             each system needs one for every item, in the items' order. A missing label is wrong.
-        rater: The model that rates the items' SICI, as for `sici`. flan-t5-base has its light
-            rater's help. With None they are not rated, and the question about SICI is not asked.
+        rater: The model that rates the items' SICI, as for `sici`. With None they are not
+            rated, and the question about SICI is not asked.
+        light: Whether the light rater helps it, as for `sici`.
         target: The one target of all items, if they have no column for it. Only a rater needs it.
         ratings: People's scores for some items: `item_id`, and any of SICI's dimensions, from 0 to
             4. They check the rater, without which the answer about SICI cannot be no.
-        seed: Draws the resamples of that check.
+        rater_auc: In place of `ratings`, the result of a check of the rater that was made
+            elsewhere: its AUC, and the two ends of that AUC's 95% interval.
+        seed: Draws the resamples of the check by `ratings`.
 
     Returns:
         The answers, and the tables behind them. Warnings say what was left out, merged or assumed.
@@ -96,72 +104,78 @@ def audit(
         >>> ut.audit(items, said, rater=None).answers.question_id.tolist()
         ['beats_majority', 'misses_a_label']
     """
-    known = items_of(GivenFrame.of(items, "items", MAX_ROWS), target, ["label"])
-    said = predictions_of(_as_table(predictions), known)
-    people = None
-    if ratings is not None:
-        people = ratings_of(GivenFrame.of(ratings, "ratings", MAX_ROWS), known)
-    known = scored_items(known, said)
-    if rater is not None and "sici" not in known:
-        known = _rated(known, rater)
-    return audit_of(known, said, check_rater(known, people, seed))
+    if ratings is not None and rater_auc is not None:
+        raise InputError("`ratings` and `rater_auc` both check the rater. Give one of them.")
+    tables = read_tables(items, predictions, ratings, target, has_rater=rater is not None)
+    scored, rated = tables.scored, pd.DataFrame(columns=list(RATINGS.columns))
+    if rater is not None and "sici" not in scored:
+        rated = rate(scored, rater, light)
+        scored = scored.join(rated[list(MEASURES)])
+    auc = Estimate(*rater_auc) if rater_auc else check_rater(scored, tables.ratings, seed)
 
-
-def scored_items(items: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Return the `items` with a gold label, in a fixed order. Some must have `predictions`."""
-    labelled = items[items.label.notna()]
-    if not labelled.item_id.isin(predictions.item_id).any():
-        raise InputError("No prediction is for an item with a gold label. Fill in their `label`.")
-    return labelled.sort_values(["text", "target", "gold", "item_id"], ignore_index=True)
-
-
-def audit_of(items: pd.DataFrame, predictions: pd.DataFrame, rater_auc: Estimate) -> Audit:
-    """Audit predictions that have been read. This is `audit` without the readers and the rater.
-
-    Args:
-        items: What `scored_items` gives, with SICI and its dimensions if they are known.
-        predictions: What `predictions_of` gives.
-        rater_auc: The result of the rater's control, which is unknown if it has had none.
-
-    Returns:
-        The audit.
-    """
-    systems = systems_of(items, predictions)
+    systems = systems_of(scored, tables.predictions)
     found, pairs = list(map(slopes, systems)), list(scores.compare(systems))
     table = scores.scores(systems)
     questions = [
         question
         for system, own in zip(systems, found, strict=True)
-        for question in system_questions(system, table, own, rater_auc)
+        for question in system_questions(system, table, own, auc)
     ]
     return Audit(
         answers_table("stance", [*questions, *pair_questions(pairs, systems)]),
         confusion=scores.confusion(systems),
         scores=table,
-        errors=scores.worst_errors(systems, items),
+        errors=scores.worst_errors(systems, scored),
         calibration=scores.calibration(systems),
         difficulty=difficulty(systems, found),
         pairs=scores.pairs(pairs),
+        items=tables.items,
+        ratings=tables.items[["item_id"]].merge(rated),
     )
 
 
-def _as_table(predictions: pd.DataFrame | Iterable[str | None]) -> GivenFrame:
-    if isinstance(predictions, pd.Series):
-        predictions = predictions.to_frame("prediction")
-    if isinstance(predictions, pd.DataFrame):
-        return GivenFrame.of(predictions, "predictions", MAX_PREDICTIONS)
-    if isinstance(predictions, str | dict | set) or not isinstance(predictions, Iterable):
-        raise InputError("`predictions` must be a data frame, or a list of labels.")
-    frame = pd.DataFrame({"prediction": ["" if each is None else each for each in predictions]})
-    return GivenFrame(frame, "predictions", MAX_PREDICTIONS)
+class Tables(NamedTuple):
+    """The user's tables, as they were read.
+
+    Attributes:
+        items: Those whose text can be used, in the user's order.
+        scored: Those with a gold label too, in an order that does not follow the user's.
+        predictions: Each system's label for each item that it answers.
+        ratings: People's mean scores for some items, if there are any.
+    """
+
+    items: pd.DataFrame
+    scored: pd.DataFrame
+    predictions: pd.DataFrame
+    ratings: pd.DataFrame | None
 
 
-def _rated(items: pd.DataFrame, rater: Any) -> pd.DataFrame:
-    if (items.target == NO_TARGET).all():
+def read_tables(
+    items: UserTable,
+    predictions: UserTable | Iterable[str | None],
+    ratings: UserTable | None,
+    target: str | None,
+    has_rater: bool = True,
+) -> Tables:
+    """Read an audit's tables, and check them against each other. No model is loaded."""
+    every = read_every_item(items, target, needed=["label"])
+    said = read_predictions(predictions, every)
+    people = None if ratings is None else read_ratings(ratings, every)
+    scored = every[every.label.notna()]
+    if not scored.item_id.isin(said.item_id).any():
+        raise InputError("No prediction is for an item with a gold label. Fill in their `label`.")
+    if has_rater and "sici" not in scored and (scored.target == NO_TARGET).all():
         raise InputError(
-            "`items` has no column for target, which the rater needs. Add it, or state it once, as "
-            "in target='school uniforms', or pass rater=None to leave out the question about SICI."
+            "The items have no column for target, which the rater needs. Add it, or state one "
+            "target for all items, with --target, or `target` in Python. There, rater=None leaves "
+            "out the question about SICI."
         )
+    usable = every.loc[every.usable, list(ITEMS.columns)].reset_index(drop=True)
+    scored = scored.sort_values(["text", "target", "gold", "item_id"], ignore_index=True)
+    return Tables(usable, scored, said, people)
+
+
+def rate(items: pd.DataFrame, rater: Any, light: bool | None) -> pd.DataFrame:
+    """Have the rater score the items, and give their rows of `RATINGS`, under the same index."""
     model = load_model(rater)
-    light = model.spec.name == DEFAULT_RATER and model.spec.rates_by == "yes_no"
-    return items.join(sici(items[["text", "target"]], model, light=light)[list(MEASURES)])
+    return with_rater(sici(items[["item_id", "text", "target"]], model, light=light), model, light)

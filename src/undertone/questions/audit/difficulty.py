@@ -10,7 +10,7 @@ from scipy.interpolate import BSpline
 from scipy.special import fdtrc
 from sklearn.tree import DecisionTreeRegressor
 
-from undertone.annotation.sici.index import MEASURES
+from undertone.inputs.items.stance import MEASURES
 from undertone.questions.audit.systems import System
 from undertone.questions.audit.tables import DIFFICULTY
 from undertone.stats.clustered import Spread

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.sici.index import DIMENSIONS
-from undertone.papers.stance.names import display_name
+from undertone.annotation.sici.rating import display_name
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.questions.audit.difficulty import FEWEST_ERRORS, Slope, slopes_of_parts
 from undertone.questions.audit.macro_f1 import rare_labels
 from undertone.questions.audit.scores import Pair, accuracy_among, label_codes

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from undertone.annotation.controls import control_auc
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.streams import random_stream

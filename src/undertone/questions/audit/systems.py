@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from undertone.papers.stance.names import OWN_SYSTEM
+from undertone.inputs.items.predictions import OWN_SYSTEM
 from undertone.questions.audit.tables import NO_LABEL
 from undertone.stats.dependence import Dependence
 

@@ -118,8 +118,6 @@ def _settings(given: Namespace, rest: list[str]) -> Iterator[str]:
         if word is None:
             raise InputError(_without_study(rest))
         own[TABLES[word]] = given.data
-        if given.predictions:
-            own["audit_only"] = True  # our own predictors would be most of the run
     if word and own:
         rest.remove(word)  # so that the run goes on to the report
     elif word and word not in STUDIES:

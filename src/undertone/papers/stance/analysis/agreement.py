@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.tables import AGREEMENT
 from undertone.papers.stance.reference import reference_scores
 from undertone.stats.agreement import ordinal_alpha, spearman_rho

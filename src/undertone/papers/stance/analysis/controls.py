@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE, control_auc
-from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
+from undertone.annotation.sici.rating import display_name, sici_of_scores
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.outcomes import strata
-from undertone.papers.stance.names import display_name
 from undertone.papers.stance.reference import reference_scores
 from undertone.report.verdict import Control, ControlResults, control_result, weakest
 from undertone.stats.bootstrap import Bootstrap

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from undertone.inputs.items.predictions import OWN_SYSTEM
 from undertone.papers.stance.items import LABELS
-from undertone.papers.stance.names import OWN_SYSTEM
 from undertone.papers.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.weighted import weighted_macro_f1

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from undertone.annotation.sici.index import DIMENSIONS, sici_of_scores
+from undertone.annotation.sici.rating import sici_of_scores
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.report.verdict import Evidence
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap

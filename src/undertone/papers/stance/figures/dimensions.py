@@ -5,11 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.annotation.sici.rating import display_name
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.fits import why_unfit
 from undertone.papers.stance.analysis.outcomes import zero_shot_groups
 from undertone.papers.stance.figures.grid import draw_grid
-from undertone.papers.stance.names import REASONS, display_name
+from undertone.papers.stance.names import REASONS
 from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows, say
 from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table

@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.analysis.errors import BOTH
 from undertone.papers.stance.analysis.regimes import REGIMES
 from undertone.papers.stance.analysis.tables import ERRORS
 from undertone.papers.stance.figures.grid import draw_grid
-from undertone.papers.stance.names import REASONS, display_name
+from undertone.papers.stance.names import REASONS
 from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals, say
 
 TABLE = replace(

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
+from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.analysis.changes import ALL
 from undertone.papers.stance.analysis.tables import CHANGES
-from undertone.papers.stance.names import display_name
 from undertone.report.style import INK, dot_rows, legend_below, looks_of, panels, say
 from undertone.stats.paired import LEVEL
 

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.analysis.outcomes import zero_shot_groups
 from undertone.papers.stance.figures.grid import SICI_AXIS, draw_grid, sici_bins
-from undertone.papers.stance.names import display_name
 from undertone.report.style import BLUE, GREY, INK, VERMILION, intervals
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.annotation.controls import REFERENCE
+from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.analysis.controls import light_dimensions
 from undertone.papers.stance.analysis.evidence import AGREEMENT_THRESHOLD
-from undertone.papers.stance.names import display_name
 from undertone.report.style import (
     BLUE,
     GREEN,

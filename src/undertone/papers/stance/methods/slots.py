@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.rating import field_values
-from undertone.annotation.sici.index import DIMENSIONS
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.prediction import answer_words, plain_prompts
 from undertone.resources import load_prompts
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.stance.names import display_name
+from undertone.annotation.sici.rating import display_name
 from undertone.questions.audit.tables import DIFFICULTY
 from undertone.report.style import INK, dot_rows, legend_below, looks_of, panels, say
 

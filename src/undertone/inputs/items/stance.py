@@ -1,4 +1,4 @@
-"""The spellings of stance labels, and the headers under which gold ones are found."""
+"""What is particular to stance in a user's tables: its labels, and the columns of SICI."""
 
 import re
 
@@ -9,6 +9,16 @@ from undertone.inputs.tables.given import Given, GivenFrame
 from undertone.inputs.tables.table import OwnTable
 from undertone.wording import listed
 
+DIMENSIONS = (
+    "visibility",
+    "scope",
+    "pragmatics",
+    "knowledge",
+    "context",
+    "ambiguity",
+    "polarity_gap",
+)
+MEASURES = ("sici", *DIMENSIONS)
 NONE, UNRELATED = "none", "unrelated"
 SPELLINGS = {
     "favor": "favor favour pro for support supports in_favor in_favour agree",
