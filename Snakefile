@@ -14,7 +14,7 @@ from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
 from undertone.models.hosted.preflight import DATE_VARIABLE, run_date
 from undertone.workflow.progress import PROGRESS
-from undertone.workflow.settings import load_settings
+from undertone.workflow.settings import NAMED_AFTER, load_settings
 
 if Path("config.yaml").exists():
 
@@ -27,6 +27,8 @@ try:
     SETTINGS = load_settings(ROOT / "presets", config)
 except InputError as error:
     raise WorkflowError(str(error)) from None
+# Jobs keep to the folder that was chosen here.
+config.update({"name": SETTINGS.name, NAMED_AFTER: None})
 
 
 include: "rules/common.smk"
@@ -63,6 +65,8 @@ rule all:
 onstart:
     check_jobs(workflow.dag.needrun_jobs())
     claim_folder()
+    if taken := SETTINGS.taken_folder():
+        logger.warning(f"This run is {RESULTS}, as {taken} is of other data.")
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
     if not workflow.touch:

@@ -1,7 +1,7 @@
 # Your settings. They go over the preset's, and the command line goes over them.
 # presets/base.yaml lists every setting.
 
-preset: sample  # or laptop, which reads the real corpora
+seed: 0
+# preset: laptop  # without one, your own data runs on laptop, and the papers run on sample
 # studies: [empathy, stance, threads]
 # data_dir: data
-# seed: 0

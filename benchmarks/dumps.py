@@ -35,7 +35,8 @@ def _read(comments: int) -> tuple[float, float]:
     """The command's seconds of CPU time, which a busy machine moves least, and its job's memory."""
     with tempfile.TemporaryDirectory() as folder:
         _write_dump(Path(folder, "RC_2026-01.zst"), comments)
-        command, before = [POSTS, "--config", "own={threads: RC_2026-01.zst}"], sum(os.times()[2:4])
+        command = [POSTS, "--preset=sample", "--config", "own={threads: RC_2026-01.zst}"]
+        before = sum(os.times()[2:4])
         subprocess.run(["undertone", *command], cwd=folder, check=True, stdout=sys.stderr)
         seconds = sum(os.times()[2:4]) - before
         assert pq.read_metadata(Path(folder, POSTS)).num_rows == comments + comments // PER_THREAD

@@ -95,7 +95,8 @@ def _run(study: str, times: int) -> pd.DataFrame:
 
 
 def _snakemake(folder: str, arguments: Sequence[str], settings: Sequence[str]) -> str:
-    command = ["undertone", *arguments, "--config", f"bootstrap_draws={DRAWS}", *settings]
+    command = ["undertone", *arguments, "--preset=sample"]
+    command += ["--config", f"bootstrap_draws={DRAWS}", *settings]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr[-4000:])

@@ -1,8 +1,8 @@
 # Every setting, at the papers' value. "ours" marks a value that a paper does not give.
 # A preset goes over this file, then config.yaml, then --config. Lists replace; dictionaries merge.
-# `name`, the folder under results_dir, is the preset's unless it is set.
+# `name`, the folder under results_dir, is the preset's or your data's unless it is set.
 
-preset: sample
+preset: null           # null is laptop for your own data, and sample for the papers
 studies: all           # or a list of some of empathy, stance and threads
 data_dir: data
 results_dir: results

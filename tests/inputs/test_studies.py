@@ -34,12 +34,12 @@ def table(tmp_path):
 
 
 def settings(**own):
-    return load_settings(ROOT / "presets", {"own": own})
+    return load_settings(ROOT / "presets", {"own": own, "preset": "sample"})
 
 
 def test_an_own_table_chooses_its_study_and_says_that_the_models_are_the_samples():
     chosen = settings(stance=EXAMPLES / "stance.csv")
-    assert (chosen.studies, chosen.notice("stance")[:13]) == (["stance"], "SAMPLE PRESET")
+    assert (chosen.studies, chosen.notice("stance")[:5]) == (["stance"], "TRIAL")
     assert "SAMPLE DATA" in chosen.notice("empathy")
     with pytest.raises(InputError, match=r"concept_name needs own.concept"):
         settings(concept_name="wit")

@@ -8,7 +8,7 @@ import pytest
 from snakemake.cli import parse_args, parse_config
 
 from undertone.resources import PRESETS
-from undertone.workflow.cli import _read
+from undertone.workflow.command.arguments import read_arguments
 from undertone.workflow.reruns.data_files import LISTING, claim
 from undertone.workflow.reruns.records import JobRecords, content_hash
 from undertone.workflow.settings import load_settings
@@ -24,7 +24,7 @@ def files(tmp_path, monkeypatch):
 
 def run(typed):
     """Leave in the run's folder what a run would. Return its name, and the files it displaced."""
-    given = parse_config(parse_args(_read(shlex.split(typed)).snakemake)[1].config)
+    given = parse_config(parse_args(read_arguments(shlex.split(typed)).snakemake)[1].config)
     settings = load_settings(PRESETS, given)
     displaced = claim(folder := settings.results_dir / settings.name, settings.own)
     (folder / "table").touch()
@@ -38,6 +38,7 @@ def run(typed):
     [
         ("threads --data a/posts.csv", "threads --data b/posts.csv", "posts"),
         ("threads --data a/posts.csv", "stance --data a/posts.tsv", "posts"),
+        ("--set own.threads=a/posts.csv", "threads --data b/posts.csv", "posts"),
         ("concept --data laptop.csv", "concept --data my_laptop.csv", "my_laptop"),
         ("concept --data a/posts.csv", "concept --concept posts --description Many.", "posts"),
         (
@@ -71,3 +72,11 @@ def test_a_run_that_lists_no_files_is_known_by_their_content():
 def test_a_name_that_is_given_is_kept_and_the_file_that_it_displaces_is_named():
     run("threads --data a/posts.tsv --name mine")
     assert run("threads --data b/posts.csv --name mine") == ("mine", "posts.tsv")
+
+
+@pytest.mark.parametrize(
+    ("file", "name"), [("My Items.csv.gz", "my_items"), ("帖子.csv", "mine_0b589594")]
+)
+def test_a_folders_name_needs_no_quoting(file, name):
+    Path(file).touch()
+    assert run(f"stance --data '{file}'") == (name,)

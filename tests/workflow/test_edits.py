@@ -49,7 +49,9 @@ def test_a_users_file_at_an_outputs_path_is_refused_and_a_filled_panel_is_no_out
         (run / folder).mkdir(parents=True)
     shutil.copy(tmp_path / "examples" / "moves.csv", run / "paper")
     own = "own={threads: results/sample/paper/moves.csv}"
-    assert "would write anew" in snakemake(tmp_path, "-n", "--config", own, succeeds=False)
+    assert "would write anew" in snakemake(
+        tmp_path, "-n", "--config", own, "name=sample", succeeds=False
+    )
     (run / "empathy" / "panel_sheets" / "rater_2.xlsx").write_text("filled in")
     planned = snakemake(tmp_path, "empathy_panel", "-n", "--forceall")
     assert ("panel_sheets_2/rater_2" in planned, "panel_sheets/" in planned) == (True, False)

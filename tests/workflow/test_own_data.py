@@ -24,7 +24,7 @@ def checkout(tmp_path):
 
 
 def run(checkout, own, name="sample"):
-    said = snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}")
+    said = snakemake(checkout, "--config", f"own={{{own}}}", f"name={name}", "preset=sample")
     return checked(checkout / "results" / name, said, "concept" in own)
 
 
@@ -42,7 +42,9 @@ def checked(results, said, is_concept=False):
 
 def test_a_broken_table_stops_the_run_before_any_job(checkout):
     (checkout / "mine.csv").write_text("text,target,label\na,b,1")
-    said = snakemake(checkout, "--config", "own={stance: mine.csv}", succeeds=False)
+    said = snakemake(
+        checkout, "--config", "own={stance: mine.csv}", "preset=sample", succeeds=False
+    )
     assert "mine.csv, row 2, column 'label'" in said
     assert "Traceback" not in said
 
@@ -106,14 +108,16 @@ def test_how_a_table_was_read_follows_the_moves(checkout):
 @pytest.mark.e2e
 def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkout):
     _, ask, again = commands_in("docs/moves.md")
-    assert "Sheet: " in undertone(checkout, *ask)
+    assert "Sheet: " in undertone(checkout, *ask, "--preset=sample")
     threads = checkout / "results" / "sorry" / "threads"
     book = CalamineWorkbook.from_path(threads / "labelling_sheet.xlsx")
     header, *rows = book.get_sheet_by_index(0).to_python()[4:]
     sheet = pd.DataFrame(rows, columns=header)
     sheet["sorry"] = sheet.Post.str.contains("orry|apologise").map({True: "yes", False: "no"})
     sheet.to_csv(checkout / "filled.csv", index=False)
-    said = undertone(checkout, *(word.replace(".xlsx", ".csv") for word in again))
+    said = undertone(
+        checkout, *(word.replace(".xlsx", ".csv") for word in again), "--preset=sample"
+    )
     results = checked(threads.parent, said)
     assert "Does sorry change score in the replies? Yes." in said
     (answer,) = read_table(results / "answers.parquet").itertuples()
@@ -173,6 +177,7 @@ def test_own_threads_and_then_a_few_more_with_the_saved_model(checkout):
     other = [
         f"own={{threads: few.csv, threads_model: {weights}}}",
         "name=x",
+        "preset=sample",
         "threads={encoder: mpnet}",
     ]
     said = snakemake(
@@ -196,7 +201,7 @@ def test_a_dump_of_comments_runs_under_roots_without_text(checkout):
 @pytest.mark.e2e
 def test_a_described_concept_gets_answers_and_a_vector(checkout):
     (command,) = (words for words in commands_in("docs/concepts.md") if "--description" in words)
-    undertone(checkout, *command)
+    undertone(checkout, *command, "--preset=sample")
     results = checkout / "results" / "formality"
     answers = ut.load_run(results).answers
     assert {"steering_works", "beats_prompting"} <= set(answers.question_id)

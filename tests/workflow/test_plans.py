@@ -204,6 +204,7 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
         "models": {"minilm-l12": {"id": encoder}},
         "empathy": {"direction_method": direction},
         "cache_dir": "cache{1}",
+        "preset": "sample",
     }
     with plan(given) as jobs:
         read = {original(path).absolute() for job in jobs.values() for path in job.input}
@@ -221,6 +222,7 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
 def test_a_file_with_braces_is_read_and_is_read_again_when_it_changes(folder):
     table = "results/sample/stance/sample.parquet"
     run = [table, "--snakefile", ROOT / "Snakefile", "--config", "own={stance: 'a{1}.csv'}"]
+    run += ["preset=sample"]
     for text in ("Wind is free.", "Wind is loud."):
         Path("a{1}.csv").write_text(f"text,target\n{text},wind farms\n")
         snakemake(folder, *run)

@@ -135,6 +135,36 @@ def test_own_tables_choose_the_studies_unless_they_are_set(given, studies):
     assert load_settings(PRESETS, given).studies == studies
 
 
+@pytest.mark.parametrize(
+    ("given", "preset", "name"),
+    [
+        ({}, "sample", "sample"),
+        ({"preset": "null"}, "sample", "sample"),
+        ({"own": {"predictions": EXAMPLE}}, "sample", "sample"),
+        ({"own": {"passages": EXAMPLE}}, "sample", "sample"),
+        ({"own": {"stance": EXAMPLE}}, "laptop", "stance"),
+        ({"own": {"stance": EXAMPLE, "predictions": EXAMPLE}}, "laptop", "stance"),
+        ({"own": {"threads": EXAMPLE}, "name": "mine"}, "laptop", "mine"),
+        ({"own": {"concept_pairs": EXAMPLE}}, "laptop", "stance"),
+        (
+            {"own": {"concept_name": "Dry wit", "concept_description": "Jokes."}},
+            "laptop",
+            "dry_wit",
+        ),
+        ({"own": {"stance": EXAMPLE}, "preset": "sample"}, "sample", "sample"),
+        ({"own": {"stance": EXAMPLE}, "preset": "laptop"}, "laptop", "laptop"),
+        ({"own": {"stance": EXAMPLE}, "preset": "open", "named_after": "a"}, "open", "a"),
+    ],
+)
+def test_own_data_runs_on_laptop_in_its_own_folder_unless_told_otherwise(
+    given, preset, name, tmp_path
+):
+    shipped = yaml.safe_load((ROOT / "config.yaml").read_text())
+    settings = load_settings(PRESETS, shipped | given | {"results_dir": tmp_path})
+    assert (settings.preset, settings.name) == (preset, name)
+    assert settings.sample_data == (preset == "sample")
+
+
 @pytest.mark.parametrize("null", ["null", "None", "NULL"])
 def test_null_as_the_command_line_delivers_it(null):
     given = {"stance": {"items_per_corpus": null}, "own": {"concept_description": null}}

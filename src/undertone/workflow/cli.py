@@ -7,13 +7,10 @@ from contextlib import redirect_stderr
 from importlib.metadata import version
 from io import StringIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from undertone.errors import ERROR_MARK, InputError
 from undertone.resources import PACKAGE, WORKFLOW
-
-if TYPE_CHECKING:
-    from undertone.workflow.command.arguments import Arguments
 
 LOCKS = Path(".snakemake/locks")
 DEFAULTS = (
@@ -62,18 +59,20 @@ def run_check(typed: list[str]) -> int:
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as machine:
-        from undertone.workflow.command.arguments import SEPARATOR
+        from undertone.workflow.command.arguments import SEPARATOR, read_arguments
         from undertone.workflow.command.check import check
 
-        return check([word for word in _read(typed).snakemake if word != SEPARATOR], machine)
+        return check(
+            [word for word in read_arguments(typed).snakemake if word != SEPARATOR], machine
+        )
 
 
 def run_workflow(typed: list[str]) -> int:
     """Return the exit status of the workflow, after running it with the `typed` arguments."""
-    from undertone.workflow.command.arguments import with_cores
+    from undertone.workflow.command.arguments import read_arguments, with_cores
     from undertone.workflow.command.watching import Watcher
 
-    given = _read(typed)
+    given = read_arguments(typed)
     arguments = [f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(given.snakemake)]
     options = _options(arguments)
     if given.full_output or any(getattr(options, name) for name in OWN_OUTPUT):
@@ -115,15 +114,6 @@ def _dispatch(typed: list[str]) -> int:
         case _:
             return run_workflow(typed)
     return 0
-
-
-def _read(typed: list[str]) -> "Arguments":
-    from undertone.workflow.command.arguments import read_arguments
-    from undertone.workflow.command.naming import with_free_name
-
-    if (given := read_arguments(typed)).is_named_after_data:
-        return given._replace(snakemake=with_free_name(given.snakemake, _options(given.snakemake)))
-    return given
 
 
 def _options(arguments: list[str]) -> Any:

@@ -1,5 +1,7 @@
 """The run's settings: presets/base.yaml, then the preset, then what the user gave."""
 
+import re
+import zlib
 from collections.abc import Iterator, Mapping
 from datetime import date
 from difflib import get_close_matches
@@ -11,19 +13,25 @@ import yaml
 from pydantic import PrivateAttr, ValidationError, create_model, field_validator, model_validator
 
 from undertone.errors import InputError
-from undertone.inputs.general_settings import GeneralSettings
+from undertone.inputs.general_settings import PUBLISHED, GeneralSettings
+from undertone.inputs.settings import OwnSettings
+from undertone.inputs.tables.sources import uncompressed
 from undertone.models.catalogue import without_stale_pin
 from undertone.models.hosted.preflight import run_date
 from undertone.questions.concept.settings import WorkflowSearchSettings
 from undertone.report.study import Part
-from undertone.section import Distinct
+from undertone.section import Distinct, or_none
 from undertone.workflow import successors
+from undertone.workflow.reruns.data_files import free_folder
 from undertone.workflow.studies import QUESTIONS, STUDIES, Asked, questions_asked
 
 BASE_FILES = ("base", "models")
+PAPERS_PRESET, OWN_DATA_PRESET = "sample", "laptop"  # where none is named
+# Not a setting: under this key the command says which file or concept was typed as the run's data.
+NAMED_AFTER = "named_after"
 SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
 TINY_MODELS_NOTICE = (
-    "SAMPLE PRESET: tiny models only show that a file works. For results, add --preset laptop"
+    "TRIAL: tiny models only show that a file works. For results, leave out the preset sample"
 )
 
 
@@ -33,6 +41,7 @@ class Settings(GeneralSettings):
     studies: Distinct[str]
     steering_search: WorkflowSearchSettings
     _replaced: list[successors.Replacement] = PrivateAttr(default_factory=list)
+    _taken: Path | None = PrivateAttr(default=None)
 
     @field_validator("studies", mode="before")
     @classmethod
@@ -72,6 +81,10 @@ class Settings(GeneralSettings):
         """Return the settings of `studies` in which successors took retired models' places."""
         return [one for one in self._replaced if one.study in studies]
 
+    def taken_folder(self) -> Path | None:
+        """Return the folder that the run would have had, if a run on other data has it."""
+        return self._taken
+
     def asked(self, study: str) -> Asked | None:
         """Return the question that this run asks under a study's name, if it asks one."""
         return next((asked for asked in questions_asked(self) if asked.study == study), None)
@@ -85,12 +98,11 @@ class Settings(GeneralSettings):
 
     def subject(self, study: str) -> str:
         """Name what the user asks about, such as their concept, if the report bears that name."""
-        return QUESTIONS[study].subject(self.own) if study in QUESTIONS else ""
+        return _subject(self.own, study)
 
     def own_data(self, study: str) -> str | None:
         """Name what the user gave a study in place of its corpus, if anything."""
-        key = STUDIES[study].own_table
-        file = getattr(self.own, key) if key else None
+        file = _own_table(self.own, study)
         return file.name if file else self.subject(study) or None
 
     def describe_own(self, study: str) -> list[str]:
@@ -116,56 +128,40 @@ _WithStudies = create_model("Settings", __base__=Settings, **_SECTIONS)
 def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = None) -> Settings:
     """Lay the user's settings over their preset. Dictionaries merge, and all else replaces.
 
-    Args:
-        presets: The folder of the presets.
-        given: The user's settings, which may name the preset.
-        today: The day by which the preset's models may be retired. The default is the run's.
-
-    Returns:
-        The checked settings.
-
-    Raises:
-        InputError: With every setting that is wrong.
+    Where no preset is named, the papers run on `sample`, and a user's own data runs on `laptop` in
+    a folder that is named after that data. `today` decides which of the preset's models are
+    retired. An `InputError` lists every setting that is wrong.
     """
-    base = read_base(presets)
-    preset = given.get("preset", base["preset"])
+    base, given = read_base(presets), dict(given)
+    named, named_after = or_none(given.pop("preset", None)), given.pop(NAMED_AFTER, None)
+    data = None if named else _own_subject(base, given)
+    preset = named or (OWN_DATA_PRESET if data else PAPERS_PRESET)
     known = sorted(path.stem for path in presets.glob("*.yaml") if path.stem not in BASE_FILES)
     if preset not in known:
         raise InputError(f"There is no preset '{preset}'. Choose one of: {', '.join(known)}.")
-    defaults = _merge(base, {"name": preset, **_read(presets / f"{preset}.yaml")})
+    defaults = _merge(base, {"preset": preset, "name": preset, **_read(presets / f"{preset}.yaml")})
     later = defaults.pop(successors.KEY, {})
-    settings = _checked(defaults, given)
+    settings, taken = _checked(defaults, given), None
+    if subject := named_after or ("name" not in given and data):
+        wanted = settings.results_dir / _folder_name(str(subject), [PUBLISHED, *BASE_FILES, *known])
+        given["name"] = (folder := free_folder(wanted, settings.own)).name
+        settings, taken = _checked(defaults, given), None if folder == wanted else wanted
     if replaced := list(successors.replacements(settings, later, given, today or run_date())):
         settings = _checked(reduce(_merge, (r.as_settings() for r in replaced), defaults), given)
-        settings._replaced = replaced
+    settings._replaced, settings._taken = replaced, taken
     if "studies" not in given and (chosen := _chosen_by_own_files(settings)):
         return settings.model_copy(update={"studies": chosen})
     return settings
 
 
 def read_base(presets: Path) -> dict[str, Any]:
-    """Read the papers' settings and the catalogue.
-
-    Args:
-        presets: The folder of the presets.
-
-    Returns:
-        The settings as they are written. A study that has none there has its class's defaults.
-    """
+    """Read the papers' settings and the catalogue, as they are written."""
     written = {k: v for name in BASE_FILES for k, v in _read(presets / f"{name}.yaml").items()}
     return {name: {} for name in STUDIES} | written
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Walk through nested settings.
-
-    Args:
-        tree: The settings.
-        prefix: What to put before each key.
-
-    Yields:
-        The dotted key and the value of each setting, and of each group before its members.
-    """
+    """Yield each setting's dotted key and value, and each group's before its members'."""
     for key, value in tree.items():
         yield f"{prefix}{key}", value
         if isinstance(value, Mapping):
@@ -181,6 +177,36 @@ def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         raise InputError(
             f"Correct these settings, in config.yaml or on the command line:{problems}"
         ) from None
+
+
+def _own_table(own: OwnSettings, study: str) -> Path | None:
+    return getattr(own, key) if (key := STUDIES[study].own_table) else None
+
+
+def _subject(own: OwnSettings, study: str) -> str:
+    return QUESTIONS[study].subject(own) if study in QUESTIONS else ""
+
+
+def _own_subject(base: Mapping[str, Any], given: Mapping[str, Any]) -> str | None:
+    """Name the first concept or table that the user gave in place of a corpus, if any."""
+    try:
+        own = OwnSettings.model_validate(_merge(base, given)["own"])
+    except ValidationError:
+        return None  # `_checked` reports it, beside all else that is wrong
+    for study in STUDIES:
+        table = _own_table(own, study)
+        if subject := _subject(own, study) or (table and uncompressed(table).stem):
+            return subject
+    return None
+
+
+def _folder_name(subject: str, reserved: list[str]) -> str:
+    """Name a run after its subject, and keep it out of the folders of the papers' runs."""
+    plain = subject.encode("ascii", "ignore").decode().casefold()
+    stem = re.sub(r"\W+", "_", plain).strip("_") or "mine"
+    if not subject.isascii():  # a folder's name is ASCII, and two subjects must not share one
+        stem += f"_{zlib.crc32(subject.encode()):08x}"
+    return f"my_{stem}" if stem in reserved else stem
 
 
 def _chosen_by_own_files(settings: Settings) -> list[str]:

@@ -42,6 +42,7 @@ def test_a_new_method_needs_one_file_and_gives_what_the_library_does(tiny, tmp_p
 
     def choose(method):
         config = {
+            "preset": "sample",
             "own": {"concept": "examples/politeness.csv"},
             "models": {"tiny": {"id": model}},
             "empathy": {"models": ["tiny"], "direction_method": method},

@@ -12,7 +12,6 @@ from undertone.resources import PRESETS
 from undertone.workflow.command.arguments import SEPARATOR, read_arguments
 from undertone.workflow.settings import load_settings
 
-SEARCH_ALONE = {"steering_search": {"paper_protocol": "false"}}
 PAGES = [path.relative_to(ROOT) for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
 
 
@@ -37,24 +36,24 @@ def read(typed):
         (
             "stance --data 'My Items.csv.gz'",
             [],
-            {"name": "my_items", "own": {"stance": "My Items.csv.gz"}},
+            {"named_after": "My Items", "own": {"stance": "My Items.csv.gz"}},
         ),
         (
             "concept --data laptop.csv",
             [],
-            {"name": "my_laptop", "own": {"concept": "laptop.csv"}, **SEARCH_ALONE},
+            {"named_after": "laptop", "own": {"concept": "laptop.csv"}},
         ),
         (
             "empathy --data a.csv --config name=x",
             [],
-            {"name": "x", "own": {"concept": "a.csv"}, **SEARCH_ALONE},
+            {"name": "x", "own": {"concept": "a.csv"}},
         ),
         (
             "estimate threads --data 帖子.csv --move link --move 'sorry=Says: a, b' --outcome "
             "score",
             ["estimate"],
             {
-                "name": "mine_0b589594",
+                "named_after": "帖子",
                 "own": {
                     "threads": "帖子.csv",
                     "moves": {"link": "null", "sorry": "Says: a, b"},

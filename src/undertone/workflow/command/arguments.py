@@ -2,7 +2,6 @@
 
 import json
 import re
-import zlib
 from argparse import ArgumentError, ArgumentParser, Namespace
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -12,10 +11,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from undertone.errors import InputError
-from undertone.inputs.general_settings import PUBLISHED
 from undertone.inputs.tables.sources import uncompressed
-from undertone.questions.concept.settings import file_stem
-from undertone.resources import PRESETS
+from undertone.workflow.settings import NAMED_AFTER
 from undertone.workflow.studies import STUDIES
 
 CORES_FLAGS = ("--cores", "-c")
@@ -47,12 +44,10 @@ class Arguments(NamedTuple):
     Attributes:
         snakemake: What to give Snakemake.
         full_output: Whether the user asked for Snakemake's output in place of the summary.
-        is_named_after_data: Whether the run's name is that of its file or concept.
     """
 
     snakemake: list[str]
     full_output: bool
-    is_named_after_data: bool
 
 
 def read_arguments(typed: list[str]) -> Arguments:
@@ -64,7 +59,7 @@ def read_arguments(typed: list[str]) -> Arguments:
     settings = [*given.config, *_settings(given, rest)]
     end = rest.index("--") if "--" in rest else len(rest)
     rest[end:end] = ["--config", *settings] if settings else []
-    return Arguments(rest, given.full_output, _is_named_after_data(given))
+    return Arguments(rest, given.full_output)
 
 
 def with_cores(arguments: list[str]) -> list[str]:
@@ -127,9 +122,7 @@ def _settings(given: Namespace, rest: list[str]) -> Iterator[str]:
         )
     plain = {key: getattr(given, key) for key in ("preset", "name", "seed", "studies")}
     if _is_named_after_data(given):
-        plain["name"] = _folder(given.concept or uncompressed(Path(given.data)).stem)
-    if "concept" in own:  # that protocol's tables would double the run, and no report shows them
-        plain["steering_search"] = {"paper_protocol": False}
+        plain[NAMED_AFTER] = given.concept or uncompressed(Path(given.data)).stem
     for key, value in (plain | {"own": own or None}).items():
         if value is not None:
             yield _entry(key, value)
@@ -152,14 +145,6 @@ def _without_study(rest: list[str]) -> str:
 def _definition(typed: str) -> tuple[str, str | None]:
     name, _, definition = typed.partition("=")
     return name.strip(), definition.strip() or None
-
-
-def _folder(subject: str) -> str:
-    """Name a run after its subject, and keep it out of the folders of the papers' runs."""
-    stem = file_stem(subject.encode("ascii", "ignore").decode().strip() or "mine")
-    if not subject.isascii():  # a folder's name is ASCII, and two subjects must not share one
-        stem += f"_{zlib.crc32(subject.encode()):08x}"
-    return f"my_{stem}" if stem == PUBLISHED or (PRESETS / f"{stem}.yaml").exists() else stem
 
 
 def _dotted(setting: str) -> str:
