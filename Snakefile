@@ -13,7 +13,7 @@ if (LIBRARY := ROOT / "src").is_dir():
 from snakemake.exceptions import WorkflowError
 from undertone.errors import InputError
 from undertone.models.hosted.preflight import DATE_VARIABLE, run_date
-from undertone.workflow.progress import PROGRESS
+from undertone.workflow.progress import PROGRESS, Run
 from undertone.workflow.settings import NAMED_AFTER, load_settings
 
 if Path("config.yaml").exists():
@@ -73,7 +73,7 @@ onstart:
         drop_default_rate_limit()
         start_forking(workflow.dag.needrun_jobs())
     if PROGRESS.on_start:
-        PROGRESS.start(((workflow.dag.jobid(job), job) for job in workflow.dag.needrun_jobs()), workflow.cores)
+        PROGRESS.start(Run(workflow, SETTINGS, WORKLOADS, OWN_TABLES))
 
 
 onsuccess:

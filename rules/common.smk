@@ -6,8 +6,7 @@ from undertone.workflow.reruns.fingerprint import fingerprint
 from undertone.models.hosted.preflight import retirement, run_date
 from undertone.workflow.links import as_input
 from undertone.workflow.reruns.parameters import model_parameter
-from undertone.workflow.requirements import requirements
-from undertone.workflow.preflight import check_run
+from undertone.workflow.preflight import check_run, requirements
 from undertone.section import NAME_PATTERN
 from undertone.workflow.studies import STUDIES
 from undertone.report.study import Figure

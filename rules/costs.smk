@@ -1,25 +1,24 @@
 """What the model calls will cost, and what they have cost."""
 
+# The tables from which each part's work is counted.
 WORKLOADS = {
-    (study, part.name): part.workload(SETTINGS, own)
+    study: {
+        part.name: {name: str(table_of(study, path)) for name, path in part.workload(SETTINGS, own).items()}
+        for part, own in PARTS[study]
+        if part.workload
+    }
     for study in SETTINGS.studies
-    for part, own in PARTS[study]
-    if part.workload
 }
 
 
 # It has no output, so it runs each time: the answer changes as the call cache fills.
 rule estimate:
     input:
-        **{
-            f"{part}_{name}": table_of(study, path)
-            for (study, part), tables in WORKLOADS.items()
-            for name, path in tables.items()
-        },
+        [path for parts in WORKLOADS.values() for tables in parts.values() for path in tables.values()],
     params:
         code=code("estimate"),
         seed=SETTINGS.seed,
-        tables={part: list(tables) for (_, part), tables in WORKLOADS.items()},
+        tables=verbatim(WORKLOADS),
     log:
         LOGS / "estimate.log",
     resources:

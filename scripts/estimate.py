@@ -1,14 +1,12 @@
 """Print what the run will take: its time, its downloads, and its model calls with their cost."""
 
 import sys
-from importlib import import_module
 
 from undertone.workflow.script import current_job
 
 import pandas as pd
 
 from undertone.models.costs import FORECAST, describe_downloads, describe_estimate, describe_time
-from undertone.models.dry_run import DryRunModels
 from undertone.models.hosted.preflight import retirement, run_date
 from undertone.models.timing import (
     gigabytes_to_download,
@@ -18,16 +16,11 @@ from undertone.models.timing import (
 )
 from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
+from undertone.workflow.estimate import count_work
 
 with current_job() as job:
     settings, speed = job.settings, operations_a_second()
-    studies = {study: DryRunModels(settings.model) for study in settings.studies}
-    for study, models in studies.items():
-        for part, own in settings.parts(study):
-            if part.workload:
-                names = job.params.tables[part.name]
-                tables = {name: job.read(f"{part.name}_{name}") for name in names}
-                import_module(f"{part.package}.workload").dry_run(models, settings, own, **tables)
+    studies = {study: count_work(settings, study, job.params.tables) for study in settings.studies}
 
     used = [(study, model) for study, models in studies.items() for model in models.values()]
     called = [(study, model) for study, model in used if model.calls]

@@ -19,8 +19,7 @@ from undertone.models.interface import Decoding, Prompt
 from undertone.models.local import precision
 from undertone.models.local.encoders import SentenceEncoder
 from undertone.storage import Provenance
-from undertone.workflow.preflight import check_run
-from undertone.workflow.requirements import Requirements
+from undertone.workflow.preflight import Requirements, check_run
 from undertone.workflow.reruns.parameters import model_parameter
 from undertone.workflow.settings import load_settings
 

@@ -17,8 +17,7 @@ from undertone.errors import InputError
 from undertone.storage import read_table
 from undertone.workflow.links import as_input, original
 from undertone.workflow.plan import planned, run_parser
-from undertone.workflow.preflight import check_run
-from undertone.workflow.requirements import Requirements
+from undertone.workflow.preflight import Requirements, check_run
 from undertone.workflow.settings import load_settings
 
 SAMPLE = load_settings(PRESETS, {})

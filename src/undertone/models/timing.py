@@ -22,7 +22,7 @@ LOADING_SECONDS, STUDY_SECONDS = 5, 40  # the latter for its statistics and figu
 HOSTED_SECONDS, HOSTED_TOKENS_A_SECOND = 1.0, 60
 
 
-def operations_a_second() -> float:
+def operations_a_second(most_cores: int | None = None) -> float:
     """Return how fast this machine's cores multiply matrices, from one core's fifth of a second."""
     matrix, times = np.ones((512, 512), np.float32), []
     for _ in range(40):
@@ -30,7 +30,8 @@ def operations_a_second() -> float:
         matrix @ matrix
         times.append(time.perf_counter() - started)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return float(2 * 512**3 / min(times) * (cores or 1) ** 0.85)
+    cores = min(cores or 1, most_cores or cores or 1)
+    return float(2 * 512**3 / min(times) * cores**0.85)
 
 
 def has_bfloat16() -> bool:

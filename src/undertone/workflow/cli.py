@@ -1,16 +1,15 @@
 """The `undertone` command: a few options of its own, and Snakemake pointed at this workflow."""
 
 import shutil
-import subprocess
 import sys
 from contextlib import redirect_stderr
-from importlib.metadata import version
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from undertone.errors import ERROR_MARK, InputError
-from undertone.resources import PACKAGE, WORKFLOW
+from undertone.resources import WORKFLOW
+from undertone.workflow.command.options import SUBCOMMANDS, parser_of, top_help
 
 LOCKS = Path(".snakemake/locks")
 DEFAULTS = (
@@ -27,7 +26,7 @@ OWN_OUTPUT = (
 
 
 def copy_templates(folder: Path) -> None:
-    """Copy into `folder` the two files that are a user's to edit, unless it has them."""
+    """Copy into a folder the two files that are a user's to edit, unless it has them."""
     for name in TEMPLATES:
         if (destination := folder / name).exists():
             print(f"Kept your {name}")
@@ -38,7 +37,7 @@ def copy_templates(folder: Path) -> None:
 
 
 def redraw_all(tables: list[str]) -> None:
-    """Draw each figure again from its table, given by the paths in `tables`."""
+    """Draw figures again from their tables."""
     from undertone.report.redraw import redraw  # matplotlib is slow to import
     from undertone.workflow.reruns.records import FOLDER, JobRecords
     from undertone.workflow.studies import PARTS
@@ -52,27 +51,18 @@ def redraw_all(tables: list[str]) -> None:
         print(f"Drew {table.with_suffix('.png')}")
 
 
-def run_check(typed: list[str]) -> int:
-    """Return the exit status of `undertone check`, for a run with the `typed` arguments."""
-    # Started first, so that torch is imported while the run is planned.
-    command = [sys.executable, "-m", "undertone.workflow.command.machine"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as machine:
-        from undertone.workflow.command.arguments import SEPARATOR, read_arguments
-        from undertone.workflow.command.check import check
-
-        return check(
-            [word for word in read_arguments(typed).snakemake if word != SEPARATOR], machine
-        )
-
-
 def run_workflow(typed: list[str]) -> int:
-    """Return the exit status of the workflow, after running it with the `typed` arguments."""
-    from undertone.workflow.command.arguments import read_arguments, with_cores
-    from undertone.workflow.command.watching import Watcher
+    """Run the workflow, or check it if that word is typed, and return the exit status."""
+    from undertone.workflow.command.arguments import SEPARATOR, read_arguments, with_cores
 
     given = read_arguments(typed)
+    if "check" in given.snakemake:
+        from undertone.workflow.command.check import check
+
+        return check([word for word in given.snakemake if word not in {"check", SEPARATOR}])
+
+    from undertone.workflow.command.watching import Watcher
+
     arguments = [f"--snakefile={WORKFLOW / 'Snakefile'}", *DEFAULTS, *with_cores(given.snakemake)]
     options = _options(arguments)
     if given.full_output or any(getattr(options, name) for name in OWN_OUTPUT):
@@ -95,22 +85,23 @@ def main() -> None:
 
 def _dispatch(typed: list[str]) -> int:
     match typed:
+        case _ if typed[:1] == ["help"] or {"--help", "-h"} & set(typed):
+            word = next((word for word in typed if word in SUBCOMMANDS), None)
+            print(parser_of(word).format_help() if word else top_help(), end="")
         case ["compare", *rest]:
             from undertone.workflow.command.compare import compare_command
 
             compare_command(rest)
-        case _ if typed == ["help"] or {"--help", "-h"} & set(typed):
-            print((PACKAGE / "workflow/command/help.txt").read_text(encoding="utf-8"), end="")
         case ["--snakemake-help"]:
             return _snakemake(["--help"])
         case ["--version" | "-v"]:
+            from importlib.metadata import version
+
             print(f"Undertone {version('undertone')}, with Snakemake {version('snakemake')}")
         case ["--init"]:
             copy_templates(Path())
         case ["--redraw", *tables]:
             redraw_all(tables)
-        case ["check", *rest]:
-            return run_check(rest)
         case _:
             return run_workflow(typed)
     return 0

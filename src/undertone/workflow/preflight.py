@@ -1,31 +1,48 @@
-"""What would stop a run, found before any job starts."""
+"""What a run's jobs will fetch and call, and what would stop them, found before any starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from undertone.errors import InputError
+from undertone.models.catalogue import Model
 from undertone.models.config import int8_obstacle, read_config
 from undertone.models.hosted.preflight import hosted_obstacles
 from undertone.models.local.hub import obstacle as weights_obstacle
+from undertone.papers.sources import BY_PATH, Source
 from undertone.papers.sources import obstacle as corpus_obstacle
-from undertone.workflow.requirements import Requirements
 from undertone.workflow.settings import Settings
 from undertone.workflow.studies import STUDIES
 
 
+class Requirements(NamedTuple):
+    """The corpus files and the weights that jobs download, and the hosted models that they call."""
+
+    corpora: list[Source]
+    weights: list[Model]
+    hosted: list[Model]
+
+
+def requirements(jobs: Iterable[Any], settings: Settings) -> Requirements:
+    """Find what some of Snakemake's jobs need from outside the machine."""
+    jobs = list(jobs)
+
+    def wildcards_of(script: str) -> list[Any]:
+        return [job.wildcards for job in jobs if Path(str(job.rule.script)).stem == script]
+
+    hosted = {job.params.model["name"] for job in jobs if job.resources.get("hosted")}
+    return Requirements(
+        [BY_PATH[wildcards.file] for wildcards in wildcards_of("download")],
+        [settings.model(wildcards.model) for wildcards in wildcards_of("weights")],
+        [settings.model(name) for name in sorted(hosted)],
+    )
+
+
 def check_run(settings: Settings, needed: Requirements, today: date) -> None:
-    """Check that the corpora, models and keys which a run needs can be had.
-
-    Args:
-        settings: The run's settings.
-        needed: What the jobs that are about to run will fetch and call.
-        today: The date, against which a model may be retired.
-
-    Raises:
-        InputError: With every problem at once.
-    """
+    """Check that a run's corpora, models and keys can be had, and raise every problem at once."""
     with ThreadPoolExecutor(max(1, len(needed.corpora))) as pool:
         corpora = pool.map(partial(corpus_obstacle, data_dir=settings.data_dir), needed.corpora)
     if problems := [*filter(None, corpora), *model_obstacles(settings, needed, today)]:
@@ -34,16 +51,7 @@ def check_run(settings: Settings, needed: Requirements, today: date) -> None:
 
 
 def model_obstacles(settings: Settings, needed: Requirements, today: date) -> list[str]:
-    """Find the models that a run cannot use, without using the network.
-
-    Args:
-        settings: The run's settings.
-        needed: What the jobs that are about to run will fetch and call.
-        today: The date, against which a model may be retired.
-
-    Returns:
-        A message for each problem, such as a missing key or token, with its remedy.
-    """
+    """Say which models a run cannot use, and the remedies. It does not use the network."""
     to_call = [] if settings.replay else needed.hosted
     hosted = hosted_obstacles(to_call, settings.budget, today, settings.cache_dir)
     local = [

@@ -31,7 +31,7 @@ def current_job() -> Iterator["Job"]:
 
     Yields:
         The job that Snakemake started the script for. A script that is run alone gets the job that
-        its command line names: see `undertone.workflow.standalone`.
+        its command line names: see `undertone.workflow.plan`.
     """
     from undertone.workflow.gpus import restrict_gpus
     from undertone.workflow.job import Job
@@ -61,7 +61,7 @@ def current_job() -> Iterator["Job"]:
 
 
 def _planned_alone() -> Any:
-    from undertone.workflow.standalone import plan_job
+    from undertone.workflow.plan import plan_job
 
     return plan_job(Path(sys.argv[0]), sys.argv[1:])
 

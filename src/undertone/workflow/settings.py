@@ -18,6 +18,7 @@ from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import uncompressed
 from undertone.models.catalogue import without_stale_pin
 from undertone.models.hosted.preflight import run_date
+from undertone.models.lookup import catalogue_entry
 from undertone.questions.concept.settings import WorkflowSearchSettings
 from undertone.report.study import Part
 from undertone.section import Distinct, or_none
@@ -27,8 +28,9 @@ from undertone.workflow.studies import QUESTIONS, STUDIES, Asked, questions_aske
 
 BASE_FILES = ("base", "models")
 PAPERS_PRESET, OWN_DATA_PRESET = "sample", "laptop"  # where none is named
-# Not a setting: under this key the command says which file or concept was typed as the run's data.
-NAMED_AFTER = "named_after"
+# These two keys are no settings. Under them the command says which file or concept was typed as the
+# run's data, and which values were typed as models, and so may be Hub ids or folders.
+NAMED_AFTER, TYPED_MODELS = "named_after", "typed_models"
 SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
 TINY_MODELS_NOTICE = (
     "TRIAL: tiny models only show that a file works. For results, leave out the preset sample"
@@ -70,10 +72,12 @@ class Settings(GeneralSettings):
             for role in getattr(self, study).roles():
                 known = [name for name, spec in self.models.items() if role.takes(spec)]
                 for name in set(role.names).difference(known):
+                    close = get_close_matches(name, known, n=1, cutoff=0.8)
                     raise ValueError(
                         f"{study}.{role.setting}: '{name}' is not among the catalogue's "
                         f"{'local ' * role.local}{role.task} models ({', '.join(known)}). "
-                        "Pick one of them, or add it under `models:`"
+                        + "".join(f"Did you mean {one}? " for one in close)
+                        + "Pick one of them, or add it under `models:`"
                     )
         return self
 
@@ -110,15 +114,16 @@ class Settings(GeneralSettings):
         said = (p.describe_own(self, own) for p, own in self.parts(study) if p.describe_own)
         return [sentence for sentences in said for sentence in sentences]
 
-    def notice(self, study: str) -> str | None:
-        """Return the warning on a study's figures, which only the preset `sample` needs."""
-        if not self.sample_data:
-            return None
-        if not self.own_data(study):
-            return SAMPLE_NOTICE
+    def uses_models(self, study: str) -> bool:
+        """Say whether any model reads the data that runs under a study's name."""
         asked = self.asked(study)
-        uses_models = not asked or QUESTIONS[study].uses_models(asked.settings)
-        return TINY_MODELS_NOTICE if uses_models else None
+        return not asked or asked.needs_paper or QUESTIONS[study].uses_models(asked.settings)
+
+    def notice(self, study: str) -> str | None:
+        """Return the warning on a study's results, which only the preset `sample` needs."""
+        if not self.sample_data or not self.uses_models(study):
+            return None
+        return TINY_MODELS_NOTICE if self.own_data(study) else SAMPLE_NOTICE
 
 
 _SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUDIES.items()}
@@ -132,7 +137,7 @@ def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = 
     a folder that is named after that data. `today` decides which of the preset's models are
     retired. An `InputError` lists every setting that is wrong.
     """
-    base, given = read_base(presets), dict(given)
+    given = _with_typed_models(dict(given), base := read_base(presets))
     named, named_after = or_none(given.pop("preset", None)), given.pop(NAMED_AFTER, None)
     data = None if named else _own_subject(base, given)
     preset = named or (OWN_DATA_PRESET if data else PAPERS_PRESET)
@@ -177,6 +182,25 @@ def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         raise InputError(
             f"Correct these settings, in config.yaml or on the command line:{problems}"
         ) from None
+
+
+def _with_typed_models(given: dict[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+    """Add each model that was typed to the catalogue, and have the studies use its name there."""
+    names = {}
+    for typed in given.pop(TYPED_MODELS, []):
+        if not isinstance(catalogue := _merge(base, given)["models"], Mapping):
+            break  # `_checked` reports it
+        names[typed], fields = catalogue_entry(typed, catalogue)
+        given = _merge(given, {"models": {names[typed]: fields}})
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: renamed(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return names.get(value, value) if isinstance(value, str) else value
+
+    return given | {study: renamed(given[study]) for study in STUDIES if study in given}
 
 
 def _own_table(own: OwnSettings, study: str) -> Path | None:

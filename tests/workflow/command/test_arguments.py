@@ -61,6 +61,38 @@ def read(typed):
                 },
             },
         ),
+        (
+            "--judge a --data a.csv --model me/m concept --judge b --name x",
+            [],
+            {
+                "name": "x",
+                "own": {"concept": "a.csv"},
+                "empathy": {"models": ["me/m"], "judges": ["a", "b"]},
+                "typed_models": ["me/m", "a", "b"],
+            },
+        ),
+        (
+            "check --human-labels h.csv stance --model m",
+            ["check"],
+            {"own": {"stance_ratings": "h.csv"}, "stance": {"rater": "m"}, "typed_models": ["m"]},
+        ),
+        (
+            "--move a --model m --human-labels h.csv",
+            [],
+            {
+                "own": {"moves": {"a": "null"}, "human_labels": "h.csv"},
+                "threads": {"labeller": {"teacher": "m"}},
+                "typed_models": ["m"],
+            },
+        ),
+        (
+            "--studies stance --model m",
+            [],
+            {"studies": "stance", "stance": {"rater": "m"}, "typed_models": ["m"]},
+        ),
+        ("empathy --judge j", ["empathy"], {"empathy": {"judges": ["j"]}, "typed_models": ["j"]}),
+        ("--predictions p.csv", [], {"own": {"predictions": "p.csv"}}),
+        ("--set seed=3 --seed 2 -C seed=1", [], {"seed": 3}),
         ("--set ab.b.c=[1,2] --set ab.d=x,y", [], {"ab": {"b": {"c": ["1", "2"]}, "d": "x,y"}}),
         ("--set models.qwen2.5-7b.dtype=int8", [], {"models": {"qwen2.5-7b": {"dtype": "int8"}}}),
     ],
@@ -89,7 +121,10 @@ def test_a_users_text_arrives_as_it_was_typed(text):
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ("thread --data a.csv", "`undertone threads --data mine.csv`"),
+        ("thread --data a.csv", "`undertone threads --data a.csv`"),
+        ("--model m", "Say before --model which question it is for"),
+        ("concept --data a.csv --move x", "--move does not apply to concept, only to threads"),
+        ("--judge j stance", "--judge does not apply to stance, only to concept or empathy"),
         ("concept", "with --data FILE, or in words"),
         ("--set seed", "--set seed=VALUE"),
         ("--set studies=[a", "close the brackets"),
@@ -99,6 +134,25 @@ def test_a_users_text_arrives_as_it_was_typed(text):
 def test_an_option_that_cannot_be_read_gives_the_remedy(typed, message):
     with pytest.raises(InputError, match=message):
         read(typed)
+
+
+def test_a_model_is_a_name_a_hub_id_or_a_folder(tmp_path, monkeypatch):
+    def settings(typed):
+        return load_settings(PRESETS, read(typed)[1] | {"models": {"mine": {"id": "me/mine"}}})
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my tuned").mkdir()
+    (tmp_path / "my tuned" / "config.json").write_text("{}")
+    run = settings(
+        "empathy --model 'my tuned' --model gpt2 --judge google/flan-t5-base --judge a/b"
+    )
+    assert [run.model(name).id for name in run.empathy.models] == ["my tuned", "gpt2"]
+    assert (run.empathy.judges[0], run.model(run.empathy.judges[1]).id) == ("flan-t5-base", "a/b")
+    assert run.model("flan-t5-base").revision
+    assert settings("threads --model mine").threads.labeller.teacher == "mine"
+    for typed in ("stance --model flan-t5-lrage", "--set stance.rater=flan-t5-lrage"):
+        with pytest.raises(InputError, match=r"Did you mean '?flan-t5-large"):
+            settings(typed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from argparse import ArgumentError, ArgumentParser, Namespace
+from argparse import ArgumentError, ArgumentParser
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,58 +12,66 @@ import yaml
 
 from undertone.errors import InputError
 from undertone.inputs.tables.sources import uncompressed
-from undertone.workflow.settings import NAMED_AFTER
-from undertone.workflow.studies import STUDIES
+from undertone.workflow.command.options import (
+    EVERY_RUN,
+    MODEL,
+    QUESTIONS,
+    RUN_OPTIONS,
+    STUDIES,
+    SUBCOMMANDS,
+    Option,
+    add_options,
+)
+from undertone.workflow.settings import NAMED_AFTER, TYPED_MODELS
 
 CORES_FLAGS = ("--cores", "-c")
-# The key under `own` that `--data` fills, by the word that is typed before it.
-TABLES = {
-    word: study.own_table
-    for name, study in STUDIES.items()
-    if study.own_table
-    for word in (name, study.own_table)
-}
-OWN_OPTIONS = {
-    "predictions": "predictions",
-    "target": "stance_target",
-    "concept": "concept_name",
-    "description": "concept_description",
-}
-REPEATED = ("--move", "--set")
-OPTIONS = (
-    *REPEATED,
-    *(f"--{n}" for n in ("data", "outcome", "preset", "name", "seed", "studies", *OWN_OPTIONS)),
-)
 SEPARATOR = "--rerun-incomplete"  # a flag that takes no value, and that every run has anyway
-TARGETS = (*TABLES, "check", "compare", "estimate", "publish", "labelling_sheet", "empathy_panel")
+TARGETS = (*SUBCOMMANDS, "empathy_panel")
+Given = dict[str, Any]  # what was typed for each of our options, by its flag
 
 
 class Arguments(NamedTuple):
-    """A command line, as it was read.
-
-    Attributes:
-        snakemake: What to give Snakemake.
-        full_output: Whether the user asked for Snakemake's output in place of the summary.
-    """
+    """What to give Snakemake, and whether the user asked for its output in place of the summary."""
 
     snakemake: list[str]
     full_output: bool
 
 
 def read_arguments(typed: list[str]) -> Arguments:
-    """Return what the `typed` arguments mean. Our options go over `--config`."""
+    """Read a run's command line. Our options go over `--config`, and `--set` goes over both."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    add_options(parser, RUN_OPTIONS)
+    parser.add_argument("--config", "-C", dest="--config", nargs="*", action="extend")
     try:
-        given, rest = _parser().parse_known_args(list(_separated(typed)))
+        parsed, rest = parser.parse_known_args(list(_separated(typed)))
     except ArgumentError as error:
         raise InputError(f"{error}. `undertone --help` has examples.") from None
-    settings = [*given.config, *_settings(given, rest)]
+    given = {flag: values for flag, values in vars(parsed).items() if values}
+    config, dotted = given.pop("--config", []), given.get("--set", [])
+    word = next((word for word in rest if word in QUESTIONS), None)
+    options = [option for option in _options_meant(word, given, rest) if option.setting]
+
+    entries = [*config, *(_entry(o.setting, o.form(given[o.flag])) for o in options)]
+    entries += map(_dotted, dotted)
+    if models := [name for o in options if o.value == MODEL for name in given[o.flag]]:
+        entries.append(_entry(TYPED_MODELS, models))
+    if (subject := _subject(given)) and not any(entry.startswith("name=") for entry in entries):
+        entries.append(_entry(NAMED_AFTER, subject))
+
+    if word and any(option.setting.startswith("own.") for option in options):
+        rest.remove(word)  # it is then no target, so that the run goes on to the report
+    elif word == "concept":
+        raise InputError(
+            "Give the concept as examples, with --data FILE, or in words, with --concept NAME and "
+            "--description SENTENCE."
+        )
     end = rest.index("--") if "--" in rest else len(rest)
-    rest[end:end] = ["--config", *settings] if settings else []
-    return Arguments(rest, given.full_output)
+    rest[end:end] = ["--config", *entries] if entries else []
+    return Arguments(rest, "--full-output" in given)
 
 
 def with_cores(arguments: list[str]) -> list[str]:
-    """Return Snakemake's `arguments`, with a missing or bare `--cores` read as `--cores all`."""
+    """Read a missing or bare `--cores` among Snakemake's arguments as `--cores all`."""
     for position, argument in enumerate(arguments):
         if argument in CORES_FLAGS:
             before, after = arguments[: position + 1], arguments[position + 1 :]
@@ -75,96 +83,71 @@ def with_cores(arguments: list[str]) -> list[str]:
 
 
 def unknown_target(word: str) -> str:
-    """Return the message for `word`, which is no target, with the one that was probably meant."""
+    """Say that a word is no target, and which one was probably meant."""
     close = get_close_matches(word.casefold(), TARGETS, n=1)
-    advice = f"Did you mean '{close[0]}'?" if close else "`undertone --help` has examples."
+    advice = f"Did you mean '{close[0]}'?" if close else "`undertone --help` lists the subcommands."
     return f"There is no target '{word}'. {advice}"
 
 
 def _separated(typed: list[str]) -> Iterator[str]:
     """Keep a flag of Snakemake's before one of ours from taking the words after ours as values."""
+    ours = {"--config", "-C", *(option.flag for option in RUN_OPTIONS)}
     for position, word in enumerate(typed):
-        if position and word.partition("=")[0] in (*OPTIONS, "--config", "-C", "--full-output"):
+        if position and word.partition("=")[0] in ours:
             yield SEPARATOR
         # Flags without a value may be joined to -C, as in -nC.
         yield from [word[:-1], "-C"] if re.fullmatch(r"-[nkpFfq]+C", word) else [word]
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    for option in OPTIONS:
-        repeats: Any = {"action": "append", "default": []} if option in REPEATED else {}
-        parser.add_argument(option, **repeats)
-    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
-    parser.add_argument("--full-output", action="store_true")
-    return parser
+def _options_meant(word: str | None, given: Given, rest: list[str]) -> Iterator[Option]:
+    """Find what each typed flag means to the question `word`, or to the one that is implied."""
+    general = {option.flag: option for option in (*EVERY_RUN, STUDIES)}
+    flags = [flag for flag in given if flag not in general]
+    yield from (option for flag, option in general.items() if flag in given)
+    meanings = {name: {o.flag: o for o in one.options} for name, one in QUESTIONS.items()}
+    fitting = [name for name in QUESTIONS if meanings[name].keys() >= set(flags)]
+    # Without a word, the question is that of `--studies`, or the one that has all these flags.
+    implied = [word] if word else [n for n in fitting if [n] == given.get("--studies")] or fitting
+    for flag in flags:
+        takers = [name for name in QUESTIONS if flag in meanings[name]]
+        if word and word not in takers:
+            raise InputError(
+                f"{flag} does not apply to {word}, only to {' or '.join(takers)}. "
+                f"`undertone {word} --help` lists its options."
+            )
+        meant = [meanings[name][flag] for name in implied or takers]
+        if len({option.setting for option in meant}) > 1:
+            close = (one for typed in rest for one in get_close_matches(typed.casefold(), takers))
+            raise InputError(
+                f"Say before {flag} which question it is for ({', '.join(takers)}), as in "
+                f"`undertone {next(close, takers[0])} {flag} {given[flag][-1]}`."
+            )
+        yield meant[0]
 
 
-def _settings(given: Namespace, rest: list[str]) -> Iterator[str]:
-    """Yield the entries of `--config`. A word that only says what `--data` is leaves `rest`."""
-    own: dict[str, object] = {
-        key: value for name, key in OWN_OPTIONS.items() if (value := getattr(given, name))
-    }
-    for key, values in {"moves": given.move, "outcome": filter(None, [given.outcome])}.items():
-        if named := dict(map(_definition, values)):
-            own[key] = named
-    word = next((word for word in rest if word in TABLES), None)
-    if given.data is not None:
-        if word is None:
-            raise InputError(_without_study(rest))
-        own[TABLES[word]] = given.data
-    if word and own:
-        rest.remove(word)  # so that the run goes on to the report
-    elif word and word not in STUDIES:
-        raise InputError(
-            "Give the concept as examples, with --data FILE, or in words, with --concept NAME and "
-            "--description SENTENCE."
-        )
-    plain = {key: getattr(given, key) for key in ("preset", "name", "seed", "studies")}
-    if _is_named_after_data(given):
-        plain[NAMED_AFTER] = given.concept or uncompressed(Path(given.data)).stem
-    for key, value in (plain | {"own": own or None}).items():
-        if value is not None:
-            yield _entry(key, value)
-    yield from map(_dotted, given.set)
-
-
-def _is_named_after_data(given: Namespace) -> bool:
-    is_named = any(entry.startswith("name=") for entry in (*given.config, *given.set))
-    return given.name is None and not is_named and bool(given.data or given.concept)
-
-
-def _without_study(rest: list[str]) -> str:
-    close = [found for word in rest for found in get_close_matches(word.casefold(), TABLES, n=1)]
-    return (
-        "Say before --data what the table is for: concept, stance or threads, as in "
-        f"`undertone {[*close, 'stance'][0]} --data mine.csv`."
-    )
-
-
-def _definition(typed: str) -> tuple[str, str | None]:
-    name, _, definition = typed.partition("=")
-    return name.strip(), definition.strip() or None
+def _subject(given: Given) -> str | None:
+    """Name the concept or the file that was typed, after which the run's folder is called."""
+    if "--concept" in given:
+        return str(given["--concept"][-1])
+    return uncompressed(Path(given["--data"][-1])).stem if "--data" in given else None
 
 
 def _dotted(setting: str) -> str:
-    path, equals, typed = setting.partition("=")
+    key, equals, typed = setting.partition("=")
     if not equals:
         raise InputError(f"--set {setting} has no value. Write it as --set {setting}=VALUE.")
-    value: object = typed
-    if typed.startswith(("[", "{")):
-        try:
-            value = yaml.load(typed, yaml.BaseLoader)
-        except yaml.YAMLError:
-            raise InputError(f"--set {path}: close the brackets in '{typed}'.") from None
-    key, *inner = path.split(".")
+    try:
+        is_nested = typed.startswith(("[", "{"))
+        return _entry(key, yaml.load(typed, yaml.BaseLoader) if is_nested else typed)
+    except yaml.YAMLError:
+        raise InputError(f"--set {key}: close the brackets in '{typed}'.") from None
+
+
+def _entry(dotted_key: str, value: object) -> str:
+    """Write a setting for `--config`, which reads YAML. In it, JSON keeps a text as it is."""
+    key, *inner = dotted_key.split(".")
     if key == "models" and len(inner) > 2:  # a model's name may hold dots, as in qwen2.5-7b
         inner = [".".join(inner[:-1]), inner[-1]]
     for name in reversed(inner):
         value = {name: value}
-    return _entry(key, value)
-
-
-def _entry(key: str, value: object) -> str:
-    """Snakemake reads the value as YAML, in which JSON keeps a user's text as it is."""
     return f"{key}={json.dumps(value, ensure_ascii=False)}"

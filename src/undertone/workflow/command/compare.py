@@ -1,6 +1,5 @@
 """`undertone compare A B`: what differs between two runs, on the screen and as a page."""
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 import pandas as pd
@@ -14,21 +13,19 @@ from undertone.report.comparison import ABSENT, Comparison, compare
 from undertone.report.rendering import render
 from undertone.report.runs import Run, load_run
 from undertone.wording import counted, listed
+from undertone.workflow.command.options import parser_of
 
 RESULTS = Path("results")
 MOST_ROWS = 15  # of a table on the screen
 
 
 def compare_command(typed: list[str]) -> None:
-    """Compare the two runs that the `typed` arguments name."""
-    parser = ArgumentParser("undertone compare", description="Say what differs between two runs.")
-    for name in ("A", "B"):
-        parser.add_argument(name, help="a run's folder, or its name in results/")
-    parser.add_argument("--output", type=Path, help="the page; by default it lies beside A")
-    given = parser.parse_args(typed)
-    a, b = _run(given.A), _run(given.B)
+    """Compare the two runs that a command line names."""
+    given = vars(parser_of("compare").parse_args(typed))
+    a, b = _run(given["A"]), _run(given["B"])
     names = [run.folder.resolve().name for run in (a, b)]
-    page = given.output or a.folder.resolve().parent / f"compare_{'_'.join(names)}.html"
+    page = a.folder.resolve().parent / f"compare_{'_'.join(names)}.html"
+    page = Path(given["--output"][-1]) if given["--output"] else page
     names = names if names[0] != names[1] else [f"{names[0]} (A)", f"{names[1]} (B)"]
     found = compare(a, b)
     _print(found, names)
@@ -43,7 +40,7 @@ def compare_command(typed: list[str]) -> None:
 
 
 def summary(found: Comparison) -> list[str]:
-    """Return the comparison `found` in a few sentences."""
+    """Put a comparison into a few sentences."""
     results = found.results
     both = results[(results.a != ABSENT) & (results.b != ABSENT)]
     sentences = [

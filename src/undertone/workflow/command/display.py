@@ -1,9 +1,11 @@
-"""The summary of a run in progress: live on a terminal, and a few lines anywhere else."""
+"""What the user sees of a run: its progress, which is live on a terminal, and then its answers."""
 
 import time
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -11,6 +13,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from undertone.report.contents import CONTENTS_FILE, PAGE_FILE, Contents
 from undertone.wording import duration
 from undertone.workflow.progress import Progress, Step
 from undertone.workflow.studies import STUDIES
@@ -19,10 +22,12 @@ SHARED = "data and report"
 REPORTS = 10  # lines of progress, where there is no terminal
 QUIET_SECONDS = 20  # at least, between two of them
 MOST_RUNNING = 6
+MOST_ANSWERS = 8  # of a study
+STYLES = {"yes": "bold blue", "no": "bold dark_orange"}
 
 
 class Display:
-    """Shows the run's `progress` on a `console`."""
+    """Shows a run's progress: live on a terminal, and in a few lines anywhere else."""
 
     def __init__(self, progress: Progress, console: Console) -> None:
         self.progress, self.console = progress, console
@@ -48,12 +53,12 @@ class Display:
             self._live.stop()
 
     def say(self, text: str, style: str | None = None) -> None:
-        """Print `text` as it is, in a `style`, above the summary."""
+        """Print a text as it is, above the summary."""
         with suppress(OSError, SystemExit):  # Rich exits when the reader, such as `head`, has gone
             self.console.print(Text(text, style or ""), soft_wrap=True)
 
     def pass_on(self, line: str) -> None:
-        """Print a `line` of another's output. Without a live summary not even a tab is changed."""
+        """Print a line of another's output. Without a live summary not even a tab is changed."""
         if self._live.is_started:
             self.say(line)
         else:
@@ -98,5 +103,36 @@ class Display:
 
 
 def clock(since: float) -> str:
-    """Return the time `since` a reading of the monotonic clock, as in 0:02:39."""
+    """Give the time since a reading of the monotonic clock, as in 0:02:39."""
     return str(timedelta(seconds=int(time.monotonic() - since)))
+
+
+def say_results(console: Console, folder: Path, options: Namespace) -> None:
+    """Print the answers of a run that has succeeded, if Snakemake's options made a report."""
+    targets = options.targets or []
+    if options.until or options.omit_from or options.immediate_submit or options.allowed_rules:
+        return  # a report that is there may be an earlier run's
+    if (not targets or {"all", "report"} & set(targets)) and (folder / CONTENTS_FILE).exists():
+        _say_answers(console, folder)
+    elif studies := [name for name in STUDIES if name in targets]:
+        console.out(f"The tables and figures are in {folder}.", highlight=False)
+        advice = f"For a report on them, give --studies {','.join(studies)} in place of the target."
+        console.out(advice, highlight=False)
+
+
+def _say_answers(console: Console, folder: Path) -> None:
+    chapters = Contents.read(folder / CONTENTS_FILE).chapters
+    for notice in dict.fromkeys(filter(None, (chapter.notice for chapter in chapters))):
+        console.print(Text(f"{notice}.", "yellow"), soft_wrap=True)
+    for chapter in chapters:
+        console.print(Text(f"\n{chapter.title}", "bold"), soft_wrap=True)
+        answers = chapter.opening.answers
+        for answer in answers[:MOST_ANSWERS]:
+            label = f"{answer.label.capitalize()}. " * bool(answer.label)
+            about = f"{answer.subject}: " if chapter.opening.has_several_subjects else ""
+            styled = label, STYLES.get(answer.label, "bold")
+            parts = f"  {about}{answer.question} ", styled, answer.text
+            console.print(Text.assemble(*parts), soft_wrap=True)
+        if more := len(answers[MOST_ANSWERS:]):
+            console.out(f"  The report has {more} more.", highlight=False)
+    console.out(f"\nReport: {folder / PAGE_FILE}", highlight=False)

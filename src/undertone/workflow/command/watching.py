@@ -1,16 +1,18 @@
 """Runs Snakemake with its output in a log, and tells the user only what matters."""
 
 import logging
+import os
 import re
 import sys
 import threading
 import time
 from argparse import Namespace
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
+from uuid import uuid4
 
 from rich.console import Console
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -18,10 +20,9 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from undertone.errors import ERROR_MARK, WARNING_MARK
 from undertone.wording import counted
 from undertone.workflow.command.arguments import unknown_target
-from undertone.workflow.command.capture import captured, screen
-from undertone.workflow.command.display import Display, clock
-from undertone.workflow.command.ending import say_results
-from undertone.workflow.progress import PROGRESS
+from undertone.workflow.command.display import Display, clock, say_results
+from undertone.workflow.command.outlook import Outlook
+from undertone.workflow.progress import PROGRESS, Run
 
 LOG_LINES = 8  # of a failed job's log
 MOST_FAILURES = 3
@@ -30,13 +31,14 @@ NOTHING_TO_DO, INTERRUPTED = "Nothing to be done", "Terminating processes on use
 
 
 class Watcher:
-    """Follows a run with Snakemake's `options`, by its log records and by what its jobs print."""
+    """Follows a run by Snakemake's log records, and by what its jobs print."""
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
         self.display = Display(PROGRESS, Console(file=screen()))
         self._lines: list[str] = []  # what was printed before there was a log
         self._log: TextIO | None = None
+        self._outlook: Outlook | None = None
         self._lock = threading.Lock()
         self._messages: list[str] = []  # ours, from the jobs that failed
         self._in_message = False
@@ -56,7 +58,7 @@ class Watcher:
         return path.relative_to(self._home) if path.is_relative_to(self._home) else path
 
     def run(self, snakemake: Callable[[], int]) -> int:
-        """Return the exit status of `snakemake`, after calling it and saying how it ended."""
+        """Run Snakemake, say how it ended, and return its exit status."""
         PROGRESS.on_start = self._start
         logging.getLogger("snakemake.logging").addFilter(self._observe)
         try:
@@ -77,7 +79,7 @@ class Watcher:
             print(*self._lines, sep="\n", file=sys.stderr)
         return status
 
-    def _start(self) -> None:
+    def _start(self, run: Run) -> None:
         with self._lock, suppress(OSError):  # on a full disk, the first job says so
             (path := self._home / self.log_path).parent.mkdir(parents=True, exist_ok=True)
             self._log = path.open("w", encoding="utf-8", buffering=1)
@@ -86,6 +88,8 @@ class Watcher:
             steps = counted(len(PROGRESS.steps), "step")
             self.display.say(f"Running {steps}. The full output goes to {self.log_path}.")
             self.display.start()
+            self._outlook = Outlook(run, PROGRESS, self.display.say)
+            self._outlook.start()
 
     def _keep(self, line: str) -> None:
         with self._lock, suppress(OSError):
@@ -128,6 +132,8 @@ class Watcher:
             step.seconds = time.monotonic() - (step.started or time.monotonic())
             self._failed.pop(record.job_id, None)
             self.display.step_finished()
+            if self._outlook:
+                self._outlook.step_finished(record.job_id)
         elif event == LogEvent.JOB_ERROR:
             self._failed[record.jobid] = record
             if step := PROGRESS.steps.get(record.jobid):
@@ -167,10 +173,48 @@ class Watcher:
 
 
 def planning_error(errors: list[str]) -> str:
-    """Return Snakemake's `errors` from before any job, without the places in our rules."""
+    """Give Snakemake's errors from before any job, without the places in our rules."""
     text = "\n".join(dict.fromkeys(errors))
     if found := re.search(
         r"No rule to produce (.+?)(?: \(if you use input functions.*)?$", text, re.M
     ):
         return unknown_target(found[1])
     return re.sub(r'^(WorkflowError.*:|  File ".*", line .*)$', "", text, flags=re.M).strip()
+
+
+@contextmanager
+def captured(stream: TextIO, receive: Callable[[str], None]) -> Iterator[None]:
+    """Hand each line that this process or a job writes to a standard stream to another thread."""
+    stream.flush()
+    number, end = stream.fileno(), uuid4().hex
+    original, (reading, writing) = os.dup(number), os.pipe()
+
+    def read() -> None:
+        # The pipe stays open, for a process that outlives the block and still writes to it.
+        with open(reading, encoding="utf-8", errors="replace", closefd=False) as lines:
+            for line in lines:
+                text, ended, _ = line.removesuffix("\n").partition(end)
+                if text or not ended:
+                    receive(text)
+                if ended:
+                    return
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    os.dup2(writing, number)
+    try:
+        yield
+    finally:
+        stream.flush()
+        os.dup2(original, number)
+        os.write(writing, f"{end}\n".encode())
+        reader.join()
+        os.close(writing)
+        os.close(original)
+
+
+def screen() -> TextIO:
+    """Return a second handle on the standard output, which `captured` does not take over."""
+    return os.fdopen(
+        os.dup(sys.stdout.fileno()), "w", encoding=sys.stdout.encoding, errors="replace"
+    )

@@ -80,10 +80,7 @@ def test_the_profile_leaves_the_status_checks_to_the_plugin():
     assert "status" not in (ROOT / "profiles" / "slurm" / "config.yaml").read_text()
 
 
-def test_the_help_fits_a_screen_and_the_version_is_ours(tmp_path):
-    status, said = undertone(tmp_path, "stance", "--help")
-    assert (status, len(said.splitlines()) <= 32) == (0, True)
-    assert max(map(len, said.splitlines())) <= 80
+def test_the_version_is_ours(tmp_path):
     assert undertone(tmp_path, "--version")[1].startswith(f"Undertone {version('undertone')},")
 
 
@@ -93,6 +90,7 @@ def test_the_help_fits_a_screen_and_the_version_is_ours(tmp_path):
     [
         ("stanse", "There is no target 'stanse'. Did you mean 'stance'?"),
         ("--prest laptop", "unrecognized arguments: --prest."),
+        ("stance check --cores 2", "--cores does not apply to check"),
         ("--jobs x", "must be integer"),
         ("--set stance.ratr=x", "Did you mean stance.rater?"),
     ],
