@@ -25,8 +25,7 @@ from undertone.questions.concept.comparisons import change, credited
 from undertone.questions.concept.inputs import Concept, concept_tables, training_texts
 from undertone.questions.concept.settings import SearchSettings
 from undertone.questions.concept.tables import Condition
-from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.steering.activations import OPENING
 
 DATA = Path(os.environ.get("UNDERTONE_DATA", "data"))

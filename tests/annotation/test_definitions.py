@@ -1,8 +1,12 @@
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from support.scripted import Scripted
 
 import undertone as ut
+from undertone.annotation.calibration import apply_calibration, apply_thresholds, fit_calibration
+from undertone.annotation.definitions import label_texts
 
 POSTS = pd.DataFrame(
     {
@@ -46,3 +50,40 @@ def test_a_context_is_shown_where_there_is_one():
 def test_arguments_are_checked_before_a_model_is_loaded(definitions, context, said):
     with pytest.raises(ut.InputError, match=said):
         ut.annotate(POSTS, definitions, None, context=context)
+
+
+def test_a_confidence_is_a_probability_or_the_answer_itself_or_null():
+    answers = {"Sorry? oops": 0.8, "Sorry? {no}": "no", "Sorry? my fault": "yes", "Sorry? …": None}
+    texts = pd.DataFrame({"text": ["oops", "{no}", "my fault", "…"]}, list("abcd"))
+    table = label_texts(Scripted(answers.get), "Sorry? {text}", texts)
+    assert table.label.dropna().to_dict() == {"a": "yes", "b": "no", "c": "yes"}
+    assert table.confidence.dropna().to_dict() == {"a": 0.8, "b": 0, "c": 1}
+    assert table.status.tolist() == ["ok", "ok", "ok", "too_long"]
+
+
+def test_an_overconfident_labeller_is_scaled_back_and_one_with_too_few_examples_left_out(rng):
+    logits = rng.normal(size=4000)
+    confidence, positive = expit(3 * logits + 2), rng.random(4000) < expit(logits)
+    fits = [fit_calibration(confidence[:n], positive[:n], coverage=1) for n in (4000, 9)]
+    rows = pd.DataFrame({"confidence": confidence}).merge(
+        pd.Series(["apology", "insult"], name="label"), how="cross"
+    )
+    scaled = apply_calibration(
+        rows, pd.DataFrame(fits).assign(label=["apology", "insult"]), on=["label"]
+    )
+    assert (set(scaled.label), fits[1].status) == ({"apology"}, "too_few")
+    np.testing.assert_allclose(scaled.probability, expit(logits), atol=0.03)
+    assert (scaled.probability >= scaled.threshold).mean() <= positive.mean()
+
+
+def test_a_constant_confidence_has_no_threshold():
+    fit = fit_calibration([0.5] * 10, [True, False] * 5, coverage=1.5)
+    assert (fit.status, fit.n, fit.n_positive, np.isnan(fit.threshold)) == ("constant", 10, 5, True)
+
+
+@pytest.mark.parametrize(("abstention", "second"), [(0, [0, 1]), (0.4, [-1, -1])])
+def test_each_label_has_its_threshold_and_an_unsure_text_has_none(abstention, second):
+    probability = pd.DataFrame({"apology": [0.5, 0.3], "insult": [np.nan, 0.2]})
+    threshold = pd.Series({"apology": 0.5, "insult": 0.1})
+    flags = apply_thresholds(probability, threshold, abstention=abstention)
+    assert flags.astype(float).fillna(-1).to_numpy().tolist() == [[1, -1], second]

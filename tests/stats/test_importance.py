@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from undertone.stats.association import auc
+from undertone.stats.classification import auc
 from undertone.stats.importance import cluster_folds, held_out_ranks, shapley_r2
 
 

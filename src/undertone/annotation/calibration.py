@@ -63,16 +63,10 @@ def fit_calibration(confidence: ArrayLike, positive: ArrayLike, *, coverage: flo
 def apply_calibration(
     confidences: pd.DataFrame, calibrations: pd.DataFrame, *, on: Sequence[str]
 ) -> pd.DataFrame:
-    """Turn confidences into probabilities.
+    """Give each row with a `confidence` its `probability` and its label's `threshold`.
 
-    Args:
-        confidences: A row for each text and label, with `confidence`.
-        calibrations: A row for each label, with the fields of `Calibration`.
-        on: The columns that name a label in both tables.
-
-    Returns:
-        The rows of the labels that could be calibrated, each with its `probability` and
-        `threshold`. A null confidence has a null probability.
+    `calibrations` has the fields of `Calibration` for each label, which the columns `on` name in
+    both tables. A label that could not be calibrated is left out, and a null stays null.
     """
     fitted = calibrations[calibrations.status == Status.OK]
     rows = confidences.merge(fitted[[*on, "slope", "intercept", "threshold"]], on=list(on))
@@ -83,15 +77,10 @@ def apply_calibration(
 def apply_thresholds(
     probability: pd.DataFrame, threshold: pd.DataFrame | pd.Series, *, abstention: float = 0.0
 ) -> pd.DataFrame:
-    """Decide which labels each text has.
+    """Decide which labels each text has, from probabilities in the shape (texts, labels).
 
-    Args:
-        probability: A row for each text and a column for each label.
-        threshold: One for each label, or for each cell.
-        abstention: If none of a text's probabilities reaches this, all its labels are null.
-
-    Returns:
-        Nullable booleans in the shape of `probability`, and null wherever that is.
+    There is a threshold for each label, or for each cell. A flag is null where its probability is,
+    and for a whole text if none of its probabilities reaches `abstention`.
     """
     flags = probability.ge(threshold).astype("boolean").mask(probability.isna())
     return flags.where(probability.max(axis=1) >= abstention, axis=0)

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from undertone.stats.association import auc
 from undertone.stats.bootstrap import Bootstrap, unit_codes
+from undertone.stats.classification import auc, weighted_auc_within
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.stats.weighted import weighted_auc_within
 
 REFERENCE = "reference (model-labelled)"  # the name of a study's shipped reference set
 # With fewer, noise often separates the groups perfectly, and every resample then agrees.
@@ -48,14 +47,9 @@ def control_auc(
 
 
 def paired_auc(gaps: ArrayLike, bootstrap: Bootstrap) -> Estimate:
-    """Estimate the share of pairs whose high member outscores its low one. A tie is a half.
+    """Estimate how often a pair's high member outscores its low one, from the gaps between them.
 
-    Args:
-        gaps: For each pair, the high member's score less the low one's.
-        bootstrap: Draws the confidence interval.
-
-    Returns:
-        The share with its interval, which is unknown with fewer than five pairs.
+    A tie counts as a half. With fewer than five pairs it is unknown.
     """
     wins = (np.sign(gaps) + 1) / 2
     return bootstrap.mean(wins) if len(wins) >= MIN_PER_GROUP else UNKNOWN

@@ -1,23 +1,25 @@
-"""Labels posts by a user's own one-line definitions."""
+"""Labels texts with a language model: by a user's one-line definitions, or by any question."""
 
 import logging
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from undertone.annotation.codebook import YES, label_texts
+from undertone.annotation.rating import field_values, fill
 from undertone.errors import InputError
 from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.table import DELETED, MAX_CHARACTERS, TEXT
 from undertone.inputs.tables.values import CONFIDENCE, STATUS
-from undertone.models.interface import LanguageModel
+from undertone.models.interface import Choice, LanguageModel
 from undertone.models.load import load_model
 from undertone.resources import load_prompts
 from undertone.status import Status
 
 log = logging.getLogger(__name__)
 
+YES, NO = "yes", "no"
 MAX_ROWS = 2_000_000
 
 
@@ -89,16 +91,10 @@ def annotate(
 def label_by_definition(
     model: LanguageModel, definition: str, texts: pd.Series, parents: pd.Series | None = None
 ) -> pd.DataFrame:
-    """Ask a model whether a definition is true of each text.
+    """Ask a model whether a definition is true of each text, after its parent if those are given.
 
-    Args:
-        model: The labeller.
-        definition: The statement.
-        texts: The posts' texts, with a distinct index. An empty or deleted one is not asked about.
-        parents: The text that each answers, if the model is to see it.
-
-    Returns:
-        `value`, which is 1, 0 or null, `confidence` and `status`, with the index of `texts`.
+    The result has `value`, which is 1, 0 or null, `confidence` and `status`, under the texts'
+    index, which must be distinct. An empty or deleted text is not asked about.
     """
     wording = load_prompts("annotation/prompts/definition.yaml")
     shown = pd.DataFrame({"text": texts, "parent": "" if parents is None else parents})
@@ -113,3 +109,37 @@ def label_by_definition(
         value=(found.label == YES).astype(float).where(found.label.notna()),
         status=found.status.fillna(Status.NO_TEXT.value),
     )[["value", "confidence", "status"]]
+
+
+def label_texts(
+    model: LanguageModel,
+    template: str,
+    texts: pd.DataFrame,
+    *,
+    options: Sequence[str] = (YES, NO),
+    positive: str = YES,
+) -> pd.DataFrame:
+    """Ask a model one question about each text.
+
+    Args:
+        model: The labeller.
+        template: The prompt, whose fields are columns of `texts`.
+        texts: A row for each text.
+        options: The answers that the model chooses from.
+        positive: The option whose probability is the confidence.
+
+    Returns:
+        `label`, `confidence` and `status`, with the index of `texts`. The confidence is not
+        calibrated, and is 0 or 1 for a model that gives no probabilities. Where the model gave no
+        answer, the first two are null and `status` says why.
+    """
+    choices = model.choose(fill(template, field_values(template, texts)), options)
+    rows = [(choice.option, _confidence(choice, positive), choice.status) for choice in choices]
+    table = pd.DataFrame(rows, texts.index, ["label", "confidence", "status"])
+    return table.astype({"label": "str", "confidence": float, "status": "str"})
+
+
+def _confidence(choice: Choice, option: str) -> float:
+    if choice.option is None:
+        return math.nan
+    return choice.probabilities[option] if choice.probabilities else float(choice.option == option)

@@ -46,15 +46,9 @@ class Rating:
 
 
 def rate(model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]]) -> list[Rating]:
-    """Rate each item on one rubric, in a call of its own.
+    """Rate each item, which holds the values of the templates' fields, in a call of its own.
 
-    Args:
-        model: The rater. Its entry's `rates_by` says which of the rubric's prompts it gets.
-        rubric: The quality to rate.
-        items: For each item, the values of the templates' fields.
-
-    Returns:
-        A rating for each item.
+    The `rates_by` of the model's entry says which of the rubric's prompts it gets.
     """
     return rate_each(model, [rubric], items)[0]
 
@@ -62,16 +56,9 @@ def rate(model: LanguageModel, rubric: Rubric, items: Sequence[Mapping[str, str]
 def rate_each(
     model: LanguageModel, rubrics: Sequence[Rubric], items: Sequence[Mapping[str, str]]
 ) -> list[list[Rating]]:
-    """Rate each item on several rubrics.
+    """Rate each item on several rubrics, and give a list of ratings for each rubric.
 
-    Args:
-        model: The rater.
-        rubrics: The qualities. Their yes-or-no questions are asked together, so that a local model
-            reads an item's text once.
-        items: For each item, the values of the templates' fields.
-
-    Returns:
-        For each rubric, a rating for each item.
+    The yes-or-no questions are asked together, so that a local model reads an item's text once.
     """
     if model.spec.rates_by == "scale":
         return [_rate_by_level(model, rubric, items) for rubric in rubrics]
@@ -81,7 +68,7 @@ def rate_each(
 
 
 def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
-    """Return `template` as a prompt for each of `items`. Braces in an item's own text stay text."""
+    """Make a prompt of a template for each item. Braces in an item's own text stay text."""
     about = [name for name in SUBJECTS if f"{{{name}}}" in template.replace("{{", "")]
     return [
         Prompt(template.format_map(item).strip(), about=tuple(str(item[name]) for name in about))
@@ -90,7 +77,7 @@ def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
 
 
 def field_values(template: str, table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return each row of `table` with only the columns that `template` names, as `fill` takes it.
+    """List a table's rows for `fill`, with only the columns that the template names.
 
     On a wide table, it is many times faster than `table.to_dict("records")`.
     """

@@ -21,8 +21,9 @@ from sklearn.preprocessing import StandardScaler
 
 from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
-from undertone.stats.clustered import Spread, clustered_spread
+from undertone.stats.clustered import Spread
 from undertone.stats.confounders import Confounders
+from undertone.stats.dependence import Dependence
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 
@@ -67,7 +68,7 @@ class Aipw:
         slope_covariance: That of each arm's penalised outcome model, for residuals whose variance
             is 1. With `further` there is no such model.
         further: What is balanced exactly beside the covariates, or None if nothing is.
-        crossing: Each unit's cluster in a second grouping, such as its author, or None.
+        dependence: The clusters, and any second grouping, such as the units' authors.
     """
 
     treated: np.ndarray
@@ -80,7 +81,7 @@ class Aipw:
     covariates: np.ndarray
     slope_covariance: list[np.ndarray]
     further: Confounders | None
-    crossing: np.ndarray | None
+    dependence: Dependence
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -102,15 +103,11 @@ class Aipw:
         return Overlap(kept, trimmed, trimmed_treated, effective)
 
     def effect(self, among: ArrayLike = True) -> Estimate:
-        """Estimate the average effect on the units that are kept.
+        """Estimate the average effect on the kept units, or on a subgroup of them.
 
-        Args:
-            among: Flags a subgroup, which must not depend on the treatment.
-
-        Returns:
-            The effect with a cluster-robust 95% interval, which lies within what the outcome's
-            range allows. All is NaN if the outcome is constant, or if an arm has fewer than ten
-            clusters or an effective size under ten.
+        The subgroup must not depend on the treatment. The cluster-robust 95% interval lies within
+        what the outcome's range allows. All is NaN if the outcome is constant, or if an arm has
+        fewer than ten clusters or an effective size under ten.
         """
         rows = self.kept & np.asarray(among, dtype=bool)
         arms = [rows & ~self.treated, rows & self.treated]
@@ -131,8 +128,7 @@ class Aipw:
         shares = np.where(rows, self.shares, 0)[self.kept] / self.shares[rows].sum()
         average, residuals = shares @ differences, self._balance.residuals(residuals - terms @ left)
         influence = shares * (differences - average) + signed * residuals
-        groupings = [each[self.kept] for each in (self.clusters, self.crossing) if each is not None]
-        variance, freedom = clustered_spread(influence, np.square(signed), groupings)
+        variance, freedom = self.dependence.among(self.kept).spread(influence, np.square(signed))
         noise = np.square(residuals[inside]).mean() / self._balance.unused
         noise = max(noise, inside.all() / 4 / len(signed))  # a perfect fit is no certainty
         # A small arm whose outcomes happen to agree would claim too much certainty, so the
@@ -152,14 +148,9 @@ class Aipw:
     def robustness_value(self, effect: float) -> float:
         """Compute how strong an unmeasured confounder must be to explain an effect away.
 
-        It solves the bound of Chernozhukov, Cinelli and others on omitted variable bias.
-
-        Args:
-            effect: The estimate, or an end of its interval, in the outcome's units.
-
-        Returns:
-            The share of what the covariates leave unexplained, in both the outcome and the
-            treatment's weights, that the confounder would have to explain. NaN if `effect` is.
+        That is the share of what the covariates leave unexplained, in both the outcome and the
+        treatment's weights, that it would have to explain. It solves the bound of Chernozhukov,
+        Cinelli and others on omitted variable bias. The effect is in the outcome's units.
         """
         if math.isnan(effect):
             return math.nan
@@ -244,8 +235,8 @@ def fit_aipw(
     # One outlier, such as a viral post's score, can put all other outcomes within the edge.
     expected = expected.clip(min(EDGE, scaled.mean() / 10), 1 - min(EDGE, (1 - scaled.mean()) / 10))
     slopes = [_slope_covariance(x[arm], regression.alpha) for arm in modelled]
-    fitted = propensity, expected, kept, x, slopes
-    return Aipw(arms[1], scaled, float(np.ptp(y)), units, *fitted, further, crossing)
+    fitted = propensity, expected, kept, x, slopes, further
+    return Aipw(arms[1], scaled, float(np.ptp(y)), units, *fitted, Dependence.of(units, crossing))
 
 
 def _slope_covariance(x: np.ndarray, penalty: float) -> np.ndarray:

@@ -1,20 +1,18 @@
-"""Effect sizes: how well scores separate two groups, and how far two scores are correlated."""
+"""Effect sizes, correlations, and agreement between raters.
+
+Ratings have the shape (units, raters), with NaN for a missing one.
+"""
 
 import math
 
 import numpy as np
+from scipy.stats import rankdata
 
 
 def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Compute Cohen's d: the difference of two groups' means, in pooled standard deviations.
+    """Compute for each column how far the `high` rows lie above the others, in pooled deviations.
 
-    Args:
-        scores: Shape (rows, ...).
-        high: Whether each row is in the group that is expected to score higher.
-
-    Returns:
-        One d for each column. It is NaN where a group has fewer than two rows, or nothing varies
-        within the groups.
+    It is NaN where a group has fewer than two rows, or nothing varies within the groups.
     """
     upper, lower = scores[high], scores[~high]
     if min(len(upper), len(lower)) < 2:
@@ -24,25 +22,44 @@ def cohens_d(scores: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.asarray((upper.mean(axis=0) - lower.mean(axis=0)) / np.where(spread, spread, np.nan))
 
 
-def auc(scores: np.ndarray, high: np.ndarray) -> float:
-    """Compute the ROC AUC: the probability that a positive row outscores a negative one.
-
-    It equals scikit-learn's `roc_auc_score`, whose checks take too long inside a bootstrap.
-
-    Args:
-        scores: One for each row. A tie counts as a half.
-        high: Whether each row is positive.
-
-    Returns:
-        The AUC, or NaN if either group is empty.
-    """
-    upper, lower = scores[high], np.sort(scores[~high])
-    if not (len(upper) and len(lower)):
-        return math.nan
-    beaten, not_above = lower.searchsorted(upper, "left"), lower.searchsorted(upper, "right")
-    return float((beaten + not_above).mean() / (2 * len(lower)))
-
-
 def pearson_r(x: np.ndarray, y: np.ndarray) -> float:
-    """Return Pearson's correlation of `x` and `y`, or NaN if either is constant."""
+    """Compute Pearson's correlation, or NaN if either side is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan
+
+
+def interval_alpha(ratings: np.ndarray) -> float:
+    """Compute Krippendorff's α for an interval scale, or NaN if the ratings do not vary.
+
+    Units with fewer than two ratings are left out. It is computed from sums of squares: a
+    coincidence matrix grows with the square of the number of distinct values, which for fractional
+    scores is too slow to bootstrap.
+    """
+    units = _pairable(ratings)
+    values = units[~np.isnan(units)]
+    if not values.size or not np.ptp(values):
+        return math.nan
+    observed = np.average(np.nanvar(units, axis=1, ddof=1), weights=_counts(units))
+    return float(1 - observed / values.var(ddof=1))
+
+
+def ordinal_alpha(ratings: np.ndarray) -> float:
+    """Compute Krippendorff's ordinal α, which is the interval α of the mid-ranks."""
+    units = _pairable(ratings)
+    if not units.size:
+        return math.nan
+    return interval_alpha(rankdata(units, nan_policy="omit").reshape(units.shape))
+
+
+def spearman_rho(x: np.ndarray, y: np.ndarray) -> float:
+    """Compute Spearman's ρ, or NaN if either side is empty or constant."""
+    varies = len(x) and np.ptp(x) and np.ptp(y)
+    # scipy's spearmanr spends most of a resample's time on a p-value and on checks.
+    return float(np.corrcoef(rankdata([x, y], axis=1))[1, 0]) if varies else math.nan
+
+
+def _pairable(ratings: np.ndarray) -> np.ndarray:
+    return np.asarray(ratings[_counts(ratings) >= 2], dtype=float)
+
+
+def _counts(ratings: np.ndarray) -> np.ndarray:
+    return np.asarray((~np.isnan(ratings)).sum(axis=1))

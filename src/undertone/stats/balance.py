@@ -64,7 +64,7 @@ class Balance:
         self.unused = max(1, len(x) - x.shape[1] - levels) / len(x)
 
     def contrasts(self, treatments: np.ndarray) -> np.ndarray:
-        """Return weights for each column of `treatments`, under which no covariate has a sum."""
+        """Find weights for each column of treatments, under which no covariate has a sum."""
         weights = self._instrument(treatments.astype(np.float32))
         for _ in range(REFINEMENTS if len(self._groups) > 1 else 1):
             weights -= self._instruments @ (self._inverse @ (self._x.T @ weights))
@@ -72,7 +72,7 @@ class Balance:
         return weights.astype(float)
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
-        """Return `values` less what the covariates and the categories explain."""
+        """Take from some values what the covariates and the categories explain."""
         varying = self._within(values[:, None].copy())
         explained = self._within(self._x @ (self._x.T @ varying.astype(np.float32)))
         return np.asarray(varying - explained)[:, 0]
@@ -160,14 +160,8 @@ class _Feedback:
 def capped_weights(clusters: np.ndarray) -> np.ndarray:
     """Weigh units so that no cluster counts for over a twentieth of them.
 
-    A cluster is one observation, however large. An average that one dominates is barely known.
-
-    Args:
-        clusters: Each unit's cluster, as an integer from 0.
-
-    Returns:
-        A weight for each unit, which is 1 but in such a cluster. With twenty clusters or fewer, all
-        are 1.
+    A cluster is one observation, however large, and an average that one dominates is barely known.
+    A weight is 1 but in such a cluster, and with twenty clusters or fewer all are 1.
     """
     sizes = np.bincount(clusters)
     largest = np.sort(sizes[sizes > 0])[::-1]

@@ -1,6 +1,7 @@
-"""Percentile bootstraps that resample the independent unit."""
+"""Named random streams, and percentile bootstraps that resample the independent unit."""
 
 import math
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,15 +28,9 @@ class Bootstrap:
     def statistic(
         self, of: Callable[..., float], *columns: ArrayLike, clusters: ArrayLike | None = None
     ) -> Estimate:
-        """Estimate any statistic, with its 95% confidence interval.
+        """Estimate any statistic `of` some columns, with its 95% interval. With no row it is NaN.
 
-        Args:
-            of: Computes the statistic from the columns, as arrays.
-            *columns: The data, all of one length.
-            clusters: Each row's cluster. If given, whole clusters are resampled in place of rows.
-
-        Returns:
-            The estimate, which is all NaN if there is no row.
+        If each row's cluster is given, whole clusters are resampled in place of rows.
         """
         arrays = [np.asarray(column) for column in columns]
         if not len(arrays[0]):
@@ -48,7 +43,7 @@ class Bootstrap:
         return percentile_interval(value, [of(*(a[rows] for a in arrays)) for rows in resamples])
 
     def mean(self, values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
-        """Return what `statistic` would for the mean of `values` in `clusters`, without a loop."""
+        """Estimate a mean as `statistic` would, without a loop."""
         numbers = np.asarray(values, dtype=float)
         if not numbers.size:
             return UNKNOWN
@@ -81,18 +76,20 @@ class Bootstrap:
         return [percentile_interval(*pair) for pair in zip(values, draws, strict=True)]
 
     def counts(self, units: np.ndarray) -> np.ndarray:
-        """Draw the resamples.
-
-        Args:
-            units: Each row's unit, as `unit_codes` numbers them.
-
-        Returns:
-            How often each unit is in each resample, in the shape (draws, units).
-        """
+        """Draw how often each unit is in each resample, as (draws, units), from `unit_codes`."""
         n = units.max() + 1
         return self.rng.multinomial(n, np.full(n, 1 / n), size=self.draws)
 
 
 def unit_codes(labels: ArrayLike) -> np.ndarray:
-    """Return each of `labels` as an integer from 0, in the sorted order of the distinct labels."""
+    """Number labels from 0, in the sorted order of the distinct ones."""
     return np.unique(np.asarray(labels), return_inverse=True)[1]
+
+
+def random_stream(seed: int, name: str) -> np.random.Generator:
+    """Start the random stream that a seed and a name stand for.
+
+    Each step has its own, so that a new draw in one moves none in another. Changing a name changes
+    every draw, and so the results.
+    """
+    return np.random.default_rng([seed, zlib.crc32(name.encode())])

@@ -25,7 +25,7 @@ class Platt:
 
 
 def fit_platt(confidence: np.ndarray, positive: np.ndarray) -> Platt:
-    """Return the Platt scaling that best predicts the flags `positive` from `confidence`."""
+    """Fit the Platt scaling that best predicts the true labels from a confidence."""
     fit = LogisticRegression(C=WEAK_PENALTY).fit(_logit(confidence)[:, None], positive)
     return Platt(float(fit.coef_[0, 0]), float(fit.intercept_[0]))
 
@@ -33,18 +33,10 @@ def fit_platt(confidence: np.ndarray, positive: np.ndarray) -> Platt:
 def best_threshold(
     probability: np.ndarray, positive: np.ndarray, most: float
 ) -> tuple[float, float]:
-    """Find the decision threshold with the best F1, among those that do not flag too many rows.
+    """Find the threshold with the best F1 among those that flag at `most` this share, and its F1.
 
-    Without that limit, a weak classifier's best F1 comes from flagging nearly everything.
-
-    Args:
-        probability: Each row's predicted probability.
-        positive: Each row's true label.
-        most: The largest share of rows that may be flagged. Where even the highest threshold flags
-            more, that one is taken.
-
-    Returns:
-        The threshold and its F1.
+    Without that limit, a weak classifier's best F1 comes from flagging nearly everything. Where
+    even the highest threshold flags more, that one is taken.
     """
     precision, recall, thresholds = precision_recall_curve(positive, probability)
     f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-12))[:-1]
@@ -54,20 +46,12 @@ def best_threshold(
 
 
 def probability_bins(probability: np.ndarray) -> np.ndarray:
-    """Return the number, from 0 to 9, of the equal-width bin that each `probability` is in."""
+    """Put each probability in one of ten bins of equal width, numbered from 0."""
     return np.asarray(np.minimum(probability * BINS, BINS - 1).astype(int))
 
 
 def calibration_error(probability: np.ndarray, positive: np.ndarray) -> float:
-    """Compute the expected calibration error (ECE), in ten bins of equal width.
-
-    Args:
-        probability: Each row's predicted probability.
-        positive: Each row's true label.
-
-    Returns:
-        The error, or NaN if there is no row.
-    """
+    """Compute the expected calibration error (ECE) in ten bins, or NaN if there is no row."""
     if not len(probability):
         return math.nan
     gaps = np.bincount(probability_bins(probability), probability - positive)

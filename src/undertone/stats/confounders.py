@@ -41,7 +41,7 @@ class Confounders:
         return [*self.columns, *self.groups]
 
     def take(self, rows: np.ndarray) -> "Confounders":
-        """Return the sets for the units that `rows` picks."""
+        """Keep some of the units."""
         return Confounders(
             self.order[rows],
             {name: values[rows] for name, values in self.columns.items()},
@@ -49,7 +49,7 @@ class Confounders:
         )
 
     def without(self, names: Collection[str]) -> "Confounders":
-        """Return the sets that are not among `names`."""
+        """Leave some of the sets out."""
         columns, groups = (
             {name: values for name, values in sets.items() if name not in names}
             for sets in (self.columns, self.groups)
@@ -111,7 +111,7 @@ class Confounders:
 
 
 def orthonormal(columns: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
-    """Return an orthonormal basis of what `columns` span once they are centred, as `dtype`."""
+    """Find an orthonormal basis of what some columns span once they are centred."""
     centred = columns - columns.mean(axis=0)
     products = centred.T @ centred
     # Columns may be in any units. One that is only rounding is not blown up to the others' size.
@@ -123,7 +123,7 @@ def orthonormal(columns: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
 
 
 def unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Return the residuals of `values` on a constant and a `basis` from `orthonormal`."""
+    """Take the residuals on a constant and a basis from `orthonormal`."""
     return np.asarray(values - values.mean(axis=0) - basis @ (basis.T @ values))
 
 

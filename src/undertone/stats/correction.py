@@ -15,8 +15,9 @@ from sklearn.preprocessing import StandardScaler
 
 from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
-from undertone.stats.clustered import Spread, clustered_spread
+from undertone.stats.clustered import Spread
 from undertone.stats.confounders import Confounders
+from undertone.stats.dependence import Dependence
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds
 
@@ -36,13 +37,13 @@ class Sample:
         weights: For a unit with true labels, how many units it stands for. For the others, 0.
         clusters: Each unit's cluster, as a number.
         folds: Each unit's fold for cross-fitting.
-        crossing: Each unit's cluster in a second grouping, such as its author, or None.
+        dependence: The clusters, and any second grouping, such as the units' authors.
     """
 
     weights: np.ndarray
     clusters: np.ndarray
     folds: np.ndarray
-    crossing: np.ndarray | None = None
+    dependence: Dependence
 
     @classmethod
     def of(
@@ -62,13 +63,11 @@ class Sample:
             clusters: Each unit's cluster. Clusters are independent.
             rng: Draws the folds.
             crossing: Each unit's cluster in a second grouping, as an integer from 0.
-
-        Returns:
-            The sample.
         """
         inverse = np.where(np.asarray(known), 1 / np.asarray(probability, dtype=float), 0)
         weights = inverse * len(inverse) / (inverse.sum() or 1)
-        return cls(weights, unit_codes(clusters), cluster_folds(clusters, rng), crossing)
+        codes = unit_codes(clusters)
+        return cls(weights, codes, cluster_folds(clusters, rng), Dependence.of(codes, crossing))
 
     @property
     def known(self) -> np.ndarray:
@@ -178,8 +177,7 @@ class Sample:
         return float(UNSEEN_ERRORS * squared_error * max(0, stands_for * (stands_for - 1)))
 
     def _spread(self, influence: np.ndarray, information: np.ndarray) -> Spread:
-        groupings = [each for each in (self.clusters, self.crossing) if each is not None]
-        variance, freedom = clustered_spread(influence, information, groupings)
+        variance, freedom = self.dependence.spread(influence, information)
         return Spread(variance, min(freedom, self.known_clusters - 1))
 
     def _variance(self, values: np.ndarray) -> float:

@@ -24,12 +24,17 @@ class Dependence:
 
     groupings: Sequence[np.ndarray] = ()
 
+    @classmethod
+    def of(cls, *groupings: np.ndarray | None) -> "Dependence":
+        """Take those of the groupings that are given."""
+        return cls([clusters for clusters in groupings if clusters is not None])
+
     def among(self, rows: ArrayLike) -> "Dependence":
-        """Return the dependence among some `rows`, which are positions or flags."""
+        """Keep some rows, which are given as positions or flags."""
         return Dependence([clusters[np.asarray(rows)] for clusters in self.groupings])
 
     def spread(self, influence: np.ndarray, information: np.ndarray) -> Spread:
-        """Return the widest `clustered_spread` of `influence` and `information`, by any two."""
+        """Find the widest `clustered_spread` by any two of the groupings."""
         groupings = self.groupings or [np.arange(len(influence))]
         pairs = combinations(groupings, min(2, len(groupings)))
         variances, freedoms = np.transpose(

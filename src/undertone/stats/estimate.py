@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, row: Any) -> "Estimate":
-        """Return the estimate in a table's `row`, which has the columns of the same names."""
+        """Read an estimate from a table's row, which has columns of the same names."""
         return cls(row.value, row.ci_low, row.ci_high)
 
 
@@ -27,18 +27,15 @@ UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 def least(*estimates: Estimate) -> Estimate:
     """Estimate the least of several quantities, for a claim that needs each to be high.
 
-    Args:
-        *estimates: The quantities, which may be correlated in any way.
-
-    Returns:
-        The least value and the least of each end. The lower end exceeds a threshold only if every
-        one's does, so it needs no correction for their number. A NaN in any makes its part NaN.
+    It has the least value and the least of each end. The lower end exceeds a threshold only if
+    every one's does, so it needs no correction for their number or their correlation. A NaN in any
+    makes its part NaN.
     """
     return Estimate(*map(float, np.min(estimates, axis=0)))
 
 
 def percentile_interval(value: float, draws: ArrayLike) -> Estimate:
-    """Return `value` with the central 95% of the finite `draws`, or no interval if none is."""
+    """Give a value the central 95% of the finite draws, or no interval if none is finite."""
     defined = np.asarray(draws)[np.isfinite(draws)]
     if not defined.size:
         return Estimate(value, math.nan, math.nan)
@@ -47,13 +44,13 @@ def percentile_interval(value: float, draws: ArrayLike) -> Estimate:
 
 
 def simultaneous(estimate: Estimate, tests: int) -> Estimate:
-    """Return `estimate` widened by Bonferroni, so that so many `tests` are all covered at 95%."""
+    """Widen an interval by Bonferroni's rule, so that so many `tests` are all covered at 95%."""
     factor = NormalDist().inv_cdf(1 - 0.025 / tests) / NormalDist().inv_cdf(0.975)
     value, low, high = estimate
     return Estimate(value, value - factor * (value - low), value + factor * (high - value))
 
 
 def signed(estimate: Estimate, sign: float) -> Estimate:
-    """Return `estimate` of the opposite quantity if `sign` is negative, and else as it is."""
+    """Turn an estimate into that of the opposite quantity, if the sign is negative."""
     value, low, high = estimate
     return Estimate(-value, -high, -low) if sign < 0 else estimate

@@ -17,7 +17,7 @@ RIDGE = 1e-9  # lets a constant or repeated feature through the normal equations
 
 
 def cluster_folds(clusters: ArrayLike, rng: np.random.Generator) -> np.ndarray:
-    """Return one of five folds for each row, drawn by `rng`, keeping `clusters` together."""
+    """Draw one of five folds for each row, keeping each cluster together."""
     units = unit_codes(clusters)
     return np.asarray(rng.permutation(len(np.unique(units)))[units] % FOLDS)
 
@@ -25,18 +25,11 @@ def cluster_folds(clusters: ArrayLike, rng: np.random.Generator) -> np.ndarray:
 def held_out_ranks(
     features: np.ndarray, outcome: np.ndarray, folds: np.ndarray
 ) -> np.ndarray | None:
-    """Score each row by a logistic regression that was fitted to the other folds.
+    """Rank each row from 0 to 1 within its fold, by a logistic regression on the other folds.
 
-    The scores are ranked within their fold. Raw scores carry each training part's base rate, which
-    runs against the held-out one and would put the AUC of useless features below a half.
-
-    Args:
-        features: Shape (rows, features).
-        outcome: Each row's binary outcome.
-        folds: Each row's fold.
-
-    Returns:
-        Each row's rank, between 0 and 1, or None if a training part has only one outcome.
+    Raw scores carry each training part's base rate, which runs against the held-out one and would
+    put the AUC of useless features below a half. It is None if a training part has only one
+    outcome.
     """
     ranks = np.empty(len(outcome))
     for fold in np.unique(folds):

@@ -1,25 +1,22 @@
-"""The uncertainty that comes from fitting a model: from its seed, or from its training data."""
+"""How far estimates differ between repeats: training seeds, training samples, or groups."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.optimize import brentq
+from scipy.special import chndtr, ndtri, stdtrit
 
-from undertone.stats.estimate import Estimate
+from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.shares import NORMAL_95
 
 
 def widen_for_seeds(estimate: Estimate, seed_values: ArrayLike) -> Estimate:
-    """Widen an interval by Student's t interval over training seeds, added in quadrature.
+    """Widen an interval over test data by Student's t interval over seeds, added in quadrature.
 
-    Resampling the seeds would not do: three of them give an interval that covers 3 times in 4.
-
-    Args:
-        estimate: The estimate, with an interval that allows for the test data alone.
-        seed_values: The statistic under each seed.
-
-    Returns:
-        The same value with a wider interval. One seed adds nothing.
+    Resampling the seeds would not do: three of them give an interval that covers 3 times in 4. One
+    seed adds nothing.
     """
     values = np.asarray(seed_values, dtype=float)
     if len(values) < 2:
@@ -59,3 +56,29 @@ def _widened(estimate: Estimate, extra: float) -> Estimate:
     return Estimate(
         value, value - math.hypot(value - low, extra), value + math.hypot(high - value, extra)
     )
+
+
+def true_spread(estimates: Sequence[Estimate]) -> Estimate:
+    """Estimate the standard deviation of several groups' true values, weighted by precision.
+
+    The groups are fixed, and no sample of others. So Cochran's Q has a noncentral chi-squared
+    distribution, which the interval inverts. A group without an interval is left out, and with
+    fewer than two all is NaN.
+    """
+    known = np.array([row for row in estimates if row.ci_high > row.ci_low])
+    if len(known) < 2:
+        return UNKNOWN
+    values, low, high = known.T
+    weights, freedom = (2 * NORMAL_95 / (high - low)) ** 2, len(known) - 1
+    q = weights @ (values - np.average(values, weights=weights)) ** 2
+
+    def spread(quantile: float) -> float:
+        if chndtr(q, freedom, 0) <= quantile:
+            return 0.0
+        most = (math.sqrt(q) + 2 * NORMAL_95) ** 2
+        centrality = brentq(lambda nc: chndtr(q, freedom, nc) - quantile, 0, most)
+        return math.sqrt(centrality / weights.sum())
+
+    # Where the groups agree better than chance has them, the inverted interval shrinks to nothing.
+    resolution = NORMAL_95 / math.sqrt(weights.sum())
+    return Estimate(spread(0.5), spread(0.975), max(spread(0.025), resolution))

@@ -14,11 +14,8 @@ class Resamples:
     """One set of cluster resamples of a table, from which many statistics are computed.
 
     Each statistic is an array: its observed value, and then its value in every resample. Add or
-    subtract such arrays freely, and pass the result to `interval`.
-
-    Args:
-        clusters: Each row's cluster.
-        bootstrap: The source of the resamples.
+    subtract such arrays freely, and pass the result to `interval`. Every argument of a method has a
+    value or a flag for each row of the table.
     """
 
     def __init__(self, clusters: ArrayLike, bootstrap: Bootstrap) -> None:
@@ -27,15 +24,7 @@ class Resamples:
         self._weights = np.vstack([np.ones(counts.shape[1]), counts])
 
     def mean(self, values: ArrayLike, among: ArrayLike) -> np.ndarray:
-        """Compute a mean over some of the rows, in the data and in every resample.
-
-        Args:
-            values: One for each row of the table.
-            among: Whether each row counts.
-
-        Returns:
-            The statistic. It is all NaN where those rows come from fewer than five clusters.
-        """
+        """Average over the flagged rows. It is all NaN if they are in fewer than five clusters."""
         rows = np.asarray(among, dtype=bool)
         if self._units_in(rows) < MIN_UNITS:
             return np.full(1 + self._bootstrap.draws, np.nan)
@@ -44,17 +33,10 @@ class Resamples:
         return np.asarray(totals / np.where(sizes, sizes, np.nan))
 
     def share(self, flags: ArrayLike, among: ArrayLike) -> np.ndarray:
-        """Compute a proportion over some of the rows, in the data and in every resample.
+        """Compute a proportion over the flagged rows, as `mean` does.
 
         Resamples of a proportion of 0 or 1 never vary, which would claim a certainty that few rows
         do not give. Draws from Jeffreys' posterior take their place.
-
-        Args:
-            flags: One for each row of the table.
-            among: Whether each row counts.
-
-        Returns:
-            The statistic, as for `mean`.
         """
         shares = self.mean(flags, among)
         if shares[0] in (0, 1):
@@ -66,19 +48,11 @@ class Resamples:
     def difference_within(
         self, values: ArrayLike, first: ArrayLike, second: ArrayLike, strata: ArrayLike
     ) -> np.ndarray:
-        """Compute a difference of means between two sets of rows, comparing only within strata.
+        """Take the `second` rows' mean from the `first` rows', comparing only within strata.
 
         The strata's differences are averaged with Mantel and Haenszel's weights, so a stratum that
-        lacks either set counts for nothing.
-
-        Args:
-            values: One for each row of the table.
-            first: Whether each row is in the set whose mean is taken.
-            second: Whether it is in the set whose mean is subtracted.
-            strata: Each row's stratum.
-
-        Returns:
-            The statistic. It is all NaN where either set has fewer than five clusters to compare.
+        lacks either set counts for nothing. It is all NaN where either set has fewer than five
+        clusters to compare.
         """
         numbers, codes = np.asarray(values, dtype=float), unit_codes(strata)
         sets = [np.asarray(rows, dtype=bool) for rows in (first, second)]
@@ -102,7 +76,7 @@ class Resamples:
 
 
 def interval(statistic: np.ndarray) -> Estimate:
-    """Return a `statistic` from `Resamples` as an estimate, whose interval always holds it."""
+    """Turn a statistic from `Resamples` into an estimate, whose interval always holds its value."""
     if np.isnan(statistic[0]):
         return UNKNOWN
     value, low, high = percentile_interval(float(statistic[0]), statistic[1:])

@@ -11,9 +11,8 @@ from undertone.errors import InputError
 from undertone.inputs.texts.reader import draw_texts, read_concept
 from undertone.models.load import load_encoder
 from undertone.stats.association import cohens_d
-from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.stats.estimate import Estimate
-from undertone.stats.streams import random_stream
 from undertone.steering import probes
 from undertone.steering.activations import concept_activations
 from undertone.steering.arguments import load_decoder, whole_number

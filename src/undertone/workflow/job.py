@@ -22,8 +22,7 @@ from undertone.models.load import load_encoder, load_entry
 from undertone.models.usage import BudgetTracker
 from undertone.resources import PRESETS
 from undertone.schema import Table
-from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.workflow.links import original
 from undertone.workflow.settings import Settings, load_settings
 from undertone.workflow.studies import study_of

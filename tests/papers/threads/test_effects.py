@@ -10,8 +10,7 @@ from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL, simulate
 from undertone.questions.moves.covariates import pre_treatment_covariates
 from undertone.questions.moves.measurements import earlier_mean, later_mean
-from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import Bootstrap, random_stream
 
 
 def later_negativity(posts, k):

@@ -1,5 +1,7 @@
 """Reads a column of numbers, with a decimal point or comma and with thousands separators."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -57,6 +59,11 @@ def reject_summary_row(table: OwnTable, column: str, numbers: pd.Series) -> None
     says_so = table.optional(column).str.fullmatch(SUMMARY_ROW, case=False)
     is_summary = says_so & np.isclose(numbers, numbers.sum() - numbers)
     table.reject(is_summary, column, "looks like a spreadsheet's summary row", "Delete the row.")
+
+
+def is_like_a_code(value: float) -> bool:
+    """Tell whether surveys write this number for no answer, as they do -1, 9, 98 and 77."""
+    return bool(re.fullmatch(r"-\d+|9*[7-9]|(\d)\1+", f"{value:.15g}"))
 
 
 def looks_numeric(given: pd.Series) -> pd.Series:

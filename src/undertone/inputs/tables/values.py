@@ -1,15 +1,18 @@
 """Reads a column of yes and no, of numbers or of categories, and checks its empty cells."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from undertone.inputs.tables.numbers import looks_numeric, read_numbers, reject_summary_row
+from undertone.inputs.tables.numbers import (
+    is_like_a_code,
+    looks_numeric,
+    read_numbers,
+    reject_summary_row,
+)
 from undertone.inputs.tables.sources import UNLABELLED, OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.inputs.texts.levels import CODE
 
 # A code for a missing value is in this many cells, and this many times as far from the next value
 # as any two others are. Fewer distinct values show no scale.
@@ -58,7 +61,7 @@ def check_values(table: OwnTable, column: str, values: pd.Series, is_covariate: 
         if (
             is_apart
             and counts.iloc[end] >= FEWEST_CODED
-            and re.fullmatch(CODE, code)
+            and is_like_a_code(counts.index[end])
             and not is_stated
         ):
             remedy = f"{table.file.empty_remedy([code])} If it is a real value, " + (

@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from undertone.inputs.tables.numbers import read_numbers, reject_summary_row
+from undertone.inputs.tables.numbers import is_like_a_code, read_numbers, reject_summary_row
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
 from undertone.wording import listed
 
-CODE = r"-\d+|9*[7-9]|(\d)\1+"  # what surveys write for no answer, such as -1, 9, 98 or 77
 MOST_CODES = 3  # at one end of the scale
 GAP = 1.5  # times the widest step between the other levels, from which a code lies apart
 WIDEST_STEP = 0.8  # of the levels' range. Past it, any value would be a class by itself
@@ -86,7 +85,7 @@ def _apart(distinct: np.ndarray) -> np.ndarray:
 
 
 def _are_codes(values: np.ndarray) -> bool:
-    return all(re.fullmatch(CODE, f"{value:.15g}") for value in values)
+    return all(map(is_like_a_code, values))
 
 
 def _problem(levels: pd.Series, codes: list[float]) -> str:

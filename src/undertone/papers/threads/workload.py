@@ -19,7 +19,7 @@ from undertone.papers.threads.streams import (
     TEACHER_STREAM,
 )
 from undertone.papers.threads.study import trains_models
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import random_stream
 
 # Of a tree model: its usual epochs, what training on a post costs, and how many posts' work the
 # simulated worlds are for each of `planted_threads`. The last two are fitted to `laptop`'s times.

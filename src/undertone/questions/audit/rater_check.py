@@ -4,9 +4,8 @@ import pandas as pd
 
 from undertone.annotation.controls import control_auc
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.stats.streams import random_stream
 
 DRAWS = 2000
 

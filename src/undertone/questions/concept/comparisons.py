@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from undertone.questions.concept.tables import COMPARISONS, SCORES, Condition
 from undertone.questions.concept.trimming import BASELINES
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.crossed import crossed_mean
+from undertone.stats.clustered import crossed_mean
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_refits
 

@@ -16,8 +16,7 @@ from undertone.questions.concept.result import SteeringResult, conclude
 from undertone.questions.concept.rounds import Rounds
 from undertone.questions.concept.settings import SearchSettings, Stage
 from undertone.questions.concept.steps import judge_round, prepare
-from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.steering.arguments import load_decoder, whole_number
 from undertone.steering.direction import Direction
 from undertone.steering.methods import Method, built_in_methods, load_methods

@@ -29,7 +29,7 @@ from undertone.questions.moves.plan import (
 )
 from undertone.questions.moves.sentences import Found
 from undertone.report.answers import answers_table
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import random_stream
 
 
 def effects(

@@ -23,7 +23,7 @@ from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.findings import estimate, number
 from undertone.stats.balance import MOST_SHARE, capped_weights
 from undertone.stats.estimate import UNKNOWN, Estimate, simultaneous
-from undertone.stats.heterogeneity import true_spread
+from undertone.stats.repeats import true_spread
 from undertone.wording import counted, listed
 
 MOST_QUOTED = 5  # words

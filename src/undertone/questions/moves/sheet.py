@@ -12,7 +12,7 @@ from undertone.inputs.tables.values import FLAG_WORDS
 from undertone.questions.moves.measurements import Measurements, counted_ancestors
 from undertone.resources import load_prompts
 from undertone.schema import FLAG, NUMBER, TEXT, Nullable, Table
-from undertone.stats.streams import random_stream
+from undertone.stats.bootstrap import random_stream
 
 WITHOUT_OUTCOME = 0.4  # the weight of posts that bear on a prevalence, and on no effect
 

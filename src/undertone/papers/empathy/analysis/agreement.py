@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.papers.empathy.instruments import scale_of
-from undertone.stats.agreement import interval_alpha, spearman_rho
+from undertone.stats.association import interval_alpha, spearman_rho
 from undertone.stats.bootstrap import Bootstrap
 
 COLUMNS = ["model", "facet", "first", "second", "n", "value", "ci_low", "ci_high", "spearman"]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.papers.empathy.facets import CONCEPT, SHARING_KINDS
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.crossed import crossed_mean
+from undertone.stats.clustered import crossed_mean
 from undertone.stats.estimate import Estimate
 from undertone.stats.paired import change_at_no_shift
 from undertone.steering.degeneration import MOST_DEGENERATE, is_degenerate

@@ -5,7 +5,7 @@ import pandas as pd
 
 from undertone.annotation.controls import MIN_PER_GROUP
 from undertone.report.verdict import Control, control_result
-from undertone.stats.agreement import ordinal_alpha
+from undertone.stats.association import ordinal_alpha
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds

@@ -7,7 +7,7 @@ import pandas as pd
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.tables import AGREEMENT
 from undertone.papers.stance.reference import reference_scores
-from undertone.stats.agreement import ordinal_alpha, spearman_rho
+from undertone.stats.association import ordinal_alpha, spearman_rho
 from undertone.stats.bootstrap import Bootstrap
 
 

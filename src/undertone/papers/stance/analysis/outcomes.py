@@ -9,7 +9,7 @@ from undertone.inputs.items.predictions import OWN_SYSTEM
 from undertone.papers.stance.items import LABELS
 from undertone.papers.stance.prediction import BASELINE
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.weighted import weighted_macro_f1
+from undertone.stats.classification import weighted_macro_f1
 
 MODEL_AND_CORPUS = ["model", "corpus"]
 LEAST_PER_TARGET = 50  # items. Rarer targets, as most of VAST's are, count as one

@@ -12,9 +12,9 @@ from undertone.papers.stance.analysis.tables import PROXIES
 from undertone.report.verdict import CHANCE_AUC
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.classification import weighted_auc_within
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.importance import cluster_folds, held_out_ranks
-from undertone.stats.weighted import weighted_auc_within
 from undertone.status import Status
 
 SURFACE = ["length", "diversity", "negation", "overlap"]

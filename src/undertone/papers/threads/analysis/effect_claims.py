@@ -21,7 +21,7 @@ from undertone.papers.threads.variants import FORECASTER
 from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.verdict import Control, ControlResults, Evidence, weakest
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.stats.heterogeneity import true_spread
+from undertone.stats.repeats import true_spread
 
 MARGIN = 0.02
 DIRECTED = {

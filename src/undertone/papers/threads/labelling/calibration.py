@@ -3,7 +3,7 @@
 import pandas as pd
 
 from undertone.annotation.calibration import apply_calibration, fit_calibration
-from undertone.annotation.codebook import YES
+from undertone.annotation.definitions import YES
 from undertone.papers.threads.labelling.tables import CALIBRATION
 from undertone.papers.threads.scheme import NEGATIVE, TAGS
 

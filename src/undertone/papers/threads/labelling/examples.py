@@ -5,8 +5,8 @@ Within a task, no text has two of these uses.
 
 import pandas as pd
 
-from undertone.annotation.codebook import NO, YES
 from undertone.annotation.controls import REFERENCE
+from undertone.annotation.definitions import NO, YES
 from undertone.papers.threads.labelling.reference import reference_labels
 from undertone.papers.threads.scheme import TAGS
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from undertone.annotation.codebook import YES
+from undertone.annotation.definitions import YES
 from undertone.errors import InputError
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
 from undertone.papers.threads.scheme import NEGATIVE, SENTIMENTS

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.codebook import label_texts
+from undertone.annotation.definitions import label_texts
 from undertone.models.interface import LanguageModel
 from undertone.papers.threads.context import choose_sources, with_context
 from undertone.papers.threads.labelling.examples import TWEETEVAL

@@ -7,7 +7,7 @@ nearly what the tree models take as their input.
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.codebook import label_texts
+from undertone.annotation.definitions import label_texts
 from undertone.models.interface import LanguageModel
 from undertone.papers.threads.labelling.examples import TWEETEVAL
 from undertone.papers.threads.scheme import NEGATIVE

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from undertone.stats import bootstrap as module
-from undertone.stats.association import auc
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.classification import macro_f1
-from undertone.stats.weighted import weighted_auc_within, weighted_macro_f1
+from undertone.stats.classification import auc, macro_f1, weighted_auc_within, weighted_macro_f1
 
 
 def plain_auc_within(scores, high, strata):
