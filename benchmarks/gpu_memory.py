@@ -34,8 +34,8 @@ from undertone.papers.empathy.classifier.network import BiEncoder
 from undertone.papers.empathy.classifier.training import train
 from undertone.papers.threads.causal.simulator import simulate
 from undertone.papers.threads.embedding import tokenize_texts
-from undertone.papers.threads.runs import train_variant
 from undertone.papers.threads.settings import RunSettings
+from undertone.papers.threads.training import train_variant
 from undertone.papers.threads.variants import VARIANTS
 from undertone.workflow.resources import PROMPT_TOKENS, Needs
 

@@ -169,7 +169,6 @@ threads:
     sentiment: null          # ours: a local model that reads sentiment for light; null uses encoder
     sentiment_tweets: 500    # ours: of TweetEval, to calibrate that model, and as many to check it
     teacher_posts: 1000      # ours: the light labeller's
-    coverage: 1.5            # ours: a threshold may flag this many times a tag's prevalence
     abstention: 0.4          # if no tag is this probable, a post's tags are unknown
   encoder: deberta-base      # of the tree models, and never the labeller's
   fine_tuning: {enabled: true, learning_rate: 2.0e-5, max_tokens: 128}  # or else it is frozen

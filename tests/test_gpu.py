@@ -25,9 +25,8 @@ from undertone.papers.threads.embedding import tokenize_texts
 from undertone.papers.threads.forest import build_forest
 from undertone.papers.threads.networks.weights import load_model, save_model
 from undertone.papers.threads.prediction import attributions, predict
-from undertone.papers.threads.runs import loss_for, train_variant
 from undertone.papers.threads.settings import RunSettings
-from undertone.papers.threads.training import train
+from undertone.papers.threads.training import loss_for, train, train_variant
 from undertone.papers.threads.variants import VARIANTS
 from undertone.storage import read_metadata
 from undertone.workflow.settings import load_settings

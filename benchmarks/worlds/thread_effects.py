@@ -18,8 +18,7 @@ from scipy.special import expit, logit
 
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows
 from undertone.papers.threads.analysis.effect_claims import EffectClaims
-from undertone.papers.threads.causal.effects import PostEffects
-from undertone.papers.threads.causal.observed import is_negative, observed_effects
+from undertone.papers.threads.causal.effects import PostEffects, is_negative, observed_effects
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO, TAGS
 from undertone.papers.threads.variants import FORECASTER

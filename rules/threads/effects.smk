@@ -1,4 +1,4 @@
-"""Threads: the effects, their checks, and the evidence for each claim."""
+"""Threads: the effects, their checks, the evidence for each claim, and the report's tables."""
 
 from undertone.papers.threads.study import effect_models
 from undertone.papers.threads.variants import FORECASTER
@@ -138,3 +138,22 @@ rule threads_counts:
         ENV
     script:
         "../../scripts/threads/counts.py"
+
+
+rule threads_excerpts:
+    input:
+        predictions=expand(C3T_RUN / "predictions.parquet", seed=SETTINGS.seed),
+        **threads_tables("posts", "labels"),
+    output:
+        **threads_tables("examples"),
+    params:
+        code=code("threads/excerpts"),
+        labeller=LABELLING.kind,
+    log:
+        LOGS / "threads_excerpts.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads/excerpts.py"

@@ -174,7 +174,6 @@ rule threads_labels:
     params:
         code=code("threads/labels"),
         seed=SETTINGS.seed,
-        coverage=LABELLING.coverage,
         abstention=LABELLING.abstention,
     log:
         LOGS / "threads_labels.log",

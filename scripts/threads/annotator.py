@@ -2,9 +2,8 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.llm import annotate
-from undertone.papers.threads.labelling.tables import CONFIDENCES, RAW_LABELS
-from undertone.papers.threads.streams import ANNOTATOR_STREAM
+from undertone.papers.threads.labelling.labels import CONFIDENCES, RAW_LABELS
+from undertone.papers.threads.labelling.llm import ANNOTATOR_STREAM, annotate
 
 with current_job() as job:
     model = job.model()

@@ -5,12 +5,12 @@ from pathlib import Path
 from undertone.workflow.script import current_job
 
 from undertone.models.local.device import best_device
+from undertone.papers.threads.analysis.scoring import PREDICTIONS
 from undertone.papers.threads.forest import build_forest
 from undertone.papers.threads.networks.c3t import C3T
 from undertone.papers.threads.networks.weights import load_as
 from undertone.papers.threads.prediction import predict
 from undertone.papers.threads.scheme import OWN
-from undertone.papers.threads.tables import PREDICTIONS
 
 with current_job() as job:
     posts, device = job.read("posts"), best_device()

@@ -6,14 +6,14 @@ from undertone.workflow.script import current_job
 
 from undertone.models.local.device import best_device
 from undertone.papers.threads.causal.counterfactuals import post_effects
-from undertone.papers.threads.causal.tables import ATTRIBUTIONS, POST_EFFECTS
+from undertone.papers.threads.causal.effects import POST_EFFECTS
 from undertone.papers.threads.forest import build_forest
 from undertone.papers.threads.networks.c3t import C3T
 from undertone.papers.threads.networks.forecast import ForecastingC3T
 from undertone.papers.threads.networks.weights import load_as
-from undertone.papers.threads.prediction import attributions
+from undertone.papers.threads.prediction import ATTRIBUTIONS, attributions
+from undertone.papers.threads.saved_model import SEEN
 from undertone.papers.threads.scheme import CROSS_PLATFORM
-from undertone.papers.threads.seen import SEEN
 from undertone.papers.threads.splits import posts_of
 from undertone.papers.threads.variants import FORECASTER
 

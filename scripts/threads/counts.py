@@ -4,7 +4,7 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.threads.counts import answer_counts, split_counts
+from undertone.papers.threads.report_tables import answer_counts, split_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 

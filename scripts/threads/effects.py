@@ -4,9 +4,12 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.threads.causal.effects import average_effects
-from undertone.papers.threads.causal.observed import observed_effects
-from undertone.papers.threads.causal.tables import EFFECTS, OVERLAP
+from undertone.papers.threads.causal.effects import (
+    EFFECTS,
+    OVERLAP,
+    average_effects,
+    observed_effects,
+)
 
 with current_job() as job:
     posts, bootstrap = job.read("posts"), job.bootstrap("threads_effects")

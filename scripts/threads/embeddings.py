@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.papers.threads.embedding import embed_texts, split_texts, tokenize_texts
-from undertone.papers.threads.tables import EMBEDDINGS
+from undertone.papers.threads.embedding import EMBEDDINGS, embed_texts, split_texts, tokenize_texts
 
 with current_job() as job:
     texts = split_texts(job.read("posts"), job.read("splits"))

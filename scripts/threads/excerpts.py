@@ -2,8 +2,8 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.excerpts import EXAMPLES, example_branch
+from undertone.papers.threads.report_tables import EXAMPLE_BRANCH, example_branch
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))
-    job.write("examples", EXAMPLES, example_branch(labelled, job.read("predictions")))
+    job.write("examples", EXAMPLE_BRANCH, example_branch(labelled, job.read("predictions")))

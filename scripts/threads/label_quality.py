@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.quality import label_quality
-from undertone.papers.threads.labelling.tables import QUALITY
+from undertone.papers.threads.labelling.quality import QUALITY, label_quality
 
 with current_job() as job:
     checks, labels, raw_labels, posts = map(job.read, ["checks", "labels", "raw_labels", "posts"])

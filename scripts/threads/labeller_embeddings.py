@@ -3,8 +3,12 @@
 from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.papers.threads.embedding import embed_texts, is_readable, labeller_texts
-from undertone.papers.threads.labelling.tables import LABELLER_EMBEDDINGS
+from undertone.papers.threads.embedding import (
+    LABELLER_EMBEDDINGS,
+    embed_texts,
+    is_readable,
+    labeller_texts,
+)
 
 with current_job() as job:
     model = job.encoder(job.params.model)

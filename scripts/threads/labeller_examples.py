@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.examples import collect_examples
-from undertone.papers.threads.labelling.tables import EXAMPLES
+from undertone.papers.threads.labelling.examples import EXAMPLES, collect_examples
 
 with current_job() as job:
     posts, tweeteval, annotations = map(job.read, ["posts", "tweeteval", "annotations"])

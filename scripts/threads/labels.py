@@ -2,17 +2,19 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.calibration import (
+from undertone.papers.threads.labelling.labels import (
+    CALIBRATION,
+    CHECKS,
+    LABELS,
     calibrate,
+    label_with_each,
     score_checks,
     with_probabilities,
 )
-from undertone.papers.threads.labelling.labels import label_with_each
-from undertone.papers.threads.labelling.tables import CALIBRATION, CHECKS, LABELS
 
 with current_job() as job:
     examples, confidences = job.read("examples"), job.read("confidences")
-    calibration = calibrate(examples, confidences, job.params.coverage)
+    calibration = calibrate(examples, confidences)
     labels = label_with_each(
         job.read("posts"),
         job.read("raw_labels"),

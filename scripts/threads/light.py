@@ -2,8 +2,8 @@
 
 from undertone.workflow.script import current_job
 
+from undertone.papers.threads.labelling.labels import CONFIDENCES, RAW_LABELS
 from undertone.papers.threads.labelling.light import LightLabeller
-from undertone.papers.threads.labelling.tables import CONFIDENCES, RAW_LABELS
 
 with current_job() as job:
     embedded = job.read("embeddings").set_index("text_id")

@@ -2,10 +2,9 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.analysis.metrics import score_models
-from undertone.papers.threads.analysis.scoring import score_predictions
-from undertone.papers.threads.labelling.reference import reference_set
-from undertone.papers.threads.tables import METRICS, SCORED_PREDICTIONS
+from undertone.papers.threads.analysis.metrics import METRICS, score_models
+from undertone.papers.threads.analysis.scoring import SCORED_PREDICTIONS, score_predictions
+from undertone.papers.threads.labelling.examples import reference_set
 
 with current_job() as job:
     labelled = job.read("posts").merge(job.read_where("labels", "labeller"))

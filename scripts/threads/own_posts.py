@@ -6,9 +6,9 @@ from undertone.workflow.script import current_job
 
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.trees import POSTS
-from undertone.papers.threads.labelling.tables import USER_LABELS
-from undertone.papers.threads.networks.compatibility import check_compatible
-from undertone.papers.threads.tables import SPLITS
+from undertone.papers.threads.labelling.labels import USER_LABELS
+from undertone.papers.threads.saved_model import check_compatible
+from undertone.papers.threads.splits import SPLITS
 from undertone.papers.threads.user_posts import read_user_posts
 from undertone.questions.moves.measurements import GIVEN_VALUES, given_values
 from undertone.report.tables import COUNTS

@@ -3,7 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
-from undertone.papers.threads.causal.tables import PLANTED_RESULTS
+from undertone.papers.threads.causal.simulator import PLANTED_RESULTS
 from undertone.papers.threads.settings import LossSettings, NetworkSettings
 
 with current_job() as job:

@@ -2,10 +2,14 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.prompted import draw_inputs, prompted_predictions, with_source_ids
+from undertone.papers.threads.analysis.scoring import PREDICTIONS
+from undertone.papers.threads.prompted import (
+    PROMPTED_STREAM,
+    draw_inputs,
+    prompted_predictions,
+    with_source_ids,
+)
 from undertone.papers.threads.settings import PromptedSettings
-from undertone.papers.threads.streams import PROMPTED_STREAM
-from undertone.papers.threads.tables import PREDICTIONS
 
 with current_job() as job:
     settings = PromptedSettings(models=[], **job.params.settings)

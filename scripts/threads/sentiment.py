@@ -2,9 +2,11 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.sentiment import sentiment_confidences
-from undertone.papers.threads.labelling.tables import SENTIMENT_CONFIDENCES
-from undertone.papers.threads.streams import SENTIMENT_STREAM
+from undertone.papers.threads.labelling.llm import (
+    SENTIMENT_CONFIDENCES,
+    SENTIMENT_STREAM,
+    sentiment_confidences,
+)
 
 with current_job() as job:
     model = job.model()

@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.threads.settings import SplitSettings
-from undertone.papers.threads.splits import draw_splits
-from undertone.papers.threads.tables import SPLITS
+from undertone.papers.threads.splits import SPLITS, draw_splits
 
 with current_job() as job:
     settings = SplitSettings(**job.params.settings)

@@ -2,8 +2,8 @@
 
 from undertone.workflow.script import current_job
 
+from undertone.papers.threads.labelling.labels import CONFIDENCES
 from undertone.papers.threads.labelling.llm import tag_confidences
-from undertone.papers.threads.labelling.tables import CONFIDENCES
 
 with current_job() as job:
     model = job.model()

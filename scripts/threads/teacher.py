@@ -2,9 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.threads.labelling.tables import TEACHER
-from undertone.papers.threads.labelling.teacher import teacher_examples
-from undertone.papers.threads.streams import TEACHER_STREAM
+from undertone.papers.threads.labelling.llm import TEACHER, TEACHER_STREAM, teacher_examples
 
 with current_job() as job:
     model = job.model()

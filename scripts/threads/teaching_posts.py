@@ -3,7 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.inputs.posts.trees import POSTS
-from undertone.papers.threads.labelling.reference import labelled_ids
+from undertone.papers.threads.labelling.examples import labelled_ids
 from undertone.papers.threads.posts import corpus_posts, with_pheme_examples
 from undertone.papers.threads.settings import Events
 

@@ -8,12 +8,12 @@ from undertone.workflow.script import current_job
 import pandas as pd
 
 from undertone.models.local.training import ResumePoint
+from undertone.papers.threads.analysis.scoring import PREDICTIONS
 from undertone.papers.threads.networks.weights import save_model
-from undertone.papers.threads.runs import train_variant
-from undertone.papers.threads.seen import thread_digests
+from undertone.papers.threads.saved_model import thread_digests
 from undertone.papers.threads.settings import RunSettings
 from undertone.papers.threads.splits import train_validation_test
-from undertone.papers.threads.tables import HISTORY, PREDICTIONS
+from undertone.papers.threads.training import HISTORY, train_variant
 from undertone.papers.threads.variants import Variant
 
 

@@ -14,8 +14,8 @@ from undertone.papers.empathy.classifier.training import train
 from undertone.papers.empathy.settings import ClassifierSettings
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.embedding import tokenize_texts
-from undertone.papers.threads.runs import train_variant
 from undertone.papers.threads.settings import Baseline, RunSettings
+from undertone.papers.threads.training import train_variant
 from undertone.papers.threads.variants import VARIANTS
 
 NETWORK = SETTINGS.network.model_copy(update={"width": 16})

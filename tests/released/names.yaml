@@ -55,7 +55,7 @@ settings: [preset, name, studies, data_dir, results_dir, cache_dir, returned_she
   stance.interventions.retrieval.max_words, threads, threads.events, threads.events.train, threads.events.validation,
   threads.events.test, threads.splits, threads.splits.validation_threads, threads.splits.test_threads,
   threads.splits.in_domain, threads.labeller, threads.labeller.kind, threads.labeller.teacher, threads.labeller.annotator,
-  threads.labeller.encoder, threads.labeller.teacher_posts, threads.labeller.coverage, threads.labeller.abstention,
+  threads.labeller.encoder, threads.labeller.teacher_posts, threads.labeller.abstention,
   threads.encoder, threads.window, threads.fine_tuning, threads.fine_tuning.enabled, threads.fine_tuning.learning_rate,
   threads.fine_tuning.max_tokens, threads.baselines, threads.ablations, threads.prompted, threads.prompted.models,
   threads.prompted.shots, threads.prompted.replies, threads.prompted.max_words, threads.prompted.summary_tokens,

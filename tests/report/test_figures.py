@@ -20,7 +20,7 @@ from undertone.papers.stance.analysis.outcomes import performance
 from undertone.papers.stance.analysis.tables import METRICS
 from undertone.papers.stance.figures import reliability
 from undertone.papers.stance.findings import SUMMARIES
-from undertone.papers.threads.causal.observed import observed_effects
+from undertone.papers.threads.causal.effects import observed_effects
 from undertone.papers.threads.figures import subgroups
 from undertone.report.style import save_figure
 from undertone.stats.bootstrap import Bootstrap

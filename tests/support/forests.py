@@ -8,8 +8,8 @@ from support import PRESETS
 from undertone.inputs.posts.trees import depths
 from undertone.papers.threads.forest import build_forest
 from undertone.papers.threads.labelling.labels import shifts
-from undertone.papers.threads.runs import new_model as build
 from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS
+from undertone.papers.threads.training import new_model as build
 from undertone.papers.threads.variants import VARIANTS
 from undertone.workflow.settings import load_settings
 

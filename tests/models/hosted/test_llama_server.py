@@ -21,8 +21,7 @@ from undertone.papers.stance.methods.run import MethodInputs, run_methods
 from undertone.papers.stance.prediction import zero_shot
 from undertone.papers.stance.settings import BUILT_IN
 from undertone.papers.threads.context import with_context
-from undertone.papers.threads.labelling.llm import annotate, tag_confidences
-from undertone.papers.threads.labelling.teacher import teacher_examples
+from undertone.papers.threads.labelling.llm import annotate, tag_confidences, teacher_examples
 from undertone.papers.threads.prompted import prompted_predictions
 from undertone.workflow.settings import load_settings
 

@@ -4,8 +4,13 @@ import pytest
 from support.forests import SETTINGS, posts_from
 
 from undertone.papers.threads.analysis.effect_claims import planted_control_results
-from undertone.papers.threads.causal.effects import PostEffects, average_effects
-from undertone.papers.threads.causal.observed import is_negative, observed_effects, own_labels
+from undertone.papers.threads.causal.effects import (
+    PostEffects,
+    average_effects,
+    is_negative,
+    observed_effects,
+    own_labels,
+)
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL, simulate
 from undertone.questions.moves.covariates import pre_treatment_covariates

@@ -5,16 +5,21 @@ from support.forests import posts_from
 from support.scripted import Scripted
 
 from undertone.models.interface import Choice, Generation
-from undertone.papers.threads.context import ask_sources, with_context
+from undertone.papers.threads.context import ask_sources, normalise, with_context
 from undertone.papers.threads.labelling import llm
-from undertone.papers.threads.labelling.calibration import (
+from undertone.papers.threads.labelling.examples import (
+    from_reference,
+    from_scheme,
+    reference_labels,
+)
+from undertone.papers.threads.labelling.labels import (
     calibrate,
+    label_posts,
     score_checks,
     with_probabilities,
 )
-from undertone.papers.threads.labelling.examples import from_reference, from_scheme
-from undertone.papers.threads.labelling.labels import label_posts
 from undertone.papers.threads.labelling.light import LightLabeller
+from undertone.papers.threads.labelling.llm import sentiment_confidences, teacher_examples
 from undertone.papers.threads.labelling.quality import (
     balanced_agreement,
     choice_auc,
@@ -23,11 +28,7 @@ from undertone.papers.threads.labelling.quality import (
     source_quality,
     task_quality,
 )
-from undertone.papers.threads.labelling.reference import reference_labels
-from undertone.papers.threads.labelling.sentiment import sentiment_confidences
-from undertone.papers.threads.labelling.teacher import teacher_examples
 from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS, TAGS
-from undertone.papers.threads.text import normalise
 from undertone.status import Status
 
 CHAIN = posts_from([None, 0, 1, 2])
@@ -54,7 +55,7 @@ def label(examples, vectors, posts=CHAIN, window=16, abstention=0, sentiments=No
     labeller = LightLabeller(examples, posts, vectors, sentiments, unread)
     rng = np.random.default_rng(0)
     confidences = labeller.confidences()
-    calibration = calibrate(examples, confidences, coverage=1.5)
+    calibration = calibrate(examples, confidences)
     probabilities = with_probabilities(confidences, calibration)
     labels = label_posts(posts, labeller.raw_labels(window), probabilities, abstention, rng)
     return labels, calibration, score_checks(examples, confidences, calibration)

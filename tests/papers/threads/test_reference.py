@@ -8,12 +8,12 @@ from support.scripted import Scripted
 
 from undertone.papers.threads.analysis.metrics import score_models
 from undertone.papers.threads.analysis.scoring import score_predictions
-from undertone.papers.threads.labelling.quality import balanced_agreement
-from undertone.papers.threads.labelling.reference import (
+from undertone.papers.threads.labelling.examples import (
     reference_labels,
     reference_replies,
     reference_set,
 )
+from undertone.papers.threads.labelling.quality import balanced_agreement
 from undertone.papers.threads.prompted import draw_inputs, prompted_predictions
 from undertone.papers.threads.scheme import SENTIMENTS
 from undertone.papers.threads.settings import SplitSettings

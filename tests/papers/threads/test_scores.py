@@ -10,12 +10,11 @@ from support.scripted import Scripted
 from undertone.errors import InputError
 from undertone.papers.threads.analysis.metrics import PairedScorer, score_models
 from undertone.papers.threads.analysis.model_claims import ModelClaims
-from undertone.papers.threads.analysis.scoring import score_predictions
+from undertone.papers.threads.analysis.scoring import SCORED_PREDICTIONS, score_predictions
 from undertone.papers.threads.context import with_context
-from undertone.papers.threads.labelling.reference import reference_set
+from undertone.papers.threads.labelling.examples import reference_set
 from undertone.papers.threads.prompted import draw_examples, prompted_predictions
 from undertone.papers.threads.scheme import SENTIMENTS, SHIFTS
-from undertone.papers.threads.tables import SCORED_PREDICTIONS
 from undertone.report.verdict import decide
 
 RUN = {

@@ -14,13 +14,12 @@ from undertone.models.local.training import ResumePoint
 from undertone.papers.threads.causal.counterfactuals import post_effects
 from undertone.papers.threads.embedding import tokenize_texts
 from undertone.papers.threads.forest import build_forest
-from undertone.papers.threads.networks.compatibility import check_compatible
 from undertone.papers.threads.networks.weights import load_model, save_model
 from undertone.papers.threads.prediction import predict
-from undertone.papers.threads.runs import labels_for, loss_for
-from undertone.papers.threads.runs import new_model as build
+from undertone.papers.threads.saved_model import check_compatible
 from undertone.papers.threads.scheme import SENTIMENTS
-from undertone.papers.threads.training import train
+from undertone.papers.threads.training import labels_for, loss_for, train
+from undertone.papers.threads.training import new_model as build
 from undertone.papers.threads.variants import VARIANTS
 from undertone.stats.classification import macro_f1
 

@@ -9,13 +9,13 @@ from undertone.errors import InputError
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.settings import OwnFile, OwnSettings
-from undertone.papers.threads.figures.labels import label_note
+from undertone.papers.threads.figures.models import label_note
 from undertone.papers.threads.labelling.examples import USER_ORIGIN
 from undertone.papers.threads.labelling.labels import label_posts
 from undertone.papers.threads.networks.weights import save_model
 from undertone.papers.threads.posts import with_pheme_examples
+from undertone.papers.threads.saved_model import seen_by, thread_digests
 from undertone.papers.threads.scheme import NEGATIVITY, TAGS
-from undertone.papers.threads.seen import seen_by, thread_digests
 from undertone.papers.threads.study import columns_to_read
 from undertone.papers.threads.user_posts import assign_splits, read_user_posts, with_study_columns
 from undertone.questions.moves.plan import Plan

@@ -7,7 +7,7 @@ from benchmarks.worlds.moves import EFFECT, plant, random_trees
 from support.moves import answered, row_of
 
 import undertone as ut
-from undertone.papers.threads.causal.tables import EFFECTS
+from undertone.papers.threads.causal.effects import EFFECTS
 
 MOVES = ["real", "random", "heated", "echo"]
 

@@ -57,7 +57,7 @@ def linked_posts(table: OwnTable, given: Given) -> pd.DataFrame:
 
 
 def refuse_as_rootless(table: OwnTable, posts: pd.DataFrame) -> NoReturn:
-    """Refuse `table`, as none of its linked `posts` is a reply that leads to a root."""
+    """Refuse a table in which no reply leads to a root."""
     unknown = posts.parent_id[~_among(posts.parent_id, posts.post_id)].dropna()
     remedy = ""
     if "parent_id" in table and len(unknown):
@@ -71,15 +71,7 @@ def refuse_as_rootless(table: OwnTable, posts: pd.DataFrame) -> NoReturn:
 
 
 def resolved_ids(named: pd.Series, ids: pd.Series) -> pd.Series:
-    """Match references to ids that differ only by Reddit's prefix or by thousands separators.
-
-    Args:
-        named: References to posts.
-        ids: The posts' ids.
-
-    Returns:
-        `named`, with each such reference as its post's id is written.
-    """
+    """Rewrite references as their ids, where only Reddit's prefix or digit grouping differs."""
     keys = _bare(ids)
     by_key = ids.set_axis(keys)[~keys.duplicated(keep=False).to_numpy()]
     found = by_key.reindex(_bare(named)).set_axis(named.index)

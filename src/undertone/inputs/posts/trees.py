@@ -1,4 +1,4 @@
-"""Reply trees from a table of posts."""
+"""The table of posts, and walks through its reply trees."""
 
 import numpy as np
 import pandas as pd
@@ -34,22 +34,14 @@ POSTS = Table(
 
 
 def parent_rows(posts: pd.DataFrame) -> np.ndarray:
-    """Return the position of each parent in `posts`, or `NO_POST` if its thread lacks it."""
+    """Find the position of each post's parent, or `NO_POST` if its thread lacks it."""
     rows = pd.Index(posts.post_id).get_indexer(posts.parent_id)
     threads = posts.thread_id.to_numpy()
     return np.where((rows != NO_POST) & (threads[rows] == threads), rows, NO_POST)
 
 
 def ancestor_rows(parents: np.ndarray, window: int) -> np.ndarray:
-    """Find each post's nearest ancestors.
-
-    Args:
-        parents: What `parent_rows` gave.
-        window: The most ancestors to find.
-
-    Returns:
-        (posts, up to `window`) positions, the parent's first, filled up with `NO_POST`.
-    """
+    """List up to `window` ancestors for each post, the parent first, filled up with `NO_POST`."""
     columns = [parents]
     while len(columns) < window:
         above = np.where(columns[-1] == NO_POST, NO_POST, parents[columns[-1]])
@@ -62,24 +54,17 @@ def ancestor_rows(parents: np.ndarray, window: int) -> np.ndarray:
 def ancestor_ids(
     posts: pd.DataFrame, post_ids: pd.Index | pd.Series, hops: pd.Series
 ) -> np.ndarray:
-    """Return the id in `posts` that lies `hops` above each of `post_ids`; None for a null."""
+    """Find the id that lies so many hops above each of some posts, or None for a null."""
     steps, rows = hops.fillna(0).to_numpy(int), pd.Index(posts.post_id).get_indexer(post_ids)
     ancestors = ancestor_rows(parent_rows(posts), steps.max(initial=1))
     return np.where(steps > 0, posts.post_id.to_numpy()[ancestors[rows, steps - 1]], np.array(None))
 
 
 def trace_upward(parents: np.ndarray, post_ids: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Follow each post's parents as far as they go.
-
-    Args:
-        parents: Each parent's position, or `NO_POST`.
-        post_ids: The posts' ids, for the message.
-
-    Returns:
-        Each post's hops to the topmost post above it, and that post's position.
+    """Find each post's hops to the topmost post above it, and that post's position.
 
     Raises:
-        InputError: If posts reply to each other in a cycle.
+        InputError: Posts reply to each other in a cycle.
     """
     top = np.where(parents == NO_POST, np.arange(len(parents)), parents)
     hops = (parents != NO_POST).astype(int)
@@ -95,14 +80,14 @@ def trace_upward(parents: np.ndarray, post_ids: pd.Series) -> tuple[np.ndarray, 
 
 
 def depths(posts: pd.DataFrame) -> pd.Series:
-    """Return the hops from each of `posts` to its thread's root, or null if it is cut off."""
+    """Count the hops from each post to its thread's root, or give null if it is cut off."""
     hops, top = trace_upward(parent_rows(posts), posts.post_id)
     is_root = (posts.post_id == posts.thread_id).to_numpy()
     return pd.Series(hops, index=posts.index, dtype="Int64").where(is_root[top])
 
 
 def with_ancestors(posts: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
-    """Return the `posts` that `wanted` flags and all above them, which are whole trees again."""
+    """Keep the flagged posts and all above them, which are whole trees again."""
     parents, kept = parent_rows(posts), wanted.to_numpy(copy=True)
     rows = np.flatnonzero(kept)
     while len(rows := np.setdiff1d(parents[rows], NO_POST)):
@@ -111,21 +96,16 @@ def with_ancestors(posts: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
 
 
 def author_features(posts: pd.DataFrame) -> np.ndarray:
-    """Describe each post's author.
+    """Describe each post's author: verified, scaled log followers, and the thread's starter.
 
-    Args:
-        posts: The posts.
-
-    Returns:
-        (posts, 3): verified, scaled log followers, and whether they started the thread. Reddit
-        lacks the first two, which are then 0.
+    Reddit lacks the first two, which are then 0.
     """
     verified, followers = posts[["verified", "followers"]].to_numpy(float, na_value=0).T
     return np.column_stack([verified, np.log10(1 + followers) / 5, posts.started_thread])
 
 
 def reading_order(thread: pd.DataFrame) -> pd.DataFrame:
-    """Return the posts of one `thread` as a page shows them: each reply below its parent."""
+    """Order one thread's posts as a page shows them: each reply below its parent."""
     thread = thread.sort_values("time", kind="stable")
     replies, order = thread.groupby("parent_id").groups, []
     waiting = list(thread.index[thread.parent_id.isna()])

@@ -1,4 +1,4 @@
-"""A post with what came before it, as a language model is shown it."""
+"""A post's text as the models read it, with what came before it, and the choice of its source."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -9,24 +9,25 @@ import pandas as pd
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
 from undertone.models.free_text import read_number
 from undertone.models.interface import Decoding, LanguageModel, Prompt
-from undertone.papers.threads.text import normalise
 from undertone.resources import load_prompts
 from undertone.status import Status
 
 ANSWER = Decoding(max_new_tokens=6, keep_cut=True)
 
 
+def normalise(texts: pd.Series) -> pd.Series:
+    """Shorten links and drop mentions, which make posts to the same person look alike."""
+    without_mentions = texts.str.replace(r"@\w+", " ", regex=True)
+    return (
+        without_mentions.str.replace(r"https?://\S+", "http", regex=True).str.split().str.join(" ")
+    )
+
+
 def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:
-    """Add to each post the texts above it.
+    """Normalise the posts' texts, and add to each the texts of up to `window` posts above it.
 
-    Args:
-        posts: Whole threads.
-        window: How many ancestors are kept.
-        max_words: Where an ancestor's text is cut. The post's own never is.
-
-    Returns:
-        The posts with `text` normalised, and with `ancestors` (a list, the parent's text first),
-        `parent` (empty at a root) and `root`.
+    They are in `ancestors` (a list, the parent's first), `parent` (empty at a root) and `root`, cut
+    after `max_words`. A post's own text is never cut. The posts must be whole threads.
     """
     texts = normalise(posts.text)
     short = np.array([" ".join(text.split()[:max_words]) for text in texts], dtype=object)
@@ -103,16 +104,9 @@ def ask_sources(
 ) -> list[tuple[int | None, Status]]:
     """Have a model write the number of each reply's source, from a list of its ancestors.
 
-    The list runs from the oldest to the parent. A lone ancestor is taken without a call.
-
-    Args:
-        model: The model.
-        replies: The replies, from `with_context`.
-        examples: Few-shot examples of the same form, with `source_hops`.
-
-    Returns:
-        For each reply, the hops up to its source and a status. The hops are None if the answer is
-        invalid.
+    It gives each reply's hops, which are None for an invalid answer, and a status. The list runs
+    from the oldest to the parent, and a lone ancestor is taken without a call. The replies and any
+    few-shot examples, which also have `source_hops`, are from `with_context`.
     """
     template = load_prompts("papers/threads/prompts/source.yaml")["template"]
     worked = [] if examples is None else examples.itertuples()

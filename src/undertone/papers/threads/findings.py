@@ -6,9 +6,8 @@ import pandas as pd
 
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.labelling.quality import primary_controls
-from undertone.papers.threads.names import METRICS, model_name
 from undertone.papers.threads.scheme import PLACEBO, TAGS
-from undertone.papers.threads.variants import FORECASTER
+from undertone.papers.threads.variants import FORECASTER, METRIC_NAMES, model_name
 from undertone.questions.moves.estimators import NEGATIVE_CONTROL
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
@@ -42,7 +41,7 @@ def _models(table: pd.DataFrame) -> Iterator[str]:
         scores = rows.set_index("model")["mean"]
         rival = scores.drop("c3t").idxmax()
         yield (
-            f"In {METRICS[metric].replace('S', 's', 1)} ({rows.labels.iloc[0]}), C3T has "
+            f"In {METRIC_NAMES[metric].replace('S', 's', 1)} ({rows.labels.iloc[0]}), C3T has "
             f"{number(scores['c3t'])}, and the best of the others, {model_name(rival)}, has "
             f"{number(scores[rival])}."
         )

@@ -55,28 +55,22 @@ class Forest:
         return len(self.parent)
 
     def ancestors(self, window: int) -> Tensor:
-        """Return the rows of each post's nearest `window` ancestors, as `ancestor_rows` does."""
+        """Find the rows of each post's nearest ancestors, as `ancestor_rows` does."""
         rows = ancestor_rows(self.parent.cpu().numpy(), window)
         return torch.from_numpy(rows).to(self.parent.device)
 
     def take(self, rows: Tensor, parent: Tensor) -> Self:
-        """Return the given `rows`, which may repeat, with `parent` as their new links."""
+        """Pick some rows, which may repeat, and give them new parents."""
         columns = {field.name: getattr(self, field.name)[rows] for field in fields(self)}
         return replace(self, **columns | {"parent": parent})
 
     def to(self, device: torch.device) -> Self:
-        """Return the same forest on `device`."""
         return replace(self, **{f.name: getattr(self, f.name).to(device) for f in fields(self)})
 
     def batches(self, size: int, shuffle: bool = False) -> Iterator[tuple[Tensor, Self]]:
-        """Split the forest into batches of whole threads.
+        """Yield batches of `size` whole threads, each after its rows in this forest.
 
-        Args:
-            size: The number of threads in a batch.
-            shuffle: Whether to draw the threads' order from torch's global generator.
-
-        Yields:
-            Each batch's rows in this forest, and the batch.
+        A shuffle is drawn from torch's global generator.
         """
         _, sizes = self.thread.unique(return_counts=True)
         threads = self.thread.argsort(stable=True).split(sizes.tolist())
@@ -86,7 +80,7 @@ class Forest:
             yield rows, self.subset(rows)
 
     def subset(self, rows: Tensor) -> Self:
-        """Return the forest of `rows`, which must be sorted and include each one's parent."""
+        """Keep some rows, which must be sorted and include each one's parent."""
         parent = self.parent[rows]
         return self.take(
             rows, torch.where(parent == NO_POST, NO_POST, torch.searchsorted(rows, parent))
@@ -94,16 +88,7 @@ class Forest:
 
 
 def build_forest(posts: pd.DataFrame, labels: pd.DataFrame, embeddings: pd.DataFrame) -> Forest:
-    """Turn tables into the tensors that a tree model takes.
-
-    Args:
-        posts: Whole threads.
-        labels: One labeller's labels for at least those posts.
-        embeddings: A `vector` for each, by `text_id`.
-
-    Returns:
-        A forest on the CPU, with its rows in the order of `posts`.
-    """
+    """Turn whole threads, one labeller's labels and the embeddings into tensors, in their order."""
     labelled = labels.set_index("post_id").loc[posts.post_id]
     parents = parent_rows(posts)
     seconds = (posts.time - posts.time.min()).dt.total_seconds().to_numpy()

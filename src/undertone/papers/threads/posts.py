@@ -7,10 +7,9 @@ import pandas as pd
 from undertone.errors import InputError
 from undertone.inputs.posts.trees import depths, with_ancestors
 from undertone.papers.threads.corpora import read_rumoureval, read_veracity
-from undertone.papers.threads.counts import corpus_counts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
 from undertone.papers.threads.settings import Events
-from undertone.report.counts import tally
+from undertone.report.counts import Selections, tally
 
 # PHEME's response types, in RumourEval's words.
 STANCES = {
@@ -30,18 +29,9 @@ def corpus_posts(
     rumoureval: Path | None = None,
     rumoureval_key: Path | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Build the study's reply trees from the public corpora.
+    """Build the rows of `POSTS` from PHEME and its scheme annotations, and count what is dropped.
 
-    Args:
-        pheme: PHEME's posts.
-        annotations: Its human scheme annotations.
-        events: The events of each split.
-        veracity: PHEME's optional archive of veracity labels.
-        rumoureval: RumourEval's optional archive.
-        rumoureval_key: The labels of its test set.
-
-    Returns:
-        The rows of `POSTS`, and the counts of the posts that were dropped.
+    The optional files are PHEME's veracity labels, RumourEval's archive and its test set's labels.
     """
     collected = collect_posts(
         pheme,
@@ -61,14 +51,7 @@ def collect_posts(
 ) -> pd.DataFrame:
     """Join PHEME's rumour threads with those of RumourEval that PHEME does not hold too.
 
-    Args:
-        pheme: PHEME's posts.
-        annotations: Its human scheme annotations, which give `stance`.
-        veracity: Each thread's veracity, by its id, if known.
-        rumoureval: RumourEval's posts, if present.
-
-    Returns:
-        The posts. `second_source` is true for RumourEval's.
+    The annotations give `stance`, `veracity` is by thread id, and `second_source` marks RumourEval.
     """
     rumours = pheme[pheme.rumour].assign(platform="twitter", second_source=False)
     responses = annotations.set_index("post_id").response_type.map(STANCES)
@@ -82,33 +65,16 @@ def collect_posts(
 
 
 def usable_posts(collected: pd.DataFrame, events: Events) -> pd.DataFrame:
-    """Keep the posts that have a time and can be traced to their root.
-
-    Args:
-        collected: What `collect_posts` gave.
-        events: The events of each split.
-
-    Returns:
-        Those posts, with `depth` and `split`. RumourEval's are in the split `CROSS_PLATFORM`.
-    """
+    """Build trees of the posts that have a time. RumourEval's are in the split `CROSS_PLATFORM`."""
     posts = build_trees(collected.dropna(subset="time"), events)
     return posts.assign(split=posts.split.mask(posts.second_source, CROSS_PLATFORM))
 
 
 def build_trees(posts: pd.DataFrame, events: Events) -> pd.DataFrame:
-    """Keep the posts that can be traced to their root, and give each its place.
+    """Keep the posts that can be traced to their root, with `depth`, `started_thread` and `split`.
 
-    Hanging the others on the root would invent their ancestry.
-
-    Args:
-        posts: The corpus's posts.
-        events: The events of each split.
-
-    Returns:
-        Those posts, with `depth`, `started_thread` and `split`, which is null for any other event.
-
-    Raises:
-        InputError: If `events` names one that the corpus lacks.
+    Hanging the others on the root would invent their ancestry. An event that `events` does not name
+    has no split, and one that the corpus lacks is an `InputError`.
     """
     split_of = {event: split for split, names in events for event in names}
     if unknown := sorted(set(split_of) - set(posts.event)):
@@ -129,14 +95,18 @@ def with_pheme_examples(
 ) -> pd.DataFrame:
     """Add to a user's posts those of PHEME that fit, calibrate or check the labeller.
 
-    Args:
-        posts: The user's posts.
-        pheme: PHEME's posts. A thread that shares a post's id with the user's is left out.
-        labelled: The ids of PHEME's posts that have labels.
-
-    Returns:
-        The user's posts, and then the labelled ones with their ancestors.
+    They are the `labelled` ids with their ancestors. A thread that shares a post's id with the
+    user's is left out.
     """
     clashing = pheme.thread_id[pheme.post_id.isin(posts.post_id)]
     others = pheme[~pheme.thread_id.isin(clashing) & pheme.split.notna()]
     return pd.concat([posts, with_ancestors(others, others.post_id.isin(labelled))])
+
+
+def corpus_counts(collected: pd.DataFrame, posts: pd.DataFrame) -> Selections:
+    """Flag the collected posts that are not among the usable ones, by cause."""
+    stub, kept = collected.time.isna(), collected.post_id.isin(posts.post_id)
+    return {
+        "posts dropped, as they cannot be traced to the root": ~kept & ~stub,
+        "posts dropped, as they are Reddit's stubs for unfetched comments": stub,
+    }

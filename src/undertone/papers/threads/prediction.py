@@ -11,37 +11,30 @@ from undertone.papers.threads.forest import NO_LABEL, Forest
 from undertone.papers.threads.networks.base import Logits, TreeModel
 from undertone.papers.threads.networks.losses import attribution_weights
 from undertone.papers.threads.scheme import SENTIMENTS, SHIFTS
+from undertone.schema import NUMBER, TEXT, Table
 from undertone.status import Status
 
 THREADS_PER_BATCH = 64
 
 
+ATTRIBUTIONS = Table(
+    "C3T's attribution weights above zero, in the threads not trained on.",
+    key=("post_id", "ancestor_id"),
+    columns={"post_id": TEXT, "ancestor_id": TEXT, "weight": NUMBER},
+)
+
+
 def predict(model: TreeModel, forest: Forest, post_ids: pd.Series) -> pd.DataFrame:
-    """Predict each post's sentiment, shift and source.
+    """Predict each post's sentiment, shift and source, as `PREDICTIONS` without the run's columns.
 
-    Args:
-        model: A trained model.
-        forest: The threads.
-        post_ids: The id of each of the forest's rows.
-
-    Returns:
-        Rows of `PREDICTIONS`, without the run's columns. A root has no shift and no source.
+    `post_ids` names the forest's rows. A root has no shift and no source.
     """
     parts = (_predict(*each, model.window) for each in _run(model, forest, post_ids))
     return pd.concat(parts, ignore_index=True).assign(status=Status.OK)
 
 
 def attributions(model: TreeModel, forest: Forest, post_ids: pd.Series) -> pd.DataFrame:
-    """List each reply's attribution weights on its ancestors.
-
-    Args:
-        model: A trained model that names sources.
-        forest: The threads.
-        post_ids: The id of each of the forest's rows.
-
-    Returns:
-        `post_id`, `ancestor_id` and `weight`, for the weights above zero.
-    """
+    """List each reply's attribution weights above zero, as the rows of `ATTRIBUTIONS`."""
     parts = []
     for logits, batch, ids in _run(model, forest, post_ids):
         assert logits.attribution is not None

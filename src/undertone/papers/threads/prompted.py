@@ -12,7 +12,7 @@ from undertone.errors import InputError
 from undertone.inputs.posts.trees import ancestor_ids
 from undertone.models.interface import Decoding, LanguageModel, Prompt
 from undertone.papers.threads.context import ask_sources, choose_sources, with_context
-from undertone.papers.threads.labelling.reference import reference_replies
+from undertone.papers.threads.labelling.examples import reference_replies
 from undertone.papers.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.papers.threads.settings import PromptedSettings
 from undertone.papers.threads.splits import REFERENCE_ONLY, posts_of
@@ -20,6 +20,7 @@ from undertone.resources import load_prompts
 from undertone.status import Status
 
 LOG = logging.getLogger(__name__)
+PROMPTED_STREAM = "threads_prompted"  # shared with the estimate's dry run, to make the same calls
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
 FULL_CONTEXT = "ancestors"  # the context whose rows also hold the attribution
 UNRELATED = "unrelated"  # its control: the same prompt, with another thread's context
@@ -35,17 +36,8 @@ def draw_inputs(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Draw the test replies that the models are asked about, and the few-shot examples.
 
-    Args:
-        posts: Whole threads.
-        splits: The splits, of which the one by event is used.
-        labels: One labeller's labels, which the examples show.
-        window: How many ancestors are shown, unless the settings ask for fewer.
-        settings: How many replies and examples to draw, and where to cut an ancestor.
-        rng: Draws both.
-
-    Returns:
-        The replies and the examples, for `prompted_predictions`. The replies are those that were
-        `drawn`, and the rest of the reference set's, which are asked only for their source.
+    The replies are those that were `drawn`, and the rest of the reference set's, which are asked
+    only for their source. The split is that by event, and the examples show one labeller's labels.
     """
     shown = with_context(posts, min(window, settings.max_ancestors or window), settings.max_words)
     training = posts_of(shown, splits, EVENT_OUT, "train")
@@ -71,19 +63,7 @@ def _draw_replies(
 
 
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw few-shot examples among the labelled replies with two or three ancestors.
-
-    Args:
-        training: The training posts, from `with_context`, with their labels.
-        count: How many to draw.
-        rng: Draws them.
-
-    Returns:
-        The examples, in an order that takes the sentiments in turn.
-
-    Raises:
-        InputError: If there are fewer than `count`.
-    """
+    """Draw labelled replies with two or three ancestors, taking the sentiments in turn."""
     usable = training[training.depth.between(2, 3)].dropna(subset=[*OPTIONS, "source_hops"])
     if len(usable) < count:
         raise InputError(
@@ -100,15 +80,8 @@ def prompted_predictions(
 ) -> pd.DataFrame:
     """Ask a model about each reply, with each number of examples and each amount of context.
 
-    Args:
-        model: The model.
-        replies: The replies, from `with_context`. Those not `drawn` are asked for a source alone.
-        examples: Few-shot examples of the same form, with their labels.
-        settings: The numbers of examples, and the length of a summary of the ancestors.
-
-    Returns:
-        Predictions whose `model` is `<model>/<n>-shot/<context>`. Only those with the ancestors as
-        context have `source_hops`.
+    The replies and examples are from `draw_inputs`. A prediction's `model` is
+    `<model>/<n>-shot/<context>`, and only those with the ancestors as context have `source_hops`.
     """
     prompts = load_prompts("papers/threads/prompts/baselines.yaml")
     drawn = replies[replies.drawn]
@@ -128,7 +101,7 @@ def prompted_predictions(
 
 
 def with_source_ids(predictions: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
-    """Return `predictions` with the id in `posts` of each named source, and with no rank."""
+    """Add to a prompted model's predictions the id of each named source. They have no rank."""
     sources = ancestor_ids(posts, predictions.post_id, predictions.source_hops)
     return predictions.assign(source_id=sources, source_rank=None)
 

@@ -1,4 +1,4 @@
-"""The labels of the annotation layer (CaSiRe)."""
+"""The study's labels (the paper's CaSiRe layer), and the names of its splits."""
 
 SENTIMENTS = ("negative", "neutral", "positive")
 NEGATIVE = SENTIMENTS[0]
@@ -18,4 +18,4 @@ PLACEBO = "placebo"  # drawn at random, and otherwise a tag like the others
 ALL_TAGS = (*TAGS, PLACEBO)
 EVENT_OUT, IN_DOMAIN = "event_out", "in_domain"  # the settings: is the test event held out?
 CROSS_PLATFORM = "cross_platform"  # the split of RumourEval's threads
-OWN = "own"  # the setting, and the platform, of a user's own threads
+OWN = "own"  # the setting of a user's own threads

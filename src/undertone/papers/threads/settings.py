@@ -59,7 +59,6 @@ class LabellerSettings(Section):
     sentiment: Name | None
     sentiment_tweets: PositiveInt
     teacher_posts: PositiveInt
-    coverage: Annotated[float, Field(ge=1)]
     abstention: Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -115,13 +114,7 @@ class TrainingSettings(Section):
 class RunSettings(Section):
     """The part of the study's settings that decides a training run.
 
-    Attributes:
-        labeller: The labeller whose labels are the targets.
-        window: How many ancestors a post attends to.
-        network: The network's size.
-        loss: The loss terms' weights.
-        training: The optimiser's schedule.
-        encoder_rate: The learning rate of a text encoder that is fine-tuned.
+    `labeller` gives the targets, and `encoder_rate` is the learning rate of a fine-tuned encoder.
     """
 
     labeller: str
@@ -182,14 +175,7 @@ class ThreadsSettings(StudySettings):
         return self
 
     def runs(self, first_seed: int) -> list[tuple[str, str, int]]:
-        """List the training runs. Ablations are trained only with the test event held out.
-
-        Args:
-            first_seed: The seed of each model's first run.
-
-        Returns:
-            The model, setting and seed of each run.
-        """
+        """List each training run's model, setting and seed. Ablations have the event held out."""
         compared = ["c3t", *self.baselines]
         plans = {
             EVENT_OUT: ([*compared, *self.ablations], self.seeds),
@@ -203,7 +189,6 @@ class ThreadsSettings(StudySettings):
         ]
 
     def roles(self) -> list[Role]:
-        """Return the settings that name models, each with the kind of model that it needs."""
         reader = self.labeller.sentiment
         return [
             Role("encoder", "embedding", [self.encoder]),

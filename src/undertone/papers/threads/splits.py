@@ -3,27 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from undertone.papers.threads.labelling.reference import reference_replies
+from undertone.papers.threads.labelling.examples import reference_replies
 from undertone.papers.threads.scheme import CROSS_PLATFORM, EVENT_OUT, IN_DOMAIN, OWN
 from undertone.papers.threads.settings import SplitSettings
+from undertone.schema import TEXT, Table
 
 # The test event's other threads that hold a reply of the reference set, and are scored on it alone.
 REFERENCE_ONLY = "reference"
 
 
+SPLITS = Table(
+    "The threads that the tree models use, and their part in each setting. The part 'reference' is "
+    "the test event's other threads that hold a reply of the reference set.",
+    key=("setting", "thread_id"),
+    columns={"setting": TEXT, "thread_id": TEXT, "split": TEXT},
+)
+
+
 def draw_splits(
     posts: pd.DataFrame, settings: SplitSettings, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Split the threads by event, and for `in_domain` also at random.
+    """Split the threads by event, and for `in_domain` also at random, as the rows of `SPLITS`.
 
-    Args:
-        posts: The posts, each with its event's `split`.
-        settings: The sizes of the validation and test samples.
-        rng: Draws the samples, and the in-domain split.
-
-    Returns:
-        The rows of `SPLITS`. The in-domain split has the same threads, in parts of the same sizes.
-        The split by event also has the parts `CROSS_PLATFORM` and `REFERENCE_ONLY`.
+    The in-domain split has the same threads, in parts of the same sizes. The split by event also
+    has the parts `CROSS_PLATFORM` and `REFERENCE_ONLY`.
     """
     threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
     sizes = {
@@ -46,22 +49,13 @@ def draw_splits(
 def train_validation_test(
     posts: pd.DataFrame, splits: pd.DataFrame, setting: str
 ) -> list[pd.DataFrame]:
-    """Select the posts that a model trains on, stops early on and predicts.
-
-    Args:
-        posts: All posts.
-        splits: The rows of `SPLITS`.
-        setting: The split to use.
-
-    Returns:
-        The three tables. For a user's own threads the third holds every post.
-    """
+    """Select the posts that a model trains on, stops early on and predicts: of a user's, all."""
     others = ["train", "validation"] if setting == OWN else [REFERENCE_ONLY, CROSS_PLATFORM]
     parts = ["train"], ["validation"], ["test", *others]
     return [posts_of(posts, splits, setting, *part) for part in parts]
 
 
 def posts_of(posts: pd.DataFrame, splits: pd.DataFrame, setting: str, *parts: str) -> pd.DataFrame:
-    """Return the `posts` whose thread is in one of the `parts` of `splits`, under `setting`."""
+    """Select the posts whose thread is in one of some parts of a setting's split."""
     threads = splits.thread_id[(splits.setting == setting) & splits.split.isin(parts)]
     return posts[posts.thread_id.isin(threads)].reset_index(drop=True)

@@ -16,44 +16,22 @@ from undertone.report.study import Figure, ReportItem, ResultTable, Study
 
 
 def main_setting(run: GeneralSettings) -> str:
-    """Name the split on which C3T's effects are computed.
-
-    Args:
-        run: The run's general settings.
-
-    Returns:
-        The split of the user's threads if there are any, and else the one that holds out events.
-    """
+    """Name the split on which effects are computed: the user's, or that which holds out events."""
     return OWN if run.own.threads else EVENT_OUT
 
 
 def effect_models(run: GeneralSettings) -> list[str]:
-    """List the models in which tags are forced, with the one that the report relies on first.
-
-    Args:
-        run: The run's general settings.
-
-    Returns:
-        The forecasting C3T and the paper's. With a saved model nothing is trained, and that is all.
-    """
+    """List the models in which tags are forced, with the one that the report relies on first."""
     return ["c3t"] if run.own.threads_model else [FORECASTER, "c3t"]
 
 
 def training_seeds(run: GeneralSettings, settings: ThreadsSettings) -> range:
-    """List the seeds that C3T is trained with.
-
-    Args:
-        run: The run's general settings.
-        settings: The study's settings.
-
-    Returns:
-        The run's seed and those after it. A model that was saved earlier has the first alone.
-    """
+    """List the seeds that C3T is trained with. A saved model has the run's seed alone."""
     return range(run.seed, run.seed + (1 if run.own.threads_model else settings.seeds))
 
 
 def trains_models(own: OwnSettings) -> bool:
-    """Return whether tree models are trained under the setting `own`. A question needs none."""
+    """Tell whether tree models are trained. With a saved model, a move or an outcome, none is."""
     return not (own.threads_model or own.moves or own.outcome)
 
 

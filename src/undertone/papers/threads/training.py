@@ -1,8 +1,10 @@
-"""One trainer for every tree model."""
+"""One trainer for every tree model, and a whole run of it from tables to predictions."""
 
 import math
 from collections import defaultdict
-from typing import Any, cast
+from collections.abc import Callable, Sequence
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -11,13 +13,102 @@ from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from undertone.errors import InputError
-from undertone.models.local.training import ResumePoint, check_cross_entropy
-from undertone.papers.threads.forest import NO_LABEL, Forest
+from undertone.models.local.device import best_device
+from undertone.models.local.training import ResumePoint, check_cross_entropy, reporting_divergence
+from undertone.papers.threads.analysis.scoring import RUN_COLUMNS
+from undertone.papers.threads.forest import NO_LABEL, Forest, build_forest
 from undertone.papers.threads.networks.base import TreeModel
 from undertone.papers.threads.networks.losses import classification
-from undertone.papers.threads.scheme import SENTIMENTS
-from undertone.papers.threads.settings import LossSettings, TrainingSettings
+from undertone.papers.threads.prediction import predict
+from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS
+from undertone.papers.threads.settings import (
+    LossSettings,
+    NetworkSettings,
+    RunSettings,
+    TrainingSettings,
+)
+from undertone.papers.threads.variants import Variant
+from undertone.schema import INTEGER, NUMBER, TEXT, Table
 from undertone.stats.classification import macro_f1
+
+HISTORY = Table(
+    "Each epoch's mean losses before weighting, and its sentiment's macro-F1 and likelihood on "
+    "validation threads.",
+    key=(*RUN_COLUMNS, "epoch", "quantity"),
+    columns={**RUN_COLUMNS, "epoch": INTEGER, "quantity": TEXT, "value": NUMBER},
+)
+
+
+class TrainedRun(NamedTuple):
+    """A model at its best epoch, each epoch's losses and scores, and its test predictions."""
+
+    model: TreeModel
+    history: pd.DataFrame
+    predictions: pd.DataFrame
+
+
+def train_variant(
+    variant: Variant,
+    posts: Sequence[pd.DataFrame],
+    labels: pd.DataFrame,
+    embeddings: pd.DataFrame,
+    settings: RunSettings,
+    *,
+    seed: int,
+    load_encoder: Callable[[], Any] | None = None,
+    resume: ResumePoint | None = None,
+) -> TrainedRun:
+    """Train a tree model on the first two sets of `posts`, and predict the third with it.
+
+    The labels are every labeller's, and the embeddings are token ids if an encoder is fine-tuned.
+    `load_encoder` is called after seeding, since weights that a checkpoint lacks are drawn at
+    random. Training that diverges is an `InputError`.
+    """
+    labels, device = labels_for(variant, labels, settings.labeller), best_device()
+    training, validation, test = (build_forest(p, labels, embeddings).to(device) for p in posts)
+    torch.manual_seed(seed)
+    encoder = load_encoder() if load_encoder else None
+    width = training.text.shape[1]
+    model = new_model(variant, width, settings.window, settings.network, encoder).to(device)
+    loss = loss_for(variant, settings.loss)
+    with reporting_divergence(_remedy(settings)):
+        history = train(
+            model, training, validation, loss, settings.training, settings.encoder_rate, resume
+        )
+    return TrainedRun(model, history, predict(model, test, posts[-1].post_id))
+
+
+def loss_for(variant: Variant, settings: LossSettings) -> LossSettings:
+    """Set the weight of each loss term that a variant drops to 0."""
+    return settings.model_copy(update=dict.fromkeys(variant.dropped_losses, 0.0))
+
+
+def labels_for(variant: Variant, labels: pd.DataFrame, labeller: str) -> pd.DataFrame:
+    """Pick a labeller's labels, with another's tags if the variant names one."""
+    targets = labels[labels.labeller == labeller]
+    if variant.tags_from is None:
+        return targets
+    tags = labels.loc[labels.labeller == variant.tags_from, ["post_id", *ALL_TAGS]]
+    return targets.drop(columns=list(ALL_TAGS)).merge(tags)
+
+
+def new_model(
+    variant: Variant, text_width: int, window: int, settings: NetworkSettings, encoder: Any = None
+) -> TreeModel:
+    """Build a tree model, with weights that are drawn from torch's global generator.
+
+    Given a `TokenEncoder` to fine-tune, it takes token ids, and has that encoder's text width.
+    """
+    network: type[TreeModel] = resolve_name(variant.network)
+    if encoder is None:
+        return network(text_width, window, settings)
+    from undertone.papers.threads.networks.text_encoder import (
+        TextEncoder,
+    )  # transformers is slow to import
+
+    model = network(encoder.network.config.hidden_size, window, settings)
+    model.reader = TextEncoder(encoder.network, encoder.batch_size)
+    return model
 
 
 def train(
@@ -29,16 +120,10 @@ def train(
     encoder_rate: float = 0.0,
     resume: ResumePoint | None = None,
 ) -> pd.DataFrame:
-    """Train a model with AdamW, and stop early on the validation score that it names.
+    """Train a model with AdamW, and leave it at its best epoch by its own validation score.
 
-    Args:
-        model: The model, which is left at its best epoch.
-        training: The training threads.
-        validation: The validation threads.
-        loss: The weight of each loss term.
-        settings: The learning rate, the batch size and the stopping rule.
-        encoder_rate: The learning rate of a text encoder that is fine-tuned.
-        resume: Where a checkpoint is kept after each epoch, and continued from.
+    `encoder_rate` is the learning rate of a text encoder that is fine-tuned. With `resume`, a
+    checkpoint is kept after each epoch, and continued from.
 
     Returns:
         `epoch`, `quantity` and `value`: each epoch's mean unweighted losses, and two scores of its
@@ -114,3 +199,9 @@ def _validate(model: TreeModel, forest: Forest, batch_size: int) -> dict[str, fl
         "validation_f1": macro_f1(gold.tolist(), predicted.tolist(), range(len(SENTIMENTS))),
         "validation_likelihood": math.exp(-cross_entropy),
     }
+
+
+def _remedy(settings: RunSettings) -> str:
+    rates = {"training": settings.training.learning_rate, "fine_tuning": settings.encoder_rate}
+    named = (f"threads.{key}.learning_rate from {rate:g}" for key, rate in rates.items() if rate)
+    return f"Lower {' or '.join(named)}, or any weight that you raised under threads.loss."

@@ -14,8 +14,8 @@ from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
 from undertone.inputs.settings import OwnFile
 from undertone.inputs.tables.table import OwnTable
 from undertone.inputs.tables.values import read_flags
+from undertone.papers.threads.saved_model import SEEN, seen_by
 from undertone.papers.threads.scheme import OWN, TAGS
-from undertone.papers.threads.seen import SEEN, seen_by
 from undertone.report.counts import tally
 from undertone.stats.shares import MIN_UNITS
 

@@ -1,4 +1,4 @@
-"""The tree models by name: C3T, its forecasting version, its baselines and its ablations.
+"""The tree models by name, and what figures and the ledger call them and their metrics.
 
 A network is named by a string, for two reasons. Planning a run reads this table, and must not
 import torch. And a training job is given only its own entry, so that its rerun hash covers its own
@@ -7,6 +7,30 @@ network and no other.
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+FORECASTER = "c3t_forecast"  # it gives the effects, and is compared with no model
+C3T_NETWORK = "undertone.papers.threads.networks.c3t:C3T"
+MODEL_NAMES = {
+    "c3t": "C3T",
+    "c3t_forecast": "forecasting C3T",
+    "text": "text only",
+    "text_tags": "text and tags",
+    "text_shift": "text, reply minus parent",
+    "bigcn": "Bi-GCN",
+    "gacl": "GACL",
+    "tgat": "TGAT",
+    "tgn": "TGN",
+    "no_counterfactual": "no counterfactual loss",
+    "light_tags": "the light labeller's tags",
+}
+METRIC_NAMES = {
+    "sentiment_f1": "Sentiment macro-F1",
+    "shift_f1": "Shift macro-F1",
+    "top1": "Source Top-1",
+    "mrr": "Source MRR",
+}
+# With one ancestor a source cannot be wrong.
+SUBSETS = {"sentiment_f1": "all", "shift_f1": "all", "top1": "deep", "mrr": "deep"}
 
 
 class Variant(NamedTuple):
@@ -23,8 +47,6 @@ class Variant(NamedTuple):
     tags_from: str | None = None
 
 
-FORECASTER = "c3t_forecast"  # it gives the effects, and is compared with no model
-C3T_NETWORK = "undertone.papers.threads.networks.c3t:C3T"
 VARIANTS = {
     "c3t": Variant(C3T_NETWORK),
     FORECASTER: Variant("undertone.papers.threads.networks.forecast:ForecastingC3T"),
@@ -44,3 +66,12 @@ VARIANTS = {
     "no_invariance": Variant(C3T_NETWORK, dropped_losses=["invariance"]),
     "light_tags": Variant(C3T_NETWORK, tags_from="light"),
 }
+
+
+def model_name(model: str) -> str:
+    """Give the display name of a tree model, a prompted one or a rule."""
+    return (
+        model.replace("/", ", ")
+        if "/" in model
+        else MODEL_NAMES.get(model, model.replace("_", " "))
+    )

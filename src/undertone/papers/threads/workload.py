@@ -6,18 +6,18 @@ import pandas as pd
 
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
-from undertone.papers.threads.labelling.llm import annotate, tag_confidences
-from undertone.papers.threads.labelling.sentiment import sentiment_confidences
-from undertone.papers.threads.labelling.teacher import teacher_examples
-from undertone.papers.threads.prompted import draw_inputs, prompted_predictions
-from undertone.papers.threads.scheme import OWN, SENTIMENTS, SHIFTS
-from undertone.papers.threads.settings import ThreadsSettings
-from undertone.papers.threads.streams import (
+from undertone.papers.threads.labelling.llm import (
     ANNOTATOR_STREAM,
-    PROMPTED_STREAM,
     SENTIMENT_STREAM,
     TEACHER_STREAM,
+    annotate,
+    sentiment_confidences,
+    tag_confidences,
+    teacher_examples,
 )
+from undertone.papers.threads.prompted import PROMPTED_STREAM, draw_inputs, prompted_predictions
+from undertone.papers.threads.scheme import OWN, SENTIMENTS, SHIFTS
+from undertone.papers.threads.settings import ThreadsSettings
 from undertone.papers.threads.study import trains_models
 from undertone.stats.bootstrap import random_stream
 
@@ -34,14 +34,9 @@ def dry_run(
 ) -> None:
     """Make every language-model call of the study, on models that only count them.
 
-    The few-shot examples have no labels yet, and get stand-ins of the same length.
-
-    Args:
-        models: The dry-run models, by name.
-        run: The run's general settings.
-        settings: The study's settings.
-        **tables: For the study's own labels, the `posts` that the labeller reads, the threads'
-            `splits` and the labeller's `examples`.
+    The tables are the `posts` that the labeller reads, the threads' `splits` and the labeller's
+    `examples`, or none if the run needs none of the study's labels. The few-shot examples have no
+    labels yet, and get stand-ins of the same length.
     """
     if tables:
         _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from undertone.papers.threads.labelling.examples import USER_ORIGIN
-from undertone.papers.threads.names import model_name
 from undertone.papers.threads.settings import ThreadsSettings
 from undertone.papers.threads.study import trains_models
+from undertone.papers.threads.variants import model_name
 from undertone.questions.moves.write_up import EFFECT_TERMS, OBSERVED, UNITS
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
@@ -29,7 +29,7 @@ MODEL_TERMS = {
 
 
 def opening(facts: Facts[ThreadsSettings]) -> Opening:
-    """Return the study's part of the first screen, from the run's `facts`."""
+    """Write the study's part of the first screen."""
     effect = partial(_effect, facts.tables["threads_overview"])
     labelled = "The posts' moves and sentiment are model-labelled."
     return Opening(
@@ -58,12 +58,12 @@ def opening(facts: Facts[ThreadsSettings]) -> Opening:
 
 
 def terms(facts: Facts[ThreadsSettings]) -> dict[str, str]:
-    """Return the meaning of each term in the details of a run with these `facts`."""
+    """Explain the terms in the report's details."""
     return EFFECT_TERMS | (MODEL_TERMS if "threads_effects" in facts.tables else {})
 
 
 def methods(facts: Facts[ThreadsSettings]) -> str:
-    """Return a paragraph for a paper on what the run with these `facts` did."""
+    """Write a paragraph for a paper on what the run did."""
     if facts.run.own.threads:
         return _user_methods(facts)
     settings, events = facts.settings, facts.settings.events

@@ -20,7 +20,7 @@ from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.variants import FORECASTER
 from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.verdict import Control, ControlResults, Evidence, weakest
-from undertone.stats.estimate import UNKNOWN, Estimate
+from undertone.stats.estimate import UNKNOWN, Estimate, signed
 from undertone.stats.repeats import true_spread
 
 MARGIN = 0.02
@@ -37,17 +37,11 @@ RESULTS = {True: Control.PASSED, False: Control.FAILED}
 
 
 def planted_control_results(planted: pd.DataFrame) -> ControlResults:
-    """Decide whether the forecasting C3T passed its controls on the planted effects.
+    """Judge the forecasting C3T on planted effects, where the text shows labels as real text does.
 
-    Both are read where the text reveals the labels, as real text does.
-
-    Args:
-        planted: The rows of `PLANTED_RESULTS`.
-
-    Returns:
-        The coarse control passes if it finds the sign of every large effect, and only a small
-        placebo effect. The fine one passes if it keeps 70% of each large effect and half of the
-        small one, whose interval must also lie above the size of the placebo's.
+    The coarse control passes if it finds the sign of every large effect, and only a small placebo
+    effect. The fine one passes if it keeps 70% of each large effect and half of the small one,
+    whose interval must also lie above the size of the placebo's.
     """
     own = (planted.world == "revealing") & (planted.estimator == FORECASTER)
     rows = planted[own].set_index("tag")
@@ -82,21 +76,15 @@ class EffectClaims:
         yield from map(self.by_event, BY_EVENT)
 
     def directed(self, tag: str) -> Evidence:
-        """Weigh the claim that a tag lowers later negativity, or raises it.
+        """Weigh the claim, T8 or T9, that a tag lowers later negativity, or raises it.
 
         Confounding that is too weak to fail the negative control can still carry an estimate past
         0. So the interval also covers the doubly robust estimate less the negative control's.
-
-        Args:
-            tag: A key of `DIRECTED`.
-
-        Returns:
-            The evidence for T8 or T9.
         """
         claim, sign = DIRECTED[tag]
         modelled = self.effects.beyond_placebo(tag, sign, self.effects.posts.split == "test")
         later, earlier = (self._estimate(tag, name) for name in ("aipw", NEGATIVE_CONTROL))
-        observed = (_signed(estimate, sign) for estimate in (later, _minus(later, earlier)))
+        observed = (signed(estimate, sign) for estimate in (later, _minus(later, earlier)))
         control = Control.NOT_RUN
         if not math.isnan(earlier.value):
             control = RESULTS[earlier.ci_low <= 0 <= earlier.ci_high]
@@ -108,7 +96,7 @@ class EffectClaims:
         return self._with_controls(claim, tag, _covering(modelled, *observed), note, confounding)
 
     def by_event(self, tag: str) -> Evidence:
-        """Return the evidence for T10, that `tag` acts differently in the held-out events."""
+        """Weigh the claim T10, that a tag acts differently in the held-out events."""
         modelled, events = self.effects.spread(tag), self.effects.posts.event.unique()
         observed = true_spread([self._estimate(tag, "aipw", f"event={event}") for event in events])
         note = _say("The forecast's spread is", modelled) + _say("AIPW's is", observed)
@@ -154,11 +142,6 @@ def _covering(first: Estimate, *others: Estimate) -> Estimate:
     """Return the first value, in an interval that covers all. If one is missing, there is none."""
     _, lows, highs = np.array([first, *others]).T
     return Estimate(first.value, float(lows.min()), float(highs.max()))
-
-
-def _signed(estimate: Estimate, sign: int) -> Estimate:
-    value, low, high = estimate
-    return estimate if sign > 0 else Estimate(-value, -high, -low)
 
 
 def _minus(first: Estimate, second: Estimate) -> Estimate:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from undertone.papers.threads.analysis.scoring import RUN_COLUMNS
 from undertone.papers.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.papers.threads.splits import REFERENCE_ONLY
+from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds
@@ -22,26 +24,34 @@ F1S = {
 }
 MEANS = ("top1", "mrr", "reference_top1")
 SOURCE_RULES = ("always_parent", "always_root", "random")
-RUN = ["model", "setting", "seed"]
+RUN = list(RUN_COLUMNS)
+
+
+METRICS = Table(
+    "Test scores from 0 to 1. A subset is all test posts, those that the prompted models saw, the "
+    "reference set's replies in the test event, or a platform of RumourEval; 'deep' keeps replies "
+    "with two or more ancestors. A metric named reference_ is weighted, and is against that set.",
+    key=(*RUN_COLUMNS, "subset", "metric"),
+    columns={
+        **RUN_COLUMNS,
+        "subset": TEXT,
+        "metric": TEXT,
+        "value": Nullable(NUMBER),
+        "n": INTEGER,
+    },
+)
 
 
 def is_prompted(models: pd.Series) -> pd.Series:
-    """Return which `models` are prompted ones, whose names are <model>/<n>-shot/<context>."""
+    """Flag the prompted models, whose names are <model>/<n>-shot/<context>."""
     return models.isin([name for name in models.unique() if "/" in name])
 
 
 def deciding(metric: str, labeller: str) -> tuple[str, str]:
-    """Say against which labels, and on which replies, models are compared for a verdict.
+    """Name the metric and the subset by which models are compared for a verdict.
 
     Sources are always read from the reference set. So are sentiment and shift under the light
     labeller, which reads each post alone: its labels cannot reward a model for using context.
-
-    Args:
-        metric: `sentiment_f1`, `shift_f1` or `top1`.
-        labeller: The labeller whose labels the models were trained on.
-
-    Returns:
-        The metric that decides, and its subset.
     """
     if metric == "top1":
         return BY_REFERENCE + metric, "reference_deep"
@@ -49,16 +59,12 @@ def deciding(metric: str, labeller: str) -> tuple[str, str]:
 
 
 def subsets(scored: pd.DataFrame) -> dict[str, pd.Series]:
-    """Flag the rows of each test subset.
+    """Flag the rows of `SCORED_PREDICTIONS` in each test subset, by its name.
 
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS`.
-
-    Returns:
-        Flags by name: `all`, `reference`, RumourEval's platforms, and `prompted` and
-        `prompted_reference`, which are the posts of the first two whose sentiment the prompted
-        models were asked for. With one ancestor a source cannot be wrong, so each also has a `deep`
-        version, of the replies with two or more.
+    They are `all`, `reference`, RumourEval's platforms, and `prompted` and `prompted_reference`,
+    which are the posts of the first two whose sentiment the prompted models were asked for. With
+    one ancestor a source cannot be wrong, so each also has a `deep` version, of the replies with
+    two or more.
     """
     test, by_event = scored.part == "test", scored.setting == EVENT_OUT
     prompted, parts = is_prompted(scored.model), ["test", REFERENCE_ONLY]
@@ -80,7 +86,7 @@ def subsets(scored: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def score_models(scored: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `METRICS`: each run's scores on each subset of `scored`."""
+    """Score each run on each subset, as the rows of `METRICS`."""
     table = []
     for subset, flags in subsets(scored).items():
         # The reference set oversamples some replies, so only weighted scores mean anything on it.
@@ -148,9 +154,7 @@ class Score:
 class PairedScorer:
     """Scores models on the same resamples of threads, so that their differences are paired.
 
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS` for one setting and subset.
-        bootstrap: Resamples threads.
+    It takes the rows of `SCORED_PREDICTIONS` for one setting and subset.
     """
 
     def __init__(self, scored: pd.DataFrame, bootstrap: Bootstrap) -> None:
@@ -159,13 +163,13 @@ class PairedScorer:
         self.resamples = Resamples(np.arange(self.threads), bootstrap)
 
     def models(self, metric: str) -> list[str]:
-        """Return the names of the models that `metric` applies to."""
+        """List the models that a metric applies to."""
         rows = self.scored
         able = ~rows.model.isin(SOURCE_RULES) if metric in F1S else rows[metric].notna()
         return list(rows.model[able].unique())
 
     def score(self, model: str, metric: str) -> Score:
-        """Return the score of `model` on `metric`, which is a key of `F1S` or one of `MEANS`."""
+        """Score a model by a metric, which is a key of `F1S` or one of `MEANS`."""
         columns = ["model", "seed", "thread", "weight", *F1S.get(metric, (metric,))[:2]]
         own = _scorable(self.scored.loc[self.scored.model == model, columns], metric)
         by_seed = own.groupby(own.seed.fillna(-1), sort=False) if len(own) else [(-1, own)]

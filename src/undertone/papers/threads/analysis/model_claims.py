@@ -14,8 +14,8 @@ from undertone.papers.threads.analysis.metrics import (
     subsets,
 )
 from undertone.papers.threads.labelling.quality import SOURCE, control_results
-from undertone.papers.threads.names import METRICS, model_name
 from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN
+from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.verdict import Control, Evidence, Verdict, decide, weakest
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate, least
@@ -32,13 +32,9 @@ FAILED_SOURCES = "The models were trained on sources that failed their control."
 
 
 class ModelClaims:
-    """The evidence for the claims that compare models.
+    """The evidence for the claims that compare models, from `SCORED_PREDICTIONS`.
 
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS`.
-        quality: The rows of `QUALITY` for the labeller whose labels the models were trained on.
-        baselines: The trained baselines' names.
-        bootstrap: Resamples threads.
+    The rows of `QUALITY` are for the labeller whose labels the models were trained on.
     """
 
     def __init__(
@@ -102,7 +98,7 @@ class ModelClaims:
         best = max(able, key=lambda name: scores[name].draws[0])
         estimate = leads.value[best], leads.ci_low.min(), leads.ci_high[best]
         note = f"C3T has {own.draws[0]:.3f}, against {scores[best].draws[0]:.3f}."
-        subject = f"{METRICS[metric]}, against {model_name(best)}"
+        subject = f"{METRIC_NAMES[metric]}, against {model_name(best)}"
         row = Evidence(claim, subject, *estimate, 0.0, MARGIN, note=note)
         if metric == "top1":
             yield self._with_source_controls(_noted(row, _sources_note(scorer, best)))
@@ -122,7 +118,7 @@ class ModelClaims:
             own, other = (before[name] - scores[name] for name in ("c3t", best))
             row = Evidence(
                 "T3",
-                f"{METRICS[metric]}, against {model_name(best)}",
+                f"{METRIC_NAMES[metric]}, against {model_name(best)}",
                 *(other - own).estimate,
                 0.0,
                 MARGIN,

@@ -8,10 +8,44 @@ import pandas as pd
 from undertone.papers.threads.labelling.labels import shifts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
 from undertone.papers.threads.splits import REFERENCE_ONLY, posts_of
+from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.status import Status
 
 TASKS = ("sentiment", "shift")
 TASK_LABELS = ["sentiment_label", "shift_label", "sentiment_reference", "shift_reference"]
+
+
+RUN_COLUMNS = {"model": TEXT, "setting": TEXT, "seed": Nullable(INTEGER)}
+PREDICTIONS = Table(
+    "Predictions for test threads. source_rank is where the model ranked the labelled source. A "
+    "prompted model is named <model>/<n>-shot/<context>, and has no seed.",
+    key=(*RUN_COLUMNS, "post_id"),
+    columns={
+        **RUN_COLUMNS,
+        "post_id": TEXT,
+        **dict.fromkeys(["sentiment", "shift"], Nullable(TEXT)),
+        "status": TEXT,
+        "source_id": Nullable(TEXT),
+        **dict.fromkeys(["source_hops", "source_rank"], Nullable(INTEGER)),
+        "source_status": Nullable(TEXT),
+    },
+)
+SCORED_PREDICTIONS = Table(
+    "Each answer beside the labeller's label and the reference set's. weight is the number of "
+    "replies that one of the reference set stands for.",
+    key=(*RUN_COLUMNS, "post_id"),
+    columns={
+        **RUN_COLUMNS,
+        **dict.fromkeys(["post_id", "thread_id", "part"], TEXT),
+        "depth": INTEGER,
+        **dict.fromkeys(["sentiment", "sentiment_label", "sentiment_reference"], Nullable(TEXT)),
+        **dict.fromkeys(["shift", "shift_label", "source_status"], Nullable(TEXT)),
+        **dict.fromkeys(["top1", "mrr", "reference_top1"], Nullable(NUMBER)),
+        "shift_reference": Nullable(TEXT),
+        "hops_reference": Nullable(INTEGER),
+        "weight": Nullable(NUMBER),
+    },
+)
 
 
 def score_predictions(
@@ -21,18 +55,10 @@ def score_predictions(
     splits: pd.DataFrame,
     window: int,
 ) -> pd.DataFrame:
-    """Score the predictions post by post, and add the baselines that need no training.
+    """Score all predictions against one labeller's labels and the reference set's, post by post.
 
-    Args:
-        predictions: All models' predictions. An invalid source counts as a wrong one.
-        labelled: The posts, with one labeller's labels.
-        reference: The reference set, as `reference_set` gives it.
-        splits: The rows of `SPLITS`.
-        window: How many ancestors can be a source.
-
-    Returns:
-        The rows of `SCORED_PREDICTIONS`, with the models `majority`, `always_parent`, `always_root`
-        and `random` added.
+    An invalid source counts as a wrong one. The rules `majority`, `always_parent`, `always_root`
+    and `random`, which need no training, are added to the rows of `SCORED_PREDICTIONS`.
     """
     tables = []
     for setting, runs in predictions.groupby("setting", sort=False):

@@ -25,17 +25,10 @@ THREADS_PER_BATCH = 16
 def post_effects(
     model: C3T, forest: Forest, posts: pd.DataFrame, hops: int, others_only: bool = False
 ) -> pd.DataFrame:
-    """Compute the effect of forcing each tag at each post that has a reply.
+    """Force each tag at each post that has a reply, for each k from 1 to `hops`.
 
-    Args:
-        model: A trained C3T.
-        forest: The threads.
-        posts: Their posts, in the forest's order.
-        hops: The largest k, which is how far down an effect is averaged.
-        others_only: Whether to leave out the descendants that the post's own author wrote.
-
-    Returns:
-        `post_id`, `thread_id`, `k`, `tag` and `effect`, for each k from 1 to `hops`.
+    The posts are in the forest's order. With `others_only`, the descendants that a post's own
+    author wrote are left out. The rows are `POST_EFFECTS`, without the run's columns.
     """
     model.eval()
     effects = forest.tags.new_empty(hops, *forest.tags.shape)
@@ -46,17 +39,10 @@ def post_effects(
 
 @torch.no_grad()
 def tag_effects(model: C3T, forest: Forest, hops: int, others_only: bool = False) -> Tensor:
-    """Compute the effects for one batch of threads, in one pass for each tag.
+    """Compute (k, posts, tags) effects for one prepared batch of threads, in a pass for each tag.
 
-    Args:
-        model: As for `post_effects`, in evaluation mode.
-        forest: The batch, after the model's `prepare`.
-        hops: As for `post_effects`.
-        others_only: As for `post_effects`.
-
-    Returns:
-        (k, posts, tags): the mean P(negative) of the descendants within k hops with the tag on,
-        minus that with it off. It is NaN for a post with no descendant, and for an unknown tag.
+    An effect is the mean P(negative) of the descendants within k hops with the tag on, minus that
+    with it off. It is NaN for a post with no descendant, and for an unknown tag.
     """
     copies, observed = _copy(forest, hops, model.window), _ObservedPass(model, forest)
     signs = 1 - 2 * forest.tags  # 1 where a flip turns the tag on, -1 where off, NaN if unknown
@@ -127,7 +113,7 @@ class _ObservedPass:
         self.negative = self._negative(b + self.own_tags)
 
     def change_below(self, copies: _Copies, step: Tensor) -> Tensor:
-        """Return how P(negative) moves at `copies.below` if `step` is added to each flipped u."""
+        """Find how P(negative) moves at `copies.below` if a step is added to each flipped u."""
         model, flipped, below, parents = self.model, copies.flipped, copies.below, copies.parents
         h = model.initial_state(self.features[flipped], self.u[flipped] + step.nan_to_num())
         h, b = torch.cat([h, self.first_h[below[parents]]]), self.first_b[below]

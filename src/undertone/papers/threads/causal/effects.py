@@ -1,13 +1,22 @@
-"""ATE_m(k): each tag's average effect on later negativity, as a version of C3T has it."""
+"""Each tag's average effect on later negativity, ATE_m(k): by a version of C3T, or from labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from undertone.papers.threads.causal.tables import EFFECTS
-from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO
-from undertone.questions.moves.estimators import ALL
+from undertone.papers.threads.scheme import ALL_TAGS, NEGATIVE, PLACEBO
+from undertone.questions.moves.covariates import pre_treatment_covariates
+from undertone.questions.moves.estimators import (
+    ALL,
+    EFFECT_COLUMNS,
+    EFFECT_KEY,
+    ESTIMATORS,
+    Design,
+    estimate_effects,
+)
+from undertone.questions.moves.measurements import earlier_mean, later_mean
+from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 from undertone.stats.repeats import widen_for_seeds
@@ -15,6 +24,47 @@ from undertone.stats.shares import Resamples, interval
 
 HELD_OUT = "held_out"
 SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
+
+
+POST_EFFECTS = Table(
+    "For each post with a reply, in the threads not trained on: the mean change in P(negative) "
+    "over its descendants within k hops, between the tag forced on and forced off. For "
+    "`c3t_forecast`, the descendants that the post's own author wrote do not count.",
+    key=("estimator", "seed", "post_id", "tag", "k"),
+    columns={
+        "estimator": TEXT,
+        "seed": INTEGER,
+        **dict.fromkeys(["post_id", "thread_id", "tag"], TEXT),
+        "k": INTEGER,
+        "effect": Nullable(NUMBER),
+    },
+)
+EFFECTS = Table(
+    "Each tag's average effect on later negativity, over n posts. `c3t_forecast` and `c3t` force "
+    "the tag in a model, and the other estimators use the labels alone. `negative_control` is the "
+    "effect on earlier posts, which should be 0. The columns after n belong to the doubly robust "
+    "estimates, and the table `overlap` explains them.",
+    key=EFFECT_KEY,
+    columns=EFFECT_COLUMNS,
+)
+OVERLAP = Table(
+    "Can the doubly robust estimates be believed? Each is about the n posts that are kept. A post "
+    "is trimmed if it had under a 2% chance of having the tag, or of lacking it (for a tag on "
+    "under 4% of posts, half that share), since no other post is comparable. `clipped` is the "
+    "trimmed share, and `kept_against_trimmed` gives the means in which the two sets differ most. "
+    "`effective_treated` is the number of tagged posts that the weights amount to. An unmeasured "
+    "confounder could bring the estimate, or its interval, to 0 if it explained the share "
+    "`robustness`, or `robustness_of_interval`, of what is unexplained in both tag and outcome.",
+    key=("tag", "estimator"),
+    columns={
+        **{
+            name: kind
+            for name, kind in EFFECTS.columns.items()
+            if name not in {"k", "split", "subgroup", "ate", "ci_low", "ci_high"}
+        },
+        "kept_against_trimmed": Nullable(TEXT),
+    },
+)
 
 
 class PostEffects:
@@ -39,42 +89,21 @@ class PostEffects:
         self.resamples, self.bootstrap = Resamples(self.posts.thread_id, bootstrap), bootstrap
 
     def ate(self, tag: str, among: pd.Series) -> Estimate:
-        """Estimate a tag's average treatment effect.
-
-        Args:
-            tag: The tag.
-            among: Flags the posts to average over.
-
-        Returns:
-            The mean over posts and seeds, with an interval that allows for threads and seeds.
-        """
+        """Average a tag's effect over posts and seeds, with an interval that allows for both."""
         return widen_for_seeds(interval(self._draws(tag, among)), self.by_seed[tag][among].mean())
 
     def beyond_placebo(self, tag: str, sign: int, among: pd.Series) -> Estimate:
-        """Estimate by how much a tag's effect exceeds the placebo's.
-
-        Args:
-            tag: The tag.
-            sign: The direction that is claimed, 1 or −1.
-            among: Flags the posts to average over.
-
-        Returns:
-            The effect in that direction minus the size of the placebo's, with its interval.
-        """
+        """Estimate a tag's effect in the claimed direction, 1 or −1, less the placebo's size."""
         draws = sign * self._draws(tag, among) - np.abs(self._draws(PLACEBO, among))
         means = self.by_seed[among].mean()
         return widen_for_seeds(interval(draws), sign * means[tag] - means[PLACEBO].abs())
 
     def spread(self, tag: str) -> Estimate:
-        """Estimate how much a tag's effect differs between events.
+        """Estimate how much a tag's effect differs between events, or NaN with fewer than two.
 
-        Args:
-            tag: The tag.
-
-        Returns:
-            The standard deviation of the events' effects, minus its mean when threads are permuted
-            among events. The interval's lower end inverts that permutation test, and also allows
-            for the placebo's spread. All is NaN with fewer than two events.
+        It is the standard deviation of the events' effects, minus its mean when threads are
+        permuted among events. The interval's lower end inverts that permutation test, and also
+        allows for the placebo's spread.
         """
         events = [self.posts.event == event for event in self.posts.event.unique()]
         own, placebo = (np.array([self._draws(t, e) for e in events]) for t in (tag, PLACEBO))
@@ -89,11 +118,7 @@ class PostEffects:
         return widen_for_seeds(Estimate(value, observed.value - floor, high), spreads)
 
     def groups(self) -> Iterator[tuple[str, str, pd.Series]]:
-        """List each split as a whole, and then the subgroups of all splits together.
-
-        Yields:
-            The split's name, the subgroup's name, and flags for its posts.
-        """
+        """Yield the split, subgroup and posts of each split, and then of all splits' subgroups."""
         for split in self.posts.split.unique():
             yield split, ALL, self.posts.split == split
         for column in SUBGROUPS:
@@ -119,21 +144,60 @@ class PostEffects:
 def average_effects(
     effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Average the models' effects for each k, tag, split and subgroup.
-
-    Args:
-        effects: The rows of `POST_EFFECTS`, for all models and seeds.
-        posts: The posts.
-        bootstrap: Resamples threads.
-
-    Returns:
-        The rows of `EFFECTS` whose estimator is a model.
-    """
+    """Average all models' `POST_EFFECTS` for each k, tag, split and subgroup, as `EFFECTS`."""
     parts = effects.groupby(["estimator", "k"])
     table = [row for _, rows in parts for row in _at_one_k(rows, posts, bootstrap)]
     return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
         columns=list(EFFECTS.columns)
     )
+
+
+def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
+    """Turn (k, posts, tags) effects into rows, for the posts that have a reply."""
+    answered = posts.post_id.isin(posts.parent_id)
+    wide = pd.concat(
+        posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[
+            answered
+        ]
+        for k, by_tag in enumerate(effects, start=1)
+    )
+    return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")
+
+
+def observed_effects(
+    labelled: pd.DataFrame,
+    k: int,
+    bootstrap: Bootstrap,
+    tags: Sequence[str] = ALL_TAGS,
+    estimators: Sequence[str] = ESTIMATORS,
+) -> pd.DataFrame:
+    """Estimate the tags' effects on the share of others' replies within `k` hops that are negative.
+
+    `labelled` has whole threads, with one labeller's labels. The rows are `estimate_effects`'s.
+    """
+    labelled = labelled.reset_index(drop=True)
+    negative, own = is_negative(labelled), own_labels(labelled)
+    units = labelled[["event"]].assign(
+        thread=pd.factorize(labelled.thread_id)[0],
+        later=later_mean(labelled, negative, k),
+        earlier=earlier_mean(labelled, negative),
+    )
+    before = pre_treatment_covariates(labelled, own)
+    design = Design(units, labelled[list(ALL_TAGS)], before, own, k)
+    return estimate_effects(design, bootstrap, tags, estimators)
+
+
+def is_negative(labelled: pd.DataFrame) -> np.ndarray:
+    """Give 1 or 0 for whether each post's sentiment is negative, and NaN where it has none."""
+    known = labelled.sentiment.notna()
+    return np.asarray((labelled.sentiment == NEGATIVE).where(known).to_numpy(float))
+
+
+def own_labels(labelled: pd.DataFrame) -> pd.DataFrame:
+    """Encode the labels one-hot. A null sentiment is all 0, and null tags set `tags_unknown`."""
+    tags = labelled[list(ALL_TAGS)].astype(float)
+    known = tags.fillna(0).assign(tags_unknown=tags.isna().all(axis=1))
+    return known.join(pd.get_dummies(labelled.sentiment)).astype(float)
 
 
 def _at_one_k(
@@ -146,15 +210,3 @@ def _at_one_k(
         for tag in tags:
             n = at_k.by_seed[tag][among].notna().any(axis=1).sum()
             yield tag, estimator, k, split, subgroup, *at_k.ate(tag, among), n
-
-
-def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
-    """Return the (k, posts, tags) array `effects` as rows, for the `posts` that have a reply."""
-    answered = posts.post_id.isin(posts.parent_id)
-    wide = pd.concat(
-        posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[
-            answered
-        ]
-        for k, by_tag in enumerate(effects, start=1)
-    )
-    return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")

@@ -9,15 +9,15 @@ import torch
 
 from undertone.models.local.training import reporting_divergence
 from undertone.papers.threads.causal.counterfactuals import post_effects
-from undertone.papers.threads.causal.observed import observed_effects
+from undertone.papers.threads.causal.effects import observed_effects
 from undertone.papers.threads.causal.simulator import (
     PLANTED,
+    PLANTED_RESULTS,
     SMALL,
     TEXT_WIDTH,
     Simulation,
     simulate,
 )
-from undertone.papers.threads.causal.tables import PLANTED_RESULTS
 from undertone.papers.threads.forest import Forest, build_forest
 from undertone.papers.threads.networks.c3t import C3T
 from undertone.papers.threads.networks.forecast import ForecastingC3T
@@ -66,13 +66,13 @@ class PlantedEffectCheck:
     bootstrap: Bootstrap
 
     def table(self) -> pd.DataFrame:
-        """Return the rows of `PLANTED_RESULTS`, after training C3T on each kind of text."""
+        """Train C3T on each kind of text, and give the rows of `PLANTED_RESULTS`."""
         worlds = {"hidden": self._hidden(), "revealing": self._revealing()}
         rows = [(world, *row) for world, found in worlds.items() for row in found]
         return pd.DataFrame(rows, columns=list(PLANTED_RESULTS.columns))
 
     def forecast(self, test: Simulation) -> Iterator[Row]:
-        """Yield a forecasting C3T's effects on `test`, whose text must reveal the labels."""
+        """Train a forecasting C3T, and test it on a world whose text reveals the labels."""
         threads = FORECAST_FACTOR * self.threads
         training, validation = (self._simulate(n, True) for n in (threads, threads // 4))
         model = self._train(ForecastingC3T, training, validation, FORECAST_SCHEDULE)

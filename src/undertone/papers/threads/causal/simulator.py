@@ -17,6 +17,7 @@ from undertone.papers.threads.causal.effects import effects_table
 from undertone.papers.threads.labelling.labels import shifts
 from undertone.papers.threads.scheme import ALL_TAGS, SENTIMENTS
 from undertone.questions.moves.measurements import mean_over_descendants
+from undertone.schema import ESTIMATE, NUMBER, TEXT, Table
 
 PLANTED = {"toxicity": 3.0, "denial": -3.0, "evidence": -2.5, "authority": -2.0}  # in log odds
 SMALL, SMALL_LOG_ODDS, SMALL_HOPS = "sarcasm", 0.45, 2  # an effect of about 0.05
@@ -28,6 +29,13 @@ CONTINUES = 0.6  # the chance that a post answers the latest one
 EVENTS = 3
 TEXT_WIDTH = 16
 SIGNAL_TO_NOISE = 3.0  # how far a label moves a text that reveals it, in units of its noise
+
+
+PLANTED_RESULTS = Table(
+    "Estimates on simulated trees, beside the truth. For `source` the value is a Top-1.",
+    key=("world", "tag", "estimator"),
+    columns={**dict.fromkeys(["world", "tag", "estimator"], TEXT), "truth": NUMBER, **ESTIMATE},
+)
 
 
 @dataclass(frozen=True)
@@ -52,15 +60,8 @@ def simulate(
 ) -> Simulation:
     """Simulate threads with the large effects in `PLANTED`, and a small one of the tag `SMALL`.
 
-    Args:
-        threads: How many, each of `POSTS_PER_THREAD` posts.
-        window: How many ancestors can be a source.
-        k: The most hops down that a true effect is averaged.
-        revealing: Whether a post's embedding shows its sentiment and tags. Otherwise it is noise.
-        rng: Draws everything.
-
-    Returns:
-        The threads, with their true labels and effects.
+    A true effect is averaged up to `k` hops down. If `revealing`, a post's embedding shows its
+    sentiment and tags, and otherwise it is noise.
     """
     heat = np.repeat(rng.normal(size=threads), POSTS_PER_THREAD)
     posts, parents = _trees(heat, rng)

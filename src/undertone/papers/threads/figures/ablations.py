@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.papers.threads.analysis.metrics import BY_REFERENCE, PairedScorer, deciding, subsets
-from undertone.papers.threads.figures.labels import label_note
-from undertone.papers.threads.names import METRICS, model_name
+from undertone.papers.threads.figures.models import label_note
 from undertone.papers.threads.scheme import EVENT_OUT
+from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
 from undertone.schema import ESTIMATE, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
@@ -26,17 +26,7 @@ SHOWN = ("sentiment_f1", "shift_f1", "top1")
 def tabulate(
     scored: pd.DataFrame, quality: pd.DataFrame, ablations: Sequence[str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Compare the full model with each ablation, on the held-out event.
-
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS`.
-        quality: One labeller's rows of `QUALITY`.
-        ablations: The ablations' names.
-        bootstrap: Resamples threads.
-
-    Returns:
-        The rows of `TABLE`.
-    """
+    """Compare the full model with each ablation, on the held-out event."""
     scored = scored[(scored.setting == EVENT_OUT) & scored.model.isin(["c3t", *ablations])]
     table = []
     for metric, subset in (deciding(shown, quality.labeller.iloc[0]) for shown in SHOWN):
@@ -48,14 +38,14 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return a panel for each metric in `table`, with a row for each ablation."""
+    """Draw a panel for each metric, with a row for each ablation."""
     figure, axes = panels(1, len(SHOWN), height=1.8)
     points = table.assign(line=table.ablation.map(model_name), series="lead")
     points[list(ESTIMATE)] *= 100
     for axis, metric in zip(axes.flat, SHOWN, strict=True):
         rows = points[points.metric.isin([metric, BY_REFERENCE + metric])]
         axis.set(
-            title="\n".join([METRICS[metric], *rows.labels.unique()]),
+            title="\n".join([METRIC_NAMES[metric], *rows.labels.unique()]),
             xlabel="points lost without it",
         )
         if rows.empty:

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.papers.threads.analysis.metrics import SOURCE_RULES, PairedScorer, subsets
-from undertone.papers.threads.figures.labels import label_note
-from undertone.papers.threads.names import model_name
+from undertone.papers.threads.figures.models import label_note
 from undertone.papers.threads.scheme import EVENT_OUT
+from undertone.papers.threads.variants import model_name
 from undertone.report.style import BLUE, GREEN, GREY, ORANGE, intervals, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, TEXT, Table
 from undertone.stats.bootstrap import Bootstrap
@@ -35,17 +35,7 @@ RULE_LINES = dict(zip(SOURCE_RULES, ("-", "--", ":"), strict=True))
 def tabulate(
     scored: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str], bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Compute Top-1 by depth for C3T, the best trained baseline and the rules.
-
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS`.
-        quality: One labeller's rows of `QUALITY`.
-        baselines: The trained baselines' names.
-        bootstrap: Resamples threads.
-
-    Returns:
-        The rows of `TABLE`.
-    """
+    """Compute Top-1 by depth for C3T, the best trained baseline and the rules."""
     scored = scored[scored.setting == EVENT_OUT]
     flags, table = subsets(scored), []
     for metric, subset in SUBSETS.items():
@@ -70,7 +60,7 @@ def _weighted(values: np.ndarray, weights: np.ndarray) -> float:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return Top-1 against depth from `table`, in a panel for each set of labels."""
+    """Draw Top-1 against depth, in a panel for each set of labels."""
     figure, axes = panels(1, len(TITLES))
     rivals = table.model[~table.model.isin(["c3t", *RULE_LINES])].unique()  # one for each panel
     colors = dict(zip(rivals, (ORANGE, GREEN), strict=False))

@@ -30,13 +30,6 @@ def tabulate(checks: pd.DataFrame, calibration: pd.DataFrame) -> pd.DataFrame:
     """Bin each tag's held-out examples by their probability, before and after scaling.
 
     A tag is checked on the kind of labels that it was calibrated on.
-
-    Args:
-        checks: One labeller's rows of `CHECKS`.
-        calibration: Its rows of `CALIBRATION`.
-
-    Returns:
-        The rows of `TABLE`.
     """
     table = []
     for fit in calibration.dropna(subset="threshold").itertuples():
@@ -62,7 +55,7 @@ def tabulate(checks: pd.DataFrame, calibration: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return a reliability diagram for each tag in `table`."""
+    """Draw a reliability diagram for each tag."""
     figure, axes = panels(2, len(TAGS) // 2, height=2.2)
     for axis, tag in zip(axes.flat, TAGS, strict=True):
         rows = table[table.tag == tag]

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.inputs.posts.trees import reading_order
-from undertone.papers.threads.figures.labels import only_saying
+from undertone.papers.threads.figures.models import only_saying
 from undertone.papers.threads.scheme import TAGS
 from undertone.report.style import GREEN, GREY, INK, VERMILION, legend_below, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
@@ -39,16 +39,9 @@ LOOKS = {
 def tabulate(
     posts: pd.DataFrame, labels: pd.DataFrame, effects: pd.DataFrame, weights: pd.DataFrame
 ) -> pd.DataFrame:
-    """Pick the thread to show, and lay out its posts.
+    """Pick the thread to show, and lay out its posts depth first.
 
-    Args:
-        posts: The posts.
-        labels: One labeller's labels.
-        effects: One model's rows of `POST_EFFECTS`, for all seeds.
-        weights: The first seed's rows of `ATTRIBUTIONS`.
-
-    Returns:
-        The rows of `TABLE`, in depth-first order.
+    The effects are one model's `POST_EFFECTS`, and the weights C3T's first seed's `ATTRIBUTIONS`.
     """
     if effects.empty:
         return pd.DataFrame(columns=list(TABLE.columns))
@@ -83,7 +76,7 @@ def _change(effect: float) -> str:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the thread in `table` as an indented tree, with each post's source and tags."""
+    """Draw the thread as an indented tree, with each post's source and tags."""
     if table.empty:
         return only_saying("No thread is held out, so none has effects to show.")
     posts = table.sort_values("weight", ascending=False).drop_duplicates("post_id")

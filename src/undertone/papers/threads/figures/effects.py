@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.papers.threads.causal.tables import EFFECTS
+from undertone.papers.threads.causal.effects import EFFECTS
 from undertone.papers.threads.labelling.quality import primary_controls
 from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.variants import FORECASTER
@@ -49,15 +49,12 @@ OBSERVED = {
 
 
 def main_model(effects: pd.DataFrame) -> str:
-    """Return the forecasting C3T's name, or the paper's if `effects` has no row of the first."""
+    """Name the forecasting C3T, or the paper's if only that has effects."""
     return FORECASTER if (effects.estimator == FORECASTER).any() else "c3t"
 
 
 def with_row_labels(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    """Return `effects` with a `line` that names each tag and its control in `quality`.
-
-    `quality` holds one labeller's rows.
-    """
+    """Add a `line` that names each tag with the result of its labels' control."""
     lines = {
         row.Index: f"{row.Index} ({'yours; others ' * row.by_user}{row.result})"
         for row in primary_controls(quality).itertuples()
@@ -66,14 +63,14 @@ def with_row_labels(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFram
 
 
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
-    """Return the overall rows of `effects`, each labelled with its tag's control in `quality`."""
+    """Pick the overall effects, and label each with its tag's control."""
     return with_row_labels(
         effects[(effects.subgroup == "all") & effects.split.isin(["test", "all"])], quality
     )
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the effects in `table`: the models', those from the labels, and their overlap."""
+    """Draw the models' effects, those from the labels, and their overlap."""
     figure, axes = panels(1, 3, height=3.9)
     left, middle, right = axes[0]
     left.get_gridspec().set_width_ratios([3, 3, 1.1])

@@ -9,8 +9,8 @@ from undertone.papers.threads.analysis.metrics import (
     is_prompted,
     subsets,
 )
-from undertone.papers.threads.figures.labels import label_note
-from undertone.papers.threads.names import METRICS, model_name
+from undertone.papers.threads.figures.models import label_note
+from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.style import (
     BLUE,
     GREEN,
@@ -54,16 +54,7 @@ LOOKS = {
 
 
 def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Score each prompted model with each context, beside C3T and a rule on the same replies.
-
-    Args:
-        scored: The rows of `SCORED_PREDICTIONS`.
-        quality: One labeller's rows of `QUALITY`.
-        bootstrap: Resamples threads.
-
-    Returns:
-        The rows of `TABLE`.
-    """
+    """Score each prompted model with each context, beside C3T and a rule on the same replies."""
     table = []
     for metric, (subset, rule) in PANELS.items():
         rows = scored[
@@ -81,14 +72,14 @@ def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) 
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return a panel for each metric in `table`, with a row for each model."""
+    """Draw a panel for each metric, with a row for each model."""
     others = table.context.map({"c3t": "C3T", "rule": "a rule"})
     table = table.assign(model=others.fillna(table.model))
     lines = sorted(table.model.unique(), key=lambda name: name in set(others))
     figure, axes = panels(1, len(PANELS), height=1 + 0.5 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):
         rows = table[table.metric == metric]
-        title = "\n".join([METRICS[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
+        title = "\n".join([METRIC_NAMES[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
         axis.set_title(title, fontsize=8.5)
         axis.set_xlim(0, 1)
         if rows.empty:

@@ -7,11 +7,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.papers.threads.analysis.metrics import BY_REFERENCE, SOURCE_RULES
-from undertone.papers.threads.figures.labels import label_note, only_saying
-from undertone.papers.threads.names import METRICS, SUBSETS, model_name
+from undertone.papers.threads.labelling.quality import SOURCE, primary_controls
 from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN
+from undertone.papers.threads.variants import METRIC_NAMES, SUBSETS, model_name
 from undertone.report.style import BLUE, GREY, ORANGE, panels, say
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
+
+
+def label_note(quality: pd.DataFrame, metric: str) -> str:
+    """Say for a panel's title how a metric's labels did, as in "labels passed (AUC 0.80)".
+
+    Shift is derived from sentiment, and has no control of its own.
+    """
+    if metric.startswith(BY_REFERENCE):
+        return "by the reference set"
+    if metric == "shift_f1":
+        return "labels derived, not checked"
+    task = "sentiment" if metric.endswith("f1") else SOURCE
+    row = primary_controls(quality).loc[task]
+    auc = "" if pd.isna(row.value) else f" (AUC {row.value:.2f})"
+    return f"{'your labels; any others' if row.by_user else 'labels'} {row.result}{auc}"
+
+
+def only_saying(reason: str) -> Figure:
+    """Draw only the reason why there is nothing to draw."""
+    figure, axes = panels(1, 1, height=1)
+    axes[0, 0].set_axis_off()
+    say(axes[0, 0], reason)
+    return figure
+
 
 TABLE = Table(
     "C3T is better than a simpler model where its blue dot lies to the right. A dot is the mean "
@@ -44,16 +68,7 @@ TEST_SETS = {
 def tabulate(
     metrics: pd.DataFrame, quality: pd.DataFrame, baselines: Sequence[str]
 ) -> pd.DataFrame:
-    """Summarise each model's test scores over its seeds.
-
-    Args:
-        metrics: The rows of `METRICS`.
-        quality: One labeller's rows of `QUALITY`.
-        baselines: The trained baselines' names.
-
-    Returns:
-        The rows of `TABLE`.
-    """
+    """Summarise each model's test scores over its seeds."""
     compared = metrics[metrics.model.isin(["c3t", *baselines, "majority", *SOURCE_RULES])]
     parts = []
     for name, (setting, whole, deep) in TEST_SETS.items():
@@ -80,7 +95,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return a panel for each test set and metric in `table`, with a row for each model."""
+    """Draw a panel for each test set and metric, with a row for each model."""
     table = table[table.metric.isin(DRAWN)].dropna(subset="mean")
     if table.empty:
         return only_saying("No thread is held out, so nothing is scored.")
@@ -91,7 +106,7 @@ def draw(table: pd.DataFrame) -> Figure:
         for axis, metric in zip(row, DRAWN, strict=True):
             _draw_panel(axis, scores := rows[rows.metric == metric])
             notes = [f"n = {first.n:,}\n{first.labels}" for first in scores.head(1).itertuples()]
-            axis.set_title(", ".join([METRICS[metric], *notes]), fontsize=8)
+            axis.set_title(", ".join([METRIC_NAMES[metric], *notes]), fontsize=8)
         row[0].set_ylabel(test_set, fontweight="bold")
     figure.supxlabel("score, in points of 100", fontsize=9)
     return figure

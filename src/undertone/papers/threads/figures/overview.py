@@ -23,12 +23,12 @@ LOOKS = {
 
 
 def tabulate(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the doubly robust estimates among the effects' `rows`, with their negative control."""
+    """Pick the doubly robust estimates, with their negative control."""
     return rows[rows.estimator.isin(list(LOOKS)) & (rows.k == rows.k.max())]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with the tags in the order of their effects."""
+    """Draw the tags in the order of their effects."""
     figure, axis = small_panel()
     trusted = table.line.str.endswith(f"{Control.PASSED})") | (table.line == table.tag)
     rows = table.assign(value=table.ate, line=table.tag.where(trusted, table.tag + "*"))

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.threads.causal.tables import PLANTED_RESULTS
-from undertone.papers.threads.names import model_name
-from undertone.papers.threads.variants import FORECASTER
+from undertone.papers.threads.causal.simulator import PLANTED_RESULTS
+from undertone.papers.threads.variants import FORECASTER, model_name
 from undertone.report.style import (
     BLUE,
     GREEN,
@@ -40,7 +39,7 @@ LOOKS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the estimates of effects and of sources in `table`, each beside the truth."""
+    """Draw the estimates of effects and of sources, each beside the truth."""
     figure, axes = panels(1, 2, height=3.6, share_y=False)
     table = table.assign(series=table.world + " " + table.estimator)
     effects, sources = table[table.tag != "source"], table[table.tag == "source"]

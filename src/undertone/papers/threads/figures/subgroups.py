@@ -26,7 +26,7 @@ DRAWN = ("timing=", "event=")
 
 
 def tabulate(effects: pd.DataFrame, quality: pd.DataFrame, planted: pd.DataFrame) -> pd.DataFrame:
-    """Return the subgroups of `effects` that the controls in `quality` and `planted` allow."""
+    """Pick the subgroups' effects that the controls of the labels and of the model allow."""
     rows = effects[
         (effects.estimator == headline.main_model(effects)) & (effects.split == HELD_OUT)
     ]
@@ -36,7 +36,7 @@ def tabulate(effects: pd.DataFrame, quality: pd.DataFrame, planted: pd.DataFrame
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return a panel for each tag in `table`, with a row for each time and event."""
+    """Draw a panel for each tag, with a row for each time and event."""
     table = table[table.subgroup.str.startswith(DRAWN)].dropna(subset="ate")
     table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": ", n=1))
     order, tags = list(table.subgroup.unique()), table.groupby("line", sort=False)

@@ -1,15 +1,27 @@
 """The labelled examples that a labeller is fitted on, calibrated on and checked against.
 
-Within a task, no text has two of these uses.
+Within a task, no text has two of these uses. Among them is the model-labelled reference set, which
+is kept by id and without its text.
 """
+
+from functools import cache
 
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE
 from undertone.annotation.definitions import NO, YES
-from undertone.papers.threads.labelling.reference import reference_labels
 from undertone.papers.threads.scheme import TAGS
+from undertone.resources import PACKAGE
+from undertone.schema import TEXT, Table
 
+FILES = "papers/threads/reference_labels/*.csv"
+
+
+EXAMPLES = Table(
+    "The labels that a labeller is fitted on, calibrated on or checked against, by `use`.",
+    key=("task", "text_id", "origin"),
+    columns=dict.fromkeys(["task", "text_id", "origin", "use", "text", "label"], TEXT),
+)
 EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
@@ -18,24 +30,42 @@ TWEETEVAL, USER_ORIGIN = "TweetEval", "your labels"
 PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
+@cache
+def reference_set() -> pd.DataFrame:
+    """Read the whole reference set: `post_id`, `sentiment`, `source_hops`, `weight` and the tags.
+
+    A reply's weight is the inverse of its chance of being drawn. The replies with tags were
+    labelled before the draw, and stand for themselves. A row with a sentiment alone is the parent
+    of a reply, and is there to give that reply's shift.
+    """
+    paths = sorted(PACKAGE.glob(FILES))
+    rows = pd.concat((pd.read_csv(p, dtype={"post_id": "str"}) for p in paths), ignore_index=True)
+    return rows.assign(weight=rows.weight.mask(rows[TAGS[0]].notna(), 1.0))
+
+
+def reference_replies() -> pd.DataFrame:
+    """Keep those of the reference set that have a source and a weight."""
+    return reference_set().dropna(subset="weight")
+
+
+def reference_labels() -> pd.DataFrame:
+    """Keep the replies with tags: `post_id`, `sentiment`, `source_hops` and 0 or 1 for each tag."""
+    rows = reference_set()[["post_id", "sentiment", "source_hops", *TAGS]].dropna()
+    return rows.astype(dict.fromkeys(["source_hops", *TAGS], int)).reset_index(drop=True)
+
+
+def labelled_ids(annotations: pd.DataFrame) -> pd.Series:
+    """List the posts that PHEME's annotations or the reference set label."""
+    return pd.concat([annotations.post_id, reference_replies().post_id])
+
+
 def collect_examples(
     posts: pd.DataFrame,
     tweeteval: pd.DataFrame,
     annotations: pd.DataFrame,
     user_labels: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Gather the labelled examples from every source but the teacher.
-
-    Args:
-        posts: The posts that the labeller reads, with their `split`.
-        tweeteval: The TweetEval corpus.
-        annotations: PHEME's human scheme annotations.
-        user_labels: The labels that came with a user's posts, if any.
-
-    Returns:
-        The rows of `EXAMPLES`: the user's first, then the human corpora's, then the reference
-        set's.
-    """
+    """Gather the `EXAMPLES`: a user's, then the human corpora's, then the reference set's."""
     human = pd.concat([_from_tweeteval(tweeteval), from_scheme(annotations, posts)])
     own = [] if user_labels is None else [_from_user_labels(user_labels, posts)]
     return pd.concat([*own, human, from_reference(posts, human)])
@@ -55,13 +85,7 @@ def _from_tweeteval(tweets: pd.DataFrame) -> pd.DataFrame:
 def from_scheme(annotations: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
     """Make examples of denial, question and evidence from PHEME's scheme annotations.
 
-    Args:
-        annotations: The human annotations. A question that annotators were not asked gives no
-            example.
-        posts: The posts, whose `split` decides an example's use.
-
-    Returns:
-        Rows of `EXAMPLES`.
+    A post's `split` decides its use. A question that annotators were not asked gives no example.
     """
     rows = annotations.merge(posts[posts.split.isin(list(PHEME_USES))], on="post_id")
     rows = rows.assign(text_id=rows.post_id, origin="PHEME scheme", use=rows.split.map(PHEME_USES))
@@ -91,15 +115,9 @@ def _from_user_labels(user_labels: pd.DataFrame, posts: pd.DataFrame) -> pd.Data
 
 
 def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:
-    """Make examples from the model-labelled reference set.
+    """Make examples from the reference set, but of no text that fits or calibrates in `human`.
 
-    Args:
-        posts: The posts, with their `split`.
-        human: The human-labelled examples. A text that fits or calibrates a task there is left out.
-
-    Returns:
-        Rows of `EXAMPLES`. The validation event's calibrate the tags that `human` does not, and the
-        rest check.
+    The validation event's calibrate the tags that people's labels do not, and the rest check.
     """
     known = reference_labels().merge(posts.loc[posts.split.notna(), ["post_id", "split", "text"]])
     known[list(TAGS)] = known[list(TAGS)].replace({1: YES, 0: NO})

@@ -1,15 +1,118 @@
-"""Each post's final labels, from a labeller's raw labels and calibrated probabilities."""
+"""Calibrates each tag on the validation event, and gives each post its final labels."""
 
 from copy import deepcopy
 
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.calibration import apply_thresholds
+from undertone.annotation.calibration import apply_calibration, apply_thresholds, fit_calibration
+from undertone.annotation.definitions import YES
 from undertone.inputs.posts.trees import ancestor_ids
-from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO, SENTIMENTS, SHIFTS, TAGS
-from undertone.papers.threads.text import normalise
+from undertone.papers.threads.context import normalise
+from undertone.papers.threads.scheme import ALL_TAGS, NEGATIVE, PLACEBO, SENTIMENTS, SHIFTS, TAGS
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.status import Status
+
+COVERAGE = 1.5  # a threshold may flag this many times as many examples as have its tag
+
+CONFIDENCES = Table(
+    "A labeller's uncalibrated confidence that a text has a tag, or is negative.",
+    key=("labeller", "task", "text_id"),
+    columns={
+        **dict.fromkeys(["labeller", "task", "text_id"], TEXT),
+        "confidence": Nullable(NUMBER),
+        "status": TEXT,
+    },
+)
+RAW_LABELS = Table(
+    "A labeller's sentiment and source for each post. Where `shuffled`, it chose a second time "
+    "from the same ancestors in another order.",
+    key=("labeller", "post_id"),
+    columns={
+        "labeller": TEXT,
+        "post_id": TEXT,
+        "sentiment": Nullable(TEXT),
+        "source_hops": Nullable(INTEGER),
+        "shuffled": FLAG,
+        "shuffled_hops": Nullable(INTEGER),
+        "status": TEXT,
+    },
+)
+CALIBRATION = Table(
+    "Each tag's Platt scaling and threshold, fitted on the validation event, and the F1 there. A "
+    "tag that could not be calibrated is null for every post.",
+    key=("labeller", "tag"),
+    columns={
+        **dict.fromkeys(["labeller", "tag", "origin"], TEXT),
+        "n": INTEGER,
+        "n_positive": INTEGER,
+        **dict.fromkeys(["slope", "intercept", "threshold", "f1"], Nullable(NUMBER)),
+        "status": TEXT,
+    },
+)
+LABELS = Table(
+    "Model-labelled sentiment, shift, source and tags. A root has no shift and no source, and "
+    "source_hops is 1 for the parent. The placebo is drawn at random, as often as the median tag.",
+    key=("post_id", "labeller"),
+    columns={
+        **dict.fromkeys(["post_id", "labeller", "status"], TEXT),
+        **dict.fromkeys(["sentiment", "shift", "source_id"], Nullable(TEXT)),
+        "source_hops": Nullable(INTEGER),
+        **dict.fromkeys(ALL_TAGS, Nullable(FLAG)),
+    },
+)
+USER_LABELS = Table(
+    "The labels that came with the user's posts. They check the labeller, and replace its own.",
+    key=("post_id",),
+    columns={name: LABELS.columns[name] for name in ("post_id", "sentiment", "source_hops", *TAGS)},
+)
+CHECKS = Table(
+    "A labeller's confidence and calibrated probability for the examples that were kept from it. "
+    "`score` is what its control ranks. A tag is inverted if calibration reversed its confidence.",
+    key=("labeller", "task", "origin", "text_id"),
+    columns={
+        **dict.fromkeys(["labeller", "task", "origin", "text_id"], TEXT),
+        "confidence": NUMBER,
+        "probability": Nullable(NUMBER),
+        "score": NUMBER,
+        "positive": FLAG,
+        "inverted": FLAG,
+    },
+)
+
+
+def calibrate(examples: pd.DataFrame, confidences: pd.DataFrame) -> pd.DataFrame:
+    """Fit each labeller's `CALIBRATION` of each tag, on the examples that are kept for that."""
+    scored = _scored_examples(examples, confidences, "calibrate")
+    table = []
+    for name in confidences.labeller.unique():
+        for tag in TAGS:
+            rows = scored[(scored.labeller == name) & (scored.task == tag)]
+            fit = fit_calibration(rows.confidence, rows.positive, coverage=COVERAGE)
+            origin = ", ".join(rows.origin.unique())
+            table.append({"labeller": name, "tag": tag, "origin": origin} | fit._asdict())
+    return pd.DataFrame(table, columns=list(CALIBRATION.columns))
+
+
+def with_probabilities(confidences: pd.DataFrame, calibration: pd.DataFrame) -> pd.DataFrame:
+    """Give each confidence in a tag that could be calibrated its `probability` and `threshold`."""
+    by_task = calibration.rename(columns={"tag": "task"})
+    return apply_calibration(confidences, by_task, on=["labeller", "task"])
+
+
+def score_checks(
+    examples: pd.DataFrame, confidences: pd.DataFrame, calibration: pd.DataFrame
+) -> pd.DataFrame:
+    """Score the held-out examples of sentiment and of the calibrated tags, as `CHECKS`.
+
+    A tag is `inverted` if its calibration's slope is not positive, and so runs against the
+    confidence.
+    """
+    rows = _scored_examples(examples, confidences, "check")
+    tags, sentiment = with_probabilities(rows, calibration), rows[rows.task == "sentiment"]
+    scored = [sentiment.assign(inverted=False), tags.assign(inverted=tags.slope <= 0)]
+    checks = pd.concat(scored, ignore_index=True)
+    return checks.assign(score=checks.probability.where(checks.slope > 0, checks.confidence))
 
 
 def label_with_each(
@@ -20,18 +123,9 @@ def label_with_each(
     rng: np.random.Generator,
     user_labels: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Label the posts with each labeller in turn.
+    """Run `label_posts` for each labeller, and give the rows of `LABELS`.
 
-    Args:
-        posts: As for `label_posts`.
-        raw_labels: Every labeller's.
-        probabilities: Every labeller's.
-        abstention: As for `label_posts`.
-        rng: Each labeller gets a copy, so that its placebo does not depend on which others ran.
-        user_labels: As for `label_posts`.
-
-    Returns:
-        The rows of `LABELS`.
+    Each gets a copy of the random stream, so that its placebo does not depend on which others ran.
     """
     tables = []
     for name, rows in raw_labels.groupby("labeller"):
@@ -89,7 +183,7 @@ def label_posts(
 
 
 def shifts(sentiment: pd.Series, parent_sentiment: pd.Series) -> pd.Series:
-    """Return down, same or up from each `parent_sentiment` to `sentiment`; null if either is."""
+    """Say down, same or up from each parent's sentiment to its reply's, or null if either is."""
     rank = {name: n for n, name in enumerate(SENTIMENTS)}
     step = np.sign(sentiment.map(rank).astype(float) - parent_sentiment.map(rank).astype(float))
     return pd.Series(step).map(dict(enumerate(SHIFTS, start=-1)))
@@ -104,3 +198,8 @@ def _tags(probabilities: pd.DataFrame, post_ids: pd.Index, abstention: float) ->
         for column in ("probability", "threshold")
     )
     return apply_thresholds(probability, threshold, abstention=abstention)
+
+
+def _scored_examples(examples: pd.DataFrame, confidences: pd.DataFrame, use: str) -> pd.DataFrame:
+    rows = examples[examples.use == use].merge(confidences, on=["task", "text_id"])
+    return rows.assign(positive=rows.label.isin([YES, NEGATIVE])).dropna(subset="confidence")

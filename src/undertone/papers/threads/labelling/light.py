@@ -63,7 +63,7 @@ class LightLabeller:
             )
 
     def confidences(self) -> pd.DataFrame:
-        """Return the rows of `CONFIDENCES`, for the posts and for the examples not fitted on."""
+        """Score the posts and the examples that were not fitted on, as `CONFIDENCES`."""
         tables = []
         for task, classifier in self.classifiers.items():
             held_out = self.examples[(self.examples.task == task) & (self.examples.use != "fit")]
@@ -82,11 +82,7 @@ class LightLabeller:
     def raw_labels(self, window: int) -> pd.DataFrame:
         """Predict each post's sentiment, and take its most similar ancestor as its source.
 
-        Args:
-            window: How many ancestors can be the source. On a tie the nearest is taken.
-
-        Returns:
-            The rows of `RAW_LABELS`.
+        Of equally similar ones within the window, the nearest is taken. The rows are `RAW_LABELS`.
         """
         embedded = matrix(self.vectors[self.posts.post_id])
         ancestors = ancestor_rows(parent_rows(self.posts), window)

@@ -8,15 +8,37 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
-from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN
-from undertone.papers.threads.labelling.reference import reference_replies
+from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN, reference_replies
 from undertone.papers.threads.scheme import NEGATIVE, TAGS
 from undertone.report.verdict import Control, ControlResults, control_result
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 
 SOURCE = "source"
 SHUFFLED = "its own choice from a shuffled list"
+
+
+QUALITY = Table(
+    "Each labeller against labels that it was not fitted or calibrated on. The value is an AUC "
+    "(for sentiment, of negative against the rest; for sources, always naming the parent gives "
+    "0.5), which passes at 0.65 with its interval above 0.5. "
+    "A tag that calibration inverted fails, whatever its AUC. "
+    "Any verdict on a label needs its first row, and a null its second too. TweetEval is another "
+    "domain than PHEME, so a label that passes only there has failed. share is that of posts given "
+    "the label, or for sources the parent, and expected is that among the checks. The reference "
+    "set shows agreement between models, not truth.",
+    key=("labeller", "task", "against"),
+    columns={
+        **dict.fromkeys(["labeller", "task", "against"], TEXT),
+        "n": INTEGER,
+        "share": Nullable(NUMBER),
+        "expected": Nullable(NUMBER),
+        **ESTIMATE,
+        "inverted": FLAG,
+        "result": TEXT,
+    },
+)
 
 
 def label_quality(
@@ -28,19 +50,9 @@ def label_quality(
     bootstrap: Bootstrap,
     user_labels: pd.DataFrame | None,
 ) -> pd.DataFrame:
-    """Run each labeller's controls, for sentiment, the tags and the sources.
+    """Run each labeller's controls for sentiment, the tags and the sources, as `QUALITY`.
 
-    Args:
-        checks: The labellers' scores for the held-out examples.
-        labels: Their final labels.
-        raw_labels: Their own sentiments and sources, before a user's replace them.
-        posts: The posts that they read.
-        window: How many ancestors can be a source.
-        bootstrap: Gives the intervals.
-        user_labels: The labels that came with a user's posts, if any.
-
-    Returns:
-        The rows of `QUALITY`.
+    `raw_labels` are the labellers' own sentiments and sources, before a user's replace them.
     """
     rows = []
     for name, its_raw_labels in raw_labels.groupby("labeller"):
@@ -56,14 +68,7 @@ def task_quality(
 ) -> Iterator[dict[str, Any]]:
     """Compute one labeller's AUC for sentiment and each tag, against each set of labels.
 
-    Args:
-        checks: Its scores for the held-out examples.
-        labels: Its final labels, for the share of posts that have each.
-        posts: The posts that it read.
-        bootstrap: Resamples PHEME's examples by thread, and TweetEval's one by one.
-
-    Yields:
-        Rows of `QUALITY`, without `labeller`.
+    PHEME's examples are resampled by thread, and TweetEval's one by one.
     """
     units = checks.text_id.map(posts.set_index("post_id").thread_id).fillna(checks.text_id)
     assigned = labels.assign(sentiment=labels.sentiment.dropna() == NEGATIVE)
@@ -95,16 +100,8 @@ def source_quality(
 ) -> Iterator[dict[str, Any]]:
     """Check one labeller's sources, on the replies with two or more ancestors.
 
-    Args:
-        raw_labels: Its sources.
-        posts: The posts that it read.
-        window: How many ancestors can be a source. A labelled source beyond it is left out.
-        bootstrap: Resamples threads.
-        user_labels: The labels that came with a user's posts, if any.
-
-    Yields:
-        Rows of `QUALITY`, without `labeller`: against the user's sources, the reference set's, and
-        its own choice from a shuffled list. `share` is how often it names the parent.
+    The rows are against the user's sources, the reference set's, and its own choice from a shuffled
+    list. A labelled source beyond the window is left out. `share` is how often it names the parent.
     """
     deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
 
@@ -131,18 +128,10 @@ def source_quality(
 def balanced_agreement(
     replies: pd.DataFrame, hops: pd.Series, weights: pd.Series, bootstrap: Bootstrap
 ) -> Estimate:
-    """Average the agreement where the source is the parent with that where it is not.
+    """Average the agreement with `hops` where that is the parent and where it is not.
 
-    Most sources are the parent, so plain agreement would pass a labeller that always says so.
-
-    Args:
-        replies: The labeller's `source_hops`, with `thread_id`.
-        hops: The sources that it is checked against.
-        weights: How many replies each of those stands for.
-        bootstrap: Resamples threads.
-
-    Returns:
-        The balanced accuracy, which is on an AUC's scale: always naming the parent gives 0.5.
+    Most sources are the parent, so plain agreement would pass a labeller that always says so. This
+    is on an AUC's scale: always naming the parent gives 0.5.
     """
     hit, is_parent = (replies.source_hops == hops).to_numpy(bool), (hops == 1).to_numpy(bool)
     if min(is_parent.sum(), (~is_parent).sum()) < MIN_PER_GROUP:
@@ -157,27 +146,15 @@ def balanced_agreement(
 
 
 def choice_auc(hit: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """Express a choice as an AUC of the true candidate against the rest.
-
-    Args:
-        hit: Whether each choice was right.
-        candidates: How many there were to choose from.
-
-    Returns:
-        Each choice's AUC, whose mean under guessing is 0.5.
-    """
+    """Express each choice as an AUC of the true candidate against the rest. Guessing gives 0.5."""
     return np.where(hit, 1, 0.5 * (candidates - 2) / np.maximum(candidates - 1, 1))
 
 
 def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
-    """Pick the control that figures and findings quote for each task.
+    """Pick from one labeller's `QUALITY` the row that decides each task's coarse control.
 
-    Args:
-        quality: One labeller's rows of `QUALITY`.
-
-    Returns:
-        The row that decides each task's coarse control, indexed by task, passing over a user's
-        labels that were too few to check. `by_user` says whether the user gave labels for the task.
+    The index is the task. A user's labels that were too few to check are passed over, and `by_user`
+    says whether the user gave any.
     """
     by_user = quality.against == USER_ORIGIN
     usable = quality[~(by_user & (quality.result == Control.NOT_RUN))].reset_index(drop=True)
@@ -186,15 +163,11 @@ def primary_controls(quality: pd.DataFrame) -> pd.DataFrame:
 
 
 def control_results(quality: pd.DataFrame, task: str) -> ControlResults:
-    """Look up the two controls that a verdict on a task's labels depends on.
+    """Look up the two controls on which a verdict on sentiment, the sources or a tag depends.
 
-    Args:
-        quality: One labeller's rows of `QUALITY`.
-        task: `sentiment`, `source` or a tag.
-
-    Returns:
-        As the coarse control the task's first row, which is against human labels if there are any,
-        and as the fine one its second. If the first is TweetEval's and the second failed, both did.
+    The coarse one is the task's first row of one labeller's `QUALITY`, which is against human
+    labels if there are any, and the fine one is its second. If the first is TweetEval's and the
+    second failed, both did.
     """
     rows = quality[quality.task == task]
     fine = Control(rows.result.iloc[1]) if len(rows) > 1 else Control.NOT_NEEDED

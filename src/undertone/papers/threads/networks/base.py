@@ -59,28 +59,22 @@ class TreeModel(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
 
     def prepare(self, forest: Forest) -> Forest:
-        """Return `forest` with its token ids encoded, if the model fine-tunes a text encoder."""
+        """Encode the forest's token ids, if the model fine-tunes a text encoder."""
         return replace(forest, text=self.reader(forest.text))
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`."""
         raise NotImplementedError
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Compute the terms of the training loss.
+        """Compute the unweighted terms of the training loss, by name.
 
-        Args:
-            forest: A batch of threads, with their labels.
-            settings: The loss's hyperparameters.
-
-        Returns:
-            Unweighted scalars by name. The trainer weights a term that has the name of a λ in
-            `settings` by that λ, and any other by 1.
+        The trainer weights a term that has the name of a λ in `settings` by that λ, and any other
+        by 1.
         """
         return self.supervised(self(forest), forest)
 
     def supervised(self, logits: Logits, forest: Forest) -> dict[str, Tensor]:
-        """Return the loss of each head's `logits` against the labels in `forest`, by name."""
+        """Compute each head's loss against the forest's labels."""
         terms = {
             "sentiment": losses.classification(logits.sentiment, forest.sentiment),
             "shift": losses.classification(logits.shift, forest.shift),
@@ -94,11 +88,7 @@ class TreeModel(nn.Module):
 
 
 class Heads(nn.Module):
-    """The output heads: sentiment, shift, and the attribution score (W_c·z_i)ᵀ(W_a·z_a).
-
-    Args:
-        width: The width of a post's representation z.
-    """
+    """The output heads: sentiment, shift, and the attribution score (W_c·z_i)ᵀ(W_a·z_a)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -106,7 +96,7 @@ class Heads(nn.Module):
         self.w_c, self.w_a = (nn.Linear(width, width, bias=False) for _ in range(2))
 
     def forward(self, z: Tensor, ancestors: Tensor | None) -> Logits:
-        """Return the logits of the representations `z`, with attribution if given `ancestors`."""
+        """Compute the logits, with attribution only if the ancestors are given."""
         scores = None
         if ancestors is not None:
             keys = gather_ancestors(self.w_a(z), ancestors)
@@ -125,43 +115,27 @@ class TimeEncoding(nn.Module):
         self.frequencies = nn.Parameter(torch.logspace(-1.5, 0.5, FEATURE_WIDTH))
 
     def forward(self, seconds: Tensor) -> Tensor:
-        """Return `FEATURE_WIDTH` features, in a new last axis, for each gap in `seconds`."""
+        """Add a last axis of `FEATURE_WIDTH` features."""
         return torch.cos(seconds.asinh()[..., None] * self.frequencies)
 
 
 def gather_ancestors(states: Tensor, ancestors: Tensor) -> Tensor:
-    """Look up the states of each post's ancestors.
+    """Look up the states of each post's `Forest.ancestors`, as (posts, window, width).
 
-    It uses an embedding lookup, whose gradient is several times faster than that of indexing.
-
-    Args:
-        states: (posts, width).
-        ancestors: (posts, window), as `Forest.ancestors` gives them.
-
-    Returns:
-        (posts, window, width). An ancestor that is `NO_POST` gets row 0, which the caller must
-        mask.
+    `NO_POST` gets row 0, which the caller must mask. It uses an embedding lookup, whose gradient is
+    several times faster than that of indexing.
     """
     return nn.functional.embedding(ancestors.clamp(min=0), states)
 
 
 def ancestor_scores(queries: Tensor, keys: Tensor, ancestors: Tensor) -> Tensor:
-    """Take the dot product of each post's query with each of its ancestors' keys.
-
-    Args:
-        queries: (posts, width).
-        keys: (posts, window, width).
-        ancestors: (posts, window), as `Forest.ancestors` gives them.
-
-    Returns:
-        (posts, window), with `MASKED` where there is no ancestor.
-    """
+    """Multiply each post's query with each of its ancestors' keys, and mask where there is none."""
     scores = torch.einsum("pw,paw->pa", queries, keys)
     return scores.masked_fill(ancestors == NO_POST, MASKED)
 
 
 def mlp(inputs: int, settings: NetworkSettings) -> nn.Module:
-    """Return a two-layer perceptron from `inputs` features to the width in `settings`."""
+    """Build a perceptron of two layers, which ends in the network's width."""
     return nn.Sequential(
         nn.Linear(inputs, settings.width), nn.GELU(), nn.Linear(settings.width, settings.width)
     )

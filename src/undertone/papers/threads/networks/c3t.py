@@ -36,9 +36,6 @@ class TreeLayer(nn.Module):
 
     The update is h ← GRU(h, [W_p·h_parent ; attention over the nearest ancestors]), and the same
     for b.
-
-    Args:
-        width: The width of h and b.
     """
 
     def __init__(self, width: int) -> None:
@@ -49,18 +46,10 @@ class TreeLayer(nn.Module):
         self.gru = nn.GRUCell(2 * width, width)
 
     def message(self, h: Tensor, b: Tensor, ancestors: Tensor) -> Tensor:
-        """Compute what each post receives from its ancestors.
+        """Compute what each post receives: the parent's part and the attention's, or 0 at a root.
 
         The key's and the value's weights are linear, so h is looked up once for the parent, the
         keys and the values.
-
-        Args:
-            h: (posts, width), the stream that knows a post's tags.
-            b: (posts, width), the stream that does not.
-            ancestors: (posts, window), as `Forest.ancestors` gives them.
-
-        Returns:
-            (posts, 2 · width): the parent's part and the attention's. It is 0 at a root.
         """
         above = gather_ancestors(h, ancestors)
         # The query comes from b: one from h would carry the post's own tags into b.
@@ -84,7 +73,6 @@ class C3T(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`."""
         ancestors = forest.ancestors(self.window)
         return self.heads(self.represent(forest, ancestors), ancestors)
 
@@ -92,13 +80,6 @@ class C3T(TreeModel):
         """Compute each post's representation z, from h⁰ = MLP([e; p; t; a; u]).
 
         The inputs are the text, depth, time, author and tags. An unknown tag adds nothing to u.
-
-        Args:
-            forest: The threads.
-            ancestors: Their `Forest.ancestors`.
-
-        Returns:
-            (posts, width).
         """
         features, u = self.features(forest), forest.tags.nan_to_num() @ self.r
         h, b = self.initial_state(features, u), self.initial_b(features)
@@ -111,47 +92,38 @@ class C3T(TreeModel):
         return z
 
     def features(self, forest: Forest) -> Tensor:
-        """Return [e; p; t; a] for each post in `forest`: all of its input but the tags."""
+        """Join [e; p; t; a], which is all of a post's input but the tags."""
         p = self.depth(forest.depth.clamp(max=MAX_DEPTH))
         return torch.cat([self.text(forest.text), p, self.time(forest.delay), forest.author], dim=1)
 
     def initial_state(self, features: Tensor, u: Tensor) -> Tensor:
-        """Return the state before the first layer, from posts' `features` and embedded tags `u`."""
+        """Compute the state before the first layer, from the features and the embedded tags u."""
         state: Tensor = self.input(torch.cat([features, u], dim=1))
         return state
 
     def initial_b(self, features: Tensor) -> Tensor:
-        """Return b before the first layer, from posts' `features` and none of their tags."""
+        """Compute b before the first layer, from none of a post's tags."""
         return self.initial_state(features, features.new_zeros(len(features), FEATURE_WIDTH))
 
     def own_tags(self, u: Tensor) -> Tensor:
-        """Return W_u·u, which is what a post's own embedded tags `u` add to its z."""
+        """Compute W_u·u, which is what a post's own tags add to its z."""
         added: Tensor = self.w_u(u)
         return added
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
-        """Return the logits of the representations `z`, with attribution over `ancestors`."""
         logits: Logits = self.out(z, ancestors)
         return logits
 
     def forced(self, z: Tensor, tags: Tensor, v: float) -> Tensor:
-        """Predict each post's sentiment with each of its own tags m forced to a value.
+        """Predict the sentiment ŷ(m=v), as (posts, tags, 3), with each own tag m forced to v.
 
         It uses z(m=v) = b + W_u·(u + (v − T_m)·r_m), and so needs no further pass.
-
-        Args:
-            z: (posts, width), from `represent`.
-            tags: (posts, tags), the observed T.
-            v: The forced value, 0 or 1.
-
-        Returns:
-            (posts, tags, 3): the probabilities ŷ(m=v).
         """
         moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.own_tags(self.r)
         return torch.softmax(self.out.sentiment(moved), dim=-1)
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Return the six unweighted terms on `forest`. `settings` gives the margin γ and β."""
+        """Compute the six unweighted terms."""
         ancestors = forest.ancestors(self.window)
         z = self.represent(forest, ancestors)
         logits = self.heads(z, ancestors)
@@ -172,7 +144,6 @@ class WithoutTags(C3T):
     """The ablation of C3T that sees no tags."""
 
     def prepare(self, forest: Forest) -> Forest:
-        """Return `forest` as C3T prepares it, but with every tag unknown."""
         return replace(super().prepare(forest), tags=torch.full_like(forest.tags, torch.nan))
 
 
@@ -180,6 +151,5 @@ class ParentOnly(C3T):
     """The ablation that attends as C3T does, but always names the parent as the source."""
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
-        """Return C3T's logits of `z`, but with `ancestors` ranked from the nearest."""
         nearest_first = -torch.arange(ancestors.shape[1]).to(z).expand(ancestors.shape)
         return replace(super().heads(z, ancestors), attribution=nearest_first)

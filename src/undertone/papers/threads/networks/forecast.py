@@ -30,7 +30,7 @@ class ForecastingC3T(C3T):
     averages_weights = True
 
     def features(self, forest: Forest) -> Tensor:
-        """Return C3T's features of `forest`, but in training with some posts' texts hidden.
+        """Hide some posts' texts in training.
 
         A post's text shows its tags too, and would otherwise take a part of their effects.
         """
@@ -41,26 +41,20 @@ class ForecastingC3T(C3T):
         return torch.cat([text * (torch.rand_like(text[:, :1]) >= HIDDEN_TEXTS), rest], dim=1)
 
     def initial_b(self, features: Tensor) -> Tensor:
-        """Return b before the first layer, from the depth alone among the posts' `features`."""
         depth = slice(self.text_width, self.text_width + FEATURE_WIDTH)
         known = torch.zeros_like(features)
         known[:, depth] = features[:, depth]
         return super().initial_b(known)
 
     def own_tags(self, u: Tensor) -> Tensor:
-        """Return zeros, whatever a post's embedded tags `u` are."""
         return u.new_zeros(len(u), self.settings.width)
 
     def heads(self, z: Tensor, ancestors: Tensor) -> Logits:
-        """Return the sentiment and shift logits of `z`, and no attribution over `ancestors`."""
         logits: Logits = self.out(z, None)
         return logits
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Return the supervised and invariance terms on `forest`. `settings` is unused.
-
-        There is no counterfactual loss, so nothing but the labels makes a tag matter.
-        """
+        """Leave out the counterfactual loss, so that nothing but the labels makes a tag matter."""
         logits = self(forest)
         heads = [(logits.sentiment, forest.sentiment), (logits.shift, forest.shift)]
         invariance = losses.invariance(heads, forest.event)

@@ -24,7 +24,7 @@ class Convolution(nn.Linear):
     """A graph convolution (GCN) layer with self-loops, with the arguments of `nn.Linear`."""
 
     def propagate(self, x: Tensor, edges: Tensor) -> Tensor:
-        """Return the new states of the nodes `x`, given (2, n) `edges` from sender to receiver."""
+        """Update the nodes' states along (2, n) edges, which run from sender to receiver."""
         senders, receivers = edges
         scale = (1 + torch.bincount(receivers, minlength=len(x))).rsqrt()[:, None]
         sent = nn.functional.linear(x, self.weight) * scale
@@ -56,7 +56,6 @@ class BiGCN(TreeModel):
             state[key] = nn.functional.pad(state[key], (0, self.text_width))
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`. In training, edges are dropped at random."""
         x, root, parts = self.text(forest.text), _root_rows(forest), []
         for (first, second), upward in [(self.down, False), (self.up, True)]:
             assert isinstance(first, Convolution)
@@ -89,19 +88,11 @@ class GACL(TreeModel):
         self.out = Heads(width)
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`."""
         logits: Logits = self.out(self.view(forest), forest.ancestors(self.window))
         return logits
 
     def view(self, forest: Forest) -> Tensor:
-        """Encode one view of the trees. In training, each call drops other edges and posts.
-
-        Args:
-            forest: The threads.
-
-        Returns:
-            (posts, width).
-        """
+        """Encode one view of the trees. In training, each call drops other edges and posts."""
         x, edges = self.text(forest.text), _edges(forest, DROP_EDGE * self.training)
         edges = torch.cat([edges, edges.flip(0)], dim=1)
         masked = x * (torch.rand_like(x[:, :1]) >= MASK_POST * self.training)
@@ -110,7 +101,6 @@ class GACL(TreeModel):
         return z
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Return the supervised terms and the contrastive one on `forest`. `settings` is unused."""
         z, other = self.view(forest), self.view(forest)
         rows = (forest.sentiment != NO_LABEL).nonzero()[:, 0]
         rows = rows[torch.randperm(len(rows))[:CONTRASTED_POSTS]]
@@ -125,15 +115,9 @@ class GACL(TreeModel):
 
 
 def supervised_contrast(z: Tensor, labels: Tensor) -> Tensor:
-    """Compute the supervised contrastive loss.
+    """Compute the mean negative log probability of the rows with the same label as each row.
 
-    Args:
-        z: (rows, width).
-        labels: Each row's class, which at least one other row must share.
-
-    Returns:
-        The mean negative log probability of the rows with the same label, in a softmax over the
-        cosine similarities to all other rows.
+    The softmax is over the cosines to all other rows, of which at least one must share the label.
     """
     itself = torch.eye(len(z), dtype=torch.bool, device=z.device)
     similarity = (normalize(z) @ normalize(z).T / TEMPERATURE).masked_fill(itself, MASKED)

@@ -9,22 +9,15 @@ from undertone.papers.threads.forest import NO_LABEL
 
 
 def classification(logits: Tensor, labels: Tensor) -> Tensor:
-    """Return the mean cross-entropy of `logits`, over the `labels` that are not `NO_LABEL`."""
+    """Compute the cross-entropy, over the labels that are not `NO_LABEL`."""
     labelled = labels != NO_LABEL
     return mean(cross_entropy(logits[labelled], labels[labelled], reduction="none"))
 
 
 def attribution(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
-    """Compute the loss of naming each reply's source.
+    """Compute the loss of naming each labelled reply's source, from a score for each ancestor.
 
-    Args:
-        scores: (posts, window), a score for each ancestor.
-        sources: The labelled source's column, or `NO_LABEL`.
-        normaliser: `softmax`, or `sparsemax`, which has a loss of its own because its exact zeros
-            have no logarithm.
-
-    Returns:
-        The mean over the labelled replies.
+    Sparsemax has a loss of its own, because its exact zeros have no logarithm.
     """
     replies = sources != NO_LABEL
     if normaliser == "softmax" or not replies.any():
@@ -33,7 +26,7 @@ def attribution(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
 
 
 def attribution_weights(scores: Tensor, normaliser: str) -> Tensor:
-    """Return each row of `scores` as weights that sum to 1, by the named `normaliser`."""
+    """Turn each row of scores into weights that sum to 1, by softmax or sparsemax."""
     weights: Tensor = (
         scores.softmax(dim=-1) if normaliser == "softmax" else sparsemax(scores, dim=-1)
     )
@@ -41,33 +34,17 @@ def attribution_weights(scores: Tensor, normaliser: str) -> Tensor:
 
 
 def sparsity(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
-    """Compute the entropy of the attribution weights, which is low where they are sparse.
-
-    Args:
-        scores: As for `attribution`.
-        sources: As for `attribution`.
-        normaliser: As for `attribution`.
-
-    Returns:
-        The mean over the labelled replies.
-    """
+    """Compute the entropy of labelled replies' attribution weights, which sparse ones keep low."""
     weights = attribution_weights(scores, normaliser)
     entropy = -(weights * weights.clamp(min=1e-12).log()).sum(dim=-1)
     return mean(entropy[sources != NO_LABEL])
 
 
 def counterfactual(on: Tensor, off: Tensor, tags: Tensor, gamma: float, beta: float) -> Tensor:
-    """Compute T·max(0, γ − δ) + (1 − T)·β·δ, where δ = ‖ŷ(m=1) − ŷ(m=0)‖².
+    """Compute T·max(0, γ − δ) + (1 − T)·β·δ over the known tags T, with δ = ‖ŷ(m=1) − ŷ(m=0)‖².
 
-    Args:
-        on: (posts, tags, 3), the sentiment's probabilities with each tag forced on.
-        off: The same with it forced off.
-        tags: (posts, tags), the observed T, with NaN where it is unknown.
-        gamma: The least δ that an observed tag should make.
-        beta: The price of δ for an absent tag.
-
-    Returns:
-        The mean over the known tags.
+    `on` and `off` are the sentiment's probabilities with each tag forced, as (posts, tags, 3). γ is
+    the least δ that an observed tag should make, and β the price of δ for an absent one.
     """
     known = ~tags.isnan()
     delta, present = (on - off).square().sum(dim=-1)[known], tags[known]
@@ -77,12 +54,8 @@ def counterfactual(on: Tensor, off: Tensor, tags: Tensor, gamma: float, beta: fl
 def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
     """Compute the penalty of invariant risk minimisation (IRM), with events as environments.
 
-    Args:
-        heads: Each head's logits Φ and labels.
-        events: Each post's event, as a number.
-
-    Returns:
-        Σ over events of ‖∇_w L(w·Φ)‖² at w = 1, where L is the sum of the heads' cross-entropies.
+    It is Σ over events of ‖∇_w L(w·Φ)‖² at w = 1, where L is the sum of the cross-entropies of each
+    head's logits Φ and labels.
     """
     member = one_hot(events).float()
     gradient = torch.zeros_like(member[0])
@@ -96,5 +69,5 @@ def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
 
 
 def mean(values: Tensor) -> Tensor:
-    """Return the mean of `values`, or 0 if there are none."""
+    """Average some values, or give 0 if there are none."""
     return values.sum() / max(len(values), 1)

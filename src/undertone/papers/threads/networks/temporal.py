@@ -23,11 +23,7 @@ ROUNDS_PER_DOUBLING = 2  # of a thread's length, in which TGN's memory is update
 
 
 class TemporalAttention(nn.Module):
-    """Attention over a node's neighbours, each joined with an encoding of its age.
-
-    Args:
-        settings: The network's size.
-    """
+    """Attention over a node's neighbours, each joined with an encoding of its age."""
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -37,16 +33,9 @@ class TemporalAttention(nn.Module):
         self.merge = mlp(2 * width + FEATURE_WIDTH, settings)
 
     def forward(self, own: Tensor, neighbours: Tensor, ages: Tensor, present: Tensor) -> Tensor:
-        """Update each node from its neighbours.
+        """Update each node from (nodes, n, width) neighbours, of which those `present` count.
 
-        Args:
-            own: (nodes, width).
-            neighbours: (nodes, n, width).
-            ages: (nodes, n), how many seconds earlier each neighbour came.
-            present: (nodes, n), false where there is no neighbour.
-
-        Returns:
-            (nodes, width).
+        Their ages are how many seconds earlier they came.
         """
         keys = torch.cat([neighbours, self.time(ages)], dim=-1)
         scores = torch.einsum("pw,pnw->pn", self.query(own), keys) / math.sqrt(keys.shape[-1])
@@ -70,7 +59,6 @@ class TGAT(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`."""
         h, parent, delay = self.input(self.text(forest.text)), forest.parent, forest.delay[:, None]
         is_reply = (parent != NO_POST)[:, None]
         siblings = earlier_siblings(forest)
@@ -101,7 +89,6 @@ class TGN(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the logits of each post in `forest`."""
         h, is_reply = self.input(self.text(forest.text)), forest.parent != NO_POST
         own, addressed = self.memories(forest, h).unbind(dim=1)
         parent = (h[forest.parent] + addressed)[:, None]
@@ -110,15 +97,10 @@ class TGN(TreeModel):
         return logits
 
     def memories(self, forest: Forest, h: Tensor) -> Tensor:
-        """Run the authors' memories through each thread.
+        """Run the authors' memories through each thread, from each post's own features h.
 
-        Args:
-            forest: The threads.
-            h: (posts, width), each post's own features.
-
-        Returns:
-            (posts, 2, width): the memories of a post's author and of its parent's, as they were
-            before the post's round.
+        It gives (posts, 2, width): the memories of a post's author and of its parent's, as they
+        were before the post's round.
         """
         author = forest.speaker.unique(return_inverse=True)[1]
         pairs = torch.stack(
@@ -142,14 +124,7 @@ class TGN(TreeModel):
 
 
 def earlier_siblings(forest: Forest) -> Tensor:
-    """Find each post's latest earlier replies to the same parent.
-
-    Args:
-        forest: The threads.
-
-    Returns:
-        (posts, `NEIGHBOURS`) rows, the latest first, filled up with `NO_POST`.
-    """
+    """Find each post's latest earlier siblings, the latest first, filled up with `NO_POST`."""
     place = forest.parent * (int(forest.turn.max()) + 1) + forest.turn
     ordered, order = place.sort(stable=True)
     before = torch.searchsorted(ordered, place)[:, None] - 1 - torch.arange(NEIGHBOURS).to(place)

@@ -23,7 +23,6 @@ class TextOnly(TreeModel):
         self.out = Heads(settings.width)
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the sentiment and shift logits of each post in `forest`."""
         tags = forest.tags[:, : self.n_tags].nan_to_num()
         z: Tensor = self.input(torch.cat([self.text(forest.text), tags], dim=1))
         logits: Logits = self.out(self.dropout(z), None)
@@ -43,12 +42,10 @@ class TextShift(TextOnly):
     """
 
     def forward(self, forest: Forest) -> Logits:
-        """Return the sentiment logits of each post in `forest`, and its shift as a one-hot row."""
         logits = super().forward(forest)
         sentiment = logits.sentiment.argmax(dim=1)
         step = (sentiment - sentiment[forest.parent]).sign()  # nothing reads a root's shift
         return replace(logits, shift=one_hot(step + SHIFTS.index("same"), len(SHIFTS)).float())
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Return the text baseline's terms on `forest`. `settings` is unused."""
         return self.supervised(super().forward(forest), forest)

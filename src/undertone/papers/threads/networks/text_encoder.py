@@ -16,11 +16,7 @@ class TextEncoder(nn.Module):
     """A transformer that turns token ids into the mean of their last hidden states.
 
     A batch of threads has hundreds of posts, whose activations would not fit a GPU. So they are
-    encoded in pieces, with gradient checkpointing.
-
-    Args:
-        network: The transformers model.
-        posts_at_once: The size of a piece.
+    encoded in pieces of `posts_at_once`, with gradient checkpointing.
     """
 
     def __init__(self, network: Any, posts_at_once: int = 64) -> None:
@@ -28,7 +24,7 @@ class TextEncoder(nn.Module):
         self.network, self.posts_at_once = network, posts_at_once
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """Return (posts, width) for `tokens`: (posts, length) ids, filled up with `PADDING`."""
+        """Encode (posts, length) ids, which are filled up with `PADDING`."""
         order = (tokens != PADDING).sum(dim=1).argsort()
         pieces = tokens[order].long().split(self.posts_at_once)
         return torch.cat(list(map(self._checkpointed, pieces)))[order.argsort()]
@@ -65,5 +61,5 @@ def _replaying(random: Any, state: Tensor) -> Iterator[None]:
 
 
 def blank_encoder(config: dict[str, Any]) -> TextEncoder:
-    """Return an untrained encoder with the transformers `config`, to load saved weights into."""
+    """Build an untrained encoder from a transformers configuration, to load saved weights into."""
     return TextEncoder(AutoModel.from_config(AutoConfig.for_model(**config)))

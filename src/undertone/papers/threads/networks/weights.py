@@ -46,29 +46,15 @@ def save_model(
 
 
 def load_model(path: Path) -> TreeModel:
-    """Load a saved tree model of any kind.
-
-    Args:
-        path: A file that `save_model` wrote.
-
-    Returns:
-        The model that the file names, on the CPU and in evaluation mode.
-    """
+    """Load a saved tree model of any kind, on the CPU and in evaluation mode."""
     network: type[TreeModel] = resolve_name(VARIANTS[read_header(path)["model"]].network)
     return load_as(network, path)
 
 
 def load_as(network: type[Network], path: Path) -> Network:
-    """Load a saved tree model whose network is known.
+    """Load a saved tree model whose network is known, on the CPU and in evaluation mode.
 
     A script calls this in place of `load_model`, so that its rerun hash covers that network.
-
-    Args:
-        network: The model's class.
-        path: A file that `save_model` wrote.
-
-    Returns:
-        The model, on the CPU and in evaluation mode.
     """
     header = read_header(path)
     settings = NetworkSettings(**header["settings"])

@@ -1,14 +1,17 @@
-"""An example branch for the report, in which the sentiment turned."""
+"""The tables that only the report needs: an example branch, and counts of what was left out."""
 
 import pandas as pd
 
 from undertone.inputs.posts.trees import with_ancestors
-from undertone.papers.threads.scheme import NEGATIVE, TAGS
+from undertone.papers.threads.analysis.metrics import is_prompted
+from undertone.papers.threads.scheme import IN_DOMAIN, NEGATIVE, TAGS
+from undertone.report.counts import Selections, by_status
 from undertone.report.tables import CONVERSATION
 from undertone.schema import INTEGER, TEXT, Nullable, Table
+from undertone.status import Status
 
 IDEAL_DEPTH = 4
-EXAMPLES = Table(
+EXAMPLE_BRANCH = Table(
     "A test branch, from its root down to a negative reply whose parent is not negative, if there "
     "is one. Its moves and sentiment are model-labelled, unless you gave them.",
     key=("depth",),
@@ -19,13 +22,9 @@ EXAMPLES = Table(
 def example_branch(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """Pick a test branch that ends in a negative reply to a post that is not negative.
 
-    Args:
-        labelled: The posts, with one labeller's labels.
-        predictions: Those of one run of C3T.
-
-    Returns:
-        The rows of `EXAMPLES`, for the branch nearest to `IDEAL_DEPTH`. If no reply turned, it is
-        any branch near that depth. If a saved model has seen every thread, it is from those.
+    It is the one nearest to `IDEAL_DEPTH`. If no reply turned, it is any branch near that depth,
+    and if a saved model has seen every thread, it is from those. The predictions are one run's of
+    C3T.
     """
     predicted = labelled[labelled.post_id.isin(predictions.post_id)]
     is_test = predicted.split == "test"
@@ -40,6 +39,35 @@ def example_branch(labelled: pd.DataFrame, predictions: pd.DataFrame) -> pd.Data
     ]
     source = branch.depth - hops
     return branch.assign(tags=tags, source=source, note=list(map(_note, branch.sentiment, source)))
+
+
+def split_counts(posts: pd.DataFrame, splits: pd.DataFrame) -> Selections:
+    """Flag the deep replies, and the threads in each split."""
+    by_event = splits.split[splits.setting != IN_DOMAIN]
+    return {
+        "replies with two or more ancestors": posts.depth[posts.depth > 0] >= 2,
+        **{f"threads in the {split} split": by_event == split for split in by_event.unique()},
+    }
+
+
+def answer_counts(
+    teacher: pd.DataFrame,
+    confidences: pd.DataFrame,
+    predictions: pd.DataFrame,
+    labels: pd.DataFrame,
+) -> Selections:
+    """Flag by their status the answers of the teacher, the labellers and the prompted models."""
+    prompted = predictions[is_prompted(predictions.model)]
+    asked = prompted.status != Status.NOT_ASKED
+    selections = {
+        **by_status("teacher's answers", teacher.status),
+        **by_status("labellers' confidences", confidences.status),
+        **by_status("prompted models' answers", prompted.status[asked]),
+        **by_status("prompted models' sources", prompted.source_status.dropna()),
+    }
+    for name, rows in labels.groupby("labeller"):
+        selections |= by_status(f"the {name} labeller's labels", rows.status)
+    return selections
 
 
 def _note(sentiment: str | None, source: float) -> str:
