@@ -91,7 +91,11 @@ def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
     assert not rules & {"stance_rate", "stance_predict", "stance_methods", "corpus"}
     moves = "own={threads: examples/moves.csv, moves: apology"
     rules = planned_rules(checkout, "--config", f"{moves}, outcome: replies}}")
-    assert not rules & {"corpus", "weights", "threads_labels", "threads_train"}
+    assert not rules & {"corpus", "weights"}
+    assert {rule for rule in rules if rule.startswith("threads_")} == {
+        "threads_figure_moves",
+        "threads_findings",
+    }
     rules = planned_rules(checkout, "--config", f"{moves}}}")
     assert ("threads_labels" in rules, "threads_train" in rules) == (True, False)
 
