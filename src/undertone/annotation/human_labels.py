@@ -57,11 +57,8 @@ def read_label_table(
 ) -> LabelTable:
     """Read people's labels, and find their posts by a sheet's codes, by ids, or by texts.
 
-    Args:
-        given: The table.
-        posts: Each one's `post_id` and `text`, indexed from 0.
-        flags: The names of the labels that are yes or no.
-        numbers: The names of those that may be ratings.
+    The posts have `post_id` and `text`, and are indexed from 0. `flags` names the labels that are
+    yes or no, and `numbers` those that may be ratings.
 
     Raises:
         InputError: A cell cannot be read, none is filled in, or the rows do not fit the posts.

@@ -126,11 +126,11 @@ class _Feedback:
         self.sizes = groups.sizes[groups.codes, None]
 
     def __call__(self, centred: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return the weighted `centred` columns as instruments, which meet no earlier outcome."""
+        """Weigh centred columns as instruments, which meet no earlier outcome."""
         return self._forwards(self._surprises(centred) * weights)
 
     def _surprises(self, columns: np.ndarray) -> np.ndarray:
-        """Return centred `columns` less each category's level, as judged without later values.
+        """Take from centred columns each category's level, as judged without later values.
 
         The level is shrunk by how little the categories differ, so that a first unit still counts.
         """
@@ -146,7 +146,7 @@ class _Feedback:
         return np.asarray(columns - levels)
 
     def _forwards(self, columns: np.ndarray) -> np.ndarray:
-        """Return `columns` without the comparisons that run backwards in time."""
+        """Take out the comparisons that run backwards in time."""
         values = columns[self.rows]
         backwards = self.earlier * values - self._later_sums(values)
         columns[self.rows] -= backwards / self.sizes[self.rows]

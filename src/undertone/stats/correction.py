@@ -80,15 +80,10 @@ class Sample:
         return len(np.unique(self.clusters[self.known]))
 
     def mean(self, true: np.ndarray, features: np.ndarray | None) -> Estimate:
-        """Estimate the mean of the true values over all units.
+        """Estimate the mean over all units of a value that is read only where it is known.
 
-        Args:
-            true: Each unit's true value, which is read only where it is known.
-            features: (units, any number), such as a model's label and its confidence, from which
-                the true value is predicted. With None the sample alone is used.
-
-        Returns:
-            The estimate, with a cluster-robust interval. It is unknown for too small a sample.
+        They are predicted from (units, any number) features, such as a model's label and its
+        confidence. With None the sample alone is used. Too small a sample gives no estimate.
         """
         if self.known_clusters < MIN_CLUSTERS or not np.ptp(true[self.known]):
             return UNKNOWN

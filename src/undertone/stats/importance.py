@@ -45,12 +45,9 @@ def held_out_ranks(
 def shapley_r2(covariances: np.ndarray) -> np.ndarray:
     """Split a linear regression's R² into its features' Shapley values (the LMG method).
 
-    Args:
-        covariances: Shape (..., features + 1, features + 1), with the outcome last.
-
-    Returns:
-        Each feature's gain in R², averaged over every order of entry, in the shape (..., features).
-        The parts sum to R², and are NaN where the outcome is constant.
+    The covariances have the shape (..., features + 1, features + 1), with the outcome last. A
+    feature's part is its gain in R², averaged over every order of entry. The parts sum to R², and
+    are NaN where the outcome is constant.
     """
     count = covariances.shape[-1] - 1
     parts = np.zeros((*covariances.shape[:-2], count))

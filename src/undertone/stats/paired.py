@@ -14,16 +14,10 @@ LEVEL, POWER = 0.05, 0.8
 
 
 def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
-    """Test whether paired differences have a mean of zero, by a sign-flip permutation test.
+    """Test two-sidedly, by flipping signs, whether the units' differences have a mean of 0.
 
-    scipy's `permutation_test` gives the same, but takes a second for each thousand units.
-
-    Args:
-        differences: One for each independent unit.
-        rng: Draws the flips. With 14 units or fewer all are counted, and the test is exact.
-
-    Returns:
-        The two-sided p-value, or NaN for fewer than two units.
+    With 14 units or fewer the test is exact, and with fewer than two the p-value is NaN. scipy's
+    `permutation_test` gives the same, but takes a second for each thousand units.
     """
     if (n := len(differences)) < 2:
         return math.nan
@@ -38,13 +32,9 @@ def sign_flip_p(differences: np.ndarray, rng: np.random.Generator) -> float:
 
 
 def wilcoxon_p(differences: np.ndarray) -> float:
-    """Run Wilcoxon's signed-rank test.
+    """Run Wilcoxon's two-sided signed-rank test on independent units' differences.
 
-    Args:
-        differences: One for each independent unit. Zeros are dropped.
-
-    Returns:
-        The two-sided p-value. It is 1 for nothing but zeros, and NaN for fewer than two units.
+    Zeros are dropped. The p-value is 1 for nothing but zeros, and NaN for fewer than two units.
     """
     if len(differences) < 2:
         return math.nan
@@ -53,26 +43,14 @@ def wilcoxon_p(differences: np.ndarray) -> float:
 
 
 def mcnemar_p(gained: int, lost: int) -> float:
-    """Run McNemar's exact test on the discordant pairs.
-
-    Args:
-        gained: The number of pairs that went from no to yes.
-        lost: The number of pairs that went from yes to no.
-
-    Returns:
-        The two-sided p-value, which is 1 if there is no discordant pair.
-    """
+    """Run McNemar's exact two-sided test on the discordant pairs. With none, the p-value is 1."""
     return float(mcnemar([[0, gained], [lost, 0]], exact=True).pvalue)
 
 
 def clustered_mcnemar_p(net_gains: np.ndarray) -> float:
-    """Run McNemar's exact test on clustered pairs, flipping each cluster's sign as a whole.
+    """Run McNemar's test on each cluster's gains less its losses, flipping its sign as a whole.
 
-    Args:
-        net_gains: For each cluster, its pairs that were gained minus those that were lost.
-
-    Returns:
-        The two-sided p-value. With one pair in each cluster it equals `mcnemar_p`.
+    With one pair in each cluster it equals `mcnemar_p`.
     """
     sizes = np.abs(net_gains[net_gains != 0]).astype(int)
     chances = np.ones(1)  # of each total of the gains that come out positive
@@ -83,7 +61,7 @@ def clustered_mcnemar_p(net_gains: np.ndarray) -> float:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Return `p_values` after Holm's correction. A NaN stays NaN, and is not counted as a test."""
+    """Apply Holm's correction. A NaN stays NaN, and is not counted as a test."""
     tested, adjusted = ~np.isnan(p_values), np.full(len(p_values), np.nan)
     if tested.any():
         adjusted[tested] = multipletests(p_values[tested], method="holm")[1]
@@ -91,13 +69,10 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 
 def page_trend_p(scores: np.ndarray) -> float:
-    """Run Page's test that scores rise over ordered conditions. Ties make it conservative.
+    """Run Page's one-sided test that (units, conditions) scores rise over the ordered conditions.
 
-    Args:
-        scores: Shape (units, conditions). Units with a missing score are left out.
-
-    Returns:
-        The one-sided p-value, or NaN for fewer than two units or three conditions.
+    Ties make it conservative. Units with a missing score are left out, and the p-value is NaN for
+    fewer than two units or three conditions.
     """
     whole = scores[~np.isnan(scores).any(axis=1)]
     if len(whole) < 2 or whole.shape[1] < 3:
@@ -106,15 +81,10 @@ def page_trend_p(scores: np.ndarray) -> float:
 
 
 def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
-    """Estimate the part of a mean change that a covariate's change does not explain.
+    """Estimate the part of a mean change that a shift in a covariate, such as length, leaves over.
 
-    Args:
-        change: Each unit's change in the outcome.
-        shift: Each unit's change in the covariate, such as a reply's length.
-
-    Returns:
-        The intercept of `change` regressed on `shift`. It is NaN where every unit shifts by the
-        same amount other than zero, as the two cannot then be told apart.
+    It is the intercept of `change` regressed on `shift`. It is NaN where every unit shifts by the
+    same amount other than zero, as the two cannot then be told apart.
     """
     if not np.ptp(shift):
         return math.nan if shift[0] else float(change.mean())
@@ -124,13 +94,9 @@ def change_at_no_shift(change: np.ndarray, shift: np.ndarray) -> float:
 
 @cache
 def detectable_dz(n: int) -> float:
-    """Find the minimum detectable effect of a two-sided paired t test, at 5% and with 80% power.
+    """Find the least Cohen's dz that a two-sided t test of `n` pairs detects at 5%, with 80% power.
 
-    Args:
-        n: The number of pairs.
-
-    Returns:
-        The effect as Cohen's dz, or NaN for fewer than three pairs.
+    It is NaN for fewer than three pairs.
     """
     if n < 3:
         return math.nan

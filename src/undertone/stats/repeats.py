@@ -28,16 +28,10 @@ def widen_for_seeds(estimate: Estimate, seed_values: ArrayLike) -> Estimate:
 def widen_for_refits(estimate: Estimate, scores: ArrayLike) -> Estimate:
     """Widen the interval of one fit's mean score by how much it depends on the training data.
 
-    Student's t interval of a refit's mean is added in quadrature. The part of it that the noise of
-    single scores explains is taken out, because the interval has that already.
-
-    Args:
-        estimate: The estimate, with an interval that allows for the test units alone.
-        scores: Shape (test units, refits), where each refit is to a bootstrap resample of the
-            training data. A unit with a missing score is left out.
-
-    Returns:
-        The same value with a wider interval. Fewer than two units or refits add nothing.
+    The scores have the shape (test units, refits), where each refit is to a bootstrap resample of
+    the training data. A unit with a missing score is left out, and fewer than two units or refits
+    add nothing. Student's t interval of a refit's mean is added in quadrature, less the part that
+    the noise of single scores explains, which the interval has already.
     """
     table = np.asarray(scores, dtype=float)
     table = table[~np.isnan(table).any(axis=1)]

@@ -39,7 +39,7 @@ class SegmentedFit:
     rss: float
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        """Return the fitted value at each `x`."""
+        """Give the fitted values."""
         coefficients = np.array([self.intercept, self.slope, self.bend1, self.bend2])
         return np.asarray(_design(x, np.array([self.b1, self.b2])) @ coefficients)
 
@@ -80,15 +80,9 @@ class BreakpointIntervals:
 def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFit | Status:
     """Fit a segmented regression by least squares, searching percentiles for its breakpoints.
 
-    A pair is found in any data that varies, so a fit is no evidence that there is a break.
-
-    Args:
-        x: The predictor.
-        y: The outcome.
-        min_share: The least share of the rows that each of the three segments must hold.
-
-    Returns:
-        The best fit, or else the reason that there is none: `too_few` or `constant`.
+    Each of the three segments must hold `min_share` of the rows. A pair is found in any data that
+    varies, so a fit is no evidence that there is a break. In place of a fit it may give the reason
+    that there is none: `too_few` or `constant`.
     """
     knots, pairs = _candidates(x, min_share)
     if not len(pairs):
@@ -109,17 +103,10 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
 def bootstrap_breakpoints(
     x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
 ) -> list[BreakpointIntervals]:
-    """Bootstrap the breakpoints and their gain in R². The candidate breakpoints stay the same.
+    """Bootstrap by cluster the breakpoints and their gain in R², from the same candidates.
 
-    Args:
-        x: The predictor, of data that `fit_segmented` can fit.
-        y: The outcome, or a column for each of several, which cost little more than one.
-        clusters: Each row's cluster, which is the unit that is resampled.
-        min_share: The least share of the rows in a segment.
-        bootstrap: The source of the resamples.
-
-    Returns:
-        For each outcome the three estimates, with their intervals.
+    `fit_segmented` must be able to fit the data. `y` may have a column for each of several
+    outcomes, which cost little more than one, and each gets its three estimates.
     """
     knots, pairs = _candidates(x, min_share)
     columns, units = np.column_stack([_design(x, knots), y]), unit_codes(clusters)
@@ -140,21 +127,12 @@ def breakpoint_test(
     bootstrap: Bootstrap,
     degree: int,
 ) -> BreakpointTest:
-    """Test two breakpoints against a polynomial null, by the wild cluster bootstrap.
+    """Test two breakpoints against a polynomial of some `degree`, by the wild cluster bootstrap.
 
-    Each draw flips the signs of whole clusters' residuals and searches for the breakpoints again.
-    So the null allows for the search, and keeps the unequal variances of right and wrong answers.
-
-    Args:
-        x: The predictor, of data that `fit_segmented` can fit.
-        y: The outcome.
-        clusters: Each row's cluster.
-        min_share: The least share of the rows in a segment.
-        bootstrap: The source of the signs, and the number of draws.
-        degree: The degree of the null curve, such as `LINE` or `CUBIC`.
-
-    Returns:
-        The observed gain in R² and its null distribution.
+    It gives the observed gain in R² and its null distribution, for data that `fit_segmented` can
+    fit. Each draw flips the signs of whole clusters' residuals and searches for the breakpoints
+    again. So the null allows for the search, and keeps the unequal variances of right and wrong
+    answers.
     """
     knots, pairs = _candidates(x, min_share)
     curve = orth(np.vander((x - x.mean()) / x.std(), degree + 1))

@@ -86,13 +86,9 @@ def interval(statistic: np.ndarray) -> Estimate:
 def largest(statistics: np.ndarray, least_error: float) -> Estimate:
     """Estimate the largest of several statistics, allowing for its being picked as the largest.
 
-    Args:
-        statistics: A row for each statistic, as `Resamples` gives them.
-        least_error: The standard error that is assumed where a statistic's resamples vary less.
-
-    Returns:
-        The largest value, between the largest ends of the simultaneous max-t intervals. It is all
-        NaN if any of the statistics is.
+    Its interval has the largest ends of the simultaneous max-t intervals. A statistic whose
+    resamples vary less is given the standard error `least_error`. It is all NaN if any statistic
+    is.
     """
     observed, draws = statistics[:, :1], statistics[:, 1:]
     if np.isnan(observed).any():

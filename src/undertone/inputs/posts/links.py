@@ -17,17 +17,11 @@ IN_THOUSANDS = r"\d{1,3}([,. ]\d{3})+"
 
 
 def linked_posts(table: OwnTable, given: Given) -> pd.DataFrame:
-    """Find each post's parent, thread and depth.
+    """Find each post's `parent_id`, `thread_id` and `depth`, which is null if it leads to no root.
 
-    Args:
-        table: The user's table. It has `parent_id`, or else RedditExtractoR's ids and `url`, or
-            else `conversation_id`.
-        given: Where it was read from, whose other columns may hold the parents.
-
-    Returns:
-        `post_id`, `parent_id`, `thread_id` and `depth`, which is null for a post that leads to no
-        root. The table's rows come first, under its index. A table of comments alone is followed by
-        a root for each thread, with a negative index.
+    The table has `parent_id`, or else RedditExtractoR's ids and `url`, or else `conversation_id`.
+    Its rows come first, under its index. A table of comments alone is followed by a root for each
+    thread, with a negative index.
 
     Raises:
         InputError: An id is missing or repeated, or posts reply to each other in a circle.

@@ -8,7 +8,6 @@ from undertone.schema import FLAG, INTEGER, TEXT, TIME, Nullable, Table
 
 NO_POST = -1
 
-
 POSTS = Table(
     "Every post that can be traced to its root, with its split if a model is trained or tested. "
     "Stance and veracity are a corpus's human labels, where it has any.",

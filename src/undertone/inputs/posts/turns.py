@@ -20,16 +20,11 @@ LEAST_REGULAR = 0.25  # of the steps between turn numbers, the share of the smal
 
 
 def from_turns(table: OwnTable, given: Given) -> tuple[pd.Series, pd.Series]:
-    """Order each conversation by its turns' numbers, and then by their times.
+    """Give each row an id and its parent's, ordering each conversation by turn and then by time.
 
-    Args:
-        table: The user's table, with `conversation_id`.
-        given: Where it was read from.
-
-    Returns:
-        Each row's id and its parent's, which is null for a first turn. Where the table has no ids,
-        or counts them anew in each conversation, an id starts with its conversation's. A turn after
-        a gap in the numbers has a parent that is no row's id.
+    A first turn has no parent, and one after a gap in the numbers has a parent that is no row's id.
+    Where the table has no ids, or counts them anew in each conversation, an id starts with its
+    conversation's.
 
     Raises:
         InputError: Another column may hold the parents, or the order of the turns is not settled.
@@ -131,7 +126,7 @@ def _numbering_remedy(table: OwnTable) -> str:
 
 
 def _ids(table: OwnTable, chats: pd.Series) -> pd.Series:
-    """Return the ids of the rows of `chats`, which are in the order of their turns."""
+    """Give ids to the rows, which are in the order of their turns."""
     if "post_id" not in table:
         return chats + "#" + (chats.groupby(chats).cumcount() + 1).astype("str")
     table.text("post_id")

@@ -56,7 +56,7 @@ TIME_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 
 
 def read_pheme(archive: Path) -> pd.DataFrame:
-    """Return each distinct post in PHEME's `archive`, by event and thread, the source first."""
+    """Read each distinct post of PHEME, by event and thread, the source first."""
     posts = []
     for path, content in members(archive, _is_post):
         where = f"{archive} ({path})"
@@ -88,7 +88,7 @@ def _post(path: PurePosixPath, tweet: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _tweet_fields(tweet: Mapping[str, Any], is_reply: bool) -> dict[str, Any]:
-    """Return the fields that we keep of a `tweet`'s JSON. It has a parent only if `is_reply`."""
+    """Pick the fields that we keep of a tweet's JSON. Only a reply has a parent."""
     return {
         "post_id": tweet["id_str"],  # the numeric ids do not fit a float
         "parent_id": tweet["in_reply_to_status_id_str"] if is_reply else None,
@@ -131,7 +131,6 @@ PHEME = Corpus(
     },
 )
 
-
 PHEME_SCHEME_TABLE = Table(
     "Human annotations of English PHEME posts. A source has no response type, and the annotators "
     "were not asked for the evidence of a plain comment.",
@@ -142,7 +141,7 @@ ANNOTATIONS = "en-scheme-annotations.json"
 
 
 def read_scheme(archive: Path) -> pd.DataFrame:
-    """Return the response type and the evidence of each annotated English post in `archive`."""
+    """Read the response type and the evidence of each annotated English post."""
     files = list(members(archive, lambda path: path.name == ANNOTATIONS))
     if not files:
         raise CorpusError(archive, f"it holds no {ANNOTATIONS}")
@@ -164,20 +163,13 @@ def read_scheme(archive: Path) -> pd.DataFrame:
 
 PHEME_SCHEME = Corpus(PHEME_SCHEME_TABLE, read_scheme, published={"post_id != ''": 4560})
 
-
 GONE = {"[deleted]", "[removed]"}
 
 
 def read_rumoureval(archive: Path, key: Path | None) -> pd.DataFrame:
-    """Read RumourEval's test threads.
+    """Read RumourEval's test threads, packed or not. The key has their stance and veracity.
 
-    Args:
-        archive: The test data, packed or unpacked.
-        key: The file of gold labels, or None to leave stance and veracity null.
-
-    Returns:
-        A row for each post, with its platform. Reddit's "more" stubs stand for comments that were
-        not fetched, and have no time or text.
+    Reddit's "more" stubs stand for comments that were not fetched, and have no time or text.
     """
     posts = []
     for path, content in members(archive, _is_rumoureval_post):

@@ -16,7 +16,6 @@ EMBEDDINGS = Table(
     columns={"text_id": TEXT, "vector": VECTOR},
 )
 
-
 LABELLER_EMBEDDINGS = Table(
     "The light labeller's embedding of each text, and whether its encoder can read the text.",
     key=("text_id",),

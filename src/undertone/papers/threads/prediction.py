@@ -16,7 +16,6 @@ from undertone.status import Status
 
 THREADS_PER_BATCH = 64
 
-
 ATTRIBUTIONS = Table(
     "C3T's attribution weights above zero, in the threads not trained on.",
     key=("post_id", "ancestor_id"),

@@ -11,7 +11,6 @@ from undertone.schema import TEXT, Table
 # The test event's other threads that hold a reply of the reference set, and are scored on it alone.
 REFERENCE_ONLY = "reference"
 
-
 SPLITS = Table(
     "The threads that the tree models use, and their part in each setting. The part 'reference' is "
     "the test event's other threads that hold a reply of the reference set.",

@@ -102,9 +102,8 @@ def new_model(
     network: type[TreeModel] = resolve_name(variant.network)
     if encoder is None:
         return network(text_width, window, settings)
-    from undertone.papers.threads.networks.text_encoder import (
-        TextEncoder,
-    )  # transformers is slow to import
+    # Imported here, as transformers is slow to import.
+    from undertone.papers.threads.networks.text_encoder import TextEncoder
 
     model = network(encoder.network.config.hidden_size, window, settings)
     model.reader = TextEncoder(encoder.network, encoder.batch_size)

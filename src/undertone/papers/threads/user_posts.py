@@ -23,7 +23,6 @@ MIN_THREADS = 20  # with a reply, to train on
 HELD_OUT_SHARE = 0.15  # of the threads, for validation, and as many for the test
 SPLIT_WORDS = {"train": "train training", "validation": "validation val valid dev", "test": "test"}
 
-
 SENTIMENT_WORDS = {"negative": "negative neg", "neutral": "neutral neu", "positive": "positive pos"}
 
 

@@ -10,27 +10,6 @@ from typing import NamedTuple
 
 FORECASTER = "c3t_forecast"  # it gives the effects, and is compared with no model
 C3T_NETWORK = "undertone.papers.threads.networks.c3t:C3T"
-MODEL_NAMES = {
-    "c3t": "C3T",
-    "c3t_forecast": "forecasting C3T",
-    "text": "text only",
-    "text_tags": "text and tags",
-    "text_shift": "text, reply minus parent",
-    "bigcn": "Bi-GCN",
-    "gacl": "GACL",
-    "tgat": "TGAT",
-    "tgn": "TGN",
-    "no_counterfactual": "no counterfactual loss",
-    "light_tags": "the light labeller's tags",
-}
-METRIC_NAMES = {
-    "sentiment_f1": "Sentiment macro-F1",
-    "shift_f1": "Shift macro-F1",
-    "top1": "Source Top-1",
-    "mrr": "Source MRR",
-}
-# With one ancestor a source cannot be wrong.
-SUBSETS = {"sentiment_f1": "all", "shift_f1": "all", "top1": "deep", "mrr": "deep"}
 
 
 class Variant(NamedTuple):
@@ -67,11 +46,29 @@ VARIANTS = {
     "light_tags": Variant(C3T_NETWORK, tags_from="light"),
 }
 
+MODEL_NAMES = {
+    "c3t": "C3T",
+    "c3t_forecast": "forecasting C3T",
+    "text": "text only",
+    "text_tags": "text and tags",
+    "text_shift": "text, reply minus parent",
+    "bigcn": "Bi-GCN",
+    "gacl": "GACL",
+    "tgat": "TGAT",
+    "tgn": "TGN",
+    "no_counterfactual": "no counterfactual loss",
+    "light_tags": "the light labeller's tags",
+}
+METRIC_NAMES = {
+    "sentiment_f1": "Sentiment macro-F1",
+    "shift_f1": "Shift macro-F1",
+    "top1": "Source Top-1",
+    "mrr": "Source MRR",
+}
+
 
 def model_name(model: str) -> str:
     """Give the display name of a tree model, a prompted one or a rule."""
-    return (
-        model.replace("/", ", ")
-        if "/" in model
-        else MODEL_NAMES.get(model, model.replace("_", " "))
-    )
+    if "/" in model:
+        return model.replace("/", ", ")
+    return MODEL_NAMES.get(model, model.replace("_", " "))

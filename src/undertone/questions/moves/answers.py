@@ -24,7 +24,6 @@ HAVE_LABELLED = (
     "Have people label a sample, with the target labelling_sheet or the argument human_labels."
 )
 
-
 SUPPLIED_CHECKS = Table(
     "How the labeller was checked for each label that the user did not name: the result of its "
     "control, and a sentence on it. With `by_user`, the user's own labels replace its own.",
@@ -38,16 +37,11 @@ def move_questions(
     effects: pd.DataFrame,
     supplied_checks: pd.DataFrame | None = None,
 ) -> Iterator[Question]:
-    """Ask of each move whether it changes the outcome.
+    """Ask of each move, from the rows of `MOVE_EFFECTS`, whether it changes the outcome.
 
     A yes needs three intervals on one side of zero: the effect's, the effect's after adjusting for
     the post's own other labels, and that of its excess over the negative control. A no needs the
     effect's interval within the margin, and no control that objects.
-
-    Args:
-        compared: The comparison on each scale.
-        effects: The rows of `MOVE_EFFECTS`.
-        supplied_checks: The rows of `SUPPLIED_CHECKS`, if any labels were supplied.
     """
     measured = compared[0].measured
     checks = {} if supplied_checks is None else {r.label: r for r in supplied_checks.itertuples()}

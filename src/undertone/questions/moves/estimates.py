@@ -31,6 +31,7 @@ from undertone.stats.confounders import Confounders
 from undertone.stats.correction import Sample
 from undertone.stats.estimate import UNKNOWN, Estimate
 
+EFFECT = ["ate", "ci_low", "ci_high"]
 PREVALENCE = ["prevalence", "prevalence_low", "prevalence_high"]
 MOVE_EFFECTS = Table(
     "Each move's effect on the outcome. `aipw` compares posts that are alike in what precedes "
@@ -55,17 +56,7 @@ MOVE_SUMMARY = Table(
     key=("tag", "estimator"),
     columns={
         name: MOVE_EFFECTS.columns[name]
-        for name in (
-            "tag",
-            "estimator",
-            *PREVALENCE,
-            "ate",
-            "ci_low",
-            "ci_high",
-            "n",
-            "trimmed",
-            "robustness",
-        )
+        for name in ("tag", "estimator", *PREVALENCE, *EFFECT, "n", "trimmed", "robustness")
     },
 )
 
@@ -224,7 +215,7 @@ def _later(comparison: Comparison, human: HumanLabels) -> _Variable:
 
 def _effect_row(move: str, estimator: str, k: int, effect: Estimate, n: int) -> dict[str, Any]:
     row = {"tag": move, "estimator": estimator, "k": k, "split": ALL, "subgroup": ALL, "n": n}
-    return row | dict(zip(("ate", "ci_low", "ci_high"), effect, strict=True))
+    return row | dict(zip(EFFECT, effect, strict=True))
 
 
 def _prevalence(estimate: Estimate) -> dict[str, float]:

@@ -11,7 +11,6 @@ from undertone.schema import NUMBER, TEXT, Table
 EXAMPLES = 3  # posts for each move
 THREAD_POSTS = 12
 
-
 MOVE_EXAMPLES = Table(
     "Three posts with each move, drawn at random from those that have an outcome. Read them to see "
     "whether the label means what you meant.",

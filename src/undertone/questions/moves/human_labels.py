@@ -55,15 +55,8 @@ def read_human_labels(
 ) -> HumanLabels:
     """Read people's labels for some posts, and check that they can correct an estimate.
 
-    Args:
-        given: The table. Without the sheet's columns it is a simple random sample, unless it has a
-            column `probability`.
-        measured: The posts, with the model's labels.
-        sheet_posts: The size that a sheet was drawn with.
-        seed: The run's seed, which draws its own sheet.
-
-    Returns:
-        Their labels. A label that nobody gave has no column.
+    A sheet has the chances that `sheet_posts` and `seed` drew it with. Any other table is a simple
+    random sample, unless it has a column `probability`.
 
     Raises:
         InputError: A cell cannot be read, the rows do not fit the posts, or the labels are not

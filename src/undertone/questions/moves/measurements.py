@@ -264,7 +264,7 @@ def earlier_mean(
     return np.asarray(totals / np.where(counts, counts, np.nan))
 
 
-def _authors(labelled: pd.DataFrame) -> np.ndarray:
+def _authors(posts: pd.DataFrame) -> np.ndarray:
     """Number the authors. A post without one has a number of its own."""
-    codes = pd.factorize(labelled.author_id)[0]
+    codes = pd.factorize(posts.author_id)[0]
     return np.where(codes < 0, -1 - np.arange(len(codes)), codes)

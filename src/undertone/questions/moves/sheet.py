@@ -16,7 +16,6 @@ from undertone.stats.bootstrap import random_stream
 
 WITHOUT_OUTCOME = 0.4  # the weight of posts that bear on a prevalence, and on no effect
 
-
 SHEET_KEY = Table(
     "Which post each row of the labelling sheet shows. `probability` is a post's chance of being "
     "drawn, and is null for a reply that is only there for its parent's outcome.",

@@ -79,15 +79,10 @@ def find_topics(texts: pd.Series, moves: pd.DataFrame, most: int, posts: int) ->
 
 
 def telling_words(topics: Topics, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """Pick the single words, such as a name, that clearly predict an outcome. Topics blur those.
+    """Flag in all posts the single words, such as a name, that clearly predict an outcome.
 
-    Args:
-        topics: The posts' words.
-        rows: Flags the posts that are compared.
-        residuals: For those, what the move and the covariates leave of the outcome.
-
-    Returns:
-        Whether each of all the posts has each such word.
+    Topics blur those. `residuals` is what the move and the covariates leave of the outcome, in the
+    flagged `rows` that are compared.
     """
     counts = rows @ topics.words
     spread = np.sqrt(counts * (1 - counts / len(residuals))).clip(min=1)

@@ -26,7 +26,6 @@ MEANS = ("top1", "mrr", "reference_top1")
 SOURCE_RULES = ("always_parent", "always_root", "random")
 RUN = list(RUN_COLUMNS)
 
-
 METRICS = Table(
     "Test scores from 0 to 1. A subset is all test posts, those that the prompted models saw, the "
     "reference set's replies in the test event, or a platform of RumourEval; 'deep' keeps replies "

@@ -14,7 +14,6 @@ from undertone.status import Status
 TASKS = ("sentiment", "shift")
 TASK_LABELS = ["sentiment_label", "shift_label", "sentiment_reference", "shift_reference"]
 
-
 RUN_COLUMNS = {"model": TEXT, "setting": TEXT, "seed": Nullable(INTEGER)}
 PREDICTIONS = Table(
     "Predictions for test threads. source_rank is where the model ranked the labelled source. A "

@@ -25,7 +25,6 @@ from undertone.stats.shares import Resamples, interval
 HELD_OUT = "held_out"
 SUBGROUPS = ("timing", "event", "platform", "veracity", "stance")
 
-
 POST_EFFECTS = Table(
     "For each post with a reply, in the threads not trained on: the mean change in P(negative) "
     "over its descendants within k hops, between the tag forced on and forced off. For "
@@ -68,12 +67,7 @@ OVERLAP = Table(
 
 
 class PostEffects:
-    """One model's effects at one k, with one set of resamples of threads for all estimates.
-
-    Args:
-        effects: The rows of `POST_EFFECTS` at that k, for all seeds.
-        posts: The posts.
-        bootstrap: Resamples threads.
+    """One model's `POST_EFFECTS` at one k, with one set of resamples of threads for all estimates.
 
     Attributes:
         by_seed: The effects, with a row for each post and a column for each tag and seed.
@@ -130,10 +124,12 @@ class PostEffects:
         return self.resamples.mean(effect, among & effect.notna())
 
     def _null_spreads(self, tag: str, among: np.ndarray) -> np.ndarray:
-        rows = self.posts.assign(effect=self.by_seed[tag].mean(axis=1))[among].dropna(
-            subset="effect"
+        rows = self.posts.assign(effect=self.by_seed[tag].mean(axis=1))[among]
+        threads = (
+            rows.dropna(subset="effect")
+            .groupby(["event", "thread_id"])
+            .effect.agg(["sum", "count"])
         )
-        threads = rows.groupby(["event", "thread_id"]).effect.agg(["sum", "count"])
         events = np.tile(threads.index.codes[0], (self.bootstrap.draws, 1))
         totals, counts = threads.to_numpy(float).T
         permutations = self.bootstrap.rng.permuted(events, axis=1)
@@ -147,18 +143,15 @@ def average_effects(
     """Average all models' `POST_EFFECTS` for each k, tag, split and subgroup, as `EFFECTS`."""
     parts = effects.groupby(["estimator", "k"])
     table = [row for _, rows in parts for row in _at_one_k(rows, posts, bootstrap)]
-    return pd.DataFrame(table, columns=list(EFFECTS.columns)[:9]).reindex(
-        columns=list(EFFECTS.columns)
-    )
+    columns = list(EFFECT_COLUMNS)
+    return pd.DataFrame(table, columns=columns[: columns.index("n") + 1]).reindex(columns=columns)
 
 
 def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
     """Turn (k, posts, tags) effects into rows, for the posts that have a reply."""
-    answered = posts.post_id.isin(posts.parent_id)
+    ids, answered = posts[["post_id", "thread_id"]], posts.post_id.isin(posts.parent_id)
     wide = pd.concat(
-        posts[["post_id", "thread_id"]].assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[
-            answered
-        ]
+        ids.assign(k=k, **dict(zip(ALL_TAGS, by_tag.T, strict=True)))[answered]
         for k, by_tag in enumerate(effects, start=1)
     )
     return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import torch
 
@@ -124,9 +123,8 @@ class PlantedEffectCheck:
             yield tag, name, self._truth(test, tag), *estimate
 
     def _truth(self, world: Simulation, tag: str) -> float:
-        return float(
-            world.effects.effect[(world.effects.tag == tag) & (world.effects.k == self.k)].mean()
-        )
+        rows = world.effects
+        return float(rows.effect[(rows.tag == tag) & (rows.k == self.k)].mean())
 
     def _sources(self, world: Simulation, predicted: pd.DataFrame) -> Iterator[Row]:
         deep = (
@@ -142,12 +140,7 @@ class PlantedEffectCheck:
             "random": 1 / candidates,
         }
         for name, hit in hits.items():
-            yield (
-                "source",
-                name,
-                1.0,
-                *self.bootstrap.mean(np.asarray(hit, dtype=float), deep.thread_id),
-            )
+            yield "source", name, 1.0, *self.bootstrap.mean(hit, deep.thread_id)
 
 
 def _forest(world: Simulation) -> Forest:

@@ -30,7 +30,6 @@ EVENTS = 3
 TEXT_WIDTH = 16
 SIGNAL_TO_NOISE = 3.0  # how far a label moves a text that reveals it, in units of its noise
 
-
 PLANTED_RESULTS = Table(
     "Estimates on simulated trees, beside the truth. For `source` the value is a Top-1.",
     key=("world", "tag", "estimator"),

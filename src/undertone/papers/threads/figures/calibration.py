@@ -37,20 +37,9 @@ def tabulate(checks: pd.DataFrame, calibration: pd.DataFrame) -> pd.DataFrame:
         for stage, (column, _) in STAGES.items():
             stated = rows[column].to_numpy(float)
             error = calibration_error(stated, rows.positive.to_numpy(float))
-            table += [
-                (
-                    fit.tag,
-                    stage,
-                    fit.origin,
-                    part[column].mean(),
-                    part.positive.mean(),
-                    error,
-                    fit.threshold,
-                    len(part),
-                    fit.slope <= 0,
-                )
-                for _, part in rows.groupby(probability_bins(stated))
-            ]
+            for _, part in rows.groupby(probability_bins(stated)):
+                point = part[column].mean(), part.positive.mean(), error, fit.threshold, len(part)
+                table.append((fit.tag, stage, fit.origin, *point, fit.slope <= 0))
     return pd.DataFrame(table, columns=list(TABLE.columns))
 
 

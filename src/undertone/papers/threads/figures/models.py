@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from undertone.papers.threads.analysis.metrics import BY_REFERENCE, SOURCE_RULES
 from undertone.papers.threads.labelling.quality import SOURCE, primary_controls
 from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN
-from undertone.papers.threads.variants import METRIC_NAMES, SUBSETS, model_name
+from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.style import BLUE, GREY, ORANGE, panels, say
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
@@ -53,6 +53,8 @@ TABLE = Table(
     },
 )
 DRAWN = ("sentiment_f1", "shift_f1", "top1")
+# With one ancestor a source cannot be wrong.
+SUBSETS = {"sentiment_f1": "all", "shift_f1": "all", "top1": "deep", "mrr": "deep"}
 FAR_BELOW = 0.1
 REFERENCE_SET = "held-out, reference set"
 TEST_SETS = {

@@ -16,7 +16,6 @@ from undertone.schema import TEXT, Table
 
 FILES = "papers/threads/reference_labels/*.csv"
 
-
 EXAMPLES = Table(
     "The labels that a labeller is fitted on, calibrated on or checked against, by `use`.",
     key=("task", "text_id", "origin"),

@@ -142,21 +142,11 @@ def label_posts(
     rng: np.random.Generator,
     user_labels: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Give each post one labeller's sentiment, shift, source and tags.
+    """Give each post one labeller's sentiment, shift, source and tags, as rows of `LABELS`.
 
-    A post with no text but mentions gets no label, and its replies no shift. One that the
-    labeller cannot read for one tag gets none of its tags.
-
-    Args:
-        posts: Whole threads.
-        raw_labels: The labeller's sentiment and source for each post.
-        probabilities: Its `probability`, `threshold` and `status` for each post and tag.
-        abstention: If no tag of a post is this probable, all its tags are unknown.
-        rng: Draws the placebo tag, at the median tag's prevalence.
-        user_labels: Labels that take the place of the labeller's, wherever they are not null.
-
-    Returns:
-        Rows of `LABELS`, whose `status` says why a label is null.
+    A post with no text but mentions gets no label, and its replies no shift. It gets no tags if the
+    labeller cannot read it for one, or none is as probable as `abstention`. A user's labels replace
+    the labeller's wherever they are not null. `status` says why a label is null.
     """
     read = raw_labels.merge(posts[["post_id", "parent_id", "text"]]).set_index("post_id")
     has_text = normalise(read.text) != ""

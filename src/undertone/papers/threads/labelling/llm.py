@@ -23,7 +23,6 @@ TEACHER_STREAM, ANNOTATOR_STREAM = "threads_teacher", "threads_annotator"
 SENTIMENT_STREAM = "threads_sentiment"
 NAME = "llm"
 
-
 TEACHER = replace(
     EXAMPLES,
     description="Model-labelled training posts, for the tags that no public corpus labels.",

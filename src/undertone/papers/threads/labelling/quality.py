@@ -18,7 +18,6 @@ from undertone.stats.estimate import UNKNOWN, Estimate
 SOURCE = "source"
 SHUFFLED = "its own choice from a shuffled list"
 
-
 QUALITY = Table(
     "Each labeller against labels that it was not fitted or calibrated on. The value is an AUC "
     "(for sentiment, of negative against the rest; for sources, always naming the parent gives "

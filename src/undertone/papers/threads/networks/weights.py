@@ -60,9 +60,8 @@ def load_as(network: type[Network], path: Path) -> Network:
     settings = NetworkSettings(**header["settings"])
     model = network(header["text_width"], header["window"], settings)
     if header["encoder"]:
-        from undertone.papers.threads.networks.text_encoder import (
-            blank_encoder,
-        )  # transformers is slow to import
+        # Imported here, as transformers is slow to import.
+        from undertone.papers.threads.networks.text_encoder import blank_encoder
 
         model.reader = blank_encoder(header["encoder"])
     safetensors.torch.load_model(model, path)
