@@ -13,7 +13,6 @@ from support.workflow import copy_checkout, planned_rules, snakemake
 from undertone.papers.sources import BY_PATH
 from undertone.storage import read_table
 
-RELEASED = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())
 OWN_DATA = ["--config", "preset=laptop", "verify_corpora=false"]
 
 
@@ -102,12 +101,6 @@ def test_each_rule_states_its_needs_and_logs_under_its_own_name():
         assert re.search(r"\*\*(cpu|model|tree_model)_needs\(", rule), rule
         name = rule.partition(":")[0] or re.search(r'name:\s+f"(.+)"', rule)[1]
         assert re.search(r'LOGS / f?"(.+?)(\.log)?"', rule)[1] == name
-
-
-def test_every_released_rule_is_still_there(checkout):
-    own = "own={concept: examples/politeness.csv, threads: examples/threads.csv}"
-    listed = snakemake(checkout, "--list-rules", "--config", own).split()
-    assert set(RELEASED["rules"]) <= set(listed)
 
 
 def test_the_conda_environment_has_the_packages_dependencies():

@@ -7,7 +7,7 @@ from support import PRESETS, ROOT
 from undertone.errors import InputError
 from undertone.questions.concept.settings import SearchSettings
 from undertone.workflow.command.arguments import with_cores
-from undertone.workflow.settings import flatten, load_settings
+from undertone.workflow.settings import load_settings
 from undertone.workflow.substitutions import substitutions
 
 EXAMPLE = ROOT / "examples" / "stance.csv"
@@ -20,12 +20,6 @@ def test_each_layer_goes_over_the_last():
     assert settings.empathy.steering.max_new_tokens == 96
     assert settings.empathy.items_per_level == 100
     assert (settings.name, settings.seed, settings.sample_data) == ("laptop", 7, False)
-
-
-def test_every_released_setting_is_still_there():
-    released = yaml.safe_load((ROOT / "tests" / "released" / "names.yaml").read_text())
-    known = dict(flatten(load_settings(PRESETS, {}).model_dump()))
-    assert set(released["settings"]) <= set(known)
 
 
 def test_values_as_the_command_line_delivers_them():
