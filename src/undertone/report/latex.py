@@ -44,7 +44,7 @@ def longtable(rows: pd.DataFrame, caption: str) -> str:
     """
     cells = pd.DataFrame([list(rows), *rows.astype(object).map(cell).to_numpy().tolist()])
     words = cells.map(lambda text: max(map(len, text.split()), default=0)).max()
-    widths = cells[1:].map(len).max().fillna(0).combine(words, max).clip(upper=WIDEST) + GAP
+    widths = cells.map(len)[1:].max().fillna(0).combine(words, max).clip(upper=WIDEST) + GAP
     is_text = (rows.dtypes == "str").to_numpy()[:MOST_KEYS]
     keys = list(range(int(is_text.cumprod().sum()))) if widths.sum() > LINE_CHARACTERS else []
     parts = [list(keys)]
