@@ -32,6 +32,7 @@ from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
 from undertone.models.local.loading import borrow_weights
 from undertone.papers.empathy.classifier.network import BiEncoder
 from undertone.papers.empathy.classifier.training import train
+from undertone.papers.stance.methods.desk import TEMPERATURE
 from undertone.papers.threads.causal.simulator import simulate
 from undertone.papers.threads.embedding import tokenize_texts
 from undertone.papers.threads.settings import RunSettings
@@ -62,7 +63,7 @@ def _decoder_jobs(name: str, folder: Path) -> Iterator[Job]:
     model, asked = Decoder(spec, rows, weights=weights), Needs(spec, "scoring", OPEN.gpu_memory)
     short, long = (list(map(Prompt, _texts(rows, length))) for length in (SHORT, LONG))
     notes = OPEN.stance.interventions.notes
-    sampled = Decoding(notes.max_new_tokens, notes.temperature)
+    sampled = Decoding(notes.max_new_tokens, TEMPERATURE)
     for job, work in {
         f"choosing after {SHORT} tokens": partial(model.choose, short, ["yes", "no"]),
         f"choosing after {LONG} tokens": partial(model.choose, long, ["yes", "no"]),

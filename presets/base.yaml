@@ -133,7 +133,6 @@ stance:
   items_per_corpus: null     # null is all
   agreement_per_corpus: 100  # of those, the items that the further raters see
   development_items: 400     # ours: the SemEval training items of the target stance_rubric
-  min_segment_share: 0.1     # ours: the least share of items between two breakpoints, or beyond one
   interventions:             # ours, but for their number and families
     methods:
       [definitions, few_shot, infer_indirect, be_cautious, clarify_scope, sici_aware,
@@ -144,7 +143,6 @@ stance:
     notes:                   # what a method has the model write before it answers
       max_new_tokens: 200
       samples: 5             # of self-consistency
-      temperature: 0.7
     retrieval:
       encoder: minilm
       examples_per_label: 2

@@ -14,26 +14,25 @@ import pandas as pd
 
 from undertone.annotation.sici.rating import sici_of_scores
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.abstention import abstention
-from undertone.papers.stance.analysis.agreement import rater_alpha
 from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
-from undertone.papers.stance.analysis.contrasts import regime_contrasts
-from undertone.papers.stance.analysis.controls import rater_controls
-from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.errors import abstention, errors_by_regime, regime_contrasts
 from undertone.papers.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
-from undertone.papers.stance.analysis.fits import fit_each_group
 from undertone.papers.stance.analysis.outcomes import join_outcomes, performance
 from undertone.papers.stance.analysis.proxies import SURFACE, compare_proxies
-from undertone.papers.stance.analysis.regimes import assign_regimes, with_regimes
-from undertone.papers.stance.analysis.tables import FITS
-from undertone.papers.stance.analysis.weights import weight_independence
+from undertone.papers.stance.analysis.raters import rater_alpha, rater_controls, weight_independence
+from undertone.papers.stance.analysis.regimes import (
+    FITS,
+    assign_regimes,
+    fit_each_group,
+    with_regimes,
+)
 from undertone.papers.stance.prediction import BASELINE
 from undertone.report.verdict import Evidence
 from undertone.stats.bootstrap import Bootstrap
 
 SEMEVAL, VAST = 1249, 3006  # the test items, all of which the preset `open` takes
 CHECKED = 100  # of each corpus: the items of the reference set, and those of the further raters
-METHODS, MIN_SHARE = 15, 0.1
+METHODS = 15
 KNOTS = [0, 0.5, 0.75, 1]
 NO_FITS = pd.DataFrame(columns=list(FITS.columns))  # S7 reads the fits only for its note
 Curve = tuple[float, float, float, float]  # the values where SICI is at the knots
@@ -153,7 +152,7 @@ class World:
                 return self.index.gain_over_surface(table)
             case "S4":
                 rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
-                return self.index.breakpoints(fit_each_group(rows, MIN_SHARE, self.bootstrap))
+                return self.index.breakpoints(fit_each_group(rows, self.bootstrap))
             case "S5":
                 table = errors_by_regime(
                     self.placed.query(f"{first} and regime == 'low'"), self.bootstrap
@@ -177,7 +176,7 @@ class World:
 
     @cached_property
     def index(self) -> SiciEvidence:
-        regimes = assign_regimes(self.outcomes, MIN_SHARE, self.rng)
+        regimes = assign_regimes(self.outcomes, self.rng)
         metrics = performance(self.outcomes, self.bootstrap)
         return SiciEvidence(self._controls(self.ratings), "rater", regimes, metrics)
 

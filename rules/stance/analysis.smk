@@ -1,4 +1,4 @@
-"""Stance: from ratings and predictions to the evidence for each claim."""
+"""Stance: from ratings and predictions to the evidence for each claim, and the report's tables."""
 
 
 rule stance_outcomes:
@@ -28,7 +28,6 @@ rule stance_fits:
         **stance_tables("fits", "regimes"),
     params:
         code=code("stance/fits"),
-        min_share=SETTINGS.stance.min_segment_share,
         **BOOTSTRAP,
     log:
         LOGS / "stance_fits.log",
@@ -134,3 +133,22 @@ rule stance_counts:
         ENV
     script:
         "../../scripts/stance/counts.py"
+
+
+rule stance_excerpts:
+    input:
+        ratings=SICI_RATINGS,
+        predictions=ZERO_SHOT_PREDICTIONS if HAS_GOLD_LABELS else [],
+        **stance_tables("sample"),
+    output:
+        **stance_tables("examples"),
+    params:
+        code=code("stance/excerpts"),
+    log:
+        LOGS / "stance_excerpts.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/stance/excerpts.py"

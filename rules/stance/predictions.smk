@@ -37,34 +37,17 @@ use rule stance_predict as stance_predict_hosted with:
     localrule: True
 
 
-rule stance_passages:
-    input:
-        **own_files("passages"),
-        test_items=STANCE / "items.parquet",
-    output:
-        **stance_tables("passages"),
-    params:
-        code=code("stance/passages"),
-        reading=OWN.reading("passages"),
-    log:
-        LOGS / "stance_passages.log",
-    resources:
-        **cpu_needs(),
-    conda:
-        ENV
-    script:
-        "../../scripts/stance/passages.py"
-
-
 rule stance_exemplars:
     input:
         **stance_tables("sample", "training"),
-        **(stance_tables("passages") if OWN.passages else {}),
+        **own_files("passages"),
+        test_items=STANCE / "items.parquet",
         downloaded=downloaded(INTERVENTIONS.retrieval.encoder),
     output:
         **stance_tables("exemplars"),
     params:
         code=code("stance/exemplars"),
+        reading=OWN.reading("passages"),
         seed=SETTINGS.seed,
         per_corpus=INTERVENTIONS.items_per_corpus,
         encoder=entry(INTERVENTIONS.retrieval.encoder),

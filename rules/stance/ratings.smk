@@ -93,7 +93,7 @@ rule stance_rubric:
         "../../scripts/stance/rubric.py"
 
 
-# Fits the weights that stance/light_raters/ ships, and checks them on other training tweets.
+# Fits the weights that annotation/sici/light_raters/ ships, and checks them on other training tweets.
 rule stance_light_rater:
     input:
         **STANCE_CORPORA,

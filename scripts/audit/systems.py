@@ -5,8 +5,7 @@ from undertone.workflow.script import current_job
 from undertone.annotation.sici.rating import RATINGS
 from undertone.inputs.items.reader import ITEMS
 from undertone.inputs.items.stance import MEASURES
-from undertone.questions.audit.audit import audit
-from undertone.questions.audit.tables import TABLES
+from undertone.questions.audit.audit import TABLES, audit
 from undertone.report.tables import ANSWERS
 from undertone.stats.estimate import Estimate
 

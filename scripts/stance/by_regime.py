@@ -2,11 +2,15 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.analysis.abstention import abstention
-from undertone.papers.stance.analysis.contrasts import regime_contrasts
-from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.errors import (
+    ABSTENTION,
+    CONTRASTS,
+    ERRORS,
+    abstention,
+    errors_by_regime,
+    regime_contrasts,
+)
 from undertone.papers.stance.analysis.regimes import with_regimes
-from undertone.papers.stance.analysis.tables import ABSTENTION, CONTRASTS, ERRORS
 
 with current_job() as job:
     outcomes = with_regimes(job.read("outcomes"), job.read("regimes"))

@@ -2,10 +2,14 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
+from undertone.papers.stance.analysis.changes import (
+    CHANGES,
+    METHODS_SUMMARY,
+    MethodComparison,
+    summarise_methods,
+)
 from undertone.papers.stance.analysis.outcomes import join_outcomes
 from undertone.papers.stance.analysis.regimes import with_regimes
-from undertone.papers.stance.analysis.tables import CHANGES, METHODS_SUMMARY
 
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))

@@ -4,13 +4,14 @@ from undertone.workflow.script import current_job
 
 from undertone.inputs.items.ratings import read_ratings
 from undertone.inputs.items.reader import read_every_item
-from undertone.papers.stance.analysis.agreement import agreement
-from undertone.papers.stance.analysis.controls import (
+from undertone.papers.stance.analysis.raters import (
+    AGREEMENT,
+    CONTROLS,
+    agreement,
     corpus_control_labels,
     own_control_labels,
     rater_controls,
 )
-from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
 
 with current_job() as job:
     items, ratings = job.read("sample"), job.read("ratings")

@@ -2,7 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.counts import item_counts, prediction_counts
+from undertone.papers.stance.report_tables import item_counts, prediction_counts
 from undertone.report.counts import tally
 from undertone.report.tables import COUNTS
 

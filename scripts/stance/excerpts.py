@@ -2,7 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.excerpts import EXAMPLES, excerpts
+from undertone.papers.stance.report_tables import EXAMPLES, excerpts
 
 with current_job() as job:
     tables = job.read("sample"), job.read("ratings"), job.read_if_given("predictions")

@@ -2,13 +2,16 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.analysis.fits import fit_each_group
 from undertone.papers.stance.analysis.outcomes import without_own_systems
-from undertone.papers.stance.analysis.regimes import assign_regimes
-from undertone.papers.stance.analysis.tables import FITS, REGIMES
+from undertone.papers.stance.analysis.regimes import (
+    FITS,
+    ITEM_REGIMES,
+    assign_regimes,
+    fit_each_group,
+)
 
 with current_job() as job:
-    outcomes, min_share = job.read("outcomes"), job.params.min_share
-    job.write("fits", FITS, fit_each_group(outcomes, min_share, job.bootstrap("stance_fits")))
-    regimes = assign_regimes(without_own_systems(outcomes), min_share, job.rng("stance_folds"))
-    job.write("regimes", REGIMES, regimes)
+    outcomes = job.read("outcomes")
+    job.write("fits", FITS, fit_each_group(outcomes, job.bootstrap("stance_fits")))
+    regimes = assign_regimes(without_own_systems(outcomes), job.rng("stance_folds"))
+    job.write("regimes", ITEM_REGIMES, regimes)

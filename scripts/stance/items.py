@@ -6,8 +6,13 @@ from undertone.workflow.script import current_job
 
 from undertone.inputs.items.reader import ITEMS
 from undertone.papers.stance.corpora import read_vast_train
-from undertone.papers.stance.items import collect_items, sample_items, training_items
-from undertone.papers.stance.tables import SAMPLE, TRAINING
+from undertone.papers.stance.items import (
+    SAMPLE,
+    TRAINING,
+    collect_items,
+    sample_items,
+    training_items,
+)
 
 with current_job() as job:
     semeval = job.read("semeval")

@@ -6,9 +6,13 @@ from pathlib import Path
 from undertone.workflow.script import current_job
 
 from undertone.annotation.sici.rating import rate_items
-from undertone.papers.stance.analysis.agreement import agreement
-from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
-from undertone.papers.stance.analysis.tables import AGREEMENT, CONTROLS
+from undertone.papers.stance.analysis.raters import (
+    AGREEMENT,
+    CONTROLS,
+    agreement,
+    corpus_control_labels,
+    rater_controls,
+)
 from undertone.papers.stance.items import sample_items
 from undertone.papers.stance.light_training import fit_light_rater, training_scores
 

@@ -4,9 +4,8 @@ from undertone.workflow.script import current_job
 
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.run import MethodInputs, run_methods
-from undertone.papers.stance.prediction import label_bias
+from undertone.papers.stance.prediction import PREDICTIONS, label_bias
 from undertone.papers.stance.settings import NoteSettings
-from undertone.papers.stance.tables import PREDICTIONS
 
 with current_job() as job:
     methods = load_methods(job.params.methods, job.files("own_methods"))

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.analysis.outcomes import join_outcomes, performance
-from undertone.papers.stance.analysis.tables import METRICS, OUTCOMES
+from undertone.papers.stance.analysis.outcomes import METRICS, OUTCOMES, join_outcomes, performance
 
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))

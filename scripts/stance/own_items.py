@@ -3,9 +3,8 @@
 from undertone.workflow.script import current_job
 
 from undertone.inputs.items.reader import ITEMS, read_items
-from undertone.papers.stance.items import sample_items
+from undertone.papers.stance.items import SAMPLE, TRAINING, sample_items
 from undertone.papers.stance.own_items import training_for_own_items
-from undertone.papers.stance.tables import SAMPLE, TRAINING
 
 with current_job() as job:
     target, training_file = job.params.target, job.settings.own.file("stance_training")

@@ -4,8 +4,7 @@ from undertone.workflow.script import current_job
 
 from undertone.inputs.items.predictions import read_predictions
 from undertone.inputs.items.reader import read_every_item
-from undertone.papers.stance.prediction import as_baseline
-from undertone.papers.stance.tables import PREDICTIONS
+from undertone.papers.stance.prediction import PREDICTIONS, as_baseline
 
 with current_job() as job:
     items = read_every_item(job.read("test_items")[["item_id", "target", "text", "label"]])

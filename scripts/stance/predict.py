@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.stance.items import first_items
-from undertone.papers.stance.prediction import label_bias, zero_shot
-from undertone.papers.stance.tables import PREDICTIONS
+from undertone.papers.stance.prediction import PREDICTIONS, label_bias, zero_shot
 
 with current_job() as job:
     items = first_items(job.read("sample"), job.params.per_corpus)

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.stance.analysis.proxies import compare_proxies
-from undertone.papers.stance.analysis.tables import PROXIES
+from undertone.papers.stance.analysis.proxies import PROXIES, compare_proxies
 
 with current_job() as job:
     outcomes, items, ratings = map(job.read, ["outcomes", "sample", "ratings"])

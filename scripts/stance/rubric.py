@@ -5,8 +5,7 @@ import sys
 from undertone.workflow.script import current_job
 
 from undertone.annotation.sici.rating import rate_items
-from undertone.papers.stance.analysis.controls import corpus_control_labels, rater_controls
-from undertone.papers.stance.analysis.tables import CONTROLS
+from undertone.papers.stance.analysis.raters import CONTROLS, corpus_control_labels, rater_controls
 from undertone.papers.stance.items import sample_items
 
 with current_job() as job:

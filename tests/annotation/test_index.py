@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from undertone.annotation.sici.rating import sici_of_scores
-from undertone.papers.stance.analysis.weights import REWEIGHTED
+from undertone.papers.stance.analysis.raters import REWEIGHTED
 
 
 @pytest.mark.parametrize(

@@ -84,3 +84,10 @@ def test_a_prefix_keeps_the_users_column_and_adds_a_second_rater():
 def test_the_frame_is_checked_before_the_model_is_looked_for(items, options, message, tmp_path):
     with pytest.raises(InputError, match=message):
         sici(items, tmp_path / "no model", **options)
+
+
+def test_a_file_comes_back_as_its_ids_texts_and_targets_whatever_its_labels(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("id,tweet,label\nx,<level 4>,-1\ny,,7\n")
+    rated = sici(path, by_level(), target="cats")
+    assert list(rated) == ["item_id", "text", "target", *NEW]
+    assert (rated.item_id.tolist(), rated.status.tolist()) == (["x", "y"], ["ok", "no_text"])

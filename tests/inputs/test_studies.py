@@ -15,7 +15,7 @@ from undertone.inputs.items.reader import read_items
 from undertone.inputs.settings import OwnFile
 from undertone.papers.empathy.judging import concept_judge
 from undertone.papers.empathy.own import Concept, facet_name
-from undertone.papers.stance.analysis.controls import own_control_labels
+from undertone.papers.stance.analysis.raters import own_control_labels
 from undertone.papers.stance.methods.exemplars import choose_exemplars
 from undertone.papers.stance.own_items import check_files, read_training
 from undertone.workflow.settings import load_settings
@@ -67,6 +67,14 @@ def test_predictions_need_gold_labels(table):
     assert not check_files(settings(stance=files["stance"]).own)[0]
     with pytest.raises(InputError, match="No prediction is for an item with a gold label"):
         settings(**files).describe_own("stance")
+
+
+def test_an_audit_says_that_it_does_not_use_the_files_of_the_methods(table):
+    files = {"stance": EXAMPLES / "stance.csv", "predictions": EXAMPLES / "predictions.csv"}
+    notes = settings(**files, passages=table("text\nx").path).describe_own("stance")
+    assert notes[-1].startswith("mine.csv: own.passages is not used")
+    with pytest.raises(InputError, match=r"own\.audit_only: there is no such setting"):
+        settings(**files, audit_only=True)
 
 
 def test_each_study_says_how_its_tables_are_read_and_names_no_folder(table, tmp_path):

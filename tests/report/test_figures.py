@@ -14,10 +14,8 @@ from support.stances import items, outcomes
 
 from undertone.annotation.sici.rating import display_name
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.agreement import agreement
-from undertone.papers.stance.analysis.controls import own_control_labels, rater_controls
-from undertone.papers.stance.analysis.outcomes import performance
-from undertone.papers.stance.analysis.tables import METRICS
+from undertone.papers.stance.analysis.outcomes import METRICS, performance
+from undertone.papers.stance.analysis.raters import agreement, own_control_labels, rater_controls
 from undertone.papers.stance.figures import reliability
 from undertone.papers.stance.findings import SUMMARIES
 from undertone.papers.threads.causal.effects import observed_effects

@@ -8,7 +8,14 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
-from support.workflow import commands_in, copy_checkout, planned_rules, snakemake, undertone
+from support.workflow import (
+    commands_in,
+    copy_checkout,
+    copy_run,
+    planned_rules,
+    snakemake,
+    undertone,
+)
 
 import undertone as ut
 from undertone.storage import read_table
@@ -67,21 +74,31 @@ def test_each_table_plans_its_own_study(checkout, own, reader, unneeded):
 
 
 @pytest.mark.e2e
-def test_own_items_and_predictions(checkout):
+def test_own_items_and_predictions_are_only_audited(checkout):
     results = run(checkout, "stance: examples/stance.csv, predictions: examples/predictions.csv")
-    assert (
-        read_table(results / "stance" / "ratings.parquet").dropna(subset="sici").item_id.nunique()
-        == 44
-    )
+    assert read_table(results / "stance" / "ratings.parquet").sici.count() == 44
     gold, said = (
         pd.read_csv(EXAMPLES / f"{name}.csv").iloc[:, -1] for name in ("stance", "predictions")
     )
-    metrics = read_table(results / "stance" / "metrics.parquet").set_index(["model", "metric"])
-    assert metrics.value["your system", "accuracy"] == pytest.approx(
-        (gold.str.lower() == said).mean()
-    )
-    assert "your system" in set(read_table(results / "figures" / "stance_errors.parquet").model)
+    scores = read_table(results / "stance" / "audit_scores.parquet").set_index(["by", "metric"])
+    assert scores.value.xs("all")["accuracy"] == pytest.approx((gold.str.lower() == said).mean())
     assert "sici_predicts_errors" in set(read_table(results / "answers.parquet").question_id)
+    assert not (results / "stance" / "metrics.parquet").exists()
+
+
+def test_predictions_for_the_corpora_stand_beside_ours_and_are_audited(sample_run, tmp_path):
+    folder = copy_run(sample_run[0], tmp_path / "copy")
+    results = folder / "results" / "sample"
+    items = read_table(results / "stance" / "items.parquet")
+    said = items.label.where(items.index % 3 > 0, "none")
+    items[["item_id"]].assign(prediction=said).to_csv(folder / "mine.csv", index=False)
+    snakemake(folder, "--config", "own={predictions: mine.csv}")
+    for name in ("stance/metrics", "figures/stance_errors"):
+        assert "your system" in set(read_table(results / f"{name}.parquet").model)
+    scores = read_table(results / "stance" / "audit_scores.parquet").set_index(["by", "metric"])
+    assert scores.value.xs("all")["accuracy"] == pytest.approx((said == items.label).mean())
+    answers = read_table(results / "answers.parquet").set_index("question_id")
+    assert "Its AUC between items" in answers.reason["sici_predicts_errors"]
 
 
 @pytest.mark.e2e

@@ -45,7 +45,7 @@ def test_a_moved_folder_reruns_what_its_new_settings_change(checkout):
     ("file", "old", "new", "corpora"),
     [
         ("corpora/vast.py", "CORPUS = Corpus(", "CORPUS = None or Corpus(", 1),
-        ("stance/tables.py", "SAMPLE = ", "SAMPLE = None or ", 0),
+        ("stance/items.py", "SAMPLE = ", "SAMPLE = None or ", 0),
     ],
 )
 def test_an_edit_to_a_reader_or_a_declaration_reruns_it(checkout, file, old, new, corpora):
@@ -95,7 +95,7 @@ def test_a_script_runs_alone_in_a_debugger(checkout):
     ("script", "message"),
     [
         ("stance/fits", "with these targets first: results/sample/stance/outcomes.parquet"),
-        ("stance/passages", "No job of this run uses"),
+        ("stance/own_predictions", "No job of this run uses"),
     ],
 )
 def test_a_script_that_cannot_run_alone_says_why(checkout, script, message):

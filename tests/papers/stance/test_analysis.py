@@ -5,9 +5,8 @@ from support.stances import items, outcomes, three_regimes
 
 from undertone.annotation.sici.features import surface_features, target_overlap
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.abstention import abstention
 from undertone.papers.stance.analysis.changes import MethodComparison
-from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.errors import abstention, errors_by_regime
 from undertone.papers.stance.analysis.outcomes import (
     no_better_than_guessing,
     outcome_flags,
@@ -58,9 +57,9 @@ def test_every_pair_of_labels_is_one_kind_of_outcome():
 def test_no_error_in_its_own_fold_moves_an_items_boundaries(rng):
     shown, predicted, sici = three_regimes(rng, 600)
     rows = outcomes(shown.assign(post_id=shown.index // 3), predicted, sici)
-    before = assign_regimes(rows, 0.1, np.random.default_rng(1))
+    before = assign_regimes(rows, np.random.default_rng(1))
     own = before.fold == 0
-    after = assign_regimes(rows.assign(correct=rows.correct ^ own), 0.1, np.random.default_rng(1))
+    after = assign_regimes(rows.assign(correct=rows.correct ^ own), np.random.default_rng(1))
     assert before[own].equals(after[own])
     assert not before[~own].equals(after[~own])
     assert set(before.groupby("post_id").fold.nunique()) == {1}

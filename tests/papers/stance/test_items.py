@@ -9,10 +9,16 @@ from undertone.annotation.sici.rating import rate_items
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.inputs.tables.sources import OwnFile
 from undertone.papers.stance.corpora import read_semeval, read_vast, read_vast_train
-from undertone.papers.stance.items import collect_items, first_items, sample_items, training_items
+from undertone.papers.stance.items import (
+    REFERENCE_FILES,
+    collect_items,
+    first_items,
+    reference_scores,
+    sample_items,
+    training_items,
+)
 from undertone.papers.stance.own_items import training_for_own_items
 from undertone.papers.stance.prediction import zero_shot
-from undertone.papers.stance.reference import FILES, reference_scores
 from undertone.resources import PACKAGE, load_prompts
 
 
@@ -63,7 +69,7 @@ def test_a_reference_score_goes_only_to_the_text_that_was_scored(rng):
 
 
 def test_the_reference_files_hold_ids_and_scores_alone():
-    stored = pd.concat(map(pd.read_csv, PACKAGE.glob(FILES)))
+    stored = pd.concat(map(pd.read_csv, PACKAGE.glob(REFERENCE_FILES)))
     assert list(stored) == ["item_id", "checksum", *DIMENSIONS]
     assert set(stored[list(DIMENSIONS)].stack()) == set(range(5))
 

@@ -13,14 +13,14 @@ from undertone.annotation.sici.light_rater import ASKED, FILES, LEARNED, load_li
 from undertone.annotation.sici.rating import rate_items, sici
 from undertone.errors import InputError
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.controls import (
+from undertone.papers.stance.analysis.raters import (
     describe_rater,
     own_control_labels,
     rater_controls,
 )
 from undertone.papers.stance.corpora import read_semeval
+from undertone.papers.stance.items import REFERENCE_FILES
 from undertone.papers.stance.light_training import SCORES, fit_light_rater, training_scores
-from undertone.papers.stance.reference import FILES as REFERENCE_FILES
 from undertone.papers.stance.settings import HasLightRater
 from undertone.resources import PACKAGE, PRESETS
 from undertone.workflow.settings import load_settings

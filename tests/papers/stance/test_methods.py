@@ -22,7 +22,7 @@ from undertone.papers.stance.settings import BUILT_IN, NoteSettings, RetrievalSe
 from undertone.resources import load_prompts
 from undertone.status import Status
 
-NOTES = NoteSettings(max_new_tokens=20, samples=3, temperature=0.7)
+NOTES = NoteSettings(max_new_tokens=20, samples=3)
 RETRIEVAL = RetrievalSettings(encoder="e", examples_per_label=1, nearest=2, passages=1, max_words=9)
 ITEM = items(["favor"], text="place 5.2 {under test}")
 TRAINING = items(["favor", "against", "none"] * 3, "t", text=[f"place {n} ." for n in range(9)])

@@ -5,13 +5,13 @@ from support.stances import items
 
 from undertone.annotation.controls import REFERENCE
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.agreement import agreement
-from undertone.papers.stance.analysis.controls import (
+from undertone.papers.stance.analysis.evidence import rater_agreement
+from undertone.papers.stance.analysis.raters import (
+    agreement,
     control_results,
     corpus_control_labels,
     rater_controls,
 )
-from undertone.papers.stance.analysis.evidence import rater_agreement
 from undertone.papers.stance.corpora import read_semeval, read_vast
 from undertone.papers.stance.items import collect_items
 from undertone.resources import PACKAGE

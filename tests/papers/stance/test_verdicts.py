@@ -7,16 +7,30 @@ from matplotlib.text import Text
 from support.stances import outcomes, three_regimes
 
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis import tables
-from undertone.papers.stance.analysis.abstention import abstention
-from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
-from undertone.papers.stance.analysis.contrasts import regime_contrasts
-from undertone.papers.stance.analysis.errors import errors_by_regime
+from undertone.papers.stance.analysis.changes import (
+    CHANGES,
+    METHODS_SUMMARY,
+    MethodComparison,
+    summarise_methods,
+)
+from undertone.papers.stance.analysis.errors import (
+    ABSTENTION,
+    CONTRASTS,
+    ERRORS,
+    abstention,
+    errors_by_regime,
+    regime_contrasts,
+)
 from undertone.papers.stance.analysis.evidence import SiciEvidence, trade_off
-from undertone.papers.stance.analysis.fits import fit_each_group
-from undertone.papers.stance.analysis.outcomes import performance
-from undertone.papers.stance.analysis.proxies import compare_proxies
-from undertone.papers.stance.analysis.regimes import assign_regimes, with_regimes
+from undertone.papers.stance.analysis.outcomes import METRICS, performance
+from undertone.papers.stance.analysis.proxies import PROXIES, compare_proxies
+from undertone.papers.stance.analysis.regimes import (
+    FITS,
+    ITEM_REGIMES,
+    assign_regimes,
+    fit_each_group,
+    with_regimes,
+)
 from undertone.papers.stance.figures import (
     corpora,
     dimensions,
@@ -42,16 +56,16 @@ class Study:
             [outcomes(shown, predicted, sici, model) for model in "ab"], ignore_index=True
         )
         self.ratings = shown[["item_id"]].assign(rater="r", sici=sici)
-        self.regimes = stored(tables.REGIMES, assign_regimes(base, 0.1, rng))
-        self.fits = stored(tables.FITS, fit_each_group(base, 0.1, bootstrap))
+        self.regimes = stored(ITEM_REGIMES, assign_regimes(base, rng))
+        self.fits = stored(FITS, fit_each_group(base, bootstrap))
         compared = compare_proxies(base, shown, self.ratings, "r", bootstrap)
-        self.proxies = stored(tables.PROXIES, compared)
+        self.proxies = stored(PROXIES, compared)
         placed = with_regimes(base, self.regimes)
-        self.errors = stored(tables.ERRORS, errors_by_regime(placed, bootstrap))
-        self.abstention = stored(tables.ABSTENTION, abstention(placed, bootstrap))
-        self.contrasts = stored(tables.CONTRASTS, regime_contrasts(placed, bootstrap))
+        self.errors = stored(ERRORS, errors_by_regime(placed, bootstrap))
+        self.abstention = stored(ABSTENTION, abstention(placed, bootstrap))
+        self.contrasts = stored(CONTRASTS, regime_contrasts(placed, bootstrap))
         # These answers are no better than guessing, which would block every verdict.
-        self.metrics = stored(tables.METRICS, performance(base, bootstrap)).assign(guessing=0)
+        self.metrics = stored(METRICS, performance(base, bootstrap)).assign(guessing=0)
         answers = {
             f"shy_{share}": np.where(rng.random(len(shown)) < share, "none", predicted)
             for share in (0.1, 0.3, 0.6)
@@ -60,8 +74,8 @@ class Study:
         comparison = MethodComparison(
             with_regimes(pd.concat([base, *tried]), self.regimes), bootstrap
         )
-        self.changes = stored(tables.CHANGES, comparison.table())
-        self.summary = stored(tables.METHODS_SUMMARY, summarise_methods(comparison))
+        self.changes = stored(CHANGES, comparison.table())
+        self.summary = stored(METHODS_SUMMARY, summarise_methods(comparison))
 
     def controls(self, index="passed", others="passed"):
         results = [index] + [others] * len(DIMENSIONS)

@@ -272,3 +272,26 @@ def test_only_a_rater_needs_the_target_which_can_be_stated_once(rng):
         rater.asked.clear()
         ask(items, rater=rater, target="the {toll}")
         assert sum("the {toll}" in prompt for prompt in rater.asked) >= len(items)
+
+
+def test_a_check_of_the_rater_that_was_made_elsewhere_stands_in_for_ratings(rng):
+    items = items_of(rng, 4000).rename_axis("id")
+    said = answering(items, items.sici.rank() % 8 == 0, rng)  # as many errors at each SICI
+    for auc, answer in {(0.8, 0.7, 0.9): "no", (0.5, 0.4, 0.6): "cannot tell"}.items():
+        found = answers(ut.audit(items, said, rater_auc=auc))
+        assert found.answer["sici_predicts_errors"] == answer
+    with pytest.raises(ut.InputError, match="Give one of them"):
+        ut.audit(items, said, rater_auc=auc, ratings=pd.DataFrame({"id": [1], "scope": [2]}))
+
+
+@pytest.mark.parametrize("auc", [0.8, (0.8, 0.9), (80, 70, 90), ("a", "b", "c")])
+def test_a_check_of_the_rater_must_be_an_auc_with_its_interval(rng, auc):
+    items = items_of(rng, 40)
+    with pytest.raises(ut.InputError, match="three numbers from 0 to 1"):
+        ut.audit(items, items.label, rater_auc=auc)
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "favor"])
+def test_a_text_that_is_no_file_is_refused(rng, name):
+    with pytest.raises(ut.InputError, match=f"`predictions` must be.*no such file '{name}'"):
+        ut.audit(items_of(rng, 40), name)

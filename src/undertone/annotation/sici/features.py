@@ -42,7 +42,7 @@ RATES = {
 
 
 def surface_features(text: str) -> tuple[float, float, float]:
-    """Return the log word count of `text`, its type-token ratio and its share of negations."""
+    """Measure a text's log word count, its type-token ratio and its share of negations."""
     words = WORD.findall(text.casefold())
     count = max(len(words), 1)  # a text without words has none that is distinct, or a negation
     negations = sum(bool(NEGATION.fullmatch(word)) for word in words)
@@ -50,13 +50,13 @@ def surface_features(text: str) -> tuple[float, float, float]:
 
 
 def target_overlap(text: str, target: str) -> float:
-    """Return the share of the distinct words of `target` that are in `text`."""
+    """Measure the share of the target's distinct words that are in the text."""
     in_text, in_target = (set(WORD.findall(words.casefold())) for words in (text, target))
     return len(in_text & in_target) / max(len(in_target), 1)
 
 
 def text_cues(items: pd.DataFrame) -> pd.DataFrame:
-    """Return the light rater's features of `items`, each from 0 to 1, with the same index."""
+    """Read the light rater's cues off the items, each from 0 to 1, under the same index."""
     return pd.DataFrame(map(_cues, items.text, items.target), items.index)
 
 

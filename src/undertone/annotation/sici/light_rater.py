@@ -45,14 +45,9 @@ class LightRater:
     edges: Mapping[str, list[float]]
 
     def score(self, items: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
-        """Score items on the seven dimensions.
+        """Score items from 0 to 4 on the seven dimensions, given the model's answers in that order.
 
-        Args:
-            items: A table with target and text.
-            answers: In the same order, the model's scores on the dimensions in `ASKED`.
-
-        Returns:
-            A column for each dimension, from 0 to 4. A score is NaN if an answer that it reads is.
+        A score is NaN if an answer that it reads is.
         """
         features, scores = light_features(items, answers), {}
         for name in DIMENSIONS:
@@ -62,20 +57,20 @@ class LightRater:
         return pd.DataFrame(scores)
 
     def save(self, path: Path) -> None:
-        """Write it to `path`, as a file of stance/light_raters/."""
+        """Write it in the form of the files in light_raters/."""
         header = "# Fitted by the target stance_light_rater, to model-labelled training tweets.\n"
         path.write_text(header + yaml.safe_dump(vars(self), sort_keys=False), encoding="utf-8")
 
 
 def light_features(items: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
-    """Return the cues of `items`, beside the logits of the model's `answers` about them."""
+    """Put the items' cues beside the logits of the model's answers about them."""
     shares = (answers[list(ASKED)] / 4).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     logits = logit(shares).add_suffix("_answer").reset_index(drop=True)
     return text_cues(items).reset_index(drop=True).join(logits)
 
 
 def questions_checksum() -> int:
-    """Return a checksum of the rubric's questions in `ASKED`."""
+    """Compute a checksum of the rubric's questions that the model is asked."""
     rubrics = load_prompts("annotation/sici/rubric.yaml")
     return zlib.crc32(
         repr([(rubrics[n]["yes_no"], rubrics[n]["yes_means"]) for n in ASKED]).encode()
@@ -83,17 +78,7 @@ def questions_checksum() -> int:
 
 
 def load_light_rater(model: Model) -> LightRater:
-    """Find the shipped light rater for a model.
-
-    Args:
-        model: The rater's entry.
-
-    Returns:
-        The light rater that was fitted to that model's answers.
-
-    Raises:
-        InputError: There is none, or the rubric has changed since it was fitted.
-    """
+    """Find the shipped light rater that was fitted to this model's answers to today's rubric."""
     files = sorted(PACKAGE.glob(FILES))
     fitted = [LightRater(**yaml.safe_load(path.read_bytes())) for path in files]
     light = next((light for light in fitted if light.model == model.id), None)

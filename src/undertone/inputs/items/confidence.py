@@ -33,7 +33,7 @@ GIVE_EACH = (
 
 
 def label_of(header: str) -> str | None:
-    """Return the label whose probability a `header` such as p_favor names, or None."""
+    """Find the label whose probability a header such as p_favor names, if it names one."""
     match = OF_A_LABEL.fullmatch(normalised(header))
     return MEANINGS[match[1]] if match else None
 
@@ -46,21 +46,12 @@ def read_confidences(
     systems: pd.Series,
     classes: int,
 ) -> pd.Series:
-    """Read each prediction's probability, and note whatever is converted or left out.
+    """Read each prediction's probability, or NaN, and note whatever is converted or left out.
 
-    A column that holds no probabilities is no fault. It is left out, and so is the question of
-    overconfidence.
-
-    Args:
-        table: The predictions, which may have the column confidence.
-        others: Their other columns as text, of which each label may have one, such as p_favor.
-        labels: The predicted labels, as they were given.
-        right: Whether each is right, or null without a gold label.
-        systems: Each row's system. Two systems need not use a column alike.
-        classes: How many gold labels there are.
-
-    Returns:
-        The probabilities, from 0 to 1, with NaN where one is not known.
+    It is in the table's column confidence, or in `others`, which may have a column for each label,
+    such as p_favor. Two systems need not use a column alike. A column that holds no probabilities
+    is no fault: it is left out, and so is the question of overconfidence. `right` is null without a
+    gold label, and `classes` is the number of gold labels.
     """
     columns = {str(header): cells for header, cells in others.items() if label_of(str(header))}
     if "confidence" in table:

@@ -25,7 +25,7 @@ CLEARLY = 2.5  # standard errors, by which one offset must fit better than each 
 
 
 def by_id(table: OwnTable, items: pd.DataFrame) -> np.ndarray:
-    """Return for each row of `table`, by its column item_id, the position of its row of `items`."""
+    """Find the position among the items of each row, by its column item_id."""
     table.text("item_id")
     ids, header, keys = table.ids("item_id"), table.headers["item_id"], _keys(items)
     own = keys.get(normalised(header), items.item_id)
@@ -59,21 +59,11 @@ def match_predictions(
     systems: pd.Series,
     items: pd.DataFrame,
 ) -> np.ndarray:
-    """Match predictions to items: by id, by a column that both have, by index, or by row.
+    """Find each row's position among the items: by id, by a shared column, by index, or by row.
 
-    Args:
-        table: The predictions.
-        others: Their other columns, as text.
-        index: Their index as text, if they are a data frame whose index may mean something.
-        systems: Each row's system.
-        items: The items, as `read_every_item` gives them.
-
-    Returns:
-        Each row's position among the items.
-
-    Raises:
-        InputError: Two ways to match them differ, or a column that they copy from the items shows
-            that the rows do not match.
+    `others` are the table's other columns as text, and `index` is a data frame's, where it may mean
+    something. The table is refused if two ways to match it differ, or if a column that it copies
+    from the items shows that the rows do not match.
     """
     stated, keys = table.file.columns.get("item_id"), _keys(items)
     shared = {
@@ -203,21 +193,14 @@ def _check_copies(
 
 
 def matching_columns(others: pd.DataFrame, items: pd.DataFrame) -> list[str]:
-    """Return the headers of `others` by which rows are matched to `items`, or the match checked."""
+    """List the other headers by which the rows are matched to the items, or the match checked."""
     golds = label_columns(others.filter(regex=GOLD_HEADER.pattern))
     keys, copies = _keys(items), {*_copied(others, items), *golds}
     return [h for h in map(str, others) if h in copies or normalised(h) in keys]
 
 
 def check_offset(table: OwnTable, items: pd.DataFrame, found: np.ndarray, said: pd.Series) -> None:
-    """Refuse labels that clearly belong to the items next to theirs, as ids that are off by one do.
-
-    Args:
-        table: The predictions.
-        items: The items, as `read_every_item` gives them.
-        found: Each row's position among the items.
-        said: Each row's label.
-    """
+    """Refuse labels that clearly belong to the items next to those that were `found` for them."""
     keys = [items.item_id, *(key for key in _keys(items).values() if not key.equals(items.item_id))]
     codes = pd.factorize(pd.concat([items.label, said]))[0]
     gold, labels = np.append(codes[: len(items)], -1), codes[len(items) :]
@@ -262,7 +245,7 @@ def _shift(offset: int) -> str:
 
 
 def _copied(others: pd.DataFrame, items: pd.DataFrame) -> dict[str, str]:
-    """Return each header of `others` that may copy a column of `items`, with that column."""
+    """Map each header that may copy a column of the items to that column."""
     names = {name: possible_names({name: COPIED[name]}, {}) for name in COPIED if name in items}
     return {h: name for name in names for h in map(str, others) if normalised(h) in names[name]}
 

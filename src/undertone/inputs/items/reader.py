@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -38,7 +39,7 @@ from undertone.inputs.tables.table import DELETED, TEXT, OwnTable
 from undertone.schema import FLAG, Nullable, Table
 from undertone.schema import TEXT as STRING
 
-UserTable = pd.DataFrame | str | PathLike[str] | OwnFile
+UserTable: TypeAlias = pd.DataFrame | str | PathLike[str] | OwnFile
 MAX_ROWS = 200_000
 OWN_CORPUS = "own"
 ITEMS = Table(

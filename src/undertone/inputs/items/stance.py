@@ -32,7 +32,7 @@ GOLD_HEADER = re.compile(r"(?i)gold|true|truth|actual|reference|^(label|stance|y
 
 
 def read_labels(table: OwnTable, column: str) -> pd.Series:
-    """Return the labels in `column` of `table`, and note the different words that count as one."""
+    """Read a column of labels, and note the different words that count as one."""
     labels, words = table.labels(column, SPELLINGS), spellings(table.cells.get(column), table)
     for label, merged in words.groupby(labels).unique().items():
         if len(merged) > 1:
@@ -42,9 +42,9 @@ def read_labels(table: OwnTable, column: str) -> pd.Series:
 
 
 def may_have_lost_none(given: Given, header: str | None, labels: pd.Series) -> bool:
-    """Return whether pandas may have read the label None as missing, under `header` of `given`.
+    """Tell whether pandas may have read the label None as missing.
 
-    It may if many cells are missing, and none of the `labels` is none.
+    It may if many cells under the header are missing, and no label is none.
     """
     if not isinstance(given, GivenFrame) or header is None or (labels == NONE).any():
         return False
@@ -53,14 +53,14 @@ def may_have_lost_none(given: Given, header: str | None, labels: pd.Series) -> b
 
 
 def spellings(cells: pd.Series | None, table: OwnTable) -> pd.Series:
-    """Return the `cells` of `table` without case or spacing. They are empty if there are none."""
+    """Strip the cells of case and spacing. Without any cells, each row's is empty."""
     if cells is None:
         return pd.Series("", table.cells.index, dtype="str")
     return cells.map({cell: normalised(cell) for cell in cells.unique()})
 
 
 def label_columns(cells: pd.DataFrame) -> dict[str, pd.Series]:
-    """Return the labels in those columns of `cells` that mostly hold some. `unrelated` is none."""
+    """Read the labels of those columns that mostly hold some. `unrelated` is none."""
     found = {}
     for header, column in cells.items():
         short = column[column.str.len() < 20].unique()
@@ -72,6 +72,6 @@ def label_columns(cells: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def disagreement(labels: pd.Series, others: pd.Series) -> float:
-    """Return the share of the rows with both `labels` and `others` in which they differ."""
+    """Measure how often two columns of labels differ, among the rows that have both."""
     both = labels.notna() & others.notna()
     return float((labels[both] != others[both]).mean()) if both.any() else float("nan")

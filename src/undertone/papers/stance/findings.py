@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from undertone.annotation.sici.rating import display_name
-from undertone.papers.stance.analysis.abstention import POOLED, RISE
 from undertone.papers.stance.analysis.changes import ALL
-from undertone.papers.stance.analysis.controls import light_rater_note
-from undertone.papers.stance.analysis.errors import BOTH
+from undertone.papers.stance.analysis.errors import BOTH, POOLED, RISE
 from undertone.papers.stance.analysis.evidence import AGREEMENT_THRESHOLD
 from undertone.papers.stance.analysis.proxies import AUC_GAIN
-from undertone.papers.stance.names import CORPORA
+from undertone.papers.stance.analysis.raters import light_rater_note
+from undertone.papers.stance.items import CORPORA
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.stats.paired import LEVEL

@@ -16,7 +16,7 @@ from undertone.annotation.sici.rating import ask_dimensions
 from undertone.errors import InputError
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.interface import LanguageModel
-from undertone.papers.stance.reference import match_scores
+from undertone.papers.stance.items import match_scores
 from undertone.resources import PACKAGE
 
 SCORES = "papers/stance/light_training_scores.csv"
@@ -26,25 +26,15 @@ DIGITS = 4
 
 
 def training_scores(items: pd.DataFrame) -> pd.DataFrame:
-    """Return the item_id and the seven scores of those `items` that are in the training set."""
+    """Look up the seven scores of the items that are in the light rater's training set."""
     return match_scores(items, pd.read_csv(PACKAGE / SCORES))
 
 
 def fit_light_rater(model: LanguageModel, items: pd.DataFrame, scores: pd.DataFrame) -> LightRater:
-    """Fit a ridge regression for each dimension, and calibrate its levels.
+    """Fit a ridge regression to the scores of each dimension, and calibrate its levels.
 
-    The calibration keeps a dimension's order, and gives each level its share of the given scores.
-
-    Args:
-        model: The rater, whose answers are among the features.
-        items: A table with item_id, target and text.
-        scores: The item_id and the seven scores of those items that are to be learned from.
-
-    Returns:
-        The light rater for that model.
-
-    Raises:
-        InputError: The model has rated fewer than `MIN_ITEMS` of the scored items.
+    The model's answers are among the features. The calibration keeps a dimension's order, and gives
+    each level its share of the given scores.
     """
     scored = items[["item_id", "target", "text"]].merge(scores)
     features = light_features(scored, ask_dimensions(model, scored, ASKED)).dropna()

@@ -10,26 +10,30 @@ from undertone.errors import InputError
 from undertone.models.interface import Choice, LanguageModel, Prompt
 from undertone.papers.stance.settings import NO_LOG_PROBABILITIES
 from undertone.resources import load_prompts
+from undertone.schema import FLAG, INTEGER, TEXT, Nullable, Table
 from undertone.status import Status
 
 BASELINE = "zero_shot"
 MIN_TO_CALIBRATE = 10  # items of a corpus. With fewer, their own stances would pass for a bias
 LEAST_PROBABILITY = 1e-9  # a hosted model gives 0 to a label that is not among its likeliest tokens
+PREDICTIONS = Table(
+    "Each model's stance for each item. An unreadable reply is null, never 'none'. cut_notes "
+    "counts the method's notes that reached their cap, and were used as far as they went.",
+    key=("item_id", "model", "method"),
+    columns={
+        **dict.fromkeys(["item_id", "model", "method", "family"], TEXT),
+        "label": Nullable(TEXT),
+        "status": TEXT,
+        "cut_notes": INTEGER,
+        "cross_corpus": FLAG,
+    },
+)
 
 
 def zero_shot(
     model: LanguageModel, items: pd.DataFrame, bias: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """Have a model predict each item's stance from the zero-shot prompt.
-
-    Args:
-        model: The predictor.
-        items: A table with item_id, target and text.
-        bias: What `label_bias` gives, if the labels are to be calibrated.
-
-    Returns:
-        A row of the table `PREDICTIONS` for each item.
-    """
+    """Have a model predict each item's stance, calibrated by its `label_bias` if that is given."""
     bias = None if bias is None else bias.loc[items.item_id]
     labels = choose_stance(model, plain_prompts(items), bias)
     answers = pd.DataFrame(labels, columns=["label", "status"])
@@ -43,30 +47,21 @@ def as_baseline(answers: pd.DataFrame, family: str) -> pd.DataFrame:
 
 
 def plain_prompts(items: pd.DataFrame) -> list[Prompt]:
-    """Return the zero-shot prompt for each of `items`. It shows only the target and the text."""
+    """Write each item's zero-shot prompt, which shows only the target and the text."""
     template = load_prompts("papers/stance/prompts/zero_shot.yaml")["template"]
     return fill(template, items[["target", "text"]].to_dict("records"))
 
 
 def answer_words() -> dict[str, str]:
-    """Return each label with the word that stands for it in a model's reply."""
+    """Map each label to the word that stands for it in a model's reply."""
     return dict(load_prompts("papers/stance/prompts/zero_shot.yaml")["answers"])
 
 
 def label_bias(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
     """Estimate how far a model leans to each label, for batch calibration. No gold label is read.
 
-    Args:
-        model: The predictor.
-        items: A table with item_id, corpus, target and text.
-
-    Returns:
-        For each item_id, each label's mean log-probability under the zero-shot prompt, over the
-        items of that item's corpus.
-
-    Raises:
-        InputError: The model gives no log-probabilities, or has them for too few of a corpus's
-            items.
+    Each item_id gets each label's mean log-probability under the zero-shot prompt, over the items
+    of its corpus.
     """
     choices = model.choose(plain_prompts(items), list(answer_words().values()))
     read = [choice for choice in choices if not choice.is_null]
@@ -85,16 +80,10 @@ def label_bias(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
 def choose_stance(
     model: LanguageModel, prompts: Sequence[Prompt], bias: pd.DataFrame | None = None
 ) -> list[tuple[str | None, Status]]:
-    """Have a model pick a label for each prompt.
+    """Have a model pick a label for each prompt, and give it, or None, with its status.
 
-    Args:
-        model: The predictor.
-        prompts: The prompts.
-        bias: For each prompt a row of `label_bias`, which is subtracted from the log-probabilities.
-            An answer that comes without any is then unreadable.
-
-    Returns:
-        Each prompt's label, or None, with its status.
+    `bias` has a row of `label_bias` for each prompt, which is subtracted from the log-
+    probabilities. An answer that comes without any is then unreadable.
     """
     labels = {word: label for label, word in answer_words().items()}
     choices = model.choose(prompts, list(labels))

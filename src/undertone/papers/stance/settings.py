@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveInt
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model, Role
@@ -28,7 +28,7 @@ BuiltIn = Literal[
     "model_vote",
 ]
 BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
-HasLightRater = Literal["flan-t5-base"]  # the files of stance/light_raters/
+HasLightRater = Literal["flan-t5-base"]  # the files of annotation/sici/light_raters/
 NO_LOG_PROBABILITIES = (
     "stance.calibrate_labels_of: '{}' gives no log-probabilities, which calibration needs. Take it "
     "off that list or, if its server can give them, add logprobs to what its entry `accepts`."
@@ -50,7 +50,6 @@ class NoteSettings(Section):
 
     max_new_tokens: PositiveInt
     samples: Annotated[int, Field(ge=3)]
-    temperature: PositiveFloat
 
 
 class InterventionSettings(Section):
@@ -74,7 +73,6 @@ class StanceSettings(StudySettings):
     items_per_corpus: SizeOrAll
     agreement_per_corpus: SizeOrAll
     development_items: SizeOrAll
-    min_segment_share: Annotated[float, Field(gt=0, lt=1 / 3)]
     interventions: InterventionSettings
 
     @property
@@ -89,26 +87,26 @@ class StanceSettings(StudySettings):
         return [name for name in voters if name != self.predictors[0]]
 
     def rated_by(self, name: str) -> int | None:
-        """Return how many sampled items of each corpus the model `name` rates, or None for all."""
+        """Say how many sampled items of each corpus a model rates. None is all."""
         return None if name == self.rater else self.agreement_per_corpus
 
     def has_light_rater(self, name: str) -> bool:
-        """Return whether the light rater helps the rater `name`."""
+        """Say whether the light rater helps this rater."""
         # Only the first: two raters who shared its scores would agree for that reason.
         return name == self.rater and name in self.light_rater_for
 
     def check_calibration(self, catalogue: Callable[[str], Model]) -> None:
-        """Refuse to calibrate a model whose entry in `catalogue` gives no log-probabilities."""
+        """Refuse to calibrate a model that gives no log-probabilities."""
         for model in map(catalogue, self.calibrate_labels_of):
             if model.host and "logprobs" not in model.features:
                 raise InputError(NO_LOG_PROBABILITIES.format(model.name))
 
     def predicted_by(self, name: str) -> int | None:
-        """Return how many sampled items of each corpus the model `name` labels, or None for all."""
+        """Say how many sampled items of each corpus a model labels. None is all."""
         return None if name in self.predictors else self.interventions.items_per_corpus
 
     def roles(self) -> list[Role]:
-        """Return the settings that name the raters, predictors, voters and the encoder."""
+        """List the settings that name the raters, predictors, voters and the encoder."""
         return [
             Role("rater", "language", [self.rater]),
             Role("more_raters", "language", self.more_raters),

@@ -10,15 +10,9 @@ from undertone.report.study import Figure, ReportItem, ResultTable, Study
 
 
 def has_gold_labels(own: OwnSettings) -> bool:
-    """Check the user's stance tables, and say whether the run's items have gold labels.
+    """Check the user's stance tables, and say whether the run's items have any gold label.
 
-    Which rules run depends on the answer, so the tables are read while the run is planned.
-
-    Args:
-        own: The setting `own`.
-
-    Returns:
-        False if the user's items have no label at all, so that only SICI can be computed.
+    Without one only SICI is computed, so the tables are read while the run is planned.
     """
     return _checked(own.model_dump_json())[0] if own.stance else True
 
@@ -80,17 +74,12 @@ def _report(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
     ]
 
 
-def _workload(run: GeneralSettings, settings: StanceSettings) -> dict[str, str]:
-    names = ["sample", "training", *(["passages"] if run.own.passages else [])]
-    return {name: name for name in names}
-
-
 STUDY = Study(
     package=__package__,
     settings=StanceSettings,
     claims=CLAIMS,
     report=_report,
-    workload=_workload,
+    workload=lambda run, settings: {"sample": "sample", "training": "training"},
     describe_own=_describe_own,
     own_table="stance",
     own_additions=["passages", "methods"],

@@ -13,6 +13,7 @@ from undertone.papers.stance.items import first_items
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.exemplars import choose_exemplars
 from undertone.papers.stance.methods.run import MethodInputs, run_methods
+from undertone.papers.stance.own_items import read_passages
 from undertone.papers.stance.prediction import zero_shot
 from undertone.papers.stance.settings import StanceSettings
 
@@ -23,20 +24,11 @@ def dry_run(
     settings: StanceSettings,
     sample: pd.DataFrame,
     training: pd.DataFrame,
-    passages: pd.DataFrame | None = None,
 ) -> None:
     """Make every call of the study to models that only count them.
 
     Retrieval takes texts at random, which are about as long as the nearest ones. Calibrating labels
     makes no further call.
-
-    Args:
-        models: The counting models, by name.
-        run: The general settings.
-        settings: The study's settings.
-        sample: The items under test.
-        training: The training items.
-        passages: The user's background passages, if any.
     """
     ratings = []
     for name in settings.raters:
@@ -55,6 +47,8 @@ def dry_run(
         models[plan.retrieval.encoder].read(texts)
         return rng.normal(size=(len(texts), 2))
 
+    file = run.own.file("passages")
+    passages = read_passages(file, sample) if file else None
     exemplars = choose_exemplars(items, training, passages, embed, plan.retrieval, rng)
     inputs = MethodInputs(items, exemplars, ratings[0], other_votes=None)
     methods = load_methods(plan.methods, run.own.methods)

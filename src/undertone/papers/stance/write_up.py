@@ -21,7 +21,7 @@ TERMS = {
 
 
 def opening(facts: Facts[StanceSettings]) -> Opening:
-    """Return the study's part of the first screen, from the run's `facts`."""
+    """Give the study's answers, and what limits them, for the report's first screen."""
     if facts.run.own.stance:
         said = {
             "How hard are they?": facts.said_of("examples"),
@@ -48,12 +48,12 @@ def opening(facts: Facts[StanceSettings]) -> Opening:
 
 
 def terms(facts: Facts[StanceSettings]) -> dict[str, str]:
-    """Return the meaning of each term in the details, which is the same whatever the `facts`."""
+    """Define the terms of the report's details."""
     return TERMS
 
 
 def methods(facts: Facts[StanceSettings]) -> str:
-    """Return a paragraph for a paper on what the run with these `facts` did."""
+    """Write the methods paragraph, on what this run did."""
     settings, own = facts.settings, facts.run.own
     size = f"up to {settings.items_per_corpus:,}" if settings.items_per_corpus else "all"
     corpora = f"{facts.corpus('semeval2016', 'SemEval-2016')} and {facts.corpus('vast', 'VAST')}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,12 +15,20 @@ from undertone.inputs.items.reader import ITEMS, NO_TARGET, UserTable, read_ever
 from undertone.inputs.items.stance import MEASURES
 from undertone.models.load import load_model
 from undertone.questions.audit import scores
-from undertone.questions.audit.difficulty import difficulty, slopes
-from undertone.questions.audit.questions import pair_questions, system_questions
-from undertone.questions.audit.rater_check import check_rater
+from undertone.questions.audit.answers import pair_questions, system_questions
+from undertone.questions.audit.difficulty import DIFFICULTY, check_rater, difficulty, slopes
 from undertone.questions.audit.systems import systems_of
 from undertone.report.answers import answers_in_words, answers_table
 from undertone.stats.estimate import Estimate
+
+TABLES = {
+    "confusion": scores.CONFUSION,
+    "scores": scores.SCORES,
+    "errors": scores.ERRORS,
+    "calibration": scores.CALIBRATION,
+    "difficulty": DIFFICULTY,
+    "pairs": scores.PAIRS,
+}
 
 
 @dataclass(frozen=True)
@@ -104,14 +113,13 @@ def audit(
         >>> ut.audit(items, said, rater=None).answers.question_id.tolist()
         ['beats_majority', 'misses_a_label']
     """
-    if ratings is not None and rater_auc is not None:
-        raise InputError("`ratings` and `rater_auc` both check the rater. Give one of them.")
+    auc = None if rater_auc is None else _checked_auc(rater_auc, ratings)
     tables = read_tables(items, predictions, ratings, target, has_rater=rater is not None)
     scored, rated = tables.scored, pd.DataFrame(columns=list(RATINGS.columns))
     if rater is not None and "sici" not in scored:
         rated = rate(scored, rater, light)
         scored = scored.join(rated[list(MEASURES)])
-    auc = Estimate(*rater_auc) if rater_auc else check_rater(scored, tables.ratings, seed)
+    auc = auc or check_rater(scored, tables.ratings, seed)
 
     systems = systems_of(scored, tables.predictions)
     found, pairs = list(map(slopes, systems)), list(scores.compare(systems))
@@ -179,3 +187,14 @@ def rate(items: pd.DataFrame, rater: Any, light: bool | None) -> pd.DataFrame:
     """Have the rater score the items, and give their rows of `RATINGS`, under the same index."""
     model = load_model(rater)
     return with_rater(sici(items[["item_id", "text", "target"]], model, light=light), model, light)
+
+
+def _checked_auc(auc: object, ratings: UserTable | None) -> Estimate:
+    if ratings is not None:
+        raise InputError("`ratings` and `rater_auc` both check the rater. Give one of them.")
+    values = list(auc) if isinstance(auc, Iterable) else []
+    # NaN passes, as the result of a check that had too few items.
+    are_shares = (isinstance(v, Real) and not (v < 0 or float(v) > 1) for v in values)
+    if len(values) != 3 or not all(are_shares):
+        raise InputError(f"`rater_auc` must be three numbers from 0 to 1, and is {auc!r}.")
+    return Estimate(*values)

@@ -1,4 +1,4 @@
-"""Whether harder items have more errors, beyond what else goes with both."""
+"""Whether harder items have more errors, beyond what goes with both, and the rater's control."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -10,12 +10,14 @@ from scipy.interpolate import BSpline
 from scipy.special import fdtrc
 from sklearn.tree import DecisionTreeRegressor
 
-from undertone.inputs.items.stance import MEASURES
+from undertone.annotation.controls import control_auc
+from undertone.inputs.items.stance import DIMENSIONS, MEASURES
 from undertone.questions.audit.systems import System
-from undertone.questions.audit.tables import DIFFICULTY
+from undertone.schema import ESTIMATE, INTEGER, TEXT, Table
+from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.stats.clustered import Spread
 from undertone.stats.dependence import Dependence
-from undertone.stats.estimate import Estimate
+from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.partial import partial_slope
 
 FEWEST_ERRORS = 10  # and as many right answers
@@ -27,16 +29,20 @@ ITEMS_FOR_A_KNOT = 100
 MOST_KNOTS = 8
 ITEMS_FOR_A_CURVE = 60  # of a gold label or a target, for a curve or a slope of its own
 MOST_TARGETS = 10  # that have those
+DRAWS = 2000
+DIFFICULTY = Table(
+    "How much likelier an error is for an item that is one standard deviation harder, by SICI and "
+    "by each of its dimensions, among items alike in gold label, target and length, and in author, "
+    "thread and confidence where those are given.",
+    key=("system", "measure"),
+    columns={"system": TEXT, "measure": TEXT, "n": INTEGER, **ESTIMATE},
+)
 
 
 class Slope(NamedTuple):
     """How much likelier an error is for one standard deviation of a measure of difficulty.
 
-    Attributes:
-        n: How many items have that measure.
-        error_rate: The share of them that are wrong.
-        value: The slope, or NaN if it cannot be estimated.
-        spread: Its spread.
+    `n` items have that measure. The value is NaN if it cannot be estimated.
     """
 
     n: int
@@ -52,25 +58,15 @@ def slopes(system: System) -> dict[str, Slope]:
     classifiers miss those. SICI would then seem to predict errors where it only detects them. So
     items are compared with others of the same gold label, target, author, thread, length and
     confidence.
-
-    Args:
-        system: The classifier.
-
-    Returns:
-        The slope on each measure that its items have.
     """
     return {name: _slope(system, name) for name in MEASURES if name in system.rows}
 
 
 def slopes_of_parts(system: System) -> dict[str, Estimate]:
-    """Find the slope on SICI in parts of the items, where it may differ from their average.
+    """Find the slope on SICI for each gold label, large target and half by SICI.
 
-    Args:
-        system: The classifier.
-
-    Returns:
-        The slope for each gold label, large target and half by SICI, by a phrase for those
-        items. All are for a standard deviation of the whole, and their intervals hold together.
+    Each is named by a phrase for its items. All are for a standard deviation of the whole, and
+    their intervals hold together.
     """
     sici = system.rows.sici
     parts = _parts(system.rows) | {
@@ -82,7 +78,7 @@ def slopes_of_parts(system: System) -> dict[str, Estimate]:
 
 
 def difficulty(systems: Sequence[System], found: Sequence[dict[str, Slope]]) -> pd.DataFrame:
-    """Return the rows of `DIFFICULTY` for the slopes that were `found` for each of `systems`."""
+    """Tabulate the slopes that were found for each system."""
     rows = [
         (system.name, measure, slope.n, *slope.spread.around(slope.value))
         for system, own in zip(systems, found, strict=True)
@@ -212,7 +208,7 @@ def _parts(rows: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def _only(own: np.ndarray, *curves: np.ndarray) -> np.ndarray:
-    """Return a constant and `curves` on the rows that `own` flags, and zero on the others."""
+    """Make columns of a constant and the curves on the flagged rows, and of zero on the others."""
     values = np.column_stack([np.ones(own.sum()), *curves])
     columns = np.zeros((len(own), values.shape[1]))
     columns[own] = values
@@ -225,3 +221,22 @@ def _spline(values: np.ndarray, knots: int) -> np.ndarray:
     if len(at) < 2:
         return np.empty((len(values), 0))
     return np.asarray(BSpline.design_matrix(values, np.pad(at, 2, "edge"), 2).toarray())
+
+
+def check_rater(items: pd.DataFrame, ratings: pd.DataFrame | None, seed: int) -> Estimate:
+    """Measure SICI's AUC between the third of the items that people found hardest and the easiest.
+
+    Items are compared within their gold label and their third of the lengths, so that a rater earns
+    little by detecting those. With too few ratings the AUC is unknown.
+    """
+    if ratings is None or "sici" not in items:
+        return UNKNOWN
+    scores = ratings.set_index("item_id")[list(DIMENSIONS)]
+    # People may have rated different dimensions of different items.
+    hardness = (scores - scores.mean()).mean(axis="columns")
+    rows = items.assign(hard=items.item_id.map(hardness)).dropna(subset=["hard", "sici"])
+    rows = rows.assign(hard=rows.hard.rank(pct=True), long=rows.text.str.len().rank(pct=True))
+    rows = rows[(rows.hard - 0.5).abs() > 1 / 6]
+    strata = rows.groupby([rows.gold, (3 * rows.long).clip(upper=2.5) // 1]).ngroup()
+    bootstrap = Bootstrap(random_stream(seed, "stance_audit"), DRAWS)
+    return control_auc(rows.sici, rows.hard > 0.5, bootstrap, rows.text, strata)

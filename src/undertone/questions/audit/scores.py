@@ -7,29 +7,106 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.questions.audit.macro_f1 import MacroF1, macro_f1
 from undertone.questions.audit.systems import LABELS, System
-from undertone.questions.audit.tables import ALL, CALIBRATION, ERRORS, PAIRS, SCORES
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.calibration import calibration_error, probability_bins
 from undertone.stats.clustered import Spread
 from undertone.stats.dependence import Dependence
 from undertone.stats.estimate import UNKNOWN, Estimate, least
 
+RARE_BELOW = 10  # items of a gold label, unless they are a tenth of all
+ALL = "all"
 MOST_TARGETS = 20
 FEWEST_FOR_F1 = 10  # items of a target
 SHOWN_ERRORS = 10
 ROUNDINGS = (0.1, 0.05, 0.01)
+CONFUSION = Table(
+    "How many items of each gold label each system gave each label.",
+    key=("system", "gold", "predicted"),
+    columns={"system": TEXT, "gold": TEXT, "predicted": TEXT, "n": INTEGER},
+)
+SCORES = Table(
+    "Each system's scores: on all items, for each gold label, and for each of the most frequent "
+    "targets. `over_majority` is its accuracy less that of always giving the majority class. "
+    "Macro-F1 leaves out a gold label that has under ten items and under a tenth of them.",
+    key=("system", "by", "group", "metric"),
+    columns={**dict.fromkeys(["system", "by", "group", "metric"], TEXT), "n": INTEGER, **ESTIMATE},
+)
+ERRORS = Table(
+    "Each system's most confident errors. For a system without confidences, they are the errors "
+    "that SICI finds easiest, or else the first in the alphabet.",
+    key=("system", "item_id"),
+    columns={
+        **dict.fromkeys(["system", "item_id", "target", "text", "gold", "predicted"], TEXT),
+        **dict.fromkeys(["confidence", "sici"], Nullable(NUMBER)),
+    },
+)
+CALIBRATION = Table(
+    "Each system's accuracy in ten bins of its own confidence. If it is calibrated, the two agree.",
+    key=("system", "bin"),
+    columns={
+        "system": TEXT,
+        "bin": INTEGER,
+        "n": INTEGER,
+        "confidence": NUMBER,
+        "accuracy": NUMBER,
+    },
+)
+PAIRS = Table(
+    "The first system's macro-F1 less the second's, on the items that both have.",
+    key=("first", "second"),
+    columns={"first": TEXT, "second": TEXT, "n": INTEGER, **ESTIMATE},
+)
+
+
+class MacroF1(NamedTuple):
+    """A macro-F1, or a difference of two, with its spread."""
+
+    value: float
+    spread: Spread
+
+
+def rare_labels(gold: np.ndarray) -> np.ndarray:
+    """Find the gold labels' codes that are so rare that an item or two would decide their F1."""
+    counts = np.bincount(gold)
+    return np.flatnonzero((counts > 0) & (counts < min(RARE_BELOW, len(gold) / 10)))
+
+
+def macro_f1(
+    gold: np.ndarray, predicted: np.ndarray, dependence: Dependence, less: np.ndarray | None = None
+) -> MacroF1:
+    """Estimate the mean F1 of the gold labels that are not rare, by the delta method.
+
+    The labels are integers from 0, and there must be a row. `less` is another system's predictions,
+    whose macro-F1 is subtracted. The variance allows for one more changed item of each label, so
+    that it is not zero where no item, or every item, is wrong.
+    """
+    counts = np.bincount(gold)
+    labels = np.setdiff1d(np.flatnonzero(counts), rare_labels(gold))
+    value, influence = _mean_f1(gold, predicted, labels)
+    if less is not None:
+        other, other_influence = _mean_f1(gold, less, labels)
+        value, influence = value - other, influence - other_influence
+    spread = dependence.spread(influence, np.isin(gold, labels) / np.square(counts[gold]))
+    one_more = np.square(1 / (1.5 * counts[labels] * len(labels))).sum()
+    return MacroF1(value, spread._replace(variance=spread.variance + one_more))
+
+
+def _mean_f1(
+    gold: np.ndarray, predicted: np.ndarray, labels: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Compute the labels' mean F1, and each row's part of its error."""
+    is_gold, is_said = (rows == labels[:, None] for rows in (gold, predicted))
+    hits, uses = 2.0 * (is_gold & is_said), is_gold + 1.0 * is_said
+    totals = uses.sum(axis=1, keepdims=True)
+    scores = hits.sum(axis=1, keepdims=True) / totals
+    return float(scores.mean()), ((hits - scores * uses) / totals).mean(axis=0)
 
 
 class Pair(NamedTuple):
-    """Two systems on the items that both answer.
+    """Two systems on the `n` items that both answer.
 
-    Attributes:
-        first: One system's name.
-        second: The other's.
-        n: How many items they share.
-        lead: The first's macro-F1 less the second's.
-        level: The second's macro-F1.
+    `level` is the second's macro-F1, and `lead` is the first's less that.
     """
 
     first: str
@@ -40,7 +117,7 @@ class Pair(NamedTuple):
 
 
 def confusion(systems: Sequence[System]) -> pd.DataFrame:
-    """Return the rows of `CONFUSION` for `systems`, with a zero for each cell that is empty."""
+    """Count each system's labels for each gold label, with a zero for each cell that is empty."""
     counts = pd.concat(
         {
             each.name: each.rows.groupby(["gold", "predicted"], observed=False).size()
@@ -55,7 +132,7 @@ def confusion(systems: Sequence[System]) -> pd.DataFrame:
 
 
 def scores(systems: Sequence[System]) -> pd.DataFrame:
-    """Return the rows of `SCORES` for `systems`."""
+    """Score each system: on all items, for each gold label, and for the most frequent targets."""
     found = [
         (system.name, by, group, metric, n, *estimate)
         for system in systems
@@ -65,7 +142,7 @@ def scores(systems: Sequence[System]) -> pd.DataFrame:
 
 
 def worst_errors(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `ERRORS` for `systems`, with the ids and texts of `items`."""
+    """Pick each system's most confident errors, with their items' ids and texts."""
     tables = []
     for system in systems:
         wrong = system.rows[~system.right].reindex(columns=["predicted", "confidence", "sici"])
@@ -77,7 +154,7 @@ def worst_errors(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFrame
 
 
 def calibration(systems: Sequence[System]) -> pd.DataFrame:
-    """Return the rows of `CALIBRATION` for those of `systems` that give a confidence."""
+    """Compute the accuracy in bins of confidence, for the systems that give one."""
     sure = pd.concat(
         each.rows[["confidence"]].assign(system=each.name, right=each.right).dropna()
         for each in systems
@@ -90,7 +167,7 @@ def calibration(systems: Sequence[System]) -> pd.DataFrame:
 
 
 def compare(systems: Sequence[System]) -> Iterator[Pair]:
-    """Yield each two of `systems`, compared on the items that both answer."""
+    """Compare each two systems, on the items that both answer."""
     parts = [
         (each.name, each.rows.index.to_numpy(), *label_codes(each.rows), each.dependence)
         for each in systems
@@ -107,18 +184,18 @@ def compare(systems: Sequence[System]) -> Iterator[Pair]:
 
 
 def pairs(compared: Sequence[Pair]) -> pd.DataFrame:
-    """Return the rows of `PAIRS` for the `compared` systems."""
+    """Tabulate the comparisons."""
     found = [(*pair[:3], *pair.lead.spread.around(pair.lead.value)) for pair in compared]
     return pd.DataFrame(found, columns=list(PAIRS.columns))
 
 
 def label_codes(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return the gold and the predicted labels of `rows`, as positions in `LABELS`."""
+    """Give the gold and the predicted labels as positions in `LABELS`."""
     return rows.gold.cat.codes.to_numpy(), rows.predicted.cat.codes.to_numpy()
 
 
 def accuracy_among(system: System, rows: np.ndarray, tests: int = 1) -> Estimate:
-    """Return the accuracy of `system` on the flagged `rows`, as one of so many `tests`."""
+    """Estimate a system's accuracy on the flagged rows, as one of so many `tests`."""
     return system.dependence.among(rows).mean(system.right[rows], tests=tests)
 
 

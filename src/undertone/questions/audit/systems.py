@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from undertone.inputs.items.predictions import OWN_SYSTEM
-from undertone.questions.audit.tables import NO_LABEL
+from undertone.inputs.items.stance import SPELLINGS
 from undertone.stats.dependence import Dependence
 
-LABELS = ("against", "favor", "none", "unrelated", NO_LABEL)
+NO_LABEL = "no label"
+LABELS = (*sorted(SPELLINGS), NO_LABEL)
 SHARED = ("text", "author", "thread")
 NOT_THE_TEXT = re.compile(r"^rt\b|@\w+|https?://\S+|[^\w@]+")  # in which a repost may differ
 
@@ -44,7 +45,7 @@ class System:
 
 
 def systems_of(items: pd.DataFrame, predictions: pd.DataFrame) -> list[System]:
-    """Return the systems in `predictions` that answer any of the `items`, sorted by name."""
+    """Split the predictions into the systems that answer any of the items, sorted by name."""
     described = described_items(items)
     said = predictions[["model", "confidence"]].assign(
         predicted=pd.Categorical(predictions.predicted.fillna(NO_LABEL), LABELS)
@@ -63,13 +64,9 @@ def systems_of(items: pd.DataFrame, predictions: pd.DataFrame) -> list[System]:
 def described_items(items: pd.DataFrame) -> pd.DataFrame:
     """Describe the items without their texts, which each system would copy.
 
-    Args:
-        items: The items that have a gold label, indexed by their position.
-
-    Returns:
-        Their `gold` label, its `spelling`, `target`, length in `words` and `characters`, and any
-        scores. `text`, `author` and `thread` number the clusters. An item without an author or a
-        thread is a cluster of its own.
+    They keep their `gold` label, its `spelling`, `target` and any scores, and get their length in
+    `words` and `characters`. `text`, `author` and `thread` number the clusters. An item without an
+    author or a thread is a cluster of its own.
     """
     texts = items.text.tolist()
     cores = [NOT_THE_TEXT.sub("", text.casefold()) or text for text in texts]

@@ -9,6 +9,7 @@ import pandas as pd
 from undertone.papers.stance.analysis.outcomes import is_constant, outcome_flags, strata
 from undertone.papers.stance.analysis.regimes import REGIMES
 from undertone.papers.stance.prediction import BASELINE
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 from undertone.stats.paired import clustered_mcnemar_p, holm
@@ -18,14 +19,37 @@ from undertone.status import Status
 ALL = "all"
 ERRORS = ("false_attribution", "false_abstention", "flip")
 MIN_METHODS = 3  # for a correlation
+CHANGES = Table(
+    "Each method's paired change in an outcome's share. p is McNemar's, on accuracy and clustered "
+    "by post, and p_holm corrects it for the methods of the regime. The three errors count only "
+    "items on which both replies were read.",
+    key=("model", "method", "regime", "measure"),
+    columns={
+        **dict.fromkeys(["model", "method", "regime", "measure"], TEXT),
+        "n": INTEGER,
+        **ESTIMATE,
+        "p": Nullable(NUMBER),
+        "p_holm": Nullable(NUMBER),
+        "family": TEXT,
+        "cross_corpus": FLAG,
+        "status": TEXT,
+    },
+)
+METHODS_SUMMARY = Table(
+    "The best method's gain in accuracy in each regime, with an interval that allows for its being "
+    "picked as the best. trade_off is minus the correlation, over methods, of the changes in false "
+    "attribution and false abstention. selectivity is how much more often the methods say 'none' "
+    "where it is right than where it is wrong, given the zero-shot answer; at random it is 0. The "
+    "control is the zero-shot prompt on the same items.",
+    key=("model", "statistic"),
+    columns={"model": TEXT, "statistic": TEXT, "methods": INTEGER, **ESTIMATE, "status": TEXT},
+)
 
 
 class MethodComparison:
-    """The paired comparison of each method with the zero-shot baseline, for one model.
+    """The paired comparison of one model's methods with its zero-shot baseline.
 
-    Args:
-        outcomes: The outcomes under the baseline and the methods, with their regimes.
-        bootstrap: The source of the resamples, which all of its statistics share.
+    It takes the outcomes with their regimes. All of its statistics share their resamples.
     """
 
     def __init__(self, outcomes: pd.DataFrame, bootstrap: Bootstrap) -> None:
@@ -46,14 +70,14 @@ class MethodComparison:
         self.constant = is_constant(own[self.items.index.get_indexer(own.item_id) >= 0])
 
     def table(self) -> pd.DataFrame:
-        """Return the table `CHANGES`: each method's change in each outcome, in each regime."""
+        """Tabulate each method's change in each outcome, in each regime."""
         table = pd.DataFrame(self._rows()).join(self.methods, on="method").assign(model=self.model)
         return table.assign(
             p_holm=table.groupby("regime").p.transform(lambda p: holm(p.to_numpy()))
         )
 
     def best_gain(self, regime: str) -> Estimate:
-        """Return the best method's gain in accuracy in `regime`, allowing for its selection."""
+        """Estimate the best method's gain in accuracy, allowing for its being the one picked."""
         # With no changed answer among n, the upper limit is then near the rule of three's.
         least_error = 1.5 / max(self.items.post_id[self._among(regime)].nunique(), 1)
         return largest(self._change_of_all("accuracy", regime), least_error)
@@ -61,9 +85,7 @@ class MethodComparison:
     def trade_off(self) -> Estimate:
         """Measure how far methods trade false attribution for false abstention.
 
-        Returns:
-            Minus the correlation, over methods, of the changes in those two errors. It is all NaN
-            for fewer than three methods.
+        It is minus the correlation, over methods, of the changes in those two errors.
         """
         if len(self.methods) < MIN_METHODS:
             return UNKNOWN
@@ -73,14 +95,11 @@ class MethodComparison:
         return interval(-(x * y).sum(axis=0) / np.where(spread > 1e-12, spread, np.nan))
 
     def selectivity(self) -> Estimate:
-        """Measure whether the methods' answers of 'none' follow the gold label.
+        """Measure how much more the methods say 'none' where that is the gold label than elsewhere.
 
         Methods that say 'none' at random, each at a rate of its own, trade the two errors too.
-
-        Returns:
-            The methods' share of 'none' where that is the gold label, minus that where it is not.
-            Items are compared within their corpus and target, and by whether the zero-shot answer
-            was 'none', so that repeating that answer earns nothing.
+        Items are compared within their corpus and target, and by whether the zero-shot answer was
+        'none', so that repeating that answer earns nothing.
         """
         shares = self._share_of_none.reindex(self.items.index, fill_value=0)
         alike = strata(self.items.assign(abstained=self._abstained), "abstained")
@@ -128,7 +147,7 @@ def _change(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
 
 
 def summarise_methods(comparison: MethodComparison) -> pd.DataFrame:
-    """Return the table `METHODS_SUMMARY` of `comparison`: its best gains and its trade-off."""
+    """Tabulate the methods' best gains, their trade-off and their selectivity."""
     estimates = {
         **{f"best_gain_{regime}": comparison.best_gain(regime) for regime in (ALL, *REGIMES)},
         "trade_off": comparison.trade_off(),

@@ -7,14 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.papers.stance.analysis.abstention import GAP, POOLED, WRONG
-from undertone.papers.stance.analysis.contrasts import AGAINST_FALL, NONE_LEAD, NONE_RISE
-from undertone.papers.stance.analysis.controls import control_results, describe_rater
-from undertone.papers.stance.analysis.errors import BOTH, EXCESS
-from undertone.papers.stance.analysis.outcomes import no_better_than_guessing, without_own_systems
+from undertone.papers.stance.analysis.errors import (
+    AGAINST_FALL,
+    BOTH,
+    EXCESS,
+    GAP,
+    NONE_LEAD,
+    NONE_RISE,
+    POOLED,
+    WRONG,
+)
+from undertone.papers.stance.analysis.outcomes import (
+    REASONS,
+    no_better_than_guessing,
+    without_own_systems,
+)
 from undertone.papers.stance.analysis.proxies import AUC_GAIN
-from undertone.papers.stance.analysis.weights import weight_independence
-from undertone.papers.stance.names import CORPORA, REASONS
+from undertone.papers.stance.analysis.raters import (
+    control_results,
+    describe_rater,
+    weight_independence,
+)
+from undertone.papers.stance.items import CORPORA
 from undertone.report.verdict import Evidence, weakest
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate, least
@@ -33,17 +47,9 @@ METHOD_REASONS = REASONS | {
 def collect_evidence(
     tables: Mapping[str, pd.DataFrame], rater: str, bootstrap: Bootstrap
 ) -> list[Evidence]:
-    """Gather the evidence for all ten claims. The user's own systems are left out of it.
+    """Gather the evidence for all ten claims, from the study's tables by their names.
 
-    Args:
-        tables: The study's tables sample, controls, agreement, metrics, proxies, fits, regimes,
-            errors, abstention, contrasts and best_methods, by those names, and the first rater's
-            ratings.
-        rater: The rater whose SICI is used.
-        bootstrap: The source of the resamples.
-
-    Returns:
-        A piece of evidence for each claim and subject.
+    The `ratings` are those of the `rater` whose SICI is used. The user's own systems are left out.
     """
     names = "metrics", "fits", "abstention", "contrasts", "best_methods", "proxies", "errors"
     metrics, fits, abstention, contrasts, methods, proxies, errors = (
@@ -64,7 +70,7 @@ def collect_evidence(
 
 
 def rater_agreement(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield S1 from `agreement`. Every rater must have passed its control of SICI in `controls`."""
+    """Test S1 by the raters' α. Every rater must have passed its control of SICI."""
     results = {rater: control_results(controls, rater).coarse for rater in controls.rater.unique()}
     each = "; ".join(f"{rater} {result}" for rater, result in results.items())
     for row in agreement.query("dimension == 'sici' and statistic == 'alpha'").itertuples():
@@ -90,7 +96,7 @@ class SiciEvidence:
     metrics: pd.DataFrame
 
     def gain_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S3 from `proxies`: SICI's AUC minus that of the surface features."""
+        """Test S3 by SICI's AUC minus that of the surface features."""
         for row in proxies[proxies.features == AUC_GAIN].itertuples():
             subject = _panel(row) + ("" if row.rater == self.rater else f", rated by {row.rater}")
             way = "rises" if row.r > 0 else "falls"
@@ -99,7 +105,7 @@ class SiciEvidence:
             yield self._of_rows("S3", subject, [row], note, row.rater, row.corpus)
 
     def breakpoints(self, fits: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S4 from `fits`: the segmented fit's gain in R² over straight lines."""
+        """Test S4 by the segmented fit's gain in R² over straight lines."""
         for row in fits.itertuples():
             note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
             evidence = self._of_rows("S4", _panel(row), [row], note, corpus=row.corpus)
@@ -108,7 +114,7 @@ class SiciEvidence:
     def excess_of_against(
         self, errors: pd.DataFrame, contrasts: pd.DataFrame
     ) -> Iterator[Evidence]:
-        """Yield S5: the excess of 'against' in `errors`, and its fall in `contrasts`."""
+        """Test S5 by the excess of 'against' in the low regime, and its fall in the high one."""
         low = errors[(errors.corpus == BOTH) & (errors.regime == "low")]
         falls = _by_model(contrasts, AGAINST_FALL)
         for excess in low[low.measure == EXCESS].itertuples():
@@ -120,7 +126,7 @@ class SiciEvidence:
             yield self._of_rows("S5", excess.model, [excess, fall], note)
 
     def rise_of_none(self, contrasts: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S6 and S7: the rise of 'none' in `contrasts`, with the boundaries in `fits`."""
+        """Test S6 and S7 by the rise of 'none'. S7's note quotes each fit's boundaries."""
         leads, each = _by_model(contrasts, NONE_LEAD), []
         for model, rise in _by_model(contrasts, NONE_RISE).items():
             note = (
@@ -133,7 +139,7 @@ class SiciEvidence:
             yield self._across_models(each, fits)
 
     def gap_between_corpora(self, abstention: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S8 from `abstention`: the error rate of 'none' in SemEval minus that in VAST."""
+        """Test S8 by the error rate of 'none' in SemEval minus that in VAST."""
         gaps = abstention[(abstention.measure == WRONG) & (abstention.corpus == GAP)]
         for model in self.metrics.model.unique():
             views = {row.view: row for row in gaps[gaps.model == model].itertuples()}
@@ -142,7 +148,7 @@ class SiciEvidence:
             yield self._of_rows("S8", model, both, note.format(*(row.value for row in both)))
 
     def bottleneck(self, summary: pd.DataFrame) -> Iterator[Evidence]:
-        """Yield S9 from the methods' `summary`: 0.05 minus the best gain in the high regime."""
+        """Test S9 by 0.05 minus the methods' best gain in the high regime."""
         for model, row in _by_model(summary, "best_gain_high").items():
             value, high, low = GAIN_THAT_REMOVES - np.array(Estimate.of(row))
             evidence = self._of_rows("S9", model, [row], f"Over {row.methods} methods.")
@@ -186,7 +192,7 @@ class SiciEvidence:
 
 
 def trade_off(summary: pd.DataFrame, metrics: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield S10 from the methods' `summary`. It rests on the predictor's `metrics`, not on SICI."""
+    """Test S10 by the methods' trade-off. It rests on the predictor's scores, and not on SICI."""
     selectivities = _by_model(summary, "selectivity")
     for model, trade in _by_model(summary, "trade_off").items():
         selectivity = selectivities[model]

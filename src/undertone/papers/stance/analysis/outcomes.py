@@ -8,27 +8,53 @@ import pandas as pd
 from undertone.inputs.items.predictions import OWN_SYSTEM
 from undertone.papers.stance.items import LABELS
 from undertone.papers.stance.prediction import BASELINE
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import weighted_macro_f1
+from undertone.status import Status
 
 MODEL_AND_CORPUS = ["model", "corpus"]
 LEAST_PER_TARGET = 50  # items. Rarer targets, as most of VAST's are, count as one
 F1_LABELS = {"macro_f1": LABELS, "f_avg": ("favor", "against")}
+REASONS = {
+    Status.TOO_FEW: "Too few items, or too few in a regime.",
+    Status.CONSTANT: "The model gives one label, or its errors follow the gold label alone.",
+}
+OUTCOMES = Table(
+    "Each zero-shot prediction beside its item's gold label and SICI. An unreadable one is wrong. "
+    "The items of a stratum have the same corpus, gold label and target.",
+    key=("item_id", "model", "method"),
+    columns={
+        **dict.fromkeys(["item_id", "model", "method", "corpus", "post_id"], TEXT),
+        "synthetic": FLAG,
+        "sici": Nullable(NUMBER),
+        "gold": TEXT,
+        "predicted": Nullable(TEXT),
+        "correct": FLAG,
+        "stratum": INTEGER,
+    },
+)
+METRICS = Table(
+    "Zero-shot performance, with 95% intervals over posts. The control is the score of always "
+    "predicting these items' majority class. guessing is the best macro-F1 that can be had "
+    "without reading them. f_avg is the mean F1 of favor and against.",
+    key=("model", "corpus", "metric"),
+    columns={
+        **dict.fromkeys(["model", "corpus", "metric"], TEXT),
+        "n": INTEGER,
+        **ESTIMATE,
+        "majority": Nullable(NUMBER),
+        "guessing": Nullable(NUMBER),
+    },
+)
 
 
 def join_outcomes(
     items: pd.DataFrame, ratings: pd.DataFrame, predictions: pd.DataFrame
 ) -> pd.DataFrame:
-    """Join each prediction to its item's gold label and SICI.
+    """Join each prediction to its item's gold label and to one rater's SICI.
 
-    Args:
-        items: The items under test. Those without a gold label are left out.
-        ratings: One rater's ratings, so that SICI is the same for every model and method.
-        predictions: The predictions.
-
-    Returns:
-        A row for each prediction, with gold, predicted and correct. An unreadable one is wrong.
-        Items of one `stratum` have the same corpus, gold label and target.
+    Items without a gold label are left out, and an unreadable prediction is wrong.
     """
     items = items.assign(stratum=strata(items, "label"))
     outcomes = (
@@ -44,31 +70,31 @@ def join_outcomes(
 
 
 def strata(items: pd.DataFrame, *columns: str) -> pd.Series:
-    """Return a number for each of `items`, shared by those of one corpus, target and `columns`."""
+    """Number the groups of items that have the same corpus, target and further `columns`."""
     common = items.groupby(["corpus", "target"]).target.transform("size") >= LEAST_PER_TARGET
     alike = items.assign(target=items.target.where(common))
     return alike.groupby(["corpus", "target", *columns], dropna=False).ngroup()
 
 
 def within_strata(outcomes: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    """Return the `columns` of `outcomes`, each less its mean in the row's stratum."""
+    """Subtract from each column its mean in the row's stratum."""
     values = outcomes[columns].astype(float)
     return np.asarray(values - values.groupby(outcomes.stratum).transform("mean"))
 
 
 def without_own_systems(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return `rows` without the user's systems, which must move no regime and no verdict."""
+    """Leave out the user's systems, which must move no regime and no verdict."""
     return rows[~rows.model.str.startswith(OWN_SYSTEM)]
 
 
 def zero_shot_groups(outcomes: pd.DataFrame) -> list[tuple[dict[str, str], pd.DataFrame]]:
-    """Return the zero-shot `outcomes` of each model and corpus, after a dict of those two names."""
+    """Split the zero-shot outcomes by model and corpus, each after a dict of those two names."""
     groups = outcomes[outcomes.method == BASELINE].groupby(MODEL_AND_CORPUS, sort=False)
     return [(dict(zip(MODEL_AND_CORPUS, names, strict=True)), rows) for names, rows in groups]
 
 
 def outcome_flags(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """Return five flags for the outcomes `rows`, of which each row has exactly one."""
+    """Flag the five kinds of outcome, of which each row has exactly one."""
     read, abstained = rows.predicted.notna(), rows.predicted == "none"
     has_stance = rows.gold != "none"
     return {
@@ -81,29 +107,12 @@ def outcome_flags(rows: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def is_constant(rows: pd.DataFrame) -> bool:
-    """Tell whether a model gives only one label.
-
-    Such a model is right wherever the gold labels say so, whatever SICI is.
-
-    Args:
-        rows: One model's outcomes.
-
-    Returns:
-        True if its readable predictions have fewer than two labels.
-    """
+    """Tell whether a model gives only one label, so that gold labels alone decide its errors."""
     return bool(rows.predicted.nunique() < 2)
 
 
 def performance(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Score each model on each corpus, beside the majority-class baseline.
-
-    Args:
-        outcomes: The outcomes, of which the zero-shot ones are used.
-        bootstrap: The source of the resamples, which are of posts.
-
-    Returns:
-        The table `METRICS`: accuracy, macro-F1 and SemEval's f_avg.
-    """
+    """Score each model on each corpus, zero-shot, beside the majority class."""
     table = []
     for panel, rows in zero_shot_groups(outcomes):
         gold, predicted = rows.gold.to_numpy(), rows.predicted.to_numpy()
@@ -128,6 +137,6 @@ def _metrics(gold: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> li
 
 
 def no_better_than_guessing(metrics: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `metrics` whose macro-F1 is not clearly above the best blind guesser's."""
+    """Find the macro-F1 scores that are not clearly above the best blind guesser's."""
     scores = metrics[metrics.metric == "macro_f1"]
     return scores[~(scores.ci_low > scores.guessing)]

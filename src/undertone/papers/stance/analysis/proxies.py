@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.sici.features import surface_features, target_overlap
-from undertone.papers.stance.analysis.fits import why_unfit
 from undertone.papers.stance.analysis.outcomes import within_strata, zero_shot_groups
-from undertone.papers.stance.analysis.tables import PROXIES
+from undertone.papers.stance.analysis.regimes import why_unfit
 from undertone.report.verdict import CHANCE_AUC
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.association import pearson_r
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.classification import weighted_auc_within
@@ -24,6 +24,19 @@ FITTED = {
     "both": ["sici", *SURFACE],
 }
 AUC_GAIN = "sici_minus_surface"
+PROXIES = Table(
+    "The AUC with which a low SICI, or a cross-validated fit to a set of features, predicts a "
+    "correct answer among items of one gold label and target. r is the correlation of SICI with "
+    "correctness over all items, which is negative where harder items fail more.",
+    key=("model", "corpus", "rater", "features"),
+    columns={
+        **dict.fromkeys(["model", "corpus", "rater", "features"], TEXT),
+        "n": INTEGER,
+        "r": Nullable(NUMBER),
+        **ESTIMATE,
+        "status": TEXT,
+    },
+)
 
 
 def compare_proxies(
@@ -36,20 +49,10 @@ def compare_proxies(
 ) -> pd.DataFrame:
     """Compute the AUC with which SICI, and each set of surface features, predicts a correct answer.
 
-    Only items of one gold label and target are compared, or a detector of 'none' would do well.
-    The features' weights are cross-validated. SICI has none, and must be lower for correct answers.
-
-    Args:
-        outcomes: The outcomes, of which the zero-shot ones are used.
-        items: The items under test, with their texts.
-        ratings: All raters' ratings.
-        rater: The rater whose SICI is used. A predictor that is this rater is also tested with each
-            other rater's.
-        bootstrap: The source of the folds and the resamples, which are of posts.
-        fitted: The sets of features, by their names, among which must be `surface`.
-
-    Returns:
-        The table `PROXIES`.
+    Only items of one gold label and target are compared, or a detector of 'none' would do well. The
+    features' weights are cross-validated. SICI has none, and must be lower for correct answers. A
+    predictor that is the `rater` is also tested with each other rater's SICI. One of the `fitted`
+    sets must be called `surface`.
     """
     items = items.merge(outcomes[["item_id"]].drop_duplicates())
     texts = zip(items.text, items.target, strict=True)

@@ -5,10 +5,8 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.stance.analysis.abstention import POOLED, RISE, WRONG
-from undertone.papers.stance.analysis.errors import BOTH
-from undertone.papers.stance.analysis.tables import ABSTENTION
-from undertone.papers.stance.names import CORPORA
+from undertone.papers.stance.analysis.errors import ABSTENTION, BOTH, POOLED, RISE, WRONG
+from undertone.papers.stance.items import CORPORA
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels, say
 
 TABLE = replace(
@@ -40,7 +38,7 @@ LABELS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each measure of the pooled models."""
+    """Draw a panel for each measure of the pooled models."""
     figure, axes = panels(1, len(LABELS), height=2.6, share_y=False)
     rows = table[table.model == POOLED].assign(line=table.view.map(VIEWS))
     axes[0, 0].axvline(0, color=INK, linewidth=0.7)

@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 
 from undertone.annotation.sici.rating import display_name
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.papers.stance.analysis.fits import why_unfit
-from undertone.papers.stance.analysis.outcomes import zero_shot_groups
+from undertone.papers.stance.analysis.outcomes import REASONS, zero_shot_groups
+from undertone.papers.stance.analysis.regimes import why_unfit
 from undertone.papers.stance.figures.grid import draw_grid
-from undertone.papers.stance.names import REASONS
 from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows, say
 from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -47,17 +46,7 @@ LOOKS = {
 def tabulate(
     outcomes: pd.DataFrame, ratings: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Split the variance in correctness among the dimensions, for each model and corpus.
-
-    Args:
-        outcomes: The zero-shot outcomes.
-        ratings: One rater's ratings.
-        controls: The raters' controls.
-        bootstrap: The source of the resamples and of the null's signs.
-
-    Returns:
-        The figure's table.
-    """
+    """Split the variance in correctness among one rater's dimensions, by model and corpus."""
     results = controls[controls.rater == ratings.rater.iloc[0]].set_index("dimension").result
     lines = pd.DataFrame({"dimension": DIMENSIONS, "control": results[list(DIMENSIONS)].array})
     tables = []
@@ -82,7 +71,7 @@ def _parts(rated: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and corpus."""
+    """Draw a panel for each model and corpus."""
     figure = draw_grid(table, _draw_panel, "", legend=4, height=2.4)
     for axis in figure.axes[1:]:
         axis.sharex(figure.axes[0])

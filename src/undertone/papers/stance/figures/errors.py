@@ -8,11 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.annotation.sici.rating import display_name
-from undertone.papers.stance.analysis.errors import BOTH
+from undertone.papers.stance.analysis.errors import BOTH, ERRORS
+from undertone.papers.stance.analysis.outcomes import REASONS
 from undertone.papers.stance.analysis.regimes import REGIMES
-from undertone.papers.stance.analysis.tables import ERRORS
 from undertone.papers.stance.figures.grid import draw_grid
-from undertone.papers.stance.names import REASONS
 from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals, say
 
 TABLE = replace(
@@ -26,12 +25,12 @@ COLORS = {"false_attribution": VERMILION, "flip": BLUE, "false_abstention": GREE
 
 
 def tabulate(errors: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `errors` that are of one corpus and one of the three kinds of error."""
+    """Keep the three kinds of error, for each corpus by itself."""
     return errors[(errors.corpus != BOTH) & errors.measure.isin(list(COLORS))]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and corpus."""
+    """Draw a panel for each model and corpus."""
     items = table.groupby(["model", "corpus", "measure"]).n.transform("sum")
     return draw_grid(table.assign(items=items), _draw_panel, "share of items", legend=4, height=2.4)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.papers.stance.names import CORPORA
+from undertone.papers.stance.items import CORPORA
 from undertone.report.style import legend_below, panels, say
 
 MAX_BINS = 10
@@ -24,15 +24,8 @@ def draw_grid(
 ) -> Figure:
     """Draw a grid of panels, with a row for each model and a column for each corpus.
 
-    Args:
-        table: The rows to draw, with the columns model, corpus and items, which is the panel's n.
-        draw_panel: Draws one model's rows on one corpus into an axis.
-        y_label: The label of the first column's vertical axes.
-        legend: The number of columns in the legend.
-        height: A row's height, in inches.
-
-    Returns:
-        The figure.
+    The column `items` has each panel's n. `legend` is the legend's number of columns, and `height`
+    is a row's, in inches.
     """
     models, corpora = list(table.model.unique()), list(table.corpus.unique())
     figure, axes = panels(max(len(models), 1), max(len(corpora), 1), height)
@@ -50,7 +43,7 @@ def draw_grid(
 
 
 def sici_bins(rows: pd.DataFrame) -> list[pd.DataFrame]:
-    """Return the rated `rows` in quantile bins of rising SICI. Equal values stay together."""
+    """Split the rated rows into quantile bins of rising SICI. Equal values stay together."""
     rated = rows.dropna(subset="sici")
     count = np.clip(len(rated) // MIN_ITEMS_PER_BIN, 1, MAX_BINS)
     below = rated.sici.rank(method="min") - 1

@@ -6,8 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.annotation.sici.rating import display_name
-from undertone.papers.stance.analysis.changes import ALL
-from undertone.papers.stance.analysis.tables import CHANGES
+from undertone.papers.stance.analysis.changes import ALL, CHANGES
 from undertone.report.style import INK, dot_rows, legend_below, looks_of, panels, say
 from undertone.stats.paired import LEVEL
 
@@ -28,7 +27,7 @@ PANELS = {
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a row for each method and a panel for each measure."""
+    """Draw a row for each method, and a panel for each measure."""
     dagger = table.cross_corpus.map({True: " †", False: ""})
     table = table.assign(line=table.method.map(display_name) + dagger)
     order, looks = list(table.line.unique()), looks_of(table.family)

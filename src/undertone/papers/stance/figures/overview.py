@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from undertone.papers.stance.figures import regimes
 from undertone.papers.stance.figures.grid import SICI_AXIS
-from undertone.papers.stance.names import CORPORA
+from undertone.papers.stance.items import CORPORA
 from undertone.report.style import GREY, legend_below, looks_of, say, small_panel
 
 TABLE = replace(
@@ -18,13 +18,13 @@ TABLE = replace(
 
 
 def tabulate(points: pd.DataFrame) -> pd.DataFrame:
-    """Return the first model's accuracy and the majority class's, of the regimes' `points`."""
+    """Keep the first model's accuracy and the majority class's."""
     first = points[points.model.isin(points.model.head(1))]
     return first[first.series.isin(["accuracy", "majority"])]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a line for each corpus."""
+    """Draw a line for each corpus, beside the majority class's."""
     figure, axis = small_panel()
     axis.set(title="".join(table.model.head(1)), ylabel="accuracy", **SICI_AXIS)
     if table.empty:

@@ -30,7 +30,7 @@ LOOKS = {"favor": (BLUE, "o"), "against": (VERMILION, "s"), "none": (GREEN, "^")
 
 
 def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Return each label's share of `outcomes` in bins of SICI, with intervals from `bootstrap`."""
+    """Compute each label's share of the predictions, in bins of SICI."""
     table = [
         {
             **panel,
@@ -48,7 +48,7 @@ def tabulate(outcomes: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and corpus."""
+    """Draw a panel for each model and corpus."""
     return draw_grid(table, _draw_panel, "share of items", legend=3)
 
 

@@ -6,11 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.papers.stance.analysis.controls import control_results
-from undertone.papers.stance.analysis.proxies import AUC_GAIN
-from undertone.papers.stance.analysis.tables import PROXIES
+from undertone.papers.stance.analysis.outcomes import REASONS
+from undertone.papers.stance.analysis.proxies import AUC_GAIN, PROXIES
+from undertone.papers.stance.analysis.raters import control_results
 from undertone.papers.stance.figures.grid import draw_grid
-from undertone.papers.stance.names import REASONS
 from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, distrust, dot_rows, say
 from undertone.report.verdict import CHANCE_AUC, Control
 from undertone.schema import TEXT
@@ -44,12 +43,12 @@ LOOKS = {
 
 
 def tabulate(proxies: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
-    """Return `proxies`, each row with the outcome of its rater's control among `controls`."""
+    """Add to each row the result of its rater's control."""
     return proxies.assign(control=[control_results(controls, r).coarse for r in proxies.rater])
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model, rater and corpus."""
+    """Draw a panel for each model, rater and corpus."""
     again = table.rater != table.rater.iloc[0]
     models = table.model.mask(again, "rated by " + table.rater + ":\n" + table.model)
     return draw_grid(table.assign(model=models, items=table.n), _draw_panel, "", 3, height=2.2)

@@ -40,16 +40,7 @@ TABLE = Table(
 
 
 def tabulate(outcomes: pd.DataFrame, fits: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame:
-    """Compute the points of each model's and corpus's panel.
-
-    Args:
-        outcomes: The zero-shot outcomes.
-        fits: The segmented fits.
-        bootstrap: The source of the resamples, which are of posts.
-
-    Returns:
-        The figure's table, whose series are accuracy, majority, fit and breakpoint.
-    """
+    """Compute the points of each panel's series: accuracy, majority, fit and breakpoint."""
     table = []
     for panel, rows in zero_shot_groups(outcomes):
         fit = fits.set_index(list(panel)).loc[tuple(panel.values())]
@@ -76,7 +67,7 @@ def _points(rows: pd.DataFrame, fit: pd.Series, bootstrap: Bootstrap) -> Iterato
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and corpus."""
+    """Draw a panel for each model and corpus."""
     return draw_grid(table, _draw_panel, "accuracy", legend=4)
 
 

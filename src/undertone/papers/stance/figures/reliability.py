@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from undertone.annotation.controls import REFERENCE
 from undertone.annotation.sici.rating import display_name
-from undertone.papers.stance.analysis.controls import light_dimensions
 from undertone.papers.stance.analysis.evidence import AGREEMENT_THRESHOLD
+from undertone.papers.stance.analysis.raters import light_dimensions
 from undertone.report.style import (
     BLUE,
     GREEN,
@@ -42,14 +42,14 @@ TABLE = Table(
 
 
 def tabulate(controls: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFrame:
-    """Return the `controls` with the rows of `agreement` that involve the first rater."""
+    """Put the controls together with the agreements that involve the first rater."""
     with_first = agreement.raters.str.startswith(f"{controls.rater.iloc[0]} and ")
     aucs = controls.rename(columns={"rater": "raters"}).assign(statistic="auc")
     return pd.concat([aucs, agreement[with_first | (agreement.statistic == "alpha")]])
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`: each rater's controls above, and their agreement below."""
+    """Draw each rater's controls above, and their agreement below."""
     aucs, agreement = table[table.statistic == "auc"], table[table.statistic != "auc"]
     heights = [3.7, 3.7 if len(agreement) else 0.6]
     figure = Figure(figsize=(WIDTH_INCHES, sum(heights)), layout="constrained")

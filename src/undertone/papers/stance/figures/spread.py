@@ -17,13 +17,13 @@ BINS = 10
 
 
 def tabulate(ratings: pd.DataFrame) -> pd.DataFrame:
-    """Return the histogram of SICI in one rater's `ratings`."""
+    """Count one rater's SICI in each tenth of its range."""
     counts, edges = np.histogram(ratings.sici.dropna(), BINS, (0, 1))
     return pd.DataFrame({"sici_from": edges[:-1], "items": counts})
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`."""
+    """Draw the histogram."""
     figure, axis = small_panel()
     axis.bar(table.sici_from, table["items"], 1 / BINS, align="edge", color=BLUE, edgecolor="white")
     axis.set(xlabel=SICI_AXIS["xlabel"], ylabel="items", xlim=(0, 1))

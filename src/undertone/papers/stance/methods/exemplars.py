@@ -7,9 +7,24 @@ import pandas as pd
 
 from undertone.errors import InputError
 from undertone.papers.stance.settings import RetrievalSettings
+from undertone.schema import FLAG, INTEGER, TEXT, Nullable, Table
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 SOURCE = ["source_id", "target", "text", "label"]
+EXEMPLARS = Table(
+    "What the methods may show beside each item. cross_corpus marks those of another corpus.",
+    key=("item_id", "slot", "position"),
+    columns={
+        "item_id": TEXT,
+        "slot": TEXT,
+        "position": INTEGER,
+        "source_id": TEXT,
+        "target": Nullable(TEXT),
+        "text": TEXT,
+        "label": Nullable(TEXT),
+        "cross_corpus": FLAG,
+    },
+)
 
 
 def choose_exemplars(
@@ -23,21 +38,9 @@ def choose_exemplars(
     """Choose each item's few-shot examples, nearest examples and background passages.
 
     They come from the item's own corpus where that has training items, and otherwise from
-    SemEval's, which `cross_corpus` records.
-
-    Args:
-        items: The items that the methods answer.
-        training: The labelled training items.
-        passages: The user's passages, or None to use the training texts without their labels.
-        embed: Turns texts into vectors, whose dot product is their similarity.
-        settings: How many of each kind to choose.
-        rng: Draws the few-shot examples, which are the same for all items of a corpus.
-
-    Returns:
-        Rows of the table `EXEMPLARS`.
-
-    Raises:
-        InputError: The training items have fewer than two labels.
+    SemEval's, which `cross_corpus` records. The few-shot examples are the same for all items of a
+    corpus. Without the user's `passages`, the training texts serve, without their labels. The dot
+    product of two of `embed`'s vectors must be their similarity.
     """
     pool = items.corpus.where(items.corpus.isin(training.corpus), "semeval")
     tables = []

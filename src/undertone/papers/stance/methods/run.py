@@ -10,8 +10,7 @@ from undertone.errors import InputError
 from undertone.models.interface import LanguageModel
 from undertone.papers.stance.items import LABELS
 from undertone.papers.stance.methods.catalogue import Method
-from undertone.papers.stance.methods.desk import Desk, PerItem
-from undertone.papers.stance.methods.slots import fill_slots
+from undertone.papers.stance.methods.desk import Desk, PerItem, fill_slots
 from undertone.papers.stance.settings import NoteSettings
 from undertone.status import Status
 
@@ -43,22 +42,7 @@ def run_methods(
     settings: NoteSettings,
     seed: int,
 ) -> pd.DataFrame:
-    """Have a model answer the items with each method in turn.
-
-    Args:
-        model: The predictor.
-        methods: The methods, each of which gets a desk of its own.
-        inputs: The items, and what may be shown beside them.
-        settings: How notes are written.
-        seed: The run's seed.
-
-    Returns:
-        A row of the table `PREDICTIONS` for each method and item.
-
-    Raises:
-        InputError: A method names an unknown slot, or does not return a label or None for each
-            item.
-    """
+    """Have a model answer the items with each method in turn, each at a desk of its own."""
     slots = fill_slots(inputs.items, inputs.exemplars, inputs.ratings)
     votes = [] if inputs.other_votes is None else _by_voter(inputs.other_votes, slots.index)
     borrowed = inputs.exemplars[inputs.exemplars.cross_corpus]

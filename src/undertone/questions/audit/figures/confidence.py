@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.questions.audit.tables import CALIBRATION
+from undertone.questions.audit.scores import CALIBRATION
 from undertone.report.style import INK, legend_below, looks_of, panels, say
 
 TABLE = replace(
@@ -16,7 +16,7 @@ TABLE = replace(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a line for each system that gives a confidence."""
+    """Draw a line for each system that gives a confidence."""
     figure, axes = panels(1, 1, height=0.2 if table.empty else 2.8)
     (axis,) = axes.flat
     if table.empty:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.questions.audit.tables import CONFUSION
+from undertone.questions.audit.scores import CONFUSION
 from undertone.report.style import INK, panels
 
 TABLE = replace(
@@ -20,7 +20,7 @@ PER_ROW = 3
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each system."""
+    """Draw a panel for each system."""
     systems = table.system.nunique()
     figure, axes = panels(math.ceil(systems / PER_ROW), min(systems, PER_ROW), 2.3, share_y=False)
     for axis, (system, rows) in zip(axes.flat, table.groupby("system", sort=False), strict=False):

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.annotation.sici.rating import display_name
-from undertone.questions.audit.tables import DIFFICULTY
+from undertone.questions.audit.difficulty import DIFFICULTY
 from undertone.report.style import INK, dot_rows, legend_below, looks_of, panels, say
 
 TABLE = replace(
@@ -17,7 +17,7 @@ TABLE = replace(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a line for SICI and for each dimension."""
+    """Draw a row for SICI and for each dimension."""
     looks, rows = looks_of(table.system), table.assign(line=table.measure.map(display_name))
     figure, axes = panels(1, 1, height=1.6 + 0.7 * len(looks))
     (axis,) = axes.flat

@@ -1,4 +1,4 @@
-"""The questions of an audit, each with its evidence in words."""
+"""Turns an audit's measurements into its answers, each with its evidence in words."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,10 +11,8 @@ import pandas as pd
 from undertone.annotation.sici.rating import display_name
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.questions.audit.difficulty import FEWEST_ERRORS, Slope, slopes_of_parts
-from undertone.questions.audit.macro_f1 import rare_labels
-from undertone.questions.audit.scores import Pair, accuracy_among, label_codes
-from undertone.questions.audit.systems import LABELS, System
-from undertone.questions.audit.tables import ALL, NO_LABEL
+from undertone.questions.audit.scores import ALL, Pair, accuracy_among, label_codes, rare_labels
+from undertone.questions.audit.systems import LABELS, NO_LABEL, System
 from undertone.report.answers import Question
 from undertone.report.findings import change, estimate, number
 from undertone.report.verdict import CONTROL_AUC, Control, Evidence, control_result
@@ -33,16 +31,10 @@ RATE_SOME = (
 def system_questions(
     system: System, scores: pd.DataFrame, slopes: Mapping[str, Slope], rater_auc: Estimate
 ) -> Iterator[Question]:
-    """Ask the questions about one system.
+    """Ask each question about one system that its tables allow.
 
-    Args:
-        system: The classifier.
-        scores: The table `SCORES`.
-        slopes: How its errors follow each measure of difficulty, if the items are rated.
-        rater_auc: The result of the rater's control, which is unknown if it has had none.
-
-    Yields:
-        Each question that its tables allow.
+    There are no `slopes` if the items have no SICI, and `rater_auc` is unknown if nothing has
+    checked the rater.
     """
     own = scores[(scores.system == system.name) & (scores.by == ALL)]
     overall = {row.metric: row for row in own.itertuples()}
@@ -56,7 +48,7 @@ def system_questions(
 
 
 def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator[Question]:
-    """Yield for each of the `pairs` of `systems` whether one of the two is better."""
+    """Ask of each two systems whether one is better."""
     drawn = {system.name: _drawn(system) for system in systems}
     for pair in pairs:
         lead = pair.lead.spread.around(pair.lead.value, len(pairs))
