@@ -15,16 +15,16 @@ import pandas as pd
 
 import undertone as ut
 from benchmarks.sides import peer_python, run_side
-from undertone.inputs.texts.reader import read_concept
 from undertone.models.interface import Prompt
 from undertone.papers.empathy.corpora import read_epitome
 from undertone.papers.sources import SOURCES
 from undertone.papers.threads.corpora import read_tweeteval
 from undertone.questions.concept.candidates import write_texts
 from undertone.questions.concept.comparisons import change, credited
-from undertone.questions.concept.inputs import Concept, concept_tables, training_texts
-from undertone.questions.concept.settings import SearchSettings
-from undertone.questions.concept.tables import Condition
+from undertone.questions.concept.settings import Concept, Condition
+from undertone.questions.concept.stages import choose_texts
+from undertone.questions.concept.texts import training_texts
+from undertone.questions.concept.tune import search_settings
 from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.steering.activations import OPENING
 
@@ -92,9 +92,8 @@ def _compare(name: str, ours: ut.SteeringResult, theirs: ut.SteeringResult) -> N
 
 def _peers_vector(model: object, name: str, texts: pd.DataFrame | None) -> ut.Direction:
     """Each text is the model's reply to its context, and is read at its last token."""
-    settings, given = SearchSettings(), None if texts is None else read_concept(texts)
-    concept, rng = Concept(name, CONCEPTS[name]), random_stream(0, "concept")
-    drawn = concept_tables(concept, given, None, None, settings, rng)["texts"]
+    settings, concept = search_settings(), Concept(name, CONCEPTS[name])
+    drawn = choose_texts(concept, texts, None, None, settings, seed=0)["texts"]
     rows = training_texts(write_texts(model, drawn, settings.max_new_tokens))
     rows = rows.astype({"system": "str"}).fillna({"system": ""})
     prompts = (Prompt(row.context or OPENING, row.system or None) for row in rows.itertuples())

@@ -21,7 +21,7 @@ from benchmarks.random_models import DECODERS, OPEN, SHAPES, require_gpu, save_r
 from benchmarks.ratio import Ratio
 from benchmarks.release import BASELINE, environment_of, release_checkout
 from benchmarks.steering import _situations
-from undertone.papers.empathy.dialogue import as_dialogues
+from undertone.papers.empathy.materials import as_dialogues
 from undertone.resources import load_prompts
 
 MODELS = ["qwen2.5-7b", "llama-3.1-8b", "gemma-2-9b", "flan-t5-large"]

@@ -30,8 +30,7 @@ from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation
 from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
 from undertone.models.local.loading import borrow_weights
-from undertone.papers.empathy.classifier.network import BiEncoder
-from undertone.papers.empathy.classifier.training import train
+from undertone.papers.empathy.classifier import BiEncoder, train
 from undertone.papers.stance.methods.desk import TEMPERATURE
 from undertone.papers.threads.causal.simulator import simulate
 from undertone.papers.threads.embedding import tokenize_texts

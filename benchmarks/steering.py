@@ -24,8 +24,7 @@ from undertone.models.local.decoding import stop_tokens
 from undertone.models.local.edits import Addition
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.precision import cpu_has_bfloat16
-from undertone.papers.empathy.dialogue import as_dialogues
-from undertone.papers.empathy.facets import COUNSELLING
+from undertone.papers.empathy.materials import COUNSELLING, as_dialogues
 from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more

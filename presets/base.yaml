@@ -55,7 +55,6 @@ steering_search:       # how your concept's vector is chosen and tested: docs/co
   max_prompts: 80            # of the everyday ones
   instruction: null          # the baseline's system prompt; else one is made from the description
   relevance_encoder: minilm  # scores relevance in place of a small judge
-  paper_protocol: true       # also make the empathy study's own tables from own.concept
 seed: 0
 sample_data: false     # read the bundled sample in place of data_dir, and say so on every figure
 verify_corpora: true   # refuse a corpus whose counts are not the published ones
@@ -97,14 +96,10 @@ empathy:
   prompts:
     emotional: 40         # drawn from ESConv
     neutral: 10           # model-written, and shipped with the package
-    min_words: 8          # ours: shorter situations are dropped
   instruction: null       # ours: added to the counsellor's system prompt for replies, as for brevity
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
     max_new_tokens: 90
-    random_directions: 5  # ours: uniform ones, each at two scalings; no verdict reads them
-    random_alphas: [-8, -4, 4, 8]  # ours: random directions run at the α used for evaluation, and
-                                   # for the residualised peaks at these too
   ablation:
     max_new_tokens: 300   # ours: high, so that the length control sees replies end
     random_directions: 5  # uniform ones, the baseline of ablation to zero

@@ -5,7 +5,7 @@ empathy:
   later_judge_replies: 120
   completions: {max_new_tokens: 32}
   instruction: Give the client a short, one-sentence reply.  # or nearly all reach any cap
-  steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96, random_directions: 0, random_alphas: []}
+  steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96}
   ablation: {max_new_tokens: 96, random_directions: 1}
   random_matched: {directions: 20, per_prompt: 2}
   classifier: {encoder: minilm, learning_rate: 8.0e-5, epochs: 3, balance_classes: true}

@@ -18,7 +18,7 @@ empathy:
   shuffles: 20
   prompts: {emotional: 6, neutral: 6}
   completions: {max_new_tokens: 8}
-  steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20, random_directions: 0, random_alphas: []}
+  steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20}
   ablation: {max_new_tokens: 20, random_directions: 1}
   random_matched: {directions: 4, per_prompt: 1, kl_tokens: 4}
   classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true}

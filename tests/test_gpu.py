@@ -18,8 +18,7 @@ from undertone.models.local.device import best_device
 from undertone.models.local.edits import Ablation, Addition
 from undertone.models.local.encoders import TokenEncoder
 from undertone.models.local.training import ResumePoint
-from undertone.papers.empathy.classifier import network as classifier
-from undertone.papers.empathy.classifier import training as classifier_training
+from undertone.papers.empathy import classifier
 from undertone.papers.threads.causal.counterfactuals import post_effects
 from undertone.papers.threads.embedding import tokenize_texts
 from undertone.papers.threads.forest import build_forest
@@ -166,7 +165,7 @@ def test_the_classifier_learns_resumes_and_scores_alike_on_the_cpu(on_both, tiny
     for epochs in (8, 10):
         network = classifier.BiEncoder(TokenEncoder(tiny("roberta")), 12)
         until, resume = settings.model_copy(update={"epochs": epochs}), ResumePoint(tmp_path / "r")
-        history = classifier_training.train(network, rows[:45], rows[45:], until, resume)
+        history = classifier.train(network, rows[:45], rows[45:], until, resume)
     assert (len(history), history.validation_macro_f1.max()) == (10, 1)
     classifier.save_network(network, path := tmp_path / "weights.safetensors")
     cpu, gpu = on_both(

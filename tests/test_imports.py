@@ -14,12 +14,7 @@ LAYERS = [
     *("workflow", "papers", "questions", "report"),
     *("steering", "annotation", "inputs", "models", "stats"),
 ]
-PENDING = {
-    ("questions.concept.report_tables", "papers.empathy.excerpts"),
-    ("questions.concept.report_tables", "papers.empathy.exports"),
-    ("questions.concept.report_tables", "papers.empathy.tables"),
-    ("steering.model_match", "steering.direction"),
-}
+PENDING = set()
 NEED_TORCH = {
     *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy/{step}" for step in ("distances", "train", "classify")),

@@ -6,7 +6,6 @@ that changes with any edit of a text.
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import NormalDist
@@ -18,14 +17,14 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.worlds.world import World
-from undertone.questions.concept.encoding import encoding
-from undertone.questions.concept.fluency import damaged
-from undertone.questions.concept.inputs import Concept
+from undertone.questions.concept.candidates import WHOLE
+from undertone.questions.concept.encoding import ENCODING, encoding
 from undertone.questions.concept.judging import Judge
-from undertone.questions.concept.result import SteeringResult, conclude
-from undertone.questions.concept.settings import Stage
-from undertone.questions.concept.steps import judge_round
-from undertone.questions.concept.tables import CHOICES, ENCODING, WHOLE, Condition
+from undertone.questions.concept.result import SteeringResult
+from undertone.questions.concept.rounds import CHOICES
+from undertone.questions.concept.scores import CONCEPT, FLUENCY, RELEVANCE, Instruments, damaged
+from undertone.questions.concept.settings import Concept, Condition, Round
+from undertone.questions.concept.stages import answer, judge_replies
 from undertone.stats.bootstrap import Bootstrap
 
 PROMPTS, QUESTIONS, TEXTS, REFITS, RANDOM, DRAWS, SHUFFLES = 48, 30, 100, 5, 16, 200, 40
@@ -87,36 +86,37 @@ class Truth:
     at_letter: bool = False
 
 
-@dataclass(frozen=True)
-class SimulatedJudge(Judge):
-    """Stands for the judge's model, and leaves the rest of judging as it is."""
+def _judge(truth: Truth) -> Judge:
+    """Stand in for the judge's model, and leave the rest of judging as it is."""
 
-    truth: Truth = Truth()
+    def concept(_: Instruments, texts: pd.DataFrame) -> list[float]:
+        return [float(np.clip(_score(truth, text), 0, 1)) for text in texts.reply]
 
-    def _concept(self, texts: pd.DataFrame) -> list[float]:
-        return [float(np.clip(self._score(text), 0, 1)) for text in texts.reply]
+    model = cast(Any, SimpleNamespace(spec=SimpleNamespace(name="the judge")))
+    costs = FLUENCY, replace(RELEVANCE, measure=_relevance)
+    return Judge(
+        Instruments(model, Concept("politeness")), replace(CONCEPT, measure=concept), costs
+    )
 
-    def _relevance(self, texts: pd.DataFrame) -> Sequence[float]:
-        pairs = zip(texts.message, map(str.split, texts.reply), strict=True)
-        return [
-            sum(w.startswith(f"{topic}-") for w in words) / len(words) for topic, words in pairs
-        ]
 
-    def _score(self, text: str) -> float:
-        words, truth = text.split(), self.truth
-        polite = 0 if truth.blind else sum(word.startswith("kind") for word in words)
-        taste = sum(_noise(word) for word in words) / len(words) ** 0.5
-        form = truth.per_length * (len(words) - 25) + 0.14 * (truth.inserts in words)
-        form += 0.011 * truth.repeats * (len(words) - len(set(words)))
-        return 0.25 + PER_WORD * polite + form + 0.05 * taste + 0.04 * _noise(text)
+def _relevance(_: Instruments, texts: pd.DataFrame) -> list[float]:
+    pairs = zip(texts.message, map(str.split, texts.reply), strict=True)
+    return [sum(w.startswith(f"{topic}-") for w in words) / len(words) for topic, words in pairs]
+
+
+def _score(truth: Truth, text: str) -> float:
+    words = text.split()
+    polite = 0 if truth.blind else sum(word.startswith("kind") for word in words)
+    taste = sum(_noise(word) for word in words) / len(words) ** 0.5
+    form = truth.per_length * (len(words) - 25) + 0.14 * (truth.inserts in words)
+    form += 0.011 * truth.repeats * (len(words) - len(set(words)))
+    return 0.25 + PER_WORD * polite + form + 0.05 * taste + 0.04 * _noise(text)
 
 
 def simulate(truth: Truth, seed: int) -> SteeringResult:
     """Return what Undertone concludes from one draw of a world, by its `truth` and a `seed`."""
     rng = np.random.default_rng(seed)
     bootstrap, texts = Bootstrap(rng, DRAWS), _texts(truth, rng)
-    model = cast(Any, SimpleNamespace(spec=SimpleNamespace(name="the judge")))
-    judge = SimulatedJudge(model, Concept("politeness"), truth=truth)
     vector = {"candidate": "vector", "draw": WHOLE, "layer": 1, "offset": [np.ones(2)]}
     tables = {
         "model": pd.DataFrame({"model": ["the model"]}),
@@ -126,8 +126,8 @@ def simulate(truth: Truth, seed: int) -> SteeringResult:
         "choices": _choices(truth, rng),
         "encoding": _encoding(truth, texts, bootstrap),
     }
-    tables |= judge_round(judge, Stage.TEST, tables, 0.25, bootstrap)
-    return conclude("politeness", tables | {"search": _search(truth)}, bootstrap)
+    tables |= judge_replies(_judge(truth), Round.TEST, tables, 0.25, seed, DRAWS)
+    return answer("politeness", tables | {"search": _search(truth)}, seed, DRAWS)
 
 
 def _noise(text: str) -> float:
@@ -243,11 +243,11 @@ def _search(truth: Truth) -> pd.DataFrame:
 
 
 def _world(question: str, name: str, without: Truth, **effect: Any) -> World:
-    def answer(seed: int, is_real: bool) -> str:
+    def decide(seed: int, is_real: bool) -> str:
         answers = simulate(replace(without, **effect) if is_real else without, seed).answers
         return str(answers.set_index("question_id").answer[question])
 
-    return World(question, name, answer)
+    return World(question, name, decide)
 
 
 LONGER, REPEATS = Truth(longer=15, per_length=0.008), Truth(repeats=True)

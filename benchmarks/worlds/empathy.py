@@ -16,15 +16,13 @@ from scipy.special import ndtri
 
 from benchmarks.worlds import empathy_design as size
 from undertone.papers.empathy.analysis import evidence
-from undertone.papers.empathy.analysis.agreement import agreement
 from undertone.papers.empathy.analysis.contrasts import ablation_contrasts, steering_contrasts
-from undertone.papers.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.papers.empathy.analysis.controls import agreement, coarse_control, fine_controls
 from undertone.papers.empathy.analysis.effects import measure
 from undertone.papers.empathy.analysis.text_change import text_change
-from undertone.papers.empathy.arms import Arm
 from undertone.papers.empathy.conditions import by_condition, non_degenerate_alphas
-from undertone.papers.empathy.facets import CONCEPT, DECOYS, FACETS, MEAN_ABLATION
-from undertone.papers.empathy.panel.preferences import preferences
+from undertone.papers.empathy.design import CONCEPT, DECOYS, FACETS, MEAN_ABLATION, Arm
+from undertone.papers.empathy.panel_returns import preferences
 from undertone.papers.empathy.probes import FacetData, probe_facet
 from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Evidence

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from undertone.papers.empathy.facets import (
+from undertone.papers.empathy.design import (
     CONCEPT,
     FACETS,
     INTACT,

@@ -1,30 +1,32 @@
-"""Empathy: from the user's own concept to a tested steering vector, and the answers about it."""
+"""From the user's own concept to a tested steering vector, and the answers about it."""
 
-from undertone.questions.concept.settings import Stage, file_stem
+from undertone.questions.concept.settings import Round, file_stem, needs_encoder
+from undertone.steering.methods import method_file, method_sources
 
-SEARCH = SETTINGS.steering_search
+ASKED_OF_CONCEPT = ASKED["empathy"]
+SEARCH = ASKED_OF_CONCEPT.search
+EMPATHY = RESULTS / "empathy"
 CONCEPT = EMPATHY / "concept"
 CONCEPT_PARAMS = {"name": verbatim(OWN.name_of_concept()), "description": verbatim(OWN.concept_description)}
 CONCEPT_FILES = ("concept", "concept_pairs", "concept_prompts")
-SEARCHED_METHODS = [] if OWN.concept_vector else SETTINGS.empathy.searched_methods(SEARCH.methods)
-STAGES = [stage.value for stage in Stage]
+SEARCHED_METHODS = [] if OWN.concept_vector else ASKED_OF_CONCEPT.methods
+STAGES = [stage.value for stage in Round]
 concept_tables = tables_in(CONCEPT / "{model}")
 round_tables = tables_in(CONCEPT / "{model}" / "{stage}")
 
 
 def judge_of_round(wildcards):
-    return SETTINGS.empathy.judge_of_round(wildcards.stage)
+    return Round(wildcards.stage).judge_among(ASKED_OF_CONCEPT.judges)
 
 
 def instruments_of_round(wildcards):
     """The round's judge and, if that is too small to rate relevance, the encoder that does."""
     judge = judge_of_round(wildcards)
-    is_small = SETTINGS.model(judge).rates_by != "scale"  # or of a size that is not yet known
-    return [judge, SEARCH.relevance_encoder] if is_small else [judge]
+    return [judge, SEARCH.relevance_encoder] if needs_encoder(SETTINGS.model(judge)) else [judge]
 
 
 def stages_judged(hosted):
-    found = [s for s in STAGES if is_hosted(SETTINGS.empathy.judge_of_round(s)) == hosted]
+    found = [s for s in STAGES if is_hosted(Round(s).judge_among(ASKED_OF_CONCEPT.judges)) == hosted]
     return "|".join(found) or "(?!)"
 
 
@@ -38,8 +40,8 @@ def concept_results(model):
     folder = CONCEPT / model
     return {
         **tables_in(folder)("model", "texts", "encoding", "directions"),
-        **tables_in(folder / Stage.TEST)("scored", "trimmed", "choices", "controls"),
-        "validation": folder / Stage.VALIDATION / "scored.parquet",
+        **tables_in(folder / Round.TEST)("scored", "trimmed", "choices", "controls"),
+        "validation": folder / Round.VALIDATION / "scored.parquet",
         "search": [folder / stage / "search.parquet" for stage in STAGES[:-1]],
     }
 
@@ -54,7 +56,7 @@ rule concept_inputs:
         seed=SETTINGS.seed,
         **CONCEPT_PARAMS,
         reading=OWN.reading(*CONCEPT_FILES),
-        search=SEARCH.for_step("inputs"),
+        search=SEARCH.read_by("texts"),
     log:
         LOGS / "concept_inputs.log",
     resources:
@@ -74,14 +76,11 @@ rule concept_directions:
     output:
         **concept_tables("texts", "directions", "encoding", "model"),
     params:
-        code=code(
-            "concept/directions",
-            *(source for name, source in built_in_methods().items() if name in SEARCHED_METHODS),
-        ),
+        code=code("concept/directions", *method_sources(SEARCHED_METHODS)),
         **BOOTSTRAP,
         model=named_model,
         methods=verbatim(SEARCHED_METHODS),
-        search=SEARCH.for_step("directions"),
+        search=SEARCH.read_by("directions"),
     log:
         LOGS / "concept_directions" / "{model}.log",
     threads: model_threads(by_wildcard)
@@ -97,7 +96,7 @@ rule concept_replies:
     input:
         prompts=CONCEPT / "prompts.parquet",
         **concept_tables("texts", "directions"),
-        before=round_before,
+        search=round_before,
         downloaded=downloaded(by_wildcard),
     output:
         **round_tables("replies", "choices"),
@@ -108,7 +107,7 @@ rule concept_replies:
         seed=SETTINGS.seed,
         model=named_model,
         **CONCEPT_PARAMS,
-        search=verbatim(SEARCH.for_step("replies")),
+        search=verbatim(SEARCH.read_by("replies")),
     log:
         LOGS / "concept_replies" / "{model}" / "{stage}.log",
     threads: model_threads(by_wildcard)
@@ -147,7 +146,7 @@ rule concept_judge:
         "../../scripts/concept/judge.py"
 
 
-use rule concept_judge as empathy_concept_judge_hosted with:
+use rule concept_judge as concept_judge_hosted with:
     wildcard_constraints:
         stage=stages_judged(hosted=True),
     localrule: True
@@ -157,15 +156,15 @@ rule concept_answers:
     input:
         **{
             f"{name}_{place}": path
-            for place, model in enumerate(SETTINGS.empathy.models)
+            for place, model in enumerate(ASKED_OF_CONCEPT.models)
             for name, path in concept_results(model).items()
         },
     output:
-        **empathy_tables("answers", "exports"),
-        **empathy_tables(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples", "strengths"))),
+        **tables_in(EMPATHY)("answers", "exports"),
+        **tables_in(EMPATHY)(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples", "strengths"))),
         vectors=expand(
-            EXPORT / "{model}" / "{stem}.{suffix}",
-            model=SETTINGS.empathy.models,
+            EMPATHY / "export" / "{model}" / "{stem}.{suffix}",
+            model=ASKED_OF_CONCEPT.models,
             stem=file_stem(OWN.name_of_concept()),
             suffix=["safetensors", "gguf"],
         ),
@@ -173,7 +172,7 @@ rule concept_answers:
         code=code("concept/answers"),
         **BOOTSTRAP,
         name=CONCEPT_PARAMS["name"],
-        models=SETTINGS.empathy.models,
+        models=ASKED_OF_CONCEPT.models,
     log:
         LOGS / "concept_answers.log",
     resources:

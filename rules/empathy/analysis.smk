@@ -1,4 +1,4 @@
-"""Empathy: controls, effects and the evidence for the ledger."""
+"""Empathy: controls, effects, the evidence for the ledger, and what else the report shows."""
 
 
 rule empathy_controls:
@@ -58,7 +58,7 @@ rule empathy_evidence:
 
 rule empathy_counts:
     input:
-        **(empathy_tables("dropped") if OWN.concept else {"esconv": CORPORA / "esconv.parquet"}),
+        esconv=CORPORA / "esconv.parquet",
         **{
             name: expand(path, model=SETTINGS.empathy.models)
             for name, path in (model_tables("activations") | COMPLETION_TABLES).items()
@@ -68,7 +68,6 @@ rule empathy_counts:
         **empathy_tables("counts"),
     params:
         code=code("empathy/counts"),
-        min_words=SETTINGS.empathy.prompts.min_words,
     log:
         LOGS / "empathy_counts.log",
     resources:
@@ -77,3 +76,40 @@ rule empathy_counts:
         ENV
     script:
         "../../scripts/empathy/counts.py"
+
+
+rule empathy_excerpts:
+    input:
+        **empathy_tables("generations", "prompts"),
+    output:
+        **empathy_tables("examples"),
+    params:
+        code=code("empathy/excerpts"),
+    log:
+        LOGS / "empathy_excerpts.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy/excerpts.py"
+
+
+# A folder, as which files it gets depends on the results.
+rule empathy_export:
+    input:
+        directions=expand(PER_MODEL / "directions.parquet", model=SETTINGS.empathy.models),
+        **empathy_tables("probes", "effects"),
+    output:
+        **empathy_tables("exports"),
+        folder=directory(EXPORT),
+    params:
+        code=code("empathy/export"),
+    log:
+        LOGS / "empathy_export.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/empathy/export.py"

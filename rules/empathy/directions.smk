@@ -1,12 +1,9 @@
 """Empathy: probe the models, and find the directions."""
 
-from undertone.steering.methods import built_in_methods, method_file
+from undertone.steering.methods import method_file, method_sources
 
 # Only the chosen method counts for reruns: a built-in one as code, and the user's file as an input.
 DIRECTION_METHOD = SETTINGS.empathy.direction_method
-DIRECTION_METHOD_MODULES = [
-    source for name, source in built_in_methods().items() if name == DIRECTION_METHOD
-]
 
 
 rule empathy_items:
@@ -155,14 +152,11 @@ rule empathy_directions:
     output:
         **model_tables("directions"),
     params:
-        code=code("empathy/directions", *DIRECTION_METHOD_MODULES),
+        code=code("empathy/directions", *method_sources([DIRECTION_METHOD])),
         method=verbatim(DIRECTION_METHOD),
         seed=SETTINGS.seed,
         settings=SETTINGS.empathy.probes.model_dump(),
-        random=max(
-            SETTINGS.empathy.steering.random_directions,
-            SETTINGS.empathy.ablation.random_directions,
-        ),
+        random=SETTINGS.empathy.ablation.random_directions,
         covariance=SETTINGS.empathy.random_matched.directions,
     log:
         LOGS / "empathy_directions" / "{model}.log",

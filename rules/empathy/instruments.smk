@@ -117,7 +117,6 @@ rule empathy_judge:
         code=code("empathy/judge"),
         seed=SETTINGS.seed,
         model=named_model,
-        description=verbatim(OWN.concept_description),
         position=lambda wildcards: SETTINGS.empathy.judges.index(wildcards.model),
         replies=lambda wildcards: SETTINGS.empathy.replies_shown_to(wildcards.model),
     log:

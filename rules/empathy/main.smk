@@ -1,6 +1,6 @@
 """The empathy study: probe the models, steer them, score the replies, and check each score."""
 
-from undertone.papers.empathy.facets import FACETS
+from undertone.papers.empathy.design import FACETS
 from undertone.papers.empathy.settings import CLASSIFIER
 
 EMPATHY = RESULTS / "empathy"
@@ -12,14 +12,8 @@ SHEETS = not_filled_in(EMPATHY / "panel_sheets")
 empathy_tables, model_tables = tables_in(EMPATHY), tables_in(PER_MODEL)
 
 PANEL_RESULTS = [EMPATHY / "panel_preferences.parquet"] if SETTINGS.returned_sheets else []
-
-# The classifier and the generation side need EPITOME's labels, so a user's concept has neither.
-if OWN.concept:
-    INSTRUMENT_NAMES = SETTINGS.empathy.judges
-    COMPLETION_TABLES = {}
-else:
-    INSTRUMENT_NAMES = [CLASSIFIER, *SETTINGS.empathy.judges]
-    COMPLETION_TABLES = model_tables("completions", "completion_activations", "completion_surface")
+INSTRUMENT_NAMES = [CLASSIFIER, *SETTINGS.empathy.judges]
+COMPLETION_TABLES = model_tables("completions", "completion_activations", "completion_surface")
 
 
 include: "directions.smk"
@@ -27,7 +21,3 @@ include: "replies.smk"
 include: "instruments.smk"
 include: "analysis.smk"
 include: "panel.smk"
-include: "examples.smk"
-
-
-include: "export.smk"

@@ -1,6 +1,6 @@
 """Empathy: the human panel's sheets, out and back."""
 
-from undertone.papers.empathy.panel.folder import list_returns
+from undertone.papers.empathy.settings import list_returns
 
 
 rule empathy_panel_key:

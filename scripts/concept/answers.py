@@ -3,13 +3,25 @@
 from undertone.workflow.script import current_job
 
 from undertone.questions.concept.report_tables import TABLES, report_tables
-from undertone.questions.concept.result import NEEDED, conclude
+from undertone.questions.concept.stages import answer
+
+NEEDED = (
+    "model",
+    "texts",
+    "encoding",
+    "directions",
+    "search",
+    "scored",
+    "trimmed",
+    "choices",
+    "controls",
+)
 
 with current_job() as job:
     results, validation = {}, {}
     for place, model in enumerate(job.params.models):
         tables = {name: job.read(f"{name}_{place}") for name in NEEDED}
-        results[model] = conclude(job.params.name, tables, job.bootstrap("concept/answers"))
+        results[model] = answer(job.params.name, tables, job.params.seed, job.params.draws)
         validation[model] = job.read(f"validation_{place}")
         results[model].export(job.results / "empathy" / "export" / model)
     for name, rows in report_tables(results, validation).items():

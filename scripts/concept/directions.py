@@ -3,17 +3,15 @@
 from undertone.workflow.script import current_job
 
 from undertone.questions.concept.settings import SearchSettings
-from undertone.questions.concept.steps import prepare
-from undertone.questions.concept.tables import DIRECTIONS, ENCODING, MODEL, TEXTS
+from undertone.questions.concept.stages import FITTED, fit_vectors
 from undertone.steering.direction import Direction
 from undertone.steering.methods import load_methods
 
 with current_job() as job:
-    given = job.settings.own.concept_vector
-    tried = Direction.load(given) if given else load_methods(job.params.methods)
-    inputs = job.read("texts"), job.read("prompts"), tried, SearchSettings(**job.params.search)
-    tables = prepare(job.decoder(), *inputs, job.bootstrap("concept/directions"))
-    job.write("texts", TEXTS, tables["texts"])
-    job.write("directions", DIRECTIONS, tables["directions"])
-    job.write("encoding", ENCODING, tables["encoding"])
-    job.write("model", MODEL, tables["model"])
+    given, params = job.settings.own.concept_vector, job.params
+    tried = Direction.load(given) if given else load_methods(params.methods)
+    tables = {name: job.read(name) for name in ("texts", "prompts")}
+    decoder, settings = job.decoder(), SearchSettings.model_construct(**params.search)
+    made = fit_vectors(decoder, tried, tables, settings, params.seed, params.draws)
+    for name, rows in made.items():
+        job.write(name, FITTED[name], rows)

@@ -2,14 +2,13 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.own import read_inputs
-from undertone.questions.concept.inputs import Concept, concept_tables
-from undertone.questions.concept.settings import SearchSettings
-from undertone.questions.concept.tables import PROMPTS, TEXTS
+from undertone.questions.concept.question import given_files
+from undertone.questions.concept.settings import Concept, SearchSettings
+from undertone.questions.concept.stages import CHOSEN, choose_texts
 
 with current_job() as job:
     concept = Concept(job.params.name, job.params.description)
-    given, settings = read_inputs(job.settings.own), SearchSettings(**job.params.search)
-    tables = concept_tables(concept, *given, settings, job.rng("concept"))
-    job.write("texts", TEXTS, tables["texts"])
-    job.write("prompts", PROMPTS, tables["prompts"])
+    settings = SearchSettings.model_construct(**job.params.search)
+    made = choose_texts(concept, *given_files(job.settings.own), settings, job.params.seed)
+    for name, rows in made.items():
+        job.write(name, CHOSEN[name], rows)

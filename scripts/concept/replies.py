@@ -2,21 +2,15 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.questions.concept.inputs import Concept
-from undertone.questions.concept.rounds import Rounds
-from undertone.questions.concept.settings import SearchSettings, Stage
-from undertone.questions.concept.tables import CHOICES, REPLIES
+from undertone.questions.concept.settings import Concept, Round, SearchSettings
+from undertone.questions.concept.stages import WRITTEN, write_replies
 
 with current_job() as job:
-    rounds = Rounds(
-        job.decoder(),
-        Concept(job.params.name, job.params.description),
-        job.read("texts"),
-        job.read("prompts"),
-        job.read("directions"),
-        SearchSettings(**job.params.search),
-    )
-    stage, before = Stage(job.wildcards.stage), job.read_if_given("before")
-    replies, choices = rounds.run(stage, before, job.rng(f"concept/{stage}/replies"))
-    job.write("replies", REPLIES, replies)
-    job.write("choices", CHOICES, choices)
+    params, stage = job.params, Round(job.wildcards.stage)
+    names = ("texts", "prompts", "directions", "search")
+    tables = {name: job.read(name) for name in names if job.input.get(name)}
+    decoder, settings = job.decoder(), SearchSettings.model_construct(**params.search)
+    concept = Concept(params.name, params.description)
+    made = write_replies(decoder, concept, stage, tables, settings, params.seed)
+    for name, rows in made.items():
+        job.write(name, WRITTEN[name], rows)

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.activations import record_items
-from undertone.papers.empathy.tables import ACTIVATIONS
+from undertone.papers.empathy.probes import ACTIVATIONS, record_items
 
 with current_job() as job:
     decoder = job.decoder()

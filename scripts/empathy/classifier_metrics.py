@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.classifier.metrics import held_out_metrics
-from undertone.papers.empathy.classifier.tables import METRICS
+from undertone.papers.empathy.held_out import METRICS, held_out_metrics
 
 with current_job() as job:
     predictions, history, splits, items = map(

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.classifier.network import as_instrument, load_network
-from undertone.papers.empathy.facets import FACETS
-from undertone.papers.empathy.instruments import replies_to_score, score
+from undertone.papers.empathy.classifier import as_instrument, load_network
+from undertone.papers.empathy.design import FACETS
+from undertone.papers.empathy.instruments import PAIR_SCORES, SCORES, replies_to_score, score
 from undertone.papers.empathy.settings import CLASSIFIER
-from undertone.papers.empathy.tables import PAIR_SCORES, SCORES
 
 with current_job() as job:
     encoder = job.token_encoder(job.params.encoder)

@@ -2,8 +2,8 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.activations import complete, record_completions
-from undertone.papers.empathy.tables import ACTIVATIONS, COMPLETIONS
+from undertone.papers.empathy.generation_side import COMPLETIONS, complete, record_completions
+from undertone.papers.empathy.probes import ACTIVATIONS
 
 with current_job() as job:
     decoder = job.decoder()

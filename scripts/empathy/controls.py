@@ -4,8 +4,7 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.empathy.analysis.controls import coarse_control, fine_controls
-from undertone.papers.empathy.analysis.tables import CONTROLS
+from undertone.papers.empathy.analysis.controls import CONTROLS, coarse_control, fine_controls
 
 with current_job() as job:
     scores, generations, prompts = map(job.read, ["scores", "generations", "prompts"])

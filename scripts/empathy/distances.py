@@ -4,8 +4,7 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.empathy.distances import distances
-from undertone.papers.empathy.tables import DISTANCES
+from undertone.papers.empathy.analysis.text_change import DISTANCES, distances
 
 with current_job() as job:
     encoder = job.encoder(job.params.encoder)

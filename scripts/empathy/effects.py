@@ -2,9 +2,15 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.analysis.agreement import agreement
-from undertone.papers.empathy.analysis.effects import effects, prompting_summary, steering_summary
-from undertone.papers.empathy.analysis.tables import AGREEMENT, EFFECTS, PROMPTING, STEERING
+from undertone.papers.empathy.analysis.controls import AGREEMENT, agreement
+from undertone.papers.empathy.analysis.effects import (
+    EFFECTS,
+    PROMPTING,
+    STEERING,
+    effects,
+    prompting_summary,
+    steering_summary,
+)
 
 with current_job() as job:
     scores, generations, controls = map(job.read, ["scores", "generations", "controls"])

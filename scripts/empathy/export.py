@@ -4,8 +4,8 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.exports import export_facets
-from undertone.papers.empathy.tables import EXPORTS
+from undertone.papers.empathy.directions import export_facets
+from undertone.steering.export import EXPORTS
 
 with current_job() as job:
     tables = job.read("directions"), job.read("probes"), job.read("effects")

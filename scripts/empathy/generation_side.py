@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.analysis.generation_side import compare_sides
-from undertone.papers.empathy.analysis.tables import GENERATION_SIDE
+from undertone.papers.empathy.generation_side import SIDES, compare_sides
 from undertone.papers.empathy.probes import by_facet
 from undertone.papers.empathy.settings import ProbeSettings
 
@@ -15,4 +14,4 @@ with current_job() as job:
     (writing,) = by_facet(job.read("completions"), activations, surface, settings)
     bootstrap = job.bootstrap(f"empathy_generation_side/{job.wildcards.model}")
     sides = compare_sides(reading, writing, job.params.shuffles, bootstrap)
-    job.write("generation_side", GENERATION_SIDE, sides)
+    job.write("generation_side", SIDES, sides)

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.items import draw_items
-from undertone.papers.empathy.tables import ITEMS
+from undertone.papers.empathy.materials import ITEMS, draw_items
 
 with current_job() as job:
     items = draw_items(job.read("epitome"), job.params.per_level, job.rng("empathy_items"))

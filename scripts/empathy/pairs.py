@@ -4,8 +4,7 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
-from undertone.papers.empathy.tables import PAIRS
+from undertone.papers.empathy.pairs import PAIRS, decoy_pairs, matched_pairs, written_pairs
 
 with current_job() as job:
     held_out = job.read("splits").query("split == 'test'")

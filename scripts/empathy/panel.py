@@ -5,7 +5,7 @@ from pathlib import Path
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.panel.sheets import write_sheet
+from undertone.papers.empathy.panel_sheets import write_sheet
 
 with current_job() as job:
     for (_, rows), path in zip(job.read("key").groupby("rater"), job.output, strict=True):

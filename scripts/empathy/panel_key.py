@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.panel.key import panel_key
-from undertone.papers.empathy.panel.tables import KEY
+from undertone.papers.empathy.panel_sheets import KEY, panel_key
 from undertone.papers.empathy.settings import PanelSettings
 
 with current_job() as job:

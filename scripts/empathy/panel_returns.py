@@ -2,9 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.panel.preferences import preferences
-from undertone.papers.empathy.panel.returns import read_returns
-from undertone.papers.empathy.panel.tables import ANSWERS, PREFERENCES
+from undertone.papers.empathy.panel_returns import ANSWERS, PREFERENCES, preferences, read_returns
 
 with current_job() as job:
     answers = read_returns(job.files("sheets"), job.read("key"))

@@ -4,9 +4,8 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.empathy.probes import by_facet, probe_facet
+from undertone.papers.empathy.probes import DECODING, PROBES, by_facet, probe_facet
 from undertone.papers.empathy.settings import ProbeSettings
-from undertone.papers.empathy.tables import DECODING, PROBES
 
 with current_job() as job:
     items, activations, surface = map(job.read, ["probe_items", "activations", "surface"])

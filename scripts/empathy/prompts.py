@@ -2,9 +2,8 @@
 
 from undertone.workflow.script import current_job
 
+from undertone.papers.empathy.materials import PROMPTS, draw_prompts
 from undertone.papers.empathy.settings import PromptSettings
-from undertone.papers.empathy.situations import draw_prompts
-from undertone.papers.empathy.tables import PROMPTS
 
 with current_job() as job:
     settings = PromptSettings(**job.params.settings)

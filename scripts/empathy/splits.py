@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.classifier.splits import split_by_seeker
-from undertone.papers.empathy.classifier.tables import SPLITS
+from undertone.papers.empathy.held_out import SPLITS, split_by_seeker
 
 with current_job() as job:
     job.write("splits", SPLITS, split_by_seeker(job.read("epitome"), job.rng("empathy_splits")))

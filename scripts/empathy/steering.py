@@ -4,11 +4,9 @@ from undertone.workflow.script import current_job
 
 import pandas as pd
 
-from undertone.papers.empathy.ablations import ablate
-from undertone.papers.empathy.generation import Respondent
-from undertone.papers.empathy.interventions import sweep
+from undertone.papers.empathy.generation import DISTURBANCE, GENERATIONS, Respondent
+from undertone.papers.empathy.interventions import ablate, sweep
 from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
-from undertone.papers.empathy.tables import DISTURBANCE, GENERATIONS
 
 with current_job() as job:
     model = Respondent(job.decoder(), job.read("prompts"), job.params.instruction)

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.probes import embed_items
-from undertone.papers.empathy.tables import SURFACE
+from undertone.papers.empathy.probes import SURFACE, embed_items
 
 with current_job() as job:
     encoders = (job.encoder(entry).embed for entry in job.params.encoders)

@@ -2,8 +2,7 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.analysis.tables import TEXT_CHANGE
-from undertone.papers.empathy.analysis.text_change import text_change
+from undertone.papers.empathy.analysis.text_change import TEXT_CHANGE, text_change
 
 with current_job() as job:
     table = text_change(

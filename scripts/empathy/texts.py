@@ -2,9 +2,8 @@
 
 from undertone.workflow.script import current_job
 
-from undertone.papers.empathy.analysis.lexical import word_summary, word_tests
-from undertone.papers.empathy.analysis.tables import CONDITIONS, WORD_TESTS, WORDS
-from undertone.papers.empathy.conditions import by_condition
+from undertone.papers.empathy.analysis.lexical import WORD_TESTS, WORDS, word_summary, word_tests
+from undertone.papers.empathy.conditions import CONDITIONS, by_condition
 
 with current_job() as job:
     generations = job.read("generations")

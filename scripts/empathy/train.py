@@ -7,9 +7,15 @@ from undertone.workflow.script import current_job
 import torch
 
 from undertone.models.local.training import ResumePoint
-from undertone.papers.empathy.classifier.network import BiEncoder, save_network
-from undertone.papers.empathy.classifier.tables import HISTORY, PREDICTIONS
-from undertone.papers.empathy.classifier.training import examples, predict, train
+from undertone.papers.empathy.classifier import (
+    HISTORY,
+    PREDICTIONS,
+    BiEncoder,
+    examples,
+    predict,
+    save_network,
+    train,
+)
 from undertone.papers.empathy.settings import ClassifierSettings
 
 with current_job() as job:

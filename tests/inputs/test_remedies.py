@@ -9,8 +9,7 @@ import yaml
 from undertone.errors import InputError
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
-from undertone.inputs.texts.reader import read_concept
-from undertone.papers.empathy.own import Concept, read_prompts
+from undertone.inputs.texts.reader import read_concept, read_prompts
 
 QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False)
 POSTS = pd.DataFrame(
@@ -142,10 +141,10 @@ def test_a_concept_loses_a_few_broken_texts_and_is_refused_for_many(own, broken,
     paired = pd.DataFrame({"high": texts, "low": "Other " + texts.str[:9]})
     for rows, left in (labelled, 9), (paired, 18):
         file = own("mine.csv", rows.to_csv(index=False), "concept")
-        assert len(Concept.read(file, "tact", 2).texts) == len(read_concept(rows)) == left
+        assert len(read_concept(file)) == len(read_concept(rows)) == left
         assert "1 of 10" in file.notes[1]
         assert "Rows left out" in caplog.messages[-1]
         with pytest.raises(InputError, match="Correct it, or delete the row"):
             read_concept(rows[:2])
     file = own("mine.csv", labelled.to_csv(index=False), "concept")
-    assert list(read_prompts(file, 99).text) == list(texts[1:])
+    assert read_prompts(file) == list(texts[1:])

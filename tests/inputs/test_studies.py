@@ -3,18 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from support import ROOT
-from support.scripted import Scripted
 
 from undertone.errors import InputError
 from undertone.inputs.items.predictions import read_predictions
 from undertone.inputs.items.ratings import read_ratings
 from undertone.inputs.items.reader import read_items
 from undertone.inputs.settings import OwnFile
-from undertone.papers.empathy.judging import concept_judge
-from undertone.papers.empathy.own import Concept, facet_name
+from undertone.inputs.texts.reader import read_concept
 from undertone.papers.stance.analysis.raters import own_control_labels
 from undertone.papers.stance.methods.exemplars import choose_exemplars
 from undertone.papers.stance.own_items import check_files, read_training
@@ -106,28 +103,8 @@ def test_peoples_ratings_are_averaged_and_mark_only_their_dimension(table):
 
 def test_levels_give_their_two_ends_and_a_repeat_counts_once(table):
     rows = "".join(f"t{level},{level}\n" for level in [1, 2, 3, 4, 5, 5])
-    texts = Concept.read(table(f"text,level\n{rows}"), "wit", 2).texts
-    assert texts.high.tolist() == [False, False, pd.NA, True, True, pd.NA]
-    with pytest.raises(InputError, match="2 distinct texts at its rarer end"):
-        Concept.read(table(f"text,level\n{rows}"), "wit", 3)
-
-
-def test_a_concepts_items_are_balanced_and_its_matched_pairs_of_like_length(table, rng):
-    concept = Concept.read(OwnFile("concept", EXAMPLES / "politeness.csv", {}, {}), "tact", 10)
-    assert concept.items(100, rng).high.value_counts().tolist() == [24, 24]
-    pairs = concept.pairs(8, table("high,low\nplease,now"), rng)
-    assert pairs.control.value_counts().to_dict() == {"coarse": 16, "matched": 16, "fine": 2}
-    words = pairs[pairs.control == "matched"].set_index("pair").reply.str.split().str.len()
-    assert (words.groupby("pair").max() <= 1.2 * words.groupby("pair").min()).all()
-
-
-@pytest.mark.parametrize("rates_by", ["scale", "yes_no"])
-def test_the_rubric_holds_the_users_words_as_text(rates_by):
-    model = Scripted(lambda _: "7" if rates_by == "scale" else 1.0, rates_by)
-    texts = pd.DataFrame({"message": ["", "{why}"], "reply": "Ha."})
-    ratings = concept_judge(model, "Jokes with {braces}.")(facet_name("Dry_Wit"), texts)
-    assert [rating.score for rating in ratings] == [7, 7]
-    assert all("dry wit" in asked and "Jokes with {braces}." in asked for asked in model.asked)
+    texts = read_concept(table(f"text,level\n{rows}"))
+    assert texts.high.tolist() == [False, False, True, True]
 
 
 def test_a_gold_column_is_not_taken_for_the_predictions(table):
@@ -156,6 +133,6 @@ def test_training_items_need_two_labels_and_not_three(table, rng):
 def test_a_code_far_from_the_levels_is_asked_about_and_can_be_waived(table):
     content = "text,level\n" + "".join(f"t{level},{level}\n" for level in [1, 2, 3, 4, 5, 99])
     with pytest.raises(InputError, match=r"row 7.*'99' may be a code.*99: null"):
-        Concept.read(table(content), "wit", 1)
-    texts = Concept.read(table(content, labels={"99": "null"}), "wit", 1).texts
-    assert texts.high.tolist() == [False, False, pd.NA, True, True, pd.NA]
+        read_concept(table(content))
+    texts = read_concept(table(content, labels={"99": "null"}))
+    assert texts.high.tolist() == [False, False, True, True]

@@ -21,13 +21,13 @@ from undertone.inputs.tables import streams
 from undertone.inputs.tables.columns import Column
 from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.times import read_times
-from undertone.papers.empathy.own import Concept
+from undertone.inputs.texts.reader import read_concept
 
 READERS = {
     "stance": read_items,
     "predictions": lambda file: read_predictions(file, None).reset_index(drop=True),
     "threads": lambda file: read_posts(file)[0],
-    "politeness": lambda file: Concept.read(file, "politeness", 10).texts,
+    "politeness": read_concept,
 }
 
 

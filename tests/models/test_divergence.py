@@ -9,8 +9,7 @@ from support.forests import SETTINGS, random_parents, random_tables
 
 from undertone.errors import InputError
 from undertone.models.local.encoders import TokenEncoder
-from undertone.papers.empathy.classifier.network import BiEncoder
-from undertone.papers.empathy.classifier.training import train
+from undertone.papers.empathy.classifier import BiEncoder, train
 from undertone.papers.empathy.settings import ClassifierSettings
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.embedding import tokenize_texts

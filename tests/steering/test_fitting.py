@@ -7,7 +7,7 @@ from undertone.models.interface import Prompt
 from undertone.models.load import load_model
 from undertone.steering import activations
 from undertone.steering.fitting import fit_direction
-from undertone.steering.methods import built_in_methods
+from undertone.steering.methods import BUILT_IN
 
 
 def test_the_default_is_the_mean_difference_at_the_middle_layer(model, texts, monkeypatch):
@@ -31,7 +31,7 @@ def test_pairs_spellings_and_levels_give_the_same_direction(model, texts, pairs,
     assert "left out as of a middle level: 1 of 25" in caplog.text
 
 
-@pytest.mark.parametrize("method", built_in_methods())
+@pytest.mark.parametrize("method", BUILT_IN)
 def test_one_pair_is_enough(model, pairs, method):
     expected = fit_direction(model, pairs[:1]).vector
     np.testing.assert_allclose(fit_direction(model, pairs[:1], method).vector, expected, atol=1e-3)

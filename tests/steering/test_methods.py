@@ -4,7 +4,7 @@ import scipy.linalg
 
 from undertone.errors import InputError
 from undertone.steering.fitting import fit_layer
-from undertone.steering.methods import built_in_methods, load_method, pca
+from undertone.steering.methods import BUILT_IN, load_method
 
 
 def fit(activations, high, method):
@@ -12,10 +12,10 @@ def fit(activations, high, method):
 
 
 def test_the_three_methods_are_built_in():
-    assert {"mean_difference", "pca", "logistic_regression"} <= set(built_in_methods())
+    assert {"mean_difference", "pca", "logistic_regression"} <= set(BUILT_IN)
 
 
-@pytest.mark.parametrize("method", built_in_methods())
+@pytest.mark.parametrize("method", BUILT_IN)
 @pytest.mark.parametrize(("highs", "sign"), [(100, 1), (100, -1), (12, 1)])
 def test_a_planted_direction_is_found_with_its_sign(method, highs, sign, rng):
     planted, high = sign * np.ones(16) / 4, np.arange(200) < highs
@@ -86,14 +86,16 @@ def test_pca_of_a_resample_avoids_the_driver_that_repeated_rows_can_stop(rng, mo
     high = rows < 100
     activations = rng.normal(size=(200, 576))[rows] + 9 * np.outer(high, np.eye(576)[0])
 
+    svd = scipy.linalg.svd
+
     # Whether gesdd converges depends on the processor and its threads, so here it never does.
     def gesdd(*_, **__):
         raise np.linalg.LinAlgError("SVD did not converge")
 
     def only_gesvd(*given, lapack_driver="gesdd", **more):
-        chosen = scipy.linalg.svd if lapack_driver == "gesvd" else gesdd
+        chosen = svd if lapack_driver == "gesvd" else gesdd
         return chosen(*given, lapack_driver=lapack_driver, **more)
 
     monkeypatch.setattr(np.linalg, "svd", gesdd)
-    monkeypatch.setattr(pca, "svd", only_gesvd)
+    monkeypatch.setattr("scipy.linalg.svd", only_gesvd)
     assert fit(activations, high, "pca").vector[0] > 0.8

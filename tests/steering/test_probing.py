@@ -39,7 +39,7 @@ def test_the_seed_decides_the_folds_and_the_draw(model, texts):
 def test_pairs_are_drawn_whole_and_one_that_repeats_a_text_is_left_out(model, pairs, caplog):
     pairs.loc[11, "low"] = pairs.low[0]
     assert probe(model, pairs, shuffles=1).n[0] == 22
-    assert "1 pairs are left out" in caplog.text
+    assert "Pairs left out, as they repeat a text: 1." in caplog.text
     assert probe(model, pairs, folds=2, shuffles=1, max_per_class=5).n[0] == 10
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import gguf
 import numpy as np
@@ -10,7 +11,7 @@ from undertone.errors import InputError
 from undertone.questions.concept.settings import file_stem
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, usage, with_evidence
-from undertone.steering.model_match import LLAMA_CPP_NAMES, mismatch
+from undertone.steering.model_match import LLAMA_CPP_NAMES
 
 PLAIN = Direction(np.arange(8) - 3, 2, 5.0, model_id="a/b", depth=6, model_type="llama")
 FULL = replace(PLAIN, alpha=2.5, evidence=[{"answer": "yes", "n": 3}], further={4: np.ones(8)})
@@ -102,10 +103,15 @@ def test_the_hint_is_llama_cpps_and_either_programs_name_is_accepted(tmp_path, m
     assert gguf.GGUFReader(path).fields["controlvector.model_hint"].contents() == hint
     assert Direction.load(path).model_type == model_type
     config = AutoConfig.for_model(model_type, hidden_size=8, num_attention_heads=2)
-    for name in (hint, model_type, "unknown", "bloom"):
-        theirs = Direction.load(write_gguf(path, {1: np.ones(8)}, hint=name))
-        assert (mismatch(theirs, config, 6, None) is None) == (name != "bloom")
-    assert "is for a llama model" in mismatch(PLAIN, config, 6, "a/b")
+    network = SimpleNamespace(config=config)
+    for name in (hint, model_type, "unknown"):
+        Direction.load(write_gguf(path, {1: np.ones(8)}, hint=name)).check_fits(network, range(6))
+    with pytest.raises(InputError, match="is for a bloom model"):
+        Direction.load(write_gguf(path, {1: np.ones(8)}, hint="bloom")).check_fits(
+            network, range(6)
+        )
+    with pytest.raises(InputError, match="is for a llama model"):
+        PLAIN.check_fits(network, range(6), "a/b")
 
 
 def test_every_listed_architecture_is_one_of_llama_cpps():

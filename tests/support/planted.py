@@ -8,12 +8,10 @@ import pandas as pd
 from support.scripted import Scripted
 from undertone.annotation.rating import Rating
 from undertone.papers.empathy.analysis import evidence
-from undertone.papers.empathy.analysis.agreement import agreement
-from undertone.papers.empathy.analysis.controls import coarse_control, fine_controls
+from undertone.papers.empathy.analysis.controls import agreement, coarse_control, fine_controls
 from undertone.papers.empathy.analysis.effects import effects
 from undertone.papers.empathy.conditions import by_condition
-from undertone.papers.empathy.instruments import replies_to_score, score
-from undertone.papers.empathy.judging import judge
+from undertone.papers.empathy.instruments import judge, replies_to_score, score
 from undertone.papers.empathy.pairs import decoy_pairs, written_pairs
 from undertone.report.verdict import decide
 
@@ -24,12 +22,6 @@ ARMS, ALPHAS = ("resonance", "recognition"), (-8.0, 4.0, 8.0)
 CONDITIONS = [
     ("none", None, None, "none", 0.0),
     *(("steer", arm, "concept", arm, alpha) for arm in ARMS for alpha in ALPHAS),
-    *(
-        ("steer", arm, kind, "random_1", alpha)
-        for arm in ARMS
-        for kind in ("random", "random_equal_norm")
-        for alpha in ALPHAS[1:]
-    ),
     *(
         ("steer", arm, "random_matched", "covariance", alpha)
         for arm in ARMS

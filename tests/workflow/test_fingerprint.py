@@ -138,6 +138,5 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 IN_NO_JOB = {
     "report.comparison",
     "report.runs",
-    "papers.empathy.panel.folder",
     "questions.concept.tune",
 }

@@ -39,7 +39,7 @@ SMALL = {
         "shuffles": 5,
         "prompts": {"emotional": 5, "neutral": 5},
         "completions": {"max_new_tokens": 4},
-        "steering": {"max_new_tokens": 6, "random_directions": 1},
+        "steering": {"max_new_tokens": 6},
         "ablation": {"max_new_tokens": 6, "random_directions": 2},
         "random_matched": {"directions": 4, "per_prompt": 2, "kl_tokens": 3},
         "classifier": {"epochs": 1},

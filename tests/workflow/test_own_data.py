@@ -245,16 +245,3 @@ def test_the_concept_tutorials_python_runs(checkout, monkeypatch):
     monkeypatch.setattr(ut, "tune_steering", partial(ut.tune_steering, **small), raising=False)
     exec("\n".join(re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)), {})
     assert ut.Direction.load("vectors/politeness.gguf").layer == 15
-
-
-@pytest.mark.slow
-def test_an_own_concept_also_gets_the_tables_of_the_papers_protocol(checkout):
-    results = run(checkout, "concept: examples/politeness.csv") / "empathy"
-    assert read_table(results / "answers.parquet").answer[0] == "yes"
-    for table in ("probes", "scores", "controls", "effects"):
-        assert set(read_table(results / f"{table}.parquet").facet) == {"politeness"}
-    controls = read_table(results / "controls.parquet").set_index("control")
-    assert set(controls.result["fine"]) == {"not run"}
-    assert controls.value["coarse"].notna().all()
-    interventions = set(read_table(results / "generations.parquet").intervention)
-    assert interventions == {"none", "steer", "ablate", "mean_ablate", "intact"}

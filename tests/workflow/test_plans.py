@@ -27,7 +27,6 @@ EXAMPLES = {
     "own.methods": [str(ROOT / "src/undertone/papers/stance/prompts/methods/debate.yaml")],
     "stance.calibrate_labels_of": SAMPLE.stance.predictors,
     "steering_search.layers": [3],
-    "empathy.steering.random_alphas": [4],
     "own.covariates": ["score"],
 }
 
@@ -85,7 +84,7 @@ def folder(tmp_path, monkeypatch):
 def test_the_walk_finds_lists_of_every_shape():
     assert {case.values[0] for case in CASES} >= {
         *("studies", "own.methods", "stance.more_raters", "stance.interventions.voters"),
-        *("providers.openai.accepts", "empathy.steering.random_alphas", "threads.events.test"),
+        *("providers.openai.accepts", "threads.events.test"),
     }
 
 
@@ -208,7 +207,7 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
     with plan(given) as jobs:
         read = {original(path).absolute() for job in jobs.values() for path in job.input}
         assert {Path(path).absolute() for path in [*files.values(), method, direction]} <= read
-        assert jobs["empathy_own_concept"].params.name == "{name}"
+        assert jobs["concept_inputs"].params.name == "{name}"
         assert jobs["empathy_judge"].params.description == "{model}"
         assert jobs["threads_own_posts"].params.text_input.startswith(encoder)
 

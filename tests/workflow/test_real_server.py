@@ -17,7 +17,7 @@ from undertone.storage import read_table
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STATUSES = {"ok", "truncated", "unreadable"}
-BRIEF = {"steering": {"alphas": [0, 2], "random_alphas": []}, "matched_pairs": 1}
+BRIEF = {"steering": {"alphas": [0, 2]}, "matched_pairs": 1}
 ROLES = {
     "judge": "empathy/instruments/served/scores",
     "rater": "stance/ratings",

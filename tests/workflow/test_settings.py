@@ -6,6 +6,7 @@ from support import PRESETS, ROOT
 
 from undertone.errors import InputError
 from undertone.questions.concept.settings import SearchSettings
+from undertone.questions.concept.tune import search_settings
 from undertone.workflow.command.arguments import with_cores
 from undertone.workflow.settings import load_settings
 from undertone.workflow.substitutions import substitutions
@@ -194,11 +195,9 @@ def test_a_missing_or_bare_cores_is_all(typed, meant):
     assert with_cores(typed.split()) == meant.split()
 
 
-def test_the_workflow_and_the_library_search_alike_by_default():
-    workflow = load_settings(PRESETS, {"preset": "laptop"}).steering_search.model_dump()
-    assert SearchSettings().model_dump().items() <= workflow.items()
-    steps = ("inputs", "directions", "replies")
-    used = {name for step in steps for name in SearchSettings().for_step(step)}
+def test_each_setting_of_the_search_reruns_a_stage():
+    steps = ("texts", "directions", "replies")
+    used = {name for step in steps for name in search_settings().read_by(step)}
     assert set(SearchSettings.model_fields) - used == {"max_loss"}  # the judge's own parameter
 
 

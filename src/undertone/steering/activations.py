@@ -31,16 +31,8 @@ def record_activations(
 ) -> pd.DataFrame:
     """Record every layer's output at each prompt's last token, just before the model would reply.
 
-    Args:
-        decoder: The model.
-        item_ids: A distinct id for each prompt.
-        prompts: What the model reads.
-        replies: If given, a reply to each prompt, whose tokens are averaged over instead.
-        at_end: Whether to read a reply's last token, in place of the mean.
-
-    Returns:
-        A row for each item and layer, with `item_id`, `layer`, `vector`, `status` and `model`. The
-        vector is null where the text is too long or the output not finite, as `status` says.
+    With `replies`, it is their mean over each reply's tokens, or with `at_end` its last token's. A
+    `vector` is null where the text is too long or the output not finite, as `status` says.
     """
     from undertone.steering.effect import taking_effect  # here, as it loads torch
 
@@ -60,13 +52,7 @@ def mean_activations(
 ) -> np.ndarray | None:
     """Average every layer's output over the tokens of each reply, and then over the replies.
 
-    Args:
-        decoder: The model.
-        prompts: What it was asked.
-        replies: Its reply to each. One that is empty, or that it cannot read, is left out.
-
-    Returns:
-        An array of (layers, width), or None if no reply is left.
+    The result is (layers, width), or None if every reply is empty or unreadable.
     """
     said = [row for row, reply in enumerate(replies) if reply]
     readings = decoder.activations([prompts[row] for row in said], [replies[row] for row in said])
@@ -75,12 +61,12 @@ def mean_activations(
 
 
 def readable(items: pd.DataFrame, activations: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `items` whose `item_id` has a vector in the table `activations`."""
+    """Keep the items that have a vector among the activations."""
     return items[items.item_id.isin(activations.item_id[activations.vector.notna()])]
 
 
 def stack(items: pd.DataFrame, activations: pd.DataFrame) -> np.ndarray:
-    """Return the vectors of readable `items` in the table `activations`: (items, layers, width)."""
+    """Gather the readable items' vectors as (items, layers, width)."""
     by_item = activations.sort_values("layer").set_index("item_id").vector
     vectors = matrix(by_item.loc[items.item_id])
     return vectors.reshape(len(items), -1, vectors.shape[1])
@@ -92,24 +78,13 @@ def concept_activations(
     layer: int | None = None,
     read_as: Reading | None = None,
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Record the activations of a concept's texts.
+    """Record a concept's activations as (texts, layers, width), with the texts that were read.
 
-    Args:
-        decoder: The model.
-        texts: What `read_concept` gives. Texts that the model wrote under a system prompt also
-            have that, as `system`.
-        layer: The one layer to keep, or None for all.
-        read_as: "message" reads the last token of a user's message, which is the text below its
-            context. "reply" averages over the text as the model's own reply to its context.
-            "letter" reads the letter of an answer that is the model's own reply to an A/B question.
-            The default is "letter" for A/B questions, and else "message".
+    As a "message" a text is the user's, below its context, and is read at its last token. As a
+    "reply" it is the model's own answer to its context, and is averaged over. "letter" reads the
+    letter of an answer, and is the default for A/B questions, as "message" is for all else.
 
-    Returns:
-        The texts that the model could read, and their activations as (texts, layers, width). A
-        pair is kept whole or not at all, and a warning counts what is left out.
-
-    Raises:
-        InputError: The model could read no text of one class.
+    A pair is kept whole or not at all, and a warning counts what is left out.
     """
     read_as = read_as or ("letter" if are_questions(texts) else "message")
     at_letter = read_as == "letter"

@@ -16,49 +16,28 @@ UNIT_TOLERANCE = 1e-6  # a vector this near to length 1 is kept bit for bit
 
 
 def load_decoder(model: Any) -> "Decoder":
-    """Load a model whose residual stream can be read and edited.
-
-    Args:
-        model: Anything that `load_model` takes.
-
-    Returns:
-        The loaded model.
-
-    Raises:
-        InputError: It is hosted, an encoder-decoder, or no language model.
-    """
+    """Load a model as `load_model` does, and refuse one that cannot be probed or steered."""
     from undertone.models.local.decoder import as_decoder  # here, as it loads torch
 
     return as_decoder(load_model(model))
 
 
 def whole_number(value: object, name: str, least: int) -> int:
-    """Return `value` as an int of at least `least`, or refuse the argument called `name`."""
+    """Check that the argument `name` is a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"`{name}` is {value!r}. Give a whole number of {least} or more.")
     return int(value)
 
 
 def finite_number(value: object, name: str) -> float:
-    """Return `value` as a finite float, or refuse the argument called `name`."""
+    """Check that the argument `name` is a finite number."""
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise InputError(f"`{name}` is {value!r}. Give a finite number.")
     return float(value)
 
 
 def unit_vector(values: Any, name: str) -> np.ndarray:
-    """Scale a vector to length 1.
-
-    Args:
-        values: Anything that numpy can read as one row of real numbers.
-        name: What an error calls it.
-
-    Returns:
-        A new float64 array.
-
-    Raises:
-        InputError: It has another shape or type, is all zeros, or is not finite.
-    """
+    """Scale a row of real numbers to length 1, as a new float64 array. Errors call it `name`."""
     try:
         vector = np.asarray(values).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError, RuntimeError) as error:

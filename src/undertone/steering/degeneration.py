@@ -12,25 +12,19 @@ MOST_DEGENERATE = 0.5  # the share of a condition's replies past which it is deg
 
 
 def unique_ratio(tokens: Sequence[int]) -> float:
-    """Return the number of distinct `tokens` over the number of all, or NaN if there are none."""
+    """Divide the number of distinct tokens by that of all. Without any it is NaN."""
     return len(set(tokens)) / len(tokens) if tokens else math.nan
 
 
 def is_degenerate(replies: pd.DataFrame) -> pd.Series:
-    """Return which `replies` are null or empty, or have a `unique_ratio` under a half."""
+    """Mark the replies that are null or empty, or have a `unique_ratio` under a half."""
     return ~(replies.unique_ratio >= MIN_UNIQUE_RATIO)
 
 
 def summarise_degeneration(replies: pd.DataFrame, condition: Sequence[str]) -> pd.DataFrame:
     """Describe the state of the text under each condition.
 
-    Args:
-        replies: A row for each reply, with `tokens`, `unique_ratio` and `status`.
-        condition: The columns that together name a condition.
-
-    Returns:
-        A row for each condition, with `n`, the mean of `tokens`, `share_at_cap`, the median
-        `unique_ratio`, `share_degenerate`, and `degenerate`, which is true where most replies are.
+    `condition` has the columns that name one. It is `degenerate` if most of its replies are.
     """
     flagged = replies.assign(
         at_cap=replies.status == Status.TRUNCATED, degenerate=is_degenerate(replies)
@@ -46,5 +40,11 @@ def summarise_degeneration(replies: pd.DataFrame, condition: Sequence[str]) -> p
 
 
 def evaluation_alpha(non_degenerate: Iterable[float]) -> float:
-    """Return the largest of the `non_degenerate` strengths above 0, or NaN if there is none."""
+    """Pick the largest strength above 0, or NaN if there is none."""
     return max((alpha for alpha in non_degenerate if alpha > 0), default=math.nan)
+
+
+def condition_name(alpha: float, degenerate: bool) -> str:
+    """Write the heading of a reply at a strength, which says if it is degenerate."""
+    name = f"α = {alpha:+g}".replace("-", "\N{MINUS SIGN}") if alpha else "unsteered"
+    return f"{name}, degenerate" if degenerate else name

@@ -11,7 +11,7 @@ import numpy as np
 
 from undertone.errors import InputError
 from undertone.steering.arguments import finite_number, load_decoder, unit_vector, whole_number
-from undertone.steering.model_match import mismatch
+from undertone.steering.model_match import MadeFor, mismatch
 from undertone.steering.vector_files import REMEDY, StoredVector, read_vector, write_vector
 
 if TYPE_CHECKING:
@@ -184,7 +184,9 @@ class Direction:
         Raises:
             InputError: Its width, depth, architecture or name is not the direction's.
         """
-        if message := mismatch(self, network.config, len(blocks), name):
+        last = max([self.layer, *self.further])
+        made_for = MadeFor(len(self.vector), last, self.depth, self.model_type, self.model_id)
+        if message := mismatch(made_for, network.config, len(blocks), name):
             raise InputError(message)
 
     def for_any_model(self) -> Self:
@@ -263,14 +265,9 @@ class Direction:
 
 
 def from_offsets(offsets: Mapping[int, np.ndarray], **known: Any) -> Direction:
-    """Make the direction that adds given vectors at a strength of 1.
+    """Make the direction that adds each layer's vector at a strength of 1.
 
-    Args:
-        offsets: The vector for each layer.
-        **known: Any other fields. Without `layer`, that is the middle one of `offsets`.
-
-    Returns:
-        The direction.
+    `known` has any other fields. Without `layer`, that is the middle one.
     """
     layer = known.pop("layer", sorted(offsets)[len(offsets) // 2])
     vector = np.asarray(offsets[layer], np.float64)
@@ -280,7 +277,7 @@ def from_offsets(offsets: Mapping[int, np.ndarray], **known: Any) -> Direction:
 
 
 def as_edit(direction: Direction, alpha: float) -> "Addition":
-    """Return the edit that adds `direction` at the strength `alpha`."""
+    """Make the edit that adds a direction at a strength."""
     from undertone.models.local.edits import Addition  # here, as it loads torch
 
     further = {layer: alpha * offset for layer, offset in direction.further.items()}

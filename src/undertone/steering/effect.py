@@ -18,17 +18,9 @@ def taking_effect(
 ) -> Iterator[set[int]]:
     """Check the first forward pass inside a `with` block. Enter it before any offset is hooked on.
 
-    Args:
-        network: The model, with any wrapper.
-        blocks: Its layers.
-        offsets: What is added to some of the layers, or None for one that is only read.
-
-    Yields:
-        Those of the layers that have run so far.
-
-    Raises:
-        InputError: The model skips one of the layers, an offset overflows in the model's precision,
-            or every offset is lost to its rounding.
+    `offsets` has what is added to a layer, or None for one that is only read. It is an error if the
+    model skips one, if an offset overflows in its precision, or if all are lost to rounding. The
+    block is given the layers that have run so far.
     """
     ran: set[int] = set()
     lost: set[int] = set()

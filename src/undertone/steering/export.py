@@ -2,14 +2,29 @@
 
 import json
 import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from undertone.schema import INTEGER, NUMBER, TEXT, Table
 from undertone.steering.direction import Direction
 from undertone.steering.vector_files import GGUF, SAFETENSORS
 
+EXPORTS = Table(
+    "Each exported vector, with the lines that steer by it. The files are in the study's folder, "
+    "and the lines expect them in the working one.",
+    key=("file",),
+    columns={
+        "model": TEXT,
+        "program": TEXT,
+        "file": TEXT,
+        "layer": INTEGER,
+        "alpha": NUMBER,
+        "lines": TEXT,
+    },
+)
 TRANSFORMERS = """import transformers, undertone as ut
 
 chat = transformers.pipeline("text-generation", {model}{revision})
@@ -20,15 +35,9 @@ llama-cli --model model.gguf --control-vector {file}"""
 
 
 def with_evidence(direction: Direction, alpha: float, evidence: pd.DataFrame) -> Direction:
-    """Make a direction ready to be sent to others.
+    """Put a strength and its evidence into a direction, which is to be sent to others.
 
-    Args:
-        direction: The direction, with its model's fields.
-        alpha: Its recommended strength.
-        evidence: What was measured of it, such as its answers.
-
-    Returns:
-        A copy that holds both. A model's folder is given by its name alone.
+    A model's folder is then given by its name alone.
     """
     model = direction.model_id
     model = Path(model).name if model and Path(model).is_absolute() else model
@@ -37,20 +46,7 @@ def with_evidence(direction: Direction, alpha: float, evidence: pd.DataFrame) ->
 
 
 def export(direction: Direction, folder: Path, stem: str) -> list[Path]:
-    """Write a direction for transformers and for llama.cpp.
-
-    Args:
-        direction: The direction.
-        folder: Where to write.
-        stem: The files' name, without a suffix.
-
-    Returns:
-        The safetensors file and the GGUF. A direction at layer 0 has no GGUF, as llama.cpp cannot
-        steer there.
-
-    Raises:
-        InputError: A file cannot be written.
-    """
+    """Write a direction for transformers and, unless it steers layer 0, for llama.cpp."""
     paths = [folder / file for file, _ in usage(direction, stem).values()]
     for path in paths:
         direction.save(path)
@@ -58,7 +54,7 @@ def export(direction: Direction, folder: Path, stem: str) -> list[Path]:
 
 
 def usage(direction: Direction, stem: str) -> dict[str, tuple[str, str]]:
-    """Return each program's file of `direction`, called `stem`, with the lines that use it."""
+    """Name each program's file of a direction, with the lines that use it."""
     revision = f", revision={json.dumps(direction.revision)}" if direction.revision else ""
     model, file = json.dumps(direction.model_id or "your model"), stem + SAFETENSORS
     slots = {
@@ -71,3 +67,9 @@ def usage(direction: Direction, stem: str) -> dict[str, tuple[str, str]]:
     if 0 not in {direction.layer, *direction.further}:
         programs["llama.cpp"] = stem + GGUF, LLAMA_CPP.format(file=shlex.quote(stem + GGUF))
     return programs
+
+
+def export_rows(model: str, stem: str, direction: Direction) -> Iterator[tuple[object, ...]]:
+    """List a direction's files as rows of `EXPORTS`."""
+    for program, (file, lines) in usage(direction, stem).items():
+        yield model, program, f"export/{model}/{file}", direction.layer, direction.alpha, lines

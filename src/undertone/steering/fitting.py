@@ -85,7 +85,7 @@ def fit_direction(
 
 
 def model_fields(decoder: "Decoder") -> dict[str, Any]:
-    """Return the fields by which a `Direction` names `decoder` as its model."""
+    """Give the fields by which a `Direction` names its model."""
     source = decoder.record()
     return {
         "model_id": source["id"] if decoder.network.config.name_or_path else None,
@@ -98,20 +98,9 @@ def model_fields(decoder: "Decoder") -> dict[str, Any]:
 def fit_layer(
     activations: np.ndarray, high: np.ndarray, layer: int, name: str, method: Method
 ) -> Direction:
-    """Fit a direction to recorded activations. This is `fit_direction` without the model.
+    """Fit a direction to one layer's activations, (items, width), pointing from low to high.
 
-    Args:
-        activations: One layer's, (items, width), in the model's own coordinates.
-        high: (items,), true for the high class.
-        layer: The layer that they are from.
-        name: The method's name.
-        method: The direction method. It gets copies, which it may change.
-
-    Returns:
-        The direction, with the sign under which the high class has the larger mean projection.
-
-    Raises:
-        InputError: The method returns no finite, nonzero vector of the activations' width.
+    This is `fit_direction` without the model. The method gets copies, which it may change.
     """
     result = f"The result of the direction method '{name}'"
     unit = unit_vector(method(activations.astype(np.float64), high.copy()), result)
@@ -123,20 +112,7 @@ def fit_layer(
 
 
 def scaled_direction(unit: np.ndarray, activations: np.ndarray, layer: int, name: str) -> Direction:
-    """Give a unit vector the sigma of some activations.
-
-    Args:
-        unit: The vector.
-        activations: (items, width).
-        layer: The layer that they are from.
-        name: How the vector was found.
-
-    Returns:
-        The direction, whose sigma is the standard deviation of the activations' projections.
-
-    Raises:
-        InputError: The activations do not vary along the vector.
-    """
+    """Give a unit vector its sigma: the standard deviation of the activations along it."""
     if not (sigma := (activations @ unit).std(ddof=1)) > 0:
         raise InputError(
             f"At layer {layer} the texts do not vary along the direction from '{name}', so it has "

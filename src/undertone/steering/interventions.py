@@ -91,12 +91,12 @@ def steer(
 
 
 def addition(direction: Direction, alpha: float) -> "Addition | None":
-    """Return the edit that steers by `alpha` sigmas along `direction`, or None if that is 0."""
+    """Make the edit that steers by `alpha` sigmas along a direction, or None if that is 0."""
     return as_edit(direction, alpha) if alpha else None
 
 
 def ablation(direction: Direction) -> "Ablation":
-    """Return the edit that projects `direction` out of every layer's output."""
+    """Make the edit that projects a direction out of every layer's output."""
     from undertone.models.local.edits import Ablation
 
     return Ablation(direction.vector)
@@ -110,13 +110,6 @@ def mean_ablation(direction: Direction, means: np.ndarray) -> "Ablation":
 
     Attention sinks are left alone. Their activations, as at the first token, are many times the
     usual size and say nothing of the text, and to move them to the mean breaks attention itself.
-
-    Args:
-        direction: What to ablate.
-        means: Each layer's mean output, as from `mean_activations`.
-
-    Returns:
-        The edit.
     """
     from undertone.models.local.edits import Ablation
 
@@ -131,19 +124,9 @@ def generate_replies(
     edits: Sequence["Edit | None"],
     max_new_tokens: int,
 ) -> pd.DataFrame:
-    """Generate a greedy reply to every prompt under every edit.
+    """Generate a greedy reply to every prompt under every edit, the edits within a prompt.
 
     They all go to the model together, so that batches are full and need no padding.
-
-    Args:
-        decoder: The model.
-        prompts: What it answers.
-        edits: From `addition`, `ablation` or `mean_ablation`. None leaves the model as it is.
-        max_new_tokens: The most tokens of a reply.
-
-    Returns:
-        A row for each prompt and, within it, each edit, with `text`, `tokens`, `status` and
-        `unique_ratio`.
     """
     each = [prompt for prompt in prompts for _ in edits]
     return generate_each(decoder, each, list(edits) * len(prompts), max_new_tokens)
@@ -155,17 +138,7 @@ def generate_each(
     edits: Sequence["Edit | None"],
     max_new_tokens: int,
 ) -> pd.DataFrame:
-    """Generate a greedy reply to each prompt under its own edit.
-
-    Args:
-        decoder: The model.
-        prompts: What it answers.
-        edits: One for each prompt.
-        max_new_tokens: The most tokens of a reply.
-
-    Returns:
-        A row for each prompt, with the columns of `generate_replies`.
-    """
+    """Generate a greedy reply to each prompt under its own edit, or with None unedited."""
     replies = decoder.steer(prompts, edits, Decoding(max_new_tokens))
     table = pd.DataFrame(map(asdict, replies), columns=["text", "tokens", "status"])
     ratios = [unique_ratio(decoder.tokens(reply.text or "")) for reply in replies]

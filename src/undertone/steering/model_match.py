@@ -2,10 +2,7 @@
 
 import re
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from undertone.steering.direction import Direction
+from typing import Any, NamedTuple
 
 # The architectures for which llama.cpp has another name than transformers, and not just a spelling.
 LLAMA_CPP_NAMES = {
@@ -28,32 +25,34 @@ LLAMA_CPP_NAMES = {
 }
 
 
-def mismatch(direction: "Direction", config: Any, depth: int, name: str | None) -> str | None:
-    """Say why a direction does not fit a model.
+class MadeFor(NamedTuple):
+    """What a direction knows of its model. The last three may be unknown."""
 
-    Args:
-        direction: The direction.
-        config: The model's transformers config.
-        depth: Its number of layers.
-        name: Its Hub id or folder, if that is not the one in its config.
+    width: int
+    last_layer: int
+    depth: int | None
+    model_type: str | None
+    model_id: str | None
 
-    Returns:
-        The problem with its remedy, or None if the direction fits.
+
+def mismatch(made_for: MadeFor, config: Any, depth: int, name: str | None) -> str | None:
+    """Say why a direction does not fit a model, with the remedy, or None if it does.
+
+    `name` is the model's Hub id or folder, if that is not the one in its transformers `config`.
     """
-    name, made_for = name or config.name_or_path, direction.model_id
-    width, last = config.get_text_config().hidden_size, max([direction.layer, *direction.further])
-    source = f"'{made_for}'" if made_for else "the model that it was made for"
+    name, width = name or config.name_or_path, config.get_text_config().hidden_size
+    source = f"'{made_for.model_id}'" if made_for.model_id else "the model that it was made for"
     remedy = f"Use {source}, or fit it again on this model."
-    if width != len(direction.vector):
-        problem = f"has width {len(direction.vector)}, and this model {width}"
-    elif direction.depth not in (None, depth):
-        problem = f"is for a model of {direction.depth} layers, and this one has {depth}"
-    elif last >= depth:
-        problem = f"is for layer {last}, and this model's last is {depth - 1}"
-    elif not _is_same_architecture(direction, config):
-        problem = f"is for a {direction.model_type} model, and this is a {config.model_type} one"
+    if width != made_for.width:
+        problem = f"has width {made_for.width}, and this model {width}"
+    elif made_for.depth not in (None, depth):
+        problem = f"is for a model of {made_for.depth} layers, and this one has {depth}"
+    elif made_for.last_layer >= depth:
+        problem = f"is for layer {made_for.last_layer}, and this model's last is {depth - 1}"
+    elif not _is_same_architecture(made_for, config):
+        problem = f"is for a {made_for.model_type} model, and this is a {config.model_type} one"
         remedy += " To try it all the same, use direction.for_any_model()."
-    elif made_for and not _is_same_model(made_for, name):
+    elif made_for.model_id and not _is_same_model(made_for.model_id, name):
         problem = f"is for {source}, and this model is '{name}'"
         remedy += " For a copy or a fine-tune of that model, use direction.for_any_model()."
     else:
@@ -62,7 +61,7 @@ def mismatch(direction: "Direction", config: Any, depth: int, name: str | None) 
 
 
 def llama_cpp_name(model_type: str) -> str:
-    """Return llama.cpp's name for transformers' `model_type`, or that itself if it has none."""
+    """Give llama.cpp's name for an architecture, or transformers' own if it has none."""
     import gguf  # here, as few calls need it
 
     def bare(name: str) -> str:
@@ -72,12 +71,12 @@ def llama_cpp_name(model_type: str) -> str:
     return LLAMA_CPP_NAMES.get(model_type) or spellings.get(bare(model_type), model_type)
 
 
-def _is_same_architecture(direction: "Direction", config: Any) -> bool:
+def _is_same_architecture(made_for: MadeFor, config: Any) -> bool:
     """A file from elsewhere names no model, and may name the architecture as llama.cpp does."""
     types = {config.model_type, config.get_text_config().model_type}
-    if direction.model_type is None or direction.model_type in types:
+    if made_for.model_type is None or made_for.model_type in types:
         return True
-    return not direction.model_id and direction.model_type in map(llama_cpp_name, types)
+    return not made_for.model_id and made_for.model_type in map(llama_cpp_name, types)
 
 
 def _is_same_model(made_for: str, loaded_from: str) -> bool:

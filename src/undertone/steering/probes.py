@@ -14,7 +14,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from undertone.stats.association import cohens_d
-from undertone.steering.methods import mean_difference
+from undertone.steering.methods import item_weights, mean_difference
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class ProbeData:
         )
 
     def compressed(self) -> "ProbeData":
-        """Return the same data with its activations passed through `compress`."""
+        """Pass the activations through `compress`."""
         return replace(self, activations=compress(self.activations))
 
 
@@ -88,16 +88,7 @@ class Peaks(NamedTuple):
 def surface_features(
     texts: pd.Series, embeddings: np.ndarray | None, control_length: bool
 ) -> Surface:
-    """Gather what a probe's projections are regressed on.
-
-    Args:
-        texts: The items' texts.
-        embeddings: Their sentence embeddings, (items, any number), or None for no surface score.
-        control_length: Whether to add the logarithm of each text's number of words.
-
-    Returns:
-        The features.
-    """
+    """Gather what a probe's projections are regressed on: any embeddings, and log length."""
     nothing = np.empty((len(texts), 0))
     log_words = np.log(texts.str.split().str.len().to_numpy(float))[:, None]
     return Surface(
@@ -107,17 +98,17 @@ def surface_features(
 
 
 def probe_direction(activations: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Return the unit mean difference of `activations` from low to `high`, for each layer."""
-    return _unit(mean_difference.method(activations, high))
+    """Give each layer's unit mean difference, from low to high."""
+    return _unit(mean_difference(activations, high))
 
 
 def project(activations: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """Return `activations` along each layer's own row of `directions`, as (items, layers)."""
+    """Project the activations on each layer's own direction, as (items, layers)."""
     return np.asarray(np.einsum("ilw,lw->il", activations, directions))
 
 
 def in_sample(data: ProbeData) -> tuple[np.ndarray, np.ndarray]:
-    """Return the projections on a direction fitted to all of `data`, and their residuals."""
+    """Give the projections on a direction that is fitted to all items, and their residuals."""
     projections = project(data.activations, probe_direction(data.activations, data.high))
     _, regressors = _cross_fit(data)
     return projections, _residualise(projections, regressors)
@@ -128,12 +119,6 @@ def held_out(data: ProbeData) -> HeldOut:
 
     The regression and the layer rest on cross-fitted projections. In-sample ones carry the labels,
     which would steepen the regression and leave negative residuals where there is no signal.
-
-    Args:
-        data: The items.
-
-    Returns:
-        Each item's scores, from fits to the other folds alone.
     """
     projections, regressors = _cross_fit(data)
     residuals, at_peak = np.empty_like(projections), np.empty(len(data.high))
@@ -148,7 +133,7 @@ def held_out(data: ProbeData) -> HeldOut:
 
 
 def find_peaks(data: ProbeData) -> Peaks:
-    """Return the layers at which a probe fitted to all of `data` separates the classes best."""
+    """Find the layers at which a probe that is fitted to all items separates them best."""
     projections, residuals = in_sample(data.compressed())
     return Peaks(_peak_layer(residuals, data.high), _peak_layer(projections, data.high))
 
@@ -159,11 +144,7 @@ def compress(rows: np.ndarray) -> np.ndarray:
     Inner products are kept, and a probe sees nothing else, so hundreds of shuffles cost the same
     for a model of any width. Coordinates are lost: never give the result to a direction method.
 
-    Args:
-        rows: (items, ..., width).
-
-    Returns:
-        (items, ..., the lesser of items and width).
+    It takes (items, ..., width), and shortens the last axis.
     """
     by_layer = np.moveaxis(rows - rows.mean(axis=0, dtype=np.float64), 0, -1)
     triangles = np.asarray(np.linalg.qr(by_layer, mode="r"))
@@ -171,12 +152,12 @@ def compress(rows: np.ndarray) -> np.ndarray:
 
 
 def _cross_fit(data: ProbeData) -> tuple[np.ndarray, np.ndarray]:
-    """Return each item's projections and regressors, from fits to the other folds."""
+    """Give each item's projections and regressors, from fits to the other folds."""
     activations, embeddings, high = data.activations, data.surface.embeddings, data.high
     splits = list(_folds(data))
     weights = np.zeros((data.folds, len(high)))
     for fold, (train, _) in enumerate(splits):
-        weights[fold, train] = mean_difference.item_weights(high[train])
+        weights[fold, train] = item_weights(high[train])
     # All folds at once, so that the activations are read twice and never copied.
     directions = _unit(np.tensordot(weights, activations, axes=1))
     by_fold = (activations.transpose(1, 0, 2) @ directions.transpose(1, 2, 0)).T
@@ -200,7 +181,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _residualise(projections: np.ndarray, regressors: np.ndarray) -> np.ndarray:
-    """Return what least squares on `regressors`, which hold a constant, leaves of each layer."""
+    """Keep what least squares on the regressors, which hold a constant, leaves of each layer."""
     return np.asarray(projections - regressors @ _slopes(projections, regressors))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from tqdm import trange
 
 from undertone.errors import InputError
-from undertone.inputs.texts.reader import draw_texts, read_concept
+from undertone.inputs.texts.reader import draw_texts, notes_on, read_concept
 from undertone.models.load import load_encoder
 from undertone.stats.association import cohens_d
 from undertone.stats.bootstrap import Bootstrap, random_stream
@@ -49,12 +49,8 @@ class ProbeResult:
         shuffles refit them. Both measure the same sampling error, so each end is the farther of the
         two, and not their sum.
 
-        Args:
-            bootstrap: Resamples the items.
-
-        Returns:
-            The estimate. It lies above 0 only if d passes the permutation test at 2.5%, or with
-            under 39 shuffles if it exceeds them all.
+        So it lies above 0 only if d passes the permutation test at 2.5%, or with under 39 shuffles
+        if it exceeds them all.
         """
         value, low, high = bootstrap.statistic(_scalar_d, self.scores, self.high)
         below, above = np.quantile(self.shuffled, [0.025, 0.975], method="weibull")
@@ -123,7 +119,7 @@ def probe(
     if max_per_class is not None:
         max_per_class = whole_number(max_per_class, "max_per_class", 2 * folds)
     rng = random_stream(whole_number(seed, "seed", 0), "probe")
-    drawn = draw_texts(read_concept(texts), max_per_class, rng)
+    drawn = draw_texts(read_concept(texts), max_per_class, rng, notes_on(texts, "texts"))
     _check_size(drawn, folds)
     encoder = None
     if surface_encoder is not None:
@@ -138,16 +134,7 @@ def probe(
 
 
 def probe_layers(data: ProbeData, shuffles: int, rng: np.random.Generator) -> ProbeResult:
-    """Probe recorded activations. This is `probe` without the model.
-
-    Args:
-        data: The items' activations, surface features and classes.
-        shuffles: How often everything is refitted on shuffled labels.
-        rng: Draws the shuffles.
-
-    Returns:
-        Each layer's effect sizes with their nulls, and the scores at the cross-validated peak.
-    """
+    """Probe recorded activations. This is `probe` without the model."""
     data = data.compressed()
     projections, residuals = probes.in_sample(data)
     held = probes.held_out(data)
@@ -175,7 +162,7 @@ def _check_size(texts: pd.DataFrame, folds: int) -> None:
 def _shuffle_null(
     data: ProbeData, shuffles: int, rng: np.random.Generator
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Refit everything on shuffled labels. Return each layer's nulls, and the peak's."""
+    """Refit everything on shuffled labels, for each layer's nulls and the peak's."""
     fitted, held, residual, at_peak = [], [], [], []
     for _ in trange(shuffles, desc="shuffled labels"):
         labels = _shuffled_labels(data, rng)

@@ -25,14 +25,7 @@ Maker = Callable[[float], "Addition"]  # from a size to the edit of that size
 
 
 class Match(NamedTuple):
-    """A direction, scaled to disturb a model by a given amount, such as a real direction's.
-
-    Attributes:
-        edit: What to steer with.
-        kl: Its KL divergence.
-        target_kl: The one that was aimed at.
-        size: The size that it was made with.
-    """
+    """A direction's edit, scaled to the `size` at which its KL divergence is near a target."""
 
     edit: "Addition"
     kl: float
@@ -46,7 +39,7 @@ class Match(NamedTuple):
 
 
 def random_vectors(count: int, width: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return `count` unit vectors of this `width`, which `rng` draws uniformly from the sphere."""
+    """Draw unit vectors uniformly from the sphere."""
     return [draw / np.linalg.norm(draw) for draw in rng.normal(size=(count, width))]
 
 
@@ -57,14 +50,6 @@ def covariance_vectors(
 
     Each is a random sum of the centred activations, much as a mean difference is under shuffled
     labels. So it may hold some of the concept, with either sign.
-
-    Args:
-        count: How many.
-        activations: One layer's, (items, width).
-        rng: Draws them.
-
-    Returns:
-        The unit vectors.
     """
     centred = activations - activations.mean(axis=0, dtype=np.float64)
     draws = rng.normal(size=(count, len(centred))) @ centred
@@ -77,13 +62,7 @@ def share_out(prompts: int, directions: int, per_prompt: int) -> list[tuple[rang
     For the same number of replies, many directions on a few prompts each say more about random
     directions than a few on all the prompts.
 
-    Args:
-        prompts: The number of prompts.
-        directions: The most directions to use.
-        per_prompt: How many directions answer each prompt, which is at most `directions`.
-
-    Returns:
-        The positions of each group's prompts, and of its directions.
+    It gives the positions of each group's prompts, and of its `per_prompt` directions.
     """
     groups = min(prompts, directions // per_prompt)
     return [
@@ -101,15 +80,8 @@ def match_in_groups(
 ) -> list[tuple[range, Match]]:
     """Share the prompts out among random directions, and match each on those that it will answer.
 
-    Args:
-        measure_on: Gives the measure of divergence on the prompts at some positions.
-        real: The edit that steers along the real direction.
-        units: The random unit vectors. With few prompts, the last are not used.
-        prompts: The number of prompts.
-        per_prompt: How many directions answer each.
-
-    Returns:
-        For each vector in turn, the positions of its prompts, and its match.
+    `measure_on` gives the measure of divergence on the prompts at some positions. With few prompts,
+    the last vectors are not used.
     """
     return [
         (positions, match)
@@ -123,13 +95,7 @@ def match_disturbance(
 ) -> list[Match]:
     """Scale each random direction until its KL divergence is that of the real edit.
 
-    Args:
-        measure: Gives the divergence of each of some edits.
-        real: The edit that steers along the real direction. The search starts at its norm.
-        units: The random unit vectors. They are added at the same layer.
-
-    Returns:
-        The last try for each vector. Use only those that are `is_close`.
+    The search starts at the real edit's norm. Use only the matches that are `is_close`.
     """
     makers = [partial(_along, real, unit) for unit in units]
     return scale_to_divergence(measure, makers, float(np.linalg.norm(real.vector)), real)
@@ -140,14 +106,7 @@ def scale_to_divergence(
 ) -> list[Match]:
     """Find the size at which edits have a KL divergence, by secant steps in log size and log KL.
 
-    Args:
-        measure: Gives the divergence of each of some edits.
-        makers: For each direction, the function from a size to its edit.
-        start: The size that is tried first.
-        target: The divergence, or an edit whose own is to be matched.
-
-    Returns:
-        The last try for each direction.
+    The `target` is a divergence, or an edit whose own is to be matched. It gives each last try.
     """
     size = _rounded(start)
     first = [make(size) for make in makers]

@@ -40,16 +40,7 @@ class StoredVector:
 
 
 def write_vector(path: str | os.PathLike[str], stored: StoredVector) -> None:
-    """Write a steering vector, in the format that the path's suffix names.
-
-    Args:
-        path: Where to write. A vector there is replaced.
-        stored: The vector.
-
-    Raises:
-        InputError: The path has another suffix, holds another kind of file or cannot be written, or
-            llama.cpp cannot steer at the vector's layer.
-    """
+    """Write a vector in the format of the path's suffix. Only another vector is replaced."""
     file = _checked_path(path)
     if file.is_file() and file.stat().st_size:
         try:
@@ -69,17 +60,7 @@ def write_vector(path: str | os.PathLike[str], stored: StoredVector) -> None:
 
 
 def read_vector(path: str | os.PathLike[str]) -> StoredVector:
-    """Read a steering vector.
-
-    Args:
-        path: A file that `write_vector` wrote, or a control vector from llama.cpp or `repeng`.
-
-    Returns:
-        The vector.
-
-    Raises:
-        InputError: The file is missing or damaged, holds no vector, or is of a later format.
-    """
+    """Read a file that `write_vector` wrote, or a control vector from llama.cpp or `repeng`."""
     if not (file := _checked_path(path)).is_file():
         raise InputError(f"There is no file {file}. Correct the path.")
     read = _read_gguf if file.suffix.casefold() == GGUF else _read_safetensors

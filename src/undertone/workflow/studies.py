@@ -14,6 +14,7 @@ from undertone.questions.concept.question import ConceptSettings
 from undertone.questions.moves.question import QUESTION as MOVES
 from undertone.questions.moves.question import MovesSettings
 from undertone.report.study import Part, Question, Study
+from undertone.steering.methods import method_file
 
 STUDIES: dict[str, Study[Any]] = {study.name: study for study in (EMPATHY, STANCE, THREADS)}
 # A question keeps its results under the name of the study that it grew from, and takes its models
@@ -41,7 +42,8 @@ def questions_asked(run: Any) -> Iterator[Asked]:
     own = run.own
     if own.name_of_concept():
         empathy = run.empathy
-        methods = empathy.searched_methods(run.steering_search.methods)
+        from_file = [empathy.direction_method] if method_file(empathy.direction_method) else []
+        methods = list(dict.fromkeys([*run.steering_search.methods, *from_file]))
         concept = ConceptSettings(empathy.models, empathy.judges, methods, run.steering_search)
         yield Asked("empathy", concept, needs_paper=False)
 

@@ -13,8 +13,8 @@ from support.llama_server import llama_server
 from undertone import load_model
 from undertone.annotation.sici.rating import rate_items
 from undertone.models.interface import Decoding, Prompt
-from undertone.papers.empathy.facets import FACETS
-from undertone.papers.empathy.judging import judge
+from undertone.papers.empathy.design import FACETS
+from undertone.papers.empathy.instruments import judge
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.exemplars import choose_exemplars
 from undertone.papers.stance.methods.run import MethodInputs, run_methods

@@ -7,7 +7,7 @@ import pytest
 from support import PRESETS
 
 from undertone.inputs.posts.trees import NO_POST, parent_rows
-from undertone.papers.empathy.items import draw_items
+from undertone.papers.empathy.materials import draw_items
 from undertone.papers.sources import SOURCES, reader_of
 from undertone.papers.stance.items import collect_items
 from undertone.papers.threads.posts import build_trees

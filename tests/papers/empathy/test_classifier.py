@@ -6,14 +6,15 @@ from sklearn.metrics import f1_score
 
 from undertone.models.local.encoders import TokenEncoder
 from undertone.models.local.training import ResumePoint
-from undertone.papers.empathy.classifier.metrics import held_out_metrics
-from undertone.papers.empathy.classifier.network import (
+from undertone.papers.empathy.classifier import (
     BiEncoder,
     as_instrument,
     load_network,
+    predict,
     save_network,
+    train,
 )
-from undertone.papers.empathy.classifier.training import predict, train
+from undertone.papers.empathy.held_out import held_out_metrics
 from undertone.papers.empathy.settings import ClassifierSettings
 
 SETTINGS = ClassifierSettings(

@@ -7,11 +7,11 @@ from support.scripted import Scripted
 
 from undertone.papers.empathy.instruments import (
     fully_scored,
+    judge,
     replies_to_score,
     sample_replies,
     score,
 )
-from undertone.papers.empathy.judging import judge
 
 
 def test_the_judge_is_blind_rates_a_text_once_and_gives_an_absent_reply_null():

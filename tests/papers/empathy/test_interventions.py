@@ -7,16 +7,13 @@ from support.planted import PROMPTS
 from undertone.models.interface import Decoding, Generation
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Ablation, Addition
-from undertone.papers.empathy.ablations import ablate
-from undertone.papers.empathy.activations import complete, record_completions
-from undertone.papers.empathy.arms import arms_of
 from undertone.papers.empathy.conditions import by_condition
-from undertone.papers.empathy.dialogue import as_dialogues
-from undertone.papers.empathy.facets import FACETS
-from undertone.papers.empathy.generation import Respondent
-from undertone.papers.empathy.interventions import sweep
+from undertone.papers.empathy.design import FACETS, arms_of
+from undertone.papers.empathy.generation import DISTURBANCE, GENERATIONS, Respondent
+from undertone.papers.empathy.generation_side import complete, record_completions
+from undertone.papers.empathy.interventions import ablate, sweep
+from undertone.papers.empathy.materials import as_dialogues
 from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
-from undertone.papers.empathy.tables import DISTURBANCE, GENERATIONS
 from undertone.papers.empathy.workload import ablation_conditions, steering_conditions
 from undertone.workflow.settings import load_settings
 
@@ -33,9 +30,7 @@ DIRECTIONS = pd.DataFrame(
     ],
     columns=["arm", "direction", "layer", "sigma", "vector"],
 )
-STEERING = SteeringSettings(
-    alphas=[-2, 0, 4, 8], max_new_tokens=6, random_directions=1, random_alphas=[-2]
-)
+STEERING = SteeringSettings(alphas=[-2, 0, 4, 8], max_new_tokens=6)
 MATCHING = MatchingSettings(directions=2, per_prompt=1, kl_tokens=4)
 THREE = PROMPTS[:3].assign(text=["Hello", "I am tired.", "Why?"])
 
@@ -52,14 +47,14 @@ def says(decoder, reply):
     return decoder
 
 
-def test_each_kind_of_direction_is_added_at_its_own_scale(decoder):
+def test_a_direction_is_added_at_its_own_scale(decoder):
     table, _ = sweep(Respondent(decoder, PROMPTS[:1]), DIRECTIONS, STEERING, MATCHING)
-    rows = table[(table.alpha == 0) | ((table.arm == "recognition") & (table.alpha == -2))][:4]
-    edits = [None, *(Addition(1, v) for v in (-10 * AXES[2], -4 * AXES[8], -10 * AXES[8]))]
-    expected = decoder.steer(as_dialogues(PROMPTS[:1], "reply") * 4, edits, Decoding(6))
-    assert rows.kind.tolist()[1:] == ["concept", "random", "random_equal_norm"]
+    rows = table[(table.alpha == 0) | ((table.arm == "recognition") & (table.alpha == -2))]
+    edits = [None, Addition(1, -10 * AXES[2])]
+    expected = decoder.steer(as_dialogues(PROMPTS[:1], "reply") * 2, edits, Decoding(6))
+    assert rows.kind.tolist()[1:] == ["concept"]
     assert rows.text.tolist() == [reply.text for reply in expected]
-    assert rows.text.nunique() > 2
+    assert rows.text.nunique() == 2
     assert GENERATIONS.to_arrow(table).num_rows == table.generation_id.nunique()
 
 
@@ -82,20 +77,13 @@ def test_random_directions_follow_the_largest_strength_that_does_not_degenerate(
 
     model = Respondent(says(decoder, reply), PROMPTS[:2])
     table = by_condition(sweep(model, DIRECTIONS, STEERING, MATCHING)[0])
-    random, matched = (
-        table[table.direction == name].groupby("arm").alpha.unique().map(list).to_dict()
-        for name in ("random_1", "covariance_1")
-    )
-    assert (
-        random
-        == matched
-        == {
-            "resonance": [-2, 4],
-            "recognition": [-2, 8],
-            "recognition_raw": [8],
-            "recognition_generation": [8],
-        }
-    )
+    matched = table[table.direction == "covariance_1"].groupby("arm").alpha.agg(list).to_dict()
+    assert matched == {
+        "resonance": [4],
+        "recognition": [8],
+        "recognition_raw": [8],
+        "recognition_generation": [8],
+    }
     assert table.unique_ratio[table.degenerate].dropna().tolist() == [0.4]
 
 
@@ -114,9 +102,7 @@ def test_the_estimate_counts_the_conditions_that_the_sweep_runs(decoder):
 
 def test_a_matched_direction_disturbs_as_much_on_the_prompts_that_it_answers(decoder):
     directions = DIRECTIONS[DIRECTIONS.arm == "resonance"].assign(sigma=0.5)
-    settings = SteeringSettings(
-        alphas=[0, 4], max_new_tokens=2, random_directions=0, random_alphas=[]
-    )
+    settings = SteeringSettings(alphas=[0, 4], max_new_tokens=2)
     table, measured = sweep(Respondent(decoder, THREE), directions, settings, MATCHING)
     random = table[table.kind == "random_matched"]
     assert random.groupby("direction").prompt_id.agg(list).tolist() == [["p0", "p2"], ["p1"]]
@@ -160,11 +146,9 @@ def test_a_model_that_says_nothing_has_no_mean_to_ablate_to(decoder):
     assert (set(table.intervention), len(measured)) == ({"intact", "ablate"}, 0)
 
 
-def test_an_instruction_follows_the_counsellors_system_prompt_and_spares_a_users_prompts():
-    rows = PROMPTS[:2].assign(frame=["counselling", "plain"])
-    counselling, plain = as_dialogues(rows, "reply", "Be {brief}.")
-    assert (counselling.system[-19:], plain.system) == ("client. Be {brief}.", None)
-    assert as_dialogues(rows, "reply")[0].system.endswith("client.")
+def test_an_instruction_follows_the_counsellors_system_prompt():
+    assert as_dialogues(PROMPTS, "reply", "Be {brief}.")[0].system.endswith("client. Be {brief}.")
+    assert as_dialogues(PROMPTS, "reply")[0].system.endswith("client.")
 
 
 def test_only_recognition_items_are_completed_and_an_empty_completion_is_not_read(decoder):

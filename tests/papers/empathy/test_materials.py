@@ -4,12 +4,11 @@ import pytest
 from support import SAMPLE
 
 from undertone.errors import InputError
-from undertone.papers.empathy.classifier.splits import split_by_seeker
 from undertone.papers.empathy.corpora import read_epitome
-from undertone.papers.empathy.facets import DECOYS, FACETS, OTHER_FACET
-from undertone.papers.empathy.items import draw_items
+from undertone.papers.empathy.design import DECOYS, FACETS, OTHER_FACET
+from undertone.papers.empathy.held_out import split_by_seeker
+from undertone.papers.empathy.materials import draw_items, usable_situations
 from undertone.papers.empathy.pairs import decoy_pairs, matched_pairs, written_pairs
-from undertone.papers.empathy.situations import usable_situations
 from undertone.papers.sources import SOURCES
 
 EPITOME = read_epitome(*(source.locate(SAMPLE) for source in SOURCES["epitome"]))

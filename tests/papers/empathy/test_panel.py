@@ -12,13 +12,9 @@ from xlsxwriter import Workbook
 
 from undertone.errors import InputError
 from undertone.papers.empathy.analysis.evidence import perception
-from undertone.papers.empathy.panel.folder import list_returns
-from undertone.papers.empathy.panel.key import panel_key
-from undertone.papers.empathy.panel.preferences import preferences
-from undertone.papers.empathy.panel.returns import read_returns
-from undertone.papers.empathy.panel.sheets import write_sheet
-from undertone.papers.empathy.panel.tables import ANSWERS, PREFERENCES
-from undertone.papers.empathy.settings import PanelSettings
+from undertone.papers.empathy.panel_returns import ANSWERS, PREFERENCES, preferences, read_returns
+from undertone.papers.empathy.panel_sheets import panel_key, write_sheet
+from undertone.papers.empathy.settings import PanelSettings, list_returns
 from undertone.report.verdict import decide
 
 SETTINGS = PanelSettings(raters=6, steered_pairs=8)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from undertone.errors import InputError
-from undertone.papers.empathy.analysis.generation_side import compare_sides
 from undertone.papers.empathy.directions import arm_directions
+from undertone.papers.empathy.generation_side import compare_sides
 from undertone.papers.empathy.probes import by_facet, probe_facet
 from undertone.papers.empathy.settings import ProbeSettings
 from undertone.steering.probes import find_peaks

@@ -43,7 +43,12 @@ def test_a_planted_effect_holds_with_its_size_and_an_absent_one_fails(bootstrap)
     study = Study(generations, bootstrap, reads)
     assert study.verdicts("E2 E3 E6 E7 E8 E9 E10") == ["holds"] * 5 + ["fails"] * 2
     assert study.verdicts("E4 E7", "first") == ["holds"] * 2
-    for contrast, size in {"change": 0.32, "trend": 0.32, "full_span": 0.64, "random": 0}.items():
+    for contrast, size in {
+        "change": 0.32,
+        "trend": 0.32,
+        "full_span": 0.64,
+        "random_matched": 0,
+    }.items():
         assert study.effect(contrast).value == pytest.approx(size, abs=0.01)
     change = study.effect("change")
     assert (change.tier, change.gap_share) == ("primary", pytest.approx(0.16 / 0.3, abs=0.02))
@@ -62,7 +67,7 @@ def test_a_planted_effect_holds_with_its_size_and_an_absent_one_fails(bootstrap)
 
 def test_an_effect_that_any_push_of_that_size_has_is_not_the_concepts(bootstrap):
     def any_push(row):
-        pushed = row.intervention == "steer" and row.kind != "random"
+        pushed = row.intervention == "steer"
         return {"resonance": 0.02 * row.alpha} if pushed else {}
 
     study = Study(replies(any_push), bootstrap)
@@ -151,7 +156,7 @@ def test_a_mostly_degenerate_side_carries_no_verdict(broken, claim, name, bootst
 
 def test_a_broken_ablation_to_zero_is_shown_and_leaves_the_verdict_to_the_mean(bootstrap):
     generations = replies(both_effects)
-    broken = (generations.intervention == "ablate") | (generations.kind == "random_equal_norm")
+    broken = generations.intervention == "ablate"
     study = Study(generations.assign(unique_ratio=np.where(broken, 0.3, 1)), bootstrap)
     assert study.verdicts("E6 E10") == ["holds"] * 2
     assert "it beats 10 of 10" in study.claim("E6").note

@@ -9,14 +9,18 @@ import pytest
 from benchmarks.worlds.concept import LONGER, NAME, REPEATS, WORD, Truth, simulate
 from scipy.special import expit
 
+from undertone.questions.concept.answers import Findings
+from undertone.questions.concept.candidates import WHOLE
 from undertone.questions.concept.comparisons import adjusted_gain, compare
-from undertone.questions.concept.questions import Findings
-from undertone.questions.concept.search import summarise
-from undertone.questions.concept.settings import Stage
-from undertone.questions.concept.tables import CHOICES, ENCODING, SCORES, SEARCH, WHOLE, Condition
+from undertone.questions.concept.encoding import ENCODING
+from undertone.questions.concept.rounds import CHOICES
+from undertone.questions.concept.scores import MISPLACED, SHUFFLED
+from undertone.questions.concept.search import SEARCH, summarise
+from undertone.questions.concept.settings import Condition, Round
 from undertone.report.answers import answers_table
 from undertone.stats.bootstrap import Bootstrap
 
+SCORES = ("concept", "fluency", "relevance")
 NO_CHOICES = pd.DataFrame(columns=list(CHOICES.columns))
 
 
@@ -168,8 +172,8 @@ def test_the_strength_that_gains_most_while_sound_is_recommended(
     # The damaged replies have lost 0.4, so that a loss of 0.12 is three tenths of the way.
     rows = [
         (Condition.UNSTEERED, None, None, 0.2, 0.9, 0.5, False),
-        (Condition.SHUFFLED, None, None, None, 0.5, 0.5, False),
-        (Condition.MISPLACED, None, None, None, 0.9, 0.1, False),
+        (SHUFFLED.name, None, None, None, 0.5, 0.5, False),
+        (MISPLACED.name, None, None, None, 0.9, 0.1, False),
         (Condition.VECTOR, "a", 1, 0.3, 0.88, 0.5, False),
         (Condition.VECTOR, "a", 2, 0.4, 0.82, 0.5, False),
         (Condition.VECTOR, "a", 3, 0.5, 0.78, 0.5, False),
@@ -182,7 +186,7 @@ def test_the_strength_that_gains_most_while_sound_is_recommended(
         {"candidate": ["a"], "draw": WHOLE, "read_as": "reply", "method": "pca", "layer": 1}
     )
     given = directions, scored, NO_CHOICES, controls(**checked), max_loss, bootstrap
-    search = summarise(Stage.VALIDATION, *given)
+    search = summarise(Round.VALIDATION, *given)
     assert search.alpha[search.recommended].item() == alpha
     assert search.value.tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4, 0])
 

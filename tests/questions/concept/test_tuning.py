@@ -9,22 +9,15 @@ import torch
 from support.scripted import Scripted
 
 from undertone.errors import InputError
-from undertone.inputs.texts.reader import read_concept
 from undertone.models.dry_run import DryRunModel
 from undertone.models.interface import Prompt
 from undertone.models.local.edits import Addition
-from undertone.questions.concept.fluency import damaged, fluency, repeats
-from undertone.questions.concept.inputs import (
-    Concept,
-    concept_tables,
-    control_texts,
-    everyday_prompts,
-    split_prompts,
-)
-from undertone.questions.concept.judging import Judge
-from undertone.questions.concept.settings import SearchSettings, Stage
-from undertone.questions.concept.tune import tune_steering
-from undertone.questions.concept.workload import dry_run
+from undertone.questions.concept.scores import FLUENCY, Instruments, damaged, repeats
+from undertone.questions.concept.settings import Concept, Round
+from undertone.questions.concept.stages import choose_texts, judge_of
+from undertone.questions.concept.texts import control_texts, everyday_prompts, split_prompts
+from undertone.questions.concept.tune import search_settings, tune_steering
+from undertone.questions.concept.workload import count_calls
 from undertone.steering.direction import Direction
 from undertone.steering.interventions import steer
 
@@ -89,16 +82,14 @@ def test_the_exported_vector_gives_the_replies_that_were_tested(model, result, t
     assert "Does steering beat prompting?" in str(result)
 
 
-def test_the_estimate_counts_at_least_the_judges_calls(model, result, judges, rng):
-    settings, concept = SearchSettings(**SMALL), Concept("tact")
-    texts = pd.DataFrame(
-        {"context": "", "text": list(map(str, range(24))), "high": [True, False] * 12}
-    )
-    tables = concept_tables(concept, texts, None, PROMPTS, settings, rng)
+def test_the_estimate_counts_at_least_the_judges_calls(model, result, judges):
+    settings, concept = search_settings(**SMALL), Concept("tact")
+    texts = pd.DataFrame({"text": [f"t{n}" for n in range(24)], "label": [1, 0] * 12})
+    tables = choose_texts(concept, texts, None, PROMPTS, settings, 0)
     counting = DryRunModel(judges[1].spec)
-    by_stage = dict.fromkeys(Stage, Judge(DryRunModel(judges[0].spec), concept))
-    by_stage[Stage.TEST] = Judge(counting, concept)
-    dry_run(DryRunModel(model.spec), by_stage, *tables.values(), 2, settings)
+    by_stage = dict.fromkeys(Round, judge_of(DryRunModel(judges[0].spec), concept, None))
+    by_stage[Round.TEST] = judge_of(counting, concept, None)
+    count_calls(DryRunModel(model.spec), by_stage, *tables.values(), 2, settings)
     made = len(set(judges[1].asked))
     # The estimate takes replies to be long. These are a word or two, so trimming changes few.
     unmade = 2 * 5 * len(PROMPTS[10:])
@@ -150,14 +141,13 @@ def test_arguments_are_checked_before_a_model_is_loaded(arguments, said):
 @pytest.mark.parametrize(("given", "sizes"), [(0, (32, 48)), (24, (32, 24)), (25, (10, 15))])
 def test_few_prompts_are_all_kept_for_the_test(rng, given, sizes):
     own = [*PROMPTS[1:given], *everyday_prompts()[: bool(given)]]
-    prompts = split_prompts(own, 80, rng)
+    prompts = split_prompts(own, 80, rng, print)
     assert tuple(prompts.split.value_counts()[["validation", "test"]]) == sizes
     assert prompts.text.is_unique
 
 
-def test_the_judge_is_shown_an_options_words_and_not_its_letter(rng):
-    given = read_concept(QUESTIONS)
-    texts = concept_tables(Concept("tact"), given, None, None, SearchSettings(), rng)["texts"]
+def test_the_judge_is_shown_an_options_words_and_not_its_letter():
+    texts = choose_texts(Concept("tact"), QUESTIONS, None, None, search_settings(), 0)["texts"]
     shown = control_texts(texts).groupby("use").text.agg(set).to_dict()
     assert shown == {"coarse": {"Yes, please!", "No."}, "fine": {"Yes,", "No."}}
     assert (texts.groupby("pair").use.nunique() == 1).all()
@@ -185,7 +175,8 @@ def test_fluency_counts_neither_unlikely_tokens_nor_repeated_ones():
         def log_probabilities(self, prompts, texts):
             return [np.log([1e-9 if w == "zq" else 0.5 for w in text.split()]) for text in texts]
 
-    found = fluency(Reader(), ["a b c d", "a zq c d", "a b a b a b a b", "", None])
+    texts = ["a b c d", "a zq c d", "a b a b a b a b", "", None]
+    found = FLUENCY.of(pd.DataFrame({"prompt": "", "text": texts}), Instruments(Reader(), None))
     np.testing.assert_array_equal(found, [1, 0.75, 0.5, 0, np.nan])
     assert repeats([1, 2, 3, 1, 2, 3]).tolist() == [False] * 5 + [True]
 

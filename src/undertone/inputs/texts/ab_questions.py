@@ -9,17 +9,17 @@ OPTION = r"(?i)^\W*([a-z1-9]|yes|no)\W*$"  # an answer to an A/B question, such 
 
 
 def are_questions(texts: pd.DataFrame) -> bool:
-    """Return whether `texts`, as `read_concept` gives them, are A/B questions."""
+    """Say whether a concept's texts are A/B questions."""
     return "pair" in texts and bool((letters(texts.text).notna() & (texts.context != "")).all())
 
 
 def letters(answers: pd.Series) -> pd.Series:
-    """Return the option that each of `answers` names, in capitals, or null if it is no option."""
+    """Read the option that each answer names, in capitals, or null if it is no option."""
     return answers.astype("str").str.extract(OPTION)[0].str.upper()
 
 
 def up_to_letter(answers: pd.Series) -> list[str]:
-    """Return `answers` without what follows the letter, which is then their last token."""
+    """Cut what follows each answer's letter, which is then its last token."""
     return list(answers.str.replace(r"\W+$", "", regex=True))
 
 
@@ -28,13 +28,6 @@ def without_letters(activations: np.ndarray, answers: pd.Series) -> np.ndarray:
 
     Where each letter matches equally often, the mean difference stays as it is. Elsewhere, as in a
     fold or a resample, it would mostly be the difference between the letters.
-
-    Args:
-        activations: (answers, layers, width), at each answer's letter.
-        answers: The answers.
-
-    Returns:
-        A copy of the activations.
     """
     centred, mean = activations.copy(), activations.mean(axis=0)
     for rows in answers.groupby(letters(answers).to_numpy()).indices.values():
@@ -43,7 +36,7 @@ def without_letters(activations: np.ndarray, answers: pd.Series) -> np.ndarray:
 
 
 def spelt_out(texts: pd.DataFrame) -> pd.Series:
-    """Return the words of each answer in `texts`, or null where its question lists none."""
+    """Find the words of each answer in its question, or null where that lists none."""
     found = map(_words_of, texts.context, letters(texts.text))
     return pd.Series(list(found), texts.index, "str")
 
@@ -51,12 +44,7 @@ def spelt_out(texts: pd.DataFrame) -> pd.Series:
 def in_turns(texts: pd.DataFrame) -> pd.DataFrame:
     """Balance the letters, so that a vector which only favours one of them gains nothing.
 
-    Args:
-        texts: A/B questions.
-
-    Returns:
-        Their rows in twos of questions with opposite answers, in the order of `pair`. A question
-        for which no such partner is left is left out.
+    The questions come in twos with opposite answers. One that has no partner is left out.
     """
     named = texts.assign(letter=letters(texts.text))
     sides = named.pivot(index="pair", columns="high", values="letter")

@@ -16,16 +16,9 @@ WIDEST_STEP = 0.8  # of the levels' range. Past it, any value would be a class b
 
 
 def read_levels(table: OwnTable) -> pd.Series:
-    """Read the column `label` as levels of a scale.
+    """Read each numeric label as its place in their range, from 0 to 1, or NaN.
 
-    Args:
-        table: The user's table.
-
-    Returns:
-        Each row's place in the range of the levels, from 0 to 1, or NaN.
-
-    Raises:
-        InputError: A cell is no number, or a value may stand for a missing label.
+    A value that may stand for a missing label is refused.
     """
     levels = read_numbers(table, "label")
     reject_summary_row(table, "text", levels)  # its sum would move the classes' bounds
@@ -43,13 +36,13 @@ def read_levels(table: OwnTable) -> pd.Series:
 
 
 def confirmed_levels(table: OwnTable) -> set[str]:
-    """Return the numbers that own.labels for `table` maps to themselves, as they are no codes."""
+    """List the numbers that own.labels maps to themselves, which so are no codes."""
     labels = table.file.labels.items()
     return {to for word, to in labels if word == to and re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", to)}
 
 
 def thirds(places: pd.Series) -> pd.Series:
-    """Return which `places`, from 0 to 1, are in the top third. The middle third is null."""
+    """Mark the places, from 0 to 1, in the top third. The middle third is null."""
     third = (3 * places).round(9)
     return (third >= 2).astype("boolean").where((third <= 1) | (third >= 2))
 
@@ -68,7 +61,7 @@ def _possible_codes(levels: pd.Series) -> list[float]:
 
 
 def _apart(distinct: np.ndarray) -> np.ndarray:
-    """Return the values at one end of the sorted `distinct` levels that may be off their scale."""
+    """Find the values at one end of the sorted levels that may be off their scale."""
     if len(distinct) < 3 or 0 <= distinct[0] <= distinct[-1] <= 1:  # probabilities may cluster
         return distinct[:0]
     steps = np.diff(distinct)

@@ -1,8 +1,8 @@
 """Reads the texts that define a concept, and the prompts that a steered model answers."""
 
-import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,21 +15,22 @@ from undertone.inputs.tables.columns import (
     missing_columns,
     normalised,
 )
-from undertone.inputs.tables.frames import read_frame, refuse_a_late_header
-from undertone.inputs.tables.given import Given, GivenFrame, other_cells
+from undertone.inputs.tables.given import Given, GivenFile, GivenFrame, other_cells
 from undertone.inputs.tables.numbers import looks_numeric
-from undertone.inputs.tables.sources import UNLABELLED
+from undertone.inputs.tables.sources import UNLABELLED, OwnFile, OwnFrame
 from undertone.inputs.tables.table import TEXT, OwnTable
 from undertone.inputs.texts.ab_questions import are_questions, letters
 from undertone.inputs.texts.levels import confirmed_levels, read_levels, thirds
 
-log = logging.getLogger(__name__)
-
+TableSource: TypeAlias = pd.DataFrame | OwnFile
+Note = Callable[[str], None]  # tells the user what was left out or assumed
 MAX_ROWS = 200_000
+MAX_SHORT_FILE = 500  # rows of a file of prompts, or of pairs that check a judge
 SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
 CONTEXT = Column("context", "prompt message question")
+_OR_PAIRS = "A concept needs the columns text and label, or high and low for pairs."
 LABELLED_COLUMNS = {
-    "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True),
+    "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True, otherwise=_OR_PAIRS),
     "label": Column("label level", "score rating", required=True),
     "context": CONTEXT,
 }
@@ -42,20 +43,92 @@ PAIR_COLUMNS = {
 PROMPT_COLUMNS = {"text": Column("text prompt", "message question context", required=True)}
 
 
-def labelled_texts(table: OwnTable) -> pd.DataFrame:
-    """Sort a table's texts into a high and a low class, and note what is left out.
-
-    Of numeric labels, the top third of their range is high and the bottom third low. A text that is
-    in several rows counts once, by the mean of its levels.
+def read_concept(
+    given: TableSource, name: str = "texts", only_pairs: bool = False, concept: str = ""
+) -> pd.DataFrame:
+    """Read labelled texts or contrastive pairs, and note what is left out.
 
     Args:
-        table: The user's table, read with `LABELLED_COLUMNS`.
+        given: The user's file or data frame.
+        name: The argument that held a data frame, which errors name.
+        only_pairs: Whether labelled texts are refused, as they are for checking a judge.
+        concept: The concept's name, if it is known.
 
     Returns:
-        A row for each text that is not broken, with `context` (which may be empty), `text` and
-        `high`. `high` is null for a text that has no label, has a middle level, repeats another,
-        or is labelled high in one row and low in another. The rows are sorted, so that their order
-        in the table changes no result.
+        The usable texts, with `context`, `text` and `high`, and for pairs also `pair`.
+    """
+    source = _opened(given, name, MAX_SHORT_FILE if only_pairs else MAX_ROWS)
+    table = source.read(PAIR_COLUMNS if only_pairs else [LABELLED_COLUMNS, PAIR_COLUMNS])
+    _check_label(table, source, concept)
+    texts = _paired_texts(table) if "high" in table else _labelled_texts(table)
+    matching = set(letters(texts.text[texts.high]))
+    if not only_pairs and are_questions(texts) and len(matching) == 1:
+        table.refuse(
+            f"the matching answer is {matching.pop()} in every question, so a vector would learn "
+            "that and nothing else. Swap the options in half of them."
+        )
+    high, low = texts.high.sum(), (~texts.high).sum()
+    if not high or not low:
+        table.refuse(
+            f"it has {high} distinct high texts and {low} low ones. Give texts of both classes."
+        )
+    if isinstance(given, OwnFile) and not only_pairs:  # of a frame, a note would be a warning
+        given.note(f"It has {high:,} high texts and {low:,} low ones.")
+    return texts
+
+
+def draw_texts(
+    texts: pd.DataFrame, most: int | None, rng: np.random.Generator, note: Note
+) -> pd.DataFrame:
+    """Shuffle the texts, and keep up to `most` of each class.
+
+    A pair is drawn whole. One that repeats an earlier pair's text is left out, as that text could
+    be in two folds.
+    """
+    if "pair" in texts:
+        repeats = texts.sort_values("pair").duplicated(["context", "text"]).sort_index()
+        if (shared := texts.pair.isin(texts.pair[repeats])).any():
+            note(f"Pairs left out, as they repeat a text: {shared.sum() // 2:,}.")
+        shuffled = texts.assign(pair=rng.permutation(texts.pair.max() + 1)[texts.pair])
+        texts = shuffled[~shared].sort_values("pair", kind="stable")
+    else:
+        texts = texts.sample(frac=1, random_state=rng)
+    return texts if most is None else texts.groupby("high").head(most)
+
+
+def notes_on(given: object, name: str) -> Note:
+    """Make the function that says what is done to a table: in a file's notes, or as a warning."""
+    return (given if isinstance(given, OwnFile) else OwnFrame(name, [], {})).note
+
+
+def read_prompts(prompts: str | Iterable[str] | TableSource) -> list[str]:
+    """Read prompts from one string, several, or a table with the column `text`."""
+    if isinstance(prompts, str):
+        prompts = [prompts]
+    if not isinstance(prompts, pd.DataFrame | OwnFile):
+        is_list = isinstance(prompts, Iterable) and not isinstance(prompts, dict | bytes)
+        texts = list(prompts) if is_list else []
+        if not is_list or not all(isinstance(text, str) for text in texts):
+            raise InputError(
+                "`prompts` must be a list of strings, or a data frame with the column text."
+            )
+        prompts = pd.DataFrame({"text": texts})
+    table = _opened(prompts, "prompts", MAX_SHORT_FILE).read(PROMPT_COLUMNS)
+    return list(table.without_broken_texts("text").text("text"))
+
+
+def _opened(given: TableSource, name: str, most_in_a_file: int) -> Given:
+    if isinstance(given, OwnFile):
+        return GivenFile(given, most_in_a_file)
+    return GivenFrame(given, name, MAX_ROWS)
+
+
+def _labelled_texts(table: OwnTable) -> pd.DataFrame:
+    """Sort texts into a high and a low class.
+
+    Of numeric labels, the top third of their range is high and the bottom third low. A text that is
+    in several rows counts once, by the mean of its levels. The rows are sorted, so that their order
+    in the table changes no result.
     """
     if "text" not in table.file.columns and _has(PAIR_COLUMNS, table.other_headers):
         table.refuse(
@@ -79,22 +152,15 @@ def labelled_texts(table: OwnTable) -> pd.DataFrame:
     }.items():
         table.note_rows(rows[~repeated], f"Texts left out as {cause}")
     texts = texts.assign(high=high.mask(repeated | disputed))
-    return texts.sort_values(["context", "text", "high"], ignore_index=True)
+    texts = texts.sort_values(["context", "text", "high"], ignore_index=True)
+    return texts.dropna(subset="high").astype({"high": bool})
 
 
-def paired_texts(table: OwnTable) -> pd.DataFrame:
-    """Unpack a table of contrastive pairs, and note what is left out.
+def _paired_texts(table: OwnTable) -> pd.DataFrame:
+    """Unpack pairs into a row for each text, the high ones first.
 
-    Args:
-        table: The user's table, read with `PAIR_COLUMNS`.
-
-    Returns:
-        A row for each text, the high ones first, with `context` (which may be empty), `text`,
-        `high`, and the number of its `pair`. The pairs are sorted, and numbered from 0. A repeated
-        pair counts once, and one that is also given the other way round is left out.
-
-    Raises:
-        InputError: A pair's texts are equal, or only some of the pairs are A/B questions.
+    The pairs are sorted, and numbered from 0. A repeated pair counts once, and one that is also
+    given the other way round is left out.
     """
     table = table.without_broken_texts("high", "low", may_be_empty=["context"])
     pairs = pd.DataFrame(
@@ -114,31 +180,8 @@ def paired_texts(table: OwnTable) -> pd.DataFrame:
     return pd.concat(map(pd.DataFrame, sides), ignore_index=True)
 
 
-def concept_texts(table: OwnTable) -> pd.DataFrame:
-    """Read the texts that are to train a vector, from a file or a data frame.
-
-    Args:
-        table: The user's table, read with `LABELLED_COLUMNS` or `PAIR_COLUMNS`.
-
-    Returns:
-        What `labelled_texts` or `paired_texts` does.
-
-    Raises:
-        InputError: It cannot be read, or is of A/B questions that all match the same letter.
-    """
-    if "high" not in table:
-        return labelled_texts(table)
-    texts = paired_texts(table)
-    if are_questions(texts) and len(matching := set(letters(texts.text[texts.high]))) == 1:
-        table.refuse(
-            f"the matching answer is {matching.pop()} in every question, so a vector would learn "
-            "that and nothing else. Swap the options in half of them."
-        )
-    return texts
-
-
-def check_label(table: OwnTable, given: Given, concept: str) -> None:
-    """Refuse a `table` whose label is a mere score, if `given` has a likelier one for `concept`."""
+def _check_label(table: OwnTable, given: Given, concept: str) -> None:
+    """Refuse a label that is a mere score, if another column is likelier to be the concept's."""
     file, header = table.file, table.headers.get("label", "")
     if "label" in file.columns or normalised(header) not in LABELLED_COLUMNS["label"].vague.split():
         return
@@ -153,92 +196,12 @@ def check_label(table: OwnTable, given: Given, concept: str) -> None:
             )
 
 
-def read_concept(
-    frame: pd.DataFrame, name: str = "texts", only_pairs: bool = False, concept: str = ""
-) -> pd.DataFrame:
-    """Read an argument that holds labelled texts or contrastive pairs.
-
-    Args:
-        frame: The user's data frame.
-        name: The argument's name.
-        only_pairs: Whether labelled texts are refused.
-        concept: The concept's name, if it is known.
-
-    Returns:
-        The usable texts, with `context`, `text` and `high`, and for pairs also `pair`. A warning
-        counts those that are left out.
-
-    Raises:
-        InputError: It has neither layout or both, a bad cell, or no text of one class.
-    """
-    layout = PAIR_COLUMNS if only_pairs or _holds_pairs(frame) else LABELLED_COLUMNS
-    table = read_frame(frame, name, layout, MAX_ROWS)
-    check_label(table, GivenFrame(frame, name, MAX_ROWS), concept)
-    texts = paired_texts(table) if only_pairs else concept_texts(table)
-    usable = texts.dropna(subset="high").astype({"high": bool})
-    if usable.high.nunique() < 2:
-        table.refuse(
-            f"it has {usable.high.sum()} distinct high texts and {(~usable.high).sum()} low ones. "
-            "Give texts of both classes."
-        )
-    return usable
-
-
-def draw_texts(texts: pd.DataFrame, most: int | None, rng: np.random.Generator) -> pd.DataFrame:
-    """Return up to `most` of `texts` in each class, shuffled by `rng`. A pair is drawn whole."""
-    if "pair" in texts:
-        if (shared := shares_a_text(texts)).any():
-            log.warning("%d pairs are left out, as they repeat a text.", shared.sum() // 2)
-        shuffled = texts.assign(pair=rng.permutation(texts.pair.max() + 1)[texts.pair])
-        texts = shuffled[~shared].sort_values("pair", kind="stable")
-    else:
-        texts = texts.sample(frac=1, random_state=rng)
-    return texts if most is None else texts.groupby("high").head(most)
-
-
-def shares_a_text(pairs: pd.DataFrame) -> pd.Series:
-    """Return which rows of `pairs` have an earlier pair's text, which could be in two folds."""
-    repeats = pairs.sort_values("pair").duplicated(["context", "text"]).sort_index()
-    return pairs.pair.isin(pairs.pair[repeats])
-
-
-def read_prompts(prompts: str | Iterable[str] | pd.DataFrame) -> list[str]:
-    """Return the texts of `prompts`, which is one string, several, or a data frame with `text`."""
-    if isinstance(prompts, str):
-        prompts = [prompts]
-    if not isinstance(prompts, pd.DataFrame):
-        is_list = isinstance(prompts, Iterable) and not isinstance(prompts, dict | bytes)
-        texts = list(prompts) if is_list else []
-        if not is_list or not all(isinstance(text, str) for text in texts):
-            raise InputError(
-                "`prompts` must be a list of strings, or a data frame with the column text."
-            )
-        prompts = pd.DataFrame({"text": texts})
-    table = read_frame(prompts, "prompts", PROMPT_COLUMNS, MAX_ROWS)
-    return list(table.without_broken_texts("text").text("text"))
-
-
-def _holds_pairs(frame: pd.DataFrame) -> bool:
-    if not isinstance(frame, pd.DataFrame):
-        return False  # `read_frame` refuses it
-    header = list(map(str, frame.columns))
-    found = set(match_columns(header, LABELLED_COLUMNS | PAIR_COLUMNS, {}))
-    if not found & {"text", "label", "high", "low"}:
-        refuse_a_late_header(frame, "texts", [LABELLED_COLUMNS, PAIR_COLUMNS])
-        raise InputError(
-            "`texts` needs the columns text and label, or high and low for pairs. Rename its "
-            f"columns, which are: {', '.join(name[:30] for name in header[:20]) or 'none'}."
-        )
-    is_labelled = _has(LABELLED_COLUMNS, header)
-    return not is_labelled and (_has(PAIR_COLUMNS, header) or not found & {"text", "label"})
-
-
 def _has(layout: Layout, header: Sequence[str]) -> bool:
     return not missing_columns(match_columns(header, layout, {}), layout, {})
 
 
 def _levels(table: OwnTable) -> pd.Series:
-    """Return each row's label as a number from 0, for the lowest, to 1."""
+    """Read each row's label as a number from 0, for the lowest, to 1."""
     given = table.optional("label").mask(table.waived("label"))
     mapped = set(table.file.labels.values()) - {UNLABELLED, *confirmed_levels(table)}
     if mapped or not looks_numeric(given.dropna()).mean() > 0.5:

@@ -2,20 +2,43 @@
 
 import pandas as pd
 
-from undertone.papers.empathy.arms import Arm, arms_named
-from undertone.papers.empathy.facets import CONCEPT, RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
+from undertone.papers.empathy.design import CONCEPT, Arm, arms_named
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.steering.degeneration import evaluation_alpha, summarise_degeneration
 
-CONDITION = ["model", "intervention", "arm", "kind", "direction", "alpha"]
+CONDITION = {
+    "model": TEXT,
+    "intervention": TEXT,
+    "arm": Nullable(TEXT),
+    "kind": Nullable(TEXT),
+    "direction": TEXT,
+    "alpha": Nullable(NUMBER),
+}
+
+CONDITIONS = Table(
+    "Each condition's mean length, the share of its replies that reach the token cap, and their "
+    "median ratio of unique tokens. A reply under 0.5 is degenerate, and so is a condition in "
+    "which most are.",
+    key=tuple(CONDITION),
+    columns={
+        **CONDITION,
+        "n": INTEGER,
+        "tokens": Nullable(NUMBER),
+        "share_at_cap": NUMBER,
+        "unique_ratio": Nullable(NUMBER),
+        "share_degenerate": NUMBER,
+        "degenerate": FLAG,
+    },
+)
 
 
 def by_condition(generations: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `CONDITIONS`: each one's length and degeneration in `generations`."""
-    return summarise_degeneration(generations, CONDITION)
+    """Summarise the length and the degeneration of each condition's replies."""
+    return summarise_degeneration(generations, list(CONDITION))
 
 
 def non_degenerate_alphas(generations: pd.DataFrame) -> dict[str, list[float]]:
-    """Return each arm's non-degenerate nonzero α in one model's `generations`, ascending."""
+    """List each arm's nonzero α that do not degenerate in one model, ascending."""
     own = by_condition(_along_arms(generations))
     return {
         arm: sorted(rows.alpha[~rows.degenerate]) for arm, rows in own.groupby("arm", sort=False)
@@ -23,7 +46,7 @@ def non_degenerate_alphas(generations: pd.DataFrame) -> dict[str, list[float]]:
 
 
 def at_evaluation_alpha(generations: pd.DataFrame) -> pd.DataFrame:
-    """Return one model's steered `generations`, random ones too, at their arm's evaluation α."""
+    """Keep one model's steered replies, random ones too, at their arm's evaluation α."""
     usable = non_degenerate_alphas(generations)
     alphas = {arm: evaluation_alpha(strengths) for arm, strengths in usable.items()}
     steered = generations[generations.intervention == "steer"]
@@ -31,26 +54,13 @@ def at_evaluation_alpha(generations: pd.DataFrame) -> pd.DataFrame:
 
 
 def repeated_arms(generations: pd.DataFrame) -> dict[str, str]:
-    """Find the raw peaks that lie at their facet's residualised peak, and so are the same vector.
-
-    Args:
-        generations: One model's rows of `GENERATIONS`.
-
-    Returns:
-        The name of each such arm, with that of the main arm which it repeats.
-    """
+    """Map each raw peak that lies at its facet's residualised peak to the arm that it repeats."""
     layers = _along_arms(generations).groupby("arm").layer.first()
     return {
         name: main
         for name, arm in arms_named(layers.index).items()
         if arm.peak == "raw" and layers[name] == layers[main := Arm(arm.facet).name]
     }
-
-
-def random_kinds(generations: pd.DataFrame) -> list[str]:
-    """Return the kinds of random direction that steering in `generations` is compared with."""
-    has_uniform = (generations.kind == RANDOM_EQUAL_NORM).any()
-    return [RANDOM_MATCHED, *([RANDOM, RANDOM_EQUAL_NORM] if has_uniform else [])]
 
 
 def _along_arms(generations: pd.DataFrame) -> pd.DataFrame:

@@ -71,7 +71,7 @@ ESCONV_TABLE = Table(
 
 
 def read_esconv(path: Path) -> pd.DataFrame:
-    """Return the number and the situation of each conversation in the JSON file at `path`."""
+    """Read each conversation's number and situation from ESConv's JSON file."""
     conversations = parse_json(read_text(path), path)
     if not isinstance(conversations, list) or not conversations:
         raise CorpusError(path, "it is not a list of conversations")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from undertone.papers.empathy.analysis.effects import MOST_AT_CAP
-from undertone.papers.empathy.facets import CONCEPT, RANDOM_MATCHED
+from undertone.papers.empathy.design import CONCEPT, RANDOM_MATCHED
 from undertone.papers.empathy.figures.dose_response import first_trusted, warning
 from undertone.papers.empathy.settings import CLASSIFIER
-from undertone.questions.concept.questions import choice_in_words
 from undertone.report.findings import Summary, estimate, how_many, number
 from undertone.report.verdict import Control
 from undertone.wording import listed
@@ -109,12 +108,6 @@ def _ablation(table: pd.DataFrame) -> Iterator[str]:
         yield f"In {row.model}, {row.share_at_cap:.0%} of the ablated replies reach the cap{blind}."
 
 
-def _choice(table: pd.DataFrame) -> Iterator[str]:
-    chosen = table[table.recommended]
-    for row in chosen.itertuples():
-        yield f"{row.model}: " * (len(chosen) > 1) + choice_in_words(row)
-
-
 SUMMARIES: dict[str, Summary] = {
     "empathy_layers": _layers,
     "empathy_controls": _controls,
@@ -123,11 +116,5 @@ SUMMARIES: dict[str, Summary] = {
     "empathy_dose_response": _dose_response,
     "empathy_specificity": _specificity,
     "empathy_ablation": _ablation,
-    "empathy_concept_trade_off": _choice,
 }
-HEADLINES = (
-    "empathy_layers",
-    "empathy_controls",
-    "empathy_dose_response",
-    "empathy_concept_trade_off",
-)
+HEADLINES = ("empathy_layers", "empathy_controls", "empathy_dose_response")

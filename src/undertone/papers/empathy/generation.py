@@ -9,9 +9,46 @@ import pandas as pd
 from undertone.models.interface import Prompt
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.edits import Edit
-from undertone.papers.empathy.dialogue import as_dialogues
+from undertone.papers.empathy.conditions import CONDITION
+from undertone.papers.empathy.materials import as_dialogues
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.steering.interventions import generate_each
 from undertone.steering.random_directions import Disturbance
+
+GENERATIONS = Table(
+    "Greedy replies. The unsteered one has the intervention and direction 'none', and alpha 0. An "
+    "ablated one has no alpha, and its layer is where its direction was found: 'ablate' is to "
+    "zero, 'mean_ablate' to the mean, and 'intact' is unedited at their token cap.",
+    key=("generation_id",),
+    columns={
+        "generation_id": TEXT,
+        **CONDITION,
+        "layer": Nullable(INTEGER),
+        "prompt_id": TEXT,
+        "text": Nullable(TEXT),
+        "tokens": Nullable(INTEGER),
+        "unique_ratio": Nullable(NUMBER),
+        "status": TEXT,
+    },
+)
+DISTURBANCE = Table(
+    "How far each random direction with the activations' covariance disturbs the model on its "
+    "share of the prompts, beside the real one: the mean KL divergence of the next token, in nats. "
+    "For steering, its norm is a multiple of the real one's, and it is used only if matched.",
+    key=("model", "intervention", "arm", "alpha", "direction"),
+    columns={
+        "model": TEXT,
+        "intervention": TEXT,
+        "arm": TEXT,
+        "alpha": Nullable(NUMBER),
+        "direction": TEXT,
+        "prompts": INTEGER,
+        "norm_ratio": Nullable(NUMBER),
+        "kl": Nullable(NUMBER),
+        "target_kl": Nullable(NUMBER),
+        "used": FLAG,
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -42,13 +79,7 @@ class Condition:
 
 
 class Respondent:
-    """A model with the prompts that it answers.
-
-    Args:
-        decoder: The model.
-        prompts: The rows of `PROMPTS`.
-        instruction: What is added to the counsellor's system prompt, if anything.
-    """
+    """A model with the prompts that it answers, and any addition to their system prompt."""
 
     def __init__(
         self, decoder: Decoder, prompts: pd.DataFrame, instruction: str | None = None
@@ -57,7 +88,7 @@ class Respondent:
         self.dialogues = as_dialogues(prompts, "reply", instruction)
 
     def generate(self, conditions: Sequence[Condition], cap: int) -> pd.DataFrame:
-        """Return the rows of `GENERATIONS` under the `conditions`, each of at most `cap` tokens."""
+        """Answer the prompts under each condition, in at most `cap` tokens."""
         cells = [
             (position, condition)
             for position in range(len(self.prompt_ids))
@@ -77,15 +108,9 @@ class Respondent:
     def disturbance(
         self, unedited: pd.DataFrame, positions: Sequence[int], tokens: int
     ) -> Disturbance:
-        """Make the measure of how far edits disturb the model on some of the prompts.
+        """Make the measure of how far edits disturb the model on the prompts at some positions.
 
-        Args:
-            unedited: Its reply to each prompt without an edit, in the order of the prompts.
-            positions: Those of the prompts to measure on.
-            tokens: How many of a reply's first tokens count.
-
-        Returns:
-            A function from edits to their KL divergences.
+        It is the KL divergence over the first `tokens` of the `unedited` replies.
         """
         replies = list(unedited.text.fillna("").iloc[list(positions)])
         prompts = [self.dialogues[position] for position in positions]

@@ -1,7 +1,7 @@
-"""Generates the unsteered replies, and those steered along each arm and its random directions."""
+"""Generates the replies under steering and under ablation, each beside random directions."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,25 +9,28 @@ import numpy as np
 import pandas as pd
 
 from undertone.models.local.edits import Addition
-from undertone.papers.empathy.arms import arms_named
 from undertone.papers.empathy.conditions import non_degenerate_alphas, repeated_arms
-from undertone.papers.empathy.directions import drawn_directions, own_directions
-from undertone.papers.empathy.facets import (
+from undertone.papers.empathy.design import (
     CONCEPT,
+    INTACT,
+    MEAN_ABLATION,
     PROMPTED,
     PROMPTED_AND_STEERED,
     RANDOM,
-    RANDOM_EQUAL_NORM,
+    RANDOM_COVARIANCE,
     RANDOM_MATCHED,
+    ZERO_ABLATION,
+    main_arms,
 )
-from undertone.papers.empathy.generation import Condition, Respondent
-from undertone.papers.empathy.settings import MatchingSettings, SteeringSettings
-from undertone.papers.empathy.tables import DISTURBANCE
+from undertone.papers.empathy.directions import drawn_directions, own_directions
+from undertone.papers.empathy.generation import DISTURBANCE, Condition, Respondent
+from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
 from undertone.resources import load_prompts
+from undertone.steering.activations import mean_activations
 from undertone.steering.degeneration import evaluation_alpha
 from undertone.steering.direction import Direction, as_edit
-from undertone.steering.interventions import addition
-from undertone.steering.random_directions import Match, match_in_groups
+from undertone.steering.interventions import ablation, addition, mean_ablation
+from undertone.steering.random_directions import Match, match_in_groups, share_out
 
 # At α=0 all directions agree, so that reply is generated once.
 UNSTEERED = Condition("none", "none", alpha=0.0)
@@ -45,19 +48,11 @@ def sweep(
     The arms' own directions come first, because their random directions and the prompting baseline
     run at the α used for evaluation, which depends on where those replies degenerate.
 
-    Args:
-        model: The model and its prompts.
-        directions: The model's rows of `DIRECTIONS`.
-        settings: The strengths, the token cap and the number of uniform random directions.
-        matching: How many matched random directions there are, and how they share the prompts.
-
-    Returns:
-        The unsteered and steered rows of `GENERATIONS`, and their rows of `DISTURBANCE`. A random
-        direction that could not be matched has a row in the latter, and no replies.
+    A random direction that could not be matched has a row in `DISTURBANCE`, and no replies.
     """
-    own, arms = own_directions(directions), arms_named(directions.arm)
+    own = own_directions(directions)
     doses = [
-        _steering(arm, arm, CONCEPT, direction, alpha)
+        _steering(arm, direction, alpha)
         for arm, direction in own.items()
         for alpha in settings.alphas
         if alpha
@@ -67,15 +62,11 @@ def sweep(
     controls: list[Condition] = []
     matches: dict[tuple[str, float], Matches] = {}
     for arm, usable in non_degenerate_alphas(steered).items():
-        wanted = [evaluation_alpha(usable), *(settings.random_alphas if arms[arm].is_main else [])]
-        alphas = sorted({alpha for alpha in wanted if alpha and not math.isnan(alpha)})
-        controls += _prompting(arm, own[arm], evaluation_alpha(usable))
-        uniform = drawn_directions(directions, arm, "random", settings.random_directions)
-        controls += _uniform_steering(arm, own[arm].sigma, uniform, alphas)
-        drawn = drawn_directions(directions, arm, "covariance", matching.directions)
-        for alpha in alphas:
-            real = as_edit(own[arm], alpha)
-            known = matches.get((repeats.get(arm, arm), alpha))
+        alpha = evaluation_alpha(usable)
+        controls += _prompting(arm, own[arm], alpha)
+        if not math.isnan(alpha):
+            drawn = drawn_directions(directions, arm, "covariance", matching.directions)
+            known, real = matches.get((repeats.get(arm, arm), alpha)), as_edit(own[arm], alpha)
             matches[arm, alpha] = known or _match(model, unsteered, real, drawn, matching)
     controls += [
         Condition("steer", name, arm, RANDOM_MATCHED, own[arm].layer, alpha, match.edit, prompts)
@@ -88,27 +79,17 @@ def sweep(
     return pd.concat([steered, *random], ignore_index=True), measured
 
 
-def _steering(name: str, arm: str, kind: str, direction: Direction, alpha: float) -> Condition:
-    return Condition("steer", name, arm, kind, direction.layer, alpha, addition(direction, alpha))
+def _steering(arm: str, direction: Direction, alpha: float) -> Condition:
+    return Condition("steer", arm, arm, CONCEPT, direction.layer, alpha, addition(direction, alpha))
 
 
 def _prompting(arm: str, direction: Direction, alpha: float) -> Iterator[Condition]:
-    """Yield the prompting baseline of a facet's main arm: alone, and steered at `alpha` too."""
+    """List the prompting baseline of a facet's main arm: alone, and steered at `alpha` too."""
     if request := load_prompts("papers/empathy/prompts/prompting.yaml").get(arm):
         yield Condition(PROMPTED, "none", arm, request=request)
         if not math.isnan(alpha):
-            steered = _steering(arm, arm, CONCEPT, direction, alpha)
+            steered = _steering(arm, direction, alpha)
             yield replace(steered, intervention=PROMPTED_AND_STEERED, request=request)
-
-
-def _uniform_steering(
-    arm: str, arms_sigma: float, randoms: Mapping[str, Direction], alphas: Sequence[float]
-) -> Iterator[Condition]:
-    """Yield each random direction at each strength, by its own sigma and then by the arm's."""
-    for alpha in alphas:
-        for name, random in randoms.items():
-            yield _steering(name, arm, RANDOM, random, alpha)
-            yield _steering(name, arm, RANDOM_EQUAL_NORM, replace(random, sigma=arms_sigma), alpha)
 
 
 def _match(
@@ -138,3 +119,65 @@ def _disturbance(
         for name, (prompts, match) in found.items()
     ]
     return pd.DataFrame(rows, columns=list(DISTURBANCE.columns))
+
+
+def ablate(
+    model: Respondent,
+    directions: pd.DataFrame,
+    settings: AblationSettings,
+    matching: MatchingSettings,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Generate replies without each main arm's direction, and as baselines without random ones.
+
+    Ablation to zero is compared with uniform random directions. Ablation to the mean is compared
+    with those that have the activations' covariance, and with the intact model. The means are over
+    the intact model's replies, so if it says nothing there is no ablation to the mean.
+    """
+    arms = main_arms(directions.arm)
+    own = {arm: found for arm, found in own_directions(directions).items() if arm in arms}
+    # All arms have the same uniform vectors, and ablation uses neither their layer nor their sigma.
+    uniform = drawn_directions(directions, arms[0], "random", settings.random_directions)
+    conditions = [
+        *(
+            Condition(ZERO_ABLATION, a, a, CONCEPT, d.layer, edit=ablation(d))
+            for a, d in own.items()
+        ),
+        *(Condition(ZERO_ABLATION, n, kind=RANDOM, edit=ablation(d)) for n, d in uniform.items()),
+    ]
+    intact = model.generate([Condition(INTACT, "none")], settings.max_new_tokens)
+    means = mean_activations(model.decoder, model.dialogues, list(intact.text.fillna("")))
+    measured: list[dict[str, object]] = []
+    if means is not None:
+        for arm, direction in own.items():
+            drawn = drawn_directions(directions, arm, "covariance", matching.directions)
+            more, rows = _to_the_mean(model, intact, means, arm, direction, drawn, matching)
+            conditions, measured = conditions + more, measured + rows
+    ablated = model.generate(conditions, settings.max_new_tokens)
+    table = pd.DataFrame(measured, columns=list(DISTURBANCE.columns))
+    return pd.concat([intact, ablated], ignore_index=True), table
+
+
+def _to_the_mean(
+    model: Respondent,
+    intact: pd.DataFrame,
+    means: np.ndarray,
+    arm: str,
+    direction: Direction,
+    drawn: Mapping[str, Direction],
+    settings: MatchingSettings,
+) -> tuple[list[Condition], list[dict[str, object]]]:
+    """An ablation has no strength to match, so how far each disturbs the model is only measured."""
+    real, names, layer = mean_ablation(direction, means), list(drawn), direction.layer
+    conditions, rows = [Condition(MEAN_ABLATION, arm, arm, CONCEPT, layer, edit=real)], []
+    for prompts, numbers in share_out(len(intact), len(names), settings.per_prompt):
+        edits = {names[n]: mean_ablation(drawn[names[n]], means) for n in numbers}
+        measure = model.disturbance(intact, prompts, settings.kl_tokens)
+        target, *found = measure([real, *edits.values()])
+        for (name, edit), kl in zip(edits.items(), found, strict=True):
+            random = Condition(
+                MEAN_ABLATION, name, arm, RANDOM_COVARIANCE, layer, None, edit, prompts
+            )
+            conditions.append(random)
+            sizes = {"prompts": len(prompts), "kl": kl, "target_kl": target, "used": True}
+            rows.append({"model": model.decoder.spec.name, **random.columns, **sizes})
+    return conditions, rows

@@ -3,17 +3,27 @@
 import numpy as np
 import pandas as pd
 
-from undertone.papers.empathy.facets import FACETS, OTHER_FACET
-from undertone.papers.empathy.items import HIGH_LEVEL, LOW_LEVEL
+from undertone.papers.empathy.design import FACETS, OTHER_FACET
+from undertone.papers.empathy.materials import HIGH_LEVEL, LOW_LEVEL
 from undertone.resources import load_prompts
+from undertone.schema import FLAG, INTEGER, TEXT, Table
 
 COLUMNS = ["control", "facet", "pair", "high", "message", "reply"]
 MAX_LENGTH_RATIO = 1.2
 MAX_WORDS = 200  # of post and reply together, so that a judge with 512 tokens can read them
 
+PAIR = {"control": TEXT, "pair": INTEGER, "high": FLAG}
+PAIRS = Table(
+    "Pairs of replies that differ in one facet: model-written ones for the fine control, and test "
+    "seekers' replies from EPITOME for the matched one. In a negative control the low reply is a "
+    "decoy.",
+    key=("control", "facet", "pair", "high"),
+    columns={"facet": TEXT, **PAIR, "message": TEXT, "reply": TEXT},
+)
+
 
 def written_pairs() -> pd.DataFrame:
-    """Return the model-written rows of `PAIRS`, which are the fine control."""
+    """Lay out the model-written pairs, which are the fine control."""
     rows = []
     for pair, parts in enumerate(load_prompts("papers/empathy/prompts/pairs.yaml")):
         best = f"{parts['warm']} {parts['specific']}"
@@ -28,14 +38,7 @@ def written_pairs() -> pd.DataFrame:
 
 
 def decoy_pairs(rng: np.random.Generator) -> pd.DataFrame:
-    """Set each warm and specific written reply against decoys, which show neither facet.
-
-    Args:
-        rng: Shuffles the reply's words into a salad.
-
-    Returns:
-        The negative controls' rows of `PAIRS`.
-    """
+    """Set each warm and specific written reply against decoys, which show neither facet."""
     real = written_pairs().query("high")
     replies = real.drop_duplicates("pair").reply
     salads = [" ".join(rng.permutation(reply.split())) for reply in replies]
@@ -51,14 +54,6 @@ def matched_pairs(held_out: pd.DataFrame, most: int, rng: np.random.Generator) -
     """Pair EPITOME replies at levels 2 and 0 that are alike in the other facet and in length.
 
     Each high reply, in random order, takes the nearest low one that is left. A seeker is used once.
-
-    Args:
-        held_out: The test seekers' rows of EPITOME.
-        most: The most pairs for each facet.
-        rng: Draws the order.
-
-    Returns:
-        The matched control's rows of `PAIRS`.
     """
     words = held_out.response.str.split().str.len()
     short = words + held_out.seeker_post.str.split().str.len() <= MAX_WORDS

@@ -1,29 +1,79 @@
-"""Probes each facet in one model, from the stored items, activations and sentence embeddings."""
+"""Records each item's activations and sentence embeddings, and probes each facet from them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.papers.empathy.materials import as_dialogues
 from undertone.papers.empathy.settings import ProbeSettings
-from undertone.schema import matrix
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table, matrix
 from undertone.stats.bootstrap import Bootstrap
-from undertone.steering.activations import readable, stack
+from undertone.steering.activations import readable, record_activations, stack
 from undertone.steering.probes import ProbeData, surface_features
 from undertone.steering.probing import probe_layers
+
+if TYPE_CHECKING:
+    from undertone.models.local.decoder import Decoder
+
+SURFACE = Table(
+    "Sentence embeddings of each item's response or completion, from all surface encoders.",
+    key=("item_id",),
+    columns={"item_id": INTEGER, "vector": VECTOR},
+)
+ACTIVATIONS = Table(
+    "The residual stream after each layer: at the last token before generation, or for a "
+    "completion its mean over the completion's tokens.",
+    key=("model", "item_id", "layer"),
+    columns={
+        "model": TEXT,
+        "item_id": INTEGER,
+        "layer": INTEGER,
+        "vector": Nullable(VECTOR),
+        "status": TEXT,
+    },
+)
+PROBES = Table(
+    "Cohen's d of the probe's projections. The shuffled columns are means over label shuffles; "
+    "_low and _high bound the central 95% of them.",
+    key=("model", "facet", "layer"),
+    columns={
+        "model": TEXT,
+        "facet": TEXT,
+        "layer": INTEGER,
+        "n": INTEGER,
+        "d": Nullable(NUMBER),
+        "d_residual": Nullable(NUMBER),
+        "d_heldout": Nullable(NUMBER),
+        "d_residual_heldout": Nullable(NUMBER),
+        "d_shuffled": Nullable(NUMBER),
+        "d_shuffled_heldout": Nullable(NUMBER),
+        "d_shuffled_heldout_low": Nullable(NUMBER),
+        "d_shuffled_heldout_high": Nullable(NUMBER),
+        "d_shuffled_residual_heldout_high": Nullable(NUMBER),
+    },
+)
+DECODING = Table(
+    "Held-out residual d with the layer chosen inside the folds, and the 95th percentile of the "
+    "same statistic under shuffled labels. The interval allows for that null: it lies above 0 only "
+    "if d is above the null's 97.5th percentile.",
+    key=("model", "facet"),
+    columns={"model": TEXT, "facet": TEXT, **ESTIMATE, "null": Nullable(NUMBER)},
+)
+
+
+def record_items(decoder: "Decoder", items: pd.DataFrame) -> pd.DataFrame:
+    """Record the activations as the model reads each distinct item."""
+    distinct = items.drop_duplicates("item_id")  # both facets may have drawn an item
+    return record_activations(decoder, distinct.item_id, as_dialogues(distinct, "probe"))
 
 
 @dataclass(frozen=True, kw_only=True)
 class FacetData(ProbeData):
-    """One facet's items in one model, as a probe takes them.
-
-    Attributes:
-        model: The model's name.
-        facet: The facet's name.
-        item_ids: The id of each row of the arrays.
-    """
+    """One facet's items in one model, as a probe takes them, with the id of each row."""
 
     model: str
     facet: str
@@ -33,15 +83,7 @@ class FacetData(ProbeData):
 def embed_items(
     texts: pd.DataFrame, encoders: Iterable[Callable[[Sequence[str]], np.ndarray]]
 ) -> pd.DataFrame:
-    """Embed the texts whose surface is regressed out of the probes.
-
-    Args:
-        texts: The probes' items, or a model's completions of them.
-        encoders: The `embed` of each sentence encoder.
-
-    Returns:
-        Each distinct item, with all encoders' embeddings end to end as its `vector`.
-    """
+    """Embed the items or completions whose surface is regressed out, by all encoders end to end."""
     distinct = texts.drop_duplicates("item_id")
     items = _as_items(distinct) if "completion" in distinct else distinct
     return items.assign(vector=list(np.hstack([embed(items.response) for embed in encoders])))
@@ -53,20 +95,7 @@ def by_facet(
     embeddings: pd.DataFrame,
     settings: ProbeSettings,
 ) -> list[FacetData]:
-    """Gather each facet's arrays from the stored tables.
-
-    Args:
-        items: The probes' items, or a model's completions of them.
-        activations: One model's activations for them.
-        embeddings: What `embed_items` gives for them.
-        settings: The number of folds, and whether length is regressed out.
-
-    Returns:
-        Each facet's data, without the items that the model could not read.
-
-    Raises:
-        InputError: Too few items of one level are left for the folds.
-    """
+    """Gather each facet's arrays, without the items or completions that could not be read."""
     facets, vectors = [], embeddings.set_index("item_id").vector
     items = _as_items(items) if "completion" in items else items
     for facet, drawn in items.groupby("facet", sort=False):
@@ -89,16 +118,7 @@ def by_facet(
 def probe_facet(
     data: FacetData, shuffles: int, bootstrap: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Probe one facet at every layer.
-
-    Args:
-        data: The facet's arrays.
-        shuffles: The number of label shuffles in the null.
-        bootstrap: Draws the shuffles, and then the resamples.
-
-    Returns:
-        Its rows of `PROBES`, and its one row of `DECODING`.
-    """
+    """Probe one facet at every layer, for its rows of `PROBES` and its one of `DECODING`."""
     result = probe_layers(data, shuffles, bootstrap.rng)
     names = {"model": data.model, "facet": data.facet}
     decoding = pd.DataFrame([result.decodability(bootstrap)]).assign(**names, null=result.null)

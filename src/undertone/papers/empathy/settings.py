@@ -1,10 +1,10 @@
 """The empathy study's settings. presets/base.yaml explains each."""
 
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import (
     Field,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     field_validator,
@@ -13,10 +13,9 @@ from pydantic import (
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Role
-from undertone.questions.concept.settings import Stage
 from undertone.report.study import StudySettings
 from undertone.section import Distinct, Name, OrNone, Section, SizeOrAll
-from undertone.steering.methods import MethodName, method_file
+from undertone.steering.methods import MethodName
 
 CLASSIFIER = "classifier"  # its name among the instruments
 
@@ -29,20 +28,17 @@ class ProbeSettings(Section):
 
 
 class PromptSettings(Section):
-    """The setting `empathy.prompts`: how many prompts the models answer, and which are usable."""
+    """The setting `empathy.prompts`: how many prompts the models answer."""
 
     emotional: PositiveInt
     neutral: Annotated[int, Field(ge=1, le=10)]
-    min_words: PositiveInt
 
 
 class SteeringSettings(Section):
-    """The setting `empathy.steering`: the strengths, the token cap and the random directions."""
+    """The setting `empathy.steering`: the strengths, and the token cap."""
 
     alphas: Distinct[float]
     max_new_tokens: PositiveInt
-    random_directions: NonNegativeInt
-    random_alphas: list[float]
 
     @field_validator("alphas")
     @classmethod
@@ -140,14 +136,7 @@ class EmpathySettings(StudySettings):
         return self
 
     def checked_panel(self) -> PanelSettings:
-        """Check the panel's settings, which matter only to a run that makes or reads its sheets.
-
-        Returns:
-            The setting `panel`.
-
-        Raises:
-            InputError: If it asks for more steered pairs than there are emotional prompts.
-        """
+        """Check the panel's settings, which matter only to a run that makes or reads its sheets."""
         if self.panel.steered_pairs > self.prompts.emotional:
             raise InputError(
                 f"empathy.panel.steered_pairs is {self.panel.steered_pairs}, and each needs one of "
@@ -157,20 +146,11 @@ class EmpathySettings(StudySettings):
         return self.panel
 
     def replies_shown_to(self, judge: str) -> int | None:
-        """Return how many of each model's replies `judge` scores, or None for all."""
+        """Say how many of each model's replies a judge scores, or None for all."""
         return None if judge == self.judges[0] else self.later_judge_replies
 
-    def judge_of_round(self, stage: str) -> str:
-        """Return the judge of a concept's `stage`. The first searches, and the last tests."""
-        return self.judges[-1 if stage == Stage.TEST else 0]
-
-    def searched_methods(self, methods: list[str]) -> list[str]:
-        """Return the `methods` of a concept's search, and any `direction_method` in a file."""
-        own = [self.direction_method] if method_file(self.direction_method) else []
-        return list(dict.fromkeys([*methods, *own]))
-
     def roles(self) -> list[Role]:
-        """Return the settings that name models, each with the kind of model that it needs."""
+        """List the settings that name models, each with the kind of model that it needs."""
         return [
             Role("models", "language", self.models, local=True, causal=True),
             Role("judges", "language", self.judges),
@@ -178,3 +158,13 @@ class EmpathySettings(StudySettings):
             Role("change_encoder", "embedding", [self.change_encoder]),
             Role("classifier.encoder", "embedding", [self.classifier.encoder]),
         ]
+
+
+def list_returns(folder: Path | None) -> list[Path]:
+    """List the sheets that raters sent back, without hidden files and a spreadsheet's locks."""
+    if folder is None or not folder.is_dir():
+        raise InputError(f"returned_sheets is {folder}. Set it to the filled sheets' folder.")
+    files = [path for path in folder.iterdir() if path.is_file() and path.name[0] not in ".~"]
+    if not files:
+        raise InputError(f"{folder} has no file. Put the sheets there, or unset returned_sheets.")
+    return sorted(files)

@@ -2,31 +2,24 @@
 
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.papers.empathy.claims import CLAIMS
-from undertone.papers.empathy.facets import FACETS
+from undertone.papers.empathy.design import FACETS
 from undertone.papers.empathy.settings import EmpathySettings
 from undertone.report.study import Figure, ReportItem, ResultTable, Study
 
 
 def _report(run: GeneralSettings, settings: EmpathySettings) -> list[ReportItem]:
-    return _paper_items(run, epitome=True)
-
-
-def _replies(name: str, title: str) -> ResultTable:
-    return ResultTable(name, title=title, layout="replies", quotes_text=True)
-
-
-def _paper_items(run: GeneralSettings, epitome: bool) -> list[ReportItem]:
-    """Some items need EPITOME's labels, or its second facet."""
     predictions = [f"classifier/{facet}/predictions" for facet in FACETS]
     return [
-        Figure("overview", ["figures/dose_response"], shown=epitome, title="Steering for warmth"),
-        _replies("examples", "Replies side by side, as the strength grows"),
+        Figure("overview", ["figures/dose_response"], title="Steering for warmth"),
+        ResultTable(
+            "examples",
+            title="Replies side by side, as the strength grows",
+            layout="replies",
+            quotes_text=True,
+        ),
         Figure("layers", ["probes"], title="At which layers can empathy be read?"),
         Figure(
-            "controls",
-            ["controls"],
-            declaration="TABLE" if epitome else "OWN_TABLE",
-            title="Can the judges and the classifier measure empathy?",
+            "controls", ["controls"], title="Can the judges and the classifier measure empathy?"
         ),
         Figure(
             "dose_response",
@@ -37,7 +30,6 @@ def _paper_items(run: GeneralSettings, epitome: bool) -> list[ReportItem]:
         Figure(
             "specificity",
             ["effects", "controls"],
-            shown=epitome,
             title="Does a direction move only its own facet?",
         ),
         Figure(
@@ -53,22 +45,19 @@ def _paper_items(run: GeneralSettings, epitome: bool) -> list[ReportItem]:
         Figure(
             "classifier",
             [predictions, "classifier_metrics"],
-            shown=epitome,
             title="How well does the classifier match people's labels?",
         ),
         ResultTable("steering", title="Table: the effects of steering"),
-        ResultTable("prompting", shown=epitome, title="Table: steering beside a system prompt"),
+        ResultTable("prompting", title="Table: steering beside a system prompt"),
         ResultTable("words", title="Table: the words that steering moves", quotes_text=True),
         ResultTable("agreement", title="Table: whether the instruments agree"),
-        ResultTable("classifier_metrics", shown=epitome, title="Table: the classifier's scores"),
-        ResultTable(
-            "generation_side", shown=epitome, title="Table: a direction from the model's own words"
-        ),
+        ResultTable("classifier_metrics", title="Table: the classifier's scores"),
+        ResultTable("generation_side", title="Table: a direction from the model's own words"),
         ResultTable(
             "panel_preferences", shown=bool(run.returned_sheets), title="Table: what people prefer"
         ),
         ResultTable("counts", title="Table: what was kept, dropped or unreadable"),
-        ResultTable("exports", shown=epitome, title="How to use the vectors", layout="code"),
+        ResultTable("exports", title="How to use the vectors", layout="code"),
     ]
 
 

@@ -1,18 +1,14 @@
 """Lists every language-model call of the study, for the cost estimate."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
 from undertone.inputs.general_settings import GeneralSettings
-from undertone.models.dry_run import DryRunModel, DryRunModels
+from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import Decoding
-from undertone.papers.empathy.arms import GENERATION_SIDE, arms_of
-from undertone.papers.empathy.dialogue import as_dialogues
-from undertone.papers.empathy.facets import FACETS
-from undertone.papers.empathy.instruments import replies_to_score, sample_replies, score
-from undertone.papers.empathy.judging import judge_of
+from undertone.papers.empathy.design import FACETS, GENERATION_SIDE, arms_of
+from undertone.papers.empathy.instruments import judge, replies_to_score, sample_replies, score
+from undertone.papers.empathy.materials import as_dialogues
 from undertone.papers.empathy.settings import AblationSettings, EmpathySettings, SteeringSettings
 
 
@@ -20,42 +16,19 @@ def dry_run(
     models: DryRunModels,
     run: GeneralSettings,
     settings: EmpathySettings,
-    **tables: pd.DataFrame,
+    corpus: pd.DataFrame,
+    items: pd.DataFrame,
+    prompts: pd.DataFrame,
+    pairs: pd.DataFrame,
 ) -> None:
     """Make the study's calls on models that only count them.
 
     The replies do not exist yet. They are taken to reach their cap, and all to differ. Passes
     that only read or train are not calls, and count towards the time alone.
-
-    Args:
-        models: The counting models, by name.
-        run: The general settings.
-        settings: The study's settings.
-        **tables: `items`, `prompts` and `pairs` for the paper's protocol, the classifier's
-            `corpus` unless the texts are the user's, and `concept_texts` and
-            `concept_prompts` for the user's concept.
     """
-    if "items" in tables:
-        _paper_protocol(models, run, settings, tables["items"], tables["prompts"], tables["pairs"])
-    if "corpus" in tables:
-        _classifier(models[settings.classifier.encoder], settings, tables["corpus"])
-
-
-def _paper_protocol(
-    models: DryRunModels,
-    run: GeneralSettings,
-    settings: EmpathySettings,
-    items: pd.DataFrame,
-    prompts: pd.DataFrame,
-    pairs: pd.DataFrame,
-) -> None:
-    facets = list(items.facet.unique())
     each = settings.random_matched.per_prompt
-    steered = steering_conditions(settings.steering, each, facets)
-    caps = [settings.steering.max_new_tokens] * steered
-    caps += [settings.ablation.max_new_tokens] * ablation_conditions(
-        settings.ablation, each, facets
-    )
+    caps = [settings.steering.max_new_tokens] * steering_conditions(settings.steering, each)
+    caps += [settings.ablation.max_new_tokens] * ablation_conditions(settings.ablation, each)
     completed = as_dialogues(items[items.facet == GENERATION_SIDE.facet], "probe")
     dialogues = as_dialogues(prompts, "reply", settings.instruction)
     parts: list[pd.DataFrame] = []
@@ -75,42 +48,19 @@ def _paper_protocol(
         shown = sample_replies(
             generations, settings.replies_shown_to(name), np.random.default_rng(0)
         )
-        for asked in (replies_to_score(shown, prompts, facets), pairs):
-            score(
-                judge_of(models[name], position, facets, run.own.concept_description), name, asked
-            )
-
-
-def _classifier(encoder: DryRunModel, settings: EmpathySettings, corpus: pd.DataFrame) -> None:
-    """Seven tenths of the pairs train it. The encoder of the seeker's post is frozen."""
+        for asked in (replies_to_score(shown, prompts), pairs):
+            score(judge(models[name], position), name, asked)
+    # Seven tenths of the pairs train the classifier. The encoder of the seeker's post is frozen.
     epochs = 0.7 * settings.classifier.epochs * len(FACETS)
-    encoder.read(corpus.response, passes=3 * epochs)
-    encoder.read(corpus.seeker_post, passes=epochs)
+    models[settings.classifier.encoder].read(corpus.response, passes=3 * epochs)
+    models[settings.classifier.encoder].read(corpus.seeker_post, passes=epochs)
 
 
-def steering_conditions(
-    settings: SteeringSettings, per_prompt: int, facets: Collection[str] = FACETS
-) -> int:
-    """Count the replies that `sweep` generates for each prompt, if no strength degenerates.
-
-    Args:
-        settings: The setting `empathy.steering`.
-        per_prompt: How many matched random directions answer each prompt.
-        facets: The run's facets.
-
-    Returns:
-        The number.
-    """
-    arms = len(arms_of(facets))
-    band = {max(settings.alphas), *settings.random_alphas} - {0}
-    random_doses = len(facets) * len(band) + arms - len(facets)
-    randoms = 2 * settings.random_directions + per_prompt
-    prompted = 2 * len(set(facets) & set(FACETS))
-    return 1 + arms * (len(settings.alphas) - 1) + randoms * random_doses + prompted
+def steering_conditions(settings: SteeringSettings, per_prompt: int) -> int:
+    """Count the replies that `sweep` generates for each prompt, if no strength degenerates."""
+    return 1 + len(arms_of(FACETS)) * (len(settings.alphas) - 1 + per_prompt) + 2 * len(FACETS)
 
 
-def ablation_conditions(
-    settings: AblationSettings, per_prompt: int, facets: Collection[str] = FACETS
-) -> int:
-    """Return the same count for `ablate`, from its `settings`, `per_prompt` and `facets`."""
-    return 1 + settings.random_directions + len(facets) * (2 + per_prompt)
+def ablation_conditions(settings: AblationSettings, per_prompt: int) -> int:
+    """Count the replies that `ablate` generates for each prompt."""
+    return 1 + settings.random_directions + len(FACETS) * (2 + per_prompt)

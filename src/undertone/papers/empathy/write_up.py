@@ -1,34 +1,21 @@
-"""What the report says first of the empathy study or a user's concept, and how it was done."""
+"""What the report says first of the empathy study, and how it was done."""
 
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from undertone.papers.empathy.analysis.evidence import OVER_MATCHED
-from undertone.papers.empathy.arms import facets_by_arm
+from undertone.papers.empathy.design import OVER_MATCHED, facets_by_arm
 from undertone.papers.empathy.instruments import scale_of
 from undertone.papers.empathy.settings import CLASSIFIER, EmpathySettings
+from undertone.questions.concept.write_up import STEERING_TERMS
 from undertone.report.contents import Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
 from undertone.report.verdict import Verdict
+from undertone.steering.methods import method_in_words
 from undertone.wording import listed
 
-STEERING_TERMS = {
-    "direction, vector": "A list of numbers in the space of the model's activations. Steering adds "
-    "it to them while the model writes.",
-    "strength α": "How much is added, in standard deviations of the training texts along the "
-    "direction.",
-    "probe": "A linear classifier that reads a property from the activations at one layer.",
-    "Cohen's d": "The distance between two groups' means, in standard deviations.",
-    "judge": "A language model that scores replies, without being told how they were made.",
-    "random direction": "A control: a direction without meaning, which disturbs the model as much "
-    "as the real one. 'Matched' ones are scaled to do so.",
-    "degenerate": "Of a reply: it is empty, or under half of its tokens are distinct.",
-    "AUC": "How often a score ranks a known high text above a known low one. 0.5 is guessing.",
-    "coarse, fine control": "Whether a score shows a large known difference, and a small one.",
-}
 PAPER_TERMS = {
     "facet": "A side of empathy. Resonance is warmth, which the affective score measures. "
     "Recognition is understanding, which the cognitive score measures.",
@@ -41,7 +28,7 @@ PAPER_TERMS = {
 
 
 def opening(facts: Facts[EmpathySettings]) -> Opening:
-    """Return the study's part of the first screen, from the run's `facts`."""
+    """Write the study's part of the report's first screen."""
     probes, effects = facts.of("E1"), facts.read("effects")
     warmer = _beyond_random(facts.of("E7"), facts.of("E5"), effects)
     return Opening(
@@ -66,12 +53,12 @@ def opening(facts: Facts[EmpathySettings]) -> Opening:
 
 
 def terms(facts: Facts[EmpathySettings]) -> dict[str, str]:
-    """Return the meaning of each term in the details of a run with these `facts`."""
-    return STEERING_TERMS | ({} if facts.run.own.name_of_concept() else PAPER_TERMS)
+    """Define the terms that the report's details use."""
+    return STEERING_TERMS | PAPER_TERMS
 
 
 def methods(facts: Facts[EmpathySettings]) -> str:
-    """Return a paragraph for a paper on what the run with these `facts` did."""
+    """Say what the run did, in a paragraph for a paper."""
     settings = facts.settings
     steering, prompts = settings.steering, settings.prompts
     instruction = f' The system prompt added "{settings.instruction}"' * bool(settings.instruction)
@@ -81,7 +68,7 @@ def methods(facts: Facts[EmpathySettings]) -> str:
         f"many at the lowest level of each in {facts.corpus('epitome', 'EPITOME')}. Probes were "
         f"mean differences, scored in {settings.probes.folds} folds after regressing out a surface "
         f"score, against {settings.shuffles} label shuffles. We steered at each facet's best layer "
-        f"with a direction fitted by {_method(settings.direction_method)}, at strengths of "
+        f"with a direction fitted by {method_in_words(settings.direction_method)}, at strengths of "
         f"{listed(f'{alpha:g}' for alpha in steering.alphas)} standard deviations. The model "
         f"answered {prompts.emotional} situations from {facts.corpus('esconv', 'ESConv')} and "
         f"{prompts.neutral} neutral prompts greedily, in up to {steering.max_new_tokens} tokens."
@@ -101,7 +88,7 @@ def _separation(row: Any) -> str:
 
 
 def _contrasts(effects: pd.DataFrame, subject: str) -> pd.DataFrame:
-    """Return the effects on its own facet for a `subject` "<model>, <arm> by <instrument>"."""
+    """Look up the effects on its own facet of a subject "<model>, <arm> by <instrument>"."""
     own = effects[effects.facet == effects.arm.map(facets_by_arm(effects.arm))]
     named = own.model + ", " + own.arm + " by " + own.instrument
     return own[named == subject].set_index("contrast")
@@ -130,8 +117,3 @@ def _change(effects: pd.DataFrame, row: Any) -> str:
         f"{estimate(change, '+.2f')}, and by {estimate(lead, '+.2f')} compared with random "
         "directions."
     )
-
-
-def _method(name: object) -> str:
-    """A file of the user's is given by its name alone."""
-    return str(name).rpartition("/")[2].removesuffix(".py").replace("_", " ").replace("pca", "PCA")

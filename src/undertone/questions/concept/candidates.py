@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.inputs.texts.ab_questions import spelt_out
 from undertone.models.interface import Prompt
-from undertone.questions.concept.inputs import FEWEST_PER_CLASS, Kind, training_texts
-from undertone.questions.concept.settings import SearchSettings, Stage
-from undertone.questions.concept.tables import DIRECTIONS, GIVEN, OPTIONS, WHOLE
+from undertone.questions.concept.settings import Round, SearchSettings
+from undertone.questions.concept.texts import FEWEST_PER_CLASS, training_texts
+from undertone.schema import INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table
 from undertone.steering.activations import Reading, concept_activations
 from undertone.steering.direction import Direction, as_edit, from_offsets
 from undertone.steering.fitting import fit_layer
@@ -27,9 +26,36 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-REFIT, RANDOM = "refit", "random"  # each `draw` but the direction's own is one, with a number
+WHOLE = "all texts"  # the `draw` of the direction itself
+REFIT, RANDOM = "refit", "random"  # each other `draw` is one of these, with a number
+GIVEN = "your vector"  # the candidate, and the method, of a vector that was not fitted here
+CANDIDATE = {"candidate": TEXT, "read_as": Nullable(TEXT), "method": TEXT}
 CALIBRATION_PROMPTS = 6
 Activations = Mapping[str, tuple[pd.DataFrame, np.ndarray]]  # as from `concept_activations`
+
+DIRECTIONS = Table(
+    "Each candidate's vector at a strength of 1, with its refits and its random directions. At "
+    "`reference_alpha` the candidate moves the model's predictions by the reference KL divergence.",
+    key=("candidate", "draw", "layer"),
+    columns={
+        **CANDIDATE,
+        "draw": TEXT,
+        "layer": INTEGER,
+        "offset": VECTOR,
+        "reference_alpha": NUMBER,
+    },
+)
+MODEL = Table(
+    "The steered model, as an exported vector names it.",
+    key=("model",),
+    columns={
+        "model": TEXT,
+        "model_id": Nullable(TEXT),
+        "revision": Nullable(TEXT),
+        "depth": INTEGER,
+        "model_type": TEXT,
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -47,16 +73,7 @@ class _Candidate:
 def write_texts(decoder: "Decoder", texts: pd.DataFrame, max_new_tokens: int) -> pd.DataFrame:
     """Have the model write the texts of a concept that is only described.
 
-    Args:
-        decoder: The model.
-        texts: The rows of `TEXTS`.
-        max_new_tokens: The most tokens of a text.
-
-    Returns:
-        The same rows, all with a text. A pair is left out if the model wrote nothing for one side.
-
-    Raises:
-        InputError: It wrote nothing for all pairs.
+    A pair is left out if the model wrote nothing for one side.
     """
     if (blank := texts[texts.text.isna()]).empty:
         return texts
@@ -75,16 +92,8 @@ def write_texts(decoder: "Decoder", texts: pd.DataFrame, max_new_tokens: int) ->
 
 
 def read_texts(decoder: "Decoder", texts: pd.DataFrame, ways: Sequence[Reading]) -> Activations:
-    """Return the activations of `decoder` for the training rows of `texts`, in each of `ways`."""
+    """Record the training texts' activations, in each way of reading them."""
     return {way: concept_activations(decoder, training_texts(texts), None, way) for way in ways}
-
-
-def read_options(decoder: "Decoder", texts: pd.DataFrame) -> Activations:
-    """Return the activations of `decoder` for the options' words in the A/B questions `texts`."""
-    training = training_texts(texts)
-    if texts.kind.iloc[0] != Kind.CHOICES or (words := spelt_out(training)).isna().any():
-        return {}
-    return {OPTIONS: concept_activations(decoder, training.assign(context="", text=words))}
 
 
 def fit_candidates(
@@ -98,22 +107,8 @@ def fit_candidates(
     """Fit a vector for each way of reading, method and layer, with its refits and random ones.
 
     One sigma is a far smaller step for some methods and layers than for others. So strengths are
-    multiples of a reference, at which a candidate moves the model's predictions by a set amount.
-
-    Args:
-        decoder: The model.
-        activations: From `read_texts`.
-        prompts: The rows of `PROMPTS`. The reference is found on a few validation prompts.
-        methods: The direction methods with their names, or the user's vector as the one candidate.
-        settings: The search.
-        rng: Draws the resamples and the random directions.
-
-    Returns:
-        The rows of `DIRECTIONS`.
-
-    Raises:
-        InputError: The model lacks a layer, the user's vector does not fit it, or a class has too
-            few texts that the model can read.
+    multiples of a reference, at which a candidate moves the model's predictions on a few validation
+    prompts by a set amount. A user's vector, in place of `methods`, is the one candidate.
     """
     if isinstance(methods, Direction):
         methods.check_fits(decoder.network, decoder.layers, decoder.spec.id)
@@ -122,7 +117,7 @@ def fit_candidates(
         candidates = [_Candidate(None, GIVEN, draws)]
     else:
         candidates = list(_fitted(decoder, activations, methods, settings, rng))
-    asked = [Prompt(text) for text in prompts.text[prompts.split == Stage.VALIDATION]]
+    asked = [Prompt(text) for text in prompts.text[prompts.split == Round.VALIDATION]]
     asked = asked[:CALIBRATION_PROMPTS]
     replies = generate_each(decoder, asked, [None] * len(asked), settings.max_new_tokens).text
     measure = partial(
@@ -140,7 +135,7 @@ def fit_candidates(
 
 
 def draws_of(directions: pd.DataFrame, candidate: str, kind: str) -> dict[str, Direction]:
-    """Return those draws of `candidate` in `directions` whose name starts with `kind`, by name."""
+    """Look up a candidate's draws whose name starts with `kind`."""
     rows = directions[(directions.candidate == candidate) & directions.draw.str.startswith(kind)]
     return {
         draw: from_offsets(dict(zip(layers.layer, layers.offset, strict=True)))
@@ -181,7 +176,7 @@ def _fitted(
 
 
 def _resample(texts: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
-    """Return the positions of a bootstrap resample: of whole pairs, or within each class."""
+    """Draw the positions of a bootstrap resample: of whole pairs, or within each class."""
     if "pair" in texts:
         pairs = list(texts.groupby("pair").indices.values())
         return np.concatenate([pairs[n] for n in rng.integers(len(pairs), size=len(pairs))])

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from undertone.questions.concept.tables import COMPARISONS, SCORES, Condition
+from undertone.questions.concept.scores import SCORES
+from undertone.questions.concept.settings import Condition
 from undertone.questions.concept.trimming import BASELINES
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.clustered import crossed_mean
 from undertone.stats.estimate import Estimate
@@ -29,16 +31,29 @@ CONTRASTS = [
 ]
 Row = tuple[object, ...]  # of `COMPARISONS`
 
+COMPARISONS = Table(
+    "The mean change of each score from a baseline to a condition, on the test prompts or the "
+    "held-out A/B questions. `baseline_mean` is where it starts, `share_lower` is the share of "
+    "them on which the score fell, and `missing` counts those that lack a score.",
+    key=("score", "condition", "baseline"),
+    columns={
+        "score": TEXT,
+        "condition": TEXT,
+        "baseline": TEXT,
+        **ESTIMATE,
+        "n": INTEGER,
+        "missing": INTEGER,
+        "share_lower": Nullable(NUMBER),
+        "baseline_mean": Nullable(NUMBER),
+    },
+)
+
 
 def credited(scored: pd.DataFrame) -> pd.DataFrame:
     """Let no degenerate reply gain in the concept, as "kind kind kind" would with most judges.
 
-    Args:
-        scored: The rows of `SCORED`.
-
-    Returns:
-        The same rows. A degenerate reply's `concept` is at most its prompt's unsteered one, and is
-        that one if the judge could not read it. Left out, it would flatter the vector.
+    Its `concept` is at most its prompt's unsteered one, and is that one if the judge could not read
+    it. Left out, it would flatter the vector.
     """
     unsteered = scored[scored.condition == Condition.UNSTEERED].set_index("prompt_id").concept
     most = scored.prompt_id.map(unsteered)
@@ -47,21 +62,15 @@ def credited(scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_question(choices: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows `choices` of `CHOICES` with each question's number as its `prompt_id`."""
+    """Give each A/B question's number as its `prompt_id`, so that it is compared as a prompt is."""
     return choices.rename(columns={"pair": "prompt_id"})
 
 
-def change(rows: pd.DataFrame, score: str, condition: Condition, baseline: Condition) -> pd.Series:
+def change(rows: pd.DataFrame, score: str, condition: str, baseline: str) -> pd.Series:
     """Subtract each prompt's score under a baseline from its score under a condition.
 
-    Args:
-        rows: The rows of `SCORED`, or those that `by_question` gives.
-        score: The column to compare.
-        condition: The condition.
-        baseline: The baseline. One of the two has a single row for each prompt.
-
-    Returns:
-        The differences, by `prompt_id`. They are in the order of the rows of whichever has several.
+    One of the two has a single row for each prompt. The differences are indexed by `prompt_id`, in
+    the order of the rows of whichever has several.
     """
     own, other = (
         rows[rows.condition == c].set_index("prompt_id")[score] for c in (condition, baseline)
@@ -78,18 +87,9 @@ def compare(
 
     An interval covers the draw of the prompts. Where random directions take part it covers their
     draw too, and where the vector does, the draw of its training texts.
-
-    Args:
-        scored: The test's rows of `SCORED`.
-        trimmed: Its rows of `TRIMMED`.
-        choices: Its rows of `CHOICES`, of which there may be none.
-        bootstrap: Resamples the prompts.
-
-    Returns:
-        The rows of `COMPARISONS`.
     """
     scored = credited(scored)
-    found = [row for score in SCORES for row in _contrasts(scored, score, bootstrap)]
+    found = [row for score in SCORES for row in _contrasts(scored, score.name, bootstrap)]
     found += _trimmed_contrasts(scored, trimmed, bootstrap)
     if len(choices):
         rows = by_question(choices)
@@ -178,7 +178,7 @@ def _with_refits(estimate: Estimate, by_refit: pd.DataFrame, condition: Conditio
 
 
 def _counts(rows: pd.DataFrame, gaps: pd.Series, start: pd.Series) -> Row:
-    """Return the columns of `COMPARISONS` that follow the estimate."""
+    """Give the columns of `COMPARISONS` that follow the estimate."""
     known = gaps.dropna()
     n, lower = known.index.nunique(), (known < 0).mean() if len(known) else np.nan
     return n, rows.prompt_id.nunique() - n, lower, start.mean()

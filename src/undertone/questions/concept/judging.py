@@ -1,127 +1,103 @@
-"""Scores replies for the concept and for their relevance, and checks all three scores."""
+"""Has a judge score replies, and checks every score against texts that are known to differ."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import control_auc, paired_auc
-from undertone.annotation.rating import Rating, Rubric, rate
-from undertone.models.interface import LanguageModel
 from undertone.questions.concept.comparisons import change
-from undertone.questions.concept.inputs import Concept, Kind, control_texts
-from undertone.questions.concept.tables import COARSE, CONTROLS, DAMAGE, FINE, Condition
+from undertone.questions.concept.rounds import REPLIES
+from undertone.questions.concept.scores import CONCEPT, COSTS, SCORES, Instruments, Score
+from undertone.questions.concept.settings import Condition
+from undertone.questions.concept.texts import COARSE, FINE, Kind, control_texts
 from undertone.questions.concept.trimming import trimmed_pairs
 from undertone.report.verdict import control_result
-from undertone.resources import load_prompts
+from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
 
-if TYPE_CHECKING:
-    from undertone.models.local.encoders import SentenceEncoder
+Check = tuple[Score, str, str, Estimate, int]  # a score, its control, what that compares, AUC and n
 
-SCALE = (1, 7)
-
-
-def rate_concept(model: LanguageModel, concept: Concept, texts: pd.DataFrame) -> list[Rating]:
-    """Rate how much of a concept texts show, by a rubric made from its name and description.
-
-    Args:
-        model: The judge.
-        concept: The concept.
-        texts: Rows with `reply`, and the `message` that it answers, which may be empty.
-
-    Returns:
-        A rating from 1 to 7 for each.
-    """
-    wording = load_prompts("questions/concept/prompts/judge.yaml")
-    contexts = [text and wording["context"].format(message=text) for text in texts.message]
-    shown = texts.assign(name=concept.name, description=concept.description or "", context=contexts)
-    rubric = Rubric(*SCALE, wording["scale"], wording["yes_no"])
-    return rate(model, rubric, shown.to_dict("records"))
+SCORED = Table(
+    "One round's replies with their scores, from 0 to 1. A score that could not be given is null.",
+    key=REPLIES.key,
+    columns={**REPLIES.columns, **{score.name: Nullable(NUMBER) for score in SCORES}},
+)
+CONTROLS = Table(
+    "Whether each score can tell apart texts that are known to differ. An AUC of 0.5 is chance. "
+    "A control passes at 0.65, with an interval above chance. Any answer needs the coarse "
+    "control, and a no needs the fine one as well.",
+    key=("score", "control"),
+    columns={
+        "score": TEXT,
+        "control": TEXT,
+        "instrument": TEXT,
+        "compares": TEXT,
+        **ESTIMATE,
+        "n": INTEGER,
+        "result": TEXT,
+    },
+)
 
 
 @dataclass(frozen=True)
 class Judge:
-    """Scores replies. It sees a prompt and a reply, and never how the reply was made.
+    """A round's instruments, with the score of the concept and those of what steering may cost."""
 
-    Attributes:
-        model: The language model that rates the concept.
-        concept: The concept.
-        encoder: If given, relevance is the cosine of the prompt's and the reply's embeddings. That
-            is for a small model, whose yes follows a reply's tone. Else the model rates it.
-    """
-
-    model: LanguageModel
-    concept: Concept
-    encoder: "SentenceEncoder | None" = None
+    instruments: Instruments
+    concept: Score = CONCEPT
+    costs: Sequence[Score] = COSTS
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
-        """Score replies for the concept and for relevance.
+        """Add to the replies each score that a judge gives."""
+        scores = [score for score in (self.concept, *self.costs) if score.by_judge]
+        return replies.assign(**{each.name: each.of(replies, self.instruments) for each in scores})
 
-        Args:
-            replies: The rows of `REPLIES`.
-
-        Returns:
-            The rows of `SCORED`. An empty reply has the relevance 0, and no score for the concept.
-        """
-        texts, generated = _as_shown(replies)
-        concept = pd.Series(self._concept(generated), generated.index, float)
-        relevance = pd.Series(self._relevance(texts), texts.index, float).reindex(replies.index)
-        return replies.assign(concept=concept, relevance=relevance.mask(replies.text == "", 0))
+    def rate(self, messages: Sequence[str], replies: Sequence[str]) -> np.ndarray:
+        """Score the concept in texts that are not empty."""
+        texts = pd.DataFrame({"message": list(messages), "reply": list(replies)}, dtype="str")
+        return np.array(self.concept.measure(self.instruments, texts), float)
 
     def trimmed(self, scored: pd.DataFrame) -> pd.DataFrame:
-        """Return the rows of `TRIMMED` for the test's rows `scored` of `SCORED`."""
+        """Trim the test's replies and score them again. No text is rated twice."""
         rated = scored.dropna(subset="concept")
         known = dict(zip(zip(rated.prompt, rated.text, strict=True), rated.concept, strict=True))
 
         def score(prompts: Sequence[str], replies: Sequence[str]) -> np.ndarray:
             asked = list(zip(prompts, replies, strict=True))
-            new = [key for key in dict.fromkeys(asked) if key[1] and key not in known]
-            found = self._concept(pd.DataFrame(new, columns=["message", "reply"], dtype="str"))
-            known.update(zip(new, found, strict=True))
+            if new := [key for key in dict.fromkeys(asked) if key[1] and key not in known]:
+                known.update(zip(new, self.rate(*zip(*new, strict=True)), strict=True))
             return np.array([known.get(key, math.nan) for key in asked])
 
-        return trimmed_pairs(scored, self.concept.name, score)
+        return trimmed_pairs(scored, self.instruments.concept.name, score)
 
     def controls(
         self, texts: pd.DataFrame, scored: pd.DataFrame, bootstrap: Bootstrap
     ) -> pd.DataFrame:
-        """Check that each score can tell apart texts that are known to differ.
-
-        Args:
-            texts: The rows of `TEXTS`.
-            scored: One round's rows of `SCORED`, with its damaged replies.
-            bootstrap: Draws the intervals.
-
-        Returns:
-            The rows of `CONTROLS`.
-        """
+        """Check the concept's score on the user's texts, and the others on damaged replies."""
+        checks = (
+            *self._on_texts(control_texts(texts), bootstrap),
+            *self._on_damage(scored, bootstrap),
+        )
         rows = [
-            (score, control, instrument, compares, *auc, n, control_result(auc).value)
-            for score, control, instrument, compares, auc, n in (
-                *self._concept_controls(control_texts(texts), bootstrap),
-                *self._damage_controls(scored, bootstrap),
+            (
+                score.name,
+                control,
+                score.instrument(self.instruments),
+                compares,
+                *auc,
+                n,
+                control_result(auc).value,
             )
+            for score, control, compares, auc, n in checks
         ]
         return pd.DataFrame(rows, columns=list(CONTROLS.columns))
 
-    def ask(self, checked: pd.DataFrame, replies: pd.DataFrame) -> None:
-        """Make the model's calls for the control texts `checked` and for `replies`, and no more."""
-        texts, generated = _as_shown(replies)
-        self._concept(pd.DataFrame({"message": checked.context, "reply": checked.text}))
-        self._concept(generated)
-        if self.model.spec.rates_by == "scale":
-            self._relevance(texts)
-
-    def _concept_controls(
-        self, texts: pd.DataFrame, bootstrap: Bootstrap
-    ) -> Iterator[tuple[str, str, str, str, Estimate, int]]:
-        shown = pd.DataFrame({"message": texts.context, "reply": texts.text})
-        rated = texts.assign(score=np.array(self._concept(shown), float)).dropna(subset="score")
+    def _on_texts(self, texts: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[Check]:
+        rated = texts.assign(score=self.rate(texts.context, texts.text)).dropna(subset="score")
         is_described = texts.kind.iloc[0] == Kind.DESCRIPTION
         sides = "replies under opposite system prompts" if is_described else "high and low texts"
         for use, compares in {COARSE: sides, FINE: "pairs, cut to equal length"}.items():
@@ -132,42 +108,11 @@ class Judge:
                 signed = rows.score.where(rows.high, -rows.score)
                 gaps = signed.groupby(rows.pair).sum(min_count=2).dropna()
                 auc, n = paired_auc(gaps.to_numpy(), bootstrap), len(gaps)
-            yield "concept", use, self.model.spec.name, compares, auc, n
+            yield self.concept, use, compares, auc, n
 
-    def _damage_controls(
-        self, scored: pd.DataFrame, bootstrap: Bootstrap
-    ) -> Iterator[tuple[str, str, str, str, Estimate, int]]:
-        names = {
-            "fluency": "the unsteered model",
-            "relevance": (self.encoder or self.model).spec.name,
-        }
-        for (score, control), damage in DAMAGE.items():
-            gaps = change(scored, score, Condition.UNSTEERED, damage).dropna().to_numpy()
-            compares = f"a reply, and {'it with ' * (score == 'fluency')}{damage}"
-            yield score, control, names[score], compares, paired_auc(gaps, bootstrap), len(gaps)
-
-    def _concept(self, texts: pd.DataFrame) -> list[float]:
-        return _from_0_to_1(rate_concept(self.model, self.concept, texts))
-
-    def _relevance(self, texts: pd.DataFrame) -> Sequence[float]:
-        if self.encoder is None:
-            question = load_prompts("questions/concept/prompts/judge.yaml")["relevance"]
-            rubric = Rubric(*SCALE, question, question)
-            return _from_0_to_1(rate(self.model, rubric, texts.to_dict("records")))
-        if texts.empty:
-            return []
-        places, distinct = pd.factorize(pd.concat([texts.message, texts.reply]))
-        messages, replies = np.split(self.encoder.embed(distinct)[places], 2)
-        return list((messages * replies).sum(axis=1).clip(0, 1))
-
-
-def _as_shown(replies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the replies that have a text, and those of them that were not damaged on purpose."""
-    said = replies[replies.text.fillna("") != ""]
-    texts = pd.DataFrame({"message": said.prompt, "reply": said.text})
-    return texts, texts[~said.condition.isin(DAMAGE.values())]
-
-
-def _from_0_to_1(ratings: Sequence[Rating]) -> list[float]:
-    low, high = SCALE
-    return [math.nan if r.score is None else (r.score - low) / (high - low) for r in ratings]
+    def _on_damage(self, scored: pd.DataFrame, bootstrap: Bootstrap) -> Iterator[Check]:
+        for score in self.costs:
+            for control, damage in score.controls.items():
+                gaps = change(scored, score.name, Condition.UNSTEERED, damage.name).dropna()
+                auc = paired_auc(gaps.to_numpy(), bootstrap)
+                yield score, control, f"a reply, and {damage.compares}", auc, len(gaps)

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from undertone.errors import InputError
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.settings import OwnSettings
-from undertone.questions.concept.settings import WorkflowSearchSettings
+from undertone.inputs.tables.sources import OwnFile
+from undertone.questions.concept.settings import Concept, WorkflowSearchSettings
 from undertone.report.study import Figure, Question, ReportItem, ResultTable
 
 
@@ -38,4 +40,43 @@ def _replies(name: str, title: str) -> ResultTable:
     return ResultTable(name, title=title, layout="replies", quotes_text=True)
 
 
-QUESTION = Question(package=__package__, report=_report, subject=OwnSettings.name_of_concept)
+def _workload(run: GeneralSettings, settings: ConceptSettings) -> dict[str, str]:
+    return {name: f"concept/{name}" for name in ("texts", "prompts")}
+
+
+def given_files(own: OwnSettings) -> tuple[OwnFile | None, OwnFile | None, OwnFile | None]:
+    """Find the files of the texts, the pairs and the prompts. Pairs alone are the texts."""
+    texts, pairs = own.file("concept"), own.file("concept_pairs")
+    prompts = own.file("concept_prompts")
+    return (texts, pairs, prompts) if texts else (pairs, None, prompts)
+
+
+def _describe_own(run: GeneralSettings, settings: ConceptSettings) -> list[str]:
+    # Here, as planning a run imports this module, and pandas is slow to import.
+    from undertone.questions.concept.stages import choose_texts
+    from undertone.steering.direction import Direction
+
+    own, files = run.own, given_files(run.own)
+    choose_texts(
+        Concept(own.name_of_concept(), own.concept_description), *files, settings.search, run.seed
+    )
+    notes = [note for file in files if file for note in file.notes]
+    if path := own.concept_vector:
+        direction = Direction.load(path)
+        if 0 in (layers := sorted([direction.layer, *direction.further])):
+            raise InputError(
+                f"{path} steers layer 0, which llama.cpp cannot, so a run could not export it. "
+                "Test it with ut.tune_steering, or fit it at a later layer."
+            )
+        width, steered = len(direction.vector), ", ".join(map(str, layers))
+        notes.append(f"{path.name}: It has width {width:,}, and steers layer {steered}.")
+    return notes
+
+
+QUESTION = Question(
+    package=__package__,
+    report=_report,
+    workload=_workload,
+    describe_own=_describe_own,
+    subject=OwnSettings.name_of_concept,
+)

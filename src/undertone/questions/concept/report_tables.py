@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from undertone.papers.empathy.excerpts import condition_name
-from undertone.papers.empathy.exports import export_rows
-from undertone.papers.empathy.tables import EXPORTS
+from undertone.questions.concept.comparisons import COMPARISONS
+from undertone.questions.concept.judging import CONTROLS
 from undertone.questions.concept.result import SteeringResult
-from undertone.questions.concept.settings import file_stem
-from undertone.questions.concept.tables import COMPARISONS, CONTROLS, SEARCH, Condition
+from undertone.questions.concept.search import SEARCH
+from undertone.questions.concept.settings import Condition, file_stem
 from undertone.report.tables import ANSWERS, REPLIES_SHOWN
 from undertone.schema import TEXT, Table
+from undertone.steering.degeneration import condition_name
+from undertone.steering.export import EXPORTS, export_rows
 
 EXAMPLE_PROMPTS = 3
 SHOWN = (Condition.UNSTEERED, Condition.VECTOR, Condition.PROMPT, Condition.BOTH)
@@ -46,7 +47,7 @@ TABLES = {
 def report_tables(
     results: Mapping[str, SteeringResult], validation: Mapping[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
-    """Return the rows of each of `TABLES`, from each model's `results` and `validation` replies."""
+    """Make each of `TABLES`, from each model's result and its replies in the validation round."""
     parts = [
         {
             "answers": result.answers,

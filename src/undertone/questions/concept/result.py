@@ -8,19 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.questions.concept.candidates import draws_of
+from undertone.questions.concept.answers import Findings
+from undertone.questions.concept.candidates import WHOLE, draws_of
 from undertone.questions.concept.comparisons import compare
-from undertone.questions.concept.questions import Findings, choice_in_words, trust_in_words
+from undertone.questions.concept.findings import choice_in_words, trust_in_words
 from undertone.questions.concept.settings import file_stem
-from undertone.questions.concept.tables import WHOLE
 from undertone.report.answers import answers_in_words, answers_table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.direction import Direction
 from undertone.steering.export import export, with_evidence
 
 STUDY = "empathy"  # the workflow's study that takes a concept, whose name the answers carry
-OF_THE_TEST = ("scored", "trimmed", "choices", "controls")
-NEEDED = ("model", "texts", "encoding", "directions", "search", *OF_THE_TEST)
 EVIDENCE = ["question_id", "question", "answer", "value", "ci_low", "ci_high", "n", "reason"]
 
 
@@ -81,16 +79,7 @@ class SteeringResult:
 
 
 def conclude(name: str, tables: Mapping[str, pd.DataFrame], bootstrap: Bootstrap) -> SteeringResult:
-    """Answer the questions, and attach the answers to the recommended vector.
-
-    Args:
-        name: The concept's name.
-        tables: Those in `NEEDED`. `search` has both rounds', and the last four are the test's.
-        bootstrap: Draws the intervals.
-
-    Returns:
-        The result.
-    """
+    """Answer the questions from the test's tables, and attach the answers to the chosen vector."""
     model: dict[str, Any] = tables["model"].iloc[0].dropna().to_dict()
     search, scored, controls = tables["search"], tables["scored"], tables["controls"]
     comparisons = compare(scored, tables["trimmed"], tables["choices"], bootstrap)

@@ -12,12 +12,11 @@ from scipy.special import expit
 
 from undertone.inputs.texts.ab_questions import letters
 from undertone.models.interface import Prompt
-from undertone.questions.concept.candidates import RANDOM, REFIT, draws_of
-from undertone.questions.concept.fluency import damaged, fluency
-from undertone.questions.concept.inputs import Concept
+from undertone.questions.concept.candidates import RANDOM, REFIT, WHOLE, draws_of
+from undertone.questions.concept.scores import SCORES, Instruments, damaged
 from undertone.questions.concept.search import ranked
-from undertone.questions.concept.settings import SearchSettings, Stage
-from undertone.questions.concept.tables import CHOICES, WHOLE, Condition
+from undertone.questions.concept.settings import Concept, Condition, Round, SearchSettings
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.steering.degeneration import is_degenerate
 from undertone.steering.direction import as_edit
 from undertone.steering.interventions import generate_each
@@ -28,6 +27,34 @@ if TYPE_CHECKING:
     from undertone.models.local.edits import Addition
 
 log = logging.getLogger(__name__)
+
+_SETTING = {"candidate": Nullable(TEXT), "draw": Nullable(TEXT), "alpha": Nullable(NUMBER)}
+REPLIES = Table(
+    "One round's replies, each with the scores that the unsteered model gives, from 0 to 1.",
+    key=("prompt_id", "condition", *_SETTING),
+    columns={
+        "prompt_id": INTEGER,
+        "prompt": TEXT,
+        "condition": TEXT,
+        **_SETTING,
+        "text": Nullable(TEXT),
+        "status": TEXT,
+        "degenerate": FLAG,
+        **{score.name: Nullable(NUMBER) for score in SCORES if not score.by_judge},
+    },
+)
+CHOICES = Table(
+    "The probability of the matching answer to each held-out A/B question, as a share of "
+    "both answers'. `is_first` says whether it is the one that comes first in the alphabet.",
+    key=("pair", "condition", *_SETTING),
+    columns={
+        "pair": INTEGER,
+        "condition": TEXT,
+        **_SETTING,
+        "is_first": FLAG,
+        "probability": Nullable(NUMBER),
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -57,16 +84,7 @@ class Treatment:
 
 @dataclass(frozen=True)
 class Rounds:
-    """What the three rounds share.
-
-    Attributes:
-        decoder: The model.
-        concept: The concept.
-        texts: The rows of `TEXTS`, for their held-out A/B questions.
-        prompts: The rows of `PROMPTS`.
-        directions: The rows of `DIRECTIONS`.
-        settings: The search.
-    """
+    """What the three rounds share. The `texts` are for their held-out A/B questions."""
 
     decoder: "Decoder"
     concept: Concept
@@ -76,26 +94,17 @@ class Rounds:
     settings: SearchSettings
 
     def run(
-        self, stage: Stage, before: pd.DataFrame | None, rng: np.random.Generator
+        self, stage: Round, before: pd.DataFrame | None, rng: np.random.Generator
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Generate one round's replies, and answer its A/B questions if there are any.
-
-        Args:
-            stage: The round.
-            before: The last round's rows of `SEARCH`, or None for the first round.
-            rng: Damages the controls' replies.
-
-        Returns:
-            The rows of `REPLIES`, and of `CHOICES`.
-        """
-        split = Stage.TEST if stage == Stage.TEST else Stage.VALIDATION
+        """Make a round's `REPLIES` and `CHOICES`, from the last round's search if there was one."""
+        split = Round.TEST if stage == Round.TEST else Round.VALIDATION
         prompts = self.prompts[self.prompts.split == split]
-        if stage == Stage.SCREENING:
+        if stage == Round.SCREENING:
             prompts = prompts.head(self.settings.screening_prompts)
         unsteered = self._reply(prompts, [plain := Treatment(Condition.UNSTEERED)])
         if before is None:
             treatments = self._sweep(self.directions.candidate, self.settings.screening_strengths)
-        elif stage == Stage.VALIDATION:
+        elif stage == Round.VALIDATION:
             finalists = ranked(before).candidate.unique()[: self.settings.finalists]
             treatments = self._sweep(finalists, self.settings.strengths)
         else:
@@ -103,9 +112,12 @@ class Rounds:
             treatments = list(self._test(choice.candidate, choice.alpha, unsteered))
         parts = [unsteered, self._reply(prompts, treatments), damaged(unsteered, rng)]
         replies = pd.concat(parts, ignore_index=True).astype({"alpha": float})
-        replies["fluency"] = fluency(self.decoder, list(replies.text))
+        instruments = Instruments(self.decoder, self.concept)
+        replies = replies.assign(
+            **{s.name: s.of(replies, instruments) for s in SCORES if not s.by_judge}
+        )
         questions = self.texts[self.texts.use == split]
-        if stage == Stage.SCREENING:
+        if stage == Round.SCREENING:
             questions = questions.groupby("high").head(self.settings.screening_prompts)
         return replies, self._choose(questions, [plain, *treatments])
 
@@ -164,7 +176,7 @@ class Rounds:
         texts = texts.assign(letter=letters(texts.text))
         questions, rows = [each for _, each in texts.sort_values("high").groupby("pair")], []
         # The random directions share the questions out as they do the prompts.
-        prompts = (self.prompts.split == Stage.TEST).sum()
+        prompts = (self.prompts.split == Round.TEST).sum()
         for treatment in treatments if questions else []:
             asked = [
                 each

@@ -4,17 +4,38 @@ import math
 
 import pandas as pd
 
+from undertone.questions.concept.candidates import CANDIDATE, WHOLE
 from undertone.questions.concept.comparisons import PROBABILITY, by_question, change, credited
-from undertone.questions.concept.settings import Stage
-from undertone.questions.concept.tables import COARSE, DAMAGE, SEARCH, WHOLE, Condition
+from undertone.questions.concept.scores import COSTS
+from undertone.questions.concept.settings import Condition, Round
+from undertone.questions.concept.texts import COARSE
 from undertone.report.verdict import Control
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 
-LOSSES = ["fluency_loss", "relevance_loss", "degenerate_rise"]
+LOSSES = [*(score.loss for score in COSTS), "degenerate_rise"]
+
+SEARCH = Table(
+    "What each candidate did to the replies to the validation prompts. `value` is the gain in the "
+    "concept, and a loss is a share of the way from unsteered replies to damaged ones.",
+    key=("stage", "candidate", "alpha"),
+    columns={
+        "stage": TEXT,
+        **CANDIDATE,
+        "layer": INTEGER,
+        "alpha": NUMBER,
+        "n": INTEGER,
+        **ESTIMATE,
+        **{score.loss: Nullable(NUMBER) for score in COSTS},
+        "degenerate_rise": NUMBER,
+        "sound": FLAG,
+        "recommended": FLAG,
+    },
+)
 
 
 def summarise(
-    stage: Stage,
+    stage: Round,
     directions: pd.DataFrame,
     scored: pd.DataFrame,
     choices: pd.DataFrame,
@@ -27,34 +48,25 @@ def summarise(
     A loss is a share of the way from the unsteered replies to the damaged ones of the score's
     control, so that it means the same for every instrument. If that control did not pass, the loss
     is null and rules nothing out. For A/B questions the gain is in the matching answer's
-    probability.
-
-    Args:
-        stage: The round, which is one of the search's two.
-        directions: The rows of `DIRECTIONS`.
-        scored: The round's rows of `SCORED`.
-        choices: Its rows of `CHOICES`, of which there may be none.
-        controls: Its rows of `CONTROLS`.
-        max_loss: The largest loss, and rise in the share of degenerate replies, that is sound.
-        bootstrap: Resamples the prompts.
-
-    Returns:
-        The round's rows of `SEARCH`. After validation, the best is `recommended`.
+    probability. After validation, the best row is `recommended`.
     """
     scored = credited(scored).astype({"degenerate": float})
     passed = set(controls.score[(controls.control == COARSE) & (controls.result == Control.PASSED)])
     ranges = {
-        score: change(scored, score, damage, Condition.UNSTEERED).mean()
-        for (score, control), damage in DAMAGE.items()
-        if control == COARSE and score in passed
+        score.name: change(
+            scored, score.name, score.controls[COARSE].name, Condition.UNSTEERED
+        ).mean()
+        if score.name in passed
+        else math.nan
+        for score in COSTS
     }
     gains, gain = (by_question(choices), PROBABILITY) if len(choices) else (scored, "concept")
     rows = []
     for name, alpha in scored[["candidate", "alpha"]].dropna().drop_duplicates().to_numpy():
         gained = _from_unsteered(gains, gain, name, alpha).dropna()
         losses = [
-            _from_unsteered(scored, score, name, alpha).mean() / ranges.get(score, math.nan)
-            for score in ("fluency", "relevance")
+            _from_unsteered(scored, score, name, alpha).mean() / whole
+            for score, whole in ranges.items()
         ]
         losses.append(_from_unsteered(scored, "degenerate", name, alpha).mean())
         own = directions[(directions.candidate == name) & (directions.draw == WHOLE)]
@@ -63,12 +75,12 @@ def summarise(
         found = *bootstrap.mean(gained), *losses, is_sound, False
         rows.append((stage.value, name, *what, alpha, len(gained), *found))
     table = pd.DataFrame(rows, columns=list(SEARCH.columns))
-    table.loc[ranked(table).index[0], "recommended"] = stage == Stage.VALIDATION
+    table.loc[ranked(table).index[0], "recommended"] = stage == Round.VALIDATION
     return table
 
 
 def ranked(search: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `search`, the sound ones by their gain and then the rest by their loss."""
+    """Order the search's rows: the sound ones by their gain, and then the rest by their loss."""
     merit = search.value.where(search.sound, -search[LOSSES].max(axis=1))
     order = search.assign(merit=merit).sort_values(["sound", "merit"], ascending=False)
     return search.loc[order.index]

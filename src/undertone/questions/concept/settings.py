@@ -1,17 +1,23 @@
-"""How a steering vector is searched for and tested. Planning a run reads this."""
+"""What is asked about a concept, and how its vector is searched for. Planning a run reads this."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from undertone.models.catalogue import Model
+from undertone.resources import load_prompts
 from undertone.section import Distinct, Name, OrNone, Section
 from undertone.steering.methods import MethodName
 
+T = TypeVar("T")
 Share = Annotated[float, Field(gt=0, lt=1)]
-_STEPS = {
-    "inputs": "max_prompts texts_per_class",
+# The settings that each stage reads. A change to any other does not rerun it.
+_READ_BY = {
+    "texts": "max_prompts texts_per_class",
     "directions": "read_as depths layers reference_kl max_new_tokens kl_tokens refits shuffles "
     "random_directions random_per_prompt",
     "replies": "strengths screening_strengths screening_prompts finalists max_new_tokens kl_tokens "
@@ -19,35 +25,66 @@ _STEPS = {
 }
 
 
-class Stage(StrEnum):
+@dataclass(frozen=True)
+class Concept:
+    """What the user calls a concept, and how they describe it, if they do."""
+
+    name: str
+    description: str | None = None
+
+    def fill(self, template: str) -> str:
+        """Put the name and the description into a template."""
+        return template.format(name=self.name, description=self.description or "").strip()
+
+    def instruction(self) -> str:
+        """Write the system prompt that asks for the concept."""
+        return self.fill(load_prompts("questions/concept/prompts/system.yaml")["baseline"])
+
+
+class Round(StrEnum):
     """The three rounds of replies, in order. Each is planned from the scores of the last."""
 
     SCREENING = "screening"  # every candidate, on some of the validation prompts
     VALIDATION = "validation"  # the best candidates at every strength, on all of them
     TEST = "test"  # the choice and its baselines, on prompts that took no part in the search
 
+    def judge_among(self, judges: Sequence[T]) -> T:
+        """Pick its judge. The last tests, so that the search cannot have exploited its faults."""
+        return judges[-1 if self == Round.TEST else 0]
+
+
+class Condition(StrEnum):
+    """How a reply was made. A reply that was damaged on purpose has its `Damage`'s name instead."""
+
+    UNSTEERED = "unsteered"
+    VECTOR = "vector"
+    REFIT = "refitted vector"
+    RANDOM = "random direction"
+    PROMPT = "system prompt"
+    BOTH = "system prompt and vector"
+
 
 class SearchSettings(Section):
-    """What `tune_steering` tries, and how it tests its choice. docs/concepts.md explains each."""
+    """What the search tries, and how it tests its choice. presets/base.yaml has the defaults."""
 
-    read_as: Distinct[Literal["message", "reply"]] = Field(default=["message", "reply"])
-    depths: Distinct[Share] = Field(default=[0.35, 0.5, 0.65])
-    layers: OrNone[Distinct[PositiveInt]] = None
-    reference_kl: PositiveFloat = 0.5
-    strengths: Distinct[PositiveFloat] = Field(default=[0.4, 0.6, 0.8, 1.0, 1.25, 1.6])
-    screening_strengths: Distinct[PositiveFloat] = Field(default=[0.8, 1.25])
-    screening_prompts: PositiveInt = 10
-    finalists: PositiveInt = 2
-    max_loss: Share = 0.25
-    max_new_tokens: PositiveInt = 40
-    kl_tokens: PositiveInt = 8
-    refits: Annotated[int, Field(ge=2)] = 5
-    random_directions: Annotated[int, Field(ge=2)] = 16
-    random_per_prompt: PositiveInt = 2
-    shuffles: PositiveInt = 100
-    texts_per_class: Annotated[int, Field(ge=10)] = 100
-    max_prompts: Annotated[int, Field(ge=5, le=80)] = 80
-    instruction: OrNone[Annotated[str, Field(min_length=1)]] = None
+    read_as: Distinct[Literal["message", "reply"]]
+    depths: Distinct[Share]
+    layers: OrNone[Distinct[PositiveInt]]
+    reference_kl: PositiveFloat
+    strengths: Distinct[PositiveFloat]
+    screening_strengths: Distinct[PositiveFloat]
+    screening_prompts: PositiveInt
+    finalists: PositiveInt
+    max_loss: Share
+    max_new_tokens: PositiveInt
+    kl_tokens: PositiveInt
+    refits: Annotated[int, Field(ge=2)]
+    random_directions: Annotated[int, Field(ge=2)]
+    random_per_prompt: PositiveInt
+    shuffles: PositiveInt
+    texts_per_class: Annotated[int, Field(ge=10)]
+    max_prompts: Annotated[int, Field(ge=5, le=80)]
+    instruction: OrNone[Annotated[str, Field(min_length=1)]]
 
     @model_validator(mode="after")
     def _prompts_have_their_directions(self) -> Self:
@@ -55,12 +92,12 @@ class SearchSettings(Section):
             raise ValueError("random_per_prompt is more than random_directions. Lower it")
         return self
 
-    def for_step(self, step: Literal["inputs", "directions", "replies"]) -> dict[str, Any]:
-        """Return the settings that decide the result of `step`, so that no other reruns it."""
-        return self.model_dump(include=set(_STEPS[step].split()))
+    def read_by(self, stage: Literal["texts", "directions", "replies"]) -> dict[str, Any]:
+        """Give the settings that decide a stage's result, for its rule's `params`."""
+        return self.model_dump(include=set(_READ_BY[stage].split()))
 
     def layers_of(self, depth: int) -> list[int]:
-        """Return the layers to try in a model of `depth` layers. llama.cpp cannot steer layer 0."""
+        """List the layers to try in a model of `depth` layers. llama.cpp cannot steer layer 0."""
         at_depths = (min(depth - 1, max(1, int(share * depth))) for share in self.depths)
         return sorted(set(self.layers or at_depths))
 
@@ -70,9 +107,13 @@ class WorkflowSearchSettings(SearchSettings):
 
     methods: Distinct[MethodName]
     relevance_encoder: Name
-    paper_protocol: bool
+
+
+def needs_encoder(judge: Model) -> bool:
+    """Say whether a judge is too small to rate relevance, as its yes follows a reply's tone."""
+    return judge.rates_by != "scale"  # before it is loaded, its size may not be known
 
 
 def file_stem(name: str) -> str:
-    """Return the concept's `name` as a file's name that needs no quoting in a shell."""
+    """Turn a concept's name into a file's name that needs no quoting in a shell."""
     return re.sub(r"\W+", "_", name.casefold()).strip("_") or "concept"

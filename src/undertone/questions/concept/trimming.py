@@ -13,7 +13,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from undertone.questions.concept.tables import TRIMMED, Condition
+from undertone.questions.concept.settings import Condition
+from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese, a character counts as a word
 WORD = re.compile(rf"[{UNSPACED}]\s*|[^\s{UNSPACED}]+\s*")
@@ -28,22 +29,33 @@ BASELINES = {
     Condition.BOTH: (Condition.PROMPT,),
     Condition.PROMPT: (Condition.UNSTEERED,),
 }
-Score = Callable[[Sequence[str], Sequence[str]], np.ndarray]  # of prompts and their replies
+Rate = Callable[[Sequence[str], Sequence[str]], np.ndarray]  # of prompts and replies; NaN if empty
+
+TRIMMED = Table(
+    "Each pair of replies that the test compares, scored again for the concept at equal length, "
+    "without repetitions, and without the concept's name and one more `word`. The search's rounds "
+    "have no row.",
+    key=("prompt_id", "condition", "baseline", "draw"),
+    columns={
+        "prompt_id": INTEGER,
+        "condition": TEXT,
+        "baseline": TEXT,
+        "draw": Nullable(TEXT),
+        "word": Nullable(TEXT),
+        "degenerate": FLAG,
+        "text": TEXT,
+        "baseline_text": TEXT,
+        "concept": Nullable(NUMBER),
+        "baseline_concept": Nullable(NUMBER),
+    },
+)
 
 
-def trimmed_pairs(scored: pd.DataFrame, name: str, score: Score) -> pd.DataFrame:
+def trimmed_pairs(scored: pd.DataFrame, name: str, score: Rate) -> pd.DataFrame:
     """Trim each pair of replies that the test compares, and score both again.
 
-    Both lose their repetitions, the concept's name in all its forms, and one more word. The longer
-    is then cut to the length of the other.
-
-    Args:
-        scored: The test's rows of `SCORED`.
-        name: The concept's name.
-        score: The judge's score of the concept. It is NaN for an empty reply.
-
-    Returns:
-        The rows of `TRIMMED`.
+    Both lose their repetitions, the concept's `name` in all its forms, and one more word. The
+    longer is then cut to the length of the other.
     """
     said, parts = scored.dropna(subset="text"), []
     for condition, baselines in BASELINES.items():
@@ -65,7 +77,7 @@ def trimmed_pairs(scored: pd.DataFrame, name: str, score: Score) -> pd.DataFrame
 
 
 def at_equal_length(first: str, second: str, keep_end: bool = True) -> tuple[str, str]:
-    """Return `first` and `second`, the longer cut in its middle if `keep_end`, else at its end."""
+    """Cut the longer text to the other's length: in its middle if `keep_end`, else at its end."""
     words = WORD.findall(first), WORD.findall(second)
     length = min(map(len, words))
     end = length // 2 * keep_end
@@ -73,19 +85,11 @@ def at_equal_length(first: str, second: str, keep_end: bool = True) -> tuple[str
     return one, other
 
 
-def favoured_word(pairs: pd.DataFrame, name: str, score: Score) -> str | None:
-    """Find the one word that a gain is likeliest to rest on.
+def favoured_word(pairs: pd.DataFrame, name: str, score: Rate) -> str | None:
+    """Find the one word that a gain is likeliest to rest on, if any is in more replies than before.
 
     It is the word whose share of the replies rose most. Where others rose at least half as much, it
     is the one for which that rise, times what the judge takes off without the word, is largest.
-
-    Args:
-        pairs: Each `prompt`, with the `text` of its reply and its `baseline_text`.
-        name: The concept's name, whose forms are taken out in any case.
-        score: The judge's score of the concept.
-
-    Returns:
-        The word, or None if none is in more replies than before.
     """
     replies = [_kept(text, name, ()) for text in pairs.text]
     before = [_kept(text, name, ()) for text in pairs.baseline_text]
@@ -108,7 +112,7 @@ def favoured_word(pairs: pd.DataFrame, name: str, score: Score) -> str | None:
     return max(suspects, key=lambda word: rises[word] * losses[word])
 
 
-def _cut(pairs: pd.DataFrame, score: Score) -> pd.DataFrame:
+def _cut(pairs: pd.DataFrame, score: Rate) -> pd.DataFrame:
     """Bring `pairs` to equal length, in the way that keeps more of the concept in the longer ones.
 
     Words that follow a reply may be padding, or may be where the concept shows.
@@ -128,7 +132,7 @@ def _cut(pairs: pd.DataFrame, score: Score) -> pd.DataFrame:
 
 
 def _kept(text: str, name: str, unwanted: Collection[str | None]) -> list[str]:
-    """Return the words of `text` that are no form of `name`, not `unwanted` and no repetition."""
+    """Keep the words that are no form of `name`, not `unwanted` and no repetition."""
     names = list(map(_key, WORD.findall(name)))
     stems = tuple(_stem(each) for each in names if len(each) >= SHORTEST_STEM)
     gone = {*names, *unwanted}
@@ -147,7 +151,7 @@ def _kept(text: str, name: str, unwanted: Collection[str | None]) -> list[str]:
 
 
 def _stem(name: str) -> str:
-    """Return the start that the forms of a word share, as politely does with politeness."""
+    """Cut a word to the start that its forms share, as politely does with politeness."""
     return name[: max(SHORTEST_STEM, math.ceil(0.6 * len(name)))]
 
 

@@ -2,29 +2,26 @@
 
 import logging
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.inputs.texts.reader import read_concept, read_prompts
 from undertone.models.load import checked_options, load_encoder, load_model
-from undertone.questions.concept.inputs import Concept, concept_tables
+from undertone.models.lookup import shipped
+from undertone.questions.concept import stages
 from undertone.questions.concept.judging import Judge
-from undertone.questions.concept.result import SteeringResult, conclude
-from undertone.questions.concept.rounds import Rounds
-from undertone.questions.concept.settings import SearchSettings, Stage
-from undertone.questions.concept.steps import judge_round, prepare
-from undertone.stats.bootstrap import Bootstrap, random_stream
+from undertone.questions.concept.result import SteeringResult
+from undertone.questions.concept.settings import Concept, Round, SearchSettings
 from undertone.steering.arguments import load_decoder, whole_number
 from undertone.steering.direction import Direction
-from undertone.steering.methods import Method, built_in_methods, load_methods
+from undertone.steering.methods import Method, load_methods
 
 log = logging.getLogger(__name__)
 
-DRAWS = 2000
-REPLIES_AT_ONCE = 64
+JUDGES = ("flan-t5-base", "flan-t5-large")  # of the search and of the test, as in `laptop`
 
 
 def tune_steering(
@@ -33,7 +30,7 @@ def tune_steering(
     *,
     name: str,
     description: str | None = None,
-    judge: Any = "flan-t5-base",
+    judge: Any = None,
     test_judge: Any = None,
     prompts: Iterable[str] | pd.DataFrame | None = None,
     pairs: pd.DataFrame | None = None,
@@ -48,7 +45,7 @@ def tune_steering(
     It tries several methods, layers and strengths on validation prompts, and chooses the one that
     gains most while the replies stay fluent and to the point. It then scores that choice once on
     test prompts, beside a system prompt and matched random directions.
-    docs/concepts.md explains how.
+    Its defaults are those of `undertone concept`, and docs/concepts.md explains them.
 
     Args:
         model: A local causal model: a catalogue name, a Hub id, a folder, or a loaded model.
@@ -57,9 +54,10 @@ def tune_steering(
             prompts that are made from the name and the description.
         name: The concept as a noun, such as "politeness". The judge is asked for it by this name.
         description: A sentence or two on what the concept is.
-        judge: The local or hosted model that scores the concept.
+        judge: The local or hosted model that scores the concept. By default flan-t5-base scores the
+            search, and flan-t5-large the test.
         test_judge: Another that scores the test, so that the search cannot have exploited its
-            faults. By default `judge` does.
+            faults. A `judge` that is given alone scores both.
         prompts: The messages that the model answers. The default is 80 everyday ones. Two fifths
             are for the search. Fewer than 25 are all kept for the test, and everyday ones are used
             for the search.
@@ -86,43 +84,40 @@ def tune_steering(
         >>> result.direction.layer, result.answers.question_id.tolist()[:3]
         (15, ['concept_encoded', 'steering_works', 'beats_prompting'])
     """
-    concept, settings = (
-        _checked_concept(name, description),
-        checked_options(SearchSettings, **search),
-    )
-    seed = whole_number(seed, "seed", 0)
+    concept, settings = _checked_concept(name, description), search_settings(**search)
+    defaults, seed = shipped("base.yaml"), whole_number(seed, "seed", 0)
+    draws, batch_size = defaults["bootstrap_draws"], defaults["batch_size"]
     if not isinstance(direction, Direction | None) or (direction and methods is not None):
         raise InputError(
             "Give `direction` as a Direction, as from Direction.load, and no `methods`."
         )
-    tried = direction or load_methods(built_in_methods() if methods is None else methods)
-    tables = concept_tables(
-        concept,
-        None if texts is None else read_concept(texts, concept=name),
-        None if pairs is None else read_concept(pairs, "pairs", only_pairs=True),
-        None if prompts is None else read_prompts(prompts),
-        settings,
-        random_stream(seed, "concept"),
+    tried = direction or load_methods(
+        defaults["steering_search"]["methods"] if methods is None else methods
     )
-    is_name = isinstance(model, str | Path)
-    decoder = load_decoder(load_model(model, batch_size=REPLIES_AT_ONCE) if is_name else model)
-    judges = _judges(concept, judge, test_judge, relevance_encoder)
+    tables = dict(stages.choose_texts(concept, texts, pairs, prompts, settings, seed))
 
-    def bootstrap(step: str) -> Bootstrap:
-        return Bootstrap(random_stream(seed, f"concept/{step}"), DRAWS)
-
-    given = tables["texts"], tables["prompts"], tried, settings
-    tables |= prepare(decoder, *given, bootstrap("directions"))
-    shared = tables["texts"], tables["prompts"], tables["directions"]
-    rounds, searches = Rounds(decoder, concept, *shared, settings), []
-    for stage in Stage:
+    decoder, judges = load_decoder(model), _judges(concept, judge, test_judge, relevance_encoder)
+    tables |= stages.fit_vectors(decoder, tried, tables, settings, seed, draws)
+    if isinstance(model, str | Path):  # one that the user loaded keeps its own
+        decoder.batch_size = batch_size["generation"]
+    searches = []
+    for stage in Round:
         log.info("Generating and judging the replies of the %s round.", stage)
-        rng = random_stream(seed, f"concept/{stage}/replies")
-        tables["replies"], tables["choices"] = rounds.run(stage, tables.get("search"), rng)
-        tables |= judge_round(judges[stage], stage, tables, settings.max_loss, bootstrap(stage))
+        tables |= stages.write_replies(decoder, concept, stage, tables, settings, seed)
+        tables |= stages.judge_replies(
+            stage.judge_among(judges), stage, tables, settings.max_loss, seed, draws
+        )
         searches.append(tables["search"])
     tables["search"] = pd.concat(searches[:-1], ignore_index=True)
-    return conclude(concept.name, tables, bootstrap("answers"))
+    return stages.answer(concept.name, tables, seed, draws)
+
+
+def search_settings(**given: Any) -> SearchSettings:
+    """Lay the user's settings of the search over the workflow's defaults, and check them."""
+    defaults = shipped("base.yaml")["steering_search"]
+    return checked_options(
+        SearchSettings, **{key: defaults[key] for key in SearchSettings.model_fields} | given
+    )
 
 
 def _checked_concept(name: object, description: object) -> Concept:
@@ -133,12 +128,10 @@ def _checked_concept(name: object, description: object) -> Concept:
     return Concept(name.strip(), description)
 
 
-def _judges(concept: Concept, first: Any, last: Any, encoder_name: str) -> dict[Stage, Judge]:
-    searching = load_model(first)
-    testing = searching if last is None else load_model(last)
-    models = dict.fromkeys(Stage, searching) | {Stage.TEST: testing}
-    small = [stage for stage, model in models.items() if model.spec.rates_by == "yes_no"]
-    encoder = load_encoder(encoder_name, "relevance_encoder") if small else None
-    return {
-        s: Judge(model, concept, encoder if s in small else None) for s, model in models.items()
-    }
+def _judges(concept: Concept, searching: Any, testing: Any, encoder_name: str) -> list[Judge]:
+    """Load them before the search, so that a wrong name does not show only at its end."""
+    if searching is None:
+        searching, testing = JUDGES[0], JUDGES[1] if testing is None else testing
+    encoder = cache(partial(load_encoder, encoder_name, "relevance_encoder"))
+    named = [searching] if testing is None else [searching, testing]
+    return [stages.judge_of(load_model(each), concept, encoder) for each in named]

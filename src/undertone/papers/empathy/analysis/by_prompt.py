@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.papers.empathy.facets import CONCEPT, SHARING_KINDS
+from undertone.papers.empathy.design import CONCEPT, SHARING_KINDS
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.clustered import crossed_mean
 from undertone.stats.estimate import Estimate
@@ -25,7 +25,7 @@ class Where(NamedTuple):
     alpha: float | None = None
 
     def flags(self, table: pd.DataFrame | Mapping[str, np.ndarray]) -> np.ndarray:
-        """Return which rows of `table` are under this condition."""
+        """Mark the rows that are under this condition."""
         wanted = {name: value for name, value in self._asdict().items() if value is not None}
         return np.asarray(np.all([table[name] == value for name, value in wanted.items()], axis=0))
 
@@ -34,20 +34,16 @@ UNSTEERED = Where("none")
 
 
 def steering(arm: str, alpha: float, kind: str = CONCEPT) -> Where:
-    """Return the condition that steers by `alpha` along this `kind` of direction of `arm`."""
+    """Name the condition that steers by `alpha` along one kind of an arm's directions."""
     return UNSTEERED if alpha == 0 else Where("steer", arm, kind, alpha)
 
 
 class ByPrompt:
     """One measure of one model's replies. What is missing is NaN.
 
-    A score of degenerate text says nothing of empathy, so such a reply has no value. Nor has any
-    reply of a condition in which most are degenerate, as the rest are a biased few.
-
-    Args:
-        replies: The model's rows of `GENERATIONS`, with the measure.
-        column: The measure's column.
-        keep_degenerate: Whether those replies keep their values all the same.
+    A score of degenerate text says nothing of empathy, so such a reply has no value, unless
+    `keep_degenerate`. Nor has any reply of a condition in which most are degenerate, as the rest
+    are a biased few.
     """
 
     def __init__(self, replies: pd.DataFrame, column: str, keep_degenerate: bool = False) -> None:
@@ -58,7 +54,7 @@ class ByPrompt:
         self._dropped = is_degenerate(replies).to_numpy() & (not keep_degenerate)
 
     def under(self, where: Where) -> pd.Series:
-        """Return the values under the condition `where`, indexed by prompt.
+        """Give the values under a condition, indexed by prompt.
 
         Uniform random directions are averaged. Those that share the prompts out are not: their
         values are indexed by prompt and direction, so that an interval can allow for both.
@@ -75,27 +71,22 @@ class ByPrompt:
         return pd.Series(sums / np.where(counts, counts, np.nan), self._prompts)
 
     def difference(self, first: Where, second: Where) -> pd.Series:
-        """Return the values under `first` minus those under `second`, paired by prompt."""
+        """Subtract the values under `second` from those under `first`, paired by prompt."""
         values, others = self.under(first), self.under(second)
         if others.index.nlevels > 1:
             return _spread(values, others) - others
         return values - _spread(others, values)
 
     def curve(self, arm: str, alphas: Sequence[float]) -> pd.DataFrame:
-        """Return the values under `arm`, with a column for 0 and each of `alphas`, ascending."""
+        """Give the values under an arm, with a column for 0 and each of `alphas`, ascending."""
         return pd.DataFrame({a: self.under(steering(arm, a)) for a in sorted({0.0, *alphas})})
 
 
 def average(values: pd.Series, bootstrap: Bootstrap, lengths: pd.Series | None = None) -> Estimate:
     """Estimate the mean of values from `ByPrompt`, with an interval over all that was drawn.
 
-    Args:
-        values: Indexed by prompt, or by prompt and random direction. Nulls are left out.
-        bootstrap: Resamples the prompts, where they are the only unit.
-        lengths: Differences in tokens. If given, the estimate is what they leave unexplained.
-
-    Returns:
-        The estimate.
+    Nulls are left out. With `lengths`, which are differences in tokens, the estimate is what they
+    leave unexplained.
     """
     read = values.dropna()
     shift = None if lengths is None else lengths.reindex(read.index)
@@ -108,7 +99,7 @@ def average(values: pd.Series, bootstrap: Bootstrap, lengths: pd.Series | None =
 
 
 def prompts_read(values: pd.Series) -> int:
-    """Return the number of prompts that have any of `values`."""
+    """Count the prompts that have a value."""
     return int(values.dropna().index.get_level_values("prompt_id").nunique())
 
 

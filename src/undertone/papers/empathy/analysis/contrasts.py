@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from undertone.papers.empathy.analysis.by_prompt import UNSTEERED, ByPrompt, Where, steering
-from undertone.papers.empathy.arms import Arm
-from undertone.papers.empathy.conditions import random_kinds
-from undertone.papers.empathy.facets import (
+from undertone.papers.empathy.design import (
     CONCEPT,
     INTACT,
     MEAN_ABLATION,
     OTHER_FACET,
+    OVER_MATCHED,
     PROMPTED,
     PROMPTED_AND_STEERED,
     RANDOM,
     RANDOM_COVARIANCE,
+    RANDOM_MATCHED,
     ZERO_ABLATION,
+    Arm,
 )
 from undertone.stats.paired import page_trend_p
 from undertone.status import Status
@@ -54,29 +55,16 @@ class Contrast:
 def steering_contrasts(
     replies: pd.DataFrame, facet: str, arm: Arm, usable: Mapping[str, list[float]]
 ) -> Iterator[Contrast]:
-    """Compare how an arm moves a score, at its largest non-degenerate α.
-
-    Args:
-        replies: One model's replies, with a column of scores for each facet.
-        facet: The facet whose score is compared.
-        arm: The arm that steers.
-        usable: Each arm's non-degenerate strengths, by its name.
-
-    Yields:
-        The change, without the degenerate replies and with them; that of each kind of random
-        direction, and the lead over it; the change after the length control and over the full span;
-        the trend; and, with two facets, the leads over the other facet's score and direction.
-    """
+    """Compare how an arm moves a facet's score, at the largest of its `usable` strengths."""
     score, alpha = ByPrompt(replies, facet), evaluation_alpha(usable[arm.name])
     own = steering(arm.name, alpha)
     change = Contrast(arm, "change", alpha, score.difference(own, UNSTEERED))
     yield change
     everything = ByPrompt(replies, facet, keep_degenerate=True)
     yield Contrast(arm, "change_with_degenerate", alpha, everything.difference(own, UNSTEERED))
-    for kind in random_kinds(replies):
-        random = steering(arm.name, alpha, kind)
-        yield Contrast(arm, kind, alpha, score.difference(random, UNSTEERED))
-        yield Contrast(arm, f"over_{kind}", alpha, score.difference(own, random))
+    random = steering(arm.name, alpha, RANDOM_MATCHED)
+    yield Contrast(arm, RANDOM_MATCHED, alpha, score.difference(random, UNSTEERED))
+    yield Contrast(arm, OVER_MATCHED, alpha, score.difference(own, random))
     yield _LengthControl(replies).of(change, "after_length", own, UNSTEERED)
     lowest = steering(arm.name, min([0.0, *usable[arm.name]]))
     yield Contrast(arm, "full_span", alpha, score.difference(own, lowest))
@@ -85,8 +73,6 @@ def steering_contrasts(
     trend = prompt_slopes(curve) * alpha  # the change that it implies, so that the margin applies
     yield Contrast(arm, "trend", alpha, trend, p_trend=page_trend_p(curve.to_numpy()))
 
-    if facet not in OTHER_FACET:
-        return
     other_score = ByPrompt(replies, OTHER_FACET[facet]).difference(own, UNSTEERED)
     yield Contrast(arm, "over_other_score", alpha, change.differences - other_score)
     rival = arm.counterpart.name
@@ -100,18 +86,7 @@ def steering_contrasts(
 def prompting_contrasts(
     replies: pd.DataFrame, facet: str, arm: Arm, alpha: float
 ) -> Iterator[Contrast]:
-    """Compare an arm with a system prompt that asks for its facet, if the replies have one.
-
-    Args:
-        replies: One model's replies, with a column of scores for each facet.
-        facet: The facet whose score is compared.
-        arm: The arm that steers.
-        alpha: The strength used for its evaluation.
-
-    Yields:
-        The prompt's change of the score, the direction's lead over the prompt, and what the
-        direction adds to the prompt.
-    """
+    """Compare an arm with a system prompt that asks for its facet, if the replies have one."""
     if (prompted := Where(PROMPTED, arm.name)).flags(replies).any():
         score, both = ByPrompt(replies, facet), Where(PROMPTED_AND_STEERED, arm.name)
         pairs = [(prompted, UNSTEERED), (steering(arm.name, alpha), prompted), (both, prompted)]
@@ -120,16 +95,7 @@ def prompting_contrasts(
 
 
 def ablation_contrasts(replies: pd.DataFrame, facet: str, arm: Arm) -> Iterator[Contrast]:
-    """Compare how far ablating a main arm lowers a score.
-
-    Args:
-        replies: One model's replies, with a column of scores for each facet.
-        facet: The facet whose score is compared.
-        arm: The arm that is ablated.
-
-    Yields:
-        Each drop of `ablation_comparisons`, before the length control and after it.
-    """
+    """Compare how far ablating a main arm lowers a score, before the length control and after."""
     score, length_control = ByPrompt(replies, facet), _LengthControl(replies)
     for name, (baseline, ablated) in ablation_comparisons(arm.name).items():
         yield (drop := Contrast(arm, name, math.nan, score.difference(baseline, ablated)))
@@ -137,7 +103,7 @@ def ablation_contrasts(replies: pd.DataFrame, facet: str, arm: Arm) -> Iterator[
 
 
 def ablation_comparisons(arm: str) -> dict[str, tuple[Where, Where]]:
-    """Return the baseline and the ablated condition of each drop of `arm`, by the drop's name."""
+    """Name each drop of an arm, with its baseline and its ablated condition."""
     zero, mean = Where(ZERO_ABLATION, arm), Where(MEAN_ABLATION, arm, CONCEPT)
     return {
         "ablation_drop": (Where(ZERO_ABLATION, kind=RANDOM), zero),
@@ -147,7 +113,7 @@ def ablation_comparisons(arm: str) -> dict[str, tuple[Where, Where]]:
 
 
 def prompt_slopes(curve: pd.DataFrame) -> pd.Series:
-    """Return each prompt's least-squares slope of score on α in `curve`, skipping its nulls."""
+    """Fit each prompt's least-squares slope of score on α, skipping its nulls."""
     alphas = (curve * 0).add(curve.columns.to_series())
     centred = alphas.sub(alphas.mean(axis=1), axis=0)
     return (centred * curve).sum(axis=1) / (centred**2).sum(axis=1)

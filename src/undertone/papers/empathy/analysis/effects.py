@@ -15,11 +15,12 @@ from undertone.papers.empathy.analysis.contrasts import (
     steering_contrasts,
 )
 from undertone.papers.empathy.analysis.controls import control_results, natural_gap
-from undertone.papers.empathy.arms import arms_named, facets_by_arm
 from undertone.papers.empathy.conditions import non_degenerate_alphas, repeated_arms
+from undertone.papers.empathy.design import arms_named, facets_by_arm
 from undertone.papers.empathy.instruments import fully_scored, scale_of
 from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control
+from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.paired import detectable_dz, sign_flip_p, wilcoxon_p
 from undertone.steering.degeneration import evaluation_alpha
@@ -28,21 +29,71 @@ CEILING = 0.05  # of the scale, from its top: fractional scores never quite reac
 PRACTICAL = 1 / 6  # of the scale: one point of a judge's seven
 MOST_AT_CAP = 0.5  # of the compared replies. Past it their lengths hide what steering did to them
 
+EFFECTS = Table(
+    "Every paired contrast, in points of its instrument, without degenerate replies. The 95% "
+    "interval is over prompts, and also over random `directions` where those are counted. `facet` "
+    "is the one that is scored. `detectable` is the least effect that the test finds with 80% "
+    "power, and `at_ceiling` the share of unsteered scores in the top twentieth of the scale. The "
+    "length control is blind where most replies are `at_cap`. `same_as` names the arm that this "
+    "one repeats.",
+    key=("model", "instrument", "facet", "arm", "contrast"),
+    columns={
+        "model": TEXT,
+        "instrument": TEXT,
+        **dict.fromkeys(["facet", "arm", "contrast", "tier"], TEXT),
+        "alpha": Nullable(NUMBER),
+        "n": INTEGER,
+        **ESTIMATE,
+        **dict.fromkeys(["p_permutation", "p_wilcoxon", "p_trend"], Nullable(NUMBER)),
+        **dict.fromkeys(["dz", "detectable", "gap_share", "at_ceiling"], Nullable(NUMBER)),
+        "directions": Nullable(INTEGER),
+        "directions_positive": Nullable(INTEGER),
+        "at_cap": Nullable(NUMBER),
+        "length_blind": Nullable(FLAG),
+        "same_as": Nullable(TEXT),
+    },
+)
+PROMPTING = Table(
+    "Steering beside a system prompt that asks for the facet, in points of each instrument's "
+    "scale. `prompting` is the prompt's change of the score, `over_prompting` the direction's lead "
+    "over the prompt, and `added_to_prompting` what the direction adds when both are used.",
+    key=("model", "instrument", "facet", "contrast"),
+    columns={
+        "model": TEXT,
+        "instrument": TEXT,
+        "facet": TEXT,
+        "contrast": TEXT,
+        "n": INTEGER,
+        **ESTIMATE,
+    },
+)
+STEERING = Table(
+    "How far each direction moves its own facet's score from α=0, in the instrument's points, and "
+    "what remains after the length control, which is blind if most replies reach the token cap. "
+    "The share of the natural gap is given where the coarse control passed. Practical means a "
+    "sixth of the scale. Specific means that the change, and its leads over the other facet's and "
+    "over matched random directions, all lie above 0. An arm that is the same as another is no "
+    "second finding.",
+    key=("model", "instrument", "arm"),
+    columns={
+        "model": TEXT,
+        "instrument": TEXT,
+        "arm": TEXT,
+        "tier": TEXT,
+        **dict.fromkeys(["alpha", "value", "p_permutation", "after_length"], Nullable(NUMBER)),
+        **dict.fromkeys(["gap_share", "detectable", "at_ceiling"], Nullable(NUMBER)),
+        "practical": Nullable(FLAG),
+        "specific": Nullable(FLAG),
+        "length_blind": Nullable(FLAG),
+        "same_as": Nullable(TEXT),
+    },
+)
+
 
 def effects(
     scores: pd.DataFrame, generations: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Estimate every steering and ablation contrast.
-
-    Args:
-        scores: The rows of `SCORES`. An instrument that saw only a sample gives no effects.
-        generations: The rows of `GENERATIONS`.
-        controls: The rows of `CONTROLS`.
-        bootstrap: Resamples the prompts, and draws the sign flips.
-
-    Returns:
-        The rows of `EFFECTS`.
-    """
+    """Estimate every contrast, by each instrument that saw all of a model's replies."""
     rows, first_model = [], generations.model.iloc[0]
     for model, instrument, replies in fully_scored(scores, generations):
         usable, repeats = non_degenerate_alphas(replies), repeated_arms(replies)
@@ -63,7 +114,7 @@ def effects(
 
 
 def measure(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, Any]:
-    """Return the columns of `EFFECTS` that estimate `contrast`, by `bootstrap` where it serves."""
+    """Estimate one contrast, as columns of `EFFECTS`."""
     read = contrast.differences.dropna()
     by_direction = read.groupby("direction").mean() if read.index.nlevels > 1 else None
     return {
@@ -105,13 +156,13 @@ def _paired_tests(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, float]:
 
 
 def share_at_ceiling(scores: pd.Series, instrument: str) -> float:
-    """Return the share of `scores` in the top twentieth of the scale of `instrument`."""
+    """Measure the share of scores in the top twentieth of the instrument's scale."""
     low, high = scale_of(instrument)
     return float((scores.dropna() >= high - CEILING * (high - low)).mean())
 
 
 def steering_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `STEERING`: each arm's effect on its own facet in the effects `table`."""
+    """Summarise each arm's effect on its own facet."""
     own = table[table.facet == table.arm.map(facets_by_arm(table.arm))].set_index(
         ["model", "instrument", "arm"]
     )
@@ -129,7 +180,7 @@ def steering_summary(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def prompting_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `PROMPTING`: those of the effects `table` on each arm's own facet."""
+    """Keep the comparisons with a system prompt, on each arm's own facet."""
     return table[table.contrast.isin(PROMPTING_CONTRASTS) & (table.facet == table.arm)]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from undertone.papers.empathy.analysis.controls import control_results, misleading, natural_gap
 from undertone.papers.empathy.analysis.text_state import TextState, ablation_state, steering_state
-from undertone.papers.empathy.facets import CONCEPT, RANDOM_MATCHED
+from undertone.papers.empathy.design import CONCEPT, OVER_MATCHED
 from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control, Evidence, control_evidence, weakest
 from undertone.stats.estimate import Estimate, least
@@ -17,7 +17,6 @@ GAP_SHARE_MARGIN = 0.1
 RELIABLE_ALPHA, ALPHA_MARGIN = 0.667, 0.05
 PREFERENCE_MARGIN = 0.1
 CONTROL_CLAIMS = {"resonance": "E2", "recognition": "E3"}
-OVER_MATCHED = f"over_{RANDOM_MATCHED}"
 RAISES = ["change", "change_with_degenerate", OVER_MATCHED]
 DROPS = ["mean_ablation_drop_after_length", "mean_ablation_drop_from_intact_after_length"]
 # A claim's arms, the facet that is scored, the contrasts that must all lie above 0, and whether it
@@ -41,21 +40,7 @@ def all_evidence(
     disturbance: pd.DataFrame,
     preferences: pd.DataFrame | None,
 ) -> list[Evidence]:
-    """Gather the evidence for all the study's claims.
-
-    Args:
-        decoding: The rows of `DECODING`.
-        controls: The rows of `CONTROLS`.
-        agreement: The rows of `AGREEMENT`.
-        text_change: The rows of `TEXT_CHANGE`.
-        effects: The rows of `EFFECTS`.
-        conditions: The rows of `CONDITIONS`.
-        disturbance: The rows of `DISTURBANCE`.
-        preferences: The rows of the panel's `PREFERENCES`, or None if no sheets came back.
-
-    Returns:
-        An entry for each claim and each model, arm or instrument that it is about.
-    """
+    """Gather the evidence for every claim. `preferences` is None if no sheets came back."""
     return [
         *decodability(decoding),
         *coarse_controls(controls),
@@ -67,7 +52,7 @@ def all_evidence(
 
 
 def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield the evidence for E1 from `decoding`, whose intervals allow for the shuffled null."""
+    """Gather the evidence for E1, whose intervals allow for the shuffled null."""
     for row in decoding.itertuples():
         yield Evidence(
             "E1",
@@ -78,14 +63,14 @@ def decodability(decoding: pd.DataFrame) -> Iterator[Evidence]:
 
 
 def coarse_controls(controls: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield the evidence for E2 and E3, from each coarse control among `controls`."""
+    """Gather the evidence for E2 and E3, from each coarse control."""
     for row in controls[controls.control == "coarse"].itertuples():
         auc = Estimate.of(row)
         yield control_evidence(CONTROL_CLAIMS[row.facet], f"{row.model} by {row.instrument}", auc)
 
 
 def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield the evidence for E4, from the judges' `agreement` on affect and their `controls`."""
+    """Gather the evidence for E4, from the judges' agreement on affect."""
     between_judges = (agreement[["first", "second"]] != CLASSIFIER).all(axis=1)
     for row in agreement[between_judges & (agreement.facet == "resonance")].itertuples():
         judges = [
@@ -103,16 +88,7 @@ def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Ev
 def rewriting(
     text_change: pd.DataFrame, conditions: pd.DataFrame, disturbance: pd.DataFrame
 ) -> Iterator[Evidence]:
-    """Gather the evidence for E5: each distinct arm's lead over its matched random directions.
-
-    Args:
-        text_change: The rows of `TEXT_CHANGE`.
-        conditions: The rows of `CONDITIONS`.
-        disturbance: The rows of `DISTURBANCE`.
-
-    Yields:
-        An entry for each model and arm.
-    """
+    """Gather the evidence for E5: each distinct arm's lead over its matched random directions."""
     rows = text_change.set_index(["model", "arm", "contrast"], drop=False)
     for row in rows[(rows.contrast == OVER_MATCHED) & rows.same_as.isna()].itertuples():
         state = steering_state(*_of(row.model, conditions, disturbance), row.arm, row.alpha)
@@ -137,15 +113,6 @@ def score_changes(
     """Gather the evidence for E6 to E10.
 
     Of several contrasts the least counts: a claim holds if all do, and fails if one does.
-
-    Args:
-        effects: The rows of `EFFECTS`.
-        controls: The rows of `CONTROLS`.
-        conditions: The rows of `CONDITIONS`, which say where the text is degenerate.
-        disturbance: The rows of `DISTURBANCE`, which say whether the random directions are fair.
-
-    Yields:
-        An entry for each claim, model, distinct arm and instrument.
     """
     for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
         rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
@@ -176,7 +143,7 @@ def score_changes(
 
 
 def perception(preferences: pd.DataFrame) -> Iterator[Evidence]:
-    """Yield the evidence for E11 from `preferences`. Its control is the calibration on warmth."""
+    """Gather the evidence for E11, whose control is the panel's calibration on warmth."""
     warmth = preferences[preferences.facet == "resonance"].set_index("pairs")
     row = warmth.loc["steered"]
     yield Evidence(

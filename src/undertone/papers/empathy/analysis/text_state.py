@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.papers.empathy.analysis.by_prompt import Where, steering
 from undertone.papers.empathy.analysis.contrasts import ablation_comparisons
-from undertone.papers.empathy.facets import MEAN_ABLATION, RANDOM_MATCHED
+from undertone.papers.empathy.design import MEAN_ABLATION, RANDOM_MATCHED
 from undertone.steering.degeneration import MOST_DEGENERATE
 
 # Random ablations must disturb the model at least this much, as a share of the real one.
@@ -16,12 +16,7 @@ LEAST_DISTURBANCE = 0.5
 
 
 class TextState(NamedTuple):
-    """What a verdict's reason says of its replies.
-
-    Attributes:
-        note: A remark on them.
-        invalid_reason: Why the comparison means nothing, or "" if it stands.
-    """
+    """A remark on a verdict's replies, and the reason if they make its comparison meaningless."""
 
     note: str
     invalid_reason: str = ""
@@ -30,17 +25,7 @@ class TextState(NamedTuple):
 def steering_state(
     conditions: pd.DataFrame, disturbance: pd.DataFrame, arm: str, alpha: float
 ) -> TextState:
-    """Describe an arm's replies, and those of its matched random directions.
-
-    Args:
-        conditions: One model's rows of `CONDITIONS`.
-        disturbance: Its rows of `DISTURBANCE`.
-        arm: The arm's name.
-        alpha: The α used for evaluation, or NaN if there is none.
-
-    Returns:
-        Their state.
-    """
+    """Describe an arm's replies, and those of its matched random directions."""
     if math.isnan(alpha):
         return TextState("")
     tried = disturbance.used[Where("steer", arm, alpha=alpha).flags(disturbance)]
@@ -58,16 +43,7 @@ def steering_state(
 
 
 def ablation_state(conditions: pd.DataFrame, disturbance: pd.DataFrame, arm: str) -> TextState:
-    """Describe the replies under an arm's mean ablation, and under its two baselines.
-
-    Args:
-        conditions: One model's rows of `CONDITIONS`.
-        disturbance: Its rows of `DISTURBANCE`.
-        arm: The arm's name.
-
-    Returns:
-        Their state.
-    """
+    """Describe the replies under an arm's mean ablation, and under its two baselines."""
     compared = ablation_comparisons(arm)
     random, ablated = compared["mean_ablation_drop"]
     intact, _ = compared["mean_ablation_drop_from_intact"]

@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from undertone.papers.empathy.analysis.controls import overall_result
-from undertone.papers.empathy.arms import facets_by_arm
-from undertone.papers.empathy.facets import CONCEPT, MEAN_ABLATION, ZERO_ABLATION
+from undertone.papers.empathy.design import CONCEPT, MEAN_ABLATION, ZERO_ABLATION, facets_by_arm
 from undertone.papers.empathy.figures.labels import arm_looks, points
 from undertone.report.style import (
     BLUE,
@@ -56,7 +55,7 @@ LOOKS = {
 def tabulate(
     effects: pd.DataFrame, controls: pd.DataFrame, conditions: pd.DataFrame
 ) -> pd.DataFrame:
-    """Return the ablation rows of `effects`, marked by their `controls` and `conditions`."""
+    """Keep the effects of ablation, each marked by its controls and its degenerate replies."""
     rows = effects[effects.contrast.isin(list(LOOKS))]
     known = [overall_result(controls, r.model, r.instrument, r.facet) for r in rows.itertuples()]
     ablated = conditions[conditions.intervention.isin(list(TARGETS))]
@@ -76,7 +75,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`: for each model, a panel for each instrument and one more."""
+    """Draw for each model a panel for each instrument, and one for degeneration."""
     table = table[table.facet == table.arm.map(facets_by_arm(table.arm))]
     figure, axes = panels(table.model.nunique(), table.instrument.nunique() + 1, height=2.6)
     looks = arm_looks(table.arm)

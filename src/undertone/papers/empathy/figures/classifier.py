@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.empathy.facets import LEVELS
+from undertone.papers.empathy.design import LEVELS
 from undertone.papers.empathy.figures.labels import SCORES
 from undertone.report.style import INK, panels
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
@@ -24,7 +24,7 @@ TABLE = Table(
 
 
 def tabulate(predictions: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
-    """Return each facet's confusion matrix of `predictions`, a row a cell, with its `metrics`."""
+    """Count each facet's confusion matrix, with a row for each cell."""
     cells = pd.MultiIndex.from_product([metrics.facet, LEVELS, LEVELS], names=TABLE.key)
     counts = predictions.groupby(list(TABLE.key)).size().reindex(cells, fill_value=0)
     shares = counts / counts.groupby(["facet", "level"]).transform("sum")
@@ -33,7 +33,7 @@ def tabulate(predictions: pd.DataFrame, metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a confusion matrix for each facet."""
+    """Draw a confusion matrix for each facet."""
     figure, axes = panels(1, table.facet.nunique(), share_y=False)
     for axis, (facet, cells) in zip(axes.flat, table.groupby("facet", sort=False), strict=True):
         shares = cells.pivot(index="level", columns="predicted", values="share")

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.empathy.analysis.tables import CONTROLS
-from undertone.papers.empathy.facets import DECOYS
+from undertone.papers.empathy.analysis.controls import CONTROLS
+from undertone.papers.empathy.design import DECOYS
 from undertone.papers.empathy.figures.labels import SCORES
 from undertone.report.style import draw_controls, legend_below, panels
 
@@ -21,17 +21,10 @@ TABLE = replace(
     "and a sentence full of first-person pronouns. A control passes at the dashed line, with its "
     "interval clear of the solid one.",
 )
-OWN_TABLE = replace(
-    CONTROLS,
-    description="Each judge's share of pairs in which it scores the high text above the low one, "
-    "with a 95% interval. Coarse: your texts in random pairs. Matched: in pairs of like length. "
-    "Fine: your own.concept_pairs. A control passes at the dashed line, with its interval clear of "
-    "the solid one. A judge that fails the first shows nothing of the concept.",
-)
 
 
 def draw(controls: pd.DataFrame) -> Figure:
-    """Return the figure of `controls`, with a panel for each facet."""
+    """Draw a panel for each facet."""
     controls = controls.sort_values("instrument", kind="stable")
     names = controls.control.replace({name: f"over {decoy}" for name, decoy in DECOYS.items()})
     lines = controls.instrument + ": " + names + (", " + controls.model).fillna("")

@@ -15,9 +15,8 @@ from undertone.papers.empathy.analysis.by_prompt import (
 )
 from undertone.papers.empathy.analysis.controls import control_results, misleading
 from undertone.papers.empathy.analysis.effects import share_at_ceiling
-from undertone.papers.empathy.arms import Arm, arms_named
 from undertone.papers.empathy.conditions import repeated_arms
-from undertone.papers.empathy.facets import CONCEPT, FACETS, RANDOM, RANDOM_MATCHED
+from undertone.papers.empathy.design import CONCEPT, RANDOM, RANDOM_MATCHED, Arm, arms_named
 from undertone.papers.empathy.figures.labels import arm_looks, points, score_name
 from undertone.papers.empathy.instruments import fully_scored
 from undertone.report.style import INK, VERMILION, Look, distrust, legend_below, panels
@@ -51,17 +50,7 @@ TABLE = Table(
 def tabulate(
     scores: pd.DataFrame, generations: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> pd.DataFrame:
-    """Average the change in each score at each strength.
-
-    Args:
-        scores: The rows of `SCORES`.
-        generations: The rows of `GENERATIONS`.
-        controls: The rows of `CONTROLS`.
-        bootstrap: Resamples the prompts.
-
-    Returns:
-        The rows of `TABLE`.
-    """
+    """Average the change in each score at each strength."""
     rows = []
     for model, instrument, replies in fully_scored(scores, generations):
         steered = replies[
@@ -71,7 +60,7 @@ def tabulate(
         for facet in scores.facet.unique():
             fluent, whole = ByPrompt(replies, facet), ByPrompt(replies, facet, keep_degenerate=True)
             about = controls, model, instrument, facet
-            checks = control_results(*about).coarse, facet in FACETS and bool(misleading(*about))
+            checks = control_results(*about).coarse, bool(misleading(*about))
             for (arm, kind, alpha), degenerate in doses.items():
                 score, where = whole if degenerate else fluent, steering(arm, alpha, kind)
                 change = score.difference(where, UNSTEERED)
@@ -84,7 +73,7 @@ def tabulate(
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`: a row for each model and instrument, a column for a facet."""
+    """Draw a row for each model and instrument, with a panel for each facet."""
     pairs = table.groupby(["model", "instrument"], sort=False)
     figure, axes = panels(len(pairs), table.facet.nunique(), share_y="row")
     for row, ((_, instrument), pair) in zip(axes, pairs, strict=True):
@@ -96,13 +85,13 @@ def draw(table: pd.DataFrame) -> Figure:
 
 
 def first_trusted(rows: pd.DataFrame) -> str:
-    """Return the first instrument in `rows` that passed its controls, or else the first of all."""
+    """Name the first instrument that passed its controls, or else the first of all."""
     names = [name for name, own in rows.groupby("instrument", sort=False) if not warning(own)]
     return str([*names, rows.instrument.iloc[0]][0])
 
 
 def warning(rows: pd.DataFrame) -> str:
-    """Return a line for the title of one instrument's `rows`, if it cannot be trusted."""
+    """Write a line for the title of one instrument's rows, if it cannot be trusted."""
     first = rows.iloc[0]
     if first.control != Control.PASSED:
         return f"\nits coarse control: {first.control}"
@@ -110,14 +99,7 @@ def warning(rows: pd.DataFrame) -> str:
 
 
 def draw_curves(axis: Axes, rows: pd.DataFrame, looks: Mapping[str, Look], random: Look) -> None:
-    """Draw one instrument's scores against the strength.
-
-    Args:
-        axis: The panel.
-        rows: The instrument's rows for one model and facet.
-        looks: How to draw each arm.
-        random: How to draw the random directions of the facet's main arm.
-    """
+    """Draw one instrument's scores against the strength, and the main arm's random directions."""
     axis.axhline(0, color=INK, linewidth=0.7)
     nudge = rows.alpha.abs().max() / 60
     for number, (arm, look) in enumerate(looks.items()):

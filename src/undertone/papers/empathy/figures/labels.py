@@ -4,36 +4,36 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from undertone.papers.empathy.arms import Arm, arms_named
-from undertone.papers.empathy.facets import RANDOM, RANDOM_EQUAL_NORM, RANDOM_MATCHED
+from undertone.papers.empathy.design import RANDOM, RANDOM_MATCHED, Arm, arms_named
 from undertone.papers.empathy.instruments import scale_of
 from undertone.report.style import BLUE, GREEN, GREY, INK, ORANGE, Look
 
 SCORES = {"resonance": "affective", "recognition": "cognitive"}
 RANDOMS = {
     RANDOM_MATCHED: Look("random, matched", INK, "X"),
+    # Only the stored tables of earlier runs have these.
     RANDOM: Look("uniform, own σ", GREY, "+"),
-    RANDOM_EQUAL_NORM: Look("uniform, equal norm", GREY, "x"),
+    "random_equal_norm": Look("uniform, equal norm", GREY, "x"),
 }
 
 
 def score_name(facet: str) -> str:
-    """Return what the score of `facet` is called. A user's concept keeps its own name."""
+    """Name a facet's score. An earlier run's table may have a user's concept as its facet."""
     return SCORES.get(facet, facet)
 
 
 def arm_looks(names: Iterable[str]) -> dict[str, Look]:
-    """Return the label, colour and marker of each arm in `names`, a table's `arm` column."""
+    """Choose the label, colour and marker of each arm in a table's `arm` column."""
     return {name: _look(arm) for name, arm in arms_named(names).items()}
 
 
 def points(instrument: str) -> str:
-    """Return the unit of the scores of `instrument`, for an axis."""
+    """Name the unit of an instrument's scores, for an axis."""
     return "points on {} to {}".format(*scale_of(instrument))
 
 
 def arms_with_alphas(rows: pd.DataFrame) -> list[str]:
-    """Return a label for each of the `rows`: its `arm`, over the `alpha` used for evaluation."""
+    """Label each row by its arm, over the α used for evaluation."""
     looks = arm_looks(rows.arm)
     return [
         f"{looks[arm].label}\n" + (f"α = {alpha:+g}" if alpha > 0 else "degenerate")

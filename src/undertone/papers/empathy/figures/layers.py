@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.papers.empathy.tables import PROBES
+from undertone.papers.empathy.probes import PROBES
 from undertone.report.style import BLUE, GREY, INK, ORANGE, legend_below, panels
 
 TABLE = replace(
@@ -20,7 +20,7 @@ TABLE = replace(
 
 
 def draw(probes: pd.DataFrame) -> Figure:
-    """Return the figure of `probes`, with a panel for each model and facet."""
+    """Draw a panel for each model and facet."""
     figure, axes = panels(probes.model.nunique(), probes.facet.nunique())
     for axis, (_, rows) in zip(
         axes.flat, probes.groupby(["model", "facet"], sort=False), strict=True

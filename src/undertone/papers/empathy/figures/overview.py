@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.empathy.facets import CONCEPT, RANDOM_MATCHED
+from undertone.papers.empathy.design import CONCEPT, RANDOM_MATCHED
 from undertone.papers.empathy.figures import dose_response
 from undertone.papers.empathy.instruments import scale_of
 from undertone.report.style import BLUE, INK, Look, legend_below, small_panel
@@ -20,14 +20,14 @@ LOOKS = {CONCEPT: Look("the warmth direction", BLUE), RANDOM_MATCHED: Look("rand
 
 
 def tabulate(doses: pd.DataFrame) -> pd.DataFrame:
-    """Return the first model's `doses` of warmth, by the first instrument that can be trusted."""
+    """Keep the first model's doses of warmth, by the first instrument that can be trusted."""
     rows = doses[(doses.model == doses.model.iloc[0]) & (doses.facet == FACET)]
     rows = rows[(rows.arm == FACET) & rows.kind.isin(list(LOOKS))]
     return rows[rows.instrument == dose_response.first_trusted(rows)]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`."""
+    """Draw the one panel."""
     figure, axis = small_panel()
     first = table.iloc[0]
     dose_response.draw_curves(axis, table, {FACET: LOOKS[CONCEPT]}, LOOKS[RANDOM_MATCHED])

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.papers.empathy.analysis.controls import overall_result
-from undertone.papers.empathy.arms import facets_by_arm
+from undertone.papers.empathy.design import facets_by_arm
 from undertone.papers.empathy.figures.labels import RANDOMS, SCORES, arms_with_alphas, points
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -33,7 +33,7 @@ LOOKS = {
 
 
 def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
-    """Return each arm's changes and random baselines in `effects`, marked by their `controls`."""
+    """Keep each arm's changes and its random baseline, marked by their controls."""
     own = effects.facet == effects.arm.map(facets_by_arm(effects.arm))
     series = effects.contrast.where(own).mask(
         effects.contrast == "change", own.map({True: "own", False: "other"})
@@ -44,7 +44,7 @@ def tabulate(effects: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model and instrument."""
+    """Draw a panel for each model and instrument."""
     figure, axes = panels(
         table.model.nunique(), table.instrument.nunique(), height=3.7, share_y="row"
     )

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from undertone.papers.empathy.facets import CONCEPT, KINDS
+from undertone.papers.empathy.design import CONCEPT
 from undertone.papers.empathy.figures.labels import RANDOMS, arm_looks, arms_with_alphas
 from undertone.report.style import INK, VERMILION, Look, dot_rows, legend_below, panels
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -29,9 +29,9 @@ LOOKS = {CONCEPT: Look("the direction itself", VERMILION), **RANDOMS}
 
 
 def tabulate(text_change: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
-    """Return the distances of `text_change` and the unique-token ratios of `conditions`."""
+    """Put each arm's distances beside its unique-token ratios."""
     distinct = text_change[text_change.same_as.isna()]
-    distances = distinct[distinct.contrast.isin(KINDS)].rename(columns={"contrast": "kind"})
+    distances = distinct[distinct.contrast.isin(list(LOOKS))].rename(columns={"contrast": "kind"})
     doses = conditions[(conditions.intervention == "steer") & (conditions.kind == CONCEPT)]
     doses = doses.merge(distinct[["model", "arm"]].drop_duplicates())
     unsteered = conditions[conditions.intervention == "none"].drop(columns=["arm", "kind"])
@@ -41,7 +41,7 @@ def tabulate(text_change: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFram
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with rewriting and degeneration side by side by model."""
+    """Draw each model's rewriting beside its degeneration."""
     figure, axes = panels(table.model.nunique(), 2, height=3.5, share_y=False)
     for (left, right), (model, rows) in zip(axes, table.groupby("model", sort=False), strict=True):
         _draw_distances(left, rows[rows.measure == "distance"])

@@ -8,9 +8,3 @@ counselling:
   reply: |
     Client: {text}
     Counselor:
-plain:
-  system: null
-  probe: |
-    {seeker_post}
-    {response}
-  reply: "{text}"

@@ -1,4 +1,4 @@
-"""empathy_concept_controls: whether each of the three scores can measure what it is meant to."""
+"""empathy_concept_controls: whether each score can measure what it is meant to."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,7 +10,7 @@ TABLE = TABLES["concept_controls"]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of the controls in `table`, with a panel for each model."""
+    """Draw a panel for each model."""
     figure, axes = panels(table.model.nunique(), 1, height=2.9, share_y=False)
     lines = table.score + " by " + table.instrument + ", " + table.control + ":\n" + table.compares
     for axis, (model, rows) in zip(

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from undertone.questions.concept.report_tables import TABLES
 from undertone.questions.concept.search import ranked
-from undertone.questions.concept.settings import Stage
+from undertone.questions.concept.settings import Round
 from undertone.report.style import BLUE, GREY, INK, Look, dot_rows, legend_below, panels
 
 TABLE = replace(
@@ -24,12 +24,12 @@ LOOKS = {
 
 
 def tabulate(search: pd.DataFrame) -> pd.DataFrame:
-    """Return the best row of each candidate in the first round of `search`, the best first."""
-    return ranked(search[search.stage == Stage.SCREENING]).drop_duplicates(["model", "candidate"])
+    """Keep each candidate's best row of the first round, the best first."""
+    return ranked(search[search.stage == Round.SCREENING]).drop_duplicates(["model", "candidate"])
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a panel for each model."""
+    """Draw a panel for each model."""
     height = 0.6 + 0.18 * table.model.value_counts().max()
     figure, axes = panels(table.model.nunique(), 1, height, share_y=False)
     marked = table.assign(state=table.sound.map({True: "sound", False: "damaged"}))

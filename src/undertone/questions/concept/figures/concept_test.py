@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from undertone.questions.concept.comparisons import PROBABILITY
 from undertone.questions.concept.report_tables import TABLES
-from undertone.questions.concept.tables import Condition
+from undertone.questions.concept.scores import SCORES
+from undertone.questions.concept.settings import Condition
 from undertone.report.style import BLUE, GREEN, GREY, INK, ORANGE, Look, dot_rows, panels
 
 TABLE = replace(
@@ -23,23 +24,18 @@ COLORS = {
     Condition.PROMPT: ORANGE,
     Condition.BOTH: GREEN,
 }
-TITLES = {
-    PROBABILITY: "matching A/B answer",
-    "concept": "the concept",
-    "fluency": "fluency",
-    "relevance": "relevance to the prompt",
-}
+TITLES = {PROBABILITY: "matching A/B answer", **{score.name: score.title for score in SCORES}}
 
 
 def tabulate(comparisons: pd.DataFrame) -> pd.DataFrame:
-    """Return those of `comparisons` whose baseline is the unsteered model."""
+    """Keep the comparisons with the unsteered model."""
     return comparisons[
         (comparisons.baseline == Condition.UNSTEERED) & comparisons.score.isin(TITLES)
     ]
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with a row for each model and a panel for each score."""
+    """Draw a row for each model, with a panel for each score."""
     scores = [score for score in TITLES if score in set(table.score)]
     figure, axes = panels(table.model.nunique(), len(scores), height=1.7)
     order = [condition.value for condition in COLORS]

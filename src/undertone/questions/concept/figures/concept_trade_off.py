@@ -1,16 +1,19 @@
 """empathy_concept_trade_off: what a stronger vector gains in the concept, and what it loses."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from undertone.questions.concept.report_tables import TABLES
-from undertone.questions.concept.settings import Stage
+from undertone.questions.concept.scores import COSTS
+from undertone.questions.concept.settings import Round
 from undertone.report.style import (
     BLUE,
     GREEN,
+    GREY,
     INK,
     ORANGE,
     VERMILION,
@@ -30,27 +33,28 @@ TABLE = replace(
     "was chosen on these prompts, so its gain here is too high: the test gives the fair one.",
     columns={**_SEARCH.columns, "max_loss": NUMBER},
 )
+LOOKS = cycle([(ORANGE, "o-"), (GREEN, "s-"), (GREY, "D-"), (INK, "v-")])
 LOSSES = {
-    "fluency_loss": ("fluency lost", ORANGE, "o-"),
-    "relevance_loss": ("relevance lost", GREEN, "s-"),
+    **{score.loss: (f"{score.name} lost", *next(LOOKS)) for score in COSTS},
     "degenerate_rise": ("further degenerate replies", VERMILION, "^-"),
 }
 
 
 def tabulate(search: pd.DataFrame, max_loss: float) -> pd.DataFrame:
-    """Return each model's chosen candidate at every strength in `search`, with `max_loss`."""
+    """Keep each model's chosen candidate, at every strength."""
     chosen = search.loc[search.recommended, ["model", "candidate"]]
-    return search[search.stage == Stage.VALIDATION].merge(chosen).assign(max_loss=max_loss)
+    return search[search.stage == Round.VALIDATION].merge(chosen).assign(max_loss=max_loss)
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Return the figure of `table`, with each model's gain beside its losses."""
+    """Draw each model's gain beside its losses."""
     figure, axes = panels(table.model.nunique(), 2, height=2.5, share_y=False)
     for (gain, loss), (model, rows) in zip(axes, table.groupby("model", sort=False), strict=True):
         (choice,) = rows[rows.recommended].itertuples()
         intervals(gain, rows.alpha, rows, BLUE, "gain, with its 95% interval", "-")
         for column, (label, color, style) in LOSSES.items():
-            loss.plot(rows.alpha, rows[column], style, color=color, label=label)
+            if column in rows:  # a stored table may be older than a score
+                loss.plot(rows.alpha, rows[column], style, color=color, label=label)
         loss.axhline(choice.max_loss, color=INK, linestyle="--", linewidth=0.8, label="limit")
         loss.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         for axis in (gain, loss):

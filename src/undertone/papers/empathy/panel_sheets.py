@@ -1,16 +1,39 @@
-"""Decides which pair each rater sees in which row, and on which side."""
+"""Draws the pairs that each member of the human panel rates, and writes their blind sheets."""
 
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.sheets import row_code
+from undertone.annotation.sheets import row_code, write_workbook
 from undertone.errors import InputError
 from undertone.papers.empathy.conditions import at_evaluation_alpha
-from undertone.papers.empathy.facets import CONCEPT, FACETS
+from undertone.papers.empathy.design import CONCEPT, FACETS
 from undertone.papers.empathy.pairs import written_pairs
 from undertone.papers.empathy.settings import PanelSettings
+from undertone.resources import load_prompts
+from undertone.schema import INTEGER, TEXT, Table
+
+SHOWN = {"code": "Code", "message": "Client", "reply_a": "Reply A", "reply_b": "Reply B"}
+QUESTIONS = {"resonance": "Warmer", "recognition": "More understanding"}
+
+
+SHEET_ROW = {
+    "code": TEXT,
+    "rater": INTEGER,
+    "model": TEXT,
+    "pairs": TEXT,
+    "facet": TEXT,
+    "pair": TEXT,
+}
+
+KEY = Table(
+    "The panel's key, which no rater may see: each row of each sheet, and the side of its high "
+    "reply, which is the steered one or the one written to have more of the facet.",
+    key=("code",),
+    columns={**SHEET_ROW, "high_side": TEXT, "message": TEXT, "reply_a": TEXT, "reply_b": TEXT},
+)
 
 
 def panel_key(
@@ -19,20 +42,7 @@ def panel_key(
     settings: PanelSettings,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Draw the panel's pairs. Every rater gets the same ones, in an order of their own.
-
-    Args:
-        generations: One model's rows of `GENERATIONS`.
-        prompts: The rows of `PROMPTS`.
-        settings: The number of raters and of steered pairs.
-        rng: Draws the pairs and the orders.
-
-    Returns:
-        The rows of `KEY`.
-
-    Raises:
-        InputError: Steering changed too few replies.
-    """
+    """Draw the panel's pairs. Every rater gets the same ones, in an order of their own."""
     steered = _steered_pairs(generations, prompts, settings.steered_pairs, rng)
     pairs = pd.concat([_calibration_pairs(), steered], ignore_index=True)
     sheets = []
@@ -53,7 +63,7 @@ def panel_key(
 
 
 def _calibration_pairs() -> pd.DataFrame:
-    """Return a pair for each written situation, for the two facets in turn."""
+    """Make a pair of each written situation, for the two facets in turn."""
     written = written_pairs().pivot(
         index=["pair", "facet", "message"], columns="high", values="reply"
     )
@@ -85,3 +95,11 @@ def _steered_pairs(
         )
     drawn = rows.sample(count, random_state=rng).reset_index(names="pair")
     return drawn.assign(pairs="steered", facet="resonance")
+
+
+def write_sheet(rows: pd.DataFrame, path: Path) -> None:
+    """Write one rater's workbook. It holds nothing that tells the pairs or the sides apart."""
+    instructions = load_prompts("papers/empathy/prompts/panel.yaml")["instructions"]
+    shown = rows[list(SHOWN)].rename(columns=SHOWN)
+    blank = pd.DataFrame("", shown.index, list(QUESTIONS.values()))
+    write_workbook(path, instructions, shown, blank, ["A", "B", "same"])

@@ -1,5 +1,11 @@
-from undertone.papers.empathy.arms import Arm, arms_named, arms_of, facets_by_arm, main_arms
-from undertone.papers.empathy.facets import FACETS
+from undertone.papers.empathy.design import (
+    FACETS,
+    Arm,
+    arms_named,
+    arms_of,
+    facets_by_arm,
+    main_arms,
+)
 
 
 def test_the_stored_names_lead_back_to_their_records():

@@ -6,9 +6,8 @@ from support.planted import disturbance, replies
 
 from undertone.papers.empathy.analysis.evidence import rewriting
 from undertone.papers.empathy.analysis.lexical import word_summary, word_tests
-from undertone.papers.empathy.analysis.text_change import text_change
+from undertone.papers.empathy.analysis.text_change import distances, text_change
 from undertone.papers.empathy.conditions import by_condition
-from undertone.papers.empathy.distances import distances
 from undertone.report.verdict import decide
 
 
@@ -45,7 +44,7 @@ def test_planted_words_are_found_and_corrected_for_the_number_tested(generations
     assert (sorry.gained, sorry.lost, sorry.p) == (30, 0, pytest.approx(2 * 0.5**30))
     assert sorry.p_bonferroni / sorry.p == pytest.approx(4)  # p, the, plan, sorry
     resonance, recognition = word_summary(tests).itertuples()
-    assert (resonance.commoner, resonance.rarer, resonance.moved_by_random) == ("sorry", "plan", 0)
+    assert (resonance.commoner, resonance.rarer) == ("sorry", "plan")
     assert recognition.moved == resonance.moved_by_matched == 0
 
 

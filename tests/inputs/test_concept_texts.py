@@ -1,6 +1,7 @@
 """A concept's table is read as it was meant, or refused with the cause."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ from undertone.errors import InputError
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.texts.reader import read_concept
 from undertone.models.lookup import shipped
-from undertone.papers.empathy.own import Concept as OwnConcept
-from undertone.papers.empathy.own import describe_files, read_inputs
-from undertone.questions.concept.inputs import Concept, concept_tables
-from undertone.questions.concept.settings import SearchSettings
+from undertone.questions.concept.question import QUESTION, ConceptSettings
+from undertone.questions.concept.settings import Concept
+from undertone.questions.concept.stages import choose_texts
+from undertone.questions.concept.tune import search_settings
 
 FIVE = [1, 2, 3, 4, 5]
 DEFAULTS = shipped("base.yaml")["own"]
@@ -28,6 +29,15 @@ def labelled(levels, each=1):
 def questions(matching="ABAB"):
     rows = [(f"Q{n}? (A) x (B) y", f"({m})", f"({'AB'[m == 'A']})") for n, m in enumerate(matching)]
     return pd.DataFrame(rows, columns=["question", "high", "low"])
+
+
+def read_file(own):
+    return read_concept(own.file("concept"))
+
+
+def describe_files(own):
+    settings = ConceptSettings([], [], [], search_settings())
+    return QUESTION.describe_own(SimpleNamespace(own=own, seed=0), settings)
 
 
 @pytest.fixture
@@ -93,9 +103,9 @@ def test_a_code_for_missing_is_refused_once_with_a_remedy_that_works(levels, cod
 def test_both_remedies_for_a_files_code_work(own):
     texts = labelled([*FIVE, 9], 10)
     with pytest.raises(InputError, match=r"row 52, column 'label': '9' may be a code") as refusal:
-        read_inputs(own(texts))
+        describe_files(own(texts))
     settings = map(yaml.safe_load, re.findall(r"own: (\{.*?\}\}\})", str(refusal.value)))
-    counts = [read_inputs(own(texts, **each))[0].high.value_counts() for each in settings]
+    counts = [read_file(own(texts, **each)).high.value_counts() for each in settings]
     assert [(each[True], each[False]) for each in counts] == [(20, 20), (10, 30)]
 
 
@@ -123,19 +133,18 @@ SHARING = pd.DataFrame({"high": [f"h{n}" for n in range(30)], "low": [*"abcdefgh
 @pytest.mark.parametrize("frame", [labelled(FIVE, 12), SHARING, questions("AAB" * 14)])
 def test_neither_the_order_of_rows_nor_the_route_changes_the_draw(own, frame):
     def drawn(texts, prompts):
-        rng = np.random.default_rng(0)
-        return concept_tables(Concept("wit"), texts, None, prompts, SearchSettings(), rng)
+        return choose_texts(Concept("wit"), texts, None, prompts, search_settings(), 0)
 
     prompts = [f"Prompt {n}" for n in range(30)]
-    first = drawn(read_concept(frame), prompts)
-    second = drawn(read_inputs(own(frame.sample(frac=1, random_state=1)))[0], prompts[::-1])
+    first = drawn(frame, prompts)
+    second = drawn(own(frame.sample(frac=1, random_state=1)).file("concept"), prompts[::-1])
     for name, table in first.items():
         pd.testing.assert_frame_equal(table, second[name])
 
 
 def test_the_check_says_what_the_search_will_leave_out(own):
-    assert "repeat a text: 15." in "".join(describe_files(own(SHARING), None))
-    assert "the letters: 14." in "".join(describe_files(own(questions("AAB" * 14)), None))
+    assert "repeat a text: 15." in "".join(describe_files(own(SHARING)))
+    assert "the letters: 14." in "".join(describe_files(own(questions("AAB" * 14))))
 
 
 @pytest.mark.parametrize(
@@ -154,7 +163,7 @@ def test_a_file_and_a_frame_are_refused_alike(own, frame, said):
     with pytest.raises(InputError, match=said):
         read_concept(frame)
     with pytest.raises(InputError, match=said):
-        read_inputs(own(frame))
+        describe_files(own(frame))
 
 
 @pytest.mark.parametrize(("header", "levels"), [("tone", ["high", "low"]), ("Wit", [5, 1])])
@@ -163,8 +172,13 @@ def test_a_score_is_not_preferred_to_the_concepts_own_column(own, header, levels
     with pytest.raises(InputError, match=f"'{header}' and 'score' could each be the label"):
         read_concept(rows, concept="wit")
     with pytest.raises(InputError, match="could each be the label"):
-        OwnConcept.read(own(rows).file("concept"), "wit", 2)
+        describe_files(own(rows))
     named = own(rows, columns={"concept": {"label": header}}).file("concept")
     renamed = rows.rename(columns={header: "label"})
-    for texts in (OwnConcept.read(named, "wit", 2).texts, read_concept(renamed, concept="wit")):
+    for texts in (read_concept(named, concept="wit"), read_concept(renamed, concept="wit")):
         assert list(texts.high) == [True] * 12 + [False] * 12
+
+
+def test_a_class_that_is_too_small_for_a_probe_is_refused(own):
+    with pytest.raises(InputError, match="9 distinct texts"):
+        describe_files(own(labelled([0, 1], 9)))

@@ -1,4 +1,4 @@
-"""The questions about a concept and its vector, each with its evidence in words."""
+"""Answers the questions about a concept's vector from its test, with the evidence in words."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,17 +7,19 @@ from typing import Any
 
 import pandas as pd
 
+from undertone.questions.concept.candidates import GIVEN
 from undertone.questions.concept.comparisons import CONTROLLED, FIRST_OPTION, PROBABILITY
-from undertone.questions.concept.inputs import FEWEST_PER_CLASS, Kind
+from undertone.questions.concept.encoding import is_encoded
+from undertone.questions.concept.scores import COSTS, RELEVANCE
 from undertone.questions.concept.search import LOSSES
-from undertone.questions.concept.tables import COARSE, FINE, GIVEN, OPTIONS, Condition
+from undertone.questions.concept.settings import Condition
+from undertone.questions.concept.texts import COARSE, FINE, Kind
 from undertone.report.answers import Question
 from undertone.report.findings import change, estimate, number
 from undertone.report.verdict import Control, Evidence
-from undertone.stats.estimate import UNKNOWN, Estimate, least, signed
+from undertone.stats.estimate import Estimate, least, signed
 from undertone.wording import listed
 
-D_MARGIN = 0.5  # a medium effect
 MARGIN = 0.05  # of a score or a probability, which run from 0 to 1
 KEPT = 0.25  # the share of a gain that its controlled form must keep, unless it reaches the margin
 FEWEST_PROMPTS = 10
@@ -53,56 +55,17 @@ class Findings:
     words: Mapping[str, str]
 
     def questions(self) -> Iterator[Question]:
-        """Yield every question that applies, in the order of the report."""
-        yield self._is_encoded()
+        """Answer every question that applies, in the order of the report."""
+        classes_differ = self._control("concept", COARSE).result == Control.PASSED
+        yield is_encoded(self.concept, self.model, self.kind, self.encoding, classes_differ)
         yield self._works("steering_works", f"Does steering add {self.concept}?", "concept")
         if self.kind == Kind.CHOICES:
             text = "Does steering make the matching answer to an A/B question likelier?"
             yield self._works("steering_moves_answers", text, PROBABILITY)
         yield self._beats_prompting()
         yield self._adds_to_prompting()
-        yield self._costs("fluency", "Does steering cost fluency, and how much?")
-        yield self._costs("relevance", "Does steering lead replies away from their prompts?")
-
-    def _is_encoded(self) -> Question:
-        text, name = f"Does the model encode {self.concept}?", "concept_encoded"
-        if self.encoding.empty:
-            why = (
-                "A description gives no texts to probe. Give labelled texts or pairs to find out."
-                if self.kind == Kind.DESCRIPTION
-                else f"A probe needs {FEWEST_PER_CLASS} training texts of each class. Give more."
-            )
-            evidence = Evidence(name, self.model, *UNKNOWN, 0, D_MARGIN, invalid_reason=why)
-            return Question(text, evidence, 0, "texts")
-        row, *second = self.encoding.itertuples()
-        what = "matching and other answers at their letter"
-        what = what if self.kind == Kind.CHOICES else "high and low texts beyond their length"
-        finding = (
-            f"A probe separates held-out {what} by a Cohen's d of {change(row)}, where "
-            f"shuffled labels reach {number(row.null)}."
-        )
-        doubt = self._doubt_of_probe(second)
-        fine = Control.FAILED if doubt else Control.PASSED
-        evidence = Evidence(name, self.model, *Estimate.of(row), 0, D_MARGIN, fine=fine)
-        return Question(text, evidence, row.n, "texts", finding, fine_remedy=doubt)
-
-    def _doubt_of_probe(self, second: Sequence[Any]) -> str:
-        """Say why a probe that found nothing does not show that nothing is there, if it doesn't."""
-        if not second:
-            return "No second probe could confirm it. Give the concept as pairs of short texts."
-        if not (row := second[0]).ci_high < D_MARGIN:
-            if row.read_as == OPTIONS:
-                return (
-                    f"But the options' own words give {change(row)}, so the model may "
-                    "not carry the concept to its letter. Give the options as pairs of texts."
-                )
-            return (
-                f"But read as a {row.read_as}, with their length left in, they give "
-                f"{change(row)}. Give more texts, of like length in both classes."
-            )
-        if self._control("concept", COARSE).result != Control.PASSED:
-            return "But the judge cannot tell the two classes apart either. Check the labels."
-        return ""
+        for score in COSTS:
+            yield self._costs(score.name, score.question)
 
     def _works(self, name: str, text: str, score: str) -> Question:
         plain, random = (self._row(score, *contrast) for contrast in WORKS)
@@ -183,7 +146,7 @@ class Findings:
         if self._row(score, VECTOR, UNSTEERED).baseline_mean > CEILING:
             return f"That start leaves little room to gain. Give {_units(score)} that start lower."
         tried = self.search[~self.search.sound & (self.search.ci_low > MARGIN)]
-        if (tried.relevance_loss == tried[LOSSES].max(axis=1)).any():
+        if (tried[RELEVANCE.loss] == tried[LOSSES].max(axis=1)).any():
             return (
                 "But the search rejected a setting that did gain, as its replies left their "
                 "prompts. If the concept itself does that, as a refusal does, raise `max_loss`."
@@ -191,7 +154,7 @@ class Findings:
         return ""
 
     def _controlled(self, score: str, condition: Condition, baseline: Condition) -> str:
-        """Return a sentence on the contrast in the controlled form of `score`, if it has one."""
+        """Describe the contrast in the controlled form of a score, if it has one."""
         if not (rows := self._rows([CONTROLLED[score]], [(condition, baseline)])):
             return ""
         how, cause = "Apart from any pull towards a letter or a guess", "such a pull"
@@ -286,29 +249,6 @@ class Findings:
         return next(
             self.controls.set_index(["score", "control"]).loc[[(score, control)]].itertuples()
         )
-
-
-def choice_in_words(choice: Any) -> str:
-    """Return a sentence on the `choice`, which is the recommended row of `SEARCH`."""
-    vector = "your vector"
-    if choice.method != GIVEN:
-        vector = (
-            f"a vector at layer {choice.layer:g}, fitted by {choice.method.replace('_', ' ')} to "
-            f"the texts, each read as a {choice.read_as}"
-        )
-    harm = "" if choice.sound else " All that it tried damaged the replies, and this did least."
-    return f"The search chose the strength α = {choice.alpha:g} and {vector}.{harm}"
-
-
-def trust_in_words(controls: pd.DataFrame) -> str:
-    """Return sentences on who judged the test, and on how its `controls` came out."""
-    judges = listed(controls.instrument[controls.score == "concept"])
-    passed, lacking = ((controls.result == one).sum() for one in (Control.PASSED, Control.NOT_RUN))
-    unrun = f", and {lacking} could not be run" if lacking else ""
-    return (
-        f"The judge is a model, {judges}, and no person read the replies. The scores passed "
-        f"{passed} of their {len(controls)} controls{unrun}."
-    )
 
 
 def _units(score: str) -> str:

@@ -1,1 +1,0 @@
-"""The EPITOME classifier: a bi-encoder for each facet, after Sharma et al. 2020."""

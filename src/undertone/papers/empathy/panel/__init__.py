@@ -1,1 +1,0 @@
-"""The human panel: blind sheets go out, and those that come back are analysed."""

@@ -1,0 +1,86 @@
+"""What the report says first of a user's concept, and how its vector was found."""
+
+from undertone.questions.concept.comparisons import PROBABILITY
+from undertone.questions.concept.findings import trust_in_words
+from undertone.questions.concept.question import ConceptSettings
+from undertone.questions.concept.settings import Round
+from undertone.report.contents import Opening
+from undertone.report.opening import Facts
+from undertone.steering.methods import method_in_words
+from undertone.wording import listed
+
+STEERING_TERMS = {
+    "direction, vector": "A list of numbers in the space of the model's activations. Steering adds "
+    "it to them while the model writes.",
+    "strength α": "How much is added, in standard deviations of the training texts along the "
+    "direction.",
+    "probe": "A linear classifier that reads a property from the activations at one layer.",
+    "Cohen's d": "The distance between two groups' means, in standard deviations.",
+    "judge": "A language model that scores replies, without being told how they were made.",
+    "random direction": "A control: a direction without meaning, which disturbs the model as much "
+    "as the real one. 'Matched' ones are scaled to do so.",
+    "degenerate": "Of a reply: it is empty, or under half of its tokens are distinct.",
+    "AUC": "How often a score ranks a known high text above a known low one. 0.5 is guessing.",
+    "coarse, fine control": "Whether a score shows a large known difference, and a small one.",
+}
+
+
+def opening(facts: Facts[ConceptSettings]) -> Opening:
+    """Write the report's first screen."""
+    concept = facts.run.own.name_of_concept()
+    return Opening(
+        question=f"Can {listed(facts.settings.models)} be steered towards {concept}, by adding a "
+        f"vector to its activations while it writes? {facts.said_of('empathy_concept_trade_off')}",
+        answers=facts.own_answers(),
+        trust=[
+            "The vector and its strength were chosen on one set of prompts, and tested once on "
+            "another.",
+            trust_in_words(facts.tables["empathy_concept_controls"]),
+            "The answers hold for this model and for prompts like these.",
+        ],
+    )
+
+
+def terms(facts: Facts[ConceptSettings]) -> dict[str, str]:
+    """Define the terms that the report's details use."""
+    return STEERING_TERMS
+
+
+def methods(facts: Facts[ConceptSettings]) -> str:
+    """Say what the run did, in a paragraph for a paper."""
+    own, search, settings = facts.run.own, facts.settings.search, facts.settings
+    concept = own.name_of_concept()
+    tried = facts.tables["empathy_concept_search"]
+    if own.concept_vector:
+        fitted = f"We tested a given steering vector for {concept} in"
+        chosen = "Its strength was"
+    else:
+        source = "replies that the model wrote under contrasting system prompts"
+        if own.concept or own.concept_pairs:
+            source = f"up to {search.texts_per_class} texts of each class"
+        fitted = f"From {source}, we fitted steering vectors for {concept} in"
+        chosen = (
+            f"The method ({listed(map(method_in_words, tried.method))}), the layer "
+            f"({listed(map(str, sorted(tried.layer)))}) and the strength were"
+        )
+    compared = facts.read("concept_comparisons")
+    searching, testing = (
+        each.judge_among(settings.judges) for each in (Round.VALIDATION, Round.TEST)
+    )
+    tested = compared.n[compared.score == "concept"].max()
+    gain = f"the score that {facts.named(searching)} gave"
+    if (compared.score == PROBABILITY).any():
+        gain = "the probability of the matching answer to A/B questions"
+    refits = "" if own.concept_vector else f", {search.refits} refits to resampled texts"
+    return (
+        f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation data by the gain "
+        f"in {gain}, with a preference for settings that cost little fluency and relevance. "
+        f"{facts.said_of('empathy_concept_trade_off')} The choice was scored once on {tested} "
+        f"held-out prompts by {facts.named(testing)}, with a model-written rubric. Replies "
+        f"were greedy and had up to {search.max_new_tokens} tokens. The baselines were the "
+        f"unsteered model, a system prompt that asks for {concept}, and up to "
+        f"{search.random_directions} random directions of equal KL divergence. A gain in the "
+        "judge's score had to remain when both replies were scored again at equal length, without "
+        "repetitions, the concept's name and the one word that the vector favoured most. "
+        f"{facts.closing(f'prompts{refits} and random directions')}"
+    )
