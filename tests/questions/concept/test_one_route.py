@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+import torch
 import yaml
 from support import ROOT
 from support.scripted import Scripted
@@ -94,7 +95,8 @@ def test_the_command_and_python_give_equal_answers_numbers_and_vector(
     texts = pd.read_csv(ROOT / "examples" / "politeness.csv")
     texts = pd.concat([texts, texts.head(2)], ignore_index=True)
     texts.to_csv(checkout / "tact.csv", index=False)
-    undertone(checkout, "concept", "--data", "tact.csv")
+    # The number of threads decides the last bits of a sum.
+    undertone(checkout, "concept", "--data", "tact.csv", "--cores", str(torch.get_num_threads()))
 
     monkeypatch.chdir(tmp_path)  # so that no call is answered from the command's cache
     judge, last = (ut.load_model(folders[name], min_option_mass=0) for name in ("t5", "flan-t5"))
