@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from support import ROOT
+from support.tiny_models import build_wired
 from support.workflow import copy_checkout, undertone
 
 import undertone as ut
@@ -15,7 +16,7 @@ from undertone.resources import PRESETS
 from undertone.storage import read_table
 from undertone.workflow.settings import load_settings
 
-SORRY = {"sorry": "The author says sorry."}
+SORRY = {"sorry": "The author regrets something."}
 OF_A_FILE_ALONE = ("own.threads has", "Columns ignored", "It has ")
 
 
@@ -46,6 +47,20 @@ def checkout(tmp_path):
     posts = pd.concat([posts, posts[:3]]).sample(frac=1, random_state=0)
     posts.to_csv(tmp_path / "posts.csv", index=False)
     return copy_checkout(tmp_path)
+
+
+@pytest.fixture
+def labeller(tmp_path):
+    """A model that finds "sorry", misses "apologise", and is misled by "minutes"."""
+    template = (
+        "{% set said = messages[-1].content %}{{ said }} "
+        "{{ '<hit>' if 'orry' in said else '<near>' if 'minutes' in said else '<miss>' }}"
+    )
+    odds = {"<hit>": 3, "<near>": 0.5, "<miss>": -2}
+    logits = {(word, "no"): 20 for word in odds} | {(w, "yes"): 20 + n for w, n in odds.items()}
+    texts = [*pd.read_csv(ROOT / "examples" / "moves.csv").text, *SORRY.values()]
+    vocabulary = {("<end>", word): 0 for word in " ".join(texts).lower().split()}
+    return build_wired(tmp_path / "labeller", [], template, logits=logits | vocabulary)
 
 
 def command(checkout, *arguments):
@@ -86,14 +101,14 @@ def test_columns(checkout, caplog):
 
 
 @pytest.mark.e2e
-def test_a_definition_and_then_peoples_labels(checkout, tiny, caplog):
-    entry = {"id": tiny("llama").id, "dtype": "float32", "min_option_mass": 0}
+def test_a_definition_and_then_peoples_labels(checkout, labeller, caplog):
+    entry = {"id": str(labeller), "dtype": "float32"}
     question = [
         *("threads", "--move", "sorry=" + SORRY["sorry"], "--outcome", "score"),
         *("--set", f"models.tiny={json.dumps(entry)}", "--set", "threads.labeller.teacher=tiny"),
     ]
-    results = command(checkout, "labelling_sheet", *question)
-    model = ut.load_model(entry.pop("id"), cache_dir=None, **entry)
+    results = command(checkout, *question)
+    model = ut.load_model(labeller, dtype="float32", cache_dir=None)
     labelled = ut.annotate(pd.read_csv(checkout / "posts.csv"), SORRY, model)
     stored = read_table(results / "threads" / "defined_labels.parquet").set_index("post_id")
     in_python = labelled.drop_duplicates("id").set_index("id").loc[stored.index]
@@ -101,6 +116,7 @@ def test_a_definition_and_then_peoples_labels(checkout, tiny, caplog):
     assert 0.05 < stored.value.mean() < 0.95
     assert_same(results, ut.effects(labelled, ["sorry"], "score"))
 
+    command(checkout, "labelling_sheet", *question)
     book = CalamineWorkbook.from_path(results / "threads" / "labelling_sheet.xlsx")
     header, *rows = book.get_sheet_by_index(0).to_python()[4:]
     sheet = pd.DataFrame(rows, columns=header)
