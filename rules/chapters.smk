@@ -20,5 +20,6 @@ def about(study):
         "subject": SETTINGS.subject(study),
         "own_file": SETTINGS.own_data(study),
         "notice": SETTINGS.notice(study),
+        "trial": SETTINGS.trial(study),
         "settings": SETTINGS.model_dump(mode="json", exclude=NOT_SHOWN | others),
     }

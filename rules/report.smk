@@ -9,6 +9,12 @@ REPORT = RESULTS / PAGE_FILE
 ON_OWN_DATA = [study for study in SETTINGS.studies if SETTINGS.own_data(study)]
 ON_THE_PAPERS_DATA = [study for study in SETTINGS.studies if study not in ON_OWN_DATA]
 
+# A trial gives no answer. `job.write` sees to that, by this parameter of the rule that answers.
+for study in ASKED:
+    for step in workflow.rules:
+        if str(RESULTS / study / "answers.parquet") in step.output:
+            step.set_params(trial=SETTINGS.trial(study))
+
 
 rule claims:
     input:

@@ -136,6 +136,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
 
 # They plan a run, or serve the library's callers alone. No job's result goes through them.
 IN_NO_JOB = {
+    "models.dry_run",
     "report.comparison",
     "report.runs",
     "questions.concept.tune",

@@ -129,16 +129,14 @@ def test_how_a_table_was_read_follows_the_moves(checkout):
 @pytest.mark.e2e
 def test_a_defined_move_is_labelled_and_then_corrected_by_a_filled_sheet(checkout):
     _, ask, again = commands_in("docs/moves.md")
-    assert "Sheet: " in undertone(checkout, *ask, "--preset=sample")
+    assert "Sheet: " in undertone(checkout, *ask)
     threads = checkout / "results" / "sorry" / "threads"
     book = CalamineWorkbook.from_path(threads / "labelling_sheet.xlsx")
     header, *rows = book.get_sheet_by_index(0).to_python()[4:]
     sheet = pd.DataFrame(rows, columns=header)
     sheet["sorry"] = sheet.Post.str.contains("orry|apologise").map({True: "yes", False: "no"})
     sheet.to_csv(checkout / "filled.csv", index=False)
-    said = undertone(
-        checkout, *(word.replace(".xlsx", ".csv") for word in again), "--preset=sample"
-    )
+    said = undertone(checkout, *(word.replace(".xlsx", ".csv") for word in again))
     results = checked(threads.parent, said)
     assert "Does sorry change score in the replies? Yes." in said
     (answer,) = read_table(results / "answers.parquet").itertuples()
@@ -228,6 +226,7 @@ def test_a_described_concept_gets_answers_and_a_vector(checkout):
     assert {"steering_works", "beats_prompting"} <= set(answers.question_id)
     vector = ut.Direction.load(results / "empathy/export/smollm2-135m/formality.gguf")
     assert [row["reason"] for row in vector.evidence] == list(answers.reason)
+    assert {row["answer"] for row in vector.evidence} == {"cannot tell"}  # it was a trial
     page = (results / "report.html").read_text()
     assert page.count('class="replies"') == 6
     assert "<h1>Undertone: formality</h1>" in page

@@ -62,6 +62,16 @@ def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
     return rows.assign(study=study).astype({"n_needed": "Int64"})
 
 
+def as_trial(answers: pd.DataFrame, trial: str) -> pd.DataFrame:
+    """Make every answer "cannot tell" if the run was a trial, and start each reason by saying so.
+
+    `trial` is that sentence, and is empty for any other run. The numbers stay.
+    """
+    if not trial:
+        return answers
+    return answers.assign(answer=CANNOT_TELL, reason=f"{trial} " + answers.reason.fillna(""))
+
+
 def answers_in_words(answers: pd.DataFrame) -> str:
     """Return the table `answers` as text, with a paragraph for each subject."""
     paragraphs = (

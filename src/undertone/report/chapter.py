@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from undertone.inputs.general_settings import GeneralSettings
+from undertone.report.answers import CANNOT_TELL
 from undertone.report.contents import Chapter, Item
 from undertone.report.opening import Facts, plain_opening
 from undertone.report.privacy import without_folders
@@ -37,7 +38,7 @@ def write_up(
         folder: The run's folder.
         items: The study's figures and tables.
         tables: The run's `claims`, `usage`, `answers` and `own_tables`. The last two may be empty.
-        **about: The chapter's `subject`, `own_file`, `notice` and `settings`.
+        **about: The chapter's `subject`, `own_file`, `notice`, `trial` and `settings`.
 
     Returns:
         The chapter.
@@ -63,14 +64,18 @@ def write_up(
         for part, settings in parts
         if (module := part.module("write_up"))
     ]
+    opening = written[0][0].opening(written[0][1]) if written else plain_opening(facts)
+    if (trial := about.get("trial")) and own["answers"].empty:  # stored answers say so already
+        for answer in opening.answers:
+            answer.label, answer.text = CANNOT_TELL, f"{trial} {answer.text}"
     return Chapter(
         study=study,
-        opening=written[0][0].opening(written[0][1]) if written else plain_opening(facts),
+        opening=opening,
         items=list(items),
         has_answers=not own["answers"].empty,
         own_tables=list(own["own_tables"].sentence),
         terms={k: v for words, known in written for k, v in words.terms(known).items()},
-        methods=" ".join(words.methods(known) for words, known in written),
+        methods=" ".join(filter(None, [trial, *(w.methods(known) for w, known in written)])),
         minutes=minutes_logged(folder / "logs", study, *(part.name for part, _ in parts)),
         usage=own["usage"].drop(columns="study").to_dict("records"),
         models=models,

@@ -70,6 +70,7 @@ class Chapter(BaseModel):
         own_file: The user's table, if that took the corpus's place.
         has_answers: Whether it answers the user's own questions, in `<study>/answers.parquet`.
         notice: A warning that the results are no findings.
+        trial: The sentence that says so of a user's data, with the next step.
         own_tables: Sentences on how the user's tables were read.
         terms: The meaning of each term that its details use.
         methods: A paragraph for a paper, which cites a work as [@key].
@@ -87,6 +88,7 @@ class Chapter(BaseModel):
     own_file: str | None = None
     has_answers: bool = False
     notice: str | None = None
+    trial: str = ""
     own_tables: list[str] = []
     terms: dict[str, str] = {}
     methods: str = ""

@@ -51,14 +51,13 @@ def _tables(folder: Path, contents: Contents) -> dict[str, tuple[pd.DataFrame, s
         claims = read_table(folder / LEDGER_FILE)
         tables["claims"] = claims[claims.study.isin(tested)], CLAIMS.description
     if paths := [folder / c.study / "answers.parquet" for c in contents.chapters if c.has_answers]:
-        tables["answers"] = (
-            pd.concat(map(read_table, paths), ignore_index=True),
-            ANSWERS.description,
-        )
+        trials = dict.fromkeys(c.trial for c in contents.chapters if c.has_answers and c.trial)
+        answers = pd.concat(map(read_table, paths), ignore_index=True)
+        tables["answers"] = answers, " ".join([*trials, ANSWERS.description])
     for chapter in contents.chapters:
         for item in (item for item in chapter.items if item.layout != "code"):
             name = item.path.stem if item.is_figure else f"{chapter.study}_{item.path.stem}"
             path = (folder / item.path).with_suffix(".parquet")
             caption = item.title if item.is_figure else read_metadata(path).description
-            tables[name] = read_table(path), caption
+            tables[name] = read_table(path), f"{chapter.trial} {caption}".strip()
     return tables

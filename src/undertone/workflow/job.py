@@ -20,6 +20,8 @@ from undertone.models.hosted.preflight import run_date
 from undertone.models.interface import LanguageModel, LoadedModel
 from undertone.models.load import load_encoder, load_entry
 from undertone.models.usage import BudgetTracker
+from undertone.report.answers import as_trial
+from undertone.report.tables import ANSWERS
 from undertone.resources import PRESETS
 from undertone.schema import Table
 from undertone.stats.bootstrap import Bootstrap, random_stream
@@ -85,6 +87,8 @@ class Job:
 
     def write(self, name: str, table: Table, frame: pd.DataFrame) -> None:
         """Check rows against their table's declaration, and write them with their provenance."""
+        if table is ANSWERS:  # rules/report.smk gives this parameter to each question's rule
+            frame = as_trial(frame, self.params.trial)
         storage.write_table(Path(self.output[name]), frame, table, self.provenance())
         logging.info("wrote %d rows to %s", len(frame), self.output[name])
 

@@ -125,6 +125,13 @@ class Settings(GeneralSettings):
             return None
         return TINY_MODELS_NOTICE if self.own_data(study) else SAMPLE_NOTICE
 
+    def trial(self, study: str) -> str:
+        """Say that the user's data was only tried, and what to do next. It is empty otherwise."""
+        if not self.notice(study) or not (self.own_data(study) or self.asked(study)):
+            return ""
+        step = "leave out the preset sample" if self.own_data(study) else "name the preset laptop"
+        return f"This was a trial of the file with tiny models: for an answer, {step}."
+
 
 _SECTIONS: dict[str, Any] = {name: (study.settings, ...) for name, study in STUDIES.items()}
 _WithStudies = create_model("Settings", __base__=Settings, **_SECTIONS)

@@ -17,8 +17,9 @@ from undertone.workflow.settings import load_settings
 
 ABSENT = {"big": {"id": "nobody/big", "billions": 1.5}, "odd": {"id": "nobody/odd"}}
 SETTINGS = load_settings(PRESETS, {"models": ABSENT})
-RATINGS = "results/stance/stance/raters/flan-t5-small.parquet"
-RATE = (RATINGS, "stance", "--data", "examples/stance.csv", "--model", "flan-t5-small")
+ANSWERS = "results/stance/stance/answers.parquet"
+FILES = "--data", "examples/stance.csv", "--predictions", "examples/predictions.csv"
+AUDIT = ANSWERS, "stance", *FILES, "--model", "flan-t5-small"
 
 
 def test_downloads_are_named_with_their_sizes():
@@ -67,9 +68,9 @@ def test_the_time_left_starts_from_the_estimate():
 
 @pytest.mark.e2e
 def test_a_long_run_says_its_time_before_its_model_starts_and_a_finished_one_does_not(tmp_path):
-    said = undertone(copy_checkout(tmp_path), *RATE, "--cores=1")
+    said = undertone(copy_checkout(tmp_path), *AUDIT, "--cores=1")
     assert re.search(r"The run will take about \d minutes?,", said), said
-    again = undertone(tmp_path, *RATE)
+    again = undertone(tmp_path, *AUDIT)
     assert ("Nothing to be done" in again, "will take" in again) == (True, False)
 
 
@@ -77,12 +78,12 @@ def test_a_long_run_says_its_time_before_its_model_starts_and_a_finished_one_doe
 def test_an_estimate_that_fails_stops_no_run(tmp_path):
     estimator = copy_checkout(tmp_path) / "src/undertone/workflow/estimate.py"
     estimator.write_text("1 / 0")
-    (tmp_path / "scripts/stance/rate.py").write_text("open(snakemake.output[0], 'w')")
-    said = undertone(tmp_path, *RATE, "--cores=1")
+    (tmp_path / "scripts/audit/systems.py").write_text("[open(f, 'w') for f in snakemake.output]")
+    said = undertone(tmp_path, *AUDIT, "--cores=1")
     assert "There is no estimate of the time" in said
     log = (tmp_path / "results/stance/logs/run.log").read_text()
-    assert log.index("ZeroDivisionError") < log.index("rule stance_rate")
-    assert (tmp_path / RATINGS).exists()
+    assert log.index("ZeroDivisionError") < log.index("rule audit_systems")
+    assert (tmp_path / ANSWERS).exists()
 
 
 @pytest.mark.e2e

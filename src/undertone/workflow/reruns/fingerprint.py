@@ -44,6 +44,7 @@ FROM_THE_JOB = {
     "job.bootstrap(": Reference("undertone.stats.bootstrap", "Bootstrap"),
     "job.decoder(": Reference("undertone.models.local.decoder", "Decoder"),
     "job.token_encoder(": Reference("undertone.models.local.encoders", "TokenEncoder"),
+    "ANSWERS": Reference("undertone.report.answers", "as_trial"),
     "job.rng(": Reference("undertone.stats.bootstrap", "random_stream"),
 }
 
