@@ -14,14 +14,7 @@ from uuid import uuid4
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Write a file whole or not at all.
-
-    Args:
-        path: The file to write.
-
-    Yields:
-        A temporary path that no other writer gets. It takes the place of `path` if all goes well.
-    """
+    """Write a file whole or not at all, through a temporary path that no other writer gets."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid4().hex}.partial")
     try:
@@ -50,16 +43,7 @@ def numbered(path: Path) -> Iterator[Path]:
 
 
 def set_aside(path: Path, run: Path, name: Path) -> Path:
-    """Move a file or a folder into a run's folder kept/, where nothing replaces it.
-
-    Args:
-        path: What to move.
-        run: The run's folder.
-        name: Its path within kept/. It gets a number if that is taken.
-
-    Returns:
-        Where it now lies.
-    """
+    """Move a file or a folder to `name` in a run's kept/, with a number if that is taken."""
     free = next(place for place in numbered(run / KEPT / name) if not place.exists())
     free.parent.mkdir(parents=True, exist_ok=True)
     return Path(shutil.move(path, free))
@@ -69,15 +53,9 @@ def set_aside(path: Path, run: Path, name: Path) -> Path:
 def rewriting(folder: Path, run: Path) -> Iterator[Callable[[Path], None]]:
     """Write into a folder that people also keep files in, and lose none of theirs.
 
-    The folder's checksums tell which files were written this way, and are unchanged. Any other
-    that is replaced is set aside.
-
-    Args:
-        folder: The folder. Its hidden files are left out.
-        run: The run in whose folder kept/ such a file goes.
-
-    Yields:
-        A function that deletes a file, unless a person has made or changed it.
+    The folder's checksums tell which files were written this way, and are unchanged. Any other that
+    is replaced, unless it is hidden, goes to the run's kept/. The function that is yielded deletes
+    a file, unless a person has made or changed it.
     """
     listing = folder / CHECKSUMS
     known = json.loads(listing.read_bytes()) if listing.exists() else {}

@@ -12,13 +12,8 @@ PRESETS = WORKFLOW / "presets"
 
 
 def load_prompts(name: str) -> Any:
-    """Read a prompt file.
+    """Read a YAML file of the package, such as "annotation/sici/rubric.yaml".
 
-    Args:
-        name: Its path in the package, such as "annotation/sici/rubric.yaml". Write it as one string
-            literal: that is how the rerun hash sees which rules use the file.
-
-    Returns:
-        What the YAML holds.
+    Write its path as one string literal: that is how the rerun hash sees which rules use it.
     """
     return yaml.safe_load((PACKAGE / name).read_text(encoding="utf-8"))

@@ -75,25 +75,12 @@ class Metadata:
 
 
 def write_table(path: Path, frame: pd.DataFrame, table: Table, provenance: Provenance) -> None:
-    """Check rows against their declaration and write them, whole or not at all.
-
-    Args:
-        path: The Parquet file.
-        frame: The rows. Columns that are not declared are left out.
-        table: The declaration.
-        provenance: What made the rows.
-    """
+    """Check rows against their declaration, and write the declared columns, whole or not at all."""
     _write(path, table.to_arrow(frame), table.description, list(table.key), provenance)
 
 
 def concatenate_tables(path: Path, parts: Iterable[Path], provenance: Provenance) -> None:
-    """Join files of one declaration, such as one for each model, into one.
-
-    Args:
-        path: The file to write.
-        parts: The files to read.
-        provenance: What made them.
-    """
+    """Join files of one declaration, such as one for each model, into one."""
     first, *_ = parts = list(parts)
     metadata = read_metadata(first)
     rows = pa.concat_tables(map(_read_rows, parts))

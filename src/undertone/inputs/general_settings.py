@@ -108,14 +108,7 @@ class GeneralSettings(Section):
         return self
 
     def model(self, name: str) -> Model:
-        """Look a model up in the catalogue.
-
-        Args:
-            name: Its key under `models`.
-
-        Returns:
-            Its entry, with its name and its provider's entry.
-        """
+        """Look a model up in the catalogue, and add its name and its provider's entry."""
         spec = self.models[name]
         host = None if spec.provider is None else self.providers[spec.provider]
         return Model(**dict(spec), name=name, host=host, plain_transformers=self.plain_transformers)

@@ -58,18 +58,7 @@ def parse_json(text: str, where: object) -> Any:
 def members(
     archive: Path, wanted: Callable[[PurePosixPath], bool]
 ) -> Iterator[tuple[PurePosixPath, bytes]]:
-    """Read files from an archive, in one pass and without unpacking it.
-
-    Args:
-        archive: A zip file, a tar file, or the folder that one was unpacked to.
-        wanted: Says from a file's path in the archive whether to read it.
-
-    Yields:
-        Each wanted file's path and content. Hidden files are skipped.
-
-    Raises:
-        CorpusError: The archive is missing or damaged.
-    """
+    """Read the wanted files, but no hidden one, from a zip file, a tar file or a folder."""
     try:
         for name, read in _entries(archive):
             path = PurePosixPath(name)
@@ -146,16 +135,7 @@ class Sheet:
 def read_sheet(text: str, where: object, columns: Sequence[str]) -> Sheet:
     """Read some columns of a delimited text, from under the first line that names them all.
 
-    Args:
-        text: The file's content, with tabs, commas, semicolons or bars between its cells.
-        where: How errors name the file.
-        columns: The wanted headers, in lower case and with _ for a space.
-
-    Returns:
-        The rows that are not empty.
-
-    Raises:
-        CorpusError: There is no such header or no row, or a row does not fit the header.
+    `columns` are in lower case, with _ for a space. Empty rows are skipped.
     """
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, str(where), columns)

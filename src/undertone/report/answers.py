@@ -49,15 +49,7 @@ class Question:
 
 
 def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
-    """Answer questions.
-
-    Args:
-        study: The study that they belong to.
-        questions: The questions, with their evidence.
-
-    Returns:
-        The table `ANSWERS`, with a row for each.
-    """
+    """Answer each question from its evidence, as a row of the table `ANSWERS`."""
     rows = pd.DataFrame(map(_answer, questions), columns=list(ANSWERS.columns))
     return rows.assign(study=study).astype({"n_needed": "Int64"})
 
@@ -85,16 +77,10 @@ def answers_in_words(answers: pd.DataFrame) -> str:
 
 
 def n_needed(evidence: Evidence, n: int) -> int:
-    """Estimate how much data would settle an inconclusive question, with a power of 80%.
+    """Estimate how many units in all would settle an inconclusive question, with a power of 80%.
 
-    It takes the estimate as the truth, and the interval to narrow with the root of the data's size.
-
-    Args:
-        evidence: The inconclusive evidence.
-        n: How many units it rests on.
-
-    Returns:
-        The number of units in all, rounded up to two digits.
+    It takes the estimate from `n` units as the truth, and the interval to narrow with the root of
+    the data's size. The result is rounded up to two digits.
     """
     value, for_no = evidence.value, evidence.threshold + evidence.margin
     ways = [

@@ -14,14 +14,6 @@ def tally(selections: Selections) -> pd.DataFrame:
 
 
 def by_status(noun: str, statuses: pd.Series) -> Selections:
-    """Select rows by their status, for `tally`.
-
-    Args:
-        noun: What the rows are, in the plural.
-        statuses: Each row's status.
-
-    Returns:
-        A selection for `ok`, and one for each other status that occurs.
-    """
+    """Select the rows with status `ok`, and those with each other status that occurs."""
     occurring = [status for status in Status if status == Status.OK or (statuses == status).any()]
     return {f"{noun} with status {status}": statuses == status for status in occurring}

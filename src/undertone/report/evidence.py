@@ -11,25 +11,11 @@ FIELD, COLUMN = "invalid_reason", "spoilt"
 
 
 def evidence_table(evidence: Iterable[Evidence]) -> pd.DataFrame:
-    """Lay evidence out as the table `EVIDENCE`.
-
-    Args:
-        evidence: One for each claim and subject.
-
-    Returns:
-        A row for each.
-    """
+    """Lay evidence out as the table `EVIDENCE`."""
     rows = pd.DataFrame(evidence, columns=list(Evidence.__dataclass_fields__))
     return rows.rename(columns={FIELD: COLUMN})
 
 
 def read_evidence(table: pd.DataFrame) -> list[Evidence]:
-    """Undo `evidence_table`.
-
-    Args:
-        table: Rows of the table `EVIDENCE`.
-
-    Returns:
-        The evidence of each row.
-    """
+    """Read the evidence back from the rows of its table."""
     return [Evidence(**row) for row in table.rename(columns={COLUMN: FIELD}).to_dict("records")]

@@ -21,16 +21,7 @@ def load_tables(items: Iterable[str]) -> dict[str, pd.DataFrame]:
 def findings(
     items: Mapping[str, pd.DataFrame], summaries: Mapping[str, Summary], headlines: Collection[str]
 ) -> pd.DataFrame:
-    """Say in sentences what a study's figures and tables show.
-
-    Args:
-        items: The table of each figure or table in the report, by its name.
-        summaries: For some of those names, the function that gives the sentences.
-        headlines: The names whose sentences open the report.
-
-    Returns:
-        The table `FINDINGS`, with a row for each sentence.
-    """
+    """Say in sentences what the report's items show. Those named in `headlines` open the report."""
     rows = [
         (name, position, name in headlines, sentence)
         for name, table in items.items()

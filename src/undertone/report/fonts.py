@@ -11,14 +11,7 @@ NOT_FOR_TEXT = ("Last Resort", "STIX", "cm", "DejaVu Sans Display", "DejaVu Seri
 
 
 def fallback_families(texts: Iterable[str]) -> tuple[list[str], set[str]]:
-    """Choose fonts for the characters that the default font cannot draw.
-
-    Args:
-        texts: What a figure says.
-
-    Returns:
-        The families to try after the default one, and the characters that no installed font has.
-    """
+    """Choose fonts for what the default one cannot draw, and give the characters that none has."""
     characters = {character for text in texts for character in text if character.isprintable()}
     if not (missing := characters - _drawn_by(FontProperties(), characters)):
         return [], set()

@@ -33,14 +33,9 @@ def escape(text: str) -> str:
 
 
 def longtable(rows: pd.DataFrame, caption: str) -> str:
-    """Write a table that fits the line, and may run over pages.
+    """Write a LaTeX table that fits the line, and may run over pages.
 
-    Args:
-        rows: Its rows. If they are too wide, they come in parts that repeat the first text columns.
-        caption: Its caption.
-
-    Returns:
-        The LaTeX.
+    Rows that are too wide come in parts, which repeat the first text columns.
     """
     cells = pd.DataFrame([list(rows), *rows.astype(object).map(cell).to_numpy().tolist()])
     words = cells.map(lambda text: max(map(len, text.split()), default=0)).max()

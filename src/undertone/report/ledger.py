@@ -41,17 +41,7 @@ class Setup:
 def study_ledger(
     study: str, claims: Sequence[Claim], evidence: pd.DataFrame | None, setup: Setup
 ) -> pd.DataFrame:
-    """Give each of a study's claims its verdict.
-
-    Args:
-        study: The study's name.
-        claims: Its claims.
-        evidence: Its table `EVIDENCE`, or None if it has measured nothing.
-        setup: How its run differs from the paper's.
-
-    Returns:
-        Rows of the table `CLAIMS`: one for each claim and subject, and at least one for each claim.
-    """
+    """Give each of a study's claims its verdict, in a row for each subject and in at least one."""
     if evidence is not None and (stray := set(evidence.claim_id) - {c.claim_id for c in claims}):
         raise ValueError(f"evidence for claims that {study} does not have: {sorted(stray)}")
     rows = [asdict(claim) | row for claim in claims for row in _verdicts(claim, evidence, setup)]

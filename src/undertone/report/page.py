@@ -30,15 +30,7 @@ class ShownItem:
 
 
 def render_page(folder: Path, contents: Contents) -> str:
-    """Lay out the report.
-
-    Args:
-        folder: A run's folder, or the published one. It holds the ledger and the items' files.
-        contents: What the report says.
-
-    Returns:
-        The page as HTML, with its figures inside.
-    """
+    """Lay out the report of a run's folder, or the published one, with its figures inside."""
     claims = read_table(folder / LEDGER_FILE)
     # Every row of a study has the same substitutions, so the page says them once.
     reasons = claims.reason.str.partition(SUBSTITUTED)

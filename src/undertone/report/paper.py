@@ -21,12 +21,7 @@ FORMULA = r"^(?=[=+\-@\t\r])"
 
 
 def write_paper_files(folder: Path, contents: Contents) -> None:
-    """Write what a paper needs into the folder paper/.
-
-    Args:
-        folder: A run's folder, or the published one.
-        contents: What its report shows.
-    """
+    """Write what a paper needs into paper/, in a run's folder or the published one."""
     (paper := folder / PAPER_FOLDER).mkdir(exist_ok=True)
     for name, (rows, caption) in _tables(folder, contents).items():
         as_csv(rows).to_csv(paper / f"{name}.csv", index=False, encoding="utf-8-sig")

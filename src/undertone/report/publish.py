@@ -25,15 +25,9 @@ from undertone.wording import listed
 def publish(run: Path, folder: Path) -> None:
     """Copy a run's report, with its ledger, figures and tables, and leave out all quoted text.
 
-    The files and rows of the run's studies are replaced, and those of the others are kept. So is
-    a file that a person has added. One that they have changed goes to the run's folder kept/.
-
-    Args:
-        run: The run's folder.
-        folder: Where to publish.
-
-    Raises:
-        InputError: If verdicts on the real corpora would be replaced by a run that has none.
+    The files and rows of the run's studies are replaced, and those of the others are kept. So is a
+    file that a person has added. One that they have changed goes to the run's folder kept/. A run
+    without verdicts on the real corpora may not replace such verdicts.
     """
     contents = Contents.read(run / CONTENTS_FILE)
     chapters = {chapter.study: _without_text(chapter) for chapter in contents.chapters}

@@ -12,14 +12,9 @@ from undertone.storage import read_metadata, read_table
 
 
 def redraw(table: Path, parts: Iterable[tuple[str, Part[Any]]]) -> None:
-    """Write a figure's PNG and PDF beside its table.
+    """Write a figure's PNG and PDF beside its table, `figures/<study>_<name>.parquet`.
 
-    Args:
-        table: The file `figures/<study>_<name>.parquet` of a run.
-        parts: The papers and questions that may have drawn it, each after its study's name.
-
-    Raises:
-        InputError: If the file is not a figure's table, or has been renamed.
+    `parts` are the papers and questions that may have drawn it, each after its study's name.
     """
     study, _, name = table.stem.partition("_")
     refusal = f"{table} is no figure's table. Give a file figures/<study>_<name>.parquet."

@@ -37,11 +37,7 @@ class StudySettings(Section):
     """The base of a study's settings, which users give under the study's name."""
 
     def roles(self) -> list[Role]:
-        """List the settings that name models, so that the names are checked before a run.
-
-        Returns:
-            A role for each such setting.
-        """
+        """List the settings that name models, so that the names are checked before a run."""
         return []
 
 

@@ -46,17 +46,7 @@ log = logging.getLogger(__name__)
 def panels(
     rows: int, columns: int, height: float = 2.9, share_y: bool | Literal["row"] = True
 ) -> tuple[Figure, np.ndarray]:
-    """Start a figure of the common width.
-
-    Args:
-        rows: How many rows of panels it has.
-        columns: How many columns.
-        height: A row's height in inches.
-        share_y: Whether all panels, or those of a row, share their y axis.
-
-    Returns:
-        The figure, and a (rows, columns) array of its axes.
-    """
+    """Start a figure of the common width, with a 2-D array of axes. A row's height is in inches."""
     figure = Figure(figsize=(WIDTH_INCHES, 0.7 + height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, sharey=share_y)
 
@@ -75,16 +65,7 @@ def intervals(
     label: str,
     line: str = "",
 ) -> None:
-    """Plot estimates as points with vertical bars.
-
-    Args:
-        axis: The panel.
-        x: Each estimate's position.
-        rows: The estimates, with `value`, `ci_low` and `ci_high`.
-        color: Their colour.
-        label: Their name in the legend.
-        line: The style of a line that joins the points, if any.
-    """
+    """Plot rows of `value`, `ci_low` and `ci_high` as points with vertical bars."""
     axis.vlines(x, rows.ci_low, rows.ci_high, color=color, linewidth=1.2)
     axis.plot(x, rows.value, f"o{line}", color=color, label=label)
 
@@ -141,9 +122,7 @@ def dot_rows(
 def draw_controls(axis: Axes, rows: pd.DataFrame) -> None:
     """Plot positive controls, with the two lines that a control must clear.
 
-    Args:
-        axis: The panel.
-        rows: For each control its name in `line`, its AUC with an interval, `n` and `result`.
+    Each row has its name in `line`, its AUC with an interval, `n` and `result`.
     """
     looks = {
         Control.PASSED.value: Look("passed", BLUE),
@@ -182,16 +161,10 @@ def legend_below(figure: Figure | SubFigure, columns: int) -> None:
 
 
 def save_figure(draw: Callable[[], Figure], png: Path, pdf: Path, notice: str | None) -> None:
-    """Draw a figure in the common style, and save it.
+    """Draw a figure in the common style, with any notice across its top, and save it.
 
     A character that the default font lacks is drawn with another installed font. If none has it,
     one warning is logged.
-
-    Args:
-        draw: Makes the figure.
-        png: Where to save it as PNG.
-        pdf: Where to save it as PDF.
-        notice: A warning to print across its top, if any.
     """
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         figure = draw()

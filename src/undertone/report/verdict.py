@@ -77,16 +77,7 @@ class Evidence:
 
 
 def control_evidence(claim_id: str, subject: str, auc: Estimate) -> Evidence:
-    """State that a control passes, as evidence for a claim.
-
-    Args:
-        claim_id: The claim.
-        subject: The instrument.
-        auc: The control's AUC with its interval.
-
-    Returns:
-        Evidence that holds exactly when `control_result` says passed.
-    """
+    """State that a control passes, as evidence that holds exactly when `control_result` agrees."""
     margin = CONTROL_AUC - CHANCE_AUC
     return Evidence(claim_id, subject, *auc, CHANCE_AUC, margin, floor=CONTROL_AUC)
 
@@ -106,13 +97,9 @@ def weakest(controls: Iterable[Control]) -> Control:
 
 
 def decide(evidence: Evidence) -> tuple[Verdict, str]:
-    """Turn evidence into a verdict. `holds` needs the coarse control, and `fails` the fine one too.
+    """Turn evidence into a verdict and its reason.
 
-    Args:
-        evidence: The claim's statistic and controls.
-
-    Returns:
-        The verdict, and its reason as a sentence.
+    `holds` needs the coarse control, and `fails` the fine one too.
     """
     if evidence.invalid_reason:
         return Verdict.UNMEASURABLE, evidence.invalid_reason

@@ -15,11 +15,7 @@ LOCKS = Path(".snakemake/gpus")
 
 
 def visible_gpus() -> list[str]:
-    """List the GPUs that this process may use, without the wait for importing torch.
-
-    Returns:
-        Their ids, as `CUDA_VISIBLE_DEVICES` takes them.
-    """
+    """List the ids of the GPUs that this process may use, without the wait for importing torch."""
     if VISIBLE in os.environ:
         return [gpu for gpu in os.environ[VISIBLE].split(",") if gpu not in {"", "-1"}]
     if not shutil.which("nvidia-smi"):
@@ -30,12 +26,7 @@ def visible_gpus() -> list[str]:
 
 
 def restrict_gpus(wanted: int, held: ExitStack) -> None:
-    """Show this process only the GPUs that it has reserved. Call it before CUDA starts.
-
-    Args:
-        wanted: How many the job asked for. With 0 it sees none.
-        held: Keeps the reservation until it closes.
-    """
+    """Reserve GPUs until `held` closes, and show this process no other. Call it before CUDA."""
     if not wanted:
         os.environ[VISIBLE] = ""
     elif gpus := visible_gpus():
@@ -43,19 +34,10 @@ def restrict_gpus(wanted: int, held: ExitStack) -> None:
 
 
 def reserve(gpus: Sequence[str], wanted: int, folder: Path, held: ExitStack) -> list[str]:
-    """Reserve GPUs that no other job holds.
+    """Reserve GPUs that no other job holds, by lock files in `folder`, until `held` closes.
 
     The scheduler starts no more jobs than there are GPUs, unless the user allows more. Those take
     further rounds of the same GPUs, and so share them evenly.
-
-    Args:
-        gpus: The ids to choose from.
-        wanted: How many to reserve.
-        folder: Where the jobs that share these GPUs keep their lock files.
-        held: Keeps the reservation until it closes, or the process ends.
-
-    Returns:
-        The ids that were reserved.
     """
     if wanted >= len(gpus):
         return list(gpus)

@@ -16,14 +16,7 @@ SPECIAL = re.compile(r"[{}<>]")
 
 
 def as_input(path: Path) -> Path:
-    """Give a user's file a path that a rule can have as its input.
-
-    Args:
-        path: The file, which must exist.
-
-    Returns:
-        The same path, or that of a link to the file if it holds a brace or an angle bracket.
-    """
+    """Return a user's path, or that of a link to it if it holds a brace or an angle bracket."""
     if not SPECIAL.search(str(path)):
         return path
     link = FOLDER / digest(str(path.absolute()))[:16] / SPECIAL.sub("_", path.name)

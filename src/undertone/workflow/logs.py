@@ -22,11 +22,8 @@ class _MarkedWarnings(logging.Formatter):
 def logging_to(path: Path, capture: bool) -> Iterator[None]:
     """Send log messages to a file, and end it with the time and peak memory, or with the error.
 
-    The library's own messages and progress bars also reach the terminal.
-
-    Args:
-        path: The log file, which is written anew.
-        capture: Whether what the job prints goes to the file too.
+    With `capture`, what the job prints goes there too. The library's own messages and progress bars
+    also reach the terminal.
     """
     with (
         path.open("w", encoding="utf-8") as log,

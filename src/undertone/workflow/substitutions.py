@@ -17,16 +17,7 @@ PROVIDER_FIELDS = ("protocol", "base_url", "accepts")
 
 
 def substitutions(presets: Path, settings: Settings, study: str) -> list[str]:
-    """List each way in which a study's run differs from its paper's.
-
-    Args:
-        presets: The folder of the presets, whose base holds the papers' values.
-        settings: The run's settings.
-        study: The study's name.
-
-    Returns:
-        A phrase for each of the user's files, changed settings, and redefined models and providers.
-    """
+    """List the user's files, changed settings and redefined models that a study's paper lacks."""
     base = read_base(presets)
     checked = settings.verify_corpora or settings.own_data(study)
     return [

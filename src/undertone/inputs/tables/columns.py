@@ -37,15 +37,9 @@ Layout = Mapping[str, Column]  # the wanted columns, by our names
 def match_columns(
     header: Sequence[str], columns: Mapping[str, Column], stated: Mapping[str, str]
 ) -> Matches:
-    """Find the headers that could be each column.
+    """Find the positions of the headers that could be each column, for those that have any.
 
-    Args:
-        header: The table's headers, in order.
-        columns: The wanted columns, by our names.
-        stated: Our name for a column, with the header that the user says it has, or null for none.
-
-    Returns:
-        The positions of the headers that fit each column. A column that none fits is left out.
+    `stated` has the header that the user says a column has, or null for none.
     """
     names, taken = list(map(normalised, header)), set(map(normalised, stated.values()))
 

@@ -25,11 +25,7 @@ class BrokenRowError(InputError):
 def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
     """Split each of a file's first lines by each separator, as any of them may be the header.
 
-    Args:
-        lines: The file's lines.
-
-    Yields:
-        The number of the line on which the row ends, the separator, and the cells.
+    Each comes as the number of the line on which it ends, the separator, and the cells.
     """
     for start, separator in product(range(min(len(lines), HEADER_WITHIN_LINES)), SEPARATORS):
         near = lines[start : start + HEADER_WITHIN_LINES]
@@ -42,20 +38,9 @@ def possible_headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]
 def records(
     lines: Iterable[str], header_line: int, separator: str, where: str
 ) -> Iterator[tuple[int, list[str]]]:
-    """Parse the rows under a header.
+    """Parse the rows that are not empty, each as the line on which it starts and its cells.
 
-    Args:
-        lines: The file's lines, which may be gone through several times.
-        header_line: The number, from 1, of the line on which the header ends.
-        separator: The character between cells.
-        where: How errors name the file.
-
-    Yields:
-        The number of the line on which a row starts, and its stripped cells. Empty rows are
-        skipped.
-
-    Raises:
-        BrokenRowError: A row is cut short, or has a stray quotation mark.
+    The header ends on `header_line`, counted from 1. `lines` may be gone through several times.
     """
     csv.field_size_limit(max(LONGEST_CELL, csv.field_size_limit()))
     literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)

@@ -22,16 +22,7 @@ Grid = Iterable[tuple[int, list[str]]]  # each row's number in the file, and its
 
 
 def candidates(file: OwnFile, wanted: Collection[str], max_rows: int) -> Iterator[Candidate]:
-    """Open a file in the format that its suffix names.
-
-    Args:
-        file: The user's file.
-        wanted: The normalised headers that any wanted column may have.
-        max_rows: The most rows that may be read.
-
-    Returns:
-        The rows that may be its header.
-    """
+    """Open a file in the format that its suffix names, and find the rows that may be its header."""
     if file.format in JSON_SUFFIXES:
         return json_candidates(file, wanted, max_rows)
     if file.format in WORKBOOK_SUFFIXES:

@@ -19,16 +19,7 @@ FILTER_WITHIN = 10_000  # objects, after which a misspelt filter is refused with
 
 
 def json_candidates(file: OwnFile, wanted: Collection[str], max_rows: int) -> Iterator[Candidate]:
-    """Read a JSON table in one pass, as only its last object completes its header.
-
-    Args:
-        file: The user's file.
-        wanted: The normalised headers whose values are kept.
-        max_rows: The most rows that may be kept.
-
-    Yields:
-        Its one header.
-    """
+    """Read a JSON table's wanted fields in one pass, as its last object completes its header."""
     fields = _Fields({*wanted, *map(normalised, file.filter)})
     cells = gather(fields.rows(_objects(file), file), file, max_rows)
     yield Candidate(None, fields.header(), lambda positions: cells)

@@ -34,18 +34,9 @@ class Candidate:
 
 
 def gather(rows: Iterable[Row], file: OwnFile, max_rows: int) -> pd.DataFrame:
-    """Keep the rows that pass the file's filter, and stop as soon as they are too many.
+    """Keep the rows that pass the file's filter, and stop as soon as they are too many or large.
 
-    Args:
-        rows: The file's rows that are not empty.
-        file: The user's file.
-        max_rows: The most rows that may be kept.
-
-    Returns:
-        The cells as text under their normalised headers, indexed by their row's number.
-
-    Raises:
-        InputError: The rows that are kept are too many, or hold over 500 MB.
+    The cells are text under their normalised headers, indexed by their row's number.
     """
     kept = _filtered(rows, file) if file.filter else iter(rows)
     parts: list[pd.DataFrame] = []

@@ -241,11 +241,7 @@ class OwnTable:
     def reject(self, wrong: pd.Series, column: str, problem: str, remedy: str) -> None:
         """Refuse the table if any cell is wrong, quoting the first and counting the others.
 
-        Args:
-            wrong: Whether each row's cell is wrong.
-            column: Our name for the column.
-            problem: What is wrong, as it follows the quoted cell, such as "is no number".
-            remedy: A sentence that says what to do.
+        `problem` follows the quoted cell, as "is no number" does, and `remedy` is a sentence.
         """
         if wrong.any():
             row, others = wrong.idxmax(), int(wrong.sum()) - 1

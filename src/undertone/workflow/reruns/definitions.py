@@ -49,14 +49,7 @@ class Module:
                     self._statements[name].append(statement)
 
     def code_of(self, name: str | None) -> Code:
-        """Look up a definition.
-
-        Args:
-            name: A top-level name, or None for the whole file.
-
-        Returns:
-            Its code. For a name that the file only imports, that refers to where it is defined.
-        """
+        """Look up a top-level name's code, or with None the file's. An import refers to its source."""
         if name not in self._code:
             self._code[name] = self._read(name)
         return self._code[name]
@@ -85,14 +78,7 @@ class Module:
 
 @cache
 def read_module(path: Path) -> Module:
-    """Parse a Python file, once.
-
-    Args:
-        path: The file.
-
-    Returns:
-        Its definitions.
-    """
+    """Parse a Python file into its definitions, once."""
     return Module(path.read_bytes())
 
 

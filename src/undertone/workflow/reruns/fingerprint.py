@@ -50,18 +50,11 @@ FROM_THE_JOB = {
 
 
 def fingerprint(script: Path | None, names: Iterable[str] = (), package: Path = PACKAGE) -> str:
-    """Hash a script and each definition of the library that it reaches.
+    """Hash a script and each definition that it reaches, wherever the library is installed.
 
-    Comments, docstrings, layout, type hints, logging and the wording of errors do not count.
-
-    Args:
-        script: The script, if there is one.
-        names: What it imports only as it runs, each as `undertone.module` or
-            `undertone.module:name`.
-        package: The library's folder.
-
-    Returns:
-        Sixteen hexadecimal digits, which do not depend on where the library is installed.
+    `names` are what it imports only as it runs, each as `undertone.module` or
+    `undertone.module:name`. Comments, docstrings, layout, type hints, logging and the wording of
+    errors do not count.
     """
     contents = reached(script, names, package)
     return hashlib.sha256(repr(sorted(contents.items())).encode()).hexdigest()[:16]
@@ -70,16 +63,7 @@ def fingerprint(script: Path | None, names: Iterable[str] = (), package: Path = 
 def reached(
     script: Path | None, names: Iterable[str] = (), package: Path = PACKAGE
 ) -> dict[str, str]:
-    """Collect what `fingerprint` hashes.
-
-    Args:
-        script: As for `fingerprint`.
-        names: As for `fingerprint`.
-        package: As for `fingerprint`.
-
-    Returns:
-        The text of each definition, by `module:name`, and of each prompt file, by its path.
-    """
+    """Collect what `fingerprint` hashes: definitions by `module:name`, and prompt files by path."""
     contents: dict[str, str] = {}
     pending = [Reference(*name.split(":")) for name in names]
     for reference in pending:

@@ -28,15 +28,7 @@ class JobRecords:
         self.results = results
 
     def describe(self, params: Any, inputs: Any) -> list[str | None]:
-        """Hash what a job would make its outputs from.
-
-        Args:
-            params: The job's parameters, as Snakemake's named list.
-            inputs: The job's inputs, in the same form.
-
-        Returns:
-            The hash of the parameters, and then one for each input. A missing input has None.
-        """
+        """Hash a job's parameters, and then each of its inputs. A missing input has None."""
         # These only say that a model's files have been fetched. Which model is a parameter.
         fetched = set(inputs.get("downloaded") or [])
         paths = [Path(path) for path in inputs if path not in fetched]
@@ -45,12 +37,9 @@ class JobRecords:
     def write(
         self, outputs: Iterable[str], made_from: list[str | None], touched: bool = False
     ) -> None:
-        """Record that a job has made its outputs.
+        """Record that a job has made its outputs, from what `describe` gave before it started.
 
-        Args:
-            outputs: Their paths.
-            made_from: What `describe` gave before the job started.
-            touched: Whether they were only declared current, so that an edited one stays so.
+        If they were only `touched`, an edited one stays so.
         """
         for output in filter(Path.exists, map(Path, outputs)):
             fields = {"stamp": _stamp(output), "hash": _present_hash(output)}
@@ -58,24 +47,12 @@ class JobRecords:
             self._write(output, fields | {"made_from": made_from, "edited": edited})
 
     def forget(self, outputs: Iterable[str]) -> None:
-        """Record of outputs only that a job is making them, so that a part of one is no person's.
-
-        Args:
-            outputs: Their paths.
-        """
+        """Record of outputs only that a job is making them, so that a part of one is no person's."""
         for output in map(Path, outputs):
             self._write(output, {"unfinished": True})
 
     def is_edited(self, path: Path, if_unfinished: bool = False) -> bool:
-        """Say whether a file or folder in the run's folder holds something that no job wrote.
-
-        Args:
-            path: An output's path.
-            if_unfinished: What to say of a file whose job did not end.
-
-        Returns:
-            True if it has changed since its job ended, or is there without a readable record.
-        """
+        """Say whether an output has changed since its job ended, or has no readable record."""
         if self._record(path) is None or not path.exists():
             return False
         if (record := self._read(path)).get("unfinished"):
@@ -97,15 +74,10 @@ class JobRecords:
         return any(content in file.read_bytes() for file in (self.results / FOLDER).rglob("*.json"))
 
     def is_stale(self, output: str, made_from: list[str | None]) -> bool:
-        """Say whether an output must be made again.
+        """Say whether an output was made from something else, or has no readable record.
 
-        Args:
-            output: Its path.
-            made_from: What `describe` gives for its job now. A missing input counts as unchanged,
-                so that results can be used on a machine that lacks the corpora.
-
-        Returns:
-            True if it was made from something else, or is there without a readable record.
+        A missing input counts as unchanged, so that results can be used on a machine that lacks the
+        corpora.
         """
         if self._record(path := Path(output)) is None:
             return False
@@ -141,12 +113,8 @@ class JobRecords:
 def content_hash(path: Path) -> str:
     """Hash a file by its bytes, or a folder by its files' names, sizes and times.
 
-    Args:
-        path: The file or folder. A folder can hold a model's weights, which are too large to read
-            each time that a run is planned.
-
-    Returns:
-        The hash, in hexadecimal.
+    A folder can hold a model's weights, which are too large to read each time that a run is
+    planned.
     """
     return _folder_hash(path) if path.is_dir() else file_hash(path)
 
