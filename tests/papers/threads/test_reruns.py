@@ -40,9 +40,9 @@ def test_which_jobs_an_edit_reruns(file, old, new, rerun, tmp_path):
     package = tmp_path / "undertone"
     others = shutil.ignore_patterns("__pycache__", "empathy", "stance", "steering")
     shutil.copytree(PACKAGE, package, ignore=others)
-    source = (package / "threads" / file).read_text(encoding="utf-8")
+    source = (package / "papers" / "threads" / file).read_text(encoding="utf-8")
     assert old in source
-    (package / "threads" / file).write_text(source.replace(old, new), encoding="utf-8")
+    (package / "papers" / "threads" / file).write_text(source.replace(old, new), encoding="utf-8")
     before, after = hashes(PACKAGE), hashes(package)
     assert {name for name in before if before[name] != after[name]} == rerun
 
