@@ -116,7 +116,8 @@ def test_an_audit_is_the_same_from_the_command_from_frames_and_from_paths(
 def test_sici_is_the_same_from_the_command_from_a_frame_and_from_a_path(checkout, tables, rater):
     model, options = rater
     file = "results/items/stance/raters/tiny.parquet"
-    undertone(checkout, file, "stance", "--data", "items.csv", "--target", TARGET, *options)
+    training = "--set=own.stance_training=examples/stance.csv"  # or else SemEval's is fetched
+    undertone(checkout, "stance", file, "--data=items.csv", "--target", TARGET, training, *options)
     stored = read_table(checkout / file)[[*MEASURES, "status"]]
     assert stored.sici.nunique() > N / 2
     for source in (tables["items"], checkout / "items.csv"):
