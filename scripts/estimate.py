@@ -16,7 +16,7 @@ from undertone.models.timing import (
 )
 from undertone.models.usage import spent
 from undertone.storage import read_table, write_table
-from undertone.workflow.estimate import count_work
+from undertone.workflow.estimate import count_work, unsized
 
 with current_job() as job:
     settings, speed = job.settings, operations_a_second()
@@ -29,9 +29,11 @@ with current_job() as job:
     rows = pd.DataFrame(forecasts, columns=list(FORECAST.columns))
     write_table(path, rows, FORECAST, job.provenance())
     times = {study: seconds_for(models, speed, has_bfloat16()) for study, models in studies.items()}
+    left_out = (name for models in studies.values() for name in unsized(models))
     lines = [
         describe_estimate(read_table(path), spent(settings.usage_dir), settings.budget),
         describe_time(times),
+        *(f"That leaves out {name}, whose size is unknown." for name in left_out),
         describe_downloads(gigabytes_to_download(model.spec for _, model in used)),
         *dict.fromkeys(retirement(model.spec, run_date()) for _, model in called),
     ]

@@ -11,6 +11,8 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from undertone.errors import InputError
+from undertone.models.config import stored_parameters
 from undertone.models.dry_run import DryRunModels
 from undertone.models.timing import has_bfloat16, operations_a_second, seconds_for
 from undertone.resources import PRESETS
@@ -27,6 +29,12 @@ def count_work(settings: Settings, study: str, tables: Workloads) -> DryRunModel
             read = {name: read_table(path) for name, path in tables[study][part.name].items()}
             import_module(f"{part.package}.workload").dry_run(models, settings, own, **read)
     return models
+
+
+def unsized(models: DryRunModels) -> list[str]:
+    """Name the local models whose size is not known, so that their time cannot be counted."""
+    local = (model.spec for model in models.values() if not model.spec.host)
+    return [spec.name for spec in local if not (spec.billions or stored_parameters(spec))]
 
 
 def seconds_left(models: DryRunModels, shares: Mapping[str, float], speed: float) -> float:
@@ -54,6 +62,8 @@ def outlook(
     seconds = dollars = 0.0
     for study, left in shares.items():
         models = count_work(settings, study, tables)
+        for name in filter(left.get, unsized(models)):
+            raise InputError(f"The size of {name} is unknown. Set models.{name}.billions.")
         seconds += seconds_left(models, left, speed)
         called = (model for name, model in models.items() if left.get(name))
         dollars += sum(model.forecast(settings.cache_dir)["dollars"] or 0 for model in called)

@@ -10,7 +10,7 @@ from undertone.models.dry_run import DryRunModels
 from undertone.models.timing import has_bfloat16, seconds_for
 from undertone.papers.sources import SOURCES
 from undertone.workflow.command.outlook import describe_downloads, describe_time, shares_left
-from undertone.workflow.estimate import seconds_left
+from undertone.workflow.estimate import seconds_left, unsized
 from undertone.workflow.preflight import Requirements
 from undertone.workflow.progress import NO_MODEL, Progress, Step
 from undertone.workflow.settings import load_settings
@@ -58,6 +58,13 @@ def test_only_the_work_of_steps_that_are_still_to_run_is_counted():
     assert seconds(0, 1, 2, 3) == pytest.approx(seconds_for(models, 1e9, has_bfloat16()))
     assert seconds() == 0 < seconds(3) < seconds(2) < seconds(1)
     assert seconds(0) == pytest.approx(3 * seconds(1))
+
+
+def test_a_local_model_of_unknown_size_is_not_taken_to_need_no_time():
+    models = DryRunModels(SETTINGS.model)
+    for name in ("big", "odd", "gpt-4o"):
+        models[name].read(["word"])
+    assert unsized(models) == ["odd"]
 
 
 def test_the_time_left_starts_from_the_estimate():

@@ -1,6 +1,6 @@
 """What the command says before a long run: what it will download, and how long it will take.
 
-The time is counted from tables that the run itself makes, such as its items. So those are made
+The time is counted from files that the run itself makes, such as its items. So those are made
 first, and the scheduler then waits for the estimate. Nothing is planned or made twice.
 """
 
@@ -50,9 +50,7 @@ class Outlook:
             self._shares = shares_left(
                 (step, dag.needrun(job)) for job, step in steps.items() if step.study in studies
             )
-            parts = (tables for study in studies for tables in self.run.tables[study].values())
-            first = {path for tables in parts for path in tables.values()}
-            first |= set(map(str, self.run.checked_by))
+            first = self._needed_first(studies)
             dag.priorityfiles = {*dag.priorityfiles, *first}
             dag.update_priority()
             makers = (job for job in dag.needrun_jobs() if first & set(job.output))
@@ -75,6 +73,15 @@ class Outlook:
             return False
         steps = (step for step in self.progress.steps.values() if step.study == study)
         return any(step.heavy or step.minutes > SHORT_MINUTES for step in steps)
+
+    def _needed_first(self, studies: set[str]) -> set[str]:
+        """List the estimate's tables, and the downloads that alone can tell a model's size."""
+        parts = (tables for study in studies for tables in self.run.tables[study].values())
+        files = [*self.run.checked_by, *(path for tables in parts for path in tables.values())]
+        for job in self.run.workflow.dag.needrun_jobs():
+            if any(not model.billions for model in requirements([job], self.run.settings).weights):
+                files += job.output
+        return set(map(str, files))
 
     def _say_time(self) -> None:
         workflow = self.run.workflow
