@@ -31,6 +31,21 @@ def test_one_figure_runs_only_what_it_needs(checkout):
     assert rules == {"corpus", "weights", *(f"empathy_{step}" for step in steps)}
 
 
+def test_a_questions_figure_is_a_target_too(checkout):
+    own = "own={threads: examples/moves.csv, moves: apology, outcome: score}"
+    rules = planned_rules(checkout, "results/moves/figures/threads_moves.png", "--config", own)
+    assert rules == {"moves_posts", "moves_answers", "threads_figure_moves"}
+
+
+def test_plain_snakemake_plans_the_three_papers_on_the_sample_up_to_the_report(checkout):
+    said = snakemake(checkout, "--dry-run")
+    for made in (
+        "report.html",
+        *(f"{s}/evidence.parquet" for s in ("empathy", "stance", "threads")),
+    ):
+        assert re.search(rf"output: .*results/sample/{made}", said)
+
+
 @pytest.mark.parametrize("asked", [["stance"], ["--config", "studies=[stance]"]])
 @pytest.mark.e2e
 def test_one_study_runs_no_other(checkout, asked):

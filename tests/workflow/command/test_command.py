@@ -75,6 +75,16 @@ def test_the_scheduler_wakes_only_for_a_finished_job_unless_a_rate_is_set(tmp_pa
     assert (said.count("Resources before job selection") == len(targets)) == (not limit)
 
 
+@pytest.mark.e2e
+def test_a_table_gives_the_same_run_from_the_config_file_as_from_the_options(tmp_path):
+    asked = "--data", "examples/moves.csv", "--move", "apology", "--outcome", "score"
+    assert undertone(copy_checkout(tmp_path), "threads", *asked)[0] == 0
+    with (tmp_path / "config.yaml").open("a") as config:
+        config.write("own: {threads: examples/moves.csv, moves: [apology], outcome: score}")
+    assert "Nothing to be done" in snakemake(tmp_path)
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["moves"]
+
+
 def test_the_profile_leaves_the_status_checks_to_the_plugin():
     """squeue alone misses a job that left the queue between two checks, and waits for ever."""
     assert "status" not in (ROOT / "profiles" / "slurm" / "config.yaml").read_text()
