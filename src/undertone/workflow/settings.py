@@ -194,7 +194,7 @@ def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 def _with_typed_models(given: dict[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
     """Add each model that was typed to the catalogue, and have the studies use its name there."""
     names = {}
-    for typed in given.pop(TYPED_MODELS, []):
+    for typed in dict.fromkeys(given.pop(TYPED_MODELS, [])):
         if not isinstance(catalogue := _merge(base, given)["models"], Mapping):
             break  # `_checked` reports it
         names[typed], fields = catalogue_entry(typed, catalogue)
