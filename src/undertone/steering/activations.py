@@ -34,7 +34,7 @@ def record_activations(
     With `replies`, it is their mean over each reply's tokens, or with `at_end` its last token's. A
     `vector` is null where the text is too long or the output not finite, as `status` says.
     """
-    from undertone.steering.effect import taking_effect  # here, as it loads torch
+    from undertone.steering.effect_check import taking_effect  # here, as it loads torch
 
     with taking_effect(decoder.network, decoder.layers, dict.fromkeys(range(len(decoder.layers)))):
         readings = decoder.activations(prompts, replies, at_end)

@@ -148,7 +148,7 @@ class Direction:
         from undertone.models.local.decoder import Decoder
         from undertone.models.local.edits import hooked, layer_changes
         from undertone.models.local.layers import find_layers, patched
-        from undertone.steering.effect import taking_effect
+        from undertone.steering.effect_check import taking_effect
 
         if hasattr(model, "spec"):
             model = load_decoder(model)

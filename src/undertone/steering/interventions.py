@@ -67,7 +67,7 @@ def steer(
         >>> replies.alpha.tolist(), replies.text.nunique()
         ([0.0, 4.0], 2)
     """
-    from undertone.steering.effect import taking_effect  # here, as it loads torch
+    from undertone.steering.effect_check import taking_effect  # here, as it loads torch
 
     texts, strengths = read_prompts(prompts), _read_alphas(alphas)
     max_new_tokens = whole_number(max_new_tokens, "max_new_tokens", 1)

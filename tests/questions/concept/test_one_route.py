@@ -6,7 +6,7 @@ import torch
 import yaml
 from support import ROOT
 from support.scripted import Scripted
-from support.workflow import copy_checkout, undertone
+from support.workflow import copy_checkout, planned_jobs, undertone
 
 import undertone as ut
 from undertone.questions.concept import stages, tune
@@ -76,6 +76,14 @@ def test_pythons_defaults_are_the_preset_laptops(stages_of):
 )
 def test_a_judge_that_is_given_alone_also_tests(stages_of, arguments, judges):
     assert list(stages_of(**arguments)["judges"].values()) == judges
+
+
+@pytest.mark.e2e
+def test_a_hosted_judge_has_a_job_of_its_own_and_no_gpu(tmp_path):
+    settings = "own={concept: examples/politeness.csv}", "empathy={judges: [flan-t5-base, gpt-4o]}"
+    jobs = planned_jobs(copy_checkout(tmp_path), "--config", *settings)
+    judging = [(job["rule"], job["gpu"]) for job in jobs if job["rule"].startswith("concept_judge")]
+    assert judging == [("concept_judge", "1")] * 2 + [("concept_judge_hosted", "0")]
 
 
 @pytest.mark.e2e

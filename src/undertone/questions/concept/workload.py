@@ -25,10 +25,8 @@ def dry_run(
     prompts: pd.DataFrame,
 ) -> None:
     """Make the calls on models that only count them. Every reply is taken to be long and new."""
-    search, concept = (
-        settings.search,
-        Concept(run.own.name_of_concept(), run.own.concept_description),
-    )
+    search = settings.search
+    concept = Concept(run.own.name_of_concept(), run.own.concept_description)
     (encoder := models[search.relevance_encoder]).read(prompts.text)
     ways, layers = ways_of_reading(texts, search), search.layers or search.depths
     candidates = 1 if run.own.concept_vector else len(ways) * len(settings.methods) * len(layers)
