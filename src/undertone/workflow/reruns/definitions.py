@@ -49,7 +49,7 @@ class Module:
                     self._statements[name].append(statement)
 
     def code_of(self, name: str | None) -> Code:
-        """Look up a top-level name's code, or with None the file's. An import refers to its source."""
+        """Look up a top-level name's code, or the file's. An import refers to its source."""
         if name not in self._code:
             self._code[name] = self._read(name)
         return self._code[name]

@@ -47,7 +47,7 @@ class JobRecords:
             self._write(output, fields | {"made_from": made_from, "edited": edited})
 
     def forget(self, outputs: Iterable[str]) -> None:
-        """Record of outputs only that a job is making them, so that a part of one is no person's."""
+        """Record only that a job is making outputs, so that a part of one is no person's."""
         for output in map(Path, outputs):
             self._write(output, {"unfinished": True})
 
