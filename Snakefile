@@ -36,7 +36,6 @@ include: "rules/reruns.smk"
 include: "rules/edits.smk"
 include: "rules/forking.smk"
 include: "rules/resources.smk"
-include: "rules/scheduling.smk"
 include: "rules/data.smk"
 
 
@@ -70,7 +69,6 @@ onstart:
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
     if not workflow.touch:
-        drop_default_rate_limit()
         start_forking(workflow.dag.needrun_jobs())
     if PROGRESS.on_start:
         PROGRESS.start(Run(workflow, SETTINGS, WORKLOADS, OWN_TABLES))

@@ -9,7 +9,8 @@ import pandas as pd
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
-USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "kernels", "breakpoints"]
+USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "breakpoints"]
+USUAL += ["kernels", "sharing", "forking"]
 LONG = ["scale", "dumps", "estimate", "precision", "ledger", "sample", "gpu", "gpu_memory"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",

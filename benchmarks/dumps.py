@@ -4,8 +4,6 @@ import json
 import os
 import random
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +11,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from benchmarks.ratio import Ratio
+from benchmarks.release import run_undertone
 from undertone.inputs.tables.streams import zstd
 
 COMMENTS, GROWTH, MOST_GIB = 100_000, 10, 4
@@ -35,9 +34,8 @@ def _read(comments: int) -> tuple[float, float]:
     """The command's seconds of CPU time, which a busy machine moves least, and its job's memory."""
     with tempfile.TemporaryDirectory() as folder:
         _write_dump(Path(folder, "RC_2026-01.zst"), comments)
-        command = [POSTS, "--preset=sample", "--config", "own={threads: RC_2026-01.zst}"]
-        before = sum(os.times()[2:4])
-        subprocess.run(["undertone", *command], cwd=folder, check=True, stdout=sys.stderr)
+        settings, before = ["preset=sample", "own={threads: RC_2026-01.zst}"], sum(os.times()[2:4])
+        run_undertone(Path(), folder, POSTS, "--config", *settings, "name=sample")
         seconds = sum(os.times()[2:4]) - before
         assert pq.read_metadata(Path(folder, POSTS)).num_rows == comments + comments // PER_THREAD
         log = Path(folder, "results/sample/logs/threads_own_posts.log").read_text()

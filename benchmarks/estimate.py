@@ -1,7 +1,6 @@
 """The whole command `undertone estimate` for the preset `paper`, against the first release's."""
 
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
-from benchmarks.release import BASELINE, environment_of, release_checkout
+from benchmarks.release import BASELINE, release_checkout, run_undertone
 from undertone.papers.sources import BY_PATH, SOURCES
 
 COUNTS = ["calls", "input_tokens", "output_tokens"]
@@ -42,8 +41,7 @@ def _estimate(checkout: Path, data: Path, *settings: str) -> tuple[pd.DataFrame,
 
         def run(*targets: str) -> None:
             config = ["--config", "preset=paper", f"data_dir={data}", *settings]
-            command, env = ["undertone", *targets, *config], environment_of(checkout)
-            subprocess.run(command, cwd=folder, env=env, check=True, stdout=sys.stderr)
+            run_undertone(checkout, folder, *targets, *config)
 
         run(*(f"results/paper/corpora/{corpus}.parquet" for corpus in SOURCES))
         _, seconds = timed(lambda: run("estimate"))

@@ -18,14 +18,13 @@ import pandas as pd
 import torch
 
 from benchmarks.random_models import DECODERS, OPEN, SHAPES, require_gpu, save_random
-from benchmarks.ratio import Ratio
+from benchmarks.ratio import Ratio, sweep_prompts
 from benchmarks.release import BASELINE, environment_of, release_checkout
-from benchmarks.steering import _situations
-from undertone.papers.empathy.materials import as_dialogues
 from undertone.resources import load_prompts
 
 MODELS = ["qwen2.5-7b", "llama-3.1-8b", "gemma-2-9b", "flan-t5-large"]
 PLAIN = "transformers, in padded batches"
+PROMPTS = 50
 FIRST_WORDS = 2  # of a reply, which are compared
 
 
@@ -47,7 +46,7 @@ def measure() -> Iterator[Ratio]:
 
 def _prepare(name: str, folder: Path) -> dict[str, Any]:
     """Write the model, and set the work: the paper's sweep, and the sample's items."""
-    prompts = [(prompt.user, prompt.system) for prompt in as_dialogues(_situations(), "reply")]
+    prompts = [(prompt.user, prompt.system) for prompt in sweep_prompts(PROMPTS)]
     items = pd.concat(map(pd.read_csv, sorted(Path("sample/source/semeval").glob("*.csv"))))
     items = items.rename(columns={"Tweet": "text", "Target": "target"})[["text", "target"]]
     rubrics = load_prompts("annotation/sici/rubric.yaml").values()
@@ -62,7 +61,7 @@ def _prepare(name: str, folder: Path) -> dict[str, Any]:
     if name not in DECODERS:
         return rating | {"model": entry | {"rates_by": "yes_no", "encoder_decoder": True}}
     return rating | {
-        "model": entry,
+        "model": entry | {"rates_by": "scale"},
         "prompts": prompts,
         "alphas": OPEN.empathy.steering.alphas,
         "tokens": OPEN.empathy.steering.max_new_tokens,

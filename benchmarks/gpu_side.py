@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from undertone.stance.index import DIMENSIONS
-from undertone.stance.rating import rate_items
 
 from undertone.models.interface import Decoding, Prompt
 
 try:
+    from undertone.inputs.items.stance import DIMENSIONS
+    from undertone.annotation.sici.rating import rate_items
     from undertone.models.catalogue import Model
     from undertone.models.local.decoder import Decoder
     from undertone.models.local.edits import Addition
@@ -28,6 +28,8 @@ except ModuleNotFoundError:
     from undertone.models.edits import Addition
     from undertone.models.local import LocalModel
     from undertone.models.settings import Model
+    from undertone.stance.index import DIMENSIONS
+    from undertone.stance.rating import rate_items
 
 Job = dict[str, Any]
 

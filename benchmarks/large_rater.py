@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.ratio import SETTINGS, Ratio, in_precision, timed
+from benchmarks.ratio import SETTINGS, Ratio, example_items, in_precision, timed
 from benchmarks.release import BASELINE, entry_of
 from benchmarks.sides import run_release
 from undertone.annotation.sici.rating import rate_items
-from undertone.inputs.items.reader import read_items
-from undertone.inputs.settings import OwnFile
 from undertone.models.interface import Prompt
 from undertone.models.local.model import LocalModel
 from undertone.models.local.precision import cpu_has_bfloat16
@@ -22,8 +19,8 @@ TOLERANCES = {"float32": 1e-4, "bfloat16": 0.005, "int8": 0.03}  # of SICI, whic
 
 
 def measure() -> Iterator[Ratio]:
-    items = read_items(OwnFile("stance", Path("examples/stance.csv"), {}, {})).head(ITEMS)
-    shown = items[["item_id", "target", "text"]].to_dict("records")
+    items = example_items(ITEMS)
+    shown = items.to_dict("records")
     released = run_release("rating", {"entry": entry_of(SETTINGS.model(MODEL)), "inputs": shown})
     for dtype, target in TARGETS.items():
         if dtype == "bfloat16" and not cpu_has_bfloat16():

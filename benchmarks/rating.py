@@ -2,29 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.ratio import SETTINGS, Ratio, in_precision, in_turns
-from undertone.annotation.sici.rating import rate_items
-from undertone.inputs.items.reader import read_items
+from benchmarks.ratio import LEAST_GAIN, SETTINGS, Ratio, example_items, in_precision, in_turns
 from undertone.inputs.items.stance import DIMENSIONS
-from undertone.inputs.settings import OwnFile
+from undertone.annotation.sici.rating import rate_items
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.model import LocalModel
 from undertone.resources import load_prompts
 
 MODEL, ITEMS, ROUNDS = in_precision("smollm2-135m", "float32"), 32, 3
-TARGETS = {"a padded batch for each question": 2, "the same, on our kernels": None}
+TARGETS = {"a padded batch for each question": 2, "the same, on our kernels": LEAST_GAIN}
 
 
 def measure() -> Iterator[Ratio]:
     """The items are short, like tweets. A longer item has more to share."""
-    items = read_items(OwnFile("stance", Path("examples/stance.csv"), {}, {})).head(ITEMS)
+    items = example_items(ITEMS)
     model = LocalModel(MODEL, SETTINGS.batch_size.scoring)
     plain, on_our_kernels = _PlainRater(), _PlainRater()
     use_fast_kernels(on_our_kernels.network)

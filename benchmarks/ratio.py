@@ -1,15 +1,22 @@
 """What the benchmarks share."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
+import pandas as pd
+
 from undertone.models.catalogue import Model
+from undertone.models.interface import Prompt
+from undertone.papers.empathy.materials import COUNSELLING, as_dialogues
+from undertone.resources import load_prompts
 from undertone.workflow.settings import load_settings
 
 SETTINGS = load_settings(Path("presets"), {"preset": "laptop"})
+LEAST_GAIN = 1.2  # a fast path is kept only if it gains this much on some common processor
 Result = TypeVar("Result")
 
 
@@ -22,6 +29,19 @@ class Ratio(NamedTuple):
 
 def in_precision(name: str, dtype: str) -> Model:
     return SETTINGS.model(name).model_copy(update={"dtype": dtype})
+
+
+def example_items(number: int) -> pd.DataFrame:
+    """The first stance items of the examples, which are short, like tweets."""
+    items = pd.read_csv("examples/stance.csv").head(number)
+    return pd.DataFrame({"item_id": items.id, "target": items.topic, "text": items.text})
+
+
+def sweep_prompts(number: int) -> list[Prompt]:
+    talks = json.loads(Path("sample/esconv/FailedESConv.json").read_bytes())
+    everyday = load_prompts("questions/concept/prompts/everyday.yaml")
+    texts = list(dict.fromkeys([talk["situation"] for talk in talks] + everyday))[:number]
+    return as_dialogues(pd.DataFrame({"text": texts, "frame": COUNSELLING}), "reply")
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:

@@ -3,7 +3,9 @@
 import io
 import os
 import subprocess
+import sys
 import tarfile
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,23 @@ def release_checkout(commit: str = COMMIT) -> Path:
 def environment_of(checkout: Path) -> dict[str, str]:
     """Return the environment in which `import undertone` finds the library of `checkout`."""
     return os.environ | {"PYTHONPATH": str(checkout.absolute() / "src")}
+
+
+def run_undertone(checkout: Path, folder: Path | str, *arguments: Path | str) -> str:
+    """Run the command of `checkout`, whose module differs between releases, and return its text."""
+    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    module, function = project["scripts"]["undertone"].split(":")
+    done = subprocess.run(
+        [sys.executable, "-c", f"from {module} import {function}; {function}()", *arguments],
+        cwd=folder,
+        env=environment_of(checkout),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if done.returncode:
+        raise RuntimeError(f"The run failed in {folder}:\n{done.stdout[-4000:]}")
+    return done.stdout
 
 
 def entry_of(model: Model) -> dict[str, Any]:

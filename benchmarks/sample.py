@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from benchmarks.ratio import SETTINGS, Ratio, timed
-from benchmarks.release import BASELINE, environment_of, release_checkout
+from benchmarks.release import BASELINE, release_checkout, run_undertone
 
-PARTS = ["Snakefile", "config.yaml", "envs", "presets", "rules", "sample", "scripts", "src"]
+PARTS = ["Snakefile", "pyproject.toml", "envs", "presets", "rules", "sample", "scripts", "src"]
 RESULTS = Path("results", "sample")
 TARGET = 2
 MODELS = ["smollm2-135m", "flan-t5-small", "flan-t5-base", "minilm", "minilm-l12"]
@@ -23,25 +23,6 @@ CONFIG = {
     "preset": "sample",
     "models": {name: {"revision": SETTINGS.model(name).revision} for name in MODELS},
 }
-
-
-def undertone(checkout: Path, *arguments: str) -> None:
-    command = [
-        sys.executable,
-        "-c",
-        "from undertone.workflow.cli import main; main()",
-        *arguments,
-    ]
-    done = subprocess.run(
-        command,
-        cwd=checkout,
-        env=environment_of(checkout),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    if done.returncode:
-        raise RuntimeError(f"The sample failed in {checkout}:\n{done.stdout[-4000:]}")
 
 
 def prepared(source: Path, checkout: Path) -> Path:
@@ -53,16 +34,16 @@ def prepared(source: Path, checkout: Path) -> Path:
         )
     (checkout / "config.yaml").write_text(yaml.safe_dump(CONFIG))
     subprocess.run([sys.executable, "-m", "compileall", "-q", checkout / "src"], check=True)
-    undertone(checkout, "--until", "weights")
+    run_undertone(checkout, checkout, "--until", "weights")
     for folder in ("results", ".snakemake"):
         shutil.rmtree(checkout / folder)
     return checkout
 
 
 def made(checkout: Path) -> set[Path]:
-    """The tables and figures of a run, and a log for each of its jobs."""
+    """The tables, figures and pages of a run."""
     files = (path.relative_to(checkout) for path in (checkout / RESULTS).rglob("*"))
-    return {path for path in files if path.suffix in {".parquet", ".png", ".pdf", ".html", ".log"}}
+    return {path for path in files if path.suffix in {".parquet", ".png", ".pdf", ".html"}}
 
 
 def measure() -> Iterator[Ratio]:
@@ -70,7 +51,7 @@ def measure() -> Iterator[Ratio]:
         theirs = prepared(release_checkout(), Path(folder, "release"))
         ours = prepared(Path(), Path(folder, "current"))
         # Ours goes first, so that it is not the release that reads the weights from a cold disk.
-        now, before = (timed(partial(undertone, checkout))[1] for checkout in (ours, theirs))
+        now, before = (timed(partial(run_undertone, side, side))[1] for side in (ours, theirs))
         if missing := made(theirs) - made(ours):
             raise RuntimeError(f"The sample no longer makes {', '.join(map(str, sorted(missing)))}")
     print(

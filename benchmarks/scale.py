@@ -6,7 +6,6 @@ on them. So what a model made is there, and no model is loaded.
 
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -18,6 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks.ratio import Ratio
+from benchmarks.release import run_undertone
 from undertone.storage import read_table
 
 SAMPLE = Path("results/sample")
@@ -95,12 +95,8 @@ def _run(study: str, times: int) -> pd.DataFrame:
 
 
 def _snakemake(folder: str, arguments: Sequence[str], settings: Sequence[str]) -> str:
-    command = ["undertone", *arguments, "--preset=sample"]
-    command += ["--config", f"bootstrap_draws={DRAWS}", *settings]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(done.stderr[-4000:])
-    return done.stdout + done.stderr
+    fixed = ["preset=sample", "name=sample", f"bootstrap_draws={DRAWS}"]
+    return run_undertone(Path(), folder, *arguments, "--config", *fixed, *settings)
 
 
 def _enlarge(path: Path, copies: dict[str, int]) -> None:

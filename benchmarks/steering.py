@@ -1,21 +1,18 @@
 """The steering sweep, against other ways to run it, the first release, and the machine's peak."""
 
-import json
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 
 from benchmarks import llama_cpp
-from benchmarks.ratio import SETTINGS, Ratio, in_precision, timed
+from benchmarks.ratio import SETTINGS, Ratio, in_precision, sweep_prompts, timed
 from benchmarks.release import BASELINE, entry_of
 from benchmarks.sides import peer_python, run_release, run_side
 from undertone.models.interface import Decoding
@@ -24,8 +21,6 @@ from undertone.models.local.decoding import stop_tokens
 from undertone.models.local.edits import Addition
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.precision import cpu_has_bfloat16
-from undertone.papers.empathy.materials import COUNSELLING, as_dialogues
-from undertone.resources import load_prompts
 
 PROMPTS, TOKENS, LAYER = 50, 64, 15  # the middle layer: a later one would share more
 MODEL, ALPHAS = in_precision("smollm2-135m", "float32"), [-8, -4, -2, 0, 2, 4, 8]
@@ -38,7 +33,7 @@ def measure() -> Iterator[Ratio]:
     llama_python, llama_environment = llama_cpp.build()
     gguf = llama_cpp.float32_gguf(llama_python, MODEL)
     decoder = Decoder(MODEL, SETTINGS.batch_size.generation)
-    prompts = as_dialogues(_situations(), "reply")
+    prompts = sweep_prompts(PROMPTS)
     states = np.stack([reading.layers[LAYER] for reading in decoder.activations(prompts)])
     unit = np.linalg.svd(states - states.mean(axis=0), full_matrices=False).Vh[0]
     vector = (states @ unit).std() * unit
@@ -82,14 +77,6 @@ def measure() -> Iterator[Ratio]:
     name = "one call at a time, timed on a tenth"
     theirs = run_side("plain_sweep.py single", job | {"texts": texts[::10]})
     yield Ratio(WORK, name, 10 * _checked(name, theirs, ours[:, ::10]) / seconds, 15)
-
-
-def _situations() -> pd.DataFrame:
-    talks = json.loads(Path("sample/esconv/FailedESConv.json").read_bytes())
-    texts = [talk["situation"] for talk in talks] + load_prompts(
-        "questions/concept/prompts/everyday.yaml"
-    )
-    return pd.DataFrame({"text": list(dict.fromkeys(texts))[:PROMPTS], "frame": COUNSELLING})
 
 
 def _count_products(network: torch.nn.Module, hooks: ExitStack) -> Counter[str]:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import pytest
 from support import ROOT
 from support.faults import Running
-from support.workflow import copy_checkout, snakemake
+from support.workflow import copy_checkout
 
 
 def undertone(folder, *arguments, before="", **variables):
@@ -63,16 +63,6 @@ def test_a_run_starts_no_solver_that_is_built_for_x86(tmp_path):
     targets = [f"results/sample/corpora/{name}.parquet" for name in ("vast", "esconv")]
     status, said = undertone(tmp_path, *targets, "--cores=1", before=no_rosetta)
     assert (status, "Bad CPU type" in said) == (0, False), said
-
-
-@pytest.mark.e2e
-@pytest.mark.parametrize("limit", [[], ["--max-jobs-per-timespan=50/1s"]])
-def test_the_scheduler_wakes_only_for_a_finished_job_unless_a_rate_is_set(tmp_path, limit):
-    script = copy_checkout(tmp_path) / "scripts" / "corpus.py"
-    script.write_text("import time; time.sleep(1.5); open(snakemake.output.table, 'w')")
-    targets = [f"results/sample/corpora/{name}.parquet" for name in ("vast", "esconv")]
-    said = snakemake(tmp_path, *targets, "--cores=1", "--verbose", *limit)
-    assert (said.count("Resources before job selection") == len(targets)) == (not limit)
 
 
 @pytest.mark.e2e
