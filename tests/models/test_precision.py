@@ -38,7 +38,7 @@ def tiny_models_may_take_int8(monkeypatch):
 
 
 def loaded(spec, **options):
-    return load_model(spec.id, **{"cache_dir": None} | RANDOM | options)
+    return load_model(spec.id, **{"cache_dir": None, "max_null_share": 1} | RANDOM | options)
 
 
 def log_odds(model):
