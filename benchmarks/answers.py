@@ -21,6 +21,9 @@ from undertone.errors import InputError
 QUESTIONS = ["effects", "audit", "concept"]
 COLUMNS = ["question", "world", "false yes", "false no", "true no", "power", f"power at {LATEST}"]
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))  # without the effect, and half as many with it
+# The concept's worlds call the library's internals, so the release answers them as they were
+# written at this commit, for its modules. A change to what they simulate needs a new baseline.
+WRITTEN_FOR_THE_RELEASE = {"benchmarks.worlds.concept": "ba87554"}
 FIRST_SEED = 100_000  # no method was developed on these
 
 
@@ -43,9 +46,10 @@ def released_power(module: ModuleType) -> list[int]:
     source = hashlib.sha256(inspect.getsource(module).encode()).hexdigest()[:12]
     if not (path := PEERS / f"power-{LATEST}-{DRAWS}-{source}.json").exists():
         command = [sys.executable, "-m", "benchmarks.answers", "--power", module.__name__]
-        path.write_bytes(
-            subprocess.check_output(command, env=environment_of(release_checkout(LATEST)))
-        )
+        environment = environment_of(release_checkout(LATEST))
+        commit = WRITTEN_FOR_THE_RELEASE.get(module.__name__)
+        folder = release_checkout(commit) if commit else None
+        path.write_bytes(subprocess.check_output(command, cwd=folder, env=environment))
     return json.loads(path.read_bytes())
 
 

@@ -17,8 +17,8 @@ import pandas as pd
 from undertone.models.interface import Decoding, Prompt
 
 try:
-    from undertone.inputs.items.stance import DIMENSIONS
     from undertone.annotation.sici.rating import rate_items
+    from undertone.inputs.items.stance import DIMENSIONS
     from undertone.models.catalogue import Model
     from undertone.models.local.decoder import Decoder
     from undertone.models.local.edits import Addition

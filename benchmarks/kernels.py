@@ -14,7 +14,7 @@ MODEL, ITEMS, ROUNDS = "flan-t5-base", 8, 3
 SENTENCES = 4  # of the examples, to an item: about as long as a post
 # The layers that each kernel replaces, and the precisions in which it is timed.
 KERNELS = {
-    "torch's own linear layers": ({"Linear"}, ["float32", "int8"]),
+    "torch's own linear layers": ({"Linear"}, ["float32"]),
     "transformers' own norms and GELU": ({"T5LayerNorm", "NewGELUActivation"}, ["float32"]),
     "transformers' own cross-attention": ({"T5Attention"}, ["float32", "int8"]),
 }

@@ -9,8 +9,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.ratio import LEAST_GAIN, SETTINGS, Ratio, example_items, in_precision, in_turns
-from undertone.inputs.items.stance import DIMENSIONS
 from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.model import LocalModel
 from undertone.resources import load_prompts

@@ -18,7 +18,7 @@ if workflow.global_resources.get("gpu").value is None and GPUS:
 
 
 def cpu_needs(gigabytes=4, minutes=20, preload="tables"):
-    """`preload` names the libraries that a local job is forked with: see runtime/forking/."""
+    """`preload` names the libraries that a local job is forked with: see workflow/forking/."""
     return {
         "mem_mb": lambda wildcards, attempt: 1000 * gigabytes * attempt,
         "runtime": lambda wildcards, attempt: minutes * attempt,

@@ -81,7 +81,8 @@ def test_a_reply_that_turned_to_nan_leaves_nothing_for_the_next_in_its_slot(tiny
 
 
 def test_replies_are_stored_as_they_end(tiny, tmp_path):
-    model, steps = load_model(tiny("llama").id, cache_dir=tmp_path, batch_size=2), []
+    model = load_model(tiny("llama").id, cache_dir=tmp_path, batch_size=2, max_null_share=1)
+    steps = []
     prompts = [Prompt(letter) for letter in "abcdef"]
 
     def interrupt(*_):

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import pytest
 from support import ROOT
 from support.faults import Running
-from support.workflow import copy_checkout
+from support.workflow import copy_checkout, snakemake
 
 
 def undertone(folder, *arguments, before="", **variables):
