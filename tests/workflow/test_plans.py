@@ -187,7 +187,6 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
     files = {
         "stance": example("stance.csv", "a{1}.csv"),
         "stance_training": example("stance.csv", "b{1}.csv"),
-        "predictions": example("predictions.csv", "c{1}.csv"),
         "passages": file("d{1}.csv", "text\nWind is free.\n"),
         "threads": example("threads.csv", "e{1}.csv"),
         "threads_model": file("f{1}.safetensors"),
@@ -210,6 +209,11 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
         assert jobs["concept_inputs"].params.name == "{name}"
         assert jobs["empathy_judge"].params.description == "{model}"
         assert jobs["threads_own_posts"].params.text_input.startswith(encoder)
+
+    audited = {"stance": files["stance"], "predictions": example("predictions.csv", "c{1}.csv")}
+    with plan({"own": audited, "preset": "sample"}) as jobs:
+        read = {original(path).absolute() for path in jobs["audit_systems"].input}
+        assert {Path(path).absolute() for path in audited.values()} <= read
 
     sheet = Path(file("sheets/k{1}.xlsx"))
     with plan({"returned_sheets": str(sheet.parent), "models": given["models"]}) as jobs:

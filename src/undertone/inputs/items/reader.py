@@ -194,7 +194,7 @@ def _note_rows(table: OwnTable, items: pd.DataFrame, needed: Collection[str]) ->
     if "label" in needed:
         unlabelled = "Items dropped, as they have no label"
     table.note_rows(usable.label.isna(), unlabelled)
-    table.note_rows(usable.text.isin(DELETED), "Items that are rated though their post was deleted")
+    table.note_rows(usable.text.isin(DELETED), "Items that are kept though their post was deleted")
 
 
 def _may_matter(header: str) -> bool:

@@ -42,7 +42,7 @@ SENTIMENTS = {"pos": "positive", "neg": "negative", "other": "neutral"}
 
 
 def read_semeval(archive: Path) -> pd.DataFrame:
-    """Return the training and test tweets in SemEval-2016's `archive`, without their #SemST."""
+    """Read the training and test tweets of SemEval-2016's archive, without their #SemST."""
     files = {
         path.name: (f"{archive} ({path})", content)
         for path, content in members(archive, lambda path: path.name in SEMEVAL_SPLITS)
@@ -100,7 +100,7 @@ VAST_FLAGS = {"seen?": "seen", "imp": "implicit", "sarc": "sarcasm", "qte": "quo
 
 
 def read_vast(path: Path) -> pd.DataFrame:
-    """Return the items of VAST's test file at `path`, with its annotations, such as sarcasm."""
+    """Read VAST's test items, with their annotations, such as sarcasm."""
     sheet = read_sheet(read_text(path), path, [*VAST_COLUMNS, *VAST_FLAGS])
     flags = {ours: sheet.coded(name, {"0": False, "1": True}) for name, ours in VAST_FLAGS.items()}
     items = _vast_items(sheet, "vast-").assign(**flags)
@@ -110,7 +110,7 @@ def read_vast(path: Path) -> pd.DataFrame:
 
 
 def read_vast_train(path: Path) -> pd.DataFrame:
-    """Return the items of VAST's optional training file at `path`, which has no annotations."""
+    """Read VAST's optional training items, which have no annotations."""
     return _vast_items(read_sheet(read_text(path), path, VAST_COLUMNS), "vast-train-").reset_index(
         drop=True
     )

@@ -170,7 +170,7 @@ def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _length_curves(rows: pd.DataFrame, harder: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield splines in words and in characters, and the steps that the scores take along them.
+    """Make splines in words and in characters, and the steps that the scores take along them.
 
     No spline follows a jump, as at the length where a rater and a classifier both cut a text.
     """
@@ -185,7 +185,7 @@ def _length_curves(rows: pd.DataFrame, harder: np.ndarray) -> Iterator[np.ndarra
 
 
 def _own_curves(rows: pd.DataFrame) -> Iterator[np.ndarray]:
-    """Yield curves over length for each gold label and large target, and over confidence."""
+    """Make curves over length for each gold label and large target, and over confidence."""
     lengths = np.log1p(rows[["words", "characters"]].to_numpy(float))
     for own in _parts(rows).values():
         yield _only(own, lengths[own], _spline(lengths[own, 1], 2))
