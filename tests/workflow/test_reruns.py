@@ -44,8 +44,8 @@ def test_a_moved_folder_reruns_what_its_new_settings_change(checkout):
 @pytest.mark.parametrize(
     ("file", "old", "new", "corpora"),
     [
-        ("corpora/vast.py", "CORPUS = Corpus(", "CORPUS = None or Corpus(", 1),
-        ("stance/items.py", "SAMPLE = ", "SAMPLE = None or ", 0),
+        ("papers/stance/corpora.py", "VAST = Corpus(", "VAST = None or Corpus(", 1),
+        ("papers/stance/items.py", "SAMPLE = ", "SAMPLE = None or ", 0),
     ],
 )
 def test_an_edit_to_a_reader_or_a_declaration_reruns_it(checkout, file, old, new, corpora):
