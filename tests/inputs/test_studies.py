@@ -76,8 +76,7 @@ def test_an_audit_says_that_it_does_not_use_the_files_of_the_methods(table):
 
 def test_each_study_says_how_its_tables_are_read_and_names_no_folder(table, tmp_path):
     def described(study, **own):
-        run = settings(**own)
-        return STUDIES[study].describe_own(run, getattr(run, study))
+        return settings(**own).describe_own(study)
 
     assert [described(study) for study in STUDIES] == [[], [], []]
     assert described("stance", stance=table("Tweet,topic,gold,x\na,t,pro,1\nb,t,,2").path) == [

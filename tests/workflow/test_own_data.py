@@ -62,7 +62,7 @@ def test_a_broken_table_stops_the_run_before_any_job(checkout):
         ("stance: examples/stance.csv", "stance_own_items", "stance_items"),
         ("predictions: examples/predictions.csv", "stance_own_predictions", "stance_own_items"),
         ("threads: examples/threads.csv", "threads_own_posts", "threads_prompted"),
-        ("concept: examples/politeness.csv", "empathy_own_concept", "corpus"),
+        ("concept: examples/politeness.csv", "concept_inputs", "corpus"),
     ],
 )
 @pytest.mark.e2e
