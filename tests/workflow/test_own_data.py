@@ -20,6 +20,7 @@ from support.workflow import (
 import undertone as ut
 from undertone.storage import read_table
 from undertone.workflow.command.arguments import read_arguments
+from undertone.workflow.studies import study_of
 
 EXAMPLES = ROOT / "examples"
 TUTORIAL = (ROOT / "docs" / "concepts.md").read_text(encoding="utf-8")
@@ -70,7 +71,7 @@ def test_each_table_plans_its_own_study(checkout, own, reader, unneeded):
     rules = planned_rules(checkout, "--config", f"own={{{own}}}")
     assert (reader in rules, unneeded in rules) == (True, False)
     studies = {rule.partition("_")[0] for rule in rules} & {"empathy", "stance", "threads"}
-    assert studies == {reader.partition("_")[0]}
+    assert studies == {study_of(reader)}
 
 
 @pytest.mark.e2e
