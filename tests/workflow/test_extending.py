@@ -1,4 +1,4 @@
-"""A fourth study: new files, and one more name in the list of studies."""
+"""A fourth paper: new files, and one more name in the list of studies."""
 
 import pytest
 from support.workflow import copy_checkout, snakemake
@@ -6,24 +6,28 @@ from support.workflow import copy_checkout, snakemake
 import undertone as ut
 
 NEW_FILES = {
-    "src/undertone/coins/__init__.py": "",
-    "src/undertone/coins/study.py": """
-from undertone.report.study import Claim
-from undertone.report.study import Figure, Study, StudySettings
+    "src/undertone/papers/coins/__init__.py": "",
+    "src/undertone/papers/coins/study.py": """
+from undertone.report.study import Claim, Figure, Study, StudySettings
 
 class CoinSettings(StudySettings):
     bias: float = 0.5
     tosses: int = 400
 
 CLAIMS = [Claim("C1", "The coin favours heads.", "the share of heads", "it does")]
-STUDY = Study("coins", CoinSettings, CLAIMS, lambda run, settings: [Figure("heads", ["evidence"])])
+STUDY = Study(
+    package=__package__,
+    settings=CoinSettings,
+    claims=CLAIMS,
+    report=lambda run, settings: [Figure("heads", ["evidence"])],
+)
 """,
-    "src/undertone/coins/findings.py": """
+    "src/undertone/papers/coins/findings.py": """
 SUMMARIES = {"coins_heads": lambda table: [f"Heads came up in {table.value[0]:.0%} of tosses."]}
 HEADLINES = ["coins_heads"]
 """,
-    "src/undertone/coins/figures/__init__.py": "",
-    "src/undertone/coins/figures/heads.py": """
+    "src/undertone/papers/coins/figures/__init__.py": "",
+    "src/undertone/papers/coins/figures/heads.py": """
 from undertone.report.style import BLUE, intervals, panels
 from undertone.report.tables import EVIDENCE as TABLE
 
@@ -67,8 +71,10 @@ def test_a_new_study_reaches_the_settings_the_ledger_the_estimate_and_the_report
     for name, text in NEW_FILES.items():
         (checkout / name).parent.mkdir(parents=True, exist_ok=True)
         (checkout / name).write_text(text)
-    studies = checkout / "src" / "undertone" / "studies.py"
-    studies.write_text(studies.read_text().replace('"threads")', '"threads", "coins")'))
+    studies = checkout / "src" / "undertone" / "workflow" / "studies.py"
+    imported = "from undertone.papers.coins.study import STUDY as COINS\n\nSTUDIES:"
+    text = studies.read_text().replace("THREADS)}", "THREADS, COINS)}")
+    studies.write_text(text.replace("\nSTUDIES:", imported))
 
     given = ["--config", "studies=coins", "sample_data=false", "coins={bias: 1}"]
     assert "To pay: about $0.00" in snakemake(checkout, "all", "estimate", *given)
