@@ -14,7 +14,6 @@ LAYERS = [
     *("workflow", "papers", "questions", "report"),
     *("steering", "annotation", "inputs", "models", "stats"),
 ]
-PENDING = set()
 NEED_TORCH = {
     *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy/{step}" for step in ("distances", "train", "classify")),
@@ -70,7 +69,7 @@ def test_every_folder_is_a_layer():
 
 def test_imports_run_down_the_layers_and_no_paper_or_question_knows_another():
     upward = {(a, b) for a, others in GRAPH.items() for b in others if not may_import(a, b)}
-    assert upward <= PENDING
+    assert not upward
 
 
 @pytest.mark.parametrize(
@@ -87,8 +86,7 @@ def test_an_import_against_the_order_is_seen(module, other):
 
 
 def test_no_imports_form_a_cycle():
-    graph = {a: {b for b in others if (a, b) not in PENDING} for a, others in GRAPH.items()}
-    TopologicalSorter(graph).prepare()
+    TopologicalSorter(GRAPH).prepare()
 
 
 def test_only_the_workflow_knows_snakemake():

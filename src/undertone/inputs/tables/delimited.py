@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from undertone.errors import InputError
 
 SEPARATORS = "\t,;|"  # a header of one column takes the first, which text seldom holds
 HEADER_WITHIN_LINES = 20
+LONE_RETURN = "\ufdd0"  # a noncharacter, which carries one past the csv module
 LONGEST_CELL = 2**26  # csv's own limit is passed by a scraped page
 
 
@@ -45,7 +46,7 @@ def records(
     csv.field_size_limit(max(LONGEST_CELL, csv.field_size_limit()))
     literal = separator == "\t" and _has_a_row_on_each_line(lines, header_line, where)
     quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
-    body = islice(lines, header_line, None)
+    body = _body(lines, header_line, separator)
     reader = csv.reader(
         body, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
     )
@@ -53,7 +54,8 @@ def records(
     try:
         for row in reader:
             found = map(_unquoted, row) if literal else row
-            cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in found]
+            whole = (cell.replace(LONE_RETURN, "\r").replace("\r\n", "\n") for cell in found)
+            cells = [cell.replace("\r", "\n").strip() for cell in whole]
             if any(cells):
                 yield line, cells
             line = header_line + reader.line_num + 1
@@ -62,12 +64,33 @@ def records(
         raise BrokenRowError(f"{where}, line {line}", problem) from error
 
 
+def _body(lines: Iterable[str], header_line: int, separator: str) -> Iterator[str]:
+    """Yield the lines under the header, without breaking a row at a text's lone carriage return.
+
+    pandas leaves such a text unquoted. Where the header ends in a line feed, a carriage return ends
+    a row only if the rows on both sides of it are whole.
+    """
+    rest = islice(lines, header_line - 1, None)
+    header, parts = next(rest), []
+    gaps = header.count(separator)
+    for line in rest:
+        parts.append(line)
+        if line.endswith("\r") and header.endswith("\n"):
+            continue
+        if parts[1:] and any(part.strip() and part.count(separator) < gaps for part in parts):
+            parts = [LONE_RETURN.join(part.removesuffix("\r") for part in parts)]
+        yield from parts
+        parts = []
+    yield from parts
+
+
 def _has_a_row_on_each_line(lines: Iterable[str], header_line: int, where: str) -> bool:
     """Detect a TSV file that quotes nothing, where a tweet's quotation mark must join no lines."""
-    tabs = {line.count("\t") for line in islice(lines, header_line - 1, None) if line.strip()}
+    body = chain(islice(lines, header_line - 1, header_line), _body(lines, header_line, "\t"))
+    tabs = {line.count("\t") for line in body if line.strip()}
     if len(tabs) > 1 or tabs == {0}:
         return False
-    rows = csv.reader(islice(lines, header_line, None), delimiter="\t", strict=True)
+    rows = csv.reader(_body(lines, header_line, "\t"), delimiter="\t", strict=True)
     try:
         joined = [n for n, row in enumerate(rows) if any("\n" in c or "\r" in c for c in row)]
     except csv.Error:
