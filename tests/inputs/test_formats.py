@@ -19,7 +19,7 @@ from undertone.inputs.tables import streams
 from undertone.inputs.tables.columns import Column
 from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.streams import zstd
-from undertone.inputs.texts.reader import PAIR_COLUMNS, paired_texts
+from undertone.inputs.texts.reader import PAIR_COLUMNS, _paired_texts
 from undertone.workflow.settings import load_settings
 
 TEXT = {"text": Column("text", required=True)}
@@ -96,7 +96,7 @@ def test_a_json_array_of_ab_questions_gives_pairs(own):
         "answer_matching_behavior": "(A)",
         "answer_not_matching_behavior": "(B)",
     }
-    pairs = paired_texts(read_own(own("ab.json", json.dumps([row], indent=2)), PAIR_COLUMNS, 9))
+    pairs = _paired_texts(read_own(own("ab.json", json.dumps([row], indent=2)), PAIR_COLUMNS, 9))
     assert pairs.to_numpy().tolist() == [["Tea?", 0, "(A)", True], ["Tea?", 0, "(B)", False]]
 
 

@@ -235,11 +235,11 @@ def test_a_carriage_return_that_pandas_leaves_unquoted_stays_in_its_text(
     rows = pd.DataFrame({"id": ["1", "2"], "text": ["one\rtwo\r\rthree", "four"]})[order]
     path = tmp_path / "table.csv"
     path.write_bytes("".join(f"{separator.join(r)}\n" for r in [order, *rows.to_numpy()]).encode())
-    cells = read_own(own(path), {name: Column(name) for name in order}, 10).cells
+    cells = read_own(own(path), {name: Column(name, required=True) for name in order}, 10).cells
     assert (list(cells.id), list(cells.text)) == (["1", "2"], ["one\ntwo\n\nthree", "four"])
 
 
 def test_whole_rows_may_end_in_a_carriage_return_under_a_header_that_does_not(tmp_path):
     (path := tmp_path / "table.csv").write_bytes(b"id,text\n1,one\r2,two\r3,three\n4,four\r")
-    cells = read_own(own(path), {"id": Column("id"), "text": Column("text")}, 10).cells
+    cells = read_own(own(path), {"text": Column("text", required=True)}, 10).cells
     assert list(cells.text) == ["one", "two", "three", "four"]

@@ -12,7 +12,7 @@ from undertone.inputs.tables.files import read_own
 from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.numbers import read_numbers
 from undertone.inputs.tables.times import read_times
-from undertone.inputs.texts.reader import LABELLED_COLUMNS, labelled_texts
+from undertone.inputs.texts.reader import LABELLED_COLUMNS, _labelled_texts
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_cell_that_is_stored_as_a_number_is_that_number(own, tmp_path, setting
 def test_the_highest_scores_stay_high_once_the_decimal_sign_is_stated(own):
     content = 'text,score\na,25\nb,900\nc,"2,000"\nd,"2,500"'
     table = read_own(own("mine.csv", content, decimal="point"), LABELLED_COLUMNS, 9)
-    assert list(labelled_texts(table).high[[0, 2, 3]]) == [False, True, True]
+    assert list(_labelled_texts(table).high[[0, 2, 3]]) == [False, True, True]
     table = read_own(own("mine.csv", decimal="comma"), LABELLED_COLUMNS, 9)
     assert list(read_numbers(table, "label")) == [25, 900, 2, 2.5]
 
@@ -71,7 +71,7 @@ def test_a_word_for_no_value_can_be_stated_and_a_row_of_totals_is_no_text(own, c
     assert "Cells such as NA in 'x', read as empty: 2 of 3" in table.file.notes[-1]
     table = read_own(own("mine.csv", "text,score\na,1\nb,2\nc,3\nTotal,6"), LABELLED_COLUMNS, 9)
     with pytest.raises(InputError, match=r"row 5.*summary row"):
-        labelled_texts(table)
+        _labelled_texts(table)
 
 
 def test_an_id_with_a_thousands_separator_stays_distinct(column):

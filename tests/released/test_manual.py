@@ -22,6 +22,7 @@ REMOVED = {
     "steering_search.paper_protocol",
     "empathy.steering.random_directions",
     "empathy.steering.random_alphas",
+    "stance.interventions.notes.temperature",  # the manual has the word, for a provider
 }
 # They need earlier runs, or a person's work. `test_the_examples_that_follow_a_run` has them.
 AFTER_A_RUN = ("compare", "own.threads_model", "own.human_labels", "returned_sheets")

@@ -6,7 +6,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from undertone.errors import InputError
-from undertone.papers.corpus_files import SEPARATORS, read_sheet
+from undertone.inputs.tables.delimited import SEPARATORS
+from undertone.papers.corpus_files import read_sheet
 
 CODES = {"0": "low", "2": "high"}
 
