@@ -55,6 +55,11 @@ def partial_slope(
 
 
 def _residuals(values: np.ndarray, basis: np.ndarray, levels: Sequence[np.ndarray]) -> np.ndarray:
+    """Absorb the levels exactly.
+
+    The sweeps of `Balance` serve hundreds of columns at once, but can leave 2% of a column that two
+    loosely linked sets of levels explain, which is far above `LEAST_LEFT`.
+    """
     rows = np.arange(len(values))
     dummies = sparse.hstack(
         [sparse.csr_array((np.bincount(each)[each] ** -0.5, (rows, each))) for each in levels]
