@@ -10,7 +10,8 @@ from support.tiny_models import config
 from torch import nn
 from transformers.activations import NewGELUActivation
 
-from undertone.models.local.kernels import linear, use_fast_kernels
+from undertone.models.local import kernels
+from undertone.models.local.kernels import use_fast_kernels
 
 
 @given(st.lists(st.integers(0, 9), max_size=3), st.integers(1, 70), st.booleans(), st.booleans())
@@ -49,7 +50,7 @@ def broken_operator(*args):
     raise RuntimeError("Expected at most 2 arguments")
 
 
-@pytest.mark.skipif(linear.onednn_obstacle() is not None, reason="oneDNN is not used here")
+@pytest.mark.skipif(kernels.onednn_obstacle() is not None, reason="oneDNN is not used here")
 @pytest.mark.parametrize(
     ("operator", "logged"),
     [
@@ -63,7 +64,7 @@ def test_a_private_operator_is_tried_first_and_the_log_says_what_runs(
 ):
     if operator:
         monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", operator)
-    monkeypatch.setattr(linear, "onednn_obstacle", linear.onednn_obstacle.__wrapped__)
+    monkeypatch.setattr(kernels, "onednn_obstacle", kernels.onednn_obstacle.__wrapped__)
     layer, state = nn.Linear(3, 2), torch.get_rng_state()
     with caplog.at_level(logging.INFO):
         use_fast_kernels(layer)
@@ -83,16 +84,6 @@ def plain_and_tuned(auto, settings):
 
 TOKENS = torch.arange(3, 24).view(3, 7)
 MASK = torch.ones(3, 7, dtype=torch.long).tril(4)
-
-
-@pytest.mark.parametrize("family", ["llama", "mistral", "qwen2"])
-@pytest.mark.parametrize("mask", [None, MASK])
-def test_a_llama_block_equals_transformers_own(family, mask):
-    plain, tuned = plain_and_tuned(tf.AutoModelForCausalLM, config(family))
-    assert "forward" in vars(tuned.model.layers[0].self_attn)
-    with torch.inference_mode():
-        found, expected = (model(TOKENS, attention_mask=mask).logits for model in (tuned, plain))
-    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("attention", ["sdpa", "eager"])

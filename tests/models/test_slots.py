@@ -13,7 +13,6 @@ from undertone.models.interface import Decoding, Prompt
 from undertone.models.local.decoder import Decoder
 from undertone.models.local.decoding import Ending, Request, decode
 from undertone.models.local.edits import Ablation, Addition
-from undertone.models.local.kernels import llama
 from undertone.models.local.slots import Slots
 
 NETWORK = SimpleNamespace(device=torch.device("cpu"), dtype=torch.float32)
@@ -47,9 +46,8 @@ def test_each_row_keeps_its_own_states_and_its_place_among_those_admitted_with_i
 @pytest.mark.parametrize("family", ["llama", "gpt2"])
 @pytest.mark.parametrize("temperature", [0, 1.5])
 def test_the_batch_stays_full_and_each_reply_is_what_transformers_writes(
-    tiny, rng, monkeypatch, family, temperature
+    tiny, rng, family, temperature
 ):
-    monkeypatch.setattr(llama, "ROWS_TOGETHER", 3)
     model, ending = Decoder(tiny(family)), Ending(20, set(range(2, 259, 7)))
     edits = [None, Addition(1, rng.normal(size=32)), Ablation(np.eye(32)[3])]
     requests = {
