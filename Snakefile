@@ -46,7 +46,6 @@ for name in [part.name for parts in PARTS.values() for part, _ in parts]:
 
 include: "rules/figures.smk"
 include: "rules/findings.smk"
-include: "rules/chapters.smk"
 include: "rules/report.smk"
 include: "rules/costs.smk"
 

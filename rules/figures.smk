@@ -8,7 +8,6 @@ def figure_params(study, part, figure):
         "source": source,
         "arguments": dict(figure.arguments),
         "where": dict(figure.where),
-        "declaration": figure.declaration,
         "notice": SETTINGS.notice(study),
         **({"stream": f"{study}_figure_{figure.name}", **BOOTSTRAP} if figure.bootstrap else {}),
     }

@@ -19,5 +19,5 @@ with current_job() as job:
     if stream := job.params.get("stream"):
         arguments["bootstrap"] = job.bootstrap(stream)
     tabulate = getattr(module, "tabulate", lambda table: table)
-    job.write("table", getattr(module, job.params.declaration), tabulate(*tables, **arguments))
+    job.write("table", module.TABLE, tabulate(*tables, **arguments))
     redraw(Path(job.output.table), PARTS)

@@ -5,8 +5,7 @@ from undertone.workflow.script import current_job
 import pandas as pd
 
 from undertone.papers.empathy.report_tables import corpus_counts, model_counts
-from undertone.report.counts import tally
-from undertone.report.tables import COUNTS
+from undertone.report.tables import COUNTS, tally
 from undertone.storage import read_table
 
 with current_job() as job:

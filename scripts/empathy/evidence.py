@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.empathy.analysis.evidence import all_evidence
-from undertone.report.evidence import evidence_table
-from undertone.report.tables import EVIDENCE
+from undertone.report.tables import EVIDENCE, evidence_table
 
 with current_job() as job:
     names = ["decoding", "controls", "agreement", "text_change", "effects", "conditions"]

@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.stance.report_tables import item_counts, prediction_counts
-from undertone.report.counts import tally
-from undertone.report.tables import COUNTS
+from undertone.report.tables import COUNTS, tally
 
 with current_job() as job:
     sample = job.read("sample")

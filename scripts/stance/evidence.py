@@ -3,8 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.stance.analysis.evidence import collect_evidence
-from undertone.report.evidence import evidence_table
-from undertone.report.tables import EVIDENCE
+from undertone.report.tables import EVIDENCE, evidence_table
 
 with current_job() as job:
     tables = {name: job.read(name) for name, _ in job.input.items()}

@@ -5,8 +5,7 @@ from undertone.workflow.script import current_job
 import pandas as pd
 
 from undertone.papers.threads.report_tables import answer_counts, split_counts
-from undertone.report.counts import tally
-from undertone.report.tables import COUNTS
+from undertone.report.tables import COUNTS, tally
 
 with current_job() as job:
     answers = map(job.read, ["teacher", "confidences", "predictions", "labels"])

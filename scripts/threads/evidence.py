@@ -5,8 +5,7 @@ from undertone.workflow.script import current_job
 from undertone.papers.threads.analysis.effect_claims import EffectClaims
 from undertone.papers.threads.analysis.model_claims import ModelClaims
 from undertone.papers.threads.causal.effects import PostEffects
-from undertone.report.evidence import evidence_table
-from undertone.report.tables import EVIDENCE
+from undertone.report.tables import EVIDENCE, evidence_table
 
 with current_job() as job:
     quality = job.read_where("label_quality", "labeller")

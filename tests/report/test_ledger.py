@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from undertone.annotation.controls import control_auc
-from undertone.report.evidence import evidence_table
 from undertone.report.ledger import Setup, study_ledger
 from undertone.report.study import Claim
+from undertone.report.tables import evidence_table
 from undertone.report.verdict import (
     Control,
     Evidence,

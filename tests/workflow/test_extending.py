@@ -38,7 +38,7 @@ def draw(table):
 """,
     "scripts/coins/toss.py": """
 from undertone.workflow.script import current_job
-from undertone.report.evidence import evidence_table
+from undertone.report.tables import evidence_table
 from undertone.report.tables import EVIDENCE
 from undertone.report.verdict import Evidence
 

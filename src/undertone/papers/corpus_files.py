@@ -23,7 +23,6 @@ class CorpusError(InputError):
     """A corpus file is missing, cut short or not the one that was expected."""
 
     def __init__(self, where: object, problem: str) -> None:
-        self.fault = f"{where}: {problem}"
         super().__init__(
             f"{where}: {problem}. Put the published file in its place, or delete it to have it "
             "downloaded; docs/corpora.md gives the addresses."

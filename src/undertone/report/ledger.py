@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.report.evidence import read_evidence
 from undertone.report.study import Claim
-from undertone.report.tables import CLAIMS
+from undertone.report.tables import CLAIMS, read_evidence
 from undertone.report.verdict import Verdict, decide
 
 SUBSTITUTED = " Substituted: "

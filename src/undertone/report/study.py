@@ -56,7 +56,6 @@ class Figure:
         arguments: Further keyword arguments of `tabulate`.
         bootstrap: Whether `tabulate` also takes a `bootstrap`.
         where: In each input that has one of these columns, only rows with this value are read.
-        declaration: The name of the table's declaration, where a figure has several captions.
         shown: Whether this run's report has the figure. It can be made as a target either way.
         made: Whether the run makes it even if it is not shown.
         title: Its heading in the report, which states its point. The default is its name.
@@ -68,7 +67,6 @@ class Figure:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     bootstrap: bool = False
     where: Mapping[str, Any] = field(default_factory=dict)
-    declaration: str = "TABLE"
     shown: bool = True
     made: bool = False
     title: str | None = None
@@ -170,7 +168,7 @@ class Study(Part[P]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question(Part[S]):
+class OwnQuestion(Part[S]):
     """A user's own question. Its rules must make `answers.parquet` in its folder of the results.
 
     Attributes:

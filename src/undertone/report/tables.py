@@ -1,6 +1,12 @@
-"""The tables that every study hands to the report, and the ledger itself."""
+"""The tables that every paper and question hands to the report, and the ledger itself."""
 
+from collections.abc import Iterable
+
+import pandas as pd
+
+from undertone.report.verdict import Evidence
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Columns, Nullable, Table
+from undertone.status import Status
 
 EVIDENCE = Table(
     "Each measured claim's statistic, and the state of the controls that it rests on. "
@@ -79,3 +85,33 @@ ANSWERS = Table(
         "reason": TEXT,
     },
 )
+
+
+Selections = dict[str, pd.Series]  # for each thing that is counted, a flag on each row
+
+
+def tally(selections: Selections) -> pd.DataFrame:
+    """Return the table `COUNTS`: for each of the `selections`, how many of its flags are set."""
+    rows = [(what, int(flags.sum()), len(flags)) for what, flags in selections.items()]
+    return pd.DataFrame(rows, columns=["what", "n", "out_of"])
+
+
+def by_status(noun: str, statuses: pd.Series) -> Selections:
+    """Select the rows with status `ok`, and those with each other status that occurs."""
+    occurring = [status for status in Status if status == Status.OK or (statuses == status).any()]
+    return {f"{noun} with status {status}": statuses == status for status in occurring}
+
+
+# Stored tables keep the column's name from format version 1.
+FIELD, COLUMN = "invalid_reason", "spoilt"
+
+
+def evidence_table(evidence: Iterable[Evidence]) -> pd.DataFrame:
+    """Lay evidence out as the table `EVIDENCE`."""
+    rows = pd.DataFrame(evidence, columns=list(Evidence.__dataclass_fields__))
+    return rows.rename(columns={FIELD: COLUMN})
+
+
+def read_evidence(table: pd.DataFrame) -> list[Evidence]:
+    """Read the evidence back from the rows of its table."""
+    return [Evidence(**row) for row in table.rename(columns={COLUMN: FIELD}).to_dict("records")]

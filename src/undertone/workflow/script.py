@@ -34,8 +34,7 @@ def current_job() -> Iterator["Job"]:
         its command line names: see `undertone.workflow.plan`.
     """
     from undertone.workflow.gpus import restrict_gpus
-    from undertone.workflow.job import Job
-    from undertone.workflow.logs import logging_to
+    from undertone.workflow.job import Job, logging_to
     from undertone.workflow.reruns.records import JobRecords
 
     try:

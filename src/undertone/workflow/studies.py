@@ -13,13 +13,13 @@ from undertone.questions.concept.question import QUESTION as CONCEPT
 from undertone.questions.concept.question import ConceptSettings
 from undertone.questions.moves.question import QUESTION as MOVES
 from undertone.questions.moves.question import MovesSettings
-from undertone.report.study import Part, Question, Study
+from undertone.report.study import OwnQuestion, Part, Study
 from undertone.steering.methods import method_file
 
 STUDIES: dict[str, Study[Any]] = {study.name: study for study in (EMPATHY, STANCE, THREADS)}
 # A question keeps its results under the name of the study that it grew from, and takes its models
 # from that study's settings. Users' scripts rely on both.
-QUESTIONS: dict[str, Question[Any]] = {"empathy": CONCEPT, "stance": AUDIT, "threads": MOVES}
+QUESTIONS: dict[str, OwnQuestion[Any]] = {"empathy": CONCEPT, "stance": AUDIT, "threads": MOVES}
 PARTS: list[tuple[str, Part[Any]]] = [*QUESTIONS.items(), *STUDIES.items()]
 
 

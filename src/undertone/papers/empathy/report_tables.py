@@ -4,8 +4,7 @@ import pandas as pd
 
 from undertone.papers.empathy.design import INTACT, MEAN_ABLATION, ZERO_ABLATION, main_arms
 from undertone.papers.empathy.materials import usable_situations
-from undertone.report.counts import Selections, by_status
-from undertone.report.tables import REPLIES_SHOWN
+from undertone.report.tables import REPLIES_SHOWN, Selections, by_status
 from undertone.schema import Table
 from undertone.status import Status
 from undertone.steering.degeneration import MIN_UNIQUE_RATIO, condition_name, is_degenerate

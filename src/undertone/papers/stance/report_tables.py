@@ -7,7 +7,7 @@ from undertone.inputs.items.reader import OWN_CORPUS
 from undertone.papers.stance.analysis.regimes import REGIMES
 from undertone.papers.stance.items import reference_scores
 from undertone.papers.stance.prediction import BASELINE
-from undertone.report.counts import Selections, by_status
+from undertone.report.tables import Selections, by_status
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 
 HARDEST, EASIEST = 6, 2

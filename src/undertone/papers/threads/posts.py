@@ -9,7 +9,7 @@ from undertone.inputs.posts.trees import depths, with_ancestors
 from undertone.papers.threads.corpora import read_rumoureval, read_veracity
 from undertone.papers.threads.scheme import CROSS_PLATFORM
 from undertone.papers.threads.settings import Events
-from undertone.report.counts import Selections, tally
+from undertone.report.tables import Selections, tally
 
 # PHEME's response types, in RumourEval's words.
 STANCES = {

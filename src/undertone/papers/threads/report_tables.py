@@ -5,8 +5,7 @@ import pandas as pd
 from undertone.inputs.posts.trees import with_ancestors
 from undertone.papers.threads.analysis.metrics import is_prompted
 from undertone.papers.threads.scheme import IN_DOMAIN, NEGATIVE, TAGS
-from undertone.report.counts import Selections, by_status
-from undertone.report.tables import CONVERSATION
+from undertone.report.tables import CONVERSATION, Selections, by_status
 from undertone.schema import INTEGER, TEXT, Nullable, Table
 from undertone.status import Status
 

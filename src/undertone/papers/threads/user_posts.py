@@ -16,7 +16,7 @@ from undertone.inputs.tables.table import OwnTable
 from undertone.inputs.tables.values import read_flags
 from undertone.papers.threads.saved_model import SEEN, seen_by
 from undertone.papers.threads.scheme import OWN, TAGS
-from undertone.report.counts import tally
+from undertone.report.tables import tally
 from undertone.stats.shares import MIN_UNITS
 
 MIN_THREADS = 20  # with a reply, to train on

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.settings import OwnSettings, TableName
-from undertone.report.study import Figure, Question, ReportItem, ResultTable
+from undertone.report.study import Figure, OwnQuestion, ReportItem, ResultTable
 
 TABLES: tuple[TableName, ...] = ("stance", "predictions", "stance_ratings")
 UNUSED = ("stance_training", "passages", "methods")  # keys under `own`, beside the user's items
@@ -60,7 +60,7 @@ def _report(run: GeneralSettings, settings: AuditSettings) -> list[ReportItem]:
     ]
 
 
-QUESTION = Question(
+QUESTION = OwnQuestion(
     package=__package__,
     report=_report,
     workload=lambda run, settings: {},

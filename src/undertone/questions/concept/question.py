@@ -7,7 +7,7 @@ from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import OwnFile
 from undertone.questions.concept.settings import Concept, WorkflowSearchSettings
-from undertone.report.study import Figure, Question, ReportItem, ResultTable
+from undertone.report.study import Figure, OwnQuestion, ReportItem, ResultTable
 
 
 class ConceptSettings(NamedTuple):
@@ -73,7 +73,7 @@ def _describe_own(run: GeneralSettings, settings: ConceptSettings) -> list[str]:
     return notes
 
 
-QUESTION = Question(
+QUESTION = OwnQuestion(
     package=__package__,
     report=_report,
     workload=_workload,

@@ -6,7 +6,7 @@ from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.settings import OwnSettings
 from undertone.questions.moves.plan import Plan
-from undertone.report.study import Figure, Question, ReportItem, ResultTable
+from undertone.report.study import Figure, OwnQuestion, ReportItem, ResultTable
 
 
 class MovesSettings(NamedTuple):
@@ -71,7 +71,7 @@ def _report(run: GeneralSettings, settings: MovesSettings) -> list[ReportItem]:
     ]
 
 
-QUESTION = Question(
+QUESTION = OwnQuestion(
     package=__package__,
     report=_report,
     workload=lambda run, settings: {"posts": "posts"} if settings.plan.definitions else {},

@@ -20,7 +20,6 @@ _JOB = (
     "snakemake.logging",
     "undertone.workflow.gpus",
     "undertone.workflow.job",
-    "undertone.workflow.logs",
     "undertone.workflow.reruns.records",
     "pyarrow.dataset",
     "pyarrow.acero",

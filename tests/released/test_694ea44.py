@@ -1,4 +1,4 @@
-"""Files that the released code wrote still open, and its calls are not paid for again."""
+"""Files that commit 694ea44 wrote still open, and its calls are not paid for again."""
 
 import json
 import os
@@ -29,7 +29,7 @@ from undertone.report.runs import load_run
 from undertone.storage import read_metadata, read_table
 from undertone.workflow.settings import load_settings
 
-FILES = Path(__file__).parent / "files"
+FILES = Path(__file__).parent / "694ea44"
 EXPECTED = json.loads((FILES / "expected.json").read_text(encoding="utf-8"))
 PROMPTS = [Prompt("Is the café open?", system="Be brief."), Prompt("Is it {raining}?")]
 

@@ -1,4 +1,4 @@
-"""Write `files/` with the code of commit 694ea44, whose module names these imports are.
+"""Write this folder with the code of commit 694ea44, whose module names these imports are.
 
 In a checkout of that commit, after its sample run:
 
@@ -39,7 +39,7 @@ from undertone.models.costs import usage
 from undertone.models.interface import Decoding, Prompt
 from undertone.storage import Provenance, read_metadata, read_table, write_table
 
-FILES = Path(__file__).parent / "files"
+FILES = Path(__file__).parent
 COPIED = ["claims", "stance/evidence", "stance/findings", "stance/ratings"]
 PROMPTS = [Prompt("Is the café open?", system="Be brief."), Prompt("Is it {raining}?")]
 PRICE = {"input": 2, "output": 10, "date": "2026-01-01"}
@@ -143,7 +143,6 @@ def local_calls(scratch):
     return {"answers": answers, "identity_of_a_folder": identity}
 
 
-FILES.mkdir()
 expected = {"tables": tables()}
 expected["weights"], expected["attributions"] = weights()
 with tempfile.TemporaryDirectory() as folder:
