@@ -113,7 +113,7 @@ def test_each_rule_fingerprints_its_own_script():
 def test_each_rule_states_its_needs_and_logs_under_its_own_name():
     """A table's provenance names each job after its log."""
     for rule in written_rules():
-        assert re.search(r"\*\*(cpu|model|tree_model)_needs\(", rule), rule
+        assert re.search(r"\*\*\(?(cpu|model|tree_model)_needs\(", rule), rule
         name = rule.partition(":")[0] or re.search(r'name:\s+f"(.+)"', rule)[1]
         assert re.search(r'LOGS / f?"(.+?)(\.log)?"', rule)[1] == name
 
