@@ -16,7 +16,7 @@ from undertone.questions.concept.settings import Condition
 from undertone.questions.concept.texts import COARSE, FINE, Kind
 from undertone.report.answers import Question
 from undertone.report.findings import change, estimate, number
-from undertone.report.verdict import Control, Evidence
+from undertone.report.verdict import CHANCE_AUC, CONTROL_AUC, Control, Evidence
 from undertone.stats.estimate import Estimate, least, signed
 from undertone.wording import listed
 
@@ -206,7 +206,8 @@ class Findings:
         what = self.concept if score == "concept" else score
         failed = (
             f"The measure of {what} ({row.instrument}) did not show that it can tell apart "
-            f"{row.compares}: its AUC is {estimate(row)}, where chance is 0.5."
+            f"{row.compares}: its AUC is {estimate(row, '.3f')}, and must reach {CONTROL_AUC} with "
+            f"its interval above {CHANCE_AUC}, which is chance."
         )
         unproven = f"That is no gain, but {row.instrument} has not shown that it sees a small one."
         if score != "concept":
