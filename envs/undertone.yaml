@@ -1,4 +1,4 @@
-# For `--sdm conda`. The same ranges as pyproject.toml; scripts/job.py finds the library itself.
+# For `--sdm conda`. The same ranges as pyproject.toml; the Snakefile gives jobs the library.
 channels:
   - conda-forge
 dependencies:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 MOVES, MOVES_FOLDER = ASKED["threads"], RESULTS / "threads"
 moves_tables = tables_in(MOVES_FOLDER)
-# What the moves and the outcome are gathered from. Another part of the run makes any supplied table.
+# What the moves and the outcome are gathered from. The threads paper makes any supplied table.
 MEASURED = {
     **moves_tables("posts", "given_values"),
     "labels": [

@@ -14,7 +14,7 @@ from undertone.questions.concept.candidates import WHOLE
 from undertone.questions.concept.comparisons import adjusted_gain, compare
 from undertone.questions.concept.encoding import ENCODING
 from undertone.questions.concept.rounds import CHOICES
-from undertone.questions.concept.scores import MISPLACED, SHUFFLED
+from undertone.questions.concept.scores import FLUENCY, MISPLACED, SHUFFLED
 from undertone.questions.concept.search import SEARCH, summarise
 from undertone.questions.concept.settings import Condition, Round
 from undertone.report.answers import answers_table
@@ -283,3 +283,9 @@ def test_a_degenerate_reply_that_the_judge_cannot_read_counts_as_no_gain(rng):
     found = compared(scored, Bootstrap(rng, 50)).groupby("score").first()
     for score in ("concept", "trimmed concept"):
         assert (found.n[score], found.value[score]) == (20, pytest.approx(0.5, abs=0.05))
+
+
+@pytest.mark.parametrize("lacking", [{"question": ""}, {"controls": {}}])
+def test_a_cost_without_its_question_or_controls_is_refused_at_once(lacking):
+    with pytest.raises(ValueError, match="both controls"):
+        replace(FLUENCY, **lacking)

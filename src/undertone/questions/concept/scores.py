@@ -78,6 +78,11 @@ class Score:
     of_empty: float = 0.0
     by_judge: bool = True
 
+    def __post_init__(self) -> None:
+        # A cost that lacked one would fail only when its question is answered, after the search.
+        if self.name != "concept" and not (self.question and {COARSE, FINE} <= set(self.controls)):
+            raise ValueError(f"the cost '{self.name}' needs a question, and both controls")
+
     @property
     def loss(self) -> str:
         """The column of the search that holds its loss."""

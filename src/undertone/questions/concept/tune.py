@@ -62,7 +62,8 @@ def tune_steering(
             are for the search. Fewer than 25 are all kept for the test, and everyday ones are used
             for the search.
         pairs: Pairs that are alike in all else, with the columns `high` and `low`. They check that
-            the judge sees a small difference, without which an answer is seldom no.
+            the judge sees a small difference, without which an answer is seldom no. To fit the
+            vector on pairs, give them as `texts`.
         methods: The direction methods to try, as for `fit_direction`. The default is all three.
         direction: A vector that you already have. Only its strength is then searched.
         relevance_encoder: The sentence encoder that scores relevance in place of a small judge,

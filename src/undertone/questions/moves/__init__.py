@@ -12,5 +12,6 @@ is read by `inputs.posts`, and then goes down this list:
 - `answers` and `sentences`: the rule for yes and no, and the reason in words.
 - `excerpts`, `figures` and `write_up`: the report.
 
-`question` and `workload` tell the workflow what to check, show and count.
+`question` and `workload` tell the workflow what to check, show and count. Stored tables call a move
+a `tag`, and its hops `k`, so the estimators do too.
 """

@@ -37,8 +37,10 @@ MOVE_EFFECTS = Table(
     "Each move's effect on the outcome. `aipw` compares posts that are alike in what precedes "
     "them, their author, time and topic. `aipw_adjusted` takes their own other labels and length "
     "in place of the topic. `negative_control` is the effect on earlier posts, which should be 0. "
-    "With people's labels, `corrected` repairs the model's errors, and `human_only` uses theirs "
-    "alone. One that ends in `_asinh` damps the extreme values of a heavy tail, as the controls do "
+    "`excess` is the effect on the outcome less that of earlier posts, and `plain` is unadjusted. "
+    "With people's labels, those that start with `corrected` repair the model's errors, and "
+    "`human_only` uses theirs alone. "
+    "One that ends in `_asinh` damps the extreme values of a heavy tail, as the controls do "
     "if it decides. `baseline` is the mean outcome without the move, and `prevalence` the share of "
     "posts with it.",
     key=EFFECT_KEY,

@@ -22,8 +22,9 @@ class Plan:
         covariates: The user's columns to adjust for.
         hops: How far below a post its outcome is averaged.
         definitions: The definition of each move or outcome that a model is to label by one.
-        supplied: Those that another part of the run labels, as the user named none. It hands them
-            over as `MODEL_LABELS`, with `SUPPLIED_CHECKS`.
+        supplied: The default moves or outcome, where the user named none. Whoever makes the plan
+            labels them, and hands them over as `MODEL_LABELS` with `SUPPLIED_CHECKS`. In a run
+            that is the threads paper, as workflow/studies.py arranges.
     """
 
     moves: list[str]
