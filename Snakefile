@@ -64,7 +64,9 @@ onstart:
     check_jobs(workflow.dag.needrun_jobs())
     claim_folder()
     if taken := SETTINGS.taken_folder():
-        logger.warning(f"This run is {RESULTS}, as {taken} is of other data.")
+        logger.warning(f"This run is {RESULTS}, as {taken} holds another run.")
+    if any(SETTINGS.trial(study) and SETTINGS.own_data(study) for study in SETTINGS.studies):
+        logger.warning("The preset sample only tries your file. For answers, name no preset, here or in config.yaml.")
     if SETTINGS.sample_data and "data_dir" in config:
         logger.warning("This run reads the bundled sample, not data_dir. Try preset=laptop.")
     if not workflow.touch:

@@ -7,7 +7,7 @@ sets aside what a person has changed.
 
 from snakemake.io import _IOFile
 from undertone.files import numbered
-from undertone.workflow.reruns.data_files import claim
+from undertone.workflow.reruns.data_files import claim, holds_other_data
 
 REMOVE = _IOFile.remove
 GIVEN_FILES = {path.resolve(): key for key, path in OWN.paths()}
@@ -48,5 +48,6 @@ def refuse_inputs_that_are_outputs():
 
 
 def claim_folder():
-    for file in claim(RESULTS, OWN):
-        logger.warning(f"{RESULTS} was a run on {file}. This run replaces its results.")
+    is_other = any(map(SETTINGS.own_data, STUDIES)) and holds_other_data(RESULTS, OWN)
+    for data in claim(RESULTS, OWN) or ["other data"] * is_other:
+        logger.warning(f"{RESULTS} was a run on {data}. This run replaces its results.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from snakemake.cli import parse_args, parse_config
 
+from undertone.report.contents import Chapter, Contents, Opening
 from undertone.resources import PRESETS
 from undertone.workflow.command.arguments import read_arguments
 from undertone.workflow.reruns.data_files import LISTING, claim
@@ -39,6 +40,11 @@ def run(typed):
         ("threads --data a/posts.csv", "threads --data b/posts.csv", "posts"),
         ("threads --data a/posts.csv", "stance --data a/posts.tsv", "posts"),
         ("--set own.threads=a/posts.csv", "threads --data b/posts.csv", "posts"),
+        (
+            "stance --data a/posts.csv --predictions laptop.csv",
+            "stance --data a/posts.csv",
+            "posts",
+        ),
         ("concept --data laptop.csv", "concept --data my_laptop.csv", "my_laptop"),
         ("concept --data a/posts.csv", "concept --concept posts --description Many.", "posts"),
         (
@@ -57,9 +63,32 @@ def test_a_file_keeps_its_run_when_it_is_edited_or_moved_and_a_copy_gets_another
     Path("a/posts.csv").write_text("edited")
     assert run("stance --data a/posts.csv --predictions laptop.csv") == ("posts",)
     shutil.move("a/posts.csv", "posts.csv")
-    assert run("stance --data posts.csv") == ("posts",)
+    assert run("stance --data posts.csv --predictions laptop.csv") == ("posts",)
     shutil.copy("posts.csv", "a/posts.csv")
-    assert run("stance --data a/posts.csv") == ("posts_2",)
+    assert run("stance --data a/posts.csv --predictions laptop.csv") == ("posts_2",)
+
+
+@pytest.mark.parametrize(
+    "own", ["{threads: a/posts.csv}", "{concept_name: posts, concept_description: Many.}"]
+)
+def test_own_data_has_its_presets_folder_unless_the_papers_run_is_there(own):
+    typed = f"--preset laptop --config 'own={own}'"
+    assert run(typed) == ("laptop",)
+    Path("results/laptop/corpora").mkdir()  # as when it runs beside another paper
+    assert run(typed) == ("laptop",)
+    shutil.rmtree("results")
+    run("--preset laptop")
+    Path("results/laptop/corpora").mkdir()
+    assert [run(typed), run(typed), run("--preset laptop")] == [("posts",), ("posts",), ("laptop",)]
+
+
+@pytest.mark.parametrize(("notice", "name"), [(None, "posts_trial"), ("A trial", "posts")])
+def test_a_trial_replaces_an_earlier_trial_and_no_findings(notice, name):
+    run(typed := "concept --data a/posts.csv")
+    opening = Opening(question="", answers=[], trust=[])
+    chapter = Chapter(study="empathy", opening=opening, items=[], notice=notice)
+    Contents(name="posts", chapters=[chapter]).write(Path("results/posts/contents.json"))
+    assert [run(f"{typed} --preset sample"), run(typed)] == [(name,), ("posts",)]
 
 
 def test_a_run_that_lists_no_files_is_known_by_their_content():

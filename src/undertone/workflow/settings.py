@@ -23,7 +23,7 @@ from undertone.questions.concept.settings import WorkflowSearchSettings
 from undertone.report.study import Part
 from undertone.section import Distinct, or_none
 from undertone.workflow import successors
-from undertone.workflow.reruns.data_files import free_folder
+from undertone.workflow.reruns.data_files import free_folder, holds_findings, holds_other_data
 from undertone.workflow.studies import QUESTIONS, STUDIES, Asked, questions_asked
 
 BASE_FILES = ("base", "models")
@@ -86,7 +86,7 @@ class Settings(GeneralSettings):
         return [one for one in self._replaced if one.study in studies]
 
     def taken_folder(self) -> Path | None:
-        """Return the folder that the run would have had, if a run on other data has it."""
+        """Return the folder that the run would have had, if another run has it."""
         return self._taken
 
     def asked(self, study: str) -> Asked | None:
@@ -146,7 +146,7 @@ def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = 
     """
     given = _with_typed_models(dict(given), base := read_base(presets))
     named, named_after = or_none(given.pop("preset", None)), given.pop(NAMED_AFTER, None)
-    data = None if named else _own_subject(base, given)
+    data = _own_subject(base, given)
     preset = named or (OWN_DATA_PRESET if data else PAPERS_PRESET)
     known = sorted(path.stem for path in presets.glob("*.yaml") if path.stem not in BASE_FILES)
     if preset not in known:
@@ -155,8 +155,9 @@ def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = 
     later = defaults.pop(successors.KEY, {})
     settings, taken = _checked(defaults, given), None
     if subject := named_after or ("name" not in given and data):
-        wanted = settings.results_dir / _folder_name(str(subject), [PUBLISHED, *BASE_FILES, *known])
-        given["name"] = (folder := free_folder(wanted, settings.own)).name
+        name = _folder_name(str(subject), [PUBLISHED, *BASE_FILES, *known])
+        wanted, folder = _own_folder(settings, name, is_the_presets=bool(named and not named_after))
+        given["name"] = folder.name
         settings, taken = _checked(defaults, given), None if folder == wanted else wanted
     if replaced := list(successors.replacements(settings, later, given, today or run_date())):
         settings = _checked(reduce(_merge, (r.as_settings() for r in replaced), defaults), given)
@@ -231,6 +232,19 @@ def _own_subject(base: Mapping[str, Any], given: Mapping[str, Any]) -> str | Non
     return None
 
 
+def _own_folder(settings: Settings, name: str, is_the_presets: bool) -> tuple[Path, Path]:
+    """Find the folder that a run on the user's data would have, and one where it replaces nothing.
+
+    The run is called `name`, after its data, unless it has its preset's name and that is free.
+    """
+    wanted = folder = settings.results_dir / (settings.name if is_the_presets else name)
+    if not is_the_presets or holds_other_data(wanted, settings.own):
+        folder = free_folder(settings.results_dir / name, settings.own)
+    if holds_findings(folder) and any(map(settings.trial, STUDIES)):
+        folder = free_folder(folder.with_name(f"{folder.name}_trial"), settings.own)
+    return wanted, folder
+
+
 def _folder_name(subject: str, reserved: list[str]) -> str:
     """Name a run after its subject, and keep it out of the folders of the papers' runs."""
     plain = subject.encode("ascii", "ignore").decode().casefold()
@@ -260,8 +274,9 @@ def _merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]
 def _explain(problem: Mapping[str, Any], known_keys: list[str]) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        close = get_close_matches(key, known_keys, n=1)
-        return f"{key}: there is no such setting." + (f" Did you mean {close[0]}?" if close else "")
+        close = get_close_matches(key, known_keys, n=1, cutoff=0.75)
+        guess = "".join(f" Did you mean {one}?" for one in close)
+        return f"{key}: there is no such setting.{guess} If an earlier release had it, delete it."
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "too_short":
         message = f"must list at least {problem['ctx']['min_length']}"
