@@ -231,13 +231,13 @@ def test_a_changed_rating_formula_reruns_what_is_rated(run, edit):
 
 
 def test_an_edit_to_one_tree_model_retrains_that_one(run, edit):
-    edit("threads/networks/temporal.py", "class TGN(", "@final\nclass TGN(")
+    edit("papers/threads/networks/temporal.py", "class TGN(", "@final\nclass TGN(")
     planned = snakemake(run[0], "--dry-run")
     assert re.findall(r"log: \S+/threads_train/(\w+)/", planned) == ["tgn"]
 
 
 def test_a_changed_figure_reruns_that_figure(run, edit):
-    edit("threads/figures/effects.py", "height=3.9", "height=4.0")
+    edit("papers/threads/figures/effects.py", "height=3.9", "height=4.0")
     assert planned_rules(run[0]) == {
         "threads_figure_effects",
         "threads_figure_overview",
@@ -252,7 +252,7 @@ def test_comments_messages_and_plumbing_rerun_nothing(run, edit):
     for path in [*(run[0] / "scripts").rglob("*.py"), *(run[0] / "src").rglob("*.py")]:
         path.write_text(f"# A comment.\n{path.read_text()}")
     edit("models/cache.py", "compresslevel=3", "compresslevel=4")
-    edit("empathy/items.py", "EPITOME has", "EPITOME holds")
+    edit("papers/empathy/materials.py", "EPITOME has", "EPITOME holds")
     assert planned_rules(run[0]) == set()
 
 

@@ -19,6 +19,12 @@ MEDIANS = """import numpy as np
 def method(activations, labels):
     return np.median(activations[labels], axis=0) - np.median(activations[~labels], axis=0)
 """
+MAXIMA = """
+
+@built_in
+def maxima(activations, labels):
+    return activations[labels].max(axis=0) - activations[~labels].max(axis=0)
+"""
 
 
 @pytest.mark.parametrize(
@@ -37,37 +43,38 @@ def test_no_script_depends_on_a_method_that_was_not_chosen():
 @pytest.mark.e2e
 def test_a_new_method_needs_one_file_and_gives_what_the_library_does(tiny, tmp_path):
     folder, model = copy_checkout(tmp_path), tiny("llama").id
-    methods = folder / "src" / "undertone" / "steering" / "methods"
-    target = "results/sample/empathy/models/tiny/directions.parquet"
+    methods = folder / "src" / "undertone" / "steering" / "methods.py"
+    target = "results/sample/empathy/concept/tiny/directions.parquet"
 
     def choose(method):
         config = {
             "preset": "sample",
             "own": {"concept": "examples/politeness.csv"},
             "models": {"tiny": {"id": model}},
-            "empathy": {"models": ["tiny"], "direction_method": method},
+            "empathy": {"models": ["tiny"]},
+            "steering_search": {"methods": [method], "layers": [1], "read_as": ["message"]},
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
 
     def assert_is_the_librarys(method):
         row = read_table(folder / target).iloc[0]
-        texts = pd.read_csv(folder / "examples" / "politeness.csv")
-        ours = fit_direction(load_model(model, cache_dir=None), texts, method, layer=row.layer)
+        texts = read_table((folder / target).with_stem("texts")).query("use == 'training'")
+        texts = pd.DataFrame({"text": texts.text, "label": texts.high})
+        ours = fit_direction(load_model(model, cache_dir=None), texts, method, layer=1)
         np.testing.assert_allclose(row.vector, ours.vector, atol=1e-4)
-        assert row.sigma == pytest.approx(ours.sigma, rel=1e-4)
 
     (mine := folder / "mine.py").write_text(MEDIANS)
     choose("mine.py")
     snakemake(folder, target)
     assert_is_the_librarys(mine)
     mine.write_text(MEDIANS.replace("median", "max"))
-    assert planned_rules(folder, target) == {"empathy_directions"}
+    assert planned_rules(folder, target) == {"concept_directions"}
 
-    (built_in := methods / "maxima.py").write_text(mine.read_text())
+    methods.write_text(methods.read_text() + MAXIMA)
     choose("maxima")
     snakemake(folder, target)
     assert_is_the_librarys(mine)
-    (methods / "pca.py").write_text(MEDIANS)
+    methods.write_text(methods.read_text().replace("max_iter=1000", "max_iter=9"))
     assert not planned_rules(folder, target)
-    built_in.write_text(MEDIANS)
-    assert planned_rules(folder, target) == {"empathy_directions"}
+    methods.write_text(methods.read_text().replace("].max(", "].min("))
+    assert planned_rules(folder, target) == {"concept_directions"}
