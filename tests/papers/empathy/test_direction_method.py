@@ -61,7 +61,7 @@ def test_a_new_method_needs_one_file_and_gives_what_the_library_does(tiny, tmp_p
         texts = read_table((folder / target).with_stem("texts")).query("use == 'training'")
         texts = pd.DataFrame({"text": texts.text, "label": texts.high})
         ours = fit_direction(load_model(model, cache_dir=None), texts, method, layer=1)
-        np.testing.assert_allclose(row.vector, ours.vector, atol=1e-4)
+        np.testing.assert_allclose(row.offset, ours.offset(1), rtol=1e-3, atol=1e-6)
 
     (mine := folder / "mine.py").write_text(MEDIANS)
     choose("mine.py")
