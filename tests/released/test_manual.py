@@ -91,13 +91,11 @@ def test_the_examples_that_follow_a_run(sample_run, tmp_path):
     run("--name trees")
     assert "Report" in run("own.threads_model")
     run("labelling_sheet")
-    sheet = pd.read_excel(
-        folder / "results/sorry/threads/labelling_sheet.xlsx", None, engine="calamine"
-    )
-    (rows,) = (rows for rows in sheet.values() if "sorry" in rows)
-    said_sorry = rows.filter(regex="(?i)^(post|text)$").iloc[:, 0].str.contains("(?i)sorry")
-    rows.assign(sorry=said_sorry.map({True: "yes", False: "no"})).to_excel(folder / "filled.xlsx")
-    assert "people" in run("own.human_labels")
+    sheet = folder / "results" / "sorry" / "threads" / "labelling_sheet.xlsx"
+    rows = pd.read_excel(sheet, header=4, engine="calamine")
+    rows["sorry"] = rows.Post.str.contains("orry|apologise").map({True: "yes", False: "no"})
+    rows.to_excel(folder / "filled.xlsx", index=False)
+    assert "This is corrected" in run("own.human_labels")
 
 
 @pytest.mark.slow
