@@ -58,7 +58,7 @@ def test_an_older_file_moved_over_the_users_table_is_read(checkout):
     for name in ("older", "mine"):
         (checkout / f"{name}.csv").write_text(f"text,target\n{name} text,tea")
     os.utime(checkout / "older.csv", (0, 0))
-    run = [SAMPLE, "--config", "own={stance: mine.csv}", "preset=sample"]
+    run = [SAMPLE, "--config", "own={stance: mine.csv}", "preset=sample", "name=sample"]
     snakemake(checkout, *run)
     (checkout / "older.csv").replace(checkout / "mine.csv")
     snakemake(checkout, *run)
