@@ -127,9 +127,9 @@ class World:
         self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
         self.rows, self._by_facet = size.design(), dict[str, list[Evidence]]()
 
-    def evidence(self, claim: str) -> Evidence:
-        """Return the evidence by the classifier, or where it is by arm that about Resonance."""
-        return next(found for found in self._evidence(claim) if found.claim_id == claim)
+    def evidence(self, claim: str) -> list[Evidence]:
+        """List the claim's rows, of which the first is by the classifier and about Resonance."""
+        return [next(found for found in self._evidence(claim) if found.claim_id == claim)]
 
     def _evidence(self, claim: str) -> Iterator[Evidence]:
         match claim:

@@ -130,9 +130,9 @@ class World:
         if truth.length_tells_sici:
             self.items["text"] = ["word " * round(10 + 30 * sici) for sici in self.ratings.sici]
 
-    def evidence(self, claim: str) -> Evidence:
-        """Return the evidence about the first predictor, on SemEval where it is by corpus."""
-        return next(found for found in self._evidence(claim) if found.claim_id == claim)
+    def evidence(self, claim: str) -> list[Evidence]:
+        """List the claim's rows, of which the first is about the first predictor on SemEval."""
+        return [next(found for found in self._evidence(claim) if found.claim_id == claim)]
 
     def _evidence(self, claim: str) -> Iterator[Evidence]:
         first = "model == 'first'"

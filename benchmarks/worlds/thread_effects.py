@@ -89,12 +89,12 @@ class World:
         self.labelled = self._labelled(*self._posts())
         self.forecast = PostEffects(self._forecast(), self.labelled, bootstrap)
 
-    def evidence(self, claim: str) -> Evidence:
+    def evidence(self, claim: str) -> list[Evidence]:
         tag = TAG_OF[claim]
         estimators = ["aipw"] if claim == "T10" else ["aipw", NEGATIVE_CONTROL]
         averages = observed_effects(self.labelled, HOPS, self.bootstrap, [tag], estimators)
         claims = EffectClaims(self.forecast, averages, _passed_quality(), _passed_planted())
-        return claims.by_event(tag) if claim == "T10" else claims.directed(tag)
+        return [claims.by_event(tag) if claim == "T10" else claims.directed(tag)]
 
     def _posts(self) -> tuple[pd.DataFrame, np.ndarray]:
         rng = self.rng

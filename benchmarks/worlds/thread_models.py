@@ -123,8 +123,8 @@ class World:
         self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
         self.posts = self._posts()
 
-    def evidence(self, claim: str) -> Evidence:
-        """Return the claim's first row whose subject begins as the truth says."""
+    def evidence(self, claim: str) -> list[Evidence]:
+        """List the claim's rows whose subject begins as the truth says."""
         truth = self.truth
         kind = "llm" if truth.labeller == "thread" else "light"
         results = [Control.PASSED, Control.PASSED if truth.sources_pass else Control.FAILED]
@@ -133,7 +133,7 @@ class World:
         rows = ModelClaims(self.scored(claim), quality, list(BASELINES), self.bootstrap).about(
             claim
         )
-        return next(row for row in rows if row.subject.startswith(truth.subject))
+        return [row for row in rows if row.subject.startswith(truth.subject)]
 
     def scored(self, claim: str) -> pd.DataFrame:
         """Return the rows of `SCORED_PREDICTIONS` for the models that `claim` compares."""

@@ -94,7 +94,12 @@ def test_it_ends_with_the_reports_path_and_then_has_nothing_to_do(run, results):
 
 def test_it_prints_its_answers_in_a_few_lines_and_keeps_the_rest_in_a_log(run, results):
     assert len(run[1].splitlines()) < 60
-    assert re.search(r"Does steering make replies warmer\? (Yes|No|Mixed|Cannot tell)\.", run[1])
+    for study in ("Empathy", "Stance", "Threads"):
+        assert re.search(rf"^{study}\n  .+\? (Yes|No|Mixed)\.", run[1], re.M)
+    assert "Cannot tell" not in run[1]
+    claims = read_table(results / "claims.parquet")
+    decided = claims.claim_id[claims.verdict.isin(["holds", "fails"])].nunique()
+    assert run[1].count(f"decides {decided} of {claims.claim_id.nunique()} claims. The sample") == 1
     assert (results / "logs" / "run.log").read_text().count("Finished jobid") > 100
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.report.answers import CANNOT_TELL
 from undertone.report.contents import Chapter, Item
+from undertone.report.ledger import is_decided
 from undertone.report.opening import Facts, plain_opening
 from undertone.report.privacy import without_folders
 from undertone.report.study import Part
@@ -73,6 +74,7 @@ def write_up(
         opening=opening,
         items=list(items),
         has_answers=not own["answers"].empty,
+        decided={} if about.get("own_file") else is_decided(own["claims"]).to_dict(),
         own_tables=list(own["own_tables"].sentence),
         terms={k: v for words, known in written for k, v in words.terms(known).items()},
         methods=" ".join(filter(None, [trial, *(w.methods(known) for w, known in written)])),

@@ -69,6 +69,7 @@ class Chapter(BaseModel):
         subject: What the user asks about, which then stands for the study's name.
         own_file: The user's table, if that took the corpus's place.
         has_answers: Whether it answers the user's own questions, in `<study>/answers.parquet`.
+        decided: Whether each of the paper's claims holds or fails. It is empty on a user's table.
         notice: A warning that the results are no findings.
         trial: The sentence that says so of a user's data, with the next step.
         own_tables: Sentences on how the user's tables were read.
@@ -87,6 +88,7 @@ class Chapter(BaseModel):
     subject: str = ""
     own_file: str | None = None
     has_answers: bool = False
+    decided: dict[str, bool] = {}
     notice: str | None = None
     trial: str = ""
     own_tables: list[str] = []

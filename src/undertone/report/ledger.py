@@ -8,7 +8,7 @@ import pandas as pd
 
 from undertone.report.study import Claim
 from undertone.report.tables import CLAIMS, read_evidence
-from undertone.report.verdict import Verdict, decide
+from undertone.report.verdict import Verdict, corrected, decide
 
 SUBSTITUTED = " Substituted: "
 
@@ -50,6 +50,12 @@ def study_ledger(
     return ledger
 
 
+def is_decided(ledger: pd.DataFrame) -> pd.Series:
+    """Say of each claim whether it holds or fails in at least one of its rows."""
+    has_verdict = ledger.verdict.isin([Verdict.HOLDS, Verdict.FAILS])
+    return has_verdict.groupby(ledger.claim_id, sort=False).any()
+
+
 def _verdicts(
     claim: Claim, evidence: pd.DataFrame | None, setup: Setup
 ) -> Iterator[dict[str, Any]]:
@@ -63,6 +69,6 @@ def _verdicts(
     if not rows:
         reason = f"Needs {claim.lacks}." if claim.lacks else "The run gave no value for it."
         yield {"verdict": Verdict.NOT_RUN, "reason": reason}
-    for row in rows:
+    for row in corrected(rows):
         verdict, reason = decide(row)
         yield asdict(row) | {"verdict": verdict, "reason": f"{reason} {row.note}".strip()}

@@ -10,7 +10,8 @@ import pandas as pd
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.report.answers import CANNOT_TELL, NO, YES
 from undertone.report.contents import Answer, Opening
-from undertone.report.findings import said_of
+from undertone.report.findings import how_many, said_of
+from undertone.report.ledger import is_decided
 from undertone.report.study import S
 from undertone.report.verdict import Verdict
 from undertone.storage import read_table
@@ -129,10 +130,11 @@ def from_verdicts(
 
 def ledger_trust(claims: pd.DataFrame, paper: str) -> list[str]:
     """Return what limits the verdicts `claims`, on the `paper` with this name."""
-    sentences = []
+    decided = is_decided(claims)
+    sentences = [f"This run decides {how_many(decided)} claims."] if len(decided) else []
     if (claims.setup != "reconstructed").any():
         sentences.append(
-            f"This run's models or settings are not those of {paper}, so it can neither confirm "
+            f"Its models or settings are not those of {paper}, so it can neither confirm "
             "nor refute that paper."
         )
     if blocked := int((claims.verdict == Verdict.UNMEASURABLE).sum()):

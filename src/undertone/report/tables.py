@@ -50,7 +50,8 @@ REPLIES_SHOWN: Columns = {
 CONVERSATION: Columns = {"depth": INTEGER, "text": TEXT, "tags": Nullable(TEXT), "note": TEXT}
 
 CLAIMS = Table(
-    "The ledger: each of the papers' claims, with its verdict.",
+    "The ledger: each of the papers' claims, with its verdict. The intervals of a claim's rows are "
+    "95% intervals together.",
     key=("claim_id", "subject"),
     columns={
         "claim_id": TEXT,

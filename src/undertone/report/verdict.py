@@ -1,12 +1,12 @@
 """The one function that turns evidence into a verdict."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from undertone.stats.estimate import Estimate
+from undertone.stats.estimate import Estimate, simultaneous
 
 CHANCE_AUC = 0.5
 CONTROL_AUC = 0.65
@@ -101,12 +101,8 @@ def decide(evidence: Evidence) -> tuple[Verdict, str]:
 
     `holds` needs the coarse control, and `fails` the fine one too.
     """
-    if evidence.invalid_reason:
-        return Verdict.UNMEASURABLE, evidence.invalid_reason
-    if blocked := _blocked_by(evidence.coarse, "coarse control"):
-        return blocked
-    if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):
-        return Verdict.NOT_RUN, "Too few readable values for an interval."
+    if untested := _untested(evidence):
+        return untested
     if evidence.ci_low > evidence.threshold and not evidence.value < evidence.floor:
         return Verdict.HOLDS, "The interval lies above the threshold."
     if evidence.ci_high < evidence.threshold + evidence.margin:
@@ -115,6 +111,35 @@ def decide(evidence: Evidence) -> tuple[Verdict, str]:
             "The interval lies below the threshold plus the margin.",
         )
     return Verdict.INCONCLUSIVE, "The interval neither shows nor rules out an effect that matters."
+
+
+def corrected(rows: Sequence[Evidence]) -> list[Evidence]:
+    """Widen the intervals of one claim's rows, so that together they err no more than one would.
+
+    A row that could have no verdict, whatever its value, is not counted and stays as it is.
+    """
+    tests = sum(not _untested(row) for row in rows)
+    return [row if tests == 1 or _untested(row) else _one_of(row, tests) for row in rows]
+
+
+def _one_of(row: Evidence, tests: int) -> Evidence:
+    _, low, high = simultaneous(Estimate.of(row), tests)
+    is_auc = not math.isnan(row.floor)
+    wider = replace(row, ci_low=low, ci_high=min(high, 1.0) if is_auc else high)
+    note = f"The interval is widened for the claim's {tests} comparisons."
+    if (alone := decide(row)[0]) != decide(wider)[0]:
+        note += f" Alone, this one would be '{alone}'."
+    return replace(wider, note=f"{note} {row.note}".strip())
+
+
+def _untested(evidence: Evidence) -> tuple[Verdict, str] | None:
+    if evidence.invalid_reason:
+        return Verdict.UNMEASURABLE, evidence.invalid_reason
+    if blocked := _blocked_by(evidence.coarse, "coarse control"):
+        return blocked
+    if math.isnan(evidence.ci_low + evidence.ci_high + evidence.threshold):
+        return Verdict.NOT_RUN, "Too few readable values for an interval."
+    return None
 
 
 def _blocked_by(control: Control, name: str) -> tuple[Verdict, str] | None:

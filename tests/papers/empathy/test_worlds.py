@@ -23,7 +23,7 @@ def misjudged(truth, claims, is_right):
     """No verdict is right in every draw, so a claim that is wrong in one gets a second."""
     for seed in (0, 1):
         world = World(truth, Bootstrap(np.random.default_rng(seed), draws=200))
-        claims = [claim for claim in claims if not is_right(*decide(world.evidence(claim)))]
+        claims = [claim for claim in claims if not is_right(*decide(world.evidence(claim)[0]))]
     return claims
 
 

@@ -10,7 +10,7 @@ from undertone.stats.bootstrap import Bootstrap
 
 def verdicts(truth, claims):
     world = World(truth, Bootstrap(np.random.default_rng(0), draws=40))
-    return {claim: decide(world.evidence(claim))[0] for claim in claims}
+    return {claim: decide(world.evidence(claim)[0])[0] for claim in claims}
 
 
 def test_every_claim_holds_where_it_is_true():

@@ -17,7 +17,7 @@ def draw(truth):
 
 def verdicts(truth, claims):
     world = draw(truth)
-    return {claim: decide(world.evidence(claim))[0] for claim in claims}
+    return {claim: decide(world.evidence(claim)[0])[0] for claim in claims}
 
 
 def test_every_claim_holds_where_it_is_true():
@@ -32,7 +32,7 @@ def test_no_claim_holds_where_it_is_false(name):
 
 
 def test_confounding_that_earlier_posts_reveal_blocks_even_a_true_claim():
-    evidence = draw(replace(TRUE[0], hidden_heat=1.5)).evidence("T9")
+    evidence = draw(replace(TRUE[0], hidden_heat=1.5)).evidence("T9")[0]
     assert evidence.ci_low > 0
     assert decide(evidence)[0] == "unmeasurable"
     assert "A control failed for: confounding" in evidence.note

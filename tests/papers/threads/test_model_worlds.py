@@ -19,7 +19,7 @@ def world(truth, seed=1):
 
 def verdicts(truth, claims, seed=1):
     drawn = world(truth, seed)
-    return {claim: decide(drawn.evidence(claim))[0] for claim in claims}
+    return {claim: decide(drawn.evidence(claim)[0])[0] for claim in claims}
 
 
 def lead(drawn, scored, metric, subset):
@@ -87,7 +87,7 @@ def test_the_ablation_of_an_inactive_term_cannot_fail():
 
 def test_a_null_under_the_light_labeller_is_not_blamed_on_a_control_that_passed():
     weak = Truth(c3t=Truth.c3t._replace(reads=0.2), labeller="post")
-    assert decide(world(weak).evidence("T1"))[1].startswith("The light labeller reads each post")
+    assert decide(world(weak).evidence("T1")[0])[1].startswith("The light labeller reads each post")
 
 
 def test_after_training_on_failed_sources_only_a_lead_over_the_parent_is_a_verdict():

@@ -23,6 +23,10 @@ REPORTS = 10  # lines of progress, where there is no terminal
 QUIET_SECONDS = 20  # at least, between two of them
 MOST_RUNNING = 6
 MOST_ANSWERS = 8  # of a study
+TOO_SMALL = (
+    "\nThis run decides {} of {} claims. The sample and its models are too small for most of the "
+    "rest, and the report says what each lacks. For the real corpora, give --preset laptop."
+)
 STYLES = {"yes": "bold blue", "no": "bold dark_orange"}
 
 
@@ -124,9 +128,12 @@ def _say_answers(console: Console, folder: Path) -> None:
     chapters = Contents.read(folder / CONTENTS_FILE).chapters
     for notice in dict.fromkeys(filter(None, (chapter.notice for chapter in chapters))):
         console.print(Text(f"{notice}.", "yellow"), soft_wrap=True)
+    on_the_sample = [c for c in chapters if c.notice and c.decided and not c.has_answers]
     for chapter in chapters:
         console.print(Text(f"\n{chapter.title}", "bold"), soft_wrap=True)
         answers = chapter.opening.answers
+        if chapter in on_the_sample:
+            answers = [answer for answer in answers if answer.label != "cannot tell"]
         for answer in answers[:MOST_ANSWERS]:
             label = f"{answer.label.capitalize()}. " * bool(answer.label)
             about = f"{answer.subject}: " if chapter.opening.has_several_subjects else ""
@@ -135,4 +142,6 @@ def _say_answers(console: Console, folder: Path) -> None:
             console.print(Text.assemble(*parts), soft_wrap=True)
         if more := len(answers[MOST_ANSWERS:]):
             console.out(f"  The report has {more} more.", highlight=False)
+    if decided := [is_so for chapter in on_the_sample for is_so in chapter.decided.values()]:
+        console.print(Text(TOO_SMALL.format(sum(decided), len(decided))), soft_wrap=True)
     console.out(f"\nReport: {folder / PAGE_FILE}", highlight=False)
