@@ -45,6 +45,12 @@ models:
     revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}
   flan-t5-large: {id: google/flan-t5-large, billions: 0.78, rates_by: yes_no, encoder_decoder: true,
     revision: 0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a}
+  deberta-v3-base-nli: {id: MoritzLaurer/deberta-v3-base-zeroshot-v2.0, billions: 0.18, entailment: true,
+    revision: 8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8}
+  deberta-v3-large-nli: {id: MoritzLaurer/deberta-v3-large-zeroshot-v2.0, billions: 0.44, entailment: true,
+    revision: cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2}
+  multilingual-nli: {id: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7, billions: 0.28, entailment: true,
+    revision: b5113eb38ab63efdd7f280f8c144ea8b13f978ce}
   minilm: {id: sentence-transformers/all-MiniLM-L6-v2, billions: 0.023, task: embedding,
     revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
   minilm-l12: {id: sentence-transformers/all-MiniLM-L12-v2, billions: 0.033, task: embedding,

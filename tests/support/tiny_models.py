@@ -132,6 +132,26 @@ def build_reader(architecture, folder):
     return folder
 
 
+def build_entailment(family, labels, folder):
+    """A classifier of pairs of up to 128 tokens. Its `deberta-v2` has DeBERTa-v3's layers."""
+    if not folder.exists():
+        shape = SHAPE | {"max_position_embeddings": 128, "id2label": dict(enumerate(labels))}
+        shape |= {"label2id": {label: n for n, label in enumerate(labels)}}
+        shape |= {"initializer_range": 0.2, "init_std": 0.2, "pooler_hidden_size": 32}
+        shape |= {"relative_attention": True, "share_att_key": True, "position_buckets": 16}
+        shape |= {"pos_att_type": ["p2c", "c2p"], "norm_rel_ebd": "layer_norm"}
+        shape |= {"decoder_layers": 1, "decoder_ffn_dim": 32, "encoder_ffn_dim": 32}
+        torch.manual_seed(0)
+        settings = tf.AutoConfig.for_model(family, **shape)
+        tf.AutoModelForSequenceClassification.from_config(settings).save_pretrained(folder)
+        backend = _bytes()
+        backend.post_processor = processors.TemplateProcessing(
+            "<s> $A </s>", "<s> $A </s> $B </s>", special_tokens=[("<s>", 1), ("</s>", 2)]
+        )
+        _tokenizer(family, backend).save_pretrained(folder)
+    return folder
+
+
 def config(architecture):
     """Any other family takes the common shape."""
     if architecture in CONFIGS:

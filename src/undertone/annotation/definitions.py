@@ -118,6 +118,8 @@ def label_texts(
     *,
     options: Sequence[str] = (YES, NO),
     positive: str = YES,
+    premise: str = "",
+    hypotheses: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Ask a model one question about each text.
 
@@ -127,13 +129,16 @@ def label_texts(
         texts: A row for each text.
         options: The answers that the model chooses from.
         positive: The option whose probability is the confidence.
+        premise: The template of what an entailment model reads.
+        hypotheses: The templates of its statements, as in `Prompt`.
 
     Returns:
         `label`, `confidence` and `status`, with the index of `texts`. The confidence is not
         calibrated, and is 0 or 1 for a model that gives no probabilities. Where the model gave no
         answer, the first two are null and `status` says why.
     """
-    choices = model.choose(fill(template, field_values(template, texts)), options)
+    items = field_values(" ".join([template, premise, *hypotheses]), texts)
+    choices = model.choose(fill(template, items, premise, hypotheses), options)
     rows = [(choice.option, _confidence(choice, positive), choice.status) for choice in choices]
     table = pd.DataFrame(rows, texts.index, ["label", "confidence", "status"])
     return table.astype({"label": "str", "confidence": float, "status": "str"})

@@ -1,7 +1,8 @@
 """Rate texts on a scale, in the way that the model can manage.
 
 A capable model names a level. A small one gives noise when asked for a digit, but carries signal in
-the probability of "yes", which is rescaled to the same range.
+the probability of "yes", which is rescaled to the same range. For an entailment model, "yes" is
+that the text supports a statement.
 """
 
 import re
@@ -20,7 +21,7 @@ SUBJECTS = ("text", "reply", "target", "definition")
 
 @dataclass(frozen=True)
 class Rubric:
-    """The two ways to ask for one quality, as templates with `{field}` slots.
+    """The three ways to ask for one quality, as templates with `{field}` slots.
 
     Attributes:
         low: The scale's lowest level.
@@ -28,6 +29,8 @@ class Rubric:
         scale: The prompt that asks for a level.
         yes_no: The yes-or-no question for a small model.
         yes_means: The end of the scale that "yes" stands for.
+        premise: What an entailment model reads.
+        hypothesis: The statement that "yes" stands for. Without one, such a model is refused.
     """
 
     low: int
@@ -35,6 +38,8 @@ class Rubric:
     scale: str
     yes_no: str
     yes_means: Literal["low", "high"] = "high"
+    premise: str = "{text}"
+    hypothesis: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,16 +67,29 @@ def rate_each(
     """
     if model.spec.rates_by == "scale":
         return [_rate_by_level(model, rubric, items) for rubric in rubrics]
-    prompts = [prompt for rubric in rubrics for prompt in fill(rubric.yes_no, items)]
+    prompts = [prompt for rubric in rubrics for prompt in _yes_or_no(rubric, items)]
     choices = iter(model.choose(prompts, ["yes", "no"]))
     return [[_rescaled(next(choices), rubric) for _ in items] for rubric in rubrics]
 
 
-def fill(template: str, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
-    """Make a prompt of a template for each item. Braces in an item's own text stay text."""
+def fill(
+    template: str,
+    items: Sequence[Mapping[str, str]],
+    premise: str = "",
+    hypotheses: Sequence[str] = (),
+) -> list[Prompt]:
+    """Make a prompt of a template for each item. Braces in an item's own text stay text.
+
+    `premise` and `hypotheses` are templates too, of what an entailment model reads instead.
+    """
     about = [name for name in SUBJECTS if f"{{{name}}}" in template.replace("{{", "")]
     return [
-        Prompt(template.format_map(item).strip(), about=tuple(str(item[name]) for name in about))
+        Prompt(
+            template.format_map(item).strip(),
+            about=tuple(str(item[name]) for name in about),
+            premise=premise.format_map(item).strip(),
+            hypotheses=tuple(one.format_map(item).strip() for one in hypotheses),
+        )
         for item in items
     ]
 
@@ -87,6 +105,12 @@ def field_values(template: str, table: pd.DataFrame) -> list[dict[str, Any]]:
         for row, value in zip(rows, table[name].tolist(), strict=True):
             row[name] = value
     return rows
+
+
+def _yes_or_no(rubric: Rubric, items: Sequence[Mapping[str, str]]) -> list[Prompt]:
+    if not rubric.hypothesis:
+        return fill(rubric.yes_no, items)
+    return fill(rubric.yes_no, items, rubric.premise, [rubric.hypothesis])
 
 
 def _rate_by_level(

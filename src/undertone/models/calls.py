@@ -6,16 +6,24 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from undertone.errors import InputError
 from undertone.models.cache import CallCache, Json, digest
 from undertone.models.catalogue import CallSettings
-from undertone.models.interface import Choice, Generation
 from undertone.models.usage import Budget, UsageRecord
 from undertone.status import Status
 
-Answer = TypeVar("Answer", Choice, Generation)
+
+class _Answer(Protocol):
+    @property
+    def status(self) -> Status: ...
+
+    @property
+    def is_null(self) -> bool: ...
+
+
+Answer = TypeVar("Answer", bound=_Answer)
 Store = Callable[[Mapping[str, Json]], None]
 # Takes each missing key with a row that asks for it, and hands replies to `Store` as they come.
 Send = Callable[[Mapping[str, int], Store], None]

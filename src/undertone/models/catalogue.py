@@ -53,9 +53,9 @@ def _has_usable_port(address: SplitResult) -> bool:
 
 
 def without_stale_pin(entry: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Drop an entry's revision if the fields that are laid over it name another id."""
+    """Drop what an entry says of its weights, if the fields laid over it name another id."""
     same_weights = given.get("id", entry.get("id")) == entry.get("id")
-    return {k: v for k, v in entry.items() if same_weights or k != "revision"}
+    return {k: v for k, v in entry.items() if same_weights or k not in {"revision", "entailment"}}
 
 
 class Provider(Section):
@@ -112,6 +112,7 @@ class ModelSpec(Section):
     prefix: str = ""  # what an encoder expects before each text
     billions: PositiveFloat | None = None  # of parameters, for what its jobs ask of a scheduler
     encoder_decoder: bool = False  # so that it is known before its config is downloaded
+    entailment: bool = False  # likewise
     gated: bool = False  # the Hub gives it only to a token that has accepted its licence
     provider: OrNone[Name] = None  # None for a model that runs in the job itself
     accepts: list[Feature] | None = None
@@ -152,6 +153,8 @@ class ModelSpec(Section):
     def _can_be_served(self) -> Self:
         if self.provider is not None and self.task == "embedding":
             raise ValueError("an embedding model runs locally, and takes no provider")
+        if self.entailment and (self.provider or self.task != "language"):
+            raise ValueError("an entailment model runs locally, and takes no provider or task")
         if self.dtype == "int8" and self.task == "embedding":
             raise ValueError("int8 is only for Flan-T5 language models; set dtype to auto")
         if taken := SET_BY_UNDERTONE.intersection(self.parameters):
@@ -173,7 +176,9 @@ class Model(ModelSpec):
 
     @model_validator(mode="after")
     def _rates_by_what_is_known(self) -> Self:
-        if self.rates_by is None and (self.host or self.billions):
+        if self.entailment:
+            object.__setattr__(self, "rates_by", "yes_no")
+        elif self.rates_by is None and (self.host or self.billions):
             known = "scale" if self.host else rates_by_size(1e9 * (self.billions or 0))
             object.__setattr__(self, "rates_by", known)  # the entry is frozen
         return self
@@ -230,6 +235,7 @@ class Role(NamedTuple):
         names: The catalogue names that it holds.
         local: Whether the models must run in the job itself.
         causal: Whether they are probed or steered, which an encoder-decoder cannot be.
+        writes: Whether they must follow instructions or write, which an entailment model cannot.
     """
 
     setting: str
@@ -237,6 +243,7 @@ class Role(NamedTuple):
     names: list[str]
     local: bool = False
     causal: bool = False
+    writes: bool = False
 
     def takes(self, spec: ModelSpec) -> bool:
         """Return whether an entry can fill this role."""

@@ -29,6 +29,31 @@ def read_config(spec: ModelSpec) -> dict[str, Any] | None:
         return None
 
 
+def entailment_label(config: Mapping[str, Any]) -> int | None:
+    """Find which of a classifier's labels means entailment. Any other model has none."""
+    labels = config.get("id2label") or {}
+    found = [int(n) for n, label in labels.items() if str(label).lower().startswith("entail")]
+    return found[0] if len(found) == 1 < len(labels) else None
+
+
+def is_entailment(spec: ModelSpec) -> bool:
+    """Return whether a model is an entailment model: by its config if at hand, or by its entry."""
+    config = read_config(spec)
+    return entailment_label(config) is not None if config else spec.entailment
+
+
+def is_deberta_v3(config: Mapping[str, Any]) -> bool:
+    """Return whether a model has DeBERTa-v3's layers, for which there is a faster encoder."""
+    return (
+        (config.get("model_type"), config.get("hidden_act")) == ("deberta-v2", "gelu")
+        and all(config.get(name) for name in ("relative_attention", "share_att_key"))
+        and sorted(config.get("pos_att_type") or ()) == ["c2p", "p2c"]
+        and config.get("position_buckets", 0) > 0
+        and config.get("max_relative_positions", 0) < 1
+        and not config.get("conv_kernel_size")
+    )
+
+
 def kv_bytes_per_token(config: dict[str, Any], bytes_per_value: int) -> int | None:
     """Compute the bytes of one token's keys and values in all layers, if the config says."""
     text = config.get("text_config") or config

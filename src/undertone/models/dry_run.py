@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from undertone.errors import InputError
 from undertone.models.cache import CallCache, Json, canonical, digest
 from undertone.models.catalogue import Model
+from undertone.models.config import is_entailment
 from undertone.models.hosted.requests import identity, shown_text, to_choose, to_generate
-from undertone.models.interface import Choice, Decoding, Generation, Prompt
+from undertone.models.interface import Choice, Decoding, Generation, Prompt, pairs_of, refusal
 from undertone.status import Status
 
 # Byte-pair tokenizers give about one token to each of these: a short word or a piece of a long one,
 # a few capitals, a few digits, and one or two other characters.
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\d{1,2}|[!-/:-@\[-`{-~]{1,2}|\n+|\S")
+PAIR_TOKENS = 3  # the marks around a premise and a hypothesis
 CHOICE_TOKENS = 8  # an option, with the JSON around it
 _SLOT = uuid4().hex  # stands for the user's turn in a request, and is in no other text
 Request = Callable[[Prompt], Json]
@@ -50,7 +53,8 @@ class DryRunModel:
     """
 
     def __init__(self, spec: Model) -> None:
-        self.spec = spec
+        entails = {"entailment": True, "rates_by": "yes_no"} if is_entailment(spec) else {}
+        self.spec = spec.model_copy(update=entails)
         self._calls: dict[str, tuple[int, int]] = {}  # input and output tokens, by key
         self._read = 0.0  # tokens of the passes that are no calls
 
@@ -74,6 +78,8 @@ class DryRunModel:
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[Generation]:
         """Count the calls, and reply with placeholders that all differ and reach the cap."""
+        if self.spec.entailment:
+            raise InputError(refusal(self.spec.name))
         cap = decoding.max_new_tokens
         keys = self._count(prompts, lambda prompt: to_generate(self.spec, prompt, decoding), cap)
         # Ten digits are five tokens. The rest has its own line, as equal lines are counted once.
@@ -82,6 +88,12 @@ class DryRunModel:
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[Choice]:
         """Count the calls, and choose the first option."""
+        if self.spec.entailment:
+            for pair in (
+                p for prompt in prompts for p in pairs_of(prompt, options, self.spec.name)
+            ):
+                self._calls[digest(pair)] = sum(map(_pieces, pair.values())) + PAIR_TOKENS, 0
+            return [Choice(options[0], None, Status.OK, dict.fromkeys(options, 0.0))] * len(prompts)
         output_tokens = CHOICE_TOKENS if self.spec.host else 0
         self._count(prompts, lambda prompt: to_choose(self.spec, prompt, options), output_tokens)
         return [Choice(options[0], None, Status.OK)] * len(prompts)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from undertone.errors import InputError
 from undertone.models.catalogue import Model
 from undertone.status import Status
 
@@ -17,11 +18,33 @@ class Prompt:
         system: The system text before it, if any.
         about: The parts of `user` that the answer is about, such as a post. A model that cannot
             read one of them gives no answer.
+        premise: What an entailment model reads in place of the chat, such as the post alone.
+        hypotheses: For an entailment model, the statement that each option stands for, in the
+            options' order. Two options may have only one, which stands for the first.
     """
 
     user: str
     system: str | None = None
     about: tuple[str, ...] = field(default=(), compare=False)
+    premise: str = ""
+    hypotheses: tuple[str, ...] = ()
+
+
+def pairs_of(prompt: Prompt, options: Sequence[str], name: str) -> list[dict[str, Any]]:
+    """List the calls with which the entailment model called `name` answers a prompt."""
+    if not prompt.hypotheses:
+        raise InputError(refusal(name))
+    if (count := len(prompt.hypotheses)) != len(options) and (count, len(options)) != (1, 2):
+        raise ValueError(f"a prompt has {count} hypotheses for {len(options)} options")
+    return [{"premise": prompt.premise, "hypothesis": one} for one in prompt.hypotheses]
+
+
+def refusal(name: str) -> str:
+    """Word the error of an entailment model that is asked what only a writing model can answer."""
+    return (
+        f"'{name}' is an entailment model, which can only say whether a text supports a statement. "
+        "This needs a model that reads instructions and writes text, such as flan-t5-base."
+    )
 
 
 @dataclass(frozen=True)
@@ -71,11 +94,14 @@ class Choice:
         option: The chosen one, or None if the model gave none.
         probabilities: Each option's probability, summing to 1, or None if the model has none.
         status: `ok`, or why the option is null.
+        log_odds: From an entailment model, each option's own log-odds of being entailed, which
+            the other options do not affect.
     """
 
     option: str | None
     probabilities: Mapping[str, float] | None
     status: Status
+    log_odds: Mapping[str, float] | None = None
 
     @property
     def is_null(self) -> bool:

@@ -56,6 +56,8 @@ def load_model(
 ) -> LanguageModel:
     """Load a language model, to rate texts with or, if it is local and causal, to probe and steer.
 
+    An entailment (NLI) model is recognised by its config. It labels and rates, and cannot write.
+
     Every function that takes a model also takes whatever `model` can be, but then loads the weights
     again at each call. So load a model once, and pass the result around.
 
@@ -169,8 +171,8 @@ def load_entry(
         weights: A transformers model to use in place of the entry's files.
 
     Returns:
-        A hosted model if the entry has a provider, a `Decoder` if it is causal, and else a
-        `LocalModel`.
+        A hosted model if the entry has a provider, an `EntailmentModel` if its config says so, a
+        `Decoder` if it is causal, and else a `LocalModel`.
     """
     # The back ends are imported here, so that a hosted model does not wait for torch.
     if spec.host is not None:
@@ -180,11 +182,13 @@ def load_entry(
             raise ValueError("a hosted model needs a CallContext, or its replies would be lost")
         return HostedModel(spec, calls)
     from undertone.models.local.decoder import Decoder
+    from undertone.models.local.entailment import EntailmentModel
     from undertone.models.local.loading import load_weights
     from undertone.models.local.model import LocalModel
 
     weights = weights or load_weights(spec)
-    kind = LocalModel if weights.network.config.is_encoder_decoder else Decoder
+    writer = LocalModel if weights.network.config.is_encoder_decoder else Decoder
+    kind = EntailmentModel if weights.entails else writer
     return kind(spec, batch_size or _default_batch_size(), calls, weights)
 
 

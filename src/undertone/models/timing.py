@@ -15,6 +15,7 @@ from undertone.models.local.hub import is_on_hub
 # These are rough. docs/speed.md sets the estimate beside real runs.
 SHARE_OF_PEAK = 0.6  # of a matrix product's speed, which a whole model reaches
 ENCODER_SHARE = 0.45  # of an encoder-decoder's parameters, which an input token passes
+LAYERS_SHARE = 0.65  # of an entailment model's parameters; the rest is its large vocabulary
 WRITING_COST = 1.5  # of a token that may be written, beside one that is read
 INT8_GAIN = 2.0
 BFLOAT16_GAIN = 2.0  # such a processor also has instructions that speed up int8 as much
@@ -72,7 +73,8 @@ def _operations(model: DryRunModel, bfloat16: bool) -> float:
         return 0
     read, written = model.tokens()
     parameters = 1e9 * spec.billions if spec.billions else stored_parameters(spec) or 0
-    tokens = (read + WRITING_COST * written) * (ENCODER_SHARE if spec.encoder_decoder else 1)
+    share = LAYERS_SHARE if spec.entailment else ENCODER_SHARE if spec.encoder_decoder else 1
+    tokens = (read + WRITING_COST * written) * share
     is_reduced = bfloat16 and spec.task != "embedding" and spec.dtype != "float32"
     gain = (INT8_GAIN if spec.dtype == "int8" else 1) * (BFLOAT16_GAIN if is_reduced else 1)
     return 2 * parameters * tokens / gain

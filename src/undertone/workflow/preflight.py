@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
-from undertone.models.config import int8_obstacle, read_config
+from undertone.models.config import int8_obstacle, is_entailment, read_config
 from undertone.models.hosted.preflight import hosted_obstacles
+from undertone.models.interface import refusal
 from undertone.models.local.hub import obstacle as weights_obstacle
 from undertone.papers.sources import BY_PATH, Source
 from undertone.papers.sources import obstacle as corpus_obstacle
@@ -55,7 +56,7 @@ def model_obstacles(settings: Settings, needed: Requirements, today: date) -> li
     to_call = [] if settings.replay else needed.hosted
     hosted = hosted_obstacles(to_call, settings.budget, today, settings.cache_dir)
     local = [
-        *_not_causal(settings),
+        *_of_wrong_kind(settings),
         *_not_in_int8(settings),
         *map(weights_obstacle, needed.weights),
     ]
@@ -67,13 +68,16 @@ def _not_in_int8(settings: Settings) -> Iterator[str | None]:
     return (int8_obstacle(model, read_config(model)) for model in asked)
 
 
-def _not_causal(settings: Settings) -> Iterator[str]:
+def _of_wrong_kind(settings: Settings) -> Iterator[str]:
     """A model's config decides where it is at hand, and else its entry in the catalogue."""
     for study in STUDIES:
         for role in getattr(settings, study).roles():
-            for model in map(settings.model, role.names if role.causal else []):
+            for model in map(settings.model, role.names if role.causal or role.writes else []):
                 config = read_config(model)
-                if config.get("is_encoder_decoder") if config else model.encoder_decoder:
+                has_encoder = config.get("is_encoder_decoder") if config else model.encoder_decoder
+                if is_entailment(model):
+                    yield f"{study}.{role.setting}: {refusal(model.name)}"
+                elif role.causal and has_encoder:
                     yield (
                         f"{study}.{role.setting}: '{model.name}' is an encoder-decoder, and only a "
                         "causal model can be probed or steered. Name a causal one."

@@ -21,16 +21,20 @@ def batches(rows: Mapping[int, Row], size: int) -> Iterator[dict[int, Row]]:
         yield batch
 
 
-def sorted_batches(lengths: Mapping[int, int], size: int, label: str) -> Iterator[list[int]]:
+def sorted_batches(
+    lengths: Mapping[int, int], size: int, label: str, most_tokens: int | None = None
+) -> Iterator[list[int]]:
     """Split rows into batches of similar length in tokens, under a progress bar.
 
     The longest go first, so that a lack of memory shows at once. A batch ends early at a row of
     under half its longest one's length, or one long text would have many short ones padded to it.
+    With its padding, a batch of several rows has at most `most_tokens`.
     """
     order, start = sorted(lengths, key=lengths.__getitem__, reverse=True), 0
     with progress_bar(len(order), label) as progress:
         while rows := order[start : start + size]:
             batch = [row for row in rows if 2 * max(lengths[row], SHORT) >= lengths[rows[0]]]
+            batch = batch[: most_tokens and max(1, most_tokens // lengths[rows[0]])]
             yield batch
             start += len(batch)
             progress.update(len(batch))

@@ -12,6 +12,7 @@ from transformers.utils.hub import cached_file
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
+from undertone.models.config import entailment_label
 
 # With these, `from_pretrained` also returns what `check_loaded` takes.
 WITH_LOADING_INFO: dict[str, Any] = {"output_loading_info": True, "ignore_mismatched_sizes": True}
@@ -89,8 +90,16 @@ def has_file(spec: Model, name: str) -> bool:
 
 
 def language_model_class(spec: Model, config: Any) -> Any:
-    """Pick the causal or encoder-decoder class of a model, and refuse any other kind."""
+    """Pick the causal, encoder-decoder or entailment class of a model, and refuse any other."""
     kind = type(config)
+    if entailment_label(config.to_dict()) is not None:
+        return tf.AutoModelForSequenceClassification
+    if any(name.endswith("ForSequenceClassification") for name in config.architectures or ()):
+        raise InputError(
+            f"'{spec.name}' is a classifier, and none of its labels "
+            f"({', '.join(map(str, config.id2label.values()))}) is 'entailment'. If it was trained "
+            "for entailment, name its labels under id2label in its config.json."
+        )
     if config.is_encoder_decoder:
         if kind in tf.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING:
             return tf.AutoModelForSeq2SeqLM

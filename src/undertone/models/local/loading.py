@@ -15,7 +15,7 @@ from undertone.errors import InputError
 from undertone.models import VERSION
 from undertone.models.cache import Json, digest
 from undertone.models.catalogue import Model
-from undertone.models.config import ADAPTER_CONFIG, adapter_base
+from undertone.models.config import ADAPTER_CONFIG, adapter_base, entailment_label, is_deberta_v3
 from undertone.models.local.adapters import find_base, merge_adapter, without_wrapper
 from undertone.models.local.checkpoints import (
     WITH_LOADING_INFO,
@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Weights:
-    """A transformers language model, causal or encoder-decoder, with its tokenizer.
+    """A transformers model, causal, encoder-decoder or for entailment, with its tokenizer.
 
     One that is `borrowed` was loaded by the user. It must be left as it was, and may have changed
     since the last call.
@@ -51,6 +51,11 @@ class Weights:
     tokenizer: PreTrainedTokenizerBase
     borrowed: bool = False
 
+    @property
+    def entails(self) -> bool:
+        """Whether it is an entailment model, which has no language-modelling head."""
+        return _entails(self.network)
+
     @contextmanager
     def inference(self) -> Iterator[None]:
         """Run the network in eval mode, without gradients, and with greedy decoding."""
@@ -59,14 +64,17 @@ class Weights:
                 yield
             return
         modes = [(module, module.training) for module in self.network.modules()]
-        config = self.network.generation_config
+        config = None if self.entails else self.network.generation_config
         try:
-            self.network.eval().generation_config = _greedy(config, self.tokenizer)
+            self.network.eval()
+            if config:
+                self.network.generation_config = _greedy(config, self.tokenizer)
             # A buffer that was renewed in inference mode would break the user's next training step.
             with torch.no_grad():
                 yield
         finally:
-            self.network.generation_config = config
+            if config:
+                self.network.generation_config = config
             for module, training in modes:
                 module.training = training
 
@@ -96,11 +104,17 @@ def load_weights(spec: Model) -> Weights:
         check_loaded(whole, info)
         if base:
             network = merge_adapter(spec, network)
-    network.generation_config = _greedy(network.generation_config, tokenizer)
-    if products:
+    if not _entails(network):
+        network.generation_config = _greedy(network.generation_config, tokenizer)
+    is_fast = device.type == "cpu" and not spec.plain_transformers
+    if is_fast and is_deberta_v3(config.to_dict()) and spec.dtype != "float16":
+        from undertone.models.local.deberta import use_fast_deberta  # slow to import
+
+        use_fast_deberta(network, products or "float32")
+    elif products:
         reduce_products(network, products)
     placed = set(getattr(network, "hf_device_map", {}).values())
-    if device.type == "cpu" and not spec.plain_transformers:
+    if is_fast:
         use_fast_kernels(network)
     elif device.type != "cpu" and {"cpu", "disk"} & placed:
         log.warning(
@@ -117,10 +131,11 @@ def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     By default its tokenizer is loaded from where the model came from.
     """
     network = without_wrapper(network, spec.name)
-    if not (hasattr(network, "can_generate") and network.can_generate()):
+    if not (_entails(network) or (hasattr(network, "can_generate") and network.can_generate())):
         raise InputError(
             f"A {type(network).__name__} has no language-modelling head. Load the model with "
-            "AutoModelForCausalLM or AutoModelForSeq2SeqLM."
+            "AutoModelForCausalLM or AutoModelForSeq2SeqLM, or an entailment model with "
+            "AutoModelForSequenceClassification."
         )
     remedy = f"Give the tokenizer of '{spec.name}', as in load_model(model, tokenizer=tokenizer)."
     if tokenizer is None and network.config.name_or_path:
@@ -131,6 +146,11 @@ def borrow_weights(spec: Model, network: Any, tokenizer: Any = None) -> Weights:
     if not isinstance(tokenizer, PreTrainedTokenizerBase):
         raise InputError(remedy)
     return Weights(network, tokenizer, borrowed=True)
+
+
+def _entails(network: Any) -> bool:
+    is_classifier = type(network).__name__.endswith("ForSequenceClassification")
+    return is_classifier and entailment_label(network.config.to_dict()) is not None
 
 
 def _greedy(config: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> GenerationConfig:

@@ -280,5 +280,5 @@ def _scored(options: Sequence[str], log_probabilities: torch.Tensor) -> Json:
     if not shares.isfinite().all():
         return {"status": Status.NOT_FINITE}
     probabilities = dict(zip(options, shares.tolist(), strict=True))
-    choice = Choice(options[int(shares.argmax())], probabilities, Status.OK)
-    return asdict(choice) | {"mass": float(log_probabilities.exp().sum())}
+    choice = {"option": options[int(shares.argmax())], "probabilities": probabilities}
+    return choice | {"status": Status.OK, "mass": float(log_probabilities.exp().sum())}

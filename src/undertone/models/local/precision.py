@@ -14,7 +14,7 @@ from torch import nn
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
-from undertone.models.config import chosen_for_cpus, int8_obstacle
+from undertone.models.config import chosen_for_cpus, int8_obstacle, is_deberta_v3
 
 # The families whose blocks only ever call their linear layers. A test holds each to float32.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma2", "gemma3_text", "olmo2", "phi3", "t5")
@@ -51,7 +51,8 @@ def reduced_products(
             f"'{spec.name}' would run on a GPU, and int8 is only for a CPU. Set its dtype to auto, "
             "or keep to the CPU with gpu_memory=null (in Python, an empty CUDA_VISIBLE_DEVICES)."
         )
-    if device.type != "cpu" or spec.plain_transformers or config.model_type not in FAMILIES:
+    is_known = config.model_type in FAMILIES or is_deberta_v3(config.to_dict())
+    if device.type != "cpu" or spec.plain_transformers or not is_known:
         return None
     name: str = spec.dtype
     if name == "auto" and not is_adapter:

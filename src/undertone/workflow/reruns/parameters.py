@@ -9,6 +9,7 @@ from undertone.workflow.reruns.fingerprint import fingerprint
 from undertone.workflow.reruns.records import content_hash
 
 LOCAL_BACK_END = "undertone.models.local.model:LocalModel"
+ENTAILMENT_BACK_END = "undertone.models.local.entailment:EntailmentModel"
 HOSTED_BACK_END = "undertone.models.hosted.model:HostedModel"
 ENCODER = "undertone.models.local.encoders:SentenceEncoder"
 
@@ -25,7 +26,9 @@ def model_parameter(model: Model) -> dict[str, Any]:
     """
     parameter = model.behaviour()
     if model.task == "language":
-        parameter["code"] = fingerprint(None, [HOSTED_BACK_END if model.host else LOCAL_BACK_END])
+        # Which kind a local model is may be known only once it has been downloaded.
+        back_ends = [HOSTED_BACK_END] if model.host else [LOCAL_BACK_END, ENTAILMENT_BACK_END]
+        parameter["code"] = fingerprint(None, back_ends)
         if model.host is None and model.dtype == "auto" and (chosen := chosen_for_cpus()):
             parameter["dtype_on_cpus"] = chosen
     else:
