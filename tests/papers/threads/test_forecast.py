@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 import torch
-from support.forests import SETTINGS, WIDTH, new_model, random_forest
+from support.forests import SETTINGS, new_model, random_forest
 
 from undertone.papers.threads.training import train
 
 
 @pytest.mark.parametrize("layers", [1, 2, 3])
-@pytest.mark.parametrize("field", ["text", "tags", "author", "delay"])
+@pytest.mark.parametrize("field", ["tags", "author", "delay"])
 def test_what_a_post_holds_reaches_its_replies_and_not_its_own_forecast(field, layers, rng):
     model, forest = new_model("c3t_forecast", layers=layers), random_forest(rng, threads=1)
     before = model(forest)
@@ -29,15 +29,15 @@ def test_unknown_tags_do_not_give_a_post_away(rng):
     assert torch.equal(model(unknown).sentiment[3], model(forest).sentiment[3])
 
 
-def test_in_training_alone_about_half_of_the_texts_are_hidden(rng):
-    model, forest = new_model("c3t_forecast"), random_forest(rng, threads=30)
-    shown = [model.train(mode).features(forest)[:, :WIDTH].any(dim=1) for mode in (True, False)]
-    assert [flags.float().mean() for flags in shown] == [pytest.approx(0.5, abs=0.1), 1]
+def test_it_reads_no_text(rng):
+    model, forest = new_model("c3t_forecast"), random_forest(rng)
+    first, second = (model.prepare(replace(forest, text=sign * forest.text)) for sign in (1, -1))
+    assert torch.equal(model(first).sentiment, model(second).sentiment)
 
 
 def test_no_loss_rewards_a_reaction_to_a_tag(rng):
     terms = new_model("c3t_forecast").losses(random_forest(rng), SETTINGS.loss)
-    assert set(terms) == {"sentiment", "shift", "invariance"}
+    assert set(terms) == {"sentiment"}
 
 
 def test_it_is_left_at_the_epoch_with_the_best_likelihood(rng):
@@ -46,6 +46,6 @@ def test_it_is_left_at_the_epoch_with_the_best_likelihood(rng):
     history = train(model, training, validation, SETTINGS.loss, schedule)
     scores = history.query("quantity == 'validation_likelihood'").set_index("epoch").value
     assert scores.index[-1] == scores.idxmax() + schedule.patience
-    chances = model.eval()(validation).sentiment.softmax(dim=1)
+    chances = model.eval()(model.prepare(validation)).sentiment.softmax(dim=1)
     of_labels = chances.gather(1, validation.sentiment[:, None])
     assert of_labels.log().mean().exp().item() == pytest.approx(scores.max(), rel=1e-5)

@@ -9,10 +9,15 @@ from undertone.papers.threads.networks.base import MASKED
 
 
 def test_the_counterfactual_loss_by_hand():
-    on, off = torch.tensor([[[0.6, 0.4]] * 3]), torch.tensor([[[0.5, 0.5]] * 3])  # δ is 0.02
-    tags = torch.tensor([[1, 0, torch.nan]])
-    assert losses.counterfactual(on, off, tags, gamma=0.1, beta=0.5) == pytest.approx(0.09 / 2)
-    assert losses.counterfactual(on, off, tags, gamma=0.01, beta=0.5) == pytest.approx(0.005, 1e-5)
+    delta, tags = torch.full((4, 2), 0.02), torch.tensor([[1, 0], [0, 0], [0, 0], [torch.nan] * 2])
+    assert losses.counterfactual(delta, tags, gamma=0.1, beta=0.5) == pytest.approx(0.08 + 2 * 0.01)
+    assert losses.counterfactual(delta, tags, gamma=0.01, beta=0.5) == pytest.approx(2 * 0.01)
+
+
+def test_the_counterfactual_loss_raises_the_delta_of_a_rare_tag():
+    delta, tags = torch.tensor(0.005, requires_grad=True), (torch.arange(50.0)[:, None] < 1).float()
+    losses.counterfactual(delta.expand(50, 1), tags, gamma=0.02, beta=0.1).backward()
+    assert delta.grad == pytest.approx(-0.9)
 
 
 def test_attribution_and_sparsity_by_hand():

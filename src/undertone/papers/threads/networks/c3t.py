@@ -122,6 +122,10 @@ class C3T(TreeModel):
         moved = z[:, None] + (v - tags.nan_to_num())[:, :, None] * self.own_tags(self.r)
         return torch.softmax(self.out.sentiment(moved), dim=-1)
 
+    def delta(self, z: Tensor, tags: Tensor) -> Tensor:
+        """Compute δ = ‖ŷ(m=1) − ŷ(m=0)‖², as (posts, tags): how far each own tag moves ŷ."""
+        return (self.forced(z, tags, 1) - self.forced(z, tags, 0)).square().sum(dim=-1)
+
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
         """Compute the six unweighted terms."""
         ancestors = forest.ancestors(self.window)
@@ -130,10 +134,9 @@ class C3T(TreeModel):
         assert logits.attribution is not None
         attributed = (logits.attribution, forest.source, self.settings.attribution)
         heads = [(logits.sentiment, forest.sentiment), (logits.shift, forest.shift)]
-        on, off = self.forced(z, forest.tags, 1), self.forced(z, forest.tags, 0)
         return self.supervised(logits, forest) | {
             "counterfactual": losses.counterfactual(
-                on, off, forest.tags, settings.gamma, settings.beta
+                self.delta(z, forest.tags), forest.tags, settings.gamma, settings.beta
             ),
             "sparsity": losses.sparsity(*attributed),
             "invariance": losses.invariance(heads, forest.event),

@@ -1,8 +1,10 @@
-"""Forecasting C3T, which predicts a reply's sentiment without reading the reply.
+"""Forecasting C3T, which predicts a reply's sentiment from the moves above it, and reads no text.
 
 The paper's C3T reads the reply, whose text and tags give its sentiment away. It has no need of the
 tags above, and so forcing one changes little, however large its true effect.
 """
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -13,14 +15,12 @@ from undertone.papers.threads.networks.base import FEATURE_WIDTH, Logits
 from undertone.papers.threads.networks.c3t import C3T
 from undertone.papers.threads.settings import LossSettings
 
-HIDDEN_TEXTS = 0.5  # the share of posts, in training
-
 
 class ForecastingC3T(C3T):
     """C3T whose stream b knows nothing of its own post but the depth.
 
-    A reply's text, tags, author and delay all follow from the posts above it, so holding any of
-    them fixed would hide a part of those posts' effect. The stream h keeps them all, for the
+    A reply's tags, author and delay all follow from the posts above it, so holding any of them
+    fixed would hide a part of those posts' effect. The stream h keeps them all, for the
     reply's descendants to read. Without reading a reply, the model cannot name its source.
     """
 
@@ -29,16 +29,9 @@ class ForecastingC3T(C3T):
     # From one step to the next, a tag's effect moves by as much as a small effect's size.
     averages_weights = True
 
-    def features(self, forest: Forest) -> Tensor:
-        """Hide some posts' texts in training.
-
-        A post's text shows its tags too, and would otherwise take a part of their effects.
-        """
-        features = super().features(forest)
-        if not self.training:
-            return features
-        text, rest = features.tensor_split([self.text_width], dim=1)
-        return torch.cat([text * (torch.rand_like(text[:, :1]) >= HIDDEN_TEXTS), rest], dim=1)
+    def prepare(self, forest: Forest) -> Forest:
+        """Hide every text, since a post's words show its tags, and would take their effects."""
+        return replace(forest, text=forest.delay.new_zeros(len(forest), self.text_width))
 
     def initial_b(self, features: Tensor) -> Tensor:
         depth = slice(self.text_width, self.text_width + FEATURE_WIDTH)
@@ -54,8 +47,5 @@ class ForecastingC3T(C3T):
         return logits
 
     def losses(self, forest: Forest, settings: LossSettings) -> dict[str, Tensor]:
-        """Leave out the counterfactual loss, so that nothing but the labels makes a tag matter."""
-        logits = self(forest)
-        heads = [(logits.sentiment, forest.sentiment), (logits.shift, forest.shift)]
-        invariance = losses.invariance(heads, forest.event)
-        return self.supervised(logits, forest) | {"invariance": invariance}
+        """Keep the sentiment's term alone, so that nothing but the labels makes a tag matter."""
+        return {"sentiment": losses.classification(self(forest).sentiment, forest.sentiment)}

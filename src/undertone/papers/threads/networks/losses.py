@@ -40,15 +40,17 @@ def sparsity(scores: Tensor, sources: Tensor, normaliser: str) -> Tensor:
     return mean(entropy[sources != NO_LABEL])
 
 
-def counterfactual(on: Tensor, off: Tensor, tags: Tensor, gamma: float, beta: float) -> Tensor:
-    """Compute T·max(0, γ − δ) + (1 − T)·β·δ over the known tags T, with δ = ‖ŷ(m=1) − ŷ(m=0)‖².
+def counterfactual(delta: Tensor, tags: Tensor, gamma: float, beta: float) -> Tensor:
+    """Compute T·max(0, γ − δ) + (1 − T)·β·δ for each known tag T, and sum it over the tags.
 
-    `on` and `off` are the sentiment's probabilities with each tag forced, as (posts, tags, 3). γ is
-    the least δ that an observed tag should make, and β the price of δ for an absent one.
+    Both tensors are (posts, tags). γ is the least δ that an observed tag should make, and β the
+    price of δ for an absent one. Each of the two parts is a mean over its own posts. A tag has
+    nearly one δ at all posts, so in a mean over all of them the many absent ones would outweigh the
+    few observed ones, and push δ down.
     """
-    known = ~tags.isnan()
-    delta, present = (on - off).square().sum(dim=-1)[known], tags[known]
-    return mean(present * (gamma - delta).clamp(min=0) + (1 - present) * beta * delta)
+    parts = [(tags == 1, (gamma - delta).clamp(min=0)), (tags == 0, beta * delta)]
+    means = [(cost * posts).sum(dim=0) / posts.sum(dim=0).clamp(min=1) for posts, cost in parts]
+    return torch.stack(means).sum()
 
 
 def invariance(heads: list[tuple[Tensor, Tensor]], events: Tensor) -> Tensor:
