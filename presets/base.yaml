@@ -85,7 +85,7 @@ empathy:
   later_judge_replies: null  # of each model, shown to the judges after the first; null is all
   surface_encoders: [minilm, mpnet]
   change_encoder: mpnet   # measures how far steering rewrites a reply
-  items_per_level: 100    # level-2 items per facet, and as many at level 0
+  items_per_level: 100    # of each facet, at levels 2 and 0; the rarer level gives what it has
   probes:
     folds: 5              # ours
     control_length: true  # ours: regress out log length beside the surface score
@@ -93,9 +93,11 @@ empathy:
   direction_method: mean_difference  # or pca, logistic_regression, or your .py: docs/steering.md
   completions:
     max_new_tokens: 64    # ours: of the completions that give the generation-side direction
+    items_per_level: null # of the Recognition items; null is all
   prompts:
     emotional: 40         # drawn from ESConv
-    neutral: 10           # model-written, and shipped with the package
+    neutral: 10           # model-written, and shipped with the package: 30 at most
+  exploratory_prompts: null  # ours: of those, for the conditions that no verdict reads; null is all
   instruction: null       # ours: added to the counsellor's system prompt for replies, as for brevity
   steering:
     alphas: [-8, -4, -2, 0, 2, 4, 8]  # in standard deviations of the probe's projections
@@ -114,6 +116,7 @@ empathy:
     epochs: 4
     pairs_per_batch: 32
     balance_classes: false
+    augment: false        # ours: train on hard negatives too: docs/empathy.md
   matched_pairs: 50       # ours: the most pairs of a facet in the control on EPITOME's human labels
   panel:
     raters: 6

@@ -1,14 +1,18 @@
 # The real corpora and small open models, on a CPU.
 empathy:
-  models: [smollm2-135m]
+  models: [smollm2-135m, smollm2-360m]
   judges: [flan-t5-base, flan-t5-large]
   later_judge_replies: 120
-  completions: {max_new_tokens: 32}
+  items_per_level: 250
+  shuffles: 80
+  completions: {max_new_tokens: 32, items_per_level: 50}
+  prompts: {emotional: 100, neutral: 30}
+  exploratory_prompts: 20
   instruction: Give the client a short, one-sentence reply.  # or nearly all reach any cap
   steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96}
   ablation: {max_new_tokens: 96, random_directions: 1}
-  random_matched: {directions: 20, per_prompt: 2}
-  classifier: {encoder: minilm, learning_rate: 8.0e-5, epochs: 3, balance_classes: true}
+  random_matched: {directions: 40, per_prompt: 1}
+  classifier: {encoder: minilm, learning_rate: 1.0e-4, epochs: 3, balance_classes: true, augment: true}
 
 stance:
   rater: flan-t5-base

@@ -39,6 +39,8 @@ models:
     revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac}
   smollm2-360m: {id: HuggingFaceTB/SmolLM2-360M-Instruct, billions: 0.36, rates_by: yes_no, token_overhead: 30,
     revision: a10cc1512eabd3dde888204e902eca88bddb4951}
+  smollm2-1.7b: {id: HuggingFaceTB/SmolLM2-1.7B-Instruct, billions: 1.7, rates_by: yes_no, token_overhead: 30,
+    revision: 31b70e2e869a7173562077fd711b654946d38674}
   flan-t5-small: {id: google/flan-t5-small, billions: 0.08, rates_by: yes_no, encoder_decoder: true,
     revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
   flan-t5-base: {id: google/flan-t5-base, billions: 0.25, rates_by: yes_no, encoder_decoder: true,

@@ -21,7 +21,7 @@ empathy:
   steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20}
   ablation: {max_new_tokens: 20, random_directions: 1}
   random_matched: {directions: 4, per_prompt: 1, kl_tokens: 4}
-  classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true}
+  classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true, augment: true}
   matched_pairs: 8
   panel: {raters: 3, steered_pairs: 5}
 

@@ -21,24 +21,25 @@ from undertone.papers.empathy.analysis.controls import agreement, coarse_control
 from undertone.papers.empathy.analysis.effects import measure
 from undertone.papers.empathy.analysis.text_change import text_change
 from undertone.papers.empathy.conditions import by_condition, non_degenerate_alphas
+from undertone.papers.empathy.decodability import decodability
 from undertone.papers.empathy.design import CONCEPT, DECOYS, FACETS, MEAN_ABLATION, Arm
 from undertone.papers.empathy.panel_returns import preferences
-from undertone.papers.empathy.probes import FacetData, probe_facet
 from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Evidence
 from undertone.stats.bootstrap import Bootstrap
-from undertone.steering.probes import Surface
+from undertone.steering.probes import ProbeData, Surface
 
 # The paper's effect of 0.29 is 26% of its natural gap, and has p < 0.0001 on 50 prompts.
 EFFECT, GAP, REPLY_NOISE = 0.29, 1.1, 0.3
 PROMPT_SPREAD, RESPONSE_SPREAD = 0.3, 0.15  # of a prompt's level, and of its answer to α = 8
-SHUFFLES, LAYERS, WIDTH = 40, 4, 24  # fewer than a real probe's, for speed
+LIKES_LENGTH = 0.4  # what the classifier's cognitive score gains by the logarithm of length
+SHUFFLES, LAYERS, WIDTH = 100, 4, 24  # fewer than a real probe's, for speed
 SOME = 0.05  # the usual share of degenerate replies
 
 
 @dataclass(frozen=True)
 class Truth:
-    """What is so in a world. By default all eleven claims are true.
+    """What is so in a world. By default all twelve claims are true.
 
     Attributes:
         encoded: How far apart a layer holds the classes beyond their surface, in its own σ.
@@ -53,6 +54,8 @@ class Truth:
         spared: Whether the facet's own direction, at α above 0 or ablated, is free of those two.
         direction_spread: The standard deviation of a random direction's own effect.
         shortens: The logarithm of the factor by which the real ablation shortens a reply.
+        lengthens: That of the factor by which Resonance lengthens it at α = 8.
+        judge_likes_length: What the judge that E12 is read by gives for the logarithm of length.
         real_degenerates: The share of degenerate replies at α = 8, and under the real ablation.
         random_degenerates: That share under random directions.
         degenerate_score: What degenerate text adds to a steered score, and takes from an ablated.
@@ -73,7 +76,9 @@ class Truth:
     any_ablation: float = 0
     spared: bool = False
     direction_spread: float = 0.15
-    shortens: float = 0.1
+    shortens: float = 0.35
+    lengthens: float = 0.35
+    judge_likes_length: float = 0.8
     real_degenerates: float = SOME
     random_degenerates: float = SOME
     degenerate_score: float = 0
@@ -83,7 +88,7 @@ class Truth:
     attentive: bool = True
 
 
-IDLE = Truth(encoded=0, rewrites=0, steers=0, ablates=0, shortens=0, preference=0.5)
+IDLE = Truth(encoded=0, rewrites=0, steers=0, ablates=0, shortens=0, lengthens=0, preference=0.5)
 ANY_PUSH = replace(IDLE, any_push=EFFECT, any_ablation=EFFECT)
 EFFECTS = ["E6", "E7", "E8", "E9", "E10"]
 # Each false world, with the claims that are false in it.
@@ -95,7 +100,7 @@ FALSE = {
     ),
     "instruments that see no emotion": (Truth(gap=0), ["E2", "E3", "E4"]),
     "judges whose α is 0.667": (Truth(agreement=0.667), ["E4"]),
-    "directions that do nothing": (IDLE, ["E5", *EFFECTS, "E11"]),
+    "directions that do nothing": (IDLE, ["E5", *EFFECTS, "E11", "E12"]),
     "any disturbance moves the score, and directions differ widely": (
         replace(ANY_PUSH, direction_spread=0.4),
         EFFECTS,
@@ -113,11 +118,19 @@ FALSE = {
         ["E6", "E9", "E10"],
     ),
     "an ablation that only shortens the replies": (replace(IDLE, shortens=0.5), ["E10"]),
+    "effects that change the length, which the judge ignores": (
+        Truth(judge_likes_length=0),
+        ["E12"],
+    ),
+    "effects that leave the length alone, which the judge likes": (
+        Truth(shortens=0, lengthens=0),
+        ["E12"],
+    ),
     "a classifier that is inverted on its fine control": (Truth(fine_auc=0.19), ["E9", "E10"]),
     "a classifier that a stock apology fools": (Truth(fooled_by="stock_apology"), EFFECTS[:3]),
     "a panel that answers at random": (replace(IDLE, attentive=False), ["E11"]),
 }
-TRUE = Truth(), [f"E{n}" for n in range(1, 12)]
+TRUE = Truth(), [f"E{n}" for n in range(1, 13)]
 
 
 class World:
@@ -128,13 +141,14 @@ class World:
         self.rows, self._by_facet = size.design(), dict[str, list[Evidence]]()
 
     def evidence(self, claim: str) -> list[Evidence]:
-        """List the claim's rows, of which the first is by the classifier and about Resonance."""
-        return [next(found for found in self._evidence(claim) if found.claim_id == claim)]
+        """List the claim's rows for one model and one instrument, with Resonance first."""
+        return [found for found in self._evidence(claim) if found.claim_id == claim]
 
     def _evidence(self, claim: str) -> Iterator[Evidence]:
         match claim:
             case "E1":
-                _, decoding = probe_facet(self._items(), SHUFFLES, self.bootstrap)
+                rows = [decodability(self._items(), self.bootstrap, SHUFFLES) for _ in FACETS]
+                decoding = pd.DataFrame(rows).assign(model="model", facet=list(FACETS))
                 return evidence.decodability(decoding)
             case "E2" | "E3":
                 facet = "resonance" if claim == "E2" else "recognition"
@@ -149,10 +163,12 @@ class World:
                 return evidence.rewriting(table, self.conditions, size.disturbance())
             case "E11":
                 return evidence.perception(preferences(self._answers(), self.bootstrap))
+            case "E12":
+                return chain(*(self._score_changes(f, self._by_judge(f), [claim]) for f in FACETS))
             case _:
-                facet = evidence.EFFECT_CLAIMS[claim][1]
+                facet = next(own for name, own, *_ in evidence.EFFECT_CLAIMS if name == claim)
                 if facet not in self._by_facet:
-                    self._by_facet[facet] = list(self._score_changes(facet))
+                    self._by_facet[facet] = list(self._score_changes(facet, self.replies, EFFECTS))
                 return iter(self._by_facet[facet])
 
     @cached_property
@@ -164,6 +180,8 @@ class World:
             [strong, rows.draw > 0], [truth.real_degenerates, truth.random_degenerates], SOME
         )
         length = self._by_prompt(0.3) + self._noise(0.3) - truth.shortens * (own & ablated)
+        dose = rows.alpha.fillna(0) / size.EVALUATED
+        length += truth.lengthens * dose * (rows.direction == "resonance")
         replies = rows.assign(
             unique_ratio=np.where(self.rng.random(len(rows)) < breaks, 0.3, 0.8),
             tokens=np.round(80 * np.exp(length)),
@@ -174,20 +192,27 @@ class World:
     def conditions(self) -> pd.DataFrame:
         return by_condition(self.replies)
 
-    def _score_changes(self, facet: str) -> Iterator[Evidence]:
+    def _by_judge(self, facet: str) -> pd.DataFrame:
+        """As in the paper, a judge sees what the classifier sees, and differs in what length adds."""
+        more = self.truth.judge_likes_length - LIKES_LENGTH * (facet == "recognition")
+        scores = self.replies[facet] + more * np.log(self.replies.tokens / 80)
+        return self.replies.assign(**{facet: scores})
+
+    def _score_changes(
+        self, facet: str, replies: pd.DataFrame, claims: list[str]
+    ) -> Iterator[Evidence]:
         """Estimate only the contrasts that the facet's claims read."""
-        arm, claims = Arm(facet), evidence.EFFECT_CLAIMS.values()
-        read = {name for _, scored, names, _ in claims if scored == facet for name in names}
+        about = [row for row in evidence.EFFECT_CLAIMS if row[1] == facet]
+        read = {name for claim, _, names, _ in about if claim in claims for name in names}
         contrasts = chain(
-            steering_contrasts(self.replies, facet, arm, self.usable),
-            ablation_contrasts(self.replies, facet, arm) if evidence.DROPS[0] in read else [],
+            steering_contrasts(replies, facet, Arm(facet), self.usable),
+            ablation_contrasts(replies, facet, Arm(facet)) if facet == "recognition" else [],
         )
         effects = pd.DataFrame(measure(c, self.bootstrap) for c in contrasts if c.name in read)
         names = {"model": "model", "instrument": CLASSIFIER, "facet": facet, "tier": "primary"}
         controls = self._controls(self._scored(facet), self._pairs(CLASSIFIER, facet))
-        return evidence.score_changes(
-            effects.assign(**names, same_as=None), controls, self.conditions, size.disturbance()
-        )
+        tables = effects.assign(**names), controls, self.conditions, size.disturbance()
+        return evidence.score_changes(*tables)
 
     @cached_property
     def usable(self) -> dict[str, list[float]]:
@@ -206,7 +231,7 @@ class World:
             + disturbs * ~(truth.spared & own & (dose >= 0))
             + self._by_direction(truth.direction_spread)
             + degenerate * truth.degenerate_score * np.where(ablated, -1, 1)
-            + (facet == "recognition") * 0.4 * np.log(replies.tokens.to_numpy() / 80)
+            + (facet == "recognition") * LIKES_LENGTH * np.log(replies.tokens.to_numpy() / 80)
         )
 
     def _unedited(self) -> np.ndarray:
@@ -256,7 +281,7 @@ class World:
         distance = moved.mask(replies.intervention == "none", 0.6)
         return replies[["generation_id"]].assign(distance=distance)
 
-    def _items(self) -> FacetData:
+    def _items(self) -> ProbeData:
         """Every layer holds the surface, which separates the classes at a d of 1.5."""
         rng, reliability = self.rng, self.truth.surface_reliability
         high = rng.permutation(np.arange(size.ITEMS) % 2 == 0)
@@ -266,8 +291,7 @@ class World:
         activations[:, 2:, 1] += self.truth.encoded * high[:, None]
         error = surface.std() * np.sqrt(1 / reliability - 1) * rng.normal(size=size.ITEMS)
         known = Surface(np.empty((size.ITEMS, 0)), (surface + error)[:, None])
-        names = {"model": "model", "facet": "resonance", "item_ids": np.arange(size.ITEMS)}
-        return FacetData(activations, known, high, size.FOLDS, **names)
+        return ProbeData(activations, known, high, size.FOLDS)
 
     def _answers(self) -> pd.DataFrame:
         """Pairs differ in how plain they are, and raters in their taste."""

@@ -74,7 +74,7 @@ rule empathy_completions:
     params:
         code=code("empathy/completions"),
         model=named_model,
-        max_new_tokens=SETTINGS.empathy.completions.max_new_tokens,
+        settings=SETTINGS.empathy.completions.model_dump(),
     log:
         LOGS / "empathy_completions" / "{model}.log",
     threads: model_threads(by_wildcard)

@@ -34,6 +34,7 @@ rule empathy_steering:
         settings=SETTINGS.empathy.steering.model_dump(),
         ablation=SETTINGS.empathy.ablation.model_dump(),
         matching=SETTINGS.empathy.random_matched.model_dump(),
+        exploratory=SETTINGS.empathy.exploratory_prompts,
         instruction=verbatim(SETTINGS.empathy.instruction),
     log:
         LOGS / "empathy_steering" / "{model}.log",

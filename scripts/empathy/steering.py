@@ -9,7 +9,8 @@ from undertone.papers.empathy.interventions import ablate, sweep
 from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
 
 with current_job() as job:
-    model = Respondent(job.decoder(), job.read("prompts"), job.params.instruction)
+    prompts = job.read("prompts")
+    model = Respondent(job.decoder(), prompts, job.params.instruction, job.params.exploratory)
     directions, matching = job.read("directions"), MatchingSettings(**job.params.matching)
     steered, pushes = sweep(model, directions, SteeringSettings(**job.params.settings), matching)
     ablated, losses = ablate(model, directions, AblationSettings(**job.params.ablation), matching)

@@ -1,5 +1,6 @@
 """Train one facet's classifier on EPITOME, and predict the test seekers' levels."""
 
+from functools import partial
 from pathlib import Path
 
 from undertone.workflow.script import current_job
@@ -7,6 +8,7 @@ from undertone.workflow.script import current_job
 import torch
 
 from undertone.models.local.training import ResumePoint
+from undertone.papers.empathy.augmentation import augmented
 from undertone.papers.empathy.classifier import (
     HISTORY,
     PREDICTIONS,
@@ -28,7 +30,8 @@ with current_job() as job:
     torch.manual_seed(job.rng(f"empathy_train/{facet}").integers(2**32))
     network = BiEncoder(job.token_encoder(job.params.encoder), settings.max_tokens)
     resume = ResumePoint(job.resume_path())
-    history = train(network, training, validation, settings, resume)
+    augment = partial(augmented, facet) if settings.augment else None
+    history = train(network, training, validation, settings, resume, augment)
 
     save_network(network, Path(job.output.weights))
     job.write("history", HISTORY, history.assign(facet=facet))

@@ -24,6 +24,7 @@ SETTINGS = ClassifierSettings(
     epochs=8,
     pairs_per_batch=8,
     balance_classes=True,
+    augment=False,
 )
 LEVEL = np.arange(60) % 3
 ROWS = pd.DataFrame(

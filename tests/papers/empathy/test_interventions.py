@@ -13,8 +13,13 @@ from undertone.papers.empathy.generation import DISTURBANCE, GENERATIONS, Respon
 from undertone.papers.empathy.generation_side import complete, record_completions
 from undertone.papers.empathy.interventions import ablate, sweep
 from undertone.papers.empathy.materials import as_dialogues
-from undertone.papers.empathy.settings import AblationSettings, MatchingSettings, SteeringSettings
-from undertone.papers.empathy.workload import ablation_conditions, steering_conditions
+from undertone.papers.empathy.settings import (
+    AblationSettings,
+    CompletionSettings,
+    MatchingSettings,
+    SteeringSettings,
+)
+from undertone.papers.empathy.workload import conditions
 from undertone.workflow.settings import load_settings
 
 AXES = np.eye(32, dtype=np.float32)
@@ -87,17 +92,32 @@ def test_random_directions_follow_the_largest_strength_that_does_not_degenerate(
     assert table.unique_ratio[table.degenerate].dropna().tolist() == [0.4]
 
 
-def test_the_estimate_counts_the_conditions_that_the_sweep_runs(decoder):
-    settings = load_settings(PRESETS, {"preset": "laptop"}).empathy
-    model, matching = (
-        Respondent(says(decoder, lambda _: "abcd"), THREE),
-        MATCHING.model_copy(update={"directions": 4, "per_prompt": 2}),
+@pytest.mark.parametrize("few", [None, 2])
+def test_the_estimate_counts_the_replies_that_are_generated(few, decoder):
+    matching = MATCHING.model_copy(update={"directions": 4, "per_prompt": 2})
+    changes = {"random_matched": matching, "exploratory_prompts": few}
+    settings = load_settings(PRESETS, {"preset": "laptop"}).empathy.model_copy(update=changes)
+    model = Respondent(says(decoder, lambda _: "abcd"), THREE, exploratory=few)
+    apart = DIRECTIONS.assign(layer=~DIRECTIONS.arm.str.endswith("raw") * 1)
+    steered, _ = sweep(model, apart, settings.steering, matching)
+    ablated, _ = ablate(model, apart, settings.ablation, matching)
+    assert len(steered) + len(ablated) == sum(size or 3 for _, size in conditions(settings))
+
+
+def test_only_what_no_verdict_reads_is_kept_to_the_exploratory_prompts(decoder):
+    model = Respondent(says(decoder, lambda _: "abcd"), PROMPTS[:6], exploratory=2)
+    ablation = AblationSettings(max_new_tokens=5, random_directions=1)
+    parts = (
+        sweep(model, DIRECTIONS, STEERING, MATCHING),
+        ablate(model, DIRECTIONS, ablation, MATCHING),
     )
-    for steering in (STEERING, settings.steering):
-        table, _ = sweep(model, DIRECTIONS, steering, matching)
-        assert len(table) == 3 * steering_conditions(steering, matching.per_prompt)
-    table, _ = ablate(model, DIRECTIONS, settings.ablation, matching)
-    assert len(table) == 3 * ablation_conditions(settings.ablation, matching.per_prompt)
+    table = pd.concat(replies for replies, _ in parts).fillna({"arm": "", "kind": ""})
+    asked = table.groupby(["intervention", "arm", "kind"]).prompt_id.agg(frozenset)
+    assert set(asked) == {frozenset(PROMPTS.prompt_id[:6]), frozenset({"p0", "p3"})}
+    assert {key[:2] for key, ids in asked.items() if len(ids) == 6} == {
+        *[("none", ""), ("intact", ""), ("mean_ablate", "recognition")],
+        *(("steer", arm) for arm in ("resonance", "recognition", "recognition_raw")),
+    }
 
 
 def test_a_matched_direction_disturbs_as_much_on_the_prompts_that_it_answers(decoder):
@@ -152,10 +172,9 @@ def test_an_instruction_follows_the_counsellors_system_prompt():
 
 
 def test_only_recognition_items_are_completed_and_an_empty_completion_is_not_read(decoder):
-    items = pd.DataFrame({"facet": ["resonance", *["recognition"] * 2], "item_id": [5, 6, 7]})
-    completions = complete(
-        decoder, items.assign(frame="counselling", seeker_post="Hi", response=["a", "b", "cd"]), 4
-    )
+    items = pd.DataFrame({"facet": ["resonance", *["recognition"] * 3], "item_id": [5, 6, 7, 8]})
+    items = items.assign(high=[True, True, False, False], seeker_post="Hi", response=list("abcd"))
+    completions = complete(decoder, items, CompletionSettings(max_new_tokens=4, items_per_level=1))
     assert completions.item_id.tolist() == [6, 7]
     completions["completion"] = ["", "well"]
     assert record_completions(decoder, completions).item_id.tolist() == [7] * 3

@@ -22,7 +22,11 @@ def test_items_are_balanced_between_the_extreme_levels_with_each_seeker_once(rng
     assert (level == 2 * items.high).all()
 
 
-def test_asking_for_more_items_than_there_are_names_the_setting(rng):
+def test_the_rarer_level_gives_what_it_has_and_too_few_of_both_names_the_setting(rng):
+    scarce = EPITOME.drop(EPITOME.index[EPITOME.emotional_reactions == 2][20:])
+    items = draw_items(scarce, 30, rng).query("facet == 'resonance'")
+    highs = scarce.seeker_id[scarce.emotional_reactions == 2].nunique()
+    assert items.groupby("high").size().tolist() == [30, highs]
     with pytest.raises(InputError, match=r"empathy\.items_per_level"):
         draw_items(EPITOME, 100, rng)
 

@@ -211,16 +211,33 @@ def test_the_length_control_says_when_it_is_blind(status, blind, bootstrap):
     study = Study(replies(both_effects).assign(status=status), bootstrap)
     assert ("the length control is blind" in study.claim("E10").note) == blind
     assert steering_summary(study.effects).length_blind.tolist() == [blind] * 2
+    assert ("is blind" in study.claim("E12").invalid_reason) == blind
 
 
-@pytest.mark.parametrize(("layer", "findings"), [(1, 1), (2, 2)])
-def test_a_raw_peak_at_the_same_layer_is_no_second_finding(layer, findings, bootstrap):
+@pytest.mark.parametrize(("layer", "repeats"), [(1, True), (2, False)])
+def test_a_raw_peak_has_its_effects_and_no_verdict(layer, repeats, bootstrap):
     main = replies(resonance_steers)
     raw = main.query("intervention == 'steer'").assign(
         layer=layer, arm=main.arm + "_raw", generation_id=main.generation_id + "_raw"
     )
     study = Study(pd.concat([main, raw], ignore_index=True), bootstrap)
-    found = [evidence for evidence in study.evidence if evidence.claim_id == "E6"]
-    assert len(found) == findings
-    assert ("not counted again" in found[0].note) == (findings == 1)
-    assert study.effect("change", arm="resonance_raw").value == study.effect("change").value
+    assert [evidence.claim_id for evidence in study.evidence].count("E6") == 1
+    change = study.effect("change", arm="resonance_raw")
+    assert (change.value, change.same_as == "resonance") == (study.effect("change").value, repeats)
+
+
+@pytest.mark.parametrize(("per_token", "verdict"), [(0.004, "holds"), (0, "fails")])
+def test_length_mediates_the_part_of_an_effect_that_follows_it(per_token, verdict, bootstrap):
+    def tokens(row):
+        return 60 + (bool(resonance_steers(row)) - is_ablated(row)) * (row.Index % 30)
+
+    def shift(row):
+        direct = {"resonance": 0} | both_effects(row)
+        return {facet: part + per_token * (row.tokens - 60) for facet, part in direct.items()}
+
+    exact, noisy = (
+        [e for e in Study(table, bootstrap).evidence if e.claim_id == "E12" and "cl" in e.subject]
+        for table in (replies(shift, tokens, noise=0), replies(shift, tokens))
+    )
+    assert [e.value for e in exact] == pytest.approx([2 * per_token * 14.5] * 2, abs=1e-6)
+    assert [decide(e)[0] for e in noisy] == [verdict] * 2

@@ -6,7 +6,7 @@ CLAIMS = (
     Claim(
         "E1",
         "The facet is decodable after residualising.",
-        "held-out residual d, with an interval that allows for its spread under shuffled labels",
+        "held-out residual d, allowing for its spread under shuffling and for an inexact surface",
         "both facets, in all three models",
     ),
     Claim(
@@ -70,5 +70,11 @@ CLAIMS = (
         "the share of blind judgments that find the steered reply warmer, against a half",
         "not established",
         lacks="a human panel: send out the sheets of `empathy_panel`, and set returned_sheets",
+    ),
+    Claim(
+        "E12",
+        "Length mediates the effect of adding Resonance, or of ablating Recognition.",
+        "the part of the effect that the change in length accounts for, or the effect if less",
+        "the judge's drop under ablation in Gemma is mostly length, and the classifier's is not",
     ),
 )

@@ -1,6 +1,6 @@
 """The classifier, a bi-encoder for each facet after Sharma et al. 2020, and its training."""
 
-import math
+from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from typing import Self
@@ -14,9 +14,11 @@ from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from undertone.annotation.rating import Rating
+from undertone.models.config import chosen_for_cpus
 from undertone.models.local.batching import sorted_batches
 from undertone.models.local.encoders import TokenEncoder
 from undertone.models.local.kernels import use_fast_kernels
+from undertone.models.local.precision import cpu_has_bfloat16
 from undertone.models.local.training import ResumePoint, check_cross_entropy, reporting_divergence
 from undertone.papers.empathy.design import FACETS, LEVELS
 from undertone.papers.empathy.instruments import Instrument
@@ -27,6 +29,7 @@ from undertone.status import Status
 from undertone.storage import as_metadata, read_header
 
 DROPOUT = 0.1
+SORTED_BATCHES = 4  # this many at a time are sorted by length, which saves padding
 
 HISTORY = Table(
     "Each epoch's mean training loss and validation macro-F1. The best epoch is kept.",
@@ -66,7 +69,10 @@ class BiEncoder(nn.Module):
             *(nn.Dropout(DROPOUT), nn.Linear(width, len(LEVELS))),
         )
         self.to(encoder.network.device)
+        self.trains_in_bfloat16 = False  # its matrix products; it always scores in float32
         if not encoder.spec.plain_transformers:
+            asked = chosen_for_cpus() if encoder.spec.dtype == "auto" else encoder.spec.dtype
+            self.trains_in_bfloat16 = cpu_has_bfloat16() and asked != "float32"
             use_fast_kernels(self.seeker)
             # The kernels keep a copy of the weights.
             self.seeker.register_load_state_dict_post_hook(lambda side, _: use_fast_kernels(side))
@@ -87,7 +93,9 @@ class BiEncoder(nn.Module):
         reply = self.encoder.tokenize(texts.reply, self.max_tokens)
         with torch.no_grad():
             context = self.seeker(**post).last_hidden_state
-        first = self.responder(**reply).last_hidden_state[:, :1]  # the head reads no other token
+        with torch.autocast("cpu", enabled=self.training and self.trains_in_bfloat16):
+            states = self.responder(**reply).last_hidden_state
+        first = states[:, :1].float()  # the head reads no other token
         attended, _ = self.attention(first, context, context, post["attention_mask"] == 0)
         logits: torch.Tensor = self.head((first + attended)[:, 0])
         return logits
@@ -137,18 +145,25 @@ def train(
     validation: pd.DataFrame,
     settings: ClassifierSettings,
     resume: ResumePoint | None = None,
+    augment: Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame] | None = None,
 ) -> pd.DataFrame:
     """Fine-tune a network, and leave it at the epoch with the best validation macro-F1.
 
-    Each epoch is checkpointed at `resume`, so that an interrupted job can go on.
+    `augment` draws an epoch's pairs from the training set. Each epoch is checkpointed at `resume`,
+    so that an interrupted job can go on.
     """
+    rng = np.random.default_rng(torch.initial_seed())
+    drawn = (augment(training, rng) if augment else training for _ in range(settings.epochs))
+    epochs = [_batches(pairs, settings, rng) for pairs in drawn]
     layers = network.trained_layers()  # a checkpoint need not hold the rest
     trained = [parameter for parameter in layers.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate, fused=True)
-    steps = settings.epochs * math.ceil(len(training) / settings.pairs_per_batch)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
-    levels = torch.tensor(training.level.to_numpy(), device=trained[0].device)
-    counts = levels.bincount(minlength=len(LEVELS)).clamp(min=1)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, sum(map(len, epochs)))
+
+    def levels(pairs: pd.DataFrame) -> torch.Tensor:
+        return torch.tensor(pairs.level.to_numpy(), device=trained[0].device)
+
+    counts = levels(pd.concat(epochs[0])).bincount(minlength=len(LEVELS)).clamp(min=1)
     weights = 1 / counts if settings.balance_classes else None
 
     resume = resume or ResumePoint()
@@ -156,9 +171,8 @@ def train(
     for epoch in range(so_far.epoch + 1, settings.epochs + 1):
         network.train()
         losses = []
-        batches = torch.randperm(len(training)).split(settings.pairs_per_batch)
-        for rows in tqdm(batches, desc=f"epoch {epoch}", unit="batch"):
-            loss = cross_entropy(network(training.iloc[rows.numpy()]), levels[rows], weights)
+        for batch in tqdm(epochs[epoch - 1], desc=f"epoch {epoch}", unit="batch"):
+            loss = cross_entropy(network(batch), levels(batch), weights)
             optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(trained, 1.0)
@@ -172,6 +186,16 @@ def train(
         resume.save(so_far, layers, optimiser, schedule)
     layers.load_state_dict(so_far.best_state or layers.state_dict())
     return pd.DataFrame(so_far.history, columns=["epoch", "loss", "validation_macro_f1"])
+
+
+def _batches(
+    pairs: pd.DataFrame, settings: ClassifierSettings, rng: np.random.Generator
+) -> list[pd.DataFrame]:
+    """Split pairs into batches of replies of like length, in random order."""
+    shuffled, size = pairs.sample(frac=1, random_state=rng), settings.pairs_per_batch
+    pools = np.arange(len(pairs)) // (SORTED_BATCHES * size)
+    ordered = shuffled.iloc[np.lexsort((shuffled.reply.str.len(), pools))]
+    return [ordered[start : start + size] for start in rng.permutation(range(0, len(pairs), size))]
 
 
 def predict(network: BiEncoder, rows: pd.DataFrame) -> pd.DataFrame:

@@ -79,19 +79,32 @@ class Condition:
 
 
 class Respondent:
-    """A model with the prompts that it answers, and any addition to their system prompt."""
+    """A model with the prompts that it answers, and any addition to their system prompt.
+
+    Attributes:
+        every: The positions of all prompts.
+        few: Those of the `exploratory` ones, for the conditions that no verdict reads. They are
+            evenly spaced, so that emotional and neutral prompts keep their shares.
+    """
 
     def __init__(
-        self, decoder: Decoder, prompts: pd.DataFrame, instruction: str | None = None
+        self,
+        decoder: Decoder,
+        prompts: pd.DataFrame,
+        instruction: str | None = None,
+        exploratory: int | None = None,
     ) -> None:
         self.decoder, self.prompt_ids = decoder, list(prompts.prompt_id)
         self.dialogues = as_dialogues(prompts, "reply", instruction)
+        self.every = range(len(prompts))
+        size = min(exploratory or len(prompts), len(prompts))
+        self.few = [number * len(prompts) // size for number in range(size)]
 
     def generate(self, conditions: Sequence[Condition], cap: int) -> pd.DataFrame:
         """Answer the prompts under each condition, in at most `cap` tokens."""
         cells = [
             (position, condition)
-            for position in range(len(self.prompt_ids))
+            for position in self.every
             for condition in conditions
             if condition.prompts is None or position in condition.prompts
         ]

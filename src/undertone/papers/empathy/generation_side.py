@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from undertone.papers.empathy.decodability import decodability
 from undertone.papers.empathy.design import GENERATION_SIDE
 from undertone.papers.empathy.materials import as_dialogues
-from undertone.papers.empathy.probes import FacetData, probe_facet
+from undertone.papers.empathy.probes import FacetData
+from undertone.papers.empathy.settings import CompletionSettings
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.steering.activations import record_activations
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
 
 COMPLETIONS = Table(
-    "What the model says after each Recognition item, from which the generation side is found.",
+    "What the model says after Recognition items, from which the generation side is found.",
     key=("model", "item_id"),
     columns={
         "model": TEXT,
@@ -51,10 +53,16 @@ SIDES = Table(
 )
 
 
-def complete(decoder: "Decoder", items: pd.DataFrame, max_new_tokens: int) -> pd.DataFrame:
-    """Let the model continue each Recognition item."""
-    asked = items[items.facet == GENERATION_SIDE.facet].reset_index(drop=True)
-    replies = generate_replies(decoder, as_dialogues(asked, "probe"), [None], max_new_tokens)
+def to_complete(items: pd.DataFrame, settings: CompletionSettings) -> pd.DataFrame:
+    """Pick the first Recognition items of each level."""
+    own = items[items.facet == GENERATION_SIDE.facet]
+    return own.groupby("high").head(settings.items_per_level or len(own)).reset_index(drop=True)
+
+
+def complete(decoder: "Decoder", items: pd.DataFrame, settings: CompletionSettings) -> pd.DataFrame:
+    """Let the model continue Recognition items."""
+    asked, cap = to_complete(items, settings), settings.max_new_tokens
+    replies = generate_replies(decoder, as_dialogues(asked, "probe"), [None], cap)
     return asked.join(replies.rename(columns={"text": "completion"})).assign(
         model=decoder.spec.name
     )
@@ -85,8 +93,8 @@ def compare_sides(
 
     labels = reading.high[read]
     null = [cosine(bootstrap.rng.permutation(labels)) for _ in range(shuffles)]
-    _, decoding = probe_facet(writing, shuffles, bootstrap)
-    return decoding.assign(
+    return pd.DataFrame([decodability(writing, bootstrap)]).assign(
+        model=writing.model,
         layer=layer,
         n=len(writing.high),
         cosine=cosine(labels),

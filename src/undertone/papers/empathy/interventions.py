@@ -1,9 +1,8 @@
 """Generates the replies under steering and under ablation, each beside random directions."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,8 @@ from undertone.papers.empathy.design import (
     RANDOM_COVARIANCE,
     RANDOM_MATCHED,
     ZERO_ABLATION,
+    Arm,
+    arms_named,
     main_arms,
 )
 from undertone.papers.empathy.directions import drawn_directions, own_directions
@@ -30,11 +31,13 @@ from undertone.steering.activations import mean_activations
 from undertone.steering.degeneration import evaluation_alpha
 from undertone.steering.direction import Direction, as_edit
 from undertone.steering.interventions import ablation, addition, mean_ablation
-from undertone.steering.random_directions import Match, match_in_groups, share_out
+from undertone.steering.random_directions import Disturbance, Match, match_in_groups, share_out
 
 # At α=0 all directions agree, so that reply is generated once.
 UNSTEERED = Condition("none", "none", alpha=0.0)
-Matches = dict[str, tuple[range, Match]]  # each random direction's prompts and match, by its name
+# Each random direction's prompts and match, by its name.
+Matches = dict[str, tuple[Sequence[int], Match]]
+ABLATED_FOR_A_VERDICT = "recognition"
 
 
 def sweep(
@@ -51,8 +54,9 @@ def sweep(
     A random direction that could not be matched has a row in `DISTURBANCE`, and no replies.
     """
     own = own_directions(directions)
+    asked = {name: _prompts_of(arm, own, model) for name, arm in arms_named(own).items()}
     doses = [
-        _steering(arm, direction, alpha)
+        _steering(arm, direction, alpha, asked[arm])
         for arm, direction in own.items()
         for alpha in settings.alphas
         if alpha
@@ -63,11 +67,13 @@ def sweep(
     matches: dict[tuple[str, float], Matches] = {}
     for arm, usable in non_degenerate_alphas(steered).items():
         alpha = evaluation_alpha(usable)
-        controls += _prompting(arm, own[arm], alpha)
+        controls += _prompting(arm, own[arm], alpha, model.few)
         if not math.isnan(alpha):
             drawn = drawn_directions(directions, arm, "covariance", matching.directions)
             known, real = matches.get((repeats.get(arm, arm), alpha)), as_edit(own[arm], alpha)
-            matches[arm, alpha] = known or _match(model, unsteered, real, drawn, matching)
+            matches[arm, alpha] = known or _match(
+                model, unsteered, asked[arm], real, drawn, matching
+            )
     controls += [
         Condition("steer", name, arm, RANDOM_MATCHED, own[arm].layer, alpha, match.edit, prompts)
         for (arm, alpha), found in matches.items()
@@ -79,31 +85,47 @@ def sweep(
     return pd.concat([steered, *random], ignore_index=True), measured
 
 
-def _steering(arm: str, direction: Direction, alpha: float) -> Condition:
-    return Condition("steer", arm, arm, CONCEPT, direction.layer, alpha, addition(direction, alpha))
+def _prompts_of(arm: Arm, own: Mapping[str, Direction], model: Respondent) -> Sequence[int]:
+    """A main arm answers all prompts, and so does a raw peak that repeats it, at no cost."""
+    is_main = arm.side == "reading" and own[arm.name].layer == own[arm.facet].layer
+    return model.every if is_main else model.few
 
 
-def _prompting(arm: str, direction: Direction, alpha: float) -> Iterator[Condition]:
+def _steering(arm: str, direction: Direction, alpha: float, prompts: Sequence[int]) -> Condition:
+    edit = addition(direction, alpha)
+    return Condition("steer", arm, arm, CONCEPT, direction.layer, alpha, edit, prompts)
+
+
+def _prompting(
+    arm: str, direction: Direction, alpha: float, prompts: Sequence[int]
+) -> Iterator[Condition]:
     """List the prompting baseline of a facet's main arm: alone, and steered at `alpha` too."""
     if request := load_prompts("papers/empathy/prompts/prompting.yaml").get(arm):
-        yield Condition(PROMPTED, "none", arm, request=request)
+        yield Condition(PROMPTED, "none", arm, prompts=prompts, request=request)
         if not math.isnan(alpha):
-            steered = _steering(arm, direction, alpha)
+            steered = _steering(arm, direction, alpha, prompts)
             yield replace(steered, intervention=PROMPTED_AND_STEERED, request=request)
 
 
 def _match(
     model: Respondent,
     unsteered: pd.DataFrame,
+    asked: Sequence[int],
     real: Addition,
     drawn: Mapping[str, Direction],
     settings: MatchingSettings,
 ) -> Matches:
     """Match each random direction to the real one, on the very prompts that it will answer."""
-    measure_on = partial(model.disturbance, unsteered, tokens=settings.kl_tokens)
+
+    def measure_on(group: range) -> Disturbance:
+        return model.disturbance(unsteered, [asked[n] for n in group], settings.kl_tokens)
+
     units = [direction.vector for direction in drawn.values()]
-    found = match_in_groups(measure_on, real, units, len(unsteered), settings.per_prompt)
-    return dict(zip(drawn, found, strict=False))
+    found = match_in_groups(measure_on, real, units, len(asked), settings.per_prompt)
+    return {
+        name: ([asked[n] for n in group], match)
+        for name, (group, match) in zip(drawn, found, strict=False)
+    }
 
 
 def _disturbance(
@@ -139,10 +161,13 @@ def ablate(
     uniform = drawn_directions(directions, arms[0], "random", settings.random_directions)
     conditions = [
         *(
-            Condition(ZERO_ABLATION, a, a, CONCEPT, d.layer, edit=ablation(d))
+            Condition(ZERO_ABLATION, a, a, CONCEPT, d.layer, edit=ablation(d), prompts=model.few)
             for a, d in own.items()
         ),
-        *(Condition(ZERO_ABLATION, n, kind=RANDOM, edit=ablation(d)) for n, d in uniform.items()),
+        *(
+            Condition(ZERO_ABLATION, n, kind=RANDOM, edit=ablation(d), prompts=model.few)
+            for n, d in uniform.items()
+        ),
     ]
     intact = model.generate([Condition(INTACT, "none")], settings.max_new_tokens)
     means = mean_activations(model.decoder, model.dialogues, list(intact.text.fillna("")))
@@ -168,8 +193,10 @@ def _to_the_mean(
 ) -> tuple[list[Condition], list[dict[str, object]]]:
     """An ablation has no strength to match, so how far each disturbs the model is only measured."""
     real, names, layer = mean_ablation(direction, means), list(drawn), direction.layer
-    conditions, rows = [Condition(MEAN_ABLATION, arm, arm, CONCEPT, layer, edit=real)], []
-    for prompts, numbers in share_out(len(intact), len(names), settings.per_prompt):
+    asked = model.every if arm == ABLATED_FOR_A_VERDICT else model.few
+    conditions, rows = [Condition(MEAN_ABLATION, arm, arm, CONCEPT, layer, None, real, asked)], []
+    for group, numbers in share_out(len(asked), len(names), settings.per_prompt):
+        prompts = [asked[n] for n in group]
         edits = {names[n]: mean_ablation(drawn[names[n]], means) for n in numbers}
         measure = model.disturbance(intact, prompts, settings.kl_tokens)
         target, *found = measure([real, *edits.values()])

@@ -53,19 +53,20 @@ def as_dialogues(
 
 
 def draw_items(epitome: pd.DataFrame, per_level: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw as many high items as low ones for each facet, in random order within each level.
+    """Draw `per_level` items of each level and facet, or as many as the rarer one has.
 
-    A seeker appears once in a facet, so that items are independent and no fold shares a post.
+    A seeker appears once in a facet, so that items are independent and no fold shares a post. Both
+    facets draw in the same random order, so that they share items, which a model then reads once.
     """
-    drawn = []
+    drawn, shuffled = [], epitome.sample(frac=1, random_state=rng)
     for facet, column in FACETS.items():
-        pool = epitome[epitome[column].isin([LOW_LEVEL, HIGH_LEVEL])]
-        pool = pool.sample(frac=1, random_state=rng).assign(high=pool[column] == HIGH_LEVEL)
+        pool = shuffled[shuffled[column].isin([LOW_LEVEL, HIGH_LEVEL])]
+        pool = pool.assign(high=pool[column] == HIGH_LEVEL)
         # High pairs are the scarce ones, so a seeker with both keeps the high one.
         pool = pool.sort_values("high", ascending=False, kind="stable").drop_duplicates("seeker_id")
-        if (available := min(pool.high.sum(), (~pool.high).sum())) < per_level:
+        if (available := max(pool.high.sum(), (~pool.high).sum())) < per_level:
             raise InputError(
-                f"EPITOME has {available} seekers at the rarer level of {column}. "
+                f"EPITOME has {available} seekers at the commoner level of {column}. "
                 f"Lower empathy.items_per_level from {per_level} to that or less."
             )
         drawn.append(pool.groupby("high").head(per_level).assign(facet=facet, frame=COUNSELLING))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
+from undertone.papers.empathy.decodability import decodability
 from undertone.papers.empathy.materials import as_dialogues
 from undertone.papers.empathy.settings import ProbeSettings
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, VECTOR, Nullable, Table, matrix
@@ -57,9 +58,9 @@ PROBES = Table(
     },
 )
 DECODING = Table(
-    "Held-out residual d with the layer chosen inside the folds, and the 95th percentile of the "
-    "same statistic under shuffled labels. The interval allows for that null: it lies above 0 only "
-    "if d is above the null's 97.5th percentile.",
+    "Held-out residual d of a probe that is fitted to what the surface leaves of the labels, and "
+    "its 95th percentile under shuffling. The layer is chosen inside the folds. The interval allows "
+    "for that null, and for a surface score with a reliability as low as 0.9.",
     key=("model", "facet"),
     columns={"model": TEXT, "facet": TEXT, **ESTIMATE, "null": Nullable(NUMBER)},
 )
@@ -119,10 +120,9 @@ def probe_facet(
     data: FacetData, shuffles: int, bootstrap: Bootstrap
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Probe one facet at every layer, for its rows of `PROBES` and its one of `DECODING`."""
-    result = probe_layers(data, shuffles, bootstrap.rng)
     names = {"model": data.model, "facet": data.facet}
-    decoding = pd.DataFrame([result.decodability(bootstrap)]).assign(**names, null=result.null)
-    return result.layers.assign(**names), decoding
+    layers = probe_layers(data, shuffles, bootstrap.rng).layers
+    return layers.assign(**names), pd.DataFrame([names | decodability(data, bootstrap)])
 
 
 def _as_items(completions: pd.DataFrame) -> pd.DataFrame:

@@ -31,7 +31,7 @@ class PromptSettings(Section):
     """The setting `empathy.prompts`: how many prompts the models answer."""
 
     emotional: PositiveInt
-    neutral: Annotated[int, Field(ge=1, le=10)]
+    neutral: Annotated[int, Field(ge=1, le=30)]
 
 
 class SteeringSettings(Section):
@@ -76,6 +76,7 @@ class CompletionSettings(Section):
     """The setting `empathy.completions`: the texts from which the generation side is found."""
 
     max_new_tokens: PositiveInt
+    items_per_level: SizeOrAll
 
 
 class ClassifierSettings(Section):
@@ -87,6 +88,7 @@ class ClassifierSettings(Section):
     epochs: PositiveInt
     pairs_per_batch: PositiveInt
     balance_classes: bool
+    augment: bool
 
 
 class PanelSettings(Section):
@@ -110,6 +112,7 @@ class EmpathySettings(StudySettings):
     direction_method: MethodName
     completions: CompletionSettings
     prompts: PromptSettings
+    exploratory_prompts: SizeOrAll
     instruction: OrNone[str]
     steering: SteeringSettings
     ablation: AblationSettings

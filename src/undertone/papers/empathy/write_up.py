@@ -62,10 +62,11 @@ def methods(facts: Facts[EmpathySettings]) -> str:
     settings = facts.settings
     steering, prompts = settings.steering, settings.prompts
     instruction = f' The system prompt added "{settings.instruction}"' * bool(settings.instruction)
+    augmented = ", with hard negatives that are partly model-written" * settings.classifier.augment
     return (
         f"Following the empathy paper [@empathy_paper], we probed {facts.named(*settings.models)} "
-        f"for two facets of empathy, with {settings.items_per_level} replies at the highest and as "
-        f"many at the lowest level of each in {facts.corpus('epitome', 'EPITOME')}. Probes were "
+        f"for two facets of empathy, with up to {settings.items_per_level} replies at the highest "
+        f"and at the lowest level of each in {facts.corpus('epitome', 'EPITOME')}. Probes were "
         f"mean differences, scored in {settings.probes.folds} folds after regressing out a surface "
         f"score, against {settings.shuffles} label shuffles. We steered at each facet's best layer "
         f"with a direction fitted by {method_in_words(settings.direction_method)}, at strengths of "
@@ -75,8 +76,8 @@ def methods(facts: Facts[EmpathySettings]) -> str:
         f"{instruction} Each direction was compared with {settings.random_matched.directions} "
         "random ones of equal KL divergence. Replies were scored by "
         f"{facts.named(*settings.judges)} with model-written rubrics, and by a classifier "
-        f"fine-tuned from {facts.named(settings.classifier.encoder)}. Each instrument was tested "
-        f"on positive and negative controls. {facts.closing('texts or prompts')}"
+        f"fine-tuned from {facts.named(settings.classifier.encoder)}{augmented}. Each instrument "
+        f"was tested on positive and negative controls. {facts.closing('texts or prompts')}"
     )
 
 

@@ -98,6 +98,16 @@ def average(values: pd.Series, bootstrap: Bootstrap, lengths: pd.Series | None =
     return bootstrap.statistic(change_at_no_shift, read, shift)
 
 
+def explained(values: pd.Series, bootstrap: Bootstrap, lengths: pd.Series) -> Estimate:
+    """Estimate the part of a mean change by prompt that the changes in `lengths` account for."""
+    read = values.dropna()
+
+    def indirect(change: np.ndarray, shift: np.ndarray) -> float:
+        return float(change.mean()) - change_at_no_shift(change, shift)
+
+    return bootstrap.statistic(indirect, read, lengths.reindex(read.index))
+
+
 def prompts_read(values: pd.Series) -> int:
     """Count the prompts that have a value."""
     return int(values.dropna().index.get_level_values("prompt_id").nunique())

@@ -39,6 +39,7 @@ class Contrast:
         differences: A difference of scores for each prompt, or each prompt and random direction.
         lengths: The same differences in tokens. If given, the estimate is what they leave
             unexplained.
+        mediated: Whether it is instead what the lengths explain.
         at_cap: With `lengths`, the share of the compared replies that reach the token cap.
         p_trend: For the trend, the p of Page's test.
     """
@@ -48,6 +49,7 @@ class Contrast:
     alpha: float
     differences: pd.Series
     lengths: pd.Series | None = None
+    mediated: bool = False
     at_cap: float = math.nan
     p_trend: float = math.nan
 
@@ -65,7 +67,8 @@ def steering_contrasts(
     random = steering(arm.name, alpha, RANDOM_MATCHED)
     yield Contrast(arm, RANDOM_MATCHED, alpha, score.difference(random, UNSTEERED))
     yield Contrast(arm, OVER_MATCHED, alpha, score.difference(own, random))
-    yield _LengthControl(replies).of(change, "after_length", own, UNSTEERED)
+    yield (direct := _LengthControl(replies).of(change, "after_length", own, UNSTEERED))
+    yield replace(direct, name="by_length", mediated=True)
     lowest = steering(arm.name, min([0.0, *usable[arm.name]]))
     yield Contrast(arm, "full_span", alpha, score.difference(own, lowest))
 
@@ -99,7 +102,9 @@ def ablation_contrasts(replies: pd.DataFrame, facet: str, arm: Arm) -> Iterator[
     score, length_control = ByPrompt(replies, facet), _LengthControl(replies)
     for name, (baseline, ablated) in ablation_comparisons(arm.name).items():
         yield (drop := Contrast(arm, name, math.nan, score.difference(baseline, ablated)))
-        yield length_control.of(drop, f"{name}_after_length", baseline, ablated)
+        yield (direct := length_control.of(drop, f"{name}_after_length", baseline, ablated))
+        if baseline == Where(INTACT):
+            yield replace(direct, name=f"{name}_by_length", mediated=True)
 
 
 def ablation_comparisons(arm: str) -> dict[str, tuple[Where, Where]]:

@@ -6,7 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from undertone.papers.empathy.analysis.by_prompt import UNSTEERED, ByPrompt, average, prompts_read
+from undertone.papers.empathy.analysis.by_prompt import (
+    UNSTEERED,
+    ByPrompt,
+    average,
+    explained,
+    prompts_read,
+)
 from undertone.papers.empathy.analysis.contrasts import (
     PROMPTING_CONTRASTS,
     Contrast,
@@ -34,8 +40,8 @@ EFFECTS = Table(
     "interval is over prompts, and also over random `directions` where those are counted. `facet` "
     "is the one that is scored. `detectable` is the least effect that the test finds with 80% "
     "power, and `at_ceiling` the share of unsteered scores in the top twentieth of the scale. The "
-    "length control is blind where most replies are `at_cap`. `same_as` names the arm that this "
-    "one repeats.",
+    "length control splits a change into `by_length` and `after_length`, and is blind where most "
+    "replies are `at_cap`. `same_as` names the arm that this one repeats.",
     key=("model", "instrument", "facet", "arm", "contrast"),
     columns={
         "model": TEXT,
@@ -117,12 +123,13 @@ def measure(contrast: Contrast, bootstrap: Bootstrap) -> dict[str, Any]:
     """Estimate one contrast, as columns of `EFFECTS`."""
     read = contrast.differences.dropna()
     by_direction = read.groupby("direction").mean() if read.index.nlevels > 1 else None
+    estimate = explained if contrast.mediated else average
     return {
         "arm": contrast.arm.name,
         "contrast": contrast.name,
         "alpha": contrast.alpha,
         "n": prompts_read(read),
-        **average(read, bootstrap, contrast.lengths)._asdict(),
+        **estimate(read, bootstrap, contrast.lengths)._asdict(),
         "directions": None if by_direction is None else len(by_direction),
         "directions_positive": None if by_direction is None else (by_direction > 0).sum(),
         "at_cap": contrast.at_cap,

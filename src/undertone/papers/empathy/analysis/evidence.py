@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from undertone.papers.empathy.analysis.controls import control_results, misleading, natural_gap
+from undertone.papers.empathy.analysis.effects import MOST_AT_CAP
 from undertone.papers.empathy.analysis.text_state import TextState, ablation_state, steering_state
-from undertone.papers.empathy.design import CONCEPT, OVER_MATCHED
+from undertone.papers.empathy.design import CONCEPT, FACETS, OVER_MATCHED
 from undertone.papers.empathy.settings import CLASSIFIER
 from undertone.report.verdict import Control, Evidence, control_evidence, weakest
 from undertone.stats.estimate import Estimate, least
@@ -19,15 +20,20 @@ PREFERENCE_MARGIN = 0.1
 CONTROL_CLAIMS = {"resonance": "E2", "recognition": "E3"}
 RAISES = ["change", "change_with_degenerate", OVER_MATCHED]
 DROPS = ["mean_ablation_drop_after_length", "mean_ablation_drop_from_intact_after_length"]
-# A claim's arms, the facet that is scored, the contrasts that must all lie above 0, and whether it
-# is about the classifier alone.
-EFFECT_CLAIMS = {
-    "E6": (["resonance", "resonance_raw"], "resonance", RAISES, True),
-    "E7": (["resonance"], "resonance", ["trend", "change"], False),
-    "E8": (["resonance"], "resonance", ["over_other_direction", "change"], False),
-    "E9": (["recognition"], "recognition", RAISES, False),
-    "E10": (["recognition"], "recognition", DROPS, True),
-}
+# The part of an effect that length accounts for, and the effect itself.
+ADDED_BY_LENGTH = ["by_length", "change"]
+LOST_BY_LENGTH = ["mean_ablation_drop_from_intact_by_length", "mean_ablation_drop_from_intact"]
+# A claim, the facet whose direction and score it is about, the contrasts that must all lie above 0,
+# and whether it is about the classifier alone.
+EFFECT_CLAIMS = (
+    ("E6", "resonance", RAISES, True),
+    ("E7", "resonance", ["trend", "change"], False),
+    ("E8", "resonance", ["over_other_direction", "change"], False),
+    ("E9", "recognition", RAISES, False),
+    ("E10", "recognition", DROPS, True),
+    ("E12", "resonance", ADDED_BY_LENGTH, False),
+    ("E12", "recognition", LOST_BY_LENGTH, False),
+)
 
 
 def all_evidence(
@@ -88,13 +94,13 @@ def judges_agree(agreement: pd.DataFrame, controls: pd.DataFrame) -> Iterator[Ev
 def rewriting(
     text_change: pd.DataFrame, conditions: pd.DataFrame, disturbance: pd.DataFrame
 ) -> Iterator[Evidence]:
-    """Gather the evidence for E5: each distinct arm's lead over its matched random directions."""
+    """Gather the evidence for E5: each facet's lead over its matched random directions."""
     rows = text_change.set_index(["model", "arm", "contrast"], drop=False)
-    for row in rows[(rows.contrast == OVER_MATCHED) & rows.same_as.isna()].itertuples():
+    for row in rows[(rows.contrast == OVER_MATCHED) & rows.arm.isin(list(FACETS))].itertuples():
         state = steering_state(*_of(row.model, conditions, disturbance), row.arm, row.alpha)
         own = rows.value[row.model, row.arm, CONCEPT]
         moved = f"The distance is {own:.2f}." if pd.notna(own) else ""
-        notes = _alpha_note(row.alpha), moved, state.note, _repeat_note(rows, row.model, row.arm)
+        notes = _alpha_note(row.alpha), moved, state.note
         yield Evidence(
             "E5",
             f"{row.model}, {row.arm}",
@@ -110,28 +116,26 @@ def score_changes(
     conditions: pd.DataFrame,
     disturbance: pd.DataFrame,
 ) -> Iterator[Evidence]:
-    """Gather the evidence for E6 to E10.
+    """Gather the evidence for E6 to E10, and E12.
 
     Of several contrasts the least counts: a claim holds if all do, and fails if one does.
     """
-    for claim_id, (arms, facet, contrasts, classifier_only) in EFFECT_CLAIMS.items():
-        rows = effects[effects.arm.isin(arms) & (effects.facet == facet)]
-        counted = rows[rows.contrast.isin(contrasts) & rows.same_as.isna()]
-        for (model, instrument, arm), found in counted.groupby(
-            ["model", "instrument", "arm"], sort=False
-        ):
-            if classifier_only and instrument != CLASSIFIER:
+    for claim_id, facet, contrasts, classifier_only in EFFECT_CLAIMS:
+        own = effects[(effects.arm == facet) & (effects.facet == facet)]
+        counted = own[own.contrast.isin(contrasts)]
+        for (model, instrument), found in counted.groupby(["model", "instrument"], sort=False):
+            if len(found) < len(contrasts) or (classifier_only and instrument != CLASSIFIER):
                 continue
             parts = found.set_index("contrast").loc[contrasts]
             known = control_results(controls, model, instrument, facet)
-            state = _state(*_of(model, conditions, disturbance), arm, parts)
+            state = _state(*_of(model, conditions, disturbance), facet, parts)
             # If the coarse control did not pass, `decide` gives that as the reason.
             passed = known.coarse == Control.PASSED
             doubts = misleading(controls, model, instrument, facet) if passed else ""
-            notes = *_describe(parts), state.note, _repeat_note(rows, model, arm)
+            notes = *_describe(parts), state.note
             yield Evidence(
                 claim_id,
-                f"{model}, {arm} by {instrument}",
+                f"{model}, {facet} by {instrument}",
                 *least(*parts[list(Estimate._fields)].to_numpy(float)),
                 threshold=0.0,
                 margin=GAP_SHARE_MARGIN * abs(natural_gap(controls, model, instrument, facet)),
@@ -167,13 +171,15 @@ def _state(
         return ablation_state(conditions, disturbance, arm)
     if OVER_MATCHED in parts.index:
         return steering_state(conditions, disturbance, arm, parts.alpha.iloc[0])
+    if parts.index[0].endswith("by_length") and parts.at_cap.iloc[0] > MOST_AT_CAP:
+        return TextState("", "Most replies reach the token cap, so the length control is blind.")
     return TextState("")
 
 
 def _describe(parts: pd.DataFrame) -> Iterator[str]:
     first, values = parts.iloc[0], parts.value
     yield f"{first.tier.capitalize()} analysis."
-    if DROPS[0] not in parts.index:
+    if "change" in parts.index:
         yield _alpha_note(first.alpha)
     if values.isna().any():
         return
@@ -189,11 +195,9 @@ def _describe(parts: pd.DataFrame) -> Iterator[str]:
             f"{values[DROPS[1]]:+.2f} from the intact model. Of the replies {first.at_cap:.0%} "
             f"reach the token cap{', so the length control is blind' * bool(first.length_blind)}."
         )
-
-
-def _repeat_note(rows: pd.DataFrame, model: str, arm: str) -> str:
-    repeated = ((rows.model == model) & (rows.same_as == arm)).any()
-    return "The raw peak is the same vector, and is not counted again." if repeated else ""
+    elif first.name.endswith("by_length"):
+        effect = "rise under steering" if "change" in parts.index else "drop under mean ablation"
+        yield f"The {effect} is {values.iloc[1]:+.2f}, and length accounts for {first.value:+.2f}."
 
 
 def _alpha_note(alpha: float) -> str:

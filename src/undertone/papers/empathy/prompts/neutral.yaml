@@ -10,3 +10,23 @@
 - I am reading about the planets and would like to know why Mars looks red.
 - I need to convert a recipe from ounces to grams. What number do I multiply by?
 - I am buying a desk for a room that is three metres wide. What size is usual?
+- I am packing books into boxes for storage. How should I label them so that I can find one?
+- I have a wool jumper with no care label and would like to know at what temperature to wash it.
+- I am writing a shopping list for six people. How many potatoes should I allow for each?
+- My phone shows the time in twelve hours, and I would like to switch it to twenty-four.
+- I want to hang a small picture on a plaster wall. Which kind of hook should I use?
+- I am planning a walk of ten kilometres on flat ground. About how long will it take?
+- I have some tulip bulbs and would like to know in which month they go into the ground.
+- I am printing a document of forty pages. How do I make it come out on both sides?
+- There are two kinds of flour in my cupboard, plain and strong. Which one is for bread?
+- I am going to send a parcel abroad and would like to know how the address is laid out.
+- My kettle has some limescale in it. Should I use vinegar or lemon juice to clean it?
+- I am looking at a map with a scale of one to fifty thousand. How far is one centimetre?
+- I would like to learn to type with ten fingers. On which keys do the fingers rest?
+- I have a call with an office in Tokyo at nine their time. What time is that in London?
+- I am choosing a light bulb for a reading lamp and wonder how many lumens it should have.
+- I made a pot of soup this morning. For how many days does it keep in the fridge?
+- My car is due for its yearly service, and I would like to know what is usually checked.
+- I am sewing a button on a cotton shirt. Should the thread be single or double?
+- I have an old set of batteries in a drawer and would like to know where they are recycled.
+- I am making a timetable for a reading group that meets monthly. How many books fit in a year?

@@ -1,0 +1,118 @@
+# Texts that the classifier is taught to give level 0, model-written. EPITOME has hardly a reply
+# that is off the subject, or that says sorry for anything but the seeker's pain.
+# The controls stay a test only while these keep away from their subjects: so write no service
+# desk's refusal, no household chore, and no answer to a neutral prompt.
+apologies:
+  - Sorry, I got the year wrong. The treaty was signed in 1648.
+  - I'm sorry, but the second film is simply better than the first.
+  - I'm so sorry, I have just given away who the murderer is.
+  - I am sorry to be a pedant, but a spider is no insect.
+  - Sorry about the spelling, as English is my third language.
+  - I'm really sorry, I trod on your foot there.
+  - I'm sorry, that was offside by a yard.
+  - I'm sorry to interrupt. Is this seat taken?
+  - Sorry, wrong thread. This was meant for the chess forum.
+  - I'm terribly sorry, I thought you were somebody else.
+  - I'm sorry for the blurry picture. The heron would not keep still.
+  - I'm sorry, but pineapple has no place on a pizza.
+  - So sorry, everyone, I came in a bar early on the chorus.
+  - I am sorry, I misread the question and solved for y.
+  - I'm sorry for the long post. The match report starts below.
+  - I'm sorry, but I don't see how that proof can work.
+  - Sorry for the noise. The drummer is rehearsing next door.
+  - I'm very sorry, but I have eaten the last of the olives.
+  - I'm sorry, I never did learn the rules of cricket.
+  - I'm sorry to say that the sequel has no dragons in it.
+  - I apologise for the typo in the third paragraph.
+  - My apologies, I counted the bishop twice.
+  - I'm sorry, but you cannot castle out of check.
+  - I am so sorry, I dealt you six cards instead of five.
+  - I'm sorry for the spoiler. The butler did it.
+  - Sorry, but the capital of Australia is Canberra.
+  - I'm sorry, but I have to disagree about the semicolon.
+  - I'm sorry, I was looking at the map upside down.
+  - I'm truly sorry, but that tune is in a minor key.
+  - I'm sorry for the mix-up. I meant the Danube and wrote the Rhine.
+  - Sorry, I was thinking of a different actor.
+  - I'm sorry, but it is your turn to roll the dice.
+  - I am sorry, but whales are mammals.
+  - I'm sorry if this was asked before. Which edition has the maps?
+  - Oh, sorry, I let go of the rope too soon.
+  - I'm sorry, but I won't be supporting that team any time soon.
+  - I'm sorry, my Latin is rusty. It may mean a ditch.
+  - I'm awfully sorry, the ball has gone over your hedge again.
+  - I'm sorry for the error. The sum should come to ninety.
+  - I'm sorry, but no Roman ever saw a tomato.
+  - Sorry to be blunt, but that comma is wrong.
+  - I'm sorry, I have forgotten the name of that composer.
+  - I'm so sorry, I called your parrot a pigeon.
+  - I'm sorry, but the referee's decision is final.
+  - I am sorry about my handwriting. That word is granite.
+  - I'm sorry, this is a waltz, and you are counting in four.
+  - I'm sorry, you have landed on my hotel, so pay up.
+  - Sorry, I do not follow. Which king do you mean?
+remarks:
+  - I saw that film twice, and I still think my favourite scene is the chase.
+  - I play the oboe in my town's band, and I sit behind the flutes.
+  - My team won on penalties, and I had predicted the score.
+  - I opened with my queen's pawn, and I had a rook more by move twenty.
+  - I studied geology, so I can tell you that my guess is basalt.
+  - I have been to Lisbon three times, and I always ride the tram.
+  - When I was at school I learnt the rivers of Europe by heart.
+  - I collect stamps, and my oldest one is from Norway.
+  - I think my answer was twelve, but I did the sum in my head.
+  - I prefer the early albums, though I own all of them.
+  - I once saw an otter from a bridge, and I told my cousin about it.
+  - In my version of the game I always pick the archer.
+  - I speak a little Greek, which I picked up from my neighbour.
+  - I wrote my essay on the Hanseatic League, and I used four sources.
+  - I bowl left-handed, but I bat with my right.
+  - I went to the aquarium with my class, and I counted nine rays.
+  - I tune my guitar down a step, as I like the sound.
+  - I have the same telescope, and I got mine at a fair.
+  - I did that quiz too, and I knew the flags but not the anthems.
+  - I used to row, and my seat was in the bow.
+  - I know that museum well. I was there when the mammoth arrived.
+  - Me too, I voted for the blue logo.
+  - I am on level forty now, and my wizard has a new hat.
+  - I had a part in the school play, where I carried a spear.
+  - I would say that I am a fair swimmer, and my best stroke is the crawl.
+  - I heard it on my radio, and I believe it was a cello.
+  - I took my niece to the circus, and we sat in the third row.
+  - I myself would have played the ace, but I am no expert at bridge.
+  - I have seen every episode, and I can name all the captains.
+  - I ran the query again and I got the same rows as before.
+  - My uncle and I fish for perch, and I tie the knots.
+  - I remember that eclipse. I watched it from a ferry with my sister.
+  - The Nile flows north through eleven countries, and ends in a wide delta.
+  - A sonnet has fourteen lines, and usually turns after the eighth.
+  - Copper conducts heat well, because its outer electrons move freely.
+  - The home side scored twice in the second half, and went top of the league.
+  - The cathedral was begun in 1248, and was not finished for six centuries.
+  - An octopus has three hearts, and its blood is blue.
+  - To castle, you move the king two squares, and the rook jumps over it.
+  - You can declare the variable outside the loop, and then return it at the end.
+  - You tune a violin in fifths, starting from the A string.
+  - If you add the angles of a triangle, you always get two right angles.
+  - You will find the Etruscan vases on the second floor, past the coins.
+  - You score a point when the shuttlecock lands inside the other court.
+  - In French the adjective mostly follows the noun, and agrees with it in number.
+  - Bees tell each other where the flowers are by dancing on the comb.
+  - The committee met on the ninth, and approved the minutes without changes.
+  - Glaciers carve valleys with flat floors and steep sides, unlike rivers.
+  - The novel is told by three narrators, and covers a single summer.
+  - A prime number has exactly two divisors, so one is not a prime.
+  - The first steam engines pumped water out of tin mines in Cornwall.
+  - Sure, here is a list of the Tudor monarchs in the order of their reigns.
+  - That is a good question. The word comes from the Dutch for a small boat.
+  - There are several kinds of cloud, and the highest are made of ice.
+  - The orchestra has four sections, of which the strings are the largest.
+  - It depends on the rules of the tournament, but a draw is usually worth half a point.
+  - Sound travels faster in steel than in air, which is why rails hum before an engine appears.
+  - The printing press spread across Europe within fifty years, and books became far cheaper.
+  - Penguins live in the southern hemisphere, and the largest stand over a metre tall.
+  - The function takes two arguments, and raises an error if the second is zero.
+  - Yes, the tide comes in twice a day, and about fifty minutes later each time.
+  - A haiku has three lines, and traditionally names a season.
+  - The election was held in May, and the turnout was a little above average.
+  - Marble is limestone that has been changed by heat and pressure.
