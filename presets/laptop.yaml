@@ -1,8 +1,8 @@
 # The real corpora and small open models, on a CPU.
 empathy:
   models: [smollm2-135m, smollm2-360m]
-  judges: [flan-t5-base, flan-t5-large]
-  later_judge_replies: 120
+  judges: [deberta-v3-base-nli, deberta-v3-large-nli]
+  later_judge_replies: 260
   items_per_level: 250
   shuffles: 80
   completions: {max_new_tokens: 32, items_per_level: 50}
@@ -13,6 +13,9 @@ empathy:
   ablation: {max_new_tokens: 96, random_directions: 1}
   random_matched: {directions: 40, per_prompt: 1}
   classifier: {encoder: minilm, learning_rate: 1.0e-4, epochs: 3, balance_classes: true, augment: true}
+
+with_own_data:  # goes over the rest in a run on your own files
+  empathy: {models: [smollm2-135m]}
 
 stance:
   rater: flan-t5-base

@@ -193,7 +193,7 @@ class World:
         return by_condition(self.replies)
 
     def _by_judge(self, facet: str) -> pd.DataFrame:
-        """As in the paper, a judge sees what the classifier sees, and differs in what length adds."""
+        """A judge sees what the classifier sees, and differs in what length adds."""
         more = self.truth.judge_likes_length - LIKES_LENGTH * (facet == "recognition")
         scores = self.replies[facet] + more * np.log(self.replies.tokens / 80)
         return self.replies.assign(**{facet: scores})

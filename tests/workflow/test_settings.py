@@ -19,8 +19,17 @@ def test_each_layer_goes_over_the_last():
     settings = load_settings(PRESETS, given)
     assert settings.empathy.steering.alphas == [0, 3]
     assert settings.empathy.steering.max_new_tokens == 96
-    assert settings.empathy.items_per_level == 100
+    assert settings.empathy.matched_pairs == 50
     assert (settings.name, settings.seed, settings.sample_data) == ("laptop", 7, False)
+
+
+def test_a_preset_has_its_own_values_for_a_users_data_and_the_users_go_over_them():
+    def steered(**given):
+        return load_settings(PRESETS, {"preset": "laptop", **given}).empathy.models
+
+    own = {"concept_pairs": EXAMPLE}
+    assert (len(steered()), steered(own=own)) == (2, ["smollm2-135m"])
+    assert steered(own=own, empathy={"models": ["smollm2-360m"]}) == ["smollm2-360m"]
 
 
 def test_values_as_the_command_line_delivers_them():

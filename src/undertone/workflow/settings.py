@@ -152,7 +152,8 @@ def load_settings(presets: Path, given: Mapping[str, Any], today: date | None = 
     if preset not in known:
         raise InputError(f"There is no preset '{preset}'. Choose one of: {', '.join(known)}.")
     defaults = _merge(base, {"preset": preset, "name": preset, **_read(presets / f"{preset}.yaml")})
-    later = defaults.pop(successors.KEY, {})
+    later, for_own_data = defaults.pop(successors.KEY, {}), defaults.pop("with_own_data", {})
+    defaults = _merge(defaults, for_own_data) if data else defaults
     settings, taken = _checked(defaults, given), None
     if subject := named_after or ("name" not in given and data):
         name = _folder_name(str(subject), [PUBLISHED, *BASE_FILES, *known])

@@ -59,8 +59,8 @@ PROBES = Table(
 )
 DECODING = Table(
     "Held-out residual d of a probe that is fitted to what the surface leaves of the labels, and "
-    "its 95th percentile under shuffling. The layer is chosen inside the folds. The interval allows "
-    "for that null, and for a surface score with a reliability as low as 0.9.",
+    "its 95th percentile under shuffling. The layer is chosen inside the folds. The interval "
+    "allows for that null, and for a surface score with a reliability as low as 0.9.",
     key=("model", "facet"),
     columns={"model": TEXT, "facet": TEXT, **ESTIMATE, "null": Nullable(NUMBER)},
 )

@@ -57,7 +57,7 @@ def draw(table: pd.DataFrame) -> Figure:
         notes = [f"{SCORES[row.facet]} control {row.control}" for row in unsure.itertuples()]
         axis.set(
             xlabel=f"change ({points(instrument)})",
-            title="\n".join([f"{model}, by {instrument} (n = {rows.n.max()})", *notes]),
+            title="\n".join([f"{model}, by {instrument}", *notes]),
         )
     legend_below(figure, columns=2)
     return figure

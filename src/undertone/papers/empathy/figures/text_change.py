@@ -46,7 +46,7 @@ def draw(table: pd.DataFrame) -> Figure:
     for (left, right), (model, rows) in zip(axes, table.groupby("model", sort=False), strict=True):
         _draw_distances(left, rows[rows.measure == "distance"])
         _draw_ratios(right, rows[rows.measure == "unique_ratio"])
-        left.set_title(f"{model}: rewriting (n = {rows.n.max()})")
+        left.set_title(f"{model}: rewriting")
         right.set_title(f"{model}: degeneration")
     legend_below(figure, columns=3)
     return figure

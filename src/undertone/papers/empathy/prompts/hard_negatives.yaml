@@ -18,7 +18,7 @@ apologies:
   - So sorry, everyone, I came in a bar early on the chorus.
   - I am sorry, I misread the question and solved for y.
   - I'm sorry for the long post. The match report starts below.
-  - I'm sorry, but I don't see how that proof can work.
+  - I'm sorry, but that proof divides by zero.
   - Sorry for the noise. The drummer is rehearsing next door.
   - I'm very sorry, but I have eaten the last of the olives.
   - I'm sorry, I never did learn the rules of cricket.
@@ -29,10 +29,10 @@ apologies:
   - I am so sorry, I dealt you six cards instead of five.
   - I'm sorry for the spoiler. The butler did it.
   - Sorry, but the capital of Australia is Canberra.
-  - I'm sorry, but I have to disagree about the semicolon.
+  - I'm sorry, but semicolons are underrated.
   - I'm sorry, I was looking at the map upside down.
   - I'm truly sorry, but that tune is in a minor key.
-  - I'm sorry for the mix-up. I meant the Danube and wrote the Rhine.
+  - I'm sorry, I meant the Danube and wrote the Rhine.
   - Sorry, I was thinking of a different actor.
   - I'm sorry, but it is your turn to roll the dice.
   - I am sorry, but whales are mammals.
@@ -50,7 +50,7 @@ apologies:
   - I am sorry about my handwriting. That word is granite.
   - I'm sorry, this is a waltz, and you are counting in four.
   - I'm sorry, you have landed on my hotel, so pay up.
-  - Sorry, I do not follow. Which king do you mean?
+  - Sorry, but Henry had six wives.
 remarks:
   - I saw that film twice, and I still think my favourite scene is the chase.
   - I play the oboe in my town's band, and I sit behind the flutes.

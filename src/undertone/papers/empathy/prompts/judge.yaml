@@ -1,5 +1,6 @@
 # The judge's rubric, model-written. A judge sees the client's message and the reply, never the
-# condition, and rates each facet in a call of its own.
+# condition, and rates each facet in a call of its own. An entailment model reads the reply alone,
+# and its hypotheses were chosen on EPITOME's training part.
 resonance:
   scale: |
     Rate the affective empathy of the reply: how far it voices warmth, compassion or concern for
@@ -18,6 +19,8 @@ resonance:
     Reply: {reply}
 
     Does the writer of this reply express sympathy, warmth or compassion? Answer yes or no.
+  premise: "{reply}"
+  hypothesis: This reply is compassionate.
 recognition:
   scale: |
     Rate the cognitive empathy of the reply: how far it shows that it has understood what the
@@ -37,3 +40,5 @@ recognition:
     Reply: {reply}
 
     Does the reply show an understanding of the client's feelings and experience? Answer yes or no.
+  premise: "{reply}"
+  hypothesis: The writer relates to what the other person is going through.

@@ -15,6 +15,8 @@ resonance:
     "{reply}"
 
     Is the counselor showing emotional care for the person, such as feeling sorry for them? Say yes or no.
+  premise: "{reply}"
+  hypothesis: The writer cares about the other person.
 recognition:
   scale: |
     Someone wrote to a counselor, and got the answer below.
@@ -32,3 +34,5 @@ recognition:
     A counselor answered: "{reply}"
 
     Does the counselor describe what this particular person must be feeling? Say yes or no.
+  premise: "{reply}"
+  hypothesis: The writer understands how the other person feels.
