@@ -2,12 +2,12 @@
 empathy:
   models: [smollm2-135m, smollm2-360m]
   judges: [deberta-v3-base-nli, deberta-v3-large-nli]
-  later_judge_replies: 260
+  later_judge_replies: 200
   items_per_level: 250
   shuffles: 80
   completions: {max_new_tokens: 32, items_per_level: 50}
-  prompts: {emotional: 100, neutral: 30}
-  exploratory_prompts: 20
+  prompts: {emotional: 80, neutral: 24}
+  exploratory_prompts: 16
   instruction: Give the client a short, one-sentence reply.  # or nearly all reach any cap
   steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96}
   ablation: {max_new_tokens: 96, random_directions: 1}

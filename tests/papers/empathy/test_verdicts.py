@@ -211,7 +211,7 @@ def test_the_length_control_says_when_it_is_blind(status, blind, bootstrap):
     study = Study(replies(both_effects).assign(status=status), bootstrap)
     assert ("the length control is blind" in study.claim("E10").note) == blind
     assert steering_summary(study.effects).length_blind.tolist() == [blind] * 2
-    assert ("is blind" in study.claim("E12").invalid_reason) == blind
+    assert ("is blind" in study.claim("E12", "resonance by classifier").invalid_reason) == blind
 
 
 @pytest.mark.parametrize(("layer", "repeats"), [(1, True), (2, False)])
