@@ -10,17 +10,18 @@ steering_search: {methods: [mean_difference], depths: [0.5], strengths: [0.6, 1.
 
 empathy:
   models: [smollm2-135m]
-  judges: [flan-t5-small, flan-t5-base]
-  later_judge_replies: 40
+  judges: [deberta-v3-base-nli, flan-t5-base]
+  later_judge_replies: 24
   surface_encoders: [minilm]
   change_encoder: minilm
   items_per_level: 24
   shuffles: 20
-  prompts: {emotional: 6, neutral: 6}
-  completions: {max_new_tokens: 8}
+  prompts: {emotional: 14, neutral: 6}
+  exploratory_prompts: 3
+  completions: {max_new_tokens: 8, items_per_level: 14}
   steering: {alphas: [-4, 0, 4, 8], max_new_tokens: 20}
   ablation: {max_new_tokens: 20, random_directions: 1}
-  random_matched: {directions: 4, per_prompt: 1, kl_tokens: 4}
+  random_matched: {directions: 20, per_prompt: 1, kl_tokens: 4}
   classifier: {encoder: minilm, learning_rate: 2.0e-4, epochs: 3, pairs_per_batch: 16, balance_classes: true, augment: true}
   matched_pairs: 8
   panel: {raters: 3, steered_pairs: 5}

@@ -111,7 +111,7 @@ def test_the_contracts_tables(results, table):
 
 def test_a_table_records_all_that_made_it(results):
     made = read_metadata(results / "empathy" / "scores.parquet").provenance
-    assert set(made.models) == {"minilm", "smollm2-135m", "flan-t5-base", "flan-t5-small"}
+    assert set(made.models) == {"minilm", "smollm2-135m", "flan-t5-base", "deberta-v3-base-nli"}
     assert all(len(model["revision"]) == 40 for model in made.models.values())
     assert made.seed == 0
     assert made.settings["empathy_steering/smollm2-135m"]["settings"]["alphas"] == [-4, 0, 4, 8]
