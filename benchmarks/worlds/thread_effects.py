@@ -11,74 +11,109 @@ threads' labels, so it has all of their confounding and their chance, under ever
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows
-from undertone.papers.threads.analysis.effect_claims import EffectClaims
-from undertone.papers.threads.causal.effects import PostEffects, is_negative, observed_effects
+from undertone.papers.threads.analysis.effect_claims import SUBJECTS, EffectClaims
+from undertone.papers.threads.causal.effects import PostEffects
+from undertone.papers.threads.causal.observed import (
+    CONTROLLED,
+    COOLING,
+    EARLY,
+    EARLY_POSTS,
+    LATE,
+    SECOND_HOP,
+    ObservedEffects,
+    is_negative,
+)
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
-from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO, TAGS
+from undertone.papers.threads.scheme import PLACEBO, TAGS
 from undertone.papers.threads.variants import FORECASTER
-from undertone.questions.moves.estimators import NEGATIVE_CONTROL
+from undertone.questions.moves.estimators import ALL
 from undertone.questions.moves.measurements import later_mean
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.bootstrap import Bootstrap
 
-# PHEME's rumour threads: each event's split, its threads, and how many of them the models get.
+# PHEME's rumour events: each one's split, its threads, and the side to which it leans.
 EVENTS = {
-    "charliehebdo": ("train", 458, 458),
-    "ferguson": ("train", 284, 284),
-    "germanwings-crash": ("train", 238, 238),
-    "ottawashooting": ("validation", 470, 175),
-    "sydneysiege": ("test", 522, 205),
+    "charliehebdo": ("train", 458, 1),
+    "ferguson": ("train", 284, -1),
+    "germanwings-crash": ("train", 238, -1),
+    "ottawashooting": ("validation", 470, -1),
+    "sydneysiege": ("test", 522, 1),
 }
-POSTS_PER_THREAD, ANSWERS_ROOT = 14, 0.62  # which leave about 9,000 posts with a reply, as in PHEME
+SHORT, LONG, LONG_SHARE = 8, 30, 0.3  # posts in a thread, which give 29,000 as in PHEME
+ANSWERS_ROOT = 0.72, 0.52  # early and late, which leave about 10,000 posts with a reply
 PREVALENCE, SAME_AUTHOR, MISLABELLED, UNKNOWN_TAGS = 0.12, 0.54, 0.1, 0.1
 HOPS, SEEDS, KEPT = 2, 3, 0.85
 SEED_NOISE, POST_NOISE = 0.005, 0.02
-TAG_OF = {"T8": "authority", "T9": "toxicity", "T10": "question"}  # T8's has its smallest effect
 PAPER = {"denial": -0.142, "evidence": -0.118, "authority": -0.096, "toxicity": 0.235}
-LEANS = {"authority": -1, "toxicity": 1, "question": 1}  # with heat: as if the claims were true
+# How each tag goes with heat: as if the claims were true.
+LEANS = dict.fromkeys(COOLING, -1) | {"toxicity": 1, "question": 1, "sarcasm": 1, PLACEBO: 0}
+SUBGROUPS = {"T11": [SECOND_HOP], "T12": [EARLY, LATE]}
 
 
 @dataclass(frozen=True)
 class Truth:
     """What is so in a world. By default no tag has an effect.
 
+    A strength of confounding is relative to that of the heat that the followers show.
+
     Attributes:
         effects: Each tag's effect on the chance that a reply within two hops is negative.
-        by_event: What a question adds to its effect in the test event, and takes from it in the
-            validation event.
-        hidden_heat: The strength of a second heat, which no covariate shows, relative to the first.
-        temper: Likewise, that of a trait that makes an author both toxic and negative.
-        reaction: The size of the forecast's reaction to any tag. It leans as the claims do, and
-            differs by event.
+        second_hop: The share of those effects that is left at the second hop.
+        by_event: What a question or sarcasm adds to its effect in some events, and takes in others.
+        early: What a cooling move adds to its effect on direct replies if it is early. If it is
+            late, it takes as much away.
+        passed_on: What a reply's chance of being toxic gains from a toxic parent, and its chance
+            of being negative from a negative one.
+        hidden_heat: The strength of a second heat, which no covariate shows.
+        hidden_in: Which posts that heat makes use the tags: a query of the posts.
+        branch_heat: The strength of a hidden heat that each branch under the root has of its own.
+        temper: That of a trait that makes an author both toxic and negative.
+        topic: That of a post's topic, which its text shows. It draws tags and negative replies.
+        reaction: The size of the forecast's reaction to any tag, which leans as the claims do.
         blind: Whether the forecast has learnt nothing about the tags.
     """
 
     effects: Mapping[str, float] = field(default_factory=dict)
+    second_hop: float = 1
     by_event: float = 0
+    early: float = 0
+    passed_on: float = 0
     hidden_heat: float = 0
+    hidden_in: str = "depth >= 0"
+    branch_heat: float = 0
     temper: float = 0
+    topic: float = 0
     reaction: float = 0
     blind: bool = False
 
 
 # Each false world, with the claims that are false in it.
 FALSE = {
-    "no effect, and a model that learns chance and confounding": (Truth(), ["T8", "T9", "T10"]),
-    "a weak confounder that no covariate shows": (Truth(hidden_heat=0.6), ["T8", "T9"]),
+    "no effect, and a model that reacts to any tag": (Truth(reaction=0.05), list(SUBJECTS)),
+    "a weak confounder that no covariate shows": (Truth(hidden_heat=0.6), ["T8", "T9", "T11"]),
     "a strong confounder that no covariate shows": (Truth(hidden_heat=1.5), ["T8", "T9"]),
-    "toxic authors who answer in their own threads": (Truth(temper=1.5), ["T9"]),
-    "a model that reacts to any tag": (
-        Truth({"question": 0.1}, reaction=0.05),
-        ["T8", "T9", "T10"],
+    "toxic authors who answer in their own threads": (Truth(temper=1.5), ["T9", "T11"]),
+    "topics that draw both a move and negative replies": (Truth(topic=1.5), ["T8", "T9"]),
+    "a hidden confounder in some events": (Truth(hidden_heat=1.5, hidden_in="side > 0"), ["T10"]),
+    "a hidden confounder of early moves": (Truth(hidden_heat=1.5, hidden_in="early"), ["T12"]),
+    "a hot branch": (Truth(branch_heat=1), ["T9", "T11"]),
+    "effects on direct replies alone, which pass them on": (
+        Truth(PAPER, second_hop=0, passed_on=0.25),
+        ["T10", "T11", "T12"],
+    ),
+    "moves that heat, late ones the most": (
+        Truth(dict.fromkeys(COOLING, 0.05), early=-0.05),
+        ["T8", "T12"],
     ),
 }
-TRUE = Truth(PAPER, by_event=0.1), ["T8", "T9", "T10"]
+TRUE = Truth(PAPER, by_event=0.1, early=-0.1), list(SUBJECTS)
 
 
 class World:
@@ -87,40 +122,43 @@ class World:
     def __init__(self, truth: Truth, bootstrap: Bootstrap) -> None:
         self.truth, self.bootstrap, self.rng = truth, bootstrap, bootstrap.rng
         self.labelled = self._labelled(*self._posts())
-        self.forecast = PostEffects(self._forecast(), self.labelled, bootstrap)
+        self.observed = ObservedEffects(self.labelled, HOPS, bootstrap)
 
     def evidence(self, claim: str) -> list[Evidence]:
-        tag = TAG_OF[claim]
-        estimators = ["aipw"] if claim == "T10" else ["aipw", NEGATIVE_CONTROL]
-        averages = observed_effects(self.labelled, HOPS, self.bootstrap, [tag], estimators)
-        claims = EffectClaims(self.forecast, averages, _passed_quality(), _passed_planted())
-        return [claims.by_event(tag) if claim == "T10" else claims.directed(tag)]
+        """List the claim's rows. The first is authority, the paper's smallest effect, if any is."""
+        tags, parts = sorted(SUBJECTS[claim]), []
+        for subgroup in SUBGROUPS.get(claim, [ALL]):
+            parts.append(self.observed.estimate(tags, CONTROLLED, subgroup))
+            if claim not in ("T8", "T9"):
+                parts.append(self.observed.estimate([PLACEBO], ["aipw"], subgroup))
+        claims = EffectClaims(self.forecast, pd.concat(parts), _passed_quality(), _passed_planted())
+        return [claims.about(claim, tag) for tag in tags]
 
     def _posts(self) -> tuple[pd.DataFrame, np.ndarray]:
         rng = self.rng
         threads = pd.DataFrame(
-            [
-                (e, split, n < used)
-                for e, (split, size, used) in EVENTS.items()
-                for n in range(size)
-            ],
-            columns=["event", "split", "used"],
+            [(e, split, side) for e, (split, size, side) in EVENTS.items() for _ in range(size)],
+            columns=["event", "split", "side"],
         )
-        rows = np.arange(len(threads) * POSTS_PER_THREAD)
-        thread, turn = np.divmod(rows, POSTS_PER_THREAD)
-        back = np.where(rng.random(len(rows)) < ANSWERS_ROOT, turn, 1)
+        sizes = np.where(rng.random(len(threads)) < LONG_SHARE, LONG, SHORT)
+        posts = threads.iloc[threads.index.repeat(sizes)]
+        rows, turn = np.arange(len(posts)), posts.groupby(level=0).cumcount().to_numpy()
+        early = turn < EARLY_POSTS
+        back = np.where(rng.random(len(rows)) < np.where(early, *ANSWERS_ROOT), turn, 1)
         parents, authors = np.where(turn, rows - back, NO_POST), rows.copy()
-        ancestors = ancestor_rows(parents, POSTS_PER_THREAD)
+        ancestors = ancestor_rows(parents, LONG)
         returns = (ancestors[:, 1] != NO_POST) & (rng.random(len(rows)) < SAME_AUTHOR)
-        for n in range(POSTS_PER_THREAD):
+        for n in range(LONG):
             again = returns & (turn == n)
             authors[again] = authors[ancestors[again, 1]]
-        posts = threads.iloc[thread].reset_index(drop=True)
-        return posts.assign(
+        depth = (ancestors != NO_POST).sum(axis=1)
+        return posts.reset_index(drop=True).assign(
             post_id=rows,
             thread_id=rows - turn,
             parent_id=parents,
-            depth=(ancestors != NO_POST).sum(axis=1),
+            branch=np.where(depth < 2, rows, ancestors[rows, (depth - 2).clip(min=0)]),
+            depth=depth,
+            early=early,
             time=pd.to_datetime(60 * turn, unit="s", utc=True),
             author_id=authors,
             verified=False,
@@ -129,51 +167,55 @@ class World:
 
     def _labelled(self, posts: pd.DataFrame, ancestors: np.ndarray) -> pd.DataFrame:
         truth, rng, n = self.truth, self.rng, len(posts)
-        seen, hidden, temper = rng.normal(size=(3, n))
-        seen, hidden = seen[posts.thread_id], hidden[posts.thread_id]
-        heat = seen + truth.hidden_heat * hidden + truth.temper * temper[posts.author_id]
-        leans = [LEANS.get(tag, 0) for tag in ALL_TAGS]
-        tags = rng.random((n, len(ALL_TAGS))) < expit(
-            logit(PREVALENCE) + 0.4 * np.outer(heat, leans)
-        )
-        effects = np.tile([truth.effects.get(tag, 0.0) for tag in ALL_TAGS], (n, 1))
-        effects[:, ALL_TAGS.index("question")] += truth.by_event * _side(posts)
-        pushes = ((tags * effects).sum(axis=1)[ancestors] * (ancestors != NO_POST)).sum(axis=1)
-        chance = 0.42 + 0.05 * _side(posts) + 0.08 * heat + pushes
-        negative = rng.random(n) < np.where(rng.random(n) < MISLABELLED, 0.5, chance)
-        known = pd.DataFrame(tags, columns=ALL_TAGS, dtype="boolean")
+        seen, hidden, temper, branch = rng.normal(size=(4, n))
+        seen, hidden = seen[posts.thread_id], truth.hidden_heat * hidden[posts.thread_id]
+        heat = seen + truth.temper * temper[posts.author_id]
+        heat += truth.branch_heat * branch[posts.branch]
+        topic = rng.choice([-1, 1], n)
+        drive = heat + hidden * posts.eval(truth.hidden_in).to_numpy() + truth.topic * topic
+        odds = logit(PREVALENCE) + 0.4 * np.outer(drive, list(LEANS.values()))
+        tags = pd.DataFrame(rng.random(odds.shape) < expit(odds), columns=list(LEANS))
+        tags["toxicity"] = self._passed_on(tags.toxicity.to_numpy(), posts)
+        effects = pd.DataFrame({tag: truth.effects.get(tag, 0.0) for tag in LEANS}, posts.index)
+        effects[list(SUBJECTS["T10"])] += truth.by_event * posts[["side"]].to_numpy()
+        push = (tags * effects).sum(axis=1).to_numpy() + 0.08 * truth.topic * topic
+        timed = truth.early * np.where(posts.early, 1, -1) * tags[list(COOLING)].sum(axis=1)
+        by_hop = np.column_stack([push + timed, truth.second_hop * push])
+        pushes = (by_hop[ancestors, [0, 1]] * (ancestors != NO_POST)).sum(axis=1)
+        chance = 0.42 + 0.05 * posts.side.to_numpy() + 0.08 * (heat + hidden) + pushes
+        negative = self._passed_on(rng.random(n) < chance, posts)
+        negative = np.where(rng.random(n) < MISLABELLED, rng.random(n) < 0.5, negative)
+        known = tags.astype("boolean")
         known[rng.random(n) < UNKNOWN_TAGS] = pd.NA
         return posts.join(known).assign(
+            text=np.where(topic > 0, "the police", "the victim") if truth.topic else "",
             followers=np.round(10 ** (5 + seen.clip(-4, 4))),
             sentiment=np.where(negative, "negative", "neutral"),
         )
 
-    def _forecast(self) -> pd.DataFrame:
+    def _passed_on(self, flags: np.ndarray, posts: pd.DataFrame) -> np.ndarray:
+        """Have some replies take their parent's flag in place of their own."""
+        flags, copies = flags.copy(), self.rng.random(len(flags)) < self.truth.passed_on
+        for _, level in posts[copies & (posts.depth > 0)].groupby("depth"):
+            flags[level.post_id] = flags[level.parent_id]
+        return flags
+
+    @cached_property
+    def forecast(self) -> PostEffects:
         truth, rng = self.truth, self.rng
         posts = self.labelled.assign(
             outcome=later_mean(self.labelled, is_negative(self.labelled), HOPS)
-        )
-        posts = posts.dropna(subset=["outcome", PLACEBO])
-        training, held_out = (
-            posts[posts.used & ((posts.split == "train") == trains)] for trains in (True, False)
-        )
-        side, tables = _side(held_out), []
-        for tag in (*TAG_OF.values(), PLACEBO):
+        ).dropna(subset=["outcome", PLACEBO])
+        training, test = (posts[posts.split == split] for split in ("train", "test"))
+        tables = []
+        for tag in (*PAPER, PLACEBO):
             without, given = training.outcome.groupby(training[tag]).mean()
-            learnt = given - without + (tag == "question") * truth.by_event * side
-            reaction = LEANS.get(tag, 1) + 0.5 * (rng.normal() + rng.normal() * side)
-            effect = KEPT * (not truth.blind) * learnt + truth.reaction * reaction
+            effect = KEPT * (not truth.blind) * (given - without)
+            effect += truth.reaction * (LEANS[tag] + 0.5 * rng.normal())
             for seed in range(SEEDS):
-                noise = rng.normal(rng.normal(0, SEED_NOISE), POST_NOISE, len(held_out))
-                tables.append(
-                    held_out[["post_id"]].assign(tag=tag, seed=seed, effect=effect + noise)
-                )
-        return pd.concat(tables)
-
-
-def _side(posts: pd.DataFrame) -> np.ndarray:
-    """Return 1 in the test event, −1 in the validation event, and 0 elsewhere."""
-    return (posts.split == "test").to_numpy(int) - (posts.split == "validation").to_numpy(int)
+                noise = rng.normal(rng.normal(0, SEED_NOISE), POST_NOISE, len(test))
+                tables.append(test[["post_id"]].assign(tag=tag, seed=seed, effect=effect + noise))
+        return PostEffects(pd.concat(tables), self.labelled, self.bootstrap)
 
 
 def _passed_quality() -> pd.DataFrame:
@@ -185,4 +227,5 @@ def _passed_planted() -> pd.DataFrame:
         {tag: 0.1 * odds for tag, odds in PLANTED.items()} | {SMALL: 0.05, PLACEBO: 0}
     )
     rows = pd.DataFrame(dict.fromkeys(["truth", "value", "ci_low", "ci_high"], truths))
-    return rows.reset_index(names="tag").assign(world="revealing", estimator=FORECASTER)
+    rows = rows.reset_index(names="tag")
+    return pd.concat(rows.assign(estimator=name) for name in (FORECASTER, "aipw"))

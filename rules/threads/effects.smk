@@ -4,6 +4,9 @@ from undertone.papers.threads.study import effect_models
 from undertone.papers.threads.variants import FORECASTER
 
 FORECAST_RUN = RUNS / FORECASTER / MAIN_SETTING / "{seed}"
+# The runs that show whether the counterfactual term acts. Without its ablation nothing asks.
+HAS_ABLATION = "no_counterfactual" in SETTINGS.threads.ablations
+TERM_RUNS = [(model, seed) for model in ("c3t", "no_counterfactual") for seed in SEEDS]
 
 
 rule threads_counterfactuals:
@@ -99,9 +102,32 @@ rule threads_planted:
         "../../scripts/threads/planted.py"
 
 
+rule threads_term:
+    input:
+        **TREE_MODEL_INPUTS,
+        weights=[RUNS / model / MAIN_SETTING / str(seed) / "weights.safetensors" for model, seed in TERM_RUNS],
+    output:
+        **threads_tables("counterfactual_term"),
+    params:
+        code=code("threads/term"),
+        runs=TERM_RUNS,
+        setting=MAIN_SETTING,
+        labeller=LABELLING.kind,
+        gamma=SETTINGS.threads.loss.gamma,
+    log:
+        LOGS / "threads_term.log",
+    resources:
+        **tree_model_needs(minutes=30),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads/term.py"
+
+
 rule threads_evidence:
     input:
         post_effects=expand(FORECAST_RUN / "post_effects.parquet", seed=SEEDS),
+        term=[THREADS / "counterfactual_term.parquet"] if HAS_ABLATION else [],
         **threads_tables("posts", "graded", "effects", "planted", "label_quality"),
     output:
         **threads_tables("evidence"),

@@ -18,7 +18,7 @@ from undertone.papers.stance.analysis.outcomes import METRICS, performance
 from undertone.papers.stance.analysis.raters import agreement, own_control_labels, rater_controls
 from undertone.papers.stance.figures import reliability
 from undertone.papers.stance.findings import SUMMARIES
-from undertone.papers.threads.causal.effects import observed_effects
+from undertone.papers.threads.causal.observed import ObservedEffects
 from undertone.papers.threads.figures import subgroups
 from undertone.report.style import save_figure
 from undertone.stats.bootstrap import Bootstrap
@@ -92,7 +92,7 @@ def test_an_event_keeps_its_equals_sign():
 def test_an_event_may_have_the_name_of_a_label(rng):
     posts, labels, _ = random_tables(random_parents(rng, threads=2, size=3), rng)
     labelled = posts.merge(labels).assign(event="question")
-    assert "question" in set(observed_effects(labelled, 1, Bootstrap(rng, 5)).tag)
+    assert "question" in set(ObservedEffects(labelled, 1, Bootstrap(rng, 5)).table().tag)
 
 
 def test_a_methods_name_keeps_its_letters():

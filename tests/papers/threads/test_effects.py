@@ -1,21 +1,25 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.forests import SETTINGS, posts_from
+from support.forests import SETTINGS, posts_from, random_parents
 
+from undertone.inputs.posts.trees import ancestor_rows, parent_rows
 from undertone.papers.threads.analysis.effect_claims import planted_control_results
-from undertone.papers.threads.causal.effects import (
-    PostEffects,
-    average_effects,
+from undertone.papers.threads.causal.effects import PostEffects, average_effects
+from undertone.papers.threads.causal.observed import (
+    ObservedEffects,
     is_negative,
-    observed_effects,
-    own_labels,
+    mood_elsewhere,
+    timing,
 )
 from undertone.papers.threads.causal.planted import PlantedEffectCheck
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL, simulate
-from undertone.questions.moves.covariates import pre_treatment_covariates
 from undertone.questions.moves.measurements import earlier_mean, later_mean
 from undertone.stats.bootstrap import Bootstrap, random_stream
+
+
+def observed_effects(labelled, k, bootstrap, tags=("toxicity", "denial", "placebo"), names=None):
+    return ObservedEffects(labelled, k, bootstrap).estimate(tags, names or ["plain", "aipw"])
 
 
 def later_negativity(posts, k):
@@ -42,18 +46,42 @@ def test_the_doubly_robust_estimate_covers_what_the_plain_difference_misses(rng,
     assert truth.drop([*PLANTED, SMALL]).eq(0).all()
 
 
-def test_no_covariate_comes_from_the_post_or_after_it(rng):
+def test_no_covariate_comes_from_the_post_or_its_branch(rng, bootstrap):
     world = simulate(5, 16, 2, False, rng)
     labelled = world.posts.merge(world.labels)
-    later = labelled.depth >= 2
+    post = labelled.index[labelled.post_id.isin(labelled.parent_id) & (labelled.depth == 2)][0]
+    branch = (ancestor_rows(parent_rows(labelled), 16) == post).any(axis=1)
+    branch[post] = True
+    flipped = np.where(labelled.sentiment == "negative", "neutral", "negative")
     changed = labelled.assign(
-        denial=labelled.denial ^ later, sentiment=labelled.sentiment.mask(later, "positive")
+        denial=labelled.denial ^ branch, sentiment=labelled.sentiment.mask(branch, flipped)
     )
-    moved = (
-        pre_treatment_covariates(labelled, own_labels(labelled))
-        != pre_treatment_covariates(changed, own_labels(changed))
-    ).any(axis=1)
-    assert moved.tolist() == (labelled.depth > 2).tolist()
+    first, second = (
+        ObservedEffects(rows, 2, bootstrap)._design("aipw").before for rows in (labelled, changed)
+    )
+    # The mood is taken from the event's mean, in which the branch has a small part.
+    assert (first != second).loc[post].drop("thread_mood").sum() == 0
+    assert (first != second).parent_denial[labelled.parent_id == labelled.post_id[post]].all()
+
+
+def test_a_threads_mood_leaves_out_the_own_branch_and_the_negative_controls_posts(rng):
+    posts = posts_from(random_parents(rng, 2, 25)).assign(event="one")
+    negative = np.where(rng.random(50) < 0.1, np.nan, rng.random(50) < 0.4)
+    deviations, ancestors = negative - np.nanmean(negative), ancestor_rows(parent_rows(posts), 25)
+    expected = []
+    for post in range(50):
+        rest = (posts.thread_id == posts.thread_id[post]) & ~(ancestors == post).any(axis=1)
+        rest &= ~posts.index.isin(range(post - 8, post + 1)) & ~np.isnan(negative)
+        expected.append(deviations[rest].sum() / (rest.sum() + 10))
+    rows = rng.permutation(50)
+    found = mood_elsewhere(posts.iloc[rows].reset_index(drop=True), negative[rows], rows)
+    np.testing.assert_allclose(found, np.array(expected)[rows], atol=1e-12)
+
+
+def test_later_posts_do_not_make_a_post_early():
+    posts = posts_from([None, *[0] * 39])
+    assert timing(posts).tolist() == ["early"] * 10 + ["late"] * 30
+    assert timing(posts.head(12)).equals(timing(posts).head(12))
 
 
 def labelled_thread(authors):
@@ -103,13 +131,14 @@ def test_the_overlap_says_who_was_trimmed(rng, bootstrap):
 
 def test_too_few_threads_give_no_doubly_robust_estimate(rng, bootstrap):
     world = simulate(9, 16, 2, False, rng)
-    table = observed_effects(world.posts.merge(world.labels), 2, bootstrap)
+    table = ObservedEffects(world.posts.merge(world.labels), 2, bootstrap).table()
     assert table.query("estimator != 'plain'").ate.isna().all()
+    assert {"timing=early", "timing=late", "hop=second"} < set(table.subgroup)
 
 
 @pytest.mark.slow
 def test_the_planted_effects_are_recovered_at_the_size_of_the_presets():
-    """The workflow's own draw. In others, the share of the small effect that is kept varies."""
+    """The workflow's own draw."""
     bootstrap = Bootstrap(random_stream(0, "threads_planted"), 2000)
     size, sections = SETTINGS.planted_threads, (SETTINGS.network, SETTINGS.loss)
     table = PlantedEffectCheck(size, 16, 2, *sections, bootstrap).table()
@@ -117,13 +146,13 @@ def test_the_planted_effects_are_recovered_at_the_size_of_the_presets():
     kept, large = rows.value / rows.truth, list(PLANTED)
     assert kept["hidden", "c3t"][large].gt(0.7).all()
     assert kept["revealing", "c3t"][large].lt(0.5).all()
-    assert kept["revealing", "c3t_forecast"][large].ge(0.7).all()
-    assert kept["revealing", "c3t_forecast", SMALL] >= 0.5
+    assert kept["revealing", "c3t_forecast"][[*large, SMALL]].ge(0.7).all()
     assert rows.truth["revealing", "c3t_forecast", SMALL] == pytest.approx(0.05, abs=0.005)
     assert abs(rows.value["revealing", "c3t_forecast", "placebo"]) < 0.02
     top1 = rows.loc["hidden"].xs("source", level="tag").value
     assert top1["c3t"] > top1.drop("c3t").max() + 0.15
-    assert planted_control_results(table) == ("passed", "passed")
+    for estimator in ("c3t_forecast", "aipw"):
+        assert planted_control_results(table, estimator) == ("passed", "passed")
 
 
 @pytest.mark.parametrize(
@@ -131,8 +160,8 @@ def test_the_planted_effects_are_recovered_at_the_size_of_the_presets():
     [
         ({}, ("passed", "passed")),
         ({"denial": -0.13}, ("passed", "failed")),
-        ({SMALL: 0.02}, ("passed", "failed")),
-        ({SMALL: 0.03, "placebo": 0.03}, ("passed", "failed")),
+        ({SMALL: 0.034}, ("passed", "failed")),
+        ({SMALL: 0.036, "placebo": 0.035}, ("passed", "failed")),
         ({"placebo": -0.042}, ("failed", "passed")),
         ({"denial": 0.1}, ("failed", "failed")),
     ],
@@ -144,7 +173,7 @@ def test_the_planted_controls_are_the_forecasts_own(changed, results):
     table = pd.concat(
         [rows.assign(estimator="c3t", value=0), rows.assign(estimator="c3t_forecast")]
     )
-    assert planted_control_results(table) == results
+    assert planted_control_results(table, "c3t_forecast") == results
 
 
 def made_up(rng, **means):
@@ -176,15 +205,12 @@ def test_an_effect_must_pass_the_placebo_whichever_its_sign(rng, bootstrap):
     assert np.array(beyond) == pytest.approx(np.repeat([[0.07], [-0.01]], 3, axis=1), abs=0.006)
 
 
-def test_a_spread_between_events_is_found_where_it_is_planted(rng, bootstrap):
+def test_the_forecast_is_averaged_in_each_event(rng, bootstrap):
     effects, posts = made_up(rng, question=(0.1, -0.1), sarcasm=(0.05, 0.05), placebo=(0, 0))
-    at_k = PostEffects(effects, posts, bootstrap)
-    assert at_k.spread("question").ci_low > 0.06
-    assert at_k.spread("sarcasm").ci_low < 0 < at_k.spread("sarcasm").ci_high < 0.02
     table = (
         average_effects(effects, posts, bootstrap).query("tag == 'question'").set_index("subgroup")
     )
     assert table.ate[["all", "event=event0", "event=event1"]].tolist() == pytest.approx(
         [0, 0.1, -0.1], abs=0.005
     )
-    assert table.n[["timing=early", "timing=late"]].tolist() == [80, 160]
+    assert table.n["timing=early"] == 240

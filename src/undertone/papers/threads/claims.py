@@ -53,19 +53,31 @@ CLAIMS = (
     Claim(
         "T8",
         "Denial, evidence and authority lower later negativity.",
-        "the forecasting C3T's fall beyond the placebo's, which the labels must confirm",
+        "the fall in the labels' negativity, which the forecasting C3T must confirm",
         "−0.142, −0.118 and −0.096 (the last two second-hand)",
     ),
     Claim(
         "T9",
         "Toxicity raises later negativity.",
-        "the forecasting C3T's rise beyond the placebo's, which the labels must confirm",
+        "the rise in the labels' negativity, which the forecasting C3T must confirm",
         "+0.235",
     ),
     Claim(
         "T10",
         "Questions and sarcasm act differently by event.",
-        "the forecast's spread between held-out events, which the labels must confirm",
+        "the standard deviation of the events' effects, by the labels",
         "−0.015 and +0.064 (second-hand figures), with intervals across zero",
+    ),
+    Claim(
+        "T11",
+        "Toxicity reaches past the direct reply.",
+        "the rise in negativity two hops down, between direct replies that are alike",
+        "it does",
+    ),
+    Claim(
+        "T12",
+        "Early moves cool more than late ones.",
+        "an early move's fall in negativity, or its lead over a late one's if that is less",
+        "they do, for denial, evidence and authority",
     ),
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from undertone.papers.threads.causal.observed import EARLY, LATE, SECOND_HOP
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.labelling.quality import primary_controls
 from undertone.papers.threads.scheme import PLACEBO, TAGS
@@ -114,8 +115,14 @@ def _effects(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _subgroups(table: pd.DataFrame) -> Iterator[str]:
-    if len(rows := table[table.tag == PLACEBO].dropna(subset="ci_low")):
-        clear = how_many((rows.ci_low > 0) | (rows.ci_high < 0))
+    rows = table[table.estimator == "aipw"].dropna(subset="ci_low").rename(columns={"ate": "value"})
+    moves = rows[rows.tag != PLACEBO]
+    for subgroup, opening in {SECOND_HOP: "Two hops down", EARLY: "Early", LATE: "Late"}.items():
+        found = moves[moves.subgroup == subgroup].itertuples()
+        if changes := [f"{estimate(row, '+.2f')} after {row.tag}" for row in found]:
+            yield f"{opening}, the share of negative replies differs by {listed(changes)}."
+    if len(placebo := rows[rows.tag == PLACEBO]):
+        clear = how_many((placebo.ci_low > 0) | (placebo.ci_high < 0))
         yield f"The placebo's interval leaves out zero in {clear} subgroups."
 
 

@@ -93,8 +93,8 @@ def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[Report
         ),
         figure(
             "subgroups",
-            ["effects", "label_quality", "planted"],
-            title="Does a move's effect depend on when and where it is made?",
+            ["effects", "label_quality"],
+            title="How far does a move reach, and does it matter when and where it is made?",
         ),
         figure(
             "models",

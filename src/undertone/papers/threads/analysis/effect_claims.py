@@ -1,56 +1,58 @@
-"""The statistics behind T8 to T10, which are about effects.
+"""The statistics behind T8 to T12, which are about effects.
 
-Each value is the forecasting C3T's. Its own interval allows for test threads and seeds. But every
-seed learns the same chance patterns from the same training threads, and then repeats them at every
-test post. The estimates from the labels do allow for that chance, so a claim's interval is widened
-to cover theirs: a claim holds, or fails, only if the model and the labels agree.
+Each value is the doubly robust estimate's, from the labels. Its interval also covers that of the
+excess over earlier posts, since confounding that is too weak to fail the negative control can
+still carry an estimate past 0. For T8 and T9 it covers the forecasting C3T's too, so they hold, or
+fail, only if the model and the labels agree. That model is told no event and no time, so it has no
+say in the other claims.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from undertone.papers.threads.causal.effects import PostEffects
+from undertone.papers.threads.causal.observed import COOLING, EARLY, HEATING, LATE, SECOND_HOP
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.labelling.quality import control_results
 from undertone.papers.threads.scheme import PLACEBO
 from undertone.papers.threads.variants import FORECASTER
+from undertone.questions.moves.comparison import EXCESS
 from undertone.questions.moves.estimators import ALL, NEGATIVE_CONTROL
 from undertone.report.verdict import Control, ControlResults, Evidence, weakest
-from undertone.stats.estimate import UNKNOWN, Estimate, signed
+from undertone.stats.estimate import UNKNOWN, Estimate, least, signed, simultaneous
 from undertone.stats.repeats import true_spread
 
 MARGIN = 0.02
-DIRECTED = {
-    "denial": ("T8", -1),
-    "evidence": ("T8", -1),
-    "authority": ("T8", -1),
-    "toxicity": ("T9", 1),
+SUBJECTS = {
+    "T8": COOLING,
+    "T9": (HEATING,),
+    "T10": ("question", "sarcasm"),
+    "T11": (HEATING,),
+    "T12": COOLING,
 }
-BY_EVENT = ("question", "sarcasm")
 PLACEBO_SHARE = 0.2  # of the smallest of the large planted effects
-KEPT_SHARE, SMALL_KEPT_SHARE = 0.7, 0.5  # of each large planted effect, and of the small one
+KEPT_SHARE = 0.7  # of each planted effect, the small one included
 RESULTS = {True: Control.PASSED, False: Control.FAILED}
+ESTIMATOR_NAMES = {FORECASTER: "the forecasting C3T", "aipw": "AIPW"}
+ON_EARLIER, OF_PLACEBO = "confounding, by the effect on earlier posts", "the placebo"
 
 
-def planted_control_results(planted: pd.DataFrame) -> ControlResults:
-    """Judge the forecasting C3T on planted effects, where the text shows labels as real text does.
+def planted_control_results(planted: pd.DataFrame, estimator: str) -> ControlResults:
+    """Judge the forecasting C3T, or `aipw`, on planted effects.
 
     The coarse control passes if it finds the sign of every large effect, and only a small placebo
-    effect. The fine one passes if it keeps 70% of each large effect and half of the small one,
-    whose interval must also lie above the size of the placebo's.
+    effect. The fine one passes if it keeps 70% of each effect, and the small one's interval lies
+    above the size of the placebo's.
     """
-    own = (planted.world == "revealing") & (planted.estimator == FORECASTER)
-    rows = planted[own].set_index("tag")
-    large, placebo = rows.loc[list(PLANTED)], abs(rows.value[PLACEBO])
-    kept = large.value / large.truth
-    coarse = (kept > 0).all() and placebo < PLACEBO_SHARE * large.truth.abs().min()
-    small = rows.loc[SMALL]
-    finds_small = small.value >= SMALL_KEPT_SHARE * small.truth and small.ci_low > placebo
-    fine = (kept >= KEPT_SHARE).all() and finds_small
+    rows = planted[planted.estimator == estimator].set_index("tag")
+    large, placebo, kept = list(PLANTED), abs(rows.value[PLACEBO]), rows.value / rows.truth
+    coarse = (kept[large] > 0).all() and placebo < PLACEBO_SHARE * rows.truth[large].abs().min()
+    fine = (kept[[*large, SMALL]] >= KEPT_SHARE).all() and rows.ci_low[SMALL] > placebo
     return ControlResults(RESULTS[bool(coarse)], RESULTS[bool(fine)])
 
 
@@ -59,8 +61,8 @@ class EffectClaims:
     """The evidence for the claims about effects.
 
     Attributes:
-        effects: The forecasting C3T's effect at each post, at one k.
-        averages: The rows of `EFFECTS` at that k.
+        effects: The forecasting C3T's effect at each post, at the largest k.
+        averages: The rows of `EFFECTS`.
         quality: One labeller's rows of `QUALITY`.
         planted: The rows of `PLANTED_RESULTS`.
     """
@@ -71,55 +73,98 @@ class EffectClaims:
     planted: pd.DataFrame
 
     def evidence(self) -> Iterator[Evidence]:
-        """Yield the evidence for each tag of T8, T9 and T10."""
-        yield from map(self.directed, DIRECTED)
-        yield from map(self.by_event, BY_EVENT)
+        """Yield the evidence for each tag of T8 to T12."""
+        for claim, tags in SUBJECTS.items():
+            yield from (self.about(claim, tag) for tag in tags)
 
-    def directed(self, tag: str) -> Evidence:
-        """Weigh the claim, T8 or T9, that a tag lowers later negativity, or raises it.
+    def about(self, claim: str, tag: str) -> Evidence:
+        """Weigh one of the claims about one of its `SUBJECTS`."""
+        others = {"T10": self._by_event, "T11": self._second_hop, "T12": self._early}
+        return others[claim](tag) if claim in others else self._directed(claim, tag)
 
-        Confounding that is too weak to fail the negative control can still carry an estimate past
-        0. So the interval also covers the doubly robust estimate less the negative control's.
-        """
-        claim, sign = DIRECTED[tag]
+    def _directed(self, claim: str, tag: str) -> Evidence:
+        """Weigh T8 or T9: that a tag lowers later negativity, or raises it."""
+        sign = 1 if tag == HEATING else -1
         modelled = self.effects.beyond_placebo(tag, sign, self.effects.posts.split == "test")
-        later, earlier = (self._estimate(tag, name) for name in ("aipw", NEGATIVE_CONTROL))
-        observed = (signed(estimate, sign) for estimate in (later, _minus(later, earlier)))
-        control = Control.NOT_RUN
-        if not math.isnan(earlier.value):
-            control = RESULTS[earlier.ci_low <= 0 <= earlier.ci_high]
-        paper = self._estimate(tag, "c3t", split="test")
-        note = _say("Beyond the placebo, in the claimed direction, the forecast gives", modelled)
-        note += _say("The effect by the paper's C3T is", paper) + _say("By AIPW it is", later)
-        note += _say("On earlier posts, where it must be 0, it is", earlier)
-        confounding = {"confounding, by the effect on earlier posts": control}
-        return self._with_controls(claim, tag, _covering(modelled, *observed), note, confounding)
+        later, excess, earlier = self._each(tag, self._estimate)
+        note = _say("By AIPW the change in negativity is", later) + _controls_note(excess, earlier)
+        note += _say("Beyond the placebo, in the claimed direction, the forecast gives", modelled)
+        note += _say("The paper's C3T gives a change of", self._estimate(tag, "c3t", split="test"))
+        estimate = _covering(signed(later, sign), signed(excess, sign), modelled)
+        note += self._signs_by_event(tag)
+        return self._row(claim, tag, estimate, note, {ON_EARLIER: [earlier]}, [FORECASTER, "aipw"])
 
-    def by_event(self, tag: str) -> Evidence:
-        """Weigh the claim T10, that a tag acts differently in the held-out events."""
-        modelled, events = self.effects.spread(tag), self.effects.posts.event.unique()
-        observed = true_spread([self._estimate(tag, "aipw", f"event={event}") for event in events])
-        note = _say("The forecast's spread is", modelled) + _say("AIPW's is", observed)
-        return self._with_controls("T10", tag, _covering(modelled, observed), note, {})
+    def _by_event(self, tag: str) -> Evidence:
+        """Weigh T10: that a tag's effect differs between events."""
+        subgroups = self.averages.subgroup.drop_duplicates()
+        events = subgroups[subgroups.str.startswith("event=")]
+
+        def spread(tag: str, estimator: str) -> Estimate:
+            return true_spread([self._estimate(tag, estimator, event) for event in events])
+
+        later, excess, earlier = self._each(tag, spread)
+        note = _say("AIPW's spread is", later) + _controls_note(excess, earlier)
+        nulls = {ON_EARLIER: [earlier], OF_PLACEBO: [spread(PLACEBO, "aipw")]}
+        note += self._signs_by_event(tag)
+        return self._row("T10", tag, _covering(later, excess), note, nulls)
+
+    def _second_hop(self, tag: str) -> Evidence:
+        """Weigh T11: that a tag heats the answers to a reply, whatever that reply is like."""
+        later, excess, earlier = self._each(tag, lambda *key: self._estimate(*key, SECOND_HOP))
+        note = _say("Two hops down, the change is", later) + _controls_note(excess, earlier)
+        nulls = {ON_EARLIER: [earlier], OF_PLACEBO: [self._estimate(PLACEBO, "aipw", SECOND_HOP)]}
+        return self._row("T11", tag, _covering(later, excess), note, nulls)
+
+    def _early(self, tag: str) -> Evidence:
+        """Weigh T12: that a move cools when it is early, and more than when it is late."""
+
+        def cooling(tag: str, estimator: str) -> Estimate:
+            return signed(self._estimate(tag, estimator, EARLY), -1)
+
+        def lead(tag: str, estimator: str) -> Estimate:
+            return _minus(*(self._estimate(tag, estimator, when) for when in (LATE, EARLY)))
+
+        parts = [self._each(tag, statistic) for statistic in (cooling, lead)]
+        note = _say("Early, the change in negativity is", self._estimate(tag, "aipw", EARLY))
+        note += _say("Late, it is", self._estimate(tag, "aipw", LATE))
+        estimate = least(*(_covering(later, excess) for later, excess, _ in parts))
+        nulls = {ON_EARLIER: [part[2] for part in parts], OF_PLACEBO: [lead(PLACEBO, "aipw")]}
+        return self._row("T12", tag, estimate, note, nulls)
+
+    def _each(self, tag: str, statistic: Callable[[str, str], Estimate]) -> list[Estimate]:
+        """Take a statistic of the later posts, of their excess, and of the earlier posts."""
+        return [statistic(tag, name) for name in ("aipw", EXCESS, NEGATIVE_CONTROL)]
 
     def _estimate(
         self, tag: str, estimator: str, subgroup: str = ALL, split: str = ALL
     ) -> Estimate:
-        key = {"tag": tag, "estimator": estimator, "subgroup": subgroup, "split": split}
-        rows = self.averages[(self.averages[list(key)] == pd.Series(key)).all(axis=1)]
-        values = rows[["ate", "ci_low", "ci_high"]].to_numpy(float)
-        return Estimate(*values[0].tolist()) if len(values) else UNKNOWN
+        return self._estimates.get((tag, estimator, subgroup, split), UNKNOWN)
 
-    def _with_controls(
-        self, claim: str, tag: str, estimate: Estimate, note: str, further: dict[str, Control]
+    @cached_property
+    def _estimates(self) -> dict[tuple[str, ...], Estimate]:
+        """Index the averages. Of a model's, which are there for each k, the largest k's stays."""
+        rows = self.averages.sort_values("k")
+        keys = zip(rows.tag, rows.estimator, rows.subgroup, rows.split, strict=True)
+        values = rows[["ate", "ci_low", "ci_high"]].to_numpy(float).tolist()
+        return {key: Estimate(*each) for key, each in zip(keys, values, strict=True)}
+
+    def _row(
+        self,
+        claim: str,
+        tag: str,
+        estimate: Estimate,
+        note: str,
+        nulls: Mapping[str, Sequence[Estimate]],
+        estimators: Sequence[str] = ("aipw",),
     ) -> Evidence:
-        controls = {
-            f"the {tag} labels": control_results(self.quality, tag),
-            "the sentiment labels": control_results(self.quality, "sentiment"),
-            "the forecasting C3T on planted effects": planted_control_results(self.planted),
-        } | {name: ControlResults(result, Control.NOT_NEEDED) for name, result in further.items()}
+        """Gate an estimate by its labels, by its estimators, and by `nulls`, which must be 0."""
+        controls = {f"the {x} labels": control_results(self.quality, x) for x in (tag, "sentiment")}
+        for estimator in estimators:
+            name = f"{ESTIMATOR_NAMES[estimator]} on planted effects"
+            controls[name] = planted_control_results(self.planted, estimator)
+        for name, estimates in nulls.items():
+            controls[name] = ControlResults(_are_zero(estimates), Control.NOT_NEEDED)
         coarse, fine = map(weakest, zip(*controls.values(), strict=True))
-        note += self._signs_by_event(tag)
         for result in (Control.FAILED, Control.NOT_RUN):
             if names := [name for name, results in controls.items() if result in results]:
                 verb = "failed" if result == Control.FAILED else "was not run"
@@ -127,15 +172,18 @@ class EffectClaims:
         return Evidence(claim, tag, *estimate, 0.0, MARGIN, coarse, fine, note=note.strip())
 
     def _signs_by_event(self, tag: str) -> str:
-        rows, note = self.averages[self.averages.tag == tag].dropna(subset="ate"), ""
-        for estimator, name in {FORECASTER: "The forecast", "aipw": "AIPW"}.items():
-            events = rows[(rows.estimator == estimator) & rows.subgroup.str.startswith("event=")]
-            signs = events.subgroup.str.removeprefix("event=") + np.where(
-                events.ate > 0, " +", " −"
-            )
-            if len(events):
-                note += f" {name} by event: {', '.join(signs)}."
-        return note
+        rows = self.averages[(self.averages.tag == tag) & (self.averages.estimator == "aipw")]
+        events = rows[rows.subgroup.str.startswith("event=")].dropna(subset="ate")
+        signs = events.subgroup.str.removeprefix("event=") + np.where(events.ate > 0, " +", " −")
+        return f" AIPW by event: {', '.join(signs)}." if len(events) else ""
+
+
+def _are_zero(estimates: Sequence[Estimate]) -> Control:
+    """Pass a control whose estimates' simultaneous 95% intervals all reach 0."""
+    _, lows, highs = np.array([simultaneous(each, len(estimates)) for each in estimates]).T
+    if np.isnan(lows).any():
+        return Control.NOT_RUN
+    return RESULTS[bool(lows.max() <= 0 <= highs.min())]
 
 
 def _covering(first: Estimate, *others: Estimate) -> Estimate:
@@ -150,6 +198,11 @@ def _minus(first: Estimate, second: Estimate) -> Estimate:
     down = math.hypot(first.value - first.ci_low, second.ci_high - second.value)
     up = math.hypot(first.ci_high - first.value, second.value - second.ci_low)
     return Estimate(value, value - down, value + up)
+
+
+def _controls_note(excess: Estimate, earlier: Estimate) -> str:
+    note = _say("On earlier posts, where it must be 0, it is", earlier)
+    return note + _say("Beyond those it is", excess)
 
 
 def _say(opening: str, estimate: Estimate) -> str:

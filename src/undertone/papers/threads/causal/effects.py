@@ -1,21 +1,17 @@
-"""Each tag's average effect on later negativity, ATE_m(k): by a version of C3T, or from labels."""
+"""Each tag's average effect on later negativity, ATE_m(k), by a version of C3T."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from undertone.papers.threads.scheme import ALL_TAGS, NEGATIVE, PLACEBO
-from undertone.questions.moves.covariates import pre_treatment_covariates
+from undertone.papers.threads.causal.observed import timing
+from undertone.papers.threads.scheme import ALL_TAGS, PLACEBO
 from undertone.questions.moves.estimators import (
     ALL,
     EFFECT_COLUMNS,
     EFFECT_KEY,
-    ESTIMATORS,
-    Design,
-    estimate_effects,
 )
-from undertone.questions.moves.measurements import earlier_mean, later_mean
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
@@ -41,8 +37,9 @@ POST_EFFECTS = Table(
 EFFECTS = Table(
     "Each tag's average effect on later negativity, over n posts. `c3t_forecast` and `c3t` force "
     "the tag in a model, and the other estimators use the labels alone. `negative_control` is the "
-    "effect on earlier posts, which should be 0. The columns after n belong to the doubly robust "
-    "estimates, and the table `overlap` explains them.",
+    "effect on earlier posts, which should be 0, and `excess` is the effect beyond that. The "
+    "subgroup `hop=second` is the effect two hops down, given the direct reply's labels. The "
+    "columns after n belong to the doubly robust estimates, and the table `overlap` explains them.",
     key=EFFECT_KEY,
     columns=EFFECT_COLUMNS,
 )
@@ -76,11 +73,9 @@ class PostEffects:
 
     def __init__(self, effects: pd.DataFrame, posts: pd.DataFrame, bootstrap: Bootstrap) -> None:
         self.by_seed = effects.pivot(index="post_id", columns=["tag", "seed"], values="effect")
-        early = posts.groupby("thread_id").time.rank(method="min", pct=True) <= 0.5
-        timing = early.map({True: "early", False: "late"}).where(posts.time.notna())
-        described = posts.assign(timing=timing).set_index("post_id")
+        described = posts.assign(timing=timing(posts)).set_index("post_id")
         self.posts = described.loc[self.by_seed.index]
-        self.resamples, self.bootstrap = Resamples(self.posts.thread_id, bootstrap), bootstrap
+        self.resamples = Resamples(self.posts.thread_id, bootstrap)
 
     def ate(self, tag: str, among: pd.Series) -> Estimate:
         """Average a tag's effect over posts and seeds, with an interval that allows for both."""
@@ -91,25 +86,6 @@ class PostEffects:
         draws = sign * self._draws(tag, among) - np.abs(self._draws(PLACEBO, among))
         means = self.by_seed[among].mean()
         return widen_for_seeds(interval(draws), sign * means[tag] - means[PLACEBO].abs())
-
-    def spread(self, tag: str) -> Estimate:
-        """Estimate how much a tag's effect differs between events, or NaN with fewer than two.
-
-        It is the standard deviation of the events' effects, minus its mean when threads are
-        permuted among events. The interval's lower end inverts that permutation test, and also
-        allows for the placebo's spread.
-        """
-        events = [self.posts.event == event for event in self.posts.event.unique()]
-        own, placebo = (np.array([self._draws(t, e) for e in events]) for t in (tag, PLACEBO))
-        known = ~np.isnan(own[:, 0])
-        if known.sum() < 2:
-            return interval(np.full(2, np.nan))
-        observed = interval(own[known].std(axis=0))
-        null = self._null_spreads(tag, np.any(np.array(events)[known], axis=0))
-        floor = max(np.quantile(null, 0.975), placebo[known, 0].std())
-        value, high = observed.value - null.mean(), observed.ci_high - null.mean()
-        spreads = self.by_seed[tag].groupby(self.posts.event).mean().std(ddof=0)
-        return widen_for_seeds(Estimate(value, observed.value - floor, high), spreads)
 
     def groups(self) -> Iterator[tuple[str, str, pd.Series]]:
         """Yield the split, subgroup and posts of each split, and then of all splits' subgroups."""
@@ -122,19 +98,6 @@ class PostEffects:
     def _draws(self, tag: str, among: pd.Series) -> np.ndarray:
         effect = self.by_seed[tag].mean(axis=1)
         return self.resamples.mean(effect, among & effect.notna())
-
-    def _null_spreads(self, tag: str, among: np.ndarray) -> np.ndarray:
-        rows = self.posts.assign(effect=self.by_seed[tag].mean(axis=1))[among]
-        threads = (
-            rows.dropna(subset="effect")
-            .groupby(["event", "thread_id"])
-            .effect.agg(["sum", "count"])
-        )
-        events = np.tile(threads.index.codes[0], (self.bootstrap.draws, 1))
-        totals, counts = threads.to_numpy(float).T
-        permutations = self.bootstrap.rng.permuted(events, axis=1)
-        means = [np.bincount(each, totals) / np.bincount(each, counts) for each in permutations]
-        return np.asarray(np.std(means, axis=1))
 
 
 def average_effects(
@@ -155,42 +118,6 @@ def effects_table(effects: np.ndarray, posts: pd.DataFrame) -> pd.DataFrame:
         for k, by_tag in enumerate(effects, start=1)
     )
     return wide.melt(["post_id", "thread_id", "k"], var_name="tag", value_name="effect")
-
-
-def observed_effects(
-    labelled: pd.DataFrame,
-    k: int,
-    bootstrap: Bootstrap,
-    tags: Sequence[str] = ALL_TAGS,
-    estimators: Sequence[str] = ESTIMATORS,
-) -> pd.DataFrame:
-    """Estimate the tags' effects on the share of others' replies within `k` hops that are negative.
-
-    `labelled` has whole threads, with one labeller's labels. The rows are `estimate_effects`'s.
-    """
-    labelled = labelled.reset_index(drop=True)
-    negative, own = is_negative(labelled), own_labels(labelled)
-    units = labelled[["event"]].assign(
-        thread=pd.factorize(labelled.thread_id)[0],
-        later=later_mean(labelled, negative, k),
-        earlier=earlier_mean(labelled, negative),
-    )
-    before = pre_treatment_covariates(labelled, own)
-    design = Design(units, labelled[list(ALL_TAGS)], before, own, k)
-    return estimate_effects(design, bootstrap, tags, estimators)
-
-
-def is_negative(labelled: pd.DataFrame) -> np.ndarray:
-    """Give 1 or 0 for whether each post's sentiment is negative, and NaN where it has none."""
-    known = labelled.sentiment.notna()
-    return np.asarray((labelled.sentiment == NEGATIVE).where(known).to_numpy(float))
-
-
-def own_labels(labelled: pd.DataFrame) -> pd.DataFrame:
-    """Encode the labels one-hot. A null sentiment is all 0, and null tags set `tags_unknown`."""
-    tags = labelled[list(ALL_TAGS)].astype(float)
-    known = tags.fillna(0).assign(tags_unknown=tags.isna().all(axis=1))
-    return known.join(pd.get_dummies(labelled.sentiment)).astype(float)
 
 
 def _at_one_k(

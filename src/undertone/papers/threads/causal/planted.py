@@ -8,7 +8,7 @@ import torch
 
 from undertone.models.local.training import reporting_divergence
 from undertone.papers.threads.causal.counterfactuals import post_effects
-from undertone.papers.threads.causal.effects import observed_effects
+from undertone.papers.threads.causal.observed import ObservedEffects
 from undertone.papers.threads.causal.simulator import (
     PLANTED,
     PLANTED_RESULTS,
@@ -33,8 +33,9 @@ SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epoch
 FORECAST_SCHEDULE = TrainingSettings(
     learning_rate=0.001, threads_per_batch=32, max_epochs=30, patience=3
 )
-# On 1,000 threads, even the true model's estimate of the small effect is off by about a sixth.
-FORECAST_FACTOR = 3
+# On 1,000 threads, even the true model's estimate of the small effect is off by about a fifth. So
+# the estimators that must keep 70% of it get this many times as many.
+GATED_FACTOR = 6
 CHECKED = (*PLANTED, SMALL, PLACEBO)
 REMEDY = (
     "The check on planted effects has a fixed learning rate, so lower what you raised under "
@@ -49,7 +50,7 @@ class PlantedEffectCheck:
 
     Attributes:
         threads: How many threads C3T trains on. A quarter as many validate, and half as many test.
-            The forecasting C3T trains and validates on three times as many.
+            The forecasting C3T and the estimators from the labels get six times as many.
         window: How many ancestors can be a source.
         k: How many hops down an effect is averaged.
         network: C3T's size.
@@ -65,31 +66,29 @@ class PlantedEffectCheck:
     bootstrap: Bootstrap
 
     def table(self) -> pd.DataFrame:
-        """Train C3T on each kind of text, and give the rows of `PLANTED_RESULTS`."""
-        worlds = {"hidden": self._hidden(), "revealing": self._revealing()}
+        """Run each estimator on its kinds of text, and give the rows of `PLANTED_RESULTS`."""
+        hidden, revealing = self._splits(revealing=False), self._splits(revealing=True)
+        many = self._simulate(GATED_FACTOR * self.threads, revealing=True)
+        worlds = {
+            "hidden": [*self._c3t(*hidden), *self.observed(many)],  # the latter read no text
+            "revealing": [*self._c3t(*revealing), *self.forecast(many, revealing[-1])],
+        }
         rows = [(world, *row) for world, found in worlds.items() for row in found]
         return pd.DataFrame(rows, columns=list(PLANTED_RESULTS.columns))
 
-    def forecast(self, test: Simulation) -> Iterator[Row]:
-        """Train a forecasting C3T, and test it on a world whose text reveals the labels."""
-        threads = FORECAST_FACTOR * self.threads
-        training, validation = (self._simulate(n, True) for n in (threads, threads // 4))
+    def forecast(self, training: Simulation, test: Simulation) -> Iterator[Row]:
+        """Train a forecasting C3T, and force the tags in other threads."""
+        validation = self._simulate(GATED_FACTOR * self.threads // 4, revealing=True)
         model = self._train(ForecastingC3T, training, validation, FORECAST_SCHEDULE)
         yield from self._effects(FORECASTER, model, test)
 
-    def _hidden(self) -> Iterator[Row]:
-        training, validation, test = self._splits(revealing=False)
-        yield from self._c3t(training, validation, test)
-        labelled = training.posts.merge(training.labels)  # these estimators read no text
-        observed = observed_effects(labelled, self.k, self.bootstrap, CHECKED, ["plain", "aipw"])
-        for row in observed.query("subgroup == 'all'").itertuples():
-            truth = self._truth(training, row.tag)
+    def observed(self, world: Simulation) -> Iterator[Row]:
+        """Estimate the effects from the labels, as a plain difference and doubly robustly."""
+        observed = ObservedEffects(world.posts.merge(world.labels), self.k, self.bootstrap)
+        rows = observed.estimate(CHECKED, ["plain", "aipw"]).query("subgroup == 'all'")
+        for row in rows.itertuples():
+            truth = self._truth(world, row.tag)
             yield row.tag, row.estimator, truth, row.ate, row.ci_low, row.ci_high
-
-    def _revealing(self) -> Iterator[Row]:
-        training, validation, test = self._splits(revealing=True)
-        yield from self._c3t(training, validation, test)
-        yield from self.forecast(test)
 
     def _c3t(self, training: Simulation, validation: Simulation, test: Simulation) -> Iterator[Row]:
         model = self._train(C3T, training, validation, SCHEDULE)

@@ -96,6 +96,7 @@ def _trees(heat: np.ndarray, rng: np.random.Generator) -> tuple[pd.DataFrame, np
             "parent_id": ids.reindex(parents).array,
             "event": (thread % EVENTS).astype(str),
             "time": pd.to_datetime(60 * turn, unit="s", utc=True),
+            "text": "",
             "author_id": ids,
             "verified": False,
             "followers": np.round(10 ** (6 + 1.5 * heat.clip(-3, 3))),

@@ -27,11 +27,16 @@ def tabulate(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.estimator.isin(list(LOOKS)) & (rows.k == rows.k.max())]
 
 
+def starred(table: pd.DataFrame) -> pd.Series:
+    """Name each row's tag, with a star if its labels did not pass their control."""
+    trusted = table.line.str.endswith(f"{Control.PASSED})") | (table.line == table.tag)
+    return table.tag.where(trusted, table.tag + "*")
+
+
 def draw(table: pd.DataFrame) -> Figure:
     """Draw the tags in the order of their effects."""
     figure, axis = small_panel()
-    trusted = table.line.str.endswith(f"{Control.PASSED})") | (table.line == table.tag)
-    rows = table.assign(value=table.ate, line=table.tag.where(trusted, table.tag + "*"))
+    rows = table.assign(value=table.ate, line=starred(table))
     order = rows[rows.estimator == "aipw"].sort_values("ate", ascending=False).line
     axis.axvline(0, color=INK, linewidth=0.7)
     dot_rows(axis, rows, "line", list(order), "estimator", LOOKS, step=0.35)

@@ -27,7 +27,7 @@ TABLE = replace(
     "threads. Each estimate should lie on its black bar. A thread's heat confounds toxicity and "
     "denial, which misleads the plain difference. Where the text reveals a post's sentiment, as "
     "real text does, the paper's C3T need not look up the thread, and its effects shrink. The "
-    "forecasting C3T does not read the reply, and names no source. Sarcasm has the small effect.",
+    "forecasting C3T reads no text, and names no source. Sarcasm has the small effect.",
 )
 LOOKS = {
     "hidden c3t": Look("the paper's C3T, the text hides the labels", VERMILION, "v"),

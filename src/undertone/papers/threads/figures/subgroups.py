@@ -1,57 +1,61 @@
-"""threads_subgroups: C3T's effects, by when and where a post was written."""
+"""threads_subgroups: the effects past the direct reply, early and late, and in each event."""
 
 from dataclasses import replace
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.threads.analysis.effect_claims import planted_control_results
-from undertone.papers.threads.causal.effects import HELD_OUT
+from undertone.papers.threads.analysis.effect_claims import SUBJECTS
+from undertone.papers.threads.causal.observed import EARLY, LATE, SECOND_HOP
 from undertone.papers.threads.figures import effects as headline
-from undertone.papers.threads.labelling.quality import primary_controls
-from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
-from undertone.report.verdict import Control
+from undertone.papers.threads.figures.overview import LOOKS, starred
+from undertone.papers.threads.scheme import PLACEBO
+from undertone.questions.moves.estimators import ALL
+from undertone.report.style import INK, dot_rows, legend_below, panels, say
 
 TABLE = replace(
     headline.TABLE,
-    description="A move's effect differs between two subgroups where their intervals lie apart. "
-    "This is exploratory, and not corrected for the many comparisons. The effects are the "
-    "forecasting C3T's (with a saved model, that model's), in threads that it was not trained on, "
-    "with 95% intervals over threads and seeds. Early is the first half of a thread's posts. A tag "
-    "is left out if its labels failed their control, and all are if the model failed its own. The "
-    "intervals leave out the chance in the training threads, of which the placebo gives an idea.",
+    description="A blue point shows an effect only as far as it lies beyond the grey one, as a "
+    "move cannot change earlier posts. At the second hop, direct replies with the same labels are "
+    "compared by the answers of a third author. An early move is a reply among its thread's first "
+    "ten posts, and early and late moves are compared by their direct replies. The estimates are "
+    "doubly robust, with 95% intervals that are not widened for their number. A star marks labels "
+    "that did not pass their control.",
 )
-COLUMNS = 3
-DRAWN = ("timing=", "event=")
+# Each panel's title, its tags, and a pattern of its subgroups.
+PANELS = {
+    "Past the direct reply (T11)": ((*SUBJECTS["T11"], PLACEBO), f"{ALL}|{SECOND_HOP}"),
+    "Early and late (T12)": ((*SUBJECTS["T12"], PLACEBO), f"{EARLY}|{LATE}"),
+    "In each event (T10)": (SUBJECTS["T10"], "event=.*"),
+}
+NAMES = {ALL: "all hops", SECOND_HOP: "second hop"}
 
 
-def tabulate(effects: pd.DataFrame, quality: pd.DataFrame, planted: pd.DataFrame) -> pd.DataFrame:
-    """Pick the subgroups' effects that the controls of the labels and of the model allow."""
-    rows = effects[
-        (effects.estimator == headline.main_model(effects)) & (effects.split == HELD_OUT)
-    ]
-    failed = primary_controls(quality).query("result == 'failed' and not by_user").index
-    allowed = ~rows.tag.isin(failed) & (planted_control_results(planted).coarse == Control.PASSED)
-    return headline.with_row_labels(rows[(rows.k == rows.k.max()) & allowed], quality)
+def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
+    """Pick the doubly robust estimates of every subgroup, with their negative control."""
+    return headline.with_row_labels(effects[effects.estimator.isin(list(LOOKS))], quality)
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Draw a panel for each tag, with a row for each time and event."""
-    table = table[table.subgroup.str.startswith(DRAWN)].dropna(subset="ate")
-    table = table.assign(value=table.ate, subgroup=table.subgroup.str.replace("=", ": ", n=1))
-    order, tags = list(table.subgroup.unique()), table.groupby("line", sort=False)
-    figure, axes = panels(-(-len(tags) // COLUMNS) or 1, COLUMNS, height=0.6 + 0.18 * len(order))
-    looks = {headline.main_model(table): Look("", BLUE)}
-    for axis, (line, rows) in zip(axes.flat, tags, strict=False):
+    """Draw a panel for each of the three claims: two on the left, and the events on the right."""
+    figure, axes = panels(2, 2, height=2.1, share_y=False)
+    grid = axes[0, 0].get_gridspec()
+    grid.set_height_ratios([1, 2])
+    axes[0, 1].set_subplotspec(grid[:, 1])
+    axes[1, 1].remove()
+    names = table.subgroup.replace(NAMES).str.replace(r"^\w+=", "", regex=True)
+    table = table.assign(value=table.ate, line=starred(table) + ", " + names)
+    for axis, (title, (tags, pattern)) in zip(axes.T.flat, PANELS.items(), strict=False):
+        chosen = table[table.subgroup.str.fullmatch(pattern)].dropna(subset="value")
+        rows = pd.concat(chosen[chosen.tag == tag] for tag in tags)
+        axis.set_title(title)
+        if rows.empty:
+            say(axis, "too few threads")
+            continue
         axis.axvline(0, color=INK, linewidth=0.7)
-        dot_rows(axis, rows, "subgroup", order, "estimator", looks)
-        axis.set_title(line)
-        axis.sharex(axes[0, 0])
+        dot_rows(axis, rows, "line", list(rows.line.unique()), "estimator", LOOKS, step=0.35)
         axis.locator_params(axis="x", nbins=4)
-    for axis in axes.flat[len(tags) :]:
-        axis.set_axis_off()
-    if table.empty:
-        say(axes[0, 1], "No effect can be shown: a control failed, or there are too few threads.")
-    else:
-        figure.supxlabel("change in the chance of a negative reply", fontsize=9)
+    for axis in (axes[1, 0], axes[0, 1]):
+        axis.set_xlabel("difference in the share that is negative")
+    legend_below(figure, columns=2)
     return figure
