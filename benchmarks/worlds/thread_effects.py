@@ -49,6 +49,7 @@ EVENTS = {
 SHORT, LONG, LONG_SHARE = 8, 30, 0.3  # posts in a thread, which give 29,000 as in PHEME
 ANSWERS_ROOT = 0.72, 0.52  # early and late, which leave about 10,000 posts with a reply
 PREVALENCE, SAME_AUTHOR, MISLABELLED, UNKNOWN_TAGS = 0.12, 0.54, 0.1, 0.1
+REGULARS, REGULARS_SHARE = 100, 1 / 3
 HOPS, SEEDS, KEPT = 2, 3, 0.85
 SEED_NOISE, POST_NOISE = 0.005, 0.02
 PAPER = {"denial": -0.142, "evidence": -0.118, "authority": -0.096, "toxicity": 0.235}
@@ -67,8 +68,8 @@ class Truth:
         effects: Each tag's effect on the chance that a reply within two hops is negative.
         second_hop: The share of those effects that is left at the second hop.
         by_event: What a question or sarcasm adds to its effect in some events, and takes in others.
-        early: What a cooling move adds to its effect on direct replies if it is early. If it is
-            late, it takes as much away.
+        early: A cooling move's effect on direct replies when it is early, less that when it is
+            late. Its average over the replies that are answered stays the same.
         passed_on: What a reply's chance of being toxic gains from a toxic parent, and its chance
             of being negative from a negative one.
         hidden_heat: The strength of a second heat, which no covariate shows.
@@ -76,6 +77,7 @@ class Truth:
         branch_heat: The strength of a hidden heat that each branch under the root has of its own.
         temper: That of a trait that makes an author both toxic and negative.
         topic: That of a post's topic, which its text shows. It draws tags and negative replies.
+        regulars: That of a trait of 100 authors who write a third of the posts. It does the same.
         reaction: The size of the forecast's reaction to any tag, which leans as the claims do.
         blind: Whether the forecast has learnt nothing about the tags.
     """
@@ -90,6 +92,7 @@ class Truth:
     branch_heat: float = 0
     temper: float = 0
     topic: float = 0
+    regulars: float = 0
     reaction: float = 0
     blind: bool = False
 
@@ -101,6 +104,10 @@ FALSE = {
     "a strong confounder that no covariate shows": (Truth(hidden_heat=1.5), ["T8", "T9"]),
     "toxic authors who answer in their own threads": (Truth(temper=1.5), ["T9", "T11"]),
     "topics that draw both a move and negative replies": (Truth(topic=1.5), ["T8", "T9"]),
+    "regular authors who both make a move and draw negative replies": (
+        Truth(regulars=1.5),
+        ["T8", "T9"],
+    ),
     "a hidden confounder in some events": (Truth(hidden_heat=1.5, hidden_in="side > 0"), ["T10"]),
     "a hidden confounder of early moves": (Truth(hidden_heat=1.5, hidden_in="early"), ["T12"]),
     "a hot branch": (Truth(branch_heat=1), ["T9", "T11"]),
@@ -109,11 +116,11 @@ FALSE = {
         ["T10", "T11", "T12"],
     ),
     "moves that heat, late ones the most": (
-        Truth(dict.fromkeys(COOLING, 0.05), early=-0.05),
+        Truth(dict.fromkeys(COOLING, 0.065), early=-0.1),
         ["T8", "T12"],
     ),
 }
-TRUE = Truth(PAPER, by_event=0.1, early=-0.1), list(SUBJECTS)
+TRUE = Truth(PAPER, by_event=0.1, early=-0.2), list(SUBJECTS)
 
 
 class World:
@@ -147,6 +154,8 @@ class World:
         back = np.where(rng.random(len(rows)) < np.where(early, *ANSWERS_ROOT), turn, 1)
         parents, authors = np.where(turn, rows - back, NO_POST), rows.copy()
         ancestors = ancestor_rows(parents, LONG)
+        regular = rng.random(len(rows)) < REGULARS_SHARE * bool(self.truth.regulars)
+        authors[regular] = rng.choice(rows[regular][:REGULARS], regular.sum())
         returns = (ancestors[:, 1] != NO_POST) & (rng.random(len(rows)) < SAME_AUTHOR)
         for n in range(LONG):
             again = returns & (turn == n)
@@ -159,27 +168,32 @@ class World:
             branch=np.where(depth < 2, rows, ancestors[rows, (depth - 2).clip(min=0)]),
             depth=depth,
             early=early,
+            regular=np.isin(authors, rows[regular]),
             time=pd.to_datetime(60 * turn, unit="s", utc=True),
             author_id=authors,
             verified=False,
-            started_thread=authors == rows - turn,
+            started_thread=authors == authors[rows - turn],
         ), ancestors[:, :HOPS]
 
     def _labelled(self, posts: pd.DataFrame, ancestors: np.ndarray) -> pd.DataFrame:
         truth, rng, n = self.truth, self.rng, len(posts)
-        seen, hidden, temper, branch = rng.normal(size=(4, n))
+        seen, hidden, temper, branch, trait = rng.normal(size=(5, n))
         seen, hidden = seen[posts.thread_id], truth.hidden_heat * hidden[posts.thread_id]
         heat = seen + truth.temper * temper[posts.author_id]
         heat += truth.branch_heat * branch[posts.branch]
         topic = rng.choice([-1, 1], n)
-        drive = heat + hidden * posts.eval(truth.hidden_in).to_numpy() + truth.topic * topic
+        trait = trait[posts.author_id] * posts.regular.to_numpy()
+        draws = truth.topic * topic + truth.regulars * trait
+        drive = heat + hidden * posts.eval(truth.hidden_in).to_numpy() + draws
         odds = logit(PREVALENCE) + 0.4 * np.outer(drive, list(LEANS.values()))
         tags = pd.DataFrame(rng.random(odds.shape) < expit(odds), columns=list(LEANS))
         tags["toxicity"] = self._passed_on(tags.toxicity.to_numpy(), posts)
         effects = pd.DataFrame({tag: truth.effects.get(tag, 0.0) for tag in LEANS}, posts.index)
         effects[list(SUBJECTS["T10"])] += truth.by_event * posts[["side"]].to_numpy()
-        push = (tags * effects).sum(axis=1).to_numpy() + 0.08 * truth.topic * topic
-        timed = truth.early * np.where(posts.early, 1, -1) * tags[list(COOLING)].sum(axis=1)
+        push = (tags * effects).sum(axis=1).to_numpy() + 0.08 * draws
+        answered = posts.post_id.isin(posts.parent_id) & (posts.depth > 0)
+        lead = truth.early * (posts.early - posts.early[answered].mean()) * answered
+        timed = lead * tags[list(COOLING)].sum(axis=1)
         by_hop = np.column_stack([push + timed, truth.second_hop * push])
         pushes = (by_hop[ancestors, [0, 1]] * (ancestors != NO_POST)).sum(axis=1)
         chance = 0.42 + 0.05 * posts.side.to_numpy() + 0.08 * (heat + hidden) + pushes

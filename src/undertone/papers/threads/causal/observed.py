@@ -14,6 +14,7 @@ import pandas as pd
 from undertone.inputs.posts.trees import NO_POST, parent_rows
 from undertone.papers.threads.scheme import ALL_TAGS, NEGATIVE, NEGATIVITY, PLACEBO
 from undertone.questions.moves.comparison import EXCESS, Comparison
+from undertone.questions.moves.covariates import ADDRESSEE, AUTHOR
 from undertone.questions.moves.estimators import (
     ALL,
     ESTIMATORS,
@@ -36,6 +37,7 @@ EARLY, LATE, SECOND_HOP = "timing=early", "timing=late", "hop=second"
 ASKED = {EARLY: COOLING, LATE: COOLING, SECOND_HOP: (HEATING,)}  # the tags of each subgroup
 CONTROLLED = ("aipw", NEGATIVE_CONTROL, EXCESS)
 EARLY_POSTS = 10  # of a thread
+REGULAR_THREADS = 3
 MOOD_PRIOR = 10  # posts of average negativity, which steady the mood of a short thread
 
 
@@ -83,14 +85,31 @@ class ObservedEffects:
 
     def _design(self, estimator: str) -> Design:
         """Pick an estimator's design, with the replies' negativity as its outcome `later`."""
+        comparison = self.comparison
         if estimator == EXCESS:
-            return replace(self.comparison.excess_design, units=self.comparison.design.units)
-        design = self.comparison.design
-        if estimator == NEGATIVE_CONTROL:
-            design = self.comparison.control_design
-        elif estimator == "aipw_adjusted":
-            design = self.comparison.adjusted_design
-        return replace(design, before=design.before.join(self._thread_covariates))
+            design = replace(comparison.excess_design, units=comparison.design.units)
+        else:
+            adjusted = estimator == "aipw_adjusted"
+            design = comparison.adjusted_design if adjusted else comparison.design
+            design = replace(design, before=design.before.join(self._thread_covariates))
+        further = {
+            tag: replace(
+                sets, groups={**sets.without([AUTHOR, ADDRESSEE]).groups, **self._regulars}
+            )
+            for tag, sets in design.further.items()
+        }
+        return replace(design, further=further)
+
+    @cached_property
+    def _regulars(self) -> dict[str, np.ndarray]:
+        """Give a level of their own to the authors who are answered in several threads.
+
+        Most authors write in one thread. Levels for them too would leave few posts to compare.
+        """
+        authors = self.posts.author_id.where(self.measured.later.notna())
+        threads = authors.map(self.posts.thread_id.groupby(authors).nunique())
+        codes = pd.factorize(authors.where(threads >= REGULAR_THREADS))[0] + 1
+        return {AUTHOR: codes} if codes.any() else {}
 
     @cached_property
     def _thread_covariates(self) -> pd.DataFrame:

@@ -33,7 +33,7 @@ SCHEDULE = TrainingSettings(learning_rate=0.003, threads_per_batch=32, max_epoch
 FORECAST_SCHEDULE = TrainingSettings(
     learning_rate=0.001, threads_per_batch=32, max_epochs=30, patience=3
 )
-# On 1,000 threads, even the true model's estimate of the small effect is off by about a fifth. So
+# On 1,000 threads, even the true model's estimate of the small effect is off by about a sixth. So
 # the estimators that must keep 70% of it get this many times as many.
 GATED_FACTOR = 6
 CHECKED = (*PLANTED, SMALL, PLACEBO)
