@@ -199,7 +199,7 @@ threads:
     max_epochs: 30           # ours
     patience: 3
   hops: 2                    # k, how far down an effect is averaged
-  planted_threads: 1000      # ours: in each simulated world; the forecasting C3T gets three times as many
+  planted_threads: 1000      # ours: in each simulated world; the forecasting C3T and AIPW get six times as many
   answers:                   # ours: about your own threads: docs/moves.md
     hops: 1                  # whose outcome counts: 1 is the direct replies', and 0 the post's own
     show_parent: false       # whether labeller.teacher, which labels your definitions, sees the parent

@@ -7,9 +7,9 @@ from undertone.papers.stance.study import STUDY as STANCE
 from undertone.papers.threads.study import STUDY as THREADS
 
 
-def test_each_of_the_31_claims_has_a_true_world_and_a_false_one():
+def test_each_claim_has_a_true_world_and_a_false_one():
     claims = {claim.claim_id for study in (EMPATHY, STANCE, THREADS) for claim in study.claims}
     true = {claim for worlds in STUDIES for claim in worlds.TRUE[1]}
     false = {claim for worlds in STUDIES for _, some in worlds.FALSE.values() for claim in some}
-    assert len(claims) == 32
+    assert len(claims) == 34
     assert true == false == claims

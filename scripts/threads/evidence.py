@@ -12,5 +12,5 @@ with current_job() as job:
     bootstrap = job.bootstrap("threads_evidence")
     models = ModelClaims(job.read("graded"), quality, job.params.baselines, bootstrap)
     by_post = PostEffects(job.read_where("post_effects", "k"), job.read("posts"), bootstrap)
-    effects = EffectClaims(by_post, job.read_where("effects", "k"), quality, job.read("planted"))
+    effects = EffectClaims(by_post, job.read("effects"), quality, job.read("planted"))
     job.write("evidence", EVIDENCE, evidence_table([*models.evidence(), *effects.evidence()]))

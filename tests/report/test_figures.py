@@ -85,8 +85,9 @@ def test_without_such_a_font_there_is_one_warning_with_the_remedy(draw_name, cap
 
 
 def test_an_event_keeps_its_equals_sign():
-    rows = pd.DataFrame({"line": list("xyz"), "subgroup": "event=a=b", "estimator": "c3t"})
-    assert "event: a=b" in said(subgroups.draw(rows.assign(ate=0.0, ci_low=-1.0, ci_high=1.0)))
+    rows = pd.DataFrame({"tag": ["question"], "subgroup": "event=a=b", "estimator": "aipw"})
+    figure = subgroups.draw(rows.assign(line=rows.tag, ate=0.0, ci_low=-1.0, ci_high=1.0))
+    assert "question, a=b" in said(figure)
 
 
 def test_an_event_may_have_the_name_of_a_label(rng):

@@ -269,7 +269,6 @@ def test_comments_messages_and_plumbing_rerun_nothing(run, edit):
             {
                 "threads_planted",
                 "threads_figure_planted",
-                "threads_figure_subgroups",
                 "threads_evidence",
                 "threads_findings",
                 "usage",

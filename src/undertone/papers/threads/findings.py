@@ -56,6 +56,14 @@ def _ablations(table: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def _counterfactual_term(table: pd.DataFrame) -> Iterator[str]:
+    full, ablated = (number(share, ".0%") for share in table.groupby("model").reached.mean())
+    yield (
+        f"An observed tag moves the prediction by {full} of what the counterfactual term asks, and "
+        f"by {ablated} without the term."
+    )
+
+
 def _attribution_depth(table: pd.DataFrame) -> Iterator[str]:
     for metric, rows in table.groupby("metric", sort=False):
         scores = rows.pivot(index="depths", columns="model", values="value")
@@ -131,6 +139,7 @@ SUMMARIES: dict[str, Summary] = {
     "threads_calibration": _calibration,
     "threads_models": _models,
     "threads_ablations": _ablations,
+    "counterfactual_term": _counterfactual_term,
     "threads_attribution_depth": _attribution_depth,
     "threads_llm_context": _llm_context,
     "threads_planted": _planted,

@@ -119,6 +119,11 @@ def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[Report
             ["labeller/checks", "calibration"],
             title="Do the labeller's probabilities mean what they say?",
         ),
+        ResultTable(
+            "counterfactual_term",
+            shown="no_counterfactual" in settings.ablations and not run.own.threads,
+            title="Table: does the counterfactual term act?",
+        ),
         ResultTable("overlap", title="Table: how comparable the posts are"),
         ResultTable("counts", title="Table: what was kept, dropped or unreadable"),
     ]

@@ -18,7 +18,7 @@ from undertone.wording import counted, listed
 MODEL_TERMS = {
     "C3T": "The paper's neural model of a thread. It predicts each reply's sentiment, shift and "
     "source.",
-    "forecasting C3T": "Our version, which predicts a reply's sentiment without reading the reply.",
+    "forecasting C3T": "Our version, which predicts a reply's sentiment from the moves above it.",
     "shift": "Whether a reply is more negative than its parent, the same, or more positive.",
     "source": "The earlier post that a reply reacts to. Top-1 is how often it is named rightly.",
     "placebo": "A tag that is given at random, and so can have no effect.",
@@ -74,8 +74,9 @@ def methods(facts: Facts[ThreadsSettings]) -> str:
         _labels(facts),
         f"{_training(facts)} Its baselines were {listed(map(model_name, settings.baselines))}.",
         f"A move's effect on negativity within {counted(settings.hops, 'hop')} was estimated "
-        "by forcing it on and off in a version of C3T that does not read the reply, and by "
-        "cross-fitted doubly robust estimation from the labels. The controls were a random "
+        "by forcing it on and off in a version of C3T that reads no text, and by cross-fitted "
+        "doubly robust estimation from the labels, adjusted for the thread so far, the topic, the "
+        "author and the time. The controls were a random "
         "placebo tag, the effect on earlier posts, and simulated threads with planted effects.",
         facts.closing("threads"),
     ]
