@@ -10,7 +10,7 @@ say in the other claims.
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -110,7 +110,7 @@ class EffectClaims:
 
     def _second_hop(self, tag: str) -> Evidence:
         """Weigh T11: that a tag heats the answers to a reply, whatever that reply is like."""
-        later, excess, earlier = self._each(tag, lambda *key: self._estimate(*key, SECOND_HOP))
+        later, excess, earlier = self._each(tag, partial(self._estimate, subgroup=SECOND_HOP))
         note = _say("Two hops down, the change is", later) + _controls_note(excess, earlier)
         nulls = {ON_EARLIER: [earlier], OF_PLACEBO: [self._estimate(PLACEBO, "aipw", SECOND_HOP)]}
         return self._row("T11", tag, _covering(later, excess), note, nulls)

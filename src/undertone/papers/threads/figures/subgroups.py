@@ -38,7 +38,7 @@ def tabulate(effects: pd.DataFrame, quality: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     """Draw a panel for each of the three claims: two on the left, and the events on the right."""
-    figure, axes = panels(2, 2, height=2.1, share_y=False)
+    figure, axes = panels(2, 2, height=max(2.1, 0.2 * table.subgroup.nunique()), share_y=False)
     grid = axes[0, 0].get_gridspec()
     grid.set_height_ratios([1, 2])
     axes[0, 1].set_subplotspec(grid[:, 1])
@@ -56,6 +56,6 @@ def draw(table: pd.DataFrame) -> Figure:
         dot_rows(axis, rows, "line", list(rows.line.unique()), "estimator", LOOKS, step=0.35)
         axis.locator_params(axis="x", nbins=4)
     for axis in (axes[1, 0], axes[0, 1]):
-        axis.set_xlabel("difference in the share that is negative")
+        axis.set_xlabel("change in negativity")
     legend_below(figure, columns=2)
     return figure
