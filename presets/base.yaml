@@ -137,6 +137,7 @@ stance:
        chain_of_thought, multi_step, evidence_first, generated_knowledge,
        nearest_examples, background_passages, self_consistency, debate, model_vote]
     items_per_corpus: null   # of the sampled items; null is all
+    hard_items_per_corpus: 0 # more of the high regime are added, until it has so many
     voters: [gpt-4o-mini, deepseek-v3, gpt-4o]  # the first predictor always votes, and breaks ties
     notes:                   # what a method has the model write before it answers
       max_new_tokens: 200

@@ -18,12 +18,12 @@ with_own_data:  # goes over the rest in a run on your own files
   empathy: {models: [smollm2-135m]}
 
 stance:
-  rater: flan-t5-base
-  light_rater_for: [flan-t5-base]
+  rater: deberta-v3-base-nli
+  light_rater_for: [deberta-v3-base-nli, flan-t5-base]
   more_raters: [flan-t5-large]
-  predictors: [flan-t5-large, flan-t5-base]
+  predictors: [flan-t5-large, deberta-v3-base-nli]
   calibrate_labels_of: [flan-t5-large, flan-t5-base, flan-t5-small]
-  items_per_corpus: 400
+  items_per_corpus: 1250  # all of SemEval's
   agreement_per_corpus: 60
   interventions:  # flan-t5 reads 512 tokens
     # The five others write 13 notes for each item, which would take longer than all the rest.
@@ -31,7 +31,8 @@ stance:
       [definitions, few_shot, infer_indirect, be_cautious, clarify_scope, sici_aware,
        chain_of_thought, nearest_examples, background_passages, model_vote]
     items_per_corpus: 75
-    voters: [flan-t5-large, flan-t5-base, flan-t5-small]
+    hard_items_per_corpus: 250
+    voters: [flan-t5-large, deberta-v3-base-nli, flan-t5-base]
     notes: {max_new_tokens: 28, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
 

@@ -25,7 +25,7 @@ rule stance_fits:
     input:
         **stance_tables("outcomes"),
     output:
-        **stance_tables("fits", "regimes"),
+        **stance_tables("fits"),
     params:
         code=code("stance/fits"),
         **BOOTSTRAP,
@@ -84,6 +84,7 @@ rule stance_changes:
         **stance_tables("changes", "best_methods"),
     params:
         code=code("stance/changes"),
+        per_corpus=INTERVENTIONS.items_per_corpus,
         **BOOTSTRAP,
     log:
         LOGS / "stance_changes.log",
@@ -97,9 +98,8 @@ rule stance_changes:
 
 rule stance_evidence:
     input:
-        ratings=SICI_RATINGS,
-        **stance_tables("sample", "controls", "agreement", "metrics", "proxies", "fits"),
-        **stance_tables("regimes", "errors", "abstention", "contrasts", "best_methods"),
+        **stance_tables("sample", "ratings", "controls", "agreement", "metrics", "proxies", "fits"),
+        **stance_tables("outcomes", "errors", "abstention", "contrasts", "best_methods"),
     output:
         **stance_tables("evidence"),
     params:

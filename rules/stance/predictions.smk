@@ -5,6 +5,7 @@ INTERVENTIONS = SETTINGS.stance.interventions
 CALIBRATED = SETTINGS.stance.calibrate_labels_of
 
 planning(SETTINGS.stance.check_calibration, SETTINGS.model)
+planning(SETTINGS.stance.check_first_predictor, SETTINGS.model)
 
 
 rule stance_predict:
@@ -39,7 +40,7 @@ use rule stance_predict as stance_predict_hosted with:
 
 rule stance_exemplars:
     input:
-        **stance_tables("sample", "training"),
+        **stance_tables("sample", "training", "regimes"),
         **own_files("passages"),
         test_items=STANCE / "items.parquet",
         downloaded=downloaded(INTERVENTIONS.retrieval.encoder),
@@ -50,6 +51,7 @@ rule stance_exemplars:
         reading=OWN.reading("passages"),
         seed=SETTINGS.seed,
         per_corpus=INTERVENTIONS.items_per_corpus,
+        hard_per_corpus=INTERVENTIONS.hard_items_per_corpus,
         encoder=entry(INTERVENTIONS.retrieval.encoder),
         settings=INTERVENTIONS.retrieval.model_dump(),
     log:

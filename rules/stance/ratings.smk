@@ -1,4 +1,4 @@
-"""Stance: the ratings, and the raters' controls."""
+"""Stance: the ratings, the regimes, and the raters' controls."""
 
 
 rule stance_rate:
@@ -48,12 +48,30 @@ rule stance_ratings:
         "../../scripts/gather.py"
 
 
+rule stance_thirds:
+    input:
+        ratings=SICI_RATINGS,
+        **stance_tables("sample"),
+    output:
+        **stance_tables("regimes"),
+    params:
+        code=code("stance/thirds"),
+    log:
+        LOGS / "stance_thirds.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/stance/thirds.py"
+
+
 rule stance_controls:
     input:
         **(own_files("stance_ratings", "stance") if OWN.stance else STANCE_CORPORA),
         **stance_tables("sample", "ratings"),
     output:
-        **stance_tables("controls", "agreement"),
+        **stance_tables("controls", "agreement", "marks"),
     params:
         code=code("stance/controls"),
         reading=OWN.reading("stance_ratings", "stance"),

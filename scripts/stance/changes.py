@@ -14,6 +14,6 @@ from undertone.papers.stance.analysis.regimes import with_regimes
 with current_job() as job:
     outcomes = join_outcomes(job.read("sample"), job.read("ratings"), job.read("predictions"))
     outcomes = with_regimes(outcomes, job.read("regimes"))
-    comparison = MethodComparison(outcomes, job.bootstrap("stance_changes"))
+    comparison = MethodComparison(outcomes, job.bootstrap("stance_changes"), job.params.per_corpus)
     job.write("changes", CHANGES, comparison.table())
     job.write("best_methods", METHODS_SUMMARY, summarise_methods(comparison))

@@ -1,9 +1,10 @@
-"""Check each rater on items that are known to differ, and measure the raters' agreement."""
+"""Check each rater on items that are known to differ, and compare the raters."""
 
 from undertone.workflow.script import current_job
 
 from undertone.inputs.items.ratings import read_ratings
 from undertone.inputs.items.reader import read_every_item
+from undertone.papers.stance.analysis.marks import MARKS, sici_against_marks
 from undertone.papers.stance.analysis.raters import (
     AGREEMENT,
     CONTROLS,
@@ -26,3 +27,4 @@ with current_job() as job:
         labels = own_control_labels(people)
     job.write("controls", CONTROLS, rater_controls(items, ratings, labels, bootstrap))
     job.write("agreement", AGREEMENT, agreement(items, ratings, bootstrap))
+    job.write("marks", MARKS, sici_against_marks(items, ratings, labels, bootstrap))

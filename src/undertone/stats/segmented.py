@@ -103,20 +103,28 @@ def fit_segmented(x: np.ndarray, y: np.ndarray, min_share: float) -> SegmentedFi
 def bootstrap_breakpoints(
     x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
 ) -> list[BreakpointIntervals]:
-    """Bootstrap by cluster the breakpoints and their gain in R², from the same candidates.
+    """Give each outcome's breakpoints and gain their intervals, from `resample_breakpoints`."""
+    return [
+        BreakpointIntervals(*(percentile_interval(draws[0], draws[1:]) for draws in outcome))
+        for outcome in resample_breakpoints(x, y, clusters, min_share, bootstrap)
+    ]
+
+
+def resample_breakpoints(
+    x: np.ndarray, y: np.ndarray, clusters: ArrayLike, min_share: float, bootstrap: Bootstrap
+) -> np.ndarray:
+    """Search for the breakpoints again in resamples of the clusters, among the same candidates.
 
     `fit_segmented` must be able to fit the data. `y` may have a column for each of several
-    outcomes, which cost little more than one, and each gets its three estimates.
+    outcomes, which cost little more than one and share their resamples. Each outcome gets three
+    rows: b1, b2 and the gain in R². A row has the observed value, and then each resample's.
     """
     knots, pairs = _candidates(x, min_share)
     columns, units = np.column_stack([_design(x, knots), y]), unit_codes(clusters)
     weightings = [np.ones(units.max() + 1), *bootstrap.counts(units)]
     searches = (_search(columns, len(knots), weights[units], pairs) for weights in weightings)
     found = np.array([np.column_stack([knots[pairs[best]], gains]) for best, gains in searches])
-    return [
-        BreakpointIntervals(*(percentile_interval(draws[0], draws[1:]) for draws in outcome))
-        for outcome in found.transpose(1, 2, 0)
-    ]
+    return found.transpose(1, 2, 0)
 
 
 def breakpoint_test(

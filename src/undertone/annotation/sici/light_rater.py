@@ -1,7 +1,7 @@
 """The light rater: linear models that score the dimensions which a small model cannot judge.
 
-They read the text's cues, and the model's answers to the four questions that it can answer. They
-are fitted to model-labelled training tweets, where their levels are calibrated too.
+They read the text's cues, and the model's answers to the questions that it can answer. They are
+fitted to model-labelled training tweets, where their levels are calibrated too.
 """
 
 import zlib
@@ -15,13 +15,14 @@ import yaml
 from scipy.special import logit
 
 from undertone.annotation.sici.features import text_cues
+from undertone.annotation.sici.rubric import load_rubrics
 from undertone.errors import InputError
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.catalogue import Model
-from undertone.resources import PACKAGE, load_prompts
+from undertone.resources import PACKAGE
 
 FILES = "annotation/sici/light_raters/*.yaml"
-ASKED = ("visibility", "scope", "ambiguity", "polarity_gap")
+ASKED = ("visibility", "scope", "ambiguity", "polarity_gap")  # all that flan-t5-base can answer
 # No cue tells a polarity gap, so that stays the model's own answer, on the calibrated scale.
 LEARNED = tuple(name for name in DIMENSIONS if name != "polarity_gap")
 LEVEL_EDGES = (0, 0.5, 1.5, 2.5, 3.5, 4)
@@ -64,17 +65,21 @@ class LightRater:
 
 def light_features(items: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
     """Put the items' cues beside the logits of the model's answers about them."""
-    shares = (answers[list(ASKED)] / 4).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    shares = (answers.drop(columns="status") / 4).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     logits = logit(shares).add_suffix("_answer").reset_index(drop=True)
     return text_cues(items).reset_index(drop=True).join(logits)
 
 
-def questions_checksum() -> int:
+def asked_of(model: Model) -> tuple[str, ...]:
+    """Name the dimensions on which the light rater reads this model's answers."""
+    return DIMENSIONS if model.entailment else ASKED
+
+
+def questions_checksum(model: Model) -> int:
     """Compute a checksum of the rubric's questions that the model is asked."""
-    rubrics = load_prompts("annotation/sici/rubric.yaml")
-    return zlib.crc32(
-        repr([(rubrics[n]["yes_no"], rubrics[n]["yes_means"]) for n in ASKED]).encode()
-    )
+    rubrics = load_rubrics(model)
+    asked = [rubrics[name] for name in asked_of(model)]
+    return zlib.crc32(repr([(r.hypothesis or r.yes_no, r.yes_means) for r in asked]).encode())
 
 
 def load_light_rater(model: Model) -> LightRater:
@@ -84,11 +89,11 @@ def load_light_rater(model: Model) -> LightRater:
     light = next((light for light in fitted if light.model == model.id), None)
     if light is None or model.rates_by != "yes_no":
         raise InputError(
-            f"No light rater has been fitted to '{model.name}'. There is one for "
+            f"No light rater has been fitted to '{model.name}'. There are some for "
             f"{', '.join(other.model for other in fitted)}, asked yes or no. Rate with that, or "
             "without the light rater."
         )
-    if light.questions != questions_checksum():
+    if light.questions != questions_checksum(model):
         raise InputError(
             "The rubric has changed since the light rater was fitted. Fit it again with the target "
             "stance_light_rater (docs/stance.md), or rate without it."

@@ -8,18 +8,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.rating import Rubric, rate_each
-from undertone.annotation.sici.light_rater import ASKED, LEARNED, LightRater, load_light_rater
+from undertone.annotation.rating import rate_each
+from undertone.annotation.sici.light_rater import (
+    FILES,
+    LEARNED,
+    LightRater,
+    asked_of,
+    load_light_rater,
+)
+from undertone.annotation.sici.rubric import load_rubrics
 from undertone.errors import InputError
 from undertone.inputs.items.reader import UserTable, read_texts
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.models.interface import LanguageModel
 from undertone.models.load import load_model
-from undertone.resources import load_prompts
+from undertone.resources import PACKAGE
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.status import Status
 
-DEFAULT_RATER = "flan-t5-base"  # with its light rater, as in the preset laptop
+DEFAULT_RATER = "deberta-v3-base-nli"  # with its light rater, as in the preset laptop
+HELPED = {path.stem for path in PACKAGE.glob(FILES)}
 RATINGS = Table(
     "The seven dimensions, each from 0 to 4, and the index. One null dimension makes it null. "
     "light_dimensions names those that the light rater scored, which is fitted on tweets.",
@@ -63,9 +71,9 @@ def sici(
         target: The one target of all items, if they have no column for it.
         prefix: Put before the name of each new column. Use it to add a second rater's scores, or
             where `items` has a column such as `context` or `status` already.
-        light: Whether the light rater turns four of the model's answers, and cues in the text, into
-            the scores. It is fitted on English tweets. By default it helps flan-t5-base, which
-            cannot judge all seven, and no other rater.
+        light: Whether the light rater turns the model's answers, and cues in the text, into the
+            scores. It is fitted on English tweets. By default it helps deberta-v3-base-nli and
+            flan-t5-base, and no other rater.
 
     Returns:
         A copy of `items`, in its order and with its index, and with nine more columns:
@@ -118,7 +126,7 @@ def rate_items(
 
     An item's status is that of its first question that was not answered, or `ok`.
     """
-    answers = ask_dimensions(model, items, ASKED if light else DIMENSIONS)
+    answers = ask_dimensions(model, items, asked_of(model.spec) if light else DIMENSIONS)
     scores = light.score(items, answers) if light else answers[list(DIMENSIONS)]
     index = sici_of_scores(scores.to_numpy())
     rated = scores.assign(item_id=items.item_id.to_numpy(), sici=index, status=answers.status)
@@ -130,9 +138,9 @@ def ask_dimensions(model: LanguageModel, items: pd.DataFrame, names: Sequence[st
 
     Each item gets a row, in order, with the status of the first of its scores that is null.
     """
-    rubrics = load_prompts("annotation/sici/rubric.yaml")
+    rubrics = load_rubrics(model.spec)
     shown = items[["target", "text"]].to_dict("records")
-    by_dimension = rate_each(model, [Rubric(**rubrics[name]) for name in names], shown)
+    by_dimension = rate_each(model, [rubrics[name] for name in names], shown)
     by_item = list(zip(*by_dimension, strict=True))
     scores = [[rating.score for rating in ratings] for ratings in by_item]
     return pd.DataFrame(scores, columns=list(names), dtype=float).assign(
@@ -157,7 +165,7 @@ def display_name(name: str) -> str:
 
 def _is_helped(model: LanguageModel, light: bool | None) -> bool:
     if light is None:
-        return model.spec.name == DEFAULT_RATER and model.spec.rates_by == "yes_no"
+        return model.spec.name in HELPED and model.spec.rates_by == "yes_no"
     return light
 
 

@@ -1,6 +1,6 @@
 # The rater's rubric, model-written: the paper's is not public. Each dimension runs from 0 (no
 # burden) to 4 and is asked in a call of its own. No question asks for the stance.
-# Each yes_no question is the best of two or three wordings on SemEval's training tweets.
+# Each yes_no question and each hypothesis was chosen among a few wordings on SemEval's training tweets.
 visibility:
   low: 0
   high: 4
@@ -21,6 +21,8 @@ visibility:
 
     Does the text mention "{target}"? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: This text mentions {target}.
 scope:
   low: 0
   high: 4
@@ -41,6 +43,8 @@ scope:
 
     Is the text mainly about "{target}"? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: This text is mainly about {target}.
 pragmatics:
   low: 0
   high: 4
@@ -61,6 +65,9 @@ pragmatics:
 
     Does the author state their opinion plainly and literally? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: This text mocks someone with irony or a rhetorical question.
+    yes_means: high
 knowledge:
   low: 0
   high: 4
@@ -81,6 +88,9 @@ knowledge:
 
     Could a child understand the text without any background knowledge? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: Understanding this text requires background knowledge.
+    yes_means: high
 context:
   low: 0
   high: 4
@@ -101,6 +111,9 @@ context:
 
     Does the text make sense on its own? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: This text is a reply to someone.
+    yes_means: high
 ambiguity:
   low: 0
   high: 4
@@ -122,6 +135,8 @@ ambiguity:
 
     Does the author make their opinion of "{target}" clear? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: The author expresses an opinion about {target}.
 polarity_gap:
   low: 0
   high: 4
@@ -143,3 +158,5 @@ polarity_gap:
 
     Is the feeling in the text directed at "{target}"? Answer yes or no.
   yes_means: low
+  entailment:
+    hypothesis: The feeling in this text is directed at {target}.

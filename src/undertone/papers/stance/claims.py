@@ -44,7 +44,7 @@ CLAIMS = (
         "S7",
         "The regimes persist across models.",
         "S6 for the model where it is weakest",
-        "in four models, of which the stronger move the boundaries",
+        "in four models",
         lacks="a second model in `stance.predictors`",
     ),
     Claim(
@@ -64,5 +64,12 @@ CLAIMS = (
         "Methods trade false attribution for false abstention.",
         "the lesser of minus the two changes' correlation over methods, and their selectivity",
         "they do",
+    ),
+    Claim(
+        "S11",
+        "The regimes' boundaries move with the model.",
+        "the largest shift of a breakpoint between two models that both have breakpoints",
+        "stronger models move them",
+        lacks="a second model in `stance.predictors`",
     ),
 )

@@ -8,11 +8,12 @@ from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.analysis.changes import ALL
 from undertone.papers.stance.analysis.errors import BOTH, POOLED, RISE
 from undertone.papers.stance.analysis.evidence import AGREEMENT_THRESHOLD
+from undertone.papers.stance.analysis.fits import has_thresholds
 from undertone.papers.stance.analysis.proxies import AUC_GAIN
 from undertone.papers.stance.analysis.raters import light_rater_note
 from undertone.papers.stance.items import CORPORA
 from undertone.report.findings import Summary, estimate, how_many, number
-from undertone.report.verdict import Control
+from undertone.report.verdict import CHANCE_AUC, Control
 from undertone.stats.paired import LEVEL
 from undertone.wording import listed
 
@@ -43,6 +44,14 @@ def _reliability(table: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def _marks(table: pd.DataFrame) -> Iterator[str]:
+    aucs = table[table.score == table.score.iloc[0]].dropna(subset="ci_low")
+    if len(aucs):
+        each = "; ".join(f"{row.source} {estimate(row)}" for row in aucs.itertuples())
+        higher = how_many(aucs.ci_low > CHANCE_AUC)
+        yield f"SICI is clearly higher on the marked items for {higher} marks. Its AUCs are: {each}."
+
+
 def _accuracy(table: pd.DataFrame) -> Iterator[str]:
     for panel, rows in _panels(table):
         own, majority = (rows.value[rows.series == name] for name in ("accuracy", "majority"))
@@ -62,7 +71,7 @@ def _accuracy(table: pd.DataFrame) -> Iterator[str]:
 def _regimes(table: pd.DataFrame) -> Iterator[str]:
     yield from _accuracy(table)
     if len(fits := table.drop_duplicates(["model", "corpus"]).dropna(subset="p_line")):
-        found = how_many(fits[["p_line", "p_smooth"]].max(axis=1) < LEVEL)
+        found = how_many(has_thresholds(fits))
         yield f"Thresholds beat both a straight line and a smooth curve in {found} fits."
 
 
@@ -137,6 +146,7 @@ def _examples(table: pd.DataFrame) -> Iterator[str]:
 
 SUMMARIES: dict[str, Summary] = {
     "stance_reliability": _reliability,
+    "stance_marks": _marks,
     "stance_overview": _accuracy,
     "stance_regimes": _regimes,
     "stance_proxies": _proxies,

@@ -6,9 +6,9 @@ from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import StandardScaler
 
 from undertone.annotation.sici.light_rater import (
-    ASKED,
     LEARNED,
     LightRater,
+    asked_of,
     light_features,
     questions_checksum,
 )
@@ -37,7 +37,7 @@ def fit_light_rater(model: LanguageModel, items: pd.DataFrame, scores: pd.DataFr
     each level its share of the given scores.
     """
     scored = items[["item_id", "target", "text"]].merge(scores)
-    features = light_features(scored, ask_dimensions(model, scored, ASKED)).dropna()
+    features = light_features(scored, ask_dimensions(model, scored, asked_of(model.spec))).dropna()
     if len(features) < MIN_ITEMS:
         raise InputError(
             f"Fitting a light rater takes {MIN_ITEMS} scored tweets, and there are "
@@ -51,7 +51,7 @@ def fit_light_rater(model: LanguageModel, items: pd.DataFrame, scores: pd.DataFr
         sums = features[fitted.index] @ fitted
         weights[name] = {str(feature): float(weight) for feature, weight in fitted.items()}
         edges[name] = np.quantile(sums, shares).round(DIGITS).tolist()
-    return LightRater(model.spec.id, questions_checksum(), weights, edges)
+    return LightRater(model.spec.id, questions_checksum(model.spec), weights, edges)
 
 
 def _ridge(features: pd.DataFrame, levels: np.ndarray) -> pd.Series:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from undertone.annotation.rating import fill
 from undertone.errors import InputError
@@ -14,8 +15,12 @@ from undertone.schema import FLAG, INTEGER, TEXT, Nullable, Table
 from undertone.status import Status
 
 BASELINE = "zero_shot"
+STANCES = ("favor", "against")
 MIN_TO_CALIBRATE = 10  # items of a corpus. With fewer, their own stances would pass for a bias
 LEAST_PROBABILITY = 1e-9  # a hosted model gives 0 to a label that is not among its likeliest tokens
+# An entailment model says 'none' unless a stance has higher log-odds. Chosen on SemEval's training
+# tweets, where it did better than a hypothesis for 'none', and saves a third of the calls.
+LOG_ODDS_OF_NONE = -4.0
 PREDICTIONS = Table(
     "Each model's stance for each item. An unreadable reply is null, never 'none'. cut_notes "
     "counts the method's notes that reached their cap, and were used as far as they went.",
@@ -48,8 +53,9 @@ def as_baseline(answers: pd.DataFrame, family: str) -> pd.DataFrame:
 
 def plain_prompts(items: pd.DataFrame) -> list[Prompt]:
     """Write each item's zero-shot prompt, which shows only the target and the text."""
-    template = load_prompts("papers/stance/prompts/zero_shot.yaml")["template"]
-    return fill(template, items[["target", "text"]].to_dict("records"))
+    wording = load_prompts("papers/stance/prompts/zero_shot.yaml")
+    shown = items[["target", "text"]].to_dict("records")
+    return fill(wording["template"], shown, "{text}", [wording["hypotheses"][s] for s in STANCES])
 
 
 def answer_words() -> dict[str, str]:
@@ -63,7 +69,7 @@ def label_bias(model: LanguageModel, items: pd.DataFrame) -> pd.DataFrame:
     Each item_id gets each label's mean log-probability under the zero-shot prompt, over the items
     of its corpus.
     """
-    choices = model.choose(plain_prompts(items), list(answer_words().values()))
+    choices = _choices(model, plain_prompts(items))
     read = [choice for choice in choices if not choice.is_null]
     if read and not any(choice.probabilities for choice in read):
         raise InputError(NO_LOG_PROBABILITIES.format(model.spec.name))
@@ -86,7 +92,7 @@ def choose_stance(
     probabilities. An answer that comes without any is then unreadable.
     """
     labels = {word: label for label, word in answer_words().items()}
-    choices = model.choose(prompts, list(labels))
+    choices = _choices(model, prompts)
     if bias is None:
         return [(None if c.option is None else labels[c.option], c.status) for c in choices]
     best = (_log_probabilities(choices) - bias.reset_index(drop=True)).dropna().idxmax(axis=1)
@@ -96,6 +102,23 @@ def choose_stance(
         else (None, c.status if c.is_null else Status.UNREADABLE)
         for row, c in enumerate(choices)
     ]
+
+
+def _choices(model: LanguageModel, prompts: Sequence[Prompt]) -> list[Choice]:
+    """Have a model choose among the three labels' words. An entailment model judges two of them."""
+    words = answer_words()
+    if not model.spec.entailment:
+        return model.choose(prompts, list(words.values()))
+    choices = model.choose(prompts, [words[stance] for stance in STANCES])
+    return [_or_none(choice, words["none"]) for choice in choices]
+
+
+def _or_none(choice: Choice, none: str) -> Choice:
+    if choice.log_odds is None:
+        return choice
+    scores = {**choice.log_odds, none: LOG_ODDS_OF_NONE}
+    shares = dict(zip(scores, softmax(list(scores.values())).tolist(), strict=True))
+    return Choice(max(scores, key=scores.__getitem__), shares, choice.status)
 
 
 def _log_probabilities(choices: Sequence[Choice]) -> pd.DataFrame:

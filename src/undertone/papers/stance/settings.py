@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model, Role
+from undertone.models.config import is_entailment
 from undertone.report.study import StudySettings
 from undertone.section import Distinct, DistinctOrEmpty, Name, Section, SizeOrAll
 
@@ -28,7 +29,9 @@ BuiltIn = Literal[
     "model_vote",
 ]
 BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
-HasLightRater = Literal["flan-t5-base"]  # the files of annotation/sici/light_raters/
+HasLightRater = Literal[
+    "deberta-v3-base-nli", "flan-t5-base"
+]  # the files of annotation/sici/light_raters/
 NO_LOG_PROBABILITIES = (
     "stance.calibrate_labels_of: '{}' gives no log-probabilities, which calibration needs. Take it "
     "off that list or, if its server can give them, add logprobs to what its entry `accepts`."
@@ -57,6 +60,7 @@ class InterventionSettings(Section):
 
     methods: Distinct[BuiltIn]
     items_per_corpus: SizeOrAll
+    hard_items_per_corpus: NonNegativeInt
     voters: Annotated[Distinct[Name], Field(min_length=3)]
     notes: NoteSettings
     retrieval: RetrievalSettings
@@ -101,9 +105,21 @@ class StanceSettings(StudySettings):
             if model.host and "logprobs" not in model.features:
                 raise InputError(NO_LOG_PROBABILITIES.format(model.name))
 
+    def check_first_predictor(self, catalogue: Callable[[str], Model]) -> None:
+        """Refuse to run the methods on a model that reads no instructions."""
+        if is_entailment(catalogue(self.predictors[0])):
+            raise InputError(
+                f"stance.predictors: the first takes the prompting methods, and "
+                f"'{self.predictors[0]}' is an entailment model, which reads no instructions. Name "
+                f"another first, as in [flan-t5-base, {self.predictors[0]}]."
+            )
+
     def predicted_by(self, name: str) -> int | None:
         """Say how many sampled items of each corpus a model labels. None is all."""
-        return None if name in self.predictors else self.interventions.items_per_corpus
+        plan = self.interventions  # its hard items may have any turn
+        return (
+            None if name in self.predictors or plan.hard_items_per_corpus else plan.items_per_corpus
+        )
 
     def roles(self) -> list[Role]:
         """List the settings that name the raters, predictors, voters and the encoder."""

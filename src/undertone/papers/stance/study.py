@@ -37,6 +37,12 @@ def _report(run: GeneralSettings, settings: StanceSettings) -> list[ReportItem]:
         Figure("spread", [sici], shown=not gold, title="How hard are the items?"),
         ResultTable("examples", title="Easy and hard items", quotes_text=True),
         Figure("reliability", ["controls", "agreement"], title="Can the rater judge difficulty?"),
+        Figure(
+            "marks",
+            ["marks"],
+            shown=not run.own.stance,
+            title="Does SICI agree with the corpora's own marks of difficulty?",
+        ),
         labelled(
             "regimes",
             ["outcomes", "fits"],

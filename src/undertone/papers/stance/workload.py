@@ -9,6 +9,7 @@ from undertone.annotation.sici.light_rater import load_light_rater
 from undertone.annotation.sici.rating import rate_items
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
+from undertone.papers.stance.analysis.regimes import assign_regimes, items_for_methods
 from undertone.papers.stance.items import first_items
 from undertone.papers.stance.methods.catalogue import load_methods
 from undertone.papers.stance.methods.exemplars import choose_exemplars
@@ -27,8 +28,8 @@ def dry_run(
 ) -> None:
     """Make every call of the study to models that only count them.
 
-    Retrieval takes texts at random, which are about as long as the nearest ones. Calibrating labels
-    makes no further call.
+    Retrieval takes texts at random, which are about as long as the nearest ones, and the hard items
+    are random too. Calibrating labels makes no further call.
     """
     ratings = []
     for name in settings.raters:
@@ -41,7 +42,8 @@ def dry_run(
     for name in [*settings.predictors, *settings.other_voters]:
         zero_shot(models[name], first_items(sample, settings.predicted_by(name)))
     plan, rng = settings.interventions, np.random.default_rng(0)
-    items = first_items(sample.dropna(subset="label"), plan.items_per_corpus)
+    regimes = assign_regimes(sample, sample.assign(sici=rng.random(len(sample))))
+    items = items_for_methods(sample, regimes, plan.items_per_corpus, plan.hard_items_per_corpus)
 
     def embed(texts: Sequence[str]) -> np.ndarray:
         models[plan.retrieval.encoder].read(texts)

@@ -15,7 +15,7 @@ from undertone.wording import listed
 TERMS = {
     **AUDIT_TERMS,
     "reference set": "Items that a stronger model has rated, against which the rater is checked.",
-    "regime": "One of three ranges of SICI: low, middle and high.",
+    "regime": "A third of a corpus by SICI: low, middle or high.",
     "false attribution, false abstention": "Giving a stance where there is none, and the reverse.",
 }
 
@@ -68,6 +68,7 @@ def methods(facts: Facts[StanceSettings]) -> str:
             * bool(calibrated),
             "We regressed correctness on SICI with two breakpoints, and tested them against a line "
             "and a cubic by a wild bootstrap, within gold labels and targets.",
+            "The regimes that we compared were each corpus's thirds by SICI.",
             f"With {settings.predictors[0]} we compared {tried.nunique()} prompting methods "
             f"({listed(tried)}) with the zero-shot prompt, by McNemar's test with Holm's "
             "correction.",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from undertone.papers.stance.analysis.outcomes import is_constant, outcome_flags, strata
 from undertone.papers.stance.analysis.regimes import REGIMES
+from undertone.papers.stance.items import first_items
 from undertone.papers.stance.prediction import BASELINE
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
@@ -22,7 +23,8 @@ MIN_METHODS = 3  # for a correlation
 CHANGES = Table(
     "Each method's paired change in an outcome's share. p is McNemar's, on accuracy and clustered "
     "by post, and p_holm corrects it for the methods of the regime. The three errors count only "
-    "items on which both replies were read.",
+    "items on which both replies were read. Items that were added for being hard count only in the "
+    "high regime.",
     key=("model", "method", "regime", "measure"),
     columns={
         **dict.fromkeys(["model", "method", "regime", "measure"], TEXT),
@@ -49,14 +51,23 @@ METHODS_SUMMARY = Table(
 class MethodComparison:
     """The paired comparison of one model's methods with its zero-shot baseline.
 
-    It takes the outcomes with their regimes. All of its statistics share their resamples.
+    All of its statistics share their resamples. Only
+    the high regime's read the items that were added for being hard, so no weights are needed.
+
+    Args:
+        outcomes: The zero-shot outcomes and the methods', with each item's regime.
+        bootstrap: Draws the resamples.
+        per_corpus: The turn from which items were added for being hard, if any were.
     """
 
-    def __init__(self, outcomes: pd.DataFrame, bootstrap: Bootstrap) -> None:
+    def __init__(
+        self, outcomes: pd.DataFrame, bootstrap: Bootstrap, per_corpus: int | None = None
+    ) -> None:
         tried = outcomes[outcomes.method != BASELINE]
         self.model = tried.model.iloc[0]
         self.methods = tried.groupby("method", sort=False)[["family", "cross_corpus"]].max()
         self.items = tried.drop_duplicates("item_id").set_index("item_id")
+        self._drawn = self.items.index.isin(first_items(self.items, per_corpus).index)
         self.resamples = Resamples(self.items.post_id, bootstrap)
         own = outcomes[outcomes.model == self.model]
         flags = pd.DataFrame(outcome_flags(own)).astype(int).set_index(own.item_id)
@@ -103,11 +114,13 @@ class MethodComparison:
         """
         shares = self._share_of_none.reindex(self.items.index, fill_value=0)
         alike = strata(self.items.assign(abstained=self._abstained), "abstained")
-        is_none = self.items.gold == "none"
-        return interval(self.resamples.difference_within(shares, is_none, ~is_none, alike))
+        none, stance = (self._drawn & (self.items.gold.eq("none") == x) for x in (True, False))
+        return interval(self.resamples.difference_within(shares, none, stance, alike))
 
     def _among(self, regime: str) -> pd.Series:
-        return (self.items.regime == regime) | (regime == ALL)
+        if regime == ALL:
+            return pd.Series(self._drawn, self.items.index)
+        return self.items.regime == regime
 
     def _change_of_all(self, measure: str, regime: str) -> np.ndarray:
         among = self._among(regime)

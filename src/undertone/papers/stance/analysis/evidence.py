@@ -17,6 +17,7 @@ from undertone.papers.stance.analysis.errors import (
     POOLED,
     WRONG,
 )
+from undertone.papers.stance.analysis.fits import boundary_shift, has_thresholds
 from undertone.papers.stance.analysis.outcomes import (
     REASONS,
     no_better_than_guessing,
@@ -33,10 +34,10 @@ from undertone.report.verdict import Evidence, weakest
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate, least
 from undertone.status import Status
+from undertone.wording import listed
 
 MARGIN = 0.02
 R2_MARGIN = MARGIN**2 / 0.25  # two fits that lie MARGIN apart, over the variance of a coin
-BY_REGIME = {"S5", "S6", "S7", "S8", "S9"}
 AGREEMENT_THRESHOLD = 0.667
 GAIN_THAT_REMOVES = 0.05
 METHOD_REASONS = REASONS | {
@@ -47,18 +48,18 @@ METHOD_REASONS = REASONS | {
 def collect_evidence(
     tables: Mapping[str, pd.DataFrame], rater: str, bootstrap: Bootstrap
 ) -> list[Evidence]:
-    """Gather the evidence for all ten claims, from the study's tables by their names.
+    """Gather the evidence for all the claims, from the study's tables by their names.
 
-    The `ratings` are those of the `rater` whose SICI is used. The user's own systems are left out.
+    The `rater` is the one whose SICI is used. The user's own systems are left out.
     """
     names = "metrics", "fits", "abstention", "contrasts", "best_methods", "proxies", "errors"
     metrics, fits, abstention, contrasts, methods, proxies, errors = (
         without_own_systems(tables[name]) for name in names
     )
-    index = SiciEvidence(tables["controls"], rater, tables["regimes"], metrics)
+    index = SiciEvidence(tables["controls"], rater, metrics)
     return [
         *rater_agreement(tables["agreement"], tables["controls"]),
-        *weight_independence(tables["sample"], tables["ratings"], bootstrap),
+        *weight_independence(tables["sample"], tables["ratings"], tables["controls"], bootstrap),
         *index.gain_over_surface(proxies),
         *index.breakpoints(fits),
         *index.excess_of_against(errors, contrasts),
@@ -66,6 +67,7 @@ def collect_evidence(
         *index.gap_between_corpora(abstention),
         *index.bottleneck(methods),
         *trade_off(methods, metrics),
+        *index.moving_boundaries(tables["outcomes"], fits, bootstrap),
     ]
 
 
@@ -86,13 +88,11 @@ class SiciEvidence:
     Attributes:
         controls: All raters' controls.
         rater: The rater whose SICI is used.
-        regimes: Each item's regime, whose boundaries the notes quote.
         metrics: The predictors' scores, whose macro-F1 must beat guessing.
     """
 
     controls: pd.DataFrame
     rater: str
-    regimes: pd.DataFrame
     metrics: pd.DataFrame
 
     def gain_over_surface(self, proxies: pd.DataFrame) -> Iterator[Evidence]:
@@ -107,7 +107,10 @@ class SiciEvidence:
     def breakpoints(self, fits: pd.DataFrame) -> Iterator[Evidence]:
         """Test S4 by the segmented fit's gain in R² over straight lines."""
         for row in fits.itertuples():
-            note = f"p = {row.p_line:.2g} against a line, {row.p_smooth:.2g} against a cubic."
+            note = (
+                f"The breakpoints are at {row.b1:.2f} and {row.b2:.2f}, with p = {row.p_line:.2g} "
+                f"against a line and {row.p_smooth:.2g} against a cubic."
+            )
             evidence = self._of_rows("S4", _panel(row), [row], note, corpus=row.corpus)
             yield replace(evidence, margin=R2_MARGIN)
 
@@ -154,6 +157,30 @@ class SiciEvidence:
             evidence = self._of_rows("S9", model, [row], f"Over {row.methods} methods.")
             yield replace(evidence, value=value, ci_low=low, ci_high=high)
 
+    def moving_boundaries(
+        self, outcomes: pd.DataFrame, fits: pd.DataFrame, bootstrap: Bootstrap
+    ) -> Iterator[Evidence]:
+        """Test S11 by the shift of a breakpoint between those models that have breakpoints."""
+        if fits.model.nunique() < 2:
+            return
+        for corpus, rows in fits.groupby("corpus", sort=False):
+            sharp = rows.model[has_thresholds(rows)]
+            models = [
+                name for name in sharp if not _why_unfit_to_predict(self.metrics, name, corpus)
+            ]
+            evidence = Evidence("S11", CORPORA[corpus], *UNKNOWN, 0.0, MARGIN)
+            if len(models) < 2:
+                reason = (
+                    f"Only boundaries that exist can move. Of {len(rows)} predictors, {len(models)} "
+                    "beat guessing and had breakpoints that beat both a line and a smooth curve."
+                )
+                evidence = replace(evidence, invalid_reason=reason)
+            else:
+                theirs = outcomes[(outcomes.corpus == corpus) & outcomes.model.isin(models)]
+                shift = boundary_shift(theirs, bootstrap)._asdict()
+                evidence = replace(evidence, **shift, note=f"Between {listed(models)}.")
+            yield self._with_controls(evidence)
+
     def _across_models(self, each: list[Evidence], fits: pd.DataFrame) -> Evidence:
         """Make S7 of the S6 of those models that beat guessing."""
         able = [evidence for evidence in each if not evidence.invalid_reason]
@@ -166,7 +193,9 @@ class SiciEvidence:
             )
         fitted = fits[fits.status == Status.OK].itertuples()
         boundaries = "; ".join(f"{_panel(row)} {row.b1:.2f}, {row.b2:.2f}" for row in fitted)
-        note = f"Over {len(able)} of {len(each)} models. Own boundaries: {boundaries or 'none'}."
+        note = (
+            f"Over {len(able)} of {len(each)} models. Fitted breakpoints: {boundaries or 'none'}."
+        )
         subject = min(able, key=lambda evidence: evidence.value).subject
         estimate = least(*map(Estimate.of, able))
         return self._with_controls(Evidence("S7", subject, *estimate, 0.0, MARGIN, note=note))
@@ -186,8 +215,7 @@ class SiciEvidence:
     def _with_controls(self, evidence: Evidence, rater: str | None = None) -> Evidence:
         rater = rater or self.rater
         results = control_results(self.controls, rater)
-        shared = _shared_boundaries(self.regimes) if evidence.claim_id in BY_REGIME else ""
-        note = " ".join(filter(None, [evidence.note, shared, describe_rater(self.controls, rater)]))
+        note = f"{evidence.note} {describe_rater(self.controls, rater)}".strip()
         return replace(evidence, coarse=results.coarse, fine=results.fine, note=note)
 
 
@@ -232,16 +260,6 @@ def _why_unfit_to_predict(metrics: pd.DataFrame, model: str, corpus: str | None 
 
 def _by_model(table: pd.DataFrame, statistic: str) -> dict[str, Any]:
     return {row.model: row for row in table[table.statistic == statistic].itertuples()}
-
-
-def _shared_boundaries(regimes: pd.DataFrame) -> str:
-    if regimes.b1.isna().all():
-        return ""
-    b1, b2 = (f"{ends.min():.2f} to {ends.max():.2f}" for ends in (regimes.b1, regimes.b2))
-    sentence = f"The folds put b1 at {b1} and b2 at {b2}"
-    if regimes.b1.max() > regimes.b2.min():
-        return f"{sentence}, so one SICI can be low in one fold and high in another."
-    return f"{sentence}."
 
 
 def _panel(row: Any) -> str:

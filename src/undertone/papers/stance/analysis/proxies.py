@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.sici.features import surface_features, target_overlap
+from undertone.papers.stance.analysis.fits import why_unfit
 from undertone.papers.stance.analysis.outcomes import within_strata, zero_shot_groups
-from undertone.papers.stance.analysis.regimes import why_unfit
 from undertone.report.verdict import CHANCE_AUC
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.association import pearson_r

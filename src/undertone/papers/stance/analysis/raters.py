@@ -33,6 +33,10 @@ ControlLabels = tuple[str, pd.Series]  # their source, and for each item_id whet
 REWEIGHTED = (1.5, 1.5, 1.5, 1.0, 1.0, 1.0, 1.0)
 LEAST_THRESHOLD = 0.99
 NULL_CORRELATION, NULL_ITEMS = 0.1, 50_000
+SHARED_FEATURES = (
+    "The light rater's dimensions share their features, so any weights give the same index. Name "
+    "another rater in stance.more_raters."
+)
 CONTROLS = Table(
     "Each rater's AUC between items that are known to be high and low on a dimension. The "
     "corpora's columns are their annotators' work; the reference set is model-labelled. light "
@@ -203,24 +207,36 @@ def _row(*values: object) -> dict[str, object]:
 
 
 def weight_independence(
-    items: pd.DataFrame, ratings: pd.DataFrame, bootstrap: Bootstrap
+    items: pd.DataFrame, ratings: pd.DataFrame, controls: pd.DataFrame, bootstrap: Bootstrap
 ) -> Iterator[Evidence]:
-    """Correlate each rater's SICI with a reweighted index, for S2.
+    """Correlate SICI with a reweighted index, for S2.
 
-    Two means of the same seven numbers correlate highly, whatever the numbers are. So the threshold
-    is at least what the rater's dimensions would give if they were barely related.
+    It is read from the first rater whose dimensions are independent judgments, which the light
+    rater's are not. Two means of the same seven numbers correlate highly, whatever the numbers are.
+    So the threshold is at least what the rater's dimensions would give if they were barely related.
     """
-    for rater, rows in ratings.merge(items, on="item_id").groupby("rater", sort=False):
-        rated = rows.dropna(subset="sici")
-        scores = rated[list(DIMENSIONS)].to_numpy(float)
-        r = bootstrap.statistic(_reweighted_r, scores, clusters=rated.post_id)
-        null = _reweighted_r(_barely_related(scores, bootstrap.rng)) if len(scores) else np.nan
-        threshold = float(np.fmax(LEAST_THRESHOLD, null))
-        note = f"Dimensions that correlate at only {NULL_CORRELATION} give {null:.4f}."
-        if "light_dimensions" in rated and (rated.light_dimensions != "").any():
-            note += " The light rater's dimensions share their features, which raises r."
-        margin = (1 - threshold) / 2  # half of the room that is left
-        yield Evidence("S2", rater, *r, threshold, margin, note="" if np.isnan(null) else note)
+    independent = ratings[ratings.light_dimensions == ""]
+    rater = (independent if len(independent) else ratings).rater.iloc[0]
+    rated = ratings[ratings.rater == rater].merge(items, on="item_id").dropna(subset="sici")
+    scores = rated[list(DIMENSIONS)].to_numpy(float)
+    r = bootstrap.statistic(_reweighted_r, scores, clusters=rated.post_id)
+    null = _reweighted_r(_barely_related(scores, bootstrap.rng)) if len(scores) else np.nan
+    threshold = float(np.fmax(LEAST_THRESHOLD, null))
+    margin = (1 - threshold) / 2  # half of the room that is left
+    note = (
+        f"On {len(rated):,} items, r is {r.value:.4f}. Dimensions that correlate at only "
+        f"{NULL_CORRELATION} give {null:.4f}. {describe_rater(controls, rater)}"
+    )
+    yield Evidence(
+        "S2",
+        rater,
+        *r,
+        threshold,
+        margin,
+        *control_results(controls, rater),
+        note="" if np.isnan(null) else note,
+        invalid_reason="" if len(independent) else SHARED_FEATURES,
+    )
 
 
 def _reweighted_r(scores: np.ndarray) -> float:

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from undertone.annotation.sici.rating import display_name
 from undertone.inputs.items.stance import DIMENSIONS
+from undertone.papers.stance.analysis.fits import why_unfit
 from undertone.papers.stance.analysis.outcomes import REASONS, zero_shot_groups
-from undertone.papers.stance.analysis.regimes import why_unfit
 from undertone.papers.stance.figures.grid import draw_grid
 from undertone.report.style import BLUE, GREY, INK, VERMILION, Look, dot_rows, say
 from undertone.report.verdict import Control
