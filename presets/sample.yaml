@@ -27,14 +27,14 @@ empathy:
   panel: {raters: 3, steered_pairs: 5}
 
 stance:
-  rater: flan-t5-small
-  more_raters: [flan-t5-base]
-  predictors: [flan-t5-small, flan-t5-base]
-  items_per_corpus: 48
+  rater: deberta-v3-base-nli
+  light_rater_for: [deberta-v3-base-nli]
+  more_raters: [flan-t5-small]
+  predictors: [flan-t5-small, deberta-v3-base-nli]
   agreement_per_corpus: 8
   interventions:
     items_per_corpus: 12
-    voters: [flan-t5-small, flan-t5-base, smollm2-135m]
+    voters: [flan-t5-small, deberta-v3-base-nli, smollm2-135m]
     notes: {max_new_tokens: 10, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3}
 

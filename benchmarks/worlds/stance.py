@@ -5,7 +5,7 @@ worse, a third of VAST is synthetic neutrals, targets differ in both SICI and ac
 VAST's items share a post. The rater passes its controls, so that those excuse no statistic.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,15 +17,11 @@ from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.changes import MethodComparison, summarise_methods
 from undertone.papers.stance.analysis.errors import abstention, errors_by_regime, regime_contrasts
 from undertone.papers.stance.analysis.evidence import SiciEvidence, rater_agreement, trade_off
+from undertone.papers.stance.analysis.fits import FITS, fit_each_group
 from undertone.papers.stance.analysis.outcomes import join_outcomes, performance
 from undertone.papers.stance.analysis.proxies import SURFACE, compare_proxies
 from undertone.papers.stance.analysis.raters import rater_alpha, rater_controls, weight_independence
-from undertone.papers.stance.analysis.regimes import (
-    FITS,
-    assign_regimes,
-    fit_each_group,
-    with_regimes,
-)
+from undertone.papers.stance.analysis.regimes import assign_regimes, with_regimes
 from undertone.papers.stance.prediction import BASELINE
 from undertone.report.verdict import Evidence
 from undertone.stats.bootstrap import Bootstrap
@@ -33,9 +29,9 @@ from undertone.stats.bootstrap import Bootstrap
 SEMEVAL, VAST = 1249, 3006  # the test items, all of which the preset `open` takes
 CHECKED = 100  # of each corpus: the items of the reference set, and those of the further raters
 METHODS = 15
-KNOTS = [0, 0.5, 0.75, 1]
+KNOTS = (0, 0.5, 0.75, 1)
 NO_FITS = pd.DataFrame(columns=list(FITS.columns))  # S7 reads the fits only for its note
-Curve = tuple[float, float, float, float]  # the values where SICI is at the knots
+Curve = tuple[float, ...]  # the values where SICI is at the knots
 
 
 @dataclass(frozen=True)
@@ -47,24 +43,40 @@ class Predictor:
         abstains: The share of its errors on those in which it says 'none'.
         finds_none: Its accuracy on the items that have none.
         leans_against: The share of its wrong stances on those that are 'against'.
+        knots: Where the three curves bend.
     """
 
     accuracy: Curve = (0.85, 0.85, 0.55, 0.55)
     abstains: Curve = (0.05, 0.05, 0.95, 0.95)
     finds_none: Curve = (0.4, 0.4, 0.8, 0.8)
     leans_against: float = 0.9
+    knots: Curve = KNOTS
+
+
+def _cliff(start: float, top: float = 0.9) -> Predictor:
+    """Make a model whose accuracy falls from `top` to 0.4 within a tenth of SICI."""
+    fall = top, top, 0.4, 0.4
+    return Predictor(fall, (0.5,) * 4, fall, knots=(0, start, start + 0.1, 1))
+
+
+def _smooth(power: float) -> Predictor:
+    """Make a model whose accuracy falls with a power of SICI, and has no break."""
+    knots = np.linspace(0, 1, 101)
+    fall = tuple(0.95 - 0.7 * knots**power)
+    return Predictor(fall, (0.5,) * len(knots), fall, knots=tuple(knots))
 
 
 @dataclass(frozen=True)
 class Truth:
-    """What is so in a world. By default all ten claims are true.
+    """What is so in a world. By default every claim is true.
 
     Attributes:
-        first: The first predictor, about which all claims but S7 are read.
+        first: The first predictor, which takes the methods.
         second: The second predictor.
+        sharp: The two predictors of S11, which needs sharper breaks than the others' to be read.
         rater_noise: The standard deviation of a rater's own error about an item.
         raters_see_difficulty: If not, all that they have in common is that they detect 'none'.
-        dimensions_correlate: If given, the correlation of dimensions that measure nothing.
+        dimensions_correlate: If given, the correlation of dimensions that are mostly noise.
         none_in_semeval: Its share of 'none'. That of VAST's natural items is a quarter.
         selective: Whether the methods' changes to and from 'none' follow the gold label.
         cure: The gain in accuracy that one of the methods brings.
@@ -73,6 +85,7 @@ class Truth:
 
     first: Predictor = Predictor()
     second: Predictor = Predictor()
+    sharp: tuple[Predictor, Predictor] = _cliff(0.45), _cliff(0.6)
     rater_noise: float = 0.3
     raters_see_difficulty: bool = True
     dimensions_correlate: float | None = None
@@ -93,6 +106,7 @@ def _line(start: float, end: float) -> Curve:
 BIASED = Predictor(_flat(0.85), _flat(0.3), _flat(0.5))
 FINDS_NONE = Predictor(_flat(0.7), _flat(0.3), _flat(0.95))
 REVERSED = Predictor((0.65, 0.65, 0.9, 0.9), (0.95, 0.95, 0.05, 0.05), (0.8, 0.8, 0.4, 0.4))
+RISING = Predictor(REVERSED.accuracy)
 STRAIGHT = Predictor(_line(0.95, 0.7), _line(0.05, 0.3), _flat(0.45))
 # Each false world, with the claims that are false in it.
 FALSE = {
@@ -110,14 +124,20 @@ FALSE = {
         Truth(FINDS_NONE, FINDS_NONE),
         ["S5", "S6", "S7"],
     ),
-    "the paper's pattern reversed": (Truth(REVERSED, REVERSED), ["S3", "S5", "S6"]),
+    "the paper's pattern reversed": (Truth(REVERSED, REVERSED), ["S5", "S6"]),
+    "hard items that are answered better": (Truth(RISING, RISING), ["S3"]),
     "a SICI that only restates the text's length": (Truth(length_tells_sici=True), ["S3"]),
     "a straight fall, with a slight rise of none": (Truth(STRAIGHT, STRAIGHT), ["S4", "S6"]),
     "a second model without regimes": (Truth(second=BIASED), ["S7"]),
     "a method that gains 0.05": (Truth(cure=0.05), ["S9"]),
     "methods that say none at random": (Truth(selective=False), ["S10"]),
+    "models of unequal skill with the same boundaries": (
+        Truth(sharp=(_cliff(0.5), _cliff(0.5, top=0.8))),
+        ["S11"],
+    ),
+    "smooth curves of different shapes": (Truth(sharp=(_smooth(0.5), _smooth(4))), ["S11"]),
 }
-TRUE = Truth(), [f"S{n}" for n in range(1, 11)]
+TRUE = Truth(), [f"S{n}" for n in range(1, 12)]
 
 
 class World:
@@ -132,10 +152,9 @@ class World:
 
     def evidence(self, claim: str) -> list[Evidence]:
         """List the claim's rows, of which the first is about the first predictor on SemEval."""
-        return [next(found for found in self._evidence(claim) if found.claim_id == claim)]
+        return [found for found in self._evidence(claim) if found.claim_id == claim]
 
     def _evidence(self, claim: str) -> Iterator[Evidence]:
-        first = "model == 'first'"
         match claim:
             case "S1":
                 checked = self.items.groupby("corpus").head(CHECKED)
@@ -144,45 +163,44 @@ class World:
                 table = pd.DataFrame([rater_alpha(self.items, ratings, "sici", self.bootstrap)])
                 return rater_agreement(table, self._controls(ratings))
             case "S2":
-                return weight_independence(self.items, self.ratings, self.bootstrap)
+                controls = self._controls(self.ratings)
+                return weight_independence(self.items, self.ratings, controls, self.bootstrap)
             case "S3":
-                rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
-                given = rows, self.items, self.ratings, "rater", self.bootstrap
-                table = compare_proxies(*given, {"surface": SURFACE})
-                return self.index.gain_over_surface(table)
+                given = self.outcomes, self.items, self.ratings, "rater", self.bootstrap
+                return self.index.gain_over_surface(compare_proxies(*given, {"surface": SURFACE}))
             case "S4":
-                rows = self.outcomes.query(f"{first} and corpus == 'semeval'")
-                return self.index.breakpoints(fit_each_group(rows, self.bootstrap))
+                return self.index.breakpoints(fit_each_group(self.outcomes, self.bootstrap))
             case "S5":
-                table = errors_by_regime(
-                    self.placed.query(f"{first} and regime == 'low'"), self.bootstrap
-                )
+                table = errors_by_regime(self.placed.query("regime == 'low'"), self.bootstrap)
                 return self.index.excess_of_against(table, self.contrasts)
             case "S6" | "S7":
                 return self.index.rise_of_none(self.contrasts, NO_FITS)
             case "S8":
-                table = abstention(self.placed.query(first), self.bootstrap)
-                return self.index.gap_between_corpora(table)
+                return self.index.gap_between_corpora(abstention(self.placed, self.bootstrap))
             case "S9":
                 return self.index.bottleneck(self.methods)
-            case _:
+            case "S10":
                 return trade_off(self.methods, self.index.metrics)
+            case _:
+                rows = self._zero_shot(self.truth.sharp)
+                fits = fit_each_group(rows, self.bootstrap)
+                return self._index(rows).moving_boundaries(rows, fits, self.bootstrap)
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
-        predictors = {"first": self.truth.first, "second": self.truth.second}
-        answers = {(name, BASELINE): self._answers(model) for name, model in predictors.items()}
-        return self._outcomes(answers)
+        return self._zero_shot([self.truth.first, self.truth.second])
 
     @cached_property
     def index(self) -> SiciEvidence:
-        regimes = assign_regimes(self.outcomes, self.rng)
-        metrics = performance(self.outcomes, self.bootstrap)
-        return SiciEvidence(self._controls(self.ratings), "rater", regimes, metrics)
+        return self._index(self.outcomes)
+
+    @cached_property
+    def regimes(self) -> pd.DataFrame:
+        return assign_regimes(self.items, self.ratings)
 
     @cached_property
     def placed(self) -> pd.DataFrame:
-        return with_regimes(self.outcomes, self.index.regimes)
+        return with_regimes(self.outcomes, self.regimes)
 
     @cached_property
     def contrasts(self) -> pd.DataFrame:
@@ -196,13 +214,19 @@ class World:
         answers = [self._pushed(before, gold, push) for push in pushes]
         # It gains the same in every regime, so that its gain does not turn on their boundaries.
         wrong = before != gold
-        errors = pd.Series(wrong).groupby(self.index.regimes.regime.to_numpy()).transform("mean")
+        errors = pd.Series(wrong).groupby(self.regimes.regime.to_numpy()).transform("mean")
         answers.append(np.where(wrong & self._happens(self.truth.cure / errors), gold, before))
         tried = {("first", f"method {n}"): labels for n, labels in enumerate(answers)}
-        rows = with_regimes(
-            self._outcomes({("first", BASELINE): before} | tried), self.index.regimes
-        )
+        rows = with_regimes(self._outcomes({("first", BASELINE): before} | tried), self.regimes)
         return summarise_methods(MethodComparison(rows, self.bootstrap))
+
+    def _zero_shot(self, predictors: Iterable[Predictor]) -> pd.DataFrame:
+        named = zip(["first", "second"], predictors, strict=True)
+        return self._outcomes({(name, BASELINE): self._answers(model) for name, model in named})
+
+    def _index(self, outcomes: pd.DataFrame) -> SiciEvidence:
+        metrics = performance(outcomes, self.bootstrap)
+        return SiciEvidence(self._controls(self.ratings), "rater", metrics)
 
     def _items(self, semeval: int, vast: int) -> pd.DataFrame:
         rng, n = self.rng, semeval + vast
@@ -235,12 +259,11 @@ class World:
         level = (seen - seen.mean() + truth.rater_noise * self.rng.normal(size=n))[:, None]
         noise = self.rng.normal(size=(n, len(DIMENSIONS)))
         if (r := truth.dimensions_correlate) is not None:
-            level, noise = np.sqrt(r) * self.rng.normal(size=(n, 1)), np.sqrt(1 - r) * noise
-            scores = 2 + level + noise
+            scores = 2 + np.sqrt(r) * level / level.std() + np.sqrt(1 - r) * noise
         else:
             scores = 2 + 0.8 * level + 0.6 * noise
         scores = scores.round().clip(0, 4)
-        table = pd.DataFrame(scores, columns=list(DIMENSIONS))
+        table = pd.DataFrame(scores, columns=list(DIMENSIONS)).assign(light_dimensions="")
         return table.assign(item_id=self.items.item_id, rater=rater, sici=sici_of_scores(scores))
 
     def _controls(self, ratings: pd.DataFrame) -> pd.DataFrame:
@@ -253,7 +276,7 @@ class World:
     def _answers(self, model: Predictor) -> np.ndarray:
         gold, handicap = self.items.label.to_numpy(object), self.items.handicap.to_numpy()
         right, abstains, finds_none = (
-            self._happens(np.interp(self.ratings.sici, KNOTS, curve) - handicap)
+            self._happens(np.interp(self.ratings.sici, model.knots, curve) - handicap)
             for curve in (model.accuracy, model.abstains, model.finds_none)
         )
         guess = np.where(self.rng.random(len(gold)) < model.leans_against, "against", "favor")

@@ -10,7 +10,7 @@ from undertone.papers.stance.prediction import BASELINE
 def items(labels, prefix="i", **columns):
     ids = [f"{prefix}{n}" for n in range(len(labels))]
     table = {"item_id": ids, "post_id": ids, "text": [f"<{i}>" for i in ids], "label": labels}
-    usual = {"corpus": "semeval", "target": "cats", "synthetic": False}
+    usual = {"turn": range(len(ids)), "corpus": "semeval", "target": "cats", "synthetic": False}
     return pd.DataFrame(table).assign(**usual | columns)
 
 

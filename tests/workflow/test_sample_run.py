@@ -47,7 +47,7 @@ FIGURES = {
     **{f"stance_{name}": "value" for name in ["reliability", "regimes", "proxies", "dimensions"]},
     **{
         f"stance_{name}": "value"
-        for name in ["prediction_mix", "errors", "corpora", "interventions"]
+        for name in ["prediction_mix", "errors", "corpora", "interventions", "marks"]
     },
     "threads_models": "mean",
     **dict.fromkeys(["empathy_overview", "stance_overview"], "value"),

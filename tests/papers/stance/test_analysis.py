@@ -1,19 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.stances import items, outcomes, three_regimes
+from support.stances import items, outcomes
 
 from undertone.annotation.sici.features import surface_features, target_overlap
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.changes import MethodComparison
 from undertone.papers.stance.analysis.errors import abstention, errors_by_regime
+from undertone.papers.stance.analysis.fits import boundary_shift
 from undertone.papers.stance.analysis.outcomes import (
     no_better_than_guessing,
     outcome_flags,
     performance,
 )
 from undertone.papers.stance.analysis.proxies import compare_proxies
-from undertone.papers.stance.analysis.regimes import assign_regimes
+from undertone.papers.stance.analysis.regimes import assign_regimes, items_for_methods
 from undertone.papers.stance.figures import dimensions, prediction_mix
 from undertone.papers.stance.figures.grid import sici_bins
 from undertone.papers.stance.items import LABELS
@@ -54,15 +55,46 @@ def test_every_pair_of_labels_is_one_kind_of_outcome():
     ]
 
 
-def test_no_error_in_its_own_fold_moves_an_items_boundaries(rng):
-    shown, predicted, sici = three_regimes(rng, 600)
-    rows = outcomes(shown.assign(post_id=shown.index // 3), predicted, sici)
-    before = assign_regimes(rows, np.random.default_rng(1))
-    own = before.fold == 0
-    after = assign_regimes(rows.assign(correct=rows.correct ^ own), np.random.default_rng(1))
-    assert before[own].equals(after[own])
-    assert not before[~own].equals(after[~own])
-    assert set(before.groupby("post_id").fold.nunique()) == {1}
+def test_each_corpus_is_cut_into_its_own_thirds_of_rated_and_labelled_items():
+    corpus = ["semeval"] * 32 + ["vast"] * 30 + ["own"] * 29
+    shown = items([None] + ["favor"] * 90, corpus=corpus)
+    sici = [0.9, np.nan, *np.linspace(0, 0.3, 30), *np.linspace(1, 0.7, 30), *np.arange(29)]
+    regimes = assign_regimes(shown, shown.assign(sici=sici))
+    thirds = np.repeat(["low", "middle", "high"], 10).tolist()
+    assert regimes.regime.dropna().tolist() == thirds + thirds[::-1]
+    assert regimes.status.tolist() == ["no_index"] + ["ok"] * 60 + ["too_few"] * 29
+
+
+def test_rounding_moves_few_items_to_another_regime(rng):
+    shown, sici = items(["favor"] * 900), rng.random(900)
+    one, other = (assign_regimes(shown, shown.assign(sici=s)).regime for s in (sici, sici.round(2)))
+    assert (one == other).mean() > 0.98
+
+
+def test_items_that_are_added_for_being_hard_count_only_in_the_high_regime(bootstrap):
+    shown = items(["favor"] * 90)
+    regimes = assign_regimes(shown, shown.assign(sici=shown.turn % 3 + shown.turn / 100))
+    taken = items_for_methods(shown, regimes, per_corpus=30, hard_per_corpus=25)
+    assert taken.turn.tolist() == [*range(30), *range(32, 75, 3)]
+    answers = {"zero_shot": "none", "helps": np.where(taken.turn % 3 == 2, "favor", "none")}
+    rows = pd.concat(
+        outcomes(taken, np.resize(labels, 45), 0.5, method=name) for name, labels in answers.items()
+    )
+    table = MethodComparison(rows.merge(regimes[["item_id", "regime"]]), bootstrap, 30).table()
+    gains = table.query("measure == 'accuracy'").set_index("regime").loc[["all", "high"]]
+    assert (gains.n.tolist(), gains.value.tolist()) == ([30, 25], pytest.approx([1 / 3, 1]))
+
+
+@pytest.mark.parametrize("shift", [0, 0.2])
+def test_a_planted_shift_of_the_boundaries_is_recovered(shift, rng, bootstrap):
+    shown, sici = items(["favor"] * 2000), rng.random(2000)
+
+    def model(name, start):
+        right = rng.random(2000) < np.interp(sici, [start, start + 0.1], [0.95, 0.2])
+        return outcomes(shown, np.where(right, "favor", "none"), sici, name)
+
+    found = boundary_shift(pd.concat([model("a", 0.3), model("b", 0.3 + shift)[::-1]]), bootstrap)
+    assert shift - 0.1 < found.ci_low < shift < found.ci_high < shift + 0.12
 
 
 def test_errors_and_their_chance_levels_on_worked_values(bootstrap):

@@ -1,4 +1,4 @@
-"""Batch calibration of a predictor's labels."""
+"""How a predictor's scores become labels: by batch calibration, and from entailment."""
 
 import re
 
@@ -97,3 +97,28 @@ def test_it_is_a_substitution_and_a_hosted_model_is_refused_before_the_run():
     assert "calibrate_labels_of: gpt-4o in place of none" in calibrating("gpt-4o")
     with pytest.raises(InputError, match="'claude-haiku-4-5' gives no log-probabilities"):
         calibrating("claude-haiku-4-5")
+
+
+def test_an_entailment_model_says_none_where_it_supports_neither_stance():
+    log_odds = {"<i0>": (2, -6), "<i1>": (-7, -3), "<i2>": (-5, -6), "<i3>": None}
+
+    class Entails(Scripted):
+        def choose(self, prompts, options):
+            assert prompts[0].hypotheses[options.index("against")].endswith("is against cats.")
+            return [
+                Choice(options[0], None, Status.OK, dict(zip(options, scores, strict=True)))
+                if (scores := log_odds[prompt.premise])
+                else Choice(None, None, Status.TOO_LONG)
+                for prompt in prompts
+            ]
+
+    model = Entails(None)
+    model.spec = load_settings(PRESETS, {}).model("deberta-v3-base-nli")
+    rows = zero_shot(model, ITEMS.head(4))
+    assert rows.label.fillna(rows.status).tolist() == [*LABELS, "too_long"]
+
+
+def test_an_entailment_model_cannot_take_the_methods():
+    settings = load_settings(PRESETS, {"stance": {"predictors": ["deberta-v3-base-nli"]}})
+    with pytest.raises(InputError, match="reads no instructions"):
+        settings.stance.check_first_predictor(settings.model)

@@ -7,7 +7,7 @@ import pytest
 from support.scripted import Scripted
 from support.stances import items
 
-from undertone.annotation.sici import light_rater
+from undertone.annotation.sici import rubric
 from undertone.annotation.sici.features import text_cues
 from undertone.annotation.sici.light_rater import ASKED, FILES, LEARNED, load_light_rater
 from undertone.annotation.sici.rating import rate_items, sici
@@ -65,6 +65,20 @@ def test_it_learns_what_the_model_cannot_judge_and_uses_the_whole_scale(rng):
     assert len(model.asked) == len(ASKED) * len(shown)
 
 
+def test_an_entailment_model_judges_seven_statements_of_which_three_mean_hard():
+    class Entails(Scripted):
+        def choose(self, prompts, options):
+            self.pairs = [(prompt.premise, *prompt.hypotheses) for prompt in prompts]
+            return super().choose(prompts, options)
+
+    model = Entails(lambda _: 1.0)
+    model.spec = SETTINGS.model("deberta-v3-base-nli")
+    scores = sici(items(["none"]), model, light=False)[list(DIMENSIONS)].iloc[0]
+    assert list(scores.index[scores == 4]) == ["pragmatics", "knowledge", "context"]
+    assert sici(items(["none"]), model).sici.between(0, 1).all()
+    assert (len(model.pairs), model.pairs[0]) == (7, ("<i0>", "This text mentions cats."))
+
+
 def test_the_tables_and_the_ledger_name_the_dimensions_that_it_scored(rng, bootstrap):
     shown, truth = tweets(rng, 30)
     helped = rate_items(small_model(), shown, load_light_rater(small_model().spec))
@@ -100,9 +114,9 @@ def test_another_model_another_rubric_and_too_few_tweets_are_refused(rng, monkey
         sici(items(["none"]), small_model("flan-t5-small"), light=True)
     with pytest.raises(InputError, match="takes 200 scored tweets, and there are 50"):
         fit_light_rater(small_model(), *tweets(rng, 50))
-    rubrics = light_rater.load_prompts("annotation/sici/rubric.yaml")
+    rubrics = rubric.load_prompts("annotation/sici/rubric.yaml")
     rubrics["scope"]["yes_no"] += "Think."
-    monkeypatch.setattr(light_rater, "load_prompts", lambda _: rubrics)
+    monkeypatch.setattr(rubric, "load_prompts", lambda _: rubrics)
     with pytest.raises(InputError, match="has changed since"):
         load_light_rater(small_model().spec)
 
@@ -119,7 +133,7 @@ def test_each_shipped_one_can_be_named_and_reads_todays_cues(tmp_path):
 def test_only_the_first_rater_is_helped():
     swapped = {"rater": "flan-t5-large", "more_raters": ["flan-t5-base"]}
     stance = load_settings(PRESETS, {"preset": "laptop", "stance": swapped}).stance
-    assert SETTINGS.stance.has_light_rater("flan-t5-base")
+    assert SETTINGS.stance.has_light_rater(SETTINGS.stance.rater)
     assert not any(map(stance.has_light_rater, stance.raters))
 
 

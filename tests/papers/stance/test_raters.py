@@ -6,14 +6,17 @@ from support.stances import items
 from undertone.annotation.controls import REFERENCE
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.papers.stance.analysis.evidence import rater_agreement
+from undertone.papers.stance.analysis.marks import LENGTH, sici_against_marks
 from undertone.papers.stance.analysis.raters import (
     agreement,
     control_results,
     corpus_control_labels,
     rater_controls,
+    weight_independence,
 )
 from undertone.papers.stance.corpora import read_semeval, read_vast
 from undertone.papers.stance.items import collect_items
+from undertone.report.verdict import decide
 from undertone.resources import PACKAGE
 from undertone.stats.bootstrap import Bootstrap
 
@@ -84,3 +87,32 @@ def test_alpha_is_on_the_shared_items_and_sees_an_offset_that_rho_does_not(rng):
     assert (s1.subject, s1.note[:12], s1.ci_high < 0) == ("a, b", "On 40 items.", True)
     assert table.query("raters == 'a and b'").value.to_numpy() == pytest.approx(1)
     assert not list(rater_agreement(agreement(shown, first, bootstrap), controls))
+
+
+def test_the_weights_are_tested_only_on_independent_judgments_that_passed(rng, bootstrap):
+    shown, level = items(["none"] * 200), 3 * rng.random(200)
+    plain = rated(shown, lambda _: level + rng.random(200), "plain").assign(light_dimensions="")
+    light = plain.assign(rater="light", light_dimensions="scope")
+    names = pd.MultiIndex.from_product(
+        [["light", "plain"], ["sici", *DIMENSIONS]], names=["rater", "dimension"]
+    )
+
+    def verdict(raters, result="passed"):
+        controls = names.to_frame(index=False).assign(result=result)
+        (s2,) = weight_independence(shown, pd.concat(raters), controls, bootstrap)
+        return s2.subject, decide(s2)[0]
+
+    assert verdict([light]) == ("light", "unmeasurable")
+    assert verdict([light, plain]) == ("plain", "holds")
+    assert verdict([light, plain], "failed") == ("plain", "unmeasurable")
+
+
+def test_sici_is_set_against_marks_that_no_model_made_within_gold_labels(bootstrap):
+    def aucs(sici):
+        table = sici_against_marks(ITEMS, rated(ITEMS, lambda _: sici), CONTROL_LABELS, bootstrap)
+        assert REFERENCE not in set(table.source)
+        return table.set_index(["score", "dimension"]).value
+
+    knows = aucs(ITEMS.item_id.map(CONTROL_LABELS["scope"][1]).eq(True).astype(float))
+    assert knows["r", "scope"] == 1 > knows[LENGTH, "scope"]
+    assert set(aucs((ITEMS.label == "favor").astype(float))["r"]) == {0.5}

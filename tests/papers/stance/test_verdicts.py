@@ -22,15 +22,10 @@ from undertone.papers.stance.analysis.errors import (
     regime_contrasts,
 )
 from undertone.papers.stance.analysis.evidence import SiciEvidence, trade_off
+from undertone.papers.stance.analysis.fits import FITS, fit_each_group
 from undertone.papers.stance.analysis.outcomes import METRICS, performance
 from undertone.papers.stance.analysis.proxies import PROXIES, compare_proxies
-from undertone.papers.stance.analysis.regimes import (
-    FITS,
-    ITEM_REGIMES,
-    assign_regimes,
-    fit_each_group,
-    with_regimes,
-)
+from undertone.papers.stance.analysis.regimes import ITEM_REGIMES, assign_regimes, with_regimes
 from undertone.papers.stance.figures import (
     corpora,
     dimensions,
@@ -56,7 +51,7 @@ class Study:
             [outcomes(shown, predicted, sici, model) for model in "ab"], ignore_index=True
         )
         self.ratings = shown[["item_id"]].assign(rater="r", sici=sici)
-        self.regimes = stored(ITEM_REGIMES, assign_regimes(base, rng))
+        self.regimes = stored(ITEM_REGIMES, assign_regimes(shown, self.ratings))
         self.fits = stored(FITS, fit_each_group(base, bootstrap))
         compared = compare_proxies(base, shown, self.ratings, "r", bootstrap)
         self.proxies = stored(PROXIES, compared)
@@ -82,7 +77,7 @@ class Study:
         return pd.DataFrame({"rater": "r", "dimension": ["sici", *DIMENSIONS], "result": results})
 
     def evidence(self, **results):
-        index = SiciEvidence(self.controls(**results), "r", self.regimes, self.metrics)
+        index = SiciEvidence(self.controls(**results), "r", self.metrics)
         return [
             *index.gain_over_surface(self.proxies),
             *index.breakpoints(self.fits),
@@ -122,7 +117,7 @@ def story():
 @pytest.mark.e2e
 def test_planted_boundaries_are_found(rng):
     story = Study(*three_regimes(rng, 6000))
-    assert story.regimes[["b1", "b2"]].mean().tolist() == pytest.approx([0.35, 0.65], abs=0.06)
+    assert story.fits[["b1", "b2"]].mean().tolist() == pytest.approx([0.35, 0.65], abs=0.06)
 
 
 def test_a_rater_who_fails_makes_all_that_rests_on_sici_unmeasurable(story):
@@ -158,7 +153,7 @@ def test_a_model_that_no_method_moves_from_one_label_has_no_verdict_on_methods(s
     base = story.outcomes.query("model == 'a'").assign(predicted="none")
     tried = pd.concat(base.assign(method=name) for name in ("zero_shot", "x", "y", "z"))
     summary = summarise_methods(MethodComparison(with_regimes(tried, story.regimes), bootstrap))
-    index = SiciEvidence(story.controls(), "r", story.regimes, story.metrics)
+    index = SiciEvidence(story.controls(), "r", story.metrics)
     for evidence in [*index.bottleneck(summary), *trade_off(summary, story.metrics)]:
         assert (decide(evidence)[0], "one label" in evidence.note) == ("not run", True)
 
@@ -179,15 +174,16 @@ def test_degenerate_data_gives_a_reason_and_no_break(size, change, status, reaso
     planted = dict(zip(["shown", "predicted", "sici"], three_regimes(rng, size), strict=True))
     study = Study(**planted | change)
     assert (set(study.fits.status), study.fits.b1.count()) == ({status}, 0)
-    assert study.regimes.regime.count() == 0
     resting = [e for e in study.evidence() if e.claim_id in CLAIMS[:-2]]
     assert {(decide(e)[0], e.note.startswith(reason)) for e in resting} == {("not run", True)}
-    for words in study.words_in_figures():
+    *of_the_model, of_the_methods = study.words_in_figures()
+    assert ("too few" in of_the_methods) == (status == "too_few")
+    for words in of_the_model:
         assert any(why in words for why in ("too few", "one label", "constant", "no item has"))
 
 
-def test_an_index_of_two_values_gives_no_regimes(rng):
+def test_an_index_of_two_values_gives_no_high_regime(rng):
     shown, predicted, sici = three_regimes(rng, 300)
     study = Study(shown, predicted, sici.round())
-    assert set(study.regimes.status) == set(study.fits.status) == {"too_few"}
+    assert (set(study.fits.status), "high" in set(study.regimes.regime)) == ({"too_few"}, False)
     assert study.verdicts()["S6"] == "not run"

@@ -31,7 +31,7 @@ def test_pythons_seed_and_resamples_are_those_of_the_preset_laptop():
     assert (seed, DRAWS) == (LAPTOP.seed, LAPTOP.bootstrap_draws)
 
 
-@pytest.mark.parametrize("name", ["flan-t5-small", "flan-t5-base", "flan-t5-large"])
+@pytest.mark.parametrize("name", ["deberta-v3-base-nli", "flan-t5-base", "flan-t5-large"])
 def test_the_light_rater_helps_the_same_raters_as_under_the_preset_laptop(name):
     settings = load_settings(PRESETS, {"preset": "laptop", "stance": {"rater": name}})
     light = settings.stance.has_light_rater(name)
@@ -42,7 +42,7 @@ def test_the_light_rater_helps_the_same_raters_as_under_the_preset_laptop(name):
     assert ut.sici(items, rater).sici.tolist() == expected
     ratings = ut.audit(items, items.stance, rater=rater).ratings
     assert ratings.sici.tolist() == pytest.approx(expected)
-    assert (ratings.light_dimensions != "").all() == light == (name == "flan-t5-base")
+    assert (ratings.light_dimensions != "").all() == light == (name != "flan-t5-large")
 
 
 @pytest.fixture

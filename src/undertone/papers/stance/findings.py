@@ -48,8 +48,7 @@ def _marks(table: pd.DataFrame) -> Iterator[str]:
     aucs = table[table.score == table.score.iloc[0]].dropna(subset="ci_low")
     if len(aucs):
         each = "; ".join(f"{row.source} {estimate(row)}" for row in aucs.itertuples())
-        higher = how_many(aucs.ci_low > CHANCE_AUC)
-        yield f"SICI is clearly higher on the marked items for {higher} marks. Its AUCs are: {each}."
+        yield f"SICI clearly agrees with {how_many(aucs.ci_low > CHANCE_AUC)} marks. AUCs: {each}."
 
 
 def _accuracy(table: pd.DataFrame) -> Iterator[str]:

@@ -29,9 +29,8 @@ BuiltIn = Literal[
     "model_vote",
 ]
 BUILT_IN: tuple[str, ...] = get_args(BuiltIn)
-HasLightRater = Literal[
-    "deberta-v3-base-nli", "flan-t5-base"
-]  # the files of annotation/sici/light_raters/
+# The files of annotation/sici/light_raters/.
+HasLightRater = Literal["deberta-v3-base-nli", "flan-t5-base"]
 NO_LOG_PROBABILITIES = (
     "stance.calibrate_labels_of: '{}' gives no log-probabilities, which calibration needs. Take it "
     "off that list or, if its server can give them, add logprobs to what its entry `accepts`."
@@ -116,10 +115,9 @@ class StanceSettings(StudySettings):
 
     def predicted_by(self, name: str) -> int | None:
         """Say how many sampled items of each corpus a model labels. None is all."""
-        plan = self.interventions  # its hard items may have any turn
-        return (
-            None if name in self.predictors or plan.hard_items_per_corpus else plan.items_per_corpus
-        )
+        if name in self.predictors or self.interventions.hard_items_per_corpus:
+            return None  # a hard item may have any turn
+        return self.interventions.items_per_corpus
 
     def roles(self) -> list[Role]:
         """List the settings that name the raters, predictors, voters and the encoder."""

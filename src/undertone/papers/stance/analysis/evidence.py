@@ -171,8 +171,9 @@ class SiciEvidence:
             evidence = Evidence("S11", CORPORA[corpus], *UNKNOWN, 0.0, MARGIN)
             if len(models) < 2:
                 reason = (
-                    f"Only boundaries that exist can move. Of {len(rows)} predictors, {len(models)} "
-                    "beat guessing and had breakpoints that beat both a line and a smooth curve."
+                    "Only boundaries that exist can move. It needs two predictors that beat "
+                    "guessing, with breakpoints that beat both a line and a smooth curve, and "
+                    f"{len(models)} of {len(rows)} had that."
                 )
                 evidence = replace(evidence, invalid_reason=reason)
             else:

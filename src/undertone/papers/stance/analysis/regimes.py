@@ -56,6 +56,5 @@ def items_for_methods(
     labelled = sample.dropna(subset="label")
     high = labelled[labelled.item_id.isin(regimes.item_id[regimes.regime == "high"])]
     hard = high.sort_values("turn").groupby("corpus").head(hard_per_corpus)
-    return labelled[
-        labelled.item_id.isin([*first_items(labelled, per_corpus).item_id, *hard.item_id])
-    ]
+    taken = pd.concat([first_items(labelled, per_corpus), hard])
+    return labelled[labelled.item_id.isin(taken.item_id)]

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from undertone.papers.stance.analysis.errors import ABSTENTION, BOTH, POOLED, RISE, WRONG
 from undertone.papers.stance.items import CORPORA
 from undertone.report.style import BLUE, INK, ORANGE, Look, dot_rows, legend_below, panels, say
+from undertone.status import Status
 
 TABLE = replace(
     ABSTENTION,
@@ -45,11 +46,11 @@ def draw(table: pd.DataFrame) -> Figure:
     axes[0, 1].set_xlim(-0.03, 1.03)
     for axis, (measure, (title, label)) in zip(axes.flat, LABELS.items(), strict=True):
         asked = rows[(rows.measure == measure) & rows.corpus.isin(list(LOOKS))]
-        points = asked[asked.ci_high - asked.ci_low <= WIDEST]
+        points = asked[(asked.status == Status.OK) & (asked.ci_high - asked.ci_low <= WIDEST)]
         axis.set(title=title, xlabel=label)
         if points.empty:
             axis.set_yticks([])
-            say(axis, "There are too few items.")
+            say(axis, "There are too few items, or the models give one label.")
         else:
             order = [line for line in VIEWS.values() if line in set(points.line)]
             dot_rows(axis, points, "line", order, "corpus", LOOKS)

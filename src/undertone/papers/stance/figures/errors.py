@@ -13,6 +13,7 @@ from undertone.papers.stance.analysis.outcomes import REASONS
 from undertone.papers.stance.analysis.regimes import REGIMES
 from undertone.papers.stance.figures.grid import draw_grid
 from undertone.report.style import BLUE, GREEN, INK, VERMILION, intervals, say
+from undertone.status import Status
 
 TABLE = replace(
     ERRORS,
@@ -45,5 +46,5 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     ]
     axis.set(xticks=range(len(REGIMES)), xticklabels=ticks, xlim=(-0.5, len(REGIMES) - 0.5))
     axis.grid(axis="x", visible=False)
-    if rows.value.isna().all():
+    if (rows.status != Status.OK).all():
         say(axis, REASONS[rows.status.iloc[0]])
