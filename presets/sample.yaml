@@ -29,7 +29,7 @@ empathy:
 stance:
   rater: deberta-v3-base-nli
   light_rater_for: [deberta-v3-base-nli]
-  more_raters: [flan-t5-small]
+  more_raters: [flan-t5-base]
   predictors: [flan-t5-small, deberta-v3-base-nli]
   agreement_per_corpus: 8
   interventions:

@@ -50,7 +50,7 @@ def test_a_cancelled_job_is_retried_with_more_room_and_half_the_batch(checkout, 
         assert re.fullmatch(r"gres.gpu.1", gpus_of(job))
     asked = [(j["JobState"], j["TimeLimit"], j["MinMemoryNode"]) for j in (cancelled, retried)]
     assert asked == [("CANCELLED", "00:30:00", "7000M"), ("COMPLETED", "01:00:00", "14000M")]
-    assert len(read_table(checkout / PREDICTIONS)) == 96
+    assert len(read_table(checkout / PREDICTIONS)) == 194
     made = read_metadata(checkout / PREDICTIONS).provenance
     assert made.models["flan-t5-small"]["batch_size"] == 8
 

@@ -36,8 +36,8 @@ STUDIES = {
     ),
     "stance": Moments(
         "vast/vast_test.csv",
-        "raters/flan-t5-small",
-        ("predictors/flan-t5-base", "stance_predict/flan-t5-base"),
+        "raters/deberta-v3-base-nli",
+        ("predictors/flan-t5-small", "stance_predict/flan-t5-small"),
         None,
         ("controls", "stance_controls"),
     ),
@@ -128,7 +128,7 @@ class FaultyRun:
 
 def test_a_run_that_is_killed_among_its_calls_recovers(sample_run, tmp_path):
     run = FaultyRun(copy_checkout(tmp_path), "stance")
-    run.kill_among_calls_and_damage_one("raters/flan-t5-small", "stance_rate/flan-t5-small")
+    run.kill_among_calls_and_damage_one("raters/flan-t5-base", "stance_rate/flan-t5-base")
     assert_equal_tables(sample_run[0], tmp_path, least=5)
 
 

@@ -29,7 +29,7 @@ def test_every_job_of_the_sample_is_forked(sample_run):
 
 def test_jobs_of_their_own_make_the_same_tables(sample_run, tmp_path):
     targets = [
-        "results/sample/stance/raters/flan-t5-small.parquet",
+        "results/sample/stance/raters/flan-t5-base.parquet",
         "results/sample/figures/empathy_layers.png",
     ]
     said = snakemake(copy_checkout(tmp_path), *targets, "--config", "fork_jobs=false")

@@ -174,7 +174,7 @@ def test_every_table_of_the_report_is_there_for_a_paper(results):
         (results / "paper" / n).read_text() for n in ("methods.tex", "references.bib")
     )
     assert set(re.findall(r"cite{(.+?)}", methods)) == set(re.findall(r"@\w+{(.+),", entries))
-    assert "The rater was flan-t5-small" in methods
+    assert "The rater was deberta-v3-base-nli" in methods
     assert "Sharma" not in entries  # the sample is no corpus
 
 

@@ -9,7 +9,7 @@ from undertone.storage import read_metadata, read_table
 
 def test_ratings_are_made_again_in_bfloat16_and_int8_and_say_so(sample_run, tmp_path, monkeypatch):
     folder = copy_run(sample_run[0], tmp_path / "copy")
-    raters = {"flan-t5-small": "bfloat16", "flan-t5-base": "int8"}
+    raters = {"deberta-v3-base-nli": "bfloat16", "flan-t5-base": "int8"}
     paths = {name: folder / f"results/sample/stance/raters/{name}.parquet" for name in raters}
     before = {name: read_table(path).sici for name, path in paths.items()}
     monkeypatch.setenv("UNDERTONE_CPU_DTYPE", "bfloat16")
