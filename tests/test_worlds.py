@@ -11,5 +11,5 @@ def test_each_claim_has_a_true_world_and_a_false_one():
     claims = {claim.claim_id for study in (EMPATHY, STANCE, THREADS) for claim in study.claims}
     true = {claim for worlds in STUDIES for claim in worlds.TRUE[1]}
     false = {claim for worlds in STUDIES for _, some in worlds.FALSE.values() for claim in some}
-    assert len(claims) == 34
+    assert len(claims) == 35
     assert true == false == claims
