@@ -12,6 +12,7 @@ from undertone.storage import Provenance, write_table
 USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "breakpoints"]
 USUAL += ["kernels", "sharing", "forking"]
 LONG = ["scale", "dumps", "estimate", "precision", "ledger", "sample", "gpu", "gpu_memory"]
+LONG += ["entailment"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),

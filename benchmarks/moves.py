@@ -1,6 +1,6 @@
 """How often the answers about a user's moves are right, on PHEME's trees, and how they scale.
 
-python -m benchmarks.moves planted [MOVE ...] | worded | correction | scale
+python -m benchmarks.moves planted [MOVE ...] | worded | labeller [MODEL] | correction | scale
 """
 
 import json
@@ -16,12 +16,14 @@ import pandas as pd
 import undertone as ut
 from benchmarks.release import LATEST, environment_of, release_checkout
 from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
+from undertone.annotation.controls import control_auc
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.posts.trees import depths
 from undertone.questions.moves.comparison import comparisons
 from undertone.questions.moves.estimates import move_effects, summary
 from undertone.questions.moves.measurements import HumanLabels, Measurements
 from undertone.questions.moves.sheet import draw_sample
+from undertone.stats.bootstrap import Bootstrap
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 200))
@@ -68,6 +70,23 @@ def worded() -> None:
     print(pd.crosstab(found.effect, found.answer, normalize="index"))
     found["covered"] = (found.ci_low < found.effect) & (found.effect < found.ci_high)
     print(found.groupby("effect")[["ate", "covered"]].mean())
+
+
+def labeller(*model: str) -> None:
+    """`ut.annotate`, with its defaults, against people's labels of the test event's replies."""
+    run, bootstrap = ut.load_run(RUN), Bootstrap(np.random.default_rng(0), 2000)
+    posts = run.table("corpora/pheme").merge(run.table("corpora/pheme_scheme"))
+    posts = posts[posts.response_type.notna() & (posts.event == "sydneysiege")]
+    labelled = ut.annotate(posts, DEFINITIONS, *model)
+    for name, human in HUMAN.items():
+        rows = labelled.dropna(subset=name)
+        true, said = rows.response_type == human, rows[name].astype(bool)
+        auc = control_auc(rows[f"{name}_confidence"], true, bootstrap, rows.thread_id)
+        print(
+            f"{name}: AUC {auc.value:.3f} ({auc.ci_low:.3f} to {auc.ci_high:.3f}), precision "
+            f"{true[said].mean():.2f} and recall {said[true].mean():.2f}. People say yes to "
+            f"{true.sum()} of the {len(rows)} posts that it labelled, of {len(posts)}."
+        )
 
 
 def correction() -> None:
@@ -134,5 +153,5 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in (planted, worded, correction, scale)}
+    runs = {run.__name__: run for run in (planted, worded, labeller, correction, scale)}
     runs.get("".join(sys.argv[1:2]), lambda *_: sys.exit(__doc__))(*sys.argv[2:])

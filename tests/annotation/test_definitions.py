@@ -6,7 +6,7 @@ from support.scripted import Scripted
 
 import undertone as ut
 from undertone.annotation.calibration import apply_calibration, apply_thresholds, fit_calibration
-from undertone.annotation.definitions import label_texts
+from undertone.annotation.definitions import as_statement, label_texts
 
 POSTS = pd.DataFrame(
     {
@@ -50,6 +50,40 @@ def test_a_context_is_shown_where_there_is_one():
 def test_arguments_are_checked_before_a_model_is_loaded(definitions, context, said):
     with pytest.raises(ut.InputError, match=said):
         ut.annotate(POSTS, definitions, None, context=context)
+
+
+@pytest.mark.parametrize(
+    ("definition", "statement"),
+    [
+        ("Does the author ask for help?", "The author asks for help."),
+        ("Does the post openly disagree?", "The post does openly disagree."),
+        ("is this a joke?", "This is a joke."),
+        ("asks for help", "This text asks for help."),
+        ("Asks for help.", "This text asks for help."),
+        ("is about Paris", "This text is about Paris."),
+        ("a request for help", "This text is a request for help."),
+        ("off-topic", "This text is off-topic."),
+        ("humorous", "This text is humorous."),
+        ("The author says sorry.", None),
+        ("this post is rude", None),
+        ("Politicians get insulted.", None),
+        ("women are insulted", None),
+        ("A user is thanked.", None),
+        ("Der Autor entschuldigt sich.", None),
+    ],
+)
+def test_a_definition_becomes_a_statement_and_a_sentence_stays(definition, statement):
+    assert as_statement(definition) == (statement or definition)
+
+
+def test_an_entailment_model_gets_the_post_as_its_premise_and_the_statement(monkeypatch):
+    model, prompts = labeller(), []
+    choose = model.choose
+    monkeypatch.setattr(model, "choose", lambda *asked: prompts.extend(asked[0]) or choose(*asked))
+    ut.annotate(POSTS.head(2), {"apology": "says {sorry}"}, model, context="above")
+    assert {prompt.hypotheses for prompt in prompts} == {("This text says {sorry}.",)}
+    assert prompts[0].premise == "Sorry {all}!"
+    assert prompts[1].premise == "No.\n\n(Context: Why?)"
 
 
 def test_a_confidence_is_a_probability_or_the_answer_itself_or_null():

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,12 +22,22 @@ log = logging.getLogger(__name__)
 
 YES, NO = "yes", "no"
 MAX_ROWS = 2_000_000
+_QUESTION = re.compile(
+    r"(is|was|does|did|has|can|could|would) "
+    r"((?:the|this) (?:author|writer|speaker|user|post|text|tweet|reply|message|comment)"
+    r"|it|this(?= an? )) (\w[^.?]*)\?",
+    re.IGNORECASE,
+)
+# With a capital, a word in -s may be a sentence's subject, unless an object follows it.
+_VERB = r"[a-z]+(?<![su])s(?! (?:are|of|who)\b)|[A-Z][a-z]+s(?= (?:for|an?|the|someone|with)\b)"
+_PREDICATE = re.compile(rf"(?![Tt]his |[Aa]s |his |its )(?:{_VERB})(?: [^.?]+)?\.?")
+_COMPLEMENT = re.compile(r"an? [^.?]+|[a-z-]+")
 
 
 def annotate(
     posts: pd.DataFrame,
     definitions: Mapping[str, str],
-    model: Any = "flan-t5-base",
+    model: Any = "deberta-v3-base-nli",
     *,
     context: str | None = None,
     max_characters: int = MAX_CHARACTERS,
@@ -40,7 +51,9 @@ def annotate(
         posts: A data frame with the column `text`, or one of its other names in docs/own-data.md.
             It is not modified.
         definitions: For each label's name, a statement that is true of the posts that have it.
+            For an entailment model, a question or a phrase such as "asks for help" is made one.
         model: A local or hosted model: a catalogue name, a Hub id, a folder, or a loaded model.
+            The default reads English, and "multilingual-nli" about a hundred languages.
         context: A column of `posts` that holds the post which each one answers. The model is then
             shown that too, which helps a capable model and confuses a small one.
         max_characters: A longer text gets no label, and a warning counts those.
@@ -99,16 +112,38 @@ def label_by_definition(
     wording = load_prompts("annotation/prompts/definition.yaml")
     shown = pd.DataFrame({"text": texts, "parent": "" if parents is None else parents})
     shown = shown[~texts.isin(["", *DELETED])].assign(definition=definition)
-    parts = [
-        label_texts(model, wording["after_parent" if has_parent else "alone"], rows)
-        for has_parent, rows in shown.groupby(shown.parent != "")
-    ]
+    shown["statement"] = as_statement(definition)
+    parts = []
+    for has_parent, rows in shown.groupby(shown.parent != ""):
+        form = wording["after_parent" if has_parent else "alone"]
+        parts.append(label_texts(model, texts=rows, hypotheses=["{statement}"], **form))
     none = pd.DataFrame(columns=["label", "confidence", "status"])
     found = pd.concat(parts or [none]).reindex(texts.index).astype({"confidence": float})
     return found.assign(
         value=(found.label == YES).astype(float).where(found.label.notna()),
         status=found.status.fillna(Status.NO_TEXT.value),
     )[["value", "confidence", "status"]]
+
+
+def as_statement(definition: str) -> str:
+    """Word a definition as a sentence, which an entailment model needs. A sentence stays as it is.
+
+    It knows these in English: a question about the post or its author, a phrase that starts with a
+    verb or with "a", and a single word.
+    """
+    said = definition.strip()
+    if asked := _QUESTION.fullmatch(said):
+        verb, subject, rest = asked.groups()
+        first = rest.split()[0]
+        # "Asks" finds twice as many posts as "does ask". Harder verbs, and adverbs, keep "does".
+        if verb.lower() == "does" and not re.search(r"(?:[sxzoy]|[cs]h|have|not|ever)$", first):
+            return f"{subject.capitalize()} {first}s{rest.removeprefix(first)}."
+        return f"{subject.capitalize()} {verb.lower()} {rest}."
+    if _PREDICATE.fullmatch(said):
+        return f"This text {said[0].lower()}{said[1:].rstrip('.')}."
+    if _COMPLEMENT.fullmatch(said):
+        return f"This text is {said}."
+    return said
 
 
 def label_texts(

@@ -70,7 +70,7 @@ def test_pythons_defaults_are_the_preset_laptops(stages_of):
     ("arguments", "judges"),
     [
         ({"judge": "mine"}, ["mine"] * 3),
-        ({"test_judge": "mine"}, ["flan-t5-base", "flan-t5-base", "mine"]),
+        ({"test_judge": "mine"}, [tune.JUDGES[0], tune.JUDGES[0], "mine"]),
         ({"judge": "mine", "test_judge": "other"}, ["mine", "mine", "other"]),
     ],
 )

@@ -1,11 +1,16 @@
-# Labels a post by the user's one-line definition. Model-written.
-alone: |
-  Post: {text}
+# Labels a post by the user's one-line definition. Model-written. An entailment model reads the
+# premise, and its hypothesis is the definition.
+alone:
+  template: |
+    Post: {text}
 
-  Is this statement true of the post? {definition} Answer yes or no.
-after_parent: |
-  Earlier post: {parent}
+    Is this statement true of the post? {definition} Answer yes or no.
+  premise: "{text}"
+after_parent:
+  template: |
+    Earlier post: {parent}
 
-  Post: {text}
+    Post: {text}
 
-  Is this statement true of the last post? {definition} Answer yes or no.
+    Is this statement true of the last post? {definition} Answer yes or no.
+  premise: "{text}\n\n(Context: {parent})"

@@ -115,7 +115,8 @@ def _concept(instruments: Instruments, texts: pd.DataFrame) -> list[float]:
     wording, concept = load_prompts("questions/concept/prompts/judge.yaml"), instruments.concept
     contexts = [text and wording["context"].format(message=text) for text in texts.message]
     shown = texts.assign(name=concept.name, description=concept.description or "", context=contexts)
-    return _rated(instruments.model, Rubric(*SCALE, wording["scale"], wording["yes_no"]), shown)
+    forms = {form: wording[form] for form in ("scale", "yes_no", "hypothesis")}
+    return _rated(instruments.model, Rubric(*SCALE, premise="{reply}", **forms), shown)
 
 
 def _relevance(instruments: Instruments, texts: pd.DataFrame) -> list[float]:

@@ -13,6 +13,8 @@ yes_no: |
   Text: {reply}
 
   {description} Does this text show {name}? Answer yes or no.
+# What an entailment model asks of the text.
+hypothesis: The author speaks with {name}. {description}
 context: |
   It answers: {message}
 # Whether a reply still answers its prompt. Only a judge that can use a scale is asked.
