@@ -110,6 +110,15 @@ def test_a_pair_that_does_not_fit_is_null_and_never_cut(folder, family, room):
     assert (fits.status, over.status, over.option) == ("ok", "too_long", None)
 
 
+def test_a_text_that_it_cannot_read_is_null_and_shifts_no_other_answer(folder):
+    model = loaded(folder())
+    expected = model.choose(PROMPTS[:1], OPTIONS)
+    model.tokenizer.unk_token = "Ã"  # the first byte of é
+    unknown = Prompt("", about=("é é",), premise="é é", hypotheses=STATEMENTS)
+    null, *rest = model.choose([unknown, PROMPTS[0]], OPTIONS)
+    assert (null.option, null.status, rest) == (None, "unknown_tokens", expected)
+
+
 def test_a_post_cannot_end_its_own_premise(folder):
     model, seen = loaded(folder()), []
     embeddings = model.network.get_input_embeddings()
