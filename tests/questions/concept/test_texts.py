@@ -3,8 +3,11 @@
 import pandas as pd
 import pytest
 from support.scripted import Scripted
+from support.tiny_models import build_entailment
 
+from undertone import load_model
 from undertone.errors import InputError
+from undertone.models.interface import Prompt
 from undertone.questions.concept.scores import CONCEPT, Instruments
 from undertone.questions.concept.settings import Concept
 from undertone.questions.concept.stages import choose_texts
@@ -46,3 +49,13 @@ def test_a_judge_is_told_the_concept_whatever_braces_it_holds(rates_by):
     concept = Concept("dry wit", "Jokes with {braces}.")
     assert CONCEPT.measure(Instruments(model, concept), texts) == [1, 1]
     assert all("dry wit" in asked and "Jokes with {braces}." in asked for asked in model.asked)
+
+
+def test_an_entailment_judge_reads_the_reply_alone_against_the_concept(tmp_path):
+    folder = build_entailment("deberta-v2", ("entailment", "not_entailment"), tmp_path / "judge")
+    model = load_model(folder, cache_dir=None)
+    texts = pd.DataFrame({"message": ["Why?"], "reply": "Ha."})
+    statement = "The author speaks with wit. Dry {jokes}."
+    (choice,) = model.choose([Prompt("", premise="Ha.", hypotheses=(statement,))], ["yes", "no"])
+    found = CONCEPT.measure(Instruments(model, Concept("wit", "Dry {jokes}.")), texts)
+    assert found == pytest.approx([choice.probabilities["yes"]])
