@@ -145,6 +145,11 @@ def test_a_run_that_would_steer_one_is_refused_before_any_job(folder):
             check_run(settings, Requirements([], [], []), date(2026, 1, 1))
 
 
+def test_int8_is_refused(folder):
+    with pytest.raises(InputError, match="cannot run in int8"):
+        loaded(folder(), dtype="int8")
+
+
 def test_a_classifier_of_something_else_is_refused(folder):
     with pytest.raises(InputError, match=r"none of its labels \(sad, glad\) is 'entailment'"):
         loaded(folder(labels=("sad", "glad")))
