@@ -155,17 +155,16 @@ threads:
     validation: [ottawashooting]
     test: [sydneysiege]
   splits:
-    validation_threads: 175  # a seeded sample of the event; null is all
-    test_threads: 205
+    validation_threads: null # ours: all; or a seeded sample, as the paper keeps 175 and 205
+    test_threads: null
     in_domain: true          # also train on a split by thread
   labeller:
     kind: llm                # or light: classifiers on sentence embeddings, for a CPU
-    teacher: llama-3-8b      # gives the tags; for light, examples of those that no corpus labels
+    teacher: llama-3-8b      # for llm, gives the tags; also labels your own definitions
     annotator: phi-4         # ours: for llm, gives sentiment and sources; of no baseline's family
     encoder: minilm          # ours: the light labeller's
-    sentiment: null          # ours: a local model that reads sentiment for light; null uses encoder
-    sentiment_tweets: 500    # ours: of TweetEval, to calibrate that model, and as many to check it
-    teacher_posts: 1000      # ours: the light labeller's
+    sentiment: null          # ours: a local model whose reading of sentiment is a feature of light
+    sentiment_tweets: 500    # ours: of TweetEval, to fit the labeller's sentiment, and as many to check it
     abstention: 0.4          # if no tag is this probable, a post's tags are unknown
   encoder: deberta-base      # of the tree models, and never the labeller's
   fine_tuning: {enabled: true, learning_rate: 2.0e-5, max_tokens: 128}  # or else it is frozen
@@ -175,10 +174,11 @@ threads:
   prompted:
     models: [llama-3-8b, gemma-2-9b, qwen2.5-7b, mistral-7b]
     shots: [0, 8]
-    replies: null            # asked for sentiment and shift, the reference set's first; null is all
+    replies: null            # of the layer's test replies, that are asked about; null is all
     max_words: null          # of each ancestor shown; null is all
     max_ancestors: null      # ours: the nearest that are shown; null is all within `window`
     summary_tokens: 80       # ours
+    calibrate: false         # ours: take off each label's mean log-probability, for a model that never says neutral
   seeds: 3                   # seed, seed + 1, ...
   in_domain_seeds: 3
   network:

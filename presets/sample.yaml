@@ -44,7 +44,7 @@ threads:
     validation: [stadium-blackout]
     test: [ferry-stranded]
   splits: {in_domain: false}
-  labeller: {kind: light, teacher: flan-t5-base, teacher_posts: 70, abstention: 0.2}
+  labeller: {kind: light, teacher: flan-t5-base, abstention: 0.2}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   baselines: [text, bigcn, tgn]

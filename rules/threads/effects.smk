@@ -151,7 +151,6 @@ rule threads_counts:
     input:
         confidences=CONFIDENCES,
         **threads_tables("dropped", "posts", "splits", "labels", "predictions"),
-        **labeller_tables("teacher"),
     output:
         **threads_tables("counts"),
     params:

@@ -15,6 +15,8 @@ rule threads_labeller_examples:
         **labeller_tables("examples"),
     params:
         code=code("threads/labeller_examples"),
+        seed=SETTINGS.seed,
+        tweets=LABELLING.sentiment_tweets,
     log:
         LOGS / "threads_labeller_examples.log",
     resources:
@@ -23,29 +25,6 @@ rule threads_labeller_examples:
         ENV
     script:
         "../../scripts/threads/labeller_examples.py"
-
-
-rule threads_teacher:
-    input:
-        **LABELLER_POSTS,
-        downloaded=downloaded(LABELLING.teacher),
-    output:
-        **labeller_tables("teacher"),
-    params:
-        code=code("threads/teacher"),
-        seed=SETTINGS.seed,
-        model=entry(LABELLING.teacher),
-        posts=LABELLING.teacher_posts,
-    log:
-        LOGS / "threads_teacher.log",
-    threads: model_threads(LABELLING.teacher)
-    resources:
-        **model_needs(LABELLING.teacher, minutes=30),
-    localrule: is_hosted(LABELLING.teacher)
-    conda:
-        ENV
-    script:
-        "../../scripts/threads/teacher.py"
 
 
 rule threads_labeller_embeddings:
@@ -80,9 +59,7 @@ if LABELLING.sentiment:
             **labeller_tables("sentiments"),
         params:
             code=code("threads/sentiment"),
-            seed=SETTINGS.seed,
             model=entry(LABELLING.sentiment),
-            tweets=LABELLING.sentiment_tweets,
         log:
             LOGS / "threads_sentiment.log",
         threads: model_threads(LABELLING.sentiment)
@@ -96,10 +73,9 @@ if LABELLING.sentiment:
 
 rule threads_light:
     input:
-        examples=[LABELLER / "examples.parquet", LABELLER / "teacher.parquet"],
         sentiments=[LABELLER / "sentiments.parquet"] if LABELLING.sentiment else [],
         **LABELLER_POSTS,
-        **labeller_tables("embeddings"),
+        **labeller_tables("examples", "embeddings"),
     output:
         **labeller_tables("light_confidences", "light_readings"),
     params:
@@ -185,8 +161,29 @@ rule threads_labels:
         "../../scripts/threads/labels.py"
 
 
+rule threads_targets:
+    input:
+        **threads_tables("posts", "labels"),
+    output:
+        **threads_tables("targets"),
+    params:
+        code=code("threads/targets"),
+        labeller=LABELLING.kind,
+        window=SETTINGS.threads.window,
+        from_layer=not OWN.threads,
+    log:
+        LOGS / "threads_targets.log",
+    resources:
+        **cpu_needs(),
+    conda:
+        ENV
+    script:
+        "../../scripts/threads/targets.py"
+
+
 rule threads_label_quality:
     input:
+        annotations=[] if OWN.threads else [CORPORA / "pheme_scheme.parquet"],
         raw_labels=RAW_LABELS,
         user_labels=USER_LABELS,
         **LABELLER_POSTS,

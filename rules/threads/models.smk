@@ -11,6 +11,7 @@ TRAINED = [("c3t", MAIN_SETTING, s) for s in SEEDS] if OWN.threads else SETTINGS
 rule threads_train:
     input:
         **TREE_MODEL_INPUTS,
+        **threads_tables("targets"),
         downloaded=downloaded([SETTINGS.threads.encoder] if FINE_TUNING else []),
     output:
         weights=RUN / "weights.safetensors",
@@ -40,7 +41,7 @@ rule threads_train:
 
 rule threads_prompted:
     input:
-        **threads_tables("posts", "splits", "labels"),
+        **threads_tables("posts", "splits"),
         downloaded=downloaded(by_wildcard),
     output:
         predictions=PROMPTED,
@@ -49,7 +50,6 @@ rule threads_prompted:
     params:
         code=code("threads/prompted"),
         seed=SETTINGS.seed,
-        labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
         model=named_model,
         settings=SETTINGS.threads.prompted.model_dump(exclude={"models"}),
@@ -90,12 +90,11 @@ rule threads_predictions:
 
 rule threads_metrics:
     input:
-        **threads_tables("predictions", "posts", "labels", "splits"),
+        **threads_tables("predictions", "posts", "targets", "splits"),
     output:
         **threads_tables("graded", "metrics"),
     params:
         code=code("threads/metrics"),
-        labeller=LABELLING.kind,
         window=SETTINGS.threads.window,
     log:
         LOGS / "threads_metrics.log",

@@ -7,7 +7,7 @@ from undertone.papers.threads.analysis.scoring import SCORED_PREDICTIONS, score_
 from undertone.papers.threads.labelling.examples import reference_set
 
 with current_job() as job:
-    labelled = job.read("posts").merge(job.read_where("labels", "labeller"))
+    labelled = job.read("posts").merge(job.read("targets"))
     scored = score_predictions(
         job.read("predictions"), labelled, reference_set(), job.read("splits"), job.params.window
     )

@@ -3,6 +3,7 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.threads.analysis.scoring import PREDICTIONS
+from undertone.papers.threads.labelling.layer import layer_targets
 from undertone.papers.threads.prompted import (
     PROMPTED_STREAM,
     draw_inputs,
@@ -13,7 +14,8 @@ from undertone.papers.threads.settings import PromptedSettings
 
 with current_job() as job:
     settings = PromptedSettings(models=[], **job.params.settings)
-    posts, labels = job.read("posts"), job.read_where("labels", "labeller")
+    posts = job.read("posts")
+    labels = layer_targets(posts, job.params.window)
     rng = job.rng(PROMPTED_STREAM)  # the same replies and examples for every model
     inputs = draw_inputs(posts, job.read("splits"), labels, job.params.window, settings, rng)
     table = prompted_predictions(job.model(), *inputs, settings)

@@ -32,6 +32,7 @@ with current_job() as job:
         job.read("embeddings"),
         RunSettings(**job.params.settings),
         seed=seed,
+        targets=job.read("targets"),
         load_encoder=_load_encoder if job.params.encoder else None,
         resume=resume,
     )

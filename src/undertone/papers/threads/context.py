@@ -23,6 +23,12 @@ def normalise(texts: pd.Series) -> pd.Series:
     )
 
 
+def is_echo(texts: pd.Series) -> pd.Series:
+    """Flag the posts that add little of their own: a manual retweet, or three words at most."""
+    retweets = texts.str.contains(r'(?:^|\s)(?:RT|MT) @|["“]@\w+:')
+    return retweets | (normalise(texts).str.count(" ") < 3)
+
+
 def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:
     """Normalise the posts' texts, and add to each the texts of up to `window` posts above it.
 

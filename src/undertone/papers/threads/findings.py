@@ -7,7 +7,7 @@ import pandas as pd
 from undertone.papers.threads.causal.observed import EARLY, LATE, SECOND_HOP
 from undertone.papers.threads.causal.simulator import PLANTED, SMALL
 from undertone.papers.threads.labelling.quality import primary_controls
-from undertone.papers.threads.scheme import PLACEBO, TAGS
+from undertone.papers.threads.scheme import LAYER, PLACEBO, TAGS
 from undertone.papers.threads.variants import FORECASTER, METRIC_NAMES, model_name
 from undertone.questions.moves.estimators import NEGATIVE_CONTROL
 from undertone.report.findings import Summary, estimate, how_many, number
@@ -19,10 +19,9 @@ def _label_quality(table: pd.DataFrame) -> Iterator[str]:
     for labeller, all_rows in table.groupby("labeller"):
         rows = primary_controls(all_rows).reset_index()
         passed, failed = (rows.task[rows.result == c] for c in (Control.PASSED, Control.FAILED))
-        yield (
-            f"The {labeller} labeller passed its control for {listed(passed, 'nothing')}, and "
-            f"failed it for {listed(failed, 'nothing')}."
-        )
+        name = labeller if labeller == LAYER else f"{labeller} labeller"
+        faults = f", and failed it for {listed(failed)}" if len(failed) else ""
+        yield f"The {name} passed its control for {listed(passed, 'nothing')}{faults}."
         if rows.by_user.any():
             yield f"Where you gave {listed(rows.task[rows.by_user])}, your labels replace its own."
 
@@ -67,7 +66,7 @@ def _counterfactual_term(table: pd.DataFrame) -> Iterator[str]:
 def _attribution_depth(table: pd.DataFrame) -> Iterator[str]:
     for metric, rows in table.groupby("metric", sort=False):
         scores = rows.pivot(index="depths", columns="model", values="value")
-        against = "reference set" if "reference" in metric else "labeller"
+        against = "reference set" if "reference" in metric else "layer"
         ahead = how_many(scores.c3t > scores.always_parent)
         yield f"By the {against}, C3T is above always-parent at {ahead} depths."
 

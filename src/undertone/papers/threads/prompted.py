@@ -1,7 +1,8 @@
 """The prompted baselines: a language model with more or less of the thread in view."""
 
 import logging
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,12 +11,11 @@ import pandas as pd
 from undertone.annotation.rating import field_values
 from undertone.errors import InputError
 from undertone.inputs.posts.trees import ancestor_ids
-from undertone.models.interface import Decoding, LanguageModel, Prompt
+from undertone.models.interface import Choice, Decoding, LanguageModel, Prompt
 from undertone.papers.threads.context import ask_sources, choose_sources, with_context
-from undertone.papers.threads.labelling.examples import reference_replies
 from undertone.papers.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
 from undertone.papers.threads.settings import PromptedSettings
-from undertone.papers.threads.splits import REFERENCE_ONLY, posts_of
+from undertone.papers.threads.splits import posts_of
 from undertone.resources import load_prompts
 from undertone.status import Status
 
@@ -23,6 +23,7 @@ LOG = logging.getLogger(__name__)
 PROMPTED_STREAM = "threads_prompted"  # shared with the estimate's dry run, to make the same calls
 OPTIONS = {"sentiment": SENTIMENTS, "shift": SHIFTS}
 FULL_CONTEXT = "ancestors"  # the context whose rows also hold the attribution
+LEAST_PROBABILITY = 1e-9  # a probability of 0 has no logarithm
 UNRELATED = "unrelated"  # its control: the same prompt, with another thread's context
 
 
@@ -36,30 +37,13 @@ def draw_inputs(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Draw the test replies that the models are asked about, and the few-shot examples.
 
-    The replies are those that were `drawn`, and the rest of the reference set's, which are asked
-    only for their source. The split is that by event, and the examples show one labeller's labels.
+    The labels are `TARGETS`, and the split is that by event. Each test reply that has a weight is
+    as likely to be drawn as any other, so the weights stay in proportion.
     """
     shown = with_context(posts, min(window, settings.max_ancestors or window), settings.max_words)
-    training = posts_of(shown, splits, EVENT_OUT, "train")
-    replies = _draw_replies(shown, splits, settings.replies, rng)
-    return replies, draw_examples(training.merge(labels), max(settings.shots), rng)
-
-
-def _draw_replies(
-    shown: pd.DataFrame, splits: pd.DataFrame, size: int | None, rng: np.random.Generator
-) -> pd.DataFrame:
-    """Draw `size` test replies with a text, taking the reference set's first.
-
-    Each of those is as likely to be drawn as any other, so their weights stay in proportion.
-    """
-    tested = posts_of(shown, splits, EVENT_OUT, "test").post_id
-    held_out = posts_of(shown, splits, EVENT_OUT, "test", REFERENCE_ONLY)
-    in_reference = held_out.post_id.isin(reference_replies().post_id)
-    usable = (held_out.depth > 0) & (held_out.text != "")
-    replies = held_out[usable & (in_reference | held_out.post_id.isin(tested))]
-    order = in_reference[replies.sample(frac=1, random_state=rng).index]
-    drawn = replies.index.isin((~order).sort_values(kind="stable").index[:size])
-    return replies.assign(drawn=drawn)[drawn | in_reference[replies.index]]
+    training, test = (posts_of(shown, splits, EVENT_OUT, p).merge(labels) for p in ("train", "test"))
+    replies = test.dropna(subset="weight").sample(frac=1, random_state=rng)[: settings.replies]
+    return replies.sort_index(), draw_examples(training, max(settings.shots), rng)
 
 
 def draw_examples(training: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -84,17 +68,17 @@ def prompted_predictions(
     `<model>/<n>-shot/<context>`, and only those with the ancestors as context have `source_hops`.
     """
     prompts = load_prompts("papers/threads/prompts/baselines.yaml")
-    drawn = replies[replies.drawn]
-    drawn, examples = (_summarised(model, rows, settings) for rows in (drawn, examples))
+    replies, examples = (_summarised(model, rows, settings) for rows in (replies, examples))
     if failed := examples.summary.isna().sum():
         LOG.warning("%d examples have no summary, and are not shown with the ancestors.", failed)
     tables = []
     for shots, context in product(settings.shots, prompts["contexts"]):
         shown = examples.head(shots)
-        rows = _with_unrelated_context(drawn) if context == UNRELATED else drawn
-        table = pd.DataFrame(dict(_classify(model, rows, shown, context)), drawn.index)
+        rows = _with_unrelated_context(replies) if context == UNRELATED else replies
+        answers = _classify(model, rows, shown, context, calibrate=settings.calibrate)
+        table = pd.DataFrame(dict(answers), replies.index)
         if context == FULL_CONTEXT:
-            table = _sources(model, replies, shown).join(table).fillna({"status": Status.NOT_ASKED})
+            table = _sources(model, replies, shown).join(table)
         name = f"{model.spec.name}/{shots}-shot/{context}"
         tables.append(table.assign(post_id=replies.post_id, model=name))
     return pd.concat(tables, ignore_index=True).assign(setting=EVENT_OUT, seed=None)
@@ -130,7 +114,7 @@ def _with_unrelated_context(replies: pd.DataFrame) -> pd.DataFrame:
 
 
 def _classify(
-    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, context: str
+    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, context: str, *, calibrate: bool
 ) -> Iterator[tuple[str, list[str | None]]]:
     """Yield the columns sentiment, shift and status, for one amount of context.
 
@@ -147,14 +131,25 @@ def _classify(
         rows = field_values(template, replies[asked])
         questions = [Prompt(shots + template.format_map(row), about=(row["text"],)) for row in rows]
         column: list[str | None] = [None] * len(replies)
-        for row, choice in zip(
-            np.flatnonzero(asked), model.choose(questions, options), strict=True
-        ):
-            column[row] = choice.option
+        choices = model.choose(questions, options)
+        chosen = _calibrated(choices) if calibrate else [choice.option for choice in choices]
+        for row, choice, option in zip(np.flatnonzero(asked), choices, chosen, strict=True):
+            column[row] = option
             if choice.option is None:
                 statuses[row] = choice.status
         yield task, column
     yield "status", list(statuses)
+
+
+def _calibrated(choices: Sequence[Choice]) -> list[str | None]:
+    """Take each option's mean log-probability off before choosing (batch calibration).
+
+    No label is read. An answer that came without probabilities stays as it is.
+    """
+    known = {n: choice.probabilities for n, choice in enumerate(choices) if choice.probabilities}
+    scores = pd.DataFrame.from_dict(known, "index").clip(lower=LEAST_PROBABILITY).map(math.log)
+    best = (scores - scores.mean()).idxmax(axis=1) if known else {}
+    return [best.get(n, choice.option) for n, choice in enumerate(choices)]
 
 
 def _sources(model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:

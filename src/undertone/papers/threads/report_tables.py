@@ -7,7 +7,6 @@ from undertone.papers.threads.analysis.metrics import is_prompted
 from undertone.papers.threads.scheme import IN_DOMAIN, NEGATIVE, TAGS
 from undertone.report.tables import CONVERSATION, Selections, by_status
 from undertone.schema import INTEGER, TEXT, Nullable, Table
-from undertone.status import Status
 
 IDEAL_DEPTH = 4
 EXAMPLE_BRANCH = Table(
@@ -50,18 +49,15 @@ def split_counts(posts: pd.DataFrame, splits: pd.DataFrame) -> Selections:
 
 
 def answer_counts(
-    teacher: pd.DataFrame,
     confidences: pd.DataFrame,
     predictions: pd.DataFrame,
     labels: pd.DataFrame,
 ) -> Selections:
-    """Flag by their status the answers of the teacher, the labellers and the prompted models."""
+    """Flag by their status the answers of the labellers and the prompted models."""
     prompted = predictions[is_prompted(predictions.model)]
-    asked = prompted.status != Status.NOT_ASKED
     selections = {
-        **by_status("teacher's answers", teacher.status),
         **by_status("labellers' confidences", confidences.status),
-        **by_status("prompted models' answers", prompted.status[asked]),
+        **by_status("prompted models' answers", prompted.status),
         **by_status("prompted models' sources", prompted.source_status.dropna()),
     }
     for name, rows in labels.groupby("labeller"):

@@ -18,4 +18,5 @@ PLACEBO = "placebo"  # drawn at random, and otherwise a tag like the others
 ALL_TAGS = (*TAGS, PLACEBO)
 EVENT_OUT, IN_DOMAIN = "event_out", "in_domain"  # the settings: is the test event held out?
 CROSS_PLATFORM = "cross_platform"  # the split of RumourEval's threads
+LAYER = "layer"  # as a labeller's name: the labels that ship with the study
 OWN = "own"  # the setting of a user's own threads

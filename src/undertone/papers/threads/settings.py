@@ -58,7 +58,6 @@ class LabellerSettings(Section):
     encoder: Name
     sentiment: Name | None
     sentiment_tweets: PositiveInt
-    teacher_posts: PositiveInt
     abstention: Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -79,6 +78,7 @@ class PromptedSettings(Section):
     max_words: SizeOrAll
     max_ancestors: SizeOrAll
     summary_tokens: PositiveInt
+    calibrate: bool
 
 
 class NetworkSettings(Section):
@@ -114,7 +114,7 @@ class TrainingSettings(Section):
 class RunSettings(Section):
     """The part of the study's settings that decides a training run.
 
-    `labeller` gives the targets, and `encoder_rate` is the learning rate of a fine-tuned encoder.
+    `labeller` gives the tags, and `encoder_rate` is the learning rate of a fine-tuned encoder.
     """
 
     labeller: str

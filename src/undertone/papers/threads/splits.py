@@ -3,17 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from undertone.papers.threads.labelling.examples import reference_replies
 from undertone.papers.threads.scheme import CROSS_PLATFORM, EVENT_OUT, IN_DOMAIN, OWN
 from undertone.papers.threads.settings import SplitSettings
 from undertone.schema import TEXT, Table
 
-# The test event's other threads that hold a reply of the reference set, and are scored on it alone.
-REFERENCE_ONLY = "reference"
-
 SPLITS = Table(
-    "The threads that the tree models use, and their part in each setting. The part 'reference' is "
-    "the test event's other threads that hold a reply of the reference set.",
+    "The threads that the tree models use, and their part in each setting.",
     key=("setting", "thread_id"),
     columns={"setting": TEXT, "thread_id": TEXT, "split": TEXT},
 )
@@ -25,7 +20,7 @@ def draw_splits(
     """Split the threads by event, and for `in_domain` also at random, as the rows of `SPLITS`.
 
     The in-domain split has the same threads, in parts of the same sizes. The split by event also
-    has the parts `CROSS_PLATFORM` and `REFERENCE_ONLY`.
+    has the part `CROSS_PLATFORM`.
     """
     threads = posts.loc[posts.depth == 0, ["thread_id", "split"]].sample(frac=1, random_state=rng)
     sizes = {
@@ -34,11 +29,8 @@ def draw_splits(
         "test": settings.test_threads,
     }
     by_event = pd.concat(threads[threads.split == split][:size] for split, size in sizes.items())
-    left = threads[threads.split == "test"].drop(by_event.index, errors="ignore")
-    labelled = posts.thread_id[posts.post_id.isin(reference_replies().post_id)]
-    for_reference = left[left.thread_id.isin(labelled)].assign(split=REFERENCE_ONLY)
     by_setting = {
-        EVENT_OUT: pd.concat([by_event, for_reference, threads[threads.split == CROSS_PLATFORM]]),
+        EVENT_OUT: pd.concat([by_event, threads[threads.split == CROSS_PLATFORM]]),
         IN_DOMAIN: by_event.assign(split=rng.permutation(by_event.split)),
     }
     parts = (by_setting[name].assign(setting=name) for name in settings.names)
@@ -49,7 +41,7 @@ def train_validation_test(
     posts: pd.DataFrame, splits: pd.DataFrame, setting: str
 ) -> list[pd.DataFrame]:
     """Select the posts that a model trains on, stops early on and predicts: of a user's, all."""
-    others = ["train", "validation"] if setting == OWN else [REFERENCE_ONLY, CROSS_PLATFORM]
+    others = ["train", "validation"] if setting == OWN else [CROSS_PLATFORM]
     parts = ["train"], ["validation"], ["test", *others]
     return [posts_of(posts, splits, setting, *part) for part in parts]
 

@@ -7,7 +7,7 @@ from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.settings import OwnSettings
 from undertone.papers.threads.claims import CLAIMS
-from undertone.papers.threads.scheme import EVENT_OUT, NEGATIVITY, OWN, TAGS
+from undertone.papers.threads.scheme import EVENT_OUT, LAYER, NEGATIVITY, OWN, TAGS
 from undertone.papers.threads.settings import ThreadsSettings
 from undertone.papers.threads.variants import FORECASTER
 from undertone.questions.moves.plan import Plan
@@ -65,8 +65,9 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
 
 def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
     figure = partial(Figure, where={"labeller": settings.labeller.kind})
+    scores = partial(Figure, where={"labeller": settings.labeller.kind if run.own.threads else LAYER})
     scored = ["graded", "label_quality"]
-    comparison = partial(figure, inputs=scored, bootstrap=True, shown=not run.own.threads)
+    comparison = partial(scores, inputs=scored, bootstrap=True, shown=not run.own.threads)
     baselines = {"baselines": settings.baselines}
     runs = [f"{main_setting(run)}/{seed}" for seed in training_seeds(run, settings)]
     post_effects = [f"runs/{effect_models(run)[0]}/{folder}/post_effects" for folder in runs]
@@ -96,7 +97,7 @@ def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[Report
             ["effects", "label_quality"],
             title="How far does a move reach, and does it matter when and where it is made?",
         ),
-        figure(
+        scores(
             "models",
             ["metrics", "label_quality"],
             arguments=baselines,

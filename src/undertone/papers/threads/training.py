@@ -13,6 +13,7 @@ from torch.optim.swa_utils import AveragedModel
 from tqdm import trange
 
 from undertone.errors import InputError
+from undertone.inputs.posts.trees import with_ancestors
 from undertone.models.local.device import best_device
 from undertone.models.local.training import ResumePoint, check_cross_entropy, reporting_divergence
 from undertone.papers.threads.analysis.scoring import RUN_COLUMNS
@@ -55,17 +56,20 @@ def train_variant(
     settings: RunSettings,
     *,
     seed: int,
+    targets: pd.DataFrame | None = None,
     load_encoder: Callable[[], Any] | None = None,
     resume: ResumePoint | None = None,
 ) -> TrainedRun:
     """Train a tree model on the first two sets of `posts`, and predict the third with it.
 
-    The labels are every labeller's, and the embeddings are token ids if an encoder is fine-tuned.
+    The labels are every labeller's, and `targets` take the place of their sentiment, shift and
+    source. The embeddings are token ids if an encoder is fine-tuned.
     `load_encoder` is called after seeding, since weights that a checkpoint lacks are drawn at
     random. Training that diverges is an `InputError`.
     """
-    labels, device = labels_for(variant, labels, settings.labeller), best_device()
-    training, validation, test = (build_forest(p, labels, embeddings).to(device) for p in posts)
+    labels, device = labels_for(variant, labels, settings.labeller, targets), best_device()
+    parts = [*(posts_to_learn(variant, part, labels) for part in posts[:2]), posts[2]]
+    training, validation, test = (build_forest(p, labels, embeddings).to(device) for p in parts)
     torch.manual_seed(seed)
     encoder = load_encoder() if load_encoder else None
     width = training.text.shape[1]
@@ -83,13 +87,33 @@ def loss_for(variant: Variant, settings: LossSettings) -> LossSettings:
     return settings.model_copy(update=dict.fromkeys(variant.dropped_losses, 0.0))
 
 
-def labels_for(variant: Variant, labels: pd.DataFrame, labeller: str) -> pd.DataFrame:
-    """Pick a labeller's labels, with another's tags if the variant names one."""
-    targets = labels[labels.labeller == labeller]
-    if variant.tags_from is None:
-        return targets
-    tags = labels.loc[labels.labeller == variant.tags_from, ["post_id", *ALL_TAGS]]
-    return targets.drop(columns=list(ALL_TAGS)).merge(tags)
+def labels_for(
+    variant: Variant, labels: pd.DataFrame, labeller: str, targets: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Join the tags that a variant reads with the sentiment, shift and source that it learns."""
+    if targets is None or variant.own_targets:
+        targets = labels[labels.labeller == labeller]
+    tags = labels.loc[labels.labeller == (variant.tags_from or labeller), ["post_id", *ALL_TAGS]]
+    return targets[["post_id", "sentiment", "shift", "source_hops"]].merge(tags)
+
+
+def posts_to_learn(variant: Variant, posts: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """Keep the posts that have a label, and those that their outputs depend on.
+
+    Raises:
+        InputError: If no post has a sentiment.
+    """
+    if not posts.post_id.isin(labels.post_id[labels.sentiment.notna()]).any():
+        raise InputError(
+            "No training post, or no validation post, has a sentiment; threads/labels.parquet says "
+            "why. If the labeller cannot read them, name models for their language under "
+            "threads.labeller and as threads.encoder, or give a column sentiment."
+        )
+    known = labels.dropna(subset=["sentiment", "source_hops"], how="all").post_id
+    labelled = posts.post_id.isin(known)
+    if variant.whole_threads:
+        return posts[posts.thread_id.isin(posts.thread_id[labelled])]
+    return with_ancestors(posts, labelled)
 
 
 def new_model(
@@ -130,15 +154,8 @@ def train(
         mean of the labels' probabilities.
 
     Raises:
-        InputError: If either set of threads has no sentiment label.
         FloatingPointError: If the training diverges.
     """
-    if any((forest.sentiment == NO_LABEL).all() for forest in (training, validation)):
-        raise InputError(
-            "No training post, or no validation post, has a sentiment; threads/labels.parquet says "
-            "why. If the labeller cannot read them, name models for their language under "
-            "threads.labeller and as threads.encoder, or give a column sentiment."
-        )
     own = [weight for name, weight in model.named_parameters() if not name.startswith("reader.")]
     groups: list[dict[str, Any]] = [
         {"params": own},

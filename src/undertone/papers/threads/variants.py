@@ -18,24 +18,28 @@ class Variant(NamedTuple):
     Attributes:
         network: Its subclass of `TreeModel`, as `module:name`.
         dropped_losses: The loss terms whose weight is set to 0.
-        tags_from: The labeller whose tags it reads, if not the one that gives its targets.
+        tags_from: The labeller whose tags it reads, if not the one that the run names.
+        whole_threads: Whether a post's outputs depend on more posts than its ancestors.
+        own_targets: Whether it learns the labeller's sentiment of every post, and not `TARGETS`.
     """
 
     network: str
     dropped_losses: Sequence[str] = ()
     tags_from: str | None = None
+    whole_threads: bool = False
+    own_targets: bool = False
 
 
 VARIANTS = {
     "c3t": Variant(C3T_NETWORK),
-    FORECASTER: Variant("undertone.papers.threads.networks.forecast:ForecastingC3T"),
+    FORECASTER: Variant("undertone.papers.threads.networks.forecast:ForecastingC3T", own_targets=True),
     "text": Variant("undertone.papers.threads.networks.text:TextOnly"),
     "text_tags": Variant("undertone.papers.threads.networks.text:TextWithTags"),
     "text_shift": Variant("undertone.papers.threads.networks.text:TextShift"),
-    "bigcn": Variant("undertone.papers.threads.networks.graph:BiGCN"),
-    "gacl": Variant("undertone.papers.threads.networks.graph:GACL"),
-    "tgat": Variant("undertone.papers.threads.networks.temporal:TGAT"),
-    "tgn": Variant("undertone.papers.threads.networks.temporal:TGN"),
+    "bigcn": Variant("undertone.papers.threads.networks.graph:BiGCN", whole_threads=True),
+    "gacl": Variant("undertone.papers.threads.networks.graph:GACL", whole_threads=True),
+    "tgat": Variant("undertone.papers.threads.networks.temporal:TGAT", whole_threads=True),
+    "tgn": Variant("undertone.papers.threads.networks.temporal:TGN", whole_threads=True),
     "no_tags": Variant("undertone.papers.threads.networks.c3t:WithoutTags"),
     "parent_only": Variant(
         "undertone.papers.threads.networks.c3t:ParentOnly",

@@ -6,17 +6,15 @@ import pandas as pd
 
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
+from undertone.papers.threads.labelling.layer import layer_targets
 from undertone.papers.threads.labelling.llm import (
     ANNOTATOR_STREAM,
-    SENTIMENT_STREAM,
-    TEACHER_STREAM,
     annotate,
     sentiment_confidences,
     tag_confidences,
-    teacher_examples,
 )
 from undertone.papers.threads.prompted import PROMPTED_STREAM, draw_inputs, prompted_predictions
-from undertone.papers.threads.scheme import OWN, SENTIMENTS, SHIFTS
+from undertone.papers.threads.scheme import OWN
 from undertone.papers.threads.settings import ThreadsSettings
 from undertone.papers.threads.study import trains_models
 from undertone.stats.bootstrap import random_stream
@@ -35,8 +33,7 @@ def dry_run(
     """Make every language-model call of the study, on models that only count them.
 
     The tables are the `posts` that the labeller reads, the threads' `splits` and the labeller's
-    `examples`, or none if the run needs none of the study's labels. The few-shot examples have no
-    labels yet, and get stand-ins of the same length.
+    `examples`, or none if the run needs none of the study's labels.
     """
     if tables:
         _study_calls(models, run, settings, tables["posts"], tables["splits"], tables["examples"])
@@ -75,19 +72,15 @@ def _study_calls(
 ) -> None:
     labeller, prompted = settings.labeller, settings.prompted
     stream = partial(random_stream, run.seed)
-    teacher_examples(
-        models[labeller.teacher], posts, labeller.teacher_posts, stream(TEACHER_STREAM)
-    )
     if labeller.sentiment:
-        reader, tweets = models[labeller.sentiment], labeller.sentiment_tweets
-        sentiment_confidences(reader, posts, examples, tweets, stream(SENTIMENT_STREAM))
+        sentiment_confidences(models[labeller.sentiment], posts, examples)
     if labeller.kind == "llm":
         tag_confidences(models[labeller.teacher], posts, examples)
         annotator = models[labeller.annotator]
         annotate(annotator, posts, examples, settings.window, stream(ANNOTATOR_STREAM))
     if (splits.setting == OWN).all():
         return
-    labels = posts[["post_id"]].assign(sentiment=SENTIMENTS[0], shift=SHIFTS[0], source_hops=1)
+    labels = layer_targets(posts, settings.window)
     inputs = draw_inputs(posts, splits, labels, settings.window, prompted, stream(PROMPTED_STREAM))
     for name in prompted.models:
         prompted_predictions(models[name], *inputs, prompted)

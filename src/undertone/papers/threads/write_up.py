@@ -23,7 +23,8 @@ MODEL_TERMS = {
     "source": "The earlier post that a reply reacts to. Top-1 is how often it is named rightly.",
     "placebo": "A tag that is given at random, and so can have no effect.",
     "planted": "Put into simulated threads by us, so that the right answer is known.",
-    "reference set": "Replies that a stronger model has labelled, on which nothing was trained.",
+    "layer": "A random sample of replies that a large model labelled with their ancestors in view.",
+    "reference set": "Replies that were model-labelled apart from the layer, to check it.",
     "macro-F1": "The mean F1 score of the labels, so that a rare label counts as much.",
 }
 
@@ -49,8 +50,6 @@ def opening(facts: Facts[ThreadsSettings]) -> Opening:
                 "Is C3T best at finding the post that a reply reacts to?",
                 facts.of("T2"),
                 _lead,
-                why_blocked="It showed no lead, but the labels that it learnt from failed their "
-                "control",
             ),
         ],
         trust=[*ledger_trust(facts.claims, "arXiv 2609.02131"), labelled, OBSERVED],
@@ -71,6 +70,9 @@ def methods(facts: Facts[ThreadsSettings]) -> str:
         f"Following the C3T paper [@threads_paper], we used the rumour threads of "
         f"{facts.corpus('pheme', 'PHEME')}, training on {listed(events.train)}, validating on "
         f"{listed(events.validation)} and testing on {listed(events.test)}.",
+        "The models learnt, and were scored against, the sentiment and sources of a stratified "
+        "random sample of replies that was model-labelled in context (the layer), and scores were "
+        "weighted by the inverse of the chance of being drawn.",
         _labels(facts),
         f"{_training(facts)} Its baselines were {listed(map(model_name, settings.baselines))}.",
         f"A move's effect on negativity within {counted(settings.hops, 'hop')} was estimated "
@@ -125,15 +127,12 @@ def _labels(facts: Facts[ThreadsSettings]) -> str:
             f"Eight conversational moves were model-labelled by {facts.named(labeller.teacher)}, "
             f"and sentiment and sources by {facts.named(labeller.annotator)}."
         )
-    reader = (
-        f" Sentiment was read by {facts.named(labeller.sentiment)}." if labeller.sentiment else ""
-    )
+    reader = f" and the sentiment read by {facts.named(name)}" if (name := labeller.sentiment) else ""
     return (
-        "Sentiment and eight conversational moves were model-labelled by logistic regressions on "
-        f"embeddings from {facts.named(labeller.encoder)}, fitted to "
-        f"{facts.corpus('tweeteval', 'TweetEval')}, to the annotations of "
-        f"{facts.corpus('pheme', 'PHEME')} and to the answers of {facts.named(labeller.teacher)}."
-        f"{reader} A reply's source was its most similar ancestor."
+        "Every post's sentiment and eight conversational moves were model-labelled by logistic "
+        f"regressions on its words, its embedding from {facts.named(labeller.encoder)}{reader}. "
+        f"They were fitted to model-labelled posts of {facts.corpus('pheme', 'PHEME')} and to "
+        f"{facts.corpus('tweeteval', 'TweetEval')}, and cross-fitted by thread."
     )
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from undertone.papers.threads.analysis.scoring import RUN_COLUMNS
 from undertone.papers.threads.scheme import EVENT_OUT, SENTIMENTS, SHIFTS
-from undertone.papers.threads.splits import REFERENCE_ONLY
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate
@@ -29,7 +28,8 @@ RUN = list(RUN_COLUMNS)
 METRICS = Table(
     "Test scores from 0 to 1. A subset is all test posts, those that the prompted models saw, the "
     "reference set's replies in the test event, or a platform of RumourEval; 'deep' keeps replies "
-    "with two or more ancestors. A metric named reference_ is weighted, and is against that set.",
+    "with two or more ancestors. A metric is weighted, and is against that set if it is named "
+    "reference_, and else against the targets.",
     key=(*RUN_COLUMNS, "subset", "metric"),
     columns={
         **RUN_COLUMNS,
@@ -46,36 +46,24 @@ def is_prompted(models: pd.Series) -> pd.Series:
     return models.isin([name for name in models.unique() if "/" in name])
 
 
-def deciding(metric: str, labeller: str) -> tuple[str, str]:
-    """Name the metric and the subset by which models are compared for a verdict.
-
-    Sources are always read from the reference set. So are sentiment and shift under the light
-    labeller, which reads each post alone: its labels cannot reward a model for using context.
-    """
-    if metric == "top1":
-        return BY_REFERENCE + metric, "reference_deep"
-    return (BY_REFERENCE + metric, "reference") if labeller == "light" else (metric, "all")
-
-
 def subsets(scored: pd.DataFrame) -> dict[str, pd.Series]:
     """Flag the rows of `SCORED_PREDICTIONS` in each test subset, by its name.
 
     They are `all`, `reference`, RumourEval's platforms, and `prompted` and `prompted_reference`,
-    which are the posts of the first two whose sentiment the prompted models were asked for. With
+    which are the posts of the first two that the prompted models were asked about. With
     one ancestor a source cannot be wrong, so each also has a `deep` version, of the replies with
     two or more.
     """
     test, by_event = scored.part == "test", scored.setting == EVENT_OUT
-    prompted, parts = is_prompted(scored.model), ["test", REFERENCE_ONLY]
-    known = scored.sentiment_label.notna() | scored.sentiment_reference.notna()
-    asked = by_event & scored.post_id.isin(scored.post_id[prompted & known].unique())
-    reference = by_event & scored.part.isin(parts) & scored.weight.notna()
+    prompted = is_prompted(scored.model)
+    asked = by_event & scored.post_id.isin(scored.post_id[prompted].unique())
+    reference = by_event & test & scored.weight.notna()
     whole = {
         "all": test & ~prompted,
         "prompted": test & asked,
-        "reference": reference,
+        "reference": reference & ~prompted,
         "prompted_reference": reference & asked,
-        **{part: scored.part == part for part in scored.part.unique() if part not in parts},
+        **{part: scored.part == part for part in scored.part.unique() if part != "test"},
     }
     deep = {
         f"{name}_deep".removeprefix("all_"): rows & (scored.depth >= 2)
@@ -88,8 +76,7 @@ def score_models(scored: pd.DataFrame) -> pd.DataFrame:
     """Score each run on each subset, as the rows of `METRICS`."""
     table = []
     for subset, flags in subsets(scored).items():
-        # The reference set oversamples some replies, so only weighted scores mean anything on it.
-        metrics = [m for m in (*F1S, *MEANS) if "reference" not in subset or BY_REFERENCE in m]
+        metrics = [m for m in (*F1S, *MEANS) if ("reference" in subset) == (BY_REFERENCE in m)]
         for run, rows in scored[flags].groupby(RUN, sort=False, dropna=False):
             for metric in metrics:
                 if len(known := _scorable(rows, metric)):
@@ -103,7 +90,7 @@ def _scorable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
         known = rows[rows[F1S[metric][1]].notna() & ~rows.model.isin(SOURCE_RULES)]
     else:
         known = rows[rows[metric].notna()]
-    return known if metric.startswith(BY_REFERENCE) else known.assign(weight=1.0)
+    return known if metric.startswith(BY_REFERENCE) else known.assign(weight=known.label_weight)
 
 
 def _plain_score(rows: pd.DataFrame, metric: str) -> float:
@@ -169,7 +156,8 @@ class PairedScorer:
 
     def score(self, model: str, metric: str) -> Score:
         """Score a model by a metric, which is a key of `F1S` or one of `MEANS`."""
-        columns = ["model", "seed", "thread", "weight", *F1S.get(metric, (metric,))[:2]]
+        columns = ["model", "seed", "thread", "weight", "label_weight"]
+        columns += F1S.get(metric, (metric,))[:2]
         own = _scorable(self.scored.loc[self.scored.model == model, columns], metric)
         by_seed = own.groupby(own.seed.fillna(-1), sort=False) if len(own) else [(-1, own)]
         runs = {seed: self._draws(rows, metric) for seed, rows in by_seed}

@@ -9,32 +9,29 @@ from undertone.papers.threads.analysis.metrics import (
     BY_REFERENCE,
     SOURCE_RULES,
     PairedScorer,
-    deciding,
     is_prompted,
     subsets,
 )
 from undertone.papers.threads.labelling.quality import SOURCE, control_results
-from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN
+from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN, LAYER
 from undertone.papers.threads.variants import METRIC_NAMES, model_name
-from undertone.report.verdict import Control, Evidence, Verdict, decide, weakest
+from undertone.report.verdict import Control, Evidence, weakest
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import Estimate, least
 from undertone.status import Status
 
 MARGIN = 0.02
 F1S = ("sentiment_f1", "shift_f1")
+LESS_TO_LOSE = "C3T has less to lose: in-domain it is below the baseline's held-out score."
 T7_ABLATIONS = ("no_counterfactual", "no_tags", "no_invariance")
-INACTIVE = "no_counterfactual"  # the term that it takes out adds about 0.002 to the loss
-# Their competitors include always naming the parent, which poor training cannot drag down.
-AGAINST_THE_PARENT = ("T2", "T6")
-NO_CONTEXT = "The light labeller reads each post alone, so its labels cannot reward context."
-FAILED_SOURCES = "The models were trained on sources that failed their control."
 
 
 class ModelClaims:
     """The evidence for the claims that compare models, from `SCORED_PREDICTIONS`.
 
-    The rows of `QUALITY` are for the labeller whose labels the models were trained on.
+    The models learn from the layer and are scored against it, so each row rests on the layer's
+    controls, which are among the rows of `QUALITY`. `term` is whether the counterfactual term
+    acts, without which its ablation cannot fail.
     """
 
     def __init__(
@@ -43,15 +40,20 @@ class ModelClaims:
         quality: pd.DataFrame,
         baselines: Sequence[str],
         bootstrap: Bootstrap,
+        term: Control = Control.NOT_RUN,
     ) -> None:
-        self.scored, self.quality, self.bootstrap = scored, quality, bootstrap
-        self.baselines, self.labeller = list(baselines), quality.labeller.iloc[0]
+        self.scored, self.baselines, self.bootstrap = scored, list(baselines), bootstrap
+        self.quality = quality[quality.labeller == LAYER]
+        self.term = term
         self._subsets = subsets(scored)
         self._scorers: dict[tuple[str, str], PairedScorer] = {}
 
     def evidence(self) -> Iterator[Evidence]:
-        """Yield the evidence for T1 to T7, leaving out comparisons whose models were not run."""
-        for number in range(1, 8):
+        """Yield the evidence for T1 to T7, leaving out comparisons whose models were not run.
+
+        A user's threads have no layer, and give none.
+        """
+        for number in range(1, 8) if len(self.quality) else ():
             yield from self.about(f"T{number}")
 
     def about(self, claim: str) -> Iterator[Evidence]:
@@ -68,14 +70,15 @@ class ModelClaims:
                 yield from self._context()
             case "T5":
                 models = self.scored.model.drop_duplicates()
-                yield from self._advantage(claim, "top1", list(models[is_prompted(models)]))
+                yield from self._advantage(
+                    claim, "top1", list(models[is_prompted(models)]), "prompted_"
+                )
             case "T6":
                 yield from self._advantage(claim, "top1", ["parent_only"])
             case "T7":
                 for ablation in T7_ABLATIONS:
                     for metric in ("sentiment_f1", "top1"):
-                        rows = self._advantage(claim, metric, [ablation])
-                        yield from map(_inactive, rows) if ablation == INACTIVE else rows
+                        yield from self._advantage(claim, metric, [ablation])
 
     def _scorer(self, subset: str, setting: str = EVENT_OUT) -> PairedScorer:
         if (subset, setting) not in self._scorers:
@@ -83,17 +86,17 @@ class ModelClaims:
             self._scorers[subset, setting] = PairedScorer(rows, self.bootstrap)
         return self._scorers[subset, setting]
 
-    def _advantage(self, claim: str, metric: str, competitors: Sequence[str]) -> Iterator[Evidence]:
+    def _advantage(self, claim: str, metric: str, competitors: Sequence[str], among: str = "") -> Iterator[Evidence]:
         """Yield C3T's lead over the best competitor, with the lowest lower bound of any lead.
 
-        So the claim holds only if the lead over every competitor does.
+        So the claim holds only if the lead over every competitor does. `among` begins the name of
+        the subset that is scored.
         """
-        scored_by, subset = deciding(metric, self.labeller)
-        scorer = self._scorer(subset)
-        if not (able := [name for name in scorer.models(scored_by) if name in competitors]):
+        scorer = self._scorer(among + "deep" if metric == "top1" else "all")
+        if not (able := [name for name in scorer.models(metric) if name in competitors]):
             return
-        own = scorer.score("c3t", scored_by)
-        scores = {name: scorer.score(name, scored_by) for name in able}
+        own = scorer.score("c3t", metric)
+        scores = {name: scorer.score(name, metric) for name in able}
         leads = pd.DataFrame([(own - score).estimate for score in scores.values()], able)
         best = max(able, key=lambda name: scores[name].draws[0])
         estimate = leads.value[best], leads.ci_low.min(), leads.ci_high[best]
@@ -101,13 +104,11 @@ class ModelClaims:
         subject = f"{METRIC_NAMES[metric]}, against {model_name(best)}"
         row = Evidence(claim, subject, *estimate, 0.0, MARGIN, note=note)
         if metric == "top1":
-            yield self._with_source_controls(_noted(row, _sources_note(scorer, best)))
-        elif scored_by == metric:
-            yield self._with_sentiment_controls(_noted(row, self._reference_note(metric, best)))
-        else:
-            # Models that were never rewarded for context cannot show that it is useless.
-            remark = f"{NO_CONTEXT} The scores are the reference set's, and can show only a lead."
-            yield _unable_to_fail(self._with_sentiment_controls(row), remark)
+            row = _noted(row, _sources_note(scorer, best))
+        note = self._reference_note(metric, "c3t", best, among)
+        row = self._with_controls(_noted(row, note), metric)
+        tests_term = best == "no_counterfactual"
+        yield replace(row, fine=weakest([row.fine, self.term])) if tests_term else row
 
     def _smaller_drop(self) -> Iterator[Evidence]:
         inside, out = self._scorer("all", IN_DOMAIN), self._scorer("all")
@@ -116,6 +117,7 @@ class ModelClaims:
             best = max(self.baselines, key=lambda name: scores[name].draws[0])
             before = {name: inside.score(name, metric) for name in ("c3t", best)}
             own, other = (before[name] - scores[name] for name in ("c3t", best))
+            headroom = (before["c3t"] - scores[best]).estimate
             row = Evidence(
                 "T3",
                 f"{METRIC_NAMES[metric]}, against {model_name(best)}",
@@ -123,22 +125,14 @@ class ModelClaims:
                 0.0,
                 MARGIN,
                 note=f"C3T drops by {own.draws[0]:.3f}, against {other.draws[0]:.3f}.",
-                invalid_reason=self._why_no_drop((before["c3t"] - scores[best]).estimate),
+                # A model that learnt nothing loses nothing.
+                invalid_reason=LESS_TO_LOSE if headroom.ci_high < 0 else "",
             )
-            yield self._with_sentiment_controls(row)
-
-    def _why_no_drop(self, headroom: Estimate) -> str:
-        """Say why the drops cannot be compared. A model that learnt nothing loses nothing."""
-        if self.labeller == "light":
-            return f"{NO_CONTEXT} The reference set is no sample of the in-domain test threads."
-        if headroom.ci_high < 0:
-            return "C3T has less to lose: in-domain it is below the baseline's held-out score."
-        return ""
+            yield self._with_controls(row, metric)
 
     def _context(self) -> Iterator[Evidence]:
         """Yield T4. Any more text can change a model's label bias, so it must be this thread's."""
-        metric = deciding(F1S[0], self.labeller)[0]
-        scorer = self._scorer("prompted" if metric == F1S[0] else "prompted_reference")
+        metric, scorer = F1S[0], self._scorer("prompted")
         for name in [name for name in scorer.models(metric) if name.endswith("/ancestors")]:
             model, own = name.removesuffix("/ancestors"), scorer.score(name, metric)
             alone, unrelated = f"{model}/post", f"{model}/unrelated"
@@ -148,34 +142,19 @@ class ModelClaims:
                 f"{gains[1].value:+.3f} over another thread's ancestors."
             )
             row = Evidence("T4", model_name(model), *least(*gains), 0.0, MARGIN, note=note)
-            if metric == F1S[0]:
-                note = self._reference_note(metric, alone, name, "prompted_reference")
-                yield self._with_sentiment_controls(_noted(row, note))
-            else:  # the labeller has no part in these scores, so neither have its controls
-                yield _noted(row, f"{NO_CONTEXT} The scores are the reference set's.")
+            note = self._reference_note(metric, name, alone, "prompted_")
+            yield self._with_controls(_noted(row, note), metric)
 
-    def _with_sentiment_controls(self, row: Evidence) -> Evidence:
+    def _with_controls(self, row: Evidence, metric: str) -> Evidence:
+        if metric == "top1":  # a source that either check disputes is none at all
+            return replace(row, coarse=weakest(control_results(self.quality, SOURCE)))
         coarse, fine = control_results(self.quality, "sentiment")
         return replace(row, coarse=coarse, fine=fine)
 
-    def _with_source_controls(self, row: Evidence) -> Evidence:
-        """Gate a score on the reference set by the control of the sources that were trained on.
-
-        A lead over always naming the parent is real however the models were trained. The lack of
-        one is then no finding, and nor is any difference from another poor attributor.
-        """
-        # A choice that depends on the list's order is no source at all, so both controls count.
-        trained_on = weakest(control_results(self.quality, SOURCE))
-        if trained_on == Control.FAILED:
-            row = _noted(row, FAILED_SOURCES)
-        if row.claim_id in AGAINST_THE_PARENT:
-            return replace(row, fine=trained_on)
-        return replace(row, coarse=trained_on)
-
-    def _reference_note(
-        self, metric: str, other: str, model: str = "c3t", subset: str = "reference"
-    ) -> str:
-        scorer, metric = self._scorer(subset), BY_REFERENCE + metric
+    def _reference_note(self, metric: str, model: str, other: str, among: str) -> str:
+        """Give the same difference by the reference set, which no model has learnt from."""
+        scorer = self._scorer(among + ("reference_deep" if metric == "top1" else "reference"))
+        metric = BY_REFERENCE + metric
         if not {model, other} <= set(scorer.models(metric)):
             return ""
         lead = (scorer.score(model, metric) - scorer.score(other, metric)).estimate
@@ -187,23 +166,10 @@ def _noted(row: Evidence, remark: str) -> Evidence:
     return replace(row, note=f"{row.note} {remark}".strip())
 
 
-def _unable_to_fail(row: Evidence, why: str) -> Evidence:
-    fails = decide(row)[0] == Verdict.FAILS
-    return replace(row, invalid_reason=why) if fails else _noted(row, why)
-
-
-def _inactive(row: Evidence) -> Evidence:
-    remark = "The counterfactual term is nearly inactive, so a null says nothing of the paper's."
-    return _unable_to_fail(row, remark)
-
-
 def _sources_note(scorer: PairedScorer, competitor: str) -> str:
-    rows = scorer.scored[scorer.scored.model == competitor]
-    replies, invalid = rows.drop_duplicates("post_id"), rows.source_status.dropna() != Status.OK
-    note = (
-        f"The scores are weighted, on the reference set's {len(replies)} deep replies, of which "
-        f"{(replies.hops_reference > 1).sum()} have a source that is not the parent."
-    )
+    rows = scorer.scored[scorer.scored.model == competitor].dropna(subset="top1")
+    invalid = rows.source_status.dropna() != Status.OK
+    note = f"The scores are on {rows.post_id.nunique():,} replies with two or more ancestors."
     if invalid.any():
         note += (
             f" Of the competitor's answers {invalid.mean():.0%} are invalid, and count as wrong."

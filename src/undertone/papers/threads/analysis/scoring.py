@@ -7,12 +7,10 @@ import pandas as pd
 
 from undertone.papers.threads.labelling.labels import shifts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
-from undertone.papers.threads.splits import REFERENCE_ONLY, posts_of
+from undertone.papers.threads.splits import posts_of
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
-from undertone.status import Status
 
 TASKS = ("sentiment", "shift")
-TASK_LABELS = ["sentiment_label", "shift_label", "sentiment_reference", "shift_reference"]
 
 RUN_COLUMNS = {"model": TEXT, "setting": TEXT, "seed": Nullable(INTEGER)}
 PREDICTIONS = Table(
@@ -30,8 +28,8 @@ PREDICTIONS = Table(
     },
 )
 SCORED_PREDICTIONS = Table(
-    "Each answer beside the labeller's label and the reference set's. weight is the number of "
-    "replies that one of the reference set stands for.",
+    "Each answer beside its target and the reference set's label. label_weight and weight are the "
+    "numbers of replies that it stands for in a score against each.",
     key=(*RUN_COLUMNS, "post_id"),
     columns={
         **RUN_COLUMNS,
@@ -42,7 +40,7 @@ SCORED_PREDICTIONS = Table(
         **dict.fromkeys(["top1", "mrr", "reference_top1"], Nullable(NUMBER)),
         "shift_reference": Nullable(TEXT),
         "hops_reference": Nullable(INTEGER),
-        "weight": Nullable(NUMBER),
+        **dict.fromkeys(["weight", "label_weight"], Nullable(NUMBER)),
     },
 )
 
@@ -54,10 +52,11 @@ def score_predictions(
     splits: pd.DataFrame,
     window: int,
 ) -> pd.DataFrame:
-    """Score all predictions against one labeller's labels and the reference set's, post by post.
+    """Score all predictions against the targets and the reference set's labels, post by post.
 
-    An invalid source counts as a wrong one. The rules `majority`, `always_parent`, `always_root`
-    and `random`, which need no training, are added to the rows of `SCORED_PREDICTIONS`.
+    `labelled` has the posts with their `TARGETS`. An invalid source counts as a wrong one. The rules
+    `majority`, `always_parent`, `always_root` and `random`, which need no training, are added to
+    the rows of `SCORED_PREDICTIONS`.
     """
     tables = []
     for setting, runs in predictions.groupby("setting", sort=False):
@@ -65,9 +64,7 @@ def score_predictions(
         train = posts_of(labelled, splits, setting, "train")
         # A saved model brings no training threads.
         known = train if len(train) else posts_of(labelled, splits, setting, "test")
-        rows = runs.merge(truth)
-        rows.loc[rows.status == Status.NOT_ASKED, TASK_LABELS] = None
-        answers = [_score_sources(rows), *_rule_baselines(known, truth, window)]
+        answers = [_score_sources(runs.merge(truth)), *_rule_baselines(known, truth, window)]
         tables.append(pd.concat(answers).assign(setting=setting))
     return pd.concat(tables, ignore_index=True)
 
@@ -75,23 +72,24 @@ def score_predictions(
 def _truth(
     labelled: pd.DataFrame, reference: pd.DataFrame, splits: pd.DataFrame, setting: str
 ) -> pd.DataFrame:
-    """Return the posts that are scored, with the labeller's labels and the reference set's."""
+    """Return the posts that are scored, with their targets and the reference set's."""
     by_id = reference.set_index("post_id")
-    test = posts_of(labelled, splits, setting, "test", REFERENCE_ONLY, CROSS_PLATFORM)
+    test = posts_of(labelled, splits, setting, "test", CROSS_PLATFORM)
     part = test.thread_id.map(splits[splits.setting == setting].set_index("thread_id").split)
-    weight = test.post_id.map(by_id.weight)
+    weight, drawn = test.post_id.map(by_id.weight), test.weight.notna()
     sentiment = test.post_id.map(by_id.sentiment).where(weight.notna())
     truth = test[["post_id", "thread_id", "depth"]].assign(
         part=part.mask(part == CROSS_PLATFORM, "rumoureval_" + test.platform),
-        sentiment_label=test.sentiment,
-        shift_label=test["shift"],
-        hops_label=test.source_hops.astype(float),
+        sentiment_label=test.sentiment.where(drawn),
+        shift_label=test["shift"].where(drawn),
+        hops_label=test.source_hops.astype(float).where(drawn),
+        label_weight=test.weight,
         sentiment_reference=sentiment,
         shift_reference=shifts(sentiment, test.parent_id.map(by_id.sentiment)),
         hops_reference=test.post_id.map(by_id.source_hops).astype(float),
         weight=weight,
     )
-    return truth[(part != REFERENCE_ONLY) | weight.notna()]
+    return truth[drawn | weight.notna()]
 
 
 def _score_sources(rows: pd.DataFrame) -> pd.DataFrame:
@@ -109,11 +107,16 @@ def _score_sources(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _commonest(labelled: pd.DataFrame, task: str) -> str | None:
+    totals = labelled.groupby(task).weight.sum()
+    return totals.idxmax() if len(totals) else None
+
+
 def _rule_baselines(
     train: pd.DataFrame, truth: pd.DataFrame, window: int
 ) -> Iterator[pd.DataFrame]:
     """Yield the rules' rows. `always_root` ranks from the farthest, and `random` gets its mean."""
-    yield truth.assign(model="majority", **{task: train[task].mode().get(0) for task in TASKS})
+    yield truth.assign(model="majority", **{task: _commonest(train, task) for task in TASKS})
     count = truth.depth.clip(1, window)
     rules = {
         "always_parent": (1, truth.hops_label),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from undertone.papers.threads.analysis.metrics import BY_REFERENCE, PairedScorer, deciding, subsets
-from undertone.papers.threads.figures.models import label_note
+from undertone.papers.threads.analysis.metrics import PairedScorer, subsets
+from undertone.papers.threads.figures.models import DRAWN, SUBSETS, label_note
 from undertone.papers.threads.scheme import EVENT_OUT
 from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.style import BLUE, INK, Look, dot_rows, panels, say
@@ -15,12 +15,11 @@ from undertone.stats.bootstrap import Bootstrap
 
 TABLE = Table(
     "The full model's score minus each ablated one's on the held-out event, with 95% intervals "
-    "over threads and seeds. Right of zero, the part that was taken out helps. The scores are "
-    "those that decide T6 and T7: each title names the reference set, or the labeller's control.",
+    "over threads and seeds. Right of zero, the part that was taken out helps. Each title "
+    "gives the control of the labels.",
     key=("metric", "ablation"),
     columns={"metric": TEXT, "ablation": TEXT, "labels": TEXT, **ESTIMATE},
 )
-SHOWN = ("sentiment_f1", "shift_f1", "top1")
 
 
 def tabulate(
@@ -29,8 +28,8 @@ def tabulate(
     """Compare the full model with each ablation, on the held-out event."""
     scored = scored[(scored.setting == EVENT_OUT) & scored.model.isin(["c3t", *ablations])]
     table = []
-    for metric, subset in (deciding(shown, quality.labeller.iloc[0]) for shown in SHOWN):
-        scorer = PairedScorer(scored[subsets(scored)[subset]], bootstrap)
+    for metric in DRAWN:
+        scorer = PairedScorer(scored[subsets(scored)[SUBSETS[metric]]], bootstrap)
         for name in set(ablations).intersection(scorer.models(metric)):
             lead = scorer.score("c3t", metric) - scorer.score(name, metric)
             table.append((metric, name, label_note(quality, metric), *lead.estimate))
@@ -39,11 +38,11 @@ def tabulate(
 
 def draw(table: pd.DataFrame) -> Figure:
     """Draw a panel for each metric, with a row for each ablation."""
-    figure, axes = panels(1, len(SHOWN), height=1.8)
+    figure, axes = panels(1, len(DRAWN), height=1.8)
     points = table.assign(line=table.ablation.map(model_name), series="lead")
     points[list(ESTIMATE)] *= 100
-    for axis, metric in zip(axes.flat, SHOWN, strict=True):
-        rows = points[points.metric.isin([metric, BY_REFERENCE + metric])]
+    for axis, metric in zip(axes.flat, DRAWN, strict=True):
+        rows = points[points.metric == metric]
         axis.set(
             title="\n".join([METRIC_NAMES[metric], *rows.labels.unique()]),
             xlabel="points lost without it",

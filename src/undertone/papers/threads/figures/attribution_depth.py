@@ -16,9 +16,9 @@ from undertone.stats.bootstrap import Bootstrap
 
 TABLE = Table(
     "Top-1 on the held-out event by the reply's depth, with 95% intervals over threads, for C3T "
-    "and the best trained baseline. The grey rules are the control. Left: against the labeller's "
-    "sources, which the models were trained on. Right: against the model-labelled reference set, "
-    "which they never saw, with its weights. The verdicts are read from the right.",
+    "and the best trained baseline. The grey rules are the control. Left: against the layer, from "
+    "which the verdicts are read. Right: against the reference set, which was model-labelled apart "
+    "from it. Both are weighted.",
     key=("metric", "model", "depths"),
     columns={
         **dict.fromkeys(["metric", "model", "depths", "labels"], TEXT),
@@ -27,7 +27,7 @@ TABLE = Table(
     },
 )
 DEPTHS = {"2": 2, "3": 3, "4-5": 5, "6-9": 9, "10+": np.inf}
-TITLES = {"top1": "Against the labeller", "reference_top1": "Against the reference set"}
+TITLES = {"top1": "Against the layer", "reference_top1": "Against the reference set"}
 SUBSETS = {"top1": "deep", "reference_top1": "reference_deep"}
 RULE_LINES = dict(zip(SOURCE_RULES, ("-", "--", ":"), strict=True))
 
@@ -49,7 +49,7 @@ def tabulate(
             pd.cut(shown.depth, [1, *DEPTHS.values()], labels=[*DEPTHS])
         ):
             for model, own in rows.groupby("model"):
-                weights = own.weight if metric == "reference_top1" else np.ones(len(own))
+                weights = own.weight if metric == "reference_top1" else own.label_weight
                 top1 = bootstrap.statistic(_weighted, own[metric], weights, clusters=own.thread_id)
                 table.append((metric, model, depths, note, own.post_id.nunique(), *top1))
     return pd.DataFrame(table, columns=list(TABLE.columns))

@@ -4,7 +4,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.papers.threads.analysis.metrics import (
-    BY_REFERENCE,
     PairedScorer,
     is_prompted,
     subsets,
@@ -31,17 +30,14 @@ TABLE = Table(
     "A prompted model gains from context where its blue point lies right of its orange and purple "
     "ones. Purple is a control: the same prompt, with another thread's ancestors. Scores are on a "
     "sample of the held-out event's replies, with 95% intervals over threads. C3T is its rival on "
-    "the same replies, and the rule needs no training. An unreadable answer is wrong. The light "
-    "labeller reads no context, so with its labels only the reference set can show a gain from "
-    "context. Sources are scored on all of that set.",
+    "the same replies, and the rule needs no training. An unreadable answer is wrong.",
     key=("metric", "model", "context"),
     columns={**dict.fromkeys(["metric", "model", "context", "labels"], TEXT), **ESTIMATE},
 )
 PANELS = {
     "sentiment_f1": ("prompted", "majority"),
-    "reference_sentiment_f1": ("prompted_reference", "majority"),
     "shift_f1": ("prompted", "majority"),
-    "reference_top1": ("reference_deep", "always_parent"),
+    "top1": ("prompted_deep", "always_parent"),
 }
 LOOKS = {
     "post": Look("the post alone", ORANGE, "s"),
@@ -79,7 +75,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, axes = panels(1, len(PANELS), height=1 + 0.5 * max(len(lines), 1))
     for axis, metric in zip(axes.flat, PANELS, strict=True):
         rows = table[table.metric == metric]
-        title = "\n".join([METRIC_NAMES[metric.removeprefix(BY_REFERENCE)], *rows.labels.unique()])
+        title = "\n".join([METRIC_NAMES[metric], *rows.labels.unique()])
         axis.set_title(title, fontsize=8.5)
         axis.set_xlim(0, 1)
         if rows.empty:

@@ -41,9 +41,9 @@ TABLE = Table(
     "C3T is better than a simpler model where its blue dot lies to the right. A dot is the mean "
     "test score over seeds, and its bar their range; each panel has its own scale. The controls "
     "are the grey rules, which need no training. Unless you gave them, labels are model-labelled, "
-    "and each title gives their control: a score is then agreement with another model, and cannot "
-    "be compared with the paper's. No model was trained on the reference set's labels. Sources are "
-    "scored on replies with two or more ancestors. Bi-GCN and GACL read later posts.",
+    "so a score cannot be compared with the paper's. Each title gives the labels' control. The "
+    "reference set was labelled apart from those that the models learnt. Sources are scored on "
+    "replies with two or more ancestors. Bi-GCN and GACL read later posts.",
     key=("test_set", "metric", "model"),
     columns={
         **dict.fromkeys(["test_set", "metric", "model", "labels"], TEXT),
@@ -79,7 +79,7 @@ def tabulate(
             subset = whole if kind == "all" else deep
             rows = compared[(compared.setting == setting) & (compared.subset == subset)]
             note = label_note(quality, prefix + metric)
-            note = "labels not checked here" if "Reddit" in name else note
+            note = "by the labeller" if "RumourEval" in name else note
             rows = rows[rows.metric == prefix + metric]
             parts.append(rows.assign(test_set=name, metric=metric, labels=note))
     return (

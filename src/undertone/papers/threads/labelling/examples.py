@@ -1,15 +1,17 @@
 """The labelled examples that a labeller is fitted on, calibrated on and checked against.
 
-Within a task, no text has two of these uses. Among them is the model-labelled reference set, which
-is kept by id and without its text.
+The layer teaches it, and people's labels and the reference set check it. The reference set was
+model-labelled apart from the layer. Within a task, no text has two uses.
 """
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import REFERENCE
 from undertone.annotation.definitions import NO, YES
+from undertone.papers.threads.labelling.layer import layer_labels
 from undertone.papers.threads.scheme import TAGS
 from undertone.resources import PACKAGE
 from undertone.schema import TEXT, Table
@@ -25,7 +27,8 @@ EVIDENCE_KINDS = ["url-given", "picture-attached", "source-quoted"]
 TWEETEVAL_TAGS = {"offensive": "toxicity", "irony": "sarcasm"}
 TWEETEVAL_ANSWERS = {"offensive": YES, "not-offensive": NO, "irony": YES, "non_irony": NO}
 TWEETEVAL_USES = {"train": "fit", "val": "fit", "test": "check"}
-TWEETEVAL, USER_ORIGIN = "TweetEval", "your labels"
+TWEETEVAL, USER_ORIGIN, LAYER_ORIGIN = "TweetEval", "your labels", "layer (model-labelled)"
+MOST_TWEETS = 1000  # of offence and of irony, for each use
 PHEME_USES = {"train": "fit", "validation": "calibrate", "test": "check"}
 
 
@@ -54,40 +57,71 @@ def reference_labels() -> pd.DataFrame:
 
 
 def labelled_ids(annotations: pd.DataFrame) -> pd.Series:
-    """List the posts that PHEME's annotations or the reference set label."""
-    return pd.concat([annotations.post_id, reference_replies().post_id])
+    """List the posts that PHEME's annotations, the layer or the reference set label."""
+    return pd.concat([annotations.post_id, layer_labels().post_id, reference_set().post_id])
 
 
-def collect_examples(
-    posts: pd.DataFrame,
-    tweeteval: pd.DataFrame,
-    annotations: pd.DataFrame,
-    user_labels: pd.DataFrame | None = None,
+def draw_tweets(
+    tweeteval: pd.DataFrame, of_sentiment: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Gather the `EXAMPLES`: a user's, then the human corpora's, then the reference set's."""
-    human = pd.concat([_from_tweeteval(tweeteval), from_scheme(annotations, posts)])
-    own = [] if user_labels is None else [_from_user_labels(user_labels, posts)]
-    return pd.concat([*own, human, from_reference(posts, human)])
-
-
-def _from_tweeteval(tweets: pd.DataFrame) -> pd.DataFrame:
-    """Return TweetEval's examples of sentiment, toxicity and sarcasm."""
-    return tweets.assign(
+    """Draw TweetEval's examples of sentiment, toxicity and sarcasm, to fit on and to check on."""
+    tweets = tweeteval.sample(frac=1, random_state=rng)
+    tweets = tweets.assign(
         text_id=tweets.task + "-" + tweets.split + "-" + tweets.row.astype(str),
         task=tweets.task.replace(TWEETEVAL_TAGS),
         origin=TWEETEVAL,
         use=tweets.split.map(TWEETEVAL_USES),
         label=tweets.label.replace(TWEETEVAL_ANSWERS),
     )
+    most = np.where(tweets.task == "sentiment", of_sentiment, MOST_TWEETS)
+    return tweets[tweets.groupby(["task", "use"]).cumcount() < most]
+
+
+def collect_examples(
+    posts: pd.DataFrame,
+    tweets: pd.DataFrame,
+    annotations: pd.DataFrame,
+    user_labels: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Gather the `EXAMPLES`: a user's, people's, the reference set's and then the layer's.
+
+    The layer's training events fit, its validation event calibrates, and the replies that were
+    drawn in its test event check. A post in an event without a split has no use.
+    """
+    used = posts[posts.split.isin(list(PHEME_USES))]
+    layer = as_examples(layer_labels(), used, LAYER_ORIGIN)
+    layer["use"] = layer.split.map(PHEME_USES)
+    drawn = layer.text_id.isin(layer_labels().dropna(subset="weight").post_id)
+    rows = pd.concat(
+        [
+            tweets,
+            from_scheme(annotations, posts[posts.split == "test"]),
+            as_examples(reference_set(), used, REFERENCE),
+            layer[drawn | (layer.use != "check")],
+        ],
+        ignore_index=True,
+    )
+    checks = rows.use == "check"
+    learnt = (~checks).groupby([rows.task, rows.text_id]).transform("any")
+    own = [] if user_labels is None else [as_examples(user_labels, posts, USER_ORIGIN)]
+    return pd.concat([*own, rows[~(checks & learnt)]])
+
+
+def as_examples(labels: pd.DataFrame, posts: pd.DataFrame, origin: str) -> pd.DataFrame:
+    """Turn the sentiments and tags that are known of some `posts` into examples to check on."""
+    known = labels[["post_id", "sentiment", *TAGS]].merge(posts[["post_id", "split", "text"]])
+    known[list(TAGS)] = known[list(TAGS)].map({True: YES, False: NO}.get, na_action="ignore")
+    rows = known.melt(["post_id", "split", "text"], ["sentiment", *TAGS], "task", "label")
+    return rows.assign(text_id=rows.post_id, origin=origin, use="check").dropna(subset="label")
 
 
 def from_scheme(annotations: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
-    """Make examples of denial, question and evidence from PHEME's scheme annotations.
+    """Make examples of denial, question and evidence to check on, from PHEME's annotations.
 
-    A post's `split` decides its use. A question that annotators were not asked gives no example.
+    A question that annotators were not asked gives no example.
     """
-    rows = annotations.merge(posts[posts.split.isin(list(PHEME_USES))], on="post_id")
-    rows = rows.assign(text_id=rows.post_id, origin="PHEME scheme", use=rows.split.map(PHEME_USES))
+    rows = annotations.merge(posts, on="post_id")
+    rows = rows.assign(text_id=rows.post_id, origin="PHEME scheme", use="check")
 
     def examples(task: str, column: str, positives: list[str]) -> pd.DataFrame:
         asked = rows.dropna(subset=column)
@@ -99,34 +133,6 @@ def from_scheme(annotations: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
         [
             examples("denial", "response_type", ["disagreed"]),
             examples("question", "response_type", ["appeal-for-more-information"]),
-            # Plain comments were not annotated, so these cannot say how common evidence is.
-            examples("evidence", "evidentiality", EVIDENCE_KINDS).query("use != 'calibrate'"),
+            examples("evidence", "evidentiality", EVIDENCE_KINDS),
         ]
     )
-
-
-def _from_user_labels(user_labels: pd.DataFrame, posts: pd.DataFrame) -> pd.DataFrame:
-    """Return a user's labels as examples to check on. Nothing is fitted or calibrated on them."""
-    known = user_labels.merge(posts[["post_id", "text"]])
-    known[list(TAGS)] = known[list(TAGS)].map({True: YES, False: NO}.get, na_action="ignore")
-    rows = known.melt(["post_id", "text"], ["sentiment", *TAGS], "task", "label")
-    return rows.assign(text_id=rows.post_id, origin=USER_ORIGIN, use="check").dropna(subset="label")
-
-
-def from_reference(posts: pd.DataFrame, human: pd.DataFrame) -> pd.DataFrame:
-    """Make examples from the reference set, but of no text that fits or calibrates in `human`.
-
-    The validation event's calibrate the tags that people's labels do not, and the rest check.
-    """
-    known = reference_labels().merge(posts.loc[posts.split.notna(), ["post_id", "split", "text"]])
-    known[list(TAGS)] = known[list(TAGS)].replace({1: YES, 0: NO})
-    rows = known.melt(["post_id", "split", "text"], ["sentiment", *TAGS], "task", "label")
-    calibrated = {"sentiment", *human.task[human.use == "calibrate"]}
-    calibrates = (rows.split == "validation") & ~rows.task.isin(calibrated)
-    rows = rows.assign(
-        text_id=rows.post_id,
-        origin=REFERENCE,
-        use=calibrates.map({True: "calibrate", False: "check"}),
-    )
-    seen = human.loc[human.use != "check"].set_index(["task", "text_id"]).index
-    return rows[~rows.set_index(["task", "text_id"]).index.isin(seen)]

@@ -1,10 +1,8 @@
 """What language models are asked in order to label posts.
 
 The LLM labeller is one model's confidence in each tag, and another's sentiment and sources. The
-light labeller takes a teacher's examples, and may take a model's reading of sentiment.
+light labeller may take a model's reading of sentiment.
 """
-
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,30 +10,22 @@ import pandas as pd
 from undertone.annotation.definitions import label_texts
 from undertone.models.interface import LanguageModel
 from undertone.papers.threads.context import choose_sources, normalise, with_context
-from undertone.papers.threads.labelling.examples import EXAMPLES, TWEETEVAL, reference_labels
+from undertone.papers.threads.labelling.examples import TWEETEVAL, reference_labels
 from undertone.papers.threads.scheme import NEGATIVE, SENTIMENTS, TAGS
 from undertone.resources import load_prompts
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.status import Status
 
-# The random streams that a script and the estimate's dry run share, to make the same calls.
-TEACHER_STREAM, ANNOTATOR_STREAM = "threads_teacher", "threads_annotator"
-SENTIMENT_STREAM = "threads_sentiment"
+ANNOTATOR_STREAM = "threads_annotator"  # shared with the estimate's dry run, to make the same calls
 NAME = "llm"
 
-TEACHER = replace(
-    EXAMPLES,
-    description="Model-labelled training posts, for the tags that no public corpus labels.",
-    columns={**EXAMPLES.columns, "label": Nullable(TEXT), "status": TEXT},
-)
 SENTIMENT_CONFIDENCES = Table(
     "A language model's confidence that a text is negative and not positive, which the light "
-    "labeller calibrates.",
+    "labeller takes as a feature.",
     key=("text_id",),
     columns={"text_id": TEXT, "confidence": Nullable(NUMBER), "status": TEXT},
 )
-TEACHER_TAGS = ("claim", "authority", "derailment")
-# A small model all but never answers neutral, which the calibration finds between these two.
+# A small model all but never answers neutral, which the labeller finds between these two.
 POLES = (NEGATIVE, "positive")
 
 
@@ -95,44 +85,17 @@ def ask_tag(model: LanguageModel, tag: str, shown: pd.DataFrame) -> pd.DataFrame
     return label_texts(model, template, shown.set_index("post_id"))
 
 
-def teacher_examples(
-    model: LanguageModel, posts: pd.DataFrame, size: int, rng: np.random.Generator
-) -> pd.DataFrame:
-    """Have a model label examples of the tags that no public corpus labels, as `TEACHER`.
-
-    Up to `size` posts are drawn from the training events, outside the reference set.
-    """
-    shown = with_context(posts[posts.split == "train"], window=1)
-    usable = shown[(shown.text != "") & ~shown.post_id.isin(reference_labels().post_id)]
-    drawn = usable.sample(frac=1, random_state=rng).head(size)
-    examples = [
-        drawn.join(ask_tag(model, tag, drawn), "post_id").assign(task=tag) for tag in TEACHER_TAGS
-    ]
-    origin = f"model-labelled by {model.spec.name}"
-    return (
-        pd.concat(examples).rename(columns={"post_id": "text_id"}).assign(origin=origin, use="fit")
-    )
-
-
 def sentiment_confidences(
-    model: LanguageModel,
-    posts: pd.DataFrame,
-    examples: pd.DataFrame,
-    tweets: int,
-    rng: np.random.Generator,
+    model: LanguageModel, posts: pd.DataFrame, examples: pd.DataFrame
 ) -> pd.DataFrame:
-    """Ask a model how negative each post is, and each of a sample of TweetEval's tweets.
+    """Ask a model how negative each post is, and each of TweetEval's examples of sentiment.
 
-    Without this, the light labeller's sentiment is a linear function of a sentence embedding, which
-    is nearly what the tree models take as their input. So many `tweets` are drawn to fit the
-    calibration, and as many to check it. The model is shown the text alone, as a small one does
-    worse when it sees the parent too.
+    The model is shown the text alone, as a small one does worse when it sees the parent too.
     """
-    human = examples[(examples.task == "sentiment") & (examples.origin == TWEETEVAL)]
-    drawn = human.sample(frac=1, random_state=rng).groupby("use").head(tweets)
-    texts = normalise(pd.concat([posts.set_index("post_id").text, drawn.set_index("text_id").text]))
+    tweets = examples[(examples.task == "sentiment") & (examples.origin == TWEETEVAL)]
+    texts = pd.concat([posts.set_index("post_id").text, tweets.set_index("text_id").text])
     template = load_prompts("papers/threads/prompts/labeller.yaml")["light_sentiment"]
-    shown = texts[texts != ""].to_frame()
+    shown = normalise(texts).to_frame().query("text != ''")
     answers = label_texts(model, template, shown, options=POLES, positive=NEGATIVE)
     return answers.reset_index(names="text_id")
 

@@ -1,32 +1,35 @@
-"""The labellers' positive controls: agreement with labels that they never saw."""
+"""The positive controls of the layer and the labellers: agreement with labels that they never saw."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
-from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN, reference_replies
-from undertone.papers.threads.scheme import NEGATIVE, TAGS
+from undertone.annotation.definitions import YES
+from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN, as_examples, from_scheme, reference_replies, reference_set
+from undertone.papers.threads.labelling.layer import layer_labels, second_pass
+from undertone.papers.threads.scheme import LAYER, NEGATIVE, TAGS
 from undertone.report.verdict import Control, ControlResults, control_result
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
 from undertone.stats.estimate import UNKNOWN, Estimate
 
 SOURCE = "source"
+SECOND_PASS = "a second, blind pass"
 SHUFFLED = "its own choice from a shuffled list"
 
 QUALITY = Table(
-    "Each labeller against labels that it was not fitted or calibrated on. The value is an AUC "
+    "The layer and each labeller against labels that they never saw. The value is an AUC "
     "(for sentiment, of negative against the rest; for sources, always naming the parent gives "
     "0.5), which passes at 0.65 with its interval above 0.5. "
     "A tag that calibration inverted fails, whatever its AUC. "
     "Any verdict on a label needs its first row, and a null its second too. TweetEval is another "
     "domain than PHEME, so a label that passes only there has failed. share is that of posts given "
-    "the label, or for sources the parent, and expected is that among the checks. The reference "
-    "set shows agreement between models, not truth.",
+    "the label, or for sources the parent, and expected is that among the checks. The layer, the "
+    "reference set and the second pass show agreement between models, not truth.",
     key=("labeller", "task", "against"),
     columns={
         **dict.fromkeys(["labeller", "task", "against"], TEXT),
@@ -54,12 +57,36 @@ def label_quality(
     `raw_labels` are the labellers' own sentiments and sources, before a user's replace them.
     """
     rows = []
+    own = {} if user_labels is None else {USER_ORIGIN: user_labels.assign(weight=1.0)}
+    others = own | {REFERENCE: reference_replies()}
     for name, its_raw_labels in raw_labels.groupby("labeller"):
         its_checks, its_labels = (table[table.labeller == name] for table in (checks, labels))
         tasks = task_quality(its_checks, its_labels, posts, bootstrap)
-        sources = source_quality(its_raw_labels, posts, window, bootstrap, user_labels)
+        sources = source_quality(its_raw_labels, posts, window, bootstrap, others)
         rows += [row | {"labeller": name} for row in (*tasks, *sources)]
     return pd.DataFrame(rows)
+
+
+def layer_quality(
+    posts: pd.DataFrame, annotations: pd.DataFrame, window: int, bootstrap: Bootstrap
+) -> pd.DataFrame:
+    """Check the layer against people's labels, the reference set and its second pass, as `QUALITY`.
+
+    Its labels are yes or no, so an AUC is the mean of its agreement on the yeses and on the noes.
+    """
+    layer = layer_labels().merge(posts[["post_id"]])
+    again = second_pass().merge(layer[["post_id", "weight"]])
+    people = from_scheme(annotations, posts)
+    models = as_examples(reference_set(), posts, REFERENCE), as_examples(again, posts, SECOND_PASS)
+    own = as_examples(layer, posts, LAYER).set_index(["task", "text_id"]).label.rename("own")
+    rows = pd.concat([people, *models]).join(own, ["task", "text_id"], "inner")
+    flags = rows[["own", "label"]].isin([YES, NEGATIVE])
+    checks = rows.assign(score=flags.own.astype(float), positive=flags.label, inverted=False)
+    tasks = task_quality(checks.reset_index(drop=True), layer, posts, bootstrap)
+    others = {REFERENCE: reference_replies(), SECOND_PASS: again}
+    named = layer[["post_id", "source_hops"]].assign(shuffled=False)
+    sources = source_quality(named, posts, window, bootstrap, others)
+    return pd.DataFrame([*tasks, *sources]).assign(labeller=LAYER)
 
 
 def task_quality(
@@ -95,11 +122,11 @@ def source_quality(
     posts: pd.DataFrame,
     window: int,
     bootstrap: Bootstrap,
-    user_labels: pd.DataFrame | None = None,
+    others: Mapping[str, pd.DataFrame],
 ) -> Iterator[dict[str, Any]]:
     """Check one labeller's sources, on the replies with two or more ancestors.
 
-    The rows are against the user's sources, the reference set's, and its own choice from a shuffled
+    The rows are against each of the `others`, which have weights, and its own choice from a shuffled
     list. A labelled source beyond the window is left out. `share` is how often it names the parent.
     """
     deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
@@ -109,8 +136,7 @@ def source_quality(
         shares = {"share": (deep.source_hops == 1).mean(), "expected": expected}
         return {"task": SOURCE, "against": against, "n": len(hops)} | shares | _outcome(auc)
 
-    own = {} if user_labels is None else {USER_ORIGIN: user_labels.assign(weight=1.0)}
-    for against, labels in (own | {REFERENCE: reference_replies()}).items():
+    for against, labels in others.items():
         if labels.source_hops.notna().any():
             given = labels[["post_id", "weight"]].assign(hops=labels.source_hops.astype(float))
             known = deep.merge(given[given.hops <= window])
