@@ -2,13 +2,13 @@
 
 Every world has the usual nuisances. Threads differ in size and mood, and suit one model better than
 another. Models find the same posts hard and make the same mistakes, and seeds differ in skill. The
-labeller errs, nine in ten sources are the parent, and the reference set oversamples the others.
+layer errs, nine in ten sources are the parent, and the layer oversamples the others.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,18 +16,19 @@ from scipy.special import ndtr
 
 from undertone.papers.threads.analysis.model_claims import T7_ABLATIONS, ModelClaims
 from undertone.papers.threads.analysis.scoring import score_predictions
-from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN, SENTIMENTS, SHIFTS
-from undertone.papers.threads.splits import REFERENCE_ONLY
+from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN, LAYER, SENTIMENTS, SHIFTS
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.bootstrap import Bootstrap
 from undertone.status import Status
 
-EVENT, TESTED, SEEDS, WINDOW = 522, 205, 3, 16  # threads of the test event, and of its sample
+TESTED, SEEDS, WINDOW = 522, 3, 16  # the first is the number of test threads in each setting
 BASELINES = {"gacl": 0, "tgn": 0.03, "tgat": 0.03}  # the others are too far behind to matter
 PROMPTED = {"first/8-shot": 0, "second/8-shot": 0.02, "first/0-shot": 0.04}  # each one's handicap
-# For a fifth of the deep replies and for the rest: the chance of a source that is not the parent,
-# which is a tenth in all, and that of being drawn for the reference set.
-LIKELY, FAR, DRAWN = 0.2, (0.32, 0.045), (0.6, 0.2)
+# For a fifth of the replies and for the rest: the chance of a source that is not the parent, which
+# is a tenth in all, and that of being drawn for the layer in the held-out event.
+LIKELY, FAR, DRAWN = 0.2, (0.32, 0.045), (0.75, 0.27)
+DRAWN_IN_DOMAIN = 0.6  # times as often, since the layer is thinner in the other events
+FIDELITY = 0.85  # the share of posts that a good layer reads
 
 
 class Skill(NamedTuple):
@@ -35,11 +36,11 @@ class Skill(NamedTuple):
 
     Attributes:
         reads: The share of posts whose true sentiment it sees. On the rest it guesses, so 0.1 more
-            is about 5.5 points of macro-F1 against a good labeller.
+            is about 5.5 points of macro-F1 against a good layer.
         keeps: Its accuracy on the sources that are the parent.
         finds: Its accuracy on the others.
         drop: How much more it reads in-domain.
-        copies: The share of posts on which it gives the labeller's answers, right or wrong.
+        copies: The share of posts on which it gives the layer's answers, right or wrong.
     """
 
     reads: float = 0.45
@@ -69,9 +70,8 @@ class Truth:
         prompted: The best prompted model, with the ancestors.
         context_gain: How much less a prompted model reads with the post alone.
         any_context_gain: How much of that it gains from another thread's ancestors too.
-        labeller: Whether it reads the thread or the post alone, or is a function of the features.
-        sources_pass: Whether the labeller's sources are good, or else drawn at random.
-        subject: How the row begins that is read, for a claim that has several.
+        layer_passes: Whether the layer is good, or else is drawn at random and fails its controls.
+        subject: How the rows begin for which the world is true or false.
     """
 
     c3t: Skill = STRONG
@@ -80,40 +80,28 @@ class Truth:
     prompted: Skill = LANGUAGE_MODEL
     context_gain: float = 0.15
     any_context_gain: float = 0
-    labeller: Literal["thread", "post", "features"] = "thread"
-    sources_pass: bool = True
+    layer_passes: bool = True
     subject: str = ""
 
 
 LEVEL = Skill(finds=0.18)  # its Top-1 is that of always naming the parent
 TIED = Truth(LEVEL, LEVEL, LEVEL, LEVEL, context_gain=0)
-IMITATES = LEVEL._replace(copies=0.6, drop=0)  # below, it sees the truth as often as the others
 ALL = [f"T{n}" for n in range(1, 8)]
 # Each false world, with the claims that are false in it.
 FALSE = {
     "models of exactly equal skill": (TIED, ALL),
-    "an ablation that attributes as well": (replace(TIED, subject="Source"), ["T7"]),
-    "a labeller that reads only the post, which C3T imitates": (
-        replace(TIED, c3t=IMITATES._replace(reads=0.225), labeller="post"),
-        ["T1", "T4", "T7"],
-    ),
-    "labels that copy the features, which C3T reproduces": (
-        replace(TIED, c3t=IMITATES._replace(reads=0.45), labeller="features"),
-        ["T1", "T3"],
-    ),
-    "a C3T that gains only where the reference set oversamples": (
+    "a C3T that gains only where the layer oversamples": (
         replace(TIED, c3t=Skill(keeps=0.93, finds=0.63), subject="Source"),
         ["T2", "T5", "T6"],
     ),
-    "random sources, which C3T learns best": (
-        replace(TIED, c3t=LEVEL._replace(copies=0.6), sources_pass=False, subject="Source"),
-        ["T2", "T7"],
+    "a layer of noise, which C3T learns best": (
+        replace(TIED, c3t=LEVEL._replace(copies=0.6), layer_passes=False),
+        ["T1", "T2", "T7"],
     ),
     "a prompted model that gains from any longer prompt": (Truth(any_context_gain=0.15), ["T4"]),
     "a C3T that has learnt nothing to lose": (Truth(c3t=Skill(reads=0, drop=0)), ["T3"]),
 }
 TRUE = Truth(), ALL
-FIDELITY = {"thread": 0.85, "post": 0.6, "features": 0.45}  # the share of posts that it reads
 
 
 class World:
@@ -126,20 +114,18 @@ class World:
     def evidence(self, claim: str) -> list[Evidence]:
         """List the claim's rows whose subject begins as the truth says."""
         truth = self.truth
-        kind = "llm" if truth.labeller == "thread" else "light"
-        results = [Control.PASSED, Control.PASSED if truth.sources_pass else Control.FAILED]
-        quality = pd.DataFrame({"task": ["sentiment", "source"], "result": results})
-        quality = quality.assign(labeller=kind, against="the truth")
-        rows = ModelClaims(self.scored(claim), quality, list(BASELINES), self.bootstrap).about(
-            claim
-        )
+        result = Control.PASSED if truth.layer_passes else Control.FAILED
+        quality = pd.DataFrame({"task": ["sentiment", "source"], "result": result})
+        quality = quality.assign(labeller=LAYER, against="the truth")
+        given = self.scored(claim), quality, list(BASELINES), self.bootstrap, Control.PASSED
+        rows = ModelClaims(*given).about(claim)
         return [row for row in rows if row.subject.startswith(truth.subject)]
 
     def scored(self, claim: str) -> pd.DataFrame:
         """Return the rows of `SCORED_PREDICTIONS` for the models that `claim` compares."""
         settings = [EVENT_OUT, IN_DOMAIN] if claim == "T3" else [EVENT_OUT]
         runs = [
-            self._answers(name, skill, setting, claim in ("T2", "T5", "T6"))
+            self._answers(name, skill, setting)
             for (name, skill), setting in product(self._models(claim).items(), settings)
         ]
         return score_predictions(pd.concat(runs), self.posts, self.reference, self.splits, WINDOW)
@@ -162,7 +148,7 @@ class World:
             case "T6":
                 others = {"parent_only": Skill(keeps=1, finds=0)}
             case "T7":
-                others = {T7_ABLATIONS[-1]: truth.ablation}
+                others = dict.fromkeys(T7_ABLATIONS, truth.ablation)
             case _:
                 others = {name: worse(truth.baseline, by) for name, by in BASELINES.items()}
         return {"c3t": truth.c3t} | others
@@ -170,24 +156,20 @@ class World:
     @cached_property
     def splits(self) -> pd.DataFrame:
         """The threads after the test event's are tested in-domain, and give the majority class."""
-        sizes = {"test": TESTED, REFERENCE_ONLY: EVENT - TESTED, "train": TESTED}
-        by_event = pd.DataFrame({"split": np.repeat(list(sizes), list(sizes.values()))})
-        inside = by_event[EVENT:].assign(split="test", setting=IN_DOMAIN)
+        by_event = pd.DataFrame({"split": np.repeat(["test", "train"], TESTED)})
+        inside = by_event[TESTED:].assign(split="test", setting=IN_DOMAIN)
         return pd.concat([by_event.assign(setting=EVENT_OUT), inside]).reset_index(
             names="thread_id"
         )
 
     @cached_property
     def reference(self) -> pd.DataFrame:
-        """The true labels, of which the drawn replies' count, and their parents' sentiments."""
-        posts = self.posts
-        return posts[["post_id", "weight"]].assign(
-            sentiment=_named(SENTIMENTS, posts.true_sentiment), source_hops=posts.true_hops
-        )
+        """No verdict is read from the reference set, so it is empty."""
+        return self.posts[["post_id", "sentiment", "source_hops", "weight"]].head(0)
 
     def _posts(self) -> pd.DataFrame:
         rng = self.rng
-        sizes = np.ceil(rng.lognormal(2.45, 0.8, EVENT + TESTED)).astype(int)
+        sizes = np.ceil(rng.lognormal(2.45, 0.8, 2 * TESTED)).astype(int)
         thread = np.repeat(np.arange(len(sizes)), sizes)
         row, root = np.arange(n := len(thread)), np.repeat(np.cumsum(sizes) - sizes, sizes)
         # A reply answers the post before it, or else the root.
@@ -198,14 +180,12 @@ class World:
         likely = rng.random(n) < LIKELY
         far, drawn = (np.where(likely, *chances) for chances in (FAR, DRAWN))
         hops = np.where(rng.random(n) < far, self._far_hops(), 1)
-        sentiment, sees = self._guess(), rng.random(n) < FIDELITY[self.truth.labeller]
+        drawn = drawn * np.where(thread < TESTED, 1, DRAWN_IN_DOMAIN)
+        sentiment, sees = self._guess(), self.truth.layer_passes & (rng.random(n) < FIDELITY)
         self.lure, self.difficulty = self._guess(), rng.normal(size=n)
-        # A labeller that reads the post alone is misled by what misleads the models.
-        self.label = np.where(
-            sees, sentiment, self.lure if self.truth.labeller == "post" else self._guess()
-        )
-        good = self.truth.sources_pass & (rng.random(n) < 0.9)
-        in_reference = (depth >= 2) & (thread < EVENT) & (rng.random(n) < drawn)
+        self.label = np.where(sees, sentiment, self._guess())
+        good = self.truth.layer_passes & (rng.random(n) < 0.9)
+        in_layer = (depth > 0) & (rng.random(n) < drawn)
         return pd.DataFrame(
             {
                 "post_id": row,
@@ -218,16 +198,15 @@ class World:
                 "source_hops": np.where(good, hops, rng.integers(self.choices) + 1),
                 "true_sentiment": sentiment,
                 "true_hops": hops,
-                "weight": np.where(in_reference, 1 / drawn, np.nan),
+                "weight": np.where(in_layer, 1 / drawn, np.nan),
             }
         )
 
-    def _answers(self, name: str, skill: Skill, setting: str, for_sources: bool) -> pd.DataFrame:
-        """Return a model's predictions under each seed, for the posts that the claim scores."""
+    def _answers(self, name: str, skill: Skill, setting: str) -> pd.DataFrame:
+        """Return a model's predictions under each seed, for the test replies of the layer."""
         rng, posts, n = self.rng, self.posts, len(self.posts)
         thread, true_hops = posts.thread_id.to_numpy(), posts.true_hops.to_numpy()
-        shown = posts.weight.notna().to_numpy() | ((thread < TESTED) & (not for_sources))
-        shown = thread >= EVENT if setting == IN_DOMAIN else shown
+        shown = posts.weight.notna().to_numpy() & ((thread >= TESTED) == (setting == IN_DOMAIN))
         suits = rng.normal(size=thread.max() + 1)[thread]
         shared = 0.85 * self.difficulty + 0.15 * suits + 0.4 * rng.normal(size=n)
         guess = np.where(rng.random(n) < 0.8, self.lure, self._guess())
