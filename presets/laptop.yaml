@@ -38,7 +38,7 @@ stance:
 
 threads:
   # Calibrated, a weak classifier's probability of a rare tag seldom reaches 0.4.
-  labeller: {kind: light, teacher: flan-t5-base, sentiment: flan-t5-base, abstention: 0.2}
+  labeller: {kind: light, teacher: flan-t5-base, sentiment: deberta-v3-base-nli, abstention: 0.2}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only]

@@ -10,7 +10,9 @@ from undertone.report.tables import EVIDENCE, evidence_table
 with current_job() as job:
     quality = job.read_where("label_quality", "labeller")
     bootstrap = job.bootstrap("threads_evidence")
-    models = ModelClaims(job.read("graded"), job.read("label_quality"), job.params.baselines, bootstrap)
+    models = ModelClaims(
+        job.read("graded"), job.read("label_quality"), job.params.baselines, bootstrap
+    )
     by_post = PostEffects(job.read_where("post_effects", "k"), job.read("posts"), bootstrap)
     effects = EffectClaims(by_post, job.read("effects"), quality, job.read("planted"))
     job.write("evidence", EVIDENCE, evidence_table([*models.evidence(), *effects.evidence()]))

@@ -1,4 +1,4 @@
-"""Check the layer, and each labeller, against labels that it was neither fitted nor calibrated on."""
+"""Check the layer, and each labeller, against labels that they never saw."""
 
 from undertone.workflow.script import current_job
 

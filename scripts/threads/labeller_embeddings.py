@@ -3,11 +3,11 @@
 from undertone.workflow.script import current_job
 
 from undertone.models.local.embedding_cache import CachedEncoder
+from undertone.papers.threads.context import labeller_texts
 from undertone.papers.threads.embedding import (
     LABELLER_EMBEDDINGS,
     embed_texts,
     is_readable,
-    labeller_texts,
 )
 
 with current_job() as job:

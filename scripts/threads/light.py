@@ -10,5 +10,6 @@ with current_job() as job:
     vectors, unread = embedded.vector, embedded.index[~embedded.readable]
     sentiments = job.read_if_given("sentiments")
     labeller = LightLabeller(job.read("examples"), job.read("posts"), vectors, sentiments, unread)
-    job.write("light_confidences", CONFIDENCES, labeller.confidences())
-    job.write("light_readings", RAW_LABELS, labeller.raw_labels(job.params.window))
+    confidences, raw_labels = labeller.label(job.params.window)
+    job.write("light_confidences", CONFIDENCES, confidences)
+    job.write("light_readings", RAW_LABELS, raw_labels)

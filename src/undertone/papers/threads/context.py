@@ -23,10 +23,10 @@ def normalise(texts: pd.Series) -> pd.Series:
     )
 
 
-def is_echo(texts: pd.Series) -> pd.Series:
-    """Flag the posts that add little of their own: a manual retweet, or three words at most."""
-    retweets = texts.str.contains(r'(?:^|\s)(?:RT|MT) @|["“]@\w+:')
-    return retweets | (normalise(texts).str.count(" ") < 3)
+def labeller_texts(posts: pd.DataFrame, examples: pd.DataFrame) -> pd.Series:
+    """List by id the texts of the posts and of the labeller's examples."""
+    others = examples.drop_duplicates("text_id").set_index("text_id").text
+    return posts.set_index("post_id").text.combine_first(others)
 
 
 def with_context(posts: pd.DataFrame, window: int, max_words: int | None = None) -> pd.DataFrame:

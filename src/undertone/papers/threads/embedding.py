@@ -28,12 +28,6 @@ def split_texts(posts: pd.DataFrame, splits: pd.DataFrame) -> pd.Series:
     return posts[posts.thread_id.isin(splits.thread_id)].set_index("post_id").text
 
 
-def labeller_texts(posts: pd.DataFrame, examples: pd.DataFrame) -> pd.Series:
-    """List by id the texts of the posts and of the labeller's examples."""
-    others = examples.drop_duplicates("text_id").set_index("text_id").text
-    return posts.set_index("post_id").text.combine_first(others)
-
-
 def embed_texts(encoder: CachedEncoder, texts: pd.Series) -> pd.DataFrame:
     """Embed texts that are indexed by id, as the rows of `EMBEDDINGS`."""
     vectors = encoder.embed(normalise(texts).to_list())

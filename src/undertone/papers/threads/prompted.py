@@ -41,7 +41,9 @@ def draw_inputs(
     as likely to be drawn as any other, so the weights stay in proportion.
     """
     shown = with_context(posts, min(window, settings.max_ancestors or window), settings.max_words)
-    training, test = (posts_of(shown, splits, EVENT_OUT, p).merge(labels) for p in ("train", "test"))
+    training, test = (
+        posts_of(shown, splits, EVENT_OUT, p).merge(labels) for p in ("train", "test")
+    )
     replies = test.dropna(subset="weight").sample(frac=1, random_state=rng)[: settings.replies]
     return replies.sort_index(), draw_examples(training, max(settings.shots), rng)
 
@@ -114,7 +116,12 @@ def _with_unrelated_context(replies: pd.DataFrame) -> pd.DataFrame:
 
 
 def _classify(
-    model: LanguageModel, replies: pd.DataFrame, examples: pd.DataFrame, context: str, *, calibrate: bool
+    model: LanguageModel,
+    replies: pd.DataFrame,
+    examples: pd.DataFrame,
+    context: str,
+    *,
+    calibrate: bool,
 ) -> Iterator[tuple[str, list[str | None]]]:
     """Yield the columns sentiment, shift and status, for one amount of context.
 

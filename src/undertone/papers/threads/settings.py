@@ -193,8 +193,13 @@ class ThreadsSettings(StudySettings):
         return [
             Role("encoder", "embedding", [self.encoder]),
             Role("labeller.encoder", "embedding", [self.labeller.encoder]),
-            Role("labeller.teacher", "language", [self.labeller.teacher]),
-            Role("labeller.annotator", "language", [self.labeller.annotator]),
+            Role(
+                "labeller.teacher",
+                "language",
+                [self.labeller.teacher],
+                writes=self.labeller.kind == "llm",
+            ),
+            Role("labeller.annotator", "language", [self.labeller.annotator], writes=True),
             Role("labeller.sentiment", "language", [reader] if reader else [], local=True),
-            Role("prompted.models", "language", self.prompted.models),
+            Role("prompted.models", "language", self.prompted.models, writes=True),
         ]

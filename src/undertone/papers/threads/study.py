@@ -65,7 +65,9 @@ def _report(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]
 
 def _paper_items(run: GeneralSettings, settings: ThreadsSettings) -> list[ReportItem]:
     figure = partial(Figure, where={"labeller": settings.labeller.kind})
-    scores = partial(Figure, where={"labeller": settings.labeller.kind if run.own.threads else LAYER})
+    scores = partial(
+        Figure, where={"labeller": settings.labeller.kind if run.own.threads else LAYER}
+    )
     scored = ["graded", "label_quality"]
     comparison = partial(scores, inputs=scored, bootstrap=True, shown=not run.own.threads)
     baselines = {"baselines": settings.baselines}

@@ -32,7 +32,9 @@ class Variant(NamedTuple):
 
 VARIANTS = {
     "c3t": Variant(C3T_NETWORK),
-    FORECASTER: Variant("undertone.papers.threads.networks.forecast:ForecastingC3T", own_targets=True),
+    FORECASTER: Variant(
+        "undertone.papers.threads.networks.forecast:ForecastingC3T", own_targets=True
+    ),
     "text": Variant("undertone.papers.threads.networks.text:TextOnly"),
     "text_tags": Variant("undertone.papers.threads.networks.text:TextWithTags"),
     "text_shift": Variant("undertone.papers.threads.networks.text:TextShift"),

@@ -127,7 +127,9 @@ def _labels(facts: Facts[ThreadsSettings]) -> str:
             f"Eight conversational moves were model-labelled by {facts.named(labeller.teacher)}, "
             f"and sentiment and sources by {facts.named(labeller.annotator)}."
         )
-    reader = f" and the sentiment read by {facts.named(name)}" if (name := labeller.sentiment) else ""
+    reader = (
+        f" and the sentiment read by {facts.named(name)}" if (name := labeller.sentiment) else ""
+    )
     return (
         "Every post's sentiment and eight conversational moves were model-labelled by logistic "
         f"regressions on its words, its embedding from {facts.named(labeller.encoder)}{reader}. "

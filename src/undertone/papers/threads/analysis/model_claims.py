@@ -17,7 +17,7 @@ from undertone.papers.threads.scheme import EVENT_OUT, IN_DOMAIN, LAYER
 from undertone.papers.threads.variants import METRIC_NAMES, model_name
 from undertone.report.verdict import Control, Evidence, weakest
 from undertone.stats.bootstrap import Bootstrap
-from undertone.stats.estimate import Estimate, least
+from undertone.stats.estimate import least
 from undertone.status import Status
 
 MARGIN = 0.02
@@ -86,7 +86,9 @@ class ModelClaims:
             self._scorers[subset, setting] = PairedScorer(rows, self.bootstrap)
         return self._scorers[subset, setting]
 
-    def _advantage(self, claim: str, metric: str, competitors: Sequence[str], among: str = "") -> Iterator[Evidence]:
+    def _advantage(
+        self, claim: str, metric: str, competitors: Sequence[str], among: str = ""
+    ) -> Iterator[Evidence]:
         """Yield C3T's lead over the best competitor, with the lowest lower bound of any lead.
 
         So the claim holds only if the lead over every competitor does. `among` begins the name of

@@ -54,9 +54,9 @@ def score_predictions(
 ) -> pd.DataFrame:
     """Score all predictions against the targets and the reference set's labels, post by post.
 
-    `labelled` has the posts with their `TARGETS`. An invalid source counts as a wrong one. The rules
-    `majority`, `always_parent`, `always_root` and `random`, which need no training, are added to
-    the rows of `SCORED_PREDICTIONS`.
+    `labelled` has the posts with their `TARGETS`. An invalid source counts as a wrong one. The
+    rules `majority`, `always_parent`, `always_root` and `random`, which need no training, are added
+    to the rows of `SCORED_PREDICTIONS`.
     """
     tables = []
     for setting, runs in predictions.groupby("setting", sort=False):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
-from undertone.papers.threads.context import is_echo, normalise
+from undertone.papers.threads.context import normalise
 from undertone.papers.threads.labelling.labels import shifts
 from undertone.papers.threads.scheme import CROSS_PLATFORM
 from undertone.resources import PACKAGE
@@ -17,6 +17,7 @@ from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
 FILES = "papers/threads/layer_labels/pheme.csv", "papers/threads/layer_labels/sample.csv"
 SECOND_PASS = "papers/threads/layer_labels/second_pass.csv"
+MANUAL_RETWEET = r'(?:^|\s)(?:RT|MT) @|["“]@\w+:'
 
 TARGETS = Table(
     "What the tree models learn and are scored against: the layer's labels for PHEME, and the "
@@ -60,14 +61,16 @@ def strata(posts: pd.DataFrame) -> pd.Series:
     above = ancestor_rows(parents, max(posts.depth.max(), 1))
     authors = pd.factorize(posts.author_id)[0]
     own = (authors[above] == authors[:, None]) & (above != NO_POST)
+    texts = normalise(posts.text)
+    echoes = posts.text.str.contains(MANUAL_RETWEET) | (texts.str.count(" ") < 3)
     rules = {
         "direct": posts.depth == 1,
         "continuation": own[:, 0],
-        "echo": is_echo(posts.text).to_numpy()[parents],
+        "echo": echoes.to_numpy()[parents],
         "newcomer": ~own.any(axis=1),
     }
     names = pd.Series(np.select(list(rules.values()), list(rules), "dialogue"), posts.index)
-    return names.where((posts.depth > 0) & (normalise(posts.text) != ""))
+    return names.where((posts.depth > 0) & (texts != ""))
 
 
 def layer_targets(posts: pd.DataFrame, window: int) -> pd.DataFrame:

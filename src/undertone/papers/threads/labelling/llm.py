@@ -94,9 +94,17 @@ def sentiment_confidences(
     """
     tweets = examples[(examples.task == "sentiment") & (examples.origin == TWEETEVAL)]
     texts = pd.concat([posts.set_index("post_id").text, tweets.set_index("text_id").text])
-    template = load_prompts("papers/threads/prompts/labeller.yaml")["light_sentiment"]
+    prompts = load_prompts("papers/threads/prompts/labeller.yaml")
     shown = normalise(texts).to_frame().query("text != ''")
-    answers = label_texts(model, template, shown, options=POLES, positive=NEGATIVE)
+    answers = label_texts(
+        model,
+        prompts["light_sentiment"],
+        shown,
+        options=POLES,
+        positive=NEGATIVE,
+        premise="{text}",
+        hypotheses=[prompts["light_hypothesis"]],
+    )
     return answers.reset_index(names="text_id")
 
 

@@ -1,4 +1,4 @@
-"""The positive controls of the layer and the labellers: agreement with labels that they never saw."""
+"""The controls of the layer and the labellers: agreement with labels that they never saw."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,14 @@ import pandas as pd
 
 from undertone.annotation.controls import MIN_PER_GROUP, REFERENCE, control_auc
 from undertone.annotation.definitions import YES
-from undertone.papers.threads.labelling.examples import TWEETEVAL, USER_ORIGIN, as_examples, from_scheme, reference_replies, reference_set
+from undertone.papers.threads.labelling.examples import (
+    TWEETEVAL,
+    USER_ORIGIN,
+    as_examples,
+    from_scheme,
+    reference_replies,
+    reference_set,
+)
 from undertone.papers.threads.labelling.layer import layer_labels, second_pass
 from undertone.papers.threads.scheme import LAYER, NEGATIVE, TAGS
 from undertone.report.verdict import Control, ControlResults, control_result
@@ -126,8 +133,9 @@ def source_quality(
 ) -> Iterator[dict[str, Any]]:
     """Check one labeller's sources, on the replies with two or more ancestors.
 
-    The rows are against each of the `others`, which have weights, and its own choice from a shuffled
-    list. A labelled source beyond the window is left out. `share` is how often it names the parent.
+    The rows are against each of the `others`, which have weights, and its own choice from a
+    shuffled list. A labelled source beyond the window is left out. `share` is how often it names
+    the parent.
     """
     deep = raw_labels.merge(posts[posts.depth >= 2], on="post_id").dropna(subset="source_hops")
 

@@ -9,6 +9,7 @@ sentiment: |
 light_sentiment: |
   {text}
   Is this tweet negative, neutral or positive?
+light_hypothesis: The author is angry or upset.  # the same, for an entailment model
 in_reply_to: "In reply to: {parent}"
 tags:
   claim: |
