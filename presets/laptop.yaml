@@ -37,8 +37,8 @@ stance:
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
 
 threads:
-  # Calibrated, a weak classifier's probability of a rare tag seldom reaches 0.4.
-  labeller: {kind: light, teacher: flan-t5-base, sentiment: deberta-v3-base-nli, abstention: 0.2}
+  # The layer teaches that many posts make no move, so a post without a likely tag is not unknown.
+  labeller: {kind: light, teacher: flan-t5-base, sentiment: deberta-v3-base-nli, abstention: 0}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only]

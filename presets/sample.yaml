@@ -44,12 +44,12 @@ threads:
     validation: [stadium-blackout]
     test: [ferry-stranded]
   splits: {in_domain: false}
-  labeller: {kind: light, teacher: flan-t5-base, abstention: 0.2}
+  labeller: {kind: light, teacher: flan-t5-base, abstention: 0}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   baselines: [text, bigcn, tgn]
   ablations: [no_tags, parent_only]
-  prompted: {models: [flan-t5-small], shots: [0], replies: 40, max_words: 14, summary_tokens: 8}
+  prompted: {models: [flan-t5-small], shots: [0], replies: 40, max_words: 14, summary_tokens: 8, calibrate: true}
   seeds: 1
   planted_threads: 200
   training: {threads_per_batch: 6}

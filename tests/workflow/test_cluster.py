@@ -22,7 +22,7 @@ ON_A_GPU = {
     *(f"empathy_{step}" for step in ("activations", "completions", "steering", "distances")),
     *(f"empathy_{step}" for step in ("train", "classify", "judge")),
     *(f"stance_{step}" for step in ("rate", "predict", "methods")),
-    *(f"threads_{step}" for step in ("teacher", "labeller_embeddings", "embeddings", "prompted")),
+    *(f"threads_{step}" for step in ("labeller_embeddings", "embeddings", "prompted")),
 }
 
 

@@ -53,7 +53,6 @@ SMALL = {
     },
     "threads": {
         "events": SAMPLE["threads"]["events"],
-        "labeller": {"teacher_posts": 40},
         "prompted": {"replies": 8, "summary_tokens": 6},
         "training": {"max_epochs": 1},
         "seeds": 1,

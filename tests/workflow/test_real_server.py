@@ -22,7 +22,7 @@ ROLES = {
     "judge": "empathy/instruments/served/scores",
     "rater": "stance/ratings",
     "predictor": "stance/predictions",
-    "labeller": "threads/labeller/teacher",
+    "prompted": "threads/prompted/served",
 }
 
 
@@ -55,10 +55,7 @@ def test_every_role_is_served_and_the_estimate_is_within_a_quarter(tmp_path, add
             "items_per_corpus": 2,
             "interventions": {"methods": ["few_shot", "chain_of_thought"]},
         },
-        "threads": {
-            "labeller": {"teacher": "served", "teacher_posts": 5},
-            "prompted": {"models": []},
-        },
+        "threads": {"prompted": {"models": ["served"], "replies": 2}},
     }
     (copy_checkout(tmp_path) / "config.yaml").write_text(yaml.safe_dump(config))
     results = tmp_path / "results" / "sample"

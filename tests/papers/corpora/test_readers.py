@@ -13,6 +13,7 @@ from support import SAMPLE
 from undertone.errors import InputError
 from undertone.papers.corpus_files import members
 from undertone.papers.sources import SOURCES, reader_of
+from undertone.resources import PACKAGE
 
 
 def read(name, data=SAMPLE, verify=False):
@@ -33,7 +34,9 @@ def unpack(name, data):
 
 
 def test_the_samples_archives_are_what_its_source_packs_to(tmp_path):
-    runpy.run_path(SAMPLE / "pack.py")["main"](tmp_path)
+    runpy.run_path(SAMPLE / "pack.py")["main"](tmp_path, tmp_path / "layer.csv")
+    layer = PACKAGE / "papers/threads/layer_labels/sample.csv"
+    assert (tmp_path / "layer.csv").read_text() == layer.read_text()
     for name in ("pheme", "pheme_scheme", "semeval2016"):
         packed, shipped = (folder / SOURCES[name][0].path for folder in (tmp_path, SAMPLE))
         assert dict(members(packed, bool)) == dict(members(shipped, bool))
@@ -55,7 +58,7 @@ def test_a_synthetic_vast_row_has_its_own_target_and_no_implicit_flag():
 
 def test_pheme_has_each_post_once_with_exact_ids_and_plain_text():
     posts = read("pheme")
-    assert (len(posts), posts.post_id.nunique(), posts.parent_id.isna().sum()) == (500, 500, 62)
+    assert (len(posts), posts.post_id.nunique(), posts.parent_id.isna().sum()) == (2300, 2300, 242)
     assert posts.post_id.str.fullmatch(r"\d{19}").all()
     assert posts.text.str.contains(" & ").any()
     assert not posts.text.str.contains("&amp;").any()

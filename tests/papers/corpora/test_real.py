@@ -10,6 +10,7 @@ from undertone.inputs.posts.trees import NO_POST, parent_rows
 from undertone.papers.empathy.materials import draw_items
 from undertone.papers.sources import SOURCES, reader_of
 from undertone.papers.stance.items import collect_items
+from undertone.papers.threads.labelling.layer import layer_labels, strata
 from undertone.papers.threads.posts import build_trees
 from undertone.papers.threads.splits import draw_splits
 from undertone.workflow.settings import load_settings
@@ -96,8 +97,18 @@ def test_pheme_rumour_trees(corpus, rng):
     assert counts(posts.depth.clip(upper=3)) == {0: 1972, 1: 17_328, 2: 3441, 3: 7278}
     assert len(rumours) - len(posts) == 1211
     splits = draw_splits(posts, THREADS.splits, rng).query("setting == 'event_out'")
-    drawn = splits.split[splits.split != "reference"]
-    assert counts(drawn) == {"train": 980, "validation": 175, "test": 205}
+    assert counts(splits.split) == {"train": 980, "validation": 470, "test": 522}
+
+
+def test_the_layers_weights_give_back_each_stratum_of_each_split(corpus):
+    posts = build_trees(corpus("pheme").query("rumour"), THREADS.events)
+    replies = posts.assign(stratum=strata(posts)).dropna(subset="stratum")
+    drawn = replies.merge(layer_labels().dropna(subset="weight"), on=["post_id", "stratum"])
+    assert counts(drawn.split) == {"train": 2599, "validation": 500, "test": 2901}
+    cells = ["split", "stratum"]
+    expected = replies.groupby(cells).size().to_dict()
+    assert drawn.groupby(cells).weight.sum().round().to_dict() == expected
+    assert (drawn.source_hops <= drawn.depth).all()
 
 
 def test_pheme_scheme(corpus):

@@ -8,8 +8,8 @@ from undertone.models.interface import Choice, Generation
 from undertone.papers.threads.context import ask_sources, normalise, with_context
 from undertone.papers.threads.labelling import llm
 from undertone.papers.threads.labelling.examples import (
-    from_reference,
-    from_scheme,
+    collect_examples,
+    draw_tweets,
     reference_labels,
 )
 from undertone.papers.threads.labelling.labels import (
@@ -18,8 +18,9 @@ from undertone.papers.threads.labelling.labels import (
     score_checks,
     with_probabilities,
 )
-from undertone.papers.threads.labelling.light import LightLabeller
-from undertone.papers.threads.labelling.llm import sentiment_confidences, teacher_examples
+from undertone.papers.threads.labelling.layer import layer_labels
+from undertone.papers.threads.labelling.light import LightLabeller, nearest_by_another
+from undertone.papers.threads.labelling.llm import sentiment_confidences
 from undertone.papers.threads.labelling.quality import (
     balanced_agreement,
     choice_auc,
@@ -46,6 +47,7 @@ def planted(rng):
     }
     ids = [f"e{n}" for n in range(600)]
     shared = {"text_id": ids, "use": ["fit", "calibrate", "check"] * 200, "origin": "x"}
+    shared["text"] = "news"
     examples = pd.concat(pd.DataFrame(shared | {"task": t, "label": v}) for t, v in labels.items())
     posts = [[3, 0, 0, 0, 2, 0], [0, 0, 3, 3, 0, 0], [0, 3, 0, 0, 0, 0], [3, 0, 0, 0, 1, 0]]
     return examples, pd.Series([*vectors, *np.array(posts, float)], [*ids, *CHAIN.post_id])
@@ -54,10 +56,10 @@ def planted(rng):
 def label(examples, vectors, posts=CHAIN, window=16, abstention=0, sentiments=None, unread=()):
     labeller = LightLabeller(examples, posts, vectors, sentiments, unread)
     rng = np.random.default_rng(0)
-    confidences = labeller.confidences()
+    confidences, raw_labels = labeller.label(window)
     calibration = calibrate(examples, confidences)
     probabilities = with_probabilities(confidences, calibration)
-    labels = label_posts(posts, labeller.raw_labels(window), probabilities, abstention, rng)
+    labels = label_posts(posts, raw_labels, probabilities, abstention, rng)
     return labels, calibration, score_checks(examples, confidences, calibration)
 
 
@@ -70,15 +72,12 @@ def test_labels_are_the_same_when_the_posts_are_taken_a_few_at_a_time(planted, m
 
 def test_a_post_that_the_encoder_cannot_read_has_no_labels_and_changes_no_other(planted):
     examples, vectors = planted
-    calibrating = {"text_id": ["p3"], "task": "denial", "use": "calibrate", "label": "no"}
-    examples = pd.concat([examples, pd.DataFrame(calibrating).assign(origin="x")])
-    before, calibration, _ = label(examples, vectors)
-    after, same, checks = label(examples, vectors, unread=["p0", "p3", "e0", "e1", "e2"])
-    columns = ["sentiment", "source_id", *TAGS]
+    before = label(examples, vectors)[0]
+    after, _, checks = label(examples, vectors, unread=["p0", "p3", "e2"])
+    columns = ["sentiment", *TAGS]
     assert after.status.tolist() == ["unknown_tokens", "ok", "ok", "unknown_tokens"]
     assert after.loc[[0, 3], columns].isna().all(axis=None)
     pd.testing.assert_frame_equal(after.loc[[1, 2], columns], before.loc[[1, 2], columns])
-    pd.testing.assert_frame_equal(same, calibration)
     assert "e2" not in set(checks.text_id)
 
 
@@ -86,7 +85,7 @@ def test_planted_labels_shifts_and_sources_are_recovered(planted, bootstrap):
     labels, calibration, checks = label(*planted)
     assert labels.sentiment.tolist() == ["negative", "positive", "neutral", "negative"]
     assert labels["shift"].tolist()[1:] == ["up", "down", "down"]
-    assert labels.source_id.tolist()[1:] == ["p0", "p1", "p0"]
+    assert labels.source_id.tolist()[1:] == ["p0", "p1", "p2"]
     assert labels.loc[0, ["shift", "source_id", "source_hops"]].isna().all()
     assert labels.denial.tolist() == [False, True, False, False]
     assert (labels.claim.count(), calibration.set_index("tag").status["claim"]) == (0, "too_few")
@@ -124,19 +123,19 @@ class Leans(Scripted):
         return Choice("negative", {"negative": answer, "positive": 1 - answer}, Status.OK)
 
 
-def test_a_language_models_sentiment_is_calibrated_and_owes_nothing_to_the_embeddings(planted, rng):
+def test_a_language_models_confidence_teaches_sentiment_where_the_embeddings_do_not(planted):
     examples, vectors = planted
     examples = examples.assign(origin="TweetEval", text=examples.label)
-    # It finds every text more negative than positive, which the calibration has to undo.
+    # It finds every text more negative than positive, which the labeller has to undo.
     confidences = {"negative": 0.999, "neutral": 0.95, "positive": 0.6, "long": None}
     model = Leans(lambda prompt: confidences[prompt.split()[0]])
     posts = CHAIN.assign(text=["positive", "neutral", "long", "@someone"])
-    sentiments = sentiment_confidences(model, posts, examples.query("use != 'calibrate'"), 60, rng)
-    assert len(model.asked) == 3 + 2 * 60
-    labels, _, checks = label(examples, vectors, posts, sentiments=sentiments)
+    sentiments = sentiment_confidences(model, posts, examples)
+    # The labeller's own features then say nothing: it is shown other texts, and no embedding.
+    blind = examples.assign(text="news"), vectors * 0, posts
+    labels, _, _ = label(*blind, sentiments=sentiments)
     assert labels.sentiment.fillna("null").tolist() == ["positive", "neutral", "null", "null"]
-    assert labels.status.tolist() == ["ok", "ok", "too_long", "no_text"]
-    assert (checks.task == "sentiment").sum() == 60
+    assert labels.status.tolist()[2:] == ["too_long", "no_text"]
 
 
 def test_a_post_with_no_text_has_no_labels_and_its_reply_no_shift(planted):
@@ -153,8 +152,26 @@ def test_where_no_tag_reaches_the_abstention_level_all_are_unknown(planted):
     assert labels.sentiment.notna().all()
 
 
-def test_a_source_lies_within_the_window(planted):
-    assert label(*planted, window=2)[0].source_id[3] == "p2"
+@pytest.mark.parametrize(("window", "last"), [(16, 3), (2, 1)])
+def test_a_source_is_the_nearest_post_by_another_author_within_the_window(window, last):
+    hops = nearest_by_another(CHAIN.assign(author_id=list("abbb")), window)
+    np.testing.assert_equal(hops, [np.nan, 1, 2, last])
+
+
+def test_a_posts_labels_owe_nothing_to_the_labels_of_its_own_thread(rng):
+    posts = posts_from([None if n % 5 == 0 else n - 1 for n in range(150)])
+    vectors = pd.Series(list(rng.normal(size=(150, 6))), posts.post_id)
+    examples = posts.assign(text_id=posts.post_id, task="sentiment", use="fit")
+    given, own = rng.choice(SENTIMENTS, 150), posts.thread_id == "p0"
+    first, second = (
+        LightLabeller(examples.assign(label=labels), posts, vectors)
+        .label(16)[0]
+        .set_index("text_id")
+        for labels in (given, np.where(own, "positive", given))
+    )
+    same = posts.post_id.map(first.confidence == second.confidence)
+    assert same[own].all()
+    assert not same.all()
 
 
 def test_nothing_is_fitted_or_calibrated_on_the_check_examples(planted):
@@ -165,17 +182,18 @@ def test_nothing_is_fitted_or_calibrated_on_the_check_examples(planted):
 
 
 def test_the_test_event_only_checks_and_no_text_has_two_uses(rng):
-    ids = reference_labels().post_id[:3].to_list()
-    posts = posts_from([None] * 4).assign(split=["train", "validation", "test", "train"])
-    posts = posts.assign(post_id=[*ids, "other"], thread_id=[*ids, "other"])
+    both = layer_labels().dropna(subset="weight").merge(reference_labels()[["post_id"]])
+    ids = both.post_id[:3].to_list()
+    posts = posts_from([None] * 3).assign(split=["train", "validation", "test"], post_id=ids)
     annotations = posts[["post_id"]].assign(response_type="disagreed", evidentiality="url-given")
-    human = from_scheme(annotations, posts)
-    from_teacher = teacher_examples(Scripted(lambda _: 0.9), posts, 10, rng)
-    examples = pd.concat([human, from_reference(posts, human), from_teacher])
-    assert set(examples.use[examples.text_id == ids[2]]) == {"check"}
-    assert set(examples.groupby(["task", "text_id"]).use.nunique()) == {1}
-    assert sorted(examples.task[examples.use == "calibrate"]) == sorted(TAGS)
-    assert set(from_teacher.text_id) == {"other"}
+    tweeteval = pd.DataFrame({"split": ["val", "test"] * 3, "row": range(6), "task": "sentiment"})
+    tweets = draw_tweets(tweeteval.assign(text="news", label="neutral"), 2, rng)
+    assert sorted(tweets.use) == ["check", "check", "fit", "fit"]
+    examples = collect_examples(posts, tweets, annotations)
+    uses = examples.groupby("text_id").use.agg(set)
+    assert uses[ids].tolist() == [{"fit"}, {"calibrate"}, {"check"}]
+    denial = examples[(examples.task == "denial") & (examples.use == "check")]
+    assert [origin.split()[0] for origin in denial.origin] == ["PHEME", "reference", "layer"]
 
 
 class Picks(Scripted):
@@ -215,7 +233,7 @@ def test_a_choice_that_follows_the_lists_order_fails_its_control(pick, result, r
     none = pd.DataFrame(columns=["task", "origin", "use", "text_id", "text"], dtype="str")
     _, raw_labels = llm.annotate(Picks(pick), posts, none, 16, rng)
     assert raw_labels.source_hops[posts.depth > 0].equals(posts.depth[posts.depth > 0])
-    assert list(source_quality(raw_labels, posts, 16, bootstrap))[1]["result"] == result
+    assert next(source_quality(raw_labels, posts, 16, bootstrap, {}))["result"] == result
 
 
 def test_a_label_keeps_the_reason_why_the_model_gave_none(rng):

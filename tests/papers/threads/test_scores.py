@@ -8,6 +8,7 @@ from support.forests import SETTINGS, posts_from, random_parents, random_tables
 from support.scripted import Scripted
 
 from undertone.errors import InputError
+from undertone.models.interface import Choice
 from undertone.papers.threads.analysis.metrics import PairedScorer, score_models
 from undertone.papers.threads.analysis.model_claims import ModelClaims
 from undertone.papers.threads.analysis.scoring import SCORED_PREDICTIONS, score_predictions
@@ -16,6 +17,7 @@ from undertone.papers.threads.labelling.examples import reference_set
 from undertone.papers.threads.prompted import draw_examples, prompted_predictions
 from undertone.papers.threads.scheme import SENTIMENTS, SHIFTS
 from undertone.report.verdict import decide
+from undertone.status import Status
 
 RUN = {
     "setting": "event_out",
@@ -31,6 +33,7 @@ def test_scores_and_trivial_baselines_on_worked_values():
         sentiment=["neutral"] * 4 + ["negative"] * 2 + [None],
         shift=[None, "same", None, "same", "down", "same", None],
         source_hops=[None, 1, None, 1, 1, 3, None],
+        weight=1.0,
     )
     splits = pd.DataFrame(
         {"setting": "event_out", "thread_id": ["p0", "p2"], "split": ["train", "test"]}
@@ -76,7 +79,8 @@ def planted_scores(rng, skill):
     )
     splits = parts.merge(pd.DataFrame({"setting": settings}), "cross")
     weights = pd.Series(rng.integers(1, 4, len(posts))).where(posts.depth > 0)
-    reference = labelled[["post_id", "sentiment", "source_hops"]].assign(weight=weights)
+    labelled = labelled.assign(weight=weights)
+    reference = labelled[["post_id", "sentiment", "source_hops", "weight"]]
     predictions = pd.concat(runs).astype({"seed": float})
     return score_predictions(predictions, labelled, reference, splits, window=16)
 
@@ -85,7 +89,7 @@ def verdicts(scored, bootstrap, sentiment="passed"):
     quality = pd.DataFrame(
         {"task": ["sentiment", "source"], "against": "people", "result": [sentiment, "passed"]}
     )
-    claims = ModelClaims(scored, quality.assign(labeller="llm"), ["text", "gacl"], bootstrap)
+    claims = ModelClaims(scored, quality.assign(labeller="layer"), ["text", "gacl"], bootstrap)
     rows = pd.DataFrame((e.claim_id, e.subject, decide(e)[0]) for e in claims.evidence())
     return rows.groupby(0)[2].agg(lambda v: ", ".join(sorted(set(v)))).to_dict(), rows[1]
 
@@ -120,7 +124,9 @@ def test_a_users_threads_are_scored_without_the_reference_set_and_make_no_claim(
         {"setting": "own", "thread_id": posts.thread_id.unique(), "split": "test"}
     )
     answers = labels.assign(**RUN | {"setting": "own", "model": "c3t"})
-    scored = score_predictions(answers, posts.merge(labels), reference_set(), splits, window=16)
+    scored = score_predictions(
+        answers, posts.merge(labels).assign(weight=1.0), reference_set(), splits, window=16
+    )
     assert SCORED_PREDICTIONS.to_arrow(scored)["weight"].null_count == len(scored)
     assert set(score_models(scored).query("model == 'c3t'").value) == {1}
     quality = pd.DataFrame({"labeller": ["light"]})
@@ -144,6 +150,7 @@ def test_the_weighted_macro_f1_is_scikit_learns(rng):
     weighted = {"average": "macro", "sample_weight": rows.weight}
     expected = f1_score(rows.sentiment_reference, rows.sentiment, **weighted)
     assert table.value["reference", "reference_sentiment_f1"] == pytest.approx(expected)
+    assert table.value["all", "sentiment_f1"] == pytest.approx(expected)
 
 
 def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of_its_own(rng):
@@ -154,7 +161,7 @@ def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of
         draw_examples(shown[:3].merge(labels), 2, rng)
     model = Scripted(lambda p: "A" if "Options" in p else "up" if "or up." in p else "neutral")
     shots = SETTINGS.prompted.model_copy(update={"shots": [0, 1]})
-    table = prompted_predictions(model, shown[5:].assign(drawn=True), examples, shots)
+    table = prompted_predictions(model, shown[5:], examples, shots)
     marks = ["<p5>", "<p4>", "<note 0>", "<p2>"]
     seen = [[mark in prompt for mark in marks] for prompt in model.asked if "or up." in prompt]
     assert seen == [[True, n > 0, n > 1, shot] for shot in (False, True) for n in range(4)]
@@ -165,10 +172,33 @@ def test_a_prompted_model_sees_its_context_and_training_examples_and_no_label_of
     assert table.source_status.notna().tolist() == [False, False, True, False] * 2
 
 
+class NeverNeutral(Scripted):
+    """It gives the option that a reply names five times its due, and neutral a tenth."""
+
+    def choose(self, prompts, options):
+        def choice(prompt):
+            due = {
+                o: (1 + 4 * (f"<{o}>" in prompt.user)) / (1 + 9 * (o == "neutral")) for o in options
+            }
+            chances = {option: value / sum(due.values()) for option, value in due.items()}
+            return Choice(max(chances, key=chances.get), chances, Status.OK)
+
+        return list(map(choice, prompts))
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+def test_calibration_gives_back_a_label_that_a_model_never_chooses(calibrate):
+    posts = posts_from([None, 0, 0, 0]).assign(text=["news", *map("<{}>".format, SENTIMENTS)])
+    replies = with_context(posts, 16)[1:]
+    settings = SETTINGS.prompted.model_copy(update={"shots": [0], "calibrate": calibrate})
+    table = prompted_predictions(NeverNeutral(None), replies, replies.head(0), settings)
+    assert (table.sentiment.tolist() == [*SENTIMENTS] * 4) == calibrate
+
+
 def test_the_control_shows_each_reply_with_the_context_of_another_thread(rng):
     posts, _, _ = random_tables([None, 0, 1, None, 3, None, 5, 5], rng)
     shown = with_context(posts.assign(text="<" + posts.post_id + ">"), 16)
-    replies = shown[shown.depth > 0].iloc[[3, 0, 2, 4, 1]].assign(drawn=True)
+    replies = shown[shown.depth > 0].iloc[[3, 0, 2, 4, 1]]
     model = Scripted(lambda p: "A" if "Options" in p else "up" if "or up." in p else "neutral")
     settings = SETTINGS.prompted.model_copy(update={"shots": [0]})
     prompted_predictions(model, replies, replies.head(0), settings)

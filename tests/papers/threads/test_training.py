@@ -18,7 +18,7 @@ from undertone.papers.threads.networks.weights import load_model, save_model
 from undertone.papers.threads.prediction import predict
 from undertone.papers.threads.saved_model import check_compatible
 from undertone.papers.threads.scheme import SENTIMENTS
-from undertone.papers.threads.training import labels_for, loss_for, train
+from undertone.papers.threads.training import labels_for, loss_for, posts_to_learn, train
 from undertone.papers.threads.training import new_model as build
 from undertone.papers.threads.variants import VARIANTS
 from undertone.stats.classification import macro_f1
@@ -89,11 +89,34 @@ def test_a_saved_model_that_does_not_fit_the_run_is_refused(name, reads, further
 
 
 def test_training_without_any_sentiment_is_refused(rng):
-    _, _, forest = planted(rng)
-    unread = forest.take(torch.arange(len(forest)), forest.parent)
-    unread.sentiment.fill_(-1)
+    posts, labels, _ = planted(rng)
     with pytest.raises(InputError, match="cannot read them"):
-        train(new_model("c3t"), forest, unread, SETTINGS.loss, ONE_EPOCH)
+        posts_to_learn(VARIANTS["c3t"], posts, labels.assign(sentiment=None))
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_leaving_out_unlabelled_posts_changes_no_labelled_posts_outputs(name, rng):
+    posts, labels, vectors = random_tables(random_parents(rng, threads=12, size=8), rng)
+    known = rng.random(len(posts)) < 0.12
+    labels.loc[~known, ["sentiment", "shift", "source_hops"]] = None
+    kept, model = posts_to_learn(VARIANTS[name], posts, labels), new_model(name)
+    assert len(kept) < len(posts)
+
+    def outputs(part):
+        logits = model(model.prepare(build_forest(part, labels, vectors)))
+        return logits.sentiment[part.post_id.isin(posts.post_id[known]).tolist()]
+
+    torch.testing.assert_close(outputs(kept), outputs(posts))
+
+
+def test_the_targets_replace_the_labellers_but_for_its_tags_and_for_the_forecast(rng):
+    _, labels, _ = planted(rng)
+    labels, targets = labels.assign(labeller="light"), labels.assign(sentiment="other", denial=None)
+    found = labels_for(VARIANTS["c3t"], labels, "light", targets)
+    assert set(found.sentiment) == {"other"}
+    assert found.denial.equals(labels.denial)
+    found = labels_for(VARIANTS["c3t_forecast"], labels, "light", targets)
+    assert found.sentiment.equals(labels.sentiment)
 
 
 @pytest.mark.parametrize(("name", "killed_after"), [("c3t", 1), ("c3t", 3), ("c3t_forecast", 1)])
