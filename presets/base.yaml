@@ -178,6 +178,7 @@ threads:
     max_words: null          # of each ancestor shown; null is all
     max_ancestors: null      # ours: the nearest that are shown; null is all within `window`
     summary_tokens: 80       # ours
+    shift: true              # whether they are asked for the shift too, which no claim needs
     calibrate: false         # ours: take off each label's mean log-probability, for a model that never says neutral
   seeds: 3                   # seed, seed + 1, ...
   in_domain_seeds: 3

@@ -42,7 +42,8 @@ threads:
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only]
-  # Two examples and eight ancestors are what fits flan-t5's 512 tokens.
-  prompted:
-    {models: [flan-t5-base], shots: [0, 2], replies: 250, max_words: 14, max_ancestors: 8, summary_tokens: 24}
-  in_domain_seeds: 1
+  # Eight ancestors are what fits flan-t5's 512 tokens. Examples would triple the time of a reply.
+  prompted: {models: [flan-t5-base], shots: [0], replies: 1200, max_words: 14, max_ancestors: 8,
+    summary_tokens: 24, shift: false, calibrate: true}
+  seeds: 6
+  in_domain_seeds: 6

@@ -77,7 +77,7 @@ def prompted_predictions(
     for shots, context in product(settings.shots, prompts["contexts"]):
         shown = examples.head(shots)
         rows = _with_unrelated_context(replies) if context == UNRELATED else replies
-        answers = _classify(model, rows, shown, context, calibrate=settings.calibrate)
+        answers = _classify(model, rows, shown, context, settings)
         table = pd.DataFrame(dict(answers), replies.index)
         if context == FULL_CONTEXT:
             table = _sources(model, replies, shown).join(table)
@@ -120,8 +120,7 @@ def _classify(
     replies: pd.DataFrame,
     examples: pd.DataFrame,
     context: str,
-    *,
-    calibrate: bool,
+    settings: PromptedSettings,
 ) -> Iterator[tuple[str, list[str | None]]]:
     """Yield the columns sentiment, shift and status, for one amount of context.
 
@@ -132,14 +131,17 @@ def _classify(
     asked = (replies.summary.notna() | without_summary).to_numpy()
     statuses = np.where(asked, Status.OK, replies.summary_status).astype(object)
     for task, options in OPTIONS.items():
+        column: list[str | None] = [None] * len(replies)
+        if task == "shift" and not settings.shift:
+            yield task, column
+            continue
         template = prompts["contexts"][context] + prompts["questions"][task]
         worked = examples[examples.summary.notna() | without_summary].to_dict("records")
         shots = "".join(f"{template.format_map(row)}\n{row[task]}\n\n" for row in worked)
         rows = field_values(template, replies[asked])
         questions = [Prompt(shots + template.format_map(row), about=(row["text"],)) for row in rows]
-        column: list[str | None] = [None] * len(replies)
         choices = model.choose(questions, options)
-        chosen = _calibrated(choices) if calibrate else [choice.option for choice in choices]
+        chosen = _calibrated(choices) if settings.calibrate else [c.option for c in choices]
         for row, choice, option in zip(np.flatnonzero(asked), choices, chosen, strict=True):
             column[row] = option
             if choice.option is None:

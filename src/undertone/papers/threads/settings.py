@@ -79,6 +79,7 @@ class PromptedSettings(Section):
     max_ancestors: SizeOrAll
     summary_tokens: PositiveInt
     calibrate: bool
+    shift: bool
 
 
 class NetworkSettings(Section):

@@ -86,10 +86,9 @@ def score_models(scored: pd.DataFrame) -> pd.DataFrame:
 
 def _scorable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Return the `rows` that count toward `metric`, each with its `weight` in it."""
-    if metric in F1S:
-        known = rows[rows[F1S[metric][1]].notna() & ~rows.model.isin(SOURCE_RULES)]
-    else:
-        known = rows[rows[metric].notna()]
+    answer, label = F1S.get(metric, (metric, metric))[:2]
+    # A missing answer is wrong, unless the model has no such task at all.
+    known = rows[rows[label].notna() & rows[answer].notna().any()]
     return known if metric.startswith(BY_REFERENCE) else known.assign(weight=known.label_weight)
 
 
@@ -150,9 +149,8 @@ class PairedScorer:
 
     def models(self, metric: str) -> list[str]:
         """List the models that a metric applies to."""
-        rows = self.scored
-        able = ~rows.model.isin(SOURCE_RULES) if metric in F1S else rows[metric].notna()
-        return list(rows.model[able].unique())
+        answer = F1S.get(metric, (metric,))[0]
+        return list(self.scored.model[self.scored[answer].notna()].unique())
 
     def score(self, model: str, metric: str) -> Score:
         """Score a model by a metric, which is a key of `F1S` or one of `MEANS`."""
