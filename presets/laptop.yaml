@@ -16,6 +16,7 @@ empathy:
 
 with_own_data:  # goes over the rest in a run on your own files
   empathy: {models: [smollm2-135m]}
+  threads: {seeds: 3}
 
 stance:
   rater: deberta-v3-base-nli
