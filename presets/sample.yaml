@@ -51,5 +51,5 @@ threads:
   ablations: [no_tags, parent_only]
   prompted: {models: [flan-t5-small], shots: [0], replies: 40, max_words: 14, summary_tokens: 8, calibrate: true}
   seeds: 1
-  planted_threads: 100
+  planted_threads: 200
   training: {threads_per_batch: 6}

@@ -70,20 +70,19 @@ def _planted(event: str) -> Iterator[str]:
     """Write an event's threads of stock phrases, as the lines of a source file."""
     stock = tomllib.loads((SAMPLE / "source/pheme/planted.toml").read_text(encoding="utf-8"))
     rng, (place, count) = random.Random(event), stock["events"][event].values()
+    pick = random.Random(place).choice  # so that new wording changes no label
     authors = iter(rng.sample(range(10_000), 10_000))
 
     def line(depth: int, labels: str, text: str) -> str:
         return f"{'  ' * depth}local_{next(authors)} | - | - | {labels} | {text}"
 
     for _ in range(count):
-        lines = [
-            line(0, "uc", rng.choice(stock["rumours"]).format(place, rng.choice(stock["days"])))
-        ]
+        lines = [line(0, "uc", pick(stock["rumours"]).format(place, pick(stock["days"])))]
         for labels, move in rng.choices(list(stock["moves"].items()), k=stock["answers"]):
-            lines.append(line(1, labels, rng.choice(move["phrases"])))
+            lines.append(line(1, labels, f"{pick(move['phrases'])} {pick(stock['asides'])}"))
             chances = move["negative"], 0.7 * (1 - move["negative"]), 0.3 * (1 - move["negative"])
             for feeling in rng.choices(list(SENTIMENTS), chances, k=stock["replies"]):
-                lines.append(line(2, feeling, rng.choice(stock["feelings"][feeling])))
+                lines.append(line(2, feeling, pick(stock["feelings"][feeling])))
         yield "\n".join(lines)
 
 

@@ -58,7 +58,7 @@ def test_a_synthetic_vast_row_has_its_own_target_and_no_implicit_flag():
 
 def test_pheme_has_each_post_once_with_exact_ids_and_plain_text():
     posts = read("pheme")
-    assert (len(posts), posts.post_id.nunique(), posts.parent_id.isna().sum()) == (2300, 2300, 242)
+    assert (len(posts), posts.post_id.nunique(), posts.parent_id.isna().sum()) == (2840, 2840, 242)
     assert posts.post_id.str.fullmatch(r"\d{19}").all()
     assert posts.text.str.contains(" & ").any()
     assert not posts.text.str.contains("&amp;").any()
