@@ -18,7 +18,7 @@ def world(truth, seed=1):
 
 def verdicts(truth, claims, seed=1):
     drawn = world(truth, seed)
-    return {claim: ledger.verdicts(drawn, claim)[0] for claim in claims}
+    return {claim: set(ledger.verdicts(drawn, claim)) for claim in claims}
 
 
 def lead(drawn, scored, metric, subset):
@@ -27,15 +27,16 @@ def lead(drawn, scored, metric, subset):
 
 
 def test_every_claim_holds_where_it_is_true():
-    # Three of them hold in nine draws of ten, so not every seed would do.
-    assert verdicts(*TRUE, seed=0) == dict.fromkeys(TRUE[1], "holds")
+    # A row holds in most draws, so not every seed would do.
+    found = verdicts(*TRUE, seed=0).values()
+    assert all("holds" in rows and "fails" not in rows for rows in found)
 
 
 @pytest.mark.parametrize("name", FALSE)
 def test_no_claim_holds_where_it_is_false(name):
     # Where the models are tied every control passes, and the statistics must do the work.
     blocked = set() if FALSE[name][0] == TIED else {"unmeasurable"}
-    assert set(verdicts(*FALSE[name]).values()) <= {"fails", "inconclusive"} | blocked
+    assert set().union(*verdicts(*FALSE[name]).values()) <= {"fails", "inconclusive"} | blocked
 
 
 def test_every_claim_has_a_world_in_which_it_is_false():
