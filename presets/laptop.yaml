@@ -39,7 +39,7 @@ stance:
 
 threads:
   # The layer teaches that many posts make no move, so a post without a likely tag is not unknown.
-  labeller: {kind: light, teacher: flan-t5-base, sentiment: deberta-v3-base-nli, abstention: 0}
+  labeller: {kind: light, teacher: deberta-v3-base-nli, sentiment: deberta-v3-base-nli, abstention: 0}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   ablations: [no_counterfactual, no_tags, no_invariance, parent_only]

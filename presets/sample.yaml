@@ -44,7 +44,7 @@ threads:
     validation: [stadium-blackout]
     test: [ferry-stranded]
   splits: {in_domain: false}
-  labeller: {kind: light, teacher: flan-t5-base, abstention: 0}
+  labeller: {kind: light, teacher: deberta-v3-base-nli, abstention: 0}
   encoder: minilm-l12
   fine_tuning: {enabled: false}
   baselines: [text, bigcn, tgn]

@@ -37,7 +37,7 @@ _COMPLEMENT = re.compile(r"an? [^.?]+|[a-z-]+")
 def annotate(
     posts: pd.DataFrame,
     definitions: Mapping[str, str],
-    model: Any = "flan-t5-base",
+    model: Any = "deberta-v3-base-nli",
     *,
     context: str | None = None,
     max_characters: int = MAX_CHARACTERS,
