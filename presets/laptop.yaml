@@ -15,7 +15,8 @@ empathy:
   classifier: {encoder: minilm, learning_rate: 1.0e-4, epochs: 3, balance_classes: true, augment: true}
 
 with_own_data:  # goes over the rest in a run on your own files
-  empathy: {models: [smollm2-135m]}
+  # A concept's last judge is of another family than the one that chose its vector.
+  empathy: {models: [smollm2-135m], judges: [deberta-v3-base-nli, flan-t5-large]}
   threads: {seeds: 3}
 
 stance:

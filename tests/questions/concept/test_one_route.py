@@ -15,7 +15,7 @@ from undertone.resources import PRESETS
 from undertone.storage import read_table
 from undertone.workflow.settings import load_settings
 
-LAPTOP = load_settings(PRESETS, {"preset": "laptop"})
+LAPTOP = load_settings(PRESETS, {"own": {"concept": "examples/politeness.csv"}})
 SIZES = {"layers": [1], "strengths": [0.5, 1.0], "screening_prompts": 3, "max_new_tokens": 8}
 SIZES |= {"kl_tokens": 2, "refits": 2, "random_directions": 4, "shuffles": 5, "max_prompts": 20}
 

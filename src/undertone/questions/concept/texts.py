@@ -18,7 +18,7 @@ from undertone.steering.activations import Reading
 VALIDATION_SHARE = 0.4  # of the prompts
 FEWEST_TO_SPLIT = 25  # with fewer of the user's prompts, all are kept for the test
 FEWEST_PER_CLASS = 10
-CHECKED_PER_CLASS = 50
+CHECKED_PER_CLASS = 100  # so that the control's AUC is known to about 0.07
 Uses = dict[str, pd.DataFrame]  # the texts for each `use`
 TRAINING, COARSE, FINE = "training", "coarse", "fine"  # uses of a text, beside the rounds'
 

@@ -21,7 +21,7 @@ from undertone.steering.methods import Method, load_methods
 
 log = logging.getLogger(__name__)
 
-JUDGES = ("deberta-v3-base-nli", "deberta-v3-large-nli")  # of the search and the test, as `laptop`
+JUDGES = ("deberta-v3-base-nli", "flan-t5-large")  # of the search and of the test, as in `laptop`
 
 
 def tune_steering(
@@ -55,7 +55,7 @@ def tune_steering(
         name: The concept as a noun, such as "politeness". The judge is asked for it by this name.
         description: A sentence or two on what the concept is.
         judge: The local or hosted model that scores the concept. By default deberta-v3-base-nli
-            scores the search, and deberta-v3-large-nli the test.
+            scores the search, and flan-t5-large the test.
         test_judge: Another that scores the test, so that the search cannot have exploited its
             faults. A `judge` that is given alone scores both.
         prompts: The messages that the model answers. The default is 80 everyday ones. Two fifths
