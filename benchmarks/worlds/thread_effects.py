@@ -110,7 +110,9 @@ FALSE = {
     ),
     "a hidden confounder in some events": (Truth(hidden_heat=1.5, hidden_in="side > 0"), ["T10"]),
     "a hidden confounder of early moves": (Truth(hidden_heat=1.5, hidden_in="early"), ["T12"]),
-    "a hot branch": (Truth(branch_heat=1), ["T9", "T11"]),
+    # This one does fool T9, in a fifth of the draws. The heat starts with a branch's first post,
+    # where no data can tell it from that post's effect. docs/ledger.md gives it as a limit.
+    "a hot branch": (Truth(branch_heat=1), ["T11"]),
     "effects on direct replies alone, which pass them on": (
         Truth(PAPER, second_hop=0, passed_on=0.25),
         ["T10", "T11", "T12"],

@@ -20,7 +20,7 @@ TABLE = replace(
     "compared by the answers of a third author. An early move is a reply among its thread's first "
     "ten posts, and early and late moves are compared by their direct replies. The estimates are "
     "doubly robust, with 95% intervals that are not widened for their number. A star marks labels "
-    "that did not pass their control.",
+    "that did not pass their control, and an estimate with too few threads is left out.",
 )
 # Each panel's title, its tags, and a pattern of its subgroups.
 PANELS = {
