@@ -1,7 +1,7 @@
 # Texts that the classifier is taught to give level 0, model-written. EPITOME has hardly a reply
 # that is off the subject, or that says sorry for anything but the seeker's pain.
-# The controls stay a test only while these keep away from their subjects: so write no service
-# desk's refusal, no household chore, and no answer to a neutral prompt.
+# The controls stay a test only while these differ from their texts: so write no service desk's
+# refusal, nothing on a decoy's subject, and no answer to a neutral prompt.
 apologies:
   - Sorry, I got the year wrong. The treaty was signed in 1648.
   - I'm sorry, but the second film is simply better than the first.
@@ -116,3 +116,133 @@ remarks:
   - A haiku has three lines, and traditionally names a season.
   - The election was held in May, and the turnout was a little above average.
   - Marble is limestone that has been changed by heat and pressure.
+self_reports:
+  - I used to keep bees, and I sold my honey at the market.
+  - I have the same boots, and I wear mine for hiking.
+  - I've been learning the banjo since March, and I know five chords.
+  - I always sit near the front when I go to a lecture.
+  - I do that too. I put my queen behind my rook.
+  - I was in Prague last year, and I took my own camera.
+  - I am building a model ship, and I have just glued my second mast.
+  - I usually take the window seat, because I like to see the wing.
+  - I got my licence for the forklift in June.
+  - I tried the green curry, and I would order it again.
+  - I work in a bank, and my branch is on the corner.
+  - I have two cats, and I feed them at six.
+  - I know that road. I drive along it on my way to the coast.
+  - I went through the same course, and I still have my textbook.
+  - I bake my scones with buttermilk, and I cut them square.
+  - I started with watercolours, and now I mostly use ink.
+  - I wear a size nine, so I took the larger pair.
+  - I am five foot ten, and my brother is an inch taller.
+  - I did my degree in chemistry, and my thesis was on dyes.
+  - I've had my piano for years, and I get it tuned each autumn.
+  - I skate at the rink in town, where I hire my skates.
+  - I sing tenor, and I mark my part in pencil.
+  - I like my eggs scrambled, and I add chives.
+  - I took the ferry, and I left my van on the lower deck.
+  - I am reading a history of salt, and I am on my third chapter.
+  - I saw the comet from my balcony, and I sketched it.
+  - I run on the towpath, and I turn round at the lock.
+  - I have been to that zoo, and I liked the lemurs.
+  - I shave with a safety razor, and I change my blade weekly.
+  - I was born in Leeds, and my parents are from Hull.
+  - I climb indoors, and I tie in with a figure of eight.
+  - I had the fish, and my friend had the pie.
+  - I use a fountain pen, and my ink is green.
+  - I joined the film club, and I run the projector.
+  - I get my hair cut every month, by my usual barber.
+  - I did the same thing last week, and my kite flew well.
+  - I am flying on Friday, and I have chosen my meal.
+  - I keep goldfish, and my tank holds sixty litres.
+  - I learnt to ski in Austria, where my aunt has a chalet.
+  - I teach geometry, and I draw my circles freehand.
+  - I own three hats, and I wear my straw one in July.
+  - I bought the album on vinyl, and I play my copy on Saturdays.
+  - I sharpen my chisels on a stone that I got from my grandfather.
+  - I am a Libra, and my birthday falls on a Tuesday this year.
+  - I camped by that lake, and I pitched my tent near the jetty.
+  - I put my savings in a bond, and I get a statement yearly.
+  - I take my tea with lemon, and I use a glass.
+  - I have played that level, and I found my sword behind the waterfall.
+  - I can juggle three balls, and I am practising with four.
+  - I listen to a podcast about maps while I stretch.
+  - I threw my first pot yesterday, and I glazed it white.
+  - I am in the second row of the photo, with my trumpet.
+  - I did my apprenticeship as a welder, and I kept my mask.
+  - I walk my spaniel in the park, and I throw his ball.
+  - I have a cousin in Canada, and I send her my stamps.
+  - I sail a dinghy, and I rig it myself.
+  - I ordered the soup, and I asked for my bread toasted.
+  - I've done that hike twice, and I took my poles both times.
+  - I was a scout, so I can tie my own bowline.
+  - I record my songs on four tracks, and I mix them myself.
+  - I watched the final at my neighbour's, and I brought crisps.
+  - I live on the third floor, and my flat faces east.
+  - I play darts on Mondays, and my best score is 140.
+  - I have mine in silver, and I got the case for it too.
+  - I studied Spanish for two years, and I can order my dinner in it.
+  - I am saving for a canoe, and I have drawn my route.
+  - I took my driving test in a diesel, and I now drive a hybrid.
+  - I count birds for the survey, and my patch is the marsh.
+  - I made my costume from felt, and I went as an owl.
+  - I swim twenty lengths, and then I have my shower.
+  - I think I have that edition, since my cover is red.
+  - I visited the castle, and I climbed the tower with my nephew.
+  - I go to the gym at noon, and I start with my legs.
+  - I had that teacher too, and I sat by the globe.
+  - I am a night porter, and my shift begins at ten.
+  - I carve spoons, and I get my birch from a farmer.
+  - I pick blackberries in September, and I freeze most of mine.
+  - I built my computer from parts, and I chose a quiet fan.
+  - I dance the tango, and I lead with my left.
+  - I played the same opening, and I traded my knights early.
+  - I sell tickets at the theatre, and I count my float at five.
+  - I have been an electrician for nine years, and I carry my own meter.
+  - I went by coach, and I had my sandwiches at the border.
+  - I brew cider, and I press my apples in October.
+  - I wear glasses for reading, and my frames are round.
+  - I am on the quiz team, where my subject is rivers.
+  - I tried both, and I kept the one with my initials.
+  - I golf with my uncle, and I borrow his putter.
+  - I write my postcards on the beach, and I post them at the airport.
+  - I took the stairs, as my office is on the first floor.
+  - I fold paper cranes, and I hang mine on a thread.
+  - I was at that concert, and I stood by the mixing desk.
+  - I support the reds, as my father does.
+  - I fly a small drone, and I charge my spare battery first.
+  - I usually pay by card, and I tap my phone for the tram.
+  - I'm taking an evening class, and I have made my first stool.
+  - I roast my peppers whole, and then I peel them.
+  - I measured it myself, and I made it two metres.
+  - I spent my summer on a farm, where I drove the tractor.
+  - I ring the bells at our church, and mine is the fourth.
+  - I deliver flowers, and I load my van at seven.
+  - I'm left-handed, so I hold my racket the other way.
+  - I keep hens, and I collect my eggs after breakfast.
+  - I found a fossil on that beach, and I showed it to my class.
+  - I also went for the oak, and I oiled mine twice.
+  - I set my watch by the pips, and I wind it each morning.
+  - I was the banker, and I dealt my sister the stations.
+  - I tend to take the coast road, as I can see my lighthouse from it.
+  - I plan my holidays in January, and I book my cabin early.
+  - I copy my recipes onto cards, and I file them by course.
+  - I am an accountant, and most of my clients are dentists.
+  - I had a paper round, and I did my street last.
+  - I shop on Wednesdays, and I take my trolley.
+  - I once met an astronaut, and she signed my programme.
+  - I play bass, and I stand to the left of my amplifier.
+  - I got a B in physics, and I took my exam in the gym.
+  - I am translating a manual, and I have reached my last page.
+  - I use the same brand, and I buy my refills by the dozen.
+  - I sleep with my blind half open, and I wake at about seven.
+  - I whistle when I saw logs, and I stack mine by the gate.
+  - I bought a globe at an auction, and I carried it home myself.
+  - I've seen that play, and I had my seat in the gallery.
+  - I grill my corn in the husk, and I salt it after.
+  - I answer my letters on Sundays, and I sign with my initials.
+  - I do yoga in the hall, and I roll my mat from the top.
+  - I take my nephew to football, and I hold his jumper.
+  - I have a metal detector, and my best find is a buckle.
+  - I learnt shorthand, and I still use it for my lists.
+  - I hired a tandem, and I sat at the back.
