@@ -79,7 +79,9 @@ def _planted(event: str) -> Iterator[str]:
     for _ in range(count):
         lines = [line(0, "uc", pick(stock["rumours"]).format(place, pick(stock["days"])))]
         for labels, move in rng.choices(list(stock["moves"].items()), k=stock["answers"]):
-            lines.append(line(1, labels, f"{pick(move['phrases'])} {pick(stock['asides'])}"))
+            lines.append(
+                line(1, labels, f"{pick(move['phrases'])} {pick(stock['asides'])}.".strip())
+            )
             chances = move["negative"], 0.7 * (1 - move["negative"]), 0.3 * (1 - move["negative"])
             for feeling in rng.choices(list(SENTIMENTS), chances, k=stock["replies"]):
                 lines.append(line(2, feeling, pick(stock["feelings"][feeling])))
