@@ -51,8 +51,8 @@ METHODS_SUMMARY = Table(
 class MethodComparison:
     """The paired comparison of one model's methods with its zero-shot baseline.
 
-    All of its statistics share their resamples. Only
-    the high regime's read the items that were added for being hard, so no weights are needed.
+    All of its statistics share their resamples. Only the high regime's read the items that were
+    added for being hard, so no weights are needed.
 
     Args:
         outcomes: The zero-shot outcomes and the methods', with each item's regime.
