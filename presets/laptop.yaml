@@ -33,7 +33,7 @@ stance:
       [definitions, few_shot, infer_indirect, be_cautious, clarify_scope, sici_aware,
        chain_of_thought, nearest_examples, background_passages, model_vote]
     items_per_corpus: 75
-    hard_items_per_corpus: 250
+    hard_items_per_corpus: 75
     voters: [flan-t5-large, deberta-v3-base-nli, flan-t5-base]
     notes: {max_new_tokens: 28, samples: 3}
     retrieval: {examples_per_label: 1, nearest: 3, max_words: 40}
