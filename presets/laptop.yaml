@@ -48,4 +48,3 @@ threads:
   prompted: {models: [flan-t5-base], shots: [0], replies: 1200, max_words: 14, max_ancestors: 8,
     summary_tokens: 24, shift: false, calibrate: true}
   seeds: 6
-  in_domain_seeds: 6

@@ -13,7 +13,8 @@ from undertone.errors import InputError
 from undertone.models.catalogue import Model
 from undertone.models.local import embedding_cache
 from undertone.models.local.embedding_cache import CachedEncoder
-from undertone.papers.threads.embedding import embed_texts, labeller_texts
+from undertone.papers.threads.context import labeller_texts
+from undertone.papers.threads.embedding import embed_texts
 
 TEXTS = [f"post {n}" for n in range(10)]
 

@@ -21,7 +21,7 @@ from undertone.papers.stance.methods.run import MethodInputs, run_methods
 from undertone.papers.stance.prediction import zero_shot
 from undertone.papers.stance.settings import BUILT_IN
 from undertone.papers.threads.context import with_context
-from undertone.papers.threads.labelling.llm import annotate, tag_confidences, teacher_examples
+from undertone.papers.threads.labelling.llm import annotate, tag_confidences
 from undertone.papers.threads.prompted import prompted_predictions
 from undertone.workflow.settings import load_settings
 
@@ -122,14 +122,13 @@ def test_the_rater_and_the_predictor_with_every_method(model, rng):
     assert set(statuses.i1.drop("sici_aware")) == {"too_long"}
 
 
-def test_the_teacher_and_the_tagger(model, rng):
+def test_the_tagger(model):
     posts = posts_from([None, 0]).assign(text=TEXTS[2:], split="train")
-    taught = teacher_examples(model, posts, 2, rng)
-    for table in (taught, tag_confidences(model, posts, NO_EXAMPLES)):
-        fits = table.text_id == "p0"
-        assert (set(table.status[fits]), set(table.status[~fits])) == ({"ok"}, {"too_long"})
-        assert table.confidence[fits].between(0, 1, inclusive="neither").any()
-        assert table.confidence[~fits].isna().all()
+    table = tag_confidences(model, posts, NO_EXAMPLES)
+    fits = table.text_id == "p0"
+    assert (set(table.status[fits]), set(table.status[~fits])) == ({"ok"}, {"too_long"})
+    assert table.confidence[fits].between(0, 1, inclusive="neither").any()
+    assert table.confidence[~fits].isna().all()
 
 
 def test_the_annotator(model, rng):
