@@ -20,7 +20,7 @@ NEED_TORCH = {
     *(f"concept/{step}" for step in ("directions", "replies", "judge")),
     "stance/exemplars",
     *(f"threads/{step}" for step in ("labeller_embeddings", "embeddings")),
-    *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted")),
+    *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted", "term")),
 }
 
 

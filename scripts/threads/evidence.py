@@ -3,9 +3,8 @@
 from undertone.workflow.script import current_job
 
 from undertone.papers.threads.analysis.effect_claims import EffectClaims
-from undertone.papers.threads.analysis.model_claims import ModelClaims
+from undertone.papers.threads.analysis.model_claims import ModelClaims, term_control
 from undertone.papers.threads.causal.effects import PostEffects
-from undertone.papers.threads.causal.term import term_control
 from undertone.report.tables import EVIDENCE, evidence_table
 from undertone.report.verdict import Control
 

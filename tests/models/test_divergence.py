@@ -65,7 +65,7 @@ def test_a_fine_tuned_encoder(tiny, tables):
 
 def test_the_empathy_classifier(tiny):
     rows = pd.DataFrame({"level": [0, 1, 2] * 4, "message": "post", "reply": list("abc") * 4})
-    sizes = {"max_tokens": 8, "epochs": 1, "pairs_per_batch": 4}
+    sizes = {"max_tokens": 8, "epochs": 1, "pairs_per_batch": 4, "augment": False}
     settings = ClassifierSettings(encoder="x", learning_rate=1000, balance_classes=False, **sizes)
     torch.manual_seed(0)
     with pytest.raises(InputError, match=r"training diverged.*empathy\.classifier\.learning_rate"):

@@ -59,7 +59,8 @@ def plain(frame):
 def ask(model):
     replies = model.generate(PROMPTS, Decoding(8, keep_cut=True))
     replies += model.generate(PROMPTS[:1], Decoding(8, temperature=0.7, sample=1, keep_cut=True))
-    return [list(astuple(reply)) for reply in replies + model.choose(PROMPTS, ["yes", "no"])]
+    # The release stored a reply's first three fields.
+    return [list(astuple(reply)[:3]) for reply in replies + model.choose(PROMPTS, ["yes", "no"])]
 
 
 @pytest.mark.parametrize("name", EXPECTED["tables"])

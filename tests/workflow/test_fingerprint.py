@@ -4,7 +4,11 @@ from support import ROOT
 from undertone.papers.sources import SOURCES, reader_of
 from undertone.resources import PACKAGE
 from undertone.workflow.reruns.fingerprint import LEFT_OUT, fingerprint, reached
-from undertone.workflow.reruns.parameters import HOSTED_BACK_END, LOCAL_BACK_END
+from undertone.workflow.reruns.parameters import (
+    ENTAILMENT_BACK_END,
+    HOSTED_BACK_END,
+    LOCAL_BACK_END,
+)
 
 FILES = {
     "script.py": """
@@ -126,7 +130,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
     named_by_rules |= {"study", "question"}
     names = [f"undertone.{name}" for name in modules if named_by_rules & set(name.split("."))]
     names += map(reader_of, SOURCES)
-    found = set(reached(None, [LOCAL_BACK_END, HOSTED_BACK_END, *names]))
+    found = set(reached(None, [LOCAL_BACK_END, ENTAILMENT_BACK_END, HOSTED_BACK_END, *names]))
     for script in (ROOT / "scripts").rglob("*.py"):
         found |= set(reached(script))
     hashed = {name.partition(":")[0].removeprefix("undertone.") for name in found}

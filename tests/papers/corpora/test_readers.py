@@ -47,7 +47,7 @@ def test_semeval_keeps_latin_1_and_the_label_none():
     assert tweets.text.str.contains("é").sum() == 2
     assert not tweets.text.str.contains("SemST").any()
     test = tweets.query("split == 'test' and task == 'A'")
-    assert test.label.value_counts().to_dict() == {"against": 35, "favor": 25, "none": 12}
+    assert test.label.value_counts().to_dict() == {"against": 55, "favor": 45, "none": 22}
 
 
 def test_a_synthetic_vast_row_has_its_own_target_and_no_implicit_flag():

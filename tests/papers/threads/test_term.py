@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from support.forests import SETTINGS, new_model, random_forest
 
-from undertone.papers.threads.causal.term import observed_deltas, term_control
+from undertone.papers.threads.analysis.model_claims import term_control
+from undertone.papers.threads.causal.term import observed_deltas
 from undertone.papers.threads.training import loss_for, train
 from undertone.papers.threads.variants import VARIANTS
 

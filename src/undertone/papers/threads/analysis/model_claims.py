@@ -24,6 +24,16 @@ MARGIN = 0.02
 F1S = ("sentiment_f1", "shift_f1")
 LESS_TO_LOSE = "C3T has less to lose: in-domain it is below the baseline's held-out score."
 T7_ABLATIONS = ("no_counterfactual", "no_tags", "no_invariance")
+LEAST_REACHED, LEAST_GAIN = 0.5, 0.25  # shares of γ
+
+
+def term_control(table: pd.DataFrame) -> Control:
+    """Pass the counterfactual term if δ reaches half of γ, and a quarter of γ less without it."""
+    full, ablated = table.groupby("model").reached.mean().reindex(["c3t", "no_counterfactual"])
+    if pd.isna(full - ablated):
+        return Control.NOT_RUN
+    acts = full >= LEAST_REACHED and full - ablated >= LEAST_GAIN
+    return Control.PASSED if acts else Control.FAILED
 
 
 class ModelClaims:

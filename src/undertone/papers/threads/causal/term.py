@@ -1,15 +1,11 @@
 """Whether C3T's counterfactual term acts, without which its ablation would test nothing."""
 
-import pandas as pd
 import torch
 
 from undertone.papers.threads.forest import Forest
 from undertone.papers.threads.networks.c3t import C3T
-from undertone.report.verdict import Control
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 
-COMPARED = ("c3t", "no_counterfactual")
-LEAST_REACHED, LEAST_GAIN = 0.5, 0.25  # shares of γ
 THREADS_PER_BATCH = 64
 
 COUNTERFACTUAL_TERM = Table(
@@ -37,12 +33,3 @@ def observed_deltas(model: C3T, forest: Forest, gamma: float) -> dict[str, float
     deltas = torch.cat(parts)
     reached = (deltas / gamma).clamp(max=1)
     return {"n": len(deltas), "delta": deltas.mean().item(), "reached": reached.mean().item()}
-
-
-def term_control(table: pd.DataFrame) -> Control:
-    """Pass the term if δ reaches half of γ with it, and a quarter of γ less without it."""
-    full, ablated = table.groupby("model").reached.mean().reindex(COMPARED)
-    if pd.isna(full - ablated):
-        return Control.NOT_RUN
-    acts = full >= LEAST_REACHED and full - ablated >= LEAST_GAIN
-    return Control.PASSED if acts else Control.FAILED
