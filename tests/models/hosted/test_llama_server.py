@@ -139,7 +139,7 @@ def test_the_annotator(model, rng):
 
 
 def test_the_prompted_baseline(model):
-    replies = with_context(POSTS, 16).iloc[2:].assign(drawn=True)
+    replies = with_context(POSTS, 16).iloc[2:]
     found = prompted_predictions(model, replies, replies.head(0), SETTINGS.threads.prompted)
     print(found)
     assert found.groupby("model").status.agg(only_the_last_is_too_long).all()
