@@ -68,12 +68,13 @@ def tabulate(scored: pd.DataFrame, quality: pd.DataFrame, bootstrap: Bootstrap) 
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Draw a panel for each metric, with a row for each model."""
+    """Draw a panel for each metric that was asked for, with a row for each model."""
     others = table.context.map({"c3t": "C3T", "rule": "a rule"})
     table = table.assign(model=others.fillna(table.model))
     lines = sorted(table.model.unique(), key=lambda name: name in set(others))
-    figure, axes = panels(1, len(PANELS), height=1 + 0.5 * max(len(lines), 1))
-    for axis, metric in zip(axes.flat, PANELS, strict=True):
+    asked = list(table.metric[others.isna()].unique()) or list(PANELS)
+    figure, axes = panels(1, len(asked), height=1 + 0.5 * max(len(lines), 1))
+    for axis, metric in zip(axes.flat, asked, strict=True):
         rows = table[table.metric == metric]
         title = "\n".join([METRIC_NAMES[metric], *rows.labels.unique()])
         axis.set_title(title, fontsize=8.5)
