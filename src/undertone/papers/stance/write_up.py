@@ -41,7 +41,7 @@ def opening(facts: Facts[StanceSettings]) -> Opening:
                 "Does SICI predict errors better than length and wording do?", facts.of("S3"), _lead
             ),
             from_verdicts("Do answers to hard items crowd onto 'none'?", facts.of("S6"), _rise),
-            from_verdicts("Does accuracy change at sharp thresholds?", facts.of("S4"), _bends),
+            from_verdicts("Does accuracy bend as SICI rises?", facts.of("S4"), _bends),
         ],
         trust=[*ledger_trust(facts.claims, "arXiv 2606.13189"), _rater(facts)],
     )
@@ -89,8 +89,8 @@ def _rise(row: Any) -> str:
 
 def _bends(row: Any) -> str:
     return (
-        f"For {row.subject}, two thresholds change the variance explained by "
-        f"{estimate(row, '+.2f')}, beside a straight line."
+        f"For {row.subject}, two bends change the variance explained by "
+        f"{estimate(row, '+.3f')}, beside a straight line. A bend need not be a sharp threshold."
     )
 
 
