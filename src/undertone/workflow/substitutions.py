@@ -62,4 +62,4 @@ def _redefined_entries(base: Mapping[str, Any], settings: Settings, study: str) 
 def _spell(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "none"
-    return "all" if value is None else str(value)
+    return "null" if value is None else str(value)
