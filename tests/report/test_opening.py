@@ -19,7 +19,7 @@ def answer(*verdicts):
         (
             ["inconclusive", "holds"],
             "mixed",
-            "See a. Of 2 such tests, 1 is undecided and 1 says yes.",
+            "See a. Of 2 such tests, 1 is undecided and 1 says yes. The yes is for: b.",
         ),
         (
             ["unmeasurable", "holds", "not run"],

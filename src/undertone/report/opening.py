@@ -125,6 +125,8 @@ def from_verdicts(
         sentences.append("The interval neither shows an effect nor rules one out.")
     said = set(labels) | ({CANNOT_TELL} if all_needed and len(measured) < len(rows) else set())
     label = said.pop() if len(said) == 1 else MIXED if YES in said else CANNOT_TELL
+    if label == MIXED:
+        sentences.append(f"The yes is for: {'; '.join(measured.subject[labels == YES])}.")
     return Answer(question=question, label=label, text=" ".join(sentences))
 
 
