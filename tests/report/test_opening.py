@@ -51,5 +51,5 @@ def test_an_answer_counts_every_test_and_quotes_the_first_and_not_the_best(verdi
 
 
 def test_a_question_with_several_parts_is_no_yes_while_one_is_unmeasured():
-    rows = pd.DataFrame({"verdict": ["holds", "unmeasurable"]})
+    rows = pd.DataFrame({"verdict": ["holds", "unmeasurable"], "subject": ["a", "b"]})
     assert from_verdicts("All?", rows, str, all_needed=True).label == "mixed"
