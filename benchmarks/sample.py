@@ -23,6 +23,7 @@ CONFIG = {
     "preset": "sample",
     "models": {name: {"revision": SETTINGS.model(name).revision} for name in MODELS},
 }
+REPLACED = {Path(RESULTS, "threads/labeller/teacher.parquet")}  # the layer teaches the labeller
 
 
 def prepared(source: Path, checkout: Path) -> Path:
@@ -52,7 +53,7 @@ def measure() -> Iterator[Ratio]:
         ours = prepared(Path(), Path(folder, "current"))
         # Ours goes first, so that it is not the release that reads the weights from a cold disk.
         now, before = (timed(partial(run_undertone, side, side))[1] for side in (ours, theirs))
-        if missing := made(theirs) - made(ours):
+        if missing := made(theirs) - made(ours) - REPLACED:
             raise RuntimeError(f"The sample no longer makes {', '.join(map(str, sorted(missing)))}")
     print(
         f"The sample took {now:.0f} s on {os.cpu_count()} cores, and {before:.0f} s at {BASELINE}."

@@ -126,9 +126,9 @@ def test_each_facets_vector_is_exported_with_its_lead_over_prompting(results):
         assert "over_prompting" in {found["contrast"] for found in vector.evidence}
 
 
-def test_the_ledger_has_all_31_claims(results):
+def test_the_ledger_has_every_claim(results):
     claims = read_table(results / "claims.parquet")
-    numbers = {"E": 12, "S": 10, "T": 10}
+    numbers = {"E": 12, "S": 11, "T": 12}
     assert set(claims.claim_id) == {
         f"{s}{n + 1}" for s, last in numbers.items() for n in range(last)
     }
