@@ -76,7 +76,7 @@ def test_the_command_writes_into_the_current_folder(source, tmp_path):
     said += run(project, undertone, PROMPTS)
     assert "slurm_partition=gpu" in said
     assert str(ROOT / "sample") not in said
-    assert len(read_table(project / PROMPTS)) == 12
+    assert len(read_table(project / PROMPTS)) == 20
 
 
 @pytest.mark.slow

@@ -81,7 +81,7 @@ def test_a_missing_corpus_is_downloaded_and_then_never_touched(checkout):
         assert source.url in sources.read_text()
         sources.write_text(sources.read_text().replace(source.url, url))
         snakemake(checkout, target, *OWN_DATA)
-    assert len(read_table(checkout / target)) == 135
+    assert len(read_table(checkout / target)) == 185
     assert planned_rules(checkout, target, *OWN_DATA) == set()
     assert planned_rules(checkout, target, "--forceall", *OWN_DATA) == {"corpus"}
 

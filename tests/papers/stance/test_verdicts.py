@@ -177,7 +177,8 @@ def test_degenerate_data_gives_a_reason_and_no_break(size, change, status, reaso
     resting = [e for e in study.evidence() if e.claim_id in CLAIMS[:-2]]
     assert {(decide(e)[0], e.note.startswith(reason)) for e in resting} == {("not run", True)}
     *of_the_model, of_the_methods = study.words_in_figures()
-    assert ("too few" in of_the_methods) == (status == "too_few")
+    unreadable = None in change.get("predicted", [])  # which leaves no kind of error to compare
+    assert ("too few" in of_the_methods) == (status == "too_few" or unreadable)
     for words in of_the_model:
         assert any(why in words for why in ("too few", "one label", "constant", "no item has"))
 
