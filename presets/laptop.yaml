@@ -12,7 +12,7 @@ empathy:
   steering: {alphas: [-4, 0, 2, 4, 8], max_new_tokens: 96}
   ablation: {max_new_tokens: 96, random_directions: 1}
   random_matched: {directions: 40, per_prompt: 1}
-  classifier: {encoder: minilm, learning_rate: 1.0e-4, epochs: 2, balance_classes: true, augment: true}
+  classifier: {encoder: minilm, learning_rate: 1.0e-4, epochs: 3, balance_classes: true, augment: true}
 
 with_own_data:  # goes over the rest in a run on your own files
   # A concept's last judge is of another family than the one that chose its vector.

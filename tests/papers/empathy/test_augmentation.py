@@ -24,8 +24,8 @@ def test_the_training_pairs_stay_and_each_kind_of_negative_is_added_at_level_0(r
     pairs = augmented("resonance", TRAINING, rng)
     pd.testing.assert_frame_equal(pairs[:100], TRAINING)
     added = pairs[100:]
-    assert (len(added), set(added.level), added.reply.isin(WRITTEN).sum()) == (32, {0}, 24)
-    for salad in added[:8].itertuples():
+    assert (len(added), set(added.level), added.reply.isin(WRITTEN).sum()) == (18, {0}, 12)
+    for salad in added[:6].itertuples():
         real = TRAINING.set_index("message").loc[salad.message]
         assert (real.level, sorted(real.reply.split())) == (2, sorted(salad.reply.split()))
         assert real.reply != salad.reply

@@ -11,7 +11,7 @@ import pandas as pd
 
 from undertone.resources import load_prompts
 
-NEGATIVE_SHARE = 0.08  # of the pairs, for each kind of hard negative
+NEGATIVE_SHARE = 0.06  # of the pairs, for each kind of hard negative
 SECOND_PERSON = {
     **dict.fromkeys(["i am", "i'm", "im"], "you are"),
     **dict.fromkeys(["i've", "ive"], "you have"),
@@ -28,10 +28,10 @@ FIRST_PERSON = re.compile(
 def augmented(facet: str, training: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """Draw one epoch's pairs: the training pairs, and hard negatives at level 0.
 
-    The negatives are empathic replies with their words shuffled, and model-written apologies,
-    remarks and self-reports that are off the subject. For Recognition, half of all replies are put
-    in the second person: EPITOME's guidelines count telling one's own like experience as an
-    interpretation, and naming the seeker's too, but its replies seldom do the latter.
+    The negatives are empathic replies with their words shuffled, and model-written apologies and
+    remarks that are off the subject. For Recognition, half of all replies are put in the second
+    person: EPITOME's guidelines count telling one's own like experience as an interpretation, and
+    naming the seeker's too, but its replies seldom do the latter.
     """
     size, empathic = round(NEGATIVE_SHARE * len(training)), training[training.level > 0]
     drawn = empathic.sample(size if len(empathic) else 0, replace=True, random_state=rng)
