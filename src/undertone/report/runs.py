@@ -105,7 +105,7 @@ def load_run(folder: str | Path) -> Run:
     Example:
         >>> run = ut.load_run("results/published")
         >>> run.claims.claim_id.nunique()
-        31
+        35
     """
     run = Run(Path(folder).expanduser())
     if not run.tables:
