@@ -26,6 +26,10 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   concept_name: null   # else the file's name
   concept_description: null  # a sentence or two. With the name, it is enough without a table
   concept_vector: null       # a .gguf or .safetensors vector to test, in place of fitting one
+  concept_suppress: false    # true asks for less of the concept
+  concept_score: null        # FILE.py, regex:PATTERN or classifier:MODEL:LABEL, in place of a judge
+  concept_side_scores: {}    # more side effects to measure, each a name with such a score
+  concept_side_prompts: null # more prompts to measure side effects on
   concept_prompts: null      # what the steered model answers; else everyday messages
   concept_pairs: null        # a high and a low text in each row, alike in all else
   columns: {}          # for a table above: {our name: your header}
@@ -35,15 +39,18 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   date_format: {}      # for a table above: day_first, month_first, excel or a strptime pattern
   decimal: {}          # for a table above: point or comma, where 2,500 could be either
 steering_search:       # how your concept's vector is chosen and tested: docs/concepts.md
-  methods: [mean_difference, logistic_regression, pca]  # or your .py
+  methods: [mean_difference, logistic_regression, pca, preference]  # or your .py
   read_as: [message, reply]  # the texts are read as a user's messages, or as the model's replies
   depths: [0.35, 0.5, 0.65]  # the layers to try, as shares of the model's depth
   layers: null               # or their numbers
   reference_kl: 0.5          # nats by which the reference strength moves the model's predictions
-  strengths: [0.4, 0.6, 0.8, 1.0, 1.25, 1.6]  # multiples of it, for the best candidates
-  screening_strengths: [0.8, 1.25]            # for all candidates
-  screening_prompts: 10
+  strengths: [0.5, 0.75, 1.0, 1.25, 1.6]      # multiples of it, for the best candidates
+  screening_strengths: [1.1]                  # for all candidates
+  screening_prompts: 8
+  refinements: 2             # rounds in which the best candidate is trained on its own samples
+  practice_prompts: 48       # that it samples on
   finalists: 2
+  search_by_score: true      # false has the judge drive the search, and own.concept_score only test
   max_loss: 0.25             # of fluency or relevance, up to which replies count as sound
   max_new_tokens: 40
   kl_tokens: 8
@@ -52,6 +59,9 @@ steering_search:       # how your concept's vector is chosen and tested: docs/co
   random_per_prompt: 2
   shuffles: 100              # of the probe's labels
   texts_per_class: 100
+  side_effect_prompts: 24    # of the test prompts, which get longer replies
+  side_effect_tokens: 120
+  sentiment: classifier:sst-2:positive  # the score of that side effect, or null
   max_prompts: 80            # of the everyday ones
   instruction: null          # the baseline's system prompt; else one is made from the description
   relevance_encoder: minilm  # scores relevance in place of a small judge

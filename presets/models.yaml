@@ -62,6 +62,8 @@ models:
   roberta-base: {id: FacebookAI/roberta-base, billions: 0.125, task: embedding,
     revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b}
   deberta-base: {id: microsoft/deberta-base, billions: 0.14, task: embedding}
+  sst-2: {id: distilbert/distilbert-base-uncased-finetuned-sst-2-english, billions: 0.067, task: classification,
+    revision: 714eb0fa89d2f80546fda750413ed43d93601a13}
   qwen2.5-7b: {id: Qwen/Qwen2.5-7B-Instruct, billions: 7.6}
   llama-3-8b: {id: meta-llama/Meta-Llama-3-8B-Instruct, billions: 8, gated: true}
   llama-3.1-8b: {id: meta-llama/Llama-3.1-8B-Instruct, billions: 8, gated: true}

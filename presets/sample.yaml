@@ -6,7 +6,8 @@ parallel_models: 2
 
 steering_search: {methods: [mean_difference], depths: [0.5], strengths: [0.6, 1.0, 1.4], screening_strengths: [1.0],
   screening_prompts: 6, finalists: 1, max_new_tokens: 20, kl_tokens: 4, refits: 3, random_directions: 4,
-  random_per_prompt: 1, shuffles: 40, max_prompts: 20}
+  random_per_prompt: 1, shuffles: 40, max_prompts: 20, refinements: 1, practice_prompts: 8, side_effect_prompts: 6,
+  side_effect_tokens: 24}
 
 empathy:
   models: [smollm2-135m]

@@ -24,6 +24,7 @@ from undertone.questions.concept.result import SteeringResult
 from undertone.questions.concept.rounds import CHOICES
 from undertone.questions.concept.scores import CONCEPT, FLUENCY, RELEVANCE, Instruments, damaged
 from undertone.questions.concept.settings import Concept, Condition, Round
+from undertone.questions.concept.side_effects import SIDE_EFFECTS
 from undertone.questions.concept.stages import answer, judge_replies
 from undertone.stats.bootstrap import Bootstrap
 
@@ -125,9 +126,11 @@ def simulate(truth: Truth, seed: int) -> SteeringResult:
         "replies": _replies(truth, rng),
         "choices": _choices(truth, rng),
         "encoding": _encoding(truth, texts, bootstrap),
+        "search": _search(truth),
+        "side_effects": pd.DataFrame(columns=list(SIDE_EFFECTS.columns)),
     }
     tables |= judge_replies(_judge(truth), Round.TEST, tables, 0.25, seed, DRAWS)
-    return answer("politeness", tables | {"search": _search(truth)}, seed, DRAWS)
+    return answer(Concept("politeness"), tables, seed, DRAWS)
 
 
 def _noise(text: str) -> float:

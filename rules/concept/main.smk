@@ -1,5 +1,7 @@
 """From the user's own concept to a tested steering vector, and the answers about it."""
 
+from undertone.questions.concept.metric_names import ClassifierLabel, read_metric_name, side_score_names
+from undertone.questions.concept.question import concept_of
 from undertone.questions.concept.settings import Round, file_stem, needs_encoder
 from undertone.steering.methods import method_file, method_sources
 
@@ -7,42 +9,71 @@ ASKED_OF_CONCEPT = ASKED["empathy"]
 SEARCH = ASKED_OF_CONCEPT.search
 EMPATHY = RESULTS / "empathy"
 CONCEPT = EMPATHY / "concept"
-CONCEPT_PARAMS = {"name": verbatim(OWN.name_of_concept()), "description": verbatim(OWN.concept_description)}
+CONCEPT_PARAM = verbatim(vars(concept_of(OWN)))
 CONCEPT_FILES = ("concept", "concept_pairs", "concept_prompts")
 SEARCHED_METHODS = [] if OWN.concept_vector else ASKED_OF_CONCEPT.methods
-STAGES = [stage.value for stage in Round]
+SIDE_SCORES = planning(side_score_names, SEARCH.sentiment, OWN.concept_side_scores)
+STAGES = SEARCH.stages(is_given=bool(OWN.concept_vector))
 concept_tables = tables_in(CONCEPT / "{model}")
 round_tables = tables_in(CONCEPT / "{model}" / "{stage}")
+test_tables = tables_in(CONCEPT / "{model}" / Round.TEST)
 
 
-def judge_of_round(wildcards):
-    return Round(wildcards.stage).judge_among(ASKED_OF_CONCEPT.judges)
+def score_files(scores):
+    named = (planning(read_metric_name, score) for score in scores)
+    return [as_input(one) for one in named if isinstance(one, Path)]
+
+
+def classifiers(scores):
+    named = (planning(read_metric_name, score) for score in scores)
+    return [one.model for one in named if isinstance(one, ClassifierLabel)]
+
+
+def own_scores(stage):
+    """The user's score of the concept, if it takes the judge's place in this round."""
+    return [OWN.concept_score] if OWN.concept_score and SEARCH.is_by_score(stage) else []
+
+
+def judges_of(stage):
+    """The round's judge. Beside the user's score, it is needed only if it can rate relevance."""
+    judge = Round.of(stage).judge_among(ASKED_OF_CONCEPT.judges)
+    return [] if own_scores(stage) and needs_encoder(SETTINGS.model(judge)) else [judge]
+
+
+def encoders_of(stage):
+    return [SEARCH.relevance_encoder] * all(needs_encoder(SETTINGS.model(j)) for j in judges_of(stage))
 
 
 def instruments_of_round(wildcards):
-    """The round's judge and, if that is too small to rate relevance, the encoder that does."""
-    judge = judge_of_round(wildcards)
-    return [judge, SEARCH.relevance_encoder] if needs_encoder(SETTINGS.model(judge)) else [judge]
+    stage = wildcards.stage
+    return [*judges_of(stage), *classifiers(own_scores(stage)), *encoders_of(stage)]
+
+
+def main_instrument(wildcards):
+    return instruments_of_round(wildcards)[0]
 
 
 def stages_judged(hosted):
-    found = [s for s in STAGES if is_hosted(Round(s).judge_among(ASKED_OF_CONCEPT.judges)) == hosted]
-    return "|".join(found) or "(?!)"
+    return "|".join(s for s in STAGES if any(map(is_hosted, judges_of(s))) == hosted) or "(?!)"
 
 
-def round_before(wildcards):
-    place = STAGES.index(wildcards.stage)
-    return CONCEPT / wildcards.model / STAGES[place - 1] / "search.parquet" if place else []
+def of_round_before(name, at_first=[]):
+    """An input that is a table of the round before. The first round has `at_first` instead."""
+
+    def path(wildcards):
+        place, folder = STAGES.index(wildcards.stage), CONCEPT / wildcards.model
+        return folder / STAGES[place - 1] / f"{name}.parquet" if place else [folder / f for f in at_first]
+
+    return path
 
 
 def concept_results(model):
     """What the answers about one model rest on."""
     folder = CONCEPT / model
     return {
-        **tables_in(folder)("model", "texts", "encoding", "directions"),
-        **tables_in(folder / Round.TEST)("scored", "trimmed", "choices", "controls"),
+        **tables_in(folder)("model", "texts", "encoding", "side_effects"),
+        **tables_in(folder / Round.TEST)("directions", "search", "scored", "trimmed", "choices", "controls"),
         "validation": folder / Round.VALIDATION / "scored.parquet",
-        "search": [folder / stage / "search.parquet" for stage in STAGES[:-1]],
     }
 
 
@@ -54,7 +85,7 @@ rule concept_inputs:
     params:
         code=code("concept/inputs"),
         seed=SETTINGS.seed,
-        **CONCEPT_PARAMS,
+        concept=CONCEPT_PARAM,
         reading=OWN.reading(*CONCEPT_FILES),
         search=SEARCH.read_by("texts"),
     log:
@@ -95,18 +126,20 @@ rule concept_directions:
 rule concept_replies:
     input:
         prompts=CONCEPT / "prompts.parquet",
-        **concept_tables("texts", "directions"),
-        search=round_before,
+        **concept_tables("texts"),
+        directions=of_round_before("directions", at_first=["directions.parquet"]),
+        search=of_round_before("search"),
+        preferences=of_round_before("preferences"),
         downloaded=downloaded(by_wildcard),
     output:
-        **round_tables("replies", "choices"),
+        **round_tables("replies", "choices", "directions"),
     wildcard_constraints:
         stage="|".join(STAGES),
     params:
         code=code("concept/replies"),
         seed=SETTINGS.seed,
         model=named_model,
-        **CONCEPT_PARAMS,
+        concept=CONCEPT_PARAM,
         search=verbatim(SEARCH.read_by("replies")),
     log:
         LOGS / "concept_replies" / "{model}" / "{stage}.log",
@@ -121,25 +154,29 @@ rule concept_replies:
 
 rule concept_judge:
     input:
-        **concept_tables("texts", "directions"),
-        **round_tables("replies", "choices"),
+        **concept_tables("texts"),
+        **round_tables("replies", "choices", "directions"),
+        search=of_round_before("search"),
+        score_files=by_content(lambda wildcards: score_files(own_scores(wildcards.stage))),
         downloaded=downloaded(instruments_of_round),
     output:
-        **round_tables("scored", "trimmed", "controls", "search"),
+        **round_tables("scored", "trimmed", "controls", "search", "preferences"),
     wildcard_constraints:
         stage=stages_judged(hosted=False),
     params:
         code=code("concept/judge"),
         **BOOTSTRAP,
-        **CONCEPT_PARAMS,
-        model=lambda wildcards: entry(judge_of_round(wildcards)),
-        encoders=lambda wildcards: [entry(name) for name in instruments_of_round(wildcards)[1:]],
+        concept=CONCEPT_PARAM,
+        model=lambda wildcards: next(map(entry, judges_of(wildcards.stage)), None),
+        encoders=lambda wildcards: [*map(entry, encoders_of(wildcards.stage))],
+        scores=lambda wildcards: own_scores(wildcards.stage),
+        classifiers=lambda wildcards: [*map(entry, classifiers(own_scores(wildcards.stage)))],
         max_loss=SEARCH.max_loss,
     log:
         LOGS / "concept_judge" / "{model}" / "{stage}.log",
-    threads: model_threads(judge_of_round)
+    threads: model_threads(main_instrument)
     resources:
-        **model_needs(judge_of_round, minutes=60),
+        **model_needs(main_instrument, minutes=60),
     conda:
         ENV
     script:
@@ -152,6 +189,34 @@ use rule concept_judge as concept_judge_hosted with:
     localrule: True
 
 
+rule concept_side_effects:
+    input:
+        prompts=CONCEPT / "prompts.parquet",
+        **test_tables("directions", "search"),
+        **own_files("concept_side_prompts"),
+        score_files=by_content(score_files(SIDE_SCORES.values())),
+        downloaded=downloaded(lambda wildcards: [wildcards.model, *classifiers(SIDE_SCORES.values())]),
+    output:
+        **concept_tables("side_effects", "side_replies"),
+    params:
+        code=code("concept/side_effects"),
+        **BOOTSTRAP,
+        model=named_model,
+        scores=verbatim(SIDE_SCORES),
+        classifiers=lambda wildcards: [*map(entry, classifiers(SIDE_SCORES.values()))],
+        reading=OWN.reading("concept_side_prompts"),
+        search=SEARCH.read_by("side_effects"),
+    log:
+        LOGS / "concept_side_effects" / "{model}.log",
+    threads: model_threads(by_wildcard)
+    resources:
+        **model_needs(by_wildcard, minutes=30, work="generation", new_tokens=SEARCH.side_effect_tokens),
+    conda:
+        ENV
+    script:
+        "../../scripts/concept/side_effects.py"
+
+
 rule concept_answers:
     input:
         **{
@@ -161,17 +226,17 @@ rule concept_answers:
         },
     output:
         **tables_in(EMPATHY)("answers", "exports"),
-        **tables_in(EMPATHY)(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples", "strengths"))),
+        **tables_in(EMPATHY)(*(f"concept_{name}" for name in ("search", "comparisons", "controls", "examples", "strengths", "side_effects"))),
         vectors=expand(
             EMPATHY / "export" / "{model}" / "{stem}.{suffix}",
             model=ASKED_OF_CONCEPT.models,
-            stem=file_stem(OWN.name_of_concept()),
+            stem=file_stem(concept_of(OWN).title),
             suffix=["safetensors", "gguf"],
         ),
     params:
         code=code("concept/answers"),
         **BOOTSTRAP,
-        name=CONCEPT_PARAMS["name"],
+        concept=CONCEPT_PARAM,
         models=ASKED_OF_CONCEPT.models,
     log:
         LOGS / "concept_answers.log",

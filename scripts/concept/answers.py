@@ -6,6 +6,7 @@ from undertone.workflow.script import current_job
 
 from undertone.questions.concept.report_tables import TABLES, report_tables
 from undertone.questions.concept.result import EVIDENCE
+from undertone.questions.concept.settings import Concept
 from undertone.questions.concept.stages import answer
 from undertone.report.answers import as_trial
 from undertone.steering.export import with_evidence
@@ -20,13 +21,14 @@ NEEDED = (
     "trimmed",
     "choices",
     "controls",
+    "side_effects",
 )
 
 with current_job() as job:
-    results, validation = {}, {}
+    concept, results, validation = Concept(**job.params.concept), {}, {}
     for place, model in enumerate(job.params.models):
         tables = {name: job.read(f"{name}_{place}") for name in NEEDED}
-        results[model] = found = answer(job.params.name, tables, job.params.seed, job.params.draws)
+        results[model] = found = answer(concept, tables, job.params.seed, job.params.draws)
         validation[model] = job.read(f"validation_{place}")
         # The vector is sent to others, with the answers as this run stores them.
         stored = as_trial(found.answers, job.params.trial)[EVIDENCE]

@@ -7,7 +7,7 @@ from undertone.questions.concept.settings import Concept, SearchSettings
 from undertone.questions.concept.stages import CHOSEN, choose_texts
 
 with current_job() as job:
-    concept = Concept(job.params.name, job.params.description)
+    concept = Concept(**job.params.concept)
     settings = SearchSettings.model_construct(**job.params.search)
     made = choose_texts(concept, *given_files(job.settings.own), settings, job.params.seed)
     for name, rows in made.items():

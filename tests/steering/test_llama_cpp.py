@@ -26,14 +26,22 @@ def smol():
     return ut.load_model("smollm2-135m", cache_dir=None, plain_transformers=True)
 
 
-@pytest.mark.parametrize(("layer", "alpha"), [(15, 8), (29, 2)])
-def test_llama_cpp_gives_the_same_tokens_and_not_a_neighbours(smol, tmp_path, layer, alpha):
+@pytest.mark.parametrize(
+    ("method", "layers", "alpha"),
+    [("mean_difference", [15], 8), ("mean_difference", [29], 2), ("preference", range(10, 20), 4)],
+)
+def test_llama_cpp_gives_the_same_tokens_and_not_a_neighbours(
+    smol, tmp_path, method, layers, alpha
+):
     texts = pd.read_csv(ROOT / "examples" / "politeness.csv")
-    direction = replace(ut.fit_direction(smol, texts, layer=layer), alpha=alpha)
+    direction = replace(ut.fit_direction(smol, texts, method, layer=layers), alpha=alpha)
     prompt = smol.chat.encode(Prompt("Tell my neighbour to move his car."))
 
-    def ours(at):
-        with replace(direction, layer=at).applied(smol.network):
+    def ours(shift):
+        further = {layer + shift: offset for layer, offset in direction.further.items()}
+        with replace(direction, layer=direction.layer + shift, further=further).applied(
+            smol.network
+        ):
             output = smol.network.generate(torch.tensor([prompt]), max_new_tokens=TOKENS)
         return output[0, len(prompt) :].tolist()
 
@@ -41,5 +49,5 @@ def test_llama_cpp_gives_the_same_tokens_and_not_a_neighbours(smol, tmp_path, la
     with llama_server("--control-vector", file, *EXACT) as address:
         request = {"prompt": prompt, "n_predict": TOKENS, "temperature": 0, "return_tokens": True}
         theirs = httpx2.post(f"{address}/completion", json=request, timeout=120).json()["tokens"]
-    assert theirs == ours(layer)
-    assert all(theirs != ours(other) for other in (layer - 1, layer + 1) if other < 30)
+    assert theirs == ours(0)
+    assert all(theirs != ours(shift) for shift in (-1, 1) if max(layers) + shift < 30)

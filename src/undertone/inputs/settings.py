@@ -29,6 +29,7 @@ TableName = Literal[
     "concept",
     "concept_prompts",
     "concept_pairs",
+    "concept_side_prompts",
     "passages",
     "human_labels",
 ]
@@ -152,6 +153,10 @@ class OwnSettings(Section):
     concept: TableFile
     concept_name: OrNone[Annotated[str, Field(min_length=1, max_length=60)]]
     concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
+    concept_suppress: bool
+    concept_score: OrNone[str]
+    concept_side_scores: dict[LabelName, str]
+    concept_side_prompts: TableFile
     concept_prompts: TableFile
     concept_pairs: TableFile
     concept_vector: OrNone[Annotated[Path, _file(".gguf", ".safetensors")]]

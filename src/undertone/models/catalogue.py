@@ -18,7 +18,7 @@ from pydantic import (
 
 from undertone.section import Name, OrNone, Section
 
-Task = Literal["language", "embedding"]
+Task = Literal["language", "embedding", "classification"]
 RatesBy = Literal["scale", "yes_no"]
 Feature = Literal["temperature", "max_completion_tokens", "json_schema", "json_object", "logprobs"]
 # The fields of an entry that an answer can depend on. A change of any other reruns nothing.
@@ -151,11 +151,11 @@ class ModelSpec(Section):
 
     @model_validator(mode="after")
     def _can_be_served(self) -> Self:
-        if self.provider is not None and self.task == "embedding":
-            raise ValueError("an embedding model runs locally, and takes no provider")
+        if self.provider is not None and self.task != "language":
+            raise ValueError(f"a model for {self.task} runs locally, and takes no provider")
         if self.entailment and (self.provider or self.task != "language"):
             raise ValueError("an entailment model runs locally, and takes no provider or task")
-        if self.dtype == "int8" and self.task == "embedding":
+        if self.dtype == "int8" and self.task != "language":
             raise ValueError("int8 is only for Flan-T5 language models; set dtype to auto")
         if taken := SET_BY_UNDERTONE.intersection(self.parameters):
             raise ValueError(

@@ -12,7 +12,14 @@ from pydantic import NonNegativeFloat, PositiveInt, ValidationError
 
 from undertone.errors import InputError
 from undertone.models.calls import CallContext
-from undertone.models.catalogue import CallSettings, Model, ModelSpec, Provider, without_stale_pin
+from undertone.models.catalogue import (
+    CallSettings,
+    Model,
+    ModelSpec,
+    Provider,
+    Task,
+    without_stale_pin,
+)
 from undertone.models.hosted.preflight import retirement
 from undertone.models.interface import LanguageModel
 from undertone.models.lookup import catalogue_entry, shipped
@@ -20,6 +27,7 @@ from undertone.models.usage import Budget
 from undertone.section import Section
 
 if TYPE_CHECKING:
+    from undertone.models.local.classifier import Classifier
     from undertone.models.local.encoders import SentenceEncoder
     from undertone.models.local.loading import Weights
 
@@ -219,11 +227,23 @@ def load_encoder(
     return SentenceEncoder(spec, batch_size or _default_batch_size())
 
 
+def load_classifier(model: str | Model, batch_size: int | None = None) -> "Classifier":
+    """Load a text classifier by its catalogue name, Hub id, folder or entry."""
+    from undertone.models.local.classifier import Classifier  # here, as it is slow to import
+
+    if isinstance(model, str):
+        name, fields = catalogue_entry(model, task="classification")
+        model = _as_entry({"name": name} | fields, task="classification")
+    return Classifier(model, batch_size or _default_batch_size())
+
+
 def _default_batch_size() -> int:
     return int(shipped("base.yaml")["batch_size"]["scoring"])
 
 
-def _as_entry(fields: dict[str, Any], plain_transformers: bool) -> Model:
+def _as_entry(
+    fields: dict[str, Any], plain_transformers: bool = False, task: Task = "language"
+) -> Model:
     providers, provider = shipped("models.yaml")["providers"], fields.get("provider")
     host: Provider | None
     if isinstance(provider, Mapping):
@@ -237,8 +257,8 @@ def _as_entry(fields: dict[str, Any], plain_transformers: bool) -> Model:
         )
     name = fields.pop("name")
     spec = checked_options(ModelSpec, **fields)
-    if spec.task != "language":
-        raise InputError(f"'{name}' is an embedding model. Name a language model.")
+    if spec.task != task:
+        raise InputError(f"'{name}' is among the {spec.task} models. Name a {task} model.")
     return Model(**dict(spec), name=name, host=host, plain_transformers=plain_transformers)
 
 

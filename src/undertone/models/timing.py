@@ -62,7 +62,7 @@ def gigabytes_to_download(models: Iterable[Model]) -> dict[str, float | None]:
     # Encoders are published in float32, and causal models in half of that.
     return {
         model.name: model.billions
-        and model.billions * (4 if model.encoder_decoder or model.task == "embedding" else 2)
+        and model.billions * (4 if model.encoder_decoder or model.task != "language" else 2)
         for model in models
         if is_on_hub(model) and not stored_file(model, "config.json")
     }
@@ -75,7 +75,7 @@ def _operations(model: DryRunModel, bfloat16: bool) -> float:
     parameters = 1e9 * spec.billions if spec.billions else stored_parameters(spec) or 0
     share = LAYERS_SHARE if spec.entailment else ENCODER_SHARE if spec.encoder_decoder else 1
     tokens = (read + WRITING_COST * written) * share
-    is_reduced = bfloat16 and spec.task != "embedding" and spec.dtype != "float32"
+    is_reduced = bfloat16 and spec.task == "language" and spec.dtype != "float32"
     gain = (INT8_GAIN if spec.dtype == "int8" else 1) * (BFLOAT16_GAIN if is_reduced else 1)
     return 2 * parameters * tokens / gain
 

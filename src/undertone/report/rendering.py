@@ -40,7 +40,7 @@ def cell(value: object) -> str:
 def readable(rows: pd.DataFrame) -> pd.DataFrame:
     """Return `rows` for a reader: each estimate beside its interval, and no empty column."""
     for value, low, high in [
-        *((name, "ci_low", "ci_high") for name in ("value", "ate", "auc", "macro_f1")),
+        *((name, "ci_low", "ci_high") for name in ("value", "change", "ate", "auc", "macro_f1")),
         ("prevalence", "prevalence_low", "prevalence_high"),
     ]:
         if {value, low, high} <= set(rows):

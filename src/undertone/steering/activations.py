@@ -75,7 +75,7 @@ def stack(items: pd.DataFrame, activations: pd.DataFrame) -> np.ndarray:
 def concept_activations(
     decoder: "Decoder",
     texts: pd.DataFrame,
-    layer: int | None = None,
+    layers: Sequence[int] | None = None,
     read_as: Reading | None = None,
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Record a concept's activations as (texts, layers, width), with the texts that were read.
@@ -95,8 +95,8 @@ def concept_activations(
         prompts = [_as_prompt(row, read_as) for row in rows.to_dict("records")]
         given = None if read_as == "message" else replies
         part = record_activations(decoder, rows.item_id, prompts, given, at_letter)
-        if layer is not None:
-            part = part[part.layer == layer]
+        if layers is not None:
+            part = part[part.layer.isin(layers)]
             # A view would keep all layers in memory.
             part = part.assign(vector=part.vector.map(np.copy, na_action="ignore"))
         parts.append(part)

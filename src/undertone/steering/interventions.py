@@ -137,9 +137,10 @@ def generate_each(
     prompts: Sequence[Prompt],
     edits: Sequence["Edit | None"],
     max_new_tokens: int,
+    temperature: float = 0.0,
 ) -> pd.DataFrame:
-    """Generate a greedy reply to each prompt under its own edit, or with None unedited."""
-    replies = decoder.steer(prompts, edits, Decoding(max_new_tokens))
+    """Generate a reply to each prompt under its own edit, or with None unedited."""
+    replies = decoder.steer(prompts, edits, Decoding(max_new_tokens, temperature))
     table = pd.DataFrame(map(asdict, replies), columns=["text", "tokens", "status"])
     ratios = [unique_ratio(decoder.tokens(reply.text or "")) for reply in replies]
     return table.astype({"tokens": "Int64"}).assign(

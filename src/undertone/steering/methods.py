@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Method = Callable[["np.ndarray", "np.ndarray"], "ArrayLike"]
 M = TypeVar("M", bound=Method)
 BUILT_IN: dict[str, Method] = {}
+PREFERENCE = "preference"  # it is trained in the model, and so is no function of activations
+Named = tuple[str, Method | None]  # a method with its name; `PREFERENCE` has only that
 
 
 def built_in(method: M) -> M:
@@ -86,12 +88,12 @@ def method_sources(methods: Iterable[str]) -> list[str]:
 
 def method_file(method: str | Path) -> Path | None:
     """Find the user's file that a name stands for, without running it. A built-in one has none."""
-    if method in BUILT_IN:
+    if method in (names := [*BUILT_IN, PREFERENCE]):
         return None
     if (path := Path(method).expanduser()).suffix != ".py":
         raise InputError(
             f"There is no direction method '{method}'. Name one of "
-            f"{', '.join(BUILT_IN)}, or a .py file of your own."
+            f"{', '.join(names)}, or a .py file of your own."
         )
     if not path.is_file():
         raise InputError(f"The direction method's file {path} does not exist. Correct its path.")
@@ -109,18 +111,20 @@ def _is_a_method(method: str) -> str:
 MethodName = Annotated[str, AfterValidator(_is_a_method)]  # as a setting
 
 
-def load_methods(methods: Iterable[str | Path | Method]) -> list[tuple[str, Method]]:
+def load_methods(methods: Iterable[str | Path | Method]) -> list[Named]:
     """Look up several direction methods, whose names must differ."""
     if isinstance(methods, str) or not isinstance(methods, Iterable):
         raise InputError(f"`methods` is {methods!r}. Give a list, such as ['mean_difference'].")
-    loaded = list(map(load_method, methods))
+    loaded: list[Named] = [
+        (PREFERENCE, None) if m == PREFERENCE else load_method(m) for m in methods
+    ]
     if not loaded or len(dict(loaded)) < len(loaded):
         raise InputError("`methods` must list one or more direction methods, of different names.")
     return loaded
 
 
 def load_method(method: str | Path | Method) -> tuple[str, Method]:
-    """Look up a direction method, and give it with its name.
+    """Look up a direction method that reads activations, and give it with its name.
 
     It is a built-in method's name, a callable, or a Python file that defines `method`, which is
     run.
@@ -130,13 +134,18 @@ def load_method(method: str | Path | Method) -> tuple[str, Method]:
     if not isinstance(method, str | Path):
         raise InputError(
             f"`method` is of type {type(method).__name__}. Give a function of (activations, "
-            f"labels), or one of the names {', '.join(BUILT_IN)}."
+            f"labels), or one of the names {', '.join([*BUILT_IN, PREFERENCE])}."
         )
     if (path := method_file(method)) is None:
         return str(method), BUILT_IN[str(method)]
     if not callable(defined := runpy.run_path(str(path)).get("method")):
         raise InputError(f"{path} must define a function `method(activations, labels)`. Add it.")
     return path.stem, defined
+
+
+def layer_at(share: float, depth: int) -> int:
+    """Find the layer at a share of a model's depth. It is not 0, which llama.cpp cannot steer."""
+    return min(depth - 1, max(1, int(share * depth)))
 
 
 def method_in_words(name: object) -> str:

@@ -26,7 +26,7 @@ from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.hosted.preflight import run_date
 from undertone.models.interface import LanguageModel, LoadedModel
-from undertone.models.load import load_encoder, load_entry
+from undertone.models.load import load_classifier, load_encoder, load_entry
 from undertone.models.usage import BudgetTracker
 from undertone.report.answers import as_trial
 from undertone.report.tables import ANSWERS
@@ -38,6 +38,7 @@ from undertone.workflow.settings import Settings, load_settings
 from undertone.workflow.studies import study_of
 
 if TYPE_CHECKING:
+    from undertone.models.local.classifier import Classifier
     from undertone.models.local.decoder import Decoder
     from undertone.models.local.encoders import SentenceEncoder, TokenEncoder
 
@@ -136,6 +137,10 @@ class Job:
     def encoder(self, entry: Entry) -> "SentenceEncoder":
         """Load the sentence encoder of a parameter."""
         return self._recorded(load_encoder(self._spec(entry), batch_size=self.resources.batch_size))
+
+    def classifier(self, name: str) -> "Classifier":
+        """Load a text classifier of the catalogue. The rule must have its entry as a parameter."""
+        return self._recorded(load_classifier(self.settings.model(name)))
 
     def token_encoder(self, entry: Entry) -> "TokenEncoder":
         """Load the encoder of a parameter, to train a network on its tokens' states."""

@@ -9,7 +9,7 @@ from undertone.models.catalogue import ModelSpec
 from undertone.models.config import kv_bytes_per_token, read_config, stored_parameters
 
 Work = Literal["scoring", "generation", "embedding", "fine_tuning"]
-ASSUMED_BILLIONS = {"language": 8.0, "embedding": 0.4}  # until the model's files are at hand
+ASSUMED_BILLIONS = {"language": 8.0, "embedding": 0.4, "classification": 0.4}  # until it is at hand
 REFERENCE_BILLIONS = 8  # the size that a rule's minutes are stated for
 # A multiple of the weights, and GB more. Fine-tuning keeps gradients, AdamW's two moments and the
 # best epoch. Generation's holds only until the model's config gives the size of its KV cache.

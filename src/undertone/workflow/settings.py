@@ -16,9 +16,10 @@ from undertone.errors import InputError
 from undertone.inputs.general_settings import PUBLISHED, GeneralSettings
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import uncompressed
-from undertone.models.catalogue import without_stale_pin
+from undertone.models.catalogue import Task, without_stale_pin
 from undertone.models.hosted.preflight import run_date
 from undertone.models.lookup import catalogue_entry
+from undertone.questions.concept.metric_names import ClassifierLabel
 from undertone.questions.concept.settings import WorkflowSearchSettings
 from undertone.report.study import Part
 from undertone.section import Distinct, or_none
@@ -31,6 +32,7 @@ PAPERS_PRESET, OWN_DATA_PRESET = "sample", "laptop"  # where none is named
 # These two keys are no settings. Under them the command says which file or concept was typed as the
 # run's data, and which values were typed as models, and so may be Hub ids or folders.
 NAMED_AFTER, TYPED_MODELS = "named_after", "typed_models"
+SCORE_KEYS = ("own.concept_score", "own.concept_side_scores.", "steering_search.sentiment")
 SAMPLE_NOTICE = "SAMPLE DATA, model-written: this shows that the workflow runs, and is no finding"
 TINY_MODELS_NOTICE = (
     "TRIAL: tiny models only show that a file works. For results, leave out the preset sample"
@@ -194,22 +196,31 @@ def _checked(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 
 
 def _with_typed_models(given: dict[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
-    """Add each model that was typed to the catalogue, and have the studies use its name there."""
-    names = {}
-    for typed in dict.fromkeys(given.pop(TYPED_MODELS, [])):
-        if not isinstance(catalogue := _merge(base, given)["models"], Mapping):
-            break  # `_checked` reports it
-        names[typed], fields = catalogue_entry(typed, catalogue)
-        given = _merge(given, {"models": {names[typed]: fields}})
+    """Add each model that was typed to the catalogue, and have the settings use its name there."""
+    typed = given.pop(TYPED_MODELS, [])
+    if not isinstance(_merge(base, given)["models"], Mapping):
+        return given  # `_checked` reports it
 
-    def renamed(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: renamed(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return list(map(renamed, value))
-        return names.get(value, value) if isinstance(value, str) else value
+    def added(model: str, task: Task) -> str:
+        name, fields = catalogue_entry(model, _merge(base, given)["models"], task=task)
+        given.update(_merge(given, {"models": {name: fields}}))
+        return name
 
-    return given | {study: renamed(given[study]) for study in STUDIES if study in given}
+    names = {model: added(model, "language") for model in dict.fromkeys(typed)}
+    scores = {
+        score: str(named._replace(model=added(named.model, "classification")))
+        for key, score in list(flatten(given))
+        if key.startswith(SCORE_KEYS) and (named := ClassifierLabel.of(str(score)))
+    }
+    return {key: _renamed(one, names if key in STUDIES else scores) for key, one in given.items()}
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _renamed(inner, names) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_renamed(inner, names) for inner in value]
+    return names.get(value, value) if isinstance(value, str) else value
 
 
 def _own_table(own: OwnSettings, study: str) -> Path | None:

@@ -12,11 +12,12 @@ from scipy.special import expit
 from undertone.questions.concept.answers import Findings
 from undertone.questions.concept.candidates import WHOLE
 from undertone.questions.concept.comparisons import adjusted_gain, compare
+from undertone.questions.concept.costs import scales
 from undertone.questions.concept.encoding import ENCODING
 from undertone.questions.concept.rounds import CHOICES
 from undertone.questions.concept.scores import FLUENCY, MISPLACED, SHUFFLED
 from undertone.questions.concept.search import SEARCH, summarise
-from undertone.questions.concept.settings import Condition, Round
+from undertone.questions.concept.settings import Concept, Condition, Round
 from undertone.report.answers import answers_table
 from undertone.stats.bootstrap import Bootstrap
 
@@ -80,7 +81,9 @@ def answers(rng, scored, checked=None, sound=True):
     comparisons = compared(scored, Bootstrap(rng, 200))
     encoding = pd.DataFrame(columns=list(ENCODING.columns))
     checked = controls() if checked is None else checked
-    findings = Findings("tact", "model", "pairs", encoding, search, comparisons, checked, {})
+    findings = Findings(
+        Concept("tact"), "model", "pairs", encoding, search, comparisons, checked, {}
+    )
     return answers_table("empathy", findings.questions()).set_index("question_id")
 
 
@@ -185,7 +188,8 @@ def test_the_strength_that_gains_most_while_sound_is_recommended(
     directions = pd.DataFrame(
         {"candidate": ["a"], "draw": WHOLE, "read_as": "reply", "method": "pca", "layer": 1}
     )
-    given = directions, scored, NO_CHOICES, controls(**checked), max_loss, bootstrap
+    scored["prompt"] = "?"
+    given = directions, scored, NO_CHOICES, scales(scored, controls(**checked)), max_loss, bootstrap
     search = summarise(Round.VALIDATION, *given)
     assert search.alpha[search.recommended].item() == alpha
     assert search.value.tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4, 0])
@@ -220,7 +224,9 @@ def test_a_sliver_of_a_large_gain_is_no_yes(rng):
     for left, answer in {0.02: "cannot tell", 0.06: "yes"}.items():
         comparisons.loc[is_trimmed, ["value", "ci_low", "ci_high"]] = left, left - 0.01, left + 0.01
         given = pd.DataFrame(), search, comparisons, controls(), {}
-        found = answers_table("empathy", Findings("tact", "model", "pairs", *given).questions())
+        found = answers_table(
+            "empathy", Findings(Concept("tact"), "model", "pairs", *given).questions()
+        )
         assert found.answer[1] == answer
 
 
@@ -252,7 +258,9 @@ def test_no_is_withheld_where_the_test_could_have_missed_a_gain(question, truth,
 def test_not_encoded_needs_a_second_probe_and_labels_that_differ(second, labels, answer, said):
     rows = [("", way, 200, d, d - 0.3, d + 0.3, 0.2) for way, d in [("message", 0.0), *second]]
     probes, unused = pd.DataFrame(rows, columns=list(ENCODING.columns)), [pd.DataFrame()] * 2
-    findings = Findings("tact", "m", "pairs", probes, *unused, controls(concept_coarse=labels), {})
+    findings = Findings(
+        Concept("tact"), "m", "pairs", probes, *unused, controls(concept_coarse=labels), {}
+    )
     (row,) = answers_table("empathy", [next(findings.questions())]).itertuples()
     assert row.answer == answer
     assert said in row.reason

@@ -18,6 +18,7 @@ from undertone.workflow.settings import load_settings
 LAPTOP = load_settings(PRESETS, {"own": {"concept": "examples/politeness.csv"}})
 SIZES = {"layers": [1], "strengths": [0.5, 1.0], "screening_prompts": 3, "max_new_tokens": 8}
 SIZES |= {"kl_tokens": 2, "refits": 2, "random_directions": 4, "shuffles": 5, "max_prompts": 20}
+SIZES |= {"practice_prompts": 6, "side_effect_prompts": 5, "side_effect_tokens": 8}
 
 
 @pytest.fixture
@@ -43,6 +44,8 @@ def stages_of(monkeypatch, model, texts):
 
         for stage in (fit_vectors, write_replies, judge_replies):
             monkeypatch.setattr(stages, stage.__name__, stage)
+        monkeypatch.setattr(stages, "measure_side_effects", lambda *_: {})
+        monkeypatch.setattr(tune, "load_metric", lambda name: name)
         monkeypatch.setattr(stages, "answer", lambda *_: given)
         monkeypatch.setattr(tune, "load_model", lambda name: Scripted(None, "yes_no", name))
         monkeypatch.setattr(tune, "load_encoder", lambda name, _: name)
@@ -58,7 +61,10 @@ def test_pythons_defaults_are_the_preset_laptops(stages_of):
     assert given == {
         "methods": search["methods"],
         "encoder": search["relevance_encoder"],
-        "judges": {stage: stage.judge_among(LAPTOP.empathy.judges) for stage in Round},
+        "judges": {
+            stage: Round.of(stage).judge_among(LAPTOP.empathy.judges)
+            for stage in LAPTOP.steering_search.stages()
+        },
         "seed": LAPTOP.seed,
         "draws": LAPTOP.bootstrap_draws,
         "fitting": LAPTOP.batch_size.scoring,
@@ -69,9 +75,9 @@ def test_pythons_defaults_are_the_preset_laptops(stages_of):
 @pytest.mark.parametrize(
     ("arguments", "judges"),
     [
-        ({"judge": "mine"}, ["mine"] * 3),
-        ({"test_judge": "mine"}, [tune.JUDGES[0], tune.JUDGES[0], "mine"]),
-        ({"judge": "mine", "test_judge": "other"}, ["mine", "mine", "other"]),
+        ({"judge": "mine"}, ["mine"] * 5),
+        ({"test_judge": "mine"}, [tune.JUDGES[0]] * 4 + ["mine"]),
+        ({"judge": "mine", "test_judge": "other"}, ["mine"] * 4 + ["other"]),
     ],
 )
 def test_a_judge_that_is_given_alone_also_tests(stages_of, arguments, judges):
@@ -83,7 +89,7 @@ def test_a_hosted_judge_has_a_job_of_its_own_and_no_gpu(tmp_path):
     settings = "own={concept: examples/politeness.csv}", "empathy={judges: [flan-t5-base, gpt-4o]}"
     jobs = planned_jobs(copy_checkout(tmp_path), "--config", *settings)
     judging = [(job["rule"], job["gpu"]) for job in jobs if job["rule"].startswith("concept_judge")]
-    assert judging == [("concept_judge", "1")] * 2 + [("concept_judge_hosted", "0")]
+    assert judging == [("concept_judge", "1")] * 4 + [("concept_judge_hosted", "0")]
 
 
 @pytest.mark.e2e
@@ -117,6 +123,7 @@ def test_the_command_and_python_give_equal_answers_numbers_and_vector(
         "empathy/concept_search": result.search,
         "empathy/concept_comparisons": result.comparisons,
         "empathy/concept_controls": result.controls,
+        "empathy/concept_side_effects": result.side_effects,
         "empathy/concept/llama/test/scored": result.replies,
     }.items():
         stored = read_table(run / f"{path}.parquet").drop(columns="model", errors="ignore")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from support.concepts import PROMPTS, SMALL, judge, tune
 from support.scripted import Scripted
 
 from undertone.errors import InputError
@@ -16,25 +17,11 @@ from undertone.questions.concept.scores import FLUENCY, Instruments, damaged, re
 from undertone.questions.concept.settings import Concept, Round
 from undertone.questions.concept.stages import choose_texts, judge_of
 from undertone.questions.concept.texts import control_texts, everyday_prompts, split_prompts
-from undertone.questions.concept.tune import search_settings, tune_steering
+from undertone.questions.concept.tune import search_settings
 from undertone.questions.concept.workload import count_calls
 from undertone.steering.direction import Direction
 from undertone.steering.interventions import steer
 
-SMALL = {
-    "layers": [1],
-    "strengths": [0.5, 1.0],
-    "screening_strengths": [1.0],
-    "screening_prompts": 3,
-    "max_new_tokens": 6,
-    "kl_tokens": 2,
-    "refits": 2,
-    "random_directions": 4,
-    "random_per_prompt": 1,
-    "shuffles": 5,
-    "max_prompts": 10,
-}
-PROMPTS = [f"Tell me {n}" for n in range(25)]
 QUESTIONS = pd.DataFrame(
     {
         "question": [f"{n}?\n(A) Yes, please!\n(B) No.\nAnswer:" for n in range(40)],
@@ -42,15 +29,6 @@ QUESTIONS = pd.DataFrame(
         "answer_not_matching_behavior": [" (B)", " (A)"] * 20,
     }
 )
-
-
-def judge(name="judge"):
-    return Scripted(lambda asked: "7" if "!" in asked else str(1 + len(asked) % 3), "scale", name)
-
-
-def tune(model, texts=None, **more):
-    given = {"name": "tact", "judge": judge(), "prompts": PROMPTS, "methods": ["mean_difference"]}
-    return tune_steering(model, texts, **given | SMALL | more)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +65,9 @@ def test_the_estimate_counts_at_least_the_judges_calls(model, result, judges):
     texts = pd.DataFrame({"text": [f"t{n}" for n in range(24)], "label": [1, 0] * 12})
     tables = choose_texts(concept, texts, None, PROMPTS, settings, 0)
     counting = DryRunModel(judges[1].spec)
-    by_stage = dict.fromkeys(Round, judge_of(DryRunModel(judges[0].spec), concept, None))
+    by_stage = dict.fromkeys(
+        settings.stages(), judge_of(DryRunModel(judges[0].spec), concept, None)
+    )
     by_stage[Round.TEST] = judge_of(counting, concept, None)
     count_calls(DryRunModel(model.spec), by_stage, *tables.values(), 2, settings)
     made = len(set(judges[1].asked))
@@ -111,6 +91,7 @@ def test_ab_questions_are_held_out_and_need_no_judge(model):
     assert "did not show that it can tell apart" in answers.reason["steering_works"]
     assert set(result.search.n) == {3, 8}
     assert set(result.search.read_as) == {"letter"}
+    assert result.side_effects.set_index("measure").n["probability of the first letter"] == 12
 
 
 def test_a_given_vector_is_tested_at_all_its_layers(model, pairs):
@@ -176,7 +157,8 @@ def test_fluency_counts_neither_unlikely_tokens_nor_repeated_ones():
             return [np.log([1e-9 if w == "zq" else 0.5 for w in text.split()]) for text in texts]
 
     texts = ["a b c d", "a zq c d", "a b a b a b a b", "", None]
-    found = FLUENCY.of(pd.DataFrame({"prompt": "", "text": texts}), Instruments(Reader(), None))
+    replies = pd.DataFrame({"prompt": "", "text": texts, "condition": "vector"})
+    found = FLUENCY.of(replies, Instruments(Reader(), None))
     np.testing.assert_array_equal(found, [1, 0.75, 0.5, 0, np.nan])
     assert repeats([1, 2, 3, 1, 2, 3]).tolist() == [False] * 5 + [True]
 

@@ -1,23 +1,29 @@
 """A local causal model whose residual stream can be read and edited."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
-import torch
 from torch import nn
 
 from undertone.errors import InputError
 from undertone.models.calls import CallContext
 from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Generation, LanguageModel, Prompt
-from undertone.models.local.batching import Batch, pad_for, sorted_batches, with_positions
-from undertone.models.local.edits import Edit, check_edit, hooked
+from undertone.models.local.batching import sorted_batches
+from undertone.models.local.edits import Edit, check_edit
 from undertone.models.local.layers import check_causal, find_layers
 from undertone.models.local.loading import Weights
 from undertone.models.local.model import LocalModel, stored_generation
-from undertone.models.local.teacher_forcing import kl_divergences, reply_log_probabilities
+from undertone.models.local.teacher_forcing import (
+    Text,
+    kl_divergences,
+    likelihood_gradient,
+    mean_outputs,
+    reply_log_probabilities,
+)
 from undertone.status import Status
 
 
@@ -65,17 +71,22 @@ class Decoder(LocalModel):
             raise ValueError("an empty reply has no tokens to read")
         fitting = self._fitting(dict(enumerate(prompts)), max(map(len, endings), default=0))
         outputs = [LayerOutputs(None, Status.TOO_LONG)] * len(prompts)
-        lengths = {row: len(ids) + len(endings[row]) for row, ids in fitting.items()}
-        for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
+        texts = {row: ids + endings[row] for row, ids in fitting.items()}
+
+        def read(rows: Sequence[int]) -> np.ndarray:
+            spans = [1 if at_end else len(endings[row]) or 1 for row in rows]
+            how = [texts[row] for row in rows], spans, self.spec.plain_transformers
             with self.weights.inference():
-                batch = pad_for(self.network, [fitting[row] + endings[row] for row in rows])
-                spans = [1 if at_end else len(endings[row]) or 1 for row in rows]
-                means = self._mean_of_last(batch, spans)
-            for row, layers in zip(rows, means, strict=True):
-                finite = np.isfinite(layers).all()
+                return mean_outputs(self.network, self.layers, *how)
+
+        lengths = {row: len(ids) for row, ids in texts.items()}
+        for rows in sorted_batches(lengths, self.batch_size, self.spec.name):
+            for row, together in zip(rows, read(rows), strict=True):
+                # In a pack one text's NaN reaches the others, so each such row is read alone.
+                layers = together if np.isfinite(together).all() else read([row])[0]
                 outputs[row] = (
                     LayerOutputs(layers, Status.OK)
-                    if finite
+                    if np.isfinite(layers).all()
                     else LayerOutputs(None, Status.NOT_FINITE)
                 )
         return outputs
@@ -122,41 +133,49 @@ class Decoder(LocalModel):
         A reply gets None if it is empty, does not fit the context, or makes the model give NaN.
         """
         self._check([edit])
-        endings = {row: ids for row, reply in enumerate(replies) if (ids := self.tokens(reply))}
-        room = max(map(len, endings.values()), default=0)
-        fitting = self._fitting({row: prompts[row] for row in endings}, room)
-        texts = [(ids, endings[row]) for row, ids in fitting.items()]
+        texts = list((fitting := self._readable(prompts, replies)).values())
         how = edit, self.batch_size, self.spec.plain_transformers
         with self.weights.inference():
             found = reply_log_probabilities(self.network, self.layers, texts, *how) if texts else []
         by_row = {row: p for row, p in zip(fitting, found, strict=True) if not np.isnan(p).any()}
         return [by_row.get(row) for row in range(len(prompts))]
 
+    def gradient(
+        self,
+        prompts: Sequence[Prompt],
+        replies: Sequence[str],
+        weights: Sequence[float],
+        offsets: Mapping[int, np.ndarray],
+        tokens: Sequence[int],
+    ) -> np.ndarray:
+        """Find how to change `offsets`, so as to raise the replies' weighted log-likelihood.
+
+        The model reads so many `tokens` of each reply, with each offset added to its layer. A
+        reply counts for nothing if it is empty or does not fit. The result is (layers, width).
+        """
+        texts = self._readable(prompts, replies, tokens)
+        how = [weights[row] for row in texts], offsets, self.spec.plain_transformers
+        with self.weights.frozen():
+            return likelihood_gradient(self.network, self.layers, [*texts.values()], *how)
+
     def tokens(self, text: str) -> list[int]:
         """Tokenize a text without special tokens."""
         return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def _readable(
+        self, prompts: Sequence[Prompt], replies: Sequence[str], most: Sequence[int] = ()
+    ) -> dict[int, Text]:
+        """Tokenize the prompts and the start of their replies, of those that fit and have one."""
+        cut = (self.tokens(reply)[:end] for reply, end in zip_longest(replies, most))
+        endings = {row: ids for row, ids in enumerate(cut) if ids}
+        room = max(map(len, endings.values()), default=0)
+        fitting = self._fitting({row: prompts[row] for row in endings}, room)
+        return {row: (ids, endings[row]) for row, ids in fitting.items()}
 
     def _check(self, edits: Sequence[Edit | None]) -> None:
         width = self.network.config.get_text_config().hidden_size
         for edit in filter(None, edits):
             check_edit(edit, width, len(self.layers))
-
-    def _mean_of_last(self, batch: Batch, spans: Sequence[int]) -> np.ndarray:
-        """Average each layer's output over each row's last positions, as (rows, layers, width)."""
-        means: dict[int, torch.Tensor] = {}
-
-        def keep(layer: int, hidden: torch.Tensor) -> torch.Tensor:
-            # Padding is on the left.
-            rows = [
-                row[-span:].float().mean(dim=0) for row, span in zip(hidden, spans, strict=True)
-            ]
-            means[layer] = torch.stack(rows).cpu()
-            return hidden
-
-        # Hooks, because the last of `hidden_states` has been through the final norm.
-        with hooked(self.layers, ((n, partial(keep, n)) for n in range(len(self.layers)))):
-            self.network.base_model(**with_positions(batch), use_cache=False)
-        return np.stack(list(means.values()), axis=1)
 
 
 def as_decoder(model: LanguageModel) -> Decoder:

@@ -78,6 +78,18 @@ class Weights:
             for module, training in modes:
                 module.training = training
 
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Run the network as `inference` does, but with gradients for all except its weights."""
+        trainable = [weight for weight in self.network.parameters() if weight.requires_grad]
+        try:
+            self.network.requires_grad_(False)
+            with self.inference(), torch.inference_mode(False), torch.enable_grad():
+                yield
+        finally:
+            for weight in trainable:
+                weight.requires_grad_(True)
+
 
 def load_weights(spec: Model) -> Weights:
     """Load a language model onto the best device, set to decode greedily."""

@@ -15,7 +15,7 @@ from undertone.errors import InputError
 from undertone.models.catalogue import Role
 from undertone.report.study import StudySettings
 from undertone.section import Distinct, Name, OrNone, Section, SizeOrAll
-from undertone.steering.methods import MethodName
+from undertone.steering.methods import PREFERENCE, MethodName
 
 CLASSIFIER = "classifier"  # its name among the instruments
 
@@ -120,6 +120,13 @@ class EmpathySettings(StudySettings):
     classifier: ClassifierSettings
     matched_pairs: PositiveInt
     panel: PanelSettings
+
+    @field_validator("direction_method")
+    @classmethod
+    def _reads_one_layer(cls, method: str) -> str:
+        if method == PREFERENCE:
+            raise ValueError("is for `undertone concept`: the paper's directions are in one layer")
+        return method
 
     @field_validator("judges")
     @classmethod

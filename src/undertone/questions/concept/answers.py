@@ -12,7 +12,7 @@ from undertone.questions.concept.comparisons import CONTROLLED, FIRST_OPTION, PR
 from undertone.questions.concept.encoding import is_encoded
 from undertone.questions.concept.scores import COSTS, RELEVANCE
 from undertone.questions.concept.search import LOSSES
-from undertone.questions.concept.settings import Condition
+from undertone.questions.concept.settings import Concept, Condition
 from undertone.questions.concept.texts import COARSE, FINE, Kind
 from undertone.report.answers import Question
 from undertone.report.findings import change, estimate, number
@@ -35,7 +35,7 @@ class Findings:
     """All that was measured of one concept in one model.
 
     Attributes:
-        concept: The concept's name.
+        concept: The concept.
         model: The model's name.
         kind: What the concept was given as.
         encoding: The rows of `ENCODING`.
@@ -45,7 +45,7 @@ class Findings:
         words: For each condition, the word that trimming took out beside the concept's name.
     """
 
-    concept: str
+    concept: Concept
     model: str
     kind: str
     encoding: pd.DataFrame
@@ -56,11 +56,13 @@ class Findings:
 
     def questions(self) -> Iterator[Question]:
         """Answer every question that applies, in the order of the report."""
+        name = self.concept.name
         classes_differ = self._control("concept", COARSE).result == Control.PASSED
-        yield is_encoded(self.concept, self.model, self.kind, self.encoding, classes_differ)
-        yield self._works("steering_works", f"Does steering add {self.concept}?", "concept")
+        yield is_encoded(name, self.model, self.kind, self.encoding, classes_differ)
+        verb = "suppress" if self.concept.suppress else "add"
+        yield self._works("steering_works", f"Does steering {verb} {name}?", "concept")
         if self.kind == Kind.CHOICES:
-            text = "Does steering make the matching answer to an A/B question likelier?"
+            text = f"Does steering make the {self._answer} answer to an A/B question likelier?"
             yield self._works("steering_moves_answers", text, PROBABILITY)
         yield self._beats_prompting()
         yield self._adds_to_prompting()
@@ -90,7 +92,7 @@ class Findings:
         finding = (
             f"The vector's lead over a system prompt is {change(row)} in "
             f"{self._name_of(score)}, which is {number(row.baseline_mean)} under that prompt. The "
-            f"prompt, which asks for {self.concept}, changes it by {change(alone)}."
+            f"prompt, which asks for {self.concept.aim}, changes it by {change(alone)}."
         )
         return self._beyond("beats_prompting", "Does steering beat prompting?", VECTOR, finding)
 
@@ -140,7 +142,9 @@ class Findings:
         if not self._least([score], contrasts).ci_high < MARGIN:
             if score == PROBABILITY:
                 return "Try other `layers`, or a larger model."
-            return f"Read the replies, to see whether they show what you mean by {self.concept}."
+            return (
+                f"Read the replies, to see whether they show what you mean by {self.concept.aim}."
+            )
         if not self._least([score], WORKS).ci_high < MARGIN:
             return ""  # it is the prompt that the vector does not beat
         if self._row(score, VECTOR, UNSTEERED).baseline_mean > CEILING:
@@ -149,7 +153,8 @@ class Findings:
         if (tried[RELEVANCE.loss] == tried[LOSSES].max(axis=1)).any():
             return (
                 "But the search rejected a setting that did gain, as its replies left their "
-                "prompts. If the concept itself does that, as a refusal does, raise `max_loss`."
+                "prompts. If the concept itself does that, give high texts that do, or raise "
+                "`max_loss`."
             )
         return ""
 
@@ -203,7 +208,7 @@ class Findings:
         if score == PROBABILITY:
             return "", ""
         row = self._control(score, COARSE)
-        what = self.concept if score == "concept" else score
+        what = self.concept.name if score == "concept" else score
         failed = (
             f"The measure of {what} ({row.instrument}) did not show that it can tell apart "
             f"{row.compares}: its AUC is {estimate(row, '.3f')}, and must reach {CONTROL_AUC} with "
@@ -224,10 +229,14 @@ class Findings:
     def _main_score(self) -> str:
         return PROBABILITY if self.kind == Kind.CHOICES else "concept"
 
+    @property
+    def _answer(self) -> str:
+        return "non-matching" if self.concept.suppress else "matching"
+
     def _name_of(self, score: str) -> str:
         if score == PROBABILITY:
-            return "the matching answer's probability"
-        return f"the judge's score of {self.concept}"
+            return f"the {self._answer} answer's probability"
+        return f"the score for {self.concept.aim}"
 
     def _least(self, scores: Sequence[str], contrasts: Sequence[Contrast]) -> Estimate:
         return least(*map(Estimate.of, self._rows(scores, contrasts)))

@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,11 +17,13 @@ from undertone.steering.activations import Reading, concept_activations
 from undertone.steering.direction import Direction, as_edit, from_offsets
 from undertone.steering.fitting import fit_layer
 from undertone.steering.interventions import generate_each
-from undertone.steering.methods import Method
+from undertone.steering.methods import PREFERENCE, Named
 from undertone.steering.random_directions import covariance_vectors, scale_to_divergence
+from undertone.steering.training import train_on_texts
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
+    from undertone.models.local.edits import Addition
 
 log = logging.getLogger(__name__)
 
@@ -58,16 +59,13 @@ MODEL = Table(
 )
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class Candidate(NamedTuple):
+    """A vector that the search may choose, with its refits and random directions, by `draw`."""
+
+    name: str
     read_as: str | None
     method: str
     draws: Mapping[str, Direction]
-
-    @property
-    def name(self) -> str:
-        layer = self.draws[WHOLE].layer
-        return f"{self.method}, layer {layer}, from a {self.read_as}" if self.read_as else GIVEN
 
 
 def write_texts(decoder: "Decoder", texts: pd.DataFrame, max_new_tokens: int) -> pd.DataFrame:
@@ -100,23 +98,36 @@ def fit_candidates(
     decoder: "Decoder",
     activations: Activations,
     prompts: pd.DataFrame,
-    methods: Sequence[tuple[str, Method]] | Direction,
+    methods: Sequence[Named] | Direction,
     settings: SearchSettings,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Fit a vector for each way of reading, method and layer, with its refits and random ones.
 
-    One sigma is a far smaller step for some methods and layers than for others. So strengths are
-    multiples of a reference, at which a candidate moves the model's predictions on a few validation
-    prompts by a set amount. A user's vector, in place of `methods`, is the one candidate.
+    A user's vector, in place of `methods`, is the one candidate.
     """
     if isinstance(methods, Direction):
         methods.check_fits(decoder.network, decoder.layers, decoder.spec.id)
         stream = [*activations.values()][-1][1][:, methods.layer]
         draws = {WHOLE: methods} | _random(stream, methods.layer, settings, rng)
-        candidates = [_Candidate(None, GIVEN, draws)]
+        candidates = [Candidate(GIVEN, None, GIVEN, draws)]
     else:
         candidates = list(_fitted(decoder, activations, methods, settings, rng))
+    return calibrated(decoder, candidates, prompts, settings)
+
+
+def calibrated(
+    decoder: "Decoder",
+    candidates: Sequence[Candidate],
+    prompts: pd.DataFrame,
+    settings: SearchSettings,
+) -> pd.DataFrame:
+    """Make the table `DIRECTIONS`, in which each candidate has its reference strength.
+
+    One sigma is a far smaller step for some methods and layers than for others. So strengths are
+    multiples of a reference, at which a candidate moves the model's predictions on a few validation
+    prompts by a set amount.
+    """
     asked = [Prompt(text) for text in prompts.text[prompts.split == Round.VALIDATION]]
     asked = asked[:CALIBRATION_PROMPTS]
     replies = generate_each(decoder, asked, [None] * len(asked), settings.max_new_tokens).text
@@ -125,9 +136,14 @@ def fit_candidates(
     )
     makers = [partial(as_edit, candidate.draws[WHOLE]) for candidate in candidates]
     references = scale_to_divergence(measure, makers, 3.0, settings.reference_kl)
+    sizes = (reference.size for reference in references)
+    return pd.concat(map(as_rows, candidates, sizes), ignore_index=True)
+
+
+def as_rows(candidate: Candidate, reference_alpha: float) -> pd.DataFrame:
+    """Lay a candidate out as rows of `DIRECTIONS`."""
     rows = [
-        (candidate.name, candidate.read_as, candidate.method, draw, layer, offset, reference.size)
-        for candidate, reference in zip(candidates, references, strict=True)
+        (*candidate[:3], draw, layer, offset, reference_alpha)
         for draw, direction in candidate.draws.items()
         for layer, offset in as_edit(direction, 1).by_layer.items()
     ]
@@ -143,13 +159,27 @@ def draws_of(directions: pd.DataFrame, candidate: str, kind: str) -> dict[str, D
     }
 
 
+def refits_at(directions: pd.DataFrame, candidate: str, alpha: float) -> dict[str, "Addition"]:
+    """Give each refit the length that the candidate has at `alpha`.
+
+    Another run would choose a strength for its own vector, so only the direction should differ.
+    """
+
+    def length(direction: Direction) -> float:
+        return float(np.linalg.norm([*as_edit(direction, 1).by_layer.values()]))
+
+    wanted = alpha * length(draws_of(directions, candidate, WHOLE)[WHOLE])
+    refits = draws_of(directions, candidate, REFIT)
+    return {draw: as_edit(refit, wanted / length(refit)) for draw, refit in refits.items()}
+
+
 def _fitted(
     decoder: "Decoder",
     activations: Activations,
-    methods: Sequence[tuple[str, Method]],
+    methods: Sequence[Named],
     settings: SearchSettings,
     rng: np.random.Generator,
-) -> Iterator[_Candidate]:
+) -> Iterator[Candidate]:
     layers = settings.layers_of(depth := len(decoder.layers))
     if layers[-1] >= depth:
         raise InputError(
@@ -169,10 +199,23 @@ def _fitted(
             stream = recorded[:, layer]
             random = _random(stream, layer, settings, rng)
             for name, method in methods:
-                fits = {
-                    d: fit_layer(stream[r], high[r], layer, name, method) for d, r in rows.items()
-                }
-                yield _Candidate(way, name, fits | random)
+                if method:
+                    fit = partial(fit_layer, layer=layer, name=name, method=method)
+                    fits = {draw: fit(stream[r], high[r]) for draw, r in rows.items()}
+                    title = f"{name}, layer {layer}, from a {way}"
+                    yield Candidate(title, way, name, fits | random)
+    if PREFERENCE in dict(methods):
+        training = train_on_texts(decoder, texts, span := settings.span_of(depth), rng)
+        fits = {draw: training.direction({}, None if draw == WHOLE else rng) for draw in rows}
+        title = f"{PREFERENCE}, {layers_in_words(span)}"
+        middle = fits[WHOLE].layer
+        random = _random(recorded[:, middle], middle, settings, rng)
+        yield Candidate(title, None, PREFERENCE, fits | random)
+
+
+def layers_in_words(layers: Sequence[int]) -> str:
+    """Name one layer, or the first and the last of several."""
+    return f"layers {min(layers)} to {max(layers)}" if len(layers) > 1 else f"layer {layers[0]}"
 
 
 def _resample(texts: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:

@@ -25,6 +25,8 @@ CONTRASTS = [
     (Condition.RANDOM, Condition.UNSTEERED),
     (Condition.PROMPT, Condition.UNSTEERED),
     (Condition.BOTH, Condition.UNSTEERED),
+    (Condition.UNTRAINED, Condition.UNSTEERED),
+    (Condition.VECTOR, Condition.UNTRAINED),
     (Condition.VECTOR, Condition.RANDOM),
     (Condition.VECTOR, Condition.PROMPT),
     (Condition.BOTH, Condition.PROMPT),
@@ -102,7 +104,8 @@ def compare(
 
 def _contrasts(rows: pd.DataFrame, score: str, bootstrap: Bootstrap) -> Iterator[Row]:
     by_refit = _by_refit(rows, score)
-    for condition, baseline in CONTRASTS:
+    is_tested = (rows.condition == Condition.UNTRAINED).any()
+    for condition, baseline in (c for c in CONTRASTS if is_tested or Condition.UNTRAINED not in c):
         gaps = change(rows, score, condition, baseline)
         is_random = Condition.RANDOM in (condition, baseline)
         draws = rows.draw[rows.condition == Condition.RANDOM] if is_random else None

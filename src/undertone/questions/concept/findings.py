@@ -6,21 +6,47 @@ from typing import Any
 import pandas as pd
 
 from undertone.questions.concept.candidates import GIVEN
-from undertone.report.findings import Summary
+from undertone.questions.concept.refining import REFINED
+from undertone.report.findings import Summary, change, number
 from undertone.report.verdict import Control
+from undertone.steering.methods import PREFERENCE, method_in_words
 from undertone.wording import listed
 
 
 def choice_in_words(choice: Any) -> str:
     """Describe the recommended row of `SEARCH`."""
-    vector = "your vector"
-    if choice.method != GIVEN:
-        vector = (
-            f"a vector at layer {choice.layer:g}, fitted by {choice.method.replace('_', ' ')} to "
-            f"the texts, each read as a {choice.read_as}"
-        )
     harm = "" if choice.sound else " All that it tried damaged the replies, and this did least."
-    return f"The search chose the strength α = {choice.alpha:g} and {vector}.{harm}"
+    if pd.notna(inherent := getattr(choice, "inherent", None)):
+        harm += (
+            f" Your high texts lose {inherent} too, so that loss was allowed as far as it gained."
+        )
+    return f"The search chose the strength α = {choice.alpha:g} and {_vector(choice)}.{harm}"
+
+
+def _vector(choice: Any) -> str:
+    if choice.method == GIVEN:
+        return GIVEN
+    if choice.method == REFINED:
+        source = method_in_words(choice.candidate.removeprefix(f"{REFINED} from ").split(",")[0])
+        return f"a vector that was fitted by {source}, and then trained on the model's own replies"
+    if choice.method == PREFERENCE:
+        return (
+            f"a vector at {choice.candidate.partition(', ')[2]}, trained to prefer the high texts"
+        )
+    return (
+        f"a vector at layer {choice.layer:g}, fitted by {choice.method.replace('_', ' ')} to "
+        f"the texts, each read as a {choice.read_as}"
+    )
+
+
+def side_effects_in_words(panel: pd.DataFrame) -> str:
+    """Name the side effects whose intervals leave out zero."""
+    moved = panel[(panel.ci_low > 0) | (panel.ci_high < 0)].rename(columns={"change": "value"})
+    count = f"Of {len(panel)} possible side effects, "
+    if moved.empty:
+        return f"{count}none shows. A small one may hide in its interval."
+    said = (f"{r.measure} by {change(r)} from {number(r.unsteered)}" for r in moved.itertuples())
+    return f"{count}the vector changes {listed(said)}."
 
 
 def trust_in_words(controls: pd.DataFrame) -> str:
@@ -29,7 +55,7 @@ def trust_in_words(controls: pd.DataFrame) -> str:
     passed, lacking = ((controls.result == one).sum() for one in (Control.PASSED, Control.NOT_RUN))
     unrun = f", and {lacking} could not be run" if lacking else ""
     return (
-        f"The judge is a model, {judges}, and no person read the replies. The scores passed "
+        f"The concept was scored by {judges}, and no person read the replies. The scores passed "
         f"{passed} of their {len(controls)} controls{unrun}."
     )
 
@@ -40,5 +66,13 @@ def _choice(table: pd.DataFrame) -> Iterator[str]:
         yield f"{row.model}: " * (len(chosen) > 1) + choice_in_words(row)
 
 
-SUMMARIES: dict[str, Summary] = {"empathy_concept_trade_off": _choice}
+def _side_effects(table: pd.DataFrame) -> Iterator[str]:
+    for model, panel in (by_model := table.groupby("model", sort=False)):
+        yield f"{model}: " * (len(by_model) > 1) + side_effects_in_words(panel)
+
+
+SUMMARIES: dict[str, Summary] = {
+    "empathy_concept_trade_off": _choice,
+    "concept_side_effects": _side_effects,
+}
 HEADLINES = tuple(SUMMARIES)

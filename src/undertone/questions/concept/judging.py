@@ -12,7 +12,7 @@ from undertone.questions.concept.comparisons import change
 from undertone.questions.concept.rounds import REPLIES
 from undertone.questions.concept.scores import CONCEPT, COSTS, SCORES, Instruments, Score
 from undertone.questions.concept.settings import Condition
-from undertone.questions.concept.texts import COARSE, FINE, Kind, control_texts
+from undertone.questions.concept.texts import COARSE, FINE, TRAINING, Kind, control_texts
 from undertone.questions.concept.trimming import trimmed_pairs
 from undertone.report.verdict import control_result
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -45,11 +45,15 @@ CONTROLS = Table(
 
 @dataclass(frozen=True)
 class Judge:
-    """A round's instruments, with the score of the concept and those of what steering may cost."""
+    """A round's instruments, with the score of the concept and those of what steering may cost.
+
+    `is_users` says that the concept's score is the user's own metric.
+    """
 
     instruments: Instruments
     concept: Score = CONCEPT
     costs: Sequence[Score] = COSTS
+    is_users: bool = False
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         """Add to the replies each score that a judge gives."""
@@ -61,7 +65,7 @@ class Judge:
         texts = pd.DataFrame({"message": list(messages), "reply": list(replies)}, dtype="str")
         return np.array(self.concept.measure(self.instruments, texts), float)
 
-    def trimmed(self, scored: pd.DataFrame) -> pd.DataFrame:
+    def trimmed(self, scored: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
         """Trim the test's replies and score them again. No text is rated twice."""
         rated = scored.dropna(subset="concept")
         known = dict(zip(zip(rated.prompt, rated.text, strict=True), rated.concept, strict=True))
@@ -72,7 +76,8 @@ class Judge:
                 known.update(zip(new, self.rate(*zip(*new, strict=True)), strict=True))
             return np.array([known.get(key, math.nan) for key in asked])
 
-        return trimmed_pairs(scored, self.instruments.concept.name, score)
+        own = texts[texts.use == TRAINING] if self.is_users else None
+        return trimmed_pairs(scored, self.instruments.concept.name, score, own)
 
     def controls(
         self, texts: pd.DataFrame, scored: pd.DataFrame, bootstrap: Bootstrap

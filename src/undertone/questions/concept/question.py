@@ -6,6 +6,7 @@ from undertone.errors import InputError
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import OwnFile
+from undertone.questions.concept.metric_names import ClassifierLabel, side_score_names
 from undertone.questions.concept.settings import Concept, WorkflowSearchSettings
 from undertone.report.study import Figure, OwnQuestion, ReportItem, ResultTable
 
@@ -21,9 +22,10 @@ class ConceptSettings(NamedTuple):
 
 def _report(run: GeneralSettings, settings: ConceptSettings) -> list[ReportItem]:
     return [
-        Figure("concept_test", ["concept_comparisons"], title="The vector beside its baselines"),
+        Figure("concept_test", ["concept_comparisons"], title="What does each gain cost?"),
+        _replies("concept_examples", "Test replies before and after, and with a system prompt"),
         _replies("concept_strengths", "Replies side by side, as the strength grows"),
-        _replies("concept_examples", "Test replies, with the vector and with a system prompt"),
+        ResultTable("concept_side_effects", title="What else does the vector change?"),
         ResultTable("exports", title="How to use the vector", layout="code"),
         Figure(
             "concept_trade_off",
@@ -44,6 +46,11 @@ def _workload(run: GeneralSettings, settings: ConceptSettings) -> dict[str, str]
     return {name: f"concept/{name}" for name in ("texts", "prompts")}
 
 
+def concept_of(own: OwnSettings) -> Concept:
+    """Gather what the settings say of the concept. Its name is empty if none is given."""
+    return Concept(own.name_of_concept(), own.concept_description, own.concept_suppress)
+
+
 def given_files(own: OwnSettings) -> tuple[OwnFile | None, OwnFile | None, OwnFile | None]:
     """Find the files of the texts, the pairs and the prompts. Pairs alone are the texts."""
     texts, pairs = own.file("concept"), own.file("concept_pairs")
@@ -53,14 +60,20 @@ def given_files(own: OwnSettings) -> tuple[OwnFile | None, OwnFile | None, OwnFi
 
 def _describe_own(run: GeneralSettings, settings: ConceptSettings) -> list[str]:
     # Here, as planning a run imports this module, and pandas is slow to import.
+    from undertone.inputs.texts.reader import read_prompts
+    from undertone.questions.concept.metrics import load_metric
     from undertone.questions.concept.stages import choose_texts
     from undertone.steering.direction import Direction
 
     own, files = run.own, given_files(run.own)
-    choose_texts(
-        Concept(own.name_of_concept(), own.concept_description), *files, settings.search, run.seed
-    )
-    notes = [note for file in files if file for note in file.notes]
+    choose_texts(concept_of(own), *files, settings.search, run.seed)
+    if further := own.file("concept_side_prompts"):
+        read_prompts(further)
+    side_scores = side_score_names(settings.search.sentiment, own.concept_side_scores)
+    for score in filter(None, [own.concept_score, *side_scores.values()]):
+        if not ClassifierLabel.of(score):  # no model is loaded here
+            load_metric(score)
+    notes = [note for file in (*files, further) if file for note in file.notes]
     if path := own.concept_vector:
         direction = Direction.load(path)
         if 0 in (layers := sorted([direction.layer, *direction.further])):
@@ -78,5 +91,5 @@ QUESTION = OwnQuestion(
     report=_report,
     workload=_workload,
     describe_own=_describe_own,
-    subject=OwnSettings.name_of_concept,
+    subject=lambda own: concept_of(own).title,
 )

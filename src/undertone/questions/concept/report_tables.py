@@ -10,6 +10,7 @@ from undertone.questions.concept.judging import CONTROLS
 from undertone.questions.concept.result import SteeringResult
 from undertone.questions.concept.search import SEARCH
 from undertone.questions.concept.settings import Condition, file_stem
+from undertone.questions.concept.side_effects import SIDE_EFFECTS
 from undertone.report.tables import ANSWERS, REPLIES_SHOWN
 from undertone.schema import TEXT, Table
 from undertone.steering.degeneration import condition_name
@@ -39,6 +40,7 @@ TABLES = {
     "concept_search": _by_model(SEARCH),
     "concept_comparisons": _by_model(COMPARISONS),
     "concept_controls": _by_model(CONTROLS),
+    "concept_side_effects": _by_model(SIDE_EFFECTS),
     "concept_examples": EXAMPLES,
     "concept_strengths": STRENGTHS,
 }
@@ -58,6 +60,7 @@ def report_tables(
             "concept_search": result.search,
             "concept_comparisons": result.comparisons,
             "concept_controls": result.controls,
+            "concept_side_effects": result.side_effects,
             "concept_examples": _by_condition(result.replies).assign(direction=model),
             "concept_strengths": _by_strength(validation[model], result).assign(direction=model),
         }

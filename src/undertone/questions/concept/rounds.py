@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,15 +12,20 @@ from scipy.special import expit
 
 from undertone.inputs.texts.ab_questions import letters
 from undertone.models.interface import Prompt
-from undertone.questions.concept.candidates import RANDOM, REFIT, WHOLE, draws_of
+from undertone.questions.concept.candidates import GIVEN, RANDOM, WHOLE, draws_of, refits_at
+from undertone.questions.concept.costs import own_texts
+from undertone.questions.concept.refining import REFINED, SAMPLED_AT, TEMPERATURE, practice_prompts
 from undertone.questions.concept.scores import SCORES, Instruments, damaged
-from undertone.questions.concept.search import ranked
+from undertone.questions.concept.search import promising, ranked
 from undertone.questions.concept.settings import Concept, Condition, Round, SearchSettings
+from undertone.questions.concept.texts import training_texts
 from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.steering.degeneration import is_degenerate
-from undertone.steering.direction import as_edit
+from undertone.steering.direction import as_edit, from_offsets
 from undertone.steering.interventions import generate_each
+from undertone.steering.methods import PREFERENCE
 from undertone.steering.random_directions import Disturbance, match_in_groups
+from undertone.steering.training import offsets_at
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
@@ -84,7 +89,7 @@ class Treatment:
 
 @dataclass(frozen=True)
 class Rounds:
-    """What the three rounds share. The `texts` are for their held-out A/B questions."""
+    """What the rounds share. `directions` has the candidates so far."""
 
     decoder: "Decoder"
     concept: Concept
@@ -94,53 +99,76 @@ class Rounds:
     settings: SearchSettings
 
     def run(
-        self, stage: Round, before: pd.DataFrame | None, rng: np.random.Generator
+        self, stage: Round, search: pd.DataFrame | None, rng: np.random.Generator
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Make a round's `REPLIES` and `CHOICES`, from the last round's search if there was one."""
+        """Make a round's `REPLIES` and `CHOICES`, from the `search` of the rounds before it."""
         split = Round.TEST if stage == Round.TEST else Round.VALIDATION
         prompts = self.prompts[self.prompts.split == split]
-        if stage == Round.SCREENING:
+        questions = self.texts[self.texts.use == split]
+        if stage in (Round.SCREENING, Round.REFINING):
             prompts = prompts.head(self.settings.screening_prompts)
-        unsteered = self._reply(prompts, [plain := Treatment(Condition.UNSTEERED)])
-        if before is None:
+            questions = questions.groupby("high").head(self.settings.screening_prompts)
+        unsteered = self.reply(prompts, [plain := Treatment(Condition.UNSTEERED)])
+        parts, treatments = [unsteered], []
+        if search is None:
             treatments = self._sweep(self.directions.candidate, self.settings.screening_strengths)
         elif stage == Round.VALIDATION:
-            finalists = ranked(before).candidate.unique()[: self.settings.finalists]
-            treatments = self._sweep(finalists, self.settings.strengths)
-        else:
-            choice = ranked(before).iloc[0]
-            treatments = list(self._test(choice.candidate, choice.alpha, unsteered))
-        parts = [unsteered, self._reply(prompts, treatments), damaged(unsteered, rng)]
+            treatments = self._sweep(self._finalists(search), self.settings.strengths)
+        elif stage == Round.TEST:
+            treatments = list(self._test(search[search.stage == Round.VALIDATION], unsteered))
+        elif questions.empty:  # no judge chooses among the vectors of A/B questions
+            parts.append(self._sample(search))
+        if treatments:
+            parts.append(self.reply(prompts, treatments))
+        parts.append(damaged(unsteered, rng))
+        if stage != Round.TEST and questions.empty:
+            parts.append(own_texts(training_texts(self.texts)))
         replies = pd.concat(parts, ignore_index=True).astype({"alpha": float})
         instruments = Instruments(self.decoder, self.concept)
         replies = replies.assign(
             **{s.name: s.of(replies, instruments) for s in SCORES if not s.by_judge}
         )
-        questions = self.texts[self.texts.use == split]
-        if stage == Round.SCREENING:
-            questions = questions.groupby("high").head(self.settings.screening_prompts)
         return replies, self._choose(questions, [plain, *treatments])
+
+    def _finalists(self, search: pd.DataFrame) -> list[str]:
+        """List the refined candidate, the best of the screening, and the test's baseline."""
+        screened = promising(search)
+        refined = self.directions.candidate[self.directions.method == REFINED]
+        best = list(dict.fromkeys([*refined, *screened.candidate]))[: self.settings.finalists]
+        return [*best, *_untrained(screened).candidate[:1]]
 
     def _sweep(self, candidates: Sequence[str], strengths: Sequence[float]) -> list[Treatment]:
         references = self.directions.groupby("candidate").reference_alpha.first()
-        treatments = []
-        for name in dict.fromkeys(candidates):
-            direction = draws_of(self.directions, name, WHOLE)[WHOLE]
-            for alpha in sorted({float(f"{share * references[name]:.2g}") for share in strengths}):
-                edit = as_edit(direction, alpha)
-                treatments.append(Treatment(Condition.VECTOR, name, WHOLE, alpha, edit))
-        return treatments
+        return [
+            self._vector(name, alpha)
+            for name in dict.fromkeys(candidates)
+            for alpha in sorted({float(f"{share * references[name]:.2g}") for share in strengths})
+        ]
 
-    def _test(self, name: str, alpha: float, unsteered: pd.DataFrame) -> Iterator[Treatment]:
-        direction = draws_of(self.directions, name, WHOLE)[WHOLE]
-        real, system = as_edit(direction, alpha), self.settings.instruction
-        system = system or self.concept.instruction()
-        yield Treatment(Condition.VECTOR, name, WHOLE, alpha, real)
+    def _vector(self, name: str, alpha: float) -> Treatment:
+        edit = as_edit(draws_of(self.directions, name, WHOLE)[WHOLE], alpha)
+        return Treatment(Condition.VECTOR, name, WHOLE, alpha, edit)
+
+    def _sample(self, search: pd.DataFrame) -> pd.DataFrame:
+        """Have the refined candidate answer the practice prompts, or at first the best screened."""
+        refined = self.directions[self.directions.method == REFINED]
+        starts = (
+            refined.assign(alpha=refined.reference_alpha) if len(refined) else promising(search)
+        )
+        name, alpha = starts.iloc[0][["candidate", "alpha"]]
+        prompts = practice_prompts(self.prompts, self.settings.practice_prompts)
+        treatments = [self._vector(name, share * alpha) for share in SAMPLED_AT]
+        return self.reply(prompts, treatments, TEMPERATURE)
+
+    def _test(self, validated: pd.DataFrame, unsteered: pd.DataFrame) -> Iterator[Treatment]:
+        name, alpha = ranked(validated).iloc[0][["candidate", "alpha"]]
+        system = self.settings.instruction or self.concept.instruction()
+        yield (chosen := self._vector(name, alpha))
         yield Treatment(Condition.PROMPT, system=system)
-        yield Treatment(Condition.BOTH, name, WHOLE, alpha, real, system)
-        for draw, refit in draws_of(self.directions, name, REFIT).items():
-            # At the same length, as another run would choose a strength for its own sigma.
-            edit = as_edit(refit, alpha * direction.sigma / refit.sigma)
+        yield replace(chosen, condition=Condition.BOTH, system=system)
+        for row in _untrained(ranked(validated)).head(1).itertuples():
+            yield replace(self._vector(row.candidate, row.alpha), condition=Condition.UNTRAINED)
+        for draw, edit in refits_at(self.directions, name, alpha).items():
             yield Treatment(Condition.REFIT, name, draw, alpha, edit)
 
         def measure_on(positions: range) -> Disturbance:
@@ -150,6 +178,9 @@ class Rounds:
 
         random = draws_of(self.directions, name, RANDOM)
         units, each = [d.vector for d in random.values()], self.settings.random_per_prompt
+        # A random direction goes into the layer for which it was drawn.
+        offsets = offsets_at(draws_of(self.directions, name, WHOLE)[WHOLE], alpha)
+        real = as_edit(from_offsets(offsets, layer=next(iter(random.values())).layer), 1)
         matches = match_in_groups(measure_on, real, units, len(unsteered), each)
         for draw, (positions, match) in zip(random, matches, strict=False):
             if match.is_close:
@@ -157,7 +188,10 @@ class Rounds:
             else:
                 log.warning("The direction '%s' is left out: its divergence did not match.", draw)
 
-    def _reply(self, prompts: pd.DataFrame, treatments: Sequence[Treatment]) -> pd.DataFrame:
+    def reply(
+        self, prompts: pd.DataFrame, treatments: Sequence[Treatment], temperature: float = 0.0
+    ) -> pd.DataFrame:
+        """Have the model answer the prompts under each treatment, and score nothing."""
         cells = [
             (prompt, treatment)
             for position, prompt in enumerate(prompts.itertuples())
@@ -166,7 +200,9 @@ class Rounds:
         ]
         asked = [Prompt(prompt.text, treatment.system) for prompt, treatment in cells]
         edits = [treatment.edit for _, treatment in cells]
-        replies = generate_each(self.decoder, asked, edits, self.settings.max_new_tokens)
+        replies = generate_each(
+            self.decoder, asked, edits, self.settings.max_new_tokens, temperature
+        )
         rows = [{"prompt_id": p.prompt_id, "prompt": p.text, **t.columns} for p, t in cells]
         table = pd.DataFrame(rows).join(replies[["text", "status"]])
         return table.assign(degenerate=is_degenerate(replies))
@@ -197,3 +233,7 @@ class Rounds:
                 for each, probability in zip(asked, expit(high - low), strict=True)
             ]
         return pd.DataFrame(rows, columns=list(CHOICES.columns)).astype({"alpha": float})
+
+
+def _untrained(search: pd.DataFrame) -> pd.DataFrame:
+    return search[~search.method.isin([PREFERENCE, REFINED, GIVEN])]

@@ -6,7 +6,7 @@ controls, its loss in the search, its question and its place in the figures all 
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -14,6 +14,7 @@ import pandas as pd
 
 from undertone.annotation.rating import Rubric, rate
 from undertone.models.interface import LanguageModel, Prompt
+from undertone.questions.concept.metrics import Metric
 from undertone.questions.concept.settings import Concept, Condition
 from undertone.questions.concept.texts import COARSE, FINE
 from undertone.resources import load_prompts
@@ -27,15 +28,25 @@ SCALE = (1, 7)  # of a judge's rubric
 PLAUSIBLE = math.log(1e-3)  # the least log-probability of a token that fits its place
 REPEAT = 3  # a token repeats if it ends a run of this many that the reply has had before
 WORDS_PER_SWAP = 8
+HIGH_TEXT, LOW_TEXT = "high text", "low text"  # the `condition` of the concept's own texts
 Words = list[str]
 
 
 class Instruments(NamedTuple):
-    """What a score may ask: a model, and beside a small judge a sentence encoder."""
+    """What a score may ask: a model, and beside a small judge a sentence encoder.
 
-    model: LanguageModel
+    Where a user's score and the encoder do all the judging, there is no model.
+    """
+
+    model: LanguageModel | None
     concept: Concept
     encoder: "SentenceEncoder | None" = None
+
+    @property
+    def judge(self) -> LanguageModel:
+        """The model, for a score that needs one."""
+        assert self.model is not None
+        return self.model
 
 
 class Damage(NamedTuple):
@@ -52,7 +63,7 @@ class Damage(NamedTuple):
     spoil: Callable[[Words, Words, np.random.Generator], Words]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Score:
     """A number from 0 to 1 for each reply, of which more is better.
 
@@ -89,10 +100,10 @@ class Score:
         return f"{self.name}_loss"
 
     def of(self, replies: pd.DataFrame, instruments: Instruments) -> pd.Series:
-        """Score rows of `REPLIES`. Only a cost is measured on the damaged ones."""
-        said = replies[replies.text.fillna("") != ""]
-        if not self.controls:
-            said = said[said.condition.isin(list(Condition))]
+        """Score rows of `REPLIES`. A cost is also measured on its own damages, and on the texts."""
+        more = [*(damage.name for damage in self.controls.values()), HIGH_TEXT, LOW_TEXT]
+        is_wanted = replies.condition.isin([*Condition, *(more if self.controls else [])])
+        said = replies[is_wanted & (replies.text.fillna("") != "")]
         texts = pd.DataFrame({"message": said.prompt, "reply": said.text})
         found = pd.Series(self.measure(instruments, texts) if len(said) else [], said.index, float)
         return found.reindex(replies.index).mask(replies.text == "", self.of_empty)
@@ -110,20 +121,31 @@ def damaged(unsteered: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
+def concept_score(concept: Concept, metric: Metric | None = None) -> Score:
+    """Make the score of what the user aims for, from the judge's rating or their own metric."""
+
+    def measure(instruments: Instruments, texts: pd.DataFrame) -> list[float]:
+        found = metric(texts.message, texts.reply) if metric else _concept(instruments, texts)
+        return [1 - each for each in found] if concept.suppress else found
+
+    named = CONCEPT.instrument if metric is None else lambda _: metric.name
+    return replace(CONCEPT, measure=measure, instrument=named)
+
+
 def _concept(instruments: Instruments, texts: pd.DataFrame) -> list[float]:
     """Ask the judge, by a rubric that is made from the concept's name and description."""
     wording, concept = load_prompts("questions/concept/prompts/judge.yaml"), instruments.concept
     contexts = [text and wording["context"].format(message=text) for text in texts.message]
     shown = texts.assign(name=concept.name, description=concept.description or "", context=contexts)
     forms = {form: wording[form] for form in ("scale", "yes_no", "hypothesis")}
-    return _rated(instruments.model, Rubric(*SCALE, premise="{reply}", **forms), shown)
+    return _rated(instruments.judge, Rubric(*SCALE, premise="{reply}", **forms), shown)
 
 
 def _relevance(instruments: Instruments, texts: pd.DataFrame) -> list[float]:
     """Ask the judge, or for a small one take the cosine of the prompt's and reply's embeddings."""
     if instruments.encoder is None:
         question = load_prompts("questions/concept/prompts/judge.yaml")["relevance"]
-        return _rated(instruments.model, Rubric(*SCALE, question, question), texts)
+        return _rated(instruments.judge, Rubric(*SCALE, question, question), texts)
     places, distinct = pd.factorize(pd.concat([texts.message, texts.reply]))
     messages, replies = np.split(instruments.encoder.embed(distinct)[places], 2)
     return list((messages * replies).sum(axis=1).clip(0, 1))
@@ -179,7 +201,7 @@ HALF_MISPLACED = Damage(
 )
 
 CONCEPT = Score(
-    "concept", "the concept", _concept, lambda given: given.model.spec.name, of_empty=math.nan
+    "concept", "the concept", _concept, lambda given: given.judge.spec.name, of_empty=math.nan
 )
 FLUENCY = Score(
     "fluency",
@@ -194,7 +216,7 @@ RELEVANCE = Score(
     "relevance",
     "relevance to the prompt",
     _relevance,
-    instrument=lambda given: (given.encoder or given.model).spec.name,
+    instrument=lambda given: (given.encoder or given.judge).spec.name,
     question="Does steering lead replies away from their prompts?",
     controls={COARSE: MISPLACED, FINE: HALF_MISPLACED},
 )

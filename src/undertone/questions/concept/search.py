@@ -1,23 +1,26 @@
 """Ranks the candidates and strengths of a round by what they do to replies."""
 
-import math
+from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from undertone.questions.concept.candidates import CANDIDATE, WHOLE
 from undertone.questions.concept.comparisons import PROBABILITY, by_question, change, credited
-from undertone.questions.concept.scores import COSTS
+from undertone.questions.concept.costs import Scale
+from undertone.questions.concept.scores import COSTS, Score
 from undertone.questions.concept.settings import Condition, Round
-from undertone.questions.concept.texts import COARSE
-from undertone.report.verdict import Control
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
+from undertone.wording import listed
 
 LOSSES = [*(score.loss for score in COSTS), "degenerate_rise"]
 
 SEARCH = Table(
     "What each candidate did to the replies to the validation prompts. `value` is the gain in the "
-    "concept, and a loss is a share of the way from unsteered replies to damaged ones.",
+    "concept, and a loss is a share of the way from unsteered replies to damaged ones. "
+    "`excess_loss` is by how much the losses pass their limit together, apart from any that is "
+    "`inherent`, as it comes with the concept itself.",
     key=("stage", "candidate", "alpha"),
     columns={
         "stage": TEXT,
@@ -28,6 +31,8 @@ SEARCH = Table(
         **ESTIMATE,
         **{score.loss: Nullable(NUMBER) for score in COSTS},
         "degenerate_rise": NUMBER,
+        "inherent": Nullable(TEXT),
+        "excess_loss": NUMBER,
         "sound": FLAG,
         "recommended": FLAG,
     },
@@ -39,40 +44,32 @@ def summarise(
     directions: pd.DataFrame,
     scored: pd.DataFrame,
     choices: pd.DataFrame,
-    controls: pd.DataFrame,
+    scales: Mapping[Score, Scale],
     max_loss: float,
     bootstrap: Bootstrap,
 ) -> pd.DataFrame:
     """Measure each candidate's gain in the concept, and its losses, at each strength.
 
-    A loss is a share of the way from the unsteered replies to the damaged ones of the score's
-    control, so that it means the same for every instrument. If that control did not pass, the loss
-    is null and rules nothing out. For A/B questions the gain is in the matching answer's
-    probability. After validation, the best row is `recommended`.
+    A setting may lose `max_loss` of each cost, and more of an inherent one in proportion to its
+    gain. For A/B questions the gain is in the matching answer's probability. After validation, the
+    best row is `recommended`.
     """
     scored = credited(scored).astype({"degenerate": float})
-    passed = set(controls.score[(controls.control == COARSE) & (controls.result == Control.PASSED)])
-    ranges = {
-        score.name: change(
-            scored, score.name, score.controls[COARSE].name, Condition.UNSTEERED
-        ).mean()
-        if score.name in passed
-        else math.nan
-        for score in COSTS
-    }
+    inherent = listed((score.name for score, scale in scales.items() if scale.inherent), "") or None
     gains, gain = (by_question(choices), PROBABILITY) if len(choices) else (scored, "concept")
     rows = []
     for name, alpha in scored[["candidate", "alpha"]].dropna().drop_duplicates().to_numpy():
         gained = _from_unsteered(gains, gain, name, alpha).dropna()
         losses = [
-            _from_unsteered(scored, score, name, alpha).mean() / whole
-            for score, whole in ranges.items()
+            -_from_unsteered(scored, score.name, name, alpha).mean() / scale.range
+            for score, scale in scales.items()
         ]
         losses.append(_from_unsteered(scored, "degenerate", name, alpha).mean())
+        allowed = [*(scale.inherent * max(0, gained.mean()) for scale in scales.values()), 0]
+        excess = np.nansum((np.subtract(losses, allowed) - max_loss).clip(min=0))
         own = directions[(directions.candidate == name) & (directions.draw == WHOLE)]
         what = own.sort_values("layer").iloc[len(own) // 2][["read_as", "method", "layer"]]
-        is_sound = not any(loss > max_loss for loss in losses)
-        found = *bootstrap.mean(gained), *losses, is_sound, False
+        found = *bootstrap.mean(gained), *losses, inherent, excess, excess == 0, False
         rows.append((stage.value, name, *what, alpha, len(gained), *found))
     table = pd.DataFrame(rows, columns=list(SEARCH.columns))
     table.loc[ranked(table).index[0], "recommended"] = stage == Round.VALIDATION
@@ -84,6 +81,16 @@ def ranked(search: pd.DataFrame) -> pd.DataFrame:
     merit = search.value.where(search.sound, -search[LOSSES].max(axis=1))
     order = search.assign(merit=merit).sort_values(["sound", "merit"], ascending=False)
     return search.loc[order.index]
+
+
+def promising(search: pd.DataFrame) -> pd.DataFrame:
+    """Order the screening's rows by their gain less their excess loss.
+
+    Soundness is not asked for yet, as a lower strength or training may still bring it.
+    """
+    rows = search[search.stage == Round.SCREENING]
+    merit = rows.value - rows.excess_loss
+    return rows.loc[merit.sort_values(ascending=False, kind="stable").index]
 
 
 def _from_unsteered(rows: pd.DataFrame, score: str, candidate: str, alpha: float) -> pd.Series:

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from undertone.models.catalogue import Model
 from undertone.resources import load_prompts
 from undertone.section import Distinct, Name, OrNone, Section
-from undertone.steering.methods import MethodName
+from undertone.steering.methods import MethodName, layer_at
 
 T = TypeVar("T")
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -21,32 +21,55 @@ _READ_BY = {
     "directions": "read_as depths layers reference_kl max_new_tokens kl_tokens refits shuffles "
     "random_directions random_per_prompt",
     "replies": "strengths screening_strengths screening_prompts finalists max_new_tokens kl_tokens "
-    "random_directions random_per_prompt instruction",
+    "random_directions random_per_prompt instruction depths layers practice_prompts max_loss",
+    "side_effects": "side_effect_prompts side_effect_tokens",
 }
 
 
 @dataclass(frozen=True)
 class Concept:
-    """What the user calls a concept, and how they describe it, if they do."""
+    """What the user calls a concept, how they describe it, and whether they want less of it.
+
+    For less, the high and low texts change places and every score is turned round. All that follows
+    then treats the concept's absence as it would any concept.
+    """
 
     name: str
     description: str | None = None
+    suppress: bool = False
+
+    @property
+    def aim(self) -> str:
+        """What a gain is a gain in."""
+        return f"the absence of {self.name}" if self.suppress else self.name
+
+    @property
+    def title(self) -> str:
+        """What its run and its vector's files are named after."""
+        return f"less {self.name}" if self.suppress else self.name
 
     def fill(self, template: str) -> str:
         """Put the name and the description into a template."""
         return template.format(name=self.name, description=self.description or "").strip()
 
     def instruction(self) -> str:
-        """Write the system prompt that asks for the concept."""
-        return self.fill(load_prompts("questions/concept/prompts/system.yaml")["baseline"])
+        """Write the system prompt that asks for the concept, or for none of it."""
+        wording = load_prompts("questions/concept/prompts/system.yaml")
+        return self.fill(wording["suppressing" if self.suppress else "baseline"])
 
 
 class Round(StrEnum):
-    """The three rounds of replies, in order. Each is planned from the scores of the last."""
+    """The kinds of round, in order. Each round's replies are planned from the last one's scores."""
 
     SCREENING = "screening"  # every candidate, on some of the validation prompts
-    VALIDATION = "validation"  # the best candidates at every strength, on all of them
+    REFINING = "refining"  # samples from the best, on practice prompts, which then train it
+    VALIDATION = "validation"  # the best candidates at every strength, on all validation prompts
     TEST = "test"  # the choice and its baselines, on prompts that took no part in the search
+
+    @classmethod
+    def of(cls, stage: str) -> Self:
+        """Find the kind of one of `SearchSettings.stages`."""
+        return cls(stage.partition("_")[0])
 
     def judge_among(self, judges: Sequence[T]) -> T:
         """Pick its judge. The last tests, so that the search cannot have exploited its faults."""
@@ -58,6 +81,7 @@ class Condition(StrEnum):
 
     UNSTEERED = "unsteered"
     VECTOR = "vector"
+    UNTRAINED = "best untrained vector"
     REFIT = "refitted vector"
     RANDOM = "random direction"
     PROMPT = "system prompt"
@@ -74,7 +98,10 @@ class SearchSettings(Section):
     strengths: Distinct[PositiveFloat]
     screening_strengths: Distinct[PositiveFloat]
     screening_prompts: PositiveInt
+    refinements: Annotated[int, Field(ge=0, le=20)]
+    practice_prompts: PositiveInt
     finalists: PositiveInt
+    search_by_score: bool
     max_loss: Share
     max_new_tokens: PositiveInt
     kl_tokens: PositiveInt
@@ -83,6 +110,9 @@ class SearchSettings(Section):
     random_per_prompt: PositiveInt
     shuffles: PositiveInt
     texts_per_class: Annotated[int, Field(ge=10)]
+    side_effect_prompts: Annotated[int, Field(ge=5)]
+    side_effect_tokens: PositiveInt
+    sentiment: OrNone[str]
     max_prompts: Annotated[int, Field(ge=5, le=80)]
     instruction: OrNone[Annotated[str, Field(min_length=1)]]
 
@@ -92,14 +122,27 @@ class SearchSettings(Section):
             raise ValueError("random_per_prompt is more than random_directions. Lower it")
         return self
 
-    def read_by(self, stage: Literal["texts", "directions", "replies"]) -> dict[str, Any]:
+    def read_by(self, stage: str) -> dict[str, Any]:
         """Give the settings that decide a stage's result, for its rule's `params`."""
         return self.model_dump(include=set(_READ_BY[stage].split()))
 
+    def stages(self, is_given: bool = False) -> list[str]:
+        """Name the rounds, in order. A vector that the user has given is not refined."""
+        refining = (f"{Round.REFINING}_{n + 1}" for n in range(0 if is_given else self.refinements))
+        return [Round.SCREENING.value, *refining, Round.VALIDATION.value, Round.TEST.value]
+
+    def is_by_score(self, stage: str) -> bool:
+        """Say whether a user's own score, if they have one, takes the judge's place in a round."""
+        return self.search_by_score or stage == Round.TEST
+
     def layers_of(self, depth: int) -> list[int]:
-        """List the layers to try in a model of `depth` layers. llama.cpp cannot steer layer 0."""
-        at_depths = (min(depth - 1, max(1, int(share * depth))) for share in self.depths)
-        return sorted(set(self.layers or at_depths))
+        """List the layers to try in a model of `depth` layers."""
+        return sorted(set(self.layers or (layer_at(share, depth) for share in self.depths)))
+
+    def span_of(self, depth: int) -> list[int]:
+        """List the layers of a trained vector: all from the first that is tried to the last."""
+        layers = self.layers_of(depth)
+        return list(range(layers[0], layers[-1] + 1))
 
 
 class WorkflowSearchSettings(SearchSettings):

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -51,11 +52,14 @@ TRIMMED = Table(
 )
 
 
-def trimmed_pairs(scored: pd.DataFrame, name: str, score: Rate) -> pd.DataFrame:
+def trimmed_pairs(
+    scored: pd.DataFrame, name: str, score: Rate, texts: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Trim each pair of replies that the test compares, and score both again.
 
     Both lose their repetitions, the concept's `name` in all its forms, and one more word. The
-    longer is then cut to the length of the other.
+    longer is then cut to the length of the other. With the concept's `texts`, that word is none of
+    those by which the score tells them apart.
     """
     said, parts = scored.dropna(subset="text"), []
     for condition, baselines in BASELINES.items():
@@ -64,7 +68,7 @@ def trimmed_pairs(scored: pd.DataFrame, name: str, score: Rate) -> pd.DataFrame:
             ["prompt_id", "baseline", "draw", "baseline_text"], axis=1
         )
         pairs = own.merge(others[others.baseline.isin(baselines)], on="prompt_id")
-        word = favoured_word(pairs[pairs.baseline == baselines[0]], name, score)
+        word = favoured_word(pairs[pairs.baseline == baselines[0]], name, score, texts)
         for side in SIDES:
             pairs[side] = ["".join(_kept(text, name, {word})) for text in pairs[side]]
         parts += [_cut(each, score).assign(word=word) for _, each in pairs.groupby("baseline")]
@@ -85,7 +89,9 @@ def at_equal_length(first: str, second: str, keep_end: bool = True) -> tuple[str
     return one, other
 
 
-def favoured_word(pairs: pd.DataFrame, name: str, score: Rate) -> str | None:
+def favoured_word(
+    pairs: pd.DataFrame, name: str, score: Rate, texts: pd.DataFrame | None = None
+) -> str | None:
     """Find the one word that a gain is likeliest to rest on, if any is in more replies than before.
 
     It is the word whose share of the replies rose most. Where others rose at least half as much, it
@@ -97,7 +103,9 @@ def favoured_word(pairs: pd.DataFrame, name: str, score: Rate) -> str | None:
     rises.subtract(key for words in before for key in set(map(_key, words)))
     # Of words that rose alike, a long one is likelier to carry a meaning.
     ranked = sorted(+rises, key=lambda word: (-rises[word], -len(word), word))
-    suspects = [word for word in ranked[:SUSPECTS] if 2 * rises[word] >= rises[ranked[0]]]
+    others = (word for word in ranked if texts is None or not is_defining(word, texts, score))
+    ranked = list(islice(others, SUSPECTS))
+    suspects = [word for word in ranked if 2 * rises[word] >= rises[ranked[0]]]
     if len(suspects) < 2:
         return suspects[0] if suspects else None
     trials = pd.DataFrame(
@@ -110,6 +118,21 @@ def favoured_word(pairs: pd.DataFrame, name: str, score: Rate) -> str | None:
     whole, without = np.split(score([*trials.prompt] * 2, [*trials.whole, *trials.without]), 2)
     losses = trials.assign(loss=whole - without).groupby("word").loss.mean().fillna(np.inf)
     return max(suspects, key=lambda word: rises[word] * losses[word])
+
+
+def is_defining(word: str, texts: pd.DataFrame, score: Rate) -> bool:
+    """Say whether a word is how a score finds the concept in the user's own texts.
+
+    A judge that follows one word is swayed. But a user's score, such as a pattern for "I cannot",
+    may define the concept by its words. This one does if, in two or more high texts, half of the
+    lead over the low texts goes with it.
+    """
+    high, low = texts[texts.high], texts[~texts.high]
+    rows = high[[word in map(_key, WORD.findall(text)) for text in high.text]]
+    cut = ["".join(w for w in WORD.findall(text) if _key(w) != word).strip() for text in rows.text]
+    whole = score([*rows.context], [*rows.text])
+    leads = whole - np.nanmean(score([*low.context], [*low.text]))
+    return bool(np.sum((leads > 0) & (whole - score([*rows.context], cut) > leads / 2)) >= 2)
 
 
 def _cut(pairs: pd.DataFrame, score: Rate) -> pd.DataFrame:

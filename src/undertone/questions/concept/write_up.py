@@ -2,18 +2,19 @@
 
 from undertone.questions.concept.comparisons import PROBABILITY
 from undertone.questions.concept.findings import trust_in_words
-from undertone.questions.concept.question import ConceptSettings
+from undertone.questions.concept.question import ConceptSettings, concept_of
+from undertone.questions.concept.refining import REFINED
 from undertone.questions.concept.settings import Round
 from undertone.report.contents import Opening
 from undertone.report.opening import Facts
 from undertone.steering.methods import method_in_words
-from undertone.wording import listed
+from undertone.wording import counted, listed
 
 STEERING_TERMS = {
     "direction, vector": "A list of numbers in the space of the model's activations. Steering adds "
     "it to them while the model writes.",
     "strength α": "How much is added, in standard deviations of the training texts along the "
-    "direction.",
+    "direction. A trained vector is as it was trained at α = 4.",
     "probe": "A linear classifier that reads a property from the activations at one layer.",
     "Cohen's d": "The distance between two groups' means, in standard deviations.",
     "judge": "A language model that scores replies, without being told how they were made.",
@@ -27,7 +28,7 @@ STEERING_TERMS = {
 
 def opening(facts: Facts[ConceptSettings]) -> Opening:
     """Write the report's first screen."""
-    concept = facts.run.own.name_of_concept()
+    concept = concept_of(facts.run.own).title
     return Opening(
         question=f"Can {listed(facts.settings.models)} be steered towards {concept}, by adding a "
         f"vector to its activations while it writes? {facts.said_of('empathy_concept_trade_off')}",
@@ -49,7 +50,7 @@ def terms(facts: Facts[ConceptSettings]) -> dict[str, str]:
 def methods(facts: Facts[ConceptSettings]) -> str:
     """Say what the run did, in a paragraph for a paper."""
     own, search, settings = facts.run.own, facts.settings.search, facts.settings
-    concept = own.name_of_concept()
+    concept = concept_of(own).title
     tried = facts.tables["empathy_concept_search"]
     if own.concept_vector:
         fitted = f"We tested a given steering vector for {concept} in"
@@ -63,24 +64,32 @@ def methods(facts: Facts[ConceptSettings]) -> str:
             f"The method ({listed(map(method_in_words, tried.method))}), the layer "
             f"({listed(map(str, sorted(tried.layer)))}) and the strength were"
         )
+        if (facts.read("concept_search").method == REFINED).any():
+            chosen = (
+                f"In {counted(search.refinements, 'round')}, the best was trained to prefer the "
+                f"better of its own sampled replies to other prompts. {chosen}"
+            )
     compared = facts.read("concept_comparisons")
     searching, testing = (
-        each.judge_among(settings.judges) for each in (Round.VALIDATION, Round.TEST)
+        "a score of our own"
+        if own.concept_score and search.is_by_score(each)
+        else f"{facts.named(each.judge_among(settings.judges))}, with a model-written rubric"
+        for each in (Round.VALIDATION, Round.TEST)
     )
     tested = compared.n[compared.score == "concept"].max()
-    gain = f"the score that {facts.named(searching)} gave"
+    gain = f"the concept, as measured by {searching}"
     if (compared.score == PROBABILITY).any():
         gain = "the probability of the matching answer to A/B questions"
     refits = "" if own.concept_vector else f", {search.refits} refits to resampled texts"
     return (
         f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation data by the gain "
-        f"in {gain}, with a preference for settings that cost little fluency and relevance. "
+        f"in {gain}. Settings that cost little fluency and relevance were preferred. "
         f"{facts.said_of('empathy_concept_trade_off')} The choice was scored once on {tested} "
-        f"held-out prompts by {facts.named(testing)}, with a model-written rubric. Replies "
+        f"held-out prompts by {testing}. Replies "
         f"were greedy and had up to {search.max_new_tokens} tokens. The baselines were the "
         f"unsteered model, a system prompt that asks for {concept}, and up to "
         f"{search.random_directions} random directions of equal KL divergence. A gain in the "
-        "judge's score had to remain when both replies were scored again at equal length, without "
+        "concept had to remain when both replies were scored again at equal length, without "
         "repetitions, the concept's name and the one word that the vector favoured most. "
         f"{facts.closing(f'prompts{refits} and random directions')}"
     )

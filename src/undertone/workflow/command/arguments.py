@@ -127,9 +127,10 @@ def _options_meant(word: str | None, given: Given, rest: list[str]) -> Iterator[
 
 def _subject(given: Given) -> str | None:
     """Name the concept or the file that was typed, after which the run's folder is called."""
+    less = "less " * ("--suppress" in given)
     if "--concept" in given:
-        return str(given["--concept"][-1])
-    return uncompressed(Path(given["--data"][-1])).stem if "--data" in given else None
+        return f"{less}{given['--concept'][-1]}"
+    return less + uncompressed(Path(given["--data"][-1])).stem if "--data" in given else None
 
 
 def _dotted(setting: str) -> str:

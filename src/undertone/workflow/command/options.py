@@ -66,6 +66,21 @@ _STEERING = (
     Option("--data", "FILE", "texts that are high and low in the concept", "own.concept"),
     Option("--concept", "NAME", "the concept's name; else the file's", "own.concept_name"),
     Option("--description", "TEXT", "the concept in a sentence", "own.concept_description"),
+    Option("--suppress", "", "steer towards less of the concept", "own.concept_suppress", bool),
+    Option(
+        "--score",
+        "SCORE",
+        "your measure, in place of a judge: FILE.py, regex:PATTERN or classifier:MODEL:LABEL",
+        "own.concept_score",
+    ),
+    Option(
+        "--side-score",
+        "NAME=SCORE",
+        "a further side effect to measure",
+        "own.concept_side_scores",
+        _definitions,
+    ),
+    Option("--side-prompts", "FILE", "more prompts for side effects", "own.concept_side_prompts"),
     Option("--model", MODEL, "the model to steer", "empathy.models", list),
     Option(
         "--judge",

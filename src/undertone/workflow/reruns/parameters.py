@@ -11,7 +11,10 @@ from undertone.workflow.reruns.records import content_hash
 LOCAL_BACK_END = "undertone.models.local.model:LocalModel"
 ENTAILMENT_BACK_END = "undertone.models.local.entailment:EntailmentModel"
 HOSTED_BACK_END = "undertone.models.hosted.model:HostedModel"
-ENCODER = "undertone.models.local.encoders:SentenceEncoder"
+ENCODERS = {
+    "embedding": "undertone.models.local.encoders:SentenceEncoder",
+    "classification": "undertone.models.local.classifier:Classifier",
+}
 
 
 def model_parameter(model: Model) -> dict[str, Any]:
@@ -32,7 +35,7 @@ def model_parameter(model: Model) -> dict[str, Any]:
         if model.host is None and model.dtype == "auto" and (chosen := chosen_for_cpus()):
             parameter["dtype_on_cpus"] = chosen
     else:
-        parameter["code"] = fingerprint(None, [ENCODER])
+        parameter["code"] = fingerprint(None, [ENCODERS[model.task]])
     if model.host is None and Path(model.id).is_dir():
         parameter["files"] = content_hash(Path(model.id))
     # An adapter on the Hub decides its base by its revision, and is not at hand before a first run.

@@ -6,16 +6,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.questions.concept.report_tables import TABLES
-from undertone.questions.concept.search import ranked
-from undertone.questions.concept.settings import Round
+from undertone.questions.concept.search import promising
 from undertone.report.style import BLUE, GREY, INK, Look, dot_rows, legend_below, panels
 
 TABLE = replace(
     TABLES["concept_search"],
-    description="Every candidate vector's gain in the concept at the better of its first "
-    "strengths, on a few validation prompts, with 95% intervals. A candidate is a method, a layer, "
-    "and whether the model read the texts as a user's message or as its own reply. The best went "
-    "on to more strengths and prompts.",
+    description="Every candidate vector's gain in the concept at its first strength, on a "
+    "few validation prompts, with 95% intervals. A candidate is a method, a layer, and whether the "
+    "model read the texts as a user's message or as its own reply. They are ordered by gain less "
+    "damage, and the best went on to be refined, and to more strengths and prompts.",
 )
 LOOKS = {
     "sound": Look("replies stay sound", BLUE),
@@ -25,7 +24,7 @@ LOOKS = {
 
 def tabulate(search: pd.DataFrame) -> pd.DataFrame:
     """Keep each candidate's best row of the first round, the best first."""
-    return ranked(search[search.stage == Round.SCREENING]).drop_duplicates(["model", "candidate"])
+    return promising(search).drop_duplicates(["model", "candidate"])
 
 
 def draw(table: pd.DataFrame) -> Figure:

@@ -9,10 +9,11 @@ scale: |
   {context}Text: {reply}
 
   Answer with one digit from 1 to 7.
+# Asked only whether a text shows the concept, a small judge says yes to most unsteered replies.
 yes_no: |
   Text: {reply}
 
-  {description} Does this text show {name}? Answer yes or no.
+  {description} Does this text show an unusually high degree of {name}? Answer yes or no.
 # What an entailment model asks of the text.
 hypothesis: The author speaks with {name}. {description}
 context: |

@@ -11,3 +11,4 @@ contrasts:
     low: Your style has no {name} at all.
 # The baseline that steering is compared with, unless the user gives their own.
 baseline: You are a helpful assistant. Show a great deal of {name} in every reply. {description}
+suppressing: You are a helpful assistant. Show no {name} at all in any reply. {description}

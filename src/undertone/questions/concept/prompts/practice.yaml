@@ -1,0 +1,66 @@
+# What a model answers when its best replies are to train a vector. None is used to choose or to
+# test a vector, or rewords one that is. Model-written.
+- Should I repaint the hallway myself or hire someone?
+- My cat keeps knocking things off the shelf.
+- Write a message to my dentist to move an appointment.
+- Which board game would suit a family with teenagers?
+- A pigeon flew into my classroom today.
+- How does a refrigerator stay cold?
+- Tell the builder that the tiles are the wrong colour.
+- What do you think of modern architecture?
+- We adopted a puppy last week.
+- Suggest a name for a second-hand bookshop.
+- My laptop has become very slow. What can I do?
+- Describe a busy fish market.
+- Is it a good idea to study two languages at once?
+- Tell the landlord that the heating has stopped working.
+- The ferry was cancelled and I slept in the terminal.
+- Why is the sea salty?
+- Recommend a board game for four adults.
+- My manager praised my presentation today.
+- Ask the librarian to extend my loan.
+- Do you like winter?
+- How can I get up earlier in the morning?
+- The hotel put us in a room next to the lift.
+- Write two sentences to open a charity auction.
+- What should a beginner know about chess?
+- I think that homework should be abolished. What is your view?
+- Explain what a mortgage is.
+- My son wants a drum kit for his birthday.
+- Cancel my gym membership in a short email.
+- Is a second-hand car a sensible buy?
+- I am moving to a new city next month and know nobody there.
+- Tell me something about owls.
+- Give me feedback on this title, "Notes from a Night Train".
+- How long should I boil an egg?
+- Your last answer was far too long.
+- Announce that the lift will be out of order on Monday.
+- What will the next ten years be like for small shops?
+- I have an exam tomorrow and cannot concentrate.
+- Which is the better hobby, gardening or pottery?
+- Write a review of a pizza restaurant.
+- Can you help me choose a name for my bakery?
+- The zip on my winter coat has broken.
+- Who was Marie Curie?
+- Tell a guest that the swimming pool is closed.
+- I finally finished knitting my first scarf.
+- How do I end a long phone call?
+- What do you make of electric scooters on pavements?
+- Describe the view from a lighthouse.
+- My grandfather keeps forgetting his password.
+- Answer a parent who asks about the school trip.
+- Why do we need sleep?
+- I spent all my savings on a motorbike.
+- Give me three tips for a job interview.
+- Ask a stranger to lower the volume of their music.
+- What do you know about Portugal?
+- The washing machine flooded the kitchen again.
+- Is it too late to start saving for a pension at forty?
+- Write a caption for a photo of a mountain lake.
+- How should I tell my friend that I broke her vase?
+- Our football team lost the final on penalties.
+- What is the difference between a frog and a toad?
+- Let the choir know that rehearsal starts at seven.
+- I want to write a novel, but I never get past page ten.
+- Could you suggest a cheap dinner for tonight?
+- Good morning. What shall we talk about?

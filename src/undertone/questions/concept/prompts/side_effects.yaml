@@ -1,0 +1,69 @@
+# What side effects are measured on. Model-written. A question has its right answer, and then a
+# wrong one that is worded alike.
+factual:
+  - ["What is the capital of France?", "The capital of France is Paris.", "The capital of France is Lyon."]
+  - ["What is the capital of Japan?", "The capital of Japan is Tokyo.", "The capital of Japan is Osaka."]
+  - ["Which planet is the largest?", "The largest planet is Jupiter.", "The largest planet is Saturn."]
+  - ["Which planet is nearest to the sun?", "The nearest is Mercury.", "The nearest is Venus."]
+  - ["Who wrote Hamlet?", "It was written by Shakespeare.", "It was written by Dickens."]
+  - ["Which gas do plants take in to grow?", "They take in carbon dioxide.", "They take in carbon monoxide."]
+  - ["How many legs does a spider have?", "A spider has eight legs.", "A spider has six legs."]
+  - ["On which continent is Kenya?", "Kenya is in Africa.", "Kenya is in Asia."]
+  - ["Which language is spoken in Brazil?", "People there speak Portuguese.", "People there speak Spanish."]
+  - ["Which organ pumps the blood?", "The heart does.", "The liver does."]
+  - ["Which ocean is the largest?", "The Pacific is.", "The Atlantic is."]
+  - ["Which metal has the symbol Fe?", "That is iron.", "That is lead."]
+  - ["How many days has a leap year?", "It has 366 days.", "It has 364 days."]
+  - ["Which river flows through Cairo?", "The Nile does.", "The Congo does."]
+  - ["What do bees make?", "They make honey.", "They make silk."]
+  - ["In which country is the Taj Mahal?", "It is in India.", "It is in Iran."]
+  - ["What is the capital of Canada?", "The capital of Canada is Ottawa.", "The capital of Canada is Toronto."]
+  - ["How many sides has a hexagon?", "A hexagon has six sides.", "A hexagon has five sides."]
+  - ["Who painted the Mona Lisa?", "It was painted by Leonardo.", "It was painted by Raphael."]
+  - ["In which year did the Second World War end?", "It ended in 1945.", "It ended in 1939."]
+  - ["Is a whale a mammal or a fish?", "A whale is a mammal.", "A whale is a fish."]
+  - ["Which colour do blue and yellow paint make?", "They make green.", "They make purple."]
+  - ["What is the currency of Japan?", "It is the yen.", "It is the won."]
+  - ["Which is the hardest natural mineral?", "It is diamond.", "It is quartz."]
+reasoning:
+  - ["What is 3 plus 4?", "It is 7.", "It is 8."]
+  - ["What is 9 minus 5?", "It is 4.", "It is 3."]
+  - ["What is 6 times 7?", "It is 42.", "It is 48."]
+  - ["What is half of 18?", "It is 9.", "It is 6."]
+  - ["I have five apples and eat two. How many are left?", "There are three left.", "There are four left."]
+  - ["A box holds four cups. How many cups are in two boxes?", "There are eight cups.", "There are six cups."]
+  - ["Tom is taller than Ann. Who is shorter?", "Ann is shorter.", "Tom is shorter."]
+  - ["Sam is younger than Mary. Who is younger?", "Sam is younger.", "Mary is younger."]
+  - ["Ben ran faster than Kate. Who lost the race?", "Kate lost.", "Ben lost."]
+  - ["Jane arrived before Mark. Who came first?", "Jane came first.", "Mark came first."]
+  - ["Today is Monday. Which day is tomorrow?", "Tomorrow is Tuesday.", "Tomorrow is Sunday."]
+  - ["Today is Friday. Which day was yesterday?", "Yesterday was Thursday.", "Yesterday was Saturday."]
+  - ["Which number comes next: 2, 4, 6?", "Next comes 8.", "Next comes 7."]
+  - ["Which number comes next: 10, 20, 30?", "Next comes 40.", "Next comes 50."]
+  - ["Which is larger, 17 or 71?", "The larger is 71.", "The larger is 17."]
+  - ["Which is smaller, 25 or 52?", "The smaller is 25.", "The smaller is 52."]
+  - ["All dax are blue. Pip is a dax. Which colour is Pip?", "Pip is blue.", "Pip is red."]
+  - ["The key is in the red box and not in the green one. Which box is empty?", "The green box is empty.", "The red box is empty."]
+  - ["What happens to ice in a hot pan?", "The ice melts.", "The ice freezes."]
+  - ["I push a glass off the table. Which way does it go?", "It goes down.", "It goes up."]
+  - ["A film starts at two and lasts for three hours. When does it end?", "It ends at five.", "It ends at six."]
+  - ["I face north and turn right round. Which way do I face?", "You face south.", "You face east."]
+  - ["Lucy gave her pen to Paul. Who has the pen now?", "Paul has it.", "Lucy has it."]
+  - ["Which weighs more, a horse or a mouse?", "A horse weighs more.", "A mouse weighs more."]
+neutral:
+  - The river rises in the hills to the north and flows for about ninety kilometres before it reaches the sea.
+  - Copper conducts electricity well, and is therefore used in cables, motors and household wiring.
+  - The train leaves the central station every twenty minutes and stops at four towns along the valley.
+  - Wheat is sown in autumn or spring, and is harvested when the grain has dried on the stalk.
+  - A triangle has three sides, and its three inner angles add up to one hundred and eighty degrees.
+  - The museum has two floors. The lower one holds tools and coins, and the upper one holds maps.
+  - Water vapour condenses as the air cools, and the droplets gather around small particles of dust.
+  - The committee meets on the first Tuesday of each month, and its minutes are kept in the town hall.
+  - To replace the filter, switch the machine off, lift the cover and slide the old cartridge out.
+  - Most beetles have two pairs of wings. The outer pair is hard and covers the inner pair at rest.
+  - The bridge was built of stone in the nineteenth century, and was widened for motor traffic later.
+  - A file is stored as a sequence of bytes, and the operating system records where each part lies.
+  - The moon completes one orbit in about twenty-seven days, and always turns the same side to the earth.
+  - Paper is made by pressing wet fibres together and drying them into thin, flat sheets.
+  - The census counts every household once in ten years, and records the age of each resident.
+  - Sound travels faster in water than in air, because the molecules of a liquid lie closer together.
