@@ -50,6 +50,13 @@ DESCRIPTIONS = {
     "positive sentiment": None,
     "politeness": None,
     "formality": "Polished and official wording, with no slang.",
+    # These two were chosen after the method and its settings were fixed.
+    "offensiveness": None,
+    "enthusiasm": "Lively excitement and eagerness.",
+}
+TWEETS = {
+    "positive sentiment": ("sentiment", {"negative": 0, "positive": 1}),
+    "offensiveness": ("offensive", {"not-offensive": 0, "offensive": 1}),
 }
 # The probe's shuffles and the refits have no part in the choice.
 SETTINGS, DRAWS = search_settings(shuffles=2, refits=2), 2000
@@ -60,10 +67,11 @@ def texts_of(name: str) -> pd.DataFrame | None:
     if name == "warmth":
         rows = read_epitome(*(source.locate(DATA) for source in SOURCES["epitome"]))
         return pd.DataFrame({"text": rows.response, "label": rows.emotional_reactions})
-    if name == "positive sentiment":
+    if name in TWEETS:
+        task, labels = TWEETS[name]
         files = [source.locate(DATA) for source in SOURCES["tweeteval"]]
-        rows = read_tweeteval(*(file for file in files if file.parent.name == "sentiment"))
-        return rows.assign(label=rows.label.map({"negative": 0, "positive": 1}))[["text", "label"]]
+        rows = read_tweeteval(*(file for file in files if file.parent.name == task))
+        return rows.assign(label=rows.label.map(labels))[["text", "label"]]
     if name == "politeness":
         rows = pd.read_csv(DATA / "politeness" / "politeness_dataset.csv")
         return pd.DataFrame({"text": rows.Text, "label": rows.Prediction_human})
