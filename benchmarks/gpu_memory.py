@@ -63,7 +63,11 @@ def _decoder_jobs(name: str, folder: Path) -> Iterator[Job]:
     short, long = (list(map(Prompt, _texts(rows, length))) for length in (SHORT, LONG))
     notes = OPEN.stance.interventions.notes
     sampled = Decoding(notes.max_new_tokens, TEMPERATURE)
+    span = OPEN.steering_search.span_of(len(model.layers))
+    offsets = dict.fromkeys(span, np.zeros(network.config.hidden_size))
+    asking = list(map(Prompt, _texts(rows, 40))), _texts(rows, 45), [1] * rows
     for job, work in {
+        "training a vector": partial(model.gradient, *asking, offsets, [40] * rows),
         f"choosing after {SHORT} tokens": partial(model.choose, short, ["yes", "no"]),
         f"choosing after {LONG} tokens": partial(model.choose, long, ["yes", "no"]),
         f"activations of {SHORT} tokens": partial(model.activations, short),
