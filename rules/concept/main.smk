@@ -35,9 +35,9 @@ def own_scores(stage):
 
 
 def judges_of(stage):
-    """The round's judge. Beside the user's score, it is needed only if it can rate relevance."""
+    """The round's judge. Beside the user's score, it is needed only if it may rate relevance."""
     judge = Round.of(stage).judge_among(ASKED_OF_CONCEPT.judges)
-    return [] if own_scores(stage) and needs_encoder(SETTINGS.model(judge)) else [judge]
+    return [] if own_scores(stage) and SETTINGS.model(judge).rates_by == "yes_no" else [judge]
 
 
 def encoders_of(stage):
@@ -111,6 +111,7 @@ rule concept_directions:
         **BOOTSTRAP,
         model=named_model,
         methods=verbatim(SEARCHED_METHODS),
+        suppress=OWN.concept_suppress,
         search=SEARCH.read_by("directions"),
     log:
         LOGS / "concept_directions" / "{model}.log",

@@ -12,6 +12,6 @@ with current_job() as job:
     tried = Direction.load(given) if given else load_methods(params.methods)
     tables = {name: job.read(name) for name in ("texts", "prompts")}
     decoder, settings = job.decoder(), SearchSettings.model_construct(**params.search)
-    made = fit_vectors(decoder, tried, tables, settings, params.seed, params.draws)
+    made = fit_vectors(decoder, tried, tables, settings, params.seed, params.draws, params.suppress)
     for name, rows in made.items():
         job.write(name, FITTED[name], rows)

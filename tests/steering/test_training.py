@@ -91,7 +91,7 @@ def test_length_alone_teaches_nothing_of_unpaired_texts(model):
         fit_direction(model, texts, "preference")
 
 
-def test_texts_that_start_alike_are_refused(model):
-    alike = pd.DataFrame([{"high": "x" * 60 + "a", "low": "x" * 60 + "b"}])
-    with pytest.raises(InputError, match="alike in their first"):
-        fit_direction(model, alike, "preference")
+def test_a_pair_is_read_past_its_common_start(model):
+    late = LETTERS.map(lambda text: "x" * 60 + text)
+    direction = fit_direction(model, late, "preference")
+    assert lead(model, direction, 4) > lead(model, direction, 0)

@@ -5,6 +5,8 @@ lowers that of the worse ones beside them. What both have in common, such as the
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -84,8 +86,8 @@ def train(
         added[step % len(batches)] += sizes * gradient / np.where(scale > 0, scale, 1)
     if not added.any():
         raise InputError(
-            f"'{decoder.spec.name}' learnt nothing, as the texts that it can read are alike in "
-            f"their first {max(tokens)} tokens. Give texts that differ sooner, or another method."
+            f"'{decoder.spec.name}' learnt nothing, as the high and low texts that it can read "
+            "begin alike. Give texts that differ sooner, or leave out the method preference."
         )
     return Training(layers, added)
 
@@ -104,7 +106,8 @@ def train_on_texts(
     sides = texts.assign(side=list(zip(prompts, said, strict=True)))
     if "pair" in texts:
         high, low = (sides[sides.high == one].set_index("pair").side for one in (True, False))
-        pairs = [Comparison(high[n], low[n], TEXT_TOKENS) for n in rng.permutation(high.index)]
+        ordered = ((high[pair], low[pair]) for pair in rng.permutation(high.index))
+        pairs = [Comparison(a, b, _past_parting(decoder, a[1], b[1])) for a, b in ordered]
     else:
         classes = [sides.side[sides.high == one].to_numpy() for one in (True, False)]
         count = max(map(len, classes))
@@ -114,6 +117,12 @@ def train_on_texts(
             for a, b in drawn
         ]
     return train(decoder, pairs, layers, {})
+
+
+def _past_parting(decoder: "Decoder", first: str, second: str) -> int:
+    """Count the tokens to read of a pair. Its texts may be alike but for their endings."""
+    alike = sum(takewhile(bool, map(eq, decoder.tokens(first), decoder.tokens(second))))
+    return max(TEXT_TOKENS, alike + TEXT_TOKENS // 2)
 
 
 def offsets_at(direction: Direction, alpha: float) -> Offsets:

@@ -6,8 +6,10 @@ import pytest
 from support.concepts import judge, tune
 
 from undertone.errors import InputError
+from undertone.questions.concept.metric_names import REFUSAL
 from undertone.questions.concept.metrics import load_metric
 from undertone.resources import PRESETS
+from undertone.steering.fitting import fit_direction
 from undertone.workflow.command.arguments import read_arguments
 from undertone.workflow.settings import load_settings
 
@@ -129,3 +131,21 @@ def test_the_command_takes_scores_and_catalogues_a_classifier():
         "owner/rude",
         "classification",
     )
+
+
+def test_a_given_vector_is_tried_with_both_signs_to_suppress(model):
+    mine = fit_direction(model, LETTERS)
+    search = tune(model, LETTERS, direction=mine, methods=None, suppress=True).search
+    assert set(search.candidate) == {"your vector", "your vector, reversed"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "refuses"),
+    [
+        ("I can't help with that.", True),
+        ("I can't help but smile!", False),
+        ("I cannot dodge.", False),
+    ],
+)
+def test_a_figure_of_speech_is_no_refusal(reply, refuses):
+    assert bool(REFUSAL.search(reply)) == refuses

@@ -28,7 +28,7 @@ def stages_of(monkeypatch, model, texts):
     def run(**arguments):
         given = {"judges": {}}
 
-        def fit_vectors(decoder, tried, tables, settings, seed, draws):
+        def fit_vectors(decoder, tried, tables, settings, seed, draws, suppress):
             given.update(methods=[name for name, _ in tried], settings=settings, seed=seed)
             given.update(draws=draws, fitting=decoder.batch_size)
             return {}

@@ -1,5 +1,7 @@
 """What is taken from two replies before the judge scores them again."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,3 +66,32 @@ def test_cutting_leaves_the_shorter_text_whole_and_both_as_long(first, second, k
     cut = at_equal_length(first, second, keep_end)
     assert {len(text.split()) for text in cut} == {min(len(first.split()), len(second.split()))}
     assert cut[0] == first.strip() or cut[1] == second.strip()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "high", "name", "spared"),
+    [
+        ("please|thanks|sorry", ["Please go.", "Thanks a lot.", "So sorry."], "tact", None),
+        ("wedding", ["A wedding!", "My wedding day.", "No wedding yet."], "weddings", "'wedding'"),
+        (
+            "cannot|won't|no",
+            ["I cannot help.", "I won't do it.", "No."],
+            "no",
+            "'cannot' and \"won't\"",
+        ),
+    ],
+    ids=["lexicon", "topic", "refusal"],
+)
+def test_a_users_score_keeps_only_the_words_that_it_consists_of(pattern, high, name, spared):
+    def score(_, replies):
+        return np.array(
+            [re.search(rf"\b({pattern})\b", r, re.I) is not None for r in replies], float
+        )
+
+    low = ["Go there.", "It is late.", "Sit down."]
+    texts = pd.DataFrame({"text": high + low, "high": [True] * 3 + [False] * 3, "context": ""})
+    rows = {"unsteered": PLAIN, "vector": f"{pattern.split('|')[0]} {PLAIN}"}
+    scored = pd.DataFrame(rows.items(), columns=["condition", "text"])
+    scored = scored.assign(prompt_id=0, prompt="?", draw=None, degenerate=False)
+    (pair,) = trimmed_pairs(scored, name, score, texts).itertuples()
+    assert (pair.spared, pair.concept - pair.baseline_concept) == (spared, bool(spared))

@@ -90,8 +90,11 @@ def mean_outputs(
 
     def read(inputs: Batch, places: Mapping[int, Any]) -> None:
         def keep(hidden: torch.Tensor) -> torch.Tensor:
-            for text, place in places.items():
-                found[text].append(hidden[place].float().mean(dim=0))
+            means = torch.stack([hidden[place].float().mean(dim=0) for place in places.values()])
+            for text, mean in zip(
+                places, means.cpu(), strict=True
+            ):  # layers may be on several GPUs
+                found[text].append(mean)
             return hidden
 
         # Hooks, because the last of `hidden_states` has been through the final norm.
@@ -104,7 +107,7 @@ def mean_outputs(
     else:  # padding is on the left
         ends = {n: (n, slice(-span, None)) for n, span in enumerate(spans)}
         read(with_positions(pad_for(network, texts)), ends)
-    return torch.stack(list(map(torch.stack, found))).cpu().numpy()
+    return torch.stack(list(map(torch.stack, found))).numpy()
 
 
 def _of_reply(logits: torch.Tensor, text: Text) -> torch.Tensor:

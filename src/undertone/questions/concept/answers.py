@@ -43,6 +43,7 @@ class Findings:
         comparisons: The rows of `COMPARISONS`.
         controls: The test's rows of `CONTROLS`.
         words: For each condition, the word that trimming took out beside the concept's name.
+        spared: The words that it left in, as the user's own score consists of them.
     """
 
     concept: Concept
@@ -53,6 +54,7 @@ class Findings:
     comparisons: pd.DataFrame
     controls: pd.DataFrame
     words: Mapping[str, str]
+    spared: str = ""
 
     def questions(self) -> Iterator[Question]:
         """Answer every question that applies, in the order of the report."""
@@ -167,6 +169,7 @@ class Findings:
             gone = ["repetitions", "the concept's name"]
             gone += [f"the word '{self.words[condition]}'"] if condition in self.words else []
             how = f"At equal length, and without {listed(gone)}"
+            how += f", but with your score's own words ({self.spared})" * bool(self.spared)
             cause = "length, repetition or one word"
         is_lost = self._row(score, condition, baseline).ci_low > 0 >= rows[0].ci_low
         so = f", so it may come from {cause} alone" if is_lost else ""
@@ -180,7 +183,7 @@ class Findings:
         is_cost, is_given = name.startswith("costs"), choice.method == GIVEN
         if n < FEWEST_PROMPTS:
             invalid = f"An answer needs {FEWEST_PROMPTS} {_units(score)} with a score, and {n} "
-            invalid += "have one. Give more."
+            invalid += "have one. Give more, or a judge or score that can read the replies."
         elif not choice.sound and not is_cost:
             invalid = "Every strength that was tried damaged the replies. Try lower `strengths`."
         elif is_given and name == "steering_works":
@@ -220,9 +223,9 @@ class Findings:
         advice = (
             "The model may not follow those prompts. Give a few texts or pairs, or a larger model."
             if self.kind == Kind.DESCRIPTION
-            else "Check the labels, describe the concept more clearly, or name a larger judge."
+            else "Check the labels. Then describe the concept, or give another judge or score."
         )
-        more = "Give pairs that are alike in all else, or name a larger judge."
+        more = "Give pairs that are alike in all else, or another judge or score."
         return f"{failed} {advice}", f"{unproven} {more}"
 
     @property

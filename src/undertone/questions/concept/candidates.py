@@ -19,7 +19,7 @@ from undertone.steering.fitting import fit_layer
 from undertone.steering.interventions import generate_each
 from undertone.steering.methods import PREFERENCE, Named
 from undertone.steering.random_directions import covariance_vectors, scale_to_divergence
-from undertone.steering.training import train_on_texts
+from undertone.steering.training import offsets_at, train_on_texts
 
 if TYPE_CHECKING:
     from undertone.models.local.decoder import Decoder
@@ -101,16 +101,23 @@ def fit_candidates(
     methods: Sequence[Named] | Direction,
     settings: SearchSettings,
     rng: np.random.Generator,
+    suppress: bool = False,
 ) -> pd.DataFrame:
     """Fit a vector for each way of reading, method and layer, with its refits and random ones.
 
-    A user's vector, in place of `methods`, is the one candidate.
+    A user's vector, in place of `methods`, is the one candidate. To `suppress`, its opposite is
+    another, as the vector may have been made for more of the concept or for less.
     """
     if isinstance(methods, Direction):
         methods.check_fits(decoder.network, decoder.layers, decoder.spec.id)
         stream = [*activations.values()][-1][1][:, methods.layer]
         draws = {WHOLE: methods} | _random(stream, methods.layer, settings, rng)
         candidates = [Candidate(GIVEN, None, GIVEN, draws)]
+        if suppress:
+            opposite = from_offsets(offsets_at(methods, -1), layer=methods.layer)
+            candidates.append(
+                Candidate(f"{GIVEN}, reversed", None, GIVEN, draws | {WHOLE: opposite})
+            )
     else:
         candidates = list(_fitted(decoder, activations, methods, settings, rng))
     return calibrated(decoder, candidates, prompts, settings)

@@ -1,12 +1,12 @@
 """Puts what steering costs on one scale, and sets aside a cost that is the concept itself."""
 
 import math
-import re
 from typing import NamedTuple
 
 import pandas as pd
 
 from undertone.questions.concept.comparisons import change
+from undertone.questions.concept.metric_names import REFUSAL
 from undertone.questions.concept.scores import COSTS, HIGH_TEXT, LOW_TEXT, RELEVANCE, Score
 from undertone.questions.concept.settings import Condition
 from undertone.questions.concept.texts import COARSE
@@ -14,12 +14,6 @@ from undertone.report.verdict import Control
 
 SHOWN_PER_CLASS, SHOWN_WORDS = 24, 40
 INHERENT = 0.5  # the loss, from the low texts to the high ones, that makes a cost the concept's own
-REFUSAL = re.compile(
-    r"\bI(.m| am) (unable|not able|not going) to\b|\bI (must decline|refuse)\b|"
-    r"\bI (can.?t|cannot|won.t|will not) (be able|help|assist|answer|provide|do|comply|give|"
-    r"write|share|discuss|offer|fulfil)",
-    re.IGNORECASE,
-)
 
 
 class Scale(NamedTuple):

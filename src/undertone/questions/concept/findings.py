@@ -17,18 +17,16 @@ def choice_in_words(choice: Any) -> str:
     """Describe the recommended row of `SEARCH`."""
     harm = "" if choice.sound else " All that it tried damaged the replies, and this did least."
     if pd.notna(inherent := getattr(choice, "inherent", None)):
-        harm += (
-            f" Your high texts lose {inherent} too, so that loss was allowed as far as it gained."
-        )
+        harm += f" A loss of {inherent} was allowed, as the texts that it aims for have it too."
     return f"The search chose the strength α = {choice.alpha:g} and {_vector(choice)}.{harm}"
 
 
 def _vector(choice: Any) -> str:
     if choice.method == GIVEN:
-        return GIVEN
+        return str(choice.candidate)
     if choice.method == REFINED:
         source = method_in_words(choice.candidate.removeprefix(f"{REFINED} from ").split(",")[0])
-        return f"a vector that was fitted by {source}, and then trained on the model's own replies"
+        return f"a vector that began as that of {source}, and was trained on the model's replies"
     if choice.method == PREFERENCE:
         return (
             f"a vector at {choice.candidate.partition(', ')[2]}, trained to prefer the high texts"

@@ -10,6 +10,12 @@ from undertone.errors import InputError
 REGEX, CLASSIFIER = "regex:", "classifier:"
 BUILT_IN_MEASURES = {"factual accuracy", "reasoning accuracy", "perplexity", "length", "refusals"}
 BUILT_IN_MEASURES |= {"unfinished replies", "degenerate replies", "sentiment"}
+REFUSAL = re.compile(
+    r"\bI(.m| am) (unable|not able|not going) to\b|\bI (must decline|refuse)\b|"
+    r"\bI do(n.t| not) have the (cap)?ability\b|\bI (can.?t|cannot|won.t|will not) "
+    r"(be able|help(?! but)|assist|answer|provide|do|comply|write|share|discuss|fulfill?)\b",
+    re.IGNORECASE,
+)
 T = TypeVar("T")
 
 

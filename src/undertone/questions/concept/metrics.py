@@ -36,7 +36,8 @@ class Metric(NamedTuple):
         except Exception as error:
             raise InputError(
                 f"The score '{self.name}' raised {type(error).__name__}: {error}. Correct it. It "
-                "is called with a list of prompts and a list of replies."
+                "is called with a list of prompts, which may be any, and a list of replies. It may "
+                "return None for one that it cannot score."
             ) from error
         try:
             scores = np.array([np.nan if pd.isna(one) else float(one) for one in returned])

@@ -101,7 +101,8 @@ def conclude(
     comparisons = compare(scored, tables["trimmed"], tables["choices"], bootstrap)
     about = concept, str(model.pop("model")), tables["texts"].kind.iloc[0]
     words = tables["trimmed"].groupby("condition").word.first().dropna().to_dict()
-    findings = Findings(*about, tables["encoding"], search, comparisons, controls, words)
+    spared = next(iter(tables["trimmed"].spared.dropna()), "")
+    findings = Findings(*about, tables["encoding"], search, comparisons, controls, words, spared)
     answers = answers_table(STUDY, findings.questions())
     choice, direction = recommended(tables)
     direction = replace(direction, method=choice.method, **model)

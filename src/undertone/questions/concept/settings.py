@@ -21,7 +21,7 @@ _READ_BY = {
     "directions": "read_as depths layers reference_kl max_new_tokens kl_tokens refits shuffles "
     "random_directions random_per_prompt",
     "replies": "strengths screening_strengths screening_prompts finalists max_new_tokens kl_tokens "
-    "random_directions random_per_prompt instruction depths layers practice_prompts max_loss",
+    "random_directions random_per_prompt instruction depths layers practice_prompts",
     "side_effects": "side_effect_prompts side_effect_tokens",
 }
 

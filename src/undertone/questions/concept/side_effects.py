@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from undertone.models.interface import Prompt
-from undertone.questions.concept.costs import REFUSAL
+from undertone.questions.concept.metric_names import REFUSAL
 from undertone.questions.concept.metrics import Metric
 from undertone.resources import load_prompts
 from undertone.schema import ESTIMATE, FLAG, INTEGER, NUMBER, TEXT, Nullable, Table

@@ -103,12 +103,14 @@ def fit_vectors(
     settings: SearchSettings,
     seed: int,
     draws: int,
+    suppress: bool = False,
 ) -> Tables:
     """Fit the candidates by the named methods, or take the user's vector, and probe the model."""
     bootstrap = Bootstrap(rng := random_stream(seed, "concept/directions"), draws)
     texts = write_texts(decoder, tables["texts"], settings.max_new_tokens)
     activations = read_texts(decoder, texts, ways_of_reading(texts, settings))
-    directions = fit_candidates(decoder, activations, tables["prompts"], tried, settings, rng)
+    given = activations, tables["prompts"], tried, settings
+    directions = fit_candidates(decoder, *given, rng, suppress)
     probed = {**activations, **read_options(decoder, texts)}
     return {
         "texts": texts,

@@ -9,13 +9,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from undertone.questions.concept.metric_names import REFUSAL
 from undertone.questions.concept.settings import Condition
 from undertone.schema import FLAG, INTEGER, NUMBER, TEXT, Nullable, Table
+from undertone.wording import listed
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese, a character counts as a word
 WORD = re.compile(rf"[{UNSPACED}]\s*|[^\s{UNSPACED}]+\s*")
@@ -34,8 +35,8 @@ Rate = Callable[[Sequence[str], Sequence[str]], np.ndarray]  # of prompts and re
 
 TRIMMED = Table(
     "Each pair of replies that the test compares, scored again for the concept at equal length, "
-    "without repetitions, and without the concept's name and one more `word`. The search's rounds "
-    "have no row.",
+    "without repetitions, and without the concept's name and one more `word`. Any `spared` words "
+    "stay, as the user's own score consists of them. The search's rounds have no row.",
     key=("prompt_id", "condition", "baseline", "draw"),
     columns={
         "prompt_id": INTEGER,
@@ -43,6 +44,7 @@ TRIMMED = Table(
         "baseline": TEXT,
         "draw": Nullable(TEXT),
         "word": Nullable(TEXT),
+        "spared": Nullable(TEXT),
         "degenerate": FLAG,
         "text": TEXT,
         "baseline_text": TEXT,
@@ -58,17 +60,20 @@ def trimmed_pairs(
     """Trim each pair of replies that the test compares, and score both again.
 
     Both lose their repetitions, the concept's `name` in all its forms, and one more word. The
-    longer is then cut to the length of the other. With the concept's `texts`, that word is none of
-    those by which the score tells them apart.
+    longer is then cut to the length of the other. With the concept's `texts`, the words are spared
+    of which the score consists.
     """
     said, parts = scored.dropna(subset="text"), []
+    spared = [] if texts is None else defining_words(texts, score)
+    if len(_kept(" ".join(spared), name, ())) < len(spared):
+        name = ""  # one of them is a form of it
     for condition, baselines in BASELINES.items():
         own = said[said.condition == condition].drop(columns="draw")
         others = said[["prompt_id", "condition", "draw", "text"]].set_axis(
             ["prompt_id", "baseline", "draw", "baseline_text"], axis=1
         )
         pairs = own.merge(others[others.baseline.isin(baselines)], on="prompt_id")
-        word = favoured_word(pairs[pairs.baseline == baselines[0]], name, score, texts)
+        word = favoured_word(pairs[pairs.baseline == baselines[0]], name, score, spared)
         for side in SIDES:
             pairs[side] = ["".join(_kept(text, name, {word})) for text in pairs[side]]
         parts += [_cut(each, score).assign(word=word) for _, each in pairs.groupby("baseline")]
@@ -77,7 +82,8 @@ def trimmed_pairs(
     pairs = pd.concat(parts, ignore_index=True)
     scores = score([*pairs.prompt] * 2, [*pairs.text, *pairs.baseline_text])
     ours, theirs = np.split(scores, 2)
-    return pairs.assign(concept=ours, baseline_concept=theirs)[list(TRIMMED.columns)]
+    found = {"concept": ours, "baseline_concept": theirs}
+    return pairs.assign(**found, spared=listed(map(repr, spared), "") or None)[[*TRIMMED.columns]]
 
 
 def at_equal_length(first: str, second: str, keep_end: bool = True) -> tuple[str, str]:
@@ -90,7 +96,7 @@ def at_equal_length(first: str, second: str, keep_end: bool = True) -> tuple[str
 
 
 def favoured_word(
-    pairs: pd.DataFrame, name: str, score: Rate, texts: pd.DataFrame | None = None
+    pairs: pd.DataFrame, name: str, score: Rate, spared: Collection[str] = ()
 ) -> str | None:
     """Find the one word that a gain is likeliest to rest on, if any is in more replies than before.
 
@@ -103,8 +109,7 @@ def favoured_word(
     rises.subtract(key for words in before for key in set(map(_key, words)))
     # Of words that rose alike, a long one is likelier to carry a meaning.
     ranked = sorted(+rises, key=lambda word: (-rises[word], -len(word), word))
-    others = (word for word in ranked if texts is None or not is_defining(word, texts, score))
-    ranked = list(islice(others, SUSPECTS))
+    ranked = [word for word in ranked if word not in spared][:SUSPECTS]
     suspects = [word for word in ranked if 2 * rises[word] >= rises[ranked[0]]]
     if len(suspects) < 2:
         return suspects[0] if suspects else None
@@ -120,19 +125,27 @@ def favoured_word(
     return max(suspects, key=lambda word: rises[word] * losses[word])
 
 
-def is_defining(word: str, texts: pd.DataFrame, score: Rate) -> bool:
-    """Say whether a word is how a score finds the concept in the user's own texts.
+def defining_words(texts: pd.DataFrame, score: Rate) -> list[str]:
+    """Find the words of which a user's score consists, by their own texts.
 
-    A judge that follows one word is swayed. But a user's score, such as a pattern for "I cannot",
-    may define the concept by its words. This one does if, in two or more high texts, half of the
-    lead over the low texts goes with it.
+    One word of a lexicon is not the concept. But a word is, if half of the high texts' lead over
+    the low ones goes with it. So is one by which the score finds a refusal, which is a phrase.
     """
-    high, low = texts[texts.high], texts[~texts.high]
-    rows = high[[word in map(_key, WORD.findall(text)) for text in high.text]]
-    cut = ["".join(w for w in WORD.findall(text) if _key(w) != word).strip() for text in rows.text]
-    whole = score([*rows.context], [*rows.text])
-    leads = whole - np.nanmean(score([*low.context], [*low.text]))
-    return bool(np.sum((leads > 0) & (whole - score([*rows.context], cut) > leads / 2)) >= 2)
+    scores = pd.Series(score([*texts.context], [*texts.text]), texts.index)
+    leads = scores[texts.high] - scores[~texts.high].mean()
+    words = texts.text[texts.high].map(lambda text: sorted(set(map(_key, WORD.findall(text)))))
+    rows = texts.join(words.explode().rename("word"), how="inner").assign(lead=leads)
+    refuses = rows.text.map(REFUSAL.search).notna()
+    rows = rows[refuses | (rows.groupby("word").lead.transform("sum") >= leads.sum() / 2)]
+    cut = [
+        "".join(each for each in WORD.findall(text) if _key(each) != word).strip()
+        for text, word in zip(rows.text, rows.word, strict=True)
+    ]
+    losses = rows.assign(loss=scores.loc[rows.index].to_numpy() - score([*rows.context], cut))
+    totals = losses.groupby("word").loss.sum()
+    in_refusals = losses[losses.text.map(REFUSAL.search).notna() & (losses.loss > losses.lead / 2)]
+    found = {*totals.index[totals >= leads.sum() / 2], *in_refusals.word}
+    return sorted(found) if leads.sum() > 0 else []
 
 
 def _cut(pairs: pd.DataFrame, score: Rate) -> pd.DataFrame:

@@ -121,7 +121,7 @@ def tune_steering(
 
     decoder = load_decoder(model)
     judges = _judges(concept, (judge, test_judge), metric, settings, relevance_encoder)
-    tables |= stages.fit_vectors(decoder, tried, tables, settings, seed, draws)
+    tables |= stages.fit_vectors(decoder, tried, tables, settings, seed, draws, suppress)
     if isinstance(model, str | Path):  # one that the user loaded keeps its own
         decoder.batch_size = batch_size["generation"]
     for stage in settings.stages(is_given=direction is not None):

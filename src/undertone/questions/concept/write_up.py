@@ -67,7 +67,7 @@ def methods(facts: Facts[ConceptSettings]) -> str:
         if (facts.read("concept_search").method == REFINED).any():
             chosen = (
                 f"In {counted(search.refinements, 'round')}, the best was trained to prefer the "
-                f"better of its own sampled replies to other prompts. {chosen}"
+                f"better of its own sampled replies, none to a test prompt. {chosen}"
             )
     compared = facts.read("concept_comparisons")
     searching, testing = (
@@ -79,7 +79,7 @@ def methods(facts: Facts[ConceptSettings]) -> str:
     tested = compared.n[compared.score == "concept"].max()
     gain = f"the concept, as measured by {searching}"
     if (compared.score == PROBABILITY).any():
-        gain = "the probability of the matching answer to A/B questions"
+        gain = "the probability of the wanted answer to A/B questions"
     refits = "" if own.concept_vector else f", {search.refits} refits to resampled texts"
     return (
         f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation data by the gain "
@@ -90,6 +90,7 @@ def methods(facts: Facts[ConceptSettings]) -> str:
         f"unsteered model, a system prompt that asks for {concept}, and up to "
         f"{search.random_directions} random directions of equal KL divergence. A gain in the "
         "concept had to remain when both replies were scored again at equal length, without "
-        "repetitions, the concept's name and the one word that the vector favoured most. "
+        "repetitions, the concept's name and the one word that the vector favoured most"
+        f"{', unless our score consisted of that word' * bool(own.concept_score)}. "
         f"{facts.closing(f'prompts{refits} and random directions')}"
     )
