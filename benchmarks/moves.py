@@ -19,10 +19,10 @@ from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
 from undertone.annotation.controls import control_auc
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.posts.trees import depths
-from undertone.questions.moves.comparison import comparisons
-from undertone.questions.moves.estimates import move_effects, summary
+from undertone.questions.moves.comparison import Comparison, comparisons
+from undertone.questions.moves.estimates import corrected_rows
 from undertone.questions.moves.measurements import HumanLabels, Measurements
-from undertone.questions.moves.sheet import draw_sample
+from undertone.questions.moves.sheet import draw_sample, post_weights, stratified_chances
 from undertone.stats.bootstrap import Bootstrap
 
 RUN = Path(os.environ.get("UNDERTONE_RUN", "results/laptop"))  # a run that has read PHEME
@@ -90,7 +90,7 @@ def labeller(*model: str) -> None:
 
 
 def correction() -> None:
-    """All but about 300 of people's labels are hidden, at random and as the sheet draws them."""
+    """All but 300 of people's labels are hidden, as the sheet draws them, and as it once did."""
     run, rng = ut.load_run(RUN), np.random.default_rng(0)
     posts = run.table("corpora/pheme").merge(run.table("corpora/pheme_scheme"), "left")
     posts = posts[posts.thread_id.isin(posts.thread_id[posts.response_type.notna()])]
@@ -99,8 +99,7 @@ def correction() -> None:
     true = pd.DataFrame(
         {n: (posts.response_type == h).where(known) for n, h in HUMAN.items()}, dtype=float
     )
-    model = ut.load_model("flan-t5-base", dtype="int8")
-    labelled = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS, model)
+    labelled = ut.annotate(trees.assign(text=trees.text.where(known, "")), DEFINITIONS)
     said = labelled[list(HUMAN)].astype(float)
     confidence = labelled[[f"{name}_confidence" for name in HUMAN]].set_axis(list(HUMAN), axis=1)
     linked = read_posts(trees).posts
@@ -110,32 +109,37 @@ def correction() -> None:
     )
     print(f"{known.sum():,} posts in {linked.thread_id.nunique()} threads have people's labels.")
 
-    def at_random(measured: Measurements) -> HumanLabels:
-        return HumanLabels(
-            true[measured.moves][known].sample(300, random_state=rng).reindex(true.index)
-        )
-
-    def by_sheet(measured: Measurements) -> HumanLabels:
-        key = draw_sample(measured, 300, rng).reindex(true.index)
-        asked = {"disagrees": key.asks_moves.eq(True), "asks": key.asks_outcome.eq(True)}
-        return HumanLabels(true.where(pd.DataFrame(asked)), key.probability)
-
-    for draw, move, outcome in [(at_random, "asks", "replies"), (by_sheet, "disagrees", "asks")]:
+    for move, outcome in [("asks", "replies"), ("disagrees", "any_reply"), ("disagrees", "asks")]:
         measured = Measurements(linked, said, confidence, [move], outcome, 1)
-        whole = summary(move_effects(comparisons(replace(measured, values=true)), rng)).iloc[0]
-        found = pd.concat(
-            summary(move_effects(comparisons(replace(measured, human=draw(measured))), rng))
-            for _ in range(DRAWS)
+        scale, weights = comparisons(measured)[-1], post_weights(measured)
+
+        def estimate(labels: pd.DataFrame, chance: pd.Series, scale: Comparison = scale) -> list:
+            checked = replace(scale.measured, human=HumanLabels(labels, chance))
+            vars(comparison := replace(scale, measured=checked))["design"] = scale.design
+            row = next(corrected_rows(comparison, checked.moves[0], controls=False))
+            return [row["ate"], row["ci_low"], row["ci_high"]]
+
+        def by_sheet(weights: np.ndarray, size: int, measured: Measurements = measured) -> list:
+            key = draw_sample(measured, weights, size, rng).reindex(true.index)
+            asked = {measured.outcome: key.asks_outcome, measured.moves[0]: key.asks_moves}
+            kept = true.filter(asked).where(pd.DataFrame(asked).eq(True))
+            return estimate(kept, key.probability)
+
+        whole = estimate(true.filter([move, outcome]), pd.Series(1.0, true.index))[0]
+        _, low, high = np.transpose([by_sheet(weights, 300) for _ in range(DRAWS)])
+        strata, sizes = stratified_chances(measured, 300), [300, 600, 1200]
+        before = [
+            np.nanmean([np.diff(by_sheet(strata, size))[1] for _ in range(DRAWS // 10)])
+            for size in sizes
+        ]
+        width = np.nanmean(high - low)
+        needed = np.exp(np.interp(-np.log(width), -np.log(before), np.log(sizes)))
+        print(
+            f"{move} on {outcome}: {np.mean((low <= whole) & (whole <= high)):.1%} cover "
+            f"{whole:.2f}, and {np.isnan(low).mean():.0%} give none. The width is {width:.3f}, "
+            f"and by strata {before[0]:.3f}. They would need {needed:.0f} labels.",
+            flush=True,
         )
-        print(f"\n{draw.__name__}: the effect of '{move}' on '{outcome}'")
-        ends = {"prevalence": ("prevalence_low", "prevalence_high"), "ate": ("ci_low", "ci_high")}
-        for name, (low, high) in ends.items():
-            covered = (found[low] <= whole[name]) & (whole[name] <= found[high])
-            scores = found.assign(
-                covered=covered, width=found[high] - found[low], none=found[low].isna()
-            )
-            print(f"By all of people's labels, {name} is {whole[name]:.3f}.")
-            print(scores.groupby("estimator")[[name, "covered", "width", "none"]].mean().round(3))
 
 
 def scale() -> None:

@@ -21,7 +21,11 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   moves: {}            # {name: a one-line definition, or null for a column of that name}; else the eight tags
   outcome: null        # a column, replies, any_reply, or {name: its definition}; else negativity
   covariates: []       # columns to adjust for, which are settled before a post is written
-  human_labels: null   # the filled sheet of the target labelling_sheet
+  human_labels: null   # a filled labelling sheet, for `threads` or for `measure`
+  measure: null        # item_id, the formula's columns, and text if you have it
+  measure_formula: null  # as in statsmodels, such as "polite ~ hedge"
+  measure_labels: {}   # {name: a definition, one for each class or level, or null for a model's column}
+  measure_cluster: null  # a column, such as the author, within whose values items may be alike
   concept: null        # text and label, or pairs as high and low; a context if there is one
   concept_name: null   # else the file's name
   concept_description: null  # a sentence or two. With the name, it is enough without a table
@@ -38,6 +42,13 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   encoding: {}         # for a table above that is not in UTF-8, such as cp1252 or utf-16
   date_format: {}      # for a table above: day_first, month_first, excel or a strptime pattern
   decimal: {}          # for a table above: point or comma, where 2,500 could be either
+measure:               # how your formula is estimated: docs/measure.md
+  labeller: deberta-v3-base-nli  # labels the definitions
+  encoder: minilm      # embeds the texts, to help predict people's labels; null saves that time
+  family: linear       # or logistic
+  terms: []            # to answer and draw for; else all but the intercept
+  sheet_items: 300
+  width: null          # of the intervals that the next sheet should reach; else it has sheet_items
 steering_search:       # how your concept's vector is chosen and tested: docs/concepts.md
   methods: [mean_difference, logistic_regression, pca, preference]  # or your .py
   read_as: [message, reply]  # the texts are read as a user's messages, or as the model's replies

@@ -8,7 +8,7 @@ from undertone.workflow.links import as_input
 from undertone.workflow.reruns.parameters import model_parameter
 from undertone.workflow.preflight import check_run, requirements
 from undertone.section import NAME_PATTERN
-from undertone.workflow.studies import STUDIES
+from undertone.workflow.studies import PAPERS, STUDIES
 from undertone.report.study import Figure
 from undertone.workflow.successors import describe as describe_successors
 

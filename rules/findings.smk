@@ -2,7 +2,7 @@
 
 ANSWERS = RESULTS / "answers.parquet"
 
-for study in STUDIES:
+for study in filter(PARTS.get, STUDIES):
 
     rule:
         name:

@@ -27,7 +27,7 @@ rule claims:
         studies=SETTINGS.studies,
         own=ON_OWN_DATA,
         sample_data=SETTINGS.sample_data,
-        substitutions={name: substitutions(ROOT / "presets", SETTINGS, name) for name in STUDIES},
+        substitutions={name: substitutions(ROOT / "presets", SETTINGS, name) for name in PAPERS},
     log:
         LOGS / "claims.log",
     resources:

@@ -6,12 +6,12 @@ import pandas as pd
 
 from undertone.report.ledger import Setup, study_ledger
 from undertone.report.tables import CLAIMS
-from undertone.workflow.studies import STUDIES
+from undertone.workflow.studies import PAPERS, STUDIES
 
 with current_job() as job:
     ledgers = []
-    for name, study in STUDIES.items():
+    for name in PAPERS:
         ran, own = name in job.params.studies, name in job.params.own
         setup = Setup(ran, job.params.sample_data, job.params.substitutions[name], own)
-        ledgers.append(study_ledger(name, study.claims, job.read_if_given(name), setup))
+        ledgers.append(study_ledger(name, STUDIES[name].claims, job.read_if_given(name), setup))
     job.write("claims", CLAIMS, pd.concat(ledgers))

@@ -18,7 +18,7 @@ NEED_TORCH = {
     *(f"empathy/{step}" for step in ("surface", "activations", "completions", "steering")),
     *(f"empathy/{step}" for step in ("distances", "train", "classify")),
     *(f"concept/{step}" for step in ("directions", "replies", "judge")),
-    "stance/exemplars",
+    *("stance/exemplars", "concept/side_effects", "measure/labels", "measure/embeddings"),
     *(f"threads/{step}" for step in ("labeller_embeddings", "embeddings")),
     *(f"threads/{step}" for step in ("train", "apply", "counterfactuals", "planted", "term")),
 }

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from undertone.questions.audit.audit import audit as audit
     from undertone.questions.concept.result import SteeringResult as SteeringResult
     from undertone.questions.concept.tune import tune_steering as tune_steering
+    from undertone.questions.measure.measure import labelling_sheet as labelling_sheet
+    from undertone.questions.measure.measure import measure as measure
+    from undertone.questions.measure.result import Measurement as Measurement
     from undertone.questions.moves.effects import effects as effects
     from undertone.report.runs import Run as Run
     from undertone.report.runs import load_run as load_run
@@ -36,6 +39,9 @@ _MODULES = {
     "audit": "questions.audit.audit",
     "Audit": "questions.audit.audit",
     "annotate": "annotation.definitions",
+    "labelling_sheet": "questions.measure.measure",
+    "measure": "questions.measure.measure",
+    "Measurement": "questions.measure.result",
     "effects": "questions.moves.effects",
     "load_run": "report.runs",
     "Run": "report.runs",

@@ -121,3 +121,23 @@ def test_each_label_has_its_threshold_and_an_unsure_text_has_none(abstention, se
     threshold = pd.Series({"apology": 0.5, "insult": 0.1})
     flags = apply_thresholds(probability, threshold, abstention=abstention)
     assert flags.astype(float).fillna(-1).to_numpy().tolist() == [[1, -1], second]
+
+
+def test_classes_and_ratings_are_asked_as_the_model_can_answer():
+    posts = pd.DataFrame({"text": ["Yes {sure}!", "", "No."]})
+    classes = {"favor": "It agrees.", "against": "It {objects}."}
+    chooser = Scripted(lambda asked: "A" if "Yes" in asked else "B")
+    found = ut.annotate(posts, {"stance": classes}, chooser)
+    assert found.stance.cat.codes.tolist() == [0, -1, 1]
+    assert (list(found.stance.cat.categories), found.stance_status[1]) == ([*classes], "no_text")
+    assert "A: It agrees.\nB: It {objects}." in chooser.asked[0]
+    ends = {5: "It is furious.", 1: "It is calm."}
+    for model in (Scripted(lambda _: 0.75), Scripted(lambda _: "4", "scale")):
+        assert ut.annotate(posts, {"anger": ends}, model).anger.dropna().tolist() == [4, 4]
+        assert "It is furious." in model.asked[0]
+
+
+@pytest.mark.parametrize("levels", [{"one": "It is."}, {1: "a", "b": "b"}, {1: "a", 10: "b"}])
+def test_levels_that_are_no_classes_and_no_scale_are_refused(levels):
+    with pytest.raises(ut.InputError, match="2 to 26 classes"):
+        ut.annotate(pd.DataFrame({"text": ["a"]}), {"label": levels}, None)

@@ -8,7 +8,7 @@ from undertone.stats.estimate import UNKNOWN
 
 def test_with_every_label_it_is_the_plain_mean_whatever_the_model_says(rng):
     true = (rng.random(200) < 0.3).astype(float)
-    sample = Sample.of(np.ones(200, bool), np.ones(200), np.arange(200), rng)
+    sample = Sample.of(np.ones(200, bool), np.ones(200), np.arange(200))
     value, low, high = sample.mean(true, rng.normal(size=(200, 1)))
     assert value == pytest.approx(true.mean())
     assert (high - low) / 2 == pytest.approx(1.972 * true.std(ddof=1) / np.sqrt(200), rel=1e-3)
@@ -22,7 +22,7 @@ def test_intervals_cover_a_mean_and_an_effect_under_biased_labels_and_confoundin
         outcome = treated + x[:, 0] + rng.normal(size=n)
         said = np.column_stack([treated + 0.3 * outcome + rng.normal(size=n), outcome, x])
         chance = np.where(said[:, 0] > 1, 0.3, 0.1)
-        sample = Sample.of(known := rng.random(n) < chance, chance, clusters, rng)
+        sample = Sample.of(known := rng.random(n) < chance, chance, clusters)
         hidden = np.where(known, treated, np.nan)
         found = sample.mean(hidden, said), sample.effect(hidden, outcome, x, said)
         covered.append(
@@ -33,13 +33,13 @@ def test_intervals_cover_a_mean_and_an_effect_under_biased_labels_and_confoundin
 
 def test_a_sample_from_few_clusters_gives_nothing(rng):
     true, x = np.arange(100.0) % 2, rng.normal(size=(100, 1))
-    sample = Sample.of(np.arange(100) < 45, np.ones(100), np.arange(100) // 5, rng)
+    sample = Sample.of(np.arange(100) < 45, np.ones(100), np.arange(100) // 5)
     assert sample.mean(true, x) is sample.effect(true, true, x, None) is UNKNOWN
 
 
 def test_labels_that_all_agree_with_the_model_leave_room_for_unseen_errors(rng):
     said = (rng.random(10_000) < 0.2) * 1.0
-    sample = Sample.of(np.arange(10_000) < 100, np.ones(10_000), np.arange(10_000), rng)
+    sample = Sample.of(np.arange(10_000) < 100, np.ones(10_000), np.arange(10_000))
     value, low, _ = sample.mean(said, said[:, None])
     assert value - low == pytest.approx(1 - 0.025 ** (1 / 100), rel=0.1)  # Clopper and Pearson's
 
@@ -50,7 +50,7 @@ def test_an_authors_level_leaves_the_corrected_effect_alone(rng):
     habit = rng.normal(size=300)[authors]
     treated = (habit + rng.normal(size=n) > 0.5) * 1.0
     outcome, said = treated + habit + rng.normal(size=n), (treated + (rng.random(n) < 0.05)) % 2
-    sample = Sample.of(rows < 1000, np.ones(n), rows, rng, authors)
+    sample = Sample.of(rows < 1000, np.ones(n), rows, authors)
     given = np.where(rows < 1000, treated, np.nan), outcome, np.empty((n, 0)), said[:, None]
     assert sample.effect(*given).ci_low > 1.5
     _, low, high = sample.effect(*given, Confounders(rows, groups={"author": authors}))

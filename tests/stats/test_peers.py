@@ -38,7 +38,7 @@ def test_the_doubly_robust_effect_is_double_mls(rng):
     x = rng.normal(size=(10_000, 3))
     treated = rng.random(len(x)) < expit(0.6 * x[:, 0] - 0.5)
     outcome = treated * (1 + 0.5 * x[:, 0]) + x[:, 0] - x[:, 1] + rng.normal(size=len(x))
-    ours = fit_aipw(x, treated, outcome, np.arange(len(x)), rng).effect()
+    ours = fit_aipw(x, treated, outcome, np.arange(len(x))).effect()
     assert_alike(ours, *double_ml(x, treated, outcome))
 
 
@@ -60,7 +60,7 @@ def test_the_corrected_prevalence_is_ppis(rng, skill):
         expit(skill * (2 * true - 1) + rng.normal(size=len(true))),
         np.arange(30_000) < 2000,
     )
-    ours = Sample.of(known, np.ones(len(true)), np.arange(len(true)), rng).mean(true, said[:, None])
+    ours = Sample.of(known, np.ones(len(true)), np.arange(len(true))).mean(true, said[:, None])
     low, high = np.ravel(ppi.ppi_mean_ci(true[known], said[known], said[~known], alpha=0.05))
     assert_alike(ours, (low + high) / 2, (high - low) / 2 / 1.96, wider=0.1)
 
@@ -71,7 +71,7 @@ def test_the_corrected_effect_is_ppis_slope(rng):
     treated = (rng.random(len(x)) < expit(0.5 * x[:, 0] - 0.5)) * 1.0
     true = 0.5 * treated + x[:, 0] + rng.normal(size=len(x))
     said, terms = true + 0.6 * rng.normal(size=len(x)), np.c_[treated, x, np.ones(len(x))]
-    sample = Sample.of(known, np.ones(len(x)), np.arange(len(x)), rng)
+    sample = Sample.of(known, np.ones(len(x)), np.arange(len(x)))
     ours = sample.effect(treated, pd.Series(true).where(known).to_numpy(), x, np.c_[said, treated])
     given = terms[known], true[known], said[known], terms[~known], said[~known]
     low, high = np.array(ppi.ppi_ols_ci(*given, alpha=0.05))[:, 0]

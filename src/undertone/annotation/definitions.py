@@ -4,11 +4,12 @@ import logging
 import math
 import re
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 import pandas as pd
 
-from undertone.annotation.rating import field_values, fill
+from undertone.annotation.rating import Rubric, field_values, fill, rate
 from undertone.errors import InputError
 from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.table import DELETED, MAX_CHARACTERS, TEXT
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 YES, NO = "yes", "no"
 MAX_ROWS = 2_000_000
+Definition = str | Mapping[str, str] | Mapping[int, str]  # of a yes, of classes, or of a rating
 _QUESTION = re.compile(
     r"(is|was|does|did|has|can|could|would) "
     r"((?:the|this) (?:author|writer|speaker|user|post|text|tweet|reply|message|comment)"
@@ -36,22 +38,24 @@ _COMPLEMENT = re.compile(r"an? [^.?]+|[a-z-]+")
 
 def annotate(
     posts: pd.DataFrame,
-    definitions: Mapping[str, str],
+    definitions: Mapping[str, Definition],
     model: Any = "deberta-v3-base-nli",
     *,
     context: str | None = None,
     max_characters: int = MAX_CHARACTERS,
 ) -> pd.DataFrame:
-    """Label each post yes or no by one-line definitions, with a language model.
+    """Label each post by one-line definitions: yes or no, with a class, or with a rating.
 
     Nothing checks these labels. A small model is often wrong, and wrong labels bias an
-    effect. To check and correct them, give `effects` a few hundred labels by people.
+    estimate. To correct it, give `measure` or `effects` a few hundred labels by people.
 
     Args:
         posts: A data frame with the column `text`, or one of its other names in docs/own-data.md.
             It is not modified.
         definitions: For each label's name, a statement that is true of the posts that have it.
             For an entailment model, a question or a phrase such as "asks for help" is made one.
+            For classes, give a dictionary with a statement for each. For a rating, give one with
+            statements for its lowest and highest level, as in {1: "...", 5: "..."}, from 0 to 9.
         model: A local or hosted model: a catalogue name, a Hub id, a folder, or a loaded model.
             The default reads English, and "multilingual-nli" about a hundred languages.
         context: A column of `posts` that holds the post which each one answers. The model is then
@@ -59,10 +63,11 @@ def annotate(
         max_characters: A longer text gets no label, and a warning counts those.
 
     Returns:
-        A copy of `posts` with three more columns for each definition. `<name>` is true or false.
-        `<name>_confidence` is the model's probability of yes, which is not calibrated. Both are
-        null where `<name>_status` is not "ok", as for a post without text, or one that is mostly
-        not in the model's vocabulary. A warning counts those.
+        A copy of `posts` with three more columns for each definition. `<name>` is true or false, a
+        class, or a rating. `<name>_confidence` is the model's probability of yes or of that class,
+        which is not calibrated, and is null for a rating. Both are null where `<name>_status` is
+        not "ok", as for a post without text, or one that is mostly not in the model's vocabulary.
+        A warning counts those.
 
     Raises:
         InputError: `posts` has no text or would lose a column, or a definition is no sentence. All
@@ -76,12 +81,7 @@ def annotate(
     """
     table = read_frame(posts, "posts", {"text": TEXT}, MAX_ROWS)
     texts = table.text("text", may_be_empty=True, most=max_characters)
-    said = [*definitions, *definitions.values()] if isinstance(definitions, Mapping) else []
-    if not said or not all(isinstance(text, str) and text.strip() for text in said):
-        raise InputError(
-            "`definitions` must map each label's name to a sentence, as in "
-            "{'apology': 'The author says sorry.'}."
-        )
+    check_definitions(definitions)
     names = (name + end for name in definitions for end in ("", CONFIDENCE, STATUS))
     if taken := [name for name in names if name in posts.columns]:
         raise InputError(
@@ -93,12 +93,78 @@ def annotate(
     parents = None if context is None else posts[context].fillna("").set_axis(texts.index)
     loaded, added = load_model(model), {}
     for name, definition in definitions.items():
-        found = label_by_definition(loaded, definition, texts, parents)
+        if isinstance(definition, str):
+            found = label_by_definition(loaded, definition, texts, parents)
+            found["value"] = found.value.astype("boolean")
+        else:
+            found = _label_by_levels(loaded, definition, texts, parents)
         if missing := int(found.value.isna().sum()):
             log.warning("%d of %d posts have no label for '%s'.", missing, len(posts), name)
-        added[name] = found.value.astype("boolean").array  # by position, as an index may repeat
+        added[name] = found.value.array  # by position, as an index may repeat
         added |= {name + CONFIDENCE: found.confidence.array, name + STATUS: found.status.array}
     return posts.assign(**added)
+
+
+def check_definitions(definitions: Any) -> None:
+    """Refuse anything but a dictionary of names and `Definition`s."""
+
+    def are_texts(*given: object) -> bool:
+        return all(isinstance(text, str) and text.strip() for text in given)
+
+    def is_definition(given: Any) -> bool:
+        if not isinstance(given, Mapping):
+            return are_texts(given)
+        has_levels = are_texts(*given) or all(type(n) is int and 0 <= n <= 9 for n in given)
+        return 1 < len(given) <= len(ascii_uppercase) and has_levels and are_texts(*given.values())
+
+    given = definitions if isinstance(definitions, Mapping) else {}
+    if not (given and are_texts(*given) and all(map(is_definition, given.values()))):
+        raise InputError(
+            "`definitions` must map each label's name to a sentence, as in {'apology': 'The author "
+            "says sorry.'}, or to a sentence for each of 2 to 26 classes, or of levels from 0 to 9."
+        )
+
+
+def _label_by_levels(
+    model: LanguageModel, levels: Mapping[Any, str], texts: pd.Series, parents: pd.Series | None
+) -> pd.DataFrame:
+    """Have a model choose each text's class or rating, as `label_by_definition` does."""
+    wording, is_rating = (
+        load_prompts("annotation/prompts/definition.yaml"),
+        isinstance(min(levels), int),
+    )
+    marks: list[Any] = sorted(levels) if is_rating else list(ascii_uppercase[: len(levels)])
+    statements = [as_statement(levels[key]) for key in (marks if is_rating else levels)]
+    shown = pd.DataFrame({"text": texts, "earlier": ""})[~texts.isin(["", *DELETED])]
+    if parents is not None:
+        shown["earlier"] = parents.map(lambda text: text and wording["earlier"].format(parent=text))
+    shown["definition"] = "\n".join(
+        f"{n}: {said}" for n, said in zip(marks, statements, strict=True)
+    )
+    shown = shown.assign(
+        low=marks[0], high=marks[-1], **{f"s{n}": s for n, s in enumerate(statements)}
+    )
+    hypotheses = [f"{{s{n}}}" for n in range(len(marks))]
+    if is_rating:
+        forms = wording["rating"], wording["highest"].replace("{statement}", hypotheses[-1])
+        rubric = Rubric(marks[0], marks[-1], *forms, hypothesis=hypotheses[-1])
+        rows = [(r.score, None, r.status) for r in rate(model, rubric, shown.to_dict("records"))]
+        found = pd.DataFrame(rows, shown.index, ["value", "confidence", "status"])
+    else:
+        how: Any = {
+            "options": marks,
+            "positive": None,
+            "premise": "{text}",
+            "hypotheses": hypotheses,
+        }
+        found = label_texts(model, wording["classes"], shown, **how)
+        found["value"] = found.label.map(dict(zip(marks, levels, strict=True)))
+    kinds = {
+        "value": float if is_rating else pd.CategoricalDtype(list(levels)),
+        "confidence": float,
+    }
+    found = found.reindex(texts.index).astype(kinds | {"status": "str"})
+    return found.fillna({"status": Status.NO_TEXT.value})
 
 
 def label_by_definition(
@@ -152,7 +218,7 @@ def label_texts(
     texts: pd.DataFrame,
     *,
     options: Sequence[str] = (YES, NO),
-    positive: str = YES,
+    positive: str | None = YES,
     premise: str = "",
     hypotheses: Sequence[str] = (),
 ) -> pd.DataFrame:
@@ -163,7 +229,7 @@ def label_texts(
         template: The prompt, whose fields are columns of `texts`.
         texts: A row for each text.
         options: The answers that the model chooses from.
-        positive: The option whose probability is the confidence.
+        positive: The option whose probability is the confidence, or None for the chosen one.
         premise: The template of what an entailment model reads.
         hypotheses: The templates of its statements, as in `Prompt`.
 
@@ -179,7 +245,8 @@ def label_texts(
     return table.astype({"label": "str", "confidence": float, "status": "str"})
 
 
-def _confidence(choice: Choice, option: str) -> float:
+def _confidence(choice: Choice, option: str | None) -> float:
     if choice.option is None:
         return math.nan
+    option = option or choice.option
     return choice.probabilities[option] if choice.probabilities else float(choice.option == option)

@@ -24,7 +24,7 @@ CODE_LETTERS, CODE_LENGTH = "bcdfghjklmnpqrstvwxz", 8
 NOT_NEEDED, UNSURE = "not needed", "?"  # in a cell that asks nothing, and for no answer
 CODE = {"code": Column("code data.code", required=True)}
 MAX_ROWS = 100_000
-TEXT_WIDTH = 48  # characters
+TEXT_WIDTH, LONGEST_LIST = 48, 255  # characters. Excel offers no longer list of choices
 LINE_POINTS, MOST_POINTS = 15, 409
 
 
@@ -45,15 +45,17 @@ def write_workbook(
     shown: pd.DataFrame,
     answers: pd.DataFrame,
     choices: Sequence[str],
+    draw_weights: pd.Series | None = None,
 ) -> None:
-    """Write a sheet. Every cell is a string, so a text that begins with = is no formula.
+    """Write a sheet. Every text is a string, so a text that begins with = is no formula.
 
     Args:
         path: The .xlsx file.
         instructions: The lines above the header.
         shown: The code and then the texts of each row, under their headers.
         answers: What the cells to be filled in hold at first, under their headers.
-        choices: The answers that those cells offer.
+        choices: The answers that those cells offer, if any.
+        draw_weights: Each row's weight in the draw, for a last, hidden column.
     """
     header, first_answer = len(instructions) + 1, shown.shape[1]
     names = [*shown, *answers, "Comment"]
@@ -73,9 +75,13 @@ def write_workbook(
                 if text:
                     sheet.write_string(line, column, text, cell)
         offered = {"validate": "list", "source": list(choices), "error_type": "warning"}
-        sheet.data_validation(
-            header + 1, first_answer, header + len(shown), len(names) - 2, offered
-        )
+        if choices and len(shown) and len(",".join(choices)) <= LONGEST_LIST:
+            last = header + len(shown), len(names) - 2
+            sheet.data_validation(header + 1, first_answer, *last, offered)
+        if draw_weights is not None:
+            cells = draw_weights.astype(object).where(draw_weights.notna(), None)
+            sheet.write_column(header, len(names), ["draw_weight", *cells])
+            sheet.set_column(len(names), len(names), options={"hidden": True})
         sheet.freeze_panes(header + 1, 0)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)

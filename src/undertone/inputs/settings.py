@@ -32,9 +32,10 @@ TableName = Literal[
     "concept_side_prompts",
     "passages",
     "human_labels",
+    "measure",
 ]
 # The table that a setting is about, where its name does not start with that table's.
-NEEDS = dict.fromkeys(["moves", "outcome", "covariates", "human_labels"], "threads")
+NEEDS = dict.fromkeys(["moves", "outcome", "covariates"], "threads")
 
 
 def _file(*suffixes: str) -> AfterValidator:
@@ -125,6 +126,7 @@ Definitions = Annotated[
     BeforeValidator(_as_definitions),
     Field(max_length=MOST_MOVES),
 ]
+Level = Annotated[int | str, Field(union_mode="left_to_right")]  # of a rating, or a class
 TableFile = OrNone[
     Annotated[Path, _file(*TABLE_SUFFIXES, *COMPRESSED_SUFFIXES), AfterValidator(_is_a_table)]
 ]
@@ -150,6 +152,12 @@ class OwnSettings(Section):
     outcome: Annotated[Definitions, Field(max_length=1)]
     covariates: Annotated[list[LabelName], BeforeValidator(_as_names)]
     human_labels: TableFile
+    measure: TableFile
+    measure_formula: OrNone[str]
+    measure_labels: Annotated[
+        dict[LabelName, OrNone[str | dict[Level, str]]], BeforeValidator(_as_definitions)
+    ]
+    measure_cluster: OrNone[str]
     concept: TableFile
     concept_name: OrNone[Annotated[str, Field(min_length=1, max_length=60)]]
     concept_description: OrNone[Annotated[str, Field(min_length=1, max_length=1000)]]
@@ -175,6 +183,12 @@ class OwnSettings(Section):
                 for name in value:
                     if not getattr(self, name):
                         raise ValueError(f"{key} is given for {name}, but own.{name} is not")
+            elif key == "human_labels":
+                if value and bool(self.threads) == bool(self.measure):
+                    raise ValueError(f"{key} needs own.threads or own.measure, and not both")
+            elif key == "measure":
+                if value and not self.measure_formula:
+                    raise ValueError("measure needs own.measure_formula, which --formula gives")
             elif key in NEEDS:
                 if value and not getattr(self, NEEDS[key]):
                     raise ValueError(f"{key} needs own.{NEEDS[key]}")
@@ -198,6 +212,10 @@ class OwnSettings(Section):
         """Return each file that the user has given, with its key."""
         files = [(key, value) for key, value in self if isinstance(value, Path)]
         return files + [("methods", path) for path in self.methods]
+
+    def definitions(self) -> dict[str, Any]:
+        """Return those of `measure_labels` that a model is to label, with their definitions."""
+        return {name: said for name, said in self.measure_labels.items() if said}
 
     def name_of_concept(self) -> str:
         """Return `concept_name`, or else its file's name. It is empty if no concept is given."""

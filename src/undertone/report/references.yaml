@@ -63,6 +63,14 @@ tweeteval:
     title: "{TweetEval}: Unified Benchmark and Comparative Evaluation for Tweet Classification"
     booktitle: Findings of EMNLP
     year: 2020
+dsl:
+  cited_as: Egami et al., 2023
+  type: inproceedings
+  fields:
+    author: Egami, Naoki and Hinck, Musashi and Stewart, Brandon and Wei, Hanying
+    title: "Using Imperfect Surrogates for Downstream Inference: Design-based Supervised Learning for Social Science Applications of Large Language Models"
+    booktitle: Proceedings of NeurIPS
+    year: 2023
 # Of the three papers only the numbers are known here, and their entries say so.
 empathy_paper:
   cited_as: arXiv:2608.24901

@@ -1,17 +1,13 @@
-"""Corrects estimates from a model's labels with true labels on a random sample.
+"""Corrects a share or a treatment's effect, from a model's labels, with true labels on a sample.
 
-It is design-based supervised learning, which is prediction-powered inference with known sampling
-probabilities. Each unit counts with its predicted value, and each sampled unit adds its
-prediction's error, weighted by how many units it stands for. That is unbiased however poor the
-predictions are, and the better they are, the narrower the interval.
+`regression.py` explains the correction. An effect needs more, as it is adjusted for many
+confounders that are known for all units.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.linear_model import RidgeCV
-from sklearn.preprocessing import StandardScaler
 
 from undertone.stats.balance import Balance, capped_weights
 from undertone.stats.bootstrap import unit_codes
@@ -19,14 +15,11 @@ from undertone.stats.clustered import Spread
 from undertone.stats.confounders import Confounders
 from undertone.stats.dependence import Dependence
 from undertone.stats.estimate import UNKNOWN, Estimate
-from undertone.stats.importance import cluster_folds
+from undertone.stats.prediction import cross_fitted
+from undertone.stats.regression import UNSEEN_ERRORS, Guess, Rows, corrected_regression
 
 MIN_CLUSTERS = 10  # with a true label
 MIN_PER_CLASS = 5  # true labels of a treatment
-# A sample that shows no error of the model does not show that there are none. So a variance allows
-# for this many that were not seen, which keeps its upper end near Poisson's exact one.
-UNSEEN_ERRORS = 3
-PENALTIES = np.logspace(0, 4, 9)
 
 
 @dataclass(frozen=True)
@@ -36,13 +29,11 @@ class Sample:
     Attributes:
         weights: For a unit with true labels, how many units it stands for. For the others, 0.
         clusters: Each unit's cluster, as a number.
-        folds: Each unit's fold for cross-fitting.
         dependence: The clusters, and any second grouping, such as the units' authors.
     """
 
     weights: np.ndarray
     clusters: np.ndarray
-    folds: np.ndarray
     dependence: Dependence
 
     @classmethod
@@ -51,7 +42,6 @@ class Sample:
         known: ArrayLike,
         probability: ArrayLike,
         clusters: ArrayLike,
-        rng: np.random.Generator,
         crossing: np.ndarray | None = None,
     ) -> "Sample":
         """Describe a sample.
@@ -61,13 +51,12 @@ class Sample:
             probability: Each one's chance of being drawn. The weights are scaled to add up to the
                 number of units, so that those who were drawn and left blank are allowed for.
             clusters: Each unit's cluster. Clusters are independent.
-            rng: Draws the folds.
             crossing: Each unit's cluster in a second grouping, as an integer from 0.
         """
         inverse = np.where(np.asarray(known), 1 / np.asarray(probability, dtype=float), 0)
         weights = inverse * len(inverse) / (inverse.sum() or 1)
         codes = unit_codes(clusters)
-        return cls(weights, codes, cluster_folds(clusters, rng), Dependence.of(codes, crossing))
+        return cls(weights, codes, Dependence.of(codes, crossing))
 
     @property
     def known(self) -> np.ndarray:
@@ -87,12 +76,13 @@ class Sample:
         """
         if self.known_clusters < MIN_CLUSTERS or not np.ptp(true[self.known]):
             return UNKNOWN
-        scores = self._corrected(self._predicted(true, features), true)
-        variance, freedom = self._spread(
-            (scores - scores.mean()) / len(scores), 1 + self.weights**2
-        )
-        variance += self._unseen(np.ptp(true[self.known]) ** 2) / len(scores) ** 2
-        return Spread(variance, freedom).around(scores.mean())
+        rows, ones = np.flatnonzero(self.known), np.ones((len(true), 1))
+        guess = None
+        if features is not None:
+            guess = Guess([Rows(ones, self._predicted(true, features), ones[:, 0])])
+        sampled = Rows(ones, true, self.weights).at(rows)
+        extremes = Guess([sampled._replace(weights=ones[rows, 0])], np.ptp(sampled.y) ** 2 / 4)
+        return corrected_regression(sampled, rows, guess, extremes, self.dependence).estimates[0]
 
     def effect(
         self,
@@ -157,7 +147,8 @@ class Sample:
         variance, freedom = self._spread(above - value * below, information)
         # A few treated units whose outcomes happen to agree would claim too much certainty. So the
         # variance is at least that with pooled residuals, less the share that the guesses explain.
-        pooled = self._variance(true_y - value * true_t)
+        # A unit that stands for many counts for their square, as it does in the variance.
+        pooled = self._variance(true_y - value * true_t, power=2)
         unexplained = self._variance(errors - guessed) / (self._variance(true_t * true_y) or 1)
         floor = min(1, unexplained) * pooled * information[self.known].sum()
         # What one wrong label would add: of the treatment, and of the outcome.
@@ -175,22 +166,12 @@ class Sample:
         variance, freedom = self.dependence.spread(influence, information)
         return Spread(variance, min(freedom, self.known_clusters - 1))
 
-    def _variance(self, values: np.ndarray) -> float:
-        return float(np.cov(values[self.known], aweights=self.weights[self.known]))
+    def _variance(self, values: np.ndarray, power: int = 1) -> float:
+        return float(np.cov(values[self.known], aweights=self.weights[self.known] ** power))
 
     def _corrected(self, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
         return np.asarray(predicted + self.weights * np.where(self.known, true - predicted, 0))
 
-    def _predicted(self, true: np.ndarray, features: np.ndarray | None) -> np.ndarray:
-        if features is None:
-            return np.full(
-                len(true), np.average(true[self.known], weights=self.weights[self.known])
-            )
-        x, predicted = StandardScaler().fit_transform(features), np.empty(len(true))
-        for fold in np.unique(self.folds):  # each is predicted by a ridge regression on the others
-            rows = (self.folds != fold) & self.known
-            rows = rows if rows.sum() > 1 else self.known
-            weights = self.weights[rows] / self.weights[rows].mean()
-            model = RidgeCV(PENALTIES).fit(x[rows], true[rows], weights)
-            predicted[self.folds == fold] = model.predict(x[self.folds == fold])
-        return predicted
+    def _predicted(self, true: np.ndarray, features: np.ndarray) -> np.ndarray:
+        rows = np.flatnonzero(self.known)
+        return cross_fitted(true[rows], features, rows, weights=self.weights[rows])

@@ -43,7 +43,11 @@ class Dependence:
         return Spread(float(variances.max()), float(freedoms.min()))
 
     def mean(
-        self, values: ArrayLike, extremes: tuple[float, float] = (0, 1), tests: int = 1
+        self,
+        values: ArrayLike,
+        extremes: tuple[float, float] = (0, 1),
+        tests: int = 1,
+        weights: np.ndarray | None = None,
     ) -> Estimate:
         """Estimate a share, or another mean of bounded values, with a score interval.
 
@@ -54,6 +58,7 @@ class Dependence:
             values: One for each row.
             extremes: The least and the greatest value that a row which was not seen might have.
             tests: How many intervals must all hold at 95%.
+            weights: How many rows each stands for, if they were drawn with unequal chances.
 
         Returns:
             The estimate. It has no interval if the rows are all in one cluster.
@@ -61,8 +66,10 @@ class Dependence:
         numbers = np.asarray(values, dtype=float)
         if not (n := len(numbers)):
             return UNKNOWN
-        mean, variance = float(numbers.mean()), float(numbers.var())
-        spread = self.spread((numbers - mean) / n, np.ones(n))
+        each = np.ones(n) if weights is None else weights / weights.mean()
+        mean = float((each * numbers).mean())
+        variance = float((each * np.square(numbers - mean)).mean())
+        spread = self.spread(each * (numbers - mean) / n, np.square(each))
         if math.isnan(spread.variance):
             return UNKNOWN._replace(value=mean)
         # Rows that are all alike do not show how far a cluster's rows resemble each other.

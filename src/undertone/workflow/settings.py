@@ -25,7 +25,7 @@ from undertone.report.study import Part
 from undertone.section import Distinct, or_none
 from undertone.workflow import successors
 from undertone.workflow.reruns.data_files import free_folder, holds_findings, holds_other_data
-from undertone.workflow.studies import QUESTIONS, STUDIES, Asked, questions_asked
+from undertone.workflow.studies import PAPERS, QUESTIONS, STUDIES, Asked, questions_asked
 
 BASE_FILES = ("base", "models")
 PAPERS_PRESET, OWN_DATA_PRESET = "sample", "laptop"  # where none is named
@@ -52,7 +52,7 @@ class Settings(GeneralSettings):
     def _names_as_typed(cls, studies: object) -> object:
         """The command line delivers `studies=stance,threads` as one string."""
         if studies == "all":
-            return list(STUDIES)
+            return PAPERS
         return studies.replace(",", " ").split() if isinstance(studies, str) else studies
 
     @field_validator("studies")
@@ -61,6 +61,13 @@ class Settings(GeneralSettings):
         if not set(studies) <= set(STUDIES):
             raise ValueError(f"must be `all`, or some of {', '.join(STUDIES)}")
         return studies
+
+    @model_validator(mode="after")
+    def _questions_have_their_tables(self) -> Self:
+        for study in set(self.studies) - set(PAPERS):
+            if not _own_table(self.own, study):
+                raise ValueError(f"studies: {study} needs own.{STUDIES[study].own_table}. Give it")
+        return self
 
     @model_validator(mode="after")
     def _models_are_catalogued(self) -> Self:
@@ -99,8 +106,9 @@ class Settings(GeneralSettings):
         """List what runs under a study's name, each with its settings. A question comes first."""
         paper = STUDIES[study], getattr(self, study)
         if not (asked := self.asked(study)):
-            return [paper]
-        return [(QUESTIONS[study], asked.settings), *[paper] * asked.needs_paper]
+            return [paper] * (study in PAPERS)
+        question = [(QUESTIONS[study], asked.settings)] if study in QUESTIONS else []
+        return [*question, *[paper] * asked.needs_paper]
 
     def subject(self, study: str) -> str:
         """Name what the user asks about, such as their concept, if the report bears that name."""
@@ -118,6 +126,8 @@ class Settings(GeneralSettings):
 
     def uses_models(self, study: str) -> bool:
         """Say whether any model reads the data that runs under a study's name."""
+        if study not in PAPERS:
+            return False  # its models are the same in every preset
         asked = self.asked(study)
         return not asked or asked.needs_paper or QUESTIONS[study].uses_models(asked.settings)
 

@@ -11,12 +11,16 @@ from undertone.questions.audit.question import QUESTION as AUDIT
 from undertone.questions.audit.question import AuditSettings
 from undertone.questions.concept.question import QUESTION as CONCEPT
 from undertone.questions.concept.question import ConceptSettings
+from undertone.questions.measure.question import QUESTION as MEASURE
 from undertone.questions.moves.question import QUESTION as MOVES
 from undertone.questions.moves.question import MovesSettings
 from undertone.report.study import OwnQuestion, Part, Study
 from undertone.steering.methods import method_file
 
 STUDIES: dict[str, Study[Any]] = {study.name: study for study in (EMPATHY, STANCE, THREADS)}
+PAPERS = list(STUDIES)
+# A question that grew from no paper is a study without claims, which runs only when it is asked.
+STUDIES[MEASURE.name] = MEASURE
 # A question keeps its results under the name of the study that it grew from, and takes its models
 # from that study's settings. Users' scripts rely on both.
 QUESTIONS: dict[str, OwnQuestion[Any]] = {"empathy": CONCEPT, "stance": AUDIT, "threads": MOVES}
@@ -46,6 +50,9 @@ def questions_asked(run: Any) -> Iterator[Asked]:
         methods = list(dict.fromkeys([*run.steering_search.methods, *from_file]))
         concept = ConceptSettings(empathy.models, empathy.judges, methods, run.steering_search)
         yield Asked("empathy", concept, needs_paper=False)
+
+    if own.measure:
+        yield Asked("measure", run.measure, needs_paper=True)
 
     if own.predictions:
         audit = AuditSettings(own, run.stance.rater, run.stance.has_light_rater(run.stance.rater))

@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 from support.moves import answered, row_of
 
 import undertone as ut
+from undertone.annotation.sheets import codes_of
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.tables.sources import OwnFile
@@ -19,7 +20,13 @@ from undertone.questions.moves.comparison import comparisons
 from undertone.questions.moves.estimates import move_effects
 from undertone.questions.moves.human_labels import label_checks, read_human_labels
 from undertone.questions.moves.measurements import Measurements
-from undertone.questions.moves.sheet import draw_sample, sheet_key, write_sheet
+from undertone.questions.moves.sheet import (
+    draw_sample,
+    post_weights,
+    sheet_key,
+    stratified_chances,
+    write_sheet,
+)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +127,7 @@ def both_mislabelled(posts):
 
 def test_the_sheets_weights_stand_for_all_posts(both_mislabelled, rng):
     measured, _ = both_mislabelled
-    key = draw_sample(measured, 300, rng)
+    key = draw_sample(measured, post_weights(measured), 300, rng)
     assert (1 / key.probability).sum() == pytest.approx(len(measured.posts))
     assert 240 < len(key) <= 300
     parents = key.post_id[key.asks_outcome].map(measured.posts.set_index("post_id").parent_id)
@@ -169,6 +176,19 @@ def test_a_sheet_outlives_another_draw(sheet_of_moves):
     own, other = read(sheet), read(sheet, seed=1)
     assert other.values.real.equals(labels)
     assert other.probability[labels.notna()].equals(own.probability.dropna())
+
+
+def test_a_sheet_that_lost_its_weights_is_told_from_one_of_the_first_format(
+    both_mislabelled, sheet_of_moves, rng
+):
+    sheet, read, _ = sheet_of_moves
+    assert read(sheet.drop(columns="draw_weight")).probability.equals(read(sheet).probability)
+    measured, true = both_mislabelled
+    measured = replace(measured, confidence=measured.confidence[["real"]])
+    chance = stratified_chances(measured, 300)
+    drawn = rng.random(len(chance)) < chance
+    first = pd.DataFrame({"Code": codes_of(measured.posts), "real": true.real})[drawn]
+    np.testing.assert_array_equal(read(first).probability.dropna(), chance[drawn])
 
 
 def test_a_column_that_was_sorted_alone_is_refused_and_both_remedies_work(sheet_of_moves):

@@ -14,3 +14,24 @@ after_parent:
 
     Is this statement true of the last post? {definition} Answer yes or no.
   premise: "{text}\n\n(Context: {parent})"
+# For classes and ratings, {definition} lists the statements, each after its letter or level.
+earlier: "Earlier post: {parent}\n\n"
+classes: |
+  {earlier}Post: {text}
+
+  Which statement fits this post best?
+  {definition}
+
+  Answer with one letter.
+rating: |
+  {earlier}Post: {text}
+
+  Rate this post from {low} to {high}.
+  {definition}
+
+  Answer with one digit.
+# A small model is asked only about the highest level, and its probability of yes is rescaled.
+highest: |
+  {earlier}Post: {text}
+
+  Is this statement true of this post? {statement} Answer yes or no.

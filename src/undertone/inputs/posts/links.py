@@ -30,7 +30,7 @@ def linked_posts(table: OwnTable, given: Given) -> pd.DataFrame:
         ids = table.key("post_id")
         parents = _parents(ids, table.ids("parent_id"))
         # Where the table has roots of its own, a comment on any other submission is lost.
-        absent = parents.str.startswith("t3_") & ~_among(parents, ids) & parents.notna().all()
+        absent = parents.str.startswith("t3_") & ~among(parents, ids) & parents.notna().all()
     elif "url" in table:
         ids, parents = _from_paths(table)
         absent = parents == table.text("url")
@@ -52,7 +52,7 @@ def linked_posts(table: OwnTable, given: Given) -> pd.DataFrame:
 
 def refuse_as_rootless(table: OwnTable, posts: pd.DataFrame) -> NoReturn:
     """Refuse a table in which no reply leads to a root."""
-    unknown = posts.parent_id[~_among(posts.parent_id, posts.post_id)].dropna()
+    unknown = posts.parent_id[~among(posts.parent_id, posts.post_id)].dropna()
     remedy = ""
     if "parent_id" in table and len(unknown):
         remedy = (
@@ -70,10 +70,10 @@ def resolved_ids(named: pd.Series, ids: pd.Series) -> pd.Series:
     by_key = ids.set_axis(keys)[~keys.duplicated(keep=False).to_numpy()]
     found = by_key.reindex(_bare(named)).set_axis(named.index)
     other_kind = found.str.match("t[13]_") & named.str.match("t[13]_")
-    return named.where(_among(named, ids) | found.isna() | other_kind, found)
+    return named.where(among(named, ids) | found.isna() | other_kind, found)
 
 
-def _among(named: pd.Series, ids: pd.Series) -> pd.Series:
+def among(named: pd.Series, ids: pd.Series) -> pd.Series:
     """Do as `isin` does, without making a Python object of each of a million ids."""
     found = pc.is_in(pa.array(named, pa.large_string()), pa.array(ids, pa.large_string()))
     return pd.Series(found.to_numpy(zero_copy_only=False), named.index)
@@ -85,11 +85,11 @@ def _bare(ids: pd.Series) -> pd.Series:
 
 
 def _parents(ids: pd.Series, named: pd.Series) -> pd.Series:
-    named = named.mask(named.str.casefold().isin(NO_PARENT) & ~_among(named, ids))
+    named = named.mask(named.str.casefold().isin(NO_PARENT) & ~among(named, ids))
     parents = resolved_ids(named, ids)
     is_root = parents.isna() | (parents == ids)
     # Reddit numbers submissions (t3) and comments (t1) apart, so one of each can share an id.
-    a_comment = named.str.startswith("t3_") & ~_among(named, ids) & _among(parents, ids[~is_root])
+    a_comment = named.str.startswith("t3_") & ~among(named, ids) & among(parents, ids[~is_root])
     return parents.mask(a_comment, named).mask(is_root)
 
 

@@ -50,7 +50,7 @@ class Classifier:
             raise InputError(
                 f"'{self.spec.name}' has no label '{name}'. Name one of {', '.join(labels)}."
             )
-        return found[0]
+        return str(found[0])
 
     def probabilities(self, texts: Sequence[str], label: str) -> list[float]:
         """Give each text's probability of `label`. A text is cut at the model's limit."""

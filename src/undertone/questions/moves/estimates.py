@@ -70,11 +70,8 @@ def move_effects(compared: Sequence[Comparison], rng: np.random.Generator) -> pd
     """
 
     def estimated(comparison: Comparison, move: str, controls: bool) -> list[dict[str, Any]]:
-        return [
-            row | {"estimator": comparison.name_of(row["estimator"])}
-            for estimates in (_rows, _corrected_rows)
-            for row in estimates(comparison, move, rng, controls)
-        ]
+        rows = *_rows(comparison, move, rng, controls), *corrected_rows(comparison, move, controls)
+        return [row | {"estimator": comparison.name_of(row["estimator"])} for row in rows]
 
     rows = []
     for move in compared[0].measured.moves:
@@ -141,9 +138,7 @@ class _Variable(NamedTuple):
     chance: np.ndarray
 
 
-def _corrected_rows(
-    comparison: Comparison, move: str, rng: np.random.Generator, controls: bool
-) -> Iterator[dict[str, Any]]:
+def corrected_rows(comparison: Comparison, move: str, controls: bool) -> Iterator[dict[str, Any]]:
     """Estimate with people's labels a move's effect and prevalence, or else its `controls`.
 
     There are no rows if people labelled neither the move nor the outcome. The negative control is
@@ -164,7 +159,7 @@ def _corrected_rows(
         chance = np.prod([each.chance for each in variables], axis=0)
         known = ~np.isnan(sum(each.true for each in variables) + chance)
         threads, authors = comparison.groupings(rows)
-        return rows, Sample.of(known[rows], chance[rows], threads, rng, authors)
+        return rows, Sample.of(known[rows], chance[rows], threads, authors)
 
     def row(
         name: str, outcome: _Variable, covariates: pd.DataFrame, further: Confounders

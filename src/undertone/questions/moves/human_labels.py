@@ -8,23 +8,34 @@ import numpy as np
 import pandas as pd
 
 from undertone.annotation.controls import control_auc
-from undertone.annotation.human_labels import BY_PEOPLE, LabelTable, read_label_table
+from undertone.annotation.human_labels import (
+    BY_PEOPLE,
+    LabelTable,
+    Reader,
+    drawn_chances,
+    read_label_table,
+    refuse_copied,
+)
 from undertone.inputs.posts.named_columns import FROM_TREES
-from undertone.inputs.tables.numbers import read_numbers
+from undertone.inputs.posts.trees import NO_POST, parent_rows
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.inputs.tables.values import CONFIDENCE
+from undertone.inputs.tables.values import read_flags, read_number_or_flag
 from undertone.questions.moves.measurements import HumanLabels, Measurements
 from undertone.questions.moves.plan import SHEET_POSTS
-from undertone.questions.moves.sheet import chances, sheet_key
+from undertone.questions.moves.sheet import (
+    is_useful,
+    post_weights,
+    sheet_key,
+    stratified_chances,
+    to_be_labelled,
+)
 from undertone.report.verdict import control_result
 from undertone.schema import INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import Bootstrap
+from undertone.stats.sampling import chances, log_likelihood
 
-DOUBTFUL, FEWEST_DOUBTFUL = (0.35, 0.65), 20  # a model's confidence, and posts that have one such
-FEWEST_COPIED = 20
 MOST_Z = 4  # standard errors, which a random sample exceeds once in 16,000 times
-STANDS_FOR = (0.25, 2)  # times the posts, that a sample's chances may imply
 AUC_DRAWS = 1000
 
 LABEL_CHECKS = Table(
@@ -44,7 +55,10 @@ def matched_labels(
     given: OwnFile | pd.DataFrame, posts: pd.DataFrame, moves: Sequence[str], outcome: str
 ) -> LabelTable:
     """Read people's labels of the moves, and of the outcome unless the trees give that."""
-    return read_label_table(given, posts, moves, [] if outcome in FROM_TREES else [outcome])
+    readers: dict[str, Reader] = dict.fromkeys(moves, read_flags)
+    if outcome not in FROM_TREES:
+        readers.setdefault(outcome, read_number_or_flag)
+    return read_label_table(given, posts, readers, [outcome])
 
 
 def read_human_labels(
@@ -55,24 +69,23 @@ def read_human_labels(
 ) -> HumanLabels:
     """Read people's labels for some posts, and check that they can correct an estimate.
 
-    A sheet has the chances that `sheet_posts` and `seed` drew it with. Any other table is a simple
-    random sample, unless it has a column `probability`.
+    A sheet carries its chances. Any other table is a simple random sample, unless it has a column
+    `probability`.
 
     Raises:
         InputError: A cell cannot be read, the rows do not fit the posts, or the labels are not
             people's, or not on a random sample.
     """
-    table, rows, values, notes = matched_labels(
-        given, measured.posts, measured.moves, measured.outcome
-    )
-    values = _without_copies(table, values, measured)
-    probability = None
+    read = matched_labels(given, measured.posts, measured.moves, measured.outcome)
+    table, index, probability = read.table, measured.posts.index, None
+    values = _without_copies(table, read.values.reindex(index), measured)
     if "post_id" not in table:
-        probability = _sheet_chances(table, rows, measured, sheet_posts, seed)
+        probability = _sheet_chances(read, measured, sheet_posts, seed)
     elif "probability" in table:
-        probability = _stated_chances(table).groupby(rows).first().reindex(values.index)
+        drawn = read.rows.unique()
+        probability = pd.Series(drawn_chances(read, drawn, len(index)), drawn).reindex(index)
     _check_drawn(table, values, probability, measured)
-    return HumanLabels(values, probability, notes)
+    return HumanLabels(values, probability, read.notes)
 
 
 def label_checks(measured: Measurements, rng: np.random.Generator) -> pd.DataFrame:
@@ -96,30 +109,30 @@ def label_checks(measured: Measurements, rng: np.random.Generator) -> pd.DataFra
     return pd.DataFrame(rows, columns=list(LABEL_CHECKS.columns))
 
 
-def _sheet_chances(
-    table: OwnTable, rows: pd.Series, measured: Measurements, size: int, seed: int
-) -> pd.Series:
-    """A post's chance follows from its stratum, so a sheet outlives a change of the seed."""
-    chance, ids = chances(measured, size), measured.posts.post_id
-    key = sheet_key(measured, size, seed)
-    if ids[rows].isin(key.post_id).all():
-        return chance.where(ids.isin(key.post_id[key.probability.notna()]))
-    if measured.reach > 1 and not set(measured.moves) & set(measured.confidence):
-        table.refuse(
-            "it is another run's sheet, and does not show which posts its replies were drawn for. "
-            "Use that run's posts, labeller and seed."
-        )
-    return chance
-
-
-def _stated_chances(table: OwnTable) -> pd.Series:
-    chance = read_numbers(table, "probability", below_1000=True)
-    remedy = (
-        "It is read as the post's chance of being drawn, so give one above 0, up to 1. If it is "
-        f"something else, leave it out: {table.file.ignore_remedy('probability')}."
-    )
-    table.reject(~chance.between(0, 1, "right"), "probability", "is no probability", remedy)
-    return chance
+def _sheet_chances(read: LabelTable, measured: Measurements, size: int, seed: int) -> pd.Series:
+    """Find the drawn posts' chances, which outlive a change of the seed or of the question."""
+    table, rows, index = read.table, read.rows, measured.posts.index
+    moves = [move for move in to_be_labelled(measured)[0] if move in read.values]
+    drawn = read.values[moves or list(read.values)].dropna(how="all").index.to_numpy()
+    if not moves and measured.reach:  # the sheet shows only a reply to each
+        if rows.isin((key := sheet_key(measured, size, seed)).index).all():
+            return key.probability.reindex(index)
+        if measured.reach > 1:
+            table.refuse(
+                "it is another run's sheet, and does not show which posts its replies were drawn "
+                "for. Use that run's posts, labeller and seed."
+            )
+        parents = parent_rows(measured.posts)
+        rows, drawn = rows.map(pd.Series(parents)), np.setdiff1d(parents[drawn], NO_POST)
+    useful = is_useful(measured)
+    drawn = drawn[useful[drawn]]
+    if "draw_weight" in table:
+        found = drawn_chances(read._replace(rows=rows), drawn, useful.sum())
+    else:  # it is of the first format, or has lost that column
+        old, new = stratified_chances(measured, size), post_weights(measured)
+        is_old = log_likelihood(old, drawn) > log_likelihood(new, drawn)
+        found = old[drawn] if is_old else chances(new[drawn], useful.sum())
+    return pd.Series(found, drawn).reindex(index)
 
 
 def _without_copies(table: OwnTable, values: pd.DataFrame, measured: Measurements) -> pd.DataFrame:
@@ -137,15 +150,7 @@ def _without_copies(table: OwnTable, values: pd.DataFrame, measured: Measurement
         if name not in measured.confidence:
             values = values if name in measured.moves else values.drop(columns=name)
             continue
-        doubtful = int(measured.confidence[name][given.index].between(*DOUBTFUL).sum())
-        came_along = name + CONFIDENCE in table.other_headers and len(given) >= FEWEST_COPIED
-        if came_along or doubtful >= FEWEST_DOUBTFUL:
-            agreed = f" If they really agreed on all, delete the column '{name}{CONFIDENCE}'."
-            table.refuse(
-                f"all {len(given):,} labels of {name} are the same as the model's, so they seem to "
-                f"be its own, and check nothing. Give people's labels, or delete the column "
-                f"'{name}'.{agreed * (doubtful < FEWEST_DOUBTFUL)}"
-            )
+        refuse_copied(table, name, measured.confidence[name][given.index])
     return values
 
 
@@ -170,11 +175,6 @@ def _check_drawn(
             f"The column '{table.headers['probability']}' is read as each post's chance of being "
             f"drawn. If it is not that, leave it out: {table.file.ignore_remedy('probability')}."
         )
-        implied, posts = (1 / probability).sum(), len(probability)
-        if not STANDS_FOR[0] * posts <= implied <= STANDS_FOR[1] * posts:
-            table.refuse(
-                f"its rows stand for {implied:,.0f} posts, and there are {posts:,}. {remedy}"
-            )
     weights = pd.Series(1.0, values.index) if probability is None else 1 / probability
     for name, labels in values.items():
         said = measured.values[name]

@@ -9,12 +9,14 @@ import pandas as pd
 from undertone.annotation.sheets import NOT_NEEDED, UNSURE, codes_of, write_workbook
 from undertone.inputs.posts.trees import NO_POST
 from undertone.inputs.tables.values import FLAG_WORDS
+from undertone.questions.moves.comparison import comparisons
 from undertone.questions.moves.measurements import Measurements, counted_ancestors
 from undertone.resources import load_prompts
 from undertone.schema import FLAG, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import random_stream
-
-WITHOUT_OUTCOME = 0.4  # the weight of posts that bear on a prevalence, and on no effect
+from undertone.stats.confounders import orthonormal, unexplained
+from undertone.stats.regression import Guess, Rows, solve
+from undertone.stats.sampling import chances, doubted, draw, draw_weights
 
 SHEET_KEY = Table(
     "Which post each row of the labelling sheet shows. `probability` is a post's chance of being "
@@ -24,6 +26,7 @@ SHEET_KEY = Table(
         "code": TEXT,
         "post_id": TEXT,
         "probability": Nullable(NUMBER),
+        "draw_weight": Nullable(NUMBER),
         "asks_moves": FLAG,
         "asks_outcome": FLAG,
     },
@@ -37,43 +40,85 @@ def to_be_labelled(measured: Measurements) -> tuple[list[str], list[str]]:
     return (moves, outcome) if moves or outcome else (list(measured.moves), [])
 
 
-def chances(measured: Measurements, size: int) -> pd.Series:
-    """Give each post its chance of being drawn for a sheet, or NaN if its label would be no use.
+def is_useful(measured: Measurements) -> pd.Series:
+    """Flag the posts that a sheet may draw, as a label of them bears on some estimate."""
+    moves = to_be_labelled(measured)[0]
+    return measured.values[moves].notna().any(axis=1) if moves else measured.later.notna()
 
-    Posts are in four strata, by whether they have an outcome, and whether the model gave them any
-    move. A stratum's share of the sample grows with the root of its size, so rare moves are met.
+
+def post_weights(measured: Measurements) -> np.ndarray:
+    """Weigh each useful post by how far its labels could move the effects. The others get NaN.
+
+    A post without an outcome bears only on a prevalence, and gets the least weight.
+    """
+    (moves, outcome), design = to_be_labelled(measured), comparisons(measured)[-1].design
+    useful, variances = is_useful(measured).to_numpy(), np.zeros(len(measured.posts))
+    rows = useful & design.units.later.notna().to_numpy()
+    later, spread = design.units.later.to_numpy()[rows], 0.0
+    if outcome and rows.any():
+        later = doubted(measured.measured(measured.confidence[outcome[0]].to_numpy(float))[rows])
+        spread = later * (1 - later)
+    for move in measured.moves if rows.any() else []:
+        said = measured.confidence.get(move, measured.values[move]).to_numpy(float)[rows]
+        chance = doubted(said) if move in moves else np.nan_to_num(said)
+        rest = unexplained(later, orthonormal(design.before.to_numpy()[rows]))
+        forms = [
+            Rows(np.tile([1.0, n], (len(rest), 1)), rest, p)
+            for n, p in enumerate([1 - chance, chance])
+        ]
+        if (solution := solve(forms, logistic=False)) is not None:
+            own = Guess(forms, spread).uncertainty(solution)[:, 1]
+            variances[rows] += own / (np.sqrt(own).mean() ** 2 or 1)
+    weights = np.full(len(useful), np.nan)
+    weights[useful] = draw_weights(variances[useful])
+    return weights
+
+
+def stratified_chances(measured: Measurements, size: int) -> np.ndarray:
+    """Give each post the chance that it had on a sheet of the first format, which has no weights.
+
+    That had four strata, by whether a post has an outcome, and whether the model gave it any move.
     """
     moves, outcome = to_be_labelled(measured)
-    strata = _strata(measured)
-    sizes = strata.value_counts()
-    shares = np.sqrt(sizes) * np.where(sizes.index < 2, WITHOUT_OUTCOME, 1)
+    has_move = measured.values[list(measured.moves)].eq(1).any(axis=1)
+    strata = (2 * measured.later.notna() + has_move).where(is_useful(measured))
+    shares = np.sqrt(sizes := strata.value_counts()) * np.where(sizes.index < 2, 0.4, 1)
     units = size // 2 if outcome and measured.reach and moves else size
     counts = (units * shares / shares.sum()).round().clip(lower=2).clip(upper=sizes)
-    return strata.map(counts / sizes).reindex(measured.posts.index)
+    return np.asarray(strata.map(counts / sizes))
 
 
 def sheet_key(measured: Measurements, size: int, seed: int) -> pd.DataFrame:
-    """Draw a run's sample. It is drawn again, and the same, when the filled sheet comes back."""
-    return draw_sample(measured, size, random_stream(seed, "threads_labelling_key"))
+    """Draw a run's sample."""
+    rng = random_stream(seed, "threads_labelling_key")
+    return draw_sample(measured, post_weights(measured), size, rng)
 
 
-def draw_sample(measured: Measurements, size: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Draw about `size` posts by their `chances`, as the rows of `SHEET_KEY` in the sheet's order.
+def draw_sample(
+    measured: Measurements, weights: np.ndarray, size: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Draw up to `size` posts, as the rows of `SHEET_KEY` in the sheet's order.
 
     If the outcome needs labels too, each post comes with one of its replies.
     """
     (moves, outcome), posts = to_be_labelled(measured), measured.posts
-    drawn, chance = pd.Series(False, posts.index), chances(measured, size)
-    for _, rows in chance.groupby(_strata(measured)):
-        drawn[rng.choice(rows.index, round(rows.sum()), replace=False)] = True
-    for_outcome = drawn & bool(outcome)
+    order = draw(weights, size // 2 if outcome and measured.reach and moves else size, rng)
+    replies = pd.Series(order if outcome else [], order if outcome else [], int)
     if outcome and measured.reach:
-        for_outcome = _one_reply_each(measured, drawn, rng)
-    key = posts[["post_id"]].assign(
-        probability=chance.where(drawn), asks_moves=drawn & bool(moves), asks_outcome=for_outcome
+        replies = _one_reply_each(measured, order, rng)
+    shown = pd.concat([pd.Series(order, order), replies])
+    key = posts.loc[shown.loc[order].unique(), ["post_id"]]
+    carriers = (
+        pd.Series(order, order) if moves else replies
+    )  # a post that is not shown has its reply
+    chance = chances(weights[order], int(np.isfinite(weights).sum()))
+    return key.assign(
+        probability=pd.Series(chance, order),
+        draw_weight=pd.Series(weights[carriers.index], carriers).groupby(level=0).first(),
+        asks_moves=key.index.isin(order) & bool(moves),
+        asks_outcome=key.index.isin(replies),
+        code=codes_of(posts.loc[key.index]),
     )
-    key = key[drawn | for_outcome].sample(frac=1, random_state=rng)
-    return key.assign(code=codes_of(posts.loc[key.index]))
 
 
 def write_sheet(
@@ -99,22 +144,22 @@ def write_sheet(
         for n in asked
         if n in definitions
     ]
-    write_workbook(path, [*wording["instructions"], *defined], shown, blank, [*FLAG_WORDS, UNSURE])
-
-
-def _strata(measured: Measurements) -> pd.Series:
-    """Give each useful post 2 if it has an outcome, and 1 more if the model gave it a move."""
-    moves, has_outcome = to_be_labelled(measured)[0], measured.later.notna()
-    is_useful = measured.values[moves].notna().any(axis=1) if moves else has_outcome
-    return (2 * has_outcome + measured.values[list(measured.moves)].eq(1).any(axis=1))[is_useful]
+    write_workbook(
+        path,
+        [*wording["instructions"], *defined],
+        shown,
+        blank,
+        [*FLAG_WORDS, UNSURE],
+        rows.draw_weight,
+    )
 
 
 def _one_reply_each(
-    measured: Measurements, drawn: pd.Series, rng: np.random.Generator
+    measured: Measurements, drawn: np.ndarray, rng: np.random.Generator
 ) -> pd.Series:
-    """Flag one reply to each drawn post, of those that its outcome is the mean of."""
+    """Give each drawn post one reply, of those that its outcome is the mean of."""
     ancestors = counted_ancestors(measured.posts, measured.reach)
     replies, hops = np.nonzero((ancestors != NO_POST) & ~np.isnan(measured.outcomes)[:, None])
-    pairs = pd.DataFrame({"post": ancestors[replies, hops], "reply": replies})
-    pairs = pairs[drawn.to_numpy()[pairs.post]].sample(frac=1, random_state=rng)
-    return pd.Series(drawn.index.isin(pairs.drop_duplicates("post").reply), drawn.index)
+    pairs = pd.Series(replies, ancestors[replies, hops])
+    pairs = pairs[pairs.index.isin(drawn)].sample(frac=1, random_state=rng)
+    return pairs[~pairs.index.duplicated()]

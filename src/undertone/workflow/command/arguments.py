@@ -60,6 +60,8 @@ def read_arguments(typed: list[str]) -> Arguments:
 
     if word and any(option.setting.startswith("own.") for option in options):
         rest.remove(word)  # it is then no target, so that the run goes on to the report
+    elif word == "measure":
+        raise InputError("Give the table with --data FILE, and the estimate with --formula TEXT.")
     elif word == "concept":
         raise InputError(
             "Give the concept as examples, with --data FILE, or in words, with --concept NAME and "

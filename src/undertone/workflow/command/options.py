@@ -46,6 +46,17 @@ def _definitions(values: list[str]) -> dict[str, str | None]:
     return {name.strip(): definition.strip() or None for name, _, definition in parts}
 
 
+def _definitions_by_level(values: list[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, definition in _definitions(values).items():
+        name, _, level = key.partition(".")
+        if level and definition:
+            found.setdefault(name, {})[level] = definition
+        else:
+            found[key] = definition
+    return found
+
+
 EVERY_RUN = (
     Option("--preset", "NAME", "sample, laptop, open (a GPU) or paper (API keys)", "preset"),
     Option("--name", "NAME", "the run's folder in results/", "name"),
@@ -138,6 +149,37 @@ QUESTIONS = {
         [
             *_MOVES,
             Option("--human-labels", "FILE", "the filled labelling sheet", "own.human_labels"),
+        ],
+    ),
+    "measure": Subcommand(
+        "A model labelled my texts. What may I conclude?",
+        "Estimate a share or a regression from a model's labels, and correct it with\n"
+        "people's. The first run writes the sheet for them to fill in.",
+        [
+            'measure --data posts.csv --formula "polite ~ 1" --label "polite=It is kind."',
+            'measure --data mine.csv --formula "polite ~ hedge" --human-labels filled.xlsx',
+        ],
+        [
+            Option("--data", "FILE", "items, with the formula's columns", "own.measure"),
+            Option(
+                "--formula",
+                "TEXT",
+                "as in statsmodels; polite ~ 1 is a share",
+                "own.measure_formula",
+            ),
+            Option(
+                "--label",
+                "NAME",
+                f"a column that a model labelled{_DEFINED}; give NAME.CLASS=DEFINITION for each "
+                "class, or for each end of a rating",
+                "own.measure_labels",
+                _definitions_by_level,
+            ),
+            Option("--human-labels", "FILE", "the filled labelling sheet", "own.human_labels"),
+            Option("--cluster", "NAME", "a column, such as the author", "own.measure_cluster"),
+            Option("--family", "NAME", "linear, or logistic", "measure.family"),
+            Option("--width", "N", "the width that the next sheet should reach", "measure.width"),
+            Option("--model", MODEL, "the model that labels definitions", "measure.labeller"),
         ],
     ),
     "empathy": Subcommand(

@@ -1,0 +1,1 @@
+"""A model labelled my texts. What may I conclude?"""

@@ -1,0 +1,18 @@
+"""The question's model calls, for the estimate."""
+
+import pandas as pd
+
+from undertone.inputs.general_settings import GeneralSettings
+from undertone.models.dry_run import DryRunModels
+from undertone.questions.measure.own import labelled
+from undertone.questions.measure.question import MeasureSettings
+
+
+def dry_run(
+    models: DryRunModels, run: GeneralSettings, settings: MeasureSettings, texts: pd.DataFrame
+) -> None:
+    """Label and embed the texts, on models that only count the work."""
+    if run.own.definitions():
+        labelled(texts, run.own, models[settings.labeller])
+    if settings.encoder and run.own.human_labels:
+        models[settings.encoder].read(texts.text)
