@@ -22,6 +22,8 @@ from undertone.wording import listed
 MOST_CODERS = 10
 MOST_GAPS = 0.05  # of a sheet's cells above the last one that is filled in
 MOST_UNKNOWN = 0.5  # of the rows, that may be of units which the run lacks
+FEWEST_OF_A_PART = 20
+UNLIKELY = 1e-4  # the chance of a run of equal answers, below which it is no accident
 # A header that suggests people's labels, or their verdicts on the model's.
 BY_PEOPLE = r"(?i)(?<![a-z])(gold|human|manual|true|truth|label|correct(ed)?|verdict)(?![a-z])"
 _IDS = "post_id data.post_id data.id data.tweet_id data.comment_id"
@@ -192,7 +194,11 @@ def _unit_rows(table: OwnTable, units: pd.DataFrame, unit: Unit, notes: list[str
         known = texts.mask(texts.duplicated(keep=False) | (texts == ""))
     known = known[among(known, named.dropna())].drop_duplicates()
     rows = named.map(pd.Series(known.index, known)).astype(float)
-    if rows.isna().mean() > MOST_UNKNOWN:
+    # A sheet also serves a part of the units that it was drawn from.
+    is_for_a_part = (
+        column == unit.key and "draw_weight" in table and rows.count() >= FEWEST_OF_A_PART
+    )
+    if rows.isna().mean() > MOST_UNKNOWN and not is_for_a_part:
         remedy = f"Give the labels with the {noun}s that they were made for."
         what = {"code": "code", "text": "text, or that of several"}.get(column, "id")
         table.reject(rows.isna(), column, f"is no {noun}'s {what}", remedy)
@@ -228,11 +234,14 @@ def _check_texts(
         table.reject(differs, "text", f"is not the text that its '{header}' has", remedy)
 
 
-def _check_gaps(table: OwnTable, column: str, cells: pd.DataFrame, notes: list[str]) -> None:
+def _check_gaps(
+    table: OwnTable, column: str, cells: pd.DataFrame, may_be_sorted: bool, notes: list[str]
+) -> None:
     """Refuse a sheet that has many empty cells among its filled ones, as they may stand for no."""
     is_answer = ~cells.isin(["", NOT_NEEDED]).all(axis=1)
     gaps = (cells == "").all(axis=1) & is_answer[::-1].cummax()[::-1]
-    if gaps.sum() > MOST_GAPS * (gaps.sum() + is_answer.sum()):
+    is_suspect = gaps.sum() > MOST_GAPS * (gaps.sum() + is_answer.sum())
+    if is_suspect and (not may_be_sorted or _ends_in_one_answer(cells[column], gaps)):
         remedy = (
             "An empty cell may mean no, and leaving it out would then bias the estimate. Write no "
             "where that is meant, and ? where people could not tell. Delete rows that nobody read."
@@ -243,14 +252,24 @@ def _check_gaps(table: OwnTable, column: str, cells: pd.DataFrame, notes: list[s
         notes.append(f"Empty cells among the labels in '{header}' are left out: {gaps.sum():,}.")
 
 
+def _ends_in_one_answer(cells: pd.Series, gaps: pd.Series) -> bool:
+    """Tell whether a coder went over to writing one answer alone, and leaving the others empty."""
+    if (answers := cells[cells != ""]).empty:
+        return False
+    run = (is_last := answers == answers.iloc[-1])[::-1].cummin()[::-1]
+    # A sheet that was filled in part and then sorted has gaps before such a run too.
+    are_late = gaps.loc[run.idxmax() :].sum() > (1 - MOST_GAPS) * gaps.sum()
+    return bool(are_late and is_last[~run].mean() ** run.sum() < UNLIKELY)
+
+
 def _votes(
     table: OwnTable, name: str, read: Reader, rows: pd.Series, unit: Unit, notes: list[str]
 ) -> pd.DataFrame:
     """List each `label` that was given, with its unit's `row`, its `coder`, and `is_final`."""
     columns = [key for key in _coder_columns(name) if key in table]
     cells = table.cells[columns].apply(lambda column: column.str.casefold())
-    if unit.key not in table:
-        _check_gaps(table, columns[0], cells, notes)
+    if unit.key not in table or "draw_weight" in table:
+        _check_gaps(table, columns[0], cells, unit.key in table, notes)
     is_skipped = cells.isin([NOT_NEEDED, UNSURE])
     plain = replace(table, cells=table.cells.assign(**table.cells[columns].mask(is_skipped, "")))
     parts = []

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ class Items:
     Attributes:
         source: The file or data frame, which errors and notes name.
         ids: Each one's id, as text.
+        id_type: The type that the ids had in a data frame.
         texts: Each one's text, if the table has any.
         values: The variables as floats, with 1 and 0 for yes and no, or as categoricals.
         confidence: A model's confidence, for those variables that have one.
@@ -44,6 +46,7 @@ class Items:
 
     source: Source
     ids: pd.Series
+    id_type: Any
     texts: pd.Series | None
     values: pd.DataFrame
     confidence: pd.DataFrame
@@ -93,6 +96,7 @@ def read_items(
     return Items(
         table.file,
         _ids(table, typed).set_axis(index),
+        typed["item_id"].dtype if "item_id" in typed else "str",
         table.text("text", may_be_empty=True).set_axis(index) if "text" in table else None,
         pd.DataFrame({name: column(name) for name in names}, index),
         pd.DataFrame(
@@ -162,9 +166,8 @@ def _as_variable(table: OwnTable, name: str, values: pd.Series, is_category: boo
             f"'{name}' has {len(levels):,} distinct values, such as {str(levels[0])[:40]!r}, and a "
             f"category may have {MOST_LEVELS}. Group them, or turn them into numbers."
         )
-    return values.cat.rename_categories(
-        [f"{n:g}" if isinstance(n, float) else str(n) for n in levels]
-    )
+    are_whole = levels.dtype.kind in "iuf" and not (levels % 1).to_numpy().any()
+    return values.cat.rename_categories(levels.astype(int if are_whole else str))
 
 
 def _confidence(table: OwnTable, name: str, values: pd.Series) -> pd.Series:

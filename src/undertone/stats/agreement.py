@@ -4,22 +4,29 @@ import math
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 
-def krippendorff_alpha(labels: pd.DataFrame, is_rating: bool) -> float:
+def krippendorff_alpha(
+    labels: pd.DataFrame, is_rating: bool, weights: ArrayLike | None = None
+) -> float:
     """Measure agreement beyond chance, from a column for each coder with NaN for no label.
 
-    Ratings differ by their squared distance, and classes by 1. It is NaN if all labels are alike.
+    Ratings differ by their squared distance, and classes by 1. `weights` are how many items each
+    row stands for. It is NaN if all labels are alike.
     """
-    values = labels.to_numpy(float)
-    values = values[(~np.isnan(values)).sum(axis=1) > 1]
-    counts = (~np.isnan(values)).sum(axis=1)
+    is_shared = labels.count(axis=1).to_numpy() > 1
+    values = labels.to_numpy(float)[is_shared]
+    each = np.ones(len(values)) if weights is None else np.asarray(weights)[is_shared]
+    each, is_given = each * len(each) / (each.sum() or 1), ~np.isnan(values)
+    counts = is_given.sum(axis=1)
     within = np.nansum(_distance(values[:, :, None], values[:, None], is_rating), axis=(1, 2))
-    levels, shares = np.unique(values[~np.isnan(values)], return_counts=True)
-    overall = shares @ _distance(levels[:, None], levels, is_rating) @ shares
+    levels, codes = np.unique(values[is_given], return_inverse=True)
+    totals = np.bincount(codes, each.repeat(counts))
+    overall = totals @ _distance(levels[:, None], levels, is_rating) @ totals
     if not overall:
         return math.nan
-    return float(1 - (counts.sum() - 1) * (within / (counts - 1)).sum() / overall)
+    return float(1 - (totals.sum() - 1) * each @ (within / (counts - 1)) / overall)
 
 
 def advantages(labels: pd.DataFrame, model: pd.Series, is_rating: bool) -> pd.DataFrame:

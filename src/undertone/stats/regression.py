@@ -11,8 +11,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.special import expit, ndtri, stdtrit
 
+from undertone.stats.clustered import Spread
 from undertone.stats.dependence import Dependence
 from undertone.stats.estimate import UNKNOWN, Estimate
 
@@ -20,6 +22,7 @@ from undertone.stats.estimate import UNKNOWN, Estimate
 # for this many that were not seen, which keeps its upper end near Poisson's exact one.
 UNSEEN_ERRORS = 3
 NEWTON_STEPS, CONVERGED = 30, 1e-8
+LEAST_FREEDOM = 1.5  # a term with fewer degrees rests on a label or a cluster or two
 SINGULAR = 1e-10  # the least eigenvalue of a correlation matrix that counts as more than 0
 
 
@@ -101,7 +104,7 @@ def plain_regression(rows: Rows, dependence: Dependence, logistic: bool = False)
         return _unknown(rows)
     influence, information = solution.influence(rows), np.square(rows.x @ solution.inverse)
     estimates = [
-        dependence.spread(influence[:, term], information[:, term]).around(value)
+        _spread(dependence, influence[:, term], information[:, term]).around(value)
         for term, value in enumerate(solution.coefficients)
     ]
     return Fit(estimates, np.zeros(len(estimates)))
@@ -142,16 +145,29 @@ def corrected_regression(
         influence = sum(map(solution.influence, forms[1:]), solution.influence(forms[0]))
         influence[positions] += errors
     estimates, reducible, unsampled = [], [], 1 - 1 / true.weights.clip(min=1)
-    for term, value in enumerate(solution.coefficients):
+    is_checked = _is_seen(np.vstack([form.x for form in extremes.forms]))
+    for term, value in enumerate(np.where(is_checked, solution.coefficients, np.nan)):
         bearing, own = np.zeros(len(influence)), errors[:, term] * unsampled
         bearing[positions if guess else slice(None)] = (sizes := information[:, term])
-        variance, freedom = spreads.spread(influence[:, term], bearing)
+        variance, freedom = _spread(spreads, influence[:, term], bearing)
         by_sample = own @ errors[:, term]
+        variance = np.maximum(variance, by_sample)  # which a few clusters may hide
         unseen = UNSEEN_ERRORS * (np.square(sizes) @ unsampled) / (sizes.sum() or math.nan)
         skew = np.sum(own**3) / variance if variance else 0
         estimates.append(_score_interval(value, variance, freedom, skew, unseen))
         reducible.append(min(1, max(by_sample, unseen) / (max(variance, unseen) or 1)))
     return Fit(estimates, np.array(reducible))
+
+
+def _spread(dependence: Dependence, influence: np.ndarray, information: np.ndarray) -> Spread:
+    spread = dependence.spread(influence, information)
+    return spread if spread.freedom >= LEAST_FREEDOM else Spread(math.nan, math.nan)
+
+
+def _is_seen(x: np.ndarray) -> np.ndarray:
+    """Flag the terms that these rows determine. The others would be the guesses' alone."""
+    x = x / np.where(x.any(axis=0), np.linalg.norm(x, axis=0), 1)
+    return np.asarray(np.square(null_space(x.T @ x, SINGULAR)).sum(axis=1) < 1e-6)
 
 
 def _score_interval(

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import undertone as ut
+from undertone.stats.agreement import krippendorff_alpha
 
 measure = partial(ut.measure, encoder=None)
 FORMULAS = [
@@ -130,6 +131,40 @@ def test_a_sample_without_one_yes_still_bounds_a_rare_share(world):
     people = table[["item_id"]].sample(100, random_state=1).assign(polite="no")
     row = by(measure(table, "polite ~ 1", human_labels=people), "corrected").iloc[0]
     assert (row.value, row.ci_low, row.ci_high) == pytest.approx((0, 0, 0.036), abs=0.004)
+
+
+def test_a_group_that_people_have_not_checked_gets_no_answer(world):
+    table, true = world
+    table = table.assign(rare=table.index % 50 == 0, polite=table.polite | (table.index % 50 == 0))
+    people = true.polite[~table.rare.to_numpy()].sample(100, random_state=0).reset_index()
+    answers = measure(table, "polite ~ rare + group", human_labels=people).answers
+    assert answers.ci_low.isna().tolist() == [True, False]
+    assert "under three of them" in answers.reason[0]
+
+
+def test_a_group_that_is_one_cluster_gets_no_answer(world):
+    table, people = world[0].assign(forum=world[0].author % 12), world[1].polite[::7].reset_index()
+    found = measure(table, "polite ~ C(forum) + age", human_labels=people, cluster="forum")
+    assert found.answers.ci_low.notna().tolist() == [False] * 11 + [True]
+
+
+def test_a_class_that_only_people_use_gets_its_share(world):
+    table, people = world[0].replace("cold", "calm"), world[1].tone[::7].reset_index()
+    rows = by(measure(table, "tone ~ 1", human_labels=people), "corrected")
+    assert rows.value["tone[cold]: Intercept"] == pytest.approx(1 / 3, abs=0.06)
+
+
+def test_the_coders_agreement_is_that_of_all_items_and_not_of_the_sheets(world, rng):
+    true = pd.Series(rng.random(3000) < 0.05, world[0].item_id)
+    table = world[0].assign(polite=true.to_numpy(), polite_confidence=0.01 + 0.6 * true.to_numpy())
+    coders = pd.DataFrame({f"polite {n}": true ^ (rng.random(3000) < 0.03) for n in (1, 2, 3)})
+    sheet = ut.labelling_sheet(table, "polite ~ 1", 1000).drop(columns="polite")
+    whole, drawn = (
+        measure(table, "polite ~ 1", human_labels=people).coders.alpha[0]
+        for people in (coders.reset_index(), sheet.join(coders, "item_id"))
+    )
+    assert drawn == pytest.approx(whole, abs=0.04)
+    assert krippendorff_alpha(coders.loc[sheet.item_id], False) > whole + 0.06
 
 
 def test_items_that_the_model_left_unlabelled_still_count(world):

@@ -94,6 +94,36 @@ def test_a_round_trip_through_excel_or_label_studio_keeps_the_chances(
     same(from_files(world[0], path), expected)
 
 
+def test_a_sheet_serves_a_part_of_its_table(world, sheet):
+    part = world[0][world[0].age < 32]
+    row = measure(part, "polite ~ 1", human_labels=sheet).answers.iloc[0]
+    assert row.ci_low < world[1].polite[part.item_id].mean() < row.ci_high
+
+
+def test_a_round_goes_on_from_a_sheet_that_lost_its_weights(world, sheet, filled):
+    first = sheet.head(100)
+    bare = filled(FORMULA, 200, human_labels=first.drop(columns="draw_weight"))
+    same(bare, filled(FORMULA, 200, human_labels=first).drop(columns="draw_weight"))
+
+
+def test_a_sheet_has_the_ids_as_the_table_holds_them(world, sheet):
+    for table in (world[0].rename(columns={"item_id": "id"}), world[0].set_index("item_id")):
+        assert ut.labelling_sheet(table, FORMULA).item_id.equals(sheet.item_id)
+
+
+def test_numbers_that_are_categories_keep_their_values(world):
+    table = world[0].assign(day=20240101 + world[0].author % 3)
+    terms = measure(table, "polite ~ C(day, Treatment(20240102))").estimates.term
+    assert [term[-9:-1] for term in terms[1:]] == ["20240101", "20240103"]
+
+
+def test_a_name_with_dollars_is_drawn_as_it_is(world, tmp_path):
+    table = world[0].assign(price=world[0].group.map({False: "$1", True: "$5_$10"}))
+    figure = measure(table, "polite ~ price").figure()
+    figure.savefig(tmp_path / "figure.png")
+    assert figure.axes[1].get_yticklabels()[0].get_text() == "price[T.$5_$10]"
+
+
 def test_a_date_is_a_trend_in_years(world):
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(world[0].index, "D")
     table = world[0].assign(polite=world[0].index > 1500)
@@ -119,6 +149,8 @@ def test_a_date_is_a_trend_in_years(world):
             "row 7, column 'draw_weight'",
         ),
         (lambda s: s.nlargest(100, "draw_weight"), "no random sample"),
+        (lambda s: s.assign(polite=s.polite.where(s.polite | (s.index < 99))), "may mean no"),
+        (lambda s: s[s.item_id < 1600], "differ from the rest in 'their position'"),
         (lambda s: s.drop(columns="polite"), "no column for any of polite"),
     ],
 )
@@ -130,6 +162,10 @@ def test_a_bad_sheet_names_its_cause(world, sheet, change, said):
 def test_labels_that_check_nothing_are_refused(world, sheet, filled):
     with pytest.raises(ut.InputError, match="same as the model's"):
         measure(world[0], FORMULA, human_labels=world[0].sample(200, random_state=0))
+    copied = world[0].drop(columns="polite_confidence").sample(200, random_state=0)
+    for formula in ("polite ~ 1", "likes ~ polite"):
+        with pytest.raises(ut.InputError, match=r"same as the table's.*`labels`.*0\.0667"):
+            measure(world[0][list(copied)], formula, human_labels=copied)
     leaked = world[0].assign(gold=world[0].item_id.isin(sheet.item_id[sheet.polite]))
     with pytest.raises(ut.InputError, match="differ from the rest in 'gold'"):
         measure(leaked, FORMULA, human_labels=sheet)

@@ -110,8 +110,8 @@ def _obstacle(model: Model, people: People | None, best: Any) -> str:
         return f"An answer needs labels in {FEWEST_CLUSTERS} clusters, and {n} have any. Add more."
     if math.isnan(best.ci_low):
         return (
-            "People's labels give no interval, as some group has none of them, or only one answer. "
-            "Have more items labelled, or leave out a term."
+            "People's labels give no interval, as a group of this term has under three of them, "
+            "only one answer, or only one cluster. Have more items labelled, or leave out a term."
         )
     return ""
 
@@ -137,7 +137,8 @@ def _stands_in(model: Model, people: People | None, name: str, rows: pd.DataFram
     # Where one answer is rare, a model that never gives it trails no coder by much.
     assert people is not None
     true, said = people.sample.labels[name], model.said[name][people.sample.positions]
-    beyond_chance = krippendorff_alpha(pd.DataFrame([true, said]).T, model.is_rating(name))
+    both = pd.DataFrame([true, said]).T
+    beyond_chance = krippendorff_alpha(both, model.is_rating(name), people.sample.weights)
     coarse = Control.NOT_NEEDED
     if found.ci_high > -COST_OF_PEOPLE and not beyond_chance > rows.alpha.iloc[0] / 2 > 0:
         coarse = Control.FAILED

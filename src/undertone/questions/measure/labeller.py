@@ -64,7 +64,9 @@ def coders(model: Model, people: People | None) -> pd.DataFrame:
     rows, weights = [], pd.Series(people.sample.weights, people.sample.positions)
     for name, labels in people.read.by_coder.items():
         labels = labels.reindex(weights.index).dropna(thresh=2).dropna(axis=1, how="all")
-        alpha = krippendorff_alpha(labels, is_rating := model.is_rating(name))
+        alpha = krippendorff_alpha(
+            labels, is_rating := model.is_rating(name), weights[labels.index]
+        )
         wins = advantages(labels, pd.Series(model.said[name][labels.index]), is_rating)
         tests = int((wins.count() >= FEWEST_SHARED).sum())
         for coder, own in wins.items():

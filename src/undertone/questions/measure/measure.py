@@ -115,15 +115,11 @@ def labelling_sheet(
             f"Give `n` as a whole number up to {MAX_ROWS:,}, and `seed` as one from 0."
         )
     model = prepare(table, formula, family, labels, terms)
-    earlier = None if human_labels is None else read_labels(human_labels, model)
+    earlier = None if human_labels is None else read_labels(human_labels, model)[0]
     sheet = draw_sheet(model, int(n), int(seed), earlier)
     # So that the sheet joins with the table, and its cells take labels of any type.
     sheet = sheet.assign(**{name: pd.Series(None, sheet.index, object) for name in model.labels})
-    return (
-        sheet.astype({"item_id": table.item_id.dtype})
-        if table.get("item_id", sheet.text).dtype.kind in "iu"
-        else sheet
-    )
+    return sheet.astype({"item_id": model.items.id_type})
 
 
 def _embedded(items: pd.DataFrame, encoder: Any) -> np.ndarray:

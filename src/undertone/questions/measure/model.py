@@ -6,7 +6,7 @@ confidence, and decides whom they are asked about. Afterwards it is predicted fr
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from typing import Any
@@ -75,7 +75,17 @@ class Model:
     def classes(self, name: str) -> list[str]:
         """List a variable's categories, of which a number or a yes or no has none."""
         values = self.items.values[name]
-        return list(values.cat.categories) if values.dtype == "category" else []
+        return list(map(str, values.cat.categories)) if values.dtype == "category" else []
+
+    def with_classes(self, classes: Mapping[str, Sequence[str]]) -> "Model":
+        """Add the classes that follow its own in these lists."""
+        wider = {
+            name: self.items.values[name].cat.add_categories(more)
+            for name, every in classes.items()
+            if (more := every[len(self.classes(name)) :])
+        }
+        items = replace(self.items, values=self.items.values.assign(**wider))
+        return replace(self, items=items) if wider else self
 
     def is_rating(self, name: str) -> bool:
         """Say whether a label is a number, and neither a class nor a yes or no."""
@@ -250,7 +260,8 @@ class Model:
         values = self.items.values.iloc[at]
         for name, given in labels.items():
             values[name] = given
-            if classes := self.classes(name):
+            if self.classes(name):
+                classes = self.items.values[name].cat.categories
                 values[name] = pd.Categorical.from_codes(values[name].astype(int), classes)
         return values
 

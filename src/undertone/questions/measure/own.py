@@ -120,7 +120,7 @@ def next_round(
         )
     try:
         count = found.labels_needed(settings.width) if settings.width else settings.sheet_items
-        sheet = draw_sheet(model, min(count, MAX_ROWS), seed, read_labels(file, model))
+        sheet = draw_sheet(model, min(count, MAX_ROWS), seed, read_labels(file, model)[0])
     except InputError as error:  # the estimates stand, though no round can follow
         return draw_sheet(model, 0, seed), f"No further items were drawn. {error}"
     if sheet.empty:

@@ -81,8 +81,10 @@ class Measurement:
         Returns:
             A matplotlib figure, to show or to save with `savefig`.
         """
-        from undertone.questions.measure.figures.estimates import (
-            draw,
-        )  # matplotlib is slow to import
+        from matplotlib import rc_context  # which is slow to import
 
-        return draw(self.estimates)
+        from undertone.questions.measure.figures.estimates import draw
+        from undertone.report.style import STYLE
+
+        with rc_context(STYLE):
+            return draw(self.estimates)

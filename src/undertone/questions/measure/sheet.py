@@ -11,6 +11,7 @@ from undertone.annotation.sheets import UNSURE, write_workbook
 from undertone.errors import InputError
 from undertone.inputs.tables.values import FLAG_WORDS
 from undertone.questions.measure.model import Model
+from undertone.questions.measure.people import has_lost_weights
 from undertone.resources import load_prompts
 from undertone.stats.bootstrap import random_stream
 from undertone.stats.sampling import draw
@@ -22,9 +23,11 @@ def draw_sheet(
     model: Model, count: int, seed: int, earlier: LabelTable | None = None
 ) -> pd.DataFrame:
     """Draw a blind sheet. After `earlier` labels, it goes on as those were drawn."""
+    if model.items.texts is None:
+        model.items.source.note("It has no column for text, so the sheet shows only the ids.")
     weights = model.draw_weights
     if earlier is not None:
-        weights = _continued(weights, earlier)
+        weights = _continued(model, earlier)
         weights[earlier.answered] = np.nan
     drawn = draw(weights, count, random_stream(seed, "labelling_sheet"))
     sheet = model.items.shown.iloc[drawn].assign(**dict.fromkeys(model.labels, ""))
@@ -50,10 +53,10 @@ def write_sheet(
     write_workbook(path, lines, shown, blank, offered, sheet.get("draw_weight"))
 
 
-def _continued(weights: np.ndarray, earlier: LabelTable) -> np.ndarray:
-    table = earlier.table
+def _continued(model: Model, earlier: LabelTable) -> np.ndarray:
+    table, weights = earlier.table, model.draw_weights
     if "draw_weight" not in table and "probability" not in table:
-        return np.ones(len(weights))
+        return weights.copy() if has_lost_weights(earlier, model) else np.ones(len(weights))
     if (
         "probability" in table
         or (abs(stated_weights(table) - weights[earlier.rows]) > SAME_WEIGHT).any()

@@ -53,7 +53,13 @@ def prepare(
     items = replace(
         items, values=items.values.assign(**added), confidence=items.confidence.assign(**sure)
     )
-    labels = [n for n in parsed.names if n in {*labels, *items.confidence}] or parsed.outcome
+    if not (labels := [n for n in parsed.names if n in {*labels, *items.confidence}]):
+        labels = parsed.outcome
+        if parsed.predictors:
+            items.source.note(
+                f"No column has a confidence, so '{labels[0]}' is taken to be the model's label. "
+                "To name the label, use --label, or `labels` in Python."
+            )
     return Model(_complete(items, labels), parsed, labels, family == "logistic", terms)
 
 
@@ -64,12 +70,10 @@ def conclude(
 ) -> Measurement:
     """Estimate and answer. `embed` is given `item_id` and `text`, if that can help."""
     people = None if human_labels is None else read_people(human_labels, model)
-    if (
-        people
-        and model.items.texts is not None
-        and (vectors := embed(model.items.shown)) is not None
-    ):
-        model = replace(model, embedding=components(vectors))
+    if people:
+        model = model.with_classes(people.classes)
+        if model.items.texts is not None and (vectors := embed(model.items.shown)) is not None:
+            model = replace(model, embedding=components(vectors))
     found, agreement = estimates(model, people and people.sample), coders(model, people)
     answers = answers_table("measure", questions(model, people, found, agreement))
     errors = labeller_errors(model, people)
