@@ -31,10 +31,10 @@ def run_release(way: str, job: dict[str, Any]) -> dict[str, Any]:
     return run_side(f"release_side.py {way}", job, cwd=checkout, env=environment_of(checkout))
 
 
-def peer_python(name: str, *requirements: str) -> Path:
-    """Return the Python of an environment with `requirements`, and with the same torch as ours."""
+def peer_python(name: str, *requirements: str, with_torch: bool = True) -> Path:
+    """Return the Python of an environment with `requirements`, and by default our torch."""
     if not (python := PEERS / name / "bin" / "python").exists():
         venv.create(PEERS / name, with_pip=True)
-    same_torch = f"torch=={torch.__version__.partition('+')[0]}"
-    subprocess.check_call([python, "-m", "pip", "install", "--quiet", *requirements, same_torch])
+    same_torch = [f"torch=={torch.__version__.partition('+')[0]}"] * with_torch
+    subprocess.check_call([python, "-m", "pip", "install", "--quiet", *requirements, *same_torch])
     return python

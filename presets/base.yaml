@@ -14,6 +14,7 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   stance_training: null  # labelled items for the methods' examples; else SemEval's
   stance_ratings: null   # people's scores on the seven dimensions, which check the rater
   predictions: null    # id and label from your own system
+  audit: null          # text and any gold label, to audit without SICI; a prediction, if no file has them
   passages: null       # background passages for the stance methods, in a column `text`
   methods: []          # further stance methods, each a .yaml or .py file
   threads: null        # post id, parent id, text; time, event, split and labels if you have them
@@ -42,6 +43,9 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   encoding: {}         # for a table above that is not in UTF-8, such as cp1252 or utf-16
   date_format: {}      # for a table above: day_first, month_first, excel or a strptime pattern
   decimal: {}          # for a table above: point or comma, where 2,500 could be either
+audit:                 # how your classifiers are audited: docs/audit.md
+  classifiers: []      # text classifiers to run on the items
+  encoder: minilm      # embeds the texts, to cluster them into topics; null saves that time
 measure:               # how your formula is estimated: docs/measure.md
   labeller: deberta-v3-base-nli  # labels the definitions
   encoder: minilm      # embeds the texts, to help predict people's labels; null saves that time

@@ -18,6 +18,7 @@ from benchmarks.worlds.world import World
 LABELS = np.array(["favor", "against", "none"])
 Tables = tuple[pd.DataFrame, pd.DataFrame]
 Draw = Callable[[np.random.Generator, bool], Tables]
+NO_MODELS = {name: None for name in ("rater", "encoder") if name in signature(ut.audit).parameters}
 
 
 class Groups(NamedTuple):
@@ -259,19 +260,63 @@ def _sici_tiny_targets(link: float, rng: np.random.Generator, real: bool) -> Tab
     return items.assign(sici=expit(score / 2)), _said(items, is_wrong)
 
 
+def _worded(items: pd.DataFrame, rng: np.random.Generator, habits: np.ndarray) -> pd.DataFrame:
+    """Give each item eight words. Those with the same habit, from 0 to 59, share two of them."""
+    words = np.c_[rng.zipf(1.3, (len(items), 6)) % 500, 500 + habits, 560 + habits % 12]
+    return items.assign(text=[" ".join(f"w{n}" for n in row) for row in words])
+
+
+def _sliced(groups: Groups, rng: np.random.Generator, real: bool) -> Tables:
+    """Each group has its own words and error rate. If real, 8% of the items have more errors."""
+    n, numbers = sum(groups.sizes), groups.numbers()
+    items = _worded(groups.items(rng.choice(LABELS, n)), rng, numbers % 60)
+    items["kind"] = rng.integers(12, size=n)
+    if groups.column == "text":
+        items[["text", "kind"]] = items[["text", "kind"]].groupby(numbers).transform("first")
+    chances = groups.chances(rng, 0.2) + 0.35 * real * (items.kind == 0)
+    return items, _said(items, _happens(rng, chances))
+
+
+def _sliced_by_label(rng: np.random.Generator, real: bool) -> Tables:
+    """Some words go with the gold label none, which the system often misses."""
+    gold = rng.choice(LABELS, 2000)
+    habits = np.where((gold == "none") & (rng.random(2000) < 0.7), 0, rng.integers(60, size=2000))
+    items = _worded(_items(gold), rng, habits).assign(kind=rng.integers(12, size=2000))
+    chances = np.where(gold == "none", 0.55, 0.1) + 0.25 * real * (items.kind == 0)
+    return items, _said(items, _happens(rng, chances))
+
+
+def _with_coders(items: pd.DataFrame, is_disputed: np.ndarray) -> pd.DataFrame:
+    return items.assign(coder_1=items.label, coder_2=_said(items, is_disputed).prediction)
+
+
+def _disputed(rng: np.random.Generator, real: bool) -> Tables:
+    """The coders and the system both have trouble with the gold label none."""
+    items = _items(rng.choice(LABELS, 800))
+    trouble = np.where(items.label == "none", 0.5, 0.15)
+    is_disputed = _happens(rng, trouble)
+    said = _said(items, _happens(rng, trouble + 0.15 * real * is_disputed))
+    return _with_coders(items, is_disputed), said
+
+
+def _sici_disputed(rng: np.random.Generator, real: bool) -> Tables:
+    items, said = _sici_length(lambda words: np.log(words / 25) / 0.6, rng, real)
+    return _with_coders(items, said.prediction != items.label), _said(items, rng.random(800) < 0.2)
+
+
 def _checked_answer(draw: Draw, seed: int, real: bool) -> str:
     """Answer with people's ratings of 150 items, so that the answer can be no."""
     items, said = draw(np.random.default_rng(seed), real)
     people = items[["id", "ambiguity"]].head(150)
     # A release that takes no ratings can say no without them.
     given = {"ratings": people} if "ratings" in signature(ut.audit).parameters else {}
-    answers = ut.audit(items.drop(columns="ambiguity"), said, rater=None, **given).answers
+    answers = ut.audit(items.drop(columns="ambiguity"), said, **NO_MODELS, **given).answers
     return str(answers.set_index("question_id").answer["sici_predicts_errors"])
 
 
 def _answer(question: str, draw: Draw, seed: int, real: bool) -> str:
     try:
-        answers = ut.audit(*draw(np.random.default_rng(seed), real), rater=None).answers
+        answers = ut.audit(*draw(np.random.default_rng(seed), real), **NO_MODELS).answers
     except ut.InputError:
         return "cannot tell"
     rows = answers[answers.question_id == question]
@@ -301,6 +346,12 @@ DRAWS: dict[str, dict[str, Draw]] = {
         "the label has 3 items": partial(_missed_rare, 3),
         "the label is `unrelated`, beside none": _missed_unrelated,
     },
+    "fails_on_a_slice": {
+        **_sharing(_sliced),
+        "some words go with a gold label that is often missed": _sliced_by_label,
+    },
+    "errs_where_coders_differ": {"both follow the gold label": _disputed},
+    "sici_predicts_disagreement": {"both follow length": _sici_disputed},
     "overconfident": {
         **_sharing(_confident),
         "confidences are rounded to one decimal": partial(_written, "rounded"),

@@ -1,43 +1,51 @@
 """The audit of the user's own classifiers."""
 
 from undertone.questions.audit.question import TABLES as AUDITED_FILES
-from undertone.questions.audit.question import needs_rater
+from undertone.questions.audit.question import plan as plan_audit
 
-AUDIT = ASKED["stance"]
-AUDIT_FOLDER = RESULTS / "stance"
-AUDIT_RATER = AUDIT.rater if planning(needs_rater, AUDIT) else None
+AUDIT_STUDY = "audit" if OWN.audit else "stance"
+AUDIT, AUDIT_FOLDER = ASKED[AUDIT_STUDY], RESULTS / AUDIT_STUDY
+AUDIT_RATER, AUDIT_ENCODER, *_ = planning(plan_audit, AUDIT)
+AUDIT_MODELS = [*filter(None, [AUDIT_RATER, AUDIT_ENCODER]), *AUDIT.section.classifiers]
+AUDIT_TABLES = """highlights slices differences slice_items suspect_labels first_suspects
+    confusion scores errors calibration difficulty pairs""".split()
 audit_tables = tables_in(AUDIT_FOLDER)
 
 # The audit stores the user's items with their ratings. Other items are handed to it in those same
 # files, with the rater's controls.
+HAS_OWN_ITEMS = bool(OWN.audit or OWN.stance)
 RATED_ITEMS = {"test_items": AUDIT_FOLDER / "items.parquet", **audit_tables("ratings")}
+# A job that calls a hosted rater runs where the workflow does, and its small models with it.
+AUDIT_IS_HOSTED = bool(AUDIT_RATER) and is_hosted(AUDIT_RATER)
+AUDIT_NEEDS = AUDIT_RATER if AUDIT_IS_HOSTED else AUDIT_MODELS
 
 
 rule audit_systems:
     input:
         **own_files(*AUDITED_FILES),
-        **({} if OWN.stance else RATED_ITEMS | audit_tables("controls")),
-        downloaded=downloaded(AUDIT_RATER) if AUDIT_RATER else [],
+        **({} if HAS_OWN_ITEMS else RATED_ITEMS | audit_tables("controls")),
+        downloaded=downloaded(AUDIT_MODELS),
     output:
         **audit_tables("answers"),
-        **{
-            name: AUDIT_FOLDER / f"audit_{name}.parquet"
-            for name in ("confusion", "scores", "errors", "calibration", "difficulty", "pairs")
-        },
-        **(RATED_ITEMS if OWN.stance else {}),
+        **{name: AUDIT_FOLDER / f"audit_{name}.parquet" for name in AUDIT_TABLES},
+        **(RATED_ITEMS if HAS_OWN_ITEMS else {}),
     params:
         code=code("audit/systems"),
-        reading=OWN.reading(*AUDITED_FILES),
+        study=AUDIT_STUDY,
+        reading=verbatim(OWN.reading(*AUDITED_FILES)),
         target=verbatim(OWN.stance_target),
         seed=SETTINGS.seed,
-        **({"model": entry(AUDIT_RATER), "light": AUDIT.light} if AUDIT_RATER else {}),
-        **({} if OWN.stance else {"rater": AUDIT.rater}),
+        model=AUDIT_RATER and entry(AUDIT_RATER),
+        light=AUDIT_RATER and AUDIT.light,
+        encoder=AUDIT_ENCODER and entry(AUDIT_ENCODER),
+        classifiers=[*map(entry, AUDIT.section.classifiers)],
+        **({} if HAS_OWN_ITEMS else {"rater": AUDIT.rater}),
     log:
-        LOGS / "audit_systems.log",
-    threads: model_threads(AUDIT_RATER) if AUDIT_RATER else 1
+        LOGS / f"{AUDIT_STUDY}_systems.log",
+    threads: model_threads(AUDIT_NEEDS) if AUDIT_NEEDS else 1
     resources:
-        **(model_needs(AUDIT_RATER, minutes=180) if AUDIT_RATER else cpu_needs(gigabytes=8, minutes=60)),
-    localrule: bool(AUDIT_RATER) and is_hosted(AUDIT_RATER)
+        **(model_needs(AUDIT_NEEDS, minutes=180) if AUDIT_NEEDS else cpu_needs(gigabytes=8, minutes=60)),
+    localrule: AUDIT_IS_HOSTED
     conda:
         ENV
     script:

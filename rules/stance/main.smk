@@ -20,7 +20,7 @@ SICI_RATINGS = expand(RATINGS_BY_MODEL, model=SETTINGS.stance.rater)
 PREDICTIONS_BY_MODEL = STANCE / "predictors" / "{model}.parquet"
 ZERO_SHOT_PREDICTIONS = [
     *expand(PREDICTIONS_BY_MODEL, model=SETTINGS.stance.predictors),
-    *([STANCE / "own_predictions.parquet"] if OWN.predictions else []),
+    *([STANCE / "own_predictions.parquet"] if "stance" in ASKED else []),
 ]
 
 

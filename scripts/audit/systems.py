@@ -6,26 +6,30 @@ from undertone.annotation.sici.rating import RATINGS
 from undertone.inputs.items.reader import ITEMS
 from undertone.inputs.items.stance import MEASURES
 from undertone.questions.audit.audit import TABLES, audit
+from undertone.questions.audit.gold import FIRST_SUSPECTS, SHOWN_SUSPECTS
 from undertone.report.tables import ANSWERS
 from undertone.stats.estimate import Estimate
 
 with current_job() as job:
-    if job.input.get("stance"):
-        found = audit(
-            job.own("stance"),
-            job.own("predictions"),
-            rater=job.model() if job.params.get("model") else None,
-            light=job.params.get("light"),
-            target=job.params.target,
-            ratings=job.settings.own.file("stance_ratings"),
-            seed=job.params.seed,
-        )
+    own, params = job.settings.own, job.params
+    how = {
+        "predictions": own.file("predictions"),
+        "model": [job.classifier(entry["name"]) for entry in params.classifiers],
+        "encoder": params.encoder and job.encoder(params.encoder),
+        "rater": params.model and job.model(),
+        "seed": params.seed,
+    }
+    if items := own.file("audit") or own.file("stance"):
+        ratings = own.file("stance_ratings")
+        found = audit(items, **how, light=params.light, target=params.target, ratings=ratings)
         job.write("test_items", ITEMS, found.items)
         job.write("ratings", RATINGS, found.ratings)
     else:
-        items = job.read("test_items")[["item_id", "target", "text", "label"]]
-        items = items.merge(job.read_where("ratings", "rater")[["item_id", *MEASURES]], "left")
+        rated = job.read("test_items")[["item_id", "target", "text", "label"]]
+        rated = rated.merge(job.read_where("ratings", "rater")[["item_id", *MEASURES]], "left")
         (check,) = job.read_where("controls", "rater").query("dimension == 'sici'").itertuples()
-        found = audit(items, job.own("predictions"), rater=None, rater_auc=Estimate.of(check))
-    for name, table in {"answers": ANSWERS, **TABLES}.items():
+        found = audit(rated, **how, rater_auc=Estimate.of(check))
+    job.write("answers", ANSWERS, found.answers.assign(study=params.study))
+    job.write("first_suspects", FIRST_SUSPECTS, found.suspect_labels.head(SHOWN_SUSPECTS))
+    for name, table in TABLES.items():
         job.write(name, table, getattr(found, name))

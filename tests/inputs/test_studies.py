@@ -78,7 +78,7 @@ def test_each_study_says_how_its_tables_are_read_and_names_no_folder(table, tmp_
     def described(study, **own):
         return settings(**own).describe_own(study)
 
-    assert [described(study) for study in STUDIES] == [[], [], []]
+    assert not any(map(described, STUDIES))
     assert described("stance", stance=table("Tweet,topic,gold,x\na,t,pro,1\nb,t,,2").path) == [
         "mine.csv: own.stance has 2 rows. Columns read: 'Tweet' as text, 'topic' as target, "
         "'gold' as label.",

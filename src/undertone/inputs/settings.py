@@ -33,6 +33,7 @@ TableName = Literal[
     "passages",
     "human_labels",
     "measure",
+    "audit",
 ]
 # The table that a setting is about, where its name does not start with that table's.
 NEEDS = dict.fromkeys(["moves", "outcome", "covariates"], "threads")
@@ -141,6 +142,7 @@ class OwnSettings(Section):
     stance_training: TableFile
     stance_ratings: TableFile
     predictions: TableFile
+    audit: TableFile
     passages: TableFile
     methods: Annotated[
         list[Annotated[Path, _file(".yaml", ".yml", ".py")]],
@@ -186,6 +188,9 @@ class OwnSettings(Section):
             elif key == "human_labels":
                 if value and bool(self.threads) == bool(self.measure):
                     raise ValueError(f"{key} needs own.threads or own.measure, and not both")
+            elif key == "audit":
+                if value and self.stance:
+                    raise ValueError("audit and stance both have items. Give one of them")
             elif key == "measure":
                 if value and not self.measure_formula:
                     raise ValueError("measure needs own.measure_formula, which --formula gives")

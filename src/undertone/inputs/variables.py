@@ -16,15 +16,12 @@ from undertone.inputs.tables.given import LIKE_AN_ID, GivenFile, note_use
 from undertone.inputs.tables.numbers import looks_numeric, read_numbers
 from undertone.inputs.tables.sources import OwnFile, Source
 from undertone.inputs.tables.table import TEXT, OwnTable
-from undertone.inputs.tables.times import read_times
+from undertone.inputs.tables.times import DATE, read_times
 from undertone.inputs.tables.values import CONFIDENCE, FLAG_WORDS, STATUS, read_flags
 
 MAX_ROWS = 5_000_000
 ITEM_ID = Column("item_id", "id", rare="post_id tweet_id comment_id text_id doc_id")
 MOST_LEVELS, MOST_OTHER_LEVELS, MOST_OTHERS = 100, 12, 64
-DATE = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w+ \d{4}|\w+ \d\d?, \d{4})\b.*"
-)
 YEAR = pd.Timedelta(days=365.25)
 CLUSTER = "the cluster"
 

@@ -227,13 +227,20 @@ def load_encoder(
     return SentenceEncoder(spec, batch_size or _default_batch_size())
 
 
-def load_classifier(model: str | Model, batch_size: int | None = None) -> "Classifier":
-    """Load a text classifier by its catalogue name, Hub id, folder or entry."""
+def load_classifier(model: Any, batch_size: int | None = None) -> "Classifier":
+    """Load a text classifier by its catalogue name, Hub id, folder or entry, if it is not yet."""
     from undertone.models.local.classifier import Classifier  # here, as it is slow to import
 
-    if isinstance(model, str):
+    if isinstance(model, Classifier):
+        return model
+    if isinstance(model, str | os.PathLike):
         name, fields = catalogue_entry(model, task="classification")
         model = _as_entry({"name": name} | fields, task="classification")
+    elif not isinstance(model, Model):
+        raise InputError(
+            "A classifier is a catalogue name, a Hub id or a folder. If you have loaded yours, "
+            "pass its output as the predictions."
+        )
     return Classifier(model, batch_size or _default_batch_size())
 
 

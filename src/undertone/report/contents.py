@@ -26,16 +26,25 @@ class Answer(BaseModel):
     subject: str = ""
 
 
+class Finding(BaseModel):
+    """A `sentence` on what was found, with its `examples`: each a text, and a note on that."""
+
+    sentence: str
+    examples: list[tuple[str, str]]
+
+
 class Opening(BaseModel):
     """A study's part of the first screen.
 
     Attributes:
         question: What the study asks, with the terms that its answers need.
+        findings: What comes before its answers. Their examples quote texts.
         answers: Its main answers.
         trust: Sentences on how far they can be trusted.
     """
 
     question: str
+    findings: list[Finding] = []
     answers: list[Answer]
     trust: list[str]
 

@@ -14,7 +14,7 @@ from undertone.report.contents import LEDGER_FILE, Chapter, Contents, Item
 from undertone.report.findings import said_of
 from undertone.report.ledger import SUBSTITUTED
 from undertone.report.references import in_latex, in_words
-from undertone.report.rendering import readable, render
+from undertone.report.rendering import readable, render, with_examples
 from undertone.storage import read_metadata, read_table
 
 
@@ -41,6 +41,7 @@ def render_page(folder: Path, contents: Contents) -> str:
         heading=", ".join(filter(None, (c.subject for c in chapters))) or contents.name,
         parts=[_part(folder, chapter, claims) for chapter in chapters],
         readable=readable,
+        with_examples=with_examples,
     )
 
 

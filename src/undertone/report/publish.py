@@ -62,7 +62,8 @@ def as_markdown(ledger: pd.DataFrame) -> str:
 def _without_text(chapter: Chapter) -> Chapter:
     """The account of a user's tables goes too, as it may quote a cell."""
     items = [item for item in chapter.items if not item.quotes_text and item.layout != "code"]
-    return chapter.model_copy(update={"items": items, "own_tables": []})
+    opening = chapter.opening.model_copy(update={"findings": []})
+    return chapter.model_copy(update={"items": items, "opening": opening, "own_tables": []})
 
 
 def _publish_ledger(run: Path, folder: Path, studies: Collection[str]) -> pd.DataFrame:

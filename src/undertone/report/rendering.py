@@ -5,8 +5,11 @@ from typing import Any
 import pandas as pd
 from jinja2 import DictLoader, Environment, StrictUndefined
 
+from undertone.report.contents import Finding
 from undertone.resources import PACKAGE
 
+LONGEST_EXAMPLE = 280
+ESTIMATED = ("value", "change", "ate", "auc", "macro_f1", "excess", "difference")
 TEMPLATES = "report/templates/*.html", "report/templates/*.css"
 
 
@@ -40,7 +43,7 @@ def cell(value: object) -> str:
 def readable(rows: pd.DataFrame) -> pd.DataFrame:
     """Return `rows` for a reader: each estimate beside its interval, and no empty column."""
     for value, low, high in [
-        *((name, "ci_low", "ci_high") for name in ("value", "change", "ate", "auc", "macro_f1")),
+        *((name, "ci_low", "ci_high") for name in ESTIMATED),
         ("prevalence", "prevalence_low", "prevalence_high"),
     ]:
         if {value, low, high} <= set(rows):
@@ -50,6 +53,17 @@ def readable(rows: pd.DataFrame) -> pd.DataFrame:
             rows = rows.rename(columns={value: name})
     rows = rows.dropna(axis="columns", how="all") if len(rows) else rows
     return rows.rename(columns=lambda name: name.replace("_", " "))
+
+
+def with_examples(rows: pd.DataFrame) -> list[Finding]:
+    """Gather rows of `rank`, `finding`, `text` and `note` into findings. A long text is cut."""
+    texts = rows.text.where(
+        rows.text.str.len() <= LONGEST_EXAMPLE, rows.text.str[:LONGEST_EXAMPLE] + "…"
+    )
+    return [
+        Finding(sentence=own.finding.iloc[0], examples=list(zip(own.text, own.note, strict=True)))
+        for _, own in rows.assign(text=texts).groupby("rank")
+    ]
 
 
 def with_interval(value: float, low: float, high: float) -> str:

@@ -30,7 +30,7 @@ class Claim:
     lacks: str | None = None
 
 
-Layout = Literal["table", "replies", "conversation", "code"]
+Layout = Literal["table", "replies", "conversation", "findings", "code"]
 
 
 class StudySettings(Section):
@@ -81,8 +81,8 @@ class ResultTable:
         shown: Whether this run's report has it.
         made: Whether the run makes it even if it is not shown.
         title: Its heading in the report. The default is its name.
-        layout: How the report shows its rows. Replies are those of `REPLIES_SHOWN`, and a
-            conversation has the columns of `CONVERSATION`.
+        layout: How the report shows its rows. Replies are those of `REPLIES_SHOWN`, a conversation
+            has the columns of `CONVERSATION`, and findings those that `with_examples` takes.
         quotes_text: Whether it holds words from a corpus or a reply, and so is never published.
     """
 

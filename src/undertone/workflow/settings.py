@@ -216,7 +216,11 @@ def _with_typed_models(given: dict[str, Any], base: Mapping[str, Any]) -> dict[s
         given.update(_merge(given, {"models": {name: fields}}))
         return name
 
-    names = {model: added(model, "language") for model in dict.fromkeys(typed)}
+    audited = dict(flatten(given)).get("audit.classifiers", [])
+    names = {
+        model: added(model, "classification" if model in audited else "language")
+        for model in dict.fromkeys(typed)
+    }
     scores = {
         score: str(named._replace(model=added(named.model, "classification")))
         for key, score in list(flatten(given))

@@ -8,6 +8,7 @@ from undertone.papers.stance.study import STUDY as STANCE
 from undertone.papers.threads.study import STUDY as THREADS
 from undertone.papers.threads.study import columns_to_read, user_plan
 from undertone.questions.audit.question import QUESTION as AUDIT
+from undertone.questions.audit.question import STUDY as AUDIT_ALONE
 from undertone.questions.audit.question import AuditSettings
 from undertone.questions.concept.question import QUESTION as CONCEPT
 from undertone.questions.concept.question import ConceptSettings
@@ -20,10 +21,11 @@ from undertone.steering.methods import method_file
 STUDIES: dict[str, Study[Any]] = {study.name: study for study in (EMPATHY, STANCE, THREADS)}
 PAPERS = list(STUDIES)
 # A question that grew from no paper is a study without claims, which runs only when it is asked.
-STUDIES[MEASURE.name] = MEASURE
+STUDIES |= {study.name: study for study in (MEASURE, AUDIT_ALONE)}
 # A question keeps its results under the name of the study that it grew from, and takes its models
 # from that study's settings. Users' scripts rely on both.
 QUESTIONS: dict[str, OwnQuestion[Any]] = {"empathy": CONCEPT, "stance": AUDIT, "threads": MOVES}
+QUESTIONS[AUDIT.name] = AUDIT
 PARTS: list[tuple[str, Part[Any]]] = [*QUESTIONS.items(), *STUDIES.items()]
 
 
@@ -54,8 +56,11 @@ def questions_asked(run: Any) -> Iterator[Asked]:
     if own.measure:
         yield Asked("measure", run.measure, needs_paper=True)
 
-    if own.predictions:
-        audit = AuditSettings(own, run.stance.rater, run.stance.has_light_rater(run.stance.rater))
+    if own.audit:
+        yield Asked("audit", AuditSettings(own, run.audit), needs_paper=False)
+    elif own.predictions:
+        rater = run.stance.rater
+        audit = AuditSettings(own, run.audit, rater, run.stance.has_light_rater(rater))
         yield Asked("stance", audit, needs_paper=not own.stance)
 
     if own.threads:
@@ -75,4 +80,5 @@ def questions_asked(run: Any) -> Iterator[Asked]:
 def study_of(job: str) -> str:
     """Return the study that a job belongs to by its name, or the first word of any other job's."""
     first = job.partition("_")[0]
-    return next((study for study, asked in QUESTIONS.items() if asked.name == first), first)
+    named = (study for study, asked in QUESTIONS.items() if asked.name == first)
+    return first if first in STUDIES else next(named, first)

@@ -17,6 +17,7 @@ from undertone.report.findings import change
 from undertone.stats.estimate import Estimate
 
 LABELS = np.array(["favor", "against", "none"])
+audit_of = partial(ut.audit, encoder=None)
 
 
 def items_of(rng, n=600):
@@ -42,7 +43,7 @@ def answers(audit):
 def test_errors_that_follow_the_gold_label_are_named_and_not_put_down_to_sici(rng):
     items = items_of(rng)
     found = answers(
-        ut.audit(items, answering(items, np.where(items.label == "none", 0.78, 0.15), rng))
+        audit_of(items, answering(items, np.where(items.label == "none", 0.78, 0.15), rng))
     )
     assert found.answer["sici_predicts_errors"] != "yes"
     assert (found.answer["misses_a_label"], found.value["misses_a_label"]) == (
@@ -54,7 +55,7 @@ def test_errors_that_follow_the_gold_label_are_named_and_not_put_down_to_sici(rn
 
 def test_errors_that_follow_sici_are_found_with_their_dimension(rng):
     items = items_of(rng)
-    found = answers(ut.audit(items, answering(items, expit(items.scope - 1), rng)))
+    found = answers(audit_of(items, answering(items, expit(items.scope - 1), rng)))
     assert (found.answer["sici_predicts_errors"], found.answer["misses_a_label"]) == ("yes", "no")
     assert "errors rise with scope. Nothing has checked" in found.reason["sici_predicts_errors"]
 
@@ -76,6 +77,9 @@ MISLEADING = [
     "the column is the probability of favor",
     "confidences are rounded to one decimal",
     "a gold label has two items",
+    "some words go with a gold label that is often missed",
+    "both follow the gold label",
+    "both follow length",
 ]
 
 
@@ -105,7 +109,7 @@ def test_errors_that_rise_in_a_part_of_the_items_keep_no_from_being_said(shape):
 def test_the_part_in_which_errors_rise_is_named(rng):
     items = items_of(rng, 2000)
     way = items.label.map({"favor": 1, "against": -1, "none": 0})
-    found = answers(ut.audit(items, answering(items, expit(way * items.scope - 1), rng)))
+    found = answers(audit_of(items, answering(items, expit(way * items.scope - 1), rng)))
     reason = found.reason["sici_predicts_errors"]
     assert re.search(r"by \+0\.\d+ \([^)]+\) among the items of the gold label 'favor'", reason)
     assert "'against'" not in reason
@@ -113,7 +117,7 @@ def test_the_part_in_which_errors_rise_is_named(rng):
 
 def test_errors_that_fall_with_sici_are_not_put_down_to_a_rater_of_noise(rng):
     items = items_of(rng)
-    found = answers(ut.audit(items, answering(items, expit(-items.scope - 1), rng)))
+    found = answers(audit_of(items, answering(items, expit(-items.scope - 1), rng)))
     assert "fewer errors on the items that SICI" in found.reason["sici_predicts_errors"]
     assert "find as little" not in found.reason["sici_predicts_errors"]
 
@@ -138,7 +142,7 @@ def test_scores_pairs_and_calibration_have_their_known_values(rng):
         pd.DataFrame({"id": items.id, "model": name, "pred": labels, "confidence": 0.9})
         for name, labels in said.items()
     ]
-    audit = ut.audit(items, pd.concat(rows).sample(frac=1, random_state=0))
+    audit = audit_of(items, pd.concat(rows).sample(frac=1, random_state=0))
     f1 = {name: f1_score(items.label, labels, average="macro") for name, labels in said.items()}
     scores = audit.scores.query("by == 'all' and metric == 'macro_f1'").set_index("system").value
     assert scores.to_dict() == pytest.approx(f1)
@@ -151,11 +155,11 @@ def test_scores_pairs_and_calibration_have_their_known_values(rng):
 
 def test_unrated_items_are_rated_and_a_missing_label_is_wrong(rng):
     items = items_of(rng, 40)[["text", "target", "label"]]
-    audit = ut.audit(items, [None, *items.label[1:]], rater=Scripted(lambda _: 0.5))
+    audit = audit_of(items, [None, *items.label[1:]], rater=Scripted(lambda _: 0.5))
     assert audit.errors[["predicted", "sici"]].to_numpy().tolist() == [["no label", 0.5]]
     assert "needs 10 errors" in answers(audit).reason["sici_predicts_errors"]
     with pytest.raises(ut.InputError, match="39 rows cannot be matched by row to 40 items"):
-        ut.audit(items, list(items.label[1:]), rater=None)
+        audit_of(items, list(items.label[1:]), rater=None)
 
 
 def test_every_finding_opens_with_its_sign_size_interval_and_level(rng):
@@ -166,12 +170,14 @@ def test_every_finding_opens_with_its_sign_size_interval_and_level(rng):
         )
         for name, wrong in {"a": expit(items.scope), "b": 0.02}.items()
     )
-    found = ut.audit(items, said).answers
-    assert found.question_id.nunique() == 5
+    found = audit_of(items, said).answers
+    assert found.question_id.nunique() == 6
     for row in found.itertuples():
         opening = row.reason.partition(". ")[0]
         if row.question_id == "misses_a_label":
             assert re.search(rf"{row.value:.0%} \(.+ to .+\).* against \d+% of all", opening)
+        elif row.question_id == "fails_on_a_slice":
+            assert change(row) in row.reason
         else:
             signs = opening.replace("\N{MINUS SIGN}", "-")
             *said, _ = re.search(r"(\S+) \((\S+) to (\S+)\).* (\d\.\d\d)", signs).groups()
@@ -194,7 +200,7 @@ def test_no_about_sici_needs_a_rater_that_people_have_checked(
     hard = (2 + (sees or 0) * items.scope + rng.normal(0, 0.5, 4000)).round().clip(0, 4)
     ratings = None if sees is None else pd.DataFrame({"ambiguity": hard[:90]})
     wrong = expit(errors_follow * items.scope - 2)
-    found = answers(ut.audit(items, answering(items, wrong, rng), ratings=ratings))
+    found = answers(audit_of(items, answering(items, wrong, rng), ratings=ratings))
     assert found.answer["sici_predicts_errors"] == answer
     assert said in found.reason["sici_predicts_errors"]
 
@@ -202,7 +208,7 @@ def test_no_about_sici_needs_a_rater_that_people_have_checked(
 def test_a_rare_label_moves_no_macro_f1_and_keeps_no_from_being_said(rng):
     items = items_of(rng).assign(label=[*rng.choice(LABELS[:2], 599), "none"])
     said = [*answering(items, 0.1, rng)[:-1], "favor"]
-    audit = ut.audit(items, said)
+    audit = audit_of(items, said)
     (f1,) = audit.scores.query("by == 'all' and metric == 'macro_f1'").itertuples()
     assert f1.value == pytest.approx(
         f1_score(items.label, said, labels=LABELS[:2], average="macro")
@@ -226,7 +232,9 @@ def test_rows_that_are_repeated_within_a_cluster_narrow_no_interval(rng, column)
     if column != "text":
         copies["text"] = [f"{n:03}" for n in range(800)]
     once, often = (
-        answers(ut.audit(*tables)).eval("ci_high - ci_low").drop("sici_predicts_errors")
+        answers(audit_of(*tables))
+        .eval("ci_high - ci_low")
+        .drop(["sici_predicts_errors", "fails_on_a_slice"])
         for tables in [(items, said), (copies, said.loc[rows].reset_index(drop=True))]
     )
     assert often.tolist() == pytest.approx(once.tolist(), rel=0.05)
@@ -238,8 +246,8 @@ def test_the_order_of_rows_changes_no_table(rng):
     said = pd.concat(
         items[["id"]].assign(model=name, prediction=answering(items, 0.3, rng)) for name in "ba"
     )
-    first = ut.audit(items, said)
-    second = ut.audit(*(table.sample(frac=1, random_state=rng) for table in (items, said)))
+    first = audit_of(items, said)
+    second = audit_of(*(table.sample(frac=1, random_state=rng) for table in (items, said)))
     as_first = first.items[["item_id"]].merge(second.items)  # which are in the user's order
     for name, table in (vars(second) | {"items": as_first}).items():
         pd.testing.assert_frame_equal(getattr(first, name), table, check_exact=True)
@@ -250,7 +258,7 @@ def test_memory_grows_with_the_rows_alone(rng):
     items = items.assign(author=np.arange(4000) // 4, thread=rng.integers(0, 400, 4000))
     said = answering(items, 0.2, rng)
     tracemalloc.start()
-    ut.audit(items, said)
+    audit_of(items, said)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3000 * len(items)
@@ -258,15 +266,15 @@ def test_memory_grows_with_the_rows_alone(rng):
 
 def test_items_that_the_rater_cannot_read_leave_the_other_answers_whole(rng):
     items = items_of(rng, 200)[["text", "target", "label"]]
-    found = answers(ut.audit(items, answering(items, 0.2, rng), rater=Scripted(lambda _: None)))
+    found = answers(audit_of(items, answering(items, 0.2, rng), rater=Scripted(lambda _: None)))
     assert found.answer["beats_majority"] == "yes"
     assert found.reason["sici_predicts_errors"].startswith("Only 0 of 200 items have a SICI")
 
 
 def test_only_a_rater_needs_the_target_which_can_be_stated_once(rng):
     items, rater = items_of(rng, 40)[["text", "label"]], Scripted(lambda _: 0.5)
-    assert ut.audit(items, items.label, rater=None).scores.value[0] == 1
-    for ask in (ut.sici, partial(ut.audit, predictions=items.label)):
+    assert audit_of(items, items.label, rater=None).scores.value[0] == 1
+    for ask in (ut.sici, partial(audit_of, predictions=items.label)):
         with pytest.raises(ut.InputError, match=r"no column for target.*target"):
             ask(items, rater=rater)
         rater.asked.clear()
@@ -278,20 +286,20 @@ def test_a_check_of_the_rater_that_was_made_elsewhere_stands_in_for_ratings(rng)
     items = items_of(rng, 4000).rename_axis("id")
     said = answering(items, items.sici.rank() % 8 == 0, rng)  # as many errors at each SICI
     for auc, answer in {(0.8, 0.7, 0.9): "no", (0.5, 0.4, 0.6): "cannot tell"}.items():
-        found = answers(ut.audit(items, said, rater_auc=auc))
+        found = answers(audit_of(items, said, rater_auc=auc))
         assert found.answer["sici_predicts_errors"] == answer
     with pytest.raises(ut.InputError, match="Give one of them"):
-        ut.audit(items, said, rater_auc=auc, ratings=pd.DataFrame({"id": [1], "scope": [2]}))
+        audit_of(items, said, rater_auc=auc, ratings=pd.DataFrame({"id": [1], "scope": [2]}))
 
 
 @pytest.mark.parametrize("auc", [0.8, (0.8, 0.9), (80, 70, 90), ("a", "b", "c")])
 def test_a_check_of_the_rater_must_be_an_auc_with_its_interval(rng, auc):
     items = items_of(rng, 40)
     with pytest.raises(ut.InputError, match="three numbers from 0 to 1"):
-        ut.audit(items, items.label, rater_auc=auc)
+        audit_of(items, items.label, rater_auc=auc)
 
 
 @pytest.mark.parametrize("name", ["absent.csv", "favor"])
 def test_a_text_that_is_no_file_is_refused(rng, name):
     with pytest.raises(ut.InputError, match=f"`predictions` must be.*no such file '{name}'"):
-        ut.audit(items_of(rng, 40), name)
+        audit_of(items_of(rng, 40), name)

@@ -14,6 +14,7 @@ import undertone as ut
 from undertone.inputs.items.stance import MEASURES
 from undertone.questions.audit.audit import TABLES
 from undertone.questions.audit.difficulty import DRAWS
+from undertone.questions.audit.tables import rater_for, read_tables
 from undertone.storage import read_table
 from undertone.workflow.settings import load_settings
 
@@ -21,9 +22,12 @@ N, TARGET = 90, "the {plan}"
 LAPTOP = load_settings(PRESETS, {"preset": "laptop"})
 
 
-@pytest.mark.parametrize("function", [ut.sici, ut.audit])
-def test_pythons_rater_is_that_of_the_preset_laptop(function):
-    assert signature(function).parameters["rater"].default == LAPTOP.stance.rater
+def test_pythons_models_are_those_of_the_preset_laptop():
+    examples = (ROOT / "examples" / f"{name}.csv" for name in ("stance", "predictions"))
+    defaults = {name: each.default for name, each in signature(ut.audit).parameters.items()}
+    assert signature(ut.sici).parameters["rater"].default == LAPTOP.stance.rater
+    assert rater_for(read_tables(*examples), defaults["rater"]) == LAPTOP.stance.rater
+    assert defaults["encoder"] == LAPTOP.audit.encoder
 
 
 def test_pythons_seed_and_resamples_are_those_of_the_preset_laptop():
@@ -137,3 +141,27 @@ def test_items_that_have_a_sici_need_no_rater_and_no_target(checkout, tables, rn
     assert "sici_predicts_errors" in set(found.answers.question_id)
     assert_same(found.answers, read_table(checkout / "results" / "given" / "answers.parquet"))
     assert read_table(checkout / "results" / "given" / "usage.parquet").empty
+
+
+@pytest.mark.e2e
+def test_any_classifier_is_audited_alike_by_the_command_and_its_texts_stay_text(tmp_path):
+    checkout, items = copy_checkout(tmp_path), pd.read_csv(ROOT / "examples" / "reviews.csv")
+    items = items.assign(text="<b>$1</b> " + items.text).head(400)
+    items[["id", "prediction"]].to_csv(checkout / "rule.csv", index=False)
+    (items := items.drop(columns=["prediction", "confidence"])).to_csv(
+        checkout / "mine.csv", index=False
+    )
+    undertone(checkout, "audit", "--data=mine.csv", "--predictions=rule.csv", "--model=sst-2")
+    found, results = (
+        ut.audit(items, checkout / "rule.csv", model="sst-2"),
+        checkout / "results" / "mine",
+    )
+    assert_same(
+        found.answers[["subject", "answer"]],
+        read_table(results / "answers.parquet")[["subject", "answer"]],
+    )
+    assert_same(found.slices, read_table(results / "audit" / "audit_slices.parquet"))
+    assert set(found.differences.better) == {"sst-2"}
+    page = (results / "report.html").read_text()
+    assert "<b>$1" not in page
+    assert page[: page.index("Does it beat the majority")].count("<blockquote>&lt;b&gt;$1") == 9

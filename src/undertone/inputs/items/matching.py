@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from undertone.inputs.items.labels import GOLD_HEADER, Labels, disagreement
 from undertone.inputs.items.reader import GROUP_COLUMNS, INDEX, ITEM_COLUMNS, KEY
-from undertone.inputs.items.stance import GOLD_HEADER, disagreement, label_columns
 from undertone.inputs.tables.columns import normalised, possible_names
 from undertone.inputs.tables.given import LIKE_AN_ID
 from undertone.inputs.tables.sources import UNLABELLED, OwnFile
@@ -181,7 +181,7 @@ def _check_copies(
             where = table.file.locate(wrong.idxmax()).rpartition(", ")[2]
             table.refuse(f"in {where}, '{header}' is the {name} of another item. {remedy}")
     gold = items.label.iloc[found].set_axis(others.index)
-    for header, labels in label_columns(others.filter(regex=GOLD_HEADER.pattern)).items():
+    for header, labels in _golds(others, items).items():
         if (
             gold.count() >= FEWEST_COPIES
             and (share := disagreement(labels, gold)) > MOST_MISMATCHED
@@ -194,8 +194,7 @@ def _check_copies(
 
 def matching_columns(others: pd.DataFrame, items: pd.DataFrame) -> list[str]:
     """List the other headers by which the rows are matched to the items, or the match checked."""
-    golds = label_columns(others.filter(regex=GOLD_HEADER.pattern))
-    keys, copies = _keys(items), {*_copied(others, items), *golds}
+    keys, copies = _keys(items), {*_copied(others, items), *_golds(others, items)}
     return [h for h in map(str, others) if h in copies or normalised(h) in keys]
 
 
@@ -248,6 +247,10 @@ def _copied(others: pd.DataFrame, items: pd.DataFrame) -> dict[str, str]:
     """Map each header that may copy a column of the items to that column."""
     names = {name: possible_names({name: COPIED[name]}, {}) for name in COPIED if name in items}
     return {h: name for name in names for h in map(str, others) if normalised(h) in names[name]}
+
+
+def _golds(others: pd.DataFrame, items: pd.DataFrame) -> dict[str, pd.Series]:
+    return Labels.of_items(items).among(others.filter(regex=GOLD_HEADER.pattern))
 
 
 def _keys(items: pd.DataFrame) -> dict[str, pd.Series]:

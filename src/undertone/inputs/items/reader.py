@@ -6,25 +6,24 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
 from undertone.errors import InputError
-from undertone.inputs.items.stance import (
+from undertone.inputs.items.labels import (
     GOLD_HEADER,
-    MEASURES,
-    NONE,
-    UNRELATED,
+    STANCE,
+    Labels,
     disagreement,
-    label_columns,
     may_have_lost_none,
-    read_labels,
     spellings,
 )
+from undertone.inputs.items.other_columns import other_columns
+from undertone.inputs.items.stance import MEASURES, NONE, UNRELATED
 from undertone.inputs.tables.authors import PLAIN_AUTHORS, is_nobody
 from undertone.inputs.tables.cells import NESTED
-from undertone.inputs.tables.columns import Column
+from undertone.inputs.tables.columns import Column, Layout
 from undertone.inputs.tables.given import (
     LIKE_AN_ID,
     Given,
@@ -73,21 +72,31 @@ GROUP_COLUMNS = {
         "thread conversation discussion",
     ),
 }
+# What an audit reads besides. Of a pair of texts, the first is the item's text.
+FOR_AN_AUDIT = {
+    "text": replace(TEXT, rare=f"{TEXT.rare} premise sentence1 text1 text_a question1 review"),
+    "text_pair": Column("text_pair", "hypothesis sentence2 text2 text_b question2"),
+    "label": replace(ITEM_COLUMNS["label"], rare="true_label y_true labels class y sentiment"),
+}
+MOST_OTHERS = 100  # columns that an audit reads
 KEY = "key:"  # starts the name of a column that may be the ids. Its header follows
 INDEX = "(index)"
 NO_TARGET = "(not given)"
+USES = "as ids, as ratings, or for an audit"
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def opened(table: UserTable, argument: str, key: str, max_rows: int = MAX_ROWS) -> Iterator[Given]:
+def opened(
+    table: UserTable | GivenFrame, argument: str, key: str, max_rows: int = MAX_ROWS
+) -> Iterator[Given]:
     """Open a data frame, a path, or a file of the settings, so that all are read alike.
 
     Messages call a frame by its `argument`, and a file by its `key` under `own`. What is noted of a
     frame or a path is logged as warnings. A file of the settings keeps its notes for the report.
     """
-    if isinstance(table, OwnFile):
-        yield GivenFile(table, max_rows)
+    if isinstance(table, OwnFile | GivenFrame):
+        yield GivenFile(table, max_rows) if isinstance(table, OwnFile) else table
     elif isinstance(table, str | PathLike):
         path, suffixes = Path(table).expanduser(), (*TABLE_SUFFIXES, *COMPRESSED_SUFFIXES)
         if path.suffix.casefold() not in suffixes or not path.is_file():
@@ -124,13 +133,16 @@ def read_every_item(
         - `usable`: whether its text and target can be used;
         - `gold`: the label, where `unrelated` is one of its own if the table also has none;
         - `spelling`: the label as it was written;
+        - `is_stance`: whether the labels are those of stance;
         - `author` and `thread`, which may be null, and `sici` and its dimensions if it has them;
         - `lost_none`: whether the missing labels may be none, as pandas reads the word None so;
         - `numbered`: whether the ids are only the rows' numbers;
         - a column that starts with `KEY` for each of the user's that may hold ids.
     """
     with opened(table, "items", "stance") as given:
-        return _items(given, target, needed)
+        read = read_item_table(given, target, needed)
+        note_use(read.table, read.used, USES)
+        return read.items
 
 
 def read_texts(table: UserTable, target: str | None) -> pd.DataFrame:
@@ -149,27 +161,56 @@ def read_texts(table: UserTable, target: str | None) -> pd.DataFrame:
         return rows.reset_index(drop=True)
 
 
-def _items(given: Given, target: str | None, needed: Collection[str]) -> pd.DataFrame:
+class ItemTable(NamedTuple):
+    """The `items` of a `table`, with the cells of the `others` and which of them are `used`."""
+
+    items: pd.DataFrame
+    table: OwnTable
+    others: pd.DataFrame
+    used: list[str]
+
+
+def read_item_table(
+    given: Given,
+    target: str | None,
+    needed: Collection[str],
+    audited: Layout | None = None,
+    labels: Labels | None = STANCE,
+) -> ItemTable:
+    """Read the items as `read_every_item` does.
+
+    For an audit, `audited` has any further columns to find. The items then also have any
+    `text_pair`, and their `other_columns`. Without `labels`, they may have any.
+    """
     layout = {**ITEM_COLUMNS, **GROUP_COLUMNS, "sici": Column("sici")}
+    layout |= {} if audited is None else {**FOR_AN_AUDIT, **audited}
     for name in set(needed) - ({"target"} if target else set()):
         layout[name] = replace(layout[name], required=True)
     whole = given.read(layout)
-    table = whole.without_broken_texts("text", "target")
-    others = other_cells(given, whole, list(filter(_may_matter, whole.other_headers)))
-    ids = _ids(whole)
-    items = pd.DataFrame(
-        {
-            "text": table.text("text"),
-            "target": _targets(table, target),
-            **_labels(table, others),
-            **{name: _groups(table, name) for name in GROUP_COLUMNS},
-            **_scores(table, others),
-        },
-        whole.cells.index,
-    ).assign(
+    table = whole.without_broken_texts("text", "target", may_be_empty=["text_pair"])
+    headers = list(filter(_may_matter, whole.other_headers))
+    rest = [h for h in whole.other_headers if h not in headers and audited is not None]
+    others = other_cells(given, whole, [*headers, *rest[:MOST_OTHERS]])
+    ids, labels = _ids(whole), labels or Labels.used_in(table, "label")
+    columns = {
+        "text": table.text("text"),
+        "target": _targets(table, target, labels),
+        **_labels(table, others, labels),
+        **{name: _groups(table, name) for name in GROUP_COLUMNS},
+        **(scores := _scores(table, others)),
+    }
+    used = [name for name in scores if name in others]
+    if "text_pair" in table:
+        columns["text_pair"] = table.text("text_pair", may_be_empty=True)
+    if audited is not None:
+        unread = others.loc[table.cells.index].drop(columns=used)
+        further, headers = other_columns(table, unread, labels, columns["label"])
+        columns, used = columns | further, used + headers
+    items = pd.DataFrame(columns, whole.cells.index).assign(
         item_id=ids,
         usable=whole.cells.index.isin(table.cells.index),
         numbered="item_id" not in whole,
+        is_stance=labels.is_stance,
         corpus=OWN_CORPUS,
         synthetic=False,
     )
@@ -180,11 +221,10 @@ def _items(given: Given, target: str | None, needed: Collection[str]) -> pd.Data
     if given.index is not None:
         keys[INDEX] = given.index
     items = items.assign(**{KEY + name: key for name, key in keys.items() if key.is_unique})
-    used = [str(h) for h in others if KEY + str(h) in items or (h in MEASURES and h in items)]
-    note_use(whole, used, "as ids that other tables may use, or as ratings")
     _note_rows(whole, items, needed)
     post_ids = items.sort_values("item_id").groupby("text").item_id.transform("first")
-    return items.assign(post_id=post_ids).reset_index(drop=True)
+    used = [str(h) for h in others if KEY + str(h) in items or h in used]
+    return ItemTable(items.assign(post_id=post_ids).reset_index(drop=True), whole, others, used)
 
 
 def _note_rows(table: OwnTable, items: pd.DataFrame, needed: Collection[str]) -> None:
@@ -207,14 +247,14 @@ def _ids(table: OwnTable) -> pd.Series:
     return pd.Series(range(1, len(table.cells) + 1), table.cells.index).astype("str")
 
 
-def _targets(table: OwnTable, target: str | None) -> pd.Series:
+def _targets(table: OwnTable, target: str | None, known: Labels = STANCE) -> pd.Series:
     """Read each item's target, which is the stated one if the table has no column for them."""
     if target is not None and not (isinstance(target, str) and target.strip()):
         raise InputError(f"`target` must be a text, such as 'school uniforms', and is {target!r}.")
     if "target" not in table:
         return pd.Series((target or NO_TARGET).strip(), table.cells.index, dtype="str")
     targets, header = table.text("target", may_be_empty=True), table.headers["target"]
-    labels = label_columns(targets.to_frame()).get("target")
+    labels = known.among(targets.to_frame()).get("target")
     if labels is not None and labels.notna().all() and labels.nunique() > 1:
         table.refuse(
             f"the column '{header}' holds labels, and a target is what a stance is about. Rename "
@@ -225,17 +265,19 @@ def _targets(table: OwnTable, target: str | None) -> pd.Series:
     return targets
 
 
-def _labels(table: OwnTable, others: pd.DataFrame) -> dict[str, pd.Series]:
-    gold = read_labels(table, "label")
-    labels = gold.replace(UNRELATED, NONE)
+def _labels(table: OwnTable, others: pd.DataFrame, known: Labels) -> dict[str, pd.Series]:
+    gold = known.read(table, "label")
+    labels = known.merged(gold)
     if "label" in table and "label" not in table.file.columns:
-        for header, rival in label_columns(others.loc[gold.index]).items():
-            if GOLD_HEADER.search(header) and disagreement(labels, rival) > 0:
+        for header, rival in known.among(
+            others.filter(regex=GOLD_HEADER.pattern).loc[gold.index]
+        ).items():
+            if disagreement(labels, rival) > 0:
                 table.refuse(
                     f"the columns '{table.headers['label']}' and '{header}' differ, and could each "
                     "be the gold label. Delete the one that is not."
                 )
-    if is_apart := {NONE, UNRELATED} <= set(gold.unique()):
+    if is_apart := known.is_stance and {NONE, UNRELATED} <= set(gold.unique()):
         table.file.note(
             f"'{UNRELATED}' is a gold label of its own in an audit. If it is the same as none, map "
             "it to that. Undertone's own predictors have three labels, and count it as none."

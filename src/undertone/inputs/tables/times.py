@@ -16,6 +16,10 @@ SERIAL_DATE = r"[3-6]\d{4}([.,]\d+)?"  # as Excel counts the days from 1982 to 2
 CLOCK_ALONE = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\.?)?"
 TO_THE_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])"
 ISO_8601 = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][01]\d:?[0-5]\d)?"
+DATE = (  # enough to tell that a column holds dates
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? \w+ \d{4}|\w+ \d\d?, \d{4})"
+    r"(T|\b).*"
+)
 OFFSET = r"(?:Z|[-+]\d\d:?\d\d)$"
 
 

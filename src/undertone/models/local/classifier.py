@@ -1,9 +1,11 @@
-"""A text classifier from the Hub or a folder, which gives the probability of one of its labels."""
+"""A text classifier from the Hub or a folder, which gives the probability of each of its labels."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 import transformers as tf
+from tqdm.auto import tqdm
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
@@ -43,17 +45,29 @@ class Classifier:
         """Return what a table's metadata keeps of this model."""
         return describe(self.spec, self.pipeline.model, self.batch_size)
 
+    @property
+    def labels(self) -> list[str]:
+        """The names of its labels."""
+        return [*(self.pipeline.model.config.id2label or {}).values()]
+
     def label_named(self, name: str) -> str:
         """Find one of its labels, in any letter case."""
-        labels = [*(self.pipeline.model.config.id2label or {}).values()]
-        if not (found := [label for label in labels if label.casefold() == name.casefold()]):
+        if not (found := [label for label in self.labels if label.casefold() == name.casefold()]):
             raise InputError(
-                f"'{self.spec.name}' has no label '{name}'. Name one of {', '.join(labels)}."
+                f"'{self.spec.name}' has no label '{name}'. Name one of {', '.join(self.labels)}."
             )
         return str(found[0])
 
-    def probabilities(self, texts: Sequence[str], label: str) -> list[float]:
-        """Give each text's probability of `label`. A text is cut at the model's limit."""
+    def classify(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> pd.DataFrame:
+        """Give a column of probabilities for each label. A text is cut at the model's limit.
+
+        `pairs` has a second text for each.
+        """
+        # Texts of like length need little padding.
+        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
+        inputs = ({"text": texts[n], "text_pair": pairs[n]} if pairs else texts[n] for n in order)
         how = {"batch_size": self.batch_size, "truncation": True, "split_special_tokens": True}
-        found: Any = self.pipeline(list(texts), top_k=None, **how)
-        return [next(row["score"] for row in rows if row["label"] == label) for rows in found]
+        found: Any = self.pipeline(inputs, top_k=None, **how)  # type: ignore[call-overload]
+        shown = tqdm(found, f"{self.spec.name} classifies", len(texts), unit="text", delay=10)
+        scores = [{each["label"]: each["score"] for each in row} for row in shown]
+        return pd.DataFrame(scores, order, self.labels).sort_index()

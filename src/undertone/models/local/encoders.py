@@ -24,6 +24,8 @@ from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.loading import describe
 from undertone.models.local.precision import resolve_dtype
 
+MANY_TEXTS = 1000  # from which progress is shown
+
 
 class SentenceEncoder:
     """A sentence-transformers model."""
@@ -64,7 +66,7 @@ class SentenceEncoder:
             list(texts),
             batch_size=self.batch_size,
             prompt=self.spec.prefix or None,
-            show_progress_bar=True,
+            show_progress_bar=len(texts) > MANY_TEXTS,
         )
         # In float32: a unit vector in bfloat16 is off by up to 0.005, and so is every cosine.
         exact = torch.from_numpy(np.asarray(vectors, dtype=np.float32))

@@ -4,8 +4,7 @@ from typing import Any
 
 from undertone.annotation.sici.rating import display_name
 from undertone.papers.stance.settings import StanceSettings
-from undertone.questions.audit.write_up import SICI, UNCHECKED, how_rated
-from undertone.questions.audit.write_up import TERMS as AUDIT_TERMS
+from undertone.questions.audit.write_up import SCORE_TERMS, SICI, SICI_TERMS, UNCHECKED, how_rated
 from undertone.report.contents import Answer, Opening
 from undertone.report.findings import estimate
 from undertone.report.opening import Facts, from_verdicts, ledger_trust
@@ -13,7 +12,8 @@ from undertone.report.verdict import Control
 from undertone.wording import listed
 
 TERMS = {
-    **AUDIT_TERMS,
+    **SICI_TERMS,
+    **SCORE_TERMS,
     "reference set": "Items that a stronger model has rated, against which the rater is checked.",
     "regime": "A third of a corpus by SICI: low, middle or high.",
     "synthetic neutral": "An item that VAST made by pairing a text with an unrelated target. Such "

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,40 +11,88 @@ import pandas as pd
 from undertone.annotation.sici.rating import display_name
 from undertone.inputs.items.stance import DIMENSIONS
 from undertone.questions.audit.difficulty import FEWEST_ERRORS, Slope, slopes_of_parts
-from undertone.questions.audit.scores import ALL, Pair, accuracy_among, label_codes, rare_labels
-from undertone.questions.audit.systems import LABELS, NO_LABEL, System
+from undertone.questions.audit.gold import if_relabelled
+from undertone.questions.audit.highlights import in_words
+from undertone.questions.audit.scores import ALL, Pair, accuracy_among, rare_labels
+from undertone.questions.audit.slices import LARGE_SHARE, Slice, Slicer
+from undertone.questions.audit.systems import System
 from undertone.report.answers import Question
 from undertone.report.findings import change, estimate, number
 from undertone.report.verdict import CONTROL_AUC, Control, Evidence, control_result
 from undertone.stats.estimate import Estimate, signed
+from undertone.stats.subgroups import excess
 from undertone.wording import counted, listed
 
 MARGIN = 0.05  # of an accuracy, a macro-F1 or a confidence
 SLOPE_MARGIN = 0.03  # of the chance of an error, for each standard deviation of difficulty
+SLICE_MARGIN = 0.15  # of a slice's error rate, or as much again as the system's if that is less
 FEWEST_ITEMS = 30
+MOST_NAMED = 5  # labels in a sentence
 RATE_SOME = (
     "Have people rate 60 items or more, and give their scores as own.stance_ratings, or as "
     "`ratings` in Python."
 )
 
 
-def system_questions(
-    system: System, scores: pd.DataFrame, slopes: Mapping[str, Slope], rater_auc: Estimate
-) -> Iterator[Question]:
-    """Ask each question about one system that its tables allow.
+class _Event(NamedTuple):
+    """What SICI is to predict: its question's id, and its words."""
 
-    There are no `slopes` if the items have no SICI, and `rater_auc` is unknown if nothing has
-    checked the rater.
+    question_id: str
+    whose: str
+    one: str
+    several: str
+    others: str
+
+
+OF_ERRORS = _Event("sici_predicts_errors", "its", "an error", "errors", "right answers")
+OF_DISPUTES = _Event(
+    "sici_predicts_disagreement", "their", "a disagreement", "disagreements", "agreements"
+)
+
+
+class Findings(NamedTuple):
+    """What was measured of all the systems.
+
+    Attributes:
+        scores: The table `SCORES`.
+        suspects: The table `SUSPECT_LABELS`.
+        slicer: What searched the items.
+        slices: What it found for each system, best first.
+        rater_auc: The rater's control, which is unknown if nothing has checked it.
     """
-    own = scores[(scores.system == system.name) & (scores.by == ALL)]
+
+    scores: pd.DataFrame
+    suspects: pd.DataFrame
+    slicer: Slicer
+    slices: Sequence[Slice]
+    rater_auc: Estimate
+
+
+def system_questions(
+    system: System, found: Findings, slopes: Mapping[str, Slope]
+) -> Iterator[Question]:
+    """Ask each question about one system that its tables allow. Without SICI it has no `slopes`."""
+    own = found.scores[(found.scores.system == system.name) & (found.scores.by == ALL)]
     overall = {row.metric: row for row in own.itertuples()}
-    questions = [_beats_majority(system, overall), _misses_a_label(system)]
+    questions = [
+        _beats_majority(system, overall, found.suspects),
+        _misses_a_label(system),
+        _fails_on_a_slice(system, found),
+    ]
     if "overconfidence" in overall:
         questions.append(_is_overconfident(system, overall))
+    if "disputed" in system.items:
+        questions.append(_errs_where_coders_differ(system, found.slicer))
     if slopes:
-        rated = _with_rater(_sici_predicts(system, slopes), rater_auc)
-        questions.append(_with_parts(rated, system))
+        rated = _with_rater(_sici_predicts(system, slopes, OF_ERRORS), found.rater_auc)
+        questions.append(_with_parts(rated, system, OF_ERRORS))
     yield from (replace(each, also_drawn=_drawn(system)) for each in questions)
+
+
+def coder_question(coders: System, slopes: Mapping[str, Slope], rater_auc: Estimate) -> Question:
+    """Ask whether SICI predicts the coders' disagreement, as it is asked of a system's errors."""
+    rated = _with_rater(_sici_predicts(coders, slopes, OF_DISPUTES), rater_auc)
+    return replace(_with_parts(rated, coders, OF_DISPUTES), also_drawn=_drawn(coders))
 
 
 def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator[Question]:
@@ -64,16 +112,23 @@ def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator
         yield replace(question, shown=lead, also_drawn=drawn[pair.first])
 
 
-def _beats_majority(system: System, overall: Mapping[str, Any]) -> Question:
+def _beats_majority(system: System, overall: Mapping[str, Any], suspects: pd.DataFrame) -> Question:
     lead, accuracy = overall["over_majority"], overall["accuracy"]
     finding = (
         f"Its accuracy differs by {change(lead)} from the "
         f"{number(accuracy.value - lead.value)} of always giving the most frequent gold label. It "
         f"is {estimate(accuracy)}, and its macro-F1 is {estimate(overall['macro_f1'])}."
     )
-    if rare := [f"'{LABELS[code]}'" for code in rare_labels(label_codes(system.rows)[0])]:
-        finding += f" Macro-F1 leaves out {listed(rare)}, for which there are too few items."
-    if unlabelled := (system.rows.predicted == NO_LABEL).sum():
+    if rare := [f"'{system.labels[code]}'" for code in rare_labels(system.codes[0])]:
+        named = listed(rare) if len(rare) <= MOST_NAMED else f"{len(rare)} labels"
+        finding += f" Macro-F1 leaves out {named}, for which there are too few items."
+    doubted, relabelled = if_relabelled(system, suspects)
+    if doubted:
+        finding += (
+            f" With the suggested label for the {counted(doubted, 'item')} whose gold one is most "
+            f"in doubt, its accuracy would be {number(relabelled)}."
+        )
+    if unlabelled := (system.said.predicted == system.labels[-1]).sum():
         finding += f" It gave no label for {counted(unlabelled, 'item')}, which counts as wrong."
     if system.left_out:
         finding += (
@@ -85,7 +140,7 @@ def _beats_majority(system: System, overall: Mapping[str, Any]) -> Question:
 
 
 def _misses_a_label(system: System) -> Question:
-    gold, said = label_codes(system.rows)
+    (gold, said), labels = system.codes, system.labels
     codes, missed = np.unique(gold), {}
     for code in codes:
         recall, low, high = accuracy_among(system, gold == code, len(codes))
@@ -96,59 +151,104 @@ def _misses_a_label(system: System) -> Question:
         worst = max(codes, key=lambda code: missed[code].ci_high)
     finding = (
         f"It gets {estimate(missed[worst], '.0%')} of the {(gold == worst).sum():,} "
-        f"'{LABELS[worst]}' items wrong, against {1 - system.right.mean():.0%} of all items."
+        f"'{labels[worst]}' items wrong, against {1 - system.right.mean():.0%} of all items."
     )
     if len(mistakes := said[(gold == worst) & ~system.right]):
-        finding += f" Its usual mistake for them is '{LABELS[np.bincount(mistakes).argmax()]}'."
-    if others := [f"{missed[c].value:.0%} of '{LABELS[c]}'" for c in codes if c != worst]:
-        finding += f" It misses {listed(others)}."
+        finding += f" Its usual mistake for them is '{labels[np.bincount(mistakes).argmax()]}'."
+    rest = sorted(set(codes) - {worst}, key=lambda code: (-missed[code].value, code))
+    if others := [f"{missed[code].value:.0%} of '{labels[code]}'" for code in rest[:MOST_NAMED]]:
+        finding += (
+            f" It misses {listed(others)}{', and no more of any other' * (len(rest) > MOST_NAMED)}."
+        )
     text = "Does it get most items of some gold label wrong?"
     return _question(
         "misses_a_label", system.name, text, missed[worst], len(gold), finding, threshold=0.5
     )
 
 
+def _fails_on_a_slice(system: System, found: Findings) -> Question:
+    """Only a confirmed slice makes a yes. A no rules out every large one with one condition."""
+    error_rate = 1 - system.right.mean()
+    if own := [each for each in found.slices if each.system is system]:
+        shown, finding = own[0].excess, in_words(own[0])
+        finding += f" The table of slices has {len(own) - 1} more." * (len(own) > 1)
+    else:
+        shown = found.slicer.ruled_out(system)
+        shown = shown._replace(ci_low=float(np.minimum(shown.ci_low, 0)))
+        finding = (
+            f"No slice was confirmed. Among those with {LARGE_SHARE:.0%} of the items or more, the "
+            f"error rate is at most {change(shown)} above what the gold labels explain, from "
+            f"{number(error_rate)} in all."
+        )
+    text = "Does it fail on some slice of the items, more than their gold labels explain?"
+    margin = min(SLICE_MARGIN, max(error_rate, MARGIN))
+    return _question(
+        "fails_on_a_slice", system.name, text, shown, len(system.said), finding, margin
+    )
+
+
+def _errs_where_coders_differ(system: System, slicer: Slicer) -> Question:
+    events, disputed = slicer.errors_of(system), system.items.disputed.to_numpy()
+    events = events._replace(counted=events.counted & ~np.isnan(disputed))
+    found, finding = excess(events, disputed == 1)[0], ""
+    wrong, is_disputed = events.happened[events.counted], disputed[events.counted] == 1
+    if wrong.any() and is_disputed.any():
+        finding = (
+            f"Where the coders differ, its error rate is {change(found)} above what the gold "
+            f"labels explain, from {number(wrong.mean())} in all. Those are "
+            f"{is_disputed.mean():.0%} of the items with several coders, and have "
+            f"{is_disputed[wrong].mean():.0%} of its errors."
+        )
+    why = "The coders agree on every item, or on none." * (len(set(is_disputed)) == 1)
+    text = "Does it err more on the items on which people disagree too?"
+    return _question(
+        "errs_where_coders_differ", system.name, text, found, len(wrong), finding, why=why
+    )
+
+
 def _is_overconfident(system: System, overall: Mapping[str, Any]) -> Question:
-    excess = overall["overconfidence"]
-    accuracy = system.right[system.rows.confidence.notna()].mean()
-    which = f", on the {excess.n:,} of {len(system.rows):,} items that have a confidence"
+    gap, items = overall["overconfidence"], len(system.said)
+    accuracy = system.right[system.said.confidence.notna()].mean()
+    which = f", on the {gap.n:,} of {items:,} items that have a confidence"
     finding = (
-        f"Its mean confidence differs by {change(excess)} from its accuracy of "
-        f"{number(accuracy)}{which * (excess.n < len(system.rows))}. Its expected calibration "
+        f"Its mean confidence differs by {change(gap)} from its accuracy of "
+        f"{number(accuracy)}{which * (gap.n < items)}. Its expected calibration "
         f"error is {number(overall['calibration_error'].value)}."
     )
     text = "Is it overconfident?"
-    return _question("overconfident", system.name, text, Estimate.of(excess), excess.n, finding)
+    return _question("overconfident", system.name, text, Estimate.of(gap), gap.n, finding)
 
 
-def _sici_predicts(system: System, slopes: Mapping[str, Slope]) -> Question:
-    sici = slopes["sici"]
+def _sici_predicts(system: System, slopes: Mapping[str, Slope], event: _Event) -> Question:
+    sici, items = slopes["sici"], len(system.said)
     found = sici.spread.around(sici.value)
     alike = ["gold label", "target", "length", *(name for name in system.shared if name != "text")]
-    alike += ["confidence"] if system.rows.confidence.notna().any() else []
+    alike += ["confidence"] if system.said.confidence.notna().any() else []
     finding = (
-        f"One standard deviation more of SICI changes its chance of an error by {change(found)}, "
-        f"from an average of {number(sici.error_rate)}, among items alike in {listed(alike)}."
+        f"One standard deviation more of SICI changes {event.whose} chance of {event.one} by "
+        f"{change(found)}, from an average of {number(sici.error_rate)}, among items alike in "
+        f"{listed(alike)}."
     )
     if found.ci_high < 0:
-        finding += " So it makes fewer errors on the items that SICI calls harder."
+        finding += f" So there are fewer {event.several} on the items that SICI calls harder."
     if rated := {name: slopes[name] for name in DIMENSIONS if name in slopes}:
         clear = [n for n, s in rated.items() if s.spread.around(s.value, len(rated)).ci_low > 0]
         names = listed(map(display_name, clear), "none of them")
-        finding += f" Of the rater's scores for its dimensions, errors rise with {names}."
+        finding += f" Of the rater's scores for its dimensions, {event.several} rise with {names}."
     why = ""
-    if unrated := len(system.rows) - sici.n:
+    if unrated := items - sici.n:
         finding += f" It leaves out {counted(unrated, 'item')} without a SICI."
-    if sici.n < FEWEST_ITEMS <= len(system.rows):
-        why = f"Only {sici.n} of {len(system.rows):,} items have a SICI. Name another rater."
+    if sici.n < FEWEST_ITEMS <= items:
+        why = f"Only {sici.n} of {items:,} items have a SICI. Name another rater."
     elif sici.n >= FEWEST_ITEMS and math.isnan(found.ci_low):
         why = (
-            f"This needs {FEWEST_ERRORS} errors and {FEWEST_ERRORS} right answers, and SICI and "
-            f"the errors must both vary among items alike in {listed(alike)}. Add items."
+            f"This needs {FEWEST_ERRORS} {event.several} and {FEWEST_ERRORS} {event.others}, and "
+            f"SICI and the {event.several} must both vary among items alike in {listed(alike)}. "
+            "Add items."
         )
-    text = f"Does SICI predict its errors, beyond {listed(alike)}?"
+    text = f"Does SICI predict {event.whose} {event.several}, beyond {listed(alike)}?"
     return _question(
-        "sici_predicts_errors", system.name, text, found, sici.n, finding, SLOPE_MARGIN, why=why
+        event.question_id, system.name, text, found, sici.n, finding, SLOPE_MARGIN, why=why
     )
 
 
@@ -180,7 +280,7 @@ def _with_rater(question: Question, auc: Estimate) -> Question:
     )
 
 
-def _with_parts(question: Question, system: System) -> Question:
+def _with_parts(question: Question, system: System, event: _Event) -> Question:
     """An average slope that is small is no reason for no, if errors rise in a part of the items."""
     whole = question.evidence
     if not whole.ci_low <= 0:
@@ -190,12 +290,12 @@ def _with_parts(question: Question, system: System) -> Question:
         for part, slope in slopes_of_parts(system).items()
         if slope.ci_low > 0 and slope.value >= SLOPE_MARGIN
     ]
-    if not rising:
+    if not (parts := listed(rising, "")):
         return question
     return replace(
         question,
         evidence=replace(whole, fine=Control.FAILED),
-        finding=f"{question.finding} The average hides a rise in errors, {listed(rising)}.",
+        finding=f"{question.finding} The average hides a rise in {event.several}, {parts}.",
         fine_remedy="Audit those items by themselves.",
     )
 

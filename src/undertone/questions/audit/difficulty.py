@@ -59,7 +59,7 @@ def slopes(system: System) -> dict[str, Slope]:
     items are compared with others of the same gold label, target, author, thread, length and
     confidence.
     """
-    return {name: _slope(system, name) for name in MEASURES if name in system.rows}
+    return {name: _slope(system, name) for name in MEASURES if name in system.items}
 
 
 def slopes_of_parts(system: System) -> dict[str, Estimate]:
@@ -88,11 +88,11 @@ def difficulty(systems: Sequence[System], found: Sequence[dict[str, Slope]]) -> 
 
 
 def _slope(system: System, measure: str, among: np.ndarray | bool = True) -> Slope:
-    rated = system.rows[measure].notna().to_numpy() & among
-    rows, wrong = system.rows[rated], 1.0 - system.right[rated]
+    rated = (every := system.rows)[measure].notna().to_numpy() & among
+    rows, wrong = every[rated], 1.0 - system.right[rated]
     if min(wrong.sum(), (1 - wrong).sum()) < FEWEST_ERRORS or rows[measure].nunique() < 2:
         return Slope(len(rows), math.nan, math.nan, Spread(math.nan, math.nan))
-    harder = (rows[measure] / system.rows[measure].std()).to_numpy()
+    harder = (rows[measure] / every[measure].std()).to_numpy()
     curves = np.column_stack([*_length_curves(rows, harder), *_own_curves(rows)])
     labels, groupings = _levels(rows)
     differ = [_differ(harder - _means(harder, labels), groups) for groups in groupings]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.questions.audit.systems import LABELS, System
+from undertone.inputs.items.reader import NO_TARGET
+from undertone.questions.audit.systems import System
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.calibration import calibration_error, probability_bins
 from undertone.stats.clustered import Spread
@@ -69,7 +70,7 @@ class MacroF1(NamedTuple):
 def rare_labels(gold: np.ndarray) -> np.ndarray:
     """Find the gold labels' codes that are so rare that an item or two would decide their F1."""
     counts = np.bincount(gold)
-    return np.flatnonzero((counts > 0) & (counts < min(RARE_BELOW, len(gold) / 10)))
+    return np.flatnonzero((counts > 0) & (counts < min(RARE_BELOW, len(gold) / 10, counts.max())))
 
 
 def macro_f1(
@@ -81,8 +82,7 @@ def macro_f1(
     whose macro-F1 is subtracted. The variance allows for one more changed item of each label, so
     that it is not zero where no item, or every item, is wrong.
     """
-    counts = np.bincount(gold)
-    labels = np.setdiff1d(np.flatnonzero(counts), rare_labels(gold))
+    counts, labels = np.bincount(gold), _common_labels(gold)
     value, influence = _mean_f1(gold, predicted, labels)
     if less is not None:
         other, other_influence = _mean_f1(gold, less, labels)
@@ -92,15 +92,20 @@ def macro_f1(
     return MacroF1(value, spread._replace(variance=spread.variance + one_more))
 
 
+def _common_labels(gold: np.ndarray) -> np.ndarray:
+    return np.setdiff1d(np.flatnonzero(np.bincount(gold)), rare_labels(gold))
+
+
 def _mean_f1(
     gold: np.ndarray, predicted: np.ndarray, labels: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Compute the labels' mean F1, and each row's part of its error."""
-    is_gold, is_said = (rows == labels[:, None] for rows in (gold, predicted))
-    hits, uses = 2.0 * (is_gold & is_said), is_gold + 1.0 * is_said
-    totals = uses.sum(axis=1, keepdims=True)
-    scores = hits.sum(axis=1, keepdims=True) / totals
-    return float(scores.mean()), ((hits - scores * uses) / totals).mean(axis=0)
+    size, hits = int(max(gold.max(), predicted.max())) + 1, 2.0 * (gold == predicted)
+    totals = np.bincount(gold, minlength=size) + np.bincount(predicted, minlength=size)
+    weights = np.isin(np.arange(size), labels) / totals.clip(min=1) / len(labels)
+    scores = np.bincount(gold, hits, size) / totals.clip(min=1)
+    shares = weights * scores
+    return float(scores[labels].mean()), weights[gold] * hits - shares[gold] - shares[predicted]
 
 
 class Pair(NamedTuple):
@@ -155,43 +160,35 @@ def worst_errors(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFrame
 
 def calibration(systems: Sequence[System]) -> pd.DataFrame:
     """Compute the accuracy in bins of confidence, for the systems that give one."""
-    sure = pd.concat(
-        each.rows[["confidence"]].assign(system=each.name, right=each.right).dropna()
-        for each in systems
-    )
-    binned = sure.assign(bin=probability_bins(sure.confidence.to_numpy()))
-    table = binned.groupby(["system", "bin"], as_index=False).agg(
-        n=("right", "size"), confidence=("confidence", "mean"), accuracy=("right", "mean")
-    )
-    return table[list(CALIBRATION.columns)]
+    tables = []
+    for system in systems:
+        sure = system.said[["confidence"]].assign(right=system.right).dropna()
+        binned = sure.assign(bin=probability_bins(sure.confidence.to_numpy()))
+        table = binned.groupby("bin", as_index=False).agg(
+            n=("right", "size"), confidence=("confidence", "mean"), accuracy=("right", "mean")
+        )
+        tables.append(table.assign(system=system.name))
+    return pd.concat(tables, ignore_index=True)[list(CALIBRATION.columns)]
 
 
 def compare(systems: Sequence[System]) -> Iterator[Pair]:
     """Compare each two systems, on the items that both answer."""
-    parts = [
-        (each.name, each.rows.index.to_numpy(), *label_codes(each.rows), each.dependence)
-        for each in systems
-    ]
-    for one, other in combinations(parts, 2):
-        first, positions, gold, said, dependence = one
-        second, other_positions, _, other_said, _ = other
-        _, here, there = np.intersect1d(positions, other_positions, True, return_indices=True)
+    for first, second in combinations(systems, 2):
+        theirs = np.full(len(second.items), -1)
+        theirs[second.positions] = second.codes[1]
+        both = (theirs := theirs[first.positions]) >= 0
         lead, level = MacroF1(np.nan, Spread(np.nan, np.nan)), np.nan
-        if len(here):
-            lead = macro_f1(gold[here], said[here], dependence.among(here), other_said[there])
-            level = macro_f1(gold[here], other_said[there], Dependence()).value
-        yield Pair(first, second, len(here), lead, level)
+        if both.any():
+            (gold, said), theirs = (each[both] for each in first.codes), theirs[both]
+            lead = macro_f1(gold, said, first.dependence.among(both), theirs)
+            level = _mean_f1(gold, theirs, _common_labels(gold))[0]
+        yield Pair(first.name, second.name, int(both.sum()), lead, level)
 
 
 def pairs(compared: Sequence[Pair]) -> pd.DataFrame:
     """Tabulate the comparisons."""
     found = [(*pair[:3], *pair.lead.spread.around(pair.lead.value)) for pair in compared]
     return pd.DataFrame(found, columns=list(PAIRS.columns))
-
-
-def label_codes(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Give the gold and the predicted labels as positions in `LABELS`."""
-    return rows.gold.cat.codes.to_numpy(), rows.predicted.cat.codes.to_numpy()
 
 
 def accuracy_among(system: System, rows: np.ndarray, tests: int = 1) -> Estimate:
@@ -201,7 +198,7 @@ def accuracy_among(system: System, rows: np.ndarray, tests: int = 1) -> Estimate
 
 def _scores_of(system: System) -> Iterator[tuple[str, str, str, int, Estimate]]:
     rows, right, dependence = system.rows, system.right, system.dependence
-    (gold, said), n = label_codes(rows), len(rows)
+    (gold, said), n = system.codes, len(rows)
     yield ALL, ALL, "accuracy", n, dependence.mean(right)
     yield ALL, ALL, "over_majority", n, _over_majority(gold, right, dependence)
     yield ALL, ALL, "macro_f1", n, _as_score(macro_f1(gold, said, dependence))
@@ -212,12 +209,12 @@ def _scores_of(system: System) -> Iterator[tuple[str, str, str, int, Estimate]]:
         yield ALL, ALL, "overconfidence", sure.sum(), excess
         yield ALL, ALL, "calibration_error", sure.sum(), UNKNOWN._replace(value=error)
     for code in np.unique(gold):
-        label, is_gold, is_said = LABELS[code], gold == code, said == code
+        label, is_gold, is_said = system.labels[code], gold == code, said == code
         yield "label", label, "recall", is_gold.sum(), accuracy_among(system, is_gold)
         yield "label", label, "precision", is_said.sum(), accuracy_among(system, is_said)
         overlap = accuracy_among(system, is_gold | is_said)  # Jaccard's index, which fixes F1
         yield "label", label, "f1", is_gold.sum(), Estimate(*(2 * j / (1 + j) for j in overlap))
-    sizes = rows.groupby("target", observed=True).size()
+    sizes = rows.groupby("target", observed=True).size().drop(NO_TARGET, errors="ignore")
     for target, size in (
         sizes.sort_values(ascending=False, kind="stable").head(MOST_TARGETS).items()
     ):

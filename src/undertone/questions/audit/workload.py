@@ -2,14 +2,17 @@
 
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
-from undertone.questions.audit.audit import rate, read_tables
-from undertone.questions.audit.question import AuditSettings
+from undertone.questions.audit.audit import rate
+from undertone.questions.audit.question import AuditSettings, plan
+from undertone.questions.audit.tables import read_tables
 
 
 def dry_run(models: DryRunModels, run: GeneralSettings, settings: AuditSettings) -> None:
-    """Have a model that only counts its calls rate the user's items, unless they have a SICI."""
-    items, predictions = run.own.file("stance"), run.own.file("predictions")
-    if items and predictions:
-        scored = read_tables(items, predictions, None, run.own.stance_target).scored
-        if "sici" not in scored:
-            rate(scored, models[settings.rater], settings.light)
+    """Have models that only count their work rate, embed and classify the user's items."""
+    if items := run.own.file("audit") or run.own.file("stance"):
+        scored = read_tables(items, None, None, run.own.stance_target, has_model=True).scored
+        planned = plan(settings)
+        if planned.rater:
+            rate(scored, models[planned.rater], settings.light)
+        for name in filter(None, [planned.encoder, *settings.section.classifiers]):
+            models[name].read(scored.text)

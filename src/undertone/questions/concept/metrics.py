@@ -79,7 +79,7 @@ def load_metric(
     else:
         label = (model := classifier(named.model)).label_named(named.label)
         name = f"{model.spec.name}, {label}"
-        metric = Metric(name, lambda _, replies: model.probabilities(replies, label))
+        metric = Metric(name, lambda _, replies: model.classify(replies)[label])
     metric(*TRIAL)
     return metric
 

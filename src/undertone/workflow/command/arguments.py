@@ -58,8 +58,12 @@ def read_arguments(typed: list[str]) -> Arguments:
     if (subject := _subject(given)) and not any(entry.startswith("name=") for entry in entries):
         entries.append(_entry(NAMED_AFTER, subject))
 
-    if word and any(option.setting.startswith("own.") for option in options):
+    if word and any(
+        o.setting.startswith("own.audit" if word == "audit" else "own.") for o in options
+    ):
         rest.remove(word)  # it is then no target, so that the run goes on to the report
+    elif word == "audit":
+        raise InputError("Give the items with their gold labels, as --data FILE.")
     elif word == "measure":
         raise InputError("Give the table with --data FILE, and the estimate with --formula TEXT.")
     elif word == "concept":

@@ -125,9 +125,24 @@ QUESTIONS = {
         ],
         _STEERING,
     ),
+    "audit": Subcommand(
+        "Where does my classifier fail?",
+        "Find the slices of the items on which a classifier fails, and the gold labels\n"
+        "that are probably wrong. The predictions may also be a column of the items.",
+        [
+            "audit --data examples/reviews.csv",
+            "audit --data items.csv --predictions mine.csv",
+            "audit --data examples/reviews.csv --model sst-2",
+        ],
+        [
+            Option("--data", "FILE", "items, with a text and a gold label", "own.audit"),
+            Option("--predictions", "FILE", "your classifier's labels", "own.predictions"),
+            Option("--model", MODEL, "a text classifier to run on them", "audit.classifiers", list),
+        ],
+    ),
     "stance": Subcommand(
-        "Where does my stance classifier fail?",
-        "Rate how hard each item's stance is to infer, and audit your predictions.\n"
+        "Does my stance classifier fail on the harder items?",
+        "Rate how hard each item's stance is to infer, and add that to the audit.\n"
         "Without a table, make the stance paper's tables and figures.",
         ["stance --data items.csv --predictions mine.csv"],
         [

@@ -14,7 +14,7 @@ from undertone.workflow.reruns.records import FOLDER, JobRecords
 LISTING = Path(FOLDER, "data_files.json")
 IN_WORDS = Path(FOLDER, "concept_in_words")  # marks a run whose data is no file
 # The tables that a run is about. Any other, such as people's labels, only adds to its question.
-SUBJECTS = ("stance", "threads", "measure", "concept", "concept_pairs", "predictions")
+SUBJECTS = ("stance", "threads", "measure", "audit", "concept", "concept_pairs", "predictions")
 
 
 def free_folder(wanted: Path, own: OwnSettings) -> Path:

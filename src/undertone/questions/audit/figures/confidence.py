@@ -1,4 +1,4 @@
-"""stance_confidence: whether the user's systems are right as often as they are sure."""
+"""audit_confidence: whether the user's systems are right as often as they are sure."""
 
 from dataclasses import replace
 

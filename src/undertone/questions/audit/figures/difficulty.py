@@ -1,4 +1,4 @@
-"""stance_difficulty: whether the user's systems err more on harder items."""
+"""audit_difficulty: whether the user's systems err more on harder items."""
 
 from dataclasses import replace
 
