@@ -78,7 +78,7 @@ def drawn(kind: str, rng: np.random.Generator) -> pd.DataFrame:
     if kind == "topic":  # which SemEval's organisers gave, and the audit is not told
         some = by_target[rng.integers(len(by_target))]
     elif kind == "word":
-        has = others.text.str.contains(rf"(?i)(?<![#@\w'’]){rng.choice(WORDS)}(?![\w'’])")  # noqa: RUF001
+        has = _has(others.text, rng.choice(WORDS))
         some, others = others[has], others[~has]
     else:
         some, others = others[:500], others[500:]
@@ -89,6 +89,10 @@ def drawn(kind: str, rng: np.random.Generator) -> pd.DataFrame:
     if kind == "column":
         items["site"] = items.site.replace("site 0", "site 1").mask(items.planted, "site 0")
     return items
+
+
+def _has(texts: pd.Series, word: str) -> pd.Series:
+    return texts.str.contains(rf"(?i)(?<![#@\w'’]){word}(?![\w'’])")  # noqa: RUF001
 
 
 @cache
@@ -116,7 +120,11 @@ def slices() -> None:
             )
             found = ut.audit(items, list(said), encoder=encoder, seed=seed).slice_items
             ours.append([list(ids.astype(int) - 1) for _, ids in found.groupby("slice").item_id])
-            tables[str(seed)] = items.assign(wrong=is_wrong)
+            # With a hundred such columns, sliceline runs out of memory.
+            words = {word: _has(items.text, word) for word in WORDS}
+            tables[str(seed)] = items.drop(columns=["text", "label"]).assign(
+                wrong=is_wrong, **words
+            )
         theirs = of_peer("slices", **tables)["slices"]
         for name, draws in {"ours": ours, "sliceline": theirs}.items():
             reported, found = (

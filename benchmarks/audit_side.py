@@ -1,6 +1,7 @@
 """`sliceline` and `cleanlab` on the tables of benchmarks/audit.py, in their own environment."""
 
 import json
+import resource
 import sys
 import time
 from pathlib import Path
@@ -9,8 +10,9 @@ import numpy as np
 import pandas as pd
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
-from sklearn.feature_extraction.text import CountVectorizer
 from sliceline.slicefinder import Slicefinder
+
+MOST_BYTES = 8 * 2**30  # so that sliceline fails before the machine does
 
 
 def fitted(features: np.ndarray, wrong: pd.Series) -> Slicefinder:
@@ -19,12 +21,11 @@ def fitted(features: np.ndarray, wrong: pd.Series) -> Slicefinder:
 
 
 def slices(tables: list[pd.DataFrame]) -> dict:
-    """It reads no text, so it is given the hundred most frequent words as columns."""
+    """It reads no text, so a table has a column for each of the words that may be planted."""
     found = []
     for rows in tables:
-        words = CountVectorizer(binary=True, max_features=100).fit_transform(rows.text).toarray()
-        columns = rows.drop(columns=["text", "label", "wrong"]).apply(lambda c: pd.factorize(c)[0])
-        finder = fitted(features := np.c_[columns, words], rows.wrong)
+        features = rows.drop(columns="wrong").apply(lambda each: pd.factorize(each)[0]).to_numpy()
+        finder = fitted(features, rows.wrong)
         members = finder.transform(features).T if len(finder.top_slices_) else []
         found.append([np.flatnonzero(each).tolist() for each in members])
     return {"slices": found}
@@ -51,6 +52,7 @@ def labels(tables: list[pd.DataFrame]) -> dict:
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
     way, job, result = sys.argv[1:]
     paths = sorted(Path(json.loads(Path(job).read_text())["folder"]).glob("*.csv"))
     read = [pd.read_csv(path, keep_default_na=False) for path in paths]

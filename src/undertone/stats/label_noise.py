@@ -38,4 +38,4 @@ def pooled_probabilities(
 
 
 def _logs(system: Probabilities, rows: np.ndarray) -> np.ndarray:
-    return np.log(system(rows).clip(min=LEAST_PROBABILITY), dtype=float)
+    return np.log(system(rows).astype(float).clip(min=LEAST_PROBABILITY))

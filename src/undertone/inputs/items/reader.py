@@ -82,7 +82,7 @@ MOST_OTHERS = 100  # columns that an audit reads
 KEY = "key:"  # starts the name of a column that may be the ids. Its header follows
 INDEX = "(index)"
 NO_TARGET = "(not given)"
-USES = "as ids, as ratings, or for an audit"
+USES = "to identify or describe the items"
 log = logging.getLogger(__name__)
 
 

@@ -61,4 +61,5 @@ def _probabilities(system: System, rows: np.ndarray, names: pd.Index, at: np.nda
     rest = (1 - sure) / max(1, len(names) - 1)
     spread = np.where(codes[:, None] == np.arange(len(names)), sure, rest)
     stated = system.probabilities.reindex(index=said.index, columns=names).to_numpy(float)
-    return np.where(np.isnan(stated).all(axis=1, keepdims=True), spread, np.nan_to_num(stated))
+    has_none = np.isnan(stated).all(axis=1, keepdims=True)
+    return np.asarray(np.where(has_none, spread, np.nan_to_num(stated)))

@@ -40,7 +40,7 @@ class System:
     @property
     def positions(self) -> np.ndarray:
         """The positions of the items that it answers."""
-        return self.said.index.to_numpy()
+        return np.asarray(self.said.index)
 
     @property
     def labels(self) -> pd.Index:
