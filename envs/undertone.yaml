@@ -23,7 +23,7 @@ dependencies:
       - peft>=0.22,<1
       - pillow>=10,<14
       - pooch>=1.8,<2
-      - pyarrow>=20
+      - pyarrow>=26
       - pydantic>=2.11,<3
       - python-calamine>=0.4,<1
       - pyyaml>=6,<7

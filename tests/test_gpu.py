@@ -112,8 +112,6 @@ def test_a_sampled_reply_does_not_depend_on_its_batch(folder):
 
 @pytest.mark.parametrize("family", [*DECODERS, "t5"])
 def test_auto_is_bfloat16_and_stays_near_float32(folder, family):
-    if not torch.cuda.is_bf16_supported(including_emulation=False):
-        pytest.skip("this GPU has no bfloat16")
     model = load(folder(family), dtype="auto")
     assert (model.record()["dtype"], model.record()["device"]) == ("bfloat16", "cuda")
     assert np.abs(chances(model) - chances(load(folder(family)))).mean() < 0.05

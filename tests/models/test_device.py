@@ -2,11 +2,16 @@
 
 import pytest
 import torch
+import transformers
+from accelerate.utils import send_to_device
 
 from undertone.errors import InputError
-from undertone.models.local import device
+from undertone.models.local import device, loading
 from undertone.models.local.device import best_device, check_device
 from undertone.models.local.loading import load_weights
+from undertone.models.local.packing import packs
+from undertone.models.local.precision import resolve_dtype
+from undertone.workflow.resources import Needs
 
 OLD_DRIVER = RuntimeError("The NVIDIA driver on your system is too old (found version 12040).")
 V100 = torch.AcceleratorError("CUDA error: no kernel image is available for execution\nHints")
@@ -74,3 +79,46 @@ def test_a_torch_without_cuda_is_found_out_beside_a_gpu(machine):
 def test_the_real_operation_fails_where_there_is_no_gpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     assert "cannot use the GPU" in check_device().problem
+
+
+def test_a_macs_model_is_loaded_on_the_cpu_and_then_moved(monkeypatch, tiny):
+    spec, load, places = tiny("llama"), transformers.AutoModelForCausalLM.from_pretrained, []
+
+    def recorded(*arguments, **options):
+        places.append(options["device_map"])
+        return load(*arguments, **options)
+
+    monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", recorded)
+    monkeypatch.setattr(loading, "best_device", lambda: torch.device("meta"))
+    assert load_weights(spec).network.device.type == "meta"
+    assert places == [{"": torch.device("cpu")}]
+
+
+def test_the_nodes_to_score_do_not_follow_the_inputs_to_the_first_gpu(tiny):
+    network = load_weights(tiny("llama")).network
+    (pack,) = packs([[3, 4, 5], [3, 4, 6]], network.device)
+    ends = [path[-2:] for path in pack.paths.values()]
+    expected = pack.logits(network, ends)
+
+    def as_accelerate_does(module, arguments, options):
+        return arguments, options | send_to_device(
+            {"logits_to_keep": options["logits_to_keep"]}, "meta"
+        )
+
+    network.register_forward_pre_hook(as_accelerate_does, with_kwargs=True)
+    torch.testing.assert_close(pack.logits(network, ends), expected)
+
+
+@pytest.mark.parametrize("borrowed", [False, True])
+def test_attention_leaves_cudnn_out_only_while_we_run_the_model(tiny, borrowed):
+    loaded = load_weights(tiny("llama"))
+    with loading.Weights(loaded.network, loaded.tokenizer, borrowed).inference():
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_gpu_without_bfloat16_loads_the_size_that_its_job_asked_for(monkeypatch, tiny):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    spec = tiny("llama").model_copy(update={"dtype": "auto"})
+    loaded = resolve_dtype(spec, torch.device("cuda"))
+    assert loaded.itemsize == Needs(spec, "scoring", 16).bytes_per_value

@@ -5,6 +5,7 @@ from support.protocols import success
 from support.provider import Response
 
 from undertone.errors import InputError
+from undertone.models.hosted.openai_client import OpenAIClient
 from undertone.models.interface import Decoding, Prompt
 
 STANCES = ["favor", "against", "none"]
@@ -66,6 +67,31 @@ def test_a_prompt_that_is_too_long_is_null_and_spares_the_rest(server, hosted, d
     server.script = [server.answer, Response(body, status)]
     choices = hosted(server).choose(list(map(Prompt, "abc")), STANCES)
     assert [choice.status for choice in choices] == ["ok", "too_long", "ok"]
+
+
+FILTERED = {"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]}
+REFUSED = {
+    "Anthropic": Response(nested("Output blocked by content filtering policy"), 400),
+    "Gemini": Response(FILTERED),
+    "OpenRouter": Response(nested("Your input was flagged for harassment.", code=403), 403),
+    "OpenRouter as 200": Response(nested("No.", code=403, metadata={"flagged_input": "b"})),
+}
+
+
+@pytest.mark.parametrize("dialect", REFUSED)
+def test_a_refused_text_is_null_and_spares_the_rest(server, hosted, dialect):
+    server.script = [server.answer, REFUSED[dialect]]
+    choices = hosted(server).choose(list(map(Prompt, "abc")), STANCES)
+    assert [choice.status for choice in choices] == ["ok", "refused", "ok"]
+
+
+@pytest.mark.parametrize(("total", "billed"), [(1005, 905), (105, 5), (None, 5), (0, 5)])
+def test_thinking_that_only_the_total_counts_is_output(server, total, billed):
+    server.script = [completion(usage={"total_tokens": total})]
+    client = OpenAIClient(server.url, "none", 5)
+    body = {"model": "mine", "max_tokens": 1024, "messages": [{"role": "user", "content": "So?"}]}
+    assert client.send(body).output_tokens == billed
+    client.close()
 
 
 PASSING = {

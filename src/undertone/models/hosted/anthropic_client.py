@@ -40,10 +40,12 @@ class AnthropicClient:
 
 
 def _read(message: Message) -> Reply:
+    usage = message.usage
+    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
     return Reply(
         status=STOPS.get(str(message.stop_reason), Status.UNREADABLE),
         text="".join(block.text for block in message.content if block.type == "text"),
         served_by=message.model,
-        input_tokens=message.usage.input_tokens,
-        output_tokens=message.usage.output_tokens,
+        input_tokens=usage.input_tokens + cached,
+        output_tokens=usage.output_tokens,
     )

@@ -33,7 +33,15 @@ _MARKS = {
         "credit balance is too low",
         "reached your specified",
     ),
-    Kind.REFUSED: ("content_filter", "content_policy", "invalid_prompt", "content exists risk"),
+    Kind.REFUSED: (
+        "content_filter",  # Azure, Moonshot, Gemini
+        "content_policy",  # OpenAI, as is the next
+        "invalid_prompt",
+        "content filtering policy",  # Anthropic
+        "content exists risk",  # DeepSeek
+        "flagged_input",  # OpenRouter, as is the next
+        "your input was flagged",
+    ),
     Kind.TOO_LONG: (
         "context_length_exceeded",  # OpenAI
         "maximum context length",  # OpenAI, DeepSeek, vLLM, SGLang, Mistral

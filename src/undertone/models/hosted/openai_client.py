@@ -50,10 +50,11 @@ def _read(completion: Json, cap: int) -> Reply:
         kind = classify(code if isinstance(code, int) and code >= 400 else 500, str(error))
         raise Fault(kind, "HTTP 401" if code == 401 else str(error), may_be_billed=True)
     choice, usage = completion["choices"][0], completion.get("usage") or {}
-    message, reason = choice["message"], choice.get("finish_reason")
+    reason = (choice.get("finish_reason") or "").partition(":")[0]  # Gemini adds the filter's name
+    message = (choice.get("message") or {}) if reason == "content_filter" else choice["message"]
     if reason in BROKEN_OFF:
         raise Fault(Kind.TRANSIENT, f"the reply ended with '{reason}'", may_be_billed=True)
-    status, length = STOPS.get(reason, Status.UNREADABLE), usage.get("completion_tokens")
+    status, length = STOPS.get(reason, Status.UNREADABLE), _output_tokens(usage)
     if not reason and length:
         status = Status.OK if length < cap else Status.TRUNCATED
     return Reply(
@@ -64,6 +65,14 @@ def _read(completion: Json, cap: int) -> Reply:
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=length,
     )
+
+
+def _output_tokens(usage: Json) -> int | None:
+    """Gemini bills its thinking as output, and counts it only in the total."""
+    written, read, total = (
+        usage.get(f"{kind}_tokens") for kind in ("completion", "prompt", "total")
+    )
+    return written if written is None or not (read and total) else max(written, total - read)
 
 
 def _text(content: str | list[Json] | None) -> str | None:

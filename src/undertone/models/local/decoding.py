@@ -14,6 +14,7 @@ from transformers import (
 )
 
 from undertone.models.local.batching import Tokens, batches, pad_for
+from undertone.models.local.device import CPU
 from undertone.models.local.edits import Edit, Layers, hooked, layer_changes
 from undertone.models.local.packing import can_pack
 from undertone.models.local.slots import Slots, prefill
@@ -31,9 +32,11 @@ class TokenSampler(LogitsProcessor):
     row and step whether the logits were: the argmax of NaN would pick a token all the same.
     """
 
-    def __init__(self, temperature: float, seeds: Sequence[int]) -> None:
+    def __init__(
+        self, temperature: float, seeds: Sequence[int], device: torch.device = CPU
+    ) -> None:
         self.temperature = temperature
-        self.streams = list(map(noise_stream, seeds))
+        self.streams = [noise_stream(seed, device) for seed in seeds]
         self.finite: list[list[bool]] = [[] for _ in seeds]
 
     def __call__(self, input_ids: Any, scores: torch.Tensor) -> Any:
@@ -42,9 +45,9 @@ class TokenSampler(LogitsProcessor):
         return with_noise(scores, self.temperature, self.streams)
 
 
-def noise_stream(seed: int) -> torch.Generator:
-    """Start the source of one reply's draws."""
-    return torch.Generator().manual_seed(seed)
+def noise_stream(seed: int, device: torch.device) -> torch.Generator:
+    """Start the source of one reply's draws. A CPU could not draw as fast as CUDA decodes."""
+    return torch.Generator(device if device.type == "cuda" else CPU).manual_seed(seed)
 
 
 def with_noise(
@@ -53,8 +56,10 @@ def with_noise(
     """Add noise from each row's own stream, so that the argmax is a sample. At 0 there is none."""
     if not temperature:
         return logits
-    waits = [torch.empty(logits.shape[1]).exponential_(generator=stream) for stream in streams]
-    return logits / temperature - torch.stack(waits).log().to(logits.device)
+    waits = torch.empty(logits.shape, device=streams[0].device)
+    for row, stream in zip(waits, streams, strict=True):
+        row.exponential_(generator=stream)
+    return logits / temperature - waits.log_().to(logits.device)
 
 
 def are_finite(logits: torch.Tensor) -> list[bool]:
@@ -150,7 +155,7 @@ def _by_transformers(
     network: Any, layers: Layers, batch: Mapping[int, Request], temperature: float, ending: Ending
 ) -> Replies:
     prompts, edits, seeds = zip(*batch.values(), strict=True)
-    padded, sampler = pad_for(network, prompts), TokenSampler(temperature, seeds)
+    padded, sampler = pad_for(network, prompts), TokenSampler(temperature, seeds, network.device)
     start = 1 if network.config.is_encoder_decoder else padded["input_ids"].shape[1]
     with hooked(layers, layer_changes(edits, len(layers))):
         output = network.generate(
@@ -174,7 +179,8 @@ def _in_slots(
     size, longest = min(size, len(requests)), max(len(r.prompt) for r in requests.values())
     slots, drafts = Slots(size, longest + ending.cap), list[_Draft]()
     waiting = (
-        _Draft(row, request, noise_stream(request.seed)) for row, request in requests.items()
+        _Draft(row, request, noise_stream(request.seed, network.device))
+        for row, request in requests.items()
     )
     while (new := list(islice(waiting, size - len(drafts)))) or drafts:
         if new:

@@ -88,9 +88,8 @@ def _after_packs(network: Any, prompts: Sequence[Tokens], stems: Sequence[Tokens
     found: dict[int, torch.Tensor] = {}
     for pack in packs([[*prompt, *stem] for stem, prompt in pairs], network.device):
         ends = {index: path[-len(pairs[index][0]) - 1 :] for index, path in pack.paths.items()}
-        nodes = torch.tensor([node for end in ends.values() for node in end])
-        logits = network(**pack.inputs(network), logits_to_keep=nodes, use_cache=False).logits[0]
-        found |= dict(zip(ends, logits.split(list(map(len, ends.values()))), strict=True))
+        parts = pack.logits(network, list(ends.values()))
+        found |= {index: part[0] for index, part in zip(ends, parts, strict=True)}
     for first in range(0, len(pairs), len(prompts)):
         yield torch.stack([found[first + row] for row in range(len(prompts))])
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import try_to_load_from_cache
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import GenerationConfig, PreTrainedTokenizerBase
 
 from undertone.errors import InputError
@@ -26,7 +27,7 @@ from undertone.models.local.checkpoints import (
     load_tokenizer,
     loading,
 )
-from undertone.models.local.device import best_device
+from undertone.models.local.device import CPU, best_device
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.precision import (
     precision_of,
@@ -36,6 +37,13 @@ from undertone.models.local.precision import (
 )
 
 SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "decoder_start_token_id")
+# Not cuDNN's, which builds a plan for each new shape, as nearly every step of decoding has one.
+ATTENTION_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+    SDPBackend.OVERRIDEABLE,
+]
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +68,7 @@ class Weights:
     def inference(self) -> Iterator[None]:
         """Run the network in eval mode, without gradients, and with greedy decoding."""
         if not self.borrowed:
-            with torch.inference_mode():
+            with torch.inference_mode(), sdpa_kernel(ATTENTION_KERNELS):
                 yield
             return
         modes = [(module, module.training) for module in self.network.modules()]
@@ -70,7 +78,7 @@ class Weights:
             if config:
                 self.network.generation_config = _greedy(config, self.tokenizer)
             # A buffer that was renewed in inference mode would break the user's next training step.
-            with torch.no_grad():
+            with torch.no_grad(), sdpa_kernel(ATTENTION_KERNELS):
                 yield
         finally:
             if config:
@@ -107,7 +115,8 @@ def load_weights(spec: Model) -> Weights:
             revision=whole.revision,
             # A float32 copy of a checkpoint that is about to be reduced would double the memory.
             dtype="auto" if products else resolve_dtype(spec, device),
-            device_map="auto" if device.type == "cuda" else {"": device},
+            # Loading straight onto a Mac's GPU can crash in transformers' threads.
+            device_map="auto" if device.type == "cuda" else {"": CPU},
             # Under SDPA a padded Gemma-2 batch gives NaN.
             attn_implementation="eager" if config.model_type == "gemma2" else None,
             trust_remote_code=False,
@@ -116,6 +125,8 @@ def load_weights(spec: Model) -> Weights:
         check_loaded(whole, info)
         if base:
             network = merge_adapter(spec, network)
+        if device.type != "cuda":
+            network.to(device)
     if not _entails(network):
         network.generation_config = _greedy(network.generation_config, tokenizer)
     is_fast = device.type == "cpu" and not spec.plain_transformers
@@ -131,7 +142,7 @@ def load_weights(spec: Model) -> Weights:
     elif device.type != "cpu" and {"cpu", "disk"} & placed:
         log.warning(
             "'%s' does not fit its GPUs, so part of it runs on the CPU, slowly. Set gpu_memory "
-            "to the GB of one GPU and, for GPUs without bfloat16, its dtype to float32.",
+            "to the GB of one GPU.",
             spec.name,
         )
     return Weights(network.eval(), tokenizer)

@@ -59,6 +59,13 @@ class Pack:
         }
         return {name: values[None].to(network.device) for name, values in batch.items()}
 
+    def logits(self, network: Any, ends: Sequence[list[int]]) -> Sequence[torch.Tensor]:
+        """Run a model, and give its logits at each list of nodes as (rows, nodes, vocabulary)."""
+        # A tensor would be moved to a model's first GPU, and could not index states on its last.
+        nodes = [node for end in ends for node in end]
+        logits = network(**self.inputs(network), logits_to_keep=nodes, use_cache=False).logits
+        return list(logits.split(list(map(len, ends)), dim=1))
+
 
 def packs(texts: Sequence[Tokens], device: torch.device) -> Iterator[Pack]:
     """Merge texts into prefix trees of bounded size, which together hold each text once.

@@ -28,11 +28,13 @@ def cpu_has_bfloat16() -> bool:
 
 
 def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
-    """Decide the dtype of a whole model: auto is bfloat16 if CUDA has it, and else float32."""
+    """Decide the dtype of a whole model: auto is bfloat16 on CUDA, and else float32.
+
+    A card that only emulates bfloat16 gets it too, as its job was sized for two bytes a weight.
+    """
     name: str = spec.dtype
     if name == "auto":
-        fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        name = "bfloat16" if fast else "float32"
+        name = "bfloat16" if device.type == "cuda" else "float32"
     dtype: torch.dtype = getattr(torch, name)
     return dtype
 

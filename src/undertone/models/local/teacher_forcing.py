@@ -146,10 +146,8 @@ def _packed(
     rows, changes = forking_changes(edits, len(layers))
     for pack in packs([[*prompt, *reply] for prompt, reply in texts], network.device):
         ends = [path[-len(texts[index][1]) - 1 :] for index, path in pack.paths.items()]
-        nodes = torch.tensor([node for end in ends for node in end])
         with hooked(layers, changes):
-            logits = network(**pack.inputs(network), logits_to_keep=nodes, use_cache=False).logits
-        parts = logits.split(list(map(len, ends)), dim=1)
+            parts = pack.logits(network, ends)
         for index, part in zip(pack.paths, parts, strict=True):
             yield index, part[rows] if len(rows) > 1 else part
 
