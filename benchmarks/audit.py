@@ -33,6 +33,7 @@ from undertone.stats.subgroups import Events, Search, halves
 
 DATA = Path(os.environ.get("UNDERTONE_DATA", "data"))
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))
+PEER_DRAWS = 25  # sliceline is slow, and its rates are far from ours
 FIRST_SEED = int(os.environ.get("UNDERTONE_SEED", 100_000))  # no method was developed on these
 PEERS = "sliceline==0.3.0", "cleanlab==2.9.0"
 ITEMS, PLANTED, ERROR_RATE, FLIPPED = 2000, 100, 0.15, 0.05
@@ -125,7 +126,7 @@ def slices() -> None:
             tables[str(seed)] = items.drop(columns=["text", "label"]).assign(
                 wrong=is_wrong, **words
             )
-        theirs = of_peer("slices", **tables)["slices"]
+        theirs = of_peer("slices", **dict(list(tables.items())[:PEER_DRAWS]))["slices"]
         for name, draws in {"ours": ours, "sliceline": theirs}.items():
             reported, found = (
                 np.mean(list(map(bool, draws))),

@@ -28,6 +28,8 @@ EXAMPLES = {
     "stance.calibrate_labels_of": SAMPLE.stance.predictors,
     "steering_search.layers": [3],
     "own.covariates": ["score"],
+    "measure.terms": ["newcomer"],
+    "audit.classifiers": ["sst-2"],
 }
 
 

@@ -4,14 +4,11 @@ import csv
 import html
 import re
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
-from support import ROOT
 from support.workflow import copy_run, planned_rules, snakemake, undertone
 
 from undertone.report.contents import Contents
@@ -207,13 +204,6 @@ def test_snakemakes_own_report_holds_the_figures(run, tmp_path):
     snakemake(run[0], "--report", tmp_path / "report.zip")
     names = zipfile.ZipFile(tmp_path / "report.zip").namelist()
     assert all(any(name.endswith(f"{figure}.png") for name in names) for figure in FIGURES)
-
-
-def test_the_page_of_tables_is_current(results):
-    written = subprocess.check_output(
-        [sys.executable, ROOT / "docs" / "tables.py", results], text=True
-    )
-    assert written == (ROOT / "docs" / "tables.md").read_text()
 
 
 def test_a_changed_rubric_reruns_the_scores_and_not_the_generations(run, edit):

@@ -38,4 +38,4 @@ def pooled_probabilities(
 
 
 def _logs(system: Probabilities, rows: np.ndarray) -> np.ndarray:
-    return np.log(system(rows).astype(float).clip(min=LEAST_PROBABILITY))
+    return np.asarray(np.log(system(rows).astype(float).clip(min=LEAST_PROBABILITY)))

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import trange
 
 from undertone.errors import InputError
 from undertone.inputs.texts.reader import draw_texts, notes_on, read_concept
 from undertone.models.load import load_encoder
+from undertone.progress import progress
 from undertone.stats.association import cohens_d
 from undertone.stats.bootstrap import Bootstrap, random_stream
 from undertone.stats.estimate import Estimate
@@ -164,7 +164,7 @@ def _shuffle_null(
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Refit everything on shuffled labels, for each layer's nulls and the peak's."""
     fitted, held, residual, at_peak = [], [], [], []
-    for _ in trange(shuffles, desc="shuffled labels"):
+    for _ in progress(range(shuffles), "shuffled labels", "shuffle"):
         labels = _shuffled_labels(data, rng)
         direction = probes.probe_direction(data.activations, labels)
         scores = probes.held_out(replace(data, high=labels))

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from undertone.errors import InputError
 from undertone.inputs.texts.ab_questions import are_questions, up_to_letter
 from undertone.models.interface import Prompt
+from undertone.progress import progress
 from undertone.steering.activations import OPENING
 from undertone.steering.direction import DEFAULT_ALPHA, Direction, as_edit, from_offsets
 
@@ -69,7 +69,7 @@ def train(
     width = decoder.network.config.get_text_config().hidden_size
     first = np.stack([start.get(layer, np.zeros(width)) for layer in layers])
     added, squares = np.zeros((len(batches), *first.shape)), np.zeros(first.shape)
-    for step in tqdm(range(STEPS), desc=f"training in {decoder.spec.name}", unit="step"):
+    for step in progress(range(STEPS), f"training in {decoder.spec.name}", "step"):
         batch = [comparisons[row] for row in batches[step % len(batches)]]
         prompts, replies = zip(*(side for each in batch for side in each[:2]), strict=True)
         weights = [sign * each.weight for each in batch for sign in (1, -1)]

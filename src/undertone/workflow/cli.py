@@ -92,6 +92,10 @@ def _dispatch(typed: list[str]) -> int:
             from undertone.workflow.command.compare import compare_command
 
             compare_command(rest)
+        case ["tables", *rest]:
+            from undertone.workflow.command.tables import tables_command
+
+            tables_command(rest)
         case ["--snakemake-help"]:
             return _snakemake(["--help"])
         case ["--version" | "-v"]:

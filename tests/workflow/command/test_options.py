@@ -5,9 +5,12 @@ import shlex
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from undertone.resources import PRESETS
+from undertone.schema import NUMBER, TEXT, Nullable, Table
+from undertone.storage import Provenance, write_table
 from undertone.workflow import cli
 from undertone.workflow.command.arguments import read_arguments
 from undertone.workflow.command.options import (
@@ -37,7 +40,7 @@ def listed_in(text):
 
 @pytest.mark.parametrize("word", SUBCOMMANDS)
 def test_a_subcommands_help_fits_a_screen_and_has_only_its_own_options(said, word):
-    text, general = said(word, "--help"), EVERY_RUN * (word != "compare")
+    text, general = said(word, "--help"), EVERY_RUN * (not SUBCOMMANDS[word].runs)
     assert listed_in(text) == {option.flag for option in (*SUBCOMMANDS[word].options, *general)}
     assert (len(text.splitlines()) <= 32, max(map(len, text.splitlines())) <= 80) == (True, True)
     assert text == said("help", word) == said("--seed", "1", "-h", word)
@@ -59,11 +62,20 @@ def test_the_top_help_lists_the_subcommands_on_one_screen(said):
 @pytest.mark.parametrize("word", SUBCOMMANDS)
 def test_every_example_in_the_help_can_be_read(word):
     for example in map(shlex.split, SUBCOMMANDS[word].examples):
-        if word == "compare":
+        if SUBCOMMANDS[word].runs:
             parser_of(word).parse_args(example[1:])
         else:
             left = read_arguments(example).snakemake
             assert not {option.flag for option in RUN_OPTIONS} & set(left)
+
+
+def test_a_runs_tables_are_listed_as_they_were_declared(said, tmp_path):
+    table = Table("Each reply's score.", ("reply",), {"reply": TEXT, "score": Nullable(NUMBER)})
+    rows = pd.DataFrame({"reply": ["a"], "score": [0.5]})
+    write_table(tmp_path / "scores.parquet", rows, table, Provenance())
+    assert said("tables", str(tmp_path)) == (
+        "scores.parquet\n  Each reply's score.\n  key: reply\n  columns: reply, score?\n\n"
+    )
 
 
 def test_every_option_is_short_for_a_setting_that_exists():

@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import tenacity
-from tqdm import tqdm
 
 from undertone.errors import InputError
 from undertone.models.cache import Json
@@ -20,6 +19,7 @@ from undertone.models.hosted.preflight import RETIRED_REMEDY, api_key, retiremen
 from undertone.models.hosted.replies import Client, Reply
 from undertone.models.hosted.requests import shown_text, token_cap
 from undertone.models.usage import UsageRecord
+from undertone.progress import progress
 from undertone.status import Status
 
 BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=60) + tenacity.wait_random(0, 0.25)
@@ -75,14 +75,14 @@ class Dispatcher:
                             return
                     # Stored by the thread that fetched it, so a kill loses only what is in flight.
                     store(call[0], self._with_retries(client, call[1]))
-                    progress.update()
+                    bar.update()
             except BaseException as error:
                 errors.append(error)
                 self._stop.set()
 
         with (
             closing(_connect(self.host, self._key, self.calls.settings.timeout)) as client,
-            tqdm(total=len(bodies), desc=self.spec.name, unit="call") as progress,
+            progress(None, self.spec.name, "call", len(bodies)) as bar,
             ThreadPoolExecutor(self.host.concurrency) as pool,
         ):
             try:

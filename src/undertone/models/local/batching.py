@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from tqdm import tqdm
+
+from undertone.progress import progress
 
 Tokens = Sequence[int]
 Batch = dict[str, torch.Tensor]
@@ -31,18 +32,13 @@ def sorted_batches(
     With its padding, a batch of several rows has at most `most_tokens`.
     """
     order, start = sorted(lengths, key=lengths.__getitem__, reverse=True), 0
-    with progress_bar(len(order), label) as progress:
+    with progress(None, label, "text", len(order)) as bar:
         while rows := order[start : start + size]:
             batch = [row for row in rows if 2 * max(lengths[row], SHORT) >= lengths[rows[0]]]
             batch = batch[: most_tokens and max(1, most_tokens // lengths[rows[0]])]
             yield batch
             start += len(batch)
-            progress.update(len(batch))
-
-
-def progress_bar(texts: int, label: str) -> "tqdm[Any]":
-    """Start a bar that counts texts."""
-    return tqdm(total=texts, desc=label, unit="text")
+            bar.update(len(batch))
 
 
 def pad(rows: Sequence[Tokens], pad_id: int, left: bool, device: torch.device) -> Batch:

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 import transformers as tf
-from tqdm.auto import tqdm
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
@@ -20,6 +19,7 @@ from undertone.models.local.checkpoints import (
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
 from undertone.models.local.loading import describe
+from undertone.progress import progress
 
 
 class Classifier:
@@ -67,7 +67,7 @@ class Classifier:
         order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
         inputs = ({"text": texts[n], "text_pair": pairs[n]} if pairs else texts[n] for n in order)
         how = {"batch_size": self.batch_size, "truncation": True, "split_special_tokens": True}
-        found: Any = self.pipeline(inputs, top_k=None, **how)  # type: ignore[call-overload]
-        shown = tqdm(found, f"{self.spec.name} classifies", len(texts), unit="text", delay=10)
+        found: Any = self.pipeline(inputs, top_k=None, **how)  # type: ignore[arg-type]
+        shown = progress(found, f"{self.spec.name} classifies", "text", len(texts))
         scores = [{each["label"]: each["score"] for each in row} for row in shown]
         return pd.DataFrame(scores, order, self.labels).sort_index()

@@ -12,7 +12,7 @@ from undertone.models.cache import Json, digest
 from undertone.models.calls import Answer, CallContext, Caller, Store
 from undertone.models.catalogue import Model, rates_by_size
 from undertone.models.interface import Choice, Decoding, Generation, Prompt
-from undertone.models.local.batching import Tokens, batches, progress_bar
+from undertone.models.local.batching import Tokens, batches
 from undertone.models.local.chat import ChatFormat
 from undertone.models.local.decoding import Ending, Replies, Request, decode, stop_tokens
 from undertone.models.local.device import rows_that_fit
@@ -23,6 +23,7 @@ from undertone.models.local.loading import Weights, describe, identity, load_wei
 from undertone.models.local.packing import can_pack
 from undertone.models.local.vocabulary import report_unreadable
 from undertone.models.usage import UsageRecord
+from undertone.progress import progress
 from undertone.status import Status
 
 Rows = Mapping[int, Tokens]  # the token ids of prompts, by their place in a call
@@ -175,14 +176,14 @@ class LocalModel:
                 store({key: {"status": Status.TOO_LONG} for key in too_long})
             order = sorted(fitting, key=lambda row: work.rank(fitting[row]), reverse=True)
             size = self._rows_at_once(fitting, work.written)
-            with progress_bar(len(order), self.spec.name) as progress:
+            with progress(None, self.spec.name, "text", len(order)) as bar:
                 for replies in self._answers({row: fitting[row] for row in order}, size, work):
                     # In a pack one text's NaN reaches the others, so each such row is asked alone.
                     for row in [r for r in replies if replies[r]["status"] == Status.NOT_FINITE]:
                         replies |= _merged(self._answers({row: fitting[row]}, 1, work))
                     self._count(fitting, replies)
                     store({keys[row]: reply for row, reply in replies.items()})
-                    progress.update(len(replies))
+                    bar.update(len(replies))
 
         with self.weights.inference():
             caller = self._uncached if is_patched(self.network) else self.caller

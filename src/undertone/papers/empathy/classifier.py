@@ -11,7 +11,6 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 from torch.nn.functional import cross_entropy
-from tqdm import tqdm
 
 from undertone.annotation.rating import Rating
 from undertone.models.config import chosen_for_cpus
@@ -23,6 +22,7 @@ from undertone.models.local.training import ResumePoint, check_cross_entropy, re
 from undertone.papers.empathy.design import FACETS, LEVELS
 from undertone.papers.empathy.instruments import Instrument
 from undertone.papers.empathy.settings import ClassifierSettings
+from undertone.progress import progress
 from undertone.schema import INTEGER, NUMBER, TEXT, Table
 from undertone.stats.classification import macro_f1
 from undertone.status import Status
@@ -171,7 +171,7 @@ def train(
     for epoch in range(so_far.epoch + 1, settings.epochs + 1):
         network.train()
         losses = []
-        for batch in tqdm(epochs[epoch - 1], desc=f"epoch {epoch}", unit="batch"):
+        for batch in progress(epochs[epoch - 1], f"epoch {epoch}", "batch"):
             loss = cross_entropy(network(batch), levels(batch), weights)
             optimiser.zero_grad()
             loss.backward()

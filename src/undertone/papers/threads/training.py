@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import torch
 from torch.optim.swa_utils import AveragedModel
-from tqdm import trange
 
 from undertone.errors import InputError
 from undertone.inputs.posts.trees import with_ancestors
@@ -29,6 +28,7 @@ from undertone.papers.threads.settings import (
     TrainingSettings,
 )
 from undertone.papers.threads.variants import Variant
+from undertone.progress import progress
 from undertone.schema import INTEGER, NUMBER, TEXT, Table
 from undertone.stats.classification import macro_f1
 
@@ -164,7 +164,7 @@ def train(
     optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
     resume = resume or ResumePoint()
     so_far = resume.restore(model, optimiser)
-    for epoch in trange(so_far.epoch + 1, settings.max_epochs + 1, desc="training", unit="epoch"):
+    for epoch in progress(range(so_far.epoch + 1, settings.max_epochs + 1), "training", "epoch"):
         if so_far.epoch - so_far.best_epoch >= settings.patience:
             break
         result, metrics = _epoch(model, optimiser, training, loss, settings.threads_per_batch)

@@ -15,6 +15,7 @@ from undertone.inputs.items.stance import MEASURES
 from undertone.inputs.tables.cells import cell_text
 from undertone.inputs.tables.sources import UNLABELLED
 from undertone.models.load import load_classifier, load_encoder, load_model
+from undertone.progress import progress
 from undertone.questions.audit import scores, slices
 from undertone.questions.audit.answers import (
     Findings,
@@ -203,7 +204,11 @@ def _analysed(
     """Make `answers` and the `TABLES`."""
     systems = systems_of(items, predictions)
     slicer = slices.Slicer.of(items, systems[0].items, vectors, seed)
-    failures = [each for system in systems for each in slicer.failures(system)]
+    failures = [
+        each
+        for one in progress(systems, "finding slices", "system")
+        for each in slicer.failures(one)
+    ]
     differences, pairs = list(slicer.differences(systems)), list(scores.compare(systems))
     suspects, rises = suspect_labels(systems, items), list(map(slopes, systems))
     found = Findings(scores.scores(systems), suspects, slicer, failures, rater_auc)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from undertone.progress import progress
 from undertone.questions.audit.conditions import conditions_of
 from undertone.questions.audit.systems import SHARED, System
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
@@ -126,7 +127,7 @@ class Slicer:
     def differences(self, systems: Sequence[System]) -> Iterator[Slice]:
         """Compare each system with the most accurate one, in both directions."""
         best = max(systems, key=lambda system: system.right.mean())
-        for other in (system for system in systems if system is not best):
+        for other in progress([one for one in systems if one is not best], "comparing", "system"):
             yield from self._between(other, best, FALSE_DISCOVERIES / 2 / (len(systems) - 1))
 
     def _between(self, first: System, second: System, level: float) -> Iterator[Slice]:

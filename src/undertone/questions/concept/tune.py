@@ -12,6 +12,7 @@ from undertone.errors import InputError
 from undertone.inputs.texts.reader import read_prompts
 from undertone.models.load import checked_options, load_encoder, load_model
 from undertone.models.lookup import shipped
+from undertone.progress import progress
 from undertone.questions.concept import stages
 from undertone.questions.concept.judging import Judge
 from undertone.questions.concept.metric_names import side_score_names
@@ -124,7 +125,7 @@ def tune_steering(
     tables |= stages.fit_vectors(decoder, tried, tables, settings, seed, draws, suppress)
     if isinstance(model, str | Path):  # one that the user loaded keeps its own
         decoder.batch_size = batch_size["generation"]
-    for stage in settings.stages(is_given=direction is not None):
+    for stage in progress(settings.stages(is_given=direction is not None), "searching", "round"):
         log.info("Generating and judging the replies of the round %s.", stage)
         tables |= stages.write_replies(decoder, concept, stage, tables, settings, seed)
         tables |= stages.judge_replies(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from undertone.progress import progress
 from undertone.questions.moves.comparison import (
     ASINH,
     CORRECTED,
@@ -74,7 +75,7 @@ def move_effects(compared: Sequence[Comparison], rng: np.random.Generator) -> pd
         return [row | {"estimator": comparison.name_of(row["estimator"])} for row in rows]
 
     rows = []
-    for move in compared[0].measured.moves:
+    for move in progress(compared[0].measured.moves, "estimating effects", "move"):
         effects = [row for comparison in compared for row in estimated(comparison, move, False)]
         rows += effects + estimated(compared[rests_on_damped(pd.DataFrame(effects))], move, True)
     counts = dict.fromkeys(["threads", "trimmed", "trimmed_tagged"], "Int64")

@@ -11,18 +11,17 @@ from rich.text import Text
 from undertone.errors import InputError
 from undertone.report.comparison import ABSENT, Comparison, compare
 from undertone.report.rendering import render
-from undertone.report.runs import Run, load_run
 from undertone.wording import counted, listed
 from undertone.workflow.command.options import parser_of
+from undertone.workflow.command.tables import named_run
 
-RESULTS = Path("results")
 MOST_ROWS = 15  # of a table on the screen
 
 
 def compare_command(typed: list[str]) -> None:
     """Compare the two runs that a command line names."""
     given = vars(parser_of("compare").parse_args(typed))
-    a, b = _run(given["A"]), _run(given["B"])
+    a, b = named_run(given["A"]), named_run(given["B"])
     names = [run.folder.resolve().name for run in (a, b)]
     page = a.folder.resolve().parent / f"compare_{'_'.join(names)}.html"
     page = Path(given["--output"][-1]) if given["--output"] else page
@@ -57,13 +56,6 @@ def summary(found: Comparison) -> list[str]:
         steps = counted(len(found.changed_code), "step")
         sentences.append(f"The code differs in {steps}, such as {listed(found.changed_code[:3])}.")
     return sentences
-
-
-def _run(typed: str) -> Run:
-    """A name in results/ comes first, as a clone has a folder `sample` that is no run."""
-    is_folder = Path(typed).expanduser().is_dir() and not (RESULTS / typed).is_dir()
-    is_path = Path(typed).name != typed or typed == ".."
-    return load_run(typed if is_folder or is_path else RESULTS / typed)
 
 
 def _print(found: Comparison, names: list[str]) -> None:

@@ -33,12 +33,16 @@ class Option(NamedTuple):
 
 
 class Subcommand(NamedTuple):
-    """A word that says what to do, with its help and the options that only it has."""
+    """A word that says what to do, with its help and the options that only it has.
+
+    One that reads finished runs names them in `runs`, and takes no option of a run.
+    """
 
     summary: str
     description: str
     examples: Sequence[str]
     options: Sequence[Option] = ()
+    runs: Sequence[str] = ()
 
 
 def _definitions(values: list[str]) -> dict[str, str | None]:
@@ -171,8 +175,8 @@ QUESTIONS = {
         "Estimate a share or a regression from a model's labels, and correct it with\n"
         "people's. The first run writes the sheet for them to fill in.",
         [
-            'measure --data posts.csv --formula "polite ~ 1" --label "polite=It is kind."',
-            'measure --data mine.csv --formula "polite ~ hedge" --human-labels filled.xlsx',
+            'measure --data a.csv --formula "kind ~ 1" --label "kind=It is kind."',
+            'measure --data a.csv --formula "kind ~ age" --human-labels b.xlsx',
         ],
         [
             Option("--data", "FILE", "items, with the formula's columns", "own.measure"),
@@ -239,6 +243,14 @@ TOOLS = {
         "Say which settings, models and answers differ between two runs.",
         ["compare sample seed1"],
         [Option("--output", "FILE", "the page to write; by default it lies beside A")],
+        runs=["A", "B"],
+    ),
+    "tables": Subcommand(
+        "list a run's tables and their columns",
+        "Say what each table of a run holds, with its key and its columns. A question\n"
+        "mark follows a column that may be null.",
+        ["tables sample"],
+        runs=["RUN"],
     ),
 }
 SUBCOMMANDS = QUESTIONS | TOOLS
@@ -262,12 +274,11 @@ def parser_of(word: str) -> ArgumentParser:
         notes.append(f"A {MODEL} is a name in the catalogue, a Hugging Face Hub id or a folder.")
     if word in QUESTIONS:
         notes.append("Your data runs on the preset laptop. --preset sample only tries a file.")
-    runs = " A B" * (word == "compare")
-    parser = _parser(f"undertone {word}{runs}", subcommand.description, "\n".join(notes))
-    if runs:
-        for name in runs.split():
-            parser.add_argument(name, help="a run's folder, or its name in results/")
-    else:
+    command = " ".join(["undertone", word, *subcommand.runs])
+    parser = _parser(command, subcommand.description, "\n".join(notes))
+    for name in subcommand.runs:
+        parser.add_argument(name, help="a run's folder, or its name in results/")
+    if not subcommand.runs:
         add_options(parser.add_argument_group("options of every run"), EVERY_RUN)
     add_options(parser, subcommand.options)
     return parser
@@ -279,13 +290,14 @@ def top_help() -> str:
         "undertone [SUBCOMMAND]",
         "Undertone answers a question about text, and checks the answer against controls.\n"
         "Alone it reruns three papers on a small sample; --preset laptop reads real data.",
-        "`undertone SUBCOMMAND --help` says more. The manual starts at docs/README.md.",
+        "`undertone SUBCOMMAND --help` has more options. The manual is docs/README.md.",
     )
     for title, words in {"questions": QUESTIONS, "before and after a run": TOOLS}.items():
         group = parser.add_argument_group(title)
         for word, subcommand in words.items():
             group.add_argument(word, help=subcommand.summary)
-    add_options(parser.add_argument_group("options"), [STUDIES, *EVERY_RUN, *ALONE])
+    main = [option for option in EVERY_RUN if option.flag in {"--preset", "--set"}]
+    add_options(parser.add_argument_group("options"), [STUDIES, *main, *ALONE])
     return parser.format_help()
 
 

@@ -35,6 +35,7 @@ LEFT_OUT = {
     "models.local.device": "tests/models/test_pinned.py",
     "models.local.hub": "tests/models/test_damage.py",
     "models.usage": "tests/models/hosted/test_spending.py",
+    "progress": "tests/test_progress.py",
     # They pick a back end, whose hash is in the model's own parameter: see `model_parameter`.
     "models.load": "tests/models/test_pinned.py",
     "models.lookup": "tests/models/test_load.py",
