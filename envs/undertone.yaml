@@ -20,6 +20,7 @@ dependencies:
       - onnxruntime>=1.23,<2
       - openai>=3.76,<4
       - pandas>=3,<4
+      - patsy>=1,<2
       - peft>=0.22,<1
       - pillow>=10,<14
       - pooch>=1.8,<2

@@ -20,7 +20,9 @@ AUDIT_IS_HOSTED = bool(AUDIT_RATER) and is_hosted(AUDIT_RATER)
 AUDIT_NEEDS = AUDIT_RATER if AUDIT_IS_HOSTED else AUDIT_MODELS
 
 
-rule audit_systems:
+rule:
+    name:
+        f"{AUDIT_STUDY}_systems"  # its first word is the study under which its progress shows
     input:
         **own_files(*AUDITED_FILES),
         **({} if HAS_OWN_ITEMS else RATED_ITEMS | audit_tables("controls")),

@@ -6,9 +6,8 @@ import pytest
 from support import ROOT
 
 # These start their work as they are imported, some in another environment.
-SCRIPTS = {"__main__", "llama_cpp_sweep", "plain_sweep", "moves_side", "release_side"}
-SCRIPTS |= {"steering_vectors_side"}
-NAMES = sorted({path.stem for path in (ROOT / "benchmarks").glob("*.py")} - SCRIPTS)
+SCRIPTS = ("__main__", "_sweep", "_side")
+NAMES = sorted(p.stem for p in (ROOT / "benchmarks").glob("*.py") if not p.stem.endswith(SCRIPTS))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -228,7 +228,7 @@ def test_a_loaded_model_comes_back_as_it_is_and_takes_no_options():
     [
         ("smolm2-135m", {}, "Did you mean 'smollm2-135m'"),
         ("Flan-T5-Base", {}, "Did you mean 'flan-t5-base'"),
-        ("minilm", {}, "is an embedding model"),
+        ("minilm", {}, "is a model for embedding. Name one for language"),
         ("./absent", {}, "There is no folder"),
         ("", {}, "There is no folder"),
         (".", {}, "holds no model"),

@@ -5,6 +5,7 @@ from undertone.papers.sources import SOURCES, reader_of
 from undertone.resources import PACKAGE
 from undertone.workflow.reruns.fingerprint import LEFT_OUT, fingerprint, reached
 from undertone.workflow.reruns.parameters import (
+    ENCODERS,
     ENTAILMENT_BACK_END,
     HOSTED_BACK_END,
     LOCAL_BACK_END,
@@ -129,7 +130,7 @@ def test_the_rest_of_the_library_is_in_some_rules_hash():
     named_by_rules = {"figures", "findings", "workload", "networks", "methods", "write_up"}
     named_by_rules |= {"study", "question"}
     names = [f"undertone.{name}" for name in modules if named_by_rules & set(name.split("."))]
-    names += map(reader_of, SOURCES)
+    names += [*map(reader_of, SOURCES), *ENCODERS.values()]
     found = set(reached(None, [LOCAL_BACK_END, ENTAILMENT_BACK_END, HOSTED_BACK_END, *names]))
     for script in (ROOT / "scripts").rglob("*.py"):
         found |= set(reached(script))
@@ -144,4 +145,5 @@ IN_NO_JOB = {
     "report.comparison",
     "report.runs",
     "questions.concept.tune",
+    "questions.measure.measure",
 }

@@ -214,7 +214,7 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
 
     audited = {"stance": files["stance"], "predictions": example("predictions.csv", "c{1}.csv")}
     with plan({"own": audited, "preset": "sample"}) as jobs:
-        read = {original(path).absolute() for path in jobs["audit_systems"].input}
+        read = {original(path).absolute() for path in jobs["stance_systems"].input}
         assert {Path(path).absolute() for path in audited.values()} <= read
 
     sheet = Path(file("sheets/k{1}.xlsx"))

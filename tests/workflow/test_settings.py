@@ -64,7 +64,7 @@ def test_a_user_adds_a_model_beside_the_catalogues():
         ({"empathy": {"steering": {"alphas": [2, 4]}}}, "must hold 0"),
         ({"empathy": {"models": ["gpt-4o"]}}, "empathy.models: .* local language models"),
         ({"models": {"m": {"id": "m", "provider": "opnai"}}}, "'opnai' is not among the providers"),
-        ({"models": {"minilm": {"provider": "openai"}}}, "an embedding model runs locally"),
+        ({"models": {"minilm": {"provider": "openai"}}}, "a model for embedding runs locally"),
         ({"models": {"gpt-4o": {"parameters": {"n": 2}}}}, "parameters may not set n"),
         ({"providers": {"mine": {"base_url": "localhost:8000"}}}, "must be an address such as"),
         ({"budget": -1}, "budget: "),
@@ -205,9 +205,11 @@ def test_a_missing_or_bare_cores_is_all(typed, meant):
 
 
 def test_each_setting_of_the_search_reruns_a_stage():
-    steps = ("texts", "directions", "replies")
+    steps = ("texts", "directions", "replies", "side_effects")
     used = {name for step in steps for name in search_settings().read_by(step)}
-    assert set(SearchSettings.model_fields) - used == {"max_loss"}  # the judge's own parameter
+    # These are parameters of their own, or decide which rounds there are.
+    apart = {"max_loss", "sentiment", "search_by_score", "refinements"}
+    assert set(SearchSettings.model_fields) - used == apart
 
 
 @pytest.mark.parametrize(

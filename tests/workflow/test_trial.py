@@ -55,7 +55,7 @@ def test_a_trial_gives_no_answer_anywhere_and_a_real_run_does_not_keep_that(tmp_
     own = f"own={{stance: {ITEMS}, predictions: perfect.csv}}"
     same = "--config", own, "preset=sample", "name=stance"
     assert planned_rules(tmp_path, *same) == set()
-    assert "audit_systems" in planned_rules(tmp_path, *same, "sample_data=false")
+    assert "stance_systems" in planned_rules(tmp_path, *same, "sample_data=false")
 
 
 @pytest.mark.slow

@@ -265,7 +265,7 @@ def _as_entry(
     name = fields.pop("name")
     spec = checked_options(ModelSpec, **fields)
     if spec.task != task:
-        raise InputError(f"'{name}' is among the {spec.task} models. Name a {task} model.")
+        raise InputError(f"'{name}' is a model for {spec.task}. Name one for {task}.")
     return Model(**dict(spec), name=name, host=host, plain_transformers=plain_transformers)
 
 

@@ -89,7 +89,7 @@ def test_an_estimate_that_fails_stops_no_run(tmp_path):
     said = undertone(tmp_path, *AUDIT, "--cores=1")
     assert "There is no estimate of the time" in said
     log = (tmp_path / "results/stance/logs/run.log").read_text()
-    assert log.index("ZeroDivisionError") < log.index("rule audit_systems")
+    assert log.index("ZeroDivisionError") < log.index("rule stance_systems")
     assert (tmp_path / ANSWERS).exists()
 
 

@@ -18,8 +18,8 @@ from undertone.questions.measure.figures.estimates import CAPTION
 from undertone.questions.measure.formula import Formula
 from undertone.questions.measure.model import Model
 from undertone.questions.measure.people import read_labels
-from undertone.questions.measure.question import MeasureSettings
 from undertone.questions.measure.result import Measurement
+from undertone.questions.measure.settings import MeasureSettings
 from undertone.questions.measure.sheet import draw_sheet
 from undertone.questions.measure.stages import prepare
 from undertone.schema import NUMBER, TEXT, VECTOR, Nullable, Table

@@ -1,32 +1,10 @@
 """What the workflow needs to know of the question: what may I conclude from a model's labels?"""
 
-from typing import Annotated, Any, Literal
-
-from pydantic import Field, PositiveFloat
+from typing import Any
 
 from undertone.inputs.general_settings import GeneralSettings
-from undertone.models.catalogue import Role
-from undertone.report.study import Figure, ReportItem, ResultTable, Study, StudySettings
-from undertone.section import Name, OrNone
-
-
-class MeasureSettings(StudySettings):
-    """The setting `measure`. presets/base.yaml explains each key."""
-
-    labeller: Name
-    encoder: OrNone[Name]
-    family: Literal["linear", "logistic"]
-    terms: list[str]
-    sheet_items: Annotated[int, Field(ge=20, le=100_000)]
-    width: OrNone[PositiveFloat]
-
-    def roles(self) -> list[Role]:
-        """List the settings that name models."""
-        encoders = [self.encoder] if self.encoder else []
-        return [
-            Role("labeller", "language", [self.labeller]),
-            Role("encoder", "embedding", encoders),
-        ]
+from undertone.questions.measure.settings import MeasureSettings
+from undertone.report.study import Figure, ReportItem, ResultTable, Study
 
 
 def _describe_own(run: GeneralSettings, settings: MeasureSettings) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.questions.measure.own import labelled
-from undertone.questions.measure.question import MeasureSettings
+from undertone.questions.measure.settings import MeasureSettings
 
 
 def dry_run(

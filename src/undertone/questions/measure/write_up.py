@@ -1,7 +1,7 @@
 """What the report says first of an estimate from a model's labels, and how it was made."""
 
 from undertone.questions.measure.own import in_words
-from undertone.questions.measure.question import MeasureSettings
+from undertone.questions.measure.settings import MeasureSettings
 from undertone.questions.measure.stages import CITED
 from undertone.report.contents import Opening
 from undertone.report.opening import Facts
