@@ -25,7 +25,6 @@ from sklearn.pipeline import make_pipeline
 import undertone as ut
 from benchmarks.sides import peer_python, run_side
 from undertone.models.load import CACHE_DIR, load_encoder
-from undertone.models.local.embedding_cache import CachedEncoder
 from undertone.papers.stance.corpora import read_semeval
 from undertone.questions.audit.conditions import column_conditions
 from undertone.stats.dependence import Dependence
@@ -106,6 +105,8 @@ def _pools() -> tuple[pd.DataFrame, list[pd.DataFrame]]:
 
 def slices() -> None:
     """A slice is found if one that is reported has half its items, and half of those are its."""
+    from undertone.models.local.embedding_cache import CachedEncoder  # torch would count in `scale`
+
     plain, (others, by_target) = load_encoder("minilm", batch_size=64), _pools()
     texts = pd.Index(pd.concat([others, *by_target]).text.unique())
     vectors = CachedEncoder(plain, Path(CACHE_DIR), depends_on="benchmark").embed(list(texts))
@@ -175,7 +176,7 @@ def labels(draws: int = 20) -> None:
 
 def speed() -> None:
     """Time the search of ten columns and their pairs, from the columns to the slices."""
-    for size in (2000, 20_000, 200_000):
+    for size in (2000, 10_000):  # at 20,000, sliceline needs over 8 GiB
         rng = np.random.default_rng(size)
         columns = pd.DataFrame({f"c{n}": rng.integers(2 + 2 * n, size=size) for n in range(10)})
         wrong = rng.random(size) < ERROR_RATE * (1 + 2 * (columns.c9 == 0)).to_numpy()

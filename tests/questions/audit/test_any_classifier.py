@@ -63,7 +63,8 @@ def test_a_planted_slice_is_named_with_its_size_rates_and_examples(rng, planted,
         wrong[~some].mean(),
     )
     assert 0 < row.ci_low < 0.36 < row.ci_high
-    assert {row.example_1, row.example_2, row.example_3} < set(items.text[some & wrong])
+    examples = {text.split(" | ")[0] for text in (row.example_1, row.example_2, row.example_3)}
+    assert examples < set(items.text[some & wrong])
     assert sorted(map(int, audit.slice_items.item_id)) == list(range(1, 121))
     assert answers(audit).answer["fails_on_a_slice"] == "yes"
     assert str(audit).startswith(f"1. It errs on {row.error_rate:.0%} of the 120 items where")
@@ -121,7 +122,7 @@ def test_flipped_gold_labels_come_first(rng, by):
     assert suspects.score.is_monotonic_decreasing
     assert average_precision_score(flipped, suspects.score.reindex(range(N), fill_value=0)) > 0.85
     assert (suspects.suggested == true[suspects.index])[:30].all()
-    assert "whose gold one is most in doubt" in audit.answers.reason[0]
+    assert "most in doubt should prove wrong" in audit.answers.reason[0]
 
 
 def test_the_share_of_errors_on_disputed_items_is_counted(rng):

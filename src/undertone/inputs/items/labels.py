@@ -22,11 +22,12 @@ from undertone.wording import listed
 MOST_LABELS = 500
 MOST_OTHERS = 10  # labels that a system gives, and that no item has
 MOST_STRAYS = 0.02  # of the cells, that may be slips in a column of stance labels
+SIDES = {"favor", "against"}
 MANY_MISSING = 0.05
 CLEARLY_BETTER, CLEARLY = 0.1, 4  # of the mean recall, and in standard errors
 GOLD_HEADER = re.compile(r"(?i)gold|true|truth|actual|reference|^(label|stance|y)$")
 PROBABILITY = "(?:p|pr|prob|probs|proba|probability|score|conf|confidence)?"
-CODE = re.compile(r"-?\d+")
+CODE = re.compile(r"(?i)(?:label_?)?(-?\d+)")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class Labels:
     def named(cls, names: Iterable[str]) -> Self:
         """Take labels by their names. 1 is also LABEL_1, and yes is also true."""
         words = {name: [_plain(name), f"{_plain(name)}."] for name in sorted(names)}
-        for name in filter(CODE.fullmatch, words):
-            words[name].append(f"label{name}")
+        for own in words.values():
+            if code := CODE.fullmatch(own[0]):
+                own += [code[1], f"label{code[1]}"]
         flags = [
             f.split() for name in words for f in FLAG_WORDS.values() if _plain(name) in f.split()
         ]
@@ -66,7 +68,8 @@ class Labels:
         """Find the labels of a column, which are those of stance if nearly all cells are such."""
         uses = _uses(table, column)
         meant = uses.index.map(STANCE.meaning)
-        if uses[meant.isna()].sum() <= MOST_STRAYS * uses.sum() and {"favor", "against"} & {*meant}:
+        has_sides = SIDES.issubset(meant) or SIDES & {*map(_plain, uses.index)}  # not `pro` alone
+        if has_sides and uses[meant.isna()].sum() <= MOST_STRAYS * uses.sum():
             return STANCE
         if len(uses) > min(MOST_LABELS, max(uses.sum() / 2, MOST_OTHERS)):
             table.refuse(
@@ -121,6 +124,11 @@ class Labels:
             table.reject(is_unknown, column, problem, remedy)
         if others := [word for word in words if self.meaning(word) is None]:
             quoted = listed(f"'{word}'" for word in others)
+            if len(others) == len(words):
+                table.refuse(
+                    f"no prediction can be right, as no item has the label {quoted}. Map each to "
+                    f"one of the gold labels, such as '{min(self.spellings)}'."
+                )
             table.file.note(f"No item has the label {quoted}, which so counts as wrong.")
         wider = {**self.spellings, **self.named(others).spellings}
         return replace(self, spellings=wider).read(table, column)
@@ -175,10 +183,13 @@ class Labels:
 STANCE = Labels(SPELLINGS, is_stance=True)
 
 
-def check_codes(table: OwnTable, gold: pd.Series, said: pd.Series) -> None:
+def check_codes(table: OwnTable, column: str, gold: pd.Series, said: pd.Series) -> None:
     """Refuse labels that are numbers, if they clearly fit the gold ones better in another order."""
     counts = pd.crosstab(gold.astype("category"), said.astype("category"))
-    if counts.empty or not all(map(CODE.fullmatch, counts.index)):
+    written = table.cells[column][said.index] if column in table else said.dropna()
+    is_coded = all(CODE.fullmatch(_plain(word)) for word in written.unique() if word)
+    is_coded = is_coded and not table.file.labels  # a user who maps the codes has settled them
+    if counts.empty or not (is_coded or all(map(CODE.fullmatch, counts.index))):
         return
     counts = counts.reindex(columns=counts.index, fill_value=0)
     sizes = counts.sum(axis=1).clip(lower=1).to_numpy()

@@ -29,11 +29,13 @@ def by_id(table: OwnTable, items: pd.DataFrame) -> np.ndarray:
     table.text("item_id")
     ids, header, keys = table.ids("item_id"), table.headers["item_id"], _keys(items)
     own = keys.get(normalised(header), items.item_id)
-    if normalised(header) in keys or (not items.numbered.any() and ids.isin(own).any()):
+    found = _positions(ids, own)
+    is_unknown = pd.Series(found < 0, ids.index)
+    if normalised(header) in keys or not (items.numbered.any() or is_unknown.all()):
         _check_range(table, header, ids, own)
         remedy = f"Use the items' ids, such as {own.iloc[0]}, or delete the row."
-        table.reject(~ids.isin(own), "item_id", "is no item's id", remedy)
-        return _positions(ids, own)
+        table.reject(is_unknown, "item_id", "is no item's id", remedy)
+        return found
     keys = {f"their '{key.name}'": key for key in keys.values() if key.name != INDEX}
     if items.numbered.any():
         numbers = pd.Series(range(len(items))).astype("str")
@@ -45,7 +47,7 @@ def by_id(table: OwnTable, items: pd.DataFrame) -> np.ndarray:
     name_it = "Name the items' id column as you do this one, or give them such a column."
     if not readings:
         like = f"Use the items' ids, such as {own.iloc[0]}." * (not items.numbered.any())
-        table.reject(~ids.isin(own) | (not like), "item_id", "is no item's id", like or name_it)
+        table.reject(is_unknown | (not like), "item_id", "is no item's id", like or name_it)
     if not _agree(readings.values()):
         table.refuse(f"'{header}' may give the items by {' or by '.join(readings)}. {name_it}")
     table.file.note(f"'{header}' gives the items by {next(iter(readings))}.")

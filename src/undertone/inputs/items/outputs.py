@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from undertone.errors import InputError
@@ -16,24 +15,45 @@ def as_table(outputs: Any, labels: Labels, name: str) -> pd.DataFrame:
 
     `name` is what an error calls the argument.
     """
+    outputs = _plain(outputs)
     if isinstance(outputs, Mapping | set) or not isinstance(outputs, Iterable):
         raise InputError(f"`{name}` must be a data frame, a file, or a list of labels.")
-    rows = outputs.tolist() if hasattr(outputs, "tolist") else list(outputs)
-    match next((row for row in rows if row is not None), None):
+    rows = list(map(_plain, outputs))
+    known = [row for row in rows if row is not None]
+    if len({(isinstance(row, list), isinstance(row, dict)) for row in known}) > 1:
+        raise InputError(f"`{name}` mixes kinds of output. Give every item's in the same form.")
+    is_share = [isinstance(row, float) and 0 < row < 1 for row in known]
+    if any(is_share) and labels.meaning(str(known[is_share.index(True)])) is None:  # of the label 1
+        return _by_position([None if row is None else [1 - row, row] for row in rows], labels, name)
+    match next(iter(known), None):
         case {"label": _, "score": _}:
             return _best(row and [row] for row in rows)
         case [{"label": _, "score": _}, *_]:
             return _best(rows)
         case {"labels": _, "scores": _}:
             return _best(row and list(map(_scored, row["labels"], row["scores"])) for row in rows)
-        case [float(), *rest]:
-            if set(labels.spellings) != set(map(str, range(len(rest) + 1))):
-                raise InputError(
-                    f"`{name}` does not say which label each probability is for. Name them, as in "
-                    "pd.DataFrame(probabilities, columns=model.classes_)."
-                )
-            return pd.DataFrame(np.array(rows)).add_prefix("p_")
+        case [_] if all(len(row) == 1 for row in known):
+            return as_table([row and row[0] for row in rows], labels, name)
+        case [float() | int(), *_]:
+            return _by_position(rows, labels, name)
     return pd.DataFrame({"prediction": ["" if each is None else each for each in rows]})
+
+
+def _plain(value: Any) -> Any:
+    """Turn an array or a tensor into lists, and any kind of missing value into None."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return None if pd.api.types.is_scalar(value) and pd.isna(value) else value
+
+
+def _by_position(rows: list[Any], labels: Labels, name: str) -> pd.DataFrame:
+    """Tabulate probabilities without names, which are those of the labels 0, 1 and so on."""
+    shares = pd.DataFrame([dict(enumerate(row or [])) for row in rows])
+    if {labels.meaning(str(n)) for n in shares} != set(labels.spellings):
+        raise InputError(
+            f"`{name}` does not say which label each probability is for. Name them, as in "
+            "pd.DataFrame(probabilities, columns=model.classes_)."
+        )
+    return shares.add_prefix("p_")
 
 
 def _scored(label: str, score: float) -> dict[str, Any]:

@@ -53,6 +53,7 @@ ONE_SYSTEM = "system"
 MAX_PREDICTIONS = 30 * MAX_ROWS
 MAX_SYSTEMS = 200  # each two are compared
 MOST_INSPECTED = 30  # other columns, besides the labels' probabilities
+ROUNDING = 0.01  # of probabilities that sum to one
 MOST_CODES = 10  # distinct values of a column that may be coded labels
 PREDICTED = Column("prediction predicted pred predicted_label", "label stance", True, "y_pred")
 OPTIONAL = {
@@ -85,6 +86,13 @@ def read_predictions(
         which is the label with `unrelated` apart if the gold labels have it so. An empty label is a
         wrong answer.
     """
+    if _is_long(predictions):  # one system at a time takes a fraction of the memory
+        frames = (
+            GivenFrame(own, f"predictions[predictions.system == {name!r}]", MAX_PREDICTIONS)
+            for name, own in predictions.groupby("system", dropna=False)
+        )
+        parts = (_of_one_table(own, items, stated or {}, ONE_SYSTEM, own.name) for own in frames)
+        return pd.concat(parts, ignore_index=True)
     if not isinstance(predictions, Mapping):
         return _of_one_table(predictions, items, stated or {}, ONE_SYSTEM, "predictions")
     if not 0 < len(predictions) <= MAX_SYSTEMS:
@@ -104,6 +112,17 @@ def read_predictions(
     return rows
 
 
+def _is_long(predictions: Any) -> bool:
+    """Tell whether it is a large data frame of several systems, whose index means nothing."""
+    return (
+        isinstance(predictions, pd.DataFrame)
+        and MAX_ROWS < len(predictions) <= MAX_PREDICTIONS
+        and predictions.index.equals(pd.RangeIndex(len(predictions)))
+        and "system" in predictions
+        and predictions.system.nunique() <= MAX_SYSTEMS
+    )
+
+
 def predictions_beside(
     given: Given, read: ItemTable, stated: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -118,6 +137,12 @@ def predictions_beside(
             "it has no column for prediction. Give the predictions, or a model that makes them. If "
             f"they are in this table, name their column: {table.file.column_remedy('prediction')}."
         )
+    for header, names in read.others.filter(regex="(?i)^(system|model)$").items():
+        if names.groupby(read.items.text.array).nunique().mean() > 1.5:
+            table.refuse(
+                f"its texts recur for each '{header}', so it seems to hold several systems. Give "
+                "each item once as the items, and this table as the predictions."
+            )
     found = np.arange(len(read.items))
     rows = _rows(given, table, "prediction", read.others, of_labels, systems, read.items, found)
     return rows, list(of_labels)
@@ -129,15 +154,16 @@ def _of_one_table(
     known = Labels.of_items(items)
     if isinstance(predictions, pd.Series):
         predictions = as_table(predictions, known, name).set_axis(predictions.index)
-    elif not isinstance(predictions, pd.DataFrame | str | PathLike | OwnFile):  # it has no index
+    elif not isinstance(predictions, pd.DataFrame | str | PathLike | OwnFile | GivenFrame):
         predictions = GivenFrame(as_table(predictions, known, name), name, MAX_PREDICTIONS)
     with opened(predictions, name, "predictions", MAX_PREDICTIONS) as given:
         # In Python a column is named by renaming it, and `label` may be taken by the gold one.
         column = "label" if isinstance(given, GivenFile) else "prediction"
         text = Column("text", rare=f"{TEXT.usual} {TEXT.vague}")  # which confirms a match by row
         one = Column("", required=True, rare=" ".join(known.headers(stated)))
+        optional = OPTIONAL | ({"system": Column("system")} if known.meaning("model") else {})
         layouts = [
-            {**keys, **said, **OPTIONAL}
+            {**keys, **said, **optional}
             for said in ({column: PREDICTED}, {A_PROBABILITY: one})
             for keys in ({"item_id": replace(ID, required=True)}, {"text": text})
         ]
@@ -203,7 +229,7 @@ def _rows(
             )
         if items is not None and found is not None:
             check_offset(table, items, found[own], labels.iloc[own])
-            check_codes(table, matched.label.iloc[own], labels.iloc[own])
+            check_codes(table, column, matched.label.iloc[own], labels.iloc[own])
     gold = set() if items is None else set(items.gold.dropna().unique())
     if items is not None:
         _check_none_was_kept(
@@ -233,6 +259,14 @@ def _likeliest(
         table.refuse(
             "it has no column for prediction, nor a probability from 0 to 1 for "
             f"{repr(min(lacking)) if lacking else 'each label'}. Add one or the other."
+        )
+    shares = others.apply(pd.to_numeric, errors="coerce")
+    shares = shares.loc[:, shares.min().ge(0) & shares.max().le(1)]
+    further = shares.drop(columns=list(of_labels), errors="ignore")
+    if (shares.sum(axis=1) - 1).abs().median() < ROUNDING < further.sum(axis=1).max():
+        table.refuse(
+            f"'{further.columns[0]}' seems to be the probability of a label that no item has. "
+            "Start the name of each label's column with p_, or add a column `prediction`."
         )
     table.file.note("The prediction is the label with the highest probability.")
     return said
@@ -309,7 +343,8 @@ def _check_none_was_kept(items: pd.DataFrame, labels: pd.Series, lost: bool) -> 
 
 
 def _note_left_out(table: OwnTable, rows: pd.DataFrame, items: pd.DataFrame) -> None:
-    table.note_rows(~items.item_id.isin(rows.item_id), "Items left out, with no prediction")
+    positions = pd.Index(rows.item_id.unique()).get_indexer(pd.Index(items.item_id))
+    table.note_rows(pd.Series(positions < 0), "Items left out, with no prediction")
     counts = rows.model.value_counts().sort_index()
     for model, count in counts[counts < rows.item_id.nunique()].items():
         table.file.note(

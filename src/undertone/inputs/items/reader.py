@@ -275,7 +275,7 @@ def _labels(table: OwnTable, others: pd.DataFrame, known: Labels) -> dict[str, p
             if disagreement(labels, rival) > 0:
                 table.refuse(
                     f"the columns '{table.headers['label']}' and '{header}' differ, and could each "
-                    "be the gold label. Delete the one that is not."
+                    "be the gold label. Delete the one that is not, or call it `prediction`."
                 )
     if is_apart := known.is_stance and {NONE, UNRELATED} <= set(gold.unique()):
         table.file.note(

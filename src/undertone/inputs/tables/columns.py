@@ -102,5 +102,10 @@ def single_positions(matches: Matches, header: Sequence[str], source: Source) ->
 
 
 def normalised(word: str) -> str:
-    """Return `word` without case or separators, as in Post ID and postId. A minus sign stays."""
-    return re.sub(r'[\s_"]|(?<=\w)-', "", normalize("NFKC", word).casefold())
+    """Return `word` without case or separators, as in Post ID and postId.
+
+    A hyphen that joins no word to another stays, as in -1, A- and 1-2.
+    """
+    return re.sub(
+        r'[\s_"]|(?<=\w)-(?=[^\W\d])|(?<=[^\W\d])-(?=\d)', "", normalize("NFKC", word).casefold()
+    )

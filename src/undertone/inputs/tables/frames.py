@@ -22,6 +22,8 @@ from undertone.inputs.tables.rows import listed
 from undertone.inputs.tables.sources import OwnFrame
 from undertone.inputs.tables.table import OwnTable
 
+AT_ONCE = 100_000  # cells
+
 
 def read_frame(
     frame: pd.DataFrame, name: str, layouts: Layout | Sequence[Layout], max_rows: int
@@ -57,7 +59,7 @@ def read_frame(
         problem = f"over {max_rows:,} rows. Split it" if len(frame) else "no rows. Pass some"
         raise InputError(f"`{name}` has {problem}.")
     header = list(map(str, frame.columns))
-    source = OwnFrame(name, frame.index.tolist(), {}, header)
+    source = OwnFrame(name, frame.index, {}, header)
     levels = {str(level): n for n, level in enumerate(frame.index.names) if level is not None}
     found = [(layout, _matches(header, list(levels), layout)) for layout in layouts]
     layout, matches = min(found, key=lambda each: len(missing_columns(each[1], each[0], {})))
@@ -113,7 +115,10 @@ def _as_texts(column: pd.Series | pd.Index) -> Sequence[str]:
     if column.dtype == "str" or column.dtype.kind in "bi":
         texts = pd.Series(column.array).astype("str").fillna("")
         return cast(Sequence[str], texts.str.replace("\r\n", "\n").str.strip().array)
-    return list(map(_as_text, column.tolist()))
+    # Python's strings take several times the memory of pandas', so only a part is held as those.
+    parts = (column.array[n : n + AT_ONCE].tolist() for n in range(0, len(column), AT_ONCE))
+    texts = pd.concat(pd.Series(map(_as_text, part), dtype="str") for part in parts)
+    return cast(Sequence[str], texts.array)
 
 
 def _as_text(value: object) -> str:

@@ -71,7 +71,8 @@ class GivenFrame:
         levels = {each: frame.index.get_level_values(each) for each in names if each not in frame}
         index = None
         if frame.index.nlevels == 1 and not any(map(LIKE_AN_ID.search, names)):
-            index = pd.Series(list(map(cell_text, frame.index)), dtype="str")
+            labels = frame.index if frame.index.dtype.kind == "i" else map(cell_text, frame.index)
+            index = pd.Series(labels).astype("str")
         return cls(
             frame.assign(**levels).rename_axis([None] * frame.index.nlevels), name, max_rows, index
         )

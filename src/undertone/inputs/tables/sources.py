@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -128,7 +128,7 @@ class OwnFrame:
     """
 
     name: str
-    row_labels: Sequence[Hashable]
+    row_labels: Collection[Hashable]
     labels: dict[str, str]
     header: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
@@ -143,8 +143,8 @@ class OwnFrame:
         """Return how an error names the argument, and the row at position `row` if one is given."""
         if row is None:
             return f"`{self.name}`"
-        label = repr(self.row_labels[row])
-        is_repeated = list(map(repr, self.row_labels)).count(label) > 1
+        label = (labels := list(map(repr, self.row_labels)))[row]
+        is_repeated = labels.count(label) > 1
         return f"`{self.name}`, row {label}" + (f" (position {row})" if is_repeated else "")
 
     @property

@@ -55,14 +55,14 @@ class Findings(NamedTuple):
 
     Attributes:
         scores: The table `SCORES`.
-        suspects: The table `SUSPECT_LABELS`.
+        doubted: The table `SUSPECT_LABELS`.
         slicer: What searched the items.
         slices: What it found for each system, best first.
         rater_auc: The rater's control, which is unknown if nothing has checked it.
     """
 
     scores: pd.DataFrame
-    suspects: pd.DataFrame
+    doubted: pd.DataFrame
     slicer: Slicer
     slices: Sequence[Slice]
     rater_auc: Estimate
@@ -75,7 +75,7 @@ def system_questions(
     own = found.scores[(found.scores.system == system.name) & (found.scores.by == ALL)]
     overall = {row.metric: row for row in own.itertuples()}
     questions = [
-        _beats_majority(system, overall, found.suspects),
+        _beats_majority(system, overall, found.doubted),
         _misses_a_label(system),
         _fails_on_a_slice(system, found),
     ]
@@ -112,7 +112,7 @@ def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator
         yield replace(question, shown=lead, also_drawn=drawn[pair.first])
 
 
-def _beats_majority(system: System, overall: Mapping[str, Any], suspects: pd.DataFrame) -> Question:
+def _beats_majority(system: System, overall: Mapping[str, Any], doubted: pd.DataFrame) -> Question:
     lead, accuracy = overall["over_majority"], overall["accuracy"]
     finding = (
         f"Its accuracy differs by {change(lead)} from the "
@@ -122,11 +122,11 @@ def _beats_majority(system: System, overall: Mapping[str, Any], suspects: pd.Dat
     if rare := [f"'{system.labels[code]}'" for code in rare_labels(system.codes[0])]:
         named = listed(rare) if len(rare) <= MOST_NAMED else f"{len(rare)} labels"
         finding += f" Macro-F1 leaves out {named}, for which there are too few items."
-    doubted, relabelled = if_relabelled(system, suspects)
-    if doubted:
+    count, relabelled = if_relabelled(system, doubted)
+    if count:
         finding += (
-            f" With the suggested label for the {counted(doubted, 'item')} whose gold one is most "
-            f"in doubt, its accuracy would be {number(relabelled)}."
+            f" If the {counted(count, 'gold label')} most in doubt should prove wrong, its "
+            f"accuracy would be {number(relabelled)}."
         )
     if unlabelled := (system.said.predicted == system.labels[-1]).sum():
         finding += f" It gave no label for {counted(unlabelled, 'item')}, which counts as wrong."
@@ -177,7 +177,7 @@ def _fails_on_a_slice(system: System, found: Findings) -> Question:
         shown = shown._replace(ci_low=float(np.minimum(shown.ci_low, 0)))
         finding = (
             f"No slice was confirmed. Among those with {LARGE_SHARE:.0%} of the items or more, the "
-            f"error rate is at most {change(shown)} above what the gold labels explain, from "
+            f"worst has an error rate {change(shown)} above what its gold labels explain, from "
             f"{number(error_rate)} in all."
         )
     text = "Does it fail on some slice of the items, more than their gold labels explain?"

@@ -24,7 +24,7 @@ from undertone.questions.audit.answers import (
     system_questions,
 )
 from undertone.questions.audit.difficulty import DIFFICULTY, check_rater, difficulty, slopes
-from undertone.questions.audit.gold import SUSPECT_LABELS, suspect_labels
+from undertone.questions.audit.gold import SUSPECT_LABELS, most_doubted, suspect_labels
 from undertone.questions.audit.highlights import HIGHLIGHTS, highlights
 from undertone.questions.audit.question import FIRST_FINDINGS
 from undertone.questions.audit.systems import coders_as_a_system, systems_of
@@ -210,8 +210,11 @@ def _analysed(
         for each in slicer.failures(one)
     ]
     differences, pairs = list(slicer.differences(systems)), list(scores.compare(systems))
+    if "text_pair" in items:  # from here on, a text is only shown
+        items = items.assign(text=items.text + " | " + items.text_pair)
     suspects, rises = suspect_labels(systems, items), list(map(slopes, systems))
-    found = Findings(scores.scores(systems), suspects, slicer, failures, rater_auc)
+    doubted = most_doubted(systems, suspects)
+    found = Findings(scores.scores(systems), doubted, slicer, failures, rater_auc)
     questions = [
         question
         for system, own in zip(systems, rises, strict=True)
@@ -221,7 +224,7 @@ def _analysed(
         questions.append(coder_question(coders, slopes(coders), rater_auc))
     return {
         "answers": answers_table(study, [*questions, *pair_questions(pairs, systems)]),
-        "highlights": highlights(systems, [*failures, *differences], suspects, items),
+        "highlights": highlights(systems, [*failures, *differences], doubted, items),
         "slices": slices.tabulate(failures, slices.SLICES, items),
         "differences": slices.tabulate(differences, slices.DIFFERENCES, items),
         "slice_items": slices.slice_items([*failures, *differences], items),

@@ -1,6 +1,7 @@
 """The conditions that may describe a slice of the items, each in words that a person can check."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -19,7 +20,10 @@ QUANTILES = (0.05, 0.1, 0.25, 0.5)  # from either end, at which a number is cut
 MOST_CODES = 12  # distinct numbers of a column, of which each is a condition too
 MOST_VALUES, MOST_TERMS = 500, 10_000  # of a column, and of the words and phrases of a text
 MOST_FITTED = 20_000  # texts from which the terms and the topics are taken
-TOKEN = r"[#@]?\w+(?:['\N{RIGHT SINGLE QUOTATION MARK}]\w+)?|[?!]|[^\x00-\u25ff\ufe0f\w\s]"
+UNSPACED = r"[\u3040-\u30ff\u4e00-\u9fff]"  # Chinese and Japanese, where a character is a token
+LETTERS = r"[\w\u0300-\u036f\u0900-\u0963\u0980-\u0e4e]+"  # \w alone lacks vowel signs
+WORD = rf"[#@]?{LETTERS}(?:['\u2019]{LETTERS})?"
+TOKEN = rf"{UNSPACED}|{WORD}|[?!]|[^\x00-\u25ff\ufe0f\w\s]"
 TOPICS = (6, 12, 24, 48)  # how many each clustering has
 ITEMS_FOR_A_TOPIC = 30
 TOPIC_WORDS = 4
@@ -42,7 +46,8 @@ def conditions_of(items: pd.DataFrame, vectors: np.ndarray | None, seed: int) ->
     for name, (words, met) in terms.items():
         is_phrase = np.array([" " in word for word in words], bool)
         for own in (~is_phrase, is_phrase):
-            kinds.append(_kind([f"{name} has '{word}'" for word in words[own]], met[:, own]))
+            shown = (re.sub(f"(?<={UNSPACED}) (?={UNSPACED})", "", word) for word in words[own])
+            kinds.append(_kind([f"{name} has '{word}'" for word in shown], met[:, own]))
     if vectors is not None:
         kinds.append(_topics(vectors, *terms[TEXTS["text"]], seed))
     names, met, costs = zip(*kinds, strict=True)

@@ -11,7 +11,7 @@ from undertone.questions.audit.systems import System
 from undertone.schema import NUMBER, TEXT, Table
 from undertone.stats.label_noise import pooled_probabilities
 
-SUSPECT_ABOVE, PROBABLY_WRONG = 0.5, 0.9
+SUSPECT_ABOVE, MOST_DOUBTED = 0.5, 0.9
 UNSTATED = 0.8  # the confidence of a label that has none. Its system's weight makes up for it
 SUSPECT_LABELS = Table(
     "The gold labels that the systems doubt, with the likeliest error first. `score` is their "
@@ -45,12 +45,24 @@ def suspect_labels(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFra
     return table.sort_values("score", ascending=False, kind="stable")
 
 
-def if_relabelled(system: System, suspects: pd.DataFrame) -> tuple[int, float]:
-    """Count a system's gold labels that are probably wrong, and give its accuracy without them."""
-    likely = suspects[(suspects.score >= PROBABLY_WRONG) & suspects.index.isin(system.positions)]
-    said = system.said.predicted[likely.index].astype("str")
-    gained = (said == likely.suggested).sum() - (said == likely.label).sum()
-    return len(likely), float(system.right.mean() + gained / len(system.right))
+def most_doubted(systems: Sequence[System], suspects: pd.DataFrame) -> pd.DataFrame:
+    """Keep the suspects against which the systems say far more than one system's label does.
+
+    Any error of a system that is right 95% of the time has a score near 0.95, though its gold label
+    is right. So the doubt that is left must also be under half of the best system's error rate.
+    """
+    if len(systems) == 1 and systems[0].said.confidence.nunique() < 2:
+        return suspects.head(0)
+    best = max(system.right.mean() for system in systems)
+    return suspects[suspects.score >= max(MOST_DOUBTED, (1 + best) / 2)]
+
+
+def if_relabelled(system: System, doubted: pd.DataFrame) -> tuple[int, float]:
+    """Count a system's `doubted` gold labels, and give its accuracy with the suggested ones."""
+    own = doubted[doubted.index.isin(system.positions)]
+    said = system.said.predicted[own.index].astype("str")
+    gained = (said == own.suggested).sum() - (said == own.label).sum()
+    return len(own), float(system.right.mean() + gained / len(system.right))
 
 
 def _probabilities(system: System, rows: np.ndarray, names: pd.Index, at: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from undertone.questions.audit.gold import PROBABLY_WRONG
 from undertone.questions.audit.scores import accuracy_among
 from undertone.questions.audit.slices import EXAMPLES, Slice, spread_out
 from undertone.questions.audit.systems import System
@@ -31,20 +30,19 @@ class _Finding(NamedTuple):
 
 
 def highlights(
-    systems: Sequence[System], slices: Sequence[Slice], suspects: pd.DataFrame, items: pd.DataFrame
+    systems: Sequence[System], slices: Sequence[Slice], doubted: pd.DataFrame, items: pd.DataFrame
 ) -> pd.DataFrame:
     """Make the table `HIGHLIGHTS`."""
     names = {s.name: f"The system {s.name}" if len(systems) > 1 else "It" for s in systems}
     findings = [_about_slice(each, names[each.system.name]) for each in slices]
     findings += [each for s in systems for each in _about_labels(s, names[s.name])]
-    findings += _about_suspects(suspects)
+    findings += _about_doubted(doubted)
     table = pd.DataFrame(findings, columns=_Finding._fields).sort_values(
         "errors", ascending=False, kind="stable"
     )
     table = table.iloc[table.about.duplicated().to_numpy().argsort(kind="stable")].head(MOST_SHOWN)
-    texts = items.text + (" | " + items.text_pair if "text_pair" in items else "")
     rows = [
-        (rank, finding.sentence, items.item_id[at], texts[at], note)
+        (rank, finding.sentence, items.item_id[at], items.text[at], note)
         for rank, finding in enumerate(table.itertuples(), 1)
         for at, note in finding.notes.items()
     ]
@@ -60,11 +58,12 @@ def in_words(found: Slice, who: str = "It") -> str:
         rivals, elsewhere = found.others
         return (
             f"{who} errs on {where}, and {found.rival.name} on {rivals:.0%}. {held_out}. On the "
-            f"rest, it errs on {abs(elsewhere):.0%} {'fewer' if elsewhere < 0 else 'more'}.{also}"
+            f"rest, the difference is {elsewhere:+.2f}.{also}"
         )
+    easier = ", whose gold labels are harder" * bool(found.others[0] >= found.error_rate)
     return (
-        f"{who} errs on {where}, against {found.others[0]:.0%} of the rest. {held_out} than their "
-        f"gold labels explain.{also}"
+        f"{who} errs on {where}, against {found.others[0]:.0%} of the rest{easier}. {held_out} "
+        f"than their gold labels explain.{also}"
     )
 
 
@@ -91,14 +90,14 @@ def _about_labels(system: System, who: str) -> Iterator[_Finding]:
             yield _Finding(f"label {label}", errors, sentence, _mistakes(system, shown))
 
 
-def _about_suspects(suspects: pd.DataFrame) -> Iterator[_Finding]:
-    """No error is known to be due to them, so they come last."""
-    if count := int((suspects.score >= PROBABLY_WRONG).sum()):
+def _about_doubted(doubted: pd.DataFrame) -> Iterator[_Finding]:
+    """No error is known to be due to them, so they come after every other new finding."""
+    if count := len(doubted):
         sentence = (
             f"The predictions speak strongly against {counted(count, 'gold label')}. Only a person "
             "can tell whether the label or the prediction is wrong."
         )
-        first = suspects.head(min(count, len(EXAMPLES)))
+        first = doubted.head(len(EXAMPLES))
         yield _Finding("", 0, sentence, "gold: " + first.label + "; suggested: " + first.suggested)
 
 

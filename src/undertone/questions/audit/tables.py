@@ -8,6 +8,7 @@ import pandas as pd
 from undertone.annotation.sici.rating import DEFAULT_RATER
 from undertone.errors import InputError
 from undertone.inputs.items.labels import STANCE, Labels
+from undertone.inputs.items.other_columns import COLUMN
 from undertone.inputs.items.predictions import (
     BESIDE_THE_ITEMS,
     predictions_beside,
@@ -16,7 +17,9 @@ from undertone.inputs.items.predictions import (
 from undertone.inputs.items.ratings import read_ratings
 from undertone.inputs.items.reader import NO_TARGET, USES, UserTable, opened, read_item_table
 from undertone.inputs.tables.given import note_use
-from undertone.inputs.tables.sources import OwnFile, Source
+from undertone.inputs.tables.sources import MOST_QUOTED, OwnFile, Source
+from undertone.questions.audit.leaks import leaking_columns
+from undertone.wording import listed
 
 if TYPE_CHECKING:
     from undertone.models.local.classifier import Classifier
@@ -76,14 +79,23 @@ def read_tables(
             given, target, ["label"], BESIDE_THE_ITEMS if is_one_table else {}, labels
         )
         said, used = predictions_beside(given, read, stated or {}) if is_one_table else (None, [])
-        note_use(read.table, [*read.used, *used], USES)
-    if predictions is not None:
-        said = read_predictions(predictions, read.items, stated)
+        source, used = read.table.file, [*read.used, *used]
+        note_use(read.table, used, USES)
+        unused = [repr(header) for header in read.table.other_headers if header not in used]
+        if unused and not isinstance(source, OwnFile):  # whose notes list them already
+            source.note(f"No slice uses these columns: {', '.join(unused[:MOST_QUOTED])}.")
+        if predictions is not None:
+            said = read_predictions(predictions, read.items, stated)
+        if leaks := [] if said is None else leaking_columns(read.items, said):
+            source.note(
+                f"No slice uses {listed(repr(name.removeprefix(COLUMN)) for name in leaks)}, whose "
+                "values give away what a system predicted, or whether it was right."
+            )
     ids = read.items.item_id[read.items.label.notna()]
     if ids.empty or not (said is None or ids.isin(said.item_id.unique()).any()):
         raise InputError("No prediction is for an item with a gold label. Fill in their `label`.")
     people = None if ratings is None else read_ratings(ratings, read.items)
-    return Tables(read.table.file, read.items, said, people)
+    return Tables(source, read.items.drop(columns=leaks), said, people)
 
 
 def rater_for(tables: Tables, rater: Any) -> Any:
