@@ -85,7 +85,7 @@ def rater(tmp_path_factory):
 
 def counts_in(notes):
     """The notes that count rows, without the name of their file or argument."""
-    return [note.partition(": ")[2] for note in notes if re.search(r"\d of \d+\.$", note)]
+    return sorted(note.partition(": ")[2] for note in notes if re.search(r"\d of \d+\.$", note))
 
 
 def assert_same(found, stored):
