@@ -224,6 +224,13 @@ def test_any_text_is_a_formula_or_is_refused(text):
         assert "formula" in str(error)  # noqa: PT017
 
 
+def test_a_share_of_a_defined_label_needs_only_the_texts(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("Requests\n\ntext,site\nPlease.,a\nNow!,b\n")
+    said = {"polite": pd.Series([1.0, 0.0]), "polite_confidence": pd.Series([0.9, 0.2])}
+    model = prepare(OwnFile("measure", path, {}, {}), "polite ~ 1", annotated=said)
+    assert model.items.texts.tolist() == ["Please.", "Now!"]
+
+
 @pytest.mark.e2e
 def test_the_command_goes_from_a_definition_to_what_python_gives(tmp_path):
     checkout, definition = copy_checkout(tmp_path), "The author is polite."

@@ -45,9 +45,8 @@ def prepare(
             f"The formula '{formula}' does not use the label '{min(stray)}'. Name one of "
             f"{listed(parsed.names)}."
         )
-    items = read_items(
-        given, [n for n in parsed.names if n not in annotated], parsed.categories, cluster
-    )
+    in_table = [name for name in parsed.names if name not in annotated]
+    items = read_items(given, in_table, parsed.categories, cluster, needs_text=bool(annotated))
     added = {n: annotated[n] for n in parsed.names if n in annotated}
     sure = {n: annotated[n + CONFIDENCE] for n in added if annotated[n + CONFIDENCE].notna().any()}
     items = replace(
