@@ -104,7 +104,8 @@ def test_predictions_for_the_corpora_stand_beside_ours_and_are_audited(sample_ru
 
 @pytest.mark.e2e
 def test_an_audit_alone_needs_only_the_rater_and_own_moves_no_corpus(checkout):
-    rules = planned_rules(checkout, *read_arguments(commands_in("docs/audit.md")[0]).snakemake)
+    _, of_stance = commands_in("docs/audit.md")
+    rules = planned_rules(checkout, *read_arguments(of_stance).snakemake)
     assert "stance_systems" in rules
     assert not rules & {"stance_rate", "stance_predict", "stance_methods", "corpus"}
     moves = "own={threads: examples/moves.csv, moves: apology"

@@ -208,8 +208,8 @@ def test_braces_in_every_path_and_text_reach_their_jobs():
     with plan(given) as jobs:
         read = {original(path).absolute() for job in jobs.values() for path in job.input}
         assert {Path(path).absolute() for path in [*files.values(), method, direction]} <= read
-        assert jobs["concept_inputs"].params.name == "{name}"
-        assert jobs["concept_judge"].params.description == "{model}"
+        assert jobs["concept_inputs"].params.concept["name"] == "{name}"
+        assert jobs["concept_judge"].params.concept["description"] == "{model}"
         assert jobs["threads_own_posts"].params.text_input.startswith(encoder)
 
     audited = {"stance": files["stance"], "predictions": example("predictions.csv", "c{1}.csv")}
