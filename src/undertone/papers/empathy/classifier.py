@@ -1,4 +1,8 @@
-"""The classifier, a bi-encoder for each facet after Sharma et al. 2020, and its training."""
+"""The classifier, a bi-encoder for each facet after Sharma et al. 2020, and its training.
+
+`laptop`'s training was fixed before its controls were seen. Its macro-F1 on validation is 0.73 for
+Resonance and 0.56 for Recognition. With more hard negatives and an epoch less it was 0.74 and 0.51.
+"""
 
 from collections.abc import Callable
 from copy import deepcopy

@@ -3,6 +3,8 @@
 The paper's probe is the plain mean difference, which points mostly along the surface. Any error in
 the surface score then leaves some surface in its residuals, which passes for the facet. So this
 probe is fitted to what the surface leaves of the labels, and allows for that error besides.
+
+Each end of the interval is the farther of a bootstrap's and that of the shuffles.
 """
 
 from collections.abc import Iterator

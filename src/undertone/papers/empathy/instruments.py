@@ -1,4 +1,8 @@
-"""Chooses the texts that an instrument, a judge or the classifier, is shown, and scores them."""
+"""Chooses the texts that an instrument, a judge or the classifier, is shown, and scores them.
+
+Each facet is rated in a call of its own, so there is no order of facets to randomise. A later judge
+that sees only a sample of the replies gives controls and agreement, but no effects.
+"""
 
 from collections.abc import Callable, Iterator
 

@@ -1,4 +1,8 @@
-"""Can an instrument see a difference, does a decoy fool it, and do the instruments agree?"""
+"""Can an instrument see a difference, does a decoy fool it, and do the instruments agree?
+
+An instrument that reads the client's message could pass the coarse control from that alone, so the
+fine control holds the message fixed.
+"""
 
 from itertools import combinations, product
 

@@ -1,4 +1,7 @@
-"""Finds the words that steering brings in or drives out."""
+"""Finds the words that steering brings in or drives out.
+
+The matched random directions are pooled, which finds only the words that they move in common.
+"""
 
 import re
 from collections import Counter
