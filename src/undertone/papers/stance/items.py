@@ -1,4 +1,9 @@
-"""The items under test, the training items that may be shown, and the reference set's scores."""
+"""The items under test, the training items that may be shown, and the reference set's scores.
+
+For the reference set, one model scored 100 test items of each corpus, 100 training tweets and 48
+items of the bundled sample by the rubric. It saw the target and the text, and no gold label or
+rater's score.
+"""
 
 import zlib
 from dataclasses import replace

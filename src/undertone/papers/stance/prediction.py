@@ -1,4 +1,18 @@
-"""Zero-shot stance prediction, and the calibration of a predictor's labels."""
+"""Zero-shot stance prediction, and the calibration of a predictor's labels.
+
+On 500 of SemEval's training tweets, where the majority class has an accuracy of 0.48:
+
+                                                            macro-F1  accuracy
+    deberta-v3-base-nli                                     0.68      0.70
+    the same, with `LOG_ODDS_OF_NONE` at −3                 0.66      0.67
+    the same, calibrated                                    0.64      0.65
+    flan-t5-large                                           0.49      0.57
+    the same, calibrated                                    0.52      0.53
+    the two, stacked by cross-validated logistic regression 0.66      0.68
+
+Calibration spreads the answers over the labels, which lowers accuracy where one gold label is far
+more frequent than the others. So the ledger judges a predictor by its macro-F1.
+"""
 
 from collections.abc import Sequence
 

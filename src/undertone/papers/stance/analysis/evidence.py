@@ -1,4 +1,9 @@
-"""The statistics behind the stance claims, each with its threshold, margin and controls."""
+"""The statistics behind the stance claims, each with its threshold, margin and controls.
+
+S3 to S9 need the rater's controls, and a predictor that beats guessing in each corpus that they
+use. S3, S4, S6, S7, S9, S11 and the second part of S5 leave out VAST's synthetic neutrals. S8 is
+unmeasurable if only those make a difference.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace

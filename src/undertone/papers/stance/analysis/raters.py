@@ -1,6 +1,9 @@
 """Whether the raters can be believed: their controls, their agreement, and SICI's weights.
 
 A control is a set of items that are known to differ on a dimension. Intervals are over posts.
+
+The rubric's yes-or-no questions and an entailment model's hypotheses were chosen on training
+tweets, and then frozen. On those tweets the reference set stands in for VAST's columns.
 """
 
 from collections.abc import Iterator
