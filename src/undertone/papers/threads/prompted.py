@@ -1,4 +1,9 @@
-"""The prompted baselines: a language model with more or less of the thread in view."""
+"""The prompted baselines: a language model with more or less of the thread in view.
+
+With `calibrate`, each label's mean log-probability is taken off in each context separately, for the
+sentiment and the shift but not for sources. flan-t5-base otherwise never says neutral.
+On 300 validation replies, calibration raises its macro-F1 from 0.45 to 0.51.
+"""
 
 import logging
 from collections.abc import Iterator

@@ -2,6 +2,10 @@
 
 The posts are compared as for a user's own moves. Two further comparisons ask whether an effect
 depends on when the move is made, and whether it reaches past the direct reply.
+
+The negative control leaves out the parent and the root, as adjusting for their labels would force
+it to 0. The excess has covariates and overlap of its own, so it is not the difference between the
+effect and the negative control.
 """
 
 from collections.abc import Iterator, Sequence

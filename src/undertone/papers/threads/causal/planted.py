@@ -1,4 +1,10 @@
-"""The estimators' positive control: whether they recover effects that were planted."""
+"""The estimators' positive control: whether they recover effects that were planted.
+
+The share of the small effect that even the true model keeps has a standard error of 15 points on
+1,000 threads, and of 6 on 6,000. In three draws the forecast kept 88% to 99% of it, and AIPW 93% to
+99%, but the fine control can still fail by chance. These controls test the method. Whether the real
+threads are enough shows in each claim's interval.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

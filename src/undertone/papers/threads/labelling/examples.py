@@ -2,6 +2,9 @@
 
 The layer teaches it, and people's labels and the reference set check it. The reference set was
 model-labelled apart from the layer. Within a task, no text has two uses.
+
+In PHEME's scheme, denial is "disagreed" and question is "appeal for more information", both toward
+the thread's root. Evidence was not annotated for plain comments.
 """
 
 from functools import cache

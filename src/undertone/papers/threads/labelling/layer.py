@@ -1,6 +1,23 @@
 """The layer: PHEME's replies as a model labelled them with their ancestors in view.
 
 It stands in for the paper's CaSiRe layer, which is not public. It is kept as ids and labels.
+
+The model saw no output of Undertone. Leading mentions and the addresses of links were hidden, and
+authors were numbered. A thread's other labelled posts, also later ones, were on the same sheet. A
+bare retweet has the tags of the text that it repeats.
+
+A reply is in the first of the `strata` that fits it. Their sizes were fixed before any model was
+trained:
+
+    stratum       relative chance  training  validation   test  source is not the parent
+    direct        1                   1,064         250  1,206    0
+    continuation  3.5                    99          21    102  138
+    echo          3.5                   265          56    388  128
+    newcomer      2.5                   514          87    610   38
+    dialogue      1.5                   657          86    595    7
+
+Only the models' test scores are weighted. Training, early stopping, the labels' AUCs and the tags'
+calibration are not.
 """
 
 from functools import cache

@@ -2,6 +2,18 @@
 
 It reads each post alone. A label that also read the parent would pass the parent's words on to
 the reply's sentiment, where they would look like the effect of a move.
+
+A tree model's input tags come from a labeller, and never from the layer. These tags learn no
+sentiment, shift or source, and are cross-fitted, so no test label reaches an input. They do learn
+the tags of other threads of the training events, some of which are tested in-domain.
+
+The features were chosen on the layer's 707 replies of the validation event:
+
+                                        AUC for negative  mean AUC of tags  CPU time for PHEME
+    words and pairs of words            0.76              0.84              seconds
+    MiniLM's embedding                  0.81              0.82              3 minutes
+    both (`sample`)                     0.84              0.86              3 minutes
+    and deberta-v3-base-nli (`laptop`)  0.87              0.86              9 minutes
 """
 
 from collections.abc import Collection, Iterator

@@ -2,6 +2,9 @@
 
 The paper's C3T reads the reply, whose text and tags give its sentiment away. It has no need of the
 tags above, and so forcing one changes little, however large its true effect.
+
+This one cannot allow for a topic, and repeats the training threads' chance patterns under every
+seed. So no verdict rests on it alone.
 """
 
 from dataclasses import replace
