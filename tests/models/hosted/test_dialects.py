@@ -1,5 +1,7 @@
 """How servers that speak OpenAI's protocol differ. The errors are in each server's own words."""
 
+import json
+
 import pytest
 from support.protocols import success
 from support.provider import Response
@@ -70,11 +72,19 @@ def test_a_prompt_that_is_too_long_is_null_and_spares_the_rest(server, hosted, d
 
 
 FILTERED = {"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]}
+DECLINED = nested("No.", code=403, metadata={"error_type": "refusal"})
+BLOCKED = nested("No.", code=403, metadata={"error_type": "content_policy_violation"})
 REFUSED = {
+    "OpenAI's cyber policy": Response(nested("This was flagged.", code="cyber_policy"), 400),
+    "OpenAI's bio policy": Response(nested("This was flagged.", code="bio_policy"), 400),
+    "Alibaba": Response(nested("It may be inappropriate.", code="data_inspection_failed"), 400),
     "Anthropic": Response(nested("Output blocked by content filtering policy"), 400),
     "Gemini": Response(FILTERED),
     "OpenRouter": Response(nested("Your input was flagged for harassment.", code=403), 403),
     "OpenRouter as 200": Response(nested("No.", code=403, metadata={"flagged_input": "b"})),
+    "OpenRouter's model": Response(json.dumps(DECLINED, separators=(",", ":")).encode(), 403),
+    "OpenRouter's model as 200": Response(DECLINED),
+    "OpenRouter in a choice": Response({"choices": [{"finish_reason": "error", **BLOCKED}]}),
 }
 
 
@@ -83,6 +93,39 @@ def test_a_refused_text_is_null_and_spares_the_rest(server, hosted, dialect):
     server.script = [server.answer, REFUSED[dialect]]
     choices = hosted(server).choose(list(map(Prompt, "abc")), STANCES)
     assert [choice.status for choice in choices] == ["ok", "refused", "ok"]
+
+
+def test_an_option_called_refusal_makes_no_refusal_of_a_rejection(server, hosted):
+    server.script = [Response(nested('Invalid schema: {"enum": ["refusal", "help"]}'), 400)]
+    with pytest.raises(InputError, match="was rejected"):
+        hosted(server).choose(ONE, ["refusal", "help"])
+
+
+def test_a_cap_that_is_reported_as_an_error_cuts_one_reply_and_is_billed(server, hosted, used):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    server.script = [server.answer, Response(nested(said), 400)]
+    choices = hosted(server).choose(list(map(Prompt, "abc")), STANCES)
+    assert [choice.status for choice in choices] == ["ok", "truncated", "ok"]
+    assert (used().calls, used().unconfirmed) == (2, 1)
+
+
+def test_anthropics_cached_tokens_are_input(serve, hosted, used):
+    def cached(body):
+        reply = success("anthropic", body, "none")
+        reply["usage"] |= {"cache_creation_input_tokens": 20, "cache_read_input_tokens": 3}
+        return Response(reply)
+
+    server = serve("anthropic")
+    server.script = [cached]
+    hosted(server).choose(ONE, STANCES)
+    assert used().input_tokens == 123
+
+
+def test_half_an_emoji_in_a_reply_stops_nothing(server, hosted):
+    server.script = [completion("so \ud83d")]
+    for _ in ("sent", "stored"):
+        assert hosted(server).generate(ONE, Decoding(64))[0].status == "ok"
+    assert len(server.bodies) == 1
 
 
 @pytest.mark.parametrize(("total", "billed"), [(1005, 905), (105, 5), (None, 5), (0, 5)])
@@ -129,6 +172,10 @@ REPLIES = {
     "SGLang's and llama.cpp's reasoning_content": (completion(reasoning_content=THOUGHT), "ok"),
     "vLLM's and Ollama's reasoning": (completion(reasoning=THOUGHT), "ok"),
     "thinking up to the cap": (completion(None, "length", reasoning="against"), "truncated"),
+    "Gemini's thinking and no message": (
+        Response({"choices": [{"index": 0, "finish_reason": "length"}]}),
+        "truncated",
+    ),
     "thinking and no answer": (completion("", reasoning_content="against"), "unreadable"),
     "tags": (completion(f"<think>{THOUGHT}</think>\n\nagainst"), "ok"),
     "a tag that the template opened": (completion(f"{THOUGHT}\n</think>\nagainst"), "ok"),

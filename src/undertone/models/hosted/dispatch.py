@@ -25,7 +25,11 @@ from undertone.status import Status
 BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=60) + tenacity.wait_random(0, 0.25)
 HIDDEN_TOKENS = 500  # allowed for a provider's own additions to a request
 SECONDS_BETWEEN_WARNINGS = 60
-ITEM_FAULTS = {Kind.REFUSED: Status.REFUSED, Kind.TOO_LONG: Status.TOO_LONG}
+ITEM_FAULTS = {
+    Kind.REFUSED: Status.REFUSED,
+    Kind.TOO_LONG: Status.TOO_LONG,
+    Kind.TRUNCATED: Status.TRUNCATED,
+}
 REMEDIES = {
     Kind.TRANSIENT: "Check the connection and {provider}.base_url; calls.patience sets the wait",
     Kind.RATE_LIMIT: "Wait, or lower {provider}.concurrency; calls.patience sets the wait",

@@ -12,7 +12,7 @@ import httpx2
 
 
 class Kind(Enum):
-    """Why a request failed. The first two are retried, and the last two make one item null."""
+    """Why a request failed. The first two are retried, and the last three make one item null."""
 
     TRANSIENT = auto()
     RATE_LIMIT = auto()
@@ -22,6 +22,7 @@ class Kind(Enum):
     REJECTED = auto()
     REFUSED = auto()
     TOO_LONG = auto()
+    TRUNCATED = auto()
 
 
 # Providers tell these apart only in the body, by a type, a code or a phrase.
@@ -35,12 +36,17 @@ _MARKS = {
     ),
     Kind.REFUSED: (
         "content_filter",  # Azure, Moonshot, Gemini
-        "content_policy",  # OpenAI, as is the next
+        "content_policy",  # OpenAI, as are the next three
         "invalid_prompt",
+        "cyber_policy",
+        "bio_policy",
         "content filtering policy",  # Anthropic
         "content exists risk",  # DeepSeek
-        "flagged_input",  # OpenRouter, as is the next
+        "data_inspection_failed",  # Alibaba
+        "flagged_input",  # OpenRouter, as are the next three
         "your input was flagged",
+        '"error_type":"refusal"',  # the word alone may be an option that an error quotes
+        '"error_type": "refusal"',
     ),
     Kind.TOO_LONG: (
         "context_length_exceeded",  # OpenAI
@@ -62,6 +68,7 @@ _MARKS = {
         "reduce the length of the messages",  # Groq
         "exceeds the maximum number of tokens allowed",  # Gemini
     ),
+    Kind.TRUNCATED: ("max_tokens or model output limit was reached",),  # OpenAI
 }
 _BY_STATUS = {
     401: Kind.BAD_KEY,
@@ -137,4 +144,5 @@ def _from_response(response: httpx2.Response) -> Fault:
     # An answer to a bad key quotes part of it.
     detail = f"HTTP {status}" if status == 401 else f"HTTP {status}: {response.text}"
     wait = retry_after(response.headers, datetime.now(UTC))
-    return Fault(classify(status, response.text), detail, wait)
+    kind = classify(status, response.text)
+    return Fault(kind, detail, wait, may_be_billed=kind == Kind.TRUNCATED)

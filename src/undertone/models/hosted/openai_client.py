@@ -1,5 +1,6 @@
 """A client for the Chat Completions API, at OpenAI or at any server that speaks its protocol."""
 
+import json
 from typing import Any
 
 import openai
@@ -45,13 +46,15 @@ class OpenAIClient:
 
 
 def _read(completion: Json, cap: int) -> Reply:
-    if error := completion.get("error"):  # a gateway may send it with the status 200
+    # A gateway may send an error with the status 200, in place of the choices or inside one.
+    if error := completion.get("error") or completion["choices"][0].get("error"):
         code = error.get("code") if isinstance(error, dict) else None
-        kind = classify(code if isinstance(code, int) and code >= 400 else 500, str(error))
+        kind = classify(code if isinstance(code, int) and code >= 400 else 500, json.dumps(error))
         raise Fault(kind, "HTTP 401" if code == 401 else str(error), may_be_billed=True)
     choice, usage = completion["choices"][0], completion.get("usage") or {}
     reason = (choice.get("finish_reason") or "").partition(":")[0]  # Gemini adds the filter's name
-    message = (choice.get("message") or {}) if reason == "content_filter" else choice["message"]
+    # Gemini sends no message if it was filtered, or did nothing but think.
+    message = (choice.get("message") or {}) if reason else choice["message"]
     if reason in BROKEN_OFF:
         raise Fault(Kind.TRANSIENT, f"the reply ended with '{reason}'", may_be_billed=True)
     status, length = STOPS.get(reason, Status.UNREADABLE), _output_tokens(usage)
