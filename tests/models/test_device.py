@@ -1,12 +1,17 @@
 """torch's answers are faked, as those of machines whose GPU it can or cannot use."""
 
+from unittest.mock import Mock
+
 import pytest
 import torch
 import transformers
 from accelerate.utils import send_to_device
+from support.tiny_models import build_reader
 
 from undertone.errors import InputError
+from undertone.models.catalogue import Model
 from undertone.models.local import device, loading
+from undertone.models.local.decoding import noise_stream
 from undertone.models.local.device import best_device, check_device
 from undertone.models.local.loading import load_weights
 from undertone.models.local.packing import packs
@@ -115,6 +120,25 @@ def test_attention_leaves_cudnn_out_only_while_we_run_the_model(tiny, borrowed):
     with loading.Weights(loaded.network, loaded.tokenizer, borrowed).inference():
         assert not torch.backends.cuda.cudnn_sdp_enabled()
     assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_sentence_encoder_leaves_cudnn_out_too(tmp_path):
+    from undertone.models.local.encoders import SentenceEncoder  # slow to import
+
+    folder = build_reader("bert", tmp_path / "bert")
+    encoder, enabled = SentenceEncoder(Model(name="bert", id=str(folder), task="embedding")), []
+    encoder.network.transformers_model.embeddings.register_forward_hook(
+        lambda *_: enabled.append(torch.backends.cuda.cudnn_sdp_enabled())
+    )
+    encoder.embed(["So it is."])
+    assert enabled == [False]
+
+
+@pytest.mark.parametrize(("running", "drawing"), [("cuda:1", "cuda:1"), ("mps", "cpu")])
+def test_noise_is_drawn_on_cuda_and_else_on_the_cpu(monkeypatch, running, drawing):
+    monkeypatch.setattr(torch, "Generator", generator := Mock())
+    noise_stream(7, torch.device(running))
+    generator.assert_called_once_with(torch.device(drawing))
 
 
 def test_a_gpu_without_bfloat16_loads_the_size_that_its_job_asked_for(monkeypatch, tiny):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import transformers
 
 from undertone.errors import InputError
 from undertone.models.interface import Prompt
@@ -52,6 +53,23 @@ def test_packing_and_small_batches_change_no_gradient(model, offsets, monkeypatc
     plain = load_model(model.spec.id, cache_dir=None, plain_transformers=True)
     expected = plain.gradient(PROMPTS, REPLIES, WEIGHTS, offsets, [50] * 4)
     np.testing.assert_allclose(packed, expected, rtol=1e-3, atol=1e-3)
+
+
+def test_a_model_in_bfloat16_under_accelerates_hooks_has_the_same_gradient(
+    model, offsets, tmp_path
+):
+    """Layers on disk get the hooks that layers on a second GPU do."""
+    places = dict.fromkeys(["model.embed_tokens", "model.rotary_emb", "model.layers.0"], "cpu")
+    places |= dict.fromkeys(["model.layers.1", "model.layers.2", "model.norm", "lm_head"], "disk")
+    network = transformers.AutoModelForCausalLM.from_pretrained(
+        model.spec.id, dtype="bfloat16", device_map=places, offload_folder=tmp_path
+    )
+    spread = load_model(network)
+    spread.log_probabilities(PROMPTS, REPLIES)
+    found, exact = (
+        m.gradient(PROMPTS, REPLIES, WEIGHTS, offsets, [50] * 4) for m in (spread, model)
+    )
+    assert np.linalg.norm(found - exact) < 0.1 * np.linalg.norm(exact)
 
 
 def test_a_trained_vector_prefers_the_high_texts_and_is_saved_whole(model, tmp_path):

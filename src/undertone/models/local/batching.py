@@ -1,5 +1,6 @@
 """Length-sorted batches, which waste little work on padding."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
@@ -62,6 +63,13 @@ def ensure_pad_token(tokenizer: Any) -> None:
     """Give a tokenizer a pad token if it has none. Padding is masked, so any token serves."""
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
+
+
+def most_positions(network: Any) -> float:
+    """Count the tokens that a model has positions for. RoBERTa numbers them from 2."""
+    embeddings = getattr(network.base_model, "embeddings", None)
+    unused = getattr(embeddings, "padding_idx", -1) + 1
+    return float(getattr(network.config, "max_position_embeddings", math.inf) - unused)
 
 
 def with_positions(batch: Batch) -> Batch:

@@ -8,7 +8,7 @@ import transformers as tf
 
 from undertone.errors import InputError
 from undertone.models.catalogue import Model
-from undertone.models.local.batching import ensure_pad_token
+from undertone.models.local.batching import ensure_pad_token, most_positions
 from undertone.models.local.checkpoints import (
     WITH_LOADING_INFO,
     check_loaded,
@@ -35,6 +35,10 @@ class Classifier:
         check_loaded(spec, info)
         ensure_pad_token(tokenizer)
         network.config.pad_token_id = tokenizer.pad_token_id  # a causal one finds its end by it
+        # Many tokenizers state no limit, and one text past a table of positions would stop all.
+        if any(name.endswith(".position_embeddings") for name, _ in network.named_modules()):
+            limit = min(tokenizer.model_max_length, most_positions(network))
+            tokenizer.model_max_length = int(limit)
         self.pipeline = tf.pipeline(
             "text-classification", network, tokenizer=tokenizer, device=best_device()
         )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
+from torch.nn.attention import sdpa_kernel
 from transformers import AutoModel
 
 from undertone.models.catalogue import Model
@@ -21,7 +22,7 @@ from undertone.models.local.checkpoints import (
 )
 from undertone.models.local.device import best_device
 from undertone.models.local.kernels import use_fast_kernels
-from undertone.models.local.loading import describe
+from undertone.models.local.loading import ATTENTION_KERNELS, describe
 from undertone.models.local.precision import resolve_dtype
 
 MANY_TEXTS = 1000  # from which progress is shown
@@ -62,12 +63,13 @@ class SentenceEncoder:
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Embed texts as unit vectors, one to a row. A text is cut at the model's limit."""
-        vectors = self.network.encode(
-            list(texts),
-            batch_size=self.batch_size,
-            prompt=self.spec.prefix or None,
-            show_progress_bar=len(texts) > MANY_TEXTS,
-        )
+        with sdpa_kernel(ATTENTION_KERNELS):
+            vectors = self.network.encode(
+                list(texts),
+                batch_size=self.batch_size,
+                prompt=self.spec.prefix or None,
+                show_progress_bar=len(texts) > MANY_TEXTS,
+            )
         # In float32: a unit vector in bfloat16 is off by up to 0.005, and so is every cosine.
         exact = torch.from_numpy(np.asarray(vectors, dtype=np.float32))
         return torch.nn.functional.normalize(exact, dim=-1, out=exact).numpy()

@@ -14,7 +14,7 @@ from undertone.models.calls import CallContext, Caller, Store
 from undertone.models.catalogue import Model
 from undertone.models.config import entailment_label
 from undertone.models.interface import Choice, Decoding, Generation, Prompt, pairs_of, refusal
-from undertone.models.local.batching import ensure_pad_token, sorted_batches
+from undertone.models.local.batching import ensure_pad_token, most_positions, sorted_batches
 from undertone.models.local.loading import Weights, describe, identity
 from undertone.models.local.vocabulary import report_unreadable
 from undertone.models.usage import UsageRecord
@@ -54,7 +54,7 @@ class EntailmentModel:
         self.label = entailment_label(self.network.config.to_dict()) or 0
         cached_as = None if weights.borrowed else identity(spec, self.network)
         self.caller = Caller(spec.name, cached_as, calls)
-        self.context = min(self.tokenizer.model_max_length, _positions(self.network))
+        self.context = min(self.tokenizer.model_max_length, most_positions(self.network))
 
     def record(self) -> dict[str, Any]:
         """Return what a table's metadata keeps of this model."""
@@ -128,13 +128,6 @@ class EntailmentModel:
             dict(zip(options, x.tolist(), strict=True)) for x in (shares, log_odds)
         )
         return Choice(options[int(shares.argmax())], probabilities, Status.OK, own)
-
-
-def _positions(network: Any) -> float:
-    """Count the tokens that a model has positions for. RoBERTa numbers them from 2."""
-    embeddings = getattr(network.base_model, "embeddings", None)
-    unused = getattr(embeddings, "padding_idx", -1) + 1
-    return float(getattr(network.config, "max_position_embeddings", np.inf) - unused)
 
 
 def _reply(logits: torch.Tensor) -> Json:
