@@ -9,10 +9,10 @@ import pandas as pd
 from undertone.schema import NUMBER, TEXT, Nullable, Table
 from undertone.storage import Provenance, write_table
 
-USUAL = ["steering", "rating", "large_rater", "trees", "hosted", "breakpoints"]
+USUAL = ["steering", "rating", "trees", "hosted", "breakpoints"]
 USUAL += ["kernels", "sharing", "forking"]
-LONG = ["scale", "dumps", "estimate", "precision", "ledger", "sample", "gpu", "gpu_memory"]
-LONG += ["entailment"]
+LONG = ["scale", "dumps", "precision", "ledger", "sample", "gpu", "gpu_memory"]
+LONG += ["entailment", "functions", "commands"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),

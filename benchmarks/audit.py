@@ -32,7 +32,6 @@ from undertone.stats.subgroups import Events, Search, halves
 
 DATA = Path(os.environ.get("UNDERTONE_DATA", "data"))
 DRAWS = int(os.environ.get("UNDERTONE_DRAWS", 100))
-PEER_DRAWS = 25  # sliceline is slow, and its rates are far from ours
 FIRST_SEED = int(os.environ.get("UNDERTONE_SEED", 100_000))  # no method was developed on these
 PEERS = "sliceline==0.3.0", "cleanlab==2.9.0"
 ITEMS, PLANTED, ERROR_RATE, FLIPPED = 2000, 100, 0.15, 0.05
@@ -122,12 +121,11 @@ def slices() -> None:
             )
             found = ut.audit(items, list(said), encoder=encoder, seed=seed).slice_items
             ours.append([list(ids.astype(int) - 1) for _, ids in found.groupby("slice").item_id])
-            # With a hundred such columns, sliceline runs out of memory.
             words = {word: _has(items.text, word) for word in WORDS}
             tables[str(seed)] = items.drop(columns=["text", "label"]).assign(
                 wrong=is_wrong, **words
             )
-        theirs = of_peer("slices", **dict(list(tables.items())[:PEER_DRAWS]))["slices"]
+        theirs = of_peer("slices", **tables)["slices"]
         for name, draws in {"ours": ours, "sliceline": theirs}.items():
             reported, found = (
                 np.mean(list(map(bool, draws))),
@@ -176,7 +174,7 @@ def labels(draws: int = 20) -> None:
 
 def speed() -> None:
     """Time the search of ten columns and their pairs, from the columns to the slices."""
-    for size in (2000, 10_000):  # at 20,000, sliceline needs over 8 GiB
+    for size in (2000, 20_000, 200_000):
         rng = np.random.default_rng(size)
         columns = pd.DataFrame({f"c{n}": rng.integers(2 + 2 * n, size=size) for n in range(10)})
         wrong = rng.random(size) < ERROR_RATE * (1 + 2 * (columns.c9 == 0)).to_numpy()

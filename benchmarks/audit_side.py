@@ -16,8 +16,9 @@ MOST_BYTES = 8 * 2**30  # so that sliceline fails before the machine does
 
 
 def fitted(features: np.ndarray, wrong: pd.Series) -> Slicefinder:
-    """Its defaults search single values and pairs. It lists up to ten slices, as we may."""
-    return Slicefinder(alpha=0.95, k=10, verbose=False).fit(features, wrong.to_numpy(float))
+    """Search single values and pairs, and list up to ten slices, as we do."""
+    finder = Slicefinder(alpha=0.95, k=10, max_l=2, verbose=False)
+    return finder.fit(features, wrong.to_numpy(float))
 
 
 def slices(tables: list[pd.DataFrame]) -> dict:

@@ -1,4 +1,4 @@
-"""The steering sweep and the rating on a GPU, against the first release and plain transformers.
+"""The steering sweep and the rating on a GPU, against plain transformers.
 
 The models have the real architectures and random weights. It needs a CUDA GPU of 40 GB or more,
 and 19 GB in the temporary folder.
@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ import torch
 
 from benchmarks.random_models import DECODERS, OPEN, SHAPES, require_gpu, save_random
 from benchmarks.ratio import Ratio, sweep_prompts
-from benchmarks.release import BASELINE, environment_of, release_checkout
 from undertone.resources import load_prompts
 
 MODELS = ["qwen2.5-7b", "llama-3.1-8b", "gemma-2-9b", "flan-t5-large"]
@@ -33,15 +31,11 @@ def measure() -> Iterator[Ratio]:
     for name in MODELS:
         with tempfile.TemporaryDirectory() as folder:
             (job := Path(folder, "job.json")).write_text(json.dumps(_prepare(name, Path(folder))))
-            ours = _side("gpu_side", job, Path())
-            baselines = {
-                BASELINE: _side("gpu_side", job, release_checkout()),
-                PLAIN: _side("gpu_plain", job, Path()),
-            }
-        for (work, (answers, seconds)), baseline in product(ours.items(), baselines):
-            theirs, their_seconds = baselines[baseline][work]
+            ours, plain = _side("gpu_side", job), _side("gpu_plain", job)
+        for work, (answers, seconds) in ours.items():
+            theirs, their_seconds = plain[work]
             _check_alike(answers, theirs)
-            yield Ratio(f"{work} by {name}, on an {card}", baseline, their_seconds / seconds)
+            yield Ratio(f"{work} by {name}, on an {card}", PLAIN, their_seconds / seconds)
 
 
 def _prepare(name: str, folder: Path) -> dict[str, Any]:
@@ -71,11 +65,11 @@ def _prepare(name: str, folder: Path) -> dict[str, Any]:
     }
 
 
-def _side(module: str, job: Path, checkout: Path) -> dict[str, tuple[list[Any], float]]:
-    """Each work's answers and seconds, from a process that has the library of `checkout`."""
+def _side(module: str, job: Path) -> dict[str, tuple[list[Any], float]]:
+    """Each work's answers and seconds, from a process of its own."""
     result = job.with_name("result.json")
     command = [sys.executable, "-m", f"benchmarks.{module}", job, result]
-    subprocess.check_call(command, env=environment_of(checkout))
+    subprocess.check_call(command)
     return json.loads(result.read_text())
 
 

@@ -1,7 +1,4 @@
-"""The GPU benchmark's work by the library: `python -m benchmarks.gpu_side JOB RESULT`.
-
-It runs on the first release's library too, whose modules have other names.
-"""
+"""The GPU benchmark's work by the library: `python -m benchmarks.gpu_side JOB RESULT`."""
 
 import json
 import re
@@ -14,22 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from undertone.annotation.sici.rating import rate_items
+from undertone.inputs.items.stance import DIMENSIONS
+from undertone.models.catalogue import Model
 from undertone.models.interface import Decoding, Prompt
-
-try:
-    from undertone.annotation.sici.rating import rate_items
-    from undertone.inputs.items.stance import DIMENSIONS
-    from undertone.models.catalogue import Model
-    from undertone.models.local.decoder import Decoder
-    from undertone.models.local.edits import Addition
-    from undertone.models.local.model import LocalModel
-except ModuleNotFoundError:
-    from undertone.models.decoder import Decoder  # noqa: I001
-    from undertone.models.edits import Addition
-    from undertone.models.local import LocalModel
-    from undertone.models.settings import Model
-    from undertone.stance.index import DIMENSIONS
-    from undertone.stance.rating import rate_items
+from undertone.models.local.decoder import Decoder
+from undertone.models.local.edits import Addition
+from undertone.models.local.model import LocalModel
 
 Job = dict[str, Any]
 
@@ -37,7 +25,7 @@ Job = dict[str, Any]
 class LibraryModel:
     def __init__(self, entry: Job) -> None:
         self.is_causal = not entry.get("encoder_decoder")
-        spec = Model(**{key: value for key, value in entry.items() if key in Model.model_fields})
+        spec = Model(**entry)
         self.model = (Decoder if self.is_causal else LocalModel)(spec)
 
     def sweep(self, job: Job) -> list[str]:

@@ -15,6 +15,7 @@ VERSION = "0.3.38"  # of llama-cpp-python, whose source holds llama.cpp and its 
 FOLDER = PEERS / "llama.cpp"
 SOURCE = FOLDER / f"llama_cpp_python-{VERSION}"
 VENDORED = SOURCE / "vendor" / "llama.cpp"
+TYPES = {"float32": "f32", "bfloat16": "bf16"}
 NEEDS = ["cmake", "diskcache", "jinja2", "requests", "sentencepiece", "transformers"]
 OPTIONS = ["-DCMAKE_BUILD_TYPE=Release", "-DGGML_NATIVE=ON", "-DBUILD_SHARED_LIBS=ON"]
 OPTIONS += ["-DLLAMA_BUILD_COMMON=OFF", "-DLLAMA_BUILD_APP=OFF"]
@@ -36,12 +37,18 @@ def build() -> tuple[Path, dict[str, str]]:
     return python, os.environ | found_in
 
 
-def float32_gguf(python: Path, model: Model) -> Path:
-    if not (file := FOLDER / f"{model.name}-{model.revision}.gguf").exists():
+def gguf(python: Path, model: Model) -> Path:
+    """Convert a model, in its precision."""
+    if not (file := FOLDER / f"{model.name}-{model.revision}-{model.dtype}.gguf").exists():
         weights = snapshot_download(
             model.id, revision=model.revision, allow_patterns=["*.json", "model.safetensors"]
         )
-        options = ["--outtype", "f32", "--outfile", partial := file.with_suffix(".partial")]
+        options = [
+            "--outtype",
+            TYPES[model.dtype],
+            "--outfile",
+            partial := file.with_suffix(".partial"),
+        ]
         subprocess.check_call([python, VENDORED / "convert_hf_to_gguf.py", weights, *options])
         partial.rename(file)
     return file

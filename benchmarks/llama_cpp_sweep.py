@@ -1,8 +1,8 @@
 """A steering sweep by llama.cpp: `python llama_cpp_sweep.py JOB RESULT`.
 
 A control vector holds for a whole context, so a batch has every prompt at one strength. What the
-prompts begin with is read once, and finished replies leave the batch. All is in float32. It is
-twice as fast with one KV cache and flash attention as with either turned off.
+prompts begin with is read once, and finished replies leave the batch. It is twice as fast with one
+KV cache and flash attention as with either turned off. Beside bfloat16, the cache is in float16.
 """
 
 import ctypes
@@ -27,7 +27,7 @@ settings = ll.llama_context_default_params()
 settings.kv_unified, settings.n_seq_max = True, len(prompts)
 settings.n_ctx = settings.n_batch = len(prompts) * (shared + max(own))
 settings.n_threads = settings.n_threads_batch = job["threads"]
-settings.type_k = settings.type_v = ll.GGML_TYPE_F32
+settings.type_k = settings.type_v = ll.GGML_TYPE_F32 if job["exact"] else ll.GGML_TYPE_F16
 settings.flash_attn_type = ll.LLAMA_FLASH_ATTN_TYPE_ENABLED
 context = ll.llama_init_from_model(model, settings)
 memory, batch = ll.llama_get_memory(context), ll.llama_batch_init(settings.n_batch, 0, 1)

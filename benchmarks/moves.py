@@ -3,18 +3,17 @@
 python -m benchmarks.moves planted [MOVE ...] | worded | labeller [MODEL] | correction | scale
 """
 
-import json
 import os
-import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import undertone as ut
-from benchmarks.release import LATEST, environment_of, release_checkout
+from benchmarks.ratio import timed
 from benchmarks.worlds.moves import EFFECT, plant, plant_in_words
 from undertone.annotation.controls import control_auc
 from undertone.inputs.posts.reader import read_posts
@@ -143,17 +142,18 @@ def correction() -> None:
 
 
 def scale() -> None:
-    """PHEME's threads are repeated to each size. The release runs in a process of its own."""
-    script = [sys.executable, "-m", "benchmarks.moves_side", RUN / "threads" / "posts.parquet"]
-
-    def seconds(posts: int, outcome: str, checkout: Path = Path()) -> float:
-        said = subprocess.check_output([*script, str(posts), outcome], env=environment_of(checkout))
-        return json.loads(said)
-
-    for outcome in ("score", "likes"):
-        before, now = (seconds(100_000, outcome, c) for c in (release_checkout(LATEST), Path()))
-        print(f"100,000 posts, {outcome}: {now:.1f} s, {now / before:.2f} times commit {LATEST}'s")
-    print(f"A million posts, likes: {seconds(1_000_000, 'likes') / now:.1f} times as long")
+    """Time `ut.effects` on PHEME's threads, with texts, authors and times, at two sizes."""
+    ids, rng = ["post_id", "parent_id", "thread_id", "author_id"], np.random.default_rng(0)
+    real = ut.load_run(RUN).table("threads/posts")[[*ids, "time", "event", "text"]]
+    real = real.sort_values("thread_id")
+    for size in (100_000, 1_000_000):
+        copies = range(1 + size // len(real))
+        posts = pd.concat(real.assign(**{i: real[i] + f"_{n}" for i in ids}) for n in copies)
+        posts = plant_in_words(plant(posts.head(size).reset_index(drop=True), rng), rng, 0.5)
+        posts["likes"] = np.exp(1.5 * posts.score).round()  # a heavy tail
+        for outcome in ("score", "likes"):
+            _, seconds = timed(partial(ut.effects, posts, ["asks", "random"], outcome))
+            print(f"{size:,} posts, {outcome}: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

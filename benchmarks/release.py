@@ -7,16 +7,12 @@ import sys
 import tarfile
 import tomllib
 from pathlib import Path
-from typing import Any
 
-from undertone.models.catalogue import Model
-
-COMMIT, LATEST = "694ea44", "904dbc8"  # the first release, and the latest
-BASELINE = f"commit {COMMIT}"
+LATEST = "904dbc8"
 PEERS = Path(".cache/peers").absolute()
 
 
-def release_checkout(commit: str = COMMIT) -> Path:
+def release_checkout(commit: str = LATEST) -> Path:
     """Return a folder with a release's files, which are taken from git at the first call."""
     if not (folder := PEERS / commit).exists():
         archive = subprocess.check_output(["git", "archive", commit])
@@ -46,8 +42,3 @@ def run_undertone(checkout: Path, folder: Path | str, *arguments: Path | str) ->
     if done.returncode:
         raise RuntimeError(f"The run failed in {folder}:\n{done.stdout[-4000:]}")
     return done.stdout
-
-
-def entry_of(model: Model) -> dict[str, Any]:
-    """Return what the release's catalogue needs to load `model`, which it does in float32."""
-    return model.model_dump(include={"id", "revision", "rates_by"})

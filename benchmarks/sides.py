@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.release import PEERS, environment_of, release_checkout
+from benchmarks.release import PEERS
 
 
 def run_side(
@@ -24,11 +24,6 @@ def run_side(
         path = Path(__file__).with_name(script)
         subprocess.check_call([python, "-P", path, *words, given, result], **options)
         return json.loads(result.read_text())
-
-
-def run_release(way: str, job: dict[str, Any]) -> dict[str, Any]:
-    checkout = release_checkout()
-    return run_side(f"release_side.py {way}", job, cwd=checkout, env=environment_of(checkout))
 
 
 def peer_python(name: str, *requirements: str, with_torch: bool = True) -> Path:

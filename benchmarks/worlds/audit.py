@@ -1,7 +1,4 @@
-"""Worlds for the questions of an audit, each drawn with its effect or without.
-
-Every world calls `ut.audit` with data frames alone, so that an earlier release can answer too.
-"""
+"""Worlds for the questions of an audit, each drawn with its effect or without."""
 
 from collections.abc import Callable
 from functools import partial
@@ -308,9 +305,7 @@ def _checked_answer(draw: Draw, seed: int, real: bool) -> str:
     """Answer with people's ratings of 150 items, so that the answer can be no."""
     items, said = draw(np.random.default_rng(seed), real)
     people = items[["id", "ambiguity"]].head(150)
-    # A release that takes no ratings can say no without them.
-    given = {"ratings": people} if "ratings" in signature(ut.audit).parameters else {}
-    answers = ut.audit(items.drop(columns="ambiguity"), said, **NO_MODELS, **given).answers
+    answers = ut.audit(items.drop(columns="ambiguity"), said, **NO_MODELS, ratings=people).answers
     return str(answers.set_index("question_id").answer["sici_predicts_errors"])
 
 

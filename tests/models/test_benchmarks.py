@@ -12,6 +12,8 @@ NAMES = sorted(p.stem for p in (ROOT / "benchmarks").glob("*.py") if not p.stem.
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_benchmark_can_be_imported(name, monkeypatch):
+    if name in ("functions", "measure"):
+        pytest.importorskip("ppi_py", reason="install the extra `peers`")
     monkeypatch.chdir(ROOT)
     import_module(f"benchmarks.{name}")
 
