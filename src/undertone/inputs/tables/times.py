@@ -110,7 +110,12 @@ def _written(
 def _order(
     table: OwnTable, column: str, dates: pd.Series, day_first: pd.Series, month_first: pd.Series
 ) -> str:
-    """Tell from the whole column whether a day comes before its month."""
+    """Tell from the whole column whether a day comes before its month.
+
+    One date that is real in only one order, or on its weekday in only one, settles it for all. With
+    dots, as in 03.04.2026, the day comes first. In 14/03/26 the year comes last, but 14-03-26 is
+    refused, as it may come first.
+    """
     real = day_first.notna() | month_first.notna()
     short = real & dates.str.contains(r"(?:^|[^\d./-])\d\d-\d\d?-\d\d\b")
     problem = "could have its year or its day first"
