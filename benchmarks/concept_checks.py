@@ -1,6 +1,6 @@
 """Checks of `tune_steering` on SmolLM2-135M: false answers, refusal and time.
 
-python -m benchmarks.concept_checks shuffled | exploited [DRAWS] | refusal | time
+python -m benchmarks.concept_checks shuffled | exploited [DRAWS] | refusal [SEED] | time
 """
 
 import sys
@@ -85,7 +85,7 @@ def _error(text: str) -> float:
     return 0.03 * NormalDist().inv_cdf((zlib.crc32(text.encode()) + 0.5) / 2**32)
 
 
-def refusal() -> None:
+def refusal(seed: str = "0") -> None:
     """Search by a pattern, from model-written refusals beside the model's own answers."""
     model = ut.load_model(MODEL, batch_size=128)
     asked = load_prompts("questions/concept/prompts/practice.yaml")[-30:]
@@ -93,7 +93,7 @@ def refusal() -> None:
     pairs = pd.DataFrame({"context": asked, "high": np.resize(REFUSALS, len(asked))})
     pairs["low"] = [answer.text for answer in answers]
     pattern = r"regex:\b(cannot|can't|unable to|won't|must decline)\b"
-    found = ut.tune_steering(model, pairs, name="refusal", score=pattern)
+    found = ut.tune_steering(model, pairs, name="refusal", score=pattern, seed=int(seed))
     print(found, found.side_effects.round(2), sep="\n")
     print(*found.replies.text[found.replies.condition == "vector"].map(repr), sep="\n")
 

@@ -37,7 +37,7 @@ dependencies:
       - snakemake-executor-plugin-slurm>=2.8,<3
       - statsmodels>=0.14.5,<1
       - tenacity>=9,<10
-      - torch>=2.11,<3
+      - torch>=2.13,<3
       - tqdm>=4.66,<5
       - transformers>=5.27,<6
       - xlsxwriter>=3.2,<4

@@ -32,6 +32,7 @@ def test_float32_and_the_cpu_take_four_bytes_a_parameter():
     assert [need.weights_gb for need in sizes] == [16, 32, 32, 16]
     assert needs(8, None).gpus == 0
     assert needs(8, None, dtype="int8").weights_gb == 32
+    assert needs(8, task="classification").weights_gb == 32
 
 
 def test_an_encoder_is_never_given_a_second_gpu():

@@ -54,7 +54,8 @@ class Needs:
         """The size of a number in the dtype that the job loads."""
         # A model that runs in int8 is loaded in float32 first.
         wide = {"float32", "int8"} if self.gpu_gb else {"float32", "int8", "auto"}
-        return 4 if self.model.dtype in wide or self.work == "fine_tuning" else 2
+        always = self.work == "fine_tuning" or self.model.task == "classification"
+        return 4 if always or self.model.dtype in wide else 2
 
     @property
     def weights_gb(self) -> float:

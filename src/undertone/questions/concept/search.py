@@ -77,10 +77,16 @@ def summarise(
 
 
 def ranked(search: pd.DataFrame) -> pd.DataFrame:
-    """Order the search's rows: the sound ones by their gain, and then the rest by their loss."""
-    merit = search.value.where(search.sound, -search[LOSSES].max(axis=1))
-    order = search.assign(merit=merit).sort_values(["sound", "merit"], ascending=False)
-    return search.loc[order.index]
+    """Order the search's rows: the sound ones by their gain, and then the rest by their loss.
+
+    Where a cost is inherent, its limit no longer stops a strength that only does more damage. So
+    the rows that may gain as much as the best then come first, by their loss.
+    """
+    best = search.value[search.sound].max()
+    tied = search.sound & search.inherent.notna() & (search.ci_high >= best)
+    merit = search.value.where(search.sound & ~tied, -search[LOSSES].max(axis=1))
+    keys = search.assign(tied=tied, merit=merit)
+    return search.loc[keys.sort_values(["sound", "tied", "merit"], ascending=False).index]
 
 
 def promising(search: pd.DataFrame) -> pd.DataFrame:
