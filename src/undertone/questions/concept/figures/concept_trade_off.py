@@ -29,8 +29,8 @@ TABLE = replace(
     description="What the chosen vector gains and loses as its strength α grows, on the validation "
     "prompts. A loss of 100% is as bad as shuffled words for fluency, and as another prompt's "
     "reply for relevance. A reply is degenerate if it is empty or mostly repeats itself. The "
-    "recommended strength gains most among those that keep all three under the dashed limit. A loss "
-    "may pass that if it is the concept itself, and the mildest strength that gains about as much "
+    "recommended strength gains most among those that keep all three under the dashed limit. A "
+    "loss may pass that if it is the concept itself. The mildest strength that gains about as much "
     "is then recommended. It was chosen on these prompts, so its gain here is too high: the test "
     "gives the fair one.",
     columns={**_SEARCH.columns, "max_loss": NUMBER},
