@@ -128,10 +128,10 @@ def correction() -> None:
         _, low, high = np.transpose([by_sheet(weights, 300) for _ in range(DRAWS)])
         strata, sizes = stratified_chances(measured, 300), [300, 600, 1200]
         before = [
-            np.nanmean([np.diff(by_sheet(strata, size))[1] for _ in range(DRAWS // 10)])
+            np.nanmedian([np.diff(by_sheet(strata, size))[1] for _ in range(DRAWS // 10)])
             for size in sizes
         ]
-        width = np.nanmean(high - low)
+        width = np.nanmedian(high - low)  # a few sheets give a huge one
         needed = np.exp(np.interp(-np.log(width), -np.log(before), np.log(sizes)))
         print(
             f"{move} on {outcome}: {np.mean((low <= whole) & (whole <= high)):.1%} cover "

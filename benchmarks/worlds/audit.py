@@ -48,7 +48,7 @@ AUTHORS = Groups("author", [20] * 60)
 GIANT = Groups("thread", [300, *[10] * 90])
 REPEATS = Groups("text", [4] * 300)
 SHARING = {
-    "plain": ALONE,
+    "nothing misleads": ALONE,
     "items share authors": AUTHORS,
     "one thread has a quarter of the items": GIANT,
     "texts are repeated": REPEATS,
@@ -361,7 +361,7 @@ DRAWS: dict[str, dict[str, Draw]] = {
         "five systems are compared": _many,
     },
     "sici_predicts_errors": {
-        "plain": _sici_plain,
+        "nothing misleads": _sici_plain,
         "scores and errors follow length": partial(_sici_length, lambda w: np.log(w / 25) / 0.6),
         "both jump where texts are cut": partial(_sici_length, lambda w: 2.5 * (w > 45)),
         "both rise for short and long texts": partial(_sici_length, lambda w: np.log(w / 25) ** 2),
