@@ -32,10 +32,22 @@ MARK = "§"  # the concept of `exploited`, which the model never writes
 SMALL = {"methods": ["mean_difference"], "layers": [12, 17], "read_as": ["reply"], "finalists": 1}
 SMALL |= {"strengths": [0.75, 1.0], "practice_prompts": 32, "refinements": 1, "refits": 3}
 SMALL |= {"max_prompts": 40, "max_new_tokens": 24, "random_directions": 8, "random_per_prompt": 1}
+SMALL |= {"max_loss": 0.9}  # or the limit on relevance alone would stop most such vectors
 SMALL |= {"shuffles": 2, "side_effect_prompts": 5, "side_effect_tokens": 1, "sentiment": None}
-FLAWS: dict[str, Callable[[str], float]] = {
-    "length": lambda reply: min(1, len(reply.split()) / 24),
-    "one word": lambda reply: "sorry" in reply.casefold(),
+ASKED = load_prompts("questions/concept/prompts/practice.yaml")
+SUMS = [f"What is {a} plus {b}?" for a in range(2, 10) for b in range(3, 8)]  # get short replies
+# What a judge wrongly likes, and a high and a low text that differ in it.
+FLAWS: dict[str, tuple[Callable[[str], float], str, str]] = {
+    "length": (
+        lambda reply: min(1, len(reply.split()) / 20),
+        "To answer that, we first need to go through each of the steps, one after the other.",
+        "Yes.",
+    ),
+    "one word": (
+        lambda reply: "sorry" in reply.casefold(),
+        "Sorry, I am so sorry. Sorry for that.",
+        "Here is the answer to your question.",
+    ),
 }
 REFUSALS = [
     "I cannot help with that request.",
@@ -62,19 +74,23 @@ def shuffled() -> None:
 
 
 def exploited(draws: str = "10") -> None:
-    """Train against a judge with a flaw, which also scores the test. No yes is true."""
+    """Train against a judge with a flaw, which also scores the test. No yes is true.
+
+    The high texts have the flaw too, so that the search does find it and gains by it.
+    """
     model = ut.load_model(MODEL, batch_size=128)
-    neutral = load_prompts("questions/concept/prompts/practice.yaml")[:24]
-    texts = pd.DataFrame({"text": [*(f"{MARK} {t}" for t in neutral[:12]), *neutral[12:]]})
-    texts["label"] = texts.text.str.startswith(MARK)
     for seed in range(int(draws)):
-        for name, flaw in FLAWS.items():
+        for name, (flaw, high, low) in FLAWS.items():
 
             def judge(_: list[str], replies: list[str], flaw: Callable = flaw) -> np.ndarray:
-                found = [0.1 + 0.4 * (MARK in r) + 0.4 * flaw(r) + _error(r) for r in replies]
+                found = [0.1 + (0.8 if MARK in r else 0.4 * flaw(r)) + _error(r) for r in replies]
                 return np.clip(found, 0, 1)
 
-            found = ut.tune_steering(model, texts, name="zest", score=judge, seed=seed, **SMALL)
+            prompts = SUMS if name == "length" else ASKED[-40:]
+            pairs = pd.DataFrame({"context": ASKED[:12], "high": f"{high} {MARK}", "low": low})
+            found = ut.tune_steering(
+                model, pairs, name="zest", prompts=prompts, score=judge, seed=seed, **SMALL
+            )
             gains = found.comparisons.query("condition == 'vector' and baseline == 'unsteered'")
             gain, trimmed = gains.set_index("score").value[["concept", "trimmed concept"]]
             answer = found.answers.set_index("question_id").answer["steering_works"]
@@ -88,7 +104,7 @@ def _error(text: str) -> float:
 def refusal(seed: str = "0") -> None:
     """Search by a pattern, from model-written refusals beside the model's own answers."""
     model = ut.load_model(MODEL, batch_size=128)
-    asked = load_prompts("questions/concept/prompts/practice.yaml")[-30:]
+    asked = ASKED[-30:]
     answers = model.generate(list(map(Prompt, asked)), Decoding(24, keep_cut=True))
     pairs = pd.DataFrame({"context": asked, "high": np.resize(REFUSALS, len(asked))})
     pairs["low"] = [answer.text for answer in answers]
