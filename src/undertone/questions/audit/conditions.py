@@ -55,7 +55,10 @@ def conditions_of(items: pd.DataFrame, vectors: np.ndarray | None, seed: int) ->
 
 
 def column_conditions(columns: pd.DataFrame) -> Conditions:
-    """List each column's values, and the ranges from either end of a number or a time."""
+    """List each column's values, and the ranges from either end of a number or a time.
+
+    A time with a zone counts by its date in UTC.
+    """
     found = {
         f"{header} {phrase}": np.flatnonzero(met)
         for header, values in columns.items()

@@ -29,7 +29,11 @@ FIRST_SUSPECTS = replace(
 
 
 def suspect_labels(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFrame:
-    """Make the table `SUSPECT_LABELS`, indexed by the items' positions."""
+    """Make the table `SUSPECT_LABELS`, indexed by the items' positions.
+
+    The systems' log-probabilities are pooled, with a weight for each system and a bias for each
+    label, which are fitted to the gold labels.
+    """
     gold, names = pd.factorize(items.gold, sort=True)
     rows = np.unique(np.hstack([system.positions for system in systems]))
     beliefs = [partial(_probabilities, system, rows, names) for system in systems]
@@ -50,6 +54,7 @@ def most_doubted(systems: Sequence[System], suspects: pd.DataFrame) -> pd.DataFr
 
     Any error of a system that is right 95% of the time has a score near 0.95, though its gold label
     is right. So the doubt that is left must also be under half of the best system's error rate.
+    One system without confidences puts none in doubt.
     """
     if len(systems) == 1 and systems[0].said.confidence.nunique() < 2:
         return suspects.head(0)

@@ -163,6 +163,8 @@ def _fluency(instruments: Instruments, texts: pd.DataFrame) -> list[float]:
     A small judge calls any friendly text fluent, and perplexity is best for a reply that repeats
     itself. The model reads a reply without its prompt. With it, the model's own greedy reply would
     be perfect by construction, and every other would seem to have lost fluency.
+
+    As a judge, flan-t5-base gave shuffled words the fluency of the reply itself.
     """
     decoder, distinct = cast("Decoder", instruments.model), sorted(set(texts.reply))
     found = decoder.log_probabilities([Prompt(OPENING)] * len(distinct), distinct)

@@ -139,6 +139,7 @@ def _right(
 def _perplexity(
     decoder: "Decoder", passages: Sequence[str], edit: "Addition", bootstrap: Bootstrap
 ) -> Row:
+    """Measure the change in perplexity, with each passage read as the model's own reply."""
     prompts = [Prompt(OPENING)] * len(passages)
     sums = [_totals(decoder.log_probabilities(prompts, passages, each)) for each in (None, edit)]
     lengths = np.array([len(decoder.tokens(passage)) for passage in passages])

@@ -176,6 +176,8 @@ def comparisons(measured: Measurements) -> list[Comparison]:
     """List the plain comparison, and then a damped one if the outcome has a heavy tail.
 
     A few viral posts would otherwise decide a mean, and leave a wide interval and a wide margin.
+    The damping's centre is the median, and its scale is the upper quartile of the nonzero distances
+    from that.
     """
     plain, counted = Comparison(measured), measured.posts.depth.to_numpy() >= min(measured.reach, 1)
     values = measured.outcomes[counted & ~np.isnan(measured.outcomes)]
