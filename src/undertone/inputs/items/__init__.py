@@ -1,1 +1,1 @@
-"""Reads the user's stance tables, from a file and from a data frame alike."""
+"""Reads the user's items and predictions, from a file and from a data frame alike."""

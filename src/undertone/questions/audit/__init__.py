@@ -1,1 +1,1 @@
-"""The audit of a user's own stance classifiers: where they fail, and whether SICI explains it."""
+"""The audit of a user's own classifiers: where they fail, and for stance whether SICI says why."""
