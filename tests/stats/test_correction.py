@@ -55,3 +55,15 @@ def test_an_authors_level_leaves_the_corrected_effect_alone(rng):
     assert sample.effect(*given).ci_low > 1.5
     _, low, high = sample.effect(*given, Confounders(rows, groups={"author": authors}))
     assert 0.6 < low < 1 < high < 1.4
+
+
+def test_lone_authors_do_not_inflate_an_effect_whose_outcome_is_sampled_too(rng):
+    n = 8000
+    rows = np.arange(n)
+    authors = np.where(rows % 2, rows // 40, n + rows)  # half of the posts are their author's only
+    treated = (rng.random(n) < 0.4) * 1.0
+    outcome, known = treated + rng.normal(0, 0.5, n), rng.random(n) < 0.5
+    given = (np.where(known, true, np.nan) for true in (treated, outcome))
+    further = Confounders(rows, groups={"author": authors})
+    found = Sample.of(known, np.ones(n), rows).effect(*given, rng.random((n, 1)), None, further)
+    assert found.value == pytest.approx(1, abs=0.1)

@@ -133,11 +133,12 @@ class Sample:
         t_rest, y_rest = balance.residuals(t), balance.residuals(y)
         true_t, true_y = t_rest + treated - t, y_rest + outcome - y
         contrast = balance.contrasts(t[:, None])[:, 0]
-        # A true treatment was not fitted, so its residual is larger than it would be if it were.
-        squares = np.square(true_t) - (1 - balance.unused) * np.square(treated - t)
+        # True values were not fitted, so their residuals are larger than they would be otherwise.
+        unfitted = (1 - balance.unused) * (treated - t)
+        squares = np.square(true_t) - unfitted * (treated - t)
         noise = balance.unused * t * (1 - t) * is_sampled[0]
         below = contrast * t_rest + shares * self._corrected(noise, squares - np.square(t_rest))
-        errors = true_t * true_y - t_rest * y_rest
+        errors = true_t * true_y - unfitted * (outcome - y) - t_rest * y_rest
         guessed = self._predicted(errors, np.column_stack([t_rest * y_rest, t, y]))
         above = contrast * y_rest + shares * self._corrected(guessed, errors)
         if below.sum() <= 0:
