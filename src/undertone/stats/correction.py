@@ -139,8 +139,9 @@ class Sample:
         noise = balance.unused * t * (1 - t) * is_sampled[0]
         below = contrast * t_rest + shares * self._corrected(noise, squares - np.square(t_rest))
         errors = true_t * true_y - unfitted * (outcome - y) - t_rest * y_rest
-        guessed = self._predicted(errors, np.column_stack([t_rest * y_rest, t, y]))
-        above = contrast * y_rest + shares * self._corrected(guessed, errors)
+        # These are not predicted from `t` and `y`, which betray the label that each one left out.
+        usual = np.average(errors[self.known], weights=self.weights[self.known])
+        above = contrast * y_rest + shares * self._corrected(usual, errors)
         if below.sum() <= 0:
             return UNKNOWN
         value = above.sum() / below.sum()
@@ -150,7 +151,7 @@ class Sample:
         # variance is at least that with pooled residuals, less the share that the guesses explain.
         # A unit that stands for many counts for their square, as it does in the variance.
         pooled = self._variance(true_y - value * true_t, power=2)
-        unexplained = self._variance(errors - guessed) / (self._variance(true_t * true_y) or 1)
+        unexplained = self._variance(errors) / (self._variance(true_t * true_y) or 1)
         floor = min(1, unexplained) * pooled * information[self.known].sum()
         # What one wrong label would add: of the treatment, and of the outcome.
         changes = pooled + value**2, self._variance(true_t) * 4 * self._variance(outcome)
@@ -170,7 +171,7 @@ class Sample:
     def _variance(self, values: np.ndarray, power: int = 1) -> float:
         return float(np.cov(values[self.known], aweights=self.weights[self.known] ** power))
 
-    def _corrected(self, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
+    def _corrected(self, predicted: np.ndarray | float, true: np.ndarray) -> np.ndarray:
         return np.asarray(predicted + self.weights * np.where(self.known, true - predicted, 0))
 
     def _predicted(self, true: np.ndarray, features: np.ndarray) -> np.ndarray:
