@@ -38,7 +38,7 @@ def test_the_doubly_robust_effect_is_double_mls(rng):
     x = rng.normal(size=(10_000, 3))
     treated = rng.random(len(x)) < expit(0.6 * x[:, 0] - 0.5)
     outcome = treated * (1 + 0.5 * x[:, 0]) + x[:, 0] - x[:, 1] + rng.normal(size=len(x))
-    ours = fit_aipw(x, treated, outcome, np.arange(len(x))).effect()
+    ours = fit_aipw(x, treated, outcome, np.arange(len(x)), rng).effect()
     assert_alike(ours, *double_ml(x, treated, outcome))
 
 

@@ -111,7 +111,8 @@ def test_an_audit_is_the_same_from_the_command_from_frames_and_from_paths(
         for name in [*TABLES, "items", "ratings"]:
             file = f"{'audit_' * (name in TABLES)}{name}.parquet"
             assert_same(getattr(found, name), read_table(results / "stance" / file))
-    assert caplog.messages == notes
+    # Python reads any items as the command `audit` does, and reads the predictions first.
+    assert sorted(caplog.messages) == sorted(n.replace("own.stance ", "own.audit ") for n in notes)
     about_sici = found.answers.set_index("question_id").loc["sici_predicts_errors"]
     assert (pd.notna(about_sici.ci_low), "Its AUC" in about_sici.reason) == (True, True)
 
