@@ -26,7 +26,8 @@ CALLS = {
     ),
     f"threads {MOVE}": "ut.effects(pd.read_csv('threads.csv'), ['apology'], 'score')",
     "measure --data measure.csv --formula polite~site --human-labels people.csv": (
-        "ut.measure(pd.read_csv('measure.csv'), 'polite ~ site', pd.read_csv('people.csv'))"
+        "ut.measure(pd.read_csv('measure.csv'), 'polite ~ site', "
+        "human_labels=pd.read_csv('people.csv'))"
     ),
     f"labelling_sheet threads {MOVE} --name sheet": "pd.read_csv('threads.csv').sample(300)",
     f"check audit {AUDIT}": READ,

@@ -22,6 +22,7 @@ import undertone as ut
 from benchmarks import inputs
 from benchmarks.ratio import SETTINGS, Ratio, in_turns
 from undertone.inputs.items.stance import DIMENSIONS
+from undertone.models.local.precision import cpu_has_bfloat16
 
 WRITER, LABELLER = "smollm2-135m", "deberta-v3-base-nli"
 BATCH, TOKENS, ALPHAS = 16, 24, [0, 2, 4]
@@ -34,8 +35,8 @@ def _ours(name: str) -> Any:
 
 
 def _pipeline(task: str, name: str) -> Any:
-    """Load a model as transformers' own pipeline, in the precision that ours has."""
-    spec, dtype = SETTINGS.model(name), _ours(name).network.dtype
+    """Load a model as transformers' own pipeline, in the precision in which ours multiplies."""
+    spec, dtype = SETTINGS.model(name), "bfloat16" if cpu_has_bfloat16() else "float32"
     return tf.pipeline(task, spec.id, revision=spec.revision, dtype=dtype, batch_size=BATCH)
 
 

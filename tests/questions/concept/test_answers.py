@@ -230,6 +230,17 @@ def test_a_sliver_of_a_large_gain_is_no_yes(rng):
         assert found.answer[1] == answer
 
 
+def test_an_answer_shows_the_trimmed_lead_that_kept_it_from_a_yes(rng):
+    rows = compared(world(rng, gain=0.3), Bootstrap(rng, 50))
+    is_lead = (rows.score == "trimmed concept") & (rows.baseline == Condition.RANDOM)
+    rows.loc[is_lead, ["value", "ci_low", "ci_high"]] = 0.2, -0.02, 0.41
+    search = pd.DataFrame({"recommended": [True], "sound": True}).reindex(columns=SEARCH.columns)
+    given = pd.DataFrame(), search, rows, controls(), {}
+    found = answers_table("empathy", Findings(Concept("tact"), "m", "pairs", *given).questions())
+    assert found.answer[1] == "cannot tell"
+    assert "it leads random directions by +0.20 (" in found.reason[1]
+
+
 @pytest.mark.parametrize(
     ("question", "truth", "said"),
     [

@@ -80,6 +80,10 @@ class Findings:
             f"{self._controlled(score, *WORKS[0])} It moves {number(plain.share_lower, '.0%')} of "
             f"the {_units(score)} the wrong way."
         )
+        # An answer must show the interval that kept it from a yes.
+        for row in self._rows([CONTROLLED[score]], WORKS[1:]):
+            if random.ci_low > 0 >= row.ci_low:
+                finding += f" After that trimming, it leads random directions by {change(row)}."
         if score == PROBABILITY:
             first = self._row(FIRST_OPTION, VECTOR, UNSTEERED)
             finding += (
