@@ -1,6 +1,5 @@
 """The whole sample beside the latest release's, from an empty cache with the weights present."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -36,5 +35,5 @@ def measure() -> Iterator[Ratio]:
         ours = prepared(Path(), Path(folder, "current"))
         # Ours goes first, so that it is not the release that reads the weights from a cold disk.
         now, before = (timed(partial(run_undertone, side, side))[1] for side in (ours, theirs))
-    print(f"The sample took {now:.0f} s on {os.cpu_count()} cores, and {before:.0f} s at {LATEST}.")
+    print(f"The sample took {now:.0f} s, and {before:.0f} s at {LATEST}.")
     yield Ratio("the whole sample, from an empty cache", f"commit {LATEST}", before / now, 1)

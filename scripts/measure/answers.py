@@ -36,4 +36,4 @@ with current_job() as job:
     job.write("errors", ERRORS, found.errors)
     job.write("coders", CODERS, found.coders)
     job.write("summary", own.SUMMARY, pd.DataFrame([{"methods": found.methods, "next_step": step}]))
-    print(f"Sheet: {path}\n{step}", file=sys.__stdout__)
+    print(step if sheet.empty else f"Sheet: {path}\n{step}", file=sys.__stdout__)

@@ -12,7 +12,7 @@ from undertone.models.config import stored_file, stored_parameters
 from undertone.models.dry_run import DryRunModel, DryRunModels
 from undertone.models.local.hub import is_on_hub
 
-# These are rough. docs/speed.md sets the estimate beside real runs.
+# These are rough. They were fitted to runs of `laptop` on AMD's Zen 2 and Zen 4.
 SHARE_OF_PEAK = 0.6  # of a matrix product's speed, which a whole model reaches
 ENCODER_SHARE = 0.45  # of an encoder-decoder's parameters, which an input token passes
 LAYERS_SHARE = 0.65  # of an entailment model's parameters; the rest is its large vocabulary

@@ -35,6 +35,7 @@ class Question:
             with its sign where the evidence is of its size.
         also_drawn: What else the interval covers the draw of, such as "training texts". More
             units alone do not narrow that part of it.
+        most: How many units there could be, if the user's table limits that.
     """
 
     text: str
@@ -46,6 +47,7 @@ class Question:
     fine_remedy: str = ""
     shown: Estimate | None = None
     also_drawn: Sequence[str] = ()
+    most: float = math.inf
 
 
 def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
@@ -103,6 +105,8 @@ def _answer(question: Question) -> dict[str, object]:
         why = (
             f"This run has {question.n:,} {question.units}. About {needed:,} would settle it{too}."
         )
+        if needed > question.most:
+            why += f" Your table has only {question.most:,} items, so it must grow first."
     elif evidence.invalid_reason:
         why = said
     elif evidence.coarse not in _PASSED:

@@ -26,7 +26,7 @@ def _vector(choice: Any) -> str:
         return str(choice.candidate)
     if choice.method == REFINED:
         source = method_in_words(choice.candidate.removeprefix(f"{REFINED} from ").split(",")[0])
-        return f"a vector that began as that of {source}, and was trained on the model's replies"
+        return f"a vector that was fitted by {source} and then trained on the model's replies"
     if choice.method == PREFERENCE:
         return (
             f"a vector at {choice.candidate.partition(', ')[2]}, trained to prefer the high texts"

@@ -86,7 +86,9 @@ def _about_term(
         invalid_reason=_obstacle(model, people, best),
     )
     n = len(people.sample.positions) if people else 0
-    return Question(text, evidence, n, UNITS, finding, shown=Estimate.of(best))
+    return Question(
+        text, evidence, n, UNITS, finding, shown=Estimate.of(best), most=len(model.has_said)
+    )
 
 
 def _margin(model: Model, outcome: int, column: int, level: float) -> float:

@@ -118,14 +118,19 @@ def next_round(
             sheet,
             f"Have people label the {len(sheet):,} items of {name}, and give it as --human-labels.",
         )
+    count, aim = settings.sheet_items, "For narrower intervals"
+    if settings.width:
+        try:
+            count = found.labels_needed(settings.width)
+            aim = f"For a width of about {settings.width:g}"
+        except InputError as error:  # that width is out of reach, but more labels still help
+            aim = f"{error} {aim}"
     try:
-        count = found.labels_needed(settings.width) if settings.width else settings.sheet_items
         sheet = draw_sheet(model, min(count, MAX_ROWS), seed, read_labels(file, model)[0])
     except InputError as error:  # the estimates stand, though no round can follow
         return draw_sheet(model, 0, seed), f"No further items were drawn. {error}"
     if sheet.empty:
-        return sheet, "No more labels are needed."
-    aim = f"For a width of about {settings.width:g}" if settings.width else "For narrower intervals"
+        return sheet, "No more labels are needed." if not count else "No item is left to label."
     return sheet, (
         f"{aim}, have people label the {len(sheet):,} further items of {name}, and paste its rows "
         "under those that they have labelled."

@@ -53,15 +53,16 @@ def methods(facts: Facts[MovesSettings]) -> str:
     defined = "; ".join(f'{name}, "{text}"' for name, text in plan.definitions.items())
     checked = list(facts.read("label_checks").label)
     is_damped = facts.read("move_summary").estimator.str.endswith(ASINH).any()
+    several = len(plan.moves) > 1
     sentences = {
         f"Posts were model-labelled by {labeller} from these definitions: {defined}": defined,
         f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
         f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
         f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
-        "of time and a latent semantic summary of the text were added by double selection. Posts "
-        "with no comparable ones were trimmed, and earlier posts in the thread served as a "
-        "negative control. The answers' intervals were widened for the number of moves by "
-        "Bonferroni's correction.": True,
+        "of time and a latent semantic summary of the text were candidates, and were adjusted "
+        "for only where double selection kept them. Posts with no comparable ones were trimmed, "
+        "and earlier posts in the thread served as a negative control.": True,
+        "The intervals were widened for the number of moves by Bonferroni's correction.": several,
         "As the outcome had a heavy tail, we also tested its inverse hyperbolic sine, centred "
         "on the median, and corrected for the two scales.": is_damped,
         f"Estimates were corrected with people's labels for {listed(checked)}, on a "
