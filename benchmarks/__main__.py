@@ -12,7 +12,7 @@ from undertone.storage import Provenance, write_table
 USUAL = ["steering", "rating", "trees", "hosted", "breakpoints"]
 USUAL += ["kernels", "sharing", "forking"]
 LONG = ["scale", "dumps", "precision", "ledger", "sample", "gpu", "gpu_memory"]
-LONG += ["entailment", "functions", "commands", "concept_command"]
+LONG += ["entailment", "functions", "commands", "concept_command", "student"]
 TABLE = Table(
     "Undertone's speed over its baseline's, measured in one run.",
     key=("work", "baseline"),

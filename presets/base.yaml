@@ -23,6 +23,7 @@ own:                   # your files: docs/own-data.md. Unless `studies` is set, 
   outcome: null        # a column, replies, any_reply, or {name: its definition}; else negativity
   covariates: []       # columns to adjust for, which are settled before a post is written
   human_labels: null   # a filled labelling sheet, for `threads` or for `measure`
+  student: minilm      # learns to label by your definitions, from 30,000 texts on; null does without
   measure: null        # item_id, the formula's columns, and text if you have it
   measure_formula: null  # as in statsmodels, such as "polite ~ hedge"
   measure_labels: {}   # {name: a definition, one for each class or level, or null for a model's column}
@@ -69,7 +70,7 @@ steering_search:       # how your concept's vector is chosen and tested: docs/co
   max_loss: 0.25             # of fluency or relevance, up to which replies count as sound
   max_new_tokens: 40
   kl_tokens: 8
-  refits: 5                  # to resampled texts, which the intervals cover
+  refits: 16                 # to resampled texts, which the intervals cover
   random_directions: 16
   random_per_prompt: 2
   shuffles: 100              # of the probe's labels

@@ -31,12 +31,17 @@ wildcard_constraints:
 
 
 @cache
-def code(script, *names):
+def code_hash(script, *names):
     """The hash of a script and what it uses of the library, so that an edit reruns its rule.
 
     `names` are the modules, or `module:name`, that the script imports only as it runs.
     """
     return fingerprint(ROOT / "scripts" / f"{script}.py", names)
+
+
+def code(script, *names):
+    """`code_hash` as a parameter. It is worked out only for the few rules that a run needs."""
+    return lambda wildcards: code_hash(script, *names)
 
 
 @cache

@@ -53,7 +53,7 @@ rule corpus:
     wildcard_constraints:
         corpus="|".join(SOURCES),
     params:
-        code=lambda wildcards: code("corpus", reader_of(wildcards.corpus)),
+        code=lambda wildcards: code_hash("corpus", reader_of(wildcards.corpus)),
         verify=SETTINGS.verify_corpora,
     log:
         LOGS / "corpus" / "{corpus}.log",

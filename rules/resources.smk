@@ -7,6 +7,7 @@ from undertone.models.local.hub import is_on_hub, sources
 from undertone.workflow.resources import Needs, halved
 
 CPU_THREADS = 8  # of a model job, on a cluster without GPUs
+STUDENT_BYTES = 150_000  # a smaller file cannot hold 30,000 distinct texts, even compressed
 DOWNLOADED = RESULTS / "downloaded" / "{model}"
 
 # Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
@@ -56,6 +57,16 @@ def downloaded(names):
             if is_on_hub(model)
         ]
     )
+
+
+def with_student(labeller, table):
+    """The labeller, and its student if the user's table could hold enough texts for one."""
+    is_large = table.stat().st_size >= STUDENT_BYTES
+    return [labeller, *[OWN.student] * bool(OWN.student and is_large and not is_hosted(labeller))]
+
+
+def student_entry(wildcards):
+    return OWN.student and entry(OWN.student)
 
 
 def largest(names, wildcards, work="scoring", gpu=True, new_tokens=0):

@@ -21,14 +21,14 @@ from undertone.questions.concept.candidates import WHOLE
 from undertone.questions.concept.encoding import ENCODING, encoding
 from undertone.questions.concept.judging import Judge
 from undertone.questions.concept.result import SteeringResult
-from undertone.questions.concept.rounds import CHOICES
+from undertone.questions.concept.rounds import CHOICES, refit_prompts
 from undertone.questions.concept.scores import CONCEPT, FLUENCY, RELEVANCE, Instruments, damaged
 from undertone.questions.concept.settings import Concept, Condition, Round
 from undertone.questions.concept.side_effects import SIDE_EFFECTS
 from undertone.questions.concept.stages import answer, judge_replies
 from undertone.stats.bootstrap import Bootstrap
 
-PROMPTS, QUESTIONS, TEXTS, REFITS, RANDOM, DRAWS, SHUFFLES = 48, 30, 100, 5, 16, 200, 40
+PROMPTS, QUESTIONS, TEXTS, REFITS, RANDOM, DRAWS, SHUFFLES = 48, 30, 100, 16, 16, 200, 40
 NEUTRAL = [f"w{n}" for n in range(400)]
 POLITE = [f"kind{n}" for n in range(20)]
 PER_WORD = 0.06  # what the judge gives for a polite word
@@ -166,7 +166,7 @@ def _settings(count: int) -> list[tuple[Condition, str | None, range]]:
     plain = (Condition.UNSTEERED, Condition.PROMPT, Condition.VECTOR, Condition.BOTH)
     return [
         *((condition, None, range(count)) for condition in plain),
-        *((Condition.REFIT, f"refit {n}", range(count)) for n in range(REFITS)),
+        *((Condition.REFIT, f"refit {n}", range(refit_prompts(PROMPTS))) for n in range(REFITS)),
         *((Condition.RANDOM, f"random {n}", range(n // 2, count, 8)) for n in range(RANDOM)),
     ]
 

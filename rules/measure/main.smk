@@ -27,12 +27,13 @@ rule measure_texts:
 rule measure_labels:
     input:
         **measure_tables("texts"),
-        downloaded=downloaded(MEASURE.labeller),
+        downloaded=downloaded(with_student(MEASURE.labeller, OWN.measure)),
     output:
         **measure_tables("labels"),
     params:
         code=code("measure/labels"),
         model=entry(MEASURE.labeller),
+        student=student_entry,
         definitions=verbatim(OWN.definitions()),
     log:
         LOGS / "measure_labels.log",

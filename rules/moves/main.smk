@@ -41,13 +41,14 @@ if MOVES.reads_posts:
 rule moves_definitions:
     input:
         **moves_tables("posts"),
-        downloaded=downloaded(MOVES.labeller),
+        downloaded=downloaded(with_student(MOVES.labeller, OWN.threads)),
     output:
         **moves_tables("defined_labels"),
     params:
         code=code("moves/definitions"),
         model=entry(MOVES.labeller),
         definitions=verbatim(MOVES.plan.definitions),
+        student=student_entry,
         show_parent=MOVES.show_parent,
     log:
         LOGS / "moves_definitions.log",

@@ -20,7 +20,7 @@ rule threads_train:
     wildcard_constraints:
         model="|".join(VARIANTS),
     params:
-        code=lambda wildcards: code("threads/train", VARIANTS[wildcards.model].network),
+        code=lambda wildcards: code_hash("threads/train", VARIANTS[wildcards.model].network),
         variant=lambda wildcards: VARIANTS[wildcards.model]._asdict(),
         settings={
             "labeller": LABELLING.kind,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -174,6 +175,7 @@ def _damaged(path: Path | str) -> InputError:
     )
 
 
+@cache
 def _installed_version(package: str) -> str | None:
     try:
         return version(package)

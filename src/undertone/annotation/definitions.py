@@ -4,18 +4,20 @@ import logging
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
 import pandas as pd
 
 from undertone.annotation.rating import Rubric, field_values, fill, rate
+from undertone.annotation.student import is_worth_it, label_with_student
 from undertone.errors import InputError
 from undertone.inputs.tables.frames import read_frame
 from undertone.inputs.tables.table import DELETED, MAX_CHARACTERS, TEXT
-from undertone.inputs.tables.values import CONFIDENCE, STATUS
+from undertone.inputs.tables.values import CONFIDENCE, LABELLER, STATUS
 from undertone.models.interface import Choice, LanguageModel
-from undertone.models.load import load_model
+from undertone.models.load import encoder_entry, load_model
 from undertone.resources import load_prompts
 from undertone.status import Status
 
@@ -43,6 +45,7 @@ def annotate(
     *,
     context: str | None = None,
     max_characters: int = MAX_CHARACTERS,
+    student: Any = "minilm",
 ) -> pd.DataFrame:
     """Label each post by one-line definitions: yes or no, with a class, or with a rating.
 
@@ -61,13 +64,16 @@ def annotate(
         context: A column of `posts` that holds the post which each one answers. The model is then
             shown that too, which helps a capable model and confuses a small one.
         max_characters: A longer text gets no label, and a warning counts those.
+        student: A small encoder that learns a local model's yes-or-no labels and gives most of
+            them, if there are 30,000 distinct texts or more and no `context`. It passes on those
+            that it is unsure of, as docs/models.md explains. With None, `model` labels every text.
 
     Returns:
-        A copy of `posts` with three more columns for each definition. `<name>` is true or false, a
+        A copy of `posts` with four more columns for each definition. `<name>` is true or false, a
         class, or a rating. `<name>_confidence` is the model's probability of yes or of that class,
         which is not calibrated, and is null for a rating. Both are null where `<name>_status` is
         not "ok", as for a post without text, or one that is mostly not in the model's vocabulary.
-        A warning counts those.
+        A warning counts those. `<name>_labeller` names the model that was asked.
 
     Raises:
         InputError: `posts` has no text or would lose a column, or a definition is no sentence. All
@@ -82,7 +88,7 @@ def annotate(
     table = read_frame(posts, "posts", {"text": TEXT}, MAX_ROWS)
     texts = table.text("text", may_be_empty=True, most=max_characters)
     check_definitions(definitions)
-    names = (name + end for name in definitions for end in ("", CONFIDENCE, STATUS))
+    names = (name + end for name in definitions for end in ("", CONFIDENCE, STATUS, LABELLER))
     if taken := [name for name in names if name in posts.columns]:
         raise InputError(
             f"`posts` has {', '.join(taken)} among its columns, which the result would overwrite. "
@@ -91,10 +97,18 @@ def annotate(
     if context is not None and context not in posts.columns:
         raise InputError(f"`posts` has no column {context!r}. Name one as `context`, or give None.")
     parents = None if context is None else posts[context].fillna("").set_axis(texts.index)
-    loaded, added = load_model(model), {}
+    small = None if student is None else encoder_entry(student, "student")
+    loaded, added, taught = load_model(model), {}, {}
+    teachers = {
+        name: partial(label_by_definition, loaded, definition)
+        for name, definition in definitions.items()
+        if isinstance(definition, str)
+    }
+    if small and teachers and context is None and is_worth_it(loaded.spec, texts):
+        taught = label_with_student(small, loaded, teachers, texts)
     for name, definition in definitions.items():
         if isinstance(definition, str):
-            found = label_by_definition(loaded, definition, texts, parents)
+            found = taught[name] if taught else teachers[name](texts, parents)
             found["value"] = found.value.astype("boolean")
         else:
             found = _label_by_levels(loaded, definition, texts, parents)
@@ -102,7 +116,13 @@ def annotate(
             log.warning("%d of %d posts have no label for '%s'.", missing, len(posts), name)
         added[name] = found.value.array  # by position, as an index may repeat
         added |= {name + CONFIDENCE: found.confidence.array, name + STATUS: found.status.array}
+        added[name + LABELLER] = found.labeller.astype("str").array
     return posts.assign(**added)
+
+
+def further_columns(annotated: pd.DataFrame, name: str) -> dict[str, pd.Series]:
+    """Pick a label's `confidence`, `status` and `labeller` from the result of `annotate`."""
+    return {end[1:]: annotated[name + end] for end in (CONFIDENCE, STATUS, LABELLER)}
 
 
 def check_definitions(definitions: Any) -> None:
@@ -163,7 +183,8 @@ def _label_by_levels(
         "value": float if is_rating else pd.CategoricalDtype(list(levels)),
         "confidence": float,
     }
-    found = found.reindex(texts.index).astype(kinds | {"status": "str"})
+    found = found.assign(labeller=model.spec.name).reindex(texts.index)
+    found = found.astype(kinds | {"status": "str"})
     return found.fillna({"status": Status.NO_TEXT.value})
 
 
@@ -172,8 +193,8 @@ def label_by_definition(
 ) -> pd.DataFrame:
     """Ask a model whether a definition is true of each text, after its parent if those are given.
 
-    The result has `value`, which is 1, 0 or null, `confidence` and `status`, under the texts'
-    index, which must be distinct. An empty or deleted text is not asked about.
+    The result has `value`, which is 1, 0 or null, `confidence`, `status` and `labeller`, under
+    the texts' index, which must be distinct. An empty or deleted text is not asked about.
     """
     wording = load_prompts("annotation/prompts/definition.yaml")
     shown = pd.DataFrame({"text": texts, "parent": "" if parents is None else parents})
@@ -184,11 +205,12 @@ def label_by_definition(
         form = wording["after_parent" if has_parent else "alone"]
         parts.append(label_texts(model, texts=rows, hypotheses=["{statement}"], **form))
     none = pd.DataFrame(columns=["label", "confidence", "status"])
-    found = pd.concat(parts or [none]).reindex(texts.index).astype({"confidence": float})
+    found = pd.concat(parts or [none]).assign(labeller=model.spec.name).reindex(texts.index)
+    found = found.astype({"confidence": float})
     return found.assign(
         value=(found.label == YES).astype(float).where(found.label.notna()),
         status=found.status.fillna(Status.NO_TEXT.value),
-    )[["value", "confidence", "status"]]
+    )[["value", "confidence", "status", "labeller"]]
 
 
 def as_statement(definition: str) -> str:

@@ -15,7 +15,7 @@ from undertone.inputs.tables.columns import Column, Layout, normalised
 from undertone.inputs.tables.numbers import read_numbers
 from undertone.inputs.tables.sources import OwnFile
 from undertone.inputs.tables.table import OwnTable
-from undertone.inputs.tables.values import CONFIDENCE
+from undertone.inputs.tables.values import CONFIDENCE, LABELLER, STATUS
 from undertone.stats.sampling import chances
 from undertone.wording import listed
 
@@ -283,7 +283,7 @@ def _votes(
         f"'{header}'"
         for header in table.other_headers
         if (normalised(header).startswith(normalised(name)) or re.search(BY_PEOPLE, header))
-        and not header.endswith((CONFIDENCE, "_status"))
+        and not header.endswith((CONFIDENCE, STATUS, LABELLER))
     ]
     if others:
         notes.append(

@@ -154,6 +154,7 @@ class OwnSettings(Section):
     outcome: Annotated[Definitions, Field(max_length=1)]
     covariates: Annotated[list[LabelName], BeforeValidator(_as_names)]
     human_labels: TableFile
+    student: OrNone[str]
     measure: TableFile
     measure_formula: OrNone[str]
     measure_labels: Annotated[

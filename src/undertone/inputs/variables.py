@@ -17,7 +17,7 @@ from undertone.inputs.tables.numbers import looks_numeric, read_numbers
 from undertone.inputs.tables.sources import OwnFile, Source
 from undertone.inputs.tables.table import TEXT, OwnTable
 from undertone.inputs.tables.times import DATE, read_times
-from undertone.inputs.tables.values import CONFIDENCE, FLAG_WORDS, STATUS, read_flags
+from undertone.inputs.tables.values import CONFIDENCE, FLAG_WORDS, LABELLER, STATUS, read_flags
 
 MAX_ROWS = 5_000_000
 ITEM_ID = Column("item_id", "id", rare="post_id tweet_id comment_id text_id doc_id")
@@ -204,7 +204,7 @@ def _as_features(table: OwnTable, columns: pd.DataFrame) -> pd.DataFrame:
     """A column with empty cells is left out, as it may hold people's labels of the sample alone."""
     features: dict[tuple[str, int], pd.Series] = {}
     for header, values in columns.items():
-        if LIKE_AN_ID.search(header) or header.endswith(STATUS) or values.isna().any():
+        if LIKE_AN_ID.search(header) or header.endswith((STATUS, LABELLER)) or values.isna().any():
             continue
         if values.dtype.kind not in "biuf":
             codes, levels = pd.factorize(values.astype("str"), sort=True)

@@ -213,6 +213,14 @@ def load_encoder(
     """
     if hasattr(encoder, "spec") and hasattr(encoder, "embed"):
         return encoder  # type: ignore[no-any-return]
+    spec = encoder_entry(encoder, argument)
+    from undertone.models.local.encoders import SentenceEncoder  # here, as it is slow to import
+
+    return SentenceEncoder(spec, batch_size or _default_batch_size())
+
+
+def encoder_entry(encoder: Any, argument: str) -> Model:
+    """Look up an encoder by its catalogue name, Hub id, folder or entry, without loading it."""
     spec = encoder
     if encoder and isinstance(encoder, str | os.PathLike):
         name, fields = catalogue_entry(encoder, task="embedding")
@@ -222,9 +230,7 @@ def load_encoder(
             f"`{argument}` is {encoder!r}, which names no sentence encoder. Name one, such as "
             "'minilm'."
         )
-    from undertone.models.local.encoders import SentenceEncoder  # here, as it is slow to import
-
-    return SentenceEncoder(spec, batch_size or _default_batch_size())
+    return spec
 
 
 def load_classifier(model: Any, batch_size: int | None = None) -> "Classifier":

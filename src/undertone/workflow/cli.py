@@ -1,5 +1,6 @@
 """The `undertone` command: a few options of its own, and Snakemake pointed at this workflow."""
 
+import gc
 import shutil
 import sys
 from contextlib import redirect_stderr
@@ -77,10 +78,13 @@ def run_workflow(typed: list[str]) -> int:
 
 def main() -> None:
     """Run the command. Each part imports its libraries itself, so that the help comes at once."""
+    gc.set_threshold(200_000)  # imports make a million objects, and none of them is garbage
     try:
         sys.exit(_dispatch(sys.argv[1:]))
     except InputError as error:
         sys.exit(f"{ERROR_MARK}{error}")
+    finally:
+        gc.freeze()  # or Python looks through them all once more as it exits
 
 
 def _dispatch(typed: list[str]) -> int:

@@ -16,7 +16,7 @@ from undertone.errors import InputError
 from undertone.inputs.general_settings import PUBLISHED, GeneralSettings
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import uncompressed
-from undertone.models.catalogue import Task, without_stale_pin
+from undertone.models.catalogue import Model, Task, without_stale_pin
 from undertone.models.hosted.preflight import run_date
 from undertone.models.lookup import catalogue_entry
 from undertone.questions.concept.metric_names import ClassifierLabel
@@ -71,12 +71,16 @@ class Settings(GeneralSettings):
 
     @model_validator(mode="after")
     def _models_are_catalogued(self) -> Self:
-        encoder = self.models.get(self.steering_search.relevance_encoder)
-        if encoder is None or encoder.task != "embedding":
-            raise ValueError(
-                "steering_search.relevance_encoder: it is not among the catalogue's embedding "
-                "models. Pick one, such as minilm, or add it under `models:`"
-            )
+        encoders = {
+            "steering_search.relevance_encoder": self.steering_search.relevance_encoder,
+            "own.student": self.own.student,
+        }
+        for key, name in encoders.items():
+            if name and (name not in self.models or self.models[name].task != "embedding"):
+                raise ValueError(
+                    f"{key}: it is not among the catalogue's embedding models. Pick one, such as "
+                    "minilm, or add it under `models:`"
+                )
         for study in STUDIES:
             for role in getattr(self, study).roles():
                 known = [name for name, spec in self.models.items() if role.takes(spec)]
@@ -89,6 +93,10 @@ class Settings(GeneralSettings):
                         + "Pick one of them, or add it under `models:`"
                     )
         return self
+
+    def student(self) -> Model | None:
+        """Look up the model that may learn to label by the user's definitions."""
+        return self.model(self.own.student) if self.own.student else None
 
     def replaced(self, *studies: str) -> list[successors.Replacement]:
         """Return the settings of `studies` in which successors took retired models' places."""

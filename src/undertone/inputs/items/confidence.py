@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 import pandas as pd
-from scipy.stats import fisher_exact
 
 from undertone.inputs.items.stance import NONE, UNRELATED
 from undertone.inputs.tables.columns import normalised
@@ -98,6 +97,8 @@ def _unless_selective(values: pd.Series, right: pd.Series, notes: list[str]) -> 
     if values.count() in {0, len(values)}:
         return values
     notes.append(f"Predictions without a confidence: {values.isna().sum():,} of {len(values):,}.")
+    from scipy.stats import fisher_exact  # slow to import, and seldom needed
+
     right, has = right.astype(bool), values.notna()[right.index]
     if (
         abs(right[has].mean() - right.mean()) > MOST_SHIFT

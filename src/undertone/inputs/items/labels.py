@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from undertone.inputs.items.stance import NONE, SPELLINGS, UNRELATED
 from undertone.inputs.tables.columns import normalised
@@ -191,6 +190,8 @@ def check_codes(table: OwnTable, column: str, gold: pd.Series, said: pd.Series) 
     is_coded = is_coded and not table.file.labels  # a user who maps the codes has settled them
     if counts.empty or not (is_coded or all(map(CODE.fullmatch, counts.index))):
         return
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
     counts = counts.reindex(columns=counts.index, fill_value=0)
     sizes = counts.sum(axis=1).clip(lower=1).to_numpy()
     recalls = counts.to_numpy() / sizes[:, None]

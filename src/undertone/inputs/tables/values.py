@@ -18,7 +18,8 @@ from undertone.inputs.tables.table import OwnTable
 # as any two others are. Fewer distinct values show no scale.
 FEWEST_CODED, CODE_GAP, FEWEST_LEVELS = 5, 2, 2
 MOST_DISTINCT = 0.5  # of a category's cells. With more, too few posts share a value to compare
-CONFIDENCE, STATUS = "_confidence", "_status"  # end the names of a model's further columns
+# These end the names of a model's further columns.
+CONFIDENCE, STATUS, LABELLER = "_confidence", "_status", "_labeller"
 FLAG_WORDS = {"yes": "yes y true 1", "no": "no n false 0"}
 
 

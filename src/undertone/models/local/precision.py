@@ -39,6 +39,12 @@ def resolve_dtype(spec: Model, device: torch.device) -> torch.dtype:
     return dtype
 
 
+def trains_in_bfloat16(spec: Model) -> bool:
+    """Decide whether an encoder that is trained on a CPU multiplies its matrices in bfloat16."""
+    asked = chosen_for_cpus() if spec.dtype == "auto" else spec.dtype
+    return cpu_has_bfloat16() and asked != "float32" and not spec.plain_transformers
+
+
 def reduced_products(
     spec: Model, config: Any, device: torch.device, is_adapter: bool = False
 ) -> str | None:

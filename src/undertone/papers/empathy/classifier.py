@@ -17,11 +17,10 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from undertone.annotation.rating import Rating
-from undertone.models.config import chosen_for_cpus
 from undertone.models.local.batching import sorted_batches
 from undertone.models.local.encoders import TokenEncoder
 from undertone.models.local.kernels import use_fast_kernels
-from undertone.models.local.precision import cpu_has_bfloat16
+from undertone.models.local.precision import trains_in_bfloat16
 from undertone.models.local.training import ResumePoint, check_cross_entropy, reporting_divergence
 from undertone.papers.empathy.design import FACETS, LEVELS
 from undertone.papers.empathy.instruments import Instrument
@@ -73,10 +72,8 @@ class BiEncoder(nn.Module):
             *(nn.Dropout(DROPOUT), nn.Linear(width, len(LEVELS))),
         )
         self.to(encoder.network.device)
-        self.trains_in_bfloat16 = False  # its matrix products; it always scores in float32
+        self.trains_in_bfloat16 = trains_in_bfloat16(encoder.spec)  # it always scores in float32
         if not encoder.spec.plain_transformers:
-            asked = chosen_for_cpus() if encoder.spec.dtype == "auto" else encoder.spec.dtype
-            self.trains_in_bfloat16 = cpu_has_bfloat16() and asked != "float32"
             use_fast_kernels(self.seeker)
             # The kernels keep a copy of the weights.
             self.seeker.register_load_state_dict_post_hook(lambda side, _: use_fast_kernels(side))

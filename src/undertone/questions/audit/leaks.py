@@ -1,7 +1,6 @@
 """Finds the items' columns that a system wrote, which would make a slice of its own errors."""
 
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
 
 from undertone.inputs.items.other_columns import COLUMN
 
@@ -29,6 +28,8 @@ def _gives_away(values: pd.Series, outcome: pd.Series) -> bool:
     if (misses := len(outcome) - counts.max()) < FEWEST_MISSES:
         return False
     if values.dtype != "category":  # a number has a range for each outcome, as a probability has
+        from sklearn.tree import DecisionTreeClassifier  # slow to import, and planning runs this
+
         tree = DecisionTreeClassifier(max_leaf_nodes=len(counts), random_state=0)
         codes = tree.fit(codes[:, None], pd.factorize(outcome)[0]).apply(codes[:, None])
     guessed = outcome.groupby(codes).value_counts().groupby(level=0).max().sum()

@@ -13,6 +13,7 @@ from undertone.questions.concept.judging import Judge
 from undertone.questions.concept.metrics import Metric
 from undertone.questions.concept.question import ConceptSettings, concept_of
 from undertone.questions.concept.refining import SAMPLED_AT, practice_prompts
+from undertone.questions.concept.rounds import refit_prompts
 from undertone.questions.concept.scores import damaged
 from undertone.questions.concept.settings import Condition, Round, SearchSettings
 from undertone.questions.concept.stages import judge_of
@@ -71,6 +72,7 @@ def count_calls(
     validation, test = (prompts[prompts.split == s].text for s in (Round.VALIDATION, Round.TEST))
     practice = practice_prompts(prompts, settings.practice_prompts).text
     screened = validation.head(settings.screening_prompts)
+    refits = round(settings.refits * refit_prompts(len(test)) / len(test))
     rounds = {
         Round.SCREENING: (screened, candidates * len(settings.screening_strengths)),
         Round.REFINING: (practice, len(SAMPLED_AT)),
@@ -78,7 +80,7 @@ def count_calls(
             validation,
             min(candidates, settings.finalists) * len(settings.strengths),
         ),
-        Round.TEST: (test, 3 + (candidates > 1) + settings.refits + settings.random_per_prompt),
+        Round.TEST: (test, 3 + (candidates > 1) + refits + settings.random_per_prompt),
     }
     samples = count(1)
     for stage, judge in judges.items():

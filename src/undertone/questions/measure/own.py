@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from undertone.annotation.definitions import annotate, check_definitions
+from undertone.annotation.definitions import annotate, check_definitions, further_columns
 from undertone.annotation.sheets import MAX_ROWS
 from undertone.errors import InputError
 from undertone.inputs.settings import OwnSettings
 from undertone.inputs.tables.sources import OwnFile
-from undertone.inputs.tables.values import CONFIDENCE, STATUS
+from undertone.inputs.tables.values import CONFIDENCE
 from undertone.inputs.variables import read_items
 from undertone.models.interface import LanguageModel
 from undertone.questions.measure.estimates import CORRECTED, HUMAN_ONLY, MODEL_LABELS
@@ -36,13 +37,14 @@ EMBEDDINGS = Table(
 )
 LABELS = Table(
     "Model-labelled: each item's `value`, which is 1 for yes, a rating, or its class's position in "
-    "the definition from 0. `confidence` is not calibrated.",
+    "the definition from 0. `confidence` is not calibrated. `labeller` names the model.",
     key=("item_id", "name"),
     columns={
         "item_id": TEXT,
         "name": TEXT,
         **dict.fromkeys(["value", "confidence"], Nullable(NUMBER)),
         "status": TEXT,
+        "labeller": Nullable(TEXT),
     },
 )
 FOR_PRINT = Table(
@@ -75,14 +77,16 @@ def read_texts(file: OwnFile, own: OwnSettings) -> pd.DataFrame:
     return items.shown.head(0 if items.texts is None else None)
 
 
-def labelled(texts: pd.DataFrame, own: OwnSettings, model: LanguageModel) -> pd.DataFrame:
+def labelled(
+    texts: pd.DataFrame, own: OwnSettings, model: LanguageModel, student: Any = None
+) -> pd.DataFrame:
     """Have `annotate` label the texts by the definitions, and give its columns as `LABELS`."""
-    found = annotate(texts, own.definitions(), model)
+    found = annotate(texts, own.definitions(), model, student=student)
     parts = []
     for name in own.definitions():
         values = found[name]
         codes = values.cat.codes.where(values.notna()) if values.dtype == "category" else values
-        rest = {"confidence": found[name + CONFIDENCE], "status": found[name + STATUS]}
+        rest = further_columns(found, name)
         parts.append(texts[["item_id"]].assign(name=name, value=codes.astype(float), **rest))
     return pd.concat(parts)
 

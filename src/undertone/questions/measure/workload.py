@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from undertone.annotation.student import for_the_estimate
 from undertone.inputs.general_settings import GeneralSettings
 from undertone.models.dry_run import DryRunModels
 from undertone.questions.measure.own import labelled
@@ -13,6 +14,8 @@ def dry_run(
 ) -> None:
     """Label and embed the texts, on models that only count the work."""
     if run.own.definitions():
-        labelled(texts, run.own, models[settings.labeller])
+        teacher, student = models[settings.labeller], run.own.student
+        asked = for_the_estimate(models, student, teacher.spec, texts, run.own.definitions())
+        labelled(asked, run.own, teacher)
     if settings.encoder and run.own.human_labels:
         models[settings.encoder].read(texts.text)

@@ -1,5 +1,6 @@
 """What the report says first of an estimate from a model's labels, and how it was made."""
 
+from undertone.annotation.student import in_methods
 from undertone.questions.measure.own import in_words
 from undertone.questions.measure.settings import MeasureSettings
 from undertone.questions.measure.stages import CITED
@@ -39,5 +40,7 @@ def methods(facts: Facts[MeasureSettings]) -> str:
     defined = "; ".join(f'{name}, "{text}"' for name, text in in_words(facts.run.own).items())
     labeller = facts.named(facts.settings.labeller)
     first = f"Texts were labelled by {labeller} from these definitions: {defined} " * bool(defined)
+    if defined and (taught := in_methods(facts.read("labels"), facts.settings.labeller)):
+        first += f"{taught} "
     last = f"All steps were run with Undertone [@undertone], with seed {facts.run.seed}."
     return f"{first}{facts.read('summary').methods.item().replace(CITED, '[@dsl]')} {last}"

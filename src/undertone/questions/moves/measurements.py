@@ -7,15 +7,16 @@ negative in the next shows their temper, and no effect on others.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from undertone.annotation.definitions import annotate
+from undertone.annotation.definitions import annotate, further_columns
 from undertone.inputs.posts.named_columns import FROM_TREES
 from undertone.inputs.posts.reader import LONGEST_POST, Threads
 from undertone.inputs.posts.trees import NO_POST, ancestor_rows, parent_rows
-from undertone.inputs.tables.values import CONFIDENCE, STATUS
+from undertone.inputs.tables.values import CONFIDENCE
 from undertone.models.interface import LanguageModel
 from undertone.questions.moves.covariates import TOPIC_SETS, candidates
 from undertone.questions.moves.plan import Plan
@@ -42,6 +43,12 @@ MODEL_LABELS = Table(
         **dict.fromkeys(["value", "confidence"], Nullable(NUMBER)),
         "status": TEXT,
     },
+)
+DEFINED_LABELS = Table(
+    "Model-labelled: whether each post fits each definition, as 1 or 0. `confidence` is the "
+    "uncalibrated probability of yes, and `labeller` the model that was asked.",
+    key=MODEL_LABELS.key,
+    columns={**MODEL_LABELS.columns, "labeller": Nullable(TEXT)},
 )
 
 
@@ -187,19 +194,22 @@ def given_values(threads: Threads) -> pd.DataFrame:
 
 
 def defined_labels(
-    posts: pd.DataFrame, definitions: Mapping[str, str], model: LanguageModel, show_parent: bool
+    posts: pd.DataFrame,
+    definitions: Mapping[str, str],
+    model: LanguageModel,
+    show_parent: bool,
+    student: Any = None,
 ) -> pd.DataFrame:
-    """Have `annotate` label the rows of `POSTS`, and give its columns as `MODEL_LABELS`."""
+    """Have `annotate` label the rows of `POSTS`, and give its columns as `DEFINED_LABELS`."""
     texts, context = posts[["text"]], "(parent)" if show_parent else None
     if context:
         texts[context] = posts.parent_id.map(posts.set_index("post_id").text)
-    found = annotate(texts, definitions, model, context=context, max_characters=LONGEST_POST)
+    found = annotate(
+        texts, definitions, model, context=context, max_characters=LONGEST_POST, student=student
+    )
     return pd.concat(
         posts[["post_id"]].assign(
-            name=name,
-            value=found[name].astype(float),
-            confidence=found[name + CONFIDENCE],
-            status=found[name + STATUS],
+            name=name, value=found[name].astype(float), **further_columns(found, name)
         )
         for name in definitions
     )

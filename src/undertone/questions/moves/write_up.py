@@ -1,5 +1,6 @@
 """What the report says first of a user's moves, and how their effects were estimated."""
 
+from undertone.annotation.student import in_methods
 from undertone.inputs.posts.named_columns import FROM_TREES
 from undertone.questions.moves.comparison import ASINH
 from undertone.questions.moves.question import MovesSettings
@@ -54,8 +55,10 @@ def methods(facts: Facts[MovesSettings]) -> str:
     checked = list(facts.read("label_checks").label)
     is_damped = facts.read("move_summary").estimator.str.endswith(ASINH).any()
     several = len(plan.moves) > 1
+    taught = defined and in_methods(facts.read("defined_labels"), facts.settings.labeller)
     sentences = {
         f"Posts were model-labelled by {labeller} from these definitions: {defined}": defined,
+        taught: taught,
         f"We estimated the effect of {listed(plan.moves)} on the outcome '{plan.outcome}', taken "
         f"as {whose}. The estimator was doubly robust, cross-fitted in folds of whole threads, and "
         f"adjusted for {listed(adjusted)}, where these were known. Author fixed effects, splines "
