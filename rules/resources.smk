@@ -2,12 +2,13 @@
 
 import re
 
+from undertone.inputs.tables.sources import JSON_SUFFIXES, TEXT_SUFFIXES
 from undertone.workflow.gpus import visible_gpus
 from undertone.models.local.hub import is_on_hub, sources
 from undertone.workflow.resources import Needs, halved
 
 CPU_THREADS = 8  # of a model job, on a cluster without GPUs
-STUDENT_BYTES = 150_000  # a smaller file cannot hold 30,000 distinct texts, even compressed
+STUDENT_BYTES = 300_000  # a smaller file, unless it is compressed, cannot hold 30,000 distinct texts
 DOWNLOADED = RESULTS / "downloaded" / "{model}"
 
 # Hosted jobs run one at a time, so a provider's limit and the budget need no lock between them.
@@ -59,10 +60,12 @@ def downloaded(names):
     )
 
 
-def with_student(labeller, table):
+def with_student(labeller, table, definitions):
     """The labeller, and its student if the user's table could hold enough texts for one."""
-    is_large = table.stat().st_size >= STUDENT_BYTES
-    return [labeller, *[OWN.student] * bool(OWN.student and is_large and not is_hosted(labeller))]
+    is_plain = table.suffix.casefold() in (*TEXT_SUFFIXES, *JSON_SUFFIXES)
+    is_large = table.stat().st_size >= STUDENT_BYTES / (1 if is_plain else 60)
+    is_yes_or_no = any(isinstance(each, str) for each in definitions.values())
+    return [labeller, *[OWN.student] * bool(OWN.student and is_large and is_yes_or_no and not is_hosted(labeller))]
 
 
 def student_entry(wildcards):

@@ -27,7 +27,7 @@ rule measure_texts:
 rule measure_labels:
     input:
         **measure_tables("texts"),
-        downloaded=downloaded(with_student(MEASURE.labeller, OWN.measure)),
+        downloaded=downloaded(with_student(MEASURE.labeller, OWN.measure, OWN.definitions())),
     output:
         **measure_tables("labels"),
     params:

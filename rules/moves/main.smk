@@ -41,7 +41,7 @@ if MOVES.reads_posts:
 rule moves_definitions:
     input:
         **moves_tables("posts"),
-        downloaded=downloaded(with_student(MOVES.labeller, OWN.threads)),
+        downloaded=downloaded(with_student(MOVES.labeller, OWN.threads, {} if MOVES.show_parent else MOVES.plan.definitions)),
     output:
         **moves_tables("defined_labels"),
     params:

@@ -1,12 +1,16 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from support.scripted import Scripted
 from support.tiny_models import build_reader
 
 import undertone as ut
 from undertone.annotation import student
 from undertone.annotation.student import MOST_CHANGED, for_the_estimate, in_methods, least_margin
+from undertone.models.calls import CallContext, Caller
 from undertone.models.dry_run import DryRunModels
 from undertone.models.lookup import shipped
 from undertone.resources import PRESETS
@@ -65,8 +69,29 @@ def test_a_student_gives_what_it_has_learnt_and_passes_on_the_rest(posts, encode
         assert same[found[f"{name}_labeller"].eq("scripted")].all()
         assert list(found[f"{name}_status"][-3:]) == ["no_text", "no_text", "too_long"]
         assert found[name][-3:].isna().all()
-    backwards = ut.annotate(posts[::-1], DEFINITIONS, teacher(), student=encoder)
+    with torch.inference_mode():
+        backwards = ut.annotate(posts[::-1], DEFINITIONS, teacher(), student=encoder)
     pd.testing.assert_frame_equal(backwards[::-1], found)
+
+
+def test_the_teacher_gets_repeated_texts_and_its_nulls_are_a_share_of_all(posts, encoder):
+    class Limited(Scripted):
+        def choose(self, prompts, options):
+            def send(missing, store):
+                store({key: {"row": row} for key, row in missing.items()})
+
+            found = Scripted.choose(self, prompts, options)
+            requests = [{"prompt": prompt.user} for prompt in prompts]
+            return caller.answers(requests, send, lambda reply: found[reply["row"]])
+
+    limits = load_settings(PRESETS, {}).calls
+    caller = Caller("limited", None, CallContext(None, Mock(), limits))
+    too_long = [f"{LONG}{n}" for n in range(90)]  # 3% of the texts
+    rows = pd.DataFrame({"text": [*posts.text, *too_long, *["the ###"] * 6]})
+    found = ut.annotate(rows, {"x": "It is first."}, Limited(teacher().answer), student=encoder)
+    assert found.x_labeller.eq("bert").mean() > 0.4
+    assert found.x_status.eq("too_long").sum() == 91
+    assert set(found.x_labeller[-6:]) == {"scripted"}
 
 
 def test_a_label_too_rare_for_the_control_is_left_to_the_teacher(posts, encoder, caplog):

@@ -27,6 +27,13 @@ def test_too_few_refits_or_scores_add_nothing():
         assert widen_for_refits(estimate, scores) == estimate
 
 
+def test_scattered_missing_scores_leave_the_widening_much_as_it_was(rng):
+    scores = rng.normal(0, 0.1, (12, 1)) + rng.normal(0, 0.1, 16) + rng.normal(0, 0.05, (12, 16))
+    whole = widen_for_refits(Estimate(0, 0, 0), scores).ci_high
+    scores[range(12), range(12)] = np.nan  # no unit is complete
+    assert widen_for_refits(Estimate(0, 0, 0), scores).ci_high == pytest.approx(whole, rel=0.1)
+
+
 def measured(values, errors):
     return [Estimate(v, v - 1.96 * e, v + 1.96 * e) for v, e in zip(values, errors, strict=True)]
 

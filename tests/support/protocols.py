@@ -14,7 +14,7 @@ PARAMETERS = {
     "moonshot": COMMON | {"max_completion_tokens", "temperature", "thinking"},
     "vllm": set(Chat.__annotations__),
     "llama-server": COMMON | {"max_tokens", "temperature", "logprobs", "top_logprobs"},
-    "ollama": COMMON | {"max_tokens", "temperature", "seed"},
+    "ollama": COMMON | {"max_tokens", "temperature", "seed", "reasoning_effort"},
     "plain": (COMMON - {"response_format"}) | {"max_tokens", "temperature"},
 }
 WITHOUT_SCHEMAS = {"deepseek-chat", "deepseek-flash", "gpt-3.5-turbo", "moonshot-v1-128k"}

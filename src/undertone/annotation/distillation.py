@@ -27,6 +27,7 @@ MOST_TOKENS = 256
 class Regressor:
     """An encoder with a linear head on the mean of its tokens' states."""
 
+    @torch.inference_mode(False)  # a notebook may have turned gradients off
     def __init__(self, spec: Model, labels: int) -> None:
         self.encoder = TokenEncoder(spec, BATCH)
         self.network, self.name = self.encoder.network, spec.name
@@ -48,6 +49,8 @@ class Regressor:
             ~texts.isin([*unknown, "", *DELETED]) & (self._lengths(texts) <= self.most)
         )
 
+    @torch.inference_mode(False)
+    @torch.enable_grad()
     def fit(self, targets: pd.DataFrame, epochs: int) -> None:
         """Learn the `targets`, whose index holds the texts."""
         texts, device = targets.index.to_series(), self.network.device

@@ -2,7 +2,7 @@
 
 The large model, the teacher, labels a random sample, on most of which the student is fine-tuned.
 The rest of the sample is the control. It shows how sure the student must be for its label to stand,
-and the teacher gets all other texts. So a student that learns nothing costs time, and no label.
+and the teacher gets all other texts. So a student that learns nothing costs only time.
 """
 
 import logging
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from undertone.models.calls import as_part_of
 from undertone.models.catalogue import Model
 from undertone.models.dry_run import DryRunModels
 from undertone.models.interface import LanguageModel
@@ -27,6 +28,7 @@ FEWEST_TEXTS = 30_000  # distinct ones, under which a student saves little
 TRAINING_TEXTS, CONTROL_TEXTS, EPOCHS = 3000, 2000, 2
 # The labels that are not the teacher's, as a share of the rarer class and of the student's labels.
 MOST_CHANGED, MOST_OF_ITS_OWN = 0.2, 0.1
+MOST_COPIES = 5  # the control counts a text once, so one that comes oftener is the teacher's
 SUREST = 1e-7  # a probability is kept this far from 0 and 1, to have log-odds
 USUAL_SHARE = 0.2  # of the texts, which the student passes on
 
@@ -54,6 +56,7 @@ def label_with_student(
     distinct = distinct.set_axis(distinct).sample(frac=1, random_state=0)
     # Only the teacher can say that a text is too long for it, or in a script that it lacks.
     plain = distinct[regressor.can_read(distinct, getattr(model, "tokenizer", None))]
+    plain = plain[texts.value_counts()[plain] <= MOST_COPIES]
     sample = plain[: TRAINING_TEXTS + CONTROL_TEXTS]
     taught = {name: teacher(sample) for name, teacher in teachers.items()}
     log_odds = pd.DataFrame(
@@ -71,7 +74,8 @@ def label_with_student(
         sure = guesses[name][guesses[name].abs() > least].drop(sample.index, errors="ignore")
         own = pd.DataFrame({"value": (sure > 0).astype(float), "confidence": expit(sure)})
         own = own.assign(status=Status.OK.value, labeller=student.name)
-        passed = teacher(distinct.drop([*sample.index, *sure.index]))
+        with as_part_of(len(distinct)):
+            passed = teacher(distinct.drop([*sample.index, *sure.index]))
         found[name] = pd.concat([taught[name], own, passed]).loc[texts].set_axis(texts.index)
         log.warning(_describe(name, student.name, model.spec.name, found[name].labeller))
     return found

@@ -2,7 +2,9 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -39,6 +41,17 @@ REMEDIES = {
     Status.UNREADABLE: "list json_schema in models.{name}.accepts if the server has it",
 }
 FEWEST_ANSWERS = 40  # a shorter list counts as this long, so that one null does not stop a job
+_WHOLE: ContextVar[int] = ContextVar("whole", default=0)
+
+
+@contextmanager
+def as_part_of(total: int) -> Iterator[None]:
+    """Count nulls as a share of `total` answers, where only the hard part of those is asked."""
+    token = _WHOLE.set(total)
+    try:
+        yield
+    finally:
+        _WHOLE.reset(token)
 
 
 @dataclass(frozen=True)
@@ -85,7 +98,7 @@ class Caller:
         keys = [digest(request) for request in requests]
         by_key = dict(zip(keys, requests, strict=True))
         answers: dict[str, Answer] = {}
-        nulls = _NullCounter(self.name, len(by_key), self.calls)
+        nulls = _NullCounter(self.name, max(len(by_key), _WHOLE.get()), self.calls)
 
         def checked(replies: Mapping[str, Json]) -> dict[str, Json]:
             if check is None:

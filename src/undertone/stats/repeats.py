@@ -29,20 +29,21 @@ def widen_for_refits(estimate: Estimate, scores: ArrayLike) -> Estimate:
     """Widen the interval of one fit's mean score by how much it depends on the training data.
 
     The scores have the shape (test units, refits), where each refit is to a bootstrap resample of
-    the training data. A unit with a missing score is left out, and fewer than two units or refits
-    add nothing. Student's t interval of a refit's mean is added in quadrature, less the part that
-    the noise of single scores explains, which the interval has already.
+    the training data. A missing score is left out, and fewer than two units or refits add nothing.
+    Student's t interval of a refit's mean is added in quadrature, less the part that the noise of
+    single scores explains, which the interval has already.
     """
-    table = np.asarray(scores, dtype=float)
-    table = table[~np.isnan(table).any(axis=1)]
+    table = np.ma.masked_invalid(np.asarray(scores, dtype=float))
+    table = table[table.count(axis=1) > 1]
+    table = table[:, table.count(axis=0) > 0]
     units, refits = table.shape
-    if min(units, refits) < 2:
+    if (freedom := table.count() - units - refits + 1) < 1 or not units:
         return estimate
     within_units = table - table.mean(axis=1, keepdims=True)
     effects = within_units.mean(axis=0)
-    noise = ((within_units - effects) ** 2).sum() / ((units - 1) * (refits - 1))
+    noise = ((within_units - effects) ** 2).sum() / freedom * np.mean(1 / table.count(axis=0))
     whole = stdtrit(refits - 1, 0.975) ** 2 * effects.var(ddof=1)
-    return _widened(estimate, math.sqrt(max(0, whole - ndtri(0.975) ** 2 * noise / units)))
+    return _widened(estimate, math.sqrt(max(0, whole - ndtri(0.975) ** 2 * noise)))
 
 
 def _widened(estimate: Estimate, extra: float) -> Estimate:

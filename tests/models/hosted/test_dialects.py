@@ -1,8 +1,11 @@
 """How servers that speak OpenAI's protocol differ. The errors are in each server's own words."""
 
 import json
+import re
 
 import pytest
+import yaml
+from support import ROOT
 from support.protocols import success
 from support.provider import Response
 
@@ -200,6 +203,19 @@ def test_a_reply_is_read_from_one_call_and_again_from_the_cache(server, hosted, 
         assert (choice.option, choice.status, choice.probabilities) == (text, status, None)
         assert (reply.text, reply.status) == (text, status)
     assert len(server.bodies) == 2
+
+
+def test_the_manuals_parameters_turn_ollamas_thinking_off(serve, hosted):
+    def as_ollama(body):
+        is_off = body.get("reasoning_effort") == "none"
+        return completion() if is_off else completion(None, "length", reasoning=THOUGHT)
+
+    manual = (ROOT / "docs/hosted.md").read_text("utf-8")
+    entry = yaml.safe_load(re.search("for Ollama with `(.+?)`", manual)[1])
+    server = serve("ollama")
+    server.script = [as_ollama] * 2
+    assert hosted(server).choose(ONE, STANCES)[0].status == "truncated"
+    assert hosted(server, entry=entry).choose(ONE, STANCES)[0].option == "against"
 
 
 def test_a_log_probability_of_null_is_a_probability_of_0(server, hosted):
