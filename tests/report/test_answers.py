@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from undertone.report.answers import Question, answers_table, n_needed
+from undertone.report.answers import Question, answers_table, as_trial, n_needed
 from undertone.report.tables import ANSWERS
 from undertone.report.verdict import Control, Evidence
 
@@ -34,3 +34,15 @@ def test_the_data_that_is_needed_gives_a_power_of_80_percent(value, room):
     reach = 1.96 / np.sqrt(50)  # of 50 values whose standard deviation is 1
     needed = n_needed(Evidence("a", "b", value, value - reach, value + reach, 0, 0.1), 50)
     assert 0.8 <= stats.norm.cdf(room * np.sqrt(needed) - 1.96) < 0.84
+
+
+def test_a_trial_says_its_next_step_once_and_gives_no_advice_on_size():
+    evidence = Evidence("works", "model", 0.2, -0.2, 0.6, 0, 0.1, note="Noted.")
+    asked = Question("Does it?", evidence, 4000, "prompts", "Found.", also_drawn=["texts"], most=50)
+    table = answers_table("study", [asked, asked])
+    tried = as_trial(table, "This was a trial: go on.")
+    assert list(tried.reason) == [
+        "This was a trial: go on. Found. Noted.",
+        "This was a trial. Found. Noted.",
+    ]
+    assert tried.drop(columns="reason").equals(table.drop(columns="reason"))

@@ -12,7 +12,7 @@ from undertone.storage import read_metadata, read_table
 from undertone.workflow.settings import TINY_MODELS_NOTICE, load_settings
 
 ITEMS, POSTS = (ROOT / "examples" / f"{name}.csv" for name in ("stance", "moves"))
-TRIAL = "This was a trial of the file"
+TRIAL = "This was a trial"
 COLUMNS = {"threads": POSTS, "moves": "apology", "outcome": "score"}
 
 

@@ -1,6 +1,7 @@
 """Answers to a user's own questions. The function that decides a verdict decides them too."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,12 @@ YES, NO, CANNOT_TELL = "yes", "no", "cannot tell"
 # times the data: ((1.96 + 0.84) / 1.96)².
 FOR_POWER = 2.04
 _PASSED = (Control.PASSED, Control.NOT_NEEDED)
+_BRIEF_TRIAL = "This was a trial."
+# The sentences of `_answer` on how much data would settle a question.
+_ADVICE_ON_SIZE = re.compile(
+    r"This run has [\d,]+ [^.]+\. About [\d,]+ would settle it[^.]*\."
+    r"( Your table has only [^.]+\.)?"
+)
 
 
 @dataclass(frozen=True)
@@ -59,11 +66,16 @@ def answers_table(study: str, questions: Iterable[Question]) -> pd.DataFrame:
 def as_trial(answers: pd.DataFrame, trial: str) -> pd.DataFrame:
     """Make every answer "cannot tell" if the run was a trial, and start each reason by saying so.
 
-    `trial` is that sentence, and is empty for any other run. The numbers stay.
+    `trial` says so with the next step, which only the first row needs. It is empty for any other
+    run. The numbers stay. The advice on sample size goes, as no size lets a trial answer.
     """
     if not trial:
         return answers
-    return answers.assign(answer=CANNOT_TELL, reason=f"{trial} " + answers.reason.fillna(""))
+    reasons = [
+        " ".join([_BRIEF_TRIAL if n else trial, *_ADVICE_ON_SIZE.sub("", reason).split()])
+        for n, reason in enumerate(answers.reason.fillna(""))
+    ]
+    return answers.assign(answer=CANNOT_TELL, reason=pd.array(reasons, dtype="str"))
 
 
 def answers_in_words(answers: pd.DataFrame) -> str:

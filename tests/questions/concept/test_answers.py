@@ -308,3 +308,10 @@ def test_a_degenerate_reply_that_the_judge_cannot_read_counts_as_no_gain(rng):
 def test_a_cost_without_its_question_or_controls_is_refused_at_once(lacking):
     with pytest.raises(ValueError, match="both controls"):
         replace(FLUENCY, **lacking)
+
+
+def test_the_trimmed_lead_over_a_prompt_is_called_a_lead(rng):
+    said = answers(rng, world(rng, gain=0.3, prompt=0.05)).reason
+    assert "the vector's lead over the prompt is +0.2" in said["beats_prompting"]
+    assert "the vector's gain" not in said["beats_prompting"]
+    assert "the vector's gain" in said["steering_works"]

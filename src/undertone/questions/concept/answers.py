@@ -177,7 +177,8 @@ class Findings:
             cause = "length, repetition or one word"
         is_lost = self._row(score, condition, baseline).ci_low > 0 >= rows[0].ci_low
         so = f", so it may come from {cause} alone" if is_lost else ""
-        return f"{how}, the vector's gain is {change(rows[0])}{so}."
+        what = "lead over the prompt" if (condition, baseline) == (VECTOR, PROMPT) else "gain"
+        return f"{how}, the vector's {what} is {change(rows[0])}{so}."
 
     def _question(
         self, name: str, text: str, score: str, found: Estimate, n: int, finding: str

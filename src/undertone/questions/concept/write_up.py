@@ -1,7 +1,10 @@
 """What the report says first of a user's concept, and how its vector was found."""
 
+from pathlib import PurePath
+
 from undertone.questions.concept.comparisons import PROBABILITY
 from undertone.questions.concept.findings import trust_in_words
+from undertone.questions.concept.metric_names import REGEX, ClassifierLabel
 from undertone.questions.concept.question import ConceptSettings, concept_of
 from undertone.questions.concept.refining import REFINED
 from undertone.questions.concept.settings import Round
@@ -85,7 +88,7 @@ def methods(facts: Facts[ConceptSettings]) -> str:
         f"{fitted} {facts.named(*settings.models)}. {chosen} chosen on validation data by the gain "
         f"in {gain}. Settings that cost little fluency and relevance were preferred. "
         f"{facts.said_of('empathy_concept_trade_off')} The choice was scored once on {tested} "
-        f"held-out prompts by {testing}. Replies "
+        f"held-out prompts by {testing}. {_own_score(facts)}Replies "
         f"were greedy and had up to {search.max_new_tokens} tokens. The baselines were the "
         f"unsteered model, a system prompt that asks for {concept}, and up to "
         f"{search.random_directions} random directions of equal KL divergence. A gain in the "
@@ -94,3 +97,19 @@ def methods(facts: Facts[ConceptSettings]) -> str:
         f"{', unless our score consisted of that word' * bool(own.concept_score)}. "
         f"{facts.closing(f'prompts{refits} and random directions')}"
     )
+
+
+def _own_score(facts: Facts[ConceptSettings]) -> str:
+    """Name the user's score, if any. The page and the LaTeX escape the whole paragraph."""
+    if not (typed := facts.run.own.concept_score):
+        return ""
+    if typed.startswith(REGEX):
+        pattern = typed.removeprefix(REGEX)
+        what = f'whether a reply matched the regular expression "{pattern}", ignoring case'
+    elif classifier := ClassifierLabel.of(typed):
+        what = (
+            f'the probability of the label "{classifier.label}" by {facts.named(classifier.model)}'
+        )
+    else:  # a report is sent on, so it names no folder
+        what = f"computed by the function in {PurePath(typed).name}"
+    return f"Our score was {what}. "

@@ -1,7 +1,9 @@
 """Answers the questions about an estimate and about its labeller, with the evidence in words."""
 
 import math
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,9 @@ from undertone.questions.measure.estimates import CORRECTED, HUMAN_ONLY, MODEL_L
 from undertone.questions.measure.labeller import FEWEST_CODERS, FEWEST_SHARED
 from undertone.questions.measure.model import INTERCEPT, Model
 from undertone.questions.measure.people import People
+from undertone.questions.measure.terms import outcome_in_words, term_in_words
 from undertone.report.answers import Question
-from undertone.report.findings import change, estimate, number
+from undertone.report.findings import estimate, number
 from undertone.report.verdict import Control, Evidence
 from undertone.stats.agreement import krippendorff_alpha
 from undertone.stats.estimate import UNKNOWN, Estimate, signed, simultaneous
@@ -48,23 +51,22 @@ def _about_term(
     model: Model, people: People | None, outcome: int, column: int, rows: dict[str, Any]
 ) -> Question:
     """A mean is never 0, so the question about it is whether the model had it wrong."""
-    naive, name, term = rows[MODEL_LABELS], model.outcomes[outcome], model.columns[column]
+    naive, name = rows[MODEL_LABELS], outcome_in_words(model, outcome)
     is_mean, best = model.columns == [INTERCEPT], rows.get(CORRECTED, naive)
-    what = f"the coefficient of {term}" + " in log-odds" * model.logistic
-    text = f"Does {name} differ with {term}?"
     if is_mean:
         kind = "share" if is_share(model) else "log-odds" if model.logistic else "mean"
         what = f"the {kind} of {name}"
         text = f"Is {what} other than the model's labels say?"
-    elif term == INTERCEPT:
-        text = f"Does the intercept of {name} differ from 0?"
-    said = estimate if is_mean else change
+    else:
+        text, what = term_in_words(model, outcome, column)
+    form = ".2f" if is_mean else _form(*rows.values())
+    said = partial(estimate if is_mean else _change, form=form)
     finding = f"By the model's labels, {what} is {said(naive)}."
     level = np.average(model.as_said[outcome].y, weights=model.has_said)
     if people:
         true = model.rows_with(people.sample.labels, people.sample.weights, people.sample.positions)
         level = np.average(true[outcome].y, weights=people.sample.weights)
-        start = "" if is_mean else f", where {name} has a mean of {number(level)}"
+        start = "" if is_mean else f", where {name} has a mean of {number(level, form)}"
         saved = best.labels_saved
         finding = (
             f"Corrected by {best.n:,} {UNITS}, {what} is {said(best)}{start}. The model's labels "
@@ -89,6 +91,17 @@ def _about_term(
     return Question(
         text, evidence, n, UNITS, finding, shown=Estimate.of(best), most=len(model.has_said)
     )
+
+
+def _form(*rows: Any) -> str:
+    """All numbers of a finding get a third decimal if two would hide the sign of any."""
+    is_hidden = any(0 < abs(each) < 0.005 for row in rows for each in Estimate.of(row))
+    return ".3f" if is_hidden else ".2f"
+
+
+def _change(row: Any, form: str) -> str:
+    """What still rounds to zero has no sign."""
+    return re.sub(r"[+\N{MINUS SIGN}](?=0\.0+\b)", "", estimate(row, f"+{form}"))
 
 
 def _margin(model: Model, outcome: int, column: int, level: float) -> float:
@@ -132,9 +145,11 @@ def _stands_in(model: Model, people: People | None, name: str, rows: pd.DataFram
     else:
         ends = tested[list(Estimate._fields)].to_numpy()
         found = Estimate(*np.sort(ends, axis=0)[len(tested) // 2])
+    form = _form(found)
     finding = (
-        f"Against the middle coder, its lead in agreeing with the other coders is {change(found)} "
-        f"of the items, and may be down to {number(-COST_OF_PEOPLE)}. {agreed}"
+        "Against the middle coder, its lead in agreeing with the other coders is "
+        f"{_change(found, form)} of the items, and may be down to "
+        f"{number(-COST_OF_PEOPLE, form)}. {agreed}"
     )
     # Where one answer is rare, a model that never gives it trails no coder by much.
     assert people is not None

@@ -116,10 +116,15 @@ class Model:
         """The items' clusters."""
         return Dependence.of(self.items.clusters)
 
+    @property
+    def design(self) -> Any:
+        """How patsy codes the predictors as columns."""
+        return self._sides[1]
+
     @cached_property
     def columns(self) -> list[str]:
         """The names of the predictors' columns."""
-        return list(self._sides[1].column_names)
+        return list(self.design.column_names)
 
     @cached_property
     def outcomes(self) -> list[str]:

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from undertone.questions.measure.estimates import CORRECTED, ESTIMATES, HUMAN_ONLY, MODEL_LABELS
-from undertone.report.rendering import with_interval
+from undertone.report.findings import estimate
+from undertone.report.rendering import cell
 from undertone.report.style import BLUE, GREY, INK, ORANGE, Look, dot_rows, legend_below, panels
 
 CAPTION = (
@@ -27,7 +28,13 @@ LOOKS = {
 
 def side_by_side(estimates: pd.DataFrame) -> pd.DataFrame:
     """Lay the estimates out for print, with a row for each term and a column for each estimator."""
-    cells = list(map(with_interval, estimates.value, estimates.ci_low, estimates.ci_high))
+    # A term's row has one number of decimals, with a fourth if any of its numbers is small.
+    sizes = estimates[["value", "ci_low", "ci_high"]].abs()
+    small = set(estimates.term[((sizes > 0) & (sizes < 0.01)).any(axis=1)])
+    cells = [
+        cell(None) if pd.isna(row.value) else estimate(row, "z.4f" if row.term in small else "z.3f")
+        for row in estimates.itertuples()
+    ]
     wide = estimates.assign(cell=cells).pivot(index="term", columns="estimator", values="cell")
     return wide.loc[estimates.term.unique(), estimates.estimator.unique()].reset_index()
 
