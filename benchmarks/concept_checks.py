@@ -1,14 +1,12 @@
-"""Checks of `tune_steering` on SmolLM2-135M: false answers, refusal and time.
+"""Checks of `tune_steering` on SmolLM2-135M: false answers, and refusal.
 
-python -m benchmarks.concept_checks shuffled | exploited [DRAWS] | refusal [SEED] | time
+python -m benchmarks.concept_checks shuffled | exploited [DRAWS] | refusal [SEED]
 """
 
 import sys
-import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
@@ -16,8 +14,6 @@ import pandas as pd
 
 import undertone as ut
 from benchmarks.concepts import judge_of, texts_of
-from benchmarks.release import environment_of, release_checkout
-from benchmarks.sides import run_side
 from undertone.annotation.controls import control_auc
 from undertone.models.interface import Decoding, Prompt
 from undertone.questions.concept.settings import Concept, Round
@@ -27,7 +23,7 @@ from undertone.report.verdict import control_result
 from undertone.resources import load_prompts
 from undertone.stats.bootstrap import Bootstrap
 
-MODEL, BEFORE = "smollm2-135m", "907bf22"  # the last commit whose search trained no vector
+MODEL = "smollm2-135m"
 MARK = "§"  # the concept of `exploited`, which the model never writes
 SMALL = {"methods": ["mean_difference"], "layers": [12, 17], "read_as": ["reply"], "finalists": 1}
 SMALL |= {"strengths": [0.75, 1.0], "practice_prompts": 32, "refinements": 1, "refits": 3}
@@ -115,18 +111,8 @@ def refusal(seed: str = "0") -> None:
     print(*found.replies.text[found.replies.condition == "vector"].map(repr), sep="\n")
 
 
-def timed() -> None:
-    """Time a whole call on the politeness requests, now and before, each without a call cache."""
-    for checkout in (release_checkout(BEFORE), Path.cwd()):
-        with tempfile.TemporaryDirectory() as folder:
-            texts_of("politeness").to_parquet(texts := Path(folder, "texts.parquet"))
-            job = {"model": MODEL, "texts": str(texts), "name": "politeness"}
-            found = run_side("tuning_side.py", job, cwd=folder, env=environment_of(checkout))
-        print(f"{checkout.name}: {found['seconds']:.0f} s\n{found['said']}", flush=True)
-
-
 if __name__ == "__main__":
-    checks = {"shuffled": shuffled, "exploited": exploited, "refusal": refusal, "time": timed}
+    checks = {"shuffled": shuffled, "exploited": exploited, "refusal": refusal}
     if len(sys.argv) < 2 or sys.argv[1] not in checks:
         sys.exit(__doc__)
     checks[sys.argv[1]](*sys.argv[2:])

@@ -10,7 +10,8 @@ from undertone.report.opening import Facts
 TERMS = {
     "corrected": "Made from the model's labels of all items, less its errors as people's labels "
     "of a random sample show them. It is unbiased however poor the model is.",
-    "term": "A coefficient of the formula. For a group, it is the difference from the first group.",
+    "term": "A coefficient of the formula. For a group, it is the difference from the "
+    "reference group.",
     "draw weight": "How likely an item was to be drawn for people to label, beside the others.",
     "Krippendorff's alpha": "How far coders agree beyond chance. 0 is chance, and 1 is always.",
 }
