@@ -1,15 +1,20 @@
 """Following the remedy that a refusal gives leads to the table as it was meant."""
 
 import re
+import shlex
 
 import pandas as pd
 import pytest
 import yaml
+from snakemake.cli import parse_args, parse_config
 
 from undertone.errors import InputError
+from undertone.inputs.items.predictions import read_predictions
+from undertone.inputs.items.reader import read_items
 from undertone.inputs.posts.named_columns import NamedColumns
 from undertone.inputs.posts.reader import read_posts
 from undertone.inputs.texts.reader import read_concept, read_prompts
+from undertone.workflow.command.arguments import read_arguments
 
 QUESTION = NamedColumns(["sorry"], ["score"], needs_text=False)
 POSTS = pd.DataFrame(
@@ -74,6 +79,46 @@ def test_the_last_code_that_a_refusal_gives_lets_the_frame_be_read(posts, name):
     code = re.findall(r"(posts\.\w+\(.*?\))\.(?: |$)", refusal(posts))
     mended = eval(code[-1].replace("<its name>", repr(name)), {"posts": posts})
     assert list(read_posts(mended, QUESTION)[0].depth) == DEPTHS
+
+
+def pasted(said):
+    """Give `own.columns` as the command reads it from the first option that a message names."""
+    words = shlex.split(re.search("`(--set .*?)`, or in config", said)[1])
+    return parse_config(parse_args(read_arguments(words).snakemake)[1].config)["own"]["columns"]
+
+
+@pytest.mark.parametrize("column", ["text", "writer's age", "meta.score", "a=b"])
+@pytest.mark.parametrize("header", ["body", "Review body", 'it\'s "$5", or: so', "[a] b"])
+def test_the_option_and_the_setting_for_a_column_can_be_pasted(own, column, header):
+    said = own("posts.csv", "", "threads").naming(column, header)
+    in_yaml = yaml.safe_load(said.partition("config.yaml, ")[2])["own"]["columns"]
+    assert pasted(said) == in_yaml == {"threads": {column: header}}
+
+
+@pytest.mark.parametrize(
+    ("rows", "column"),
+    [(POSTS.drop(columns="parent"), "parent_id"), (POSTS.assign(author="a", user="b"), "author")],
+)
+def test_a_missing_or_doubtful_column_is_refused_with_the_option(own, rows, column):
+    said = refusal(own("posts.csv", rows.to_csv(index=False), "threads"))
+    assert pasted(said.replace("<its header>", "My own")) == {"threads": {column: "My own"}}
+
+
+def test_rival_predictions_are_named_as_a_shell_takes_them(own):
+    file = own("said.csv", "id,label,my pred\n1,favor,none", "predictions")
+    with pytest.raises(InputError) as caught:
+        read_predictions(file, None)
+    assert pasted(str(caught.value)) == {"predictions": {"label": "my pred"}}
+
+
+def test_msg_id_and_utterance_need_no_remedy(own):
+    rows = POSTS.rename(columns={"id": "msg_id"}).assign(utterance=list("uvwxyz"))
+    assert list(read_posts(rows, QUESTION)[0].depth) == DEPTHS
+    items = read_items(rows[["msg_id", "utterance"]], "tests")
+    assert (list(items.item_id), list(items.text)) == (list("abcdef"), list("uvwxyz"))
+    concept = read_concept(rows[["utterance"]].assign(message="Hi", label=["high", "low"] * 3))
+    assert (set(concept.text), set(concept.context)) == (set("uvwxyz"), {"Hi"})
+    assert read_prompts(rows) == list("uvwxyz")
 
 
 def test_a_spelling_is_quoted_as_pandas_must_be_given_it():

@@ -11,6 +11,8 @@ from sklearn.metrics import average_precision_score
 from support import ROOT
 
 import undertone as ut
+from undertone.questions.audit.scores import ERRORS
+from undertone.report.rendering import readable
 
 audit_of = partial(ut.audit, encoder=None)
 LABELS, N = np.array(["Hate speech", "insult", "ok"]), 1200
@@ -183,7 +185,7 @@ def test_a_pipelines_output_and_one_table_are_read_from_files(tmp_path):
         (ITEMS, [f"LABEL_{CODES[name]}" for name in SAID], "'LABEL_.' is none of the gold"),
         (ITEMS.replace(CODES), [2 - CODES[name] for name in SAID], "its 2 as 0 and its 0 as 2"),
         (ITEMS, SHARES.to_numpy(), "which label each probability is for"),
-        (ITEMS, SHARES.drop(columns="ok"), "nor a probability from 0 to 1 for 'ok'"),
+        (ITEMS, SHARES.drop(columns="ok"), "nor a probability for 'ok'"),
         (ITEMS, None, "no column for prediction"),
         (ITEMS.assign(label=ITEMS.text), SAID, "60 distinct values"),
         (ITEMS.replace("ok", "NA"), SAID, "'NA' is none of"),
@@ -193,6 +195,41 @@ def test_a_pipelines_output_and_one_table_are_read_from_files(tmp_path):
 def test_labels_that_are_in_doubt_are_refused(items, said, cause):
     with pytest.raises(ut.InputError, match=cause):
         audit_of(items, said)
+
+
+def test_a_slice_of_one_number_names_that_number(rng):
+    ages = np.repeat(np.arange(10, 25), [40] * 7 + [640] + [40] * 7)
+    items = items_of(rng).assign(age=ages)
+    audit = audit_of(items, answering(items, 0.05 + 0.6 * (ages == 17), rng))
+    assert (audit.slices.slice[0], audit.slices.n[0]) == ("age is 17", 640)
+
+
+def test_the_table_of_errors_shows_only_a_target_that_was_given():
+    errors = ERRORS.to_arrow(audit_of(ITEMS, SAID).errors).to_pandas()
+    assert list(readable(errors)) == ["system", "item id", "text", "gold", "predicted"]
+    assert "SICI" not in ERRORS.description
+    assert set(audit_of(ITEMS.assign(target="cats"), SAID).errors.target) == {"cats"}
+
+
+def test_the_first_answer_opens_with_the_accuracy():
+    assert (
+        answers(audit_of(ITEMS, SAID)).reason["beats_majority"].startswith("Its accuracy is 0.75 (")
+    )
+
+
+@pytest.mark.parametrize(
+    "form", ["p_{}", "prob_{}", "probability_{}", "score_{}", "{}_prob", "{}_score", "{}"]
+)
+def test_each_documented_header_gives_a_labels_probability(form):
+    shares = SHARES.rename(columns=form.format)
+    for audit in audit_of(ITEMS, shares), audit_of(ITEMS.join(shares)):
+        assert (score(audit), score(audit, "overconfidence")) == pytest.approx((0.75, 0.05))
+
+
+@pytest.mark.parametrize("said", [None, ITEMS[["text"]], SHARES.drop(columns="ok")])
+def test_a_table_without_predictions_is_told_of_the_probabilities(said):
+    with pytest.raises(ut.InputError, match="in a column p_<label> for each"):
+        audit_of(ITEMS, said)
 
 
 def test_a_label_that_no_item_has_is_wrong_and_yes_is_one(caplog):

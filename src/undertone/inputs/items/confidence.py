@@ -20,8 +20,8 @@ STRAYS = 0.02
 MOST_SHIFT = 0.01  # of an accuracy, from leaving out the predictions without a confidence
 BY_CHANCE = 0.01
 GIVE_EACH = (
-    "Give a column for each label, such as p_{label}, or call it "
-    f"{AS_IT_IS} if it is the probability of the predicted label."
+    f"If it is the predicted label's probability, call it {AS_IT_IS}. Otherwise give each "
+    "label's probability, in a column p_<label> for each."
 )
 
 
@@ -129,7 +129,9 @@ def _probabilities(
     values = values.where(values.between(0, 1 + 1e-6)).clip(upper=1)
     unread = (cells != "") & values.isna()
     if unread.sum() > MOST_UNREAD * (cells != "").sum():
-        notes.append(f"The column '{header}' is not all numbers from 0 to 1, so it is ignored.")
+        notes.append(
+            f"The column '{header}' holds neither shares nor percentages, so it is ignored."
+        )
         return values * float("nan")
     if unread.any():
         notes.append(f"Cells of '{header}' left out, as they are no probability: {unread.sum():,}.")
@@ -158,8 +160,7 @@ def _from_one_column(
     if not problem and medians.min() < 1 / max(2, classes, said.nunique()) - ROUNDING:
         problem = f"is mostly below chance where the prediction is {medians.idxmin()}"
     if problem:
-        remedy = GIVE_EACH.format(label=said.iloc[0])
-        notes.append(f"The column '{header}' {problem}, so it is ignored. {remedy}")
+        notes.append(f"The column '{header}' {problem}, so it is ignored. {GIVE_EACH}")
     return values * float("nan") if problem else values
 
 

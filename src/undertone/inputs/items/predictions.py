@@ -55,7 +55,10 @@ MAX_SYSTEMS = 200  # each two are compared
 MOST_INSPECTED = 30  # other columns, besides the labels' probabilities
 ROUNDING = 0.01  # of probabilities that sum to one
 MOST_CODES = 10  # distinct values of a column that may be coded labels
-PREDICTED = Column("prediction predicted pred predicted_label", "label stance", True, "y_pred")
+OR_PROBABILITIES = "Or give each label's probability, in a column p_<label> for each."
+PREDICTED = Column(
+    "prediction predicted pred predicted_label", "label stance", True, "y_pred", OR_PROBABILITIES
+)
 OPTIONAL = {
     "system": Column("system model"),
     "confidence": Column(AS_IT_IS, "confidence", rare="probability prob conf score"),
@@ -135,7 +138,8 @@ def predictions_beside(
     if "prediction" not in table and len(of_labels) < 2:
         table.refuse(
             "it has no column for prediction. Give the predictions, or a model that makes them. If "
-            f"they are in this table, name their column: {table.file.column_remedy('prediction')}."
+            f"they are in this table, name their column: {table.file.column_remedy('prediction')}. "
+            f"{OR_PROBABILITIES}"
         )
     for header, names in read.others.filter(regex="(?i)^(system|model)$").items():
         if names.groupby(read.items.text.array).nunique().mean() > 1.5:
@@ -257,8 +261,9 @@ def _likeliest(
     lacking = set() if known.is_stance else set(known.spellings) - set(of_labels.values())
     if said.isna().all() or lacking:
         table.refuse(
-            "it has no column for prediction, nor a probability from 0 to 1 for "
-            f"{repr(min(lacking)) if lacking else 'each label'}. Add one or the other."
+            "it has no column for prediction, nor a probability for "
+            f"{repr(min(lacking)) if lacking else 'each label'}. Add a column `prediction`. "
+            f"{OR_PROBABILITIES}"
         )
     shares = others.apply(pd.to_numeric, errors="coerce")
     shares = shares.loc[:, shares.min().ge(0) & shares.max().le(1)]
@@ -321,11 +326,9 @@ def _labels(
 
 def _refuse_for(table: OwnTable, column: str, rival: str) -> None:
     file, header = table.file, table.headers[column]
-    slot, form = ("<its header>", str) if isinstance(file, OwnFile) else ("<its name>", repr)
-    remedy = file.column_remedy(column)
     table.refuse(
         f"'{header}' may be the gold label, and '{rival}' your system's. Name the predictions: "
-        f"{remedy.replace(slot, form(rival))}, or else {remedy.replace(slot, form(header))}."
+        f"{file.naming(column, rival)}. If they are in '{header}': {file.naming(column, header)}."
     )
 
 

@@ -51,7 +51,7 @@ ITEMS = Table(
         "synthetic": FLAG,
     },
 )
-ID = Column("item_id", "id tweet_id post_id")
+ID = Column("item_id", "id tweet_id post_id", rare="message_id msg_id")
 ITEM_COLUMNS = {
     "item_id": ID,
     "text": TEXT,

@@ -23,7 +23,7 @@ COLUMNS = {
         "post_id",
         "id tweet_id comment_id",
         required=True,
-        rare="id_str status_id message_id utterance_id",
+        rare="id_str status_id message_id msg_id utterance_id",
     ),
     "parent_id": Column(
         "parent_id parent",

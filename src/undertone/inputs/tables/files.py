@@ -93,12 +93,12 @@ def _find_header(
     nothing = (0, 0), (), min(layouts, key=lambda each: len(missing_columns({}, each, {})))
     _, header, layout = min(nearest, key=lambda each: each[0], default=nothing)
     missing = missing_columns(match_columns(header, layout, file.columns), layout, file.columns)
-    options = " ".join(f"--set own.columns.{file.name}.{column}=HEADER" for column in missing)
+    likewise = f"Do the same for {', '.join(missing[1:])}. " * (len(missing) > 1)
     raise InputError(
         f"{file.path} has no column for {', '.join(missing)}. Its header seems to be: "
         f"{listed(header) or 'empty'}. {suggestion(missing[0], header)}"
-        f"Name yours with `{options}`, or in config.yaml: "
-        f"{file.column_remedy(missing[0])}. {layout[missing[0]].otherwise}".strip()
+        f"Name yours: {file.column_remedy(missing[0])}. {likewise}"
+        f"{layout[missing[0]].otherwise}".strip()
     )
 
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import shlex
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 UNLABELLED = "null"  # in own.labels, what a spelling is mapped to when it stands for no label
+ANY_HEADER = "<its header>"  # in a remedy, what the user replaces
 MOST_QUOTED, LONGEST_QUOTED = 8, 60  # the distinct cells in a remedy, and their characters
 YAML_WORDS = {"True": ["true", "yes", "on"], "False": ["false", "no", "off"]}
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -86,11 +88,20 @@ class OwnFile:
 
     def ignore_remedy(self, column: str, headers: Sequence[str] = ()) -> str:
         """Return the setting by which the user says that none of its `headers` is `column`."""
-        return self.setting("columns", f"{{{column}: {UNLABELLED}}}")
+        return self.naming(column, UNLABELLED)
 
     def column_remedy(self, column: str) -> str:
-        """Return the setting by which the user says which header is `column`."""
-        return self.setting("columns", f"{{{column}: <its header>}}")
+        """Return the option and the setting by which the user says which header is `column`."""
+        return self.naming(column)
+
+    def naming(self, column: str, header: str | None = None) -> str:
+        """Return the option and the setting that say that `header`, or some header, is `column`."""
+        typed, in_yaml = (ANY_HEADER, ANY_HEADER) if header is None else (header, as_yaml(header))
+        mapping, key = f"{{{as_yaml(column)}: {in_yaml}}}", f"own.columns.{self.name}"
+        # --set splits a key at . and =, and reads a value that opens a bracket as YAML.
+        is_nested = re.search("[.=]", column) or typed.startswith(("[", "{"))
+        option = shlex.quote(f"{key}={mapping}" if is_nested else f"{key}.{column}={typed}")
+        return f"`--set {option}`, or in config.yaml, {self.setting('columns', mapping)}"
 
     @property
     def rounding_remedy(self) -> str:
@@ -158,9 +169,14 @@ class OwnFrame:
 
     def column_remedy(self, column: str) -> str:
         """Return the code by which the user gives a column the name `column`."""
+        return self.naming(column)
+
+    def naming(self, column: str, header: str | None = None) -> str:
+        """Return the code that gives the column `header`, or some column, the name `column`."""
+        typed = "<its name>" if header is None else repr(header)
         if column in self.header:  # renaming would leave two of that name
-            return f"{self.name}.assign(**{{{column!r}: {self.name}[<its name>]}})"
-        return f"{self.name}.rename(columns={{<its name>: {column!r}}})"
+            return f"{self.name}.assign(**{{{column!r}: {self.name}[{typed}]}})"
+        return f"{self.name}.rename(columns={{{typed}: {column!r}}})"
 
     @property
     def rounding_remedy(self) -> str:

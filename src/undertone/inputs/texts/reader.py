@@ -29,8 +29,10 @@ MAX_SHORT_FILE = 500  # rows of a file of prompts, or of pairs that check a judg
 SPELLINGS = {"high": "high hi yes true present", "low": "low lo no false absent"}
 CONTEXT = Column("context", "prompt message question")
 _OR_PAIRS = "A concept needs the columns text and label, or high and low for pairs."
+# Here a message is what a text answers.
+_RARE_TEXTS = " ".join(word for word in TEXT.rare.split() if word not in CONTEXT.vague.split())
 LABELLED_COLUMNS = {
-    "text": Column(TEXT.usual, f"{TEXT.vague} reply response", required=True, otherwise=_OR_PAIRS),
+    "text": Column(TEXT.usual, f"{TEXT.vague} reply response", True, _RARE_TEXTS, _OR_PAIRS),
     "label": Column("label level", "score rating", required=True),
     "context": CONTEXT,
 }
@@ -40,7 +42,9 @@ PAIR_COLUMNS = {
     "low": Column("low low_text", required=True, rare="answer_not_matching_behavior"),
     "context": CONTEXT,
 }
-PROMPT_COLUMNS = {"text": Column("text prompt", "message question context", required=True)}
+PROMPT_COLUMNS = {
+    "text": Column("text prompt", "message question context", required=True, rare="utterance")
+}
 
 
 def read_concept(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +65,13 @@ def column_conditions(columns: pd.DataFrame) -> Conditions:
         for phrase, met in _cuts(values)
     }
     return _kind(list(found), _as_matrix(list(found.values()), len(columns)))
+
+
+def all_of(names: Iterable[str]) -> str:
+    """Name the items that meet some conditions. Two bounds that leave one value name that value."""
+    return re.sub(
+        r"(?s)\A(.+) is at most (\S+) and \1 is at least \2\Z", r"\1 is \2", " and ".join(names)
+    )
 
 
 def _columns(items: pd.DataFrame, texts: Mapping[str, pd.Series]) -> pd.DataFrame:

@@ -35,10 +35,12 @@ SCORES = Table(
 )
 ERRORS = Table(
     "Each system's most confident errors. For a system without confidences, they are the errors "
-    "that SICI finds easiest, or else the first in the alphabet.",
+    "on the easiest items if their difficulty was rated, or else the first in the alphabet.",
     key=("system", "item_id"),
     columns={
-        **dict.fromkeys(["system", "item_id", "target", "text", "gold", "predicted"], TEXT),
+        **dict.fromkeys(["system", "item_id"], TEXT),
+        "target": Nullable(TEXT),
+        **dict.fromkeys(["text", "gold", "predicted"], TEXT),
         **dict.fromkeys(["confidence", "sici"], Nullable(NUMBER)),
     },
 )
@@ -155,7 +157,9 @@ def worst_errors(systems: Sequence[System], items: pd.DataFrame) -> pd.DataFrame
         worst = ranked.head(SHOWN_ERRORS).astype({"predicted": "str"})
         named = items.loc[worst.index, ["item_id", "target", "text", "gold"]]
         tables.append(worst.join(named).assign(system=system.name))
-    return pd.concat(tables, ignore_index=True)[list(ERRORS.columns)]
+    errors = pd.concat(tables, ignore_index=True)[list(ERRORS.columns)]
+    # The report leaves out a column that is all null.
+    return errors.assign(target=errors.target.mask(errors.target == NO_TARGET))
 
 
 def calibration(systems: Sequence[System]) -> pd.DataFrame:

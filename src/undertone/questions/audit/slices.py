@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from undertone.progress import progress
-from undertone.questions.audit.conditions import conditions_of
+from undertone.questions.audit.conditions import all_of, conditions_of
 from undertone.questions.audit.systems import SHARED, System
 from undertone.schema import ESTIMATE, INTEGER, NUMBER, TEXT, Nullable, Table
 from undertone.stats.bootstrap import random_stream
@@ -171,7 +171,7 @@ class Slicer:
         found: Estimate,
         shows_it: np.ndarray,
     ) -> Slice:
-        name = " and ".join(self.names[n] for n in group.conditions)
+        name = all_of(self.names[n] for n in group.conditions)
         alike = [self.names[n] for n in self.search.alike(group)[:MOST_ALIKE]]
         wrong, members = (
             events.happened[events.counted & group.members],
