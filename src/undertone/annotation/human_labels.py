@@ -50,7 +50,9 @@ POSTS = Unit(
     [
         {**CODE, "text": _TEXT, **DRAW_WEIGHT},
         {
-            "post_id": Column(_IDS, "tweet_id comment_id", required=True, rare="id"),
+            "post_id": Column(
+                _IDS, "tweet_id comment_id msg_id message_id", required=True, rare="id"
+            ),
             "text": Column("text data.text"),
             "probability": Column("probability data.probability"),
         },

@@ -20,7 +20,9 @@ from undertone.inputs.tables.times import DATE, read_times
 from undertone.inputs.tables.values import CONFIDENCE, FLAG_WORDS, LABELLER, STATUS, read_flags
 
 MAX_ROWS = 5_000_000
-ITEM_ID = Column("item_id", "id", rare="post_id tweet_id comment_id text_id doc_id")
+ITEM_ID = Column(
+    "item_id", "id", rare="post_id tweet_id comment_id msg_id message_id text_id doc_id"
+)
 MOST_LEVELS, MOST_OTHER_LEVELS, MOST_OTHERS = 100, 12, 64
 YEAR = pd.Timedelta(days=365.25)
 CLUSTER = "the cluster"

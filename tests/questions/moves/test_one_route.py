@@ -32,6 +32,7 @@ def test_pythons_defaults_are_the_commands():
     ]
     assert list(of_effects["covariates"].default) == asked.plan.covariates
     assert of_annotate["model"].default == asked.labeller
+    assert of_annotate["student"].default == run.own.student
     assert (of_annotate["context"].default is not None) == asked.show_parent
 
 
@@ -129,3 +130,26 @@ def test_a_definition_and_then_peoples_labels(checkout, labeller, caplog):
     assert found.dropna(subset="answer").estimator.tolist() == ["corrected"]
     assert "could not tell sorry for 6 posts" in caplog.text
     assert warned_of(caplog, "human_labels") == notes_of(results, "filled.csv")[1:]
+
+
+@pytest.mark.slow
+def test_many_posts_get_a_student_which_the_table_and_the_methods_name(checkout, labeller):
+    rng, number = np.random.default_rng(0), np.arange(31_000)
+    words = pd.read_csv(ROOT / "examples" / "moves.csv").text.str.lower().str.split().explode()
+    words = words[words.str.isalpha() & ~words.str.contains("orry|minutes")].unique()
+    is_sorry = rng.random(len(number)) < 0.2
+    texts = ["sorry " * each + " ".join(rng.choice(words, 4)) for each in is_sorry]
+    posts = pd.DataFrame({"id": number, "text": texts, "score": rng.normal(size=len(number))})
+    posts["parent_id"] = pd.Series(number - 1, dtype="Int64").where(number % 5 > 0)
+    posts.to_csv(checkout / "posts.csv", index=False)
+    entry = {"id": str(labeller), "dtype": "float32"}
+    results = command(
+        checkout,
+        *("threads", "--move", "sorry=" + SORRY["sorry"], "--outcome", "score"),
+        *("--set", f"models.tiny={json.dumps(entry)}", "--set", "threads.labeller.teacher=tiny"),
+    )
+    stored = read_table(results / "threads" / "defined_labels.parquet")
+    assert set(stored.labeller) == {"tiny", "minilm"}
+    assert (stored.value == is_sorry[stored.post_id.astype(int)]).mean() > 0.99
+    share = (stored.labeller == "minilm").mean()
+    assert f"{share:.0%} came from minilm" in (results / "report.html").read_text("utf-8")

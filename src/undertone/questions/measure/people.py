@@ -40,7 +40,7 @@ ITEMS = Unit(
                 "item_id data.item_id",
                 "data.id",
                 True,
-                "post_id tweet_id comment_id text_id doc_id id",
+                "post_id tweet_id comment_id msg_id message_id text_id doc_id id",
             ),
             "text": Column("text data.text"),
             "probability": Column("probability data.probability"),
