@@ -138,7 +138,7 @@ def test_many_posts_get_a_student_which_the_table_and_the_methods_name(checkout,
     words = pd.read_csv(ROOT / "examples" / "moves.csv").text.str.lower().str.split().explode()
     words = words[words.str.isalpha() & ~words.str.contains("orry|minutes")].unique()
     is_sorry = rng.random(len(number)) < 0.2
-    texts = ["sorry " * each + " ".join(rng.choice(words, 4)) for each in is_sorry]
+    texts = ["sorry " * each + " ".join(rng.choice(words, 4)) for each in is_sorry.tolist()]
     posts = pd.DataFrame({"id": number, "text": texts, "score": rng.normal(size=len(number))})
     posts["parent_id"] = pd.Series(number - 1, dtype="Int64").where(number % 5 > 0)
     posts.to_csv(checkout / "posts.csv", index=False)
