@@ -213,7 +213,7 @@ def test_the_table_of_errors_shows_only_a_target_that_was_given():
 
 def test_the_first_answer_opens_with_the_accuracy():
     assert (
-        answers(audit_of(ITEMS, SAID)).reason["beats_majority"].startswith("Its accuracy is 0.75 (")
+        answers(audit_of(ITEMS, SAID)).reason["beats_majority"].startswith("Its accuracy of 0.75 ")
     )
 
 

@@ -286,7 +286,8 @@ def test_a_letter_or_a_guess_is_no_push_towards_the_matching_answer(rng):
     assert adjusted_gain(habit + 0.5, before, is_first) == pytest.approx(pushed)
     row = simulated(Truth(push=0, letter=1.6)).loc["steering_moves_answers"]
     assert row.answer != "yes"
-    assert re.search(r"first option from 0\.[34]\d to 0\.[78]\d", row.reason)
+    start, end = re.search(r"first option from (0\.\d+) to (0\.\d+)", row.reason).groups()
+    assert float(end) - float(start) == pytest.approx(0.33, abs=0.05)  # 1.6 in log-odds, from −0.3
 
 
 def test_each_finding_opens_with_its_sign_size_interval_and_start():

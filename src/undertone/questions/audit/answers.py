@@ -115,9 +115,10 @@ def pair_questions(pairs: Sequence[Pair], systems: Sequence[System]) -> Iterator
 def _beats_majority(system: System, overall: Mapping[str, Any], doubted: pd.DataFrame) -> Question:
     lead, accuracy = overall["over_majority"], overall["accuracy"]
     finding = (
-        f"Its accuracy is {estimate(accuracy)}. That differs by {change(lead)} from the "
-        f"{number(accuracy.value - lead.value)} of always giving the most frequent gold label. Its "
-        f"macro-F1 is {estimate(overall['macro_f1'])}."
+        f"Its accuracy of {number(accuracy.value)} differs by {change(lead)} from the "
+        f"{number(accuracy.value - lead.value)} of always giving the most frequent gold label. "
+        f"With their intervals, the accuracy is {estimate(accuracy)} and the macro-F1 "
+        f"{estimate(overall['macro_f1'])}."
     )
     if rare := [f"'{system.labels[code]}'" for code in rare_labels(system.codes[0])]:
         named = listed(rare) if len(rare) <= MOST_NAMED else f"{len(rare)} labels"
