@@ -193,3 +193,9 @@ def test_a_concept_loses_a_few_broken_texts_and_is_refused_for_many(own, broken,
             read_concept(rows[:2])
     file = own("mine.csv", labelled.to_csv(index=False), "concept")
     assert read_prompts(file) == list(texts[1:])
+
+
+def test_a_long_header_is_shown_to_its_end():
+    wide = pd.DataFrame({f"f{n}": [n] for n in range(30)}).assign(text="Hello.", verdict="high")
+    with pytest.raises(InputError, match=r"f9, \(12 more\), f22, .*, text, verdict\."):
+        read_concept(wide)

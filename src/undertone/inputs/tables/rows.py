@@ -73,8 +73,11 @@ def filter_positions(file: OwnFile, header: Sequence[str]) -> list[int]:
 
 
 def listed(header: Sequence[str], most: int = 20) -> str:
-    """Return the first `most` names of `header`, as a message shows them."""
-    return ", ".join(name[:30] for name in header[:most])
+    """Return the names of `header` as a message shows them. Of a long one it gives both ends."""
+    names = [name[:30] for name in header]
+    if len(names) > most:
+        names[most // 2 : -(most // 2)] = [f"({len(names) - most // 2 * 2:,} more)"]
+    return ", ".join(names)
 
 
 def _filtered(rows: Iterable[Row], file: OwnFile) -> Iterator[Row]:
