@@ -111,7 +111,8 @@ class FaultyRun:
 
     def kill_in_training(self, table, log):
         self.kill(self.inside(table, log).until(lambda: any(self.cache.glob("resume/*.pt"))))
-        assert "Resuming from" in self.start(table).ends()
+        self.start(table).ends()
+        assert "Resuming from" in (self.results / "logs" / f"{log}.log").read_text()
 
     def fill_the_disk(self):
         logs = len(list(self.results.rglob("*.log")))

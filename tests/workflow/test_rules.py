@@ -106,7 +106,7 @@ def test_each_rule_fingerprints_its_own_script():
         (script,) = re.findall(r'\.\./scripts/([\w/]+)\.py"', rule)
         used.add(ROOT / "scripts" / f"{script}.py")
         if script not in {"download", "weights", "figure"}:
-            assert re.search(rf'code=.*code\(\s*"{script}"', rule, re.S), rule
+            assert re.search(rf'code=.*code(_hash)?\(\s*"{script}"', rule, re.S), rule
     assert used == set((ROOT / "scripts").rglob("*.py"))
 
 
