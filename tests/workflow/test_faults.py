@@ -43,7 +43,7 @@ STUDIES = {
     ),
     "threads": Moments(
         "pheme/pheme-rnr-dataset.tar.bz2",
-        "prompted/flan-t5-small",
+        "embeddings",
         ("prompted/flan-t5-small", "threads_prompted/flan-t5-small"),
         ("runs/c3t/event_out/0/history", "threads_train/c3t/event_out/0"),
         ("planted", "threads_planted"),
