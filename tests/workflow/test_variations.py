@@ -27,8 +27,13 @@ def test_two_more_decoders_run_side_by_side(sample_run, tiny, tmp_path):
     config = {
         "studies": ["empathy"],
         "models": {name: {"id": tiny(name).id} for name in names},
-        # Random weights leave many completions empty, and five folds would lack items.
-        "empathy": {"models": names, "judges": ["flan-t5-small"], "probes": {"folds": 3}},
+        # Random weights leave many completions empty, and the probe's folds would lack items.
+        "empathy": {
+            "models": names,
+            "judges": ["flan-t5-small"],
+            "probes": {"folds": 2},
+            "completions": {"items_per_level": 24},
+        },
         "calls": {"max_null_share": 1},
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
