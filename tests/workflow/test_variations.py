@@ -73,5 +73,7 @@ def test_the_llm_labeller_with_fine_tuning_runs_to_its_verdicts(sample_run, tmp_
     results = folder / "results" / "sample"
     labels = read_table(results / "threads" / "labels.parquet")
     assert set(labels.dropna(subset=["sentiment", "question"]).labeller) == {"light", "llm"}
-    claims = read_table(results / "claims.parquet").dropna(subset="value")
-    assert {"T1", "T9"} <= set(claims.claim_id)
+    claims = read_table(results / "claims.parquet")
+    assert {"T1", "T8"} <= set(claims.dropna(subset="value").claim_id)
+    # So small a labeller fails its control for toxicity.
+    assert list(claims.verdict[claims.claim_id == "T9"]) == ["unmeasurable"]
